@@ -1,0 +1,104 @@
+"""A helper process that exchanges objects with its parent and never outlives it."""
+
+import faulthandler
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any, NoReturn
+
+
+class Ended:
+    """The last message from either side: the other process is gone."""
+
+
+def _relay(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
+    with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            deliver(pickle.load(pipe))
+    deliver(Ended())
+
+
+class Child:
+    """The parent's end. `module` is run as a program, and talks back through a `Parent`."""
+
+    def __init__(self, module: str) -> None:
+        # -P keeps stray .py files in the user's folder from being imported.
+        # With a session or console of its own, Ctrl+C reaches only the parent, which decides how to stop.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self.pid = self._process.pid
+        self._inbox: SimpleQueue[Any] = SimpleQueue()
+        self._outbox: SimpleQueue[bytes] = SimpleQueue()
+        threading.Thread(target=_relay, args=(self._process.stdout, self._inbox.put), daemon=True).start()
+        threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
+
+    def send(self, message: object) -> None:
+        """Queue a message. This never waits, not even for a child that hangs."""
+        self._outbox.put(pickle.dumps(message))
+
+    def receive(self, timeout: float) -> Any:
+        """Return the next message, or None if there was none in time."""
+        try:
+            return self._inbox.get(timeout=timeout)
+        except Empty:
+            return None
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._outbox.put(b"")
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while data := self._outbox.get():
+                pipe.write(data)
+                pipe.flush()
+
+
+class Parent:
+    """The child's end."""
+
+    def __init__(self) -> None:
+        self._pipe = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)  # A library's stray print must not land among the messages.
+        self._lock = threading.Lock()
+
+    def receive(self) -> Any:
+        try:
+            return pickle.load(sys.stdin.buffer)
+        except (EOFError, pickle.UnpicklingError):
+            return Ended()
+
+    def listen(self, deliver: Callable[[Any], None]) -> None:
+        threading.Thread(target=_relay, args=(sys.stdin.buffer, deliver), daemon=True).start()
+
+    def send(self, message: object) -> None:
+        with self._lock, suppress(OSError):
+            pickle.dump(message, self._pipe)
+            self._pipe.flush()
+
+
+_NOWHERE = os.open(os.devnull, os.O_WRONLY)
+
+
+def die_after(seconds: float | None) -> None:
+    """End this process unless this is called again in time. It works even while C code holds the GIL."""
+    if seconds is None:
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=_NOWHERE)
+
+
+def leave() -> NoReturn:
+    """End this process without waiting for threads, which may be stuck in DNS or in the parser."""
+    os._exit(0)

@@ -1,0 +1,38 @@
+"""Errors that are the user's or the machine's to mend. Any other exception is a bug."""
+
+import traceback
+from pathlib import Path
+
+
+class SpiderError(Exception):
+    """A problem whose message can be shown as it is."""
+
+    exit_status = 1
+
+
+class UsageError(SpiderError):
+    exit_status = 2
+
+
+class StoreError(SpiderError):
+    pass
+
+
+class JobError(UsageError):
+    """A job that cannot run. `key` is the path to the entry at fault, such as ("rules", "price")."""
+
+    def __init__(self, key: tuple[str, ...], problem: str, file: str = "") -> None:
+        super().__init__(key, problem, file)
+        self.key = key
+        self.problem = problem
+        self.file = file
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.file, ".".join(self.key), self.problem)))
+
+
+def unexpected(error: BaseException) -> SpiderError:
+    """Word a bug so that a user can report it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" in {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
+    return SpiderError(f"SpiderGUI met a fault of its own{place}: {error!r:.300}")

@@ -1,0 +1,59 @@
+"""Why a URL gave no page."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Cause(StrEnum):
+    """The heading under which a fault is counted. An HTTP status is a heading of its own."""
+
+    NETWORK = "network fault"
+    CERTIFICATE = "bad certificate"
+    STALL = "stalled"
+    BODY = "damaged reply"
+    REDIRECT_LOOP = "endless redirects"
+    ROBOTS_UNREAD = "robots.txt unreadable"
+    LIMIT = "past a size limit"
+    RULE = "rule failed"
+    HANG = "could not be read"
+    BUG = "internal fault"
+
+    REDIRECT = "redirected"
+    REDIRECT_REFUSED = "redirect not allowed"
+    SCOPE = "other site"
+    KEYWORD = "keyword"
+    DEPTH = "too deep"
+    ROBOTS = "robots.txt"
+    TRAP = "link trap"
+    BAD_LINK = "not a web address"
+    NOT_A_PAGE = "not a page"
+    PRIVATE = "private address"
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    cause: str
+    reason: str
+    skip: bool = False  # Left out on purpose, so no error.
+    retry: bool = False
+    silent: bool = False  # Nothing answered, which is also how a lost network looks.
+    host_wait: float | None = None  # The whole host wants a rest: these seconds, or at least the usual back-off.
+
+
+def skipped(cause: Cause, reason: str) -> Fault:
+    return Fault(cause, reason, skip=True)
+
+
+class PageError(Exception):
+    """Ends the work on one page."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+    def __str__(self) -> str:
+        return self.fault.reason
+
+
+def past_limit(what: str) -> PageError:
+    return PageError(Fault(Cause.LIMIT, f"The page {what}, which is past the limit."))

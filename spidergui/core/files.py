@@ -1,0 +1,36 @@
+"""Files that ship with the program, and writing a file all or nothing."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from spidergui.core.errors import SpiderError
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the folder inside the package; a checkout holds it beside.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+
+
+@contextmanager
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Yield a file that takes the place of `path` only once it is complete."""
+    target = path.resolve()
+    draft = target.with_name(f".spidergui-{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("x", encoding=encoding, newline="") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        advice = " If it is open in another program, close it there." if isinstance(error, PermissionError) else ""
+        raise SpiderError(f"{path} could not be written: {error.strerror}. Nothing was changed.{advice}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,1 @@
+"""The job: its settings, its rules and its file."""

@@ -1,0 +1,165 @@
+"""Changes to a job's text that leave its comments and layout alone. The text need not be a valid job."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tomlkit
+from tomlkit.items import InlineTable, Item
+
+from spidergui.core.errors import JobError
+from spidergui.core.job.entries import Key
+from spidergui.core.job.file import parse_toml
+from spidergui.core.job.rules import columns_of, read_rules
+
+NEW_JOB = "format = 1\nstart = []\n"
+
+
+def with_values(text: str, changes: Mapping[Key, Any]) -> str:
+    """Return the text with each key set to its value, or removed where that is None."""
+    document = tomlkit.parse(text)
+    for key, value in changes.items():
+        holder: Any = document
+        for depth, name in enumerate(key[:-1]):
+            if name not in holder and value is not None:
+                inline = depth > 0 or isinstance(holder, InlineTable)
+                holder[name] = tomlkit.inline_table() if inline else tomlkit.table()
+            holder = holder.get(name, {})
+        if value is None:
+            holder.pop(key[-1], None)
+        elif isinstance(value, dict) and isinstance(holder.get(key[-1]), dict):
+            _update_table(holder, key[-1], value)
+        else:
+            holder[key[-1]] = _item(value)
+    return tomlkit.dumps(document)
+
+
+def _update_table(holder: Any, name: str, value: dict[str, Any]) -> None:
+    table = holder[name]
+    if isinstance(table, InlineTable):
+        holder[name] = _item(value)
+        return
+    # A table on lines of its own may have a comment on each.
+    for gone in [key for key in table if key not in value]:
+        del table[gone]
+    for key, entry in value.items():
+        if table.get(key) != entry:
+            table[key] = _item(entry)
+
+
+def _item(value: Any) -> Item:
+    return tomlkit.value(_spelled(value))
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, dict):
+        pairs = ", ".join(f"{tomlkit.key(name).as_string()} = {_spelled(entry)}" for name, entry in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list | tuple):
+        items = list(map(_spelled, value))
+        one_line = f"[{', '.join(items)}]"
+        tall = len(one_line) > 100 and len(items) > 1 and all(isinstance(item, str) for item in value)
+        return "[\n" + "".join(f"    {item},\n" for item in items) + "]" if tall else one_line
+    if isinstance(value, str):
+        if re.search(r'[\\"]', value) and not re.search(r"['\x00-\x1f\x7f]", value):
+            return f"'{value}'"
+        escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+        return '"' + re.sub(r"[\x00-\x1f\x7f]", lambda match: f"\\u{ord(match[0]):04x}", escaped) + '"'
+    return str(tomlkit.item(value).as_string())
+
+
+def with_rule_renamed(text: str, old: str, new: str) -> str:
+    """Rename a rule where it stands, and wherever the job refers to it or its columns."""
+    rules = parse_toml(text)["rules"]
+    renamed = with_values(text, {("rules", name, "in"): new for name, rule in rules.items() if rule.get("in") == old})
+    renamed = _with_key_renamed(renamed, "rules", old, new)
+    before = columns_in(text)
+    return _with_column_renamed(renamed, old, new) if before is None else with_columns_followed(renamed, before)
+
+
+def with_columns_followed(text: str, before: Sequence[str]) -> str:
+    """After a change of rules, rename or drop the cleaning, `require` and `key` entries of the columns that went."""
+    after = columns_in(text)
+    if after is None:
+        return text
+    gone, new = [name for name in before if name not in after], [name for name in after if name not in before]
+    if len(gone) == len(new):
+        for old_name, new_name in zip(gone, new, strict=True):
+            text = _with_column_renamed(text, old_name, new_name)
+    return without_lost_columns(text) if gone else text
+
+
+def _with_column_renamed(text: str, old: str, new: str) -> str:
+    data = parse_toml(text)
+    changes: dict[Key, Any] = {
+        ("records", name): [new if column == old else column for column in as_list(columns)]
+        for name, columns in data.get("records", {}).items()
+        if old in as_list(columns)
+    }
+    text = with_values(text, changes)
+    return _with_key_renamed(text, "clean", old, new) if old in data.get("clean", {}) else text
+
+
+def _with_key_renamed(text: str, heading: str, old: str, new: str) -> str:
+    """Respell a key in place. tomlkit would move it to the end, and the order of rules is that of the columns."""
+    wanted = [(new if name == old else name, value) for name, value in parse_toml(text)[heading].items()]
+    spellings = "|".join(map(re.escape, {old, f'"{old}"', f"'{old}'", tomlkit.key(old).as_string()}))
+    new_key = tomlkit.key(new).as_string()
+    # A place that looks like the key is the key if respelling it makes the new name appear.
+    for match in reversed(list(re.finditer(rf"(?<![\w-])(?:{spellings})(?=\s*[=.\]])", text))):
+        attempt = text[: match.start()] + new_key + text[match.end() :]
+        try:
+            if parse_toml(attempt).get(heading, {}).get(new) != parse_toml(text)[heading].get(new):
+                text = attempt
+        except JobError:
+            continue
+    if list(parse_toml(text)[heading].items()) != wanted:
+        raise JobError((heading, old), "this name cannot be changed here. Use Job ▸ Edit as Text.")
+    return text
+
+
+def without_rule(text: str, name: str) -> str:
+    """Remove a rule and all that are in it."""
+    rules = parse_toml(text)["rules"]
+    doomed = [name]
+    for parent in doomed:
+        doomed += [inner for inner, rule in rules.items() if rule.get("in") == parent and inner not in doomed]
+    return without_lost_columns(with_values(text, {("rules", rule): None for rule in doomed}))
+
+
+def with_rules_swapped(text: str, one: str, other: str) -> str:
+    """Let two rules trade places, and with them their columns. Comments travel with their rules."""
+    document = tomlkit.parse(text)
+    rules: Any = document["rules"]
+    first, second = rules[one], rules[other]
+    comments = [(rule.trivia.comment_ws, rule.trivia.comment) for rule in (first, second)]
+    rules[one], rules[other] = second, first
+    for rule, (space, comment) in zip((first, second), comments, strict=True):
+        rule.trivia.comment_ws, rule.trivia.comment = space, comment
+    text = tomlkit.dumps(document)
+    for old, new in ((one, "spidergui-swap"), (other, one), ("spidergui-swap", other)):
+        text = _with_key_renamed(text, "rules", old, new)
+    return text
+
+
+def without_lost_columns(text: str) -> str:
+    """Drop the cleaning, `require` and `key` entries of columns that the rules no longer make."""
+    data, columns = parse_toml(text), columns_in(text)
+    if columns is None:
+        return text
+    changes: dict[Key, Any] = {("clean", column): None for column in data.get("clean", {}) if column not in columns}
+    for name, named in data.get("records", {}).items():
+        if (kept := [column for column in as_list(named) if column in columns]) != as_list(named):
+            changes["records", name] = kept or None
+    return with_values(text, changes)
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def columns_in(text: str) -> tuple[str, ...] | None:
+    try:
+        return columns_of(read_rules(parse_toml(text).get("rules", {})))
+    except JobError:
+        return None

@@ -1,0 +1,112 @@
+"""Users' regular expressions and CSS selectors, checked before they meet a page."""
+
+import re
+
+import regex
+
+from spidergui.core import limits
+from spidergui.core.errors import JobError
+from spidergui.core.job.entries import Key
+
+SCOPE_ATTRIBUTE = "data-spidergui-scope"
+
+_TOKEN = re.compile(
+    r"""(?P<nothing>\(\?\#[^)]*\)|\s)
+      | \\[pPN]\{[^}]*\} | \\. | \[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]
+      | (?P<repeat>(?:[*+?]|\{(?=[\s,]*\d|\s*,)(?P<least>[\d\s]*)(?P<open>,[\d\s]*)?\})[?+]?)
+      | .""",
+    re.VERBOSE | re.DOTALL,
+)
+_VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z0-9]*x")
+_VERBOSE_COMMENT = re.compile(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?\#[^)]*\))|\#[^\n]*", re.DOTALL)
+_CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
+
+
+def compile_pattern(source: str, key: Key) -> regex.Pattern[str]:
+    if not source:
+        raise JobError(key, "the pattern is empty.")
+    _check_length(source, key)
+    # Compiling cannot be interrupted, and writes repeats out in full, so the size is worked out first.
+    if _VERBOSE_FLAG.search(source):
+        _scan(_VERBOSE_COMMENT.sub(lambda match: match[1] or "", source), key)
+    braces, unclosed = _scan(source, key)
+    # The engine would read "{e}" or "{d}" as fuzzy matching. People mean the characters.
+    escaped = "".join("\\{" if index in braces else character for index, character in enumerate(source))
+    try:
+        return regex.compile(escaped, regex.DOTALL, cache_pattern=False)
+    except regex.error as error:
+        if unclosed is not None:
+            raise JobError(
+                key, f'the pattern has an unclosed "{source[unclosed]}" at character {unclosed + 1}.'
+            ) from None
+        position, message = vars(error)["pos"] or 0, vars(error)["msg"]
+        position -= sum(index + count < position for count, index in enumerate(sorted(braces)))
+        raise JobError(key, f"the pattern is wrong at character {position + 1}: {message}.") from None
+    except (ValueError, KeyError, OverflowError) as error:
+        raise JobError(key, f"the pattern is wrong: {error}.") from None
+
+
+def _scan(source: str, key: Key) -> tuple[set[int], int | None]:
+    """Refuse a pattern that would grow too large. Return where its plain braces and an unclosed bracket are."""
+    braces: set[int] = set()
+    groups: list[tuple[int, int]] = []
+    size = last = 0
+    for token in _TOKEN.finditer(source):
+        if token[0] == "[":
+            return braces, token.start()
+        if token[0] == "(":
+            groups.append((token.start(), size))
+            last = 0
+        elif token[0] == ")" and groups:
+            last = size - groups.pop()[1]
+        elif token["repeat"]:
+            least = int("".join((token["least"] or "").split())[:12] or token[0][0] == "+")
+            copies = least + bool(token["open"] or token["least"] is None)
+            size += max(last, 1) * max(copies - 1, 0)
+            last *= max(copies, 1)
+        elif token["nothing"]:
+            size += 1
+        else:
+            size, last = size + 1, 1
+            if token[0] == "{":
+                braces.add(token.start())
+        if size > limits.PATTERN_STEPS:
+            raise JobError(key, f"the pattern's repeats come to more than the limit of {limits.PATTERN_STEPS:,} steps.")
+        if len(groups) > limits.PATTERN_NESTING:
+            raise JobError(key, f"the pattern's brackets nest deeper than the limit of {limits.PATTERN_NESTING}.")
+    return braces, groups[-1][0] if groups else None
+
+
+def compile_selector(source: str, key: Key) -> str:
+    """Return a selector for lexbor, which lacks `:scope`: the parent's element is marked with an attribute."""
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    selector = source.strip()
+    if not selector:
+        raise JobError(key, "the CSS selector is empty.")
+    _check_length(selector, key)
+    if selector.count("(") > limits.PATTERN_NESTING:
+        raise JobError(key, f"the selector has more than the limit of {limits.PATTERN_NESTING} brackets.")
+    if selector[0] in ">+~":
+        selector = f":scope {selector}"
+    selector = _CSS_SCOPE.sub(lambda match: match[1] or f"[{SCOPE_ATTRIBUTE}]", selector)
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError:
+        raise JobError(key, f"this is not a CSS selector.{_selector_advice(selector)}") from None
+    return selector
+
+
+def _selector_advice(selector: str) -> str:
+    if ":contains" in selector:
+        return ' To choose by text, write :lexbor-contains("text").'
+    if "::" in selector:
+        return " Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own."
+    if selector.startswith("/"):
+        return " It looks like XPath. In the browser, choose “Copy selector” instead."
+    return " Some examples: h1, li.book, #price, a[rel=next]."
+
+
+def _check_length(source: str, key: Key) -> None:
+    if len(source) > limits.PATTERN_LENGTH:
+        raise JobError(key, f"the pattern is longer than the limit of {limits.PATTERN_LENGTH:,} characters.")

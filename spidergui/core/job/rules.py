@@ -1,0 +1,198 @@
+"""Rules: what to take from a page, as a tree."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import regex
+
+from spidergui.core import limits
+from spidergui.core.errors import JobError
+from spidergui.core.job import entries
+from spidergui.core.job.patterns import compile_pattern, compile_selector
+
+FINDERS = ("regex", "css", "cell")
+TAKES = ("first", "each", "joined")
+FOLLOWS = ("detail", "next")
+OWN_COLUMNS = ("_url", "_error")
+_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "html")
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    name: str
+    parent: str = ""
+    on_url: str = ""
+    pattern: regex.Pattern[str] | None = None
+    selector: str = ""
+    attr: str = ""
+    cell: int = 0
+    take: str = "first"
+    follow: str = ""
+    html: bool = False
+    children: tuple["Rule", ...] = ()
+
+    @cached_property
+    def columns(self) -> dict[str, int | None]:
+        """Map each column that this rule fills to its regex group, or to None for the rule's whole piece."""
+        if self.follow == "next":
+            return {}
+        if self.pattern and self.pattern.groupindex:
+            named = sorted(self.pattern.groupindex.items(), key=lambda item: item[1])
+            return {name: None if self.pattern.groups == 1 else group for name, group in named}
+        if self.children and not self.follow:
+            return {}
+        if self.pattern and self.pattern.groups > 1:
+            return {f"{self.name}_{group}": group for group in range(1, self.pattern.groups + 1)}
+        return {self.name: None}
+
+    @property
+    def same_page_children(self) -> tuple["Rule", ...]:
+        return () if self.follow else self.children
+
+    @property
+    def repeats(self) -> bool:
+        return self.take == "each" and self.follow != "next"
+
+
+def on_page(rules: Sequence[Rule]) -> Iterator[Rule]:
+    """Yield these rules and all below them that run on the same page."""
+    for rule in rules:
+        yield rule
+        yield from on_page(rule.same_page_children)
+
+
+def descend(rules: Sequence[Rule]) -> Iterator[Rule]:
+    """Yield these rules and all below them, on whatever page."""
+    for rule in rules:
+        yield rule
+        yield from descend(rule.children)
+
+
+def repeats_on_page(rule: Rule) -> Rule | None:
+    return next((inner for inner in on_page([rule]) if inner.repeats), None)
+
+
+def read_rules(value: object) -> dict[str, Rule]:
+    """Return every rule by its name, in file order, each with its children."""
+    given = entries.table(value, ("rules",))
+    if len(given) > limits.RULES:
+        raise JobError(("rules",), f"there are more than the limit of {limits.RULES} rules.")
+    flat = {name: _read_rule(name, entry) for name, entry in given.items()}
+    for rule in flat.values():
+        _check_parents(rule, flat)
+
+    def with_children(parent: str) -> tuple[Rule, ...]:
+        return tuple(
+            replace(rule, children=with_children(name)) for name, rule in flat.items() if rule.parent == parent
+        )
+
+    roots = with_children("")
+    by_name = {rule.name: rule for rule in descend(roots)}
+    _check_one_chain(roots)
+    for rule in by_name.values():
+        _check_children(rule)
+    return {name: by_name[name] for name in flat}
+
+
+def columns_of(rules: Mapping[str, Rule]) -> tuple[str, ...]:
+    owners: dict[str, str] = {}
+    for rule in rules.values():
+        for column in rule.columns:
+            key = ("rules", rule.name)
+            if column in OWN_COLUMNS:
+                raise JobError(key, f'every export has a column "{column}" of its own. Choose another name.')
+            if column in owners:
+                raise JobError(key, f'the rule "{owners[column]}" makes a column "{column}" too. Rename one.')
+            owners[column] = rule.name
+    if len(owners) > limits.COLUMNS:
+        raise JobError(("rules",), f"the rules make more than the limit of {limits.COLUMNS} columns.")
+    return tuple(owners)
+
+
+def _read_rule(name: str, value: object) -> Rule:
+    key = ("rules", name)
+    if not name.strip():
+        raise JobError(key, "a rule needs a name.")
+    if isinstance(value, str):
+        raise JobError(key, f"say how to find it, as in {name} = {{ css = {entries.quoted(value)} }}.")
+    given = entries.table(value, key, _KEYS)
+    if sum(finder in given for finder in FINDERS) != 1:
+        raise JobError(key, f"a rule needs exactly one of {', '.join(FINDERS)}.")
+
+    def text(entry: str) -> str:
+        return entries.text(given.get(entry, ""), (*key, entry))
+
+    found: dict[str, Any] = {}
+    if "regex" in given:
+        found["pattern"] = compile_pattern(text("regex"), key)
+    elif "css" in given:
+        found["selector"] = compile_selector(text("css"), key)
+    else:
+        found["cell"] = entries.number(given["cell"], (*key, "cell"), 1, limits.TABLE_COLUMNS, whole=True)
+    rule = Rule(
+        name,
+        parent=text("in"),
+        on_url=text("on_url").strip(),
+        attr=text("attr").strip().lower(),
+        take=entries.choice(given.get("take", "first"), (*key, "take"), TAKES),
+        follow=entries.choice(given["follow"], (*key, "follow"), FOLLOWS) if "follow" in given else "",
+        html=entries.flag(given.get("html", False), (*key, "html")),
+        **found,
+    )
+    if problem := _contradiction(rule):
+        raise JobError(key, problem)
+    return rule
+
+
+def _contradiction(rule: Rule) -> str:
+    if rule.attr and not rule.selector:
+        return "only a css rule can take an attribute."
+    if rule.on_url and rule.parent:
+        return f'on_url is for rules on the whole page, and this one is in "{rule.parent}".'
+    if rule.cell and not rule.parent:
+        return 'a cell rule must be in a rule that finds table rows, such as { css = "tr", take = "each" }.'
+    if rule.follow and rule.take == "joined":
+        return 'joined links cannot be followed. Take "each" of them.'
+    if rule.follow and rule.pattern and rule.pattern.groups > 1:
+        return "a pattern that is followed needs one group, around the address. Write the others as (?:...)."
+    return ""
+
+
+def _check_parents(rule: Rule, rules: Mapping[str, Rule]) -> None:
+    key = ("rules", rule.name, "in")
+    if rule.parent and rule.parent not in rules:
+        others = [name for name in rules if name != rule.name]
+        raise JobError(key, f'there is no rule "{rule.parent}". {entries.nearest(rule.parent, others)}')
+    above = rules.get(rule.parent)
+    for _ in rules:
+        if above is rule:
+            raise JobError(key, "the rule is inside itself.")
+        above = above and rules.get(above.parent)
+
+
+def _check_children(rule: Rule) -> None:
+    if rule.follow == "next" and rule.children:
+        problem = f'"{rule.name}" leads to the next page, where the same rules run, so no rule can be in it.'
+        raise JobError(("rules", rule.children[0].name), problem)
+    for inner in on_page(rule.children):
+        if rule.take == "joined" and (inner.repeats or inner.follow):
+            problem = f'"{rule.name}" is joined into one cell, so a rule in it cannot repeat or be followed.'
+            raise JobError(("rules", inner.name), problem)
+        if rule.follow and inner.cell and inner.parent == rule.name:
+            raise JobError(("rules", inner.name), "a cell rule must be in a rule that finds table rows.")
+    _check_one_chain(rule.children)
+
+
+def _check_one_chain(siblings: Sequence[Rule]) -> None:
+    lists = [(sibling, repeating) for sibling in siblings if (repeating := repeats_on_page(sibling))]
+    for (one, first), (other, second) in combinations(lists, 2):
+        on_different_pages = one.on_url and other.on_url and one.on_url.casefold() != other.on_url.casefold()
+        if not on_different_pages:
+            raise JobError(
+                ("rules", second.name),
+                f'"{first.name}" and "{second.name}" both take each match, so their rows would pair wrongly. '
+                'Put both in one rule that finds each item, or let one of them take "joined".',
+            )

@@ -1,0 +1,60 @@
+"""Start URLs, and the ranges in them."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+
+from spidergui.core import limits, urls
+from spidergui.core.errors import JobError
+from spidergui.core.job import entries
+
+_RANGE = re.compile(r"\[(\d{1,18})-(\d{1,18})(?::(\d{1,18}))?\]", re.ASCII)
+_KEY = ("start",)
+
+
+def read_start(value: object) -> tuple[str, ...]:
+    """Check the start entries without expanding them."""
+    patterns = entries.texts(value, _KEY)
+    if not patterns:
+        raise JobError(_KEY, 'the job needs an address to start from, such as start = ["https://shop.example/"].')
+    total = 0
+    for pattern in patterns:
+        if len(pattern) > limits.URL_LENGTH:
+            raise JobError(_KEY, f"an address is longer than the limit of {limits.URL_LENGTH:,} characters.")
+        ranges = [_numbers(match) for match in _RANGE.finditer(pattern)]
+        total += math.prod(map(len, ranges))
+        if total > limits.START_URLS:
+            raise JobError(_KEY, f"the ranges make more than the limit of {limits.START_URLS:,} addresses.")
+        for end in (0, -1) if ranges else (0,):
+            try:
+                urls.from_typed(_template(pattern).format(*(numbers[end] for numbers in ranges)))
+            except ValueError as error:
+                shown = re.sub(r"[^/]*@", "…@", pattern)
+                raise JobError(_KEY, f"{entries.quoted(shown)} {error}.") from None
+    return patterns
+
+
+def expand(pattern: str) -> Iterator[str]:
+    template = _template(pattern)
+    for numbers in itertools.product(*map(_numbers, _RANGE.finditer(pattern))):
+        yield urls.from_typed(template.format(*numbers))
+
+
+def origins(pattern: str) -> set[str]:
+    """Return the origins that an entry spells out, without going through the ranges in its path."""
+    authority = re.match(r"(?:[^/?#]*//)?[^/?#]*", pattern)
+    assert authority
+    return {urls.origin_of(url) for url in expand(authority[0] if _RANGE.search(pattern) else pattern)}
+
+
+def _numbers(match: re.Match[str]) -> range:
+    first, last, step = int(match[1]), int(match[2]), int(match[3] or 1)
+    if last < first or step == 0:
+        raise JobError(_KEY, f"the range {match[0]} must count upwards, like [1-20] or [0-90:10].")
+    return range(first, last + 1, step)
+
+
+def _template(pattern: str) -> str:
+    """Turn each range into a format field that is as wide as its first number."""
+    return _RANGE.sub(lambda match: f"{{:0{len(match[1])}}}", pattern.replace("{", "{{").replace("}", "}}"))

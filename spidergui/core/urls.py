@@ -1,0 +1,107 @@
+"""Web addresses, read as a browser reads them.
+
+The functions that take a `url` expect one that `resolve` or `from_typed` returned.
+"""
+
+import re
+import string
+import unicodedata
+from hashlib import blake2b
+from urllib.parse import quote, unquote_to_bytes
+
+from ada_url import join_url, normalize_url
+
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
+_BLANK_EDGES = re.compile(r"^[\s\u200b-\u200f\ufeff]+|(?<![\s\u200b-\u200f\ufeff])[\s\u200b-\u200f\ufeff]+$")
+_TYPED_SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_FULL_WIDTH_SCHEME = re.compile(r"^\w+[:：][/／]{2}")
+# An address, a name without a dot or a port of its own: such servers seldom have a certificate.
+_LOCAL_LOOKING = re.compile(r"(?:[\d.]+|\[.*\]|[^./?#]+|[^/?#]+:(?!443\b)\d+)(?:[/?#]|$)")
+
+
+def resolve(base: str, href: str, encoding: str = "utf-8") -> str:
+    """Return the absolute form of a link on a page in that encoding, or raise ValueError."""
+    if not href.isascii() and not encoding.startswith("utf"):
+        address, hash_sign, fragment = href.partition("#")
+        path, question_mark, query = address.partition("?")
+        query = _NON_ASCII.sub(lambda match: _in_page_encoding(match[0], encoding), query)
+        href = path + question_mark + query + hash_sign + fragment
+    return join_url(base, href)
+
+
+def _in_page_encoding(text: str, encoding: str) -> str:
+    return quote(text.encode(encoding, "xmlcharrefreplace"), safe="")
+
+
+def from_typed(text: str) -> str:
+    """Return the URL that someone means by what they typed or pasted, or raise ValueError with the cause."""
+    text = _BLANK_EDGES.sub("", text)
+    text = _FULL_WIDTH_SCHEME.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    if re.search(r"[\s,;，；]\s?https?://", text.partition("?")[0]) or re.search(r"\shttps?://", text):
+        raise ValueError("holds more than one address; give each its own entry")
+    if not _TYPED_SCHEME.match(text):
+        text = text.removeprefix("//")
+        if text.startswith(("/", ".")):
+            raise ValueError("is not a web address")
+        text = ("http://" if _LOCAL_LOOKING.match(text) else "https://") + text
+    try:
+        url = normalize_url(text)
+    except ValueError:
+        raise ValueError("is not a web address") from None
+    if not is_web(url):
+        raise ValueError("does not start with http:// or https://")
+    if _CREDENTIALS.match(url):
+        raise ValueError("holds a user name or password, which a job must not")
+    return for_request(url)
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def for_request(url: str) -> str:
+    """Drop the parts that are not sent to the server."""
+    url = url.partition("#")[0]
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+def host_of(url: str) -> str:
+    """Return the host, with its port if that is not the scheme's own."""
+    return url.split("/", 3)[2]
+
+
+def site_of(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", len("https://"))]
+
+
+def request_hash(url: str, method: str = "GET", body: bytes = b"") -> bytes:
+    """Name a request. Only spellings that RFC 3986 calls equal share a name, so that no page is lost."""
+    if "%" in url:
+        url = _ESCAPE.sub(_plainest_spelling, url)
+    return blake2b(f"{method} {url} ".encode() + body, digest_size=16).digest()
+
+
+def _plainest_spelling(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def has_keyword(url: str, keyword: str) -> bool:
+    """Tell whether a URL holds a keyword, whatever their letter case and percent-escapes."""
+    if "%" not in url and "%" not in keyword:
+        return keyword.casefold() in url.casefold()
+    url_bytes, keyword_bytes = unquote_to_bytes(url), unquote_to_bytes(keyword)
+    if keyword_bytes.isascii():
+        return keyword_bytes.lower() in url_bytes.lower()
+    # Chinese sites escape their queries in GBK as often as in UTF-8.
+    return keyword_bytes in url_bytes or any(
+        keyword_bytes.decode(errors="surrogateescape").casefold() in url_bytes.decode(encoding, "replace").casefold()
+        for encoding in ("utf-8", "gb18030")
+    )

@@ -1,0 +1,60 @@
+import os
+import runpy
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.project import Project
+from tests.support.site import Site
+
+STARTUP = Path(__file__).parent / "support" / "startup"
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHONPATH"] = str(STARTUP)
+for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[name]
+PUBLIC = runpy.run_path(str(STARTUP / "sitecustomize.py"))["PUBLIC"]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_user_folders(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def new_site():
+    sites = []
+
+    def start(*arguments, **options):
+        sites.append(Site(*arguments, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def site(new_site):
+    return new_site()
+
+
+@pytest.fixture
+def public_site(new_site):
+    return new_site(PUBLIC, name="public.test")
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "我的 jobs"
+    folder.mkdir()
+    project = Project(folder / "书 list.toml", [])
+    yield project
+    for process in project.processes:
+        process.kill()
+        process.wait()
+        process.stderr.close()

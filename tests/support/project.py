@@ -1,0 +1,101 @@
+"""A job in a folder, used as a script would use it."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import tomlkit
+from click.testing import CliRunner
+
+from spidergui.cli import commands
+from spidergui.core.job.file import parse_job
+from spidergui.core.page import Page
+from spidergui.core.read.document import Document, needs_locations
+from spidergui.core.read.reading import read_page
+from spidergui.core.read.watch import Watch
+
+TITLE = {"title": {"css": "h1"}}
+PAGE_URL = "http://a.test/d/p.html"
+
+
+def job_text(start=PAGE_URL, **sections):
+    sections["crawl"] = {"delay_seconds": 0, **sections.get("crawl", {})}
+    return tomlkit.dumps({"start": start if isinstance(start, list) else [start], **sections})
+
+
+def read(body, rules=None, *, url=PAGE_URL, content_type="text/html; charset=utf-8", fetched_at=0, **sections):
+    """Put one page through read_page."""
+    job = parse_job(job_text(rules=rules or {}, **sections))
+    page = Page(url, body.encode() if isinstance(body, str) else body, content_type, fetched_at=fetched_at)
+    document = Document(page, job.request.encoding, located=needs_locations(job))
+    return job, read_page(job, document, [""], Watch(0.3), discover=job.links.discover)
+
+
+def table(body, rules, **options):
+    job, result = read(body, rules, **options)
+    return [tuple(row.cells.get(column, "") for column in job.columns) for row in result.readings[0].rows]
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
+
+
+@dataclass
+class Project:
+    path: Path
+    processes: list
+
+    @property
+    def store(self):
+        return self.path.with_suffix(".db")
+
+    def write(self, start, **sections):
+        self.path.write_text(job_text(start, **sections), encoding="utf-8")
+
+    def call(self, command, *arguments):
+        return CliRunner().invoke(commands, [command, str(self.path), *map(str, arguments)], catch_exceptions=False)
+
+    def run(self, *arguments, expect=0):
+        result = self.call("run", *arguments)
+        assert result.exit_code == expect, result.stderr
+        return result.stderr
+
+    def crawl(self, start, expect=0, **sections):
+        self.write(start, **sections)
+        return self.run(expect=expect)
+
+    def start(self, *arguments, **options):
+        """Run in a process of its own, which can be signalled."""
+        command = [sys.executable, "-m", "spidergui", "run", self.path, *arguments]
+        self.processes.append(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options))
+        return self.processes[-1]
+
+    def status(self):
+        result = self.call("status", "--json")
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def queue(self, name):
+        return list(csv.DictReader(io.StringIO(self.call("queue", name).stdout)))
+
+    def reasons(self, name):
+        """Return a queue's reasons by path."""
+        return {"/" + entry["url"].split("/", 3)[-1]: entry["reason"] for entry in self.queue(name)}
+
+    def rows(self):
+        target = self.path.with_name("rows.jsonl")
+        result = self.call("export", target)
+        assert result.exit_code == 0, result.stderr
+        return [json.loads(line) for line in target.read_text(encoding="utf-8").splitlines()]
+
+    def column(self, *names):
+        return [row[names[0]] if len(names) == 1 else tuple(row[name] for name in names) for row in self.rows()]
