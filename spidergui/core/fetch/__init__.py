@@ -1,0 +1,1 @@
+"""HTTP: single requests that another thread can abort, cookies and robots.txt."""

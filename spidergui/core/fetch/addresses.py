@@ -1,0 +1,38 @@
+"""Which network addresses are private: this computer, its local network, and the like."""
+
+import socket
+from contextlib import suppress
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+
+from spidergui.core.faults import Cause, PageError, skipped
+
+_NAT64 = IPv6Network("64:ff9b::/96")
+
+
+@lru_cache(maxsize=4096)
+def is_private(address: str) -> bool:
+    ip = ip_address(address)
+    if isinstance(ip, IPv6Address):
+        ip = ip.ipv4_mapped or ip.sixtofour or (IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip)
+    return not ip.is_global or ip.is_multicast
+
+
+def is_this_computer(hostname: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(hostname).is_loopback
+    return f".{hostname.rstrip('.')}".endswith(".localhost")
+
+
+def looks_private(hostname: str) -> bool:
+    """Judge a host that only a proxy will connect to. A name that is unknown here counts as public."""
+    if is_this_computer(hostname):
+        return True
+    with suppress(OSError, UnicodeError):
+        return any(is_private(str(entry[4][0])) for entry in socket.getaddrinfo(hostname, None))
+    return False
+
+
+def private_refusal(hostname: str) -> PageError:
+    reason = f"{hostname} is a private address, and the link to it came from a public site."
+    return PageError(skipped(Cause.PRIVATE, reason))

@@ -1,0 +1,64 @@
+"""A cookie jar for each site, so that no cookie can travel to another."""
+
+import threading
+from contextlib import suppress
+from hashlib import blake2b
+from http.cookiejar import DefaultCookiePolicy, LWPCookieJar
+from pathlib import Path
+
+from requests import PreparedRequest
+from requests.cookies import extract_cookies_to_jar, get_cookie_header
+from urllib3 import BaseHTTPResponse
+
+from spidergui.core import urls
+
+
+class Cookies:
+    """With a folder, the jars outlast the process, so that a resumed run is the same visitor."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._jars: dict[str, LWPCookieJar] = {}
+        self._changed: set[str] = set()
+        self._lock = threading.Lock()
+
+    def header(self, url: str) -> str:
+        with self._lock:
+            jar = self._jar(urls.site_of(url))
+            return (len(jar) and get_cookie_header(jar, _request_for(url))) or ""
+
+    def keep(self, url: str, response: BaseHTTPResponse) -> None:
+        if "Set-Cookie" in response.headers:
+            with self._lock:
+                extract_cookies_to_jar(self._jar(urls.site_of(url)), _request_for(url), response)
+                self._changed.add(urls.site_of(url))
+
+    def save(self) -> None:
+        # Without them a resumed run is a new visitor, which is no reason to stop this one.
+        with self._lock, suppress(OSError, UnicodeError):
+            while self._folder and self._changed:
+                site = self._changed.pop()
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                draft = self._folder / "draft"
+                self._jars[site].save(str(draft), ignore_discard=True)
+                draft.replace(self._folder / _file_name(site))
+
+    def _jar(self, site: str) -> LWPCookieJar:
+        if site not in self._jars:
+            policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+            self._jars[site] = LWPCookieJar(policy=policy)
+            if self._folder:
+                with suppress(OSError, ValueError):
+                    self._jars[site].load(str(self._folder / _file_name(site)), ignore_discard=True)
+        return self._jars[site]
+
+
+def _file_name(site: str) -> str:
+    return blake2b(site.encode(), digest_size=16).hexdigest()
+
+
+def _request_for(url: str) -> PreparedRequest:
+    request = PreparedRequest()
+    request.url = url
+    request.prepare_headers({})
+    return request

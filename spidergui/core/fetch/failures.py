@@ -1,0 +1,97 @@
+"""Failed requests, in plain words."""
+
+import errno
+import socket
+import ssl
+import time
+from collections.abc import Iterator
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from http.client import HTTPException, IncompleteRead
+
+from requests.exceptions import InvalidSchema, InvalidURL, ProxyError
+from urllib3.exceptions import LocationValueError
+
+from spidergui.core.faults import Cause, Fault
+from spidergui.core.fetch.line import STEP_NAMES
+from spidergui.core.wording import duration, printable, shortened
+
+_LONGEST_WAIT = 86_400
+
+
+def status_fault(status: int, retry_after: str | None) -> Fault:
+    try:
+        reason = f"HTTP {status} {HTTPStatus(status).phrase}"
+    except ValueError:
+        reason = f"HTTP {status}"
+    wait = _seconds_from(retry_after) if status in (429, 503) else None
+    if status == 429 and wait is None:
+        wait = 0
+    return Fault(f"HTTP {status}", reason, retry=status in (408, 429) or status >= 500, host_wait=wait)
+
+
+def _seconds_from(retry_after: str | None) -> float | None:
+    text = (retry_after or "").strip()
+    try:
+        if text.replace(".", "", 1).isdecimal():
+            seconds = float(text)
+        else:
+            moment = parsedate_to_datetime(text)
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return None
+    return min(max(seconds, 0), _LONGEST_WAIT)
+
+
+def stall_fault(step: str, seconds: float) -> Fault:
+    reason = f"Stalled for {duration(seconds)} while {STEP_NAMES[step]}."
+    return Fault(Cause.STALL, reason, retry=True, silent=step in ("dns", "connect"))
+
+
+def network_fault(error: BaseException, host: str, step: str) -> Fault:
+    chain = list(_causes(error))
+
+    def first(*kinds: type[BaseException]) -> BaseException | None:
+        return next((cause for cause in chain if isinstance(cause, kinds)), None)
+
+    if isinstance(bad := first(ssl.SSLCertVerificationError), ssl.SSLCertVerificationError):
+        return Fault(Cause.CERTIFICATE, f"The certificate of {host} does not verify: {bad.verify_message.rstrip('.')}.")
+    if first(InvalidURL, LocationValueError, UnicodeError):
+        return Fault(Cause.NETWORK, f"{host} is not a valid host name.")
+    if first(InvalidSchema):
+        return Fault(Cause.NETWORK, "The system's proxy is a SOCKS proxy. Give the job an HTTP proxy.")
+    if step == "body":
+        cut = "was cut off before its end" if first(IncompleteRead, OSError) else "is damaged"
+        return Fault(Cause.BODY, f"The reply {cut}.", retry=True)
+    peer = "The proxy" if first(ProxyError) else host
+    if first(socket.gaierror):
+        what = "was not found (DNS). Check its spelling and the network"
+    elif first(ConnectionRefusedError):
+        what = "refused the connection"
+    elif any(isinstance(cause, OSError) and cause.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH) for cause in chain):
+        what = "cannot be reached from this network"
+    elif first(ConnectionError, ssl.SSLEOFError):
+        what = "closed the connection without a reply"
+    elif first(TimeoutError):
+        what = "did not answer in time"
+    else:
+        detail = printable(shortened(str(chain[-1]).strip(), 100))
+        if first(ssl.SSLError):
+            return Fault(
+                Cause.NETWORK, f"{peer} made no secure connection. It may speak only http:// ({detail}).", retry=True
+            )
+        what = "sent a reply that is not HTTP" if first(HTTPException) else "could not be reached"
+        return Fault(Cause.NETWORK, f"{peer} {what} ({detail}).", retry=True)
+    return Fault(Cause.NETWORK, f"{peer} {what}.", retry=True, silent=True)
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """Walk down to the system's own error. requests and urllib3 wrap it several times, in several ways."""
+    seen: list[BaseException] = []
+    cause: BaseException | None = error
+    while cause is not None and cause not in seen:
+        seen.append(cause)
+        yield cause
+        inner = (getattr(cause, "reason", None), *cause.args, cause.__cause__, cause.__context__)
+        cause = next((candidate for candidate in inner if isinstance(candidate, BaseException)), None)

@@ -1,0 +1,50 @@
+"""The hold that other threads have on a request in flight."""
+
+import socket
+import threading
+from contextlib import suppress
+
+
+class Line:
+    """One request's step and socket. `abort` frees the requesting thread from any step but "dns"."""
+
+    def __init__(self) -> None:
+        self.step = "waiting"
+        self.aborted = False
+        self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+
+    def hold(self, sock: socket.socket) -> None:
+        with self._lock:
+            if self.aborted:
+                raise ConnectionAbortedError("the request was aborted")
+            self._drop()
+            # A duplicate, because wrapping a socket in TLS detaches the original.
+            self._socket = socket.socket(fileno=socket.dup(sock.fileno()))
+
+    def release(self) -> None:
+        with self._lock:
+            self._drop()
+
+    def abort(self) -> None:
+        with self._lock, suppress(OSError):
+            self.aborted = True
+            if self._socket:
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _drop(self) -> None:
+        if self._socket:
+            self._socket.close()
+            self._socket = None
+
+
+STEP_NAMES = {
+    "waiting": "getting ready",
+    "dns": "looking up the host (DNS)",
+    "connect": "connecting",
+    "tls": "securing the connection (TLS)",
+    "headers": "waiting for the headers",
+    "body": "receiving the body",
+    "turn": "waiting for its turn to read",
+    "read": "reading the page",
+}

@@ -1,0 +1,1 @@
+"""From a fetched page to rows and links. Nothing here knows the network, the store or Qt."""

@@ -1,0 +1,52 @@
+"""Applying a column's cleaning steps to one value."""
+
+from collections.abc import Sequence
+
+from spidergui.core.job.model import Job
+from spidergui.core.job.steps import Step
+from spidergui.core.read.dates import load_languages, read_date
+from spidergui.core.read.document import Document
+from spidergui.core.read.numbers import read_number
+from spidergui.core.read.watch import Watch
+from spidergui.core.table import Value, as_text
+
+# Not NFKC, which would also turn m² into m2 and ½ into 1⁄2.
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u3000￠￡￥￦", " ¢£¥₩")
+
+
+def prepare(job: Job) -> None:
+    """Load what the job's steps need, so that the time is not held against the first page."""
+    if any(step.name == "date" for steps in job.clean.values() for step in steps):
+        load_languages()
+
+
+def clean(value: Value, steps: Sequence[Step], document: Document, watch: Watch) -> tuple[Value, bool]:
+    """Return the cleaned value, and whether a step could not read it. Such a step leaves the value as it was."""
+    unread = False
+    for step in steps:
+        result = _apply(step, value, document, watch)
+        unread |= result is None
+        value = value if result is None else result
+    return value, unread
+
+
+def _apply(step: Step, value: Value, document: Document, watch: Watch) -> Value | None:
+    text = as_text(value)
+    if step.name == "default":
+        return value if text else step.argument
+    if pattern := step.pattern:
+        replaced = watch.timed(lambda seconds: pattern.sub(step.argument, text, timeout=seconds, concurrent=True))
+        return value if replaced == text else replaced
+    if not text or not isinstance(value, str):
+        return value
+    match step.name:
+        case "lower":
+            return text.lower()
+        case "upper":
+            return text.upper()
+        case "number":
+            return read_number(text.translate(_HALF_WIDTH), step.argument, document.language)
+        case "date":
+            written = text if "%" in step.argument else text.translate(_HALF_WIDTH)
+            return read_date(written, step.argument, document.language, document.page.fetched_at)
+    return text.translate(_HALF_WIDTH)

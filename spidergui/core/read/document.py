@@ -1,0 +1,57 @@
+"""A page as text and tree, with what the page says about itself."""
+
+from typing import NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from spidergui.core import urls
+from spidergui.core.faults import Fault
+from spidergui.core.job.model import Job
+from spidergui.core.lazy import lazy
+from spidergui.core.page import Page
+from spidergui.core.read.pieces import Source, Stretch
+
+
+class Link(NamedTuple):
+    url: str
+    fault: Fault | None = None  # Why no job could follow it.
+
+
+class Document:
+    def __init__(self, page: Page, encoding: str = "", *, located: bool = False) -> None:
+        self.page = page
+        content_type = f"text/html; charset={encoding}" if encoding else page.content_type
+        self.encoding, text = html_to_unicode(content_type or None, page.body, url=page.url)
+        # Browsers do the same, and a pattern then need not know which line ends a site uses.
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        self.source = Source(self.text, located=located)
+        self.whole = Stretch(self.source, 0, len(self.text))
+        self.links: list[Link] | None = None  # Once they have been discovered.
+
+    @lazy
+    def base(self) -> str:
+        tag = self.source.tree.css_first("base[href]")
+        try:
+            base = urls.resolve(self.page.url, (tag is not None and tag.attrs["href"]) or "", self.encoding)
+        except ValueError:
+            return self.page.url
+        return base if urls.is_web(base) else self.page.url
+
+    @lazy
+    def language(self) -> str:
+        """The language that the page declares, such as "de-ch", or nothing."""
+        root = self.source.tree.root
+        declared = root is not None and (root.attrs.get("lang") or root.attrs.get("xml:lang"))
+        if not declared and (meta := self.source.tree.css_first("meta[http-equiv=content-language i]")) is not None:
+            declared = meta.attrs.get("content")
+        return (declared or self.page.language).strip().lower().replace("_", "-")[:35]
+
+
+def needs_locations(job: Job) -> bool:
+    """Tell whether any rule passes between the tree and the source text."""
+    for rule in job.rules.values():
+        parent = job.rules.get(rule.parent)
+        in_element = parent is not None and not (parent.pattern or parent.attr or parent.follow)
+        if (rule.pattern and in_element) or (rule.cell and not in_element) or (rule.html and not rule.pattern):
+            return True
+    return False

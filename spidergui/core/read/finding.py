@@ -1,0 +1,51 @@
+"""What one rule finds inside one piece."""
+
+from itertools import islice
+from typing import NamedTuple
+
+import regex
+
+from spidergui.core import limits
+from spidergui.core.job.rules import Rule
+from spidergui.core.read.pieces import Attribute, Element, Piece, Stretch
+from spidergui.core.read.watch import Watch
+
+
+class Match(NamedTuple):
+    piece: Piece
+    groups: tuple[Piece, ...] = ()  # Of a pattern with several.
+
+
+def find(rule: Rule, piece: Piece, watch: Watch) -> list[Match]:
+    most = 1 if rule.take == "first" else limits.ROWS_ON_PAGE + 1
+    watch.rule = rule.name
+    if rule.pattern:
+        matches = _search(rule.pattern, piece.stretch(), most, watch)
+    elif rule.cell:
+        row = piece.table_row()
+        cell = row.source.tables.cell(row.node, rule.cell) if row else None
+        matches = [] if row is None or cell is None else [Match(Element(row.source, cell))]
+    elif rule.attr:
+        having = (element for element in piece.select(rule.selector) if rule.attr in element.node.attrs)
+        matches = [Match(Attribute(one, rule.attr, one.node.attrs[rule.attr] or "")) for one in islice(having, most)]
+    else:
+        matches = list(map(Match, piece.select(rule.selector)[:most]))
+    watch.count_matches(len(matches))
+    return matches
+
+
+def _search(pattern: regex.Pattern[str], within: Stretch, most: int, watch: Watch) -> list[Match]:
+    text = within.html()
+    # The timeout runs on between matches, so they are collected before anything is done with them.
+    found = watch.timed(lambda seconds: list(islice(pattern.finditer(text, timeout=seconds, concurrent=True), most)))
+
+    def group(match: regex.Match[str], number: int) -> Stretch:
+        start, end = match.span(number)
+        if start < 0:  # An optional group that took no part.
+            start = end = match.start()
+        return Stretch(within.source, within.start + start, within.start + end)
+
+    if pattern.groups <= 1:
+        return [Match(group(match, pattern.groups)) for match in found]
+    numbers = range(1, pattern.groups + 1)
+    return [Match(group(match, 0), tuple(group(match, number) for number in numbers)) for match in found]

@@ -1,0 +1,41 @@
+"""The job's filters on links: scope, keywords and depth."""
+
+from collections.abc import Iterable
+
+from spidergui.core import urls
+from spidergui.core.faults import Cause, Fault, skipped
+from spidergui.core.job.model import Job
+
+
+class Gate:
+    def __init__(self, job: Job, start_urls: Iterable[str] = ()) -> None:
+        self._links = job.links
+        self._depth = job.limits.depth
+        self._sites = {urls.site_of(url) for url in (*job.origins, *start_urls)}
+
+    def widen(self, url: str) -> bool:
+        """Take a URL's site into the scope. Return whether it was new."""
+        is_new = urls.site_of(url) not in self._sites
+        self._sites.add(urls.site_of(url))
+        return is_new
+
+    def refusal(self, url: str, *, discovered: bool) -> Fault | None:
+        if fault := self.redirect_refusal(url, discovered=discovered):
+            return fault
+        for keyword in self._links.must_contain_all if discovered else ():
+            if not urls.has_keyword(url, keyword):
+                return skipped(Cause.KEYWORD, f'The address lacks the keyword "{keyword}".')
+        return None
+
+    def redirect_refusal(self, url: str, *, discovered: bool) -> Fault | None:
+        if discovered and self._links.scope == "site" and urls.site_of(url) not in self._sites:
+            return skipped(Cause.SCOPE, f"{urls.host_of(url)} is outside the scope: it is not a start page's site.")
+        for keyword in self._links.must_not_contain_any:
+            if urls.has_keyword(url, keyword):
+                return skipped(Cause.KEYWORD, f'The address has the forbidden keyword "{keyword}".')
+        return None
+
+    def depth_refusal(self, depth: int) -> Fault | None:
+        if self._depth is not None and depth > self._depth:
+            return skipped(Cause.DEPTH, f"The page lies beyond the depth limit of {self._depth}.")
+        return None

@@ -1,0 +1,138 @@
+"""The links on a page."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core import limits, urls
+from spidergui.core.faults import Cause, past_limit, skipped
+from spidergui.core.read.document import Document, Link
+from spidergui.core.wording import printable, shortened
+
+_LITERAL_IN_SCRIPT = re.compile(
+    r"""(?:\bwindow\.open\s*\(|\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\s*\()
+        \s*(['"])([^'"]*+)\1(?!\s*\+)""",
+    re.VERBOSE,
+)
+_SCRIPT_URL = re.compile(r"\s*javascript:", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"""\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE | re.DOTALL
+)
+_TRAP_REPEATS = 3
+
+
+class Refresh(NamedTuple):
+    seconds: int
+    link: Link
+
+
+def absolute(document: Document, href: str) -> str:
+    """Return an address as it goes into a cell. What cannot be made absolute stays as it was written."""
+    href = _address_in(href) or href.strip()
+    try:
+        return href and urls.resolve(document.base, href, document.encoding)
+    except ValueError:
+        return href
+
+
+def link_to(document: Document, href: str) -> Link | None:
+    """Return the link that an href makes, or None if it leads to no other page."""
+    href = _address_in(href)
+    return link_from(document.base, href, document.encoding) if href and href[0] != "#" else None
+
+
+def link_from(base: str, href: str, encoding: str = "utf-8") -> Link:
+    if len(href) > limits.URL_LENGTH:
+        reason = f"The address is longer than the limit of {limits.URL_LENGTH:,} characters."
+        return Link(printable(shortened(href, 200)), skipped(Cause.LIMIT, reason))
+    try:
+        url = urls.resolve(base, href, encoding)
+    except ValueError:
+        return Link(printable(href), skipped(Cause.BAD_LINK, "This is not a valid address."))
+    if not urls.is_web(url):
+        return Link(url, skipped(Cause.BAD_LINK, "Only http and https addresses are followed."))
+    return Link(urls.for_request(url))
+
+
+def _address_in(href: str) -> str:
+    if ("location" in href or "window" in href) and (literal := _LITERAL_IN_SCRIPT.search(href)):
+        return literal[2].strip()
+    return "" if ":" in href and _SCRIPT_URL.match(href) else href.strip(" \t\n\f\r")
+
+
+def clicked_address(node: LexborNode) -> str:
+    """Return the address that an element's onclick spells out, if it does."""
+    literal = _LITERAL_IN_SCRIPT.search(node.attrs.get("onclick") or "")
+    return literal[2] if literal else ""
+
+
+def discover(document: Document) -> list[Link]:
+    """Return every link to another web page, once, in page order."""
+    if document.links is None:
+        document.links = _all_links(document)
+    return document.links
+
+
+def _all_links(document: Document) -> list[Link]:
+    hrefs = dict.fromkeys(href.partition("#")[0] for href in _hrefs(document) if href)
+    if len(hrefs) > limits.LINKS_ON_PAGE:
+        raise past_limit(f"has more than {limits.LINKS_ON_PAGE:,} links")
+    found = {
+        link.url: link for href in hrefs if (link := link_to(document, href)) and not _is_for_another_program(link)
+    }
+    found.pop(document.page.url, None)
+    return _with_traps_named(document.page.url, list(found.values()))
+
+
+def _hrefs(document: Document) -> Iterator[str | None]:
+    for node in document.source.tree.css(
+        ":is(a[href], area[href], frame[src], iframe[src], meta[http-equiv], [onclick])"
+    ):
+        attributes = node.attributes
+        if "onclick" in attributes:
+            yield clicked_address(node)
+        if (tag := node.tag) in ("a", "area"):
+            yield attributes.get("href")
+        elif tag in ("frame", "iframe"):
+            yield attributes.get("src")
+        elif tag == "meta" and (written := _refresh_of(node)):
+            yield written[1]
+
+
+def _is_for_another_program(link: Link) -> bool:
+    return link.fault is not None and bool(re.match(r"(?!https?:)[a-z][a-z0-9+.-]*:", link.url, re.IGNORECASE))
+
+
+def _with_traps_named(page_url: str, links: list[Link]) -> list[Link]:
+    """A relative link that every page repeats makes the path grow by the same folders for ever."""
+    folder = page_url.partition("?")[0].rpartition("/")[0] + "/"
+    worn = {name for name, count in Counter(folder.split("/")[3:-1]).items() if count >= _TRAP_REPEATS}
+    if not worn:
+        return links
+
+    def judged(link: Link) -> Link:
+        added = link.url.partition("?")[0][len(folder) :].split("/")[:-1] if link.url.startswith(folder) else []
+        for name in added:
+            if name in worn:
+                return Link(link.url, skipped(Cause.TRAP, f'A link trap: the path repeats "{name}/" again and again.'))
+        return link
+
+    return list(map(judged, links))
+
+
+def refresh(document: Document) -> Refresh | None:
+    """Return where the page sends a browser by itself. A <noscript> speaks only to browsers without scripts."""
+    for node in document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"):
+        if (written := _refresh_of(node)) and (link := link_to(document, written[1])):
+            return None if link.fault or link.url == document.page.url else Refresh(written[0], link)
+    return None
+
+
+def _refresh_of(meta: LexborNode) -> tuple[int, str] | None:
+    if (meta.attrs.get("http-equiv") or "").lower() != "refresh":
+        return None
+    written = _REFRESH.match(meta.attrs.get("content") or "")
+    return (int(written[1]), written[written.lastindex or 0]) if written else None

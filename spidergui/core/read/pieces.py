@@ -1,0 +1,215 @@
+"""The pieces that rules find: a stretch of source, an element, or an element's attribute."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
+from spidergui.core.lazy import lazy
+from spidergui.core.read import markup
+from spidergui.core.read.markup import STAMP
+from spidergui.core.read.tables import Tables
+
+Place = tuple[int, int]
+
+_FIRST_CELL = re.compile(r"<t[dh][\s>]", re.IGNORECASE)
+_TAG_REACH = 4000
+
+
+class Source:
+    """HTML text and its tree: a page, or a part of one that a regex cut out."""
+
+    def __init__(self, text: str, *, located: bool, offset: int | None = 0, fragment: bool = False) -> None:
+        self.text = text
+        self.located = located  # Its elements know where they stand in the text. That costs a second scan.
+        self.offset = offset  # Where the text stands in the page. None for an attribute's decoded value.
+        self.fragment = fragment
+        self.ends: dict[int, int] = {}
+        self.tables = Tables()
+
+    @lazy
+    def tree(self) -> LexborHTMLParser:
+        text = self.text
+        if self.located:
+            text, self.ends = markup.stamped(text)
+        else:
+            markup.check_nesting(text)
+        # Only inside a template may a fragment begin with any tag, <tr> and <td> among them.
+        return LexborHTMLParser(text, is_fragment=self.fragment, fragment_tag="template")
+
+    @lazy
+    def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
+        return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}
+
+    def in_page(self, start: int, end: int) -> Place | None:
+        return None if self.offset is None else (self.offset + start, self.offset + end)
+
+
+@dataclass(slots=True)
+class Stretch:
+    source: Source
+    start: int
+    end: int
+
+    def html(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def text(self) -> str:
+        raw = self.html()
+        if ("&" in raw or "<" in raw) and (self.source.offset is None or self._is_inside_tag(raw)):
+            return " ".join(self.address().split())
+        return markup.visible_text(raw)
+
+    def address(self) -> str:
+        return self.html() if self.source.offset is None else markup.attribute_text(self.html())
+
+    def place(self) -> Place | None:
+        return self.source.in_page(self.start, self.end)
+
+    def stretch(self) -> "Stretch":
+        return self
+
+    def select(self, selector: str) -> list["Element"]:
+        source = self.source
+        if self.end - self.start < len(source.text):
+            place = self.place()
+            source = Source(self.html(), located=source.located, offset=place and place[0], fragment=True)
+        return _elements(source, source.tree.css(selector), selector)
+
+    def table_row(self) -> "Element | None":
+        """Find the row in the whole tree, since cells that span down from earlier rows shift its columns."""
+        cell = _FIRST_CELL.search(self.source.text, self.start, self.end)
+        if cell and (row := self.source.rows_by_cell_start.get(cell.start())) is not None:
+            return Element(self.source, row)
+        cells = self.select("td, th")
+        return cells[0].table_row() if cells else None
+
+    def _is_inside_tag(self, raw: str) -> bool:
+        text, reach = self.source.text, max(self.start - _TAG_REACH, 0)
+        return ">" not in raw and text.rfind("<", reach, self.start) > text.rfind(">", reach, self.start)
+
+
+@dataclass(slots=True)
+class Element:
+    source: Source
+    node: LexborNode
+
+    def html(self) -> str:
+        return self.stretch().html()
+
+    def text(self) -> str:
+        # A script has no visible text, so whoever selects one wants what is in it.
+        if self.node.tag in ("script", "style"):
+            return " ".join(self.node.text().split())
+        return markup.visible_text(self.node.html or "")
+
+    def address(self) -> str:
+        link = self.node.css_first("[href], [src], [onclick]")
+        if link is None:
+            return self.text()
+        return link.attrs.get("href") or link.attrs.get("src") or link.attrs.get("onclick") or ""
+
+    def place(self) -> Place | None:
+        stretch = self._located()
+        return stretch.place() if stretch else None
+
+    def stretch(self) -> Stretch:
+        """Return the element as it was written, which is what the Source view shows and a regex must match."""
+        if located := self._located():
+            return located
+        rebuilt = markup.without_stamps(self.node.html or "")
+        return Stretch(_RebuiltSource(rebuilt, located=self.source.located, fragment=True), 0, len(rebuilt))
+
+    def select(self, selector: str) -> list["Element"]:
+        if SCOPE_ATTRIBUTE not in selector:
+            itself = self.node.mem_id
+            return _elements(self.source, [node for node in self.node.css(selector) if node.mem_id != itself], selector)
+        self.node.attrs[SCOPE_ATTRIBUTE] = ""
+        try:
+            reaches_siblings = "+" in selector or "~" in selector
+            within = (self.node.parent or self.source.tree) if reaches_siblings else self.node
+            return _elements(self.source, within.css(selector), selector)
+        finally:
+            del self.node.attrs[SCOPE_ATTRIBUTE]
+
+    def table_row(self) -> "Element | None":
+        row = self.node.parent if self.node.tag in ("td", "th") else self.node.css_first("tr")
+        return None if row is None else Element(self.source, row)
+
+    def _located(self) -> Stretch | None:
+        start = _start_of(self.node)
+        if start is None or start not in self.source.ends:
+            return None
+        end = self.source.ends[start]
+        # The parser may have ended the element sooner than its tags suggest, as a <div> ends a <p>.
+        if self.node.tag == "p":
+            following = self.node.next
+            while following is not None and not following.is_element_node:
+                following = following.next
+            if following is not None and start < (bound := _start_of(following) or 0) < end:
+                end = bound
+        return Stretch(self.source, start, end)
+
+
+class _RebuiltSource(Source):
+    """An element that the parser supplied, such as a <tbody>, and that so has no place in the page."""
+
+    def in_page(self, start: int, end: int) -> None:
+        return None
+
+
+@dataclass(slots=True)
+class Attribute:
+    element: Element
+    name: str
+    value: str
+
+    def html(self) -> str:
+        return self.value
+
+    def text(self) -> str:
+        return " ".join(self.value.split())
+
+    def address(self) -> str:
+        return self.value
+
+    def place(self) -> Place | None:
+        whole = self.element.place()
+        if whole is None:
+            return None
+        written = re.search(
+            rf"""\s{re.escape(self.name)}\s*=\s*(?:"([^"]*)|'([^']*)|([^\s>]*))""", self.element.html(), re.IGNORECASE
+        )
+        if written is None:
+            return whole
+        start, end = written.span(written.lastindex or 0)
+        return whole[0] + start, whole[0] + end
+
+    def stretch(self) -> Stretch:
+        source = Source(self.value, located=self.element.source.located, offset=None, fragment=True)
+        return Stretch(source, 0, len(self.value))
+
+    def select(self, selector: str) -> list[Element]:
+        return self.stretch().select(selector)
+
+    def table_row(self) -> Element | None:
+        return self.stretch().table_row()
+
+
+Piece = Stretch | Element | Attribute
+
+
+def _elements(source: Source, nodes: list[LexborNode], selector: str) -> list[Element]:
+    if "," in selector:  # lexbor repeats a node that matches two parts of the list.
+        nodes = list({node.mem_id: node for node in nodes}.values())
+    return [Element(source, node) for node in nodes]
+
+
+def _start_of(node: LexborNode) -> int | None:
+    stamp = node.attrs.get(STAMP)
+    if stamp is None and (first := node.first_child) is not None and first.is_comment_node:
+        name, _, stamp = (first.comment_content or "").partition("=")
+        if name != STAMP:
+            return None
+    return int(stamp) if stamp and len(stamp) < 12 and stamp.isdecimal() else None

@@ -1,0 +1,104 @@
+"""From a tree of rules to the rows of one page."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spidergui.core import urls
+from spidergui.core.faults import Cause, Fault, PageError
+from spidergui.core.job.rules import Rule, repeats_on_page
+from spidergui.core.read import links
+from spidergui.core.read.document import Document, Link
+from spidergui.core.read.finding import Match, find
+from spidergui.core.read.pieces import Attribute, Element, Piece
+from spidergui.core.read.watch import Watch
+
+
+class RawCell(NamedTuple):
+    text: str
+    piece: Piece
+    detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
+
+
+RawRow = dict[str, RawCell]
+
+
+class Extraction:
+    """One pass of rules over a document."""
+
+    def __init__(self, document: Document, watch: Watch) -> None:
+        self._document = document
+        self._watch = watch
+        self.next_links: dict[str, Link] = {}
+        self.matches: defaultdict[str, list[Match]] = defaultdict(list)
+
+    def page_rows(self, rules: Sequence[Rule]) -> list[RawRow]:
+        url = self._document.page.url
+        rules = [rule for rule in rules if not rule.on_url or urls.has_keyword(url, rule.on_url)]
+        if len(lists := [rule.name for rule in rules if repeats_on_page(rule)]) > 1:
+            reason = f'The lists "{lists[0]}" and "{lists[1]}" both apply to this address, and would pair wrongly.'
+            raise PageError(Fault(Cause.RULE, reason))
+        return [row for row in self._rows(rules, self._document.whole) if row]
+
+    def _rows(self, rules: Sequence[Rule], piece: Piece) -> list[RawRow]:
+        """A rule that finds nothing keeps the row: a book with no price is still a book."""
+        rows: list[RawRow] = [{}]
+        for rule in rules:
+            matches = find(rule, piece, self._watch)
+            self.matches[rule.name] += matches
+            if rule.follow == "next":
+                self._note_next_links(matches)
+                continue
+            found = [row for match in matches for row in self._rows_of_match(rule, match)]
+            if rule.take == "joined":
+                found = [_joined(found)]
+            # Repeating rules lie on one chain, so this product never pairs two unrelated lists.
+            if found:
+                rows = [row | cells for row in rows for cells in found]
+        return rows
+
+    def _rows_of_match(self, rule: Rule, match: Match) -> list[RawRow]:
+        cells = {}
+        for column, group in rule.columns.items():
+            cell = self._cell(rule, match.piece if group is None else match.groups[group - 1])
+            if cell.text:
+                self._watch.count_characters(len(cell.text))
+                cells[column] = cell
+        if children := rule.same_page_children:
+            return [cells | inner for inner in self._rows(children, match.piece)]
+        return [cells]
+
+    def _cell(self, rule: Rule, piece: Piece) -> RawCell:
+        if rule.follow:
+            address = self._address(piece)
+            if link := links.link_to(self._document, address):
+                return RawCell(links.absolute(self._document, address), piece, (rule.name, link))
+            return RawCell("", piece)
+        if rule.attr in ("href", "src"):
+            return RawCell(links.absolute(self._document, piece.address()), piece)
+        return RawCell(piece.html() if rule.html else piece.text(), piece)
+
+    def _note_next_links(self, matches: list[Match]) -> None:
+        for match in matches:
+            if link := links.link_to(self._document, self._address(match.piece)):
+                self.next_links.setdefault(link.url, link)
+
+    def _address(self, piece: Piece) -> str:
+        """Return where a click on the piece would lead: a dummy href leaves that to the onclick."""
+        address = piece.address()
+        element = piece.element if isinstance(piece, Attribute) else piece
+        if isinstance(element, Element) and "onclick" in element.node.attrs:
+            clicked = links.clicked_address(element.node)
+            if address == element.node.attrs["onclick"] or links.link_to(self._document, address) is None:
+                return clicked
+        return address
+
+
+def _joined(rows: list[RawRow]) -> RawRow:
+    by_column = defaultdict(list)
+    for row in rows:
+        for column, cell in row.items():
+            by_column[column].append(cell)
+    return {
+        column: RawCell("; ".join(cell.text for cell in cells), cells[0].piece) for column, cells in by_column.items()
+    }
