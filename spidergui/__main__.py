@@ -1,0 +1,3 @@
+from spidergui.cli import main
+
+main()

@@ -1,0 +1,210 @@
+"""The `spidergui` command. Each command imports what it needs, so that the light ones start quickly."""
+
+import io
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spidergui import __version__
+from spidergui.core.errors import SpiderError, UsageError, unexpected
+from spidergui.core.wording import counted, printable
+
+INTERRUPTED = 130
+_PATH = click.Path(path_type=Path)
+_job_argument: Callable[[Any], Any] = click.argument("job_path", metavar="JOB", type=_PATH)
+
+
+class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        is_job = args[0] not in self.commands and (Path(args[0]).suffix or Path(args[0]).is_file())
+        return super().resolve_command(ctx, ["window", *args] if is_job else args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except Exception as error:
+            known = error if isinstance(error, SpiderError) else unexpected(error)
+            click.echo(printable(str(known)), err=True)
+            ctx.exit(known.exit_status)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, subcommand_metavar="[JOB | COMMAND ...]")
+@click.version_option(__version__, prog_name="SpiderGUI")
+@click.help_option("-h", "--help")
+@click.pass_context
+def commands(ctx: click.Context) -> None:
+    """Turn a website into a table. Without a command, this opens the window.
+
+    To see it work, with no network: spidergui demo
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(window)
+
+
+@commands.command(hidden=True)
+@click.argument("job_path", required=False, type=_PATH)
+def window(job_path: Path | None) -> None:
+    from spidergui.ui.application import open_window
+
+    open_window(job_path)
+
+
+@commands.command()
+@click.option("--out", type=_PATH, metavar="FILE", help="Crawl straight into this file, without the window.")
+@click.pass_context
+def demo(ctx: click.Context, out: Path | None) -> None:
+    """Open the example on the bundled site.
+
+    Example: spidergui demo --out books.csv
+    """
+    if out is None:
+        from spidergui.ui.application import open_window
+
+        open_window(example=True)
+        return
+    from spidergui.core.sample_site import example_job
+
+    with example_job() as job_path:
+        ctx.invoke(run, job_path=job_path, out=out)
+
+
+@commands.command()
+@_job_argument
+@click.option("--out", type=_PATH, metavar="FILE", help="Export the rows to this .csv or .jsonl file at the end.")
+@click.option("--resume", is_flag=True, help="Go on with the latest run, even if it has finished.")
+@click.option("--restart", is_flag=True, help="Start a new run, even if the latest was interrupted.")
+@click.option("--retry-errors", is_flag=True, help="Go on with the latest run, and try its error queue again.")
+def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_errors: bool) -> None:
+    """Crawl, going on with an interrupted run if there is one.
+
+    Example: spidergui run books.toml --out books.csv
+    """
+    from spidergui.core.crawl.messages import Order, Retry
+    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.export.exporting import format_for
+    from spidergui.core.job.file import load_job, store_path
+    from spidergui.core.store.runs import StopReason
+    from spidergui.core.store.summary import HEADLINES, read_summary
+    from spidergui.terminal.output import say, summary_text
+    from spidergui.terminal.running import crawl
+
+    if restart and (resume or retry_errors):
+        raise UsageError("--restart begins anew, so it cannot go with --resume or --retry-errors.")
+    job, store = load_job(job_path), store_path(job_path)
+    if out:
+        format_for(out)
+    mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
+    reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None))
+    summary = read_summary(store)[1]
+    say(summary_text(summary) if summary else HEADLINES[reason])
+    if reason == StopReason.STOPPED:
+        sys.exit(INTERRUPTED)
+    if reason in (StopReason.NO_START_PAGE, StopReason.OFFLINE):
+        sys.exit(1)
+    if out:
+        _export(store, out)
+
+
+@commands.command()
+@_job_argument
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for scripts.")
+def status(job_path: Path, as_json: bool) -> None:
+    """Show where the job stands, and the receipt of its latest run.
+
+    Example: spidergui status books.toml --json
+    """
+    from dataclasses import asdict
+
+    from spidergui.core.export.jsonl_format import json_line
+    from spidergui.core.store.summary import read_summary
+    from spidergui.terminal.output import summary_text
+
+    found, summary = read_summary(_store_of(job_path))
+    figures = {"state": found.state, "stop_reason": found.stop_reason, **found.counts}
+    if as_json:
+        sys.stdout.write(
+            json_line(figures | {"receipt": summary and asdict(summary.receipt) | {"advice": summary.advice}})
+        )
+        return
+    for name, value in figures.items():
+        click.echo(f"{name}: {'none' if value is None else value}")
+    if summary:
+        click.echo(f"\n{summary_text(summary)}")
+
+
+@commands.command()
+@_job_argument
+@click.argument("name", type=click.Choice(["run", "done", "error", "skipped"]))
+def queue(job_path: Path, name: str) -> None:
+    """Print a queue of the latest run as CSV.
+
+    Example: spidergui queue books.toml error
+    """
+    from spidergui.core.export.csv_format import write_csv
+    from spidergui.core.store.database import reading
+    from spidergui.core.store.runs import latest_run
+    from spidergui.core.store.selections import VISIT_COLUMNS, VisitSelection
+
+    selection = VisitSelection(name)
+    with reading(_store_of(job_path)) as store:
+        latest = latest_run(store) if store else None
+        found = store.rows(selection.visits(latest.id)) if store and latest else []
+        rows = ([printable(str(value)) for value in selection.values(visit)] for visit in found)
+        write_csv(sys.stdout, VISIT_COLUMNS, rows)
+
+
+@commands.command()
+@_job_argument
+@click.argument("file", type=_PATH)
+def export(job_path: Path, file: Path) -> None:
+    """Write the latest run's rows to a .csv or .jsonl file.
+
+    Example: spidergui export books.toml books.csv
+    """
+    _export(_store_of(job_path), file)
+
+
+@commands.command()
+@_job_argument
+@click.argument("pages", metavar="PAGE...", nargs=-1, required=True)
+@click.option("--base-url", metavar="URL", help="Where saved files came from. By default, the first start URL.")
+@click.option("--detail", metavar="RULE", default="", help="Read the pages as the detail pages of this rule.")
+@click.option("--refused", is_flag=True, help="Also list the links that would not be followed, with the reasons.")
+def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail: str, refused: bool) -> None:
+    """Try the rules on URLs or saved files, following and storing nothing.
+
+    Example: spidergui preview books.toml saved-page.html
+    """
+    from spidergui.core.job.file import load_job
+    from spidergui.terminal.previewing import print_previews
+
+    sys.exit(print_previews(load_job(job_path), pages, base_url, detail, refused=refused))
+
+
+def _store_of(job_path: Path) -> Path:
+    """A store holds its own copy of the job, so it can be read even while the job file is broken."""
+    from spidergui.core.job.file import load_job, store_path
+
+    store = store_path(job_path)
+    if not (job_path.is_file() and store.exists()):
+        load_job(job_path)
+    return store
+
+
+def _export(store: Path, file: Path) -> None:
+    from spidergui.core.export.exporting import export
+
+    click.echo(printable(f"Wrote {counted(export(store, file), 'row')} to {file}."), err=True)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Scripts get UTF-8 and CSV's own line ends on every system.
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    commands(prog_name="spidergui")

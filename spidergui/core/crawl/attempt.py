@@ -1,0 +1,103 @@
+"""One worker's go at one task: fetch, then read."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from spidergui.core import limits
+from spidergui.core.crawl.messages import NowReading
+from spidergui.core.crawl.tasks import Outcome, PageRead, Task, Work
+from spidergui.core.errors import unexpected
+from spidergui.core.faults import Cause, Fault, PageError
+from spidergui.core.fetch.failures import stall_fault
+from spidergui.core.fetch.fetcher import Fetcher, Redirect
+from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.robots import Robots, fetch_robots
+from spidergui.core.job.model import Job
+from spidergui.core.page import Page, compress, decompress
+from spidergui.core.read.document import Document, needs_locations
+from spidergui.core.read.reading import read_page
+from spidergui.core.read.watch import Watch
+from spidergui.core.wording import duration
+
+
+@dataclass(slots=True, eq=False)
+class Attempt:
+    task: Task
+    watch: Watch
+    began: float
+    line: Line = field(default_factory=Line)
+    reading_began: float = 0.0
+
+    def stall_fault(self, stall_seconds: float, now: float) -> Fault:
+        if self.line.step != "read" or now - self.reading_began < stall_seconds / 2:
+            return stall_fault(self.line.step, stall_seconds)
+        # The reading took the time, and would again.
+        if rule := self.watch.rule:
+            return Fault(
+                Cause.RULE, f'Stalled for {duration(stall_seconds)} in the rule "{rule}", which is too slow here.'
+            )
+        return Fault(Cause.HANG, f"Stalled for {duration(stall_seconds)} while parsing the page.")
+
+
+class Performer:
+    """What all workers share."""
+
+    def __init__(self, job: Job, fetcher: Fetcher, announce: Callable[[NowReading], None] | None) -> None:
+        self._job = job
+        self._fetcher = fetcher
+        self._announce = announce
+        self._one_at_a_time = threading.Lock()
+        self._located = needs_locations(job)
+        # Just past the monitor's patience, so that a killed worker's thread ends soon after.
+        self._pattern_seconds = min(limits.PATTERN_SECONDS, job.crawl.stall_seconds + 0.5)
+
+    def attempt(self, task: Task) -> Attempt:
+        return Attempt(task, Watch(self._pattern_seconds), time.monotonic())
+
+    def perform(self, attempt: Attempt) -> Outcome:
+        try:
+            return self._perform(attempt)
+        except PageError as error:
+            return error.fault
+        except Exception as error:  # A bug that one odd page sets off must not cost the others.
+            return Fault(Cause.BUG, str(unexpected(error)))
+
+    def _perform(self, attempt: Attempt) -> Outcome:
+        task, errand = attempt.task, attempt.task.errand
+        if task.work == Work.ROBOTS:
+            return fetch_robots(self._fetcher, errand.url, attempt.line, may_be_private=errand.may_be_private)
+        if task.stored:
+            return self._read(attempt, replace(task.stored, body=decompress(task.stored.body)))
+        reply = self._fetcher.fetch(errand.url, attempt.line, may_be_private=errand.may_be_private)
+        if task.work == Work.PROBE:
+            return Robots()
+        return reply if isinstance(reply, Redirect) else self._read(attempt, reply)
+
+    def _read(self, attempt: Attempt, page: Page) -> Outcome:
+        job, stored = self._job, attempt.task.stored
+        with self._turn(attempt):
+            attempt.reading_began, attempt.line.step = time.monotonic(), "read"
+            document = Document(page, job.request.encoding, located=self._located)
+            discover = job.links.discover and not stored
+            result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
+        if result.forward and not stored:
+            return Redirect(result.forward.url, "meta refresh", page.private)
+        return PageRead(stored or replace(page, body=compress(page.body)), result)
+
+    @contextmanager
+    def _turn(self, attempt: Attempt) -> Iterator[None]:
+        """After a crash, let the supervisor know which one page is being read, in case it happens again."""
+        if self._announce is None:
+            yield
+            return
+        attempt.line.step, queued = "turn", time.monotonic()
+        with self._one_at_a_time:
+            attempt.began += time.monotonic() - queued
+            self._announce(NowReading(attempt.task.errand.visit))
+            try:
+                yield
+            finally:
+                self._announce(NowReading(None))

@@ -1,0 +1,246 @@
+"""The crawl's decisions. It is given a clock, starts no threads and makes no requests."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from spidergui.core import limits, urls
+from spidergui.core.crawl.assembly import Assembly
+from spidergui.core.crawl.frontier import Frontier
+from spidergui.core.crawl.intake import INSIDE, START, Intake
+from spidergui.core.crawl.outage import GIVE_UP_SECONDS, Outage
+from spidergui.core.crawl.setbacks import Setbacks
+from spidergui.core.crawl.tasks import Errand, Outcome, PageRead, Task, Work
+from spidergui.core.faults import Cause, Fault, skipped
+from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Redirect
+from spidergui.core.fetch.robots import FORBIDDEN, Robots
+from spidergui.core.job.model import Job
+from spidergui.core.read.gate import Gate
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store
+from spidergui.core.store.pages import load_page
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import Role, Run, State
+from spidergui.core.store.visits import Visit, Visits
+
+# Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
+_VISITS_IN_ONE_GO = 500
+_MAY_WANT_REREADING = (
+    f"((NOT listed AND roles & {int(Role.NEXT | Role.DISCOVERED | Role.FORWARDED | Role.START)})"
+    " OR EXISTS (SELECT 1 FROM wait WHERE wait.visit = visit.id))"
+)
+
+
+class Engine:
+    def __init__(
+        self, job: Job, store: Store, run: Run, clock: Callable[[], float], log: Callable[[str], None]
+    ) -> None:
+        self._job = job
+        self._run = run
+        self._clock = clock
+        self._log = log
+        self.visits = Visits(store, run.id)
+        self._frontier = Frontier(self.visits, job.crawl)
+        self.intake = Intake(self.visits, self._frontier, Gate(job, self.visits.start_redirects()))
+        self.assembly = Assembly(job, run.id, self.visits, self.intake, log)
+        self.setbacks = Setbacks(job.crawl.retries, self.visits, self._frontier, self.intake, log)
+        self._outage = Outage(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
+        self._in_flight: dict[bytes, list[Errand]] = {}  # By request: the other errands that wait for its end.
+        self._rereading: set[int] = set()
+        self._probing = False
+        self._has_more_now = False
+        self.intake.rereads = dict.fromkeys(visit.id for visit in self.visits.in_state(State.DONE, _MAY_WANT_REREADING))
+
+    @property
+    def offline(self) -> bool:
+        return self._outage.since is not None
+
+    def next_task(self) -> Task | None:
+        now = self._clock()
+        self._has_more_now = False
+        self.setbacks.requeue_due(now)
+        if task := self._next_reread(now) or self._next_probe(now):
+            return task
+        if self._doubts_the_network():
+            return None
+        for _ in range(_VISITS_IN_ONE_GO):
+            if errand := self._frontier.take_begun(now):
+                visit = self.visits.get(errand.visit)
+            elif self._has_pages_left() and (waiting := self._frontier.take(now)):
+                visit, errand = waiting, Errand(waiting.id, waiting.url, bool(waiting.roles & INSIDE))
+                self.visits.move(visit, State.ACTIVE, keep_reason=True)
+            else:
+                return None
+            if visit.state == State.ACTIVE and (task := self._task_for(visit, errand, now)):
+                return task
+        self._has_more_now = True
+        return None
+
+    def next_due(self) -> float:
+        """Return when `next_task` may have something, even if no result comes in before."""
+        if self._has_more_now:
+            return self._clock()
+        if self._doubts_the_network():
+            return self._probe_due()
+        hosts_due = self._frontier.next_due(only_begun=not self._has_pages_left())
+        return min(hosts_due, self.setbacks.next_due(), self._probe_due())
+
+    def accept(self, task: Task, outcome: Outcome) -> None:
+        now = self._clock()
+        self._end(task)
+        if task.work != Work.REREAD and self._is_held_for_outage(task, outcome, now):
+            return
+        if task.work != Work.PROBE:
+            self._apply(task, outcome, now)
+
+    def stop_reason(self) -> StopReason | None:
+        """Return why the run is over, or None while it is not. The time limit is the runner's to keep."""
+        counts = self.visits.counts
+        if self._outage.since is not None and self._clock() - self._outage.since >= GIVE_UP_SECONDS:
+            return StopReason.OFFLINE
+        if counts[State.ACTIVE] or counts[State.RETRY] or self._rereading or self.intake.rereads:
+            return None
+        if not counts[State.WAITING]:
+            return StopReason.COMPLETED
+        return None if self._has_pages_left() else StopReason.PAGE_LIMIT
+
+    def _doubts_the_network(self) -> bool:
+        return self.offline or len(self._outage.held) >= self._job.crawl.threads
+
+    def _has_pages_left(self) -> bool:
+        counts, most = self.visits.counts, self._job.limits.pages
+        return (
+            most is None or counts[State.DONE] + counts[State.ERROR] + counts[State.ACTIVE] + counts[State.RETRY] < most
+        )
+
+    def _task_for(self, visit: Visit, errand: Errand, now: float) -> Task | None:
+        """Return the request that an errand needs, or deal with it here if it needs none."""
+        if errand.hops and (twin := self.visits.find(errand.url)) and twin.state == State.DONE:
+            self._make_alias(visit, errand, twin)
+            return None
+        if self._job.crawl.obey_robots:
+            rules = self.setbacks.robots_for(errand.url, now)
+            if rules is None:
+                self._frontier.begin(urls.host_of(errand.url), now, alone=True)
+                return Task(Work.ROBOTS, errand, now)
+            if isinstance(rules, Fault) or not rules.allows(errand.url):
+                self.setbacks.give_up(visit, errand, rules if isinstance(rules, Fault) else FORBIDDEN)
+                return None
+        request = urls.request_hash(errand.url)
+        if request in self._in_flight:
+            self._in_flight[request].append(errand)
+            return None
+        self._in_flight[request] = []
+        self._frontier.begin(urls.host_of(errand.url), now)
+        return Task(Work.FETCH, errand, now, self.assembly.kinds_wanted(visit))
+
+    def _next_reread(self, now: float) -> Task | None:
+        rereads = self.intake.rereads
+        while rereads:
+            visit = self.visits.get(rereads.popitem()[0])
+            is_free = visit.state == State.DONE and visit.id not in self._rereading
+            if is_free and (kinds := self.assembly.kinds_wanted(visit)):
+                self._rereading.add(visit.id)
+                page = load_page(self.visits.store, visit.id)
+                return Task(Work.REREAD, Errand(visit.id, visit.url, False), now, kinds, page)
+        return None
+
+    def _probe_due(self) -> float:
+        if self._probing or not self._outage.held:
+            return math.inf
+        return max(self._outage.probe_due, self._frontier.rests_until(urls.host_of(self._outage.probe.url)))
+
+    def _next_probe(self, now: float) -> Task | None:
+        if self._probe_due() > now or not self._frontier.is_due(urls.host_of(self._outage.probe.url), now):
+            return None
+        self._probing = True
+        self._frontier.begin(urls.host_of(self._outage.probe.url), now)
+        return Task(Work.PROBE, self._outage.probe, now)
+
+    def _end(self, task: Task) -> None:
+        errand = task.errand
+        if task.work == Work.REREAD:
+            self._rereading.remove(errand.visit)
+            return
+        self._frontier.end(urls.host_of(errand.url), alone=task.work == Work.ROBOTS)
+        if task.work == Work.PROBE:
+            self._probing = False
+        elif task.work == Work.FETCH:
+            for waiting in self._in_flight.pop(urls.request_hash(errand.url)):
+                self._frontier.put_first(waiting)
+
+    def _is_held_for_outage(self, task: Task, outcome: Outcome, now: float) -> bool:
+        was_offline = self.offline
+        if isinstance(outcome, Fault) and outcome.silent:
+            if task.work != Work.PROBE:
+                return self._outage.hold(task, outcome, now)
+            self._outage.probe_failed(now)
+            if self.offline and not was_offline:
+                self._log("The network or the site is down: nothing answers. Waiting for it to come back.")
+        elif task.work == Work.PROBE or not isinstance(outcome, Fault) or _came_from_a_server(outcome):
+            for held, fault, failed_at in self._outage.answered(task):
+                if was_offline:
+                    self._frontier.put_first(held.errand)
+                else:
+                    self._apply(held, fault, failed_at)
+            if was_offline and not self.offline:
+                self._log("The network is back.")
+        return False
+
+    def _apply(self, task: Task, outcome: Outcome, now: float) -> None:
+        errand = task.errand
+        visit = self.visits.get(errand.visit)
+        if isinstance(outcome, Robots):
+            self.setbacks.robots_read(errand, outcome, now)
+            self._frontier.put_first(errand)
+        elif visit.state != (State.DONE if task.work == Work.REREAD else State.ACTIVE):
+            return  # Another visit's redirect has brought its page in the meantime.
+        elif isinstance(outcome, PageRead):
+            self._keep_page(visit, task, outcome)
+        elif isinstance(outcome, Redirect):
+            self._follow_redirect(visit, errand, outcome)
+        elif task.work == Work.ROBOTS:
+            self.setbacks.robots_failed(visit, errand, outcome, now)
+        else:
+            self.setbacks.fail(visit, errand, outcome, now)
+
+    def _follow_redirect(self, visit: Visit, errand: Errand, redirect: Redirect) -> None:
+        hop = Errand(visit.id, redirect.url, redirect.private, errand.hops + 1, errand.redirected_by or redirect.how)
+        if hop.hops > limits.REDIRECTS:
+            self.setbacks.fail(visit, replace(errand, hops=0), ENDLESS_REDIRECTS, self._clock())
+        elif refusal := self.intake.redirect_refusal(visit, redirect.url):
+            self.setbacks.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
+        else:
+            self._frontier.put_first(hop)
+
+    def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
+        if task.work == Work.FETCH:
+            asked = visit
+            visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
+            visit.attempts, visit.target = asked.attempts + 1, None
+            self.visits.move(visit, State.DONE)
+            self.visits.save_page(visit, read.packed)
+            if visit.id != asked.id:
+                self._make_alias(asked, task.errand, visit)
+            self._note_start_page(visit)
+        self.assembly.apply(visit, read.result, private=read.packed.private)
+        # Other rows may have come to wait for this page, under other rules, while it was on its way.
+        if self.assembly.kinds_wanted(self.visits.get(visit.id) if len(self._job.page_rules) > 1 else visit):
+            self.intake.rereads[visit.id] = None
+
+    def _make_alias(self, visit: Visit, errand: Errand, target: Visit) -> None:
+        visit.target = target.id
+        reason = f"Redirected to {target.url} ({errand.redirected_by}), which is read in its place."
+        self.visits.move(visit, State.REDIRECT, skipped(Cause.REDIRECT, reason))
+        self.assembly.redirect(visit, target)
+        if visit.roles & START and self.intake.widen_scope(target.url):
+            self._log(f"The start page {visit.url} redirects to {target.host}, which joins the scope.")
+        self._note_start_page(target)
+
+    def _note_start_page(self, visit: Visit) -> None:
+        if visit.roles & START and not self._run.read_start_page:
+            runs.update_run(self.visits.store, self._run, read_start_page=True)
+
+
+def _came_from_a_server(fault: Fault) -> bool:
+    return fault.cause not in (Cause.NETWORK, Cause.STALL, Cause.PRIVATE, Cause.CERTIFICATE, Cause.BUG)

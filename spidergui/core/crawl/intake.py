@@ -1,0 +1,172 @@
+"""From links to visits: each URL once, at the depth of its shortest path, waiting or skipped with a reason."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spidergui.core import urls
+from spidergui.core.crawl.frontier import Frontier
+from spidergui.core.faults import Cause, Fault
+from spidergui.core.read.document import Link
+from spidergui.core.read.gate import Gate
+from spidergui.core.store.schema import LinkKind, Role, State
+from spidergui.core.store.visits import Visit, Visits, links_from
+
+# Plain numbers, because arithmetic on flags is slow and runs for every link.
+START, NEXT, DISCOVERED, DETAIL, FORWARDED, INSIDE = map(int, Role)
+_BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP)
+# Skips that only a fetch could decide, and the roles that are worth another.
+_REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | NEXT | DETAIL}
+_REMEMBERED_LINKS = 200_000
+
+
+class Route(NamedTuple):
+    """One way to a URL."""
+
+    roles: int
+    depth: int
+    priority: float
+    parent: int
+
+
+class Intake:
+    def __init__(self, visits: Visits, frontier: Frontier, gate: Gate) -> None:
+        self._visits = visits
+        self._frontier = frontier
+        self._gate = gate
+        self._known: dict[str, tuple[int, int, int]] = {}
+        self.rereads: dict[int, None] = {}  # Done visits that more rules may now want to read.
+
+    def admit(self, link: Link, route: Route) -> Visit:
+        visit = self._visits.find(link.url)
+        if visit is not None:
+            if not link.fault:
+                self._improve(visit, route)
+            return visit
+        host = urls.host_of(link.url) if urls.is_web(link.url) else ""
+        visit = Visit(0, link.url, host, State.WAITING, 0 if link.fault else route.roles, route.depth, route.priority)
+        if fault := link.fault or self._refusal(visit):
+            visit.state = State.SKIPPED
+        self._visits.add(visit, route.parent, fault)
+        if not fault:
+            self._frontier.offer(visit)
+        return visit
+
+    def admit_discovered(self, links: Sequence[Link], route: Route) -> list[int]:
+        """Most links are in every page's menu, so those that can change nothing are answered from memory."""
+        if len(self._known) > _REMEMBERED_LINKS:
+            self._known.clear()
+        ids = []
+        for link in links:
+            known = self._known.get(link.url)
+            if known is None or route.depth < known[1] or route.roles & ~known[2]:
+                visit = self.admit(link, route)
+                known = self._known[link.url] = visit.id, visit.depth, visit.roles
+            ids.append(known[0])
+        return ids
+
+    def landing(self, visit: Visit, url: str) -> Visit:
+        """Return the visit for the URL at which another's redirects have ended."""
+        target = self._visits.find(url)
+        if target is None:
+            target = Visit(0, url, urls.host_of(url), State.ACTIVE, 0, visit.depth, visit.priority)
+            self._visits.add(target, visit.id, None)
+        return target
+
+    def forward(self, visit: Visit, target: Visit) -> None:
+        """Let a redirect's target take over what was wanted of the visit."""
+        self._improve(target, self._route_through(visit, target))
+
+    def wants_listing(self, visit: Visit) -> bool:
+        """Tell whether the top-level rules should read this page, and have not."""
+        return not visit.listed and self._is_for_top_rules(visit)
+
+    def redirect_refusal(self, visit: Visit, url: str) -> Fault | None:
+        if visit.roles & START:
+            return None
+        return self._gate.redirect_refusal(url, discovered=not visit.roles & (NEXT | DETAIL))
+
+    def widen_scope(self, url: str) -> bool:
+        if not self._gate.widen(url):
+            return False
+        site = urls.site_of(url)
+        for visit in self._visits.in_state(
+            State.SKIPPED, "host IN (?, ?) AND cause = ?", site, f"www.{site}", Cause.SCOPE
+        ):
+            self._judge(visit)
+        return True
+
+    def judge_all_anew(self) -> None:
+        """Apply filters that have been changed since the run began."""
+        for visit in self._visits.in_state(State.WAITING):
+            self._judge(visit)
+        for visit in self._visits.in_state(State.SKIPPED):
+            if visit.cause in (*_BY_FILTERS, Cause.ROBOTS, Cause.REDIRECT_REFUSED):
+                self._judge(visit)
+
+    def requeue(self, visit: Visit, *, keep_reason: bool = False) -> None:
+        self._visits.move(visit, State.WAITING, keep_reason=keep_reason)
+        self._frontier.offer(visit)
+
+    def _improve(self, first: Visit, first_route: Route) -> None:
+        """Give a visit another route. A shorter one shortens the way to all that lies behind it."""
+        pending = deque([(first, first_route)])
+        while pending:
+            visit, route = pending.popleft()
+            if visit is not first:
+                visit = self._visits.get(visit.id)
+            gained, is_shorter = route.roles & ~visit.roles, route.depth < visit.depth
+            if not (gained or is_shorter or route.priority < visit.priority):
+                continue
+            visit.roles |= gained
+            visit.depth, visit.priority = min(visit.depth, route.depth), min(visit.priority, route.priority)
+            self._visits.save_route(visit, route.parent if is_shorter else None)
+            if visit.state == State.WAITING:
+                self._frontier.offer(visit)
+            elif visit.state == State.SKIPPED:
+                if visit.cause in _BY_FILTERS or gained & _REOPENED_BY.get(visit.cause, 0):
+                    self._judge(visit)
+            elif visit.target is not None:
+                target = self._visits.get(visit.target)
+                pending.append((target, self._route_through(visit, target)))
+            elif visit.state == State.DONE and gained and self.wants_listing(visit):
+                self.rereads[visit.id] = None
+            if is_shorter and visit.state in (State.DONE, State.ERROR):
+                pending += self._routes_from(visit)
+
+    def _routes_from(self, visit: Visit) -> list[tuple[Visit, Route]]:
+        routes = []
+        for kind, targets in links_from(self._visits.store, visit.id):
+            depth = visit.depth + (kind != LinkKind.NEXT)
+            behind = (target for target in map(self._visits.get, targets) if target.depth > depth)
+            routes += [(target, Route(0, depth, depth, visit.id)) for target in behind]
+        return routes
+
+    def _route_through(self, visit: Visit, target: Visit) -> Route:
+        roles = visit.roles & (START | DETAIL)
+        if self._is_for_top_rules(visit) and (
+            visit.roles & (START | NEXT) or not self._gate.redirect_refusal(target.url, discovered=True)
+        ):
+            roles |= FORWARDED
+        return Route(roles, visit.depth, visit.priority, visit.id)
+
+    def _is_for_top_rules(self, visit: Visit) -> bool:
+        if visit.roles & (START | FORWARDED):
+            return True
+        return bool(visit.roles & (NEXT | DISCOVERED)) and not self._gate.refusal(
+            visit.url, discovered=not visit.roles & NEXT
+        )
+
+    def _refusal(self, visit: Visit) -> Fault | None:
+        if visit.roles & (START | FORWARDED):
+            return None
+        discovered = not visit.roles & (NEXT | DETAIL)
+        return self._gate.refusal(visit.url, discovered=discovered) or self._gate.depth_refusal(visit.depth)
+
+    def _judge(self, visit: Visit) -> None:
+        if not visit.roles:  # Only a link trap has led to it.
+            return
+        if fault := self._refusal(visit):
+            self._visits.move(visit, State.SKIPPED, fault)
+        elif visit.state == State.SKIPPED:
+            self.requeue(visit)

@@ -1,0 +1,108 @@
+"""What the crawl process and its supervisor say to each other."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from spidergui.core.crawl.plan import Mode
+from spidergui.core.errors import SpiderError
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.status import counts_in_words
+from spidergui.core.wording import duration
+
+HEARTBEAT_SECONDS = 0.25
+
+
+def hang_seconds(stall_seconds: float) -> float:
+    """Return how long a crawl process may be silent before it counts as hung."""
+    return min(stall_seconds, 30) + 3
+
+
+@dataclass(frozen=True)
+class Retry:
+    ids: list[int] | None = None  # None for the whole error queue.
+
+
+@dataclass(frozen=True)
+class Pause:
+    paused: bool
+
+
+class Stop:
+    pass
+
+
+@dataclass(frozen=True)
+class Order:
+    """The first message to a crawl process."""
+
+    job_text: str
+    store_path: Path
+    mode: Mode = Mode.AUTO
+    retry: Retry | None = None
+    paused: bool = False
+    replaces: str = ""  # What became of the process before this one.
+    careful: bool = False  # Read one page at a time, and announce each.
+    culprit: int | None = None  # The visit that brought down the processes before.
+
+
+class Heartbeat:
+    pass
+
+
+class Began:
+    """The run is in the store."""
+
+
+@dataclass(frozen=True)
+class NowReading:
+    visit: int | None
+
+
+@dataclass(frozen=True)
+class Activity:
+    worker: int
+    url: str
+    step: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Progress:
+    counts: dict[str, int]
+    seconds: float
+    pages_per_second: float
+    pages_left: int
+    workers: tuple[Activity, ...]
+    paused: bool
+    offline: bool
+
+    def in_words(self) -> str:
+        parts = [counts_in_words(self.counts)]
+        if self.offline:
+            parts.append("waiting for the network to come back")
+        elif self.paused:
+            parts.append("paused")
+        elif self.pages_per_second:
+            parts.append(f"{self.pages_per_second:,.1f} pages/s")
+            parts.append(f"about {duration(math.ceil(self.pages_left / self.pages_per_second))} left")
+        return " · ".join(parts)
+
+
+@dataclass(frozen=True)
+class Logged:
+    messages: list[str]
+
+
+class Replace:
+    """All is saved, and a thread is stuck where only the end of the process can stop it."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    reason: StopReason
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: SpiderError

@@ -1,0 +1,61 @@
+"""Whether to go on with the latest run or begin a new one."""
+
+import math
+from enum import Enum
+
+from spidergui.core.errors import UsageError
+from spidergui.core.faults import Cause
+from spidergui.core.job.model import Job
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import Run, State, Visit
+
+
+class Mode(Enum):
+    AUTO = "auto"
+    RESUME = "resume"
+    RESTART = "restart"
+
+
+class RulesChangedError(UsageError):
+    pass
+
+
+def run_to_resume(store: Store, job: Job, mode: Mode) -> Run | None:
+    run = runs.latest_run(store)
+    if run is None or mode == Mode.RESTART:
+        return None
+    earlier = runs.job_of(run)
+    if mode == Mode.AUTO and runs.is_finished(run) and not _limit_was_raised(store, run, earlier, job):
+        return None
+    if job.reads_like(earlier):
+        return run
+    if not run.read_start_page:
+        return None
+    raise RulesChangedError(
+        "The rules or start pages have changed since the latest run began, and one table cannot mix the two. "
+        "Start a new run with --restart, or undo the change."
+    )
+
+
+def _limit_was_raised(store: Store, run: Run, earlier: Job, job: Job) -> bool:
+    def raised(name: str) -> bool:
+        before, now = (
+            math.inf if value is None else value for value in (getattr(one.limits, name) for one in (earlier, job))
+        )
+        return bool(now > before)
+
+    too_deep = Visit.select().where(Visit.run == run.id, Visit.state == State.SKIPPED, Visit.cause == Cause.DEPTH)
+    return (
+        (run.stop_reason == StopReason.PAGE_LIMIT and raised("pages"))
+        or (run.stop_reason == StopReason.TIME_LIMIT and raised("minutes"))
+        or (raised("depth") and too_deep.exists(store.database))
+    )
+
+
+def filters_differ(earlier: Job, job: Job) -> bool:
+    def filters(one: Job) -> tuple[object, ...]:
+        return one.links, one.limits.depth, one.crawl.obey_robots
+
+    return filters(earlier) != filters(job)

@@ -1,0 +1,61 @@
+"""The crawl process. A supervisor starts it, and it ends with its run or with that supervisor."""
+
+import threading
+import time
+from collections import deque
+
+from spidergui.core.child import Ended, Parent, die_after, leave
+from spidergui.core.crawl.attempt import Performer
+from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, Order, hang_seconds
+from spidergui.core.crawl.runner import Runner
+from spidergui.core.crawl.session import Session
+from spidergui.core.errors import SpiderError, unexpected
+from spidergui.core.fetch.fetcher import Fetcher
+from spidergui.core.job.file import parse_job
+from spidergui.core.read.cleaning import prepare
+from spidergui.core.store.database import writing
+
+_ORPHAN_SECONDS = 0.5
+
+
+def main() -> None:
+    parent = Parent()
+    order = parent.receive()
+    if not isinstance(order, Order):
+        leave()
+    controls: deque[object] = deque()
+
+    def on_control(control: object) -> None:
+        controls.append(control)
+        if isinstance(control, Ended):  # Leave time to commit, but free the job even if the main thread is busy.
+            time.sleep(_ORPHAN_SECONDS)
+            leave()
+
+    parent.listen(on_control)
+    try:
+        job = parse_job(order.job_text)
+        threading.Thread(target=_beat, args=(parent, hang_seconds(job.crawl.stall_seconds)), daemon=True).start()
+        with writing(order.store_path) as store:
+            prepare(job)
+            session = Session(job, store, order, time.monotonic)
+            parent.send(Began())
+            performer = Performer(job, Fetcher(job, session.cookies), parent.send if order.careful else None)
+            runner = Runner(session, performer, controls, parent.send)
+            ending: object = runner.run()
+    except SpiderError as error:
+        ending = Failed(error)
+    except Exception as error:
+        ending = Failed(unexpected(error))
+    parent.send(ending)
+    leave()
+
+
+def _beat(parent: Parent, hang_seconds: float) -> None:
+    while True:
+        parent.send(Heartbeat())
+        die_after(hang_seconds + 2)  # For a hung process whose supervisor is gone.
+        time.sleep(HEARTBEAT_SECONDS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+"""What becomes of a visit that gave no page: another try later, the error queue, or the skipped links."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from heapq import heappop, heappush
+
+from spidergui.core import urls
+from spidergui.core.crawl.frontier import Frontier
+from spidergui.core.crawl.intake import Intake
+from spidergui.core.crawl.tasks import Errand
+from spidergui.core.faults import Cause, Fault
+from spidergui.core.fetch import robots
+from spidergui.core.fetch.robots import Robots
+from spidergui.core.store.schema import State
+from spidergui.core.store.visits import Visit, Visits
+from spidergui.core.wording import duration
+
+_LONGEST_BACKOFF = 600
+_ROBOTS_LIFETIME = 86_400
+_ROBOTS_FAULT_LIFETIME = 60
+
+
+class Setbacks:
+    def __init__(
+        self, retries: int, visits: Visits, frontier: Frontier, intake: Intake, log: Callable[[str], None]
+    ) -> None:
+        self._retries = retries
+        self._visits = visits
+        self._frontier = frontier
+        self._intake = intake
+        self._log = log
+        self._delayed: list[tuple[float, int]] = []
+        self._robots: dict[str, tuple[Robots | Fault, float]] = {}
+        self._robots_failures: Counter[str] = Counter()
+
+    def fail(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
+        visit.attempts += 1
+        self._rest_host(errand, fault, now, _backoff(visit.attempts))
+        if fault.retry and visit.attempts <= self._retries:
+            self._visits.move(visit, State.RETRY, _with_hop(errand, fault))
+            heappush(self._delayed, (now + _backoff(visit.attempts), visit.id))
+        else:
+            self.give_up(visit, errand, fault)
+
+    def give_up(self, visit: Visit, errand: Errand, fault: Fault) -> None:
+        fault = _with_hop(errand, fault)
+        self._visits.move(visit, State.SKIPPED if fault.skip else State.ERROR, fault)
+        if not fault.skip:
+            self._log(f"{visit.url} failed: {fault.reason}")
+
+    def requeue_due(self, now: float) -> None:
+        while self._delayed and self._delayed[0][0] <= now:
+            visit = self._visits.get(heappop(self._delayed)[1])
+            if visit.state == State.RETRY:
+                self._intake.requeue(visit, keep_reason=True)
+
+    def next_due(self) -> float:
+        return self._delayed[0][0] if self._delayed else math.inf
+
+    def retry_errors(self, ids: list[int] | None) -> int:
+        """Put these failed visits, or all of them, back into the run queue."""
+        self._robots = {origin: entry for origin, entry in self._robots.items() if isinstance(entry[0], Robots)}
+        wanted, count = set(ids or ()), 0
+        for visit in self._visits.in_state(State.ERROR):
+            if ids is None or visit.id in wanted:
+                visit.attempts = 0
+                self._intake.requeue(visit)
+                count += 1
+        return count
+
+    def robots_for(self, url: str, now: float) -> Robots | Fault | None:
+        """Return the rules for a URL, or why there are none, or None if they have yet to be fetched."""
+        verdict, expiry = self._robots.get(urls.origin_of(url), (None, now))
+        return verdict if now < expiry else None
+
+    def robots_read(self, errand: Errand, rules: Robots, now: float) -> None:
+        self._robots[urls.origin_of(errand.url)] = rules, now + _ROBOTS_LIFETIME
+        self._frontier.set_crawl_delay(urls.host_of(errand.url), rules.delay)
+        if rules.delay:
+            self._log(
+                f"The robots.txt of {urls.host_of(errand.url)} asks for {duration(rules.delay)} between requests."
+            )
+
+    def robots_failed(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
+        """The tries are counted for the site, so that a thousand waiting pages do not ask a thousand times."""
+        origin, fault = urls.origin_of(errand.url), robots.unread(fault)
+        self._robots_failures[origin] += 1
+        failures = self._robots_failures[origin]
+        if fault.retry and failures <= self._retries:
+            self._rest_host(errand, replace(fault, host_wait=fault.host_wait or 0), now, _backoff(failures))
+            self._visits.move(visit, State.WAITING, fault)
+            self._frontier.offer(visit)
+            return
+        del self._robots_failures[origin]
+        if fault.cause != Cause.PRIVATE:  # That depends on who asked.
+            self._robots[origin] = fault, now + _ROBOTS_FAULT_LIFETIME
+        visit.attempts += failures
+        self.give_up(visit, errand, fault)
+
+    def _rest_host(self, errand: Errand, fault: Fault, now: float, backoff: float) -> None:
+        if fault.host_wait is not None:
+            host, seconds = urls.host_of(errand.url), fault.host_wait or backoff
+            self._frontier.hold(host, now + seconds)
+            self._log(f"Waiting {duration(seconds)} before asking {host} again: {fault.reason}")
+
+
+def _backoff(attempts: int) -> float:
+    return float(min(2 ** (attempts - 1), _LONGEST_BACKOFF))
+
+
+def _with_hop(errand: Errand, fault: Fault) -> Fault:
+    return replace(fault, reason=f"Redirected to {errand.url}: {fault.reason}") if errand.hops else fault

@@ -1,0 +1,46 @@
+"""What the engine asks of a worker, and what comes back."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from spidergui.core.faults import Fault
+from spidergui.core.fetch.fetcher import Redirect
+from spidergui.core.fetch.robots import Robots
+from spidergui.core.page import Page
+from spidergui.core.read.reading import PageResult
+
+
+@dataclass(frozen=True, slots=True)
+class Errand:
+    """One request for a visit: to its own URL, or to where redirects have led."""
+
+    visit: int
+    url: str
+    may_be_private: bool
+    hops: int = 0
+    redirected_by: str = ""
+
+
+class Work(Enum):
+    FETCH = "fetch"
+    ROBOTS = "robots"  # Fetch the robots.txt that the errand needs first.
+    REREAD = "reread"  # Read a stored page under rules that did not need it when it was fetched.
+    PROBE = "probe"  # See whether anything answers at all.
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    work: Work
+    errand: Errand
+    started: float
+    kinds: tuple[str, ...] = ()
+    stored: Page | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PageRead:
+    packed: Page  # Its body is compressed.
+    result: PageResult
+
+
+Outcome = PageRead | Redirect | Robots | Fault

@@ -1,0 +1,1 @@
+"""Trying a job on one page, without following or storing anything."""

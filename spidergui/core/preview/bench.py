@@ -1,0 +1,119 @@
+"""A sample under changing rules. Its tree and its links are worked out once."""
+
+from functools import cached_property, lru_cache
+
+from w3lib.encoding import html_to_unicode
+
+from spidergui.core import urls
+from spidergui.core.fetch.robots import FORBIDDEN, Robots
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.preview.outline import Outline
+from spidergui.core.preview.result import Marks, Place, Preview, PreviewLink, PreviewRow, SourceText
+from spidergui.core.preview.sampling import Sample
+from spidergui.core.read import links
+from spidergui.core.read.document import Document, Link
+from spidergui.core.read.gate import Gate
+from spidergui.core.read.reading import Reading, Row, Trace, read_page
+from spidergui.core.read.watch import Watch
+from spidergui.core.table import first_missing, key_of
+
+NOT_FOLLOWED = "No rule follows it, and “Follow every link” is off."
+
+
+class Bench:
+    def __init__(self, sample: Sample, encoding: str) -> None:
+        self.encoding = encoding
+        self._document = Document(sample.page, encoding, located=True)
+        self._robots_allow = lru_cache(maxsize=None)(Robots(sample.robots_txt).allows)
+        self._trace = Trace()
+
+    def source_text(self) -> SourceText:
+        document = self._document
+        bad = document.text.count("\ufffd")
+        better = ""
+        if bad:  # Only to offer it. The page is still read as it declares.
+            body = document.page.body.replace(b"charset", b"-").replace(b"CHARSET", b"-")
+            guess, text = html_to_unicode(None, body, url=document.page.url)
+            better = guess if "\ufffd" not in text and guess != "cp1252" else ""
+        return SourceText(document.text, document.encoding, bad, better)
+
+    def preview(self, job: Job, kind: str, pattern_seconds: float) -> Preview:
+        trace = Trace()
+        result = read_page(
+            job, self._document, [kind], Watch(pattern_seconds), discover=job.links.discover, trace=trace
+        )
+        self._trace = trace
+        reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
+        counts = {name: len(matches) for name, matches in trace.matches.items()}
+        return Preview(
+            _rows(job, reading), self._links(job, reading), counts, result.forward.url if result.forward else ""
+        )
+
+    def marks(self) -> Marks:
+        """Return the places of the latest preview. The grid need not wait for these."""
+        places: dict[int, Place | None] = {}
+        by_rule = {}
+        for name, matches in self._trace.matches.items():
+            pieces = [piece for match in matches for piece in match.groups or [match.piece]]
+            places |= {id(piece): piece.place() for piece in pieces}
+            by_rule[name] = sorted(place for piece in pieces if (place := places[id(piece)]))
+        cells = [
+            {column: place for column, piece in row.items() if (place := places.get(id(piece)))}
+            for row in self._trace.pieces
+        ]
+        return Marks(by_rule, cells)
+
+    @cached_property
+    def outline(self) -> Outline:
+        _ = self._document.source.tree  # Parsing is what finds the elements' ends.
+        return Outline(self._document.source)
+
+    def _links(self, job: Job, reading: Reading) -> list[PreviewLink]:
+        url, origin = self._document.page.url, urls.origin_of(self._document.page.url) + "/"
+        gate = Gate(job, [url] if reading.rule == TOP else [])
+        depth = _depth_of(job, reading.rule)
+        too_deep = gate.depth_refusal(depth + 1)
+
+        def refusal(link: Link, *, discovered: bool, is_next: bool = False) -> str:
+            fault = link.fault or gate.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
+            if not fault and job.crawl.obey_robots and link.url.startswith(origin) and not self._robots_allow(link.url):
+                fault = FORBIDDEN
+            return fault.reason if fault else ""
+
+        next_rule = next(
+            (name for name, rule in job.rules.items() if rule.follow == "next" and job.page_of(name) == reading.rule),
+            "",
+        )
+        found = [
+            PreviewLink(link.url, next_rule, True, refusal(link, discovered=False, is_next=True))
+            for link in reading.next
+        ]
+        details = {link: rule for row in reading.rows for rule, link in row.details.items()}
+        found += [PreviewLink(link.url, rule, False, refusal(link, discovered=False)) for link, rule in details.items()]
+        by_rules = {link.url for link in found}
+        return found + [
+            PreviewLink(link.url, "", False, refusal(link, discovered=True) if job.links.discover else NOT_FOLLOWED)
+            for link in links.discover(self._document)
+            if link.url not in by_rules
+        ]
+
+
+def _depth_of(job: Job, kind: str) -> int:
+    return 0 if kind == TOP else 1 + _depth_of(job, job.page_of(kind))
+
+
+def _rows(job: Job, reading: Reading) -> list[PreviewRow]:
+    """`require` and `key` can judge only a row that this one page completes."""
+    seen: set[bytes] = set()
+    rows = []
+    for row in reading.rows:
+        dropped = ""
+        if reading.rule == TOP and not row.details:
+            if lacks := first_missing(row.cells, job.require):
+                dropped = f'The required "{lacks}" is empty.'
+            elif key := key_of(row.cells, job.key):
+                dropped = "An earlier row has the same key." if key in seen else ""
+                seen.add(key)
+        details = {rule: link.url for rule, link in row.details.items() if not link.fault}
+        rows.append(PreviewRow(row.cells, row.unread, details, dropped))
+    return rows

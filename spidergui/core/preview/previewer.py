@@ -1,0 +1,84 @@
+"""The caller's end of the preview process."""
+
+import threading
+from typing import Any
+
+from spidergui.core import limits
+from spidergui.core.child import Child, Ended
+from spidergui.core.faults import Cause, Fault, PageError
+from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS
+from spidergui.core.job.model import Job
+from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.sampling import Sample, Sampler
+from spidergui.core.wording import duration
+
+_LOADING_SECONDS = 60
+
+
+class Previewer:
+    """Every call waits for its answer, and may raise PageError. Only `interrupt` is for another thread."""
+
+    def __init__(self, pattern_seconds: float = limits.PATTERN_SECONDS) -> None:
+        self._pattern_seconds = pattern_seconds
+        self._lock = threading.RLock()
+        self._child: Child | None = None
+        self._loaded: tuple[Sample, str] | None = None
+
+    def source_text(self, job: Job, sample: Sample) -> SourceText:
+        with self._lock:
+            self._load(job, sample)
+            text: SourceText = self._call("source_text")
+            return text
+
+    def preview(self, job: Job, sample: Sample, kind: str) -> Preview:
+        with self._lock:
+            self._load(job, sample)
+            self._call("use_job", job.text)
+            seconds = job.crawl.stall_seconds
+            preview: Preview = self._call("preview", kind, min(self._pattern_seconds, seconds), seconds=seconds + 1)
+            return preview
+
+    def marks(self) -> Marks:
+        marks: Marks = self._call("marks")
+        return marks
+
+    def ancestors(self, job: Job, sample: Sample, offset: int) -> list[Ancestor]:
+        with self._lock:
+            self._load(job, sample)
+            ancestors: list[Ancestor] = self._call("ancestors", offset)
+            return ancestors
+
+    def past_refreshes(self, job: Job, sample: Sample, kind: str, sampler: Sampler) -> tuple[Sample, Preview]:
+        """Preview a fetched page or, as the crawl would, the one that its meta refresh leads to."""
+        for _ in range(limits.REDIRECTS + 1):
+            preview = self.preview(job, sample, kind)
+            if not preview.forward:
+                return sample, preview
+            sample = sampler.fetch(job, preview.forward, may_be_private=sample.page.private)
+        raise PageError(ENDLESS_REDIRECTS)
+
+    def interrupt(self) -> None:
+        """End the process, and with it any call. The next call starts another."""
+        child, self._child, self._loaded = self._child, None, None
+        if child:
+            child.kill()
+
+    def _load(self, job: Job, sample: Sample) -> None:
+        if self._child is None or self._loaded != (sample, job.request.encoding):
+            self._child = self._child or Child("spidergui.core.preview.process")
+            self._call("load", sample, job.request.encoding)
+            self._loaded = sample, job.request.encoding
+
+    def _call(self, name: str, *arguments: Any, seconds: float = _LOADING_SECONDS) -> Any:
+        with self._lock:
+            reply: Any = Ended()
+            if child := self._child:
+                child.send((name, arguments, seconds))
+                reply = child.receive(seconds)
+            if reply is None or isinstance(reply, Ended):
+                self.interrupt()
+                what = f"was given up after {duration(seconds)}" if reply is None else "ended the preview process"
+                raise PageError(Fault(Cause.HANG, f"Reading the page {what}."))
+            if isinstance(reply[0], Exception):
+                raise reply[0]
+            return reply[0]

@@ -1,0 +1,62 @@
+"""The preview process. Rules run here, so that no page or pattern can freeze the window or outlast its time."""
+
+from queue import SimpleQueue
+from typing import Any
+
+from spidergui.core.child import Ended, Parent, die_after, leave
+from spidergui.core.errors import SpiderError, unexpected
+from spidergui.core.faults import PageError
+from spidergui.core.job.file import parse_job
+from spidergui.core.job.model import Job
+from spidergui.core.preview.bench import Bench
+from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.sampling import Sample
+from spidergui.core.read.cleaning import prepare
+
+
+class Service:
+    """The calls that a Previewer makes."""
+
+    _sample: Sample
+    _bench: Bench
+    _job: Job
+
+    def load(self, sample: Sample, encoding: str) -> None:
+        self._sample, self._bench = sample, Bench(sample, encoding)
+
+    def use_job(self, text: str) -> None:
+        self._job = parse_job(text, self._sample.page.url)
+        prepare(self._job)
+
+    def source_text(self) -> SourceText:
+        return self._bench.source_text()
+
+    def preview(self, kind: str, pattern_seconds: float) -> Preview:
+        return self._bench.preview(self._job, kind, pattern_seconds)
+
+    def marks(self) -> Marks:
+        return self._bench.marks()
+
+    def ancestors(self, offset: int) -> list[Ancestor]:
+        return self._bench.outline.ancestors(offset)
+
+
+def main() -> None:
+    parent, service = Parent(), Service()
+    calls: SimpleQueue[tuple[str, tuple[Any, ...], float]] = SimpleQueue()
+    parent.listen(lambda call: leave() if isinstance(call, Ended) else calls.put(call))
+    while True:
+        name, arguments, seconds = calls.get()
+        die_after(seconds + 2)
+        try:
+            reply = getattr(service, name)(*arguments)
+        except (SpiderError, PageError) as error:
+            reply = error
+        except Exception as error:
+            reply = unexpected(error)
+        die_after(None)
+        parent.send([reply])
+
+
+if __name__ == "__main__":
+    main()

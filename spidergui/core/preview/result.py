@@ -1,0 +1,55 @@
+"""What a preview shows."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spidergui.core.table import Value
+from spidergui.core.wording import counted
+
+Place = tuple[int, int]
+
+
+class PreviewRow(NamedTuple):
+    cells: dict[str, Value]
+    unread: list[str]
+    details: dict[str, str]  # The URL that each detail rule leads to.
+    dropped: str  # Why the crawl would drop it, if it would.
+
+
+class PreviewLink(NamedTuple):
+    url: str
+    rule: str  # The rule that found it, or nothing for a link that is merely on the page.
+    is_next: bool
+    refusal: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    rows: list[PreviewRow]
+    links: list[PreviewLink]
+    match_counts: dict[str, int]
+    forward: str  # Where the page, being only a meta refresh, leads.
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Where in the source a preview's matches and cells stand."""
+
+    by_rule: dict[str, list[Place]]
+    cells: list[dict[str, Place]]
+
+
+@dataclass(frozen=True)
+class SourceText:
+    text: str
+    encoding: str
+    bad_characters: int
+    better_encoding: str  # One in which the page has none.
+
+    def complaint(self) -> str:
+        return f"Read as {self.encoding}, the page has {counted(self.bad_characters, 'bad character')} (\ufffd)."
+
+
+class Ancestor(NamedTuple):
+    selector: str
+    place: Place

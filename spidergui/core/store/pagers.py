@@ -1,0 +1,66 @@
+"""The pages of each pager, in order. A pager is named by its first page and the rule whose page that is."""
+
+from dataclasses import dataclass
+
+from spidergui.core.store.database import Store
+from spidergui.core.store.schema import PagerStop
+
+_WHERE = "FROM pager_page WHERE pager = ? AND rule = ?"
+
+
+@dataclass(frozen=True, slots=True)
+class Pager:
+    store: Store
+    run_id: int
+    first: int
+    rule: str
+
+    def append(self, visit_id: int) -> bool:
+        """Add a page at the end, unless the pager has it. Return whether it was added."""
+        known = "SELECT 1 FROM pager_page INDEXED BY pagerpage_visit WHERE visit = ? AND pager = ? AND rule = ?"
+        if self.store.value(known, visit_id, self.first, self.rule):
+            return False
+        last = self.store.value(f"SELECT max(number) {_WHERE}", self.first, self.rule) or 0
+        self.store.sql(
+            "INSERT INTO pager_page (run, pager, rule, number, visit) VALUES (?, ?, ?, ?, ?)",
+            *(self.run_id, self.first, self.rule, last + 1, visit_id),
+        )
+        return True
+
+    def visit_at(self, number: int) -> int | None:
+        found: int | None = self.store.value(f"SELECT visit {_WHERE} AND number = ?", self.first, self.rule, number)
+        return found
+
+    def repeated_by(self, number: int, fingerprint: bytes) -> int | None:
+        """Return the number of another page with this fingerprint, whose rows were kept."""
+        found: int | None = self.store.value(
+            f"SELECT number {_WHERE} AND fingerprint = ? AND number != ? AND repeats IS NULL",
+            *(self.first, self.rule, fingerprint, number),
+        )
+        return found
+
+    def empty_pages(self, first_number: int, last_number: int) -> int:
+        found: int = self.store.value(
+            f"SELECT count(*) {_WHERE} AND number BETWEEN ? AND ? AND stop IS NOT NULL AND +fingerprint IS NULL",
+            *(self.first, self.rule, first_number, last_number),
+        )
+        return found
+
+    def record(self, number: int, fingerprint: bytes | None, rows: int, stop: PagerStop, repeats: int | None) -> None:
+        self.store.sql(
+            """UPDATE pager_page SET fingerprint = ?, row_count = ?, stop = ?, repeats = ?
+            WHERE pager = ? AND rule = ? AND number = ?""",
+            *(fingerprint, rows, stop, repeats, self.first, self.rule, number),
+        )
+
+
+def place_in_pager(store: Store, visit_id: int, rule: str) -> tuple[int, int] | None:
+    """Return the first page and the number under which a pager expects this page."""
+    found: tuple[int, int] | None = store.sql(
+        "SELECT pager, number FROM pager_page WHERE visit = ? AND rule = ? ORDER BY pager, number", visit_id, rule
+    ).fetchone()
+    return found
+
+
+def redirect(store: Store, old_visit: int, new_visit: int) -> None:
+    store.sql("UPDATE pager_page SET visit = ? WHERE visit = ?", new_visit, old_visit)

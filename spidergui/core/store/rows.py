@@ -1,0 +1,95 @@
+"""The writer's view of one run's rows, and of the detail pages that they wait for."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spidergui.core.job.model import Job
+from spidergui.core.store.database import Store
+from spidergui.core.store.schema import EXPORTED, RowState
+from spidergui.core.table import Value, first_missing, key_of
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Wait(NamedTuple):
+    visit: int
+    pager: int = 0
+    number: int = 1
+
+
+@dataclass(slots=True)
+class Draft:
+    """A row, with all that decides where it stands and what it still lacks."""
+
+    page_place: int
+    place: bytes
+    cells: dict[str, Value]
+    unread: list[str]
+    pages: list[int]
+    waits: dict[str, Wait]
+
+
+def count_rows(store: Store, run_id: int) -> int:
+    total: int = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state IN (?, ?)", run_id, *EXPORTED)
+    return total
+
+
+class Rows:
+    def __init__(self, store: Store, run_id: int, job: Job) -> None:
+        self._store = store
+        self._run = run_id
+        self._job = job
+        self._has_details = len(job.page_rules) > 1
+        self.count = count_rows(store, run_id)
+
+    def add(self, draft: Draft) -> None:
+        state, key, lacks = self._verdict(draft)
+        row_id = self._store.sql(
+            """INSERT INTO table_row
+            (run, state, page_place, place, cells, unread, top_page, pages, last_page, key, lacks)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            *(self._run, state, draft.page_place, draft.place),
+            _encode([draft.cells.get(column, "") for column in self._job.columns]),
+            _encode(draft.unread) if draft.unread else None,
+            *(draft.pages[0], _encode(draft.pages), next(filter(None, reversed(draft.pages))), key, lacks),
+        ).lastrowid
+        for rule, wait in draft.waits.items():
+            self._store.sql(
+                "INSERT INTO wait (row_id, rule, visit, pager, number) VALUES (?, ?, ?, ?, ?)", row_id, rule, *wait
+            )
+        self.count += state in EXPORTED
+
+    def _verdict(self, draft: Draft) -> tuple[RowState, bytes | None, str | None]:
+        if draft.waits:
+            return RowState.PAGING if any(wait.pager for wait in draft.waits.values()) else RowState.OPEN, None, None
+        if lacks := first_missing(draft.cells, self._job.require):
+            return RowState.INCOMPLETE, None, lacks
+        # Which of two duplicates comes first is known only when the run is settled.
+        key = key_of(draft.cells, self._job.key)
+        is_known = key and self._store.value("SELECT 1 FROM table_row WHERE run = ? AND key = ?", self._run, key)
+        return RowState.DUPLICATE if is_known else RowState.KEPT, key, None
+
+    def awaited_rules(self, visit_id: int) -> list[str]:
+        if not self._has_details:
+            return []
+        return [rule for (rule,) in self._store.sql("SELECT DISTINCT rule FROM wait WHERE visit = ?", visit_id)]
+
+    def take_waiting(self, visit_id: int, rule: str) -> Iterator[Draft]:
+        """Remove and yield the rows that wait for a page under a rule."""
+        waiting = self._store.sql("SELECT row_id FROM wait WHERE visit = ? AND rule = ?", visit_id, rule).fetchall()
+        for (row_id,) in waiting:
+            state, page_place, place, cells, unread, pages = self._store.sql(
+                "SELECT state, page_place, place, cells, unread, pages FROM table_row WHERE id = ?", row_id
+            ).fetchone()
+            found = self._store.sql("SELECT rule, visit, pager, number FROM wait WHERE row_id = ?", row_id)
+            waits = {name: Wait(*wait) for name, *wait in found}
+            self._store.sql("DELETE FROM table_row WHERE id = ?", row_id)
+            self._store.sql("DELETE FROM wait WHERE row_id = ?", row_id)
+            self.count -= state in EXPORTED
+            by_column = dict(zip(self._job.columns, json.loads(cells), strict=True))
+            yield Draft(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
+
+    def redirect(self, old_visit: int, new_visit: int) -> None:
+        self._store.sql("UPDATE wait SET visit = ? WHERE visit = ?", new_visit, old_visit)

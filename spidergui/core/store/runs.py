@@ -1,0 +1,83 @@
+"""Runs, with their logs and their progress over time."""
+
+import time
+from enum import StrEnum
+from typing import Any
+
+from spidergui.core.job.file import parse_job
+from spidergui.core.job.model import Job
+from spidergui.core.store.database import Store
+from spidergui.core.store.schema import Event, Run, Sample
+
+_CHART_POINTS = 400
+
+
+class StopReason(StrEnum):
+    COMPLETED = "completed"
+    PAGE_LIMIT = "page-limit"
+    TIME_LIMIT = "time-limit"
+    NO_START_PAGE = "no-start-page"
+    STOPPED = "stopped"
+    OFFLINE = "offline"
+    KILLED = "killed"  # Never stored: it is what a missing reason means, once nothing holds the lock.
+
+    @property
+    def finishes(self) -> bool:
+        return self not in (self.STOPPED, self.OFFLINE, self.KILLED)
+
+
+def latest_run(store: Store) -> Run | None:
+    return _newest(store, Run.select())
+
+
+def run_with_table(store: Store) -> Run | None:
+    """Return the run whose rows count as the latest. One that read no start page replaces nothing."""
+    return _newest(store, Run.select().where(Run.read_start_page))
+
+
+def _newest(store: Store, query: Any) -> Run | None:
+    return next(iter(query.order_by(Run.id.desc()).limit(1).execute(store.database)), None)
+
+
+def job_of(run: Run) -> Job:
+    return parse_job(run.job)
+
+
+def is_finished(run: Run) -> bool:
+    return run.stop_reason is not None and StopReason(run.stop_reason).finishes
+
+
+def create_run(store: Store, job: Job) -> Run:
+    Run.insert(job=job.text, started_at=time.time()).execute(store.database)
+    run = latest_run(store)
+    assert run
+    return run
+
+
+def update_run(store: Store, run: Run, **changes: Any) -> None:
+    Run.update(**changes).where(Run.id == run.id).execute(store.database)
+    for name, value in changes.items():
+        setattr(run, name, value)
+
+
+def add_event(store: Store, run: Run, message: str) -> None:
+    store.sql("INSERT INTO event (run, at, message) VALUES (?, ?, ?)", run.id, time.time(), message)
+
+
+def events_after(store: Store, run: Run, event_id: int, most: int) -> list[tuple[int, float, str]]:
+    """Return the newest log lines that follow a known one, oldest first."""
+    query = Event.select(Event.id, Event.at, Event.message).where(Event.run == run.id, Event.id > event_id)
+    return store.rows(query.order_by(Event.id.desc()).limit(most)).fetchall()[::-1]
+
+
+def add_sample(store: Store, run: Run, done: int, errors: int) -> None:
+    Sample.insert(run=run.id, seconds=run.seconds, done=done, errors=errors).execute(store.database)
+
+
+def samples(store: Store, run: Run) -> list[tuple[float, int, int]]:
+    """Return seconds, pages done and errors, at no more moments than a chart can show."""
+    return store.sql(
+        "SELECT max(seconds), done, errors FROM sample WHERE run = ? GROUP BY CAST(seconds / ? AS INTEGER) ORDER BY 1",
+        run.id,
+        max(run.seconds, 0.001) / _CHART_POINTS,
+    ).fetchall()

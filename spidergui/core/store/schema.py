@@ -1,0 +1,202 @@
+"""The tables and views of a store. docs/store.md describes them.
+
+The models are bound to no database, since threads open different stores: pass the database to each query.
+"""
+
+from enum import IntFlag, StrEnum
+
+from peewee import SQL, BlobField, BooleanField, CompositeKey, FloatField, IntegerField, Model, TextField
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    ACTIVE = "active"
+    RETRY = "retry"
+    DONE = "done"
+    ERROR = "error"
+    SKIPPED = "skipped"
+    REDIRECT = "redirect"
+
+
+QUEUES = {
+    "run": (State.ACTIVE, State.RETRY, State.WAITING),
+    "done": (State.DONE,),
+    "error": (State.ERROR,),
+    "skipped": (State.SKIPPED, State.REDIRECT),
+}
+
+
+class Role(IntFlag):
+    """The ways in which a URL has been asked for."""
+
+    START = 1
+    NEXT = 2
+    DISCOVERED = 4
+    DETAIL = 8
+    FORWARDED = 16  # A page for the top-level rules redirects to it.
+    INSIDE = 32  # By the job or by a page at a private address, so it may be at one too.
+
+
+class RowState(StrEnum):
+    KEPT = "kept"
+    OPEN = "open"  # A detail page is missing. It is exported with the reason.
+    PAGING = "paging"  # No row, but a parent's cells that wait for the next page of a detail page.
+    INCOMPLETE = "incomplete"  # Dropped by `require`.
+    DUPLICATE = "duplicate"  # Dropped by `key`.
+
+
+EXPORTED = (RowState.KEPT, RowState.OPEN)
+
+
+class LinkKind(StrEnum):
+    NEXT = "next"
+    DISCOVERED = "discovered"
+    DETAIL = "detail"
+
+
+class PagerStop(StrEnum):
+    NO_LINK = "no link"
+    LOOP = "a loop"
+    REPEAT = "repeated rows"
+    EMPTY = "empty pages"
+    JOINED = "a page already read"
+    ERROR = "an error"
+    SKIPPED = "a skipped link"
+    LIMIT = "a limit"
+    UNFINISHED = "not finished"
+
+
+class Run(Model):
+    id = IntegerField(primary_key=True)
+    job = TextField()
+    started_at = FloatField()
+    seconds = FloatField(default=0)
+    stop_reason = TextField(null=True)
+    restarts = IntegerField(default=0)
+    read_start_page = BooleanField(default=False)
+    settled = BooleanField(default=False)  # Its rows stand in their final order.
+
+
+class Visit(Model):
+    id = IntegerField(primary_key=True)
+    run = IntegerField()
+    hash = BlobField()
+    url = TextField()
+    host = TextField()
+    state = TextField()
+    roles = IntegerField()
+    depth = IntegerField()
+    priority = FloatField()
+    parent = IntegerField(null=True)
+    attempts = IntegerField(constraints=[SQL("DEFAULT 0")])
+    cause = TextField(constraints=[SQL("DEFAULT ''")])
+    reason = TextField(constraints=[SQL("DEFAULT ''")])
+    target = IntegerField(null=True)  # The visit that a redirect ended at.
+    listed = BooleanField(constraints=[SQL("DEFAULT 0")])  # The top-level rules have read it.
+
+    class Meta:
+        indexes = ((("run", "hash"), True), (("run", "state"), False))
+
+
+Visit.add_index(Visit.run, Visit.host, Visit.priority, name="visit_frontier", where=SQL("state = 'waiting'"))
+
+
+class StoredPage(Model):
+    visit = IntegerField(primary_key=True)
+    content_type = TextField()
+    language = TextField()
+    fetched_at = FloatField()
+    private = BooleanField()
+    body = BlobField()
+
+    class Meta:
+        table_name = "page"
+
+
+class Links(Model):
+    """The link graph: the visits that one page leads to, in page order."""
+
+    visit = IntegerField()
+    kind = TextField()
+    rule = TextField()
+    targets = BlobField()
+
+    class Meta:
+        primary_key = CompositeKey("visit", "kind", "rule")
+
+
+class TableRow(Model):
+    id = IntegerField(primary_key=True)
+    run = IntegerField()
+    state = TextField()
+    page_place = IntegerField()
+    place = BlobField()  # For each kind of page: the number in its pager, and the row's place on it.
+    cells = TextField()
+    unread = TextField(null=True)
+    top_page = IntegerField()
+    pages = TextField()  # For each kind of page: the visit that gave those cells.
+    last_page = IntegerField()
+    key = BlobField(null=True)
+    lacks = TextField(null=True)
+
+    class Meta:
+        table_name = "table_row"
+        indexes = ((("run", "page_place", "place", "state"), False),)
+
+
+TableRow.add_index(TableRow.run, TableRow.key, name="table_row_key", where=SQL("key IS NOT NULL"))
+
+
+class Wait(Model):
+    """A row's claim on a detail page that has not been read for it yet."""
+
+    row_id = IntegerField()
+    rule = TextField()
+    visit = IntegerField(index=True)
+    pager = IntegerField()  # The first page of the detail page's pager, or 0 on that page itself.
+    number = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("row_id", "rule")
+        without_rowid = True
+
+
+class PagerPage(Model):
+    run = IntegerField()
+    pager = IntegerField()  # The visit of its first page.
+    rule = TextField()
+    number = IntegerField()
+    visit = IntegerField(index=True)
+    fingerprint = BlobField(null=True)
+    row_count = IntegerField(null=True)
+    stop = TextField(null=True)  # Why paging would end here, if no page follows. Null until it is read.
+    repeats = IntegerField(null=True)
+
+    class Meta:
+        table_name = "pager_page"
+        primary_key = CompositeKey("pager", "rule", "number")
+        indexes = ((("pager", "rule", "fingerprint"), False),)
+
+
+class Event(Model):
+    id = IntegerField(primary_key=True)
+    run = IntegerField(index=True)
+    at = FloatField()
+    message = TextField()
+
+
+class Sample(Model):
+    run = IntegerField(index=True)
+    seconds = FloatField()
+    done = IntegerField()
+    errors = IntegerField()
+
+
+MODELS = (Run, Visit, StoredPage, Links, TableRow, Wait, PagerPage, Event, Sample)
+VIEWS = tuple(
+    f"""CREATE VIEW {queue}_queue AS
+    SELECT visit.id, visit.url, visit.depth, visit.state, visit.reason, visit.attempts, parent.url AS found_on
+    FROM visit LEFT JOIN visit AS parent ON parent.id = visit.parent
+    WHERE visit.run = (SELECT max(id) FROM run) AND visit.state IN ({", ".join(f"'{state}'" for state in states)})"""
+    for queue, states in QUEUES.items()
+)

@@ -1,0 +1,84 @@
+"""Putting a run's rows in their final order, which must not depend on the order of fetching."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from spidergui.core.errors import StoreError
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store, reading, writing
+from spidergui.core.store.schema import LinkKind, Run
+from spidergui.core.store.visits import links_from, requeue_unfinished
+
+
+def settle(store: Store, run: Run) -> None:
+    requeue_unfinished(store, run.id)
+    _order_pages(store, run.id)
+    store.sql(
+        """UPDATE table_row SET state = ranked.state FROM (
+            SELECT id,
+                iif(row_number() OVER (PARTITION BY key ORDER BY page_place, place) = 1, 'kept', 'duplicate') AS state
+            FROM table_row WHERE run = ? AND key IS NOT NULL
+        ) AS ranked WHERE ranked.id = table_row.id AND ranked.state != table_row.state""",
+        run.id,
+    )
+    runs.update_run(store, run, settled=True)
+
+
+def settle_if_killed(path: Path) -> None:
+    """Do what a killed crawl could not. While it runs, or the store cannot be written, the rows stay as they came."""
+    with reading(path) as store:
+        run = runs.run_with_table(store) if store else None
+    if run is not None and not run.settled:
+        with suppress(StoreError), writing(path, patience=0.05) as store, store.database.atomic():
+            settle(store, run)
+
+
+def _order_pages(store: Store, run_id: int) -> None:
+    place_of = dict(store.sql("SELECT DISTINCT top_page, page_place FROM table_row WHERE run = ?", run_id))
+    if len(place_of) < 2:
+        return
+    walked = [(start, visit) for start, visit in _walk(store, run_id) if visit in place_of]
+    walked.sort(key=lambda entry: entry[0])
+    in_order = dict.fromkeys([*(visit for _, visit in walked), *place_of])
+    # The places already in use are dealt out anew, so a run that was fetched in order has nothing to rewrite.
+    store.many(
+        "UPDATE table_row SET page_place = ? WHERE run = ? AND page_place = ? AND top_page = ?",
+        (
+            (place, run_id, place_of[visit], visit)
+            for visit, place in zip(in_order, sorted(place_of.values()), strict=True)
+            if place != place_of[visit]
+        ),
+    )
+
+
+def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int]]:
+    """Yield each visit with its start page, breadth first in link order. A page's next pages come right after it."""
+    targets = dict(store.sql("SELECT id, target FROM visit WHERE run = ? AND state = 'redirect'", run_id))
+
+    def landing(visit: int) -> int:
+        while visit in targets:
+            visit = targets[visit]
+        return visit
+
+    found = store.sql("SELECT id FROM visit WHERE run = ? AND parent IS NULL ORDER BY id", run_id)
+    starts = dict.fromkeys(landing(visit) for (visit,) in found)
+    queue = deque((start, start) for start in starts)
+    queued, walked = set(starts), set()
+    while queue:
+        start, first = queue.popleft()
+        pager = deque([first])
+        while pager:
+            if (visit := pager.popleft()) in walked:
+                continue
+            walked.add(visit)
+            yield start, visit
+            for kind, linked in links_from(store, visit):
+                if kind == LinkKind.NEXT:
+                    pager.extend(target for target in map(landing, linked) if target not in starts)
+                    continue
+                for target in [landing(target) for target in linked if target not in queued]:
+                    if target not in queued:
+                        queued.add(target)
+                        queue.append((start, target))

@@ -1,0 +1,42 @@
+"""Where a job stands."""
+
+from dataclasses import dataclass, field
+
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store
+from spidergui.core.store.rows import count_rows
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import QUEUES
+from spidergui.core.store.visits import count_states
+from spidergui.core.wording import counted
+
+COUNTS = (*QUEUES, "rows", "restarts")
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str = "new"
+    stop_reason: StopReason | None = None
+    counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTS, 0))
+
+
+def queue_counts(states: dict[str, int]) -> dict[str, int]:
+    return {queue: sum(states.get(state, 0) for state in members) for queue, members in QUEUES.items()}
+
+
+def counts_in_words(counts: dict[str, int]) -> str:
+    parts = [f"{counts['done']:,} done", f"{counts['run']:,} waiting", counted(counts["error"], "error")]
+    if counts["restarts"]:
+        parts.append(f"{counted(counts['restarts'], 'worker')} replaced")
+    return " · ".join([*parts, counted(counts["rows"], "row")])
+
+
+def read_status(store: Store | None, *, running: bool) -> Status:
+    run = runs.latest_run(store) if store else None
+    if store is None or run is None:
+        return Status("running" if running else "new")
+    counts = queue_counts(count_states(store, run.id)) | {"rows": count_rows(store, run.id), "restarts": run.restarts}
+    if running:
+        return Status("running", None, counts)
+    reason = StopReason(run.stop_reason or StopReason.KILLED)
+    return Status("finished" if reason.finishes else "interrupted", reason, counts)

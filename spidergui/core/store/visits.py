@@ -1,0 +1,170 @@
+"""The writer's view of one run's visits, their pages and the links between them."""
+
+import struct
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from spidergui.core import urls
+from spidergui.core.faults import Fault
+from spidergui.core.page import Page
+from spidergui.core.store.database import Store
+from spidergui.core.store.schema import LinkKind, Role, State
+
+_SELECT = "SELECT id, url, host, state, roles, depth, priority, attempts, cause, target, listed FROM visit"
+
+
+@dataclass(slots=True)
+class Visit:
+    id: int
+    url: str
+    host: str
+    state: str
+    roles: int
+    depth: int
+    priority: float
+    attempts: int = 0
+    cause: str = ""
+    target: int | None = None
+    listed: bool = False
+
+
+def count_states(store: Store, run_id: int) -> Counter[str]:
+    return Counter(dict(store.sql("SELECT state, count(*) FROM visit WHERE run = ? GROUP BY state", run_id)))
+
+
+def requeue_unfinished(store: Store, run_id: int) -> None:
+    """This is all of resuming after a crash, since a page's results are committed with its done mark."""
+    store.sql("UPDATE visit SET state = 'waiting' WHERE run = ? AND state IN ('active', 'retry')", run_id)
+
+
+def links_from(store: Store, visit_id: int) -> list[tuple[str, tuple[int, ...]]]:
+    """Return each kind of link with its targets: next pages, then discovered links, then details."""
+    found = store.sql("SELECT kind, targets FROM links WHERE visit = ? ORDER BY kind DESC, rule", visit_id)
+    return [(kind, struct.unpack(f"<{len(packed) // 4}I", packed)) for kind, packed in found]
+
+
+class Visits:
+    def __init__(self, store: Store, run_id: int) -> None:
+        self.store = store
+        self._run = run_id
+        self.counts = count_states(store, run_id)
+
+    def get(self, visit_id: int) -> Visit:
+        return Visit(*self.store.sql(f"{_SELECT} WHERE id = ?", visit_id).fetchone())
+
+    def find(self, url: str) -> Visit | None:
+        found = self.store.sql(f"{_SELECT} WHERE run = ? AND hash = ?", self._run, urls.request_hash(url)).fetchone()
+        return found and Visit(*found)
+
+    def past_redirects(self, visit: Visit) -> Visit:
+        while visit.target is not None:
+            visit = self.get(visit.target)
+        return visit
+
+    def best_waiting(self, host: str) -> Visit | None:
+        found = self.store.sql(
+            f"""{_SELECT} INDEXED BY visit_frontier
+            WHERE run = ? AND host = ? AND state = 'waiting' ORDER BY priority, id LIMIT 1""",
+            self._run,
+            host,
+        ).fetchone()
+        return found and Visit(*found)
+
+    def waiting_hosts(self) -> Iterator[str]:
+        host = ""
+        while host := self.store.value(
+            "SELECT min(host) FROM visit INDEXED BY visit_frontier WHERE run = ? AND host > ? AND state = 'waiting'",
+            self._run,
+            host,
+        ):
+            yield host
+
+    def in_state(self, state: State, condition: str = "1", *values: object) -> Iterator[Visit]:
+        """Yield visits in batches, so that the caller may change them on the way."""
+        after = 0
+        while batch := self.store.sql(
+            f"{_SELECT} WHERE run = ? AND state = ? AND id > ? AND {condition} ORDER BY id LIMIT 1000",
+            self._run,
+            state,
+            after,
+            *values,
+        ).fetchall():
+            yield from (Visit(*found) for found in batch)
+            after = batch[-1][0]
+
+    def start_redirects(self) -> list[str]:
+        """Return the URLs at which start pages have turned out to be."""
+        found = self.store.sql(
+            """SELECT target.url FROM visit JOIN visit AS target ON target.id = visit.target
+            WHERE visit.run = ? AND visit.state = 'redirect' AND visit.roles & ?""",
+            self._run,
+            Role.START,
+        )
+        return [url for (url,) in found]
+
+    def latest_done(self, most: int) -> list[tuple[str, bool]]:
+        """Return the URLs of the newest pages, and whether each was at a private address."""
+        return self.store.sql(
+            """SELECT url, private FROM visit JOIN page ON page.visit = visit.id
+            WHERE run = ? AND state = 'done' ORDER BY id DESC LIMIT ?""",
+            self._run,
+            most,
+        ).fetchall()
+
+    def add_start_urls(self, start_urls: Iterable[str]) -> None:
+        self.store.many(
+            f"""INSERT OR IGNORE INTO visit (run, hash, url, host, state, roles, depth, priority)
+            VALUES ({self._run}, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, 0)""",
+            ((urls.request_hash(url), url, urls.host_of(url)) for url in start_urls),
+        )
+        self.counts = count_states(self.store, self._run)
+
+    def add(self, visit: Visit, parent: int, fault: Fault | None) -> None:
+        visit.cause = fault.cause if fault else ""
+        cursor = self.store.sql(
+            """INSERT INTO visit (run, hash, url, host, state, roles, depth, priority, parent, cause, reason)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            *(self._run, urls.request_hash(visit.url), visit.url, visit.host, visit.state, visit.roles),
+            *(visit.depth, visit.priority, parent, visit.cause, fault.reason if fault else ""),
+        )
+        visit.id = cursor.lastrowid or 0
+        self.counts[visit.state] += 1
+
+    def move(self, visit: Visit, state: State, fault: Fault | None = None, *, keep_reason: bool = False) -> None:
+        """Put a visit into another state, and save its attempts and its target."""
+        self.counts[visit.state] -= 1
+        self.counts[state] += 1
+        visit.state = state
+        if not keep_reason:
+            visit.cause = fault.cause if fault else ""
+        self.store.sql(
+            """UPDATE visit SET state = ?, attempts = ?, target = ?, cause = ?, reason = coalesce(?, reason)
+            WHERE id = ?""",
+            *(state, visit.attempts, visit.target, visit.cause),
+            None if keep_reason else fault.reason if fault else "",
+            visit.id,
+        )
+
+    def save_route(self, visit: Visit, parent: int | None) -> None:
+        self.store.sql(
+            "UPDATE visit SET roles = ?, depth = ?, priority = ?, parent = coalesce(?, parent) WHERE id = ?",
+            *(visit.roles, visit.depth, visit.priority, parent, visit.id),
+        )
+
+    def mark_listed(self, visit: Visit) -> None:
+        visit.listed = True
+        self.store.sql("UPDATE visit SET listed = 1 WHERE id = ?", visit.id)
+
+    def save_page(self, visit: Visit, packed: Page) -> None:
+        self.store.sql(
+            "REPLACE INTO page (visit, content_type, language, fetched_at, private, body) VALUES (?, ?, ?, ?, ?, ?)",
+            *(visit.id, packed.content_type, packed.language, packed.fetched_at, packed.private, packed.body),
+        )
+
+    def save_links(self, visit: Visit, kind: LinkKind, rule: str, targets: Sequence[int]) -> None:
+        if targets:
+            packed = struct.pack(f"<{len(targets)}I", *targets)
+            self.store.sql(
+                "REPLACE INTO links (visit, kind, rule, targets) VALUES (?, ?, ?, ?)", visit.id, kind, rule, packed
+            )

@@ -1,0 +1,24 @@
+"""Writing to a terminal that scraped text must not be able to steer."""
+
+import sys
+from collections.abc import Iterable, Iterator
+
+from spidergui.core.store.summary import Line, Summary
+from spidergui.core.wording import printable
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def summary_text(summary: Summary) -> str:
+    lines = [summary.headline]
+    for heading, section in summary.sections.items():
+        lines += [heading, *_indented(section, "  ")]
+    return printable("\n".join([*lines, summary.advice] if summary.advice else lines))
+
+
+def _indented(lines: Iterable[Line], indent: str) -> Iterator[str]:
+    for line in lines:
+        yield indent + line.text
+        yield from _indented(line.lines, indent + "  ")

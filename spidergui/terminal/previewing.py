@@ -1,0 +1,83 @@
+"""`spidergui preview`: one JSON line for each page."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from spidergui.core import urls
+from spidergui.core.errors import SpiderError, UsageError
+from spidergui.core.export.jsonl_format import json_line
+from spidergui.core.faults import PageError
+from spidergui.core.job.entries import nearest
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.preview.previewer import Previewer
+from spidergui.core.preview.result import Preview
+from spidergui.core.preview.sampling import Sample, Sampler, saved_sample
+from spidergui.terminal.output import say
+
+_FILE_LIKE = re.compile(r"[^/]*\.(?:x?html?|txt|xml|json)$|[./~]|[A-Za-z]:[\\/]|[^./:]+(?:[\\/]|$)", re.IGNORECASE)
+
+
+def print_previews(job: Job, pages: Sequence[str], base_url: str | None, kind: str, *, refused: bool) -> int:
+    """Return the exit status: a page that cannot be read costs only its own line."""
+    if kind not in job.page_rules:
+        details = [name for name in job.page_rules if name != TOP]
+        raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
+    base = _address(base_url, "--base-url") if base_url else next(job.start_urls())
+    sources = [_source(page) for page in pages]
+    previewer, sampler, failures = Previewer(), Sampler(), 0
+    try:
+        for page, source in zip(pages, sources, strict=True):
+            try:
+                if isinstance(source, Path):
+                    sample = saved_sample(source, base)
+                    preview = previewer.preview(job, sample, kind)
+                else:
+                    sample, preview = previewer.past_refreshes(job, sampler.fetch(job, source), kind, sampler)
+                _point_out_bad_characters(page, job, sample, previewer)
+                line = _as_json(job, preview, refused=refused)
+            except (PageError, SpiderError) as error:
+                say(f"{page}: {error}")
+                failures += 1
+                line = {"rows": [], "next": [], "links": [], "error": str(error)}
+            sys.stdout.write(json_line({"page": page} | line))
+            sys.stdout.flush()
+    finally:
+        previewer.interrupt()
+    return 1 if failures == len(pages) else 0
+
+
+def _source(page: str) -> Path | str:
+    if not urls.is_web(page.lower()) and Path(page).exists():
+        return Path(page)
+    if _FILE_LIKE.match(page) and not page.startswith("localhost"):
+        raise UsageError(f"{page}: there is no such file.")
+    return _address(page, "PAGE")
+
+
+def _address(typed: str, name: str) -> str:
+    try:
+        return urls.from_typed(typed)
+    except ValueError as error:
+        raise UsageError(f'{name}: "{typed}" {error}.') from None
+
+
+def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
+    followed = [link for link in preview.links if not link.refusal]
+    line: dict[str, object] = {
+        "rows": [
+            {column: row.cells.get(column, "") for column in job.columns} for row in preview.rows if not row.dropped
+        ],
+        "next": [link.url for link in followed if link.is_next],
+        "links": list(dict.fromkeys(link.url for link in followed if not link.is_next)),
+    }
+    if refused:
+        line["refused"] = {link.url: link.refusal for link in preview.links if link.refusal}
+    return line
+
+
+def _point_out_bad_characters(page: str, job: Job, sample: Sample, previewer: Previewer) -> None:
+    source = previewer.source_text(job, sample)
+    if source.bad_characters:
+        say(f'{page}: {source.complaint()} Try encoding = "{source.better_encoding or "gbk"}" under [request].')

@@ -1,0 +1,69 @@
+"""A crawl under a progress bar."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tqdm import tqdm
+
+from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress
+from spidergui.core.crawl.supervisor import Supervisor
+from spidergui.core.job.model import Job
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.summary import HEADLINES
+from spidergui.core.wording import printable
+
+_BAR = "{percentage:3.0f}%|{bar:20}| {desc}"
+_SECONDS_BETWEEN_LINES = 10
+
+
+def crawl(job: Job, order: Order) -> StopReason:
+    supervisor = Supervisor(job, order)
+    # In a log file a bar would be a line of noise for each update.
+    bar = tqdm(total=1, bar_format=_BAR, file=sys.stderr, disable=not sys.stderr.isatty(), leave=False)
+    next_line_at = 0.0
+    try:
+        with _stop_requests() as requests:
+            while True:
+                if requests:
+                    supervisor.stop()
+                for news in supervisor.poll(0.05):
+                    match news:
+                        case Progress() if not bar.disable:
+                            _show(bar, news)
+                        case Progress() if news.seconds >= next_line_at:
+                            next_line_at = news.seconds + _SECONDS_BETWEEN_LINES
+                            print(news.in_words(), file=sys.stderr)
+                        case Logged(messages):
+                            for message in messages:
+                                if message not in HEADLINES.values():  # The receipt says that.
+                                    bar.write(printable(message), file=sys.stderr)
+                        case Failed(error):
+                            raise error
+                        case Finished(reason):
+                            return reason
+    finally:
+        bar.close()
+        supervisor.close()
+
+
+def _show(bar: "tqdm[Any]", progress: Progress) -> None:
+    bar.n = progress.counts["done"] + progress.counts["error"]
+    bar.total = max(bar.n + progress.pages_left, 1)
+    bar.set_description_str(progress.in_words())
+
+
+@contextmanager
+def _stop_requests() -> Iterator[list[int]]:
+    requests: list[int] = []
+    before = {
+        number: signal.signal(number, lambda number, _: requests.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield requests
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

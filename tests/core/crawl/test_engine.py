@@ -1,0 +1,122 @@
+"""The engine's timing, on a clock that the tests turn."""
+
+import math
+from contextlib import ExitStack
+
+import pytest
+
+from spidergui.core.crawl.messages import Order
+from spidergui.core.crawl.session import Session
+from spidergui.core.crawl.tasks import PageRead, Work
+from spidergui.core.faults import Cause, Fault
+from spidergui.core.fetch.failures import status_fault
+from spidergui.core.fetch.fetcher import Redirect
+from spidergui.core.fetch.robots import Robots
+from spidergui.core.job.file import parse_job
+from spidergui.core.page import Page
+from spidergui.core.read.reading import PageResult, Reading, Row
+from spidergui.core.store.database import writing
+from tests.support.project import job_text
+
+SILENCE = Fault(Cause.NETWORK, "Nothing answers.", retry=True, silent=True)
+
+
+class Rig:
+    def __init__(self, store, start, **sections):
+        self.now = 0.0
+        job = parse_job(job_text(start, **sections))
+        self.session = Session(job, store, Order(job.text, store.path), lambda: self.now)
+        self.engine = self.session.engine
+
+    def play(self, answer=lambda task: None, robots_txt=b""):
+        """Answer each task at once, and return when each URL was asked for."""
+        asked = []
+        while not self.session.stop_reason():
+            if (task := self.engine.next_task()) is None:
+                if not self.session.stop_reason():
+                    assert self.now < self.engine.next_due() < math.inf
+                    self.now = self.engine.next_due()
+                continue
+            url = task.errand.url
+            asked.append((self.now, url[7:] if task.work == Work.FETCH else task.work.value))
+            readings = [Reading(kind, [], [], Row(), None) for kind in task.kinds]
+            usual = (
+                PageRead(Page(url, b""), PageResult(readings, [])) if task.work == Work.FETCH else Robots(robots_txt)
+            )
+            self.engine.accept(task, answer(task) or usual)
+        return asked
+
+
+@pytest.fixture
+def rig(tmp_path):
+    with ExitStack() as stack:
+        yield lambda start, **sections: Rig(stack.enter_context(writing(tmp_path / "job.db")), start, **sections)
+
+
+def test_every_request_to_a_host_keeps_the_delay_and_other_hosts_do_not_wait(rig):
+    crawl = rig(["http://a/[1-2]", "http://b/1"], crawl={"delay_seconds": 2})
+
+    asked = crawl.play(
+        lambda task: Redirect("http://a/hop", "HTTP 302", False) if task.errand.url == "http://a/2" else None
+    )
+
+    assert asked == [(0, "robots"), (0, "robots"), (2, "a/1"), (2, "b/1"), (4, "a/2"), (6, "a/hop")]
+
+
+def test_a_longer_crawl_delay_is_kept_to(rig):
+    asked = rig("http://a/[1-2]", crawl={"delay_seconds": 0.5}).play(robots_txt=b"User-agent: *\nCrawl-delay: 2")
+
+    assert asked == [(0, "robots"), (2, "a/1"), (4, "a/2")]
+
+
+def test_the_wait_before_a_retry_doubles(rig):
+    crawl = rig("http://a/1", crawl={"retries": 3, "obey_robots": False})
+
+    assert [at for at, _ in crawl.play(lambda task: status_fault(500, None))] == [0, 1, 3, 7]
+
+
+@pytest.mark.parametrize(("retry_after", "wait"), [("30", 30), ("junk", 1)])
+def test_a_429_makes_the_whole_host_wait(rig, retry_after, wait):
+    crawl = rig(["http://a/[1-2]", "http://b/1"], crawl={"obey_robots": False})
+    replies = iter([status_fault(429, retry_after)])
+
+    assert crawl.play(lambda task: next(replies, None)) == [(0, "a/1"), (0, "b/1"), (wait, "a/1"), (wait, "a/2")]
+
+
+def test_a_lost_network_blames_no_page(rig):
+    crawl = rig("http://a/[1-50]", crawl={"delay_seconds": 1, "retries": 0})
+
+    asked = crawl.play(lambda task: SILENCE if 10 <= crawl.now < 600 else None)
+
+    assert +crawl.engine.visits.counts == {"done": 50}
+    assert {what for at, what in asked if 11 <= at < 600} == {"probe"}
+    assert crawl.session.unsent_log[-1] == "The network is back."
+
+
+def test_a_network_that_stays_down_stops_the_run_with_its_queue_whole(rig):
+    crawl = rig("http://a/[1-50]", crawl={"delay_seconds": 1})
+
+    crawl.play(lambda task: SILENCE if crawl.now >= 10 else None)
+
+    assert crawl.session.finish(crawl.session.stop_reason()) == "offline"
+    assert crawl.engine.visits.counts["error"] == 0
+
+
+def test_a_dead_host_among_live_ones_is_no_lost_network(rig):
+    crawl = rig(["http://a/1", "http://dead/[1-3]"])
+
+    crawl.play(lambda task: SILENCE if "dead" in task.errand.url else None)
+
+    assert +crawl.engine.visits.counts == {"done": 1, "error": 3}
+
+
+def test_a_pause_does_not_count_against_the_time_limit(rig):
+    crawl = rig("http://a/1", limits={"minutes": 1})
+
+    crawl.session.pause(True)
+    crawl.now = 500
+    crawl.session.pause(False)
+    assert crawl.session.stop_reason() is None
+
+    crawl.now = 560
+    assert crawl.session.stop_reason() == "time-limit"
