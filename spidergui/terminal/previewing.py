@@ -32,9 +32,9 @@ def print_previews(job: Job, pages: Sequence[str], base_url: str | None, kind: s
             try:
                 if isinstance(source, Path):
                     sample = saved_sample(source, base)
-                    preview = previewer.preview(job, sample, kind)
                 else:
-                    sample, preview = previewer.past_refreshes(job, sampler.fetch(job, source), kind, sampler)
+                    sample = previewer.past_refreshes(job, sampler.fetch(job, source), sampler, kind)
+                preview = previewer.preview(job, sample, kind)
                 _point_out_bad_characters(page, job, sample, previewer)
                 line = _as_json(job, preview, refused=refused)
             except (PageError, SpiderError) as error:

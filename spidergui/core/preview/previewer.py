@@ -1,5 +1,6 @@
 """The caller's end of the preview process."""
 
+import re
 import threading
 from typing import Any
 
@@ -7,7 +8,7 @@ from spidergui.core import limits
 from spidergui.core.child import Child, Ended
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
 from spidergui.core.preview.sampling import Sample, Sampler
 from spidergui.core.wording import duration
@@ -48,13 +49,13 @@ class Previewer:
             ancestors: list[Ancestor] = self._call("ancestors", offset)
             return ancestors
 
-    def past_refreshes(self, job: Job, sample: Sample, kind: str, sampler: Sampler) -> tuple[Sample, Preview]:
-        """Preview a fetched page or, as the crawl would, the one that its meta refresh leads to."""
+    def past_refreshes(self, job: Job, sample: Sample, sampler: Sampler, kind: str = TOP) -> Sample:
+        """Return a fetched page or, as the crawl would, the one that its meta refresh leads to."""
         for _ in range(limits.REDIRECTS + 1):
-            preview = self.preview(job, sample, kind)
-            if not preview.forward:
-                return sample, preview
-            sample = sampler.fetch(job, preview.forward, may_be_private=sample.page.private)
+            has_refresh = re.search(rb"(?i)http-equiv\s*=\W*refresh", sample.page.body)
+            if not (has_refresh and (forward := self.preview(job, sample, kind).forward)):
+                return sample
+            sample = sampler.fetch(job, forward, may_be_private=sample.page.private)
         raise PageError(ENDLESS_REDIRECTS)
 
     def interrupt(self) -> None:

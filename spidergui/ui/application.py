@@ -1,0 +1,57 @@
+"""Starting Qt, and turning every uncaught error into a message."""
+
+import asyncio
+import os
+import signal
+import sys
+import traceback
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+
+from spidergui.core.errors import SpiderError, UsageError, unexpected
+
+
+def open_window(job_path: Path | None = None, *, example: bool = False) -> None:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise UsageError("The window needs a display, and there is none. The commands work without: spidergui --help")
+    try:
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise SpiderError(
+            f"The window needs a system library that is missing: {error}. See docs/install.md."
+        ) from error
+    import qasync
+    from PySide6.QtCore import QSettings
+
+    from spidergui.ui import dialogs
+    from spidergui.ui.preferences import Preferences
+    from spidergui.ui.window import Window
+
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("SpiderGUI")
+    application.setDesktopFileName("spidergui")
+    application.setQuitOnLastWindowClosed(False)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow it.
+
+    async def run() -> None:
+        window, closed = Window(Preferences(QSettings("SpiderGUI", "SpiderGUI"))), asyncio.Event()
+        sys.excepthook = partial(_report, partial(dialogs.tell, window))
+        window.closed.connect(closed.set)
+        window.show()
+        if example:
+            window.menus.example.trigger()
+        elif job_path:
+            window.open_job(job_path)
+        await closed.wait()
+
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
+        runner.run(run())
+
+
+def _report(
+    tell: "partial[None]", kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    if not isinstance(error, SpiderError):
+        traceback.print_exception(kind, error, trace)  # For whoever started it from a terminal to report.
+    tell(str(error if isinstance(error, SpiderError) else unexpected(error)))

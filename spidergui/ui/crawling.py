@@ -1,0 +1,153 @@
+"""The window's hold on a crawl: its own, or one that something else is running."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from spidergui.core.crawl import plan
+from spidergui.core.crawl.messages import Failed, Finished, Order, Progress, Retry
+from spidergui.core.crawl.plan import Mode
+from spidergui.core.crawl.supervisor import Supervisor
+from spidergui.core.errors import SpiderError
+from spidergui.core.job.model import Job
+from spidergui.core.store.database import reading
+from spidergui.core.store.lock import is_locked
+from spidergui.core.store.settling import settle_if_killed
+from spidergui.core.store.status import Status, read_status
+from spidergui.ui.background import Refresher, Tasks, in_thread
+
+_POLL_SECONDS = 0.05
+_WATCH_MILLISECONDS = 1000
+
+
+class Crawling(QObject):
+    changed = Signal()  # The state or the counts.
+    store_changed = Signal()
+    ended = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.store: Path | None = None
+        self.status = Status()
+        self.progress: Progress | None = None
+        self.store_fault = ""
+        self.supervisor: Supervisor | None = None
+        self.is_paused = False
+        self._tasks = Tasks(self)
+        self._following: asyncio.Task[None] | None = None
+        self._looking = Refresher(self, self._look)
+        self._last_seen: object = None
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._looking.request)
+        self._timer.start(_WATCH_MILLISECONDS)
+
+    @property
+    def is_running(self) -> bool:
+        return self.supervisor is not None
+
+    @property
+    def runs_elsewhere(self) -> bool:
+        return self.status.state == "running" and not self.is_running
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.progress.counts if self.progress else self.status.counts
+
+    def watch(self, store: Path | None) -> None:
+        self._looking.cancel()
+        self.store, self.status, self.store_fault, self._last_seen = store, Status(), "", None
+        self.changed.emit()
+        self.store_changed.emit()
+        self._looking.request()
+
+    async def check_resumable(self, job: Job, mode: Mode) -> None:
+        """Raise RulesChangedError here, where the user can be asked, and not in the crawl process."""
+        path = self.store
+        assert path
+
+        def check() -> None:
+            with reading(path) as store:
+                if store:
+                    plan.run_to_resume(store, job, mode)
+
+        await in_thread(check)
+
+    def start(self, job: Job, mode: Mode, retry: Retry | None = None) -> None:
+        assert self.store
+        self._looking.cancel()
+        self.supervisor, self.is_paused = Supervisor(job, Order(job.text, self.store, mode, retry)), False
+        self.status = Status("running", None, self.status.counts)
+        self._following = self._tasks.start(self._follow(self.supervisor))
+        self.changed.emit()
+
+    def toggle_pause(self) -> None:
+        if self.supervisor:
+            self.is_paused = not self.is_paused
+            self.supervisor.pause(self.is_paused)
+            self.changed.emit()
+
+    async def stop(self) -> None:
+        if self.supervisor and self._following:
+            self.supervisor.stop()
+            await asyncio.wait([self._following])
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        if self.supervisor:
+            self.supervisor.close()
+
+    async def _follow(self, supervisor: Supervisor) -> None:
+        ending = None
+        while ending is None:
+            await asyncio.sleep(_POLL_SECONDS)
+            news = supervisor.poll(0)
+            ending = next((item for item in news if isinstance(item, Finished | Failed)), None)
+            if progress := [item for item in news if isinstance(item, Progress)]:
+                self.progress = progress[-1]
+                self.changed.emit()
+                self.store_changed.emit()
+        await self._read_status()
+        self.supervisor = self.progress = None
+        self.changed.emit()
+        self.store_changed.emit()
+        self.ended.emit()
+        if isinstance(ending, Failed):
+            raise ending.error
+
+    async def _look(self) -> None:
+        if not self.is_running and await self._read_status():
+            self.changed.emit()
+            self.store_changed.emit()
+
+    async def _read_status(self) -> bool:
+        """Return whether the store has changed since the last look."""
+        path, last_seen = self.store, self._last_seen
+        if path is None:
+            return False
+
+        def look() -> tuple[object, Status | None, str]:
+            running = is_locked(path)
+            seen = running, _stamp(path), _stamp(path.with_name(f"{path.name}-wal"))
+            if seen == last_seen and not self.is_running:
+                return seen, None, ""
+            try:
+                if not running:
+                    settle_if_killed(path)
+                with reading(path) as store:
+                    return seen, read_status(store, running=running), ""
+            except SpiderError as error:
+                return seen, Status(), str(error)
+
+        self._last_seen, status, fault = await in_thread(look)
+        if status is not None:
+            self.status, self.store_fault = status, fault
+        return status is not None
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return (found.st_mtime_ns, found.st_size) if found.st_size else None

@@ -1,0 +1,1 @@
+"""The Design tab: rules beside a live preview."""

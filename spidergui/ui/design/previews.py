@@ -1,0 +1,201 @@
+"""The samples of the open job, and a preview that follows every edit."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from spidergui.core.errors import SpiderError
+from spidergui.core.faults import PageError
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.preview.previewer import Previewer
+from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.sampling import Sample, Sampler, saved_sample
+from spidergui.core.store.pages import saved_page
+from spidergui.ui.background import Lane, Refresher, Tasks, in_thread
+from spidergui.ui.document import JobDocument
+
+_PATTERN_SECONDS = 3
+_SLOW_MILLISECONDS = 700
+
+
+class Previews(QObject):
+    sample_changed = Signal()
+    fetched = Signal(str)  # A sample for the top-level rules has come from this URL.
+    previewed = Signal()
+    marked = Signal()
+    state_changed = Signal()
+
+    def __init__(self, parent: QObject, document: JobDocument) -> None:
+        super().__init__(parent)
+        self._document = document
+        self.kind = TOP
+        self.samples: dict[str, Sample] = {}
+        self.source: SourceText | None = None
+        self.preview: Preview | None = None
+        self.job: Job | None = None  # The one that made the preview.
+        self.marks = Marks({}, [])
+        self.activity = self.fetch_fault = self.read_fault = ""
+        self._shown: tuple[Sample | None, str] = None, ""
+        self._sampler, self._previewer, self._lane = Sampler(), Previewer(_PATTERN_SECONDS), Lane()
+        self._fetching = Tasks(self)
+        self._refreshing = Refresher(self, self._refresh)
+        self._slowness = QTimer(self)
+        self._slowness.timeout.connect(self._on_slow)
+        document.changed.connect(self._on_edit)
+        document.opened.connect(self._on_opened)
+
+    @property
+    def sample(self) -> Sample | None:
+        return self.samples.get(self.kind)
+
+    def show_kind(self, kind: str) -> None:
+        if kind != self.kind:
+            self.kind = kind
+            if self.sample is None and TOP in self.samples:
+                self._get(lambda: self._find_detail_sample(kind), "Fetching a detail page…")
+            else:
+                self._fetching.cancel()
+                self._set_state()
+            self._refreshing.request()
+
+    def fetch(self, url: str, kind: str = TOP) -> None:
+        """Take a URL as the sample: one that was typed for the top-level rules, or a row's link for a detail rule."""
+        job = self._document.last_good
+        linked_from = None if kind == TOP else self.samples.get(job.page_of(kind))
+
+        async def fetch() -> None:
+            sample = await self._fetch_sample(url, linked_from)
+            self._use(kind, sample)
+            if kind == TOP:
+                self.fetched.emit(url)
+
+        self._get(fetch, f"Fetching {url}…")
+
+    def open_file(self, path: Path, url: str) -> None:
+        async def load() -> None:
+            self._use(self.kind, await in_thread(lambda: saved_sample(path, url)))
+
+        self._get(load, f"Opening {path.name}…")
+
+    async def ancestors(self, offset: int) -> list[Ancestor]:
+        job, sample = self._document.last_good, self.sample
+        with suppress(PageError, SpiderError):
+            return await self._lane.call(lambda: self._previewer.ancestors(job, sample, offset)) if sample else []
+        return []
+
+    def shut_down(self) -> None:
+        self._lane.close(self._previewer.interrupt)
+        self._previewer.interrupt()
+
+    def _get(self, work: Callable[[], Coroutine[Any, Any, None]], activity: str) -> None:
+        async def get() -> None:
+            try:
+                await work()
+            except (PageError, SpiderError) as error:
+                self._set_state(fetch_fault=f"The page could not be loaded. {error}")
+            else:
+                self._set_state(fetch_fault=self.fetch_fault)
+
+        self._fetching.cancel()
+        self._set_state(activity)
+        self._fetching.start(get())
+
+    def _set_state(self, activity: str = "", fetch_fault: str = "") -> None:
+        self.activity, self.fetch_fault = activity, fetch_fault
+        self.state_changed.emit()
+
+    def _use(self, kind: str, sample: Sample) -> None:
+        self.samples = {TOP: sample} if kind == TOP else self.samples | {kind: sample}
+        self.kind = kind
+        self._refreshing.request()
+
+    async def _fetch_sample(self, url: str, linked_from: Sample | None) -> Sample:
+        job = self._document.last_good
+        # A saved file is the user's own choice, like a typed address, and a link to its own site may be private.
+        may_be_private = (
+            linked_from is None
+            or linked_from.page.private
+            or url.startswith(tuple(f"{origin}/" for origin in job.origins))
+        )
+        sample = await in_thread(lambda: self._sampler.fetch(job, url, may_be_private=may_be_private))
+        return await in_thread(lambda: self._previewer.past_refreshes(job, sample, self._sampler))
+
+    async def _find_detail_sample(self, kind: str) -> None:
+        """Follow the first link of a detail rule, and of those that lead to it."""
+        job = self._document.last_good
+        if kind in self.samples or kind not in job.page_rules:
+            return
+        await self._find_detail_sample(above := job.page_of(kind))
+        if (listing := self.samples.get(above)) is None:
+            return
+        rows = (await self._lane.call(lambda: self._previewer.preview(job, listing, above))).rows
+        if url := next((row.details[kind] for row in rows if kind in row.details), None):
+            self.samples[kind] = await self._fetch_sample(url, listing)
+            self._refreshing.request()
+        else:
+            self.fetch_fault = f'The rule "{kind}" finds no link on its page, so there is no detail page to show.'
+
+    def _on_opened(self) -> None:
+        self.samples, self.kind, self._sampler = {}, TOP, Sampler()
+        self._refreshing.request()
+        store, url = self._document.store, next(self._document.last_good.start_urls())
+
+        async def load_stored() -> None:
+            with suppress(SpiderError):  # The Run tab reports a bad store.
+                if store and (page := await in_thread(lambda: saved_page(store, url))):
+                    self._use(TOP, Sample(page))
+
+        # Opening a job, which may have come by mail, asks nothing of the network.
+        self._get(load_stored, "")
+
+    def _on_edit(self) -> None:
+        job = self._document.job
+        if job is None:
+            return
+        if self.job:  # A detail sample is stale once the rule that led to it has changed.
+            earlier, now = self.job.data.get("rules", {}), job.data.get("rules", {})
+            self.samples = {kind: one for kind, one in self.samples.items() if earlier.get(kind) == now.get(kind)}
+        if self.kind not in job.page_rules:
+            self.kind = TOP
+        self._refreshing.request()
+
+    def _on_slow(self) -> None:
+        if self._refreshing.is_wanted:  # The user has typed on, so this answer is of no use.
+            self._previewer.interrupt()
+        elif not self.activity:
+            self._set_state("Still reading the page…", self.fetch_fault)
+
+    async def _refresh(self) -> None:
+        job, kind, sample = self._document.last_good, self.kind, self.sample
+        try:
+            if (sample, job.request.encoding) != self._shown:
+                self.source = (
+                    await self._lane.call(lambda: self._previewer.source_text(job, sample)) if sample else None
+                )
+                self._shown, self.preview, self.marks = (sample, job.request.encoding), None, Marks({}, [])
+                self.sample_changed.emit()
+            if sample and kind in job.page_rules:
+                await self._read(job, sample, kind)
+            else:
+                self.read_fault, self.preview = "", None
+                self.previewed.emit()
+        except (PageError, SpiderError) as error:
+            self.read_fault = "" if self._refreshing.is_wanted else str(error)
+        finally:
+            self._slowness.stop()
+        self._set_state("" if self.activity.startswith("Still") else self.activity, self.fetch_fault)
+
+    async def _read(self, job: Job, sample: Sample, kind: str) -> None:
+        self._slowness.start(_SLOW_MILLISECONDS)
+        preview = await self._lane.call(lambda: self._previewer.preview(job, sample, kind))
+        self._slowness.stop()
+        self.preview, self.job, self.read_fault = preview, job, ""
+        self.previewed.emit()
+        await asyncio.sleep(0.03)  # The next keystroke may make these marks needless.
+        if not self._refreshing.is_wanted:
+            self.marks = await self._lane.call(self._previewer.marks)
+            self.marked.emit()

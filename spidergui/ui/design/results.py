@@ -1,0 +1,138 @@
+"""The rows and links that the rules find on the sample."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from spidergui.core.job.model import TOP
+from spidergui.core.job.rules import on_page
+from spidergui.core.preview.result import PreviewLink, PreviewRow
+from spidergui.core.table import Value
+from spidergui.ui import theme
+from spidergui.ui.design.previews import Previews
+from spidergui.ui.grid import DISPLAY, Grid, TableModel
+from spidergui.ui.widgets import column, one_line, row
+
+
+class RowsModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[PreviewRow] = []
+        self.owners: dict[str, tuple[str, int]] = {}  # Each column's rule, and that rule's number.
+
+    def value(self, row: int, column: int) -> Value:
+        return self.rows[row].cells.get(self.headings[column], "") if row < len(self.rows) else ""
+
+    def remark(self, row: int, column: int) -> tuple[str, str] | None:
+        if row >= len(self.rows):
+            return None
+        if dropped := self.rows[row].dropped:
+            return "faint", f"The crawl drops this row. {dropped}"
+        is_unread = self.headings[column] in self.rows[row].unread
+        return (
+            ("warning", "This could not be cleaned, or could be read in two ways, and stays as it is.")
+            if is_unread
+            else None
+        )
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == Qt.ItemDataRole.DecorationRole and orientation == Qt.Orientation.Horizontal:
+            owner = self.owners.get(self.headings[section]) if section < len(self.headings) else None
+            return theme.rule_chip(owner[1]) if owner else None
+        return super().headerData(section, orientation, role)
+
+
+class LinksModel(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.links: list[PreviewLink] = []
+
+    def value(self, row: int, column: int) -> Value:
+        if row >= len(self.links):
+            return ""
+        link = self.links[row]
+        found_by = f'{"Next page" if link.is_next else "Detail page"}, by the rule "{link.rule}".' if link.rule else ""
+        why = f"{found_by} {link.refusal}".strip() or "It passes every filter."
+        return ("no" if link.refusal else "yes", link.url, why)[column]
+
+    def remark(self, row: int, column: int) -> tuple[str, str] | None:
+        return ("muted", "") if row < len(self.links) and self.links[row].refusal else None
+
+
+class Results(QWidget):
+    cell_chosen = Signal(int, str)  # A row and a column's name.
+
+    def __init__(self, previews: Previews) -> None:
+        super().__init__()
+        self._previews = previews
+        self.rows, self.links = RowsModel(), LinksModel()
+        self.row_grid, self.link_grid = Grid(self.rows, "Preview rows"), Grid(self.links, "Links", whole_rows=True)
+        self.tabs, stack = QTabBar(), QStackedWidget()
+        for grid in (self.row_grid, self.link_grid):
+            self.tabs.addTab("")
+            stack.addWidget(grid)
+        self.tabs.currentChanged.connect(stack.setCurrentIndex)
+        self.tabs.currentChanged.connect(self.link_grid.fit_columns)
+        self._hint = one_line(role="muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setLayout(column(row(self.tabs, self._hint), stack, spacing=4))
+        self.row_grid.selectionModel().currentChanged.connect(self._on_current)
+        self.row_grid.activated.connect(lambda index: self._open_detail(index.row(), index.column()))
+        previews.previewed.connect(self._show)
+        self._show()
+
+    def choose_cell(self, row: int, name: str) -> None:
+        if name in self.rows.headings and row < self.rows.length:
+            self.tabs.setCurrentIndex(0)
+            self.row_grid.setCurrentIndex(self.rows.index(row, list(self.rows.headings).index(name)))
+
+    def choose_next_miss(self, name: str) -> None:
+        misses = [index for index, one in enumerate(self.rows.rows) if name not in one.cells or name in one.unread]
+        if misses:
+            self.choose_cell(
+                next((index for index in misses if index > self.row_grid.currentIndex().row()), misses[0]), name
+            )
+
+    def fill_of(self, name: str) -> tuple[int, int, int]:
+        """Return in how many rows a column is filled and not cleaned, and how many there are."""
+        rows = self.rows.rows if name in self.rows.headings else []
+        return sum(name in one.cells for one in rows), sum(name in one.unread for one in rows), len(rows)
+
+    def _show(self) -> None:
+        preview, job, kind = self._previews.preview, self._previews.job, self._previews.kind
+        rules = list(on_page(job.page_rules.get(kind, ()))) if preview and job else []
+        numbers = {name: number for number, name in enumerate(job.rules)} if job else {}
+        self.rows.owners = {name: (rule.name, numbers[rule.name]) for rule in rules for name in rule.columns}
+        self.rows.rows = preview.rows if preview else []
+        self.rows.resize([name for name in job.columns if name in self.rows.owners] if job else [], len(self.rows.rows))
+        self.links.links = sorted(preview.links, key=lambda link: bool(link.refusal)) if preview else []
+        self.links.resize(("Followed", "Address", "Why"), len(self.links.links))
+        (self.link_grid if self.tabs.currentIndex() else self.row_grid).fit_columns()
+        dropped, refused = (
+            sum(bool(one.dropped) for one in self.rows.rows),
+            sum(bool(one.refusal) for one in self.links.links),
+        )
+        self.tabs.setTabText(0, f"Rows ({self.rows.length - dropped:,}{f', {dropped:,} dropped' if dropped else ''})")
+        self.tabs.setTabText(1, f"Links ({self.links.length - refused:,} followed, {refused:,} not)")
+        waiting = "The rows appear here once there is a page to try the rules on."
+        nothing = (
+            "The rules find nothing on this page."
+            if self.rows.headings
+            else "Add a rule, and what it finds appears here."
+        )
+        self.row_grid.show_placeholder(nothing if preview else waiting)
+        self.link_grid.show_placeholder("This page has no links." if preview else "")
+        has_details = any(rule.follow == "detail" for rule in rules)
+        hint = "Double-click a row to preview its detail page." if has_details else ""
+        self._hint.setText(hint if has_details or kind == TOP else "These cells join the row that links to this page.")
+
+    def _on_current(self) -> None:
+        index = self.row_grid.currentIndex()
+        if index.isValid():
+            self.cell_chosen.emit(index.row(), self.rows.headings[index.column()])
+
+    def _open_detail(self, row: int, at: int) -> None:
+        details, owner = self.rows.rows[row].details, self.rows.owners[self.rows.headings[at]][0]
+        if rule := owner if owner in details else next(iter(details), None):
+            self._previews.fetch(details[rule], rule)

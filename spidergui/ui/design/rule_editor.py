@@ -1,0 +1,153 @@
+"""The form for one rule."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStackedWidget
+
+from spidergui.core.errors import JobError
+from spidergui.core.job.model import TOP
+from spidergui.ui import theme
+from spidergui.ui.design.column_editor import ColumnEditor
+from spidergui.ui.design.rule_edits import RuleEdits
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import (
+    Choice,
+    TextBox,
+    column,
+    label,
+    panel,
+    row,
+    scrolling,
+    set_style,
+    set_text,
+    show_text,
+    stretching,
+    text_of,
+)
+
+_FINDERS = {"css": "CSS selector", "regex": "Regex", "cell": "Table cell"}
+_EXAMPLES = {
+    "css": "h1, or li.book, or #price",
+    "regex": "<b>(.*?)</b> takes what is in the brackets",
+    "cell": "The cell’s number: 1 for the first",
+}
+_TAKES = {"first": "The first match", "each": "Each match, as a row", "joined": "All, joined in one cell"}
+_FOLLOWS = {"": "No", "detail": "To a detail page", "next": "To the next page"}
+_NOTHING_SELECTED = (
+    "A rule finds one thing on a page.\n\n"
+    "Start with a list, which makes a row for each item. Then add a column for each thing that you want from it.\n\n"
+    "Use “Add rule”, or click in the source and then on one of the elements named below it."
+)
+
+
+class RuleEditor(QStackedWidget):
+    renamed = Signal(str)
+
+    def __init__(self, document: JobDocument, edits: RuleEdits) -> None:
+        super().__init__()
+        self._document = document
+        self._edits = edits
+        self.rule = ""
+        self.name, self.attr, self.on_url = QLineEdit(), QLineEdit(), QLineEdit()
+        self.inside, self.finder, self.take, self.follow = Choice(), Choice(_FINDERS), Choice(_TAKES), Choice(_FOLLOWS)
+        self.pattern, self.html = TextBox(2), QCheckBox("Keep HTML")
+        self.error = label(role="error", wrap=True)
+        self.column = ColumnEditor(document)
+        self.pattern.setFont(theme.code_font())
+        self.pattern.setAccessibleName("Pattern")
+        self.inside.setAccessibleName("Inside")
+        self.attr.setPlaceholderText("the text; or href, src, …")
+        self.on_url.setPlaceholderText("any page; or a keyword of the address")
+        self._form = QFormLayout()
+        self._form.setVerticalSpacing(5)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._form.addRow("Name", row(stretching(self.name), label("in"), stretching(self.inside)))
+        self._form.addRow("Find by", row(stretching(self.finder), self.html))
+        self._form.addRow(self.pattern)
+        self._form.addRow(self.error)
+        for title, field in (
+            ("Attribute", self.attr),
+            ("Take", self.take),
+            ("Follow", self.follow),
+            ("Only on", self.on_url),
+        ):
+            self._form.addRow(title, field)
+        self.name.setAccessibleName("Name")
+        self.finder.setAccessibleName("Find by")
+        self.addWidget(panel(column(label(_NOTHING_SELECTED, "muted", wrap=True), None, margin=10)))
+        self.addWidget(scrolling(column(self._form, self.column, None, margin=2, spacing=10)))
+        self.setMinimumWidth(330)
+        self._connect_fields()
+        document.changed.connect(self._refresh)
+
+    def show_rule(self, name: str) -> None:
+        self.rule = name
+        self.name.setText(name)
+        self._refresh()
+
+    def _connect_fields(self) -> None:
+        self.name.editingFinished.connect(self._rename)
+        self.inside.activated.connect(lambda: self._change({"in": self.inside.currentData(), "on_url": None}))
+        self.finder.activated.connect(self._switch_finder)
+        self.pattern.textChanged.connect(lambda: self._change(self._finder_entry(), "pattern"))
+        self.attr.textEdited.connect(lambda text: self._change({"attr": text}, "attr"))
+        self.on_url.textEdited.connect(lambda text: self._change({"on_url": text}, "on_url"))
+        self.take.activated.connect(lambda: self._change({"take": self.take.currentData()}))
+        self.follow.activated.connect(lambda: self._change({"follow": self.follow.currentData()}))
+        self.html.clicked.connect(lambda checked: self._change({"html": checked}))
+
+    def _change(self, changes: dict[str, Any], field: str = "") -> None:
+        if self.rule in self._document.rules:
+            self._edits.change(self.rule, changes, (self.rule, field) if field else None)
+
+    def _finder_entry(self) -> dict[str, Any]:
+        finder, text = self.finder.currentData(), text_of(self.pattern)
+        is_number = finder == "cell" and text.isdecimal() and len(text) < 9
+        return dict.fromkeys(_FINDERS) | {finder: int(text) if is_number else text}
+
+    def _switch_finder(self) -> None:
+        self._change(self._finder_entry() | ({} if self.finder.currentData() == "css" else {"attr": None}))
+        self.pattern.setFocus()
+
+    def _rename(self) -> None:
+        old, new = self.rule, self.name.text().strip()
+        if new == old or old not in self._document.rules:
+            return
+        try:
+            self._edits.rename(old, new)
+        except JobError as error:
+            self.name.setText(old)
+            show_text(self.error, error.problem)
+        else:
+            self.renamed.emit(new)
+
+    def _refresh(self) -> None:
+        rules = self._document.rules
+        self.setCurrentIndex(int(self.rule in rules))
+        if self.rule not in rules:
+            return
+        entry = rules[self.rule]
+        finder = next((name for name in _FINDERS if name in entry), "css")
+        holders = [
+            name for name in rules if self.rule not in self._edits.lineage(name) and rules[name].get("follow") != "next"
+        ]
+        self.inside.offer({TOP: "the page"} | {name: name for name in holders})
+        self.inside.choose(entry.get("in", TOP))
+        self.finder.choose(finder)
+        self.take.choose(entry.get("take", "first"))
+        self.follow.choose(entry.get("follow", ""))
+        self.html.setChecked(entry.get("html") is True)
+        self.pattern.setPlaceholderText(_EXAMPLES[finder])
+        for field, key in ((self.pattern, finder), (self.attr, "attr"), (self.on_url, "on_url")):
+            set_text(field, str(entry.get(key, "")))
+        self._form.setRowVisible(self.attr, finder == "css" or "attr" in entry)
+        self._form.setRowVisible(self.on_url, "in" not in entry or "on_url" in entry)
+        error = self._document.error
+        # An empty pattern is no mistake yet, and the example in the box says what to do.
+        is_wrong = error is not None and error.key[:2] == ("rules", self.rule) and entry.get(finder) != ""
+        problem = error.problem if error and is_wrong else ""
+        show_text(self.error, problem[:1].upper() + problem[1:])
+        set_style(self.pattern, "wrong", is_wrong)
+        checked = self._document.last_good.rules.get(self.rule)
+        self.column.show_columns(list(checked.columns) if checked else [])

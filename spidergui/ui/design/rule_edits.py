@@ -1,0 +1,98 @@
+"""The changes that the Design tab makes to a job's rules."""
+
+from itertools import count
+from typing import Any, NamedTuple
+
+from spidergui.core.errors import JobError
+from spidergui.core.job import editing
+from spidergui.core.job.model import TOP
+from spidergui.ui.document import JobDocument
+
+_KEY_ORDER = ("in", "on_url", "css", "regex", "cell", "attr", "take", "follow", "html")
+
+
+class Template(NamedTuple):
+    title: str
+    name: str
+    entry: dict[str, Any]
+
+
+TEMPLATES = {
+    "list": Template("A list: one row for each match", "item", {"take": "each"}),
+    "column": Template("A column", "column", {}),
+    "detail": Template("A link to each row’s own page", "link", {"attr": "href", "follow": "detail"}),
+    "next": Template("The link to the next page", "next", {"attr": "href", "follow": "next"}),
+}
+
+
+class RuleEdits:
+    """These work on the text as it is, since a job is often invalid halfway through an edit."""
+
+    def __init__(self, document: JobDocument) -> None:
+        self._document = document
+
+    def parent_of(self, name: str) -> str:
+        rules = self._document.rules
+        parent = rules.get(name, {}).get("in")
+        return parent if isinstance(parent, str) and parent in rules else TOP
+
+    def lineage(self, name: str) -> list[str]:
+        """Return a rule and those that it is in, innermost first."""
+        names: list[str] = []
+        while name in self._document.rules and name not in names:
+            names.append(name)
+            name = self.parent_of(name)
+        return names
+
+    def page_of(self, name: str) -> str:
+        return next((above for above in self.lineage(name)[1:] if self._document.rules[above].get("follow")), TOP)
+
+    def add(self, template: str, parent: str, selector: str = "", name: str = "") -> str:
+        _, usual_name, entry = TEMPLATES[template]
+        stem = name or usual_name
+        taken = {*self._document.rules, *self._document.last_good.columns}
+        name = next(one for number in count(1) if (one := stem if number == 1 else f"{stem}{number}") not in taken)
+        self._write("Add Rule", name, {"in": parent, "css": selector} | entry)
+        return name
+
+    def usual_parent(self, template: str, selected: str, kind: str) -> str:
+        """Return where a new rule most likely belongs, going by the selected rule and the page on show."""
+        rules = self._document.rules
+        if template == "next":
+            return kind
+        lists = [name for name in rules if rules[name].get("take") == "each" and self.page_of(name) == kind]
+        for name in self.lineage(selected):
+            is_followed = bool(rules[name].get("follow"))
+            if name == selected and is_followed and template == "column" and rules[name]["follow"] == "detail":
+                return name
+            if name in lists and not is_followed:
+                return name
+        return next((name for name in reversed(lists) if not rules[name].get("follow")), kind)
+
+    def change(self, name: str, changes: dict[str, Any], typing_in: object = None) -> None:
+        self._write("Edit Rule", name, self._document.rules[name] | changes, typing_in)
+
+    def rename(self, old: str, new: str) -> None:
+        if not new or new in self._document.rules:
+            raise JobError(("rules", old), f'There is already a rule "{new}".' if new else "A rule needs a name.")
+        self._document.edit("Rename Rule", editing.with_rule_renamed(self._document.text, old, new))
+
+    def remove(self, name: str) -> None:
+        self._document.edit("Remove Rule", editing.without_rule(self._document.text, name))
+
+    def neighbour(self, name: str, step: int) -> str | None:
+        siblings = [other for other in self._document.rules if self.parent_of(other) == self.parent_of(name)]
+        index = siblings.index(name) + step if name in siblings else -1
+        return siblings[index] if 0 <= index < len(siblings) else None
+
+    def move(self, name: str, step: int) -> None:
+        if other := self.neighbour(name, step):
+            self._document.edit("Move Rule", editing.with_rules_swapped(self._document.text, name, other))
+
+    def _write(self, action: str, name: str, entry: dict[str, Any], typing_in: object = None) -> None:
+        document = self._document
+        usual = {"in": "", "on_url": "", "attr": "", "take": "first", "follow": "", "html": False}
+        kept = {key: value for key, value in entry.items() if value is not None and value != usual.get(key)}
+        ordered = {key: kept[key] for key in _KEY_ORDER if key in kept} | kept
+        text = editing.with_values(document.text, {("rules", name): ordered})
+        document.edit(action, editing.with_columns_followed(text, document.last_good.columns), typing_in)

@@ -1,0 +1,113 @@
+"""The list of rules, each under the one that it is in, with how often it matches."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QBrush, QKeySequence, QShortcut
+from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
+
+from spidergui.ui import theme
+from spidergui.ui.design.rule_edits import TEMPLATES, RuleEdits
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import button, column, icon_button, label, row
+
+
+class RuleTree(QWidget):
+    selected = Signal(str)
+    add_asked = Signal(str)  # The name of a template.
+
+    def __init__(self, document: JobDocument, edits: RuleEdits) -> None:
+        super().__init__()
+        self._document = document
+        self._edits = edits
+        self._shape: list[tuple[str, str]] = []
+        self._counts: dict[str, int] = {}
+        self.items: dict[str, QTreeWidgetItem] = {}
+        self.current = ""
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Rules")
+        self.tree.setColumnCount(3)
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setItemsExpandable(False)
+        self.tree.setIndentation(14)
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setMinimumSectionSize(10)
+        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.currentItemChanged.connect(lambda item: self.select(item.text(0) if item else ""))
+        self.add_button = button("Add rule", icon="add")
+        self.add_menu = QMenu(self)
+        for name, template in TEMPLATES.items():
+            self.add_menu.addAction(template.title, partial(self.add_asked.emit, name))
+        self.add_button.setMenu(self.add_menu)
+        self.up = icon_button("up", "Move the rule up", lambda: edits.move(self.current, -1))
+        self.down = icon_button("down", "Move the rule down", lambda: edits.move(self.current, 1))
+        self.remove = icon_button("remove", "Remove the rule", lambda: edits.remove(self.current))
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.tree)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        delete.activated.connect(self.remove.click)
+        heading = label("Rules", "heading")
+        heading.setMinimumHeight(28)
+        self.setLayout(
+            column(heading, self.tree, row(self.add_button, None, self.up, self.down, self.remove, spacing=0))
+        )
+        document.changed.connect(self._refresh)
+        document.opened.connect(self._forget_counts)
+        self._refresh()
+
+    def select(self, name: str) -> None:
+        is_new, self.current = name != self.current, name
+        if name in self.items:
+            self.tree.setCurrentItem(self.items[name])
+        self.up.setEnabled(self._edits.neighbour(name, -1) is not None)
+        self.down.setEnabled(self._edits.neighbour(name, 1) is not None)
+        self.remove.setEnabled(name in self.items)
+        if is_new:
+            self.selected.emit(name)
+
+    def show_counts(self, counts: Mapping[str, int]) -> None:
+        self._counts |= counts
+        self._annotate()
+
+    def _forget_counts(self) -> None:
+        self._counts = {}
+        self._annotate()
+        self.select(next(iter(self.items), ""))
+
+    def _refresh(self) -> None:
+        shape = [(name, self._edits.parent_of(name)) for name in self._document.rules]
+        if shape != self._shape:
+            names_before = [name for name, _ in self._shape]
+            self._shape = shape
+            self._rebuild()
+            if self.current not in self.items:  # Renamed or removed: stay at its place in the file.
+                place = names_before.index(self.current) if self.current in names_before else 0
+                self.select(shape[min(place, len(shape) - 1)][0] if shape else "")
+        self.select(self.current)
+        self._annotate()
+
+    def _rebuild(self) -> None:
+        self.tree.blockSignals(True)
+        self.tree.clear()
+        self.items = {name: QTreeWidgetItem([name]) for name, _ in self._shape}
+        for index, (name, parent) in enumerate(self._shape):
+            self.items[name].setIcon(0, theme.rule_chip(index))
+            self.items[name].setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            is_nested = parent in self.items and name not in self._edits.lineage(parent)
+            (self.items[parent] if is_nested else self.tree.invisibleRootItem()).addChild(self.items[name])
+        self.tree.expandAll()
+        self.tree.blockSignals(False)
+
+    def _annotate(self) -> None:
+        error = self._document.error
+        for name, item in self.items.items():
+            entry, count = self._document.rules[name], self._counts.get(name)
+            is_wrong = error is not None and error.key[:2] == ("rules", name)
+            item.setText(
+                1, f"→ {entry['follow']}" if entry.get("follow") else "each" if entry.get("take") == "each" else ""
+            )
+            item.setText(2, "! " if is_wrong else "" if count is None else f"{count:,} ")
+            item.setForeground(1, QBrush(theme.colour("muted")))
+            item.setForeground(2, QBrush(theme.colour("error")) if is_wrong or count == 0 else QBrush())

@@ -1,0 +1,97 @@
+"""The sample's source, with each rule's matches in its colour."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabBar, QWidget
+
+from spidergui.core.job.entries import Key
+from spidergui.core.job.model import TOP
+from spidergui.ui import theme
+from spidergui.ui.design.element_path import ElementPath
+from spidergui.ui.design.previews import Previews
+from spidergui.ui.document import JobDocument
+from spidergui.ui.source_view import Layer, SourceView
+from spidergui.ui.widgets import Banner, column, one_line, row, search_box, set_style, tooltip, without_mnemonics
+
+
+class SamplePane(QWidget):
+    def __init__(self, document: JobDocument, previews: Previews) -> None:
+        super().__init__()
+        self._document = document
+        self._previews = previews
+        self._selected = ""
+        self._kinds: list[str] = []
+        self.tabs, self.banner, self.source = QTabBar(), Banner(), SourceView("Source")
+        self.path = ElementPath(previews)
+        self.find_box, self._about = search_box("Find in the source"), one_line(role="muted")
+        self.find_box.setFixedWidth(170)
+        self._about.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.source.setPlaceholderText("Press Fetch, above, to load a page to try the rules on.")
+        self.setLayout(
+            column(row(self.tabs, self._about, self.find_box), self.banner, self.source, self.path, spacing=4)
+        )
+        self.tabs.currentChanged.connect(lambda index: previews.show_kind(self._kinds[index]))
+        self.find_box.textEdited.connect(lambda: self._find(again=False))
+        self.find_box.returnPressed.connect(lambda: self._find(again=True))
+        self.source.pointed_at.connect(self.path.look_at)
+        previews.sample_changed.connect(self._show_sample)
+        previews.marked.connect(self._mark)
+        previews.state_changed.connect(self._show_state)
+        document.changed.connect(self._show_state)
+        self._show_state()
+
+    def emphasise(self, rule: str) -> None:
+        self._selected = rule
+        self._mark()
+
+    def _find(self, *, again: bool) -> None:
+        set_style(self.find_box, "wrong", not self.source.find_text(self.find_box.text(), again=again))
+
+    def _show_sample(self) -> None:
+        self.source.show_source(self._previews.source.text if self._previews.source else "")
+
+    def _mark(self) -> None:
+        job, by_rule = self._previews.job, self._previews.marks.by_rule
+        layers = []
+        for name, places in by_rule.items():  # Parents come first, and so lie below.
+            if job and name in job.rules:
+                is_container = bool(job.rules[name].same_page_children)
+                opacity = (45 if is_container else 135) if name == self._selected else (22 if is_container else 75)
+                layers.append(Layer(places, theme.rule_colour(list(job.rules).index(name), opacity)))
+        self.source.mark(layers)
+        places = by_rule.get(self._selected, [])
+        if places and not self.source.hasFocus() and self.source.focus is None and not self.source.shows_any(places):
+            self.source.reveal(places[0], focus=False)
+
+    def _show_state(self) -> None:
+        previews = self._previews
+        self._show_tabs()
+        url = previews.sample.page.url if previews.sample else ""
+        self._about.setText(previews.activity or ("" if previews.kind == TOP else url))
+        self._about.setToolTip(tooltip(url))
+        source = previews.source
+        if fault := previews.fetch_fault or previews.read_fault:
+            self.banner.tell(fault)
+        elif source and source.bad_characters and source.better_encoding:
+            change: dict[Key, str] = {("request", "encoding"): source.better_encoding}
+            self.banner.tell(
+                source.complaint(),
+                f"Read as {source.better_encoding}",
+                lambda: self._document.set("Set Encoding", change),
+            )
+        elif source and source.bad_characters:
+            self.banner.tell(f"{source.complaint()} If its text looks wrong, name another encoding in Settings.")
+        else:
+            self.banner.tell("")
+
+    def _show_tabs(self) -> None:
+        kinds = list(self._document.last_good.page_rules)
+        self.tabs.blockSignals(True)
+        if kinds != self._kinds:
+            self._kinds = kinds
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            self.tabs.addTab("List page" if len(kinds) > 1 else "Page")
+            for kind in kinds[1:]:
+                self.tabs.addTab("Detail page" if len(kinds) == 2 else without_mnemonics(f"Page of {kind}"))
+        self.tabs.setCurrentIndex(kinds.index(self._previews.kind) if self._previews.kind in kinds else 0)
+        self.tabs.blockSignals(False)

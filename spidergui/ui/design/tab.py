@@ -1,0 +1,106 @@
+"""The parts of the Design tab, and how a choice in one shows in the others."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from spidergui.core.preview.result import Ancestor
+from spidergui.ui.design.element_path import name_for, selector_for
+from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.results import Results
+from spidergui.ui.design.rule_editor import RuleEditor
+from spidergui.ui.design.rule_edits import RuleEdits
+from spidergui.ui.design.rule_tree import RuleTree
+from spidergui.ui.design.sample_pane import SamplePane
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import column, splitter
+
+
+class DesignTab(QWidget):
+    def __init__(self, document: JobDocument, previews: Previews) -> None:
+        super().__init__()
+        self._document = document
+        self._previews = previews
+        self.edits = RuleEdits(document)
+        self.rules, self.sample = RuleTree(document, self.edits), SamplePane(document, previews)
+        self.editor, self.results = RuleEditor(document, self.edits), Results(previews)
+        across = splitter(
+            "design-across", Qt.Orientation.Horizontal, (self.rules, 220), (self.sample, 670), (self.editor, 360)
+        )
+        self.setLayout(column(splitter("design-down", Qt.Orientation.Vertical, (across, 385), (self.results, 200))))
+        self.search_box = self.sample.find_box
+        self.rules.selected.connect(self._on_rule_selected)
+        self.rules.add_asked.connect(self.add_rule)
+        self.editor.renamed.connect(self.rules.select)
+        self.editor.column.column_changed.connect(self._show_fill)
+        self.editor.column.miss_asked.connect(self.results.choose_next_miss)
+        self.results.cell_chosen.connect(self._on_cell_chosen)
+        self.sample.source.pointed_at.connect(self._on_pointed_at)
+        self.sample.path.rule_asked.connect(self._add_rule_for_element)
+        previews.previewed.connect(self._on_previewed)
+
+    def add_rule(self, template: str) -> None:
+        self.rules.select(
+            self.edits.add(template, self.edits.usual_parent(template, self.rules.current, self._previews.kind))
+        )
+        self.editor.pattern.setFocus()
+
+    def set_editable(self, editable: bool) -> None:
+        self.rules.setEnabled(editable)
+        self.editor.setEnabled(editable)
+
+    def _add_rule_for_element(self, template: str, path: list[Ancestor]) -> None:
+        """Put the rule into the innermost list that has a match around the element."""
+        if not self.rules.isEnabled():
+            return
+        start, end = path[-1].place
+        rules, by_rule = self._document.last_good.rules, self._previews.marks.by_rule
+        around = [
+            (place, name)
+            for name, places in by_rule.items()
+            if template != "next" and name in rules and rules[name].repeats and not rules[name].follow
+            for place in places
+            if place[0] <= start and end <= place[1]
+        ]
+        within, parent = max(around, key=lambda found: found[0][0]) if around else (None, self._previews.kind)
+        selector = selector_for(path, within)
+        if template in ("detail", "next") and path[-1].selector.split(".")[0].split("#")[0] != "a":
+            selector += " a"
+        self.rules.select(self.edits.add(template, parent, selector, name_for(path) if template == "column" else ""))
+        self.editor.name.setFocus()
+        self.editor.name.selectAll()
+
+    def _on_rule_selected(self, name: str) -> None:
+        self.editor.show_rule(name)
+        if name:
+            self._previews.show_kind(self.edits.page_of(name))
+        self.sample.source.focus = None
+        self.sample.emphasise(name)
+        self._show_fill()
+
+    def _on_previewed(self) -> None:
+        if preview := self._previews.preview:
+            here = [name for name in self._document.rules if self.edits.page_of(name) == self._previews.kind]
+            self.rules.show_counts({name: preview.match_counts.get(name, 0) for name in here})
+        self.sample.source.focus = None
+        self._show_fill()
+
+    def _show_fill(self) -> None:
+        self.editor.column.show_fill(*self.results.fill_of(self.editor.column.name))
+
+    def _on_cell_chosen(self, row: int, name: str) -> None:
+        cells = self._previews.marks.cells
+        places = cells[row] if row < len(cells) else {}
+        if self.results.row_grid.hasFocus() or self.sample.source.hasFocus():
+            self.rules.select(self.results.rows.owners[name][0])
+        # An empty cell has no match, so show its neighbours, which is where the match should have been.
+        self.sample.source.reveal(places.get(name) or max(places.values(), default=None), focus=name in places)
+
+    def _on_pointed_at(self, offset: int) -> None:
+        around = (
+            (place[1] - place[0], row, name)
+            for row, places in enumerate(self._previews.marks.cells)
+            for name, place in places.items()
+            if place[0] <= offset < place[1]
+        )
+        if found := min(around, default=None):
+            self.results.choose_cell(*found[1:])

@@ -1,0 +1,113 @@
+"""The job that the window has open: its text, its file and its undo history."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from spidergui.core.errors import JobError
+from spidergui.core.files import replacing
+from spidergui.core.job import editing
+from spidergui.core.job.entries import Key
+from spidergui.core.job.file import parse_job, parse_toml, store_path
+from spidergui.core.job.model import Job
+from spidergui.core.job.settings import SECTIONS
+
+NO_START = "http://saved-page.invalid/"  # Where a saved page is taken to be from, while the job has no start.
+
+
+class JobDocument(QObject):
+    changed = Signal()
+    opened = Signal()  # Another job, or the same under another name.
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = QUndoStack(self)
+        self.path: Path | None = None
+        self.text = self._saved_text = editing.NEW_JOB
+        self.data: dict[str, Any] = {}
+        self.job: Job | None = None  # None while the text has an error.
+        self.error: JobError | None = None
+        self.fits_forms = True
+        self.last_good = parse_job(self.text, NO_START)
+        self.show_text(self.text)
+
+    @property
+    def store(self) -> Path | None:
+        return store_path(self.path) if self.path else None
+
+    @property
+    def is_modified(self) -> bool:
+        return self.text != self._saved_text
+
+    @property
+    def rules(self) -> dict[str, dict[str, Any]]:
+        return self.data.get("rules", {}) if self.fits_forms else {}
+
+    def value(self, *key: str) -> Any:
+        found: Any = self.data
+        for name in key:
+            found = found.get(name) if isinstance(found, dict) else None
+        return found
+
+    def open(self, text: str = editing.NEW_JOB, path: Path | None = None) -> None:
+        self.history.clear()
+        self.path, self._saved_text = path, text
+        self.last_good = parse_job(editing.NEW_JOB, NO_START)
+        self.show_text(text)
+        self.opened.emit()
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as file:
+            file.write(self.text)
+        self.path, self._saved_text = path, self.text
+        self.changed.emit()
+
+    def set(self, name: str, changes: Mapping[Key, Any], typing_in: object = None) -> None:
+        self.edit(name, editing.with_values(self.text, changes), typing_in)
+
+    def edit(self, name: str, text: str, typing_in: object = None) -> None:
+        """Change the text. Keystrokes in one field are undone together."""
+        if text != self.text:
+            self.history.push(_Edit(self, name, text, typing_in))
+
+    def show_text(self, text: str) -> None:
+        self.text, self.data, self.fits_forms = text, {}, False
+        try:
+            self.data = parse_toml(text)
+            tables = [self.data.get(name, {}) for name in (*SECTIONS, "clean", "records", "rules")]
+            self.fits_forms = _are_tables(tables) and _are_tables(list(tables[-1].values()))
+            self.job = self.last_good = parse_job(text, NO_START)
+            self.error = None
+        except JobError as error:
+            self.job, self.error = None, error
+        self.changed.emit()
+
+
+def _are_tables(values: list[Any]) -> bool:
+    return all(isinstance(value, dict) for value in values)
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, document: JobDocument, name: str, text: str, typing_in: object) -> None:
+        super().__init__(name)
+        self._document = document
+        self._before, self._after = document.text, text
+        self._typing_in = typing_in
+
+    def id(self) -> int:
+        return -1 if self._typing_in is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other._typing_in != self._typing_in:
+            return False
+        self._after = other._after
+        return True
+
+    def redo(self) -> None:
+        self._document.show_text(self._after)
+
+    def undo(self) -> None:
+        self._document.show_text(self._before)

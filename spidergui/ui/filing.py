@@ -1,0 +1,143 @@
+"""Opening, saving and exporting, with the questions that keep work from being lost."""
+
+import asyncio
+import re
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from spidergui.core import urls
+from spidergui.core.errors import UsageError
+from spidergui.core.export.exporting import FORMATS, export
+from spidergui.core.job.file import naming, read_text
+from spidergui.core.sample_site import example_job
+from spidergui.core.wording import counted
+from spidergui.ui import dialogs
+from spidergui.ui.background import in_thread
+from spidergui.ui.crawling import Crawling
+from spidergui.ui.document import JobDocument
+from spidergui.ui.preferences import Preferences
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class Filing(QObject):
+    said = Signal(str)
+    example_opened = Signal()
+
+    def __init__(self, window: QWidget, document: JobDocument, crawling: Crawling, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window = window
+        self._document = document
+        self._crawling = crawling
+        self._preferences = preferences
+        self._examples = ExitStack()
+        self._example: Path | None = None
+
+    @property
+    def is_example(self) -> bool:
+        return self._example is not None and self._document.path == self._example
+
+    async def may_leave(self) -> bool:
+        """Ask about a running crawl and unsaved edits. Return whether the job may be closed."""
+        if self._crawling.is_running:
+            question = "The crawl is still running. Stop it? It can be resumed later."
+            if not await dialogs.ask(self._window, question, "Stop the Crawl"):
+                return False
+            await self._crawling.stop()
+        if not self._document.is_modified:
+            return True
+        answer = await dialogs.ask(self._window, "The job has changes that are not saved.", "Save", "Discard")
+        return await self.save() if answer == "Save" else answer is not None
+
+    async def new(self) -> None:
+        if await self.may_leave():
+            self._document.open()
+
+    async def open(self, path: Path | None = None) -> None:
+        path = path or await dialogs.file_to_open(
+            self._window, "Open a job", self._preferences.folder, ["Jobs (*.toml)"]
+        )
+        if path and await self.may_leave():
+            with naming(path):
+                text = read_text(path)
+            self._preferences.note_job(path)
+            self._document.open(text, path.absolute())
+
+    async def open_example(self) -> None:
+        if await self.may_leave():
+            self._example = self._examples.enter_context(example_job())
+            self._document.open(read_text(self._example), self._example)
+            self.example_opened.emit()
+
+    async def save(self) -> bool:
+        """Return whether the job was saved."""
+        if self._document.path is None or self.is_example:
+            return await self.save_as()
+        self._document.save(self._document.path)
+        return True
+
+    async def save_for_run(self) -> bool:
+        if self._document.path is None:
+            return await self.save_as("Save the job first: its pages and rows are kept beside it")
+        if self._document.is_modified:
+            self._document.save(self._document.path)
+        return True
+
+    async def save_as(self, title: str = "Save the job") -> bool:
+        path = await dialogs.file_to_save(self._window, title, self._suggestion(".toml"), {".toml": "Jobs"})
+        if path is None:
+            return False
+        if path.suffix.lower() != ".toml":
+            path = path.with_name(f"{path.name}.toml")
+            if path.exists() and not await dialogs.ask(self._window, f"{path.name} exists already.", "Replace"):
+                return False
+        if self._crawling.is_running and path != self._document.path:
+            raise UsageError("The crawl writes beside the job’s file, so stop it before saving under another name.")
+        self._document.save(path)
+        self._preferences.note_job(path)
+        if self._crawling.store != self._document.store:
+            self._crawling.watch(self._document.store)
+        return True
+
+    async def export(self) -> None:
+        store, kinds = self._crawling.store, {ending: one.name for ending, one in FORMATS.items()}
+        target = await dialogs.file_to_save(self._window, "Export the rows", self._suggestion(".csv"), kinds)
+        if store is None or target is None:
+            return
+        cancelled, done = threading.Event(), [0]
+
+        def report(written: int, total: int) -> None:
+            done[0] = 100 * written // total
+            if cancelled.is_set():
+                raise _Cancelled
+
+        progress = QProgressDialog("Exporting the rows…", "Cancel", 0, 100, self._window)
+        progress.canceled.connect(cancelled.set)
+        progress.setMinimumDuration(400)
+        writing = asyncio.ensure_future(in_thread(lambda: export(store, target, report)))
+        try:
+            while not (await asyncio.wait([writing], timeout=0.1))[0]:
+                progress.setValue(done[0])
+            self.said.emit(f"Exported {counted(writing.result(), 'row')} to {target}")
+        except _Cancelled:
+            self.said.emit("The export was cancelled, and nothing was changed.")
+        finally:
+            cancelled.set()
+            progress.reset()
+            progress.deleteLater()
+
+    def shut_down(self) -> None:
+        self._examples.close()
+
+    def _suggestion(self, ending: str) -> Path:
+        path = self._document.path
+        if path and not self.is_example:
+            return path.with_suffix(ending)
+        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(next(self._document.last_good.start_urls())))
+        return self._preferences.folder / f"{name}{ending}"

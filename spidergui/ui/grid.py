@@ -1,0 +1,190 @@
+"""The table view that all tabs use."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from spidergui.core.export.csv_format import write_csv
+from spidergui.core.table import Value, as_text
+from spidergui.core.wording import shortened
+from spidergui.ui import theme
+from spidergui.ui.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# Looking these up costs more than the rest of `data`, which Qt calls seven times for each cell that it paints.
+DISPLAY, TOOLTIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
+ALIGNMENT, FOREGROUND = int(Qt.ItemDataRole.TextAlignmentRole), int(Qt.ItemDataRole.ForegroundRole)
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ROLES = frozenset((DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
+_WIDEST_COLUMN = 380
+_ROWS_MEASURED = 30
+
+
+class TableModel(QAbstractTableModel):
+    """Rows of values under plain headings."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headings: Sequence[str] = ()
+        self.length = 0
+
+    def value(self, row: int, column: int) -> Value:
+        raise NotImplementedError
+
+    def remark(self, row: int, column: int) -> tuple[str, str] | None:
+        """Return a colour's name and an explanation, for a cell that needs them."""
+        return None
+
+    def resize(self, headings: Sequence[str], length: int) -> None:
+        """Tell the views of new contents, and leave their scrolling alone where the columns are the same."""
+        if headings != self.headings:
+            self.beginResetModel()
+            self.headings, self.length = headings, length
+            self.endResetModel()
+            return
+        if length > self.length:
+            self.beginInsertRows(ROOT, self.length, length - 1)
+            self.length = length
+            self.endInsertRows()
+        elif length < self.length:
+            self.beginRemoveRows(ROOT, length, self.length - 1)
+            self.length = length
+            self.endRemoveRows()
+        self.repaint()
+
+    def repaint(self) -> None:
+        if self.length and self.headings:
+            self.dataChanged.emit(self.index(0, 0), self.index(self.length - 1, len(self.headings) - 1))
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.length
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role != DISPLAY:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return str(section + 1)
+        return self.headings[section] if section < len(self.headings) else None
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role not in _ROLES or not index.isValid():
+            return None
+        value = self.value(index.row(), index.column())
+        if role == DISPLAY:
+            return shortened(as_text(value), 300).replace("\n", " ")
+        if role == ALIGNMENT:
+            return None if isinstance(value, str) else _RIGHT
+        remark = self.remark(index.row(), index.column())
+        if role == FOREGROUND:
+            return theme.colour(remark[0]) if remark else None
+        return tooltip(remark[1] if remark and remark[1] else as_text(value))
+
+
+class Grid(QTableView):
+    def __init__(self, table: TableModel, name: str, *, whole_rows: bool = False) -> None:
+        super().__init__()
+        self.table = table
+        self.placeholder = ""
+        self._is_sized_by_user = False
+        self.setModel(table)
+        table.setParent(self)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        if whole_rows:
+            self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+            self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setStretchLastSection(True)
+        header.sectionResized.connect(self._note_dragging)
+        table.modelReset.connect(self._forget_dragging)
+
+    def show_placeholder(self, text: str) -> None:
+        """Say this while there are no rows."""
+        self.placeholder = text
+        self.viewport().update()
+
+    def fit_columns(self) -> None:
+        """Size the columns to their first rows, unless the user has sized them."""
+        if self._is_sized_by_user:
+            return
+        measure, table = self.fontMetrics().horizontalAdvance, self.table
+        rows = range(min(table.length, _ROWS_MEASURED))
+        widths = [
+            min(
+                max([measure(heading) + 26, *(measure(as_text(table.value(row, at))[:90]) for row in rows)]) + 22,
+                _WIDEST_COLUMN,
+            )
+            for at, heading in enumerate(table.headings)
+        ]
+        # The widest give way, so that all columns show if they can.
+        while widths and sum(widths) > self.viewport().width() and max(widths) > 200:
+            widths[widths.index(max(widths))] -= 10
+        for at, width in enumerate(widths):
+            self.setColumnWidth(at, width)
+
+    def copy(self) -> None:
+        """Copy the selected cells as a spreadsheet would."""
+        ranges = list(self.selectionModel().selection().toList())
+        rows = sorted({row for part in ranges for row in range(part.top(), part.bottom() + 1)})
+        columns = sorted({at for part in ranges for at in range(part.left(), part.right() + 1)})
+        self.copy_cells(rows, columns)
+
+    def copy_cells(self, rows: list[int], columns: list[int]) -> None:
+        put_on_clipboard([[self.table.value(row, at) for at in columns] for row in rows])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.table.length:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour("muted"))
+                flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
+                painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), flags, self.placeholder)
+
+    def _note_dragging(self) -> None:
+        is_pressed = QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton
+        self._is_sized_by_user |= is_pressed and self.horizontalHeader().underMouse()
+
+    def _forget_dragging(self) -> None:
+        self._is_sized_by_user = False
+
+
+class ListModel(TableModel):
+    """A table that is held whole."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: Sequence[Sequence[Value]] = ()
+
+    def show(self, headings: Sequence[str], rows: Sequence[Sequence[Value]]) -> None:
+        self._rows = rows
+        self.resize(headings, len(rows))
+
+    def value(self, row: int, column: int) -> Value:
+        return self._rows[row][column] if row < len(self._rows) else ""
+
+
+def put_on_clipboard(rows: list[list[Value]]) -> None:
+    write_csv(text := io.StringIO(), (), rows, "excel-tab")
+    QGuiApplication.clipboard().setText(text.getvalue().removesuffix("\r\n"))

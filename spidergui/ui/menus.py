@@ -1,0 +1,117 @@
+"""The window's commands, with their menus and shortcuts."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from spidergui import __version__
+from spidergui.core.crawl.plan import Mode
+from spidergui.ui import dialogs
+from spidergui.ui.design.rule_edits import TEMPLATES
+from spidergui.ui.widgets import without_mnemonics
+
+if TYPE_CHECKING:
+    from spidergui.ui.window import Window
+
+Standard = QKeySequence.StandardKey
+TABS = ("Design", "Run", "Data", "Settings")
+_THEMES = {"system": "As the &System", "light": "&Light", "dark": "&Dark"}
+_RULE_HELP = """CSS selectors
+    h1    an element
+    li.book    with a class
+    #price    with an id
+    h3 a    one inside another
+    + dd    the element after the parent rule’s
+    :scope    the parent rule’s own element
+
+Regex, on the source as it is shown
+    <b>(.*?)</b>    what lies between two things
+    (\\d+)    digits
+    \\s*    any white space
+    (?P<name>…)    a column of its own"""
+_ABOUT = f"SpiderGUI {__version__}\n\nTurns websites into tables. Free software under the MIT licence."
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._file_menu(window.menuBar().addMenu("&File"))
+        self._edit_menu(window.menuBar().addMenu("&Edit"))
+        self._job_menu(window.menuBar().addMenu("&Job"))
+        self._view_menu(window.menuBar().addMenu("&View"))
+        menu, inform = window.menuBar().addMenu("&Help"), QMessageBox.Icon.NoIcon
+        self._add(menu, "Writing &Rules", partial(dialogs.tell, window, _RULE_HELP, inform), Standard.HelpContents)
+        self.example = self._add(menu, "Open the &Example", window.filing.open_example)
+        self._add(menu, "&About SpiderGUI", partial(dialogs.tell, window, _ABOUT, inform))
+
+    def _add(
+        self, menu: QMenu, text: str, command: Callable[[], object], keys: Standard | str = "", tip: str = ""
+    ) -> QAction:
+        action = menu.addAction(text)
+        action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, Standard) else [QKeySequence(keys)])
+        action.setToolTip(tip)
+
+        def perform() -> None:
+            if inspect.iscoroutine(result := command()):
+                self._window.tasks.start(result)
+
+        action.triggered.connect(perform)
+        return action
+
+    def _file_menu(self, menu: QMenu) -> None:
+        window, filing = self._window, self._window.filing
+        self.new = self._add(menu, "&New Job", filing.new, Standard.New)
+        self.open = self._add(menu, "&Open a Job…", filing.open, Standard.Open)
+        self._recent = menu.addMenu("Open &Recent")
+        menu.aboutToShow.connect(self._list_recent)
+        self.open_page = self._add(menu, "Open a Saved &Page…", window.open_saved_page, "Ctrl+Shift+O")
+        menu.addSeparator()
+        self.save = self._add(menu, "&Save", filing.save, Standard.Save)
+        self.save_as = self._add(menu, "Save &As…", filing.save_as, "Ctrl+Shift+S")
+        self.export = self._add(menu, "&Export…", filing.export, "Ctrl+E", "Write the rows to a file")
+        menu.addSeparator()
+        self._add(menu, "&Quit", window.close, "Ctrl+Q")
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in self._window.preferences.recent:
+            self._add(self._recent, without_mnemonics(str(path)), partial(self._window.filing.open, path))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        history = self._window.document.history
+        self.undo = self._add(menu, "&Undo", history.undo, Standard.Undo)
+        self.redo = self._add(menu, "&Redo", history.redo, Standard.Redo)
+        menu.addSeparator()
+        self._add(menu, "&Find", self._window.focus_search, Standard.Find)
+
+    def _job_menu(self, menu: QMenu) -> None:
+        window = self._window
+        self._add(menu, "Go to the &Address", window.focus_address, "Ctrl+L")
+        self.fetch = self._add(menu, "&Fetch", window.address.fetch, "F5", "Load this page to try the rules on")
+        self.add_rule = menu.addMenu("Add a R&ule")
+        for number, (name, template) in enumerate(TEMPLATES.items(), 1):
+            self._add(self.add_rule, template.title, partial(window.add_rule, name), f"Ctrl+Alt+{number}")
+        self.edit_text = self._add(menu, "Edit as &Text…", window.edit_as_text)
+        menu.addSeparator()
+        self.run = self._add(menu, "&Run", window.running.run, "Ctrl+R", "Save the job and crawl")
+        self.restart = self._add(menu, "Start a &New Run", partial(window.running.run, Mode.RESTART), "Ctrl+Shift+R")
+        self.pause = self._add(
+            menu, "&Pause", window.crawling.toggle_pause, "Ctrl+P", "Hold the crawl, or let it go on"
+        )
+        self.stop = self._add(menu, "&Stop", window.crawling.stop, "Ctrl+.", "Stop the crawl. It can be resumed")
+
+    def _view_menu(self, menu: QMenu) -> None:
+        for index, name in enumerate(TABS):
+            self._add(menu, name, partial(self._window.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+        menu.addSeparator()
+        themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
+        for choice, text in _THEMES.items():
+            action = self._add(themes, text, partial(self._window.use_theme, choice))
+            action.setCheckable(True)
+            action.setChecked(choice == self._window.preferences.theme)
+            group.addAction(action)

@@ -1,0 +1,60 @@
+"""What the window remembers from one start to the next."""
+
+from pathlib import Path
+
+from platformdirs import user_documents_path
+from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtWidgets import QMainWindow, QSplitter
+
+from spidergui.ui.widgets import descendants
+
+_RECENT_JOBS = 8
+
+
+class Preferences:
+    def __init__(self, settings: QSettings) -> None:
+        self._settings = settings
+
+    @property
+    def theme(self) -> str:
+        return str(self._settings.value("theme", "system"))
+
+    @theme.setter
+    def theme(self, choice: str) -> None:
+        self._settings.setValue("theme", choice)
+
+    @property
+    def recent(self) -> list[Path]:
+        return [
+            Path(line) for line in str(self._settings.value("recent", "")).split("\n") if line and Path(line).is_file()
+        ]
+
+    @property
+    def folder(self) -> Path:
+        """Where to look for jobs, and to save them."""
+        return next(
+            (one for one in (*(path.parent for path in self.recent), user_documents_path()) if one.is_dir()),
+            Path.home(),
+        )
+
+    def note_job(self, path: Path) -> None:
+        paths = dict.fromkeys(map(str, [path.absolute(), *self.recent]))
+        self._settings.setValue("recent", "\n".join(list(paths)[:_RECENT_JOBS]))
+
+    def save_layout(self, window: QMainWindow) -> None:
+        self._settings.setValue("layout/window", window.saveGeometry())
+        for splitter in _splitters(window):
+            if all(splitter.sizes()):  # One that was never shown has no sizes yet.
+                self._settings.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        self._settings.sync()
+
+    def restore_layout(self, window: QMainWindow) -> None:
+        if isinstance(geometry := self._settings.value("layout/window"), QByteArray):
+            window.restoreGeometry(geometry)
+        for splitter in _splitters(window):
+            if isinstance(state := self._settings.value(f"layout/{splitter.objectName()}"), QByteArray):
+                splitter.restoreState(state)
+
+
+def _splitters(window: QMainWindow) -> list[QSplitter]:
+    return [one for one in descendants(window, QSplitter) if one.window() is window]

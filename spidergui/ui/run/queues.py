@@ -1,0 +1,93 @@
+"""The run, done, error and skipped queues."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from spidergui.core.store.runs import latest_run
+from spidergui.core.store.schema import QUEUES
+from spidergui.core.store.selections import VisitSelection
+from spidergui.ui.background import Tasks
+from spidergui.ui.crawling import Crawling
+from spidergui.ui.store_grid import StoreGrid
+from spidergui.ui.widgets import Banner, button, column, panel, row, search_box
+
+_TITLES = {"run": "Run", "done": "Done", "error": "Errors", "skipped": "Skipped"}
+_WHEN_EMPTY = {
+    "run": "No page is waiting.",
+    "done": "No page has been read yet.",
+    "error": "No page has failed.",
+    "skipped": "No link has been skipped.",
+}
+_HIDDEN_COLUMNS = {"run": (), "done": (2, 3), "error": (3,), "skipped": (3, 4)}
+
+
+class Queues(QWidget):
+    retry_asked = Signal(object)  # The ids of visits, or None for all.
+
+    def __init__(self, crawling: Crawling) -> None:
+        super().__init__()
+        self._crawling = crawling
+        self._tasks = Tasks(self)
+        self.tabs, self._stack, self._filter = QTabBar(), QStackedWidget(), Banner()
+        self.grids = {
+            name: StoreGrid(crawling, VisitSelection(name), latest_run, _TITLES[name], whole_rows=True)
+            for name in QUEUES
+        }
+        for grid in self.grids.values():
+            self.tabs.addTab("")
+            self._stack.addWidget(grid)
+            grid.listed.connect(self._refresh)
+            grid.selectionModel().selectionChanged.connect(self._refresh)
+        self.search_box = search_box("Search the queue")
+        self.retry_selected = button("Retry selected", lambda: self._tasks.start(self._retry_selected()), "retry")
+        self.retry_all = button("Retry all", lambda: self.retry_asked.emit(None))
+        self._retrying = panel(row(self.retry_selected, self.retry_all, None))
+        self.setLayout(
+            column(row(self.tabs, None, self.search_box), self._filter, self._stack, self._retrying, spacing=4)
+        )
+        self.tabs.currentChanged.connect(self._on_tab)
+        self.search_box.textChanged.connect(lambda text: self.grids[self.current].search(text))
+        crawling.changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def current(self) -> str:
+        return list(QUEUES)[self.tabs.currentIndex()]
+
+    def show_selection(self, selection: VisitSelection) -> None:
+        self.tabs.setCurrentIndex(list(QUEUES).index(selection.queue))
+        self.search_box.clear()
+        grid = self.grids[selection.queue]
+        grid.show_view(replace(grid.view, selection=selection))
+        self._refresh()
+
+    def _on_tab(self, index: int) -> None:
+        self.grids[self.current].search(self.search_box.text())
+        self._stack.setCurrentIndex(index)
+        self._refresh()
+
+    async def _retry_selected(self) -> None:
+        self.retry_asked.emit(await self.grids["error"].selected_ids())
+
+    def _refresh(self) -> None:
+        counts, name = self._crawling.counts, self.current
+        grid, whole = self.grids[name], VisitSelection(name)
+        for index, queue in enumerate(QUEUES):
+            self.tabs.setTabText(index, f"{_TITLES[queue]} ({counts[queue]:,})")
+        for at in _HIDDEN_COLUMNS[name]:
+            grid.setColumnHidden(at, True)
+        is_new = self._crawling.status.state == "new"
+        empty = "Press Run to crawl. The queues fill here." if is_new else _WHEN_EMPTY[name]
+        grid.show_placeholder("Nothing matches the search." if grid.view.search else empty)
+        is_filtered = grid.view.selection != whole
+        self._filter.tell(
+            "Only the pages behind a figure of the receipt are shown." * is_filtered,
+            "Show all",
+            lambda: self.show_selection(whole),
+        )
+        may_retry = counts["error"] > 0 and not self._crawling.runs_elsewhere
+        self._retrying.setVisible(name == "error")
+        self.retry_all.setEnabled(may_retry)
+        self.retry_selected.setEnabled(may_retry and self.grids["error"].selectionModel().hasSelection())

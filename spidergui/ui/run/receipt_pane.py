@@ -1,0 +1,80 @@
+"""A run's receipt. Each figure leads to its pages or rows."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
+
+from spidergui.core.store.selections import Selection
+from spidergui.core.store.summary import Line, Summary
+from spidergui.ui import theme
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import Banner, column, is_theme_change, label, tooltip
+
+_LEAD = Qt.ItemDataRole.UserRole
+
+
+class ReceiptPane(QWidget):
+    followed = Signal(object)  # A selection of pages or rows.
+
+    def __init__(self, document: JobDocument) -> None:
+        super().__init__()
+        self._document = document
+        self._leads: list[Selection | None] = []
+        self.summary: Summary | None = None
+        self.headline, self.advice, self.tree = label(role="heading", wrap=True), Banner(), QTreeWidget()
+        self.tree.setAccessibleName("Receipt")
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setItemsExpandable(False)
+        self.tree.setIndentation(14)
+        self.tree.setWordWrap(True)
+        self.tree.setStyleSheet("QTreeView::item { padding: 1px 0; }")
+        self.tree.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.tree.itemClicked.connect(self._follow)
+        self.tree.itemActivated.connect(self._follow)
+        self.setLayout(column(self.headline, self.advice, self.tree))
+        self.show_summary(None)
+
+    def show_summary(self, summary: Summary | None) -> None:
+        self.summary, self._leads = summary, []
+        self.headline.setText(summary.headline if summary else "When a run ends, its receipt appears here.")
+        scrolled = self.tree.verticalScrollBar().value()
+        self.tree.clear()
+        for heading, lines in summary.sections.items() if summary else ():
+            section = QTreeWidgetItem(self.tree, [heading])
+            section.setForeground(0, theme.colour("muted"))
+            self._add(section, lines)
+        self.tree.expandAll()
+        self.tree.verticalScrollBar().setValue(scrolled)
+        if summary and (key := summary.receipt.suggested_key):
+            self.advice.tell(
+                f"Some rows are the same as earlier ones. A key ({', '.join(key)}) keeps only the first.",
+                "Use it",
+                self._use_key,
+            )
+        else:
+            self.advice.tell(summary.advice if summary else "")
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if is_theme_change(event) and self.summary:
+            self.show_summary(self.summary)
+
+    def _add(self, parent: QTreeWidgetItem, lines: Iterable[Line]) -> None:
+        for line in lines:
+            item = QTreeWidgetItem(parent, [line.text])
+            item.setToolTip(0, tooltip(line.text))
+            item.setData(0, _LEAD, len(self._leads))
+            item.setForeground(0, theme.colour("warning" if line.warns else "link" if line.leads_to else "text"))
+            self._leads.append(line.leads_to)
+            self._add(item, line.lines)
+
+    def _follow(self, item: QTreeWidgetItem) -> None:
+        if (index := item.data(0, _LEAD)) is not None and (lead := self._leads[index]):
+            self.followed.emit(lead)
+
+    def _use_key(self) -> None:
+        assert self.summary
+        self._document.set("Set Key", {("records", "key"): self.summary.receipt.suggested_key})
+        self.advice.tell("The key is set. It applies from the next run.")

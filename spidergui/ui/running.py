@@ -1,0 +1,55 @@
+"""Starting a crawl from the window, and what must be settled first."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from spidergui.core.crawl.messages import Retry
+from spidergui.core.crawl.plan import Mode, RulesChangedError
+from spidergui.core.errors import JobError
+from spidergui.core.job.file import parse_job
+from spidergui.ui import dialogs
+from spidergui.ui.crawling import Crawling
+from spidergui.ui.document import JobDocument
+from spidergui.ui.filing import Filing
+
+_RULES_CHANGED = (
+    "The rules or start pages have changed since this run began, and one table cannot mix the two.\n\n"
+    "Start a new run? The earlier one stays in the store."
+)
+
+
+class Running(QObject):
+    started = Signal()
+    refused = Signal(object)  # A JobError.
+
+    def __init__(self, window: QWidget, document: JobDocument, crawling: Crawling, filing: Filing) -> None:
+        super().__init__(window)
+        self._window = window
+        self._document = document
+        self._crawling = crawling
+        self._filing = filing
+
+    async def run(self, mode: Mode = Mode.AUTO, retry: Retry | None = None) -> None:
+        try:
+            job = parse_job(self._document.text)
+        except JobError as error:
+            self.refused.emit(error)
+            dialogs.tell(self._window, f"The job cannot run yet.\n\n{error}")
+            return
+        if not await self._filing.save_for_run():
+            return
+        try:
+            await self._crawling.check_resumable(job, mode)
+        except RulesChangedError:
+            if not await dialogs.ask(self._window, _RULES_CHANGED, "Start a New Run"):
+                return
+            mode, retry = Mode.RESTART, None
+        if not self._crawling.is_running:
+            self._crawling.start(job, mode, retry)
+            self.started.emit()
+
+    async def retry(self, ids: list[int] | None) -> None:
+        if self._crawling.supervisor:
+            self._crawling.supervisor.retry(ids)
+        else:
+            await self.run(Mode.RESUME, Retry(ids))

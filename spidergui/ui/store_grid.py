@@ -1,0 +1,233 @@
+"""A table of the store that searches, sorts and scrolls without loading every row."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent
+
+from spidergui.core.errors import StoreError
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store, explaining, open_to_read
+from spidergui.core.store.listing import Entry, Listing, View
+from spidergui.core.store.schema import Run
+from spidergui.core.store.selections import Selection
+from spidergui.core.table import Value
+from spidergui.ui.background import Lane, Refresher, Tasks
+from spidergui.ui.crawling import Crawling
+from spidergui.ui.grid import Grid, TableModel, put_on_clipboard
+
+Result = TypeVar("Result")
+Block = list[Entry | None]
+_BLOCK = 100
+_BLOCKS_KEPT = 40
+_SELECTED_ROWS_FOLLOWED = 200
+_HEADINGS = {
+    "url": "Address",
+    "depth": "Depth",
+    "reason": "Reason",
+    "state": "State",
+    "attempts": "Tries",
+    "found_on": "Found on",
+}
+
+
+class _Reader:
+    """The connection, which only the lane's thread touches."""
+
+    def __init__(self, choose_run: Callable[[Store], Run | None]) -> None:
+        self._choose_run = choose_run
+        self._store: Store | None = None
+        self.listing: Listing | None = None
+
+    def relist(self, path: Path | None, view: View) -> None:
+        self.close()
+        self._store = open_to_read(path) if path else None
+        if self._store:
+            with explaining(self._store.path):
+                run = self._choose_run(self._store)
+                self.listing = Listing(self._store, run.id, runs.job_of(run), view) if run else None
+
+    def ask(self, question: Callable[[Listing], list[Result]]) -> list[Result]:
+        if self._store is None or self.listing is None:
+            return []
+        with explaining(self._store.path):
+            return question(self.listing)
+
+    def blocks(self, numbers: set[int]) -> dict[int, Block]:
+        return dict(self.ask(lambda listing: [(number, listing.block(number * _BLOCK, _BLOCK)) for number in numbers]))
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+        self._store = self.listing = None
+
+
+class StoreModel(TableModel):
+    wants_rows = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks: dict[int, Block] = {}
+
+    def entry(self, row: int) -> Entry | None:
+        block = self.blocks.get(row // _BLOCK)
+        if block is None:
+            self.wants_rows.emit()
+        return block[row % _BLOCK] if block and row % _BLOCK < len(block) else None
+
+    def value(self, row: int, column: int) -> Value:
+        entry = self.entry(row)
+        return entry.values[column] if entry and column < len(entry.values) else ""
+
+    def remark(self, row: int, column: int) -> tuple[str, str] | None:
+        colour = {"_error": "error", "_url": "muted", "Found on": "muted"}.get(self.headings[column])
+        return (colour, "") if colour else None
+
+
+class StoreGrid(Grid):
+    listed = Signal()
+
+    def __init__(
+        self,
+        crawling: Crawling,
+        selection: Selection,
+        choose_run: Callable[[Store], Run | None],
+        name: str,
+        *,
+        whole_rows: bool,
+    ) -> None:
+        self.rows = StoreModel()
+        super().__init__(self.rows, name, whole_rows=whole_rows)
+        self.view = View(selection)
+        self._crawling = crawling
+        self._lane, self._reader = Lane(), _Reader(choose_run)
+        self._listed: tuple[Path | None, View] | None = None
+        self._is_stale = True
+        self._tasks = Tasks(self)
+        self._listing = Refresher(self, self._relist)
+        self._loading = Refresher(self, self._load_visible)
+        self.rows.wants_rows.connect(self._loading.request)
+        crawling.store_changed.connect(self._on_store_changed)
+        header = self.horizontalHeader()
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self._sort)
+
+    def show_view(self, view: View) -> None:
+        if view != self.view:
+            self.view = view
+            self._listing.cancel()
+            self._on_store_changed()
+
+    def search(self, text: str) -> None:
+        self.show_view(replace(self.view, search=text.strip()))
+
+    def current_entry(self) -> Entry | None:
+        return self.rows.entry(self.currentIndex().row()) if self.selectionModel().hasSelection() else None
+
+    async def selected_ids(self) -> list[int]:
+        spans = [(part.top(), part.bottom()) for part in self.selectionModel().selection().toList()]
+        return await self._ask(lambda listing: [found for span in spans for found in listing.ids_between(*span)])
+
+    def copy_cells(self, rows: list[int], columns: list[int]) -> None:
+        def read(listing: Listing) -> list[list[Value]]:
+            blocks = {number: listing.block(number * _BLOCK, _BLOCK) for number in {row // _BLOCK for row in rows}}
+            entries = (entry for row in rows for entry in blocks[row // _BLOCK][row % _BLOCK :][:1] if entry)
+            return [[entry.values[at] for at in columns] for entry in entries]
+
+        async def copy() -> None:
+            put_on_clipboard(await self._ask(read))
+
+        self._tasks.start(copy())
+
+    def shut_down(self) -> None:
+        self._lane.close(self._reader.close)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._is_stale:
+            self._listing.request()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width() and 0 in self.rows.blocks:
+            self.fit_columns()
+
+    def _on_store_changed(self) -> None:
+        self._is_stale = True
+        if self.isVisible() or (self._listed and self._listed[0] != self._crawling.store):
+            self._listing.request()
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        descending = order == Qt.SortOrder.DescendingOrder
+        self.show_view(replace(self.view, sort_column=column if column >= 0 else None, descending=descending))
+
+    async def _ask(self, question: Callable[[Listing], list[Result]]) -> list[Result]:
+        return await self._lane.call(lambda: self._reader.ask(question))
+
+    def _visible_blocks(self) -> set[int]:
+        first = max(self.rowAt(0), 0)
+        last = first + self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
+        return {0, *range(first // _BLOCK, last // _BLOCK + 1)}
+
+    async def _relist(self) -> None:
+        self._is_stale, began = False, time.monotonic()
+        wanted = path, view = self._crawling.store, self.view
+        is_same = wanted == self._listed
+        numbers, selected = (self._visible_blocks(), self._selected_entries()) if is_same else ({0}, [])
+
+        def relist() -> tuple[Listing | None, dict[int, Block], list[int]]:
+            self._reader.relist(path, view)
+            positions = self._reader.ask(lambda listing: listing.positions(selected)) if selected else []
+            return self._reader.listing, self._reader.blocks(numbers), positions
+
+        try:
+            listing, blocks, positions = await self._lane.call(relist)
+        except StoreError as error:
+            listing, blocks, positions = None, {}, []
+            self._crawling.store_fault = str(error)
+            self._crawling.changed.emit()
+        self._loading.cancel()
+        is_still_selected = selected == self._selected_entries()
+        self._listed, self.rows.blocks, was_short = wanted, blocks, self.rows.length < _BLOCK
+        names = listing.columns if listing else ()
+        is_queue = self.selectionBehavior() == self.SelectionBehavior.SelectRows
+        self.rows.resize([_HEADINGS[name] if is_queue else name for name in names], listing.length if listing else 0)
+        if not is_same:
+            self.clearSelection()
+            self.scrollToTop()
+        elif selected and is_still_selected and selected != self._selected_entries():
+            self._select_rows(positions)
+        if was_short or not is_same:
+            self.fit_columns()
+        self.listed.emit()
+        if self._crawling.status.state == "running":  # Leave most of the computer to the crawl.
+            await asyncio.sleep(max(0.15, (time.monotonic() - began) * 5))
+
+    async def _load_visible(self) -> None:
+        if numbers := self._visible_blocks() - self.rows.blocks.keys():
+            loaded = await self._lane.call(lambda: self._reader.blocks(numbers))
+            if len(self.rows.blocks) > _BLOCKS_KEPT:
+                self.rows.blocks = {n: block for n, block in self.rows.blocks.items() if n in self._visible_blocks()}
+            self.rows.blocks |= {number: loaded.get(number, []) for number in numbers}
+            self.rows.repaint()
+
+    def _selected_entries(self) -> list[int]:
+        parts = self.selectionModel().selection().toList()
+        if sum(part.height() for part in parts) > _SELECTED_ROWS_FOLLOWED:
+            return []
+        rows = sorted({row for part in parts for row in range(part.top(), part.bottom() + 1)})
+        return [entry.id for entry in map(self.rows.entry, rows) if entry]
+
+    def _select_rows(self, rows: list[int]) -> None:
+        """Keep the selection on the same entries when a running crawl moves them."""
+        selection = QItemSelection()
+        for row in rows:
+            selection.select(self.rows.index(row, 0), self.rows.index(row, len(self.rows.headings) - 1))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)

@@ -1,0 +1,54 @@
+"""What an empty window says."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLabel, QWidget
+
+from spidergui.ui import theme
+from spidergui.ui.widgets import button, clear, column, label, panel, row, tooltip, without_mnemonics
+
+_STEPS = (
+    "1   Paste a page’s address into the bar above, and press Fetch.",
+    "2   Add rules for what you want from it. The table follows as you type.",
+    "3   Press Run, and export the rows as CSV.",
+)
+
+
+class Welcome(QWidget):
+    def __init__(self, example: QAction, others: Sequence[QAction], open_job: Callable[[Path], None]) -> None:
+        super().__init__()
+        self._open_job = open_job
+        logo = QLabel()
+        logo.setPixmap(theme.icon("spidergui").pixmap(56, 56))
+        self.example_button = button("Try the example", example.trigger, role="primary")
+        buttons = row(
+            self.example_button, *(button(action.iconText(), action.trigger) for action in others), None
+        )
+        self._recent = column(spacing=0)
+        title = row(logo, label("Turn a website into a table", "title"), None, spacing=14)
+        note = label("The example crawls a small bookshop on this computer, and needs no network.", "muted")
+        card = panel(
+            column(
+                title,
+                column(*map(label, _STEPS), spacing=8),
+                column(buttons, note),
+                self._recent,
+                margin=32,
+                spacing=20,
+            ),
+            "card",
+        )
+        self.setLayout(column(None, row(None, card, None), None, None))
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        clear(self._recent)
+        if paths:
+            self._recent.addWidget(label("Recent jobs", "heading"))
+        for path in paths[:5]:
+            link = button(without_mnemonics(path.name), partial(self._open_job, path), role="link")
+            link.setToolTip(tooltip(str(path)))
+            self._recent.addWidget(link, 0, Qt.AlignmentFlag.AlignLeft)
