@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support.project import Project
-from tests.support.site import Site
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.project import Project  # noqa: E402
+from tests.support.site import Site  # noqa: E402
 
 STARTUP = Path(__file__).parent / "support" / "startup"
 

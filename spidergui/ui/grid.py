@@ -21,7 +21,7 @@ DISPLAY, TOOLTIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTip
 ALIGNMENT, FOREGROUND = int(Qt.ItemDataRole.TextAlignmentRole), int(Qt.ItemDataRole.ForegroundRole)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ROLES = frozenset((DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
-_WIDEST_COLUMN = 380
+_NARROWEST_SQUEEZE = 200
 _ROWS_MEASURED = 30
 
 
@@ -125,17 +125,15 @@ class Grid(QTableView):
             return
         measure, table = self.fontMetrics().horizontalAdvance, self.table
         rows = range(min(table.length, _ROWS_MEASURED))
-        widths = [
-            min(
-                max([measure(heading) + 26, *(measure(as_text(table.value(row, at))[:90]) for row in rows)]) + 22,
-                _WIDEST_COLUMN,
-            )
+        widths = {
+            at: max([measure(heading) + 22, *(measure(as_text(table.value(row, at))[:150]) for row in rows)]) + 24
             for at, heading in enumerate(table.headings)
-        ]
+            if not self.isColumnHidden(at)
+        }
         # The widest give way, so that all columns show if they can.
-        while widths and sum(widths) > self.viewport().width() and max(widths) > 200:
-            widths[widths.index(max(widths))] -= 10
-        for at, width in enumerate(widths):
+        while sum(widths.values()) > self.viewport().width() and max(widths.values()) > _NARROWEST_SQUEEZE:
+            widths[max(widths, key=widths.__getitem__)] -= 10
+        for at, width in widths.items():
             self.setColumnWidth(at, width)
 
     def copy(self) -> None:

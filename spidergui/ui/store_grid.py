@@ -204,9 +204,9 @@ class StoreGrid(Grid):
             self.scrollToTop()
         elif selected and is_still_selected and selected != self._selected_entries():
             self._select_rows(positions)
+        self.listed.emit()
         if was_short or not is_same:
             self.fit_columns()
-        self.listed.emit()
         if self._crawling.status.state == "running":  # Leave most of the computer to the crawl.
             await asyncio.sleep(max(0.15, (time.monotonic() - began) * 5))
 

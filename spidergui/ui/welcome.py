@@ -25,9 +25,7 @@ class Welcome(QWidget):
         logo = QLabel()
         logo.setPixmap(theme.icon("spidergui").pixmap(56, 56))
         self.example_button = button("Try the example", example.trigger, role="primary")
-        buttons = row(
-            self.example_button, *(button(action.iconText(), action.trigger) for action in others), None
-        )
+        buttons = row(self.example_button, *(button(action.iconText(), action.trigger) for action in others), None)
         self._recent = column(spacing=0)
         title = row(logo, label("Turn a website into a table", "title"), None, spacing=14)
         note = label("The example crawls a small bookshop on this computer, and needs no network.", "muted")

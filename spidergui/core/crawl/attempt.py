@@ -62,7 +62,7 @@ class Performer:
             return self._perform(attempt)
         except PageError as error:
             return error.fault
-        except Exception as error:  # A bug that one odd page sets off must not cost the others.
+        except BaseException as error:  # A bug that one odd page sets off, a Rust panic even, must cost no other.
             return Fault(Cause.BUG, str(unexpected(error)))
 
     def _perform(self, attempt: Attempt) -> Outcome:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable, Item
+from tomlkit.items import InlineTable, Item, Table
 
 from spidergui.core.errors import JobError
 from spidergui.core.job.entries import Key
@@ -28,6 +28,10 @@ def with_values(text: str, changes: Mapping[Key, Any]) -> str:
         if value is None:
             holder.pop(key[-1], None)
         elif isinstance(value, dict) and isinstance(holder.get(key[-1]), dict):
+            _update_table(holder, key[-1], value)
+        elif isinstance(value, dict) and any(isinstance(other, Table) for other in holder.values()):
+            # On a line of its own it would land before the others, and the order of rules is that of the columns.
+            holder[key[-1]] = tomlkit.table()
             _update_table(holder, key[-1], value)
         else:
             holder[key[-1]] = _item(value)

@@ -67,6 +67,8 @@ def parse_toml(text: str) -> dict[str, Any]:
 def _syntax_advice(text: str, message: str) -> str:
     place = re.search(r"at line (\d+)", message)
     line = text.rstrip("\n").rpartition("\n")[2] if place is None else text.split("\n")[int(place[1]) - 1]
+    if line.startswith("```"):
+        return " Remove the lines that begin with ```, which came along with the pasted text."
     if "\\" in line and '"' in line:
         return " Put text with backslashes in single quotes: '\\d+'."
     if lookalike := re.search("[“”‘’＂，＝［］｛｝]", line):

@@ -48,6 +48,14 @@ class Rule:
             return {f"{self.name}_{group}": group for group in range(1, self.pattern.groups + 1)}
         return {self.name: None}
 
+    @cached_property
+    def signature(self) -> str:
+        """Equal for two rules that find the same matches and cells in a piece."""
+        finder = self.pattern.pattern if self.pattern else None
+        return repr(
+            (self.name, finder, self.selector, self.attr, self.cell, self.take, self.follow, self.html, self.columns)
+        )
+
     @property
     def same_page_children(self) -> tuple["Rule", ...]:
         return () if self.follow else self.children

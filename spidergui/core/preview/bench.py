@@ -13,10 +13,12 @@ from spidergui.core.preview.sampling import Sample
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.gate import Gate
+from spidergui.core.read.memo import Memo
 from spidergui.core.read.reading import Reading, Row, Trace, read_page
 from spidergui.core.read.watch import Watch
 from spidergui.core.table import first_missing, key_of
 
+_ROWS_AT_A_GLANCE = 100
 NOT_FOLLOWED = "No rule follows it, and “Follow every link” is off."
 
 
@@ -25,7 +27,7 @@ class Bench:
         self.encoding = encoding
         self._document = Document(sample.page, encoding, located=True)
         self._robots_allow = lru_cache(maxsize=None)(Robots(sample.robots_txt).allows)
-        self._trace = Trace()
+        self._trace = Trace(Memo())
 
     def source_text(self) -> SourceText:
         document = self._document
@@ -37,8 +39,16 @@ class Bench:
             better = guess if "\ufffd" not in text and guess != "cp1252" else ""
         return SourceText(document.text, document.encoding, bad, better)
 
+    def glance(self, job: Job, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
+        """Return the first rows of a long list, which fill the screen while the rest are worked out."""
+        trace = Trace(Memo(), _ROWS_AT_A_GLANCE)
+        result = read_page(job, self._document, [kind], Watch(pattern_seconds), discover=False, trace=trace)
+        rows = _rows(job, result.readings[0]) if result.readings else []
+        return rows if len(rows) >= _ROWS_AT_A_GLANCE else None
+
     def preview(self, job: Job, kind: str, pattern_seconds: float) -> Preview:
-        trace = Trace()
+        trace = Trace(self._trace.memo)
+        trace.memo.begin_pass()
         result = read_page(
             job, self._document, [kind], Watch(pattern_seconds), discover=job.links.discover, trace=trace
         )

@@ -9,7 +9,7 @@ from spidergui.core.child import Child, Ended
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
 from spidergui.core.preview.sampling import Sample, Sampler
 from spidergui.core.wording import duration
 
@@ -31,13 +31,13 @@ class Previewer:
             text: SourceText = self._call("source_text")
             return text
 
+    def glance(self, job: Job, sample: Sample, kind: str) -> list[PreviewRow] | None:
+        rows: list[PreviewRow] | None = self._read("glance", job, sample, kind)
+        return rows
+
     def preview(self, job: Job, sample: Sample, kind: str) -> Preview:
-        with self._lock:
-            self._load(job, sample)
-            self._call("use_job", job.text)
-            seconds = job.crawl.stall_seconds
-            preview: Preview = self._call("preview", kind, min(self._pattern_seconds, seconds), seconds=seconds + 1)
-            return preview
+        preview: Preview = self._read("preview", job, sample, kind)
+        return preview
 
     def marks(self) -> Marks:
         marks: Marks = self._call("marks")
@@ -63,6 +63,13 @@ class Previewer:
         child, self._child, self._loaded = self._child, None, None
         if child:
             child.kill()
+
+    def _read(self, name: str, job: Job, sample: Sample, kind: str) -> Any:
+        with self._lock:
+            self._load(job, sample)
+            self._call("use_job", job.text)
+            seconds = job.crawl.stall_seconds
+            return self._call(name, kind, min(self._pattern_seconds, seconds), seconds=seconds + 1)
 
     def _load(self, job: Job, sample: Sample) -> None:
         if self._child is None or self._loaded != (sample, job.request.encoding):

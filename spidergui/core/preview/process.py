@@ -1,5 +1,6 @@
 """The preview process. Rules run here, so that no page or pattern can freeze the window or outlast its time."""
 
+import gc
 from queue import SimpleQueue
 from typing import Any
 
@@ -9,7 +10,7 @@ from spidergui.core.faults import PageError
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
 from spidergui.core.preview.bench import Bench
-from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
 from spidergui.core.preview.sampling import Sample
 from spidergui.core.read.cleaning import prepare
 
@@ -31,6 +32,9 @@ class Service:
     def source_text(self) -> SourceText:
         return self._bench.source_text()
 
+    def glance(self, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
+        return self._bench.glance(self._job, kind, pattern_seconds)
+
     def preview(self, kind: str, pattern_seconds: float) -> Preview:
         return self._bench.preview(self._job, kind, pattern_seconds)
 
@@ -42,6 +46,7 @@ class Service:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # A page's pieces are many and hold no cycles, so the usual pace only wastes time.
     parent, service = Parent(), Service()
     calls: SimpleQueue[tuple[str, tuple[Any, ...], float]] = SimpleQueue()
     parent.listen(lambda call: leave() if isinstance(call, Ended) else calls.put(call))
@@ -52,7 +57,7 @@ def main() -> None:
             reply = getattr(service, name)(*arguments)
         except (SpiderError, PageError) as error:
             reply = error
-        except Exception as error:
+        except BaseException as error:  # A panic in a Rust library is no Exception.
             reply = unexpected(error)
         die_after(None)
         parent.send([reply])

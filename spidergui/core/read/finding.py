@@ -16,8 +16,8 @@ class Match(NamedTuple):
     groups: tuple[Piece, ...] = ()  # Of a pattern with several.
 
 
-def find(rule: Rule, piece: Piece, watch: Watch) -> list[Match]:
-    most = 1 if rule.take == "first" else limits.ROWS_ON_PAGE + 1
+def find(rule: Rule, piece: Piece, watch: Watch, most: int | None = None) -> list[Match]:
+    most = 1 if rule.take == "first" else most or limits.ROWS_ON_PAGE + 1
     watch.rule = rule.name
     if rule.pattern:
         matches = _search(rule.pattern, piece.stretch(), most, watch)
@@ -39,7 +39,7 @@ def _search(pattern: regex.Pattern[str], within: Stretch, most: int, watch: Watc
     # The timeout runs on between matches, so they are collected before anything is done with them.
     found = watch.timed(lambda seconds: list(islice(pattern.finditer(text, timeout=seconds, concurrent=True), most)))
 
-    def group(match: regex.Match[str], number: int) -> Stretch:
+    def group(match: "regex.Match[str]", number: int) -> Stretch:
         start, end = match.span(number)
         if start < 0:  # An optional group that took no part.
             start = end = match.start()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule, descend, on_page
@@ -9,6 +10,7 @@ from spidergui.core.read import links
 from spidergui.core.read.cleaning import clean
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.finding import Match
+from spidergui.core.read.memo import Memo
 from spidergui.core.read.pieces import Piece
 from spidergui.core.read.rows import Extraction, RawRow
 from spidergui.core.read.watch import Watch
@@ -49,6 +51,8 @@ class PageResult:
 class Trace:
     """Where everything came from, for showing it."""
 
+    memo: Memo
+    most_matches: int | None = None  # Of each list, for a first glance at a long one.
     matches: dict[str, list[Match]] = field(default_factory=dict)
     pieces: list[dict[str, Piece]] = field(default_factory=list)  # For each row, by column.
 
@@ -72,12 +76,13 @@ def read_page(
 
 def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | None) -> Reading:
     rules = job.page_rules[kind]
-    extraction = Extraction(document, watch)
+    memo = trace.memo if trace else Memo()
+    extraction = Extraction(document, watch, memo, trace.most_matches if trace else None)
     raw_rows = extraction.page_rows(rules)
     if trace:
         trace.matches |= extraction.matches
         trace.pieces += ({column: cell.piece for column, cell in row.items()} for row in raw_rows)
-    cleaner = _Cleaner(job, rules, document, watch)
+    cleaner = _Cleaner(job, rules, document, watch, memo)
     rows = list(map(cleaner.row, raw_rows))
     fingerprint = _fingerprint(job, document, extraction, raw_rows) if kind in job.paged else None
     return Reading(kind, rows, list(extraction.next_links.values()), cleaner.row({}), fingerprint)
@@ -96,32 +101,31 @@ def _fingerprint(job: Job, document: Document, extraction: Extraction, rows: lis
 
 
 class _Cleaner:
-    def __init__(self, job: Job, rules: Sequence[Rule], document: Document, watch: Watch) -> None:
-        self._job = job
+    def __init__(self, job: Job, rules: Sequence[Rule], document: Document, watch: Watch, memo: Memo) -> None:
+        self._memo = memo
         self._document = document
         self._watch = watch
-        # Each column that has steps, its rule, and the detail rule that will fill it if the row has that link.
+        # Each column that has steps, its steps and their name, its rule,
+        # and the detail rule that will fill it if the row has that link.
         self._cleaned = [
-            (column, inner.name, "" if inner is rule else rule.name)
+            (column, job.clean[column], repr(job.clean[column]), inner.name, "" if inner is rule else rule.name)
             for rule in on_page(rules)
             for inner in (descend([rule]) if rule.follow else [rule])
             for column in inner.columns
             if job.clean.get(column)
         ]
-        self._known: dict[tuple[str, str], tuple[Value, bool]] = {}
 
     def row(self, raw: RawRow) -> Row:
         row = Row({column: cell.text for column, cell in raw.items()})
         row.details = dict(cell.detail for cell in raw.values() if cell.detail)
         self._watch.count_characters(sum(len(cell.text) for cell in raw.values()))
-        for column, rule, detail_rule in self._cleaned:
+        for column, steps, steps_name, rule, detail_rule in self._cleaned:
             if detail_rule in row.details:
                 continue
             text = raw[column].text if column in raw else ""
-            if (column, text) not in self._known:
-                self._watch.rule = rule
-                self._known[column, text] = clean(text, self._job.clean[column], self._document, self._watch)
-            row.cells[column], unread = self._known[column, text]
+            self._watch.rule = rule
+            work = partial(clean, text, steps, self._document, self._watch)
+            row.cells[column], unread = self._memo.recall((steps_name, text), work)
             if unread:
                 row.unread.append(column)
             if row.cells[column] == "":

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from spidergui.core import urls
@@ -10,6 +11,7 @@ from spidergui.core.job.rules import Rule, repeats_on_page
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.finding import Match, find
+from spidergui.core.read.memo import Memo
 from spidergui.core.read.pieces import Attribute, Element, Piece
 from spidergui.core.read.watch import Watch
 
@@ -26,7 +28,9 @@ RawRow = dict[str, RawCell]
 class Extraction:
     """One pass of rules over a document."""
 
-    def __init__(self, document: Document, watch: Watch) -> None:
+    def __init__(self, document: Document, watch: Watch, memo: Memo, most_matches: int | None) -> None:
+        self._memo = memo
+        self._most_matches = most_matches
         self._document = document
         self._watch = watch
         self.next_links: dict[str, Link] = {}
@@ -44,12 +48,17 @@ class Extraction:
         """A rule that finds nothing keeps the row: a book with no price is still a book."""
         rows: list[RawRow] = [{}]
         for rule in rules:
-            matches = find(rule, piece, self._watch)
+            most = self._most_matches if rule.repeats else None
+            _, matches, found = self._memo.recall(
+                (rule.signature, id(piece), most), partial(self._apply, rule, piece, most)
+            )
             self.matches[rule.name] += matches
             if rule.follow == "next":
                 self._note_next_links(matches)
                 continue
-            found = [row for match in matches for row in self._rows_of_match(rule, match)]
+            if children := rule.same_page_children:
+                pairs = zip(matches, found, strict=True)
+                found = [cells | inner for match, cells in pairs for inner in self._rows(children, match.piece)]
             if rule.take == "joined":
                 found = [_joined(found)]
             # Repeating rules lie on one chain, so this product never pairs two unrelated lists.
@@ -57,16 +66,19 @@ class Extraction:
                 rows = [row | cells for row in rows for cells in found]
         return rows
 
-    def _rows_of_match(self, rule: Rule, match: Match) -> list[RawRow]:
+    def _apply(self, rule: Rule, piece: Piece, most: int | None) -> tuple[Piece, list[Match], list[RawRow]]:
+        """Return a rule's matches and the cells of each, with the piece, whose id must stay its own in the memo."""
+        matches = find(rule, piece, self._watch, most)
+        return piece, matches, [self._cells(rule, match) for match in matches]
+
+    def _cells(self, rule: Rule, match: Match) -> RawRow:
         cells = {}
         for column, group in rule.columns.items():
             cell = self._cell(rule, match.piece if group is None else match.groups[group - 1])
             if cell.text:
                 self._watch.count_characters(len(cell.text))
                 cells[column] = cell
-        if children := rule.same_page_children:
-            return [cells | inner for inner in self._rows(children, match.piece)]
-        return [cells]
+        return cells
 
     def _cell(self, rule: Rule, piece: Piece) -> RawCell:
         if rule.follow:

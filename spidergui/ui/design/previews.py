@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -191,11 +192,19 @@ class Previews(QObject):
 
     async def _read(self, job: Job, sample: Sample, kind: str) -> None:
         self._slowness.start(_SLOW_MILLISECONDS)
+        if self.preview and (first := await self._lane.call(lambda: self._previewer.glance(job, sample, kind))):
+            self._show(replace(self.preview, rows=first + self.preview.rows[len(first) :]), job)
+            if self._refreshing.is_wanted:
+                return
         preview = await self._lane.call(lambda: self._previewer.preview(job, sample, kind))
         self._slowness.stop()
-        self.preview, self.job, self.read_fault = preview, job, ""
-        self.previewed.emit()
+        self._show(preview, job)
         await asyncio.sleep(0.03)  # The next keystroke may make these marks needless.
         if not self._refreshing.is_wanted:
             self.marks = await self._lane.call(self._previewer.marks)
             self.marked.emit()
+
+    def _show(self, preview: Preview, job: Job) -> None:
+        self.preview, self.job, self.read_fault = preview, job, ""
+        self.previewed.emit()
+        self.state_changed.emit()

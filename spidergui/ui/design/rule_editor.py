@@ -62,8 +62,8 @@ class RuleEditor(QStackedWidget):
         self._form = QFormLayout()
         self._form.setVerticalSpacing(5)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._form.addRow("Name", row(stretching(self.name), label("in"), stretching(self.inside)))
-        self._form.addRow("Find by", row(stretching(self.finder), self.html))
+        self._form.addRow(label("Name"), row(stretching(self.name), label("in"), stretching(self.inside)))
+        self._form.addRow(label("Find by"), row(stretching(self.finder), self.html))
         self._form.addRow(self.pattern)
         self._form.addRow(self.error)
         for title, field in (

@@ -83,6 +83,7 @@ def test_start_urls_are_read_as_people_type_them(typed, expected):
         (START + '[rules]\na = { regex = "\\d+" }', "single quotes"),
         (START + "[rules]\na = { css = “h1” }", "The line has “"),
         (START + '[rules]\n价格 = { css = "h1" }', "in quotes"),
+        (f"```toml\n{START}```", "Remove the lines that begin with ```"),
         ("a = " + "[" * 5000, "not valid TOML"),
     ],
 )

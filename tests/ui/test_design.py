@@ -1,0 +1,229 @@
+import tomllib
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocument
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
+
+from tests.support.analyst import click, click_cell, fill, pick, shown, trigger, type_on, until
+from tests.support.project import TITLE
+from tests.support.site import links, page, robots
+
+LIST = (
+    '<h1>😀 Shop</h1><ul class="books">'
+    '<li class="book"><h3><a href="/a">Alpha</a></h3><i>£1.50</i>'
+    '<li class="book"><h3><a href="/b">Beta</a></h3>'
+    '<li class="book"><h3><a href="/c">丙</a></h3><i>free</i></ul>'
+)
+RULES = {
+    "book": {"css": "li", "take": "each"},
+    "title": {"in": "book", "css": "h3"},
+    "price": {"in": "book", "regex": "<i>(.*?)<"},
+}
+ROWS = [("Alpha", "£1.50"), ("Beta", ""), ("丙", "free")]
+
+
+async def opened(analyst, site, project, rules=RULES, body=LIST, **sections):
+    site.serve("/", body)
+    project.write(site.url("/"), rules=rules, **sections)
+    await analyst.open(project, fetch=True)
+
+
+def point_at(view, text):
+    view.setFocus()
+    assert view.find_text(text, again=False)
+    cursor = view.textCursor()
+    cursor.setPosition(cursor.selectionStart() + 1)
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.cursorRect(cursor).center())
+
+
+async def test_the_grid_follows_typing_and_a_half_typed_pattern_keeps_the_last_good_one(analyst, site, qtmodeltester):
+    site.serve("/", LIST)
+    assert analyst.window.welcome.isVisible()
+    await analyst.fetch(f" 127.0.0.1:{site.port} ")
+
+    analyst.add_rule("A list", "name", '">[A-Z]', "regex")
+    await analyst.sees([('">A',), ('">B',)])
+    type_on(analyst.editor.pattern, "(")
+    assert analyst.editor.error.text() == 'The pattern has an unclosed "(" at character 8.'
+    await analyst.sees([('">A',), ('">B',)])
+    type_on(analyst.editor.pattern, r"\w+)")
+
+    await analyst.sees([("lpha",), ("eta",)])
+    assert analyst.editor.error.isHidden()
+    assert analyst.window.document.value("start") == [f"127.0.0.1:{site.port}"]
+    qtmodeltester.check(analyst.preview.model())
+
+
+async def test_a_runaway_pattern_is_named_and_the_preview_recovers(analyst, site, project):
+    await opened(analyst, site, project, {"word": {"regex": "a{3}"}}, "a" * 90 + "!")
+
+    fill(analyst.editor.pattern, "(a|aa)+$")
+    await until(lambda: 'the rule "word" was still searching' in analyst.design.sample.banner.message.text())
+    await analyst.sees([("aaa",)])
+    fill(analyst.editor.pattern, "a!")
+
+    await analyst.sees([("a!",)])
+    assert analyst.design.sample.banner.isHidden()
+
+
+async def test_a_cell_and_its_match_select_each_other(analyst, site, project):
+    await opened(analyst, site, project, body="x" * 3000 + LIST)
+    source = analyst.design.sample.source
+    await until(lambda: analyst.window.previews.marks.cells)
+
+    click_cell(analyst.preview, 2, 1)
+    await until(lambda: any(mark.cursor.selectedText() == "free" for mark in source.extraSelections()))
+    assert (source.source[slice(*source.focus)], analyst.design.rules.current) == ("free", "price")
+
+    point_at(source, "Beta")
+    assert (analyst.preview.currentIndex().row(), analyst.preview.currentIndex().column()) == (1, 0)
+
+
+async def test_copying_from_a_minified_source_adds_no_line_breaks(analyst, site, project):
+    await opened(analyst, site, project, body=LIST * 40)
+
+    analyst.design.sample.source.selectAll()
+    analyst.design.sample.source.copy()
+
+    assert analyst.design.sample.source.blockCount() > 1
+    assert QApplication.clipboard().text() == LIST * 40
+    QApplication.clipboard().clear()
+
+
+async def test_rules_can_be_made_from_the_elements_at_the_cursor(analyst, site):
+    site.serve("/", LIST)
+    await analyst.fetch(site.url("/"))
+    path = analyst.design.sample.path
+
+    point_at(analyst.design.sample.source, "Beta")
+    await until(lambda: [one.text() for one in path.buttons] == ["ul.books", "li.book", "h3", "a"])
+    trigger(path.buttons[1].menu(), "A list")
+    await until(lambda: analyst.window.previews.marks.by_rule)
+    trigger(path.buttons[2].menu(), "A column")
+
+    await analyst.sees([("Alpha",), ("Beta",), ("丙",)])
+    assert analyst.window.document.rules["column"] == {"in": "item", "css": "h3"}
+
+
+async def test_cleaning_require_and_misses(analyst, site, project):
+    await opened(analyst, site, project)
+    analyst.design.rules.select("price")
+    column = analyst.editor.column
+
+    trigger(column.step_menu, "number")
+    click(column.boxes["require"])
+    await analyst.sees([("Alpha", "1.5"), *ROWS[1:]])
+    await until(lambda: analyst.design.results.tabs.tabText(0) == "Rows (2, 1 dropped)")
+    assert column.fill.text() == "2 of 3 rows, 1 not cleaned"
+    click(column.misses)
+    assert analyst.preview.currentIndex().row() == 1
+
+    trigger(column.step_menu, "If empty")
+    type_on(column.findChildren(QLineEdit)[-1], "none")
+    await analyst.sees([("Alpha", "1.5"), ("Beta", "none"), ROWS[2]])
+
+
+async def test_renaming_a_group_takes_its_cleaning_along(analyst, site, project):
+    await opened(analyst, site, project, {"rule": {"regex": r"£(?P<old>[\d.]+)"}}, clean={"old": ["number"]})
+
+    cursor = analyst.editor.pattern.textCursor()
+    cursor.setPosition(8)
+    analyst.editor.pattern.setTextCursor(cursor)
+    type_on(analyst.editor.pattern, "er")
+
+    assert analyst.window.document.value("clean") == {"older": ["number"]}
+
+
+async def test_the_links_tab_says_which_links_are_followed_and_why_not(analyst, site, project):
+    site.serve("/robots.txt", robots("User-agent: *\nDisallow: /closed"))
+    body = links("/ok", "/closed", "/print", "http://far.test/")
+    await opened(analyst, site, project, TITLE, body, links={"discover": True, "must_not_contain_any": ["print"]})
+
+    assert analyst.design.results.tabs.tabText(1) == "Links (1 followed, 3 not)"
+    assert [(row[0], row[2].split()[-2]) for row in shown(analyst.design.results.link_grid)] == [
+        ("yes", "every"),
+        ("no", "this"),
+        ("no", "keyword"),
+        ("no", "page's"),
+    ]
+
+
+async def test_detail_rules_are_previewed_on_a_detail_page(analyst, site, project):
+    site.serve_all({"/a": "<p>First</p>", "/b": "<p>Second</p>"})
+    await opened(analyst, site, project)
+
+    analyst.add_rule("own page", "link", "a")
+    analyst.add_rule("A column", "text", "p")
+    await analyst.sees([("First",)])
+    analyst.design.sample.tabs.setCurrentIndex(0)
+    await analyst.sees([row[:1] for row in ROWS], None, 0)
+    click_cell(analyst.preview, 1)
+    QTest.keyClick(analyst.preview, Qt.Key.Key_Return)
+
+    await analyst.sees([("Second",)])
+
+
+async def test_a_saved_page_can_be_previewed_before_the_job_has_a_start(analyst, tmp_path):
+    (tmp_path / "页.html").write_bytes(("<meta charset=gbk>" + LIST).encode("gbk", "ignore"))
+
+    analyst.window.menus.open_page.trigger()
+    await analyst.choose_file(tmp_path / "页.html")
+    await until(lambda: analyst.window.previews.preview)
+    analyst.add_rule("A list", "title", "h3")
+
+    await analyst.sees([row[:1] for row in ROWS])
+
+
+async def test_a_wrongly_declared_encoding_is_pointed_out_and_mended_by_a_click(analyst, site, project):
+    text = "这是一个用国标编码写成的中文网页，可是它的服务器说错了编码。"
+    await opened(analyst, site, project, TITLE, page(f"<h1>{text}</h1>".encode("gbk")))
+    banner = analyst.design.sample.banner
+
+    await until(lambda: "bad characters" in banner.message.text())
+    click(banner.button)
+
+    await analyst.sees([(text,)])
+
+
+async def test_a_page_that_cannot_be_fetched_is_a_message_and_no_start(analyst, site):
+    fill(analyst.window.address, site.url("/gone"), enter=True)
+
+    await until(lambda: "HTTP 404" in analyst.design.sample.banner.message.text())
+    assert analyst.design.sample.banner.isVisible()
+    assert not analyst.window.document.is_modified
+
+
+async def test_edits_are_undone_and_saved_with_the_users_comments(analyst, site, project):
+    text = f'# Mine.\nstart = ["{site.url("/")}"]\n\n[rules]\na = {{ css = "h1" }}  # top\nb = {{ css = "i" }}\n'
+    project.path.write_text(text)
+    await analyst.open(project)
+    menus = analyst.window.menus
+
+    fill(analyst.editor.pattern, "h2 b")
+    click(analyst.design.rules.remove)
+    menus.undo.trigger()
+    menus.undo.trigger()
+    assert (analyst.window.document.text, analyst.window.isWindowModified()) == (text, False)
+
+    analyst.design.rules.select("a")
+    pick(analyst.editor.take, "joined")
+    click(analyst.design.rules.down)
+    menus.save.trigger()
+    await until(lambda: not analyst.window.isWindowModified())
+
+    assert project.path.read_text().endswith('b = { css = "i" }\na = { css = "h1", take = "joined" }  # top\n')
+    assert project.path.read_text().startswith("# Mine.\n")
+    assert (list(tomllib.loads(project.path.read_text())["rules"]), site.hits) == (["b", "a"], [])
+
+
+async def test_scraped_text_is_never_rich_text(analyst, site, project):
+    markup = "<b>bold</b><img src=x>"
+    await opened(analyst, site, project, {"raw": {"regex": ".+", "html": True}}, markup)
+
+    rendered = QTextDocument()
+    rendered.setHtml(analyst.preview.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole))
+
+    assert rendered.toPlainText() == markup
+    guessing = [one for one in analyst.window.findChildren(QLabel) if one.textFormat() != Qt.TextFormat.PlainText]
+    assert [one.text() for one in guessing if one.text() and not one.buddy()] == []

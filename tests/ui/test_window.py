@@ -1,0 +1,127 @@
+import os
+import subprocess
+import sys
+import tomllib
+
+from PySide6.QtWidgets import QDialog, QPlainTextEdit
+
+from spidergui.ui import theme
+from tests.support.analyst import click, fill, pick, until
+from tests.support.project import TITLE
+
+
+async def test_the_empty_window_offers_the_example_and_fits_a_small_screen(analyst):
+    click(analyst.window.welcome.example_button)
+
+    await until(lambda: analyst.preview.model().rowCount() == 10)
+    smallest = analyst.window.minimumSizeHint()
+    assert (smallest.width() <= 1280, smallest.height() <= 660) == (True, True)
+    assert not analyst.window.windowIcon().pixmap(32).isNull()
+
+
+async def test_every_setting_is_edited_in_the_form(analyst):
+    analyst.go_to("Settings")
+    fields = analyst.window.settings.fields
+    typed = {
+        ("start",): "a.test/[1-3]",
+        ("links", "must_contain_all"): "新闻",
+        ("limits", "minutes"): "１.５",
+        ("request", "headers"): "Referer: http://a.test/",
+        ("request", "encoding"): "gbk",
+    }
+
+    for key, text in typed.items():
+        fill(fields[key].input, text)
+    fields["crawl", "obey_robots"].input.click()
+    pick(fields["links", "scope"].input, "any")
+
+    assert tomllib.loads(analyst.window.document.text) == {
+        "format": 1,
+        "start": ["a.test/[1-3]"],
+        "links": {"must_contain_all": ["新闻"], "scope": "any"},
+        "limits": {"minutes": 1.5},
+        "request": {"headers": {"Referer": "http://a.test/"}, "encoding": "gbk"},
+        "crawl": {"obey_robots": False},
+    }
+
+
+async def test_a_wrong_setting_is_shown_in_place_and_keeps_the_job_from_running(analyst):
+    field = analyst.window.settings.fields["crawl", "threads"]
+    fill(analyst.window.settings.fields["start",].input, "a.test")
+    fill(field.input, "many")
+
+    click(analyst.window.buttons["run"])
+
+    assert "crawl.threads: must be a whole number" in await analyst.answer("OK")
+    assert field.error.isVisible()
+
+
+async def test_a_broken_job_file_is_mended_without_leaving_the_window(analyst, project):
+    project.path.write_text('start = ["a.test"\n')
+    await analyst.open(project)
+    assert "not valid TOML" in analyst.window.banner.message.text()
+
+    click(analyst.window.banner.button)
+    dialog = await analyst.dialog(QDialog)
+    fill(dialog.findChild(QPlainTextEdit), 'start = ["a.test"]')
+    dialog.accept()
+
+    await until(analyst.window.banner.isHidden)
+    assert analyst.window.settings.isEnabled()
+
+
+async def test_a_damaged_store_is_a_message(analyst, project):
+    project.write("http://a.test/")
+    project.store.write_text("Not a database. " * 100)
+
+    await analyst.open(project)
+
+    await until(lambda: "damaged" in analyst.window.banner.message.text())
+
+
+async def test_a_crawled_job_opens_on_its_stored_page_without_the_network(analyst, site, project):
+    site.serve("/", "<h1>Stored</h1>")
+    project.crawl(site.url("/"), rules=TITLE)
+
+    await analyst.open(project)
+
+    await analyst.sees([("Stored",)])
+    assert site.paths == ["/"]
+
+
+async def test_the_theme_the_layout_and_recent_jobs_are_remembered(new_analyst, project):
+    first = new_analyst()
+    project.write("http://a.test/")
+    await first.open(project)
+    first.window.use_theme("dark")
+    first.window.resize(first.window.width(), 611)
+    first.window.close()
+    theme.apply_theme("light")
+
+    window = new_analyst().window
+
+    assert (theme.colour("base").lightness() < 50, window.height()) == (True, 611)
+    assert window.preferences.recent == [project.path]
+
+
+def test_the_program_turns_an_error_into_a_message_box_and_exits_cleanly(tmp_path):
+    script = """
+import sys
+from PySide6.QtCore import QTimer
+from spidergui.cli import main
+from spidergui.ui import dialogs
+
+def tell(window, text):
+    print(text)
+    QTimer.singleShot(0, window.close)
+
+dialogs.tell = tell
+sys.argv[1:] = ["missing.toml"]
+main()
+"""
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment, cwd=tmp_path)
+
+    assert (done.returncode, done.stdout) == (0, "missing.toml: the file cannot be read: No such file or directory.\n")
+    assert "Traceback" not in done.stderr
