@@ -1,0 +1,12 @@
+"""Sets everything up, and runs every check and test. Any arguments are passed on to pytest."""
+
+import sys
+
+from environment import PROGRAMS, run, set_up
+
+set_up(for_checks=True)
+run(PROGRAMS / "ruff", "check", ".")
+run(PROGRAMS / "ruff", "format", "--check", ".")
+run(PROGRAMS / "mypy")
+run(PROGRAMS / "lint-imports")
+run(PROGRAMS / "pytest", "-q", "-n", "3", *sys.argv[1:])

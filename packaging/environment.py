@@ -1,0 +1,48 @@
+"""Sets up .venv in the checkout, and on Debian the system libraries that Qt needs. It uses only Python itself."""
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+DEBIAN_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text(encoding="utf-8").split()
+
+
+def run(*command: str | Path) -> None:
+    if status := subprocess.run(command, cwd=ROOT).returncode:
+        sys.exit(status)
+
+
+def set_up(*, for_checks: bool) -> None:
+    if not (3, 11) <= sys.version_info < (3, 14):
+        sys.exit(f"SpiderGUI needs Python 3.11, 3.12 or 3.13, and this is {sys.version.split()[0]}.")
+    if shutil.which("apt-get") and shutil.which("dpkg-query"):
+        needs_venv = importlib.util.find_spec("ensurepip") is None
+        _install_with_apt([*DEBIAN_PACKAGES, *(["python3-venv"] if needs_venv else [])])
+    constraints = ROOT / "packaging" / "constraints.txt"
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + constraints.read_bytes() + bytes(ROOT)).hexdigest()
+    stamp = VENV / ("installed-for-checks" if for_checks else "installed")
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    if not shutil.which("pip", path=PROGRAMS):
+        run(sys.executable, "-m", "venv", VENV)
+    print("Installing into .venv. The first time, this downloads several hundred MB.", flush=True)
+    run(PROGRAMS / "python", "-m", "pip", "install", "-q", "-c", constraints, "-e", ".[dev]" if for_checks else ".")
+    stamp.write_text(wanted)
+
+
+def _install_with_apt(packages: list[str]) -> None:
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
+    lines = subprocess.run(query, capture_output=True, text=True).stdout.splitlines()
+    present = {word for line in lines if line.startswith("installed ") for word in line.replace(",", " ").split()}
+    if missing := [package for package in packages if package not in present]:
+        print(f"Installing system packages: {' '.join(missing)}", flush=True)
+        apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        run(*apt, "update")
+        run(*apt, "install", "-y", "--no-install-recommends", *missing)
