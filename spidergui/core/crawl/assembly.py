@@ -56,7 +56,7 @@ class Assembly:
 
     def _begin_rows(self, visit: Visit, reading: Reading) -> bool:
         """Add the rows of the top-level rules. Return False for a page that only repeats another."""
-        self._visits.mark_listed(visit)
+        self._visits.mark_listed(visit, reading.fingerprint)
         if TOP in self._job.paged:
             is_start = visit.roles & START
             place = None if is_start else pagers.place_in_pager(self._visits.store, visit.id, TOP)
@@ -73,16 +73,21 @@ class Assembly:
         for parent in self.rows.take_waiting(visit.id, rule):
             wait = parent.waits.pop(rule)
             first, number = wait.pager or visit.id, wait.number
+            rows, following = reading.rows, None
             if rule in self._job.paged and (number > 1 or reading.next):
                 if (first, number) not in is_fresh:
                     is_fresh[first, number] = self._turn_page(visit, reading, first, number)
-                if following := self._pager(first, rule).visit_at(number + 1):
-                    self._await(self._visits.get(following))
-                    self.rows.add(replace(parent, waits=parent.waits | {rule: Wait(following, first, number + 1)}))
-                if not is_fresh[first, number]:
-                    continue
-            keeps_parent = number == 1 and not reading.rows
-            self._add_rows(parent, visit, replace(reading, rows=[reading.blank]) if keeps_parent else reading, number)
+                rows = rows if is_fresh[first, number] else []
+                following = self._pager(first, rule).visit_at(number + 1)
+            has_rows = wait.has_rows or bool(rows)
+            if following:
+                self._await(self._visits.get(following))
+                self.rows.add(
+                    replace(parent, waits=parent.waits | {rule: Wait(following, first, number + 1, has_rows)})
+                )
+            elif not has_rows:
+                rows = [reading.blank]
+            self._add_rows(parent, visit, replace(reading, rows=rows), number)
 
     def _add_rows(self, parent: Draft, visit: Visit, reading: Reading, number: int) -> None:
         slot = self._slots[reading.rule]
@@ -116,14 +121,22 @@ class Assembly:
             stop = PagerStop.EMPTY
         else:
             stop = PagerStop.LOOP if reading.next else PagerStop.NO_LINK
-            targets = [self._follow(link, visit, reading.rule, visit.depth).id for link in reading.next]
-            self._visits.save_links(visit, LinkKind.NEXT, reading.rule, targets)
-            for target in targets:
-                pager.append(target)
         pager.record(number, reading.fingerprint, len(reading.rows), stop, repeats)
-        if stop in (PagerStop.REPEAT, PagerStop.EMPTY):
+        if stop in (PagerStop.LOOP, PagerStop.NO_LINK):
+            targets = [self._follow(link, visit, reading.rule, visit.depth) for link in reading.next]
+            self._visits.save_links(visit, LinkKind.NEXT, reading.rule, [target.id for target in targets])
+            for target in targets:
+                if (added := pager.append(target.id)) and reading.rule == TOP and target.listed:
+                    self._judge_in_hindsight(pager, added, target)
+        else:
             self._log(f"{pager_sentence(number, stop, repeats)} ({visit.url})")
         return not repeats
+
+    def _judge_in_hindsight(self, pager: Pager, number: int, page: Visit) -> None:
+        """A page that was discovered, and read before its pager came to it, must fare as if it had waited."""
+        fingerprint = None if page.roles & START else self._visits.fingerprint(page)
+        if fingerprint and (repeats := pager.repeated_by(number, fingerprint)):
+            pager.record(number, fingerprint, self.rows.remove_page(page.id), PagerStop.REPEAT, repeats)
 
     def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.

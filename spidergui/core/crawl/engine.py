@@ -118,6 +118,9 @@ class Engine:
         if errand.hops and (twin := self.visits.find(errand.url)) and twin.state == State.DONE:
             self._make_alias(visit, errand, twin)
             return None
+        if fault := self.setbacks.dead_ends.get(errand.url):
+            self.setbacks.give_up(visit, errand, fault)
+            return None
         if self._job.crawl.obey_robots:
             rules = self.setbacks.robots_for(errand.url, now)
             if rules is None:

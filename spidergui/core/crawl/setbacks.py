@@ -18,6 +18,8 @@ from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.wording import duration
 
 _LONGEST_BACKOFF = 600
+_PATIENT_TRIES = 11  # About half an hour.
+_DEAD_ENDS_REMEMBERED = 100_000
 _ROBOTS_LIFETIME = 86_400
 _ROBOTS_FAULT_LIFETIME = 60
 
@@ -34,9 +36,12 @@ class Setbacks:
         self._delayed: list[tuple[float, int]] = []
         self._robots: dict[str, tuple[Robots | Fault, float]] = {}
         self._robots_failures: Counter[str] = Counter()
+        self.dead_ends: dict[str, Fault] = {}  # So that a second redirect to one needs no request.
 
     def fail(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
         visit.attempts += 1
+        if fault.cause.startswith("HTTP") and not fault.retry and len(self.dead_ends) < _DEAD_ENDS_REMEMBERED:
+            self.dead_ends[errand.url] = fault
         self._rest_host(errand, fault, now, _backoff(visit.attempts))
         if fault.retry and visit.attempts <= self._retries:
             self._visits.move(visit, State.RETRY, _with_hop(errand, fault))
@@ -62,6 +67,7 @@ class Setbacks:
     def retry_errors(self, ids: list[int] | None) -> int:
         """Put these failed visits, or all of them, back into the run queue."""
         self._robots = {origin: entry for origin, entry in self._robots.items() if isinstance(entry[0], Robots)}
+        self.dead_ends.clear()
         wanted, count = set(ids or ()), 0
         for visit in self._visits.in_state(State.ERROR):
             if ids is None or visit.id in wanted:
@@ -88,7 +94,9 @@ class Setbacks:
         origin, fault = urls.origin_of(errand.url), robots.unread(fault)
         self._robots_failures[origin] += 1
         failures = self._robots_failures[origin]
-        if fault.retry and failures <= self._retries:
+        # A site that has given pages is worth more patience than a fault that would empty its whole queue.
+        most = max(self._retries, _PATIENT_TRIES) if self._visits.has_pages_from(visit.host) else self._retries
+        if fault.retry and failures <= most:
             self._rest_host(errand, replace(fault, host_wait=fault.host_wait or 0), now, _backoff(failures))
             self._visits.move(visit, State.WAITING, fault)
             self._frontier.offer(visit)

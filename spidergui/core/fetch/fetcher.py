@@ -95,6 +95,8 @@ class Fetcher:
             if reply.status in _REDIRECTS and "Location" in headers:
                 return Redirect(_target(call.url, headers.getlist("Location")[0]), f"HTTP {reply.status}", call.private)
             raise PageError(failures.status_fault(reply.status, headers.get("Retry-After")))
+        if reply.status == 206:
+            raise PageError(Fault(Cause.BODY, "The server sent only a part of the page (HTTP 206).", retry=True))
         content_type = headers.get("Content-Type", "")
         media_type = re.split("[;,]", content_type)[0].strip().lower()
         if not (any_type or _READABLE_TYPE.match(media_type)):

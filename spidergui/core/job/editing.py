@@ -143,7 +143,16 @@ def with_rules_swapped(text: str, one: str, other: str) -> str:
     text = tomlkit.dumps(document)
     for old, new in ((one, "spidergui-swap"), (other, one), ("spidergui-swap", other)):
         text = _with_key_renamed(text, "rules", old, new)
-    return text
+    return _with_comments_above_swapped(text, one, other)
+
+
+def _with_comments_above_swapped(text: str, one: str, other: str) -> str:
+    names = "|".join(re.escape(tomlkit.key(name).as_string()) for name in (one, other))
+    found = list(re.finditer(rf"^((?:[ \t]*#.*\n)*)[ \t]*(?:{names})\s*=\s*{{", text, re.MULTILINE))
+    if len(found) != 2:
+        return text
+    first, second = found
+    return text[: first.start()] + second[1] + text[first.end(1) : second.start()] + first[1] + text[second.end(1) :]
 
 
 def without_lost_columns(text: str) -> str:

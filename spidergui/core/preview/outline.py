@@ -29,8 +29,14 @@ class Outline:
         for tag in [self._tags[index], *self._tags[index].parents] if index >= 0 else []:
             start = self._start_of.get(id(tag), -1)
             if offset < self._ends.get(start, -1) and tag.name not in ("html", "body"):
-                around.append(Ancestor(_selector(tag), (start, self._ends[start])))
+                around.append(Ancestor(_selector(tag), _exact_selector(tag), (start, self._ends[start])))
         return around[::-1]
+
+
+def _exact_selector(tag: Tag) -> str:
+    selector, earlier = _selector(tag), tag.find_previous_siblings(tag.name)
+    is_first = not earlier or (selector != tag.name and selector not in map(_selector, earlier))
+    return selector if is_first else f"{selector}:nth-of-type({len(earlier) + 1})"
 
 
 def _selector(tag: Tag) -> str:

@@ -52,4 +52,5 @@ class SourceText:
 
 class Ancestor(NamedTuple):
     selector: str
+    exact: str  # The same, narrowed so that it matches no earlier sibling.
     place: Place

@@ -64,6 +64,9 @@ def _from_numbers(found: re.Match[str], order: str) -> str | None:
     if time is None:
         return day
     hour = int(time["hour"])
+    is_range = re.fullmatch(r"-\d\d:\d\d", time["zone"] or "") and not time[0].startswith("T")  # As in 10:00-12:00.
+    if is_range or (time["half"] == "晚上" and hour == 12):
+        return None
     if half := (time["meridiem"] or time["half"] or "").lower():
         hour = hour % 12 + (0 if half in ("a", "上午") else 12)
     zone = time["zone"] and (re.sub("UTC|GMT", "", time["zone"].upper()) or "Z")

@@ -29,7 +29,7 @@ _SCALES = {word: power for power, words in _SCALE_WORDS.items() for word in word
 _MONEY_SCALES = {"m": 6, "b": 9, "w": 4}
 _SCALE = re.compile(
     rf" ?[多余]?({'|'.join(sorted([*_SCALES, *_MONEY_SCALES], key=len, reverse=True))})"
-    r"(?![a-z/²³]|(?<=千)[克米瓦卡焦伏帕赫])",
+    r"(?!(?<=[a-z])(?:[^\W\u3040-\u9fff]|[/&'’-])|(?<=千)[克米瓦卡焦伏帕赫])",
     re.IGNORECASE,
 )
 _POINT_CURRENCY = re.compile(r"(?<!R)\$|[£¥₹₩฿元円圆万亿]|\b(?:USD|GBP|CNY|RMB|JPY|INR|HKD|AUD|CHF)\b")
@@ -68,10 +68,10 @@ def _scale(text: str, after: str) -> int | None:
     name = word[1].casefold()
     if name in _SCALES:
         return _SCALES[name]
-    if re.search(r"[$€£¥₹]", text):
+    if word[0][0] != " " and re.search(r"[$€£¥₹]", text):
         return _MONEY_SCALES[name]
-    # "5 m" and "60W" are measures, but "5M" and "1.2w" are as often counts.
-    return None if word[0] in ("M", "B", "w", " M") else 0
+    # "5 m" and "60W" are measures, but "5M" and "1.2w" are as often counts, and "$5 m" may be either.
+    return None if word[0] in ("M", "B", "w", " M") or (after.strip() == word[1] and re.search("[$€£¥₹]", text)) else 0
 
 
 def _decimal_mark(digits: str, text: str, language: str) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import Rule, descend, on_page
 from spidergui.core.read import links
 from spidergui.core.read.cleaning import clean
@@ -18,6 +18,8 @@ from spidergui.core.table import Value, digest
 
 # A page that moves on this soon, and holds nothing, is only a signpost.
 _SIGNPOST_SECONDS = 10
+# A detail page that lingers is there to be read, as "Sold out" is, and what follows it is not the row's.
+_DETAIL_SIGNPOST_SECONDS = 1
 
 
 @dataclass(slots=True)
@@ -67,7 +69,7 @@ def read_page(
         return PageResult([], [], refresh.link)
     readings = [_read(job, document, kind, watch, trace) for kind in kinds]
     watch.rule = ""
-    if refresh and refresh.seconds <= _SIGNPOST_SECONDS:
+    if refresh and refresh.seconds <= (_SIGNPOST_SECONDS if set(kinds) <= {TOP} else _DETAIL_SIGNPOST_SECONDS):
         has_rows = any(reading.rows or reading.next for reading in readings)
         if not has_rows and all(link == refresh.link for link in discovered):
             return PageResult(readings, discovered, refresh.link)
@@ -91,7 +93,7 @@ def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | 
 def _fingerprint(job: Job, document: Document, extraction: Extraction, rows: list[RawRow]) -> bytes | None:
     cells = [[(column, cell.text) for column, cell in row.items()] for row in rows]
     lists = [matches for name, matches in extraction.matches.items() if job.rules[name].repeats]
-    if any(lists):
+    if any(lists) and rows:
         return digest(cells)
     if lists and not job.links.discover:
         return None

@@ -15,17 +15,17 @@ class Pager:
     first: int
     rule: str
 
-    def append(self, visit_id: int) -> bool:
-        """Add a page at the end, unless the pager has it. Return whether it was added."""
+    def append(self, visit_id: int) -> int | None:
+        """Add a page at the end, unless the pager has it. Return its number if it was added."""
         known = "SELECT 1 FROM pager_page INDEXED BY pagerpage_visit WHERE visit = ? AND pager = ? AND rule = ?"
         if self.store.value(known, visit_id, self.first, self.rule):
-            return False
-        last = self.store.value(f"SELECT max(number) {_WHERE}", self.first, self.rule) or 0
+            return None
+        last: int = self.store.value(f"SELECT max(number) {_WHERE}", self.first, self.rule) or 0
         self.store.sql(
             "INSERT INTO pager_page (run, pager, rule, number, visit) VALUES (?, ?, ?, ?, ?)",
             *(self.run_id, self.first, self.rule, last + 1, visit_id),
         )
-        return True
+        return last + 1
 
     def visit_at(self, number: int) -> int | None:
         found: int | None = self.store.value(f"SELECT visit {_WHERE} AND number = ?", self.first, self.rule, number)

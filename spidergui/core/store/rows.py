@@ -17,6 +17,7 @@ class Wait(NamedTuple):
     visit: int
     pager: int = 0
     number: int = 1
+    has_rows: bool = False
 
 
 @dataclass(slots=True)
@@ -57,13 +58,16 @@ class Rows:
         ).lastrowid
         for rule, wait in draft.waits.items():
             self._store.sql(
-                "INSERT INTO wait (row_id, rule, visit, pager, number) VALUES (?, ?, ?, ?, ?)", row_id, rule, *wait
+                "INSERT INTO wait (row_id, rule, visit, pager, number, has_rows) VALUES (?, ?, ?, ?, ?, ?)",
+                row_id,
+                rule,
+                *wait,
             )
         self.count += state in EXPORTED
 
     def _verdict(self, draft: Draft) -> tuple[RowState, bytes | None, str | None]:
         if draft.waits:
-            return RowState.PAGING if any(wait.pager for wait in draft.waits.values()) else RowState.OPEN, None, None
+            return RowState.PAGING if any(wait.has_rows for wait in draft.waits.values()) else RowState.OPEN, None, None
         if lacks := first_missing(draft.cells, self._job.require):
             return RowState.INCOMPLETE, None, lacks
         # Which of two duplicates comes first is known only when the run is settled.
@@ -83,13 +87,21 @@ class Rows:
             state, page_place, place, cells, unread, pages = self._store.sql(
                 "SELECT state, page_place, place, cells, unread, pages FROM table_row WHERE id = ?", row_id
             ).fetchone()
-            found = self._store.sql("SELECT rule, visit, pager, number FROM wait WHERE row_id = ?", row_id)
+            found = self._store.sql("SELECT rule, visit, pager, number, has_rows FROM wait WHERE row_id = ?", row_id)
             waits = {name: Wait(*wait) for name, *wait in found}
             self._store.sql("DELETE FROM table_row WHERE id = ?", row_id)
             self._store.sql("DELETE FROM wait WHERE row_id = ?", row_id)
             self.count -= state in EXPORTED
             by_column = dict(zip(self._job.columns, json.loads(cells), strict=True))
             yield Draft(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
+
+    def remove_page(self, visit_id: int) -> int:
+        """Remove the rows that began on a page, and return how many there were."""
+        of_page = "FROM table_row WHERE run = ? AND top_page = ?"
+        self._store.sql(f"DELETE FROM wait WHERE row_id IN (SELECT id {of_page})", self._run, visit_id)
+        removed = self._store.sql(f"DELETE {of_page}", self._run, visit_id).rowcount
+        self.count = count_rows(self._store, self._run)
+        return removed
 
     def redirect(self, old_visit: int, new_visit: int) -> None:
         self._store.sql("UPDATE wait SET visit = ? WHERE visit = ?", new_visit, old_visit)

@@ -93,6 +93,7 @@ class Visit(Model):
     reason = TextField(constraints=[SQL("DEFAULT ''")])
     target = IntegerField(null=True)  # The visit that a redirect ended at.
     listed = BooleanField(constraints=[SQL("DEFAULT 0")])  # The top-level rules have read it.
+    fingerprint = BlobField(null=True)  # Of what they found, in a job that has a pager.
 
     class Meta:
         indexes = ((("run", "hash"), True), (("run", "state"), False))
@@ -155,6 +156,7 @@ class Wait(Model):
     visit = IntegerField(index=True)
     pager = IntegerField()  # The first page of the detail page's pager, or 0 on that page itself.
     number = IntegerField()
+    has_rows = BooleanField()  # Earlier pages of that pager have given the row's parent rows.
 
     class Meta:
         primary_key = CompositeKey("row_id", "rule")

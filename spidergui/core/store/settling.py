@@ -54,7 +54,7 @@ def _order_pages(store: Store, run_id: int) -> None:
 
 
 def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int]]:
-    """Yield each visit with its start page, breadth first in link order. A page's next pages come right after it."""
+    """Yield each visit with the number of its start page, breadth first in link order. A page's next pages come right after it."""
     targets = dict(store.sql("SELECT id, target FROM visit WHERE run = ? AND state = 'redirect'", run_id))
 
     def landing(visit: int) -> int:
@@ -64,7 +64,7 @@ def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int]]:
 
     found = store.sql("SELECT id FROM visit WHERE run = ? AND parent IS NULL ORDER BY id", run_id)
     starts = dict.fromkeys(landing(visit) for (visit,) in found)
-    queue = deque((start, start) for start in starts)
+    queue = deque(enumerate(starts))
     queued, walked = set(starts), set()
     while queue:
         start, first = queue.popleft()

@@ -103,6 +103,11 @@ class Visits:
         )
         return [url for (url,) in found]
 
+    def has_pages_from(self, host: str) -> bool:
+        return bool(
+            self.store.value("SELECT 1 FROM visit WHERE run = ? AND state = 'done' AND host = ?", self._run, host)
+        )
+
     def latest_done(self, most: int) -> list[tuple[str, bool]]:
         """Return the URLs of the newest pages, and whether each was at a private address."""
         return self.store.sql(
@@ -152,9 +157,13 @@ class Visits:
             *(visit.roles, visit.depth, visit.priority, parent, visit.id),
         )
 
-    def mark_listed(self, visit: Visit) -> None:
+    def mark_listed(self, visit: Visit, fingerprint: bytes | None) -> None:
         visit.listed = True
-        self.store.sql("UPDATE visit SET listed = 1 WHERE id = ?", visit.id)
+        self.store.sql("UPDATE visit SET listed = 1, fingerprint = ? WHERE id = ?", fingerprint, visit.id)
+
+    def fingerprint(self, visit: Visit) -> bytes | None:
+        found: bytes | None = self.store.value("SELECT fingerprint FROM visit WHERE id = ?", visit.id)
+        return found
 
     def save_page(self, visit: Visit, packed: Page) -> None:
         self.store.sql(

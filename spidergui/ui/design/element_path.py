@@ -56,9 +56,9 @@ class ElementPath(QWidget):
         self._row.addStretch(1)
 
 
-def selector_for(path: list[Ancestor], within: tuple[int, int] | None) -> str:
+def selector_for(path: list[Ancestor], within: tuple[int, int] | None, *, all_alike: bool) -> str:
     """Name the last element by itself and, if it is a bare tag, by the nearest one above that is inside `within`."""
-    inside = [one.selector for one in path if within is None or one.place[0] > within[0]]
+    inside = [one.selector if all_alike else one.exact for one in path if within is None or one.place[0] > within[0]]
     if not inside:
         return ":scope"
     *above, last = inside

@@ -62,7 +62,7 @@ class DesignTab(QWidget):
             if place[0] <= start and end <= place[1]
         ]
         within, parent = max(around, key=lambda found: found[0][0]) if around else (None, self._previews.kind)
-        selector = selector_for(path, within)
+        selector = selector_for(path, within, all_alike=template == "list")
         if template in ("detail", "next") and path[-1].selector.split(".")[0].split("#")[0] != "a":
             selector += " a"
         self.rules.select(self.edits.add(template, parent, selector, name_for(path) if template == "column" else ""))

@@ -182,3 +182,13 @@ def test_a_public_page_leads_to_no_private_address(public_site, site, project):
 
     assert site.hits == []
     assert project.status()["receipt"]["skipped"] == {"private address": 4}
+
+
+def test_a_site_that_has_given_pages_is_waited_for_when_its_robots_txt_fails(site, project):
+    site.fallback = page("")
+    site.serve("/robots.txt", status(404), status(503), status(404))
+
+    project.crawl(site.url("/[1-9]"), limits={"pages": 2}, crawl={"retries": 0})
+    project.crawl(site.url("/[1-9]"), crawl={"retries": 0})
+
+    assert project.status()["done"] == 9

@@ -76,3 +76,11 @@ def test_a_detail_link_may_redirect_anywhere_and_takes_no_headers_along(site, ne
     assert project.column("title") == ["Far", "Far"]
     assert site.hits[-1].headers.items() >= {"X-Key": "k", "Cookie": "s=1"}.items()
     assert not any({"X-Key", "Cookie"} & set(hit.headers) for hit in other.hits)
+
+
+def test_a_dead_page_is_asked_for_once_however_many_ways_lead_to_it(site, project):
+    site.serve_all({"/": links("/a", "/dead", "/b"), "/a": redirect("/dead"), "/b": redirect("/dead")})
+
+    project.crawl(site.url("/"), links=DISCOVER)
+
+    assert (site.paths.count("/dead"), set(project.reasons("error"))) == (1, {"/a", "/dead", "/b"})

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.project import TITLE
 from tests.support.site import links, page, redirect, slow, status
 
@@ -227,3 +229,49 @@ def test_preview_and_crawl_give_the_same_rows(site, project):
 
     assert len(previewed) == 28
     assert [row | {"_url": site.url("/"), "_error": ""} for row in previewed] == project.rows()
+
+
+def test_a_start_url_that_redirects_keeps_its_place(site, project):
+    site.serve_all({"/a": redirect("/a/"), "/a/": listing("A"), "/b": listing("B")})
+
+    project.crawl([site.url("/a"), site.url("/b")], rules=NAMES)
+
+    assert project.column("name") == ["A", "B"]
+
+
+@pytest.mark.parametrize("slow_page", ["/2", "/3"])
+def test_a_repeated_page_is_dropped_even_if_it_is_read_before_its_turn(site, project, slow_page):
+    pages = {"/1": listing("a", more="/2") + links("/3"), "/2": listing("b", more="/3"), "/3": listing("b")}
+    site.serve_all(pages | {slow_page: slow(0.3, pages[slow_page])})
+
+    project.crawl(site.url("/1"), rules=NAMES, links={"discover": True})
+
+    assert project.column("name", "_url") == [("a", site.url("/1")), ("b", site.url("/2"))]
+
+
+def test_pages_whose_items_give_no_rows_do_not_repeat_each_other(site, project):
+    site.serve_all({f"/{n}": f"<li>advert {n}</li>" + listing(more=f"/{n + 1}") for n in (1, 2)} | {"/3": listing("z")})
+
+    project.crawl(site.url("/1"), rules=BOOKS)
+
+    assert project.column("name") == ["z"]
+
+
+def test_a_paged_detail_gives_a_bare_row_only_if_none_of_its_pages_has_rows(site, project):
+    site.serve_all({"/": links("/a", "/b"), "/a": listing(more="/a2"), "/a2": listing("x")})
+    site.serve_all({"/b": listing(more="/b2"), "/b2": ""})
+    rules = {"link": {"css": "a", "take": "each", "follow": "detail"}}
+
+    project.crawl(site.url("/"), rules=rules | {name: rule | {"in": "link"} for name, rule in NAMES.items()})
+
+    assert project.column("link", "name", "_error") == [(site.url("/a"), "x", ""), (site.url("/b"), "", "")]
+
+
+def test_a_sold_out_page_that_moves_on_later_lends_its_row_nothing(site, project):
+    site.serve_all(
+        {"/": "<h1>Home</h1>" + listing(("a", "/a")), "/a": '<meta http-equiv=refresh content="5;url=/">Gone'}
+    )
+
+    project.crawl(site.url("/"), rules=BOOKS)
+
+    assert project.column("name", "title") == [("a", "")]

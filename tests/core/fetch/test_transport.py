@@ -72,6 +72,7 @@ def test_half_a_stream_is_never_a_page_and_a_bomb_is_refused(site, name, pack):
         (page(BODY, headers={"Content-Encoding": "rot13"}), 'unknown encoding "rot13"', False),
         (page("", headers={"Content-Length": 2**31}), "larger than 32 MB", False),
         (page("", "video/mp4", headers={"Content-Length": 2**31}), "video/mp4", False),
+        (page("<h1>Half", code=206), "only a part", True),
         (status(404), "HTTP 404 Not Found", False),
         (status(408), "HTTP 408", True),
         (status(599), "HTTP 599", True),

@@ -54,6 +54,7 @@ def test_swapped_rules_take_their_comments_along():
     price, title = JOB.splitlines(keepends=True)[6:8]
 
     assert editing.with_rules_swapped(JOB, "price", "title") == JOB.replace(price + title, title + price)
+    assert "# One row for each.\nbook" in editing.with_rules_swapped(JOB, "book", "title")
 
 
 names = st.text(min_size=1, max_size=8).filter(lambda name: name.strip() and not name.startswith("_"))
