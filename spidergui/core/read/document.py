@@ -1,6 +1,6 @@
 """A page as text and tree, with what the page says about itself."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
@@ -10,6 +10,9 @@ from spidergui.core.job.model import Job
 from spidergui.core.lazy import lazy
 from spidergui.core.page import Page
 from spidergui.core.read.pieces import Source, Stretch
+
+if TYPE_CHECKING:
+    from spidergui.core.read.article.content import Article
 
 
 class Link(NamedTuple):
@@ -27,6 +30,7 @@ class Document:
         self.source = Source(self.text, located=located)
         self.whole = Stretch(self.source, 0, len(self.text))
         self.links: list[Link] | None = None  # Once they have been discovered.
+        self.article: Article | None = None  # Once `article_of` has found it.
 
     @lazy
     def base(self) -> str:

@@ -1,0 +1,51 @@
+"""What an element's tag and names say that it is for."""
+
+import re
+from functools import lru_cache
+
+# Bits, and plain integers because each element of each page is tested.
+FURNITURE = 1  # Menus, adverts, buttons and teasers.
+COMMENTS = 2
+NOTE = 4  # About the article, but not its text: captions, bylines, tags.
+CONTENT = 8
+UNWANTED = FURNITURE | COMMENTS | NOTE
+
+
+def _table(words_by_role: dict[int, str]) -> dict[str, int]:
+    return {word: role for role, words in words_by_role.items() for word in words.split()}
+
+
+_BY_TAG = _table({FURNITURE: "nav aside footer dialog menu button label", NOTE: "figcaption", CONTENT: "article main"})
+_BY_WORD = _table(
+    {
+        FURNITURE: """nav navbar navigation menu breadcrumb breadcrumbs crumb crumbs sidebar aside footer foot
+            complementary contentinfo ad ads advert advertisement advertising sponsor sponsored promo banner cta
+            share sharing social related recommend recommended recommendations popular trending teaser newsletter
+            subscribe subscription signup login cookie cookies consent modal popup dialog pagination pager toolbar
+            toc copyright btn button""",
+        COMMENTS: "comment comments commentlist replies respond",
+        NOTE: """caption credit credits byline author authors bio meta date timestamp tags disclaimer disclosure
+            editor""",
+        CONTENT: "article content body entry post story text main",
+    }
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Such a class tells what an element has or is filed under, and not what it is.
+_DESCRIBING = re.compile(r"(?:^|[-_])(?:has|with|no|is|tag|category)[-_]|[:\[]")
+
+
+def role_of(tag: str, names: str) -> int:
+    """`names` are an element's classes, id and ARIA role, parted by spaces."""
+    role = _BY_TAG.get(tag, 0)
+    for name in names.split():
+        role |= _role_of_name(name[:100])
+    return role
+
+
+@lru_cache(maxsize=8192)
+def _role_of_name(name: str) -> int:
+    role = 0
+    if not _DESCRIBING.search(name):
+        for word in _WORD.findall(name):
+            role |= _BY_WORD.get(word.lower(), 0)
+    return role
