@@ -89,7 +89,7 @@ def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_err
     from spidergui.core.crawl.messages import Order, Retry
     from spidergui.core.crawl.plan import Mode
     from spidergui.core.export.exporting import format_for
-    from spidergui.core.job.file import load_job, store_path
+    from spidergui.core.job.file import load_job, naming, store_path
     from spidergui.core.store.runs import StopReason
     from spidergui.core.store.summary import HEADLINES, read_summary
     from spidergui.terminal.output import say, summary_text
@@ -101,7 +101,8 @@ def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_err
     if out:
         format_for(out)
     mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
-    reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None))
+    with naming(job_path):
+        reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None))
     summary = read_summary(store)[1]
     say(summary_text(summary) if summary else HEADLINES[reason])
     if reason == StopReason.STOPPED:
@@ -149,15 +150,19 @@ def queue(job_path: Path, name: str) -> None:
     """
     from spidergui.core.export.csv_format import write_csv
     from spidergui.core.store.database import reading
-    from spidergui.core.store.runs import latest_run
+    from spidergui.core.store.runs import job_of, latest_run
     from spidergui.core.store.selections import VISIT_COLUMNS, VisitSelection
 
     selection = VisitSelection(name)
     with reading(_store_of(job_path)) as store:
         latest = latest_run(store) if store else None
-        found = store.rows(selection.visits(latest.id)) if store and latest else []
-        rows = ([printable(str(value)) for value in selection.values(visit)] for visit in found)
-        write_csv(sys.stdout, VISIT_COLUMNS, rows)
+        if store is None or latest is None:
+            write_csv(sys.stdout, VISIT_COLUMNS, [])
+            return
+        job = job_of(latest)
+        visits = map(selection.values, store.rows(selection.query(latest, job)))
+        rows = ([printable(value) if isinstance(value, str) else value for value in visit] for visit in visits)
+        write_csv(sys.stdout, selection.columns(latest, job), rows)
 
 
 @commands.command()
@@ -186,6 +191,22 @@ def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail
     from spidergui.terminal.previewing import print_previews
 
     sys.exit(print_previews(load_job(job_path), pages, base_url, detail, refused=refused))
+
+
+@commands.command()
+@_job_argument
+@click.argument("verdict", type=click.Choice(["relevant", "irrelevant", "undecided"]))
+@click.argument("page_urls", metavar="URL...", nargs=-1, required=True)
+def mark(job_path: Path, verdict: str, page_urls: tuple[str, ...]) -> None:
+    """Tell a topic's classifier what you think of done pages.
+
+    Example: spidergui mark news.toml irrelevant https://news.example/sport
+    """
+    from spidergui.core.crawl.marking import mark_pages
+    from spidergui.terminal.previewing import typed_address
+
+    is_relevant = None if verdict == "undecided" else verdict == "relevant"
+    mark_pages(_store_of(job_path), [typed_address(url, "URL") for url in page_urls], is_relevant)
 
 
 def _store_of(job_path: Path) -> Path:

@@ -23,6 +23,7 @@ class Cause(StrEnum):
     SCOPE = "other site"
     KEYWORD = "keyword"
     DEPTH = "too deep"
+    OFF_TOPIC = "off the topic"
     ROBOTS = "robots.txt"
     TRAP = "link trap"
     BAD_LINK = "not a web address"

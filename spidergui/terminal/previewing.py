@@ -9,11 +9,11 @@ from spidergui.core import urls
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.export.jsonl_format import json_line
 from spidergui.core.faults import PageError
+from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job.entries import nearest
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import Preview
-from spidergui.core.preview.sampling import Sample, Sampler, saved_sample
 from spidergui.terminal.output import say
 
 _FILE_LIKE = re.compile(r"[^/]*\.(?:x?html?|txt|xml|json)$|[./~]|[A-Za-z]:[\\/]|[^./:]+(?:[\\/]|$)", re.IGNORECASE)
@@ -24,7 +24,7 @@ def print_previews(job: Job, pages: Sequence[str], base_url: str | None, kind: s
     if kind not in job.page_rules:
         details = [name for name in job.page_rules if name != TOP]
         raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
-    base = _address(base_url, "--base-url") if base_url else next(job.start_urls())
+    base = typed_address(base_url, "--base-url") if base_url else next(job.start_urls())
     sources = [_source(page) for page in pages]
     previewer, sampler, failures = Previewer(), Sampler(), 0
     try:
@@ -53,10 +53,10 @@ def _source(page: str) -> Path | str:
         return Path(page)
     if _FILE_LIKE.match(page) and not page.startswith("localhost"):
         raise UsageError(f"{page}: there is no such file.")
-    return _address(page, "PAGE")
+    return typed_address(page, "PAGE")
 
 
-def _address(typed: str, name: str) -> str:
+def typed_address(typed: str, name: str) -> str:
     try:
         return urls.from_typed(typed)
     except ValueError as error:

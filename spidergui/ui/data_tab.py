@@ -99,7 +99,10 @@ class DataTab(QWidget):
         )
         if entry is None or store is None:
             return
-        url, cell = str(entry.values[-2]), as_text(entry.values[self.grid.currentIndex().column()])
+        url, cell = (
+            str(entry.values[list(self.grid.rows.headings).index("_url")]),
+            as_text(entry.values[self.grid.currentIndex().column()]),
+        )
         if url != self._shown_url and (page := await in_thread(lambda: saved_page(store, url))):
             self.source.show_source(await in_thread(lambda: Document(page, encoding).text))
             self._about.setText(

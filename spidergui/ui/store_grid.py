@@ -26,14 +26,7 @@ Block = list[Entry | None]
 _BLOCK = 100
 _BLOCKS_KEPT = 40
 _SELECTED_ROWS_FOLLOWED = 200
-_HEADINGS = {
-    "url": "Address",
-    "depth": "Depth",
-    "reason": "Reason",
-    "state": "State",
-    "attempts": "Tries",
-    "found_on": "Found on",
-}
+_HEADINGS = {"url": "Address", "attempts": "Tries", "found_on": "Found on", "words": "Deciding words"}
 
 
 class _Reader:
@@ -50,7 +43,7 @@ class _Reader:
         if self._store:
             with explaining(self._store.path):
                 run = self._choose_run(self._store)
-                self.listing = Listing(self._store, run.id, runs.job_of(run), view) if run else None
+                self.listing = Listing(self._store, run, runs.job_of(run), view) if run else None
 
     def ask(self, question: Callable[[Listing], list[Result]]) -> list[Result]:
         if self._store is None or self.listing is None:
@@ -198,7 +191,10 @@ class StoreGrid(Grid):
         self._listed, self.rows.blocks, was_short = wanted, blocks, self.rows.length < _BLOCK
         names = listing.columns if listing else ()
         is_queue = self.selectionBehavior() == self.SelectionBehavior.SelectRows
-        self.rows.resize([_HEADINGS[name] if is_queue else name for name in names], listing.length if listing else 0)
+        self.rows.resize(
+            [_HEADINGS.get(name, name.capitalize()) if is_queue else name for name in names],
+            listing.length if listing else 0,
+        )
         if not is_same:
             self.clearSelection()
             self.scrollToTop()

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from spidergui.core.crawl.intake import DETAIL, DISCOVERED, INSIDE, NEXT, START, Intake, Route
+from spidergui.core.crawl.tasks import PageRead
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.read.document import Link
-from spidergui.core.read.reading import PageResult, Reading, Row
+from spidergui.core.read.reading import Reading, Row
 from spidergui.core.store import pagers
 from spidergui.core.store.pagers import Pager
 from spidergui.core.store.rows import Draft, Rows, Wait
-from spidergui.core.store.schema import LinkKind, PagerStop, State
+from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, PagerStop, State
 from spidergui.core.store.summary import pager_sentence
 from spidergui.core.store.visits import Visit, Visits
 
@@ -40,19 +41,22 @@ class Assembly:
         self._intake.forward(visit, target)
         self._intake.rereads[target.id] = None
 
-    def apply(self, visit: Visit, result: PageResult, *, private: bool) -> None:
-        self._inside = INSIDE if private else 0
+    def apply(self, visit: Visit, read: PageRead) -> dict[str, int]:
+        """Store a page's rows and links. Return the visit of each discovered link."""
+        self._inside = INSIDE if read.packed.private else 0
         is_repeat = False
-        for reading in result.readings:
+        for reading in read.result.readings:
             if reading.rule != TOP:
                 self._complete_rows(visit, reading)
             elif self._intake.wants_listing(visit):
                 is_repeat = not self._begin_rows(visit, reading)
-        if result.discovered and not is_repeat:
-            route = Route(DISCOVERED | self._inside, visit.depth + 1, visit.depth + 1, visit.id)
-            self._visits.save_links(
-                visit, LinkKind.DISCOVERED, TOP, self._intake.admit_discovered(result.discovered, route)
-            )
+        discovered = [] if is_repeat else read.result.discovered
+        route = Route(DISCOVERED | self._inside, visit.depth + 1, self._intake.priority_at(visit.depth + 1), visit.id)
+        ids = self._intake.admit_discovered(discovered, route)
+        self._visits.save_links(visit, LinkKind.DISCOVERED, TOP, ids)
+        weightless = [target.id for url in sorted(read.weightless) if (target := self._visits.find(url))]
+        self._visits.save_links(visit, LinkKind.WEIGHTLESS, TOP, weightless)
+        return {link.url: target for link, target in zip(discovered, ids, strict=True)}
 
     def _begin_rows(self, visit: Visit, reading: Reading) -> bool:
         """Add the rows of the top-level rules. Return False for a page that only repeats another."""
@@ -140,7 +144,9 @@ class Assembly:
 
     def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.
-        role, priority = (NEXT, depth) if kind == TOP else (DETAIL, -self._slots[kind])
+        role, priority = (
+            (NEXT, self._intake.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - self._slots[kind])
+        )
         target = self._intake.admit(link, Route(role | self._inside, depth, priority, visit.id))
         return self._visits.past_redirects(target)
 

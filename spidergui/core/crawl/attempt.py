@@ -17,9 +17,11 @@ from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.robots import Robots, fetch_robots
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page, compress, decompress
+from spidergui.core.read import links
 from spidergui.core.read.document import Document, needs_locations
 from spidergui.core.read.reading import read_page
 from spidergui.core.read.watch import Watch
+from spidergui.core.topic.observation import observe
 from spidergui.core.wording import duration
 
 
@@ -83,9 +85,11 @@ class Performer:
             document = Document(page, job.request.encoding, located=self._located)
             discover = job.links.discover and not stored
             result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
+            weightless = set() if stored or job.needs_no_standings else links.weightless(document)
+            seen = observe(document) if job.topic.is_set and not stored else None
         if result.forward and not stored:
             return Redirect(result.forward.url, "meta refresh", page.private)
-        return PageRead(stored or replace(page, body=compress(page.body)), result)
+        return PageRead(stored or replace(page, body=compress(page.body)), result, weightless, seen)
 
     @contextmanager
     def _turn(self, attempt: Attempt) -> Iterator[None]:

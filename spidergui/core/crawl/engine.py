@@ -6,9 +6,13 @@ from dataclasses import replace
 
 from spidergui.core import limits, urls
 from spidergui.core.crawl.assembly import Assembly
+from spidergui.core.crawl.focus import Focus
 from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.intake import INSIDE, START, Intake
+from spidergui.core.crawl.messages import Mark
+from spidergui.core.crawl.orders import Blend
 from spidergui.core.crawl.outage import GIVE_UP_SECONDS, Outage
+from spidergui.core.crawl.ranking import Ranking
 from spidergui.core.crawl.setbacks import Setbacks
 from spidergui.core.crawl.tasks import Errand, Outcome, PageRead, Task, Work
 from spidergui.core.faults import Cause, Fault, skipped
@@ -22,6 +26,7 @@ from spidergui.core.store.pages import load_page
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Role, Run, State
 from spidergui.core.store.visits import Visit, Visits
+from spidergui.core.wording import counted
 
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
 _VISITS_IN_ONE_GO = 500
@@ -40,8 +45,11 @@ class Engine:
         self._clock = clock
         self._log = log
         self.visits = Visits(store, run.id)
-        self._frontier = Frontier(self.visits, job.crawl)
-        self.intake = Intake(self.visits, self._frontier, Gate(job, self.visits.start_redirects()))
+        blend = Blend(job.crawl.order)
+        self._frontier = Frontier(self.visits, job.crawl, blend.host_score if "large-site" in blend.orders else None)
+        self.intake = Intake(self.visits, self._frontier, Gate(job, self.visits.start_redirects()), job, blend)
+        focus = Focus(job, self.visits, run.id, store.path.parent) if job.topic.is_set else None
+        self.ranking = Ranking(job, blend, focus, self.visits, self.intake, self._frontier, clock)
         self.assembly = Assembly(job, run.id, self.visits, self.intake, log)
         self.setbacks = Setbacks(job.crawl.retries, self.visits, self._frontier, self.intake, log)
         self._outage = Outage(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
@@ -92,6 +100,18 @@ class Engine:
             return
         if task.work != Work.PROBE:
             self._apply(task, outcome, now)
+            self.ranking.keep_up()
+
+    def mark(self, mark: Mark) -> list[str]:
+        """Retrain with the user's verdict on some pages, and reorder. Return the URLs that are no done pages."""
+        found = {url: self.visits.past_redirects(visit) for url in mark.urls if (visit := self.visits.find(url))}
+        done = {url: visit for url, visit in found.items() if visit.state == State.DONE}
+        if self.ranking.focus and done:
+            self.ranking.focus.mark(list(done.values()), mark.is_relevant)
+            self.ranking.keep_up()
+            verdict = {True: "as relevant", False: "as not relevant", None: "as undecided"}[mark.is_relevant]
+            self._log(f"Marked {counted(len(done), 'page')} {verdict}, and reordered the waiting links.")
+        return [url for url in mark.urls if url not in done]
 
     def stop_reason(self) -> StopReason | None:
         """Return why the run is over, or None while it is not. The time limit is the runner's to keep."""
@@ -217,8 +237,8 @@ class Engine:
             self._frontier.put_first(hop)
 
     def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
+        asked = visit
         if task.work == Work.FETCH:
-            asked = visit
             visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
             visit.attempts, visit.target = asked.attempts + 1, None
             self.visits.move(visit, State.DONE)
@@ -226,7 +246,9 @@ class Engine:
             if visit.id != asked.id:
                 self._make_alias(asked, task.errand, visit)
             self._note_start_page(visit)
-        self.assembly.apply(visit, read.result, private=read.packed.private)
+        ids = self.assembly.apply(visit, read)
+        if task.work == Work.FETCH:
+            self.ranking.page_read(visit, asked, read.seen, ids)
         # Other rows may have come to wait for this page, under other rules, while it was on its way.
         if self.assembly.kinds_wanted(self.visits.get(visit.id) if len(self._job.page_rules) > 1 else visit):
             self.intake.rereads[visit.id] = None

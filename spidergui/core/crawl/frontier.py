@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict, deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
@@ -28,7 +29,10 @@ class _Host:
 class Frontier:
     """Holds hosts, not URLs: the store has those, so memory does not grow with the queue."""
 
-    def __init__(self, visits: Visits, settings: Crawl) -> None:
+    def __init__(self, visits: Visits, settings: Crawl, host_score: Callable[[int], float] | None) -> None:
+        self._host_score = host_score
+        if host_score:
+            visits.count_by_host()
         self._visits = visits
         self._settings = settings
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
@@ -40,7 +44,7 @@ class Frontier:
 
     def offer(self, visit: Visit) -> None:
         """Note that a visit is waiting, or now ranks better."""
-        self._enlist(visit.host, (visit.priority, visit.id))
+        self._enlist(visit.host, _UNKNOWN if self._host_score else (visit.priority, visit.id))
 
     def take(self, now: float) -> Visit | None:
         while self._cooling and self._cooling[0][0] <= now:
@@ -59,8 +63,10 @@ class Frontier:
                 host.cooling = True
                 heappush(self._cooling, (due, name))
             elif visit := self._visits.best_waiting(name):
-                is_best = not self._ready or (visit.priority, visit.id) <= self._ready[0][0]
-                self.offer(visit)
+                bonus = self._host_score(self._visits.waiting_by_host[name]) if self._host_score else 0
+                rank = visit.priority - bonus, visit.id
+                is_best = not self._ready or rank <= self._ready[0][0]
+                self._enlist(name, rank)
                 if is_best:
                     return visit
         return None

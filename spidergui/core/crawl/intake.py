@@ -6,18 +6,25 @@ from typing import NamedTuple
 
 from spidergui.core import urls
 from spidergui.core.crawl.frontier import Frontier
+from spidergui.core.crawl.orders import Blend
 from spidergui.core.faults import Cause, Fault
+from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.gate import Gate
 from spidergui.core.store.schema import LinkKind, Role, State
+from spidergui.core.store.standings import Standing
 from spidergui.core.store.visits import Visit, Visits, links_from
 
 # Plain numbers, because arithmetic on flags is slow and runs for every link.
 START, NEXT, DISCOVERED, DETAIL, FORWARDED, INSIDE = map(int, Role)
-_BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP)
+_BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP, Cause.OFF_TOPIC)
 # Skips that only a fetch could decide, and the roles that are worth another.
 _REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | NEXT | DETAIL}
 _REMEMBERED_LINKS = 200_000
+
+
+def first_priority(blend: Blend, depth: int) -> float:
+    return -blend.score(Standing(0), depth)
 
 
 class Route(NamedTuple):
@@ -30,12 +37,18 @@ class Route(NamedTuple):
 
 
 class Intake:
-    def __init__(self, visits: Visits, frontier: Frontier, gate: Gate) -> None:
+    def __init__(self, visits: Visits, frontier: Frontier, gate: Gate, job: Job, blend: Blend) -> None:
+        self._job = job
+        self._blend = blend
         self._visits = visits
         self._frontier = frontier
         self._gate = gate
         self._known: dict[str, tuple[int, int, int]] = {}
         self.rereads: dict[int, None] = {}  # Done visits that more rules may now want to read.
+
+    def priority_at(self, depth: int) -> float:
+        """Return the priority of a new link. An order that goes by more than depth improves on it at once."""
+        return first_priority(self._blend, depth) if self._job.needs_no_standings else 0
 
     def admit(self, link: Link, route: Route) -> Visit:
         visit = self._visits.find(link.url)
@@ -93,16 +106,16 @@ class Intake:
         for visit in self._visits.in_state(
             State.SKIPPED, "host IN (?, ?) AND cause = ?", site, f"www.{site}", Cause.SCOPE
         ):
-            self._judge(visit)
+            self.judge(visit)
         return True
 
     def judge_all_anew(self) -> None:
         """Apply filters that have been changed since the run began."""
         for visit in self._visits.in_state(State.WAITING):
-            self._judge(visit)
+            self.judge(visit)
         for visit in self._visits.in_state(State.SKIPPED):
             if visit.cause in (*_BY_FILTERS, Cause.ROBOTS, Cause.REDIRECT_REFUSED):
-                self._judge(visit)
+                self.judge(visit)
 
     def requeue(self, visit: Visit, *, keep_reason: bool = False) -> None:
         self._visits.move(visit, State.WAITING, keep_reason=keep_reason)
@@ -125,13 +138,13 @@ class Intake:
                 self._frontier.offer(visit)
             elif visit.state == State.SKIPPED:
                 if visit.cause in _BY_FILTERS or gained & _REOPENED_BY.get(visit.cause, 0):
-                    self._judge(visit)
+                    self.judge(visit)
             elif visit.target is not None:
                 target = self._visits.get(visit.target)
                 pending.append((target, self._route_through(visit, target)))
             elif visit.state == State.DONE and gained and self.wants_listing(visit):
                 self.rereads[visit.id] = None
-            if is_shorter and visit.state in (State.DONE, State.ERROR):
+            if is_shorter and self._job.needs_true_depths and visit.state in (State.DONE, State.ERROR):
                 pending += self._routes_from(visit)
 
     def _routes_from(self, visit: Visit) -> list[tuple[Visit, Route]]:
@@ -139,7 +152,7 @@ class Intake:
         for kind, targets in links_from(self._visits.store, visit.id):
             depth = visit.depth + (kind != LinkKind.NEXT)
             behind = (target for target in map(self._visits.get, targets) if target.depth > depth)
-            routes += [(target, Route(0, depth, depth, visit.id)) for target in behind]
+            routes += [(target, Route(0, depth, self.priority_at(depth), visit.id)) for target in behind]
         return routes
 
     def _route_through(self, visit: Visit, target: Visit) -> Route:
@@ -161,9 +174,11 @@ class Intake:
         if visit.roles & (START | FORWARDED):
             return None
         discovered = not visit.roles & (NEXT | DETAIL)
-        return self._gate.refusal(visit.url, discovered=discovered) or self._gate.depth_refusal(visit.depth)
+        fault = self._gate.refusal(visit.url, discovered=discovered) or self._gate.depth_refusal(visit.depth)
+        return fault or self._gate.topic_refusal(visit.promise if discovered else None)
 
-    def _judge(self, visit: Visit) -> None:
+    def judge(self, visit: Visit) -> None:
+        """Move a waiting or skipped visit to where the filters now put it."""
         if not visit.roles:  # Only a link trap has led to it.
             return
         if fault := self._refusal(visit):

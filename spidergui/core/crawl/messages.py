@@ -28,6 +28,12 @@ class Pause:
     paused: bool
 
 
+@dataclass(frozen=True)
+class Mark:
+    urls: tuple[str, ...]
+    is_relevant: bool | None  # None takes a mark back.
+
+
 class Stop:
     pass
 

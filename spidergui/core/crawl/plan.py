@@ -46,16 +46,20 @@ def _limit_was_raised(store: Store, run: Run, earlier: Job, job: Job) -> bool:
         )
         return bool(now > before)
 
-    too_deep = Visit.select().where(Visit.run == run.id, Visit.state == State.SKIPPED, Visit.cause == Cause.DEPTH)
+    def has_skipped(cause: Cause) -> bool:
+        query = Visit.select().where(Visit.run == run.id, Visit.state == State.SKIPPED, Visit.cause == cause)
+        return bool(query.exists(store.database))
+
     return (
         (run.stop_reason == StopReason.PAGE_LIMIT and raised("pages"))
         or (run.stop_reason == StopReason.TIME_LIMIT and raised("minutes"))
-        or (raised("depth") and too_deep.exists(store.database))
+        or (raised("depth") and has_skipped(Cause.DEPTH))
+        or (job.topic.threshold < earlier.topic.threshold and has_skipped(Cause.OFF_TOPIC))
     )
 
 
 def filters_differ(earlier: Job, job: Job) -> bool:
     def filters(one: Job) -> tuple[object, ...]:
-        return one.links, one.limits.depth, one.crawl.obey_robots
+        return one.links, one.limits.depth, one.crawl.obey_robots, one.topic.threshold
 
     return filters(earlier) != filters(job)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, QThread, QTimer, Signa
 
 from spidergui.core.child import Ended
 from spidergui.core.crawl.attempt import Attempt, Performer
-from spidergui.core.crawl.messages import Activity, Finished, Logged, Pause, Replace, Retry, Stop
+from spidergui.core.crawl.messages import Activity, Finished, Logged, Mark, Pause, Replace, Retry, Stop
 from spidergui.core.crawl.session import Session
 from spidergui.core.crawl.tasks import Outcome, Work
 from spidergui.core.fetch.line import STEP_NAMES
@@ -146,6 +146,8 @@ class Runner(QObject):
                     self._session.pause(paused)
                 case Retry() as retry:
                     self._session.retry(retry)
+                case Mark() as mark:
+                    self._engine.mark(mark)
                 case Stop() | Ended():
                     self._finish(StopReason.STOPPED)
 

@@ -10,7 +10,9 @@ from platformdirs import user_cache_path
 
 from spidergui.core.crawl import plan
 from spidergui.core.crawl.engine import Engine
+from spidergui.core.crawl.intake import first_priority
 from spidergui.core.crawl.messages import Activity, Order, Progress, Retry
+from spidergui.core.crawl.orders import Blend
 from spidergui.core.crawl.tasks import Errand
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch.cookies import Cookies
@@ -42,16 +44,24 @@ class Session:
         cookie_folder = _cookie_folder(store.path)
         if resumed:
             filters_changed = plan.filters_differ(runs.job_of(resumed), job)
+            order_changed = runs.job_of(resumed).crawl.order != job.crawl.order
+            if job.needs_true_depths and not runs.job_of(resumed).needs_true_depths:
+                settle(store, resumed)
             requeue_unfinished(store, resumed.id)
             runs.update_run(store, resumed, job=job.text, stop_reason=None, settled=False)
         else:
             shutil.rmtree(cookie_folder, ignore_errors=True)
-            Visits(store, self.run.id).add_start_urls(job.start_urls())
+            Visits(store, self.run.id).add_start_urls(job.start_urls(), first_priority(Blend(job.crawl.order), 0))
         self.cookies = Cookies(cookie_folder)
         self.engine = Engine(job, store, self.run, clock, self.log)
         self.log(order.replaces or ("Resumed the run." if resumed else "Started a new run."))
         if resumed and filters_changed:
             self.engine.intake.judge_all_anew()
+        if resumed and (order_changed or (filters_changed and not job.needs_no_standings)):
+            self.engine.ranking.start_over()
+        self.engine.ranking.keep_up()
+        if focus := self.engine.ranking.focus:
+            runs.update_run(store, self.run, has_topic_classes=focus.has_classes)
         if order.retry:
             self.retry(order.retry)
         if resumed and order.culprit:
@@ -125,7 +135,10 @@ class Session:
         # Ever more seldom, so that a week's crawl has not many more points than an hour's.
         if run.seconds - self._sampled >= max(0.15, run.seconds / 500):
             self._sampled = run.seconds
-            runs.add_sample(self._store, run, counts[State.DONE], counts[State.ERROR])
+            focus = self.engine.ranking.focus
+            runs.add_sample(
+                self._store, run, counts[State.DONE], counts[State.ERROR], focus.relevant if focus else None
+            )
         self.cookies.save()
         self._store.commit()
 

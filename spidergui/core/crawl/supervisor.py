@@ -43,6 +43,9 @@ class Supervisor:
     def retry(self, ids: list[int] | None) -> None:
         self._child.send(messages.Retry(ids))
 
+    def mark(self, mark: messages.Mark) -> None:
+        self._child.send(mark)
+
     def stop(self) -> None:
         if self._stop_by is None:
             self._stop_by = time.monotonic() + _STOP_SECONDS

@@ -1,5 +1,6 @@
 """What the engine asks of a worker, and what comes back."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from enum import Enum
 
@@ -8,6 +9,7 @@ from spidergui.core.fetch.fetcher import Redirect
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.page import Page
 from spidergui.core.read.reading import PageResult
+from spidergui.core.topic.observation import Observation
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,8 @@ class Task:
 class PageRead:
     packed: Page  # Its body is compressed.
     result: PageResult
+    weightless: Set[str] = frozenset()
+    seen: Observation | None = None  # In a job with a topic.
 
 
 Outcome = PageRead | Redirect | Robots | Fault

@@ -52,11 +52,11 @@ def export(store_path: Path, target: Path, report: Callable[[int, int], None] = 
         job, total, selection = runs.job_of(run), count_rows(store, run.id), RowSelection()
 
         def rows() -> Iterator[list[Value]]:
-            for written, found in enumerate(store.rows(selection.query(run.id, job))):
+            for written, found in enumerate(store.rows(selection.query(run, job))):
                 if written % _ROWS_BETWEEN_REPORTS == 0:
                     report(written, total)
                 yield selection.values(found)
 
         with replacing(target, file_format.encoding) as file:
-            file_format.write(file, selection.columns(job), rows())
+            file_format.write(file, selection.columns(run, job), rows())
     return total

@@ -8,11 +8,12 @@ from typing import Any
 from spidergui.core.errors import JobError
 from spidergui.core.job import entries, start
 from spidergui.core.job.rules import Rule, columns_of, descend, read_rules
-from spidergui.core.job.settings import SECTIONS, Crawl, Limits, Links, Request, read_section, settings_of
+from spidergui.core.job.settings import SECTIONS, Crawl, Limits, Links, Request, Topic, read_section, settings_of
 from spidergui.core.job.steps import Step, known_column, read_cleaning
 
 FORMAT = 1
 TOP = ""  # Stands where a detail rule's name would, for the pages on which the top-level rules run.
+TOPIC_COLUMNS = ("_relevance", "_topic")
 _KEYS = ("format", "start", *SECTIONS, "rules", "clean", "records")
 
 
@@ -25,6 +26,7 @@ class Job:
     limits: Limits
     crawl: Crawl
     request: Request
+    topic: Topic
     rules: Mapping[str, Rule]
     columns: tuple[str, ...]
     clean: Mapping[str, tuple[Step, ...]]
@@ -41,6 +43,16 @@ class Job:
     def paged(self) -> frozenset[str]:
         """The kinds of page that have a rule for the next page."""
         return frozenset(self.page_of(name) for name, rule in self.rules.items() if rule.follow == "next")
+
+    @cached_property
+    def needs_true_depths(self) -> bool:
+        """Whether depths must be right at every moment. Other orders find shorter paths all the time."""
+        return self.limits.depth is not None or "breadth-first" in dict(self.crawl.order)
+
+    @cached_property
+    def needs_no_standings(self) -> bool:
+        """Whether the order goes only by depth and by the size of hosts, which are known without bookkeeping."""
+        return not self.topic.is_set and dict(self.crawl.order).keys() <= {"breadth-first", "large-site"}
 
     def page_of(self, name: str) -> str:
         """Return the kind of page on which a rule runs."""
@@ -62,7 +74,16 @@ class Job:
     def _reading(self) -> tuple[object, ...]:
         rules = [(name, {"take": "first", "html": False} | entry) for name, entry in self.data.get("rules", {}).items()]
         cleaning = {column: steps for column, steps in self.data.get("clean", {}).items() if steps}
-        return self.start, self.links.discover, self.request.encoding, rules, cleaning, self.require, self.key
+        return (
+            self.start,
+            self.links.discover,
+            self.topic.is_set,
+            self.request.encoding,
+            rules,
+            cleaning,
+            self.require,
+            self.key,
+        )
 
 
 def read_job(text: str, data: Mapping[str, Any]) -> Job:
@@ -73,6 +94,14 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
     entries.table(data, (), _KEYS)
     rules = read_rules(data.get("rules", {}))
     columns = columns_of(rules)
+    topic = read_section(Topic, "topic", data)
+    crawl = read_section(Crawl, "crawl", data, has_topic=topic.is_set)
+    if data.get("topic") and not topic.is_set:
+        raise JobError(("topic", "words"), "a topic needs words, or relevant examples.")
+    if "best-first" in dict(crawl.order) and not topic.is_set:
+        raise JobError(("crawl", "order"), "best-first needs a topic: give words or relevant examples under [topic].")
+    if topic.is_set and (taken := next((name for name in TOPIC_COLUMNS if name in columns), None)):
+        raise JobError(("rules",), f'a job with a topic has a column "{taken}" of its own. Choose another name.')
     records = entries.table(data.get("records", {}), ("records",), ("require", "key"))
 
     def named_columns(name: str) -> tuple[str, ...]:
@@ -83,9 +112,10 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         text=text,
         data=data,
         start=start.read_start(data.get("start", [])),
-        links=read_section(Links, "links", data),
+        links=read_section(Links, "links", data, has_topic=topic.is_set),
         limits=read_section(Limits, "limits", data),
-        crawl=read_section(Crawl, "crawl", data),
+        crawl=crawl,
+        topic=topic,
         request=read_section(Request, "request", data),
         rules=rules,
         columns=columns,

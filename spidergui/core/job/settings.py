@@ -11,9 +11,19 @@ from spidergui.core.errors import JobError
 from spidergui.core.job import entries
 from spidergui.core.job.entries import Key
 
-Kind = Literal["flag", "whole", "number", "choice", "text", "keywords", "headers"]
+Kind = Literal["flag", "whole", "number", "choice", "text", "keywords", "headers", "order"]
 Section = TypeVar("Section")
 
+# Each crawl order in plain words, and when to use it.
+ORDERS = {
+    "breadth-first": ("Nearest to the start first", "For a whole site, or its top levels. The usual choice."),
+    "depth-first": ("Newest links first", "To finish one branch of a site before the next."),
+    "best-first": ("Most on-topic first", "To spend few pages on one subject. It needs a topic."),
+    "backlinks": ("Most linked-to first", "For the pages that a site itself points to most."),
+    "pagerank": ("Most important first (PageRank)", "Like most linked-to, but links from important pages count more."),
+    "opic": ("Most important first (quick)", "Importance kept up to date with each page (OPIC), for large crawls."),
+    "large-site": ("Largest site first", "Over many sites, so that the largest is not left for last with its delay."),
+}
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 
@@ -38,6 +48,8 @@ class Setting:
                 return entries.number(value, key, self.least, self.most, whole=self.kind == "whole")
             case "choice":
                 return entries.choice(value, key, self.choices)
+            case "order":
+                return _order(value, key)
             case "keywords":
                 return tuple(keyword.strip() for keyword in entries.texts(value, key))
             case "headers":
@@ -49,6 +61,16 @@ class Setting:
 
 def _setting(kind: Kind, default: Any, label: str, help: str, **details: Any) -> Any:
     return field(default=default, metadata={"setting": Setting(kind, default, label, help, **details)})
+
+
+def _order(value: object, key: Key) -> tuple[tuple[str, float], ...]:
+    if not isinstance(value, dict):
+        return ((entries.choice(value, key, ORDERS), 1),)
+    given = entries.table(value, key, ORDERS).items()
+    weights = tuple((name, entries.number(weight, (*key, name), 0, 1_000_000, whole=False)) for name, weight in given)
+    if not any(weight for _, weight in weights):
+        raise JobError(key, "a blend needs an order with a weight above 0, such as { best-first = 3, opic = 1 }.")
+    return tuple(pair for pair in weights if pair[1])
 
 
 def _header(name: str, value: object, key: Key) -> tuple[str, str]:
@@ -124,12 +146,17 @@ class Limits:
 class Crawl:
     """How to crawl"""
 
-    order: str = _setting(
-        "choice",
-        "breadth-first",
-        "Order",
-        "Which waiting page is fetched next. Detail pages always go first.",
-        choices={"breadth-first": "Nearest to the start first"},
+    order: tuple[tuple[str, float], ...] = _setting(
+        "order", (("breadth-first", 1),), "Order", "Which waiting page is fetched next. Detail pages always go first."
+    )
+    rescore_every: int = _setting(
+        "whole",
+        100,
+        "Compute PageRank every",
+        "Only for that order. Less often is quicker.",
+        least=1,
+        most=10**9,
+        unit="pages",
     )
     threads: int = _setting("whole", 8, "Workers", "Pages worked on at once, over all sites.", least=1, most=256)
     per_host: int = _setting(
@@ -173,14 +200,42 @@ class Request:
     )
 
 
-SECTIONS: dict[str, type] = {"links": Links, "limits": Limits, "crawl": Crawl, "request": Request}
+@dataclass(frozen=True)
+class Topic:
+    """What the crawl is about"""
+
+    words: tuple[str, ...] = _setting(
+        "keywords", (), "Topic words", "One on each line. With words or examples, on-topic links are followed first."
+    )
+    relevant: tuple[str, ...] = _setting(
+        "keywords",
+        (),
+        "Relevant examples",
+        "Folders, files or addresses. Each of several folders is a topic of its own.",
+    )
+    irrelevant: tuple[str, ...] = _setting(
+        "keywords", (), "Irrelevant examples", "Not needed, but they sharpen the scores."
+    )
+    threshold: float = _setting(
+        "number", 0.2, "Skip links that score under", "From 0 to 1. Lower it and run again to bring them back.", most=1
+    )
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.words or self.relevant)
+
+
+SECTIONS: dict[str, type] = {"links": Links, "limits": Limits, "crawl": Crawl, "request": Request, "topic": Topic}
+DEFAULTS_WITH_TOPIC: dict[Key, Any] = {("links", "discover"): True, ("crawl", "order"): "best-first"}
 
 
 def settings_of(section: type) -> Iterator[tuple[str, Setting]]:
     return ((entry.name, entry.metadata["setting"]) for entry in fields(section))
 
 
-def read_section(section: type[Section], name: str, data: Mapping[str, Any]) -> Section:
+def read_section(section: type[Section], name: str, data: Mapping[str, Any], *, has_topic: bool = False) -> Section:
     settings = dict(settings_of(section))
     given = entries.table(data.get(name, {}), (name,), settings)
+    if has_topic:
+        given = {key[1]: value for key, value in DEFAULTS_WITH_TOPIC.items() if key[0] == name} | given
     return section(**{key: settings[key].read(value, (name, key)) for key, value in given.items()})

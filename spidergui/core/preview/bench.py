@@ -6,10 +6,10 @@ from w3lib.encoding import html_to_unicode
 
 from spidergui.core import urls
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
+from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.outline import Outline
 from spidergui.core.preview.result import Marks, Place, Preview, PreviewLink, PreviewRow, SourceText
-from spidergui.core.preview.sampling import Sample
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.gate import Gate

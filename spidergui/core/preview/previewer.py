@@ -8,9 +8,9 @@ from spidergui.core import limits
 from spidergui.core.child import Child, Ended
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS
+from spidergui.core.fetch.sampling import Sample, Sampler
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
-from spidergui.core.preview.sampling import Sample, Sampler
 from spidergui.core.wording import duration
 
 _LOADING_SECONDS = 60

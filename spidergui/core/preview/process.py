@@ -7,11 +7,11 @@ from typing import Any
 from spidergui.core.child import Ended, Parent, die_after, leave
 from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.faults import PageError
+from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
 from spidergui.core.preview.bench import Bench
 from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
-from spidergui.core.preview.sampling import Sample
 from spidergui.core.read.cleaning import prepare
 
 

@@ -1,5 +1,6 @@
-"""The job's filters on links: scope, keywords and depth."""
+"""The job's filters on links: scope, keywords, depth and topic."""
 
+import math
 from collections.abc import Iterable
 
 from spidergui.core import urls
@@ -11,6 +12,7 @@ class Gate:
     def __init__(self, job: Job, start_urls: Iterable[str] = ()) -> None:
         self._links = job.links
         self._depth = job.limits.depth
+        self._threshold = job.topic.threshold
         self._sites = {urls.site_of(url) for url in (*job.origins, *start_urls)}
 
     def widen(self, url: str) -> bool:
@@ -33,6 +35,12 @@ class Gate:
         for keyword in self._links.must_not_contain_any:
             if urls.has_keyword(url, keyword):
                 return skipped(Cause.KEYWORD, f'The address has the forbidden keyword "{keyword}".')
+        return None
+
+    def topic_refusal(self, promise: float | None) -> Fault | None:
+        if promise is not None and promise < self._threshold:
+            score = math.floor(promise * 100) / 100  # Rounded up, it could seem to reach the threshold.
+            return skipped(Cause.OFF_TOPIC, f"Its score for the topic is {score:.2f}, which is under the threshold.")
         return None
 
     def depth_refusal(self, depth: int) -> Fault | None:

@@ -87,6 +87,18 @@ def _all_links(document: Document) -> list[Link]:
     return _with_traps_named(document.page.url, list(found.values()))
 
 
+def weightless(document: Document) -> set[str]:
+    """Return the URLs that the page links to only with rel="nofollow", "sponsored" or "ugc"."""
+    tree, marked = document.source.tree, ":is([rel~=nofollow i], [rel~=sponsored i], [rel~=ugc i])"
+
+    def urls_of(selector: str) -> set[str]:
+        hrefs = {node.attrs["href"] or "" for node in tree.css(selector)}
+        return {link.url for href in hrefs if (link := link_to(document, href))}
+
+    found = urls_of(f":is(a, area)[href]{marked}")
+    return found and found - urls_of(f":is(a, area)[href]:not({marked})")
+
+
 def _hrefs(document: Document) -> Iterator[str | None]:
     for node in document.source.tree.css(
         ":is(a[href], area[href], frame[src], iframe[src], meta[http-equiv], [onclick])"

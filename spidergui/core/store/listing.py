@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
+from spidergui.core.store.schema import Run
 from spidergui.core.store.selections import Selection
 from spidergui.core.table import Value
 
@@ -25,11 +26,11 @@ class Entry(NamedTuple):
 class Listing:
     """Holds only the ids, in a temporary table, so that any position is one look-up away."""
 
-    def __init__(self, store: Store, run_id: int, job: Job, view: View) -> None:
+    def __init__(self, store: Store, run: Run, job: Job, view: View) -> None:
         self._store = store
         self._selection = view.selection
-        self._query = view.selection.query(run_id, job)
-        self.columns = view.selection.columns(job)
+        self._query = view.selection.query(run, job)
+        self.columns = view.selection.columns(run, job)
         chosen = view.selection.narrowed(self._query, job, view.search, view.sort_column, descending=view.descending)
         statement, values = store.database.get_sql_context().sql(chosen.select(view.selection.id_field)).query()
         store.sql("DROP TABLE IF EXISTS temp.listing")

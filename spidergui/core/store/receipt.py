@@ -9,6 +9,7 @@ from peewee import fn
 from spidergui.core.job.model import Job
 from spidergui.core.page import decompress
 from spidergui.core.store.database import Store
+from spidergui.core.store.relevance import TopicPages
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import EXPORTED, QUEUES, PagerStop, Role, RowState, Run, State, TableRow, Visit
 from spidergui.core.store.selections import cell_at, is_unread
@@ -49,6 +50,7 @@ class Receipt:
     repeated_rows: int
     suggested_key: list[str]
     columns: list[ColumnFill]
+    relevant_pages: int | None  # In a job with a topic.
     start_page_fault: str
     start_page_is_mostly_scripts: bool
 
@@ -77,6 +79,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         repeated_rows=repeated,
         suggested_key=key,
         columns=_column_fills(store, run, job),
+        relevant_pages=TopicPages(store, run.id).count_relevant() if job.topic.is_set else None,
         start_page_fault="" if run.read_start_page else (store.rows(failed_start.limit(1)).fetchone() or [""])[0],
         start_page_is_mostly_scripts=not by_state and _is_mostly_scripts(store, run),
     )

@@ -2,7 +2,7 @@
 
 import time
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
@@ -10,6 +10,13 @@ from spidergui.core.store.database import Store
 from spidergui.core.store.schema import Event, Run, Sample
 
 _CHART_POINTS = 400
+
+
+class Moment(NamedTuple):
+    seconds: float
+    done: int
+    errors: int
+    relevant: int | None
 
 
 class StopReason(StrEnum):
@@ -70,14 +77,16 @@ def events_after(store: Store, run: Run, event_id: int, most: int) -> list[tuple
     return store.rows(query.order_by(Event.id.desc()).limit(most)).fetchall()[::-1]
 
 
-def add_sample(store: Store, run: Run, done: int, errors: int) -> None:
-    Sample.insert(run=run.id, seconds=run.seconds, done=done, errors=errors).execute(store.database)
+def add_sample(store: Store, run: Run, done: int, errors: int, relevant: int | None) -> None:
+    Sample.insert(run=run.id, seconds=run.seconds, done=done, errors=errors, relevant=relevant).execute(store.database)
 
 
-def samples(store: Store, run: Run) -> list[tuple[float, int, int]]:
-    """Return seconds, pages done and errors, at no more moments than a chart can show."""
-    return store.sql(
-        "SELECT max(seconds), done, errors FROM sample WHERE run = ? GROUP BY CAST(seconds / ? AS INTEGER) ORDER BY 1",
+def samples(store: Store, run: Run) -> list[Moment]:
+    """Return the counts over time, at no more moments than a chart can show."""
+    found = store.sql(
+        """SELECT max(seconds), done, errors, relevant FROM sample WHERE run = ?
+        GROUP BY CAST(seconds / ? AS INTEGER) ORDER BY 1""",
         run.id,
         max(run.seconds, 0.001) / _CHART_POINTS,
-    ).fetchall()
+    )
+    return [Moment(*moment) for moment in found]

@@ -52,6 +52,12 @@ class LinkKind(StrEnum):
     NEXT = "next"
     DISCOVERED = "discovered"
     DETAIL = "detail"
+    WEIGHTLESS = "weightless"  # Those of the others that are marked nofollow, sponsored or ugc.
+
+
+# A visit's priority is minus its score, and the lowest goes first. Those of detail pages lie below this.
+DETAILS_FIRST = -1e15
+LARGE_SITE = 100  # The waiting URLs for which a host scores a half in a blend of orders.
 
 
 class PagerStop(StrEnum):
@@ -74,6 +80,7 @@ class Run(Model):
     stop_reason = TextField(null=True)
     restarts = IntegerField(default=0)
     read_start_page = BooleanField(default=False)
+    has_topic_classes = BooleanField(default=False)
     settled = BooleanField(default=False)  # Its rows stand in their final order.
 
 
@@ -94,6 +101,11 @@ class Visit(Model):
     target = IntegerField(null=True)  # The visit that a redirect ended at.
     listed = BooleanField(constraints=[SQL("DEFAULT 0")])  # The top-level rules have read it.
     fingerprint = BlobField(null=True)  # Of what they found, in a job that has a pager.
+    promise = FloatField(null=True)  # Its predicted relevance to the topic.
+    relevance = FloatField(null=True)
+    topic = TextField(null=True)
+    words = TextField(null=True)  # Those that decided its relevance.
+    read_as = IntegerField(null=True)  # Its number among the done pages.
 
     class Meta:
         indexes = ((("run", "hash"), True), (("run", "state"), False))
@@ -180,6 +192,46 @@ class PagerPage(Model):
         indexes = ((("pager", "rule", "fingerprint"), False),)
 
 
+class StoredStanding(Model):
+    visit = IntegerField(primary_key=True)
+    recency = FloatField()
+    backlinks = IntegerField()
+    cash = FloatField()
+    rank = FloatField()
+    votes = IntegerField()
+    page_sum = FloatField()
+    block_sum = FloatField()
+    words_sum = FloatField()
+    crossing = FloatField()
+
+    class Meta:
+        table_name = "standing"
+
+
+class RankingNote(Model):
+    run = IntegerField()
+    name = TextField()
+    value = BlobField()
+
+    class Meta:
+        table_name = "ranking_note"
+        primary_key = CompositeKey("run", "name")
+
+
+class TopicPage(Model):
+    visit = IntegerField(primary_key=True)
+    observation = BlobField()
+
+    class Meta:
+        table_name = "topic_page"
+
+
+class Mark(Model):
+    url = TextField(primary_key=True)
+    vector = BlobField()
+    is_relevant = BooleanField()
+
+
 class Event(Model):
     id = IntegerField(primary_key=True)
     run = IntegerField(index=True)
@@ -192,9 +244,24 @@ class Sample(Model):
     seconds = FloatField()
     done = IntegerField()
     errors = IntegerField()
+    relevant = IntegerField(null=True)
 
 
-MODELS = (Run, Visit, StoredPage, Links, TableRow, Wait, PagerPage, Event, Sample)
+MODELS = (
+    Run,
+    Visit,
+    StoredPage,
+    Links,
+    TableRow,
+    Wait,
+    PagerPage,
+    StoredStanding,
+    RankingNote,
+    TopicPage,
+    Mark,
+    Event,
+    Sample,
+)
 VIEWS = tuple(
     f"""CREATE VIEW {queue}_queue AS
     SELECT visit.id, visit.url, visit.depth, visit.state, visit.reason, visit.attempts, parent.url AS found_on

@@ -7,9 +7,22 @@ from typing import Any, Literal
 
 from peewee import JOIN, SQL, Cast, Expression, fn
 
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOPIC_COLUMNS, Job
 from spidergui.core.job.rules import OWN_COLUMNS
-from spidergui.core.store.schema import EXPORTED, QUEUES, PagerPage, RowState, State, TableRow, Visit, Wait
+from spidergui.core.store.relevance import RELEVANT_FROM
+from spidergui.core.store.schema import (
+    DETAILS_FIRST,
+    EXPORTED,
+    LARGE_SITE,
+    QUEUES,
+    PagerPage,
+    RowState,
+    Run,
+    State,
+    TableRow,
+    Visit,
+    Wait,
+)
 from spidergui.core.table import Value
 
 NOT_REACHED = "The detail page was not reached."
@@ -23,29 +36,51 @@ class VisitSelection:
     cause: str | None = None
     ids: tuple[int, ...] = ()
     repeated_pages: bool = False
+    on_topic: bool = False
 
-    def columns(self, job: Job) -> tuple[str, ...]:
-        return VISIT_COLUMNS
+    def columns(self, run: Run, job: Job) -> tuple[str, ...]:
+        return (*VISIT_COLUMNS, *self._scores(run, job))
 
-    def query(self, run_id: int, job: Job) -> Any:
-        return self.visits(run_id)
+    def _scores(self, run: Run, job: Job) -> dict[str, Any]:
+        if self.queue == "run":
+            return {"score": fn.round(fn.iif(Visit.priority > DETAILS_FIRST, _score(job), None), 4)}
+        if not job.topic.is_set or self.queue == "error":
+            return {}
+        if self.queue == "skipped":
+            return {"score": Visit.promise}
+        return (
+            {"relevance": Visit.relevance}
+            | ({"topic": Visit.topic} if run.has_topic_classes else {})
+            | {"words": Visit.words}
+        )
 
-    def visits(self, run_id: int) -> Any:
+    def query(self, run: Run, job: Job) -> Any:
         """Select each visit's id and then its columns."""
         parent = Visit.alias("parent")
+        usual = Visit.id, Visit.url, Visit.depth, Visit.reason, Visit.state, Visit.attempts, parent.url
         query = (
-            Visit.select(Visit.id, Visit.url, Visit.depth, Visit.reason, Visit.state, Visit.attempts, parent.url)
+            Visit.select(*usual, *self._scores(run, job).values())
             .join(parent, JOIN.LEFT_OUTER, on=parent.id == Visit.parent)
-            .where(Visit.run == run_id, Visit.state.in_(QUEUES[self.queue]))
+            .where(Visit.run == run.id, Visit.state.in_(QUEUES[self.queue]))
         )
+        if self.queue == "run" and "large-site" in dict(job.crawl.order):
+            other = Visit.alias("other")
+            sizes = other.select(other.host, fn.count().alias("waiting")).where(
+                other.run == run.id, other.state == State.WAITING
+            )
+            query = query.join(
+                sizes.group_by(other.host).alias("sizes"), JOIN.LEFT_OUTER, on=SQL("sizes.host") == Visit.host
+            )
         if self.cause is not None:
             query = query.where(Visit.cause == self.cause)
         if self.ids:
             query = query.where(Visit.id.in_(self.ids))
+        if self.on_topic:
+            query = query.where(Visit.relevance >= RELEVANT_FROM)
         if self.repeated_pages:
             query = query.where(Visit.id.in_(PagerPage.select(PagerPage.visit).where(PagerPage.repeats.is_null(False))))
         if self.queue == "run":
-            return query.order_by(Visit.state, Visit.priority, Visit.id)
+            return query.order_by(Visit.state, _score(job).desc(), Visit.id)
         return query.order_by(Visit.id)
 
     def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
@@ -69,10 +104,10 @@ class RowSelection:
     kind: RowKind = "all"
     column: str = ""
 
-    def columns(self, job: Job) -> tuple[str, ...]:
-        return *job.columns, *OWN_COLUMNS
+    def columns(self, run: Run, job: Job) -> tuple[str, ...]:
+        return *job.columns, *OWN_COLUMNS, *_page_fields(run, job)
 
-    def query(self, run_id: int, job: Job) -> Any:
+    def query(self, run: Run, job: Job) -> Any:
         """Select each row's id, cells, URL and error, in the export's order."""
         awaited = Visit.alias("awaited")
         reason = fn.iif(awaited.state.in_((State.ERROR, State.SKIPPED)), awaited.reason, NOT_REACHED)
@@ -81,10 +116,13 @@ class RowSelection:
             .join(awaited, on=awaited.id == Wait.visit)
             .where(Wait.row_id == TableRow.id)
         )
-        url = Visit.select(Visit.url).where(Visit.id == TableRow.last_page)
+        url, *judged = (
+            Visit.select(field).where(Visit.id == TableRow.last_page)
+            for field in (Visit.url, *_page_fields(run, job).values())
+        )
         return (
-            TableRow.select(TableRow.id, TableRow.cells, url, errors)
-            .where(TableRow.run == run_id, self._condition(run_id, job))
+            TableRow.select(TableRow.id, TableRow.cells, url, errors, *judged)
+            .where(TableRow.run == run.id, self._condition(run.id, job))
             .order_by(TableRow.page_place, TableRow.place)
         )
 
@@ -108,12 +146,12 @@ class RowSelection:
         return exported
 
     def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
-        url, errors = query.selected_columns[2:]
+        url, errors, *judged = query.selected_columns[2:]
         if search:
             in_cells = SQL("EXISTS (SELECT 1 FROM json_each(cells) WHERE value GLOB ?)", [_glob(search)])
             query = query.where(in_cells | _contains(url, search) | _contains(errors, search))
         if column is not None:
-            value = [*map(cell_at, range(len(job.columns))), fn.trim(url), fn.trim(errors)][column]
+            value = [*map(cell_at, range(len(job.columns))), *map(fn.trim, (url, errors, *judged))][column]
             # By number first, so that "9" comes before "10" even in a column that was not cleaned.
             keys = [Cast(value, "REAL"), fn.lower(value)]
             query = query.order_by(
@@ -122,7 +160,7 @@ class RowSelection:
         return query
 
     def values(self, found: Sequence[Any]) -> list[Value]:
-        return [*json.loads(found[1]), found[2], found[3] or ""]
+        return [*json.loads(found[1]), *("" if value is None else value for value in found[2:])]
 
     @property
     def id_field(self) -> Any:
@@ -130,6 +168,24 @@ class RowSelection:
 
 
 Selection = VisitSelection | RowSelection
+
+
+def _score(job: Job) -> Any:
+    """Return a waiting visit's score, as the frontier adds it up."""
+    weights, own = dict(job.crawl.order), 0 - Visit.priority
+    if "large-site" not in weights:
+        return own
+    if len(weights) == 1:
+        return own + SQL("sizes.waiting")
+    return own + SQL(
+        "? * sizes.waiting / (sizes.waiting + ?)", [weights["large-site"] / sum(weights.values()), LARGE_SITE]
+    )
+
+
+def _page_fields(run: Run, job: Job) -> dict[str, Any]:
+    """Return the columns that follow `_error`, which come from the page that completed the row."""
+    fields = dict(zip(TOPIC_COLUMNS, (Visit.relevance, Visit.topic), strict=True))
+    return dict(list(fields.items())[: job.topic.is_set + run.has_topic_classes])
 
 
 def cell_at(index: int) -> Any:

@@ -9,12 +9,18 @@ from spidergui.core.errors import StoreError
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.schema import LinkKind, Run
-from spidergui.core.store.visits import links_from, requeue_unfinished
+from spidergui.core.store.visits import links_from, redirects_of, requeue_unfinished
 
 
 def settle(store: Store, run: Run) -> None:
     requeue_unfinished(store, run.id)
-    _order_pages(store, run.id)
+    job = runs.job_of(run)
+    has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run.id)
+    walked = list(_walk(store, run.id)) if has_rows_to_order or not job.needs_true_depths else []
+    _order_pages(store, run.id, walked)
+    if not job.needs_true_depths:
+        depths = ((depth, visit, depth) for _, visit, depth in walked)
+        store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
     store.sql(
         """UPDATE table_row SET state = ranked.state FROM (
             SELECT id,
@@ -35,13 +41,10 @@ def settle_if_killed(path: Path) -> None:
             settle(store, run)
 
 
-def _order_pages(store: Store, run_id: int) -> None:
+def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) -> None:
     place_of = dict(store.sql("SELECT DISTINCT top_page, page_place FROM table_row WHERE run = ?", run_id))
-    if len(place_of) < 2:
-        return
-    walked = [(start, visit) for start, visit in _walk(store, run_id) if visit in place_of]
-    walked.sort(key=lambda entry: entry[0])
-    in_order = dict.fromkeys([*(visit for _, visit in walked), *place_of])
+    by_start = sorted((entry for entry in walked if entry[1] in place_of), key=lambda entry: entry[0])
+    in_order = dict.fromkeys([*(visit for _, visit, _ in by_start), *place_of])
     # The places already in use are dealt out anew, so a run that was fetched in order has nothing to rewrite.
     store.many(
         "UPDATE table_row SET page_place = ? WHERE run = ? AND page_place = ? AND top_page = ?",
@@ -53,27 +56,28 @@ def _order_pages(store: Store, run_id: int) -> None:
     )
 
 
-def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int]]:
-    """Yield each visit with the number of its start page, breadth first in link order. A page's next pages come right after it."""
-    targets = dict(store.sql("SELECT id, target FROM visit WHERE run = ? AND state = 'redirect'", run_id))
+def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int, int]]:
+    """Yield each visit between the number of its start page and its depth.
+
+    The walk is breadth first, in link order, and a page's next pages come right after it.
+    """
+    targets = redirects_of(store, run_id)
 
     def landing(visit: int) -> int:
-        while visit in targets:
-            visit = targets[visit]
-        return visit
+        return targets.get(visit, visit)
 
     found = store.sql("SELECT id FROM visit WHERE run = ? AND parent IS NULL ORDER BY id", run_id)
     starts = dict.fromkeys(landing(visit) for (visit,) in found)
-    queue = deque(enumerate(starts))
+    queue = deque((number, start, 0) for number, start in enumerate(starts))
     queued, walked = set(starts), set()
     while queue:
-        start, first = queue.popleft()
+        start, first, depth = queue.popleft()
         pager = deque([first])
         while pager:
             if (visit := pager.popleft()) in walked:
                 continue
             walked.add(visit)
-            yield start, visit
+            yield start, visit, depth
             for kind, linked in links_from(store, visit):
                 if kind == LinkKind.NEXT:
                     pager.extend(target for target in map(landing, linked) if target not in starts)
@@ -81,4 +85,4 @@ def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int]]:
                 for target in [landing(target) for target in linked if target not in queued]:
                     if target not in queued:
                         queued.add(target)
-                        queue.append((start, target))
+                        queue.append((start, target, depth + 1))

@@ -86,7 +86,9 @@ def _summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
 
 def _page_lines(status: Status, receipt: Receipt) -> list[Line]:
     counts = status.counts
-    lines = [Line(f"{counts['done']:,} done", VisitSelection("done"))]
+    relevant = receipt.relevant_pages
+    on_topic = () if relevant is None else (Line(f"{relevant:,} on the topic", VisitSelection("done", on_topic=True)),)
+    lines = [Line(f"{counts['done']:,} done", VisitSelection("done"), on_topic)]
     if counts["run"]:
         lines.append(Line(f"{counts['run']:,} still waiting", VisitSelection("run")))
     for queue, word, causes in (("error", "failed", receipt.errors), ("skipped", "skipped", receipt.skipped)):

@@ -1,5 +1,6 @@
 """The writer's view of one run's visits, their pages and the links between them."""
 
+import json
 import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from spidergui.core.page import Page
 from spidergui.core.store.database import Store
 from spidergui.core.store.schema import LinkKind, Role, State
 
-_SELECT = "SELECT id, url, host, state, roles, depth, priority, attempts, cause, target, listed FROM visit"
+_SELECT = "SELECT id, url, host, state, roles, depth, priority, attempts, cause, target, listed, promise FROM visit"
 
 
 @dataclass(slots=True)
@@ -27,6 +28,7 @@ class Visit:
     cause: str = ""
     target: int | None = None
     listed: bool = False
+    promise: float | None = None
 
 
 def count_states(store: Store, run_id: int) -> Counter[str]:
@@ -38,23 +40,60 @@ def requeue_unfinished(store: Store, run_id: int) -> None:
     store.sql("UPDATE visit SET state = 'waiting' WHERE run = ? AND state IN ('active', 'retry')", run_id)
 
 
-def links_from(store: Store, visit_id: int) -> list[tuple[str, tuple[int, ...]]]:
+def links_from(store: Store, visit_id: int, *, with_weightless: bool = False) -> list[tuple[str, tuple[int, ...]]]:
     """Return each kind of link with its targets: next pages, then discovered links, then details."""
     found = store.sql("SELECT kind, targets FROM links WHERE visit = ? ORDER BY kind DESC, rule", visit_id)
-    return [(kind, struct.unpack(f"<{len(packed) // 4}I", packed)) for kind, packed in found]
+    return [
+        (kind, struct.unpack(f"<{len(packed) // 4}I", packed))
+        for kind, packed in found
+        if with_weightless or kind != LinkKind.WEIGHTLESS
+    ]
+
+
+def redirects_of(store: Store, run_id: int) -> dict[int, int]:
+    """Return the visit at which each redirect finally lands."""
+    targets = dict(store.sql("SELECT id, target FROM visit WHERE run = ? AND state = 'redirect'", run_id))
+    for visit in targets:
+        while targets[visit] in targets:
+            targets[visit] = targets[targets[visit]]
+    return targets
 
 
 class Visits:
     def __init__(self, store: Store, run_id: int) -> None:
         self.store = store
-        self._run = run_id
+        self.run_id = run_id
         self.counts = count_states(store, run_id)
+        self.waiting_by_host: Counter[str] = Counter()  # True only once `count_by_host` has been called.
+
+    def count_by_host(self) -> None:
+        statement = "SELECT host, count(*) FROM visit WHERE run = ? AND state = 'waiting' GROUP BY host"
+        self.waiting_by_host = Counter(dict(self.store.sql(statement, self.run_id)))
+
+    def get_many(self, visit_ids: Sequence[int]) -> list[Visit]:
+        found = self.store.sql(f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))", json.dumps(visit_ids))
+        return [Visit(*values) for values in found]
+
+    def ids_in(self, states: Sequence[State]) -> list[int]:
+        statement = f"SELECT id FROM visit WHERE run = ? AND state IN ({', '.join('?' * len(states))}) ORDER BY id"
+        return [visit_id for (visit_id,) in self.store.sql(statement, self.run_id, *states)]
+
+    def in_order_of_reading(self) -> list[Visit]:
+        found = self.store.sql(f"{_SELECT} WHERE run = ? AND state = 'done' ORDER BY read_as", self.run_id)
+        return [Visit(*values) for values in found]
+
+    def redirects(self) -> dict[int, int]:
+        return redirects_of(self.store, self.run_id)
+
+    def save_priorities(self, visits: Iterable[Visit]) -> None:
+        changes = ((visit.priority, visit.promise, visit.id) for visit in visits)
+        self.store.many("UPDATE visit SET priority = ?, promise = ? WHERE id = ?", changes)
 
     def get(self, visit_id: int) -> Visit:
         return Visit(*self.store.sql(f"{_SELECT} WHERE id = ?", visit_id).fetchone())
 
     def find(self, url: str) -> Visit | None:
-        found = self.store.sql(f"{_SELECT} WHERE run = ? AND hash = ?", self._run, urls.request_hash(url)).fetchone()
+        found = self.store.sql(f"{_SELECT} WHERE run = ? AND hash = ?", self.run_id, urls.request_hash(url)).fetchone()
         return found and Visit(*found)
 
     def past_redirects(self, visit: Visit) -> Visit:
@@ -66,7 +105,7 @@ class Visits:
         found = self.store.sql(
             f"""{_SELECT} INDEXED BY visit_frontier
             WHERE run = ? AND host = ? AND state = 'waiting' ORDER BY priority, id LIMIT 1""",
-            self._run,
+            self.run_id,
             host,
         ).fetchone()
         return found and Visit(*found)
@@ -75,7 +114,7 @@ class Visits:
         host = ""
         while host := self.store.value(
             "SELECT min(host) FROM visit INDEXED BY visit_frontier WHERE run = ? AND host > ? AND state = 'waiting'",
-            self._run,
+            self.run_id,
             host,
         ):
             yield host
@@ -85,7 +124,7 @@ class Visits:
         after = 0
         while batch := self.store.sql(
             f"{_SELECT} WHERE run = ? AND state = ? AND id > ? AND {condition} ORDER BY id LIMIT 1000",
-            self._run,
+            self.run_id,
             state,
             after,
             *values,
@@ -98,14 +137,14 @@ class Visits:
         found = self.store.sql(
             """SELECT target.url FROM visit JOIN visit AS target ON target.id = visit.target
             WHERE visit.run = ? AND visit.state = 'redirect' AND visit.roles & ?""",
-            self._run,
+            self.run_id,
             Role.START,
         )
         return [url for (url,) in found]
 
     def has_pages_from(self, host: str) -> bool:
         return bool(
-            self.store.value("SELECT 1 FROM visit WHERE run = ? AND state = 'done' AND host = ?", self._run, host)
+            self.store.value("SELECT 1 FROM visit WHERE run = ? AND state = 'done' AND host = ?", self.run_id, host)
         )
 
     def latest_done(self, most: int) -> list[tuple[str, bool]]:
@@ -113,33 +152,35 @@ class Visits:
         return self.store.sql(
             """SELECT url, private FROM visit JOIN page ON page.visit = visit.id
             WHERE run = ? AND state = 'done' ORDER BY id DESC LIMIT ?""",
-            self._run,
+            self.run_id,
             most,
         ).fetchall()
 
-    def add_start_urls(self, start_urls: Iterable[str]) -> None:
+    def add_start_urls(self, start_urls: Iterable[str], priority: float) -> None:
         self.store.many(
             f"""INSERT OR IGNORE INTO visit (run, hash, url, host, state, roles, depth, priority)
-            VALUES ({self._run}, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, 0)""",
+            VALUES ({self.run_id}, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, {priority})""",
             ((urls.request_hash(url), url, urls.host_of(url)) for url in start_urls),
         )
-        self.counts = count_states(self.store, self._run)
+        self.counts = count_states(self.store, self.run_id)
 
     def add(self, visit: Visit, parent: int, fault: Fault | None) -> None:
         visit.cause = fault.cause if fault else ""
         cursor = self.store.sql(
             """INSERT INTO visit (run, hash, url, host, state, roles, depth, priority, parent, cause, reason)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(self._run, urls.request_hash(visit.url), visit.url, visit.host, visit.state, visit.roles),
+            *(self.run_id, urls.request_hash(visit.url), visit.url, visit.host, visit.state, visit.roles),
             *(visit.depth, visit.priority, parent, visit.cause, fault.reason if fault else ""),
         )
         visit.id = cursor.lastrowid or 0
         self.counts[visit.state] += 1
+        self.waiting_by_host[visit.host] += visit.state == State.WAITING
 
     def move(self, visit: Visit, state: State, fault: Fault | None = None, *, keep_reason: bool = False) -> None:
         """Put a visit into another state, and save its attempts and its target."""
         self.counts[visit.state] -= 1
         self.counts[state] += 1
+        self.waiting_by_host[visit.host] += (state == State.WAITING) - (visit.state == State.WAITING)
         visit.state = state
         if not keep_reason:
             visit.cause = fault.cause if fault else ""
@@ -166,6 +207,7 @@ class Visits:
         return found
 
     def save_page(self, visit: Visit, packed: Page) -> None:
+        self.store.sql("UPDATE visit SET read_as = ? WHERE id = ?", self.counts[State.DONE], visit.id)
         self.store.sql(
             "REPLACE INTO page (visit, content_type, language, fetched_at, private, body) VALUES (?, ?, ?, ?, ?, ?)",
             *(visit.id, packed.content_type, packed.language, packed.fetched_at, packed.private, packed.body),

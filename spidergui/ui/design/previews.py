@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
+from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
-from spidergui.core.preview.sampling import Sample, Sampler, saved_sample
 from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Lane, Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument

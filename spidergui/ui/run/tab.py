@@ -29,7 +29,7 @@ _RECEIPT, _WORKERS = 0, 1
 
 class _History(NamedTuple):
     run: tuple[Path | None, float] = None, 0
-    samples: tuple[tuple[float, int, int], ...] = ()
+    samples: tuple[runs.Moment, ...] = ()
     events: tuple[tuple[int, float, str], ...] = ()
 
 

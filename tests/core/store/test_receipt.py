@@ -24,7 +24,7 @@ def crawled(site, project):
 def listed(project, view):
     with reading(project.store) as store:
         run = runs.latest_run(store)
-        listing = Listing(store, run.id, runs.job_of(run), view)
+        listing = Listing(store, run, runs.job_of(run), view)
         return [entry.values[0] for entry in listing.block(0, listing.length)]
 
 

@@ -1,0 +1,129 @@
+"""The seven crawl orders. Each only gives a waiting URL a score: the highest goes first, and ties to the oldest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spidergui.core import limits
+from spidergui.core.store.schema import LARGE_SITE
+from spidergui.core.store.standings import Standing
+from spidergui.core.topic.promise import promise_of
+
+DAMPING = 0.85
+
+
+class PageLinks(NamedTuple):
+    """A page that has just been read."""
+
+    number: int  # How many pages have been read, this one included.
+    standing: Standing
+    targets: Sequence[Standing]  # Distinct, in page order.
+    endorsed: Sequence[Standing]  # Without those marked nofollow, sponsored or ugc.
+    skipped: int  # How many of the endorsed ones the crawl leaves out.
+
+
+class Order:
+    half_at: float | None = None  # For a score with no upper bound: the one that counts as a half in a blend.
+
+    def spread(self, page: PageLinks) -> None:
+        """Let a page that has been read change the standings of its links."""
+
+    def score(self, standing: Standing, depth: int) -> float:
+        return 0
+
+    def normalised(self, score: float) -> float:
+        return score if self.half_at is None else score / (score + self.half_at)
+
+
+class BreadthFirst(Order):
+    def score(self, standing: Standing, depth: int) -> float:
+        return 1 / (1 + depth)
+
+
+class DepthFirst(Order):
+    half_at = 100
+
+    def spread(self, page: PageLinks) -> None:
+        for position, target in enumerate(page.targets):
+            target.recency = page.number - position / (4 * limits.LINKS_ON_PAGE)
+
+    def score(self, standing: Standing, depth: int) -> float:
+        return standing.recency
+
+
+class BestFirst(Order):
+    def score(self, standing: Standing, depth: int) -> float:
+        return promise_of(standing)
+
+
+class Backlinks(Order):
+    half_at = 3
+
+    def spread(self, page: PageLinks) -> None:
+        for target in page.endorsed:
+            target.backlinks += 1
+
+    def score(self, standing: Standing, depth: int) -> float:
+        return standing.backlinks
+
+
+class PageRank(Order):
+    """Between two computations (see pagerank.py), a new URL gets what its known in-links would pass it."""
+
+    half_at = 0.3
+    ranked_up_to = 0  # The last visit that the latest computation knew.
+
+    def spread(self, page: PageLinks) -> None:
+        for target in page.endorsed:
+            if target.visit > self.ranked_up_to:
+                target.rank += DAMPING * page.standing.rank / max(len(page.endorsed) - page.skipped, 1)
+
+    def score(self, standing: Standing, depth: int) -> float:
+        return standing.rank
+
+
+class Opic(Order):
+    half_at = 2
+
+    def spread(self, page: PageLinks) -> None:
+        for target in page.endorsed:
+            target.cash += page.standing.cash / len(page.endorsed)
+
+    def score(self, standing: Standing, depth: int) -> float:
+        return standing.cash
+
+
+class LargeSite(Order):
+    """Its score is the host's number of waiting URLs, which the frontier adds, since it changes for all at once."""
+
+    half_at = LARGE_SITE
+
+
+ORDERS: dict[str, type[Order]] = {
+    "breadth-first": BreadthFirst,
+    "depth-first": DepthFirst,
+    "best-first": BestFirst,
+    "backlinks": Backlinks,
+    "pagerank": PageRank,
+    "opic": Opic,
+    "large-site": LargeSite,
+}
+
+
+class Blend:
+    """One order as it is, or the weighted mean of several, each brought between 0 and 1."""
+
+    def __init__(self, weights: Sequence[tuple[str, float]]) -> None:
+        total = sum(weight for _, weight in weights)
+        self.orders = {name: ORDERS[name]() for name, _ in weights}
+        self._shares = [(self.orders[name], weight / total) for name, weight in weights]
+
+    def score(self, standing: Standing, depth: int) -> float:
+        if len(self._shares) == 1:
+            score = self._shares[0][0].score(standing, depth)
+        else:
+            score = sum(share * order.normalised(order.score(standing, depth)) for order, share in self._shares)
+        return round(score, 10)  # So that sums which are equal but for rounding are ties.
+
+    def host_score(self, waiting: int) -> float:
+        order, share = next(pair for pair in self._shares if isinstance(pair[0], LargeSite))
+        return waiting if len(self._shares) == 1 else share * order.normalised(waiting)

@@ -1,0 +1,1 @@
+"""Topic focus: how relevant a page is, and how promising each of its links."""

@@ -1,0 +1,126 @@
+"""Multinomial Naive Bayes, each class against the irrelevant pages.
+
+Plain Naive Bayes gives nearly 0 or 1 for any page. Here a page's evidence is its mean for each term, set on a scale
+between the means of the examples, each judged without itself. So scores spread, and a threshold means something.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from spidergui.core.topic.terms import Vector, terms_of
+
+_SMOOTHING = 2e-4
+_SPREAD = 5  # In log odds, between a typical irrelevant page and a typical relevant one.
+_EVEN_ODDS_AT = 0.6  # Of the way between the two.
+_UNRELATED_OVERLAP = 0.55  # With no irrelevant page to go by: how much of a relevant page's evidence any page has.
+_EXAMPLES_FOR_SCALE = 60
+_WORD_WEIGHT = 5.5
+_WORD_SHARE = 0.012  # Of a page that is about the topic words.
+_WEIGHT_AGAINST_WORDS = 0.05
+_WORDS_SHOWN = 8
+
+
+class TopicClass(NamedTuple):
+    name: str
+    weights: dict[str, float]  # Each term's log likelihood ratio.
+    even_odds: float
+    scale: float
+
+    def log_odds(self, vector: Vector) -> float:
+        weight = self.weights.get
+        return self.scale * (sum([share * weight(term, 0) for term, share in vector.items()]) - self.even_odds)
+
+    def total(self, terms: Sequence[str]) -> float:
+        weight = self.weights.get
+        return sum([weight(term, 0) for term in terms])
+
+
+class Verdict(NamedTuple):
+    relevance: float
+    topic: str
+    words: str
+
+
+def probability(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-max(min(log_odds, 30), -30)))
+
+
+def train(
+    words: Sequence[str],
+    relevant: Mapping[str, Sequence[Vector]],
+    irrelevant: Sequence[Vector],
+    usual: Sequence[Vector],
+) -> list[TopicClass]:
+    """`usual` are crawled pages that seemed irrelevant. They stand in where the job has few examples of that."""
+    classes = [_from_examples(name, pages, [*irrelevant, *usual]) for name, pages in relevant.items() if pages]
+    return [*classes, _from_words(words, irrelevant)] if words else classes
+
+
+def judge(classes: Sequence[TopicClass], vector: Vector, *, explain: bool = True) -> Verdict:
+    odds = [(one.log_odds(vector), one) for one in classes]
+    best_odds, best = max(odds, key=lambda pair: pair[0])
+    named = max((pair for pair in odds if pair[1].name), key=lambda pair: pair[0], default=(0, best))[1]
+    return Verdict(
+        probability(best_odds) if vector else 0.0, named.name, _deciding_words(best, vector) if explain else ""
+    )
+
+
+def _deciding_words(topic: TopicClass, vector: Vector) -> str:
+    pulls = sorted((share * topic.weights.get(term, 0), term) for term, share in vector.items())
+    # A single character beside a pair that holds it would only say the same again.
+    pairs = "".join(term for _, term in pulls if len(term) == 2 and term in topic.weights)
+    pulls = [(pull, term) for pull, term in pulls if len(term) > 1 or term not in pairs]
+    sides = {
+        "for": [term for pull, term in reversed(pulls) if pull > 0][:_WORDS_SHOWN],
+        "against": [term for pull, term in pulls if pull < 0][:_WORDS_SHOWN],
+    }
+    return (
+        "; ".join(f"{side}: {', '.join(terms)}" for side, terms in sides.items() if terms)
+        or "none of the topic's words"
+    )
+
+
+def _sum_of(vectors: Sequence[Vector]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for vector in vectors:
+        total.update(vector)
+    return total
+
+
+def _ratio(relevant_sum: float, relevant_pages: int, irrelevant_sum: float, irrelevant_pages: int) -> float:
+    likelihood = max(relevant_sum, 0) / max(relevant_pages, 1) + _SMOOTHING
+    return math.log(likelihood / (max(irrelevant_sum, 0) / max(irrelevant_pages, 1) + _SMOOTHING))
+
+
+def _from_examples(name: str, relevant: Sequence[Vector], irrelevant: Sequence[Vector]) -> TopicClass:
+    yes, no, yeses, noes = _sum_of(relevant), _sum_of(irrelevant), len(relevant), len(irrelevant)
+    weights = {term: round(_ratio(yes[term], yeses, no[term], noes), 3) for term in [*yes, *no]}
+
+    def mean_evidence(pages: Sequence[Vector], less_yes: int, less_no: int) -> float:
+        return fmean(
+            sum(
+                share
+                * _ratio(yes[term] - less_yes * share, yeses - less_yes, no[term] - less_no * share, noes - less_no)
+                for term, share in page.items()
+            )
+            for page in pages[:_EXAMPLES_FOR_SCALE]
+        )
+
+    # A few examples may share no word at all. A part of what they score on themselves then sets the scale.
+    held_out = mean_evidence(relevant, 1, 0)
+    high = max(held_out, mean_evidence(relevant, 0, 0) / 4, 0.02)
+    low = min(mean_evidence(irrelevant, 0, 1), high / 2) if irrelevant else _UNRELATED_OVERLAP * held_out
+    return TopicClass(name, weights, max(low + (high - low) * _EVEN_ODDS_AT, 0.3 * high), _SPREAD / (high - low))
+
+
+def _from_words(words: Sequence[str], irrelevant: Sequence[Vector]) -> TopicClass:
+    weights = {
+        term: round(_WEIGHT_AGAINST_WORDS * _ratio(0, 1, total, len(irrelevant)), 3)
+        for term, total in _sum_of(irrelevant).items()
+    }
+    weights |= {term: _WORD_WEIGHT for word in words for term in terms_of(word, pairs_only=True)}
+    high = _WORD_SHARE * _WORD_WEIGHT
+    return TopicClass("", weights, high * _EVEN_ODDS_AT, _SPREAD / high)
