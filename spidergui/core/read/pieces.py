@@ -1,6 +1,7 @@
-"""The pieces that rules find: a stretch of source, an element, or an element's attribute."""
+"""The pieces that rules find: a stretch of source, an element, an attribute, or a text derived from them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -37,6 +38,12 @@ class Source:
             markup.check_nesting(text)
         # Only inside a template may a fragment begin with any tag, <tr> and <td> among them.
         return LexborHTMLParser(text, is_fragment=self.fragment, fragment_tag="template")
+
+    @property
+    def root(self) -> LexborNode:
+        root = self.tree.root
+        assert root is not None  # The parser supplies <html> to any whole page.
+        return root
 
     @lazy
     def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
@@ -111,12 +118,12 @@ class Element:
         return link.attrs.get("href") or link.attrs.get("src") or link.attrs.get("onclick") or ""
 
     def place(self) -> Place | None:
-        stretch = self._located()
+        stretch = self.located()
         return stretch.place() if stretch else None
 
     def stretch(self) -> Stretch:
         """Return the element as it was written, which is what the Source view shows and a regex must match."""
-        if located := self._located():
+        if located := self.located():
             return located
         rebuilt = markup.without_stamps(self.node.html or "")
         return Stretch(_RebuiltSource(rebuilt, located=self.source.located, fragment=True), 0, len(rebuilt))
@@ -137,7 +144,7 @@ class Element:
         row = self.node.parent if self.node.tag in ("td", "th") else self.node.css_first("tr")
         return None if row is None else Element(self.source, row)
 
-    def _located(self) -> Stretch | None:
+    def located(self) -> Stretch | None:
         start = _start_of(self.node)
         if start is None or start not in self.source.ends:
             return None
@@ -197,7 +204,35 @@ class Attribute:
         return self.stretch().table_row()
 
 
-Piece = Stretch | Element | Attribute
+@dataclass(slots=True)
+class Derived:
+    """A text that was worked out from parts of the page, as an article is from its paragraphs."""
+
+    value: str
+    html: Callable[[], str]
+    parts: tuple["Piece", ...]
+
+    def text(self) -> str:
+        return self.value
+
+    def address(self) -> str:
+        return self.value
+
+    def place(self) -> Place | None:
+        return self.parts[0].place() if self.parts else None
+
+    def stretch(self) -> Stretch:
+        rebuilt = self.html()
+        return Stretch(_RebuiltSource(rebuilt, located=False, fragment=True), 0, len(rebuilt))
+
+    def select(self, selector: str) -> list[Element]:
+        return self.stretch().select(selector)
+
+    def table_row(self) -> Element | None:
+        return None
+
+
+Piece = Stretch | Element | Attribute | Derived
 
 
 def _elements(source: Source, nodes: list[LexborNode], selector: str) -> list[Element]:

@@ -8,25 +8,24 @@ from spidergui.core.read.article.blocks import Block, Box
 _RADIUS = 1.0
 _CORE_WEIGHT = 200  # Two short sentences.
 _WINDOW = 6  # Neighbours are sought only this many points ahead, which keeps the time linear.
-_PER_STEP = 0.17
-_PER_GAP = 0.04
+_PER_STEP = 0.17  # Through the tree.
+_PER_GAP = 0.04  # For each block between two points.
+_LONGEST_GAP = 10  # A gallery or a table may part two paragraphs by any number of blocks.
+_PER_LINK_SHARE = 0.3
 
 
 class Point(NamedTuple):
     block: Block
-    weight: float
     role: int
 
 
-def prose_in(block: Block) -> float:
-    """Return how much running text a block has: unlinked, and counting for little without punctuation."""
-    if block.link_share > 0.6:
-        return 0.0
-    return block.size * (1 - block.link_share) * (1.0 if block.punctuation else 0.3)
+class Cluster(NamedTuple):
+    blocks: list[Block]  # In page order.
+    role: int
 
 
-def clusters_of(points: Sequence[Point]) -> list[list[Point]]:
-    """Return the clusters, each in page order. A point in none of them is noise."""
+def clusters_of(points: Sequence[Point]) -> list[Cluster]:
+    """Return the clusters of points that are in page order. A point in none of them is noise."""
     neighbours: list[list[int]] = [[] for _ in points]
     for one, point in enumerate(points):
         for other in range(one + 1, min(one + 1 + _WINDOW, len(points))):
@@ -34,7 +33,7 @@ def clusters_of(points: Sequence[Point]) -> list[list[Point]]:
                 neighbours[one].append(other)
                 neighbours[other].append(one)
     is_core = [
-        point.weight + sum(points[other].weight for other in near) >= _CORE_WEIGHT
+        point.block.prose + sum(points[other].block.prose for other in near) >= _CORE_WEIGHT
         for point, near in zip(points, neighbours, strict=True)
     ]
     claimed: set[int] = set()
@@ -48,7 +47,7 @@ def clusters_of(points: Sequence[Point]) -> list[list[Point]]:
                     reached = [other for other in neighbours[member] if other not in claimed]
                     claimed.update(reached)
                     members += reached
-            clusters.append([points[member] for member in sorted(members)])
+            clusters.append(Cluster([points[member].block for member in sorted(members)], points[seed].role))
     return clusters
 
 
@@ -56,8 +55,12 @@ def _distance(earlier: Point, later: Point) -> float:
     if earlier.role != later.role:
         return 2 * _RADIUS
     one, other = earlier.block, later.block
-    gap = min(other.index - one.index - 1, 10)
-    return _PER_GAP * gap + _PER_STEP * _steps(one.box, other.box) + 0.3 * abs(one.link_share - other.link_share)
+    gap = min(other.index - one.index - 1, _LONGEST_GAP)
+    return (
+        _PER_GAP * gap
+        + _PER_STEP * _steps(one.box, other.box)
+        + _PER_LINK_SHARE * abs(one.link_share - other.link_share)
+    )
 
 
 def _steps(one: Box | None, other: Box | None) -> float:

@@ -2,24 +2,46 @@
 
 from dataclasses import dataclass
 
-from spidergui.core.read.article.blocks import Block, cut
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.read.article.blocks import Block
 from spidergui.core.read.article.choice import main_blocks
+from spidergui.core.read.article.cutting import cut
+from spidergui.core.read.article.headline import headline_of, stated_titles
 from spidergui.core.read.document import Document
+
+_STUB_CHARACTERS = 100
+_UNVEILED_CHARACTERS = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Article:
     text: str  # Paragraphs, parted by line ends.
     blocks: list[Block]  # Every visible block of the page, kept or not.
+    headline: Block | None
+    root: LexborNode  # The page, or the part of it that was searched.
 
 
 def article_of(document: Document) -> Article:
     if document.article is None:
-        root = document.source.tree.root
-        assert root is not None
-        layout = cut(root)
-        kept = main_blocks(layout)
-        for block in kept:
-            block.kept = True
-        document.article = Article("\n".join(block.text for block in kept), layout.blocks)
+        document.article = article_in(document.source.root)
     return document.article
+
+
+def article_in(root: LexborNode) -> Article:
+    article = _article(root, with_hidden=False)
+    if len(article.text) < _STUB_CHARACTERS:
+        # Some pages send their text hidden, for a script to show.
+        unveiled = _article(root, with_hidden=True)
+        if len(unveiled.text) >= _UNVEILED_CHARACTERS:
+            return unveiled
+    return article
+
+
+def _article(root: LexborNode, *, with_hidden: bool) -> Article:
+    layout = cut(root, with_hidden=with_hidden)
+    headline = headline_of(layout.blocks, [title.text for title in stated_titles(root)])
+    kept = main_blocks(layout, headline)
+    for block in kept:
+        block.kept = True
+    return Article("\n".join(block.text for block in kept), layout.blocks, headline, root)

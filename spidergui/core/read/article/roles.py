@@ -7,15 +7,14 @@ from functools import lru_cache
 FURNITURE = 1  # Menus, adverts, buttons and teasers.
 COMMENTS = 2
 NOTE = 4  # About the article, but not its text: captions, bylines, tags.
-CONTENT = 8
-UNWANTED = FURNITURE | COMMENTS | NOTE
+TEASER = 8  # Told by shape, and not by name.
 
 
 def _table(words_by_role: dict[int, str]) -> dict[str, int]:
     return {word: role for role, words in words_by_role.items() for word in words.split()}
 
 
-_BY_TAG = _table({FURNITURE: "nav aside footer dialog menu button label", NOTE: "figcaption", CONTENT: "article main"})
+_BY_TAG = _table({FURNITURE: "nav aside footer dialog menu button label", NOTE: "figcaption"})
 _BY_WORD = _table(
     {
         FURNITURE: """nav navbar navigation menu breadcrumb breadcrumbs crumb crumbs sidebar aside footer foot
@@ -23,10 +22,8 @@ _BY_WORD = _table(
             share sharing social related recommend recommended recommendations popular trending teaser newsletter
             subscribe subscription signup login cookie cookies consent modal popup dialog pagination pager toolbar
             toc copyright btn button""",
-        COMMENTS: "comment comments commentlist replies respond",
-        NOTE: """caption credit credits byline author authors bio meta date timestamp tags disclaimer disclosure
-            editor""",
-        CONTENT: "article content body entry post story text main",
+        COMMENTS: "comment comments cmt cmts commentlist replies respond",
+        NOTE: """caption credit credits byline author authors bio meta date timestamp tags disclaimer disclosure""",
     }
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

@@ -1,0 +1,43 @@
+"""The block that is a page's headline."""
+
+import re
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.read.article.blocks import HEADINGS, Block
+from spidergui.core.read.article.statements import Finding, meta_values
+
+_LONGEST = 300
+_OPENING_BLOCKS = 3
+_NOT_LETTERS = re.compile(r"\W+")
+
+
+def stated_titles(root: LexborNode) -> list[Finding]:
+    """Return the titles that a page gives itself, those for sharing first, as they seldom have the site's name."""
+    titles = list(meta_values(root, ("og:title", "twitter:title", "articletitle")))
+    if (tag := root.css_first("head title")) is not None:
+        titles.append(Finding(" ".join(tag.text().split()), tag))
+    return [Finding(title.text[:_LONGEST], title.node) for title in titles if title.text]
+
+
+def headline_of(blocks: Sequence[Block], titles: Sequence[str]) -> Block | None:
+    """Return the block that repeats most of a stated title and looks most like a heading."""
+    stated = [letters for title in titles if (letters := _letters(title))]
+    best, best_score = None, 0.45
+    for block in blocks:
+        if 3 < len(block.text) < _LONGEST:
+            tag = block.box.tag
+            score = 0.6 if tag == "h1" else 0.2 if tag in HEADINGS else 0.0
+            letters = _letters(block.text)
+            score += max((len(letters) / len(title) for title in stated if letters and letters in title), default=0)
+            score -= 0.3 * block.link_share
+            if score > best_score:
+                best, best_score = block, score
+    if best is None and not stated:  # A part of a page, such as one post of a blog.
+        return next((block for block in blocks[:_OPENING_BLOCKS] if block.text and block.box.tag in HEADINGS), None)
+    return best
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).casefold()
