@@ -13,7 +13,8 @@ from spidergui.core.errors import JobError
 from spidergui.core.job import entries
 from spidergui.core.job.patterns import compile_pattern, compile_selector
 
-FINDERS = ("regex", "css", "cell")
+FINDERS = ("regex", "css", "cell", "auto")
+AUTOS = ("article", "title", "date", "author")
 TAKES = ("first", "each", "joined")
 FOLLOWS = ("detail", "next")
 OWN_COLUMNS = ("_url", "_error")
@@ -29,6 +30,7 @@ class Rule:
     selector: str = ""
     attr: str = ""
     cell: int = 0
+    auto: str = ""
     take: str = "first"
     follow: str = ""
     html: bool = False
@@ -51,7 +53,7 @@ class Rule:
     @cached_property
     def signature(self) -> str:
         """Equal for two rules that find the same matches and cells in a piece."""
-        finder = self.pattern.pattern if self.pattern else None
+        finder = self.pattern.pattern if self.pattern else self.auto or None
         return repr(
             (self.name, finder, self.selector, self.attr, self.cell, self.take, self.follow, self.html, self.columns)
         )
@@ -138,6 +140,8 @@ def _read_rule(name: str, value: object) -> Rule:
         found["pattern"] = compile_pattern(text("regex"), key)
     elif "css" in given:
         found["selector"] = compile_selector(text("css"), key)
+    elif "auto" in given:
+        found["auto"] = entries.choice(given["auto"], (*key, "auto"), AUTOS)
     else:
         found["cell"] = entries.number(given["cell"], (*key, "cell"), 1, limits.TABLE_COLUMNS, whole=True)
     rule = Rule(
@@ -162,6 +166,10 @@ def _contradiction(rule: Rule) -> str:
         return f'on_url is for rules on the whole page, and this one is in "{rule.parent}".'
     if rule.cell and not rule.parent:
         return 'a cell rule must be in a rule that finds table rows, such as { css = "tr", take = "each" }.'
+    if rule.auto and rule.take != "first":
+        return f"there is only one {rule.auto} to take. For several, put this rule in one that takes each item."
+    if rule.auto and rule.follow:
+        return f"the {rule.auto} is text, and not a link to follow. Find the link with css or regex."
     if rule.follow and rule.take == "joined":
         return 'joined links cannot be followed. Take "each" of them.'
     if rule.follow and rule.pattern and rule.pattern.groups > 1:
@@ -189,7 +197,7 @@ def _check_children(rule: Rule) -> None:
         if rule.take == "joined" and (inner.repeats or inner.follow):
             problem = f'"{rule.name}" is joined into one cell, so a rule in it cannot repeat or be followed.'
             raise JobError(("rules", inner.name), problem)
-        if rule.follow and inner.cell and inner.parent == rule.name:
+        if (rule.follow or rule.auto) and inner.cell and inner.parent == rule.name:
             raise JobError(("rules", inner.name), "a cell rule must be in a rule that finds table rows.")
     _check_one_chain(rule.children)
 

@@ -7,20 +7,25 @@ import regex
 
 from spidergui.core import limits
 from spidergui.core.job.rules import Rule
+from spidergui.core.read.automatic import find_automatically
+from spidergui.core.read.document import Document
 from spidergui.core.read.pieces import Attribute, Element, Piece, Stretch
 from spidergui.core.read.watch import Watch
 
 
 class Match(NamedTuple):
     piece: Piece
-    groups: tuple[Piece, ...] = ()  # Of a pattern with several.
+    groups: tuple[Piece, ...] = ()  # Of a pattern with several, or the paragraphs of an article.
 
 
-def find(rule: Rule, piece: Piece, watch: Watch, most: int | None = None) -> list[Match]:
+def find(rule: Rule, piece: Piece, document: Document, watch: Watch, most: int | None = None) -> list[Match]:
     most = 1 if rule.take == "first" else most or limits.ROWS_ON_PAGE + 1
     watch.rule = rule.name
     if rule.pattern:
         matches = _search(rule.pattern, piece.stretch(), most, watch)
+    elif rule.auto:
+        found = find_automatically(rule.auto, piece, document)
+        matches = [Match(found, found.parts)] if found else []
     elif rule.cell:
         row = piece.table_row()
         cell = row.source.tables.cell(row.node, rule.cell) if row else None

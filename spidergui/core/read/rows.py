@@ -12,7 +12,7 @@ from spidergui.core.read import links
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.finding import Match, find
 from spidergui.core.read.memo import Memo
-from spidergui.core.read.pieces import Attribute, Element, Piece
+from spidergui.core.read.pieces import Attribute, Derived, Element, Piece
 from spidergui.core.read.watch import Watch
 
 
@@ -68,7 +68,7 @@ class Extraction:
 
     def _apply(self, rule: Rule, piece: Piece, most: int | None) -> tuple[Piece, list[Match], list[RawRow]]:
         """Return a rule's matches and the cells of each, with the piece, whose id must stay its own in the memo."""
-        matches = find(rule, piece, self._watch, most)
+        matches = find(rule, piece, self._document, self._watch, most)
         return piece, matches, [self._cells(rule, match) for match in matches]
 
     def _cells(self, rule: Rule, match: Match) -> RawRow:
@@ -88,7 +88,9 @@ class Extraction:
             return RawCell("", piece)
         if rule.attr in ("href", "src"):
             return RawCell(links.absolute(self._document, piece.address()), piece)
-        return RawCell(piece.html() if rule.html else piece.text(), piece)
+        # Only its parts are marked in the source, so a derived cell points at the first of them.
+        shown = piece.parts[0] if isinstance(piece, Derived) and piece.parts else piece
+        return RawCell(piece.html() if rule.html else piece.text(), shown)
 
     def _note_next_links(self, matches: list[Match]) -> None:
         for match in matches:

@@ -1,0 +1,67 @@
+"""What an `auto` rule finds inside a piece."""
+
+import html
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.read import markup
+from spidergui.core.read.article import credits
+from spidergui.core.read.article.blocks import HEADINGS, Block
+from spidergui.core.read.article.content import Article, article_in, article_of
+from spidergui.core.read.document import Document
+from spidergui.core.read.pieces import Derived, Element, Piece, Source, Stretch
+
+
+def find_automatically(kind: str, piece: Piece, document: Document) -> Derived | None:
+    source, article = _article_around(piece, document)
+    if kind == "article":
+        kept = [block for block in article.blocks if block.kept]
+        parts = tuple(part for block in kept if (part := _written(block, source)))
+        return Derived(article.text, lambda: "\n".join(map(_html, kept)), parts) if kept else None
+    if kind == "date":
+        found = credits.date_of(article, document, whole_page=piece is document.whole)
+    else:
+        found = credits.title_of(article) if kind == "title" else credits.author_of(article)
+    if found is None:
+        return None
+    text, node = found
+    return Derived(text, lambda: html.escape(text, quote=False), () if node is None else (Element(source, node),))
+
+
+def _article_around(piece: Piece, document: Document) -> tuple[Source, Article]:
+    if piece is document.whole:
+        return document.source, article_of(document)
+    if isinstance(piece, Element):
+        return piece.source, article_in(piece.node)
+    stretch = piece.stretch()
+    place = stretch.place()
+    source = Source(stretch.html(), located=stretch.source.located, offset=place and place[0])
+    return source, article_in(source.root)
+
+
+def _written(block: Block, source: Source) -> Piece | None:
+    """Return a block as it stands in the source. Text between two <br> is no element, so it goes by its edges."""
+    if not source.located:
+        return None
+    before, after = block.edges
+    start, end = _span(before.node, source), _span(after.node, source)
+    if start is None or end is None:
+        return Element(source, block.box.node)
+    return Stretch(source, start[0] if before.opens else start[1], end[0] if after.opens else end[1])
+
+
+def _span(node: LexborNode, source: Source) -> tuple[int, int] | None:
+    stretch = Element(source, node).located()
+    return None if stretch is None else (stretch.start, stretch.end)
+
+
+def _html(block: Block) -> str:
+    before, after = block.edges
+    is_whole_element = before.opens and not after.opens
+    inner = (
+        markup.without_stamps(block.box.node.inner_html or "")
+        if is_whole_element
+        else html.escape(block.text, quote=False)
+    )
+    tag = block.box.tag if block.box.tag in HEADINGS or block.box.tag == "pre" else "p"
+    return f"<{tag}>{inner}</{tag}>"
