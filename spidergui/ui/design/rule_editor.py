@@ -26,7 +26,13 @@ from spidergui.ui.widgets import (
     text_of,
 )
 
-_FINDERS = {"css": "CSS selector", "regex": "Regex", "cell": "Table cell"}
+_FINDERS = {"css": "CSS selector", "regex": "Regex", "cell": "Table cell", "auto": "Automatic"}
+_AUTOS = {
+    "article": "The article’s text, without menus and adverts",
+    "title": "The article’s title",
+    "date": "The date it was published",
+    "author": "Its author",
+}
 _EXAMPLES = {
     "css": "h1, or li.book, or #price",
     "regex": "<b>(.*?)</b> takes what is in the brackets",
@@ -52,10 +58,12 @@ class RuleEditor(QStackedWidget):
         self.name, self.attr, self.on_url = QLineEdit(), QLineEdit(), QLineEdit()
         self.inside, self.finder, self.take, self.follow = Choice(), Choice(_FINDERS), Choice(_TAKES), Choice(_FOLLOWS)
         self.pattern, self.html = TextBox(2), QCheckBox("Keep HTML")
+        self.auto = Choice(_AUTOS)
         self.error = label(role="error", wrap=True)
         self.column = ColumnEditor(document)
         self.pattern.setFont(theme.code_font())
         self.pattern.setAccessibleName("Pattern")
+        self.auto.setAccessibleName("What to find")
         self.inside.setAccessibleName("Inside")
         self.attr.setPlaceholderText("the text; or href, src, …")
         self.on_url.setPlaceholderText("any page; or a keyword of the address")
@@ -65,6 +73,7 @@ class RuleEditor(QStackedWidget):
         self._form.addRow(label("Name"), row(stretching(self.name), label("in"), stretching(self.inside)))
         self._form.addRow(label("Find by"), row(stretching(self.finder), self.html))
         self._form.addRow(self.pattern)
+        self._form.addRow("Find", self.auto)
         self._form.addRow(self.error)
         for title, field in (
             ("Attribute", self.attr),
@@ -91,6 +100,7 @@ class RuleEditor(QStackedWidget):
         self.inside.activated.connect(lambda: self._change({"in": self.inside.currentData(), "on_url": None}))
         self.finder.activated.connect(self._switch_finder)
         self.pattern.textChanged.connect(lambda: self._change(self._finder_entry(), "pattern"))
+        self.auto.activated.connect(lambda: self._change(self._finder_entry()))
         self.attr.textEdited.connect(lambda text: self._change({"attr": text}, "attr"))
         self.on_url.textEdited.connect(lambda text: self._change({"on_url": text}, "on_url"))
         self.take.activated.connect(lambda: self._change({"take": self.take.currentData()}))
@@ -103,12 +113,16 @@ class RuleEditor(QStackedWidget):
 
     def _finder_entry(self) -> dict[str, Any]:
         finder, text = self.finder.currentData(), text_of(self.pattern)
+        if finder == "auto":
+            text = self.auto.currentData() or "article"
         is_number = finder == "cell" and text.isdecimal() and len(text) < 9
         return dict.fromkeys(_FINDERS) | {finder: int(text) if is_number else text}
 
     def _switch_finder(self) -> None:
-        self._change(self._finder_entry() | ({} if self.finder.currentData() == "css" else {"attr": None}))
-        self.pattern.setFocus()
+        finder = self.finder.currentData()
+        unsuited = {"css": (), "auto": ("attr", "take", "follow")}.get(finder, ("attr",))
+        self._change(self._finder_entry() | dict.fromkeys(unsuited))
+        (self.auto if finder == "auto" else self.pattern).setFocus()
 
     def _rename(self) -> None:
         old, new = self.rule, self.name.text().strip()
@@ -138,9 +152,16 @@ class RuleEditor(QStackedWidget):
         self.take.choose(entry.get("take", "first"))
         self.follow.choose(entry.get("follow", ""))
         self.html.setChecked(entry.get("html") is True)
-        self.pattern.setPlaceholderText(_EXAMPLES[finder])
-        for field, key in ((self.pattern, finder), (self.attr, "attr"), (self.on_url, "on_url")):
+        is_auto = finder == "auto"
+        self.auto.choose(entry.get("auto", "article"))
+        self.pattern.setPlaceholderText(_EXAMPLES.get(finder, ""))
+        set_text(self.pattern, "" if is_auto else str(entry.get(finder, "")))
+        for field, key in ((self.attr, "attr"), (self.on_url, "on_url")):
             set_text(field, str(entry.get(key, "")))
+        self._form.setRowVisible(self.pattern, not is_auto)
+        self._form.setRowVisible(self.auto, is_auto)
+        self._form.setRowVisible(self.take, not is_auto or "take" in entry)
+        self._form.setRowVisible(self.follow, not is_auto or "follow" in entry)
         self._form.setRowVisible(self.attr, finder == "css" or "attr" in entry)
         self._form.setRowVisible(self.on_url, "in" not in entry or "on_url" in entry)
         error = self._document.error

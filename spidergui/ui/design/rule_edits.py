@@ -8,7 +8,7 @@ from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
 from spidergui.ui.document import JobDocument
 
-_KEY_ORDER = ("in", "on_url", "css", "regex", "cell", "attr", "take", "follow", "html")
+_KEY_ORDER = ("in", "on_url", "css", "regex", "cell", "auto", "attr", "take", "follow", "html")
 
 
 class Template(NamedTuple):

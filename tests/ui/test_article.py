@@ -1,0 +1,45 @@
+from tests.support.analyst import click_cell, pick, until
+
+FIRST = "The river rose through the night, and by morning it had covered the lower meadow and most of the lane."
+SECOND = "Farmers moved their sheep to the ridge, where the grass is thin but the ground stays dry all winter."
+THIRD = "The old bridge is sound, though it will stay closed."
+PAGE = (
+    '<nav><a href="/">Home</a></nav><h1>Flood</h1>'
+    f'<div><p>{FIRST}</p><div class="advert">Buy boots, now.</div>{SECOND}<br>{THIRD}</div><footer>Bye.</footer>'
+)
+
+
+async def opened(analyst, site, project, rule):
+    site.serve("/", PAGE)
+    project.write(site.url("/"), rules={"value": rule})
+    await analyst.open(project, fetch=True)
+
+
+async def test_the_form_offers_the_automatic_kinds_in_place_of_a_pattern(analyst, site, project):
+    await opened(analyst, site, project, {"css": "a", "attr": "href", "take": "each"})
+    editor, document = analyst.editor, analyst.window.document
+
+    pick(editor.finder, "auto")
+    assert document.rules["value"] == {"auto": "article"}
+    assert [field.isVisible() for field in (editor.auto, editor.pattern, editor.take)] == [True, False, False]
+    pick(editor.auto, "title")
+    await analyst.sees([("Flood",)])
+    pick(editor.finder, "css")
+
+    assert document.rules["value"] == {"css": ""}
+    assert [field.isVisible() for field in (editor.auto, editor.pattern, editor.take)] == [False, True, True]
+
+
+async def test_each_kept_block_is_marked_and_the_cell_reveals_the_article(analyst, site, project):
+    await opened(analyst, site, project, {"auto": "article"})
+    previews, source = analyst.window.previews, analyst.design.sample.source
+    await until(lambda: previews.marks.cells)
+
+    assert [PAGE[start:end] for start, end in previews.marks.by_rule["value"]] == [
+        f"<p>{FIRST}</p>",
+        SECOND,
+        f"{THIRD}</div>",
+    ]
+    click_cell(analyst.preview, 0)
+    await until(lambda: source.focus)
+    assert source.focus == previews.marks.by_rule["value"][0]
