@@ -43,11 +43,11 @@ def _written(block: Block, source: Source) -> Piece | None:
     """Return a block as it stands in the source. Text between two <br> is no element, so it goes by its edges."""
     if not source.located:
         return None
-    before, after = block.edges
-    start, end = _span(before.node, source), _span(after.node, source)
+    (before, before_opens), (after, after_opens) = block.edges
+    start, end = _span(before, source), _span(after, source)
     if start is None or end is None:
         return Element(source, block.box.node)
-    return Stretch(source, start[0] if before.opens else start[1], end[0] if after.opens else end[1])
+    return Stretch(source, start[0] if before_opens else start[1], end[0] if after_opens else end[1])
 
 
 def _span(node: LexborNode, source: Source) -> tuple[int, int] | None:
@@ -56,8 +56,8 @@ def _span(node: LexborNode, source: Source) -> tuple[int, int] | None:
 
 
 def _html(block: Block) -> str:
-    before, after = block.edges
-    is_whole_element = before.opens and not after.opens
+    (_, before_opens), (_, after_opens) = block.edges
+    is_whole_element = before_opens and not after_opens
     inner = (
         markup.without_stamps(block.box.node.inner_html or "")
         if is_whole_element

@@ -26,9 +26,7 @@ class Box:
         return self.start <= block.index < self.end
 
 
-class Edge(NamedTuple):
-    node: LexborNode
-    opens: bool
+Edge = tuple[LexborNode, bool]  # An element's start tag if true, else its end tag.
 
 
 @dataclass(slots=True, eq=False)

@@ -5,123 +5,97 @@ import re
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.read.article.blocks import MOSTLY_LINKS, Block, Box, Edge, Layout
-from spidergui.core.read.article.roles import role_of
+from spidergui.core.read.article.roles import HIDDEN, role_of
 from spidergui.core.read.markup import BLOCKS
 
 _UNSEEN = frozenset(
     """head title script style template noscript iframe noembed noframes object svg canvas video audio select
     textarea datalist rp rt""".split()  # noqa: SIM905
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_HIDING_CLASS = re.compile(r"sr-only|screen-?reader|visually-?hidden", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[.,;!?](?![^\s\"'”’)])|[。，、；！？،؟।]")
 _UNPUNCTUATED = 0.3
 
 
-def _size_of(text: str) -> int:
-    return len(text.encode(errors="replace"))
-
-
 def cut(root: LexborNode, *, with_hidden: bool) -> Layout:
-    return _Cutter(root).layout(with_hidden)
-
-
-class _Cutter:
-    def __init__(self, root: LexborNode) -> None:
-        self._box = Box(root, root.tag or "", "", 0, None, 0, 0)
-        self._boxes = [self._box]
-        self._blocks: list[Block] = []
-        self._edge = Edge(root, True)
-        self._parts: list[str] = []
-        self._linked: list[str] = []
-        self._links: list[LexborNode] = []
-        self._link_awaits_text = False
-        self._shared_role = -1  # Every bit, until some text lacks it.
-
-    def layout(self, with_hidden: bool) -> Layout:
-        root = self._box
-        node, in_link, inline_role = root.node.first_child, False, 0
-        above: list[tuple[LexborNode, bool, bool, int]] = []
-        while node is not None or above:
-            if node is None:
-                node, is_box, in_link, inline_role = above.pop()
-                if not in_link:
-                    self._link_awaits_text = False
-                if is_box:
-                    self._close()
-            elif (tag := node.tag or "-") == "-text":
-                text = node.text_content or ""
-                if not text.isspace():
-                    self._shared_role &= inline_role
-                    self._parts.append(text)
-                    if in_link:
-                        self._linked.append(text)
-                        self._link_awaits_text = False
-                elif self._parts:
-                    self._parts.append(text)
-            elif (
-                tag[0] != "-"
-                and tag not in _UNSEEN
-                and not (_is_hidden(attributes := node.attributes) and not with_hidden)
-            ):
-                classes = attributes.get("class") or ""
-                role = role_of(tag, f"{classes} {attributes.get('id') or ''} {attributes.get('role') or ''}")
+    """This loop meets every node of the page and takes most of an article's time, so it makes few calls."""
+    box = Box(root, root.tag or "", "", 0, None, 0, 0)
+    boxes, run = [box], _Run()
+    blocks = run.blocks
+    edge = (root, True)
+    node, in_link, inline_role = root.first_child, False, 0
+    above: list[tuple[LexborNode, bool, bool, int]] = [(root, True, False, 0)]
+    while above:
+        if node is None:
+            node, is_box, in_link, inline_role = above.pop()
+            if run.link_awaits_text and not in_link:
+                run.link_awaits_text = False
+            if is_box:
+                if run.parts or run.links:
+                    run.end(box, (edge, (node, False)))
+                edge = (node, False)
+                box.end = len(blocks)
+                box = box.parent or box
+        elif (tag := node.tag or "-") == "-text":
+            text = node.text_content or " "
+            if not text.isspace():
+                run.add(text, in_link, inline_role)
+            elif run.parts:
+                run.parts.append(" ")
+        elif tag[0] != "-" and tag not in _UNSEEN:
+            attributes = node.attributes
+            role = role_of(tag, attributes)
+            if with_hidden:
+                role &= ~HIDDEN
+            if not role & HIDDEN:
                 above.append((node, is_box := tag in BLOCKS, in_link, inline_role))
                 if is_box:
-                    self._open(node, tag, classes, role)
-                    inline_role = 0
+                    if run.parts or run.links:
+                        run.end(box, (edge, (node, True)))
+                    edge, inline_role = (node, True), 0
+                    box = Box(node, tag, attributes.get("class") or "", role, box, box.depth + 1, len(blocks))
+                    boxes.append(box)
                 else:
                     inline_role |= role
                     if tag == "a" and "href" in attributes:
-                        in_link = self._link_awaits_text = True
-                        self._links.append(node)
+                        in_link = run.link_awaits_text = True
+                        run.links.append(node)
                 node = node.first_child
                 continue
-            node = node.next
-        self._close()
-        return Layout(self._blocks, self._boxes)
+        node = node.next
+    return Layout(blocks, boxes)
 
-    def _open(self, node: LexborNode, tag: str, classes: str, role: int) -> None:
-        self._cut_at(Edge(node, True))
-        self._box = Box(node, tag, classes, role, self._box, self._box.depth + 1, len(self._blocks))
-        self._boxes.append(self._box)
 
-    def _close(self) -> None:
-        box = self._box
-        self._cut_at(Edge(box.node, False))
-        box.end = len(self._blocks)
-        self._box = box.parent or box
+class _Run:
+    """The text and links since the latest edge."""
 
-    def _cut_at(self, edge: Edge) -> None:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.parts: list[str] = []
+        self.links: list[LexborNode] = []
+        self.link_awaits_text = False
+        self._linked: list[str] = []
+        self._shared_role = 0
+
+    def add(self, text: str, in_link: bool, inline_role: int) -> None:
+        self._shared_role = self._shared_role & inline_role if self.parts else inline_role
+        self.parts.append(text)
+        if in_link:
+            self._linked.append(text)
+            self.link_awaits_text = False
+
+    def end(self, box: Box, edges: tuple[Edge, Edge]) -> None:
         # A link around block-level elements belongs with the first text in it.
-        carried = [self._links.pop()] if self._link_awaits_text else []
-        if self._parts or self._links:
-            text = " ".join("".join(self._parts).split())
-            size = _size_of(text)
-            linked = _size_of(" ".join(" ".join(self._linked).split()))
-            link_share = min(linked / size, 1.0) if size else 1.0
-            unlinked = 0 if link_share > MOSTLY_LINKS else size - linked
-            self._blocks.append(
-                Block(
-                    index=len(self._blocks),
-                    text=text,
-                    links=self._links,
-                    box=self._box,
-                    edges=(self._edge, edge),
-                    size=size,
-                    link_share=link_share,
-                    prose=unlinked * (1.0 if _PUNCTUATION.search(text) else _UNPUNCTUATED),
-                    inline_role=max(self._shared_role, 0),
-                )
+        carried = [self.links.pop()] if self.link_awaits_text else []
+        if self.parts or self.links:
+            text = " ".join("".join(self.parts).split())
+            size = len(text.encode())
+            linked = len(" ".join(" ".join(self._linked).split()).encode()) if self._linked else 0
+            link_share = linked / size if linked < size else 1.0
+            prose = 0.0
+            if link_share <= MOSTLY_LINKS:
+                prose = (size - linked) * (1.0 if _PUNCTUATION.search(text) else _UNPUNCTUATED)
+            self.blocks.append(
+                Block(len(self.blocks), text, self.links, box, edges, size, link_share, prose, self._shared_role)
             )
-            self._parts, self._linked, self._shared_role = [], [], -1
-            self._links = []
-        self._links += carried
-        self._edge = edge
-
-
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    style, classes = attributes.get("style"), attributes.get("class")
-    return bool(
-        "hidden" in attributes or (style and _HIDING_STYLE.search(style)) or (classes and _HIDING_CLASS.search(classes))
-    )
+            self.parts, self._linked, self._shared_role = [], [], 0
+        self.links = carried

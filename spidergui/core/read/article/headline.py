@@ -10,6 +10,11 @@ from spidergui.core.read.article.statements import Finding, meta_values
 
 _LONGEST = 300
 _OPENING_BLOCKS = 3
+# These add to the share of a stated title that a block repeats.
+_H1_SCORE = 0.6
+_HEADING_SCORE = 0.2
+_LINK_COST = 0.3
+_LEAST_SCORE = 0.45
 _NOT_LETTERS = re.compile(r"\W+")
 
 
@@ -24,14 +29,15 @@ def stated_titles(root: LexborNode) -> list[Finding]:
 def headline_of(blocks: Sequence[Block], titles: Sequence[str]) -> Block | None:
     """Return the block that repeats most of a stated title and looks most like a heading."""
     stated = [letters for title in titles if (letters := _letters(title))]
-    best, best_score = None, 0.45
+    best, best_score = None, _LEAST_SCORE
+    shortest = min(map(len, stated), default=_LONGEST)
     for block in blocks:
-        if 3 < len(block.text) < _LONGEST:
-            tag = block.box.tag
-            score = 0.6 if tag == "h1" else 0.2 if tag in HEADINGS else 0.0
+        length, tag = len(block.text), block.box.tag
+        score = (_H1_SCORE if tag == "h1" else _HEADING_SCORE if tag in HEADINGS else 0) - _LINK_COST * block.link_share
+        # Comparing letters is slow, and few blocks could win by it.
+        if 3 < length < _LONGEST and score + min(length / shortest, 1) > best_score:
             letters = _letters(block.text)
-            score += max((len(letters) / len(title) for title in stated if letters and letters in title), default=0)
-            score -= 0.3 * block.link_share
+            score += max((len(letters) / len(title) for title in stated if letters in title), default=0)
             if score > best_score:
                 best, best_score = block, score
     if best is None and not stated:  # A part of a page, such as one post of a blog.

@@ -8,6 +8,7 @@ FURNITURE = 1  # Menus, adverts, buttons and teasers.
 COMMENTS = 2
 NOTE = 4  # About the article, but not its text: captions, bylines, tags.
 TEASER = 8  # Told by shape, and not by name.
+HIDDEN = 16
 
 
 def _table(words_by_role: dict[int, str]) -> dict[str, int]:
@@ -26,22 +27,36 @@ _BY_WORD = _table(
         NOTE: """caption credit credits byline author authors bio meta date timestamp tags disclaimer disclosure""",
     }
 )
+_LONGEST_NAMES = 500
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDING_NAME = re.compile(r"sr-only|screen-?reader|visually-?hidden")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Such a class tells what an element has or is filed under, and not what it is.
 _DESCRIBING = re.compile(r"(?:^|[-_])(?:has|with|no|is|tag|category)[-_]|[:\[]")
 
 
-def role_of(tag: str, names: str) -> int:
-    """`names` are an element's classes, id and ARIA role, parted by spaces."""
+def role_of(tag: str, attributes: dict[str, str | None]) -> int:
     role = _BY_TAG.get(tag, 0)
+    if attributes:
+        for key in ("class", "id", "role"):
+            if key in attributes and (names := attributes[key]):
+                role |= _role_of_names(names[:_LONGEST_NAMES])
+        if "hidden" in attributes or ("style" in attributes and _HIDING_STYLE.search(attributes["style"] or "")):
+            role |= HIDDEN
+    return role
+
+
+@lru_cache(maxsize=4096)
+def _role_of_names(names: str) -> int:
+    role = 0
     for name in names.split():
-        role |= _role_of_name(name[:100])
+        role |= _role_of_name(name)
     return role
 
 
 @lru_cache(maxsize=8192)
 def _role_of_name(name: str) -> int:
-    role = 0
+    role = HIDDEN if _HIDING_NAME.search(name.lower()) else 0
     if not _DESCRIBING.search(name):
         for word in _WORD.findall(name):
             role |= _BY_WORD.get(word.lower(), 0)
