@@ -187,10 +187,11 @@ def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail
 
     Example: spidergui preview books.toml saved-page.html
     """
-    from spidergui.core.job.file import load_job
+    from spidergui.core.job.file import naming
     from spidergui.terminal.previewing import print_previews
 
-    sys.exit(print_previews(load_job(job_path), pages, base_url, detail, refused=refused))
+    with naming(job_path):
+        sys.exit(print_previews(job_path, pages, base_url, detail, refused=refused))
 
 
 @commands.command()

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spidergui.core import urls
-from spidergui.core.errors import SpiderError, UsageError
+from spidergui.core.errors import JobError, SpiderError, UsageError
 from spidergui.core.export.jsonl_format import json_line
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job.entries import nearest
+from spidergui.core.job.file import load_job
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import Preview
@@ -19,14 +20,16 @@ from spidergui.terminal.output import say
 _FILE_LIKE = re.compile(r"[^/]*\.(?:x?html?|txt|xml|json)$|[./~]|[A-Za-z]:[\\/]|[^./:]+(?:[\\/]|$)", re.IGNORECASE)
 
 
-def print_previews(job: Job, pages: Sequence[str], base_url: str | None, kind: str, *, refused: bool) -> int:
+def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, kind: str, *, refused: bool) -> int:
     """Return the exit status: a page that cannot be read costs only its own line."""
+    job = load_job(job_path)
     if kind not in job.page_rules:
         details = [name for name in job.page_rules if name != TOP]
         raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
     base = typed_address(base_url, "--base-url") if base_url else next(job.start_urls())
     sources = [_source(page) for page in pages]
     previewer, sampler, failures = Previewer(), Sampler(), 0
+    previewer.job_folder = job_path.parent
     try:
         for page, source in zip(pages, sources, strict=True):
             try:
@@ -37,6 +40,8 @@ def print_previews(job: Job, pages: Sequence[str], base_url: str | None, kind: s
                 preview = previewer.preview(job, sample, kind)
                 _point_out_bad_characters(page, job, sample, previewer)
                 line = _as_json(job, preview, refused=refused)
+            except JobError:
+                raise
             except (PageError, SpiderError) as error:
                 say(f"{page}: {error}")
                 failures += 1
@@ -72,6 +77,8 @@ def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
         "next": [link.url for link in followed if link.is_next],
         "links": list(dict.fromkeys(link.url for link in followed if not link.is_next)),
     }
+    if preview.verdict:
+        line |= preview.verdict._asdict() | {"relevance": round(preview.verdict.relevance, 3)}
     if refused:
         line["refused"] = {link.url: link.refusal for link in preview.links if link.refusal}
     return line

@@ -61,6 +61,9 @@ class Crawling(QObject):
         self.store_changed.emit()
         self._looking.request()
 
+    def look_again(self) -> None:
+        self._looking.request()
+
     async def check_resumable(self, job: Job, mode: Mode) -> None:
         """Raise RulesChangedError here, where the user can be asked, and not in the crawl process."""
         path = self.store

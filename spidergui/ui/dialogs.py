@@ -56,6 +56,12 @@ async def file_to_open(parent: QWidget, title: str, folder: Path, kinds: Sequenc
     return Path(dialog.selectedFiles()[0]) if await finished(dialog) else None
 
 
+async def folder_to_open(parent: QWidget, title: str, folder: Path) -> Path | None:
+    dialog = QFileDialog(parent, title, str(folder))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return Path(dialog.selectedFiles()[0]) if await finished(dialog) else None
+
+
 async def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:
     """`kinds` has a name for each ending."""
     endings = {f"{name} (*{ending})": ending for ending, name in kinds.items()}

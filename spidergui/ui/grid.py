@@ -136,15 +136,17 @@ class Grid(QTableView):
         for at, width in widths.items():
             self.setColumnWidth(at, width)
 
+    def selected_rows(self) -> list[int]:
+        parts = self.selectionModel().selection().toList()
+        return sorted({row for part in parts for row in range(part.top(), part.bottom() + 1)})
+
     def copy(self) -> None:
         """Copy the selected cells as a spreadsheet would."""
-        ranges = list(self.selectionModel().selection().toList())
-        rows = sorted({row for part in ranges for row in range(part.top(), part.bottom() + 1)})
-        columns = sorted({at for part in ranges for at in range(part.left(), part.right() + 1)})
-        self.copy_cells(rows, columns)
+        parts = self.selectionModel().selection().toList()
+        self.copy_cells(sorted({at for part in parts for at in range(part.left(), part.right() + 1)}))
 
-    def copy_cells(self, rows: list[int], columns: list[int]) -> None:
-        put_on_clipboard([[self.table.value(row, at) for at in columns] for row in rows])
+    def copy_cells(self, columns: list[int]) -> None:
+        put_on_clipboard([[self.table.value(row, at) for at in columns] for row in self.selected_rows()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

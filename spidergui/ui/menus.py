@@ -56,6 +56,7 @@ class Menus:
         action.setToolTip(tip)
 
         def perform() -> None:
+            self._window.design.editor.finish_renaming()
             if inspect.iscoroutine(result := command()):
                 self._window.tasks.start(result)
 

@@ -3,11 +3,12 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.crawl.messages import Retry
+from spidergui.core.crawl.messages import Mark, Retry
 from spidergui.core.crawl.plan import Mode, RulesChangedError
 from spidergui.core.errors import JobError
 from spidergui.core.job.file import parse_job
 from spidergui.ui import dialogs
+from spidergui.ui.background import in_thread
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
@@ -53,3 +54,12 @@ class Running(QObject):
             self._crawling.supervisor.retry(ids)
         else:
             await self.run(Mode.RESUME, Retry(ids))
+
+    async def mark(self, mark: Mark) -> None:
+        from spidergui.core.crawl.marking import mark_pages
+
+        if self._crawling.supervisor:
+            self._crawling.supervisor.mark(mark)
+        elif store := self._crawling.store:
+            await in_thread(lambda: mark_pages(store, mark.urls, mark.is_relevant))
+            self._crawling.look_again()

@@ -128,14 +128,19 @@ class StoreGrid(Grid):
         spans = [(part.top(), part.bottom()) for part in self.selectionModel().selection().toList()]
         return await self._ask(lambda listing: [found for span in spans for found in listing.ids_between(*span)])
 
-    def copy_cells(self, rows: list[int], columns: list[int]) -> None:
+    async def selected_values(self, columns: list[int]) -> list[list[Value]]:
+        rows = self.selected_rows()
+
         def read(listing: Listing) -> list[list[Value]]:
             blocks = {number: listing.block(number * _BLOCK, _BLOCK) for number in {row // _BLOCK for row in rows}}
             entries = (entry for row in rows for entry in blocks[row // _BLOCK][row % _BLOCK :][:1] if entry)
             return [[entry.values[at] for at in columns] for entry in entries]
 
+        return await self._ask(read)
+
+    def copy_cells(self, columns: list[int]) -> None:
         async def copy() -> None:
-            put_on_clipboard(await self._ask(read))
+            put_on_clipboard(await self.selected_values(columns))
 
         self._tasks.start(copy())
 
@@ -218,8 +223,7 @@ class StoreGrid(Grid):
         parts = self.selectionModel().selection().toList()
         if sum(part.height() for part in parts) > _SELECTED_ROWS_FOLLOWED:
             return []
-        rows = sorted({row for part in parts for row in range(part.top(), part.bottom() + 1)})
-        return [entry.id for entry in map(self.rows.entry, rows) if entry]
+        return [entry.id for entry in map(self.rows.entry, self.selected_rows()) if entry]
 
     def _select_rows(self, rows: list[int]) -> None:
         """Keep the selection on the same entries when a running crawl moves them."""

@@ -1,6 +1,8 @@
 """Small widgets and layouts. Every label is plain text, since so much of what they show comes from the web."""
 
 import html
+import math
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
@@ -195,6 +197,18 @@ def set_text(field: QLineEdit | QPlainTextEdit, text: str) -> None:
 def text_of(field: QPlainTextEdit) -> str:
     # toPlainText would turn a no-break space into a plain one, which a pattern must tell apart.
     return field.document().toRawText().replace("\u2029", "\n")
+
+
+def typed_number(typed: str) -> int | float | str | None:
+    """Return the number that was typed or else the text, which the job's own checks will then complain of."""
+    text = unicodedata.normalize("NFKC", typed).strip().replace("。", ".")
+    try:
+        number = float(text)
+    except ValueError:
+        return text or None
+    if not math.isfinite(number) or abs(number) > 1e15:
+        return text
+    return int(number) if number.is_integer() else number
 
 
 class TextBox(QPlainTextEdit):

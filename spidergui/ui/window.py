@@ -25,7 +25,7 @@ from spidergui.ui.menus import TABS, Menus
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.run.tab import RunTab
 from spidergui.ui.running import Running
-from spidergui.ui.settings_tab import SettingsTab
+from spidergui.ui.settings.tab import SettingsTab
 from spidergui.ui.store_grid import StoreGrid
 from spidergui.ui.welcome import Welcome
 from spidergui.ui.widgets import Banner, button_for, column, descendants, label, one_line, panel, row, stretching
@@ -101,6 +101,7 @@ class Window(QMainWindow):
         self.running.started.connect(lambda: self.tabs.setCurrentIndex(RUN))
         self.running.refused.connect(self._show_error)
         self.run_tab.queues.retry_asked.connect(lambda ids: self.tasks.start(self.running.retry(ids)))
+        self.run_tab.queues.relevance.marked.connect(lambda mark: self.tasks.start(self.running.mark(mark)))
         self.run_tab.receipt.followed.connect(self._show_selection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
@@ -135,6 +136,7 @@ class Window(QMainWindow):
         self.document.changed.emit()  # Items keep the colours that they were given.
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.design.editor.finish_renaming()
         if not self._may_close and (self.crawling.is_running or self.document.is_modified):
             event.ignore()
             self.tasks.start(self._close_if_allowed())

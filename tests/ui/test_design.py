@@ -227,3 +227,28 @@ async def test_scraped_text_is_never_rich_text(analyst, site, project):
     assert rendered.toPlainText() == markup
     guessing = [one for one in analyst.window.findChildren(QLabel) if one.textFormat() != Qt.TextFormat.PlainText]
     assert [one.text() for one in guessing if one.text() and not one.buddy()] == []
+
+
+async def test_retyping_a_pattern_loses_no_cleaning_and_no_key(analyst, site, project):
+    pattern, records = "<b>(?P<shop>.*?)</b>(?P<price>.*)", {"require": ["price"], "key": ["shop", "price"]}
+    project.write(site.url("/"), rules={"offer": {"regex": pattern}}, clean={"price": ["number"]}, records=records)
+    await analyst.open(project)
+
+    fill(analyst.editor.pattern, pattern.replace("b>", "u>"))
+
+    assert (analyst.window.document.value("clean"), analyst.window.document.value("records")) == (
+        {"price": ["number"]},
+        records,
+    )
+
+
+async def test_a_name_that_is_being_typed_is_saved_and_cannot_take_another_columns(analyst, site, project):
+    project.write(site.url("/"), rules={"head": {"css": "h1"}, "offer": {"regex": "(?P<price>.)"}})
+    await analyst.open(project)
+
+    fill(analyst.editor.name, "price", enter=True)
+    assert "already a rule or column" in analyst.editor.error.text()
+    fill(analyst.editor.name, "title")
+    analyst.window.menus.save.trigger()
+
+    await until(lambda: "title" in project.path.read_text())

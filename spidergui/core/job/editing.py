@@ -163,7 +163,8 @@ def without_lost_columns(text: str) -> str:
     changes: dict[Key, Any] = {("clean", column): None for column in data.get("clean", {}) if column not in columns}
     for name, named in data.get("records", {}).items():
         if (kept := [column for column in as_list(named) if column in columns]) != as_list(named):
-            changes["records", name] = kept or None
+            # A part of a key would drop rows that the whole kept.
+            changes["records", name] = None if name == "key" else kept or None
     return with_values(text, changes)
 
 

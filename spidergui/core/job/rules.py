@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from operator import attrgetter
 from typing import Any
 
 import regex
@@ -203,7 +204,9 @@ def _check_children(rule: Rule) -> None:
 
 
 def _check_one_chain(siblings: Sequence[Rule]) -> None:
-    lists = [(sibling, repeating) for sibling in siblings if (repeating := repeats_on_page(sibling))]
+    lists = [
+        (sibling, rule) for sibling in siblings for rule in [*filter(attrgetter("repeats"), descend([sibling]))][:1]
+    ]
     for (one, first), (other, second) in combinations(lists, 2):
         on_different_pages = one.on_url and other.on_url and one.on_url.casefold() != other.on_url.casefold()
         if not on_different_pages:

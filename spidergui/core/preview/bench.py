@@ -8,6 +8,7 @@ from spidergui.core import urls
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.preview.focus import PreviewFocus
 from spidergui.core.preview.outline import Outline
 from spidergui.core.preview.result import Marks, Place, Preview, PreviewLink, PreviewRow, SourceText
 from spidergui.core.read import links
@@ -17,6 +18,7 @@ from spidergui.core.read.memo import Memo
 from spidergui.core.read.reading import Reading, Row, Trace, read_page
 from spidergui.core.read.watch import Watch
 from spidergui.core.table import first_missing, key_of
+from spidergui.core.topic.observation import Observation, observe
 
 _ROWS_AT_A_GLANCE = 100
 NOT_FOLLOWED = "No rule follows it, and “Follow every link” is off."
@@ -46,7 +48,7 @@ class Bench:
         rows = _rows(job, result.readings[0]) if result.readings else []
         return rows if len(rows) >= _ROWS_AT_A_GLANCE else None
 
-    def preview(self, job: Job, kind: str, pattern_seconds: float) -> Preview:
+    def preview(self, job: Job, kind: str, pattern_seconds: float, focus: PreviewFocus) -> Preview:
         trace = Trace(self._trace.memo)
         trace.memo.begin_pass()
         result = read_page(
@@ -55,9 +57,13 @@ class Bench:
         self._trace = trace
         reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
         counts = {name: len(matches) for name, matches in trace.matches.items()}
-        return Preview(
-            _rows(job, reading), self._links(job, reading), counts, result.forward.url if result.forward else ""
-        )
+        verdict, scores = focus.judge(self._seen, is_start=kind == TOP) if job.topic.is_set else (None, {})
+        forward = result.forward.url if result.forward else ""
+        return Preview(_rows(job, reading), self._links(job, reading, scores), counts, forward, verdict)
+
+    @cached_property
+    def _seen(self) -> Observation:
+        return observe(self._document)
 
     def marks(self) -> Marks:
         """Return the places of the latest preview. The grid need not wait for these."""
@@ -78,7 +84,7 @@ class Bench:
         _ = self._document.source.tree  # Parsing is what finds the elements' ends.
         return Outline(self._document.source)
 
-    def _links(self, job: Job, reading: Reading) -> list[PreviewLink]:
+    def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
         url, origin = self._document.page.url, urls.origin_of(self._document.page.url) + "/"
         gate = Gate(job, [url] if reading.rule == TOP else [])
         depth = _depth_of(job, reading.rule)
@@ -86,6 +92,7 @@ class Bench:
 
         def refusal(link: Link, *, discovered: bool, is_next: bool = False) -> str:
             fault = link.fault or gate.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
+            fault = fault or gate.topic_refusal(scores.get(link.url) if discovered else None)
             if not fault and job.crawl.obey_robots and link.url.startswith(origin) and not self._robots_allow(link.url):
                 fault = FORBIDDEN
             return fault.reason if fault else ""
@@ -102,7 +109,13 @@ class Bench:
         found += [PreviewLink(link.url, rule, False, refusal(link, discovered=False)) for link, rule in details.items()]
         by_rules = {link.url for link in found}
         return found + [
-            PreviewLink(link.url, "", False, refusal(link, discovered=True) if job.links.discover else NOT_FOLLOWED)
+            PreviewLink(
+                link.url,
+                "",
+                False,
+                refusal(link, discovered=True) if job.links.discover else NOT_FOLLOWED,
+                scores.get(link.url),
+            )
             for link in links.discover(self._document)
             if link.url not in by_rules
         ]

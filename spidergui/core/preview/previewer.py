@@ -2,6 +2,7 @@
 
 import re
 import threading
+from pathlib import Path
 from typing import Any
 
 from spidergui.core import limits
@@ -21,6 +22,7 @@ class Previewer:
 
     def __init__(self, pattern_seconds: float = limits.PATTERN_SECONDS) -> None:
         self._pattern_seconds = pattern_seconds
+        self.job_folder = Path()  # What the paths of a topic's examples are relative to.
         self._lock = threading.RLock()
         self._child: Child | None = None
         self._loaded: tuple[Sample, str] | None = None
@@ -67,7 +69,7 @@ class Previewer:
     def _read(self, name: str, job: Job, sample: Sample, kind: str) -> Any:
         with self._lock:
             self._load(job, sample)
-            self._call("use_job", job.text)
+            self._call("use_job", job.text, self.job_folder)
             seconds = job.crawl.stall_seconds
             return self._call(name, kind, min(self._pattern_seconds, seconds), seconds=seconds + 1)
 

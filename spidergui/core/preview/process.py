@@ -1,6 +1,7 @@
 """The preview process. Rules run here, so that no page or pattern can freeze the window or outlast its time."""
 
 import gc
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
@@ -11,6 +12,7 @@ from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
 from spidergui.core.preview.bench import Bench
+from spidergui.core.preview.focus import PreviewFocus
 from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
 from spidergui.core.read.cleaning import prepare
 
@@ -22,12 +24,16 @@ class Service:
     _bench: Bench
     _job: Job
 
+    def __init__(self) -> None:
+        self._focus = PreviewFocus()
+
     def load(self, sample: Sample, encoding: str) -> None:
         self._sample, self._bench = sample, Bench(sample, encoding)
 
-    def use_job(self, text: str) -> None:
+    def use_job(self, text: str, folder: Path) -> None:
         self._job = parse_job(text, self._sample.page.url)
         prepare(self._job)
+        self._focus.prepare(self._job, folder)
 
     def source_text(self) -> SourceText:
         return self._bench.source_text()
@@ -36,7 +42,7 @@ class Service:
         return self._bench.glance(self._job, kind, pattern_seconds)
 
     def preview(self, kind: str, pattern_seconds: float) -> Preview:
-        return self._bench.preview(self._job, kind, pattern_seconds)
+        return self._bench.preview(self._job, kind, pattern_seconds, self._focus)
 
     def marks(self) -> Marks:
         return self._bench.marks()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from spidergui.core.table import Value
+from spidergui.core.topic.classifier import Verdict
 from spidergui.core.wording import counted
 
 Place = tuple[int, int]
@@ -21,6 +22,7 @@ class PreviewLink(NamedTuple):
     rule: str  # The rule that found it, or nothing for a link that is merely on the page.
     is_next: bool
     refusal: str
+    score: float | None = None  # For the topic.
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Preview:
     links: list[PreviewLink]
     match_counts: dict[str, int]
     forward: str  # Where the page, being only a meta refresh, leads.
+    verdict: Verdict | None
 
 
 @dataclass(frozen=True)

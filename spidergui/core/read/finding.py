@@ -34,7 +34,7 @@ def find(rule: Rule, piece: Piece, document: Document, watch: Watch, most: int |
         having = (element for element in piece.select(rule.selector) if rule.attr in element.node.attrs)
         matches = [Match(Attribute(one, rule.attr, one.node.attrs[rule.attr] or "")) for one in islice(having, most)]
     else:
-        matches = list(map(Match, piece.select(rule.selector)[:most]))
+        matches = list(map(Match, piece.select(rule.selector, most)[:most]))
     watch.count_matches(len(matches))
     return matches
 

@@ -18,6 +18,7 @@ _LITERAL_IN_SCRIPT = re.compile(
     re.VERBOSE,
 )
 _SCRIPT_URL = re.compile(r"\s*javascript:", re.IGNORECASE)
+_IDLE_SCRIPT = re.compile(r"\s*javascript:(?:void|return|false|[\s;()0])*+", re.IGNORECASE)
 _REFRESH = re.compile(
     r"""\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE | re.DOTALL
 )
@@ -42,6 +43,14 @@ def link_to(document: Document, href: str) -> Link | None:
     """Return the link that an href makes, or None if it leads to no other page."""
     href = _address_in(href)
     return link_from(document.base, href, document.encoding) if href and href[0] != "#" else None
+
+
+def scripted(href: str) -> Link | None:
+    """Return a link that only a script could follow, so that it is counted and not taken for no link at all."""
+    if not _SCRIPT_URL.match(href) or _IDLE_SCRIPT.fullmatch(href):
+        return None
+    reason = "The link runs a script, and spells out no address to follow."
+    return Link(printable(shortened(href.strip(), 200)), skipped(Cause.BAD_LINK, reason))
 
 
 def link_from(base: str, href: str, encoding: str = "utf-8") -> Link:

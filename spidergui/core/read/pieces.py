@@ -1,5 +1,6 @@
 """The pieces that rules find: a stretch of source, an element, an attribute, or a text derived from them."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from spidergui.core.read.tables import Tables
 Place = tuple[int, int]
 
 _FIRST_CELL = re.compile(r"<t[dh][\s>]", re.IGNORECASE)
+_QUERY = re.compile(r"(?=.*&\w+=)[^<\s]*+")  # Where "&copy=2" is no entity, even in a script.
 _TAG_REACH = 4000
 
 
@@ -64,7 +66,9 @@ class Stretch:
 
     def text(self) -> str:
         raw = self.html()
-        if ("&" in raw or "<" in raw) and (self.source.offset is None or self._is_inside_tag(raw)):
+        if ("&" in raw or "<" in raw) and (
+            self.source.offset is None or self._is_inside_tag(raw) or _QUERY.fullmatch(raw)
+        ):
             return " ".join(self.address().split())
         return markup.visible_text(raw)
 
@@ -77,7 +81,7 @@ class Stretch:
     def stretch(self) -> "Stretch":
         return self
 
-    def select(self, selector: str) -> list["Element"]:
+    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
         source = self.source
         if self.end - self.start < len(source.text):
             place = self.place()
@@ -128,15 +132,22 @@ class Element:
         rebuilt = markup.without_stamps(self.node.html or "")
         return Stretch(_RebuiltSource(rebuilt, located=self.source.located, fragment=True), 0, len(rebuilt))
 
-    def select(self, selector: str) -> list["Element"]:
+    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
         if SCOPE_ATTRIBUTE not in selector:
             itself = self.node.mem_id
             return _elements(self.source, [node for node in self.node.css(selector) if node.mem_id != itself], selector)
         self.node.attrs[SCOPE_ATTRIBUTE] = ""
         try:
-            reaches_siblings = "+" in selector or "~" in selector
-            within = (self.node.parent or self.source.tree) if reaches_siblings else self.node
-            return _elements(self.source, within.css(selector), selector)
+            found = self.node.css(selector)
+            # Searching the whole parent for each of its children would take quadratic time.
+            siblings_left = math.inf if "~" in selector else selector.count("+")
+            sibling = self.node.next
+            while sibling is not None and siblings_left and len(found) < most:
+                if sibling.is_element_node:
+                    found += sibling.css(selector)
+                    siblings_left -= 1
+                sibling = sibling.next
+            return _elements(self.source, found, selector)
         finally:
             del self.node.attrs[SCOPE_ATTRIBUTE]
 
@@ -197,7 +208,7 @@ class Attribute:
         source = Source(self.value, located=self.element.source.located, offset=None, fragment=True)
         return Stretch(source, 0, len(self.value))
 
-    def select(self, selector: str) -> list[Element]:
+    def select(self, selector: str, most: float = math.inf) -> list[Element]:
         return self.stretch().select(selector)
 
     def table_row(self) -> Element | None:
@@ -225,7 +236,7 @@ class Derived:
         rebuilt = self.html()
         return Stretch(_RebuiltSource(rebuilt, located=False, fragment=True), 0, len(rebuilt))
 
-    def select(self, selector: str) -> list[Element]:
+    def select(self, selector: str, most: float = math.inf) -> list[Element]:
         return self.stretch().select(selector)
 
     def table_row(self) -> Element | None:

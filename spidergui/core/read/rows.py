@@ -83,7 +83,7 @@ class Extraction:
     def _cell(self, rule: Rule, piece: Piece) -> RawCell:
         if rule.follow:
             address = self._address(piece)
-            if link := links.link_to(self._document, address):
+            if link := links.link_to(self._document, address) or links.scripted(address):
                 return RawCell(links.absolute(self._document, address), piece, (rule.name, link))
             return RawCell("", piece)
         if rule.attr in ("href", "src"):
@@ -94,7 +94,8 @@ class Extraction:
 
     def _note_next_links(self, matches: list[Match]) -> None:
         for match in matches:
-            if link := links.link_to(self._document, self._address(match.piece)):
+            address = self._address(match.piece)
+            if link := links.link_to(self._document, address) or links.scripted(address):
                 self.next_links.setdefault(link.url, link)
 
     def _address(self, piece: Piece) -> str:
@@ -104,7 +105,7 @@ class Extraction:
         if isinstance(element, Element) and "onclick" in element.node.attrs:
             clicked = links.clicked_address(element.node)
             if address == element.node.attrs["onclick"] or links.link_to(self._document, address) is None:
-                return clicked
+                return clicked or f"javascript:{element.node.attrs['onclick'] or ''}"
         return address
 
 

@@ -24,9 +24,6 @@ class Example(NamedTuple):
 
 
 def load_examples(job: Job, job_folder: Path) -> list[Example]:
-    for word in job.topic.words:
-        if not terms_of(word):
-            raise JobError(("topic", "words"), f'"{word}" is too short or too common to tell pages apart.')
     folders = [entry for entry in job.topic.relevant if not _is_url(entry) and _path(job_folder, entry).is_dir()]
     names = [_path(job_folder, entry).resolve().name for entry in folders]
     topics = (

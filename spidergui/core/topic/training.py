@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from spidergui.core.errors import JobError
 from spidergui.core.topic.classifier import TopicClass, judge, train
 from spidergui.core.topic.examples import Example
-from spidergui.core.topic.terms import Vector
+from spidergui.core.topic.terms import Vector, terms_of
 
 _ENOUGH_IRRELEVANT = 20
 _USUAL_PAGES = 200
@@ -18,6 +19,9 @@ def classes_for(
     marked: Sequence[tuple[Vector, bool]] = (),
     crawled: Sequence[Vector] = (),
 ) -> list[TopicClass]:
+    for word in words:
+        if not terms_of(word):
+            raise JobError(("topic", "words"), f'"{word}" is too short or too common to tell pages apart.')
     relevant: defaultdict[str, list[Vector]] = defaultdict(list)
     irrelevant = [vector for vector, is_relevant in marked if not is_relevant]
     for example in examples:

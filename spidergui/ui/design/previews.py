@@ -172,6 +172,7 @@ class Previews(QObject):
 
     async def _refresh(self) -> None:
         job, kind, sample = self._document.last_good, self.kind, self.sample
+        self._previewer.job_folder = self._document.path.parent if self._document.path else Path.home()
         try:
             if (sample, job.request.encoding) != self._shown:
                 self.source = (

@@ -9,6 +9,7 @@ from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import on_page
 from spidergui.core.preview.result import PreviewLink, PreviewRow
 from spidergui.core.table import Value
+from spidergui.core.wording import shortened
 from spidergui.ui import theme
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.grid import DISPLAY, Grid, TableModel
@@ -53,7 +54,8 @@ class LinksModel(TableModel):
             return ""
         link = self.links[row]
         found_by = f'{"Next page" if link.is_next else "Detail page"}, by the rule "{link.rule}".' if link.rule else ""
-        why = f"{found_by} {link.refusal}".strip() or "It passes every filter."
+        passes = "It passes every filter." if link.score is None else f"Its score for the topic is {link.score:.2f}."
+        why = f"{found_by} {link.refusal}".strip() or passes
         return ("no" if link.refusal else "yes", link.url, why)[column]
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
@@ -106,7 +108,9 @@ class Results(QWidget):
         self.rows.owners = {name: (rule.name, numbers[rule.name]) for rule in rules for name in rule.columns}
         self.rows.rows = preview.rows if preview else []
         self.rows.resize([name for name in job.columns if name in self.rows.owners] if job else [], len(self.rows.rows))
-        self.links.links = sorted(preview.links, key=lambda link: bool(link.refusal)) if preview else []
+        self.links.links = (
+            sorted(preview.links, key=lambda link: (bool(link.refusal), -(link.score or 0))) if preview else []
+        )
         self.links.resize(("Followed", "Address", "Why"), len(self.links.links))
         (self.link_grid if self.tabs.currentIndex() else self.row_grid).fit_columns()
         dropped, refused = (
@@ -126,6 +130,9 @@ class Results(QWidget):
         has_details = any(rule.follow == "detail" for rule in rules)
         hint = "Double-click a row to preview its detail page." if has_details else ""
         self._hint.setText(hint if has_details or kind == TOP else "These cells join the row that links to this page.")
+
+        if preview and preview.verdict:
+            self._hint.setText(f"Relevance {preview.verdict.relevance:.2f} ({shortened(preview.verdict.words, 110)})")
 
     def _on_current(self) -> None:
         index = self.row_grid.currentIndex()

@@ -96,7 +96,7 @@ class RuleEditor(QStackedWidget):
         self._refresh()
 
     def _connect_fields(self) -> None:
-        self.name.editingFinished.connect(self._rename)
+        self.name.editingFinished.connect(self.finish_renaming)
         self.inside.activated.connect(lambda: self._change({"in": self.inside.currentData(), "on_url": None}))
         self.finder.activated.connect(self._switch_finder)
         self.pattern.textChanged.connect(lambda: self._change(self._finder_entry(), "pattern"))
@@ -124,7 +124,7 @@ class RuleEditor(QStackedWidget):
         self._change(self._finder_entry() | dict.fromkeys(unsuited))
         (self.auto if finder == "auto" else self.pattern).setFocus()
 
-    def _rename(self) -> None:
+    def finish_renaming(self) -> None:
         old, new = self.rule, self.name.text().strip()
         if new == old or old not in self._document.rules:
             return

@@ -25,11 +25,19 @@ TEMPLATES = {
 }
 
 
+class _Typing(NamedTuple):
+    field: object
+    text_before: str
+    columns_before: tuple[str, ...]
+    text_now: str
+
+
 class RuleEdits:
     """These work on the text as it is, since a job is often invalid halfway through an edit."""
 
     def __init__(self, document: JobDocument) -> None:
         self._document = document
+        self._typing = _Typing(None, "", (), "")
 
     def parent_of(self, name: str) -> str:
         rules = self._document.rules
@@ -73,8 +81,11 @@ class RuleEdits:
         self._write("Edit Rule", name, self._document.rules[name] | changes, typing_in)
 
     def rename(self, old: str, new: str) -> None:
-        if not new or new in self._document.rules:
-            raise JobError(("rules", old), f'There is already a rule "{new}".' if new else "A rule needs a name.")
+        if not new:
+            raise JobError(("rules", old), "A rule needs a name.")
+        others = (rule for rule in self._document.last_good.rules.values() if rule.name != old)
+        if new in self._document.rules or any(new in rule.columns for rule in others):
+            raise JobError(("rules", old), f'There is already a rule or column "{new}".')
         self._document.edit("Rename Rule", editing.with_rule_renamed(self._document.text, old, new))
 
     def remove(self, name: str) -> None:
@@ -94,5 +105,9 @@ class RuleEdits:
         usual = {"in": "", "on_url": "", "attr": "", "take": "first", "follow": "", "html": False}
         kept = {key: value for key, value in entry.items() if value is not None and value != usual.get(key)}
         ordered = {key: kept[key] for key in _KEY_ORDER if key in kept} | kept
-        text = editing.with_values(document.text, {("rules", name): ordered})
-        document.edit(action, editing.with_columns_followed(text, document.last_good.columns), typing_in)
+        # Each keystroke starts from the job as it was before the first, so a column that is retyped loses nothing.
+        if typing_in is None or (typing_in, document.text) != (self._typing.field, self._typing.text_now):
+            self._typing = _Typing(typing_in, document.text, document.last_good.columns, "")
+        text = editing.with_values(self._typing.text_before, {("rules", name): ordered})
+        self._typing = self._typing._replace(text_now=editing.with_columns_followed(text, self._typing.columns_before))
+        document.edit(action, self._typing.text_now, typing_in)

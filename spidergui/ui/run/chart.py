@@ -7,21 +7,20 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame
 
+from spidergui.core.store.runs import Moment
 from spidergui.core.wording import duration
 from spidergui.ui import theme
-
-_SERIES = (("done", "link"), ("failed", "error"))
 
 
 class Chart(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.samples: Sequence[tuple[float, int, int]] = ()
+        self.samples: Sequence[Moment] = ()
         self.setProperty("role", "card")
         self.setAccessibleName("Chart of pages and errors over time")
         self.setMinimumSize(220, 110)
 
-    def show_samples(self, samples: Sequence[tuple[float, int, int]]) -> None:
+    def show_samples(self, samples: Sequence[Moment]) -> None:
         self.samples = samples
         self.update()
 
@@ -32,9 +31,9 @@ class Chart(QFrame):
             if len(self.samples) < 2:
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Pages and errors over time")
                 return
-            top = _round_up(max(max(sample[1:]) for sample in self.samples))
+            top = _round_up(max(max(sample.done, sample.errors) for sample in self.samples))
             left = self.fontMetrics().horizontalAdvance(f"{top:,}") + 18
-            area = QRectF(self.rect()).adjusted(left, 16, -90, -self.fontMetrics().height() - 12)
+            area = QRectF(self.rect()).adjusted(left, 16, -108, -self.fontMetrics().height() - 12)
             self._draw_axes(painter, area, top)
             self._draw_lines(painter, area, top)
 
@@ -52,20 +51,25 @@ class Chart(QFrame):
 
     def _draw_lines(self, painter: QPainter, area: QRectF, top: int) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        seconds, taken = max(self.samples[-1][0], 0.001), -math.inf
-        for index, (name, colour) in enumerate(_SERIES, 1):
+        last = self.samples[-1]
+        # Each line's heights from 0 to 1, its label and its colour. The share has the whole height for 100%.
+        lines = [
+            ([sample.done / top for sample in self.samples], f"{last.done:,} done", "link"),
+            ([sample.errors / top for sample in self.samples], f"{last.errors:,} failed", "error"),
+        ]
+        if last.relevant is not None:
+            shares = [(sample.relevant or 0) / max(sample.done, 1) for sample in self.samples]
+            lines.append((shares, f"{shares[-1]:.0%} relevant", "warning"))
+        across = [area.left() + area.width() * sample.seconds / max(last.seconds, 0.001) for sample in self.samples]
+        line_height, label_at = self.fontMetrics().height(), math.inf
+        for heights, text, colour in sorted(lines, key=lambda line: line[0][-1]):
             points = [
-                QPointF(
-                    area.left() + area.width() * sample[0] / seconds,
-                    area.bottom() - area.height() * sample[index] / top,
-                )
-                for sample in self.samples
+                QPointF(x, area.bottom() - area.height() * height) for x, height in zip(across, heights, strict=True)
             ]
             painter.setPen(QPen(theme.colour(colour), 2))
             painter.drawPolyline(points)
-            line = self.fontMetrics().height()
-            taken = points[-1].y() if abs(points[-1].y() - taken) > line else taken + line
-            painter.drawText(QPointF(area.right() + 8, taken + line / 4), f"{self.samples[-1][index]:,} {name}")
+            label_at = min(points[-1].y(), label_at - line_height + 3)
+            painter.drawText(QPointF(area.right() + 8, max(label_at, 7) + line_height / 4), text)
 
 
 def _round_up(value: float) -> int:

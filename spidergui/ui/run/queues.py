@@ -10,6 +10,7 @@ from spidergui.core.store.schema import QUEUES
 from spidergui.core.store.selections import VisitSelection
 from spidergui.ui.background import Tasks
 from spidergui.ui.crawling import Crawling
+from spidergui.ui.run.relevance_bar import RelevanceBar
 from spidergui.ui.store_grid import StoreGrid
 from spidergui.ui.widgets import Banner, button, column, panel, row, search_box
 
@@ -43,9 +44,17 @@ class Queues(QWidget):
         self.search_box = search_box("Search the queue")
         self.retry_selected = button("Retry selected", lambda: self._tasks.start(self._retry_selected()), "retry")
         self.retry_all = button("Retry all", lambda: self.retry_asked.emit(None))
+        self.relevance = RelevanceBar(self.grids["done"])
         self._retrying = panel(row(self.retry_selected, self.retry_all, None))
         self.setLayout(
-            column(row(self.tabs, None, self.search_box), self._filter, self._stack, self._retrying, spacing=4)
+            column(
+                row(self.tabs, None, self.search_box),
+                self._filter,
+                self._stack,
+                self._retrying,
+                self.relevance,
+                spacing=4,
+            )
         )
         self.tabs.currentChanged.connect(self._on_tab)
         self.search_box.textChanged.connect(lambda text: self.grids[self.current].search(text))
@@ -87,6 +96,7 @@ class Queues(QWidget):
             "Show all",
             lambda: self.show_selection(whole),
         )
+        self.relevance.refresh(is_current=name == "done", may_mark=not self._crawling.runs_elsewhere)
         may_retry = counts["error"] > 0 and not self._crawling.runs_elsewhere
         self._retrying.setVisible(name == "error")
         self.retry_all.setEnabled(may_retry)

@@ -46,7 +46,7 @@ def test_a_renamed_rule_stays_in_place_and_its_column_is_renamed_everywhere():
 def test_removing_a_rule_removes_what_depends_on_it():
     data = tomllib.loads(editing.without_rule(JOB, "price"))
 
-    assert (list(data["rules"]), data["clean"], data["records"]) == (["book", "title"], {}, {"key": ["title"]})
+    assert (list(data["rules"]), data["clean"], data["records"]) == (["book", "title"], {}, {})
     assert tomllib.loads(editing.without_rule(JOB, "book"))["rules"] == {}
 
 

@@ -20,7 +20,7 @@ def test_only_start_is_required_and_the_defaults_are_polite():
     assert (
         vars(job.crawl).items()
         >= {
-            "order": "breadth-first",
+            "order": (("breadth-first", 1),),
             "threads": 8,
             "per_host": 2,
             "delay_seconds": 0.5,
@@ -114,6 +114,11 @@ def test_a_wrong_job_is_refused_with_the_key_and_the_cause(text, expected):
         ),
         ("a = { in = 'b', css = 'i' }\nb = { in = 'a', css = 'i' }", "inside itself"),
         ("a = { css = 'b', take = 'each' }\nb = { css = 'i', take = 'each' }", "would pair wrongly"),
+        (
+            "a = { css = 'b', take = 'each' }\nl = { css = 'a', follow = 'detail' }\n"
+            "c = { in = 'l', css = 'i', take = 'each' }",
+            "would pair wrongly",
+        ),
         ("a = { css = 'b' }\nb = { regex = '(?P<a>x)' }", 'the rule "a" makes a column "a" too'),
         ("_url = { css = 'b' }", "of its own"),
         ("a = { css = 'a', follow = 'next' }\nb = { in = 'a', css = 'i' }", "no rule can be in it"),

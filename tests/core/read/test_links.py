@@ -107,3 +107,18 @@ def test_only_equal_spellings_share_a_hash():
 def test_keywords_ignore_case_and_escapes(path, keyword):
     assert urls.has_keyword(f"http://a.test{path}", keyword)
     assert not urls.has_keyword("http://a.test/%E4%B8%AD", keyword)
+
+
+def test_an_address_in_a_script_keeps_what_only_looks_like_entities():
+    assert table('<script>u="/s?a=1&copy=2"</script>', {"u": {"regex": 'u="(.*?)"'}}) == [("/s?a=1&copy=2",)]
+
+
+def test_a_followed_link_that_only_a_script_knows_has_a_reason():
+    body = '<a href="javascript:go(3)"></a><a href=# onclick="go(4)"></a><a href="javascript:void(0);"></a>'
+
+    _, result = read(body, {"link": {"css": "a", "attr": "href", "take": "each", "follow": "detail"}})
+
+    links = [row.details["link"] for row in result.readings[0].rows]
+    assert [(link.url, link.fault.cause) for link in links] == [
+        (f"javascript:go({n})", "not a web address") for n in (3, 4)
+    ]

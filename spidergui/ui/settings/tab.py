@@ -1,0 +1,61 @@
+"""A form for the start pages and for every setting, made from the settings' own declarations."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from spidergui.core.job.editing import as_list
+from spidergui.core.job.entries import Key
+from spidergui.core.job.settings import SECTIONS, settings_of
+from spidergui.ui import dialogs
+from spidergui.ui.background import Tasks
+from spidergui.ui.document import JobDocument
+from spidergui.ui.settings.field import START, Field
+from spidergui.ui.widgets import button, column, label, panel, row, scrolling, stretching
+
+_COLUMNS = (("start", "links"), ("crawl", "limits"), ("topic", "request"))
+
+
+class SettingsTab(QWidget):
+    def __init__(self, document: JobDocument) -> None:
+        super().__init__()
+        self._document = document
+        self._tasks = Tasks(self)
+        self.fields: dict[Key, Field] = {("start",): Field(document, ("start",), START)}
+        for heading, section in SECTIONS.items():
+            self.fields |= {
+                (heading, name): Field(document, (heading, name), one) for name, one in settings_of(section)
+            }
+        self.folder_buttons = {
+            name: button("Add a folder…", partial(self._add_folder, name), role="link")
+            for name in ("relevant", "irrelevant")
+        }
+        for name, one in self.folder_buttons.items():
+            self.fields["topic", name].title_row.addWidget(one)
+        columns = [stretching(panel(column(*map(self._card, headings), None, spacing=10))) for headings in _COLUMNS]
+        self.setLayout(column(scrolling(row(*columns, spacing=10))))
+        document.changed.connect(self._refresh)
+        self._refresh()
+
+    def _card(self, heading: str) -> QFrame:
+        title = SECTIONS[heading].__doc__ if heading in SECTIONS else "Where to start"
+        fields = [field for key, field in self.fields.items() if key[0] == heading]
+        return panel(column(label(title or "", "heading"), *fields, margin=12, spacing=8), "card")
+
+    def _refresh(self) -> None:
+        uses_pagerank = "pagerank" in dict(self._document.last_good.crawl.order)
+        self.fields["crawl", "rescore_every"].setVisible(
+            uses_pagerank or self._document.value("crawl", "rescore_every") is not None
+        )
+
+    def _add_folder(self, name: str) -> None:
+        async def add() -> None:
+            home = self._document.path.parent if self._document.path else None
+            if folder := await dialogs.folder_to_open(self, "A folder of example pages", home or Path.home()):
+                entry = (folder.relative_to(home) if home and folder.is_relative_to(home) else folder).as_posix()
+                self._document.set(
+                    "Add Examples", {("topic", name): [*as_list(self._document.value("topic", name)), entry]}
+                )
+
+        self._tasks.start(add())
