@@ -141,7 +141,7 @@ def test_best_first_goes_the_same_way_with_and_without_a_resume(site, project):
     for pages in (5, 13, 100):
         project.crawl(site.url("/0"), limits={"pages": pages}, **settings)
 
-    assert len(undisturbed) > 20
+    assert len(undisturbed) == 20
     assert site.paths == undisturbed * 2
 
 

@@ -10,7 +10,7 @@ from spidergui.core.read.markup import BLOCKS
 
 _UNSEEN = frozenset(
     """head title script style template noscript iframe noembed noframes object svg canvas video audio select
-    textarea datalist rp rt""".split()  # noqa: SIM905
+    textarea datalist rp rt""".split()
 )
 _PUNCTUATION = re.compile(r"[.,;!?](?![^\s\"'”’)])|[。，、；！？،؟।]")
 _UNPUNCTUATED = 0.3
