@@ -27,12 +27,12 @@ NOT_FOLLOWED = "No rule follows it, and “Follow every link” is off."
 class Bench:
     def __init__(self, sample: Sample, encoding: str) -> None:
         self.encoding = encoding
-        self._document = Document(sample.page, encoding, located=True)
+        self.document = Document(sample.page, encoding, located=True)
         self._robots_allow = lru_cache(maxsize=None)(Robots(sample.robots_txt).allows)
         self._trace = Trace(Memo())
 
     def source_text(self) -> SourceText:
-        document = self._document
+        document = self.document
         bad = document.text.count("\ufffd")
         better = ""
         if bad:  # Only to offer it. The page is still read as it declares.
@@ -44,16 +44,14 @@ class Bench:
     def glance(self, job: Job, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
         """Return the first rows of a long list, which fill the screen while the rest are worked out."""
         trace = Trace(Memo(), _ROWS_AT_A_GLANCE)
-        result = read_page(job, self._document, [kind], Watch(pattern_seconds), discover=False, trace=trace)
+        result = read_page(job, self.document, [kind], Watch(pattern_seconds), discover=False, trace=trace)
         rows = _rows(job, result.readings[0]) if result.readings else []
         return rows if len(rows) >= _ROWS_AT_A_GLANCE else None
 
     def preview(self, job: Job, kind: str, pattern_seconds: float, focus: PreviewFocus) -> Preview:
         trace = Trace(self._trace.memo)
         trace.memo.begin_pass()
-        result = read_page(
-            job, self._document, [kind], Watch(pattern_seconds), discover=job.links.discover, trace=trace
-        )
+        result = read_page(job, self.document, [kind], Watch(pattern_seconds), discover=job.links.discover, trace=trace)
         self._trace = trace
         reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
         counts = {name: len(matches) for name, matches in trace.matches.items()}
@@ -63,7 +61,7 @@ class Bench:
 
     @cached_property
     def _seen(self) -> Observation:
-        return observe(self._document)
+        return observe(self.document)
 
     def marks(self) -> Marks:
         """Return the places of the latest preview. The grid need not wait for these."""
@@ -81,11 +79,11 @@ class Bench:
 
     @cached_property
     def outline(self) -> Outline:
-        _ = self._document.source.tree  # Parsing is what finds the elements' ends.
-        return Outline(self._document.source)
+        _ = self.document.source.tree  # Parsing is what finds the elements' ends.
+        return Outline(self.document.source)
 
     def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
-        url, origin = self._document.page.url, urls.origin_of(self._document.page.url) + "/"
+        url, origin = self.document.page.url, urls.origin_of(self.document.page.url) + "/"
         gate = Gate(job, [url] if reading.rule == TOP else [])
         depth = _depth_of(job, reading.rule)
         too_deep = gate.depth_refusal(depth + 1)
@@ -116,7 +114,7 @@ class Bench:
                 refusal(link, discovered=True) if job.links.discover else NOT_FOLLOWED,
                 scores.get(link.url),
             )
-            for link in links.discover(self._document)
+            for link in links.discover(self.document)
             if link.url not in by_rules
         ]
 

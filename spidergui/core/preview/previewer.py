@@ -2,8 +2,9 @@
 
 import re
 import threading
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from spidergui.core import limits
 from spidergui.core.child import Child, Ended
@@ -12,8 +13,11 @@ from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS
 from spidergui.core.fetch.sampling import Sample, Sampler
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
+from spidergui.core.read.document import Document
 from spidergui.core.wording import duration
 
+Rest = ParamSpec("Rest")
+Answer = TypeVar("Answer")
 _LOADING_SECONDS = 60
 
 
@@ -40,6 +44,21 @@ class Previewer:
     def preview(self, job: Job, sample: Sample, kind: str) -> Preview:
         preview: Preview = self._read("preview", job, sample, kind)
         return preview
+
+    def ask(
+        self,
+        job: Job,
+        sample: Sample,
+        question: Callable[Concatenate[Job, Document, Rest], Answer],
+        *arguments: Rest.args,
+        **_: Rest.kwargs,
+    ) -> Answer:
+        """Call a module's function in the preview process, with the job and the sample's located document."""
+        with self._lock:
+            self._load(job, sample)
+            self._call("use_job", job.text, self.job_folder)
+            answer: Answer = self._call("ask", question, *arguments, seconds=job.crawl.stall_seconds + 1)
+            return answer
 
     def marks(self) -> Marks:
         marks: Marks = self._call("marks")

@@ -1,6 +1,7 @@
 """The preview process. Rules run here, so that no page or pattern can freeze the window or outlast its time."""
 
 import gc
+from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -43,6 +44,9 @@ class Service:
 
     def preview(self, kind: str, pattern_seconds: float) -> Preview:
         return self._bench.preview(self._job, kind, pattern_seconds, self._focus)
+
+    def ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
+        return question(self._job, self._bench.document, *arguments)
 
     def marks(self) -> Marks:
         return self._bench.marks()

@@ -51,6 +51,14 @@ class Source:
     def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
         return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}
 
+    def element_at(self, start: int) -> LexborNode | None:
+        """Return the element whose start tag begins at an offset. The source must be located."""
+        return self._elements_by_start.get(start)
+
+    @lazy
+    def _elements_by_start(self) -> dict[int | None, LexborNode]:
+        return {_start_of(node): node for node in self.tree.css("*")}
+
     def in_page(self, start: int, end: int) -> Place | None:
         return None if self.offset is None else (self.offset + start, self.offset + end)
 

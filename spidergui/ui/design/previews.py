@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,8 +13,9 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.preview.previewer import Previewer
+from spidergui.core.preview.previewer import Answer, Previewer, Rest
 from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
+from spidergui.core.read.document import Document
 from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Lane, Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
@@ -87,6 +88,22 @@ class Previews(QObject):
         with suppress(PageError, SpiderError):
             return await self._lane.call(lambda: self._previewer.ancestors(job, sample, offset)) if sample else []
         return []
+
+    async def ask(
+        self, question: Callable[Concatenate[Job, Document, Rest], Answer], *arguments: Rest.args, **named: Rest.kwargs
+    ) -> Answer | None:
+        """Call a module's function in the preview process, on the sample. A fault is shown, and gives None."""
+        job, sample = self._document.last_good, self.sample
+        try:
+            return (
+                await self._lane.call(lambda: self._previewer.ask(job, sample, question, *arguments, **named))
+                if sample
+                else None
+            )
+        except (PageError, SpiderError) as error:
+            self.read_fault = str(error)
+            self.state_changed.emit()
+            return None
 
     def shut_down(self) -> None:
         self._lane.close(self._previewer.interrupt)

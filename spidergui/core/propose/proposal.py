@@ -1,0 +1,23 @@
+"""Rules that are offered to the user."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from spidergui.core.job import editing
+from spidergui.core.job.entries import Key
+
+Entry = dict[str, Any]  # One rule, as the job file has it.
+
+
+@dataclass(frozen=True)
+class Proposal:
+    rules: Mapping[str, Entry] = field(default_factory=dict)  # To add, or to put in place of those of the same name.
+    clean: Mapping[str, list[Any]] = field(default_factory=dict)
+    title: str = ""  # What it finds, in plain words, such as "20 rows: title, link, price".
+    warnings: tuple[str, ...] = ()
+
+    def applied_to(self, job_text: str) -> str:
+        changes: dict[Key, Any] = {("rules", name): entry for name, entry in self.rules.items()}
+        changes |= {("clean", column): steps for column, steps in self.clean.items()}
+        return editing.with_values(job_text, changes)
