@@ -115,6 +115,77 @@ def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_err
 
 @commands.command()
 @_job_argument
+def rebuild(job_path: Path) -> None:
+    """Apply today's rules to the stored pages, with no network.
+
+    Example: spidergui rebuild books.toml
+    """
+    from spidergui.core.crawl.messages import Order
+    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.job.file import load_job, naming, store_path
+    from spidergui.core.store.runs import StopReason
+    from spidergui.core.store.summary import read_summary
+    from spidergui.terminal.output import say, summary_text
+    from spidergui.terminal.running import crawl
+
+    job, store = load_job(job_path), store_path(job_path)
+    if not store.exists():
+        raise SpiderError("There is nothing to rebuild: this job has had no run.")
+    with naming(job_path):
+        if crawl(job, Order(job.text, store, Mode.REBUILD)) == StopReason.STOPPED:
+            say("The rebuild was stopped, and nothing was changed.")
+            sys.exit(INTERRUPTED)
+    if summary := read_summary(store)[1]:
+        say(summary_text(summary))
+
+
+@commands.command()
+@_job_argument
+@click.option("--free", type=click.Choice(["earlier", "all"]), help="Delete those of earlier runs, or all. Rows stay.")
+def pages(job_path: Path, free: str | None) -> None:
+    """Show, or free, the space that stored pages take.
+
+    Example: spidergui pages books.toml --free earlier
+    """
+    from spidergui.core.store.pages import free_pages, space_taken
+
+    store = _store_of(job_path)
+    if free:
+        free_pages(store, keep_latest=free == "earlier")
+    for name, space in zip(("latest run", "earlier runs"), space_taken(store), strict=True):
+        click.echo(f"{name}: {space.in_words()}")
+
+
+@commands.command()
+@_job_argument
+@click.argument("row", type=click.IntRange(1, 10**12))
+@click.argument("column")
+def evidence(job_path: Path, row: int, column: str) -> None:
+    """Show where a cell came from. Rows count from 1, as in the export.
+
+    Example: spidergui evidence books.toml 12 price
+    """
+    from spidergui.terminal.inspecting import print_evidence
+
+    print_evidence(_store_of(job_path), row, column)
+
+
+@commands.command()
+@_job_argument
+@click.option("--detail", metavar="RULE", default="", help="Try the detail pages of this rule.")
+@click.option("--stored", is_flag=True, help="Try up to 200 stored pages, and not 20 from the web.")
+def survey(job_path: Path, detail: str, stored: bool) -> None:
+    """Try the rules on many pages, and show how often each column is filled.
+
+    Example: spidergui survey books.toml --detail link
+    """
+    from spidergui.terminal.inspecting import print_survey
+
+    print_survey(job_path, detail, stored=stored)
+
+
+@commands.command()
+@_job_argument
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for scripts.")
 def status(job_path: Path, as_json: bool) -> None:
     """Show where the job stands, and the receipt of its latest run.

@@ -23,9 +23,7 @@ _FILE_LIKE = re.compile(r"[^/]*\.(?:x?html?|txt|xml|json)$|[./~]|[A-Za-z]:[\\/]|
 def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, kind: str, *, refused: bool) -> int:
     """Return the exit status: a page that cannot be read costs only its own line."""
     job = load_job(job_path)
-    if kind not in job.page_rules:
-        details = [name for name in job.page_rules if name != TOP]
-        raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
+    check_kind(job, kind)
     base = typed_address(base_url, "--base-url") if base_url else next(job.start_urls())
     sources = [_source(page) for page in pages]
     previewer, sampler, failures = Previewer(), Sampler(), 0
@@ -51,6 +49,12 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     finally:
         previewer.interrupt()
     return 1 if failures == len(pages) else 0
+
+
+def check_kind(job: Job, kind: str) -> None:
+    if kind not in job.page_rules:
+        details = [name for name in job.page_rules if name != TOP]
+        raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
 
 
 def _source(page: str) -> Path | str:

@@ -6,11 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spidergui.core.crawl import plan
-from spidergui.core.crawl.messages import Failed, Finished, Order, Progress, Retry
+from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress, Retry
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.errors import SpiderError
 from spidergui.core.job.model import Job
+from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.lock import is_locked
 from spidergui.core.store.settling import settle_if_killed
@@ -25,6 +26,7 @@ class Crawling(QObject):
     changed = Signal()  # The state or the counts.
     store_changed = Signal()
     ended = Signal()
+    logged = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -33,7 +35,8 @@ class Crawling(QObject):
         self.progress: Progress | None = None
         self.store_fault = ""
         self.supervisor: Supervisor | None = None
-        self.is_paused = False
+        self.is_paused = self.is_rebuilding = False
+        self.table_job: Job | None = None  # The job that made the latest rows.
         self._tasks = Tasks(self)
         self._following: asyncio.Task[None] | None = None
         self._looking = Refresher(self, self._look)
@@ -57,6 +60,7 @@ class Crawling(QObject):
     def watch(self, store: Path | None) -> None:
         self._looking.cancel()
         self.store, self.status, self.store_fault, self._last_seen = store, Status(), "", None
+        self.table_job = None
         self.changed.emit()
         self.store_changed.emit()
         self._looking.request()
@@ -71,7 +75,7 @@ class Crawling(QObject):
 
         def check() -> None:
             with reading(path) as store:
-                if store:
+                if store and mode != Mode.REBUILD:
                     plan.run_to_resume(store, job, mode)
 
         await in_thread(check)
@@ -80,6 +84,7 @@ class Crawling(QObject):
         assert self.store
         self._looking.cancel()
         self.supervisor, self.is_paused = Supervisor(job, Order(job.text, self.store, mode, retry)), False
+        self.is_rebuilding = mode == Mode.REBUILD
         self.status = Status("running", None, self.status.counts)
         self._following = self._tasks.start(self._follow(self.supervisor))
         self.changed.emit()
@@ -106,6 +111,8 @@ class Crawling(QObject):
             await asyncio.sleep(_POLL_SECONDS)
             news = supervisor.poll(0)
             ending = next((item for item in news if isinstance(item, Finished | Failed)), None)
+            if lines := [line for item in news if isinstance(item, Logged) for line in item.messages]:
+                self.logged.emit(lines)
             if progress := [item for item in news if isinstance(item, Progress)]:
                 self.progress = progress[-1]
                 self.changed.emit()
@@ -129,22 +136,23 @@ class Crawling(QObject):
         if path is None:
             return False
 
-        def look() -> tuple[object, Status | None, str]:
+        def look() -> tuple[object, Status | None, Job | None, str]:
             running = is_locked(path)
             seen = running, _stamp(path), _stamp(path.with_name(f"{path.name}-wal"))
             if seen == last_seen and not self.is_running:
-                return seen, None, ""
+                return seen, None, None, ""
             try:
                 if not running:
                     settle_if_killed(path)
                 with reading(path) as store:
-                    return seen, read_status(store, running=running), ""
+                    run = runs.run_with_table(store) if store else None
+                    return seen, read_status(store, running=running), runs.job_of(run) if run else None, ""
             except SpiderError as error:
-                return seen, Status(), str(error)
+                return seen, Status(), None, str(error)
 
-        self._last_seen, status, fault = await in_thread(look)
+        self._last_seen, status, job, fault = await in_thread(look)
         if status is not None:
-            self.status, self.store_fault = status, fault
+            self.status, self.table_job, self.store_fault = status, job, fault
         return status is not None
 
 

@@ -39,6 +39,10 @@ class JobDocument(QObject):
         return store_path(self.path) if self.path else None
 
     @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path.home()
+
+    @property
     def is_modified(self) -> bool:
         return self.text != self._saved_text
 

@@ -105,6 +105,9 @@ class Menus:
             menu, "&Pause", window.crawling.toggle_pause, "Ctrl+P", "Hold the crawl, or let it go on"
         )
         self.stop = self._add(menu, "&Stop", window.crawling.stop, "Ctrl+.", "Stop the crawl. It can be resumed")
+        menu.addSeparator()
+        self.rebuild = self._add(menu, "Re&build the Rows", partial(window.running.run, Mode.REBUILD), "Ctrl+B")
+        self.stored_pages = self._add(menu, "Stored Pa&ges…", window.running.offer_to_free_pages)
 
     def _view_menu(self, menu: QMenu) -> None:
         for index, name in enumerate(TABS):

@@ -7,6 +7,7 @@ from spidergui.core.crawl.messages import Mark, Retry
 from spidergui.core.crawl.plan import Mode, RulesChangedError
 from spidergui.core.errors import JobError
 from spidergui.core.job.file import parse_job
+from spidergui.core.store.pages import free_pages, space_taken
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
 from spidergui.ui.crawling import Crawling
@@ -15,12 +16,12 @@ from spidergui.ui.filing import Filing
 
 _RULES_CHANGED = (
     "The rules or start pages have changed since this run began, and one table cannot mix the two.\n\n"
-    "Start a new run? The earlier one stays in the store."
+    "Rebuild applies the change to the stored pages, after which the run can go on. A new run fetches all again."
 )
 
 
 class Running(QObject):
-    started = Signal()
+    started = Signal(object)  # The mode.
     refused = Signal(object)  # A JobError.
 
     def __init__(self, window: QWidget, document: JobDocument, crawling: Crawling, filing: Filing) -> None:
@@ -42,12 +43,13 @@ class Running(QObject):
         try:
             await self._crawling.check_resumable(job, mode)
         except RulesChangedError:
-            if not await dialogs.ask(self._window, _RULES_CHANGED, "Start a New Run"):
+            answer = await dialogs.ask(self._window, _RULES_CHANGED, "Rebuild", "Start a New Run")
+            if answer is None:
                 return
-            mode, retry = Mode.RESTART, None
+            mode, retry = Mode.REBUILD if answer == "Rebuild" else Mode.RESTART, None
         if not self._crawling.is_running:
             self._crawling.start(job, mode, retry)
-            self.started.emit()
+            self.started.emit(mode)
 
     async def retry(self, ids: list[int] | None) -> None:
         if self._crawling.supervisor:
@@ -62,4 +64,17 @@ class Running(QObject):
             self._crawling.supervisor.mark(mark)
         elif store := self._crawling.store:
             await in_thread(lambda: mark_pages(store, mark.urls, mark.is_relevant))
+            self._crawling.look_again()
+
+    async def offer_to_free_pages(self) -> None:
+        store = self._crawling.store
+        assert store
+        latest, earlier = await in_thread(lambda: space_taken(store))
+        question = (
+            f"Stored pages of the latest rows: {latest.in_words()}.\nOf other runs: {earlier.in_words()}.\n\n"
+            "Freeing them keeps every row. But a row without its page cannot be rebuilt, nor show where it came from."
+        )
+        answer = await dialogs.ask(self._window, question, "Free Those of Other Runs", "Free All")
+        if answer is not None:
+            await in_thread(lambda: free_pages(store, keep_latest=answer != "Free All"))
             self._crawling.look_again()

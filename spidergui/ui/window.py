@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QTabBar
 
+from spidergui.core.crawl.plan import Mode
 from spidergui.core.errors import JobError
 from spidergui.core.job.model import TOP
 from spidergui.core.store.selections import RowSelection, Selection
@@ -16,7 +17,7 @@ from spidergui.ui import dialogs, theme
 from spidergui.ui.address_bar import AddressBar
 from spidergui.ui.background import Tasks
 from spidergui.ui.crawling import Crawling
-from spidergui.ui.data_tab import DataTab
+from spidergui.ui.data.tab import DataTab
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.design.tab import DesignTab
 from spidergui.ui.document import JobDocument
@@ -98,7 +99,8 @@ class Window(QMainWindow):
         self.filing.example_opened.connect(self.address.fetch)
         self.filing.said.connect(self._say)
         self._note_timer.timeout.connect(lambda: self._say(""))
-        self.running.started.connect(lambda: self.tabs.setCurrentIndex(RUN))
+        self.running.started.connect(lambda mode: self.tabs.setCurrentIndex(DATA if mode == Mode.REBUILD else RUN))
+        self.crawling.logged.connect(lambda lines: self._say(" ".join(lines)) if self.crawling.is_rebuilding else None)
         self.running.refused.connect(self._show_error)
         self.run_tab.queues.retry_asked.connect(lambda ids: self.tasks.start(self.running.retry(ids)))
         self.run_tab.queues.relevance.marked.connect(lambda mark: self.tasks.start(self.running.mark(mark)))
@@ -154,6 +156,8 @@ class Window(QMainWindow):
             grid.shut_down()
         self.crawling.shut_down()
         self.previews.shut_down()
+        self.data.evidence.shut_down()
+        self.design.results.survey.shut_down()
         self.filing.shut_down()
 
     async def _close_if_allowed(self) -> None:
@@ -213,7 +217,11 @@ class Window(QMainWindow):
         self._enable_commands()
         self._show_banner()
         progress, status = crawling.progress, crawling.status
-        self.status.setText(progress.in_words() if progress else "   ".join(self._status_words()))
+        self.status.setText(
+            "Rebuilding: " * crawling.is_rebuilding + progress.in_words()
+            if progress
+            else "   ".join(self._status_words())
+        )
         self._progress.setVisible(status.state == "running" and progress is not None)
         if progress:
             pages = progress.counts["done"] + progress.counts["error"]
@@ -236,6 +244,8 @@ class Window(QMainWindow):
         for action, enabled in (
             (menus.run, is_free),
             (menus.restart, is_free),
+            (menus.rebuild, is_free and crawling.table_job is not None),
+            (menus.stored_pages, is_free and crawling.status.state != "new"),
             (menus.pause, crawling.is_running),
             (menus.stop, crawling.is_running),
             (menus.export, crawling.status.state != "new"),
@@ -266,5 +276,15 @@ class Window(QMainWindow):
             self.banner.tell(str(error), "Edit as text", self.menus.edit_text.trigger)
         elif error and not is_in_view:
             self.banner.tell(str(error), "Show me", lambda: self._show_error(error))
+        elif self._rows_are_outdated() and self.tabs.currentIndex() != SETTINGS:
+            self.banner.tell(
+                "The rules have changed since the rows were made.",
+                "Rebuild from the stored pages",
+                self.menus.rebuild.trigger,
+            )
         else:
             self.banner.tell("")
+
+    def _rows_are_outdated(self) -> bool:
+        job, made_by = self.document.job, self.crawling.table_job
+        return bool(job and made_by and not self.crawling.is_running and not job.reads_like(made_by))

@@ -73,10 +73,10 @@ class Project:
         self.write(start, **sections)
         return self.run(expect=expect)
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, command="run", **options):
         """Run in a process of its own, which can be signalled."""
-        command = [sys.executable, "-m", "spidergui", "run", self.path, *arguments]
-        self.processes.append(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options))
+        words = [sys.executable, "-m", "spidergui", command, self.path, *arguments]
+        self.processes.append(subprocess.Popen(words, stderr=subprocess.PIPE, text=True, **options))
         return self.processes[-1]
 
     def status(self):

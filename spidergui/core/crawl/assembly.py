@@ -1,6 +1,5 @@
 """From a page's readings to rows: list rows wait for their detail pages, and pagers are followed to their end."""
 
-import struct
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,11 +11,10 @@ from spidergui.core.read.reading import Reading, Row
 from spidergui.core.store import pagers
 from spidergui.core.store.pagers import Pager
 from spidergui.core.store.rows import Draft, Rows, Wait
-from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, PagerStop, State
+from spidergui.core.store.schema import DETAILS_FIRST, PLACE, LinkKind, PagerStop, State
 from spidergui.core.store.summary import pager_sentence
 from spidergui.core.store.visits import Visit, Visits
 
-_PLACE = struct.Struct(">II")
 _EMPTY_PAGES_THAT_END_A_PAGER = 3
 
 
@@ -68,7 +66,7 @@ class Assembly:
             if (place or is_start or reading.next) and not self._turn_page(visit, reading, first, number):
                 return False
         slots = len(self._slots)
-        self._add_rows(Draft(visit.id, bytes(_PLACE.size * slots), {}, [], [0] * slots, {}), visit, reading, 1)
+        self._add_rows(Draft(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {}), visit, reading, 1)
         return True
 
     def _complete_rows(self, visit: Visit, reading: Reading) -> None:
@@ -95,12 +93,12 @@ class Assembly:
 
     def _add_rows(self, parent: Draft, visit: Visit, reading: Reading, number: int) -> None:
         slot = self._slots[reading.rule]
-        before, after = parent.place[: slot * _PLACE.size], parent.place[(slot + 1) * _PLACE.size :]
+        before, after = parent.place[: slot * PLACE.size], parent.place[(slot + 1) * PLACE.size :]
         pages = [*parent.pages[:slot], visit.id, *parent.pages[slot + 1 :]]
         details: dict[tuple[str, str], int] = {}
         for index, row in enumerate(reading.rows):
             waits = parent.waits | self._waits_of(row, visit, details)
-            place = before + _PLACE.pack(number, index) + after
+            place = before + PLACE.pack(number, index) + after
             self.rows.add(
                 Draft(parent.page_place, place, parent.cells | row.cells, parent.unread + row.unread, pages, waits)
             )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from spidergui.core import limits
 from spidergui.core.crawl.messages import NowReading
-from spidergui.core.crawl.tasks import Outcome, PageRead, Task, Work
+from spidergui.core.crawl.tasks import Outcome, PageRead, Task, Unread, Work
 from spidergui.core.errors import unexpected
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch.failures import stall_fault
@@ -32,6 +32,10 @@ class Attempt:
     began: float
     line: Line = field(default_factory=Line)
     reading_began: float = 0.0
+    page: Page | None = None
+
+    def failure(self, fault: Fault) -> Fault | Unread:
+        return Unread(replace(self.page, body=compress(self.page.body)), fault) if self.page else fault
 
     def stall_fault(self, stall_seconds: float, now: float) -> Fault:
         if self.line.step != "read" or now - self.reading_began < stall_seconds / 2:
@@ -63,9 +67,9 @@ class Performer:
         try:
             return self._perform(attempt)
         except PageError as error:
-            return error.fault
+            return attempt.failure(error.fault)
         except BaseException as error:  # A bug that one odd page sets off, a Rust panic even, must cost no other.
-            return Fault(Cause.BUG, str(unexpected(error)))
+            return attempt.failure(Fault(Cause.BUG, str(unexpected(error))))
 
     def _perform(self, attempt: Attempt) -> Outcome:
         task, errand = attempt.task, attempt.task.errand
@@ -79,14 +83,15 @@ class Performer:
         return reply if isinstance(reply, Redirect) else self._read(attempt, reply)
 
     def _read(self, attempt: Attempt, page: Page) -> Outcome:
-        job, stored = self._job, attempt.task.stored
+        job, stored, is_first = self._job, attempt.task.stored, attempt.task.work != Work.REREAD
+        attempt.page = None if stored else page
         with self._turn(attempt):
             attempt.reading_began, attempt.line.step = time.monotonic(), "read"
             document = Document(page, job.request.encoding, located=self._located)
-            discover = job.links.discover and not stored
+            discover = job.links.discover and is_first
             result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
-            weightless = set() if stored or job.needs_no_standings else links.weightless(document)
-            seen = observe(document) if job.topic.is_set and not stored else None
+            weightless = links.weightless(document) if is_first and not job.needs_no_standings else set()
+            seen = observe(document) if job.topic.is_set and is_first else None
         if result.forward and not stored:
             return Redirect(result.forward.url, "meta refresh", page.private)
         return PageRead(stored or replace(page, body=compress(page.body)), result, weightless, seen)

@@ -1,7 +1,7 @@
 """The crawl's decisions. It is given a clock, starts no threads and makes no requests."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import replace
 
 from spidergui.core import limits, urls
@@ -13,12 +13,14 @@ from spidergui.core.crawl.messages import Mark
 from spidergui.core.crawl.orders import Blend
 from spidergui.core.crawl.outage import GIVE_UP_SECONDS, Outage
 from spidergui.core.crawl.ranking import Ranking
+from spidergui.core.crawl.replay import Gone, Replay
 from spidergui.core.crawl.setbacks import Setbacks
-from spidergui.core.crawl.tasks import Errand, Outcome, PageRead, Task, Work
+from spidergui.core.crawl.tasks import Errand, Outcome, PageRead, Task, Unread, Work
 from spidergui.core.faults import Cause, Fault, skipped
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Redirect
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.job.model import Job
+from spidergui.core.page import Page
 from spidergui.core.read.gate import Gate
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
@@ -30,6 +32,7 @@ from spidergui.core.wording import counted
 
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
 _VISITS_IN_ONE_GO = 500
+_CULPRIT = Fault(Cause.HANG, "Reading this page hung or crashed the crawl process, again and again.")
 _MAY_WANT_REREADING = (
     f"((NOT listed AND roles & {int(Role.NEXT | Role.DISCOVERED | Role.FORWARDED | Role.START)})"
     " OR EXISTS (SELECT 1 FROM wait WHERE wait.visit = visit.id))"
@@ -38,8 +41,17 @@ _MAY_WANT_REREADING = (
 
 class Engine:
     def __init__(
-        self, job: Job, store: Store, run: Run, clock: Callable[[], float], log: Callable[[str], None]
+        self,
+        job: Job,
+        store: Store,
+        run: Run,
+        clock: Callable[[], float],
+        log: Callable[[str], None],
+        *,
+        is_rebuild: bool = False,
     ) -> None:
+        self._is_rebuild = is_rebuild
+        self.culprits: Set[int] = set()  # Pages that bring the process down.
         self._job = job
         self._run = run
         self._clock = clock
@@ -52,6 +64,7 @@ class Engine:
         self.ranking = Ranking(job, blend, focus, self.visits, self.intake, self._frontier, clock)
         self.assembly = Assembly(job, run.id, self.visits, self.intake, log)
         self.setbacks = Setbacks(job.crawl.retries, self.visits, self._frontier, self.intake, log)
+        self._replay = Replay(job, self.visits, self.intake)
         self._outage = Outage(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
         self._in_flight: dict[bytes, list[Errand]] = {}  # By request: the other errands that wait for its end.
         self._rereading: set[int] = set()
@@ -96,7 +109,7 @@ class Engine:
     def accept(self, task: Task, outcome: Outcome) -> None:
         now = self._clock()
         self._end(task)
-        if task.work != Work.REREAD and self._is_held_for_outage(task, outcome, now):
+        if not task.stored and self._is_held_for_outage(task, outcome, now):
             return
         if task.work != Work.PROBE:
             self._apply(task, outcome, now)
@@ -118,7 +131,12 @@ class Engine:
         counts = self.visits.counts
         if self._outage.since is not None and self._clock() - self._outage.since >= GIVE_UP_SECONDS:
             return StopReason.OFFLINE
-        if counts[State.ACTIVE] or counts[State.RETRY] or self._rereading or self.intake.rereads:
+        if (
+            counts[State.ACTIVE]
+            or (counts[State.RETRY] and not self._is_rebuild)
+            or self._rereading
+            or self.intake.rereads
+        ):
             return None
         if not counts[State.WAITING]:
             return StopReason.COMPLETED
@@ -128,13 +146,23 @@ class Engine:
         return self.offline or len(self._outage.held) >= self._job.crawl.threads
 
     def _has_pages_left(self) -> bool:
-        counts, most = self.visits.counts, self._job.limits.pages
+        counts, most = self.visits.counts, None if self._is_rebuild else self._job.limits.pages
         return (
             most is None or counts[State.DONE] + counts[State.ERROR] + counts[State.ACTIVE] + counts[State.RETRY] < most
         )
 
     def _task_for(self, visit: Visit, errand: Errand, now: float) -> Task | None:
         """Return the request that an errand needs, or deal with it here if it needs none."""
+        if visit.id in self.culprits:
+            self.setbacks.give_up(visit, errand, _CULPRIT)
+            return None
+        answer = (
+            None
+            if errand.hops
+            else self._replay.answer(visit, is_awaited=bool(self.assembly.rows.awaited_rules(visit.id)))
+        )
+        if answer or self._is_rebuild:
+            return self._task_from_store(visit, errand, answer, now)
         if errand.hops and (twin := self.visits.find(errand.url)) and twin.state == State.DONE:
             self._make_alias(visit, errand, twin)
             return None
@@ -157,15 +185,36 @@ class Engine:
         self._frontier.begin(urls.host_of(errand.url), now)
         return Task(Work.FETCH, errand, now, self.assembly.kinds_wanted(visit))
 
+    def _task_from_store(
+        self, visit: Visit, errand: Errand, answer: Page | Visit | Fault | Gone | None, now: float
+    ) -> Task | None:
+        match answer:
+            case Page():
+                return Task(Work.REPLAY, errand, now, self.assembly.kinds_wanted(visit), answer)
+            case Visit():
+                self._make_alias(visit, replace(errand, redirected_by="as stored"), answer)
+            case Fault():
+                self.visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
+            case Gone():
+                self.visits.move(visit, State.DONE)
+            case None:  # Set aside until the rebuild ends, when it goes back to waiting.
+                self.visits.move(visit, State.RETRY)
+        return None
+
     def _next_reread(self, now: float) -> Task | None:
         rereads = self.intake.rereads
         while rereads:
             visit = self.visits.get(rereads.popitem()[0])
             is_free = visit.state == State.DONE and visit.id not in self._rereading
             if is_free and (kinds := self.assembly.kinds_wanted(visit)):
-                self._rereading.add(visit.id)
-                page = load_page(self.visits.store, visit.id)
-                return Task(Work.REREAD, Errand(visit.id, visit.url, False), now, kinds, page)
+                errand = Errand(visit.id, visit.url, False)
+                if visit.id in self.culprits:
+                    self.setbacks.give_up(visit, errand, _CULPRIT)
+                elif page := load_page(self.visits.store, visit.id):
+                    self._rereading.add(visit.id)
+                    return Task(Work.REREAD, errand, now, kinds, page)
+                else:  # It has been freed.
+                    self.intake.requeue(visit)
         return None
 
     def _probe_due(self) -> float:
@@ -184,6 +233,7 @@ class Engine:
         errand = task.errand
         if task.work == Work.REREAD:
             self._rereading.remove(errand.visit)
+        if task.stored:
             return
         self._frontier.end(urls.host_of(errand.url), alone=task.work == Work.ROBOTS)
         if task.work == Work.PROBE:
@@ -213,6 +263,10 @@ class Engine:
     def _apply(self, task: Task, outcome: Outcome, now: float) -> None:
         errand = task.errand
         visit = self.visits.get(errand.visit)
+        if isinstance(outcome, Unread):
+            if not errand.hops and visit.state == State.ACTIVE:
+                self.visits.save_page(visit, outcome.packed)
+            outcome = outcome.fault
         if isinstance(outcome, Robots):
             self.setbacks.robots_read(errand, outcome, now)
             self._frontier.put_first(errand)
@@ -225,7 +279,7 @@ class Engine:
         elif task.work == Work.ROBOTS:
             self.setbacks.robots_failed(visit, errand, outcome, now)
         else:
-            self.setbacks.fail(visit, errand, outcome, now)
+            self.setbacks.fail(visit, errand, replace(outcome, retry=False) if self._is_rebuild else outcome, now)
 
     def _follow_redirect(self, visit: Visit, errand: Errand, redirect: Redirect) -> None:
         hop = Errand(visit.id, redirect.url, redirect.private, errand.hops + 1, errand.redirected_by or redirect.how)
@@ -238,16 +292,18 @@ class Engine:
 
     def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
         asked = visit
-        if task.work == Work.FETCH:
+        if task.work != Work.REREAD:
             visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
-            visit.attempts, visit.target = asked.attempts + 1, None
+            visit.attempts, visit.target = asked.attempts + (task.work == Work.FETCH), None
             self.visits.move(visit, State.DONE)
-            self.visits.save_page(visit, read.packed)
+            self.visits.number_as_read(visit)
+            if task.work == Work.FETCH:
+                self.visits.save_page(visit, read.packed)
             if visit.id != asked.id:
                 self._make_alias(asked, task.errand, visit)
             self._note_start_page(visit)
         ids = self.assembly.apply(visit, read)
-        if task.work == Work.FETCH:
+        if task.work != Work.REREAD:
             self.ranking.page_read(visit, asked, read.seen, ids)
         # Other rows may have come to wait for this page, under other rules, while it was on its way.
         if self.assembly.kinds_wanted(self.visits.get(visit.id) if len(self._job.page_rules) > 1 else visit):

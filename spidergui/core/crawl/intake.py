@@ -11,6 +11,7 @@ from spidergui.core.faults import Cause, Fault
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.gate import Gate
+from spidergui.core.store.leftovers import leftover_of
 from spidergui.core.store.schema import LinkKind, Role, State
 from spidergui.core.store.standings import Standing
 from spidergui.core.store.visits import Visit, Visits, links_from
@@ -55,6 +56,10 @@ class Intake:
         if visit is not None:
             if not link.fault:
                 self._improve(visit, route)
+            elif visit.state == State.DORMANT:
+                visit.depth = route.depth
+                self._visits.save_route(visit, route.parent)
+                self._visits.move(visit, State.SKIPPED, link.fault)
             return visit
         host = urls.host_of(link.url) if urls.is_web(link.url) else ""
         visit = Visit(0, link.url, host, State.WAITING, 0 if link.fault else route.roles, route.depth, route.priority)
@@ -136,6 +141,8 @@ class Intake:
             self._visits.save_route(visit, route.parent if is_shorter else None)
             if visit.state == State.WAITING:
                 self._frontier.offer(visit)
+            elif visit.state == State.DORMANT:
+                self.judge(visit)
             elif visit.state == State.SKIPPED:
                 if visit.cause in _BY_FILTERS or gained & _REOPENED_BY.get(visit.cause, 0):
                     self.judge(visit)
@@ -175,7 +182,10 @@ class Intake:
             return None
         discovered = not visit.roles & (NEXT | DETAIL)
         fault = self._gate.refusal(visit.url, discovered=discovered) or self._gate.depth_refusal(visit.depth)
-        return fault or self._gate.topic_refusal(visit.promise if discovered else None)
+        fault = fault or self._gate.topic_refusal(visit.promise if discovered else None)
+        # A page that is in the store costs nothing, and its rows must not hang on how a rebuild happens to score it.
+        is_free = fault and fault.cause == Cause.OFF_TOPIC and leftover_of(self._visits.store, visit.id)
+        return None if is_free else fault
 
     def judge(self, visit: Visit) -> None:
         """Move a waiting or skipped visit to where the filters now put it."""
@@ -183,5 +193,5 @@ class Intake:
             return
         if fault := self._refusal(visit):
             self._visits.move(visit, State.SKIPPED, fault)
-        elif visit.state == State.SKIPPED:
+        elif visit.state != State.WAITING:
             self.requeue(visit)

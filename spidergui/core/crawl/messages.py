@@ -49,7 +49,7 @@ class Order:
     paused: bool = False
     replaces: str = ""  # What became of the process before this one.
     careful: bool = False  # Read one page at a time, and announce each.
-    culprit: int | None = None  # The visit that brought down the processes before.
+    culprits: frozenset[int] = frozenset()  # The visits that brought down the processes before.
 
 
 class Heartbeat:

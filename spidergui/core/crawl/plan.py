@@ -16,6 +16,7 @@ class Mode(Enum):
     AUTO = "auto"
     RESUME = "resume"
     RESTART = "restart"
+    REBUILD = "rebuild"
 
 
 class RulesChangedError(UsageError):
@@ -35,7 +36,7 @@ def run_to_resume(store: Store, job: Job, mode: Mode) -> Run | None:
         return None
     raise RulesChangedError(
         "The rules or start pages have changed since the latest run began, and one table cannot mix the two. "
-        "Start a new run with --restart, or undo the change."
+        "Apply the change to the stored pages with `spidergui rebuild`, or start a new run with --restart."
     )
 
 

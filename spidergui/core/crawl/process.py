@@ -7,6 +7,8 @@ from collections import deque
 from spidergui.core.child import Ended, Parent, die_after, leave
 from spidergui.core.crawl.attempt import Performer
 from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, Order, hang_seconds
+from spidergui.core.crawl.plan import Mode
+from spidergui.core.crawl.rebuild import RebuildSession
 from spidergui.core.crawl.runner import Runner
 from spidergui.core.crawl.session import Session
 from spidergui.core.errors import SpiderError, unexpected
@@ -37,7 +39,7 @@ def main() -> None:
         threading.Thread(target=_beat, args=(parent, hang_seconds(job.crawl.stall_seconds)), daemon=True).start()
         with writing(order.store_path) as store:
             prepare(job)
-            session = Session(job, store, order, time.monotonic)
+            session = (RebuildSession if order.mode == Mode.REBUILD else Session)(job, store, order, time.monotonic)
             parent.send(Began())
             performer = Performer(job, Fetcher(job, session.cookies), parent.send if order.careful else None)
             runner = Runner(session, performer, controls, parent.send)

@@ -167,14 +167,18 @@ class Runner(QObject):
                 f"Worker {worker.number} was killed, and worker {successor.number} takes its place. "
                 f"{fault.reason} ({_url_of(attempt)})"
             )
-            self._engine.accept(attempt.task, fault)
+            self._engine.accept(attempt.task, attempt.failure(fault))
 
     def _watch_killed(self) -> None:
         for worker, (attempt, killed_at) in list(self._killed.items()):
             if worker.isFinished():
                 worker.wait()
                 del self._killed[worker]
-            elif attempt.line.step == "read" and time.monotonic() - killed_at > _GRACE_SECONDS:
+            elif (
+                not self._session.is_rebuild
+                and attempt.line.step == "read"
+                and time.monotonic() - killed_at > _GRACE_SECONDS
+            ):
                 self._commit()
                 self._end(Replace())
                 return

@@ -13,14 +13,12 @@ from spidergui.core.crawl.engine import Engine
 from spidergui.core.crawl.intake import first_priority
 from spidergui.core.crawl.messages import Activity, Order, Progress, Retry
 from spidergui.core.crawl.orders import Blend
-from spidergui.core.crawl.tasks import Errand
-from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.job.model import Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.schema import State
+from spidergui.core.store.schema import Run, State
 from spidergui.core.store.settling import settle
 from spidergui.core.store.status import queue_counts
 from spidergui.core.store.summary import HEADLINES
@@ -28,10 +26,11 @@ from spidergui.core.store.visits import Visits, requeue_unfinished
 from spidergui.core.wording import counted
 
 _SPEED_SECONDS = 10
-_CULPRIT = Fault(Cause.HANG, "Reading this page hung or crashed the crawl process, again and again.")
 
 
 class Session:
+    is_rebuild = False
+
     def __init__(self, job: Job, store: Store, order: Order, clock: Callable[[], float]) -> None:
         self.job = job
         self.paused = order.paused
@@ -39,38 +38,48 @@ class Session:
         self._store = store
         self._clock = clock
         store.begin()
-        resumed = plan.run_to_resume(store, job, order.mode)
-        self.run = resumed or runs.create_run(store, job)
-        cookie_folder = _cookie_folder(store.path)
-        if resumed:
-            filters_changed = plan.filters_differ(runs.job_of(resumed), job)
-            order_changed = runs.job_of(resumed).crawl.order != job.crawl.order
-            if job.needs_true_depths and not runs.job_of(resumed).needs_true_depths:
-                settle(store, resumed)
-            requeue_unfinished(store, resumed.id)
-            runs.update_run(store, resumed, job=job.text, stop_reason=None, settled=False)
-        else:
-            shutil.rmtree(cookie_folder, ignore_errors=True)
-            Visits(store, self.run.id).add_start_urls(job.start_urls(), first_priority(Blend(job.crawl.order), 0))
-        self.cookies = Cookies(cookie_folder)
-        self.engine = Engine(job, store, self.run, clock, self.log)
-        self.log(order.replaces or ("Resumed the run." if resumed else "Started a new run."))
-        if resumed and filters_changed:
-            self.engine.intake.judge_all_anew()
-        if resumed and (order_changed or (filters_changed and not job.needs_no_standings)):
-            self.engine.ranking.start_over()
-        self.engine.ranking.keep_up()
-        if focus := self.engine.ranking.focus:
-            runs.update_run(store, self.run, has_topic_classes=focus.has_classes)
-        if order.retry:
-            self.retry(order.retry)
-        if resumed and order.culprit:
-            visit = self.engine.visits.get(order.culprit)
-            self.engine.setbacks.give_up(visit, Errand(visit.id, visit.url, False), _CULPRIT)
+        self._earlier: Job | None = None  # The job as it was, if its run is resumed.
+        self.run = self._open_run(order)
+        self.cookies = Cookies(_cookie_folder(store.path))
+        self.engine = Engine(job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild)
+        self.engine.culprits = order.culprits
+        self._begin(order)
+        focus = self.engine.ranking.focus
+        runs.update_run(store, self.run, has_topic_classes=focus is not None and focus.has_classes)
         self._ticked = clock()
         self._sampled = -1.0
         self._recent: deque[tuple[float, int]] = deque()
         self.commit()
+
+    def _open_run(self, order: Order) -> Run:
+        store, job = self._store, self.job
+        if run := plan.run_to_resume(store, job, order.mode):
+            self._earlier = runs.job_of(run)
+            if job.needs_true_depths and not self._earlier.needs_true_depths:
+                settle(store, run)
+            requeue_unfinished(store, run.id)
+            runs.update_run(store, run, job=job.text, stop_reason=None, settled=False)
+            return run
+        shutil.rmtree(_cookie_folder(store.path), ignore_errors=True)
+        self._add_start_urls(run := runs.create_run(store, job))
+        return run
+
+    def _add_start_urls(self, run: Run) -> None:
+        Visits(self._store, run.id).add_start_urls(
+            self.job.start_urls(), first_priority(Blend(self.job.crawl.order), 0)
+        )
+
+    def _begin(self, order: Order) -> None:
+        earlier, job = self._earlier, self.job
+        self.log(order.replaces or ("Resumed the run." if earlier else "Started a new run."))
+        filters_changed = earlier is not None and plan.filters_differ(earlier, job)
+        if filters_changed:
+            self.engine.intake.judge_all_anew()
+        if earlier and (earlier.crawl.order != job.crawl.order or (filters_changed and not job.needs_no_standings)):
+            self.engine.ranking.start_over()
+        self.engine.ranking.keep_up()
+        if order.retry:
+            self.retry(order.retry)
 
     def log(self, message: str) -> None:
         runs.add_event(self._store, self.run, message)

@@ -13,6 +13,7 @@ from spidergui.core.crawl.tasks import Errand
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.robots import Robots
+from spidergui.core.store.leftovers import forget_leftover
 from spidergui.core.store.schema import State
 from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.wording import duration
@@ -72,6 +73,7 @@ class Setbacks:
         for visit in self._visits.in_state(State.ERROR):
             if ids is None or visit.id in wanted:
                 visit.attempts = 0
+                forget_leftover(self._visits.store, visit.id)
                 self._intake.requeue(visit)
                 count += 1
         return count

@@ -85,7 +85,8 @@ class Supervisor:
     def _handle(self, message: object) -> News | None:
         match message:
             case messages.Began():
-                self._order = replace(self._order, mode=Mode.RESUME, retry=None, culprit=None)
+                if self._order.mode != Mode.REBUILD:  # That begins anew, having committed nothing.
+                    self._order = replace(self._order, mode=Mode.RESUME, retry=None)
             case messages.NowReading(visit):
                 self._reading = visit
             case messages.Replace():
@@ -105,7 +106,7 @@ class Supervisor:
         if self._reading is not None:
             self._suspects[self._reading] += 1
             if self._suspects[self._reading] > 1:
-                self._order = replace(self._order, culprit=self._reading)
+                self._order = replace(self._order, culprits=self._order.culprits | {self._reading})
         self._order = replace(self._order, careful=True)
         return self._start_again(f"The crawl process {what_happened}, and was started again.")
 

@@ -27,6 +27,7 @@ class Work(Enum):
     FETCH = "fetch"
     ROBOTS = "robots"  # Fetch the robots.txt that the errand needs first.
     REREAD = "reread"  # Read a stored page under rules that did not need it when it was fetched.
+    REPLAY = "replay"  # Read a stored page in place of fetching it.
     PROBE = "probe"  # See whether anything answers at all.
 
 
@@ -47,4 +48,12 @@ class PageRead:
     seen: Observation | None = None  # In a job with a topic.
 
 
-Outcome = PageRead | Redirect | Robots | Fault
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """A page that the rules failed on. It is stored, so that mended rules need not fetch it again."""
+
+    packed: Page
+    fault: Fault
+
+
+Outcome = PageRead | Unread | Redirect | Robots | Fault

@@ -71,6 +71,10 @@ class Sampler:
             raise results[0]
         return results[0]
 
+    def crawl_delay(self, url: str) -> float:
+        rules = self._robots.get(urls.origin_of(url))
+        return rules.delay if rules else 0
+
     def _follow(self, job: Job, fetcher: Fetcher, url: str, line: Line, may_be_private: bool) -> Sample:
         for _ in range(limits.REDIRECTS + 1):
             rules = self._rules_for(fetcher, url, line, may_be_private) if job.crawl.obey_robots else Robots()

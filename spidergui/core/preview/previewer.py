@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from spidergui.core import limits
 from spidergui.core.child import Child, Ended
@@ -24,12 +24,18 @@ _LOADING_SECONDS = 60
 class Previewer:
     """Every call waits for its answer, and may raise PageError. Only `interrupt` is for another thread."""
 
-    def __init__(self, pattern_seconds: float = limits.PATTERN_SECONDS) -> None:
+    def __init__(self, job_folder: Path = Path(), pattern_seconds: float = limits.PATTERN_SECONDS) -> None:
         self._pattern_seconds = pattern_seconds
-        self.job_folder = Path()  # What the paths of a topic's examples are relative to.
+        self.job_folder = job_folder  # What the paths of a topic's examples are relative to.
         self._lock = threading.RLock()
         self._child: Child | None = None
         self._loaded: tuple[Sample, str] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.interrupt()
 
     def source_text(self, job: Job, sample: Sample) -> SourceText:
         with self._lock:

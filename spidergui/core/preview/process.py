@@ -34,7 +34,7 @@ class Service:
     def use_job(self, text: str, folder: Path) -> None:
         self._job = parse_job(text, self._sample.page.url)
         prepare(self._job)
-        self._focus.prepare(self._job, folder)
+        self._folder = folder
 
     def source_text(self) -> SourceText:
         return self._bench.source_text()
@@ -43,6 +43,7 @@ class Service:
         return self._bench.glance(self._job, kind, pattern_seconds)
 
     def preview(self, kind: str, pattern_seconds: float) -> Preview:
+        self._focus.prepare(self._job, self._folder)
         return self._bench.preview(self._job, kind, pattern_seconds, self._focus)
 
     def ask(self, question: Callable[..., Any], *arguments: Any) -> Any:

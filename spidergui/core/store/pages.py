@@ -1,12 +1,18 @@
-"""Stored pages."""
+"""Stored pages: loading them, finding the one behind a cell, and freeing their space."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from spidergui.core import urls
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.page import Page, decompress
 from spidergui.core.store import runs
-from spidergui.core.store.database import Store, reading
+from spidergui.core.store.database import Store, reading, writing
+from spidergui.core.store.schema import PLACE, RowState
+from spidergui.core.store.selections import RowSelection
+from spidergui.core.wording import counted
 
 
 def load_page(store: Store, visit_id: int) -> Page | None:
@@ -26,5 +32,87 @@ def saved_page(path: Path, url: str) -> Page | None:
         if store is None or run is None:
             return None
         statement = "SELECT coalesce(target, id) FROM visit WHERE run = ? AND hash = ?"
-        page = load_page(store, store.value(statement, run.id, urls.request_hash(url)))
-        return replace(page, body=decompress(page.body)) if page else None
+        return _unpacked(load_page(store, store.value(statement, run.id, urls.request_hash(url))))
+
+
+class Origin(NamedTuple):
+    """Where a cell came from."""
+
+    job: Job
+    url: str
+    page: Page | None  # None once it has been freed.
+    kind: str
+    row: int  # Among those that the page gives as that kind.
+    column: str  # Nothing where the cell has no match: it is no rule's, or was made under earlier rules.
+
+
+def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
+    with reading(path) as store:
+        run = runs.run_with_table(store) if store else None
+        statement = "SELECT state, place, pages, last_page FROM table_row WHERE id = ?"
+        if store is None or run is None or (found := store.sql(statement, row_id).fetchone()) is None:
+            return None
+        (state, place, pages, visit), job = found, runs.job_of(run)
+        rule = next((rule for rule in job.rules.values() if column in rule.columns), None)
+        kind, row = TOP, 0
+        slot = list(job.page_rules).index(job.page_of(rule.name)) if rule else 0
+        if rule and state != RowState.CARRIED and json.loads(pages)[slot]:
+            kind, visit, row = (
+                job.page_of(rule.name),
+                json.loads(pages)[slot],
+                PLACE.unpack_from(place, slot * PLACE.size)[1],
+            )
+        else:
+            column = ""
+        url = store.value("SELECT url FROM visit WHERE id = ?", visit)
+        return Origin(job, url, _unpacked(load_page(store, visit)), kind, row, column)
+
+
+def row_id_at(path: Path, number: int) -> int | None:
+    """Return the id of the row with this number in the export, counting from 1."""
+    with reading(path) as store:
+        run = runs.run_with_table(store) if store else None
+        if store is None or run is None:
+            return None
+        found = store.rows(RowSelection().query(run, runs.job_of(run)).limit(1).offset(number - 1)).fetchone()
+        return found[0] if found else None
+
+
+class Space(NamedTuple):
+    pages: int
+    size: int
+
+    def in_words(self) -> str:
+        return f"{counted(self.pages, 'page')}, {self.size / 1e6:,.1f} MB"
+
+
+def space_taken(path: Path) -> tuple[Space, Space]:
+    """Return what the stored pages of the latest rows take, and those of all other runs."""
+    with reading(path) as store:
+        run = runs.run_with_table(store) if store else None
+        found = (
+            store.sql(
+                """SELECT run = ?, count(*), sum(length(body))
+                FROM page JOIN visit ON visit.id = page.visit GROUP BY 1""",
+                run.id if run else 0,
+            )
+            if store
+            else []
+        )
+        spaces = {is_latest: Space(pages, size) for is_latest, pages, size in found}
+    return spaces.get(1, Space(0, 0)), spaces.get(0, Space(0, 0))
+
+
+def free_pages(path: Path, *, keep_latest: bool) -> None:
+    """Delete stored pages, and give their space back to the disk. Rows and queues stay."""
+    if not path.exists():
+        return
+    with writing(path) as store:
+        run = runs.run_with_table(store) if keep_latest else None
+        store.sql("DELETE FROM page WHERE visit IN (SELECT id FROM visit WHERE run != ?)", run.id if run else 0)
+        store.sql("VACUUM")
+        store.sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+
+def _unpacked(page: Page | None) -> Page | None:
+    return replace(page, body=decompress(page.body)) if page else None

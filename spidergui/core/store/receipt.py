@@ -44,6 +44,7 @@ class Receipt:
     pager_stops: dict[PagerStop, int]
     pagers: list[PagerEnd]  # The first of each kind of stop.
     rows_without_detail: int
+    rows_not_rebuilt: int
     dropped_for_require: dict[str, int]  # By the first column that they lack.
     dropped_for_key: int
     dropped_on_repeated_pages: int
@@ -71,6 +72,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         pager_stops=pager_stops,
         pagers=pagers,
         rows_without_detail=by_state.get(RowState.OPEN, 0),
+        rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
         dropped_for_require=dict(store.rows(lacking.group_by(TableRow.lacks))),
         dropped_for_key=by_state.get(RowState.DUPLICATE, 0),
         dropped_on_repeated_pages=store.value(

@@ -33,7 +33,7 @@ class Draft:
 
 
 def count_rows(store: Store, run_id: int) -> int:
-    total: int = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state IN (?, ?)", run_id, *EXPORTED)
+    total: int = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state IN (?, ?, ?)", run_id, *EXPORTED)
     return total
 
 

@@ -3,6 +3,7 @@
 The models are bound to no database, since threads open different stores: pass the database to each query.
 """
 
+import struct
 from enum import IntFlag, StrEnum
 
 from peewee import SQL, BlobField, BooleanField, CompositeKey, FloatField, IntegerField, Model, TextField
@@ -16,6 +17,7 @@ class State(StrEnum):
     ERROR = "error"
     SKIPPED = "skipped"
     REDIRECT = "redirect"
+    DORMANT = "dormant"  # In no queue: since a rebuild, nothing leads to it.
 
 
 QUEUES = {
@@ -40,12 +42,14 @@ class Role(IntFlag):
 class RowState(StrEnum):
     KEPT = "kept"
     OPEN = "open"  # A detail page is missing. It is exported with the reason.
+    CARRIED = "carried"  # Made under earlier rules, from a page that is no longer stored. It is exported, marked.
     PAGING = "paging"  # No row, but a parent's cells that wait for the next page of a detail page.
     INCOMPLETE = "incomplete"  # Dropped by `require`.
     DUPLICATE = "duplicate"  # Dropped by `key`.
 
 
-EXPORTED = (RowState.KEPT, RowState.OPEN)
+EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.CARRIED)
+PLACE = struct.Struct(">II")  # A page's number in its pager, and a row's place on that page.
 
 
 class LinkKind(StrEnum):
@@ -95,6 +99,7 @@ class Visit(Model):
     depth = IntegerField()
     priority = FloatField()
     parent = IntegerField(null=True)
+    start_number = IntegerField(null=True)
     attempts = IntegerField(constraints=[SQL("DEFAULT 0")])
     cause = TextField(constraints=[SQL("DEFAULT ''")])
     reason = TextField(constraints=[SQL("DEFAULT ''")])
@@ -143,7 +148,7 @@ class TableRow(Model):
     run = IntegerField()
     state = TextField()
     page_place = IntegerField()
-    place = BlobField()  # For each kind of page: the number in its pager, and the row's place on it.
+    place = BlobField()  # A PLACE for each kind of page.
     cells = TextField()
     unread = TextField(null=True)
     top_page = IntegerField()
@@ -190,6 +195,20 @@ class PagerPage(Model):
         table_name = "pager_page"
         primary_key = CompositeKey("pager", "rule", "number")
         indexes = ((("pager", "rule", "fingerprint"), False),)
+
+
+class StoredLeftover(Model):
+    """How a visit had ended when a rebuild took its run apart."""
+
+    visit = IntegerField(primary_key=True)
+    state = TextField()
+    cause = TextField()
+    reason = TextField()
+    target = IntegerField(null=True)
+    is_frozen = BooleanField()
+
+    class Meta:
+        table_name = "leftover"
 
 
 class StoredStanding(Model):
@@ -255,6 +274,7 @@ MODELS = (
     TableRow,
     Wait,
     PagerPage,
+    StoredLeftover,
     StoredStanding,
     RankingNote,
     TopicPage,

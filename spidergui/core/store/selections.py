@@ -26,8 +26,9 @@ from spidergui.core.store.schema import (
 from spidergui.core.table import Value
 
 NOT_REACHED = "The detail page was not reached."
+CARRIED = "Made under earlier rules: its page is no longer stored, so it could not be rebuilt."
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
-RowKind = Literal["all", "open", "filled", "empty", "unread", "incomplete", "duplicate", "repeated"]
+RowKind = Literal["all", "open", "carried", "filled", "empty", "unread", "incomplete", "duplicate", "repeated"]
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,9 @@ class RowSelection:
             for field in (Visit.url, *_page_fields(run, job).values())
         )
         return (
-            TableRow.select(TableRow.id, TableRow.cells, url, errors, *judged)
+            TableRow.select(
+                TableRow.id, TableRow.cells, url, fn.iif(TableRow.state == RowState.CARRIED, CARRIED, errors), *judged
+            )
             .where(TableRow.run == run.id, self._condition(run.id, job))
             .order_by(TableRow.page_place, TableRow.place)
         )
@@ -129,7 +132,7 @@ class RowSelection:
     def _condition(self, run_id: int, job: Job) -> Any:
         exported = TableRow.state.in_(EXPORTED)
         match self.kind:
-            case "open" | "duplicate":
+            case "open" | "carried" | "duplicate":
                 return TableRow.state == self.kind
             case "incomplete":
                 return (TableRow.state == RowState.INCOMPLETE) & (TableRow.lacks == self.column)

@@ -66,7 +66,7 @@ def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int, int]]:
     def landing(visit: int) -> int:
         return targets.get(visit, visit)
 
-    found = store.sql("SELECT id FROM visit WHERE run = ? AND parent IS NULL ORDER BY id", run_id)
+    found = store.sql("SELECT id FROM visit WHERE run = ? AND start_number IS NOT NULL ORDER BY start_number", run_id)
     starts = dict.fromkeys(landing(visit) for (visit,) in found)
     queue = deque((number, start, 0) for number, start in enumerate(starts))
     queued, walked = set(starts), set()

@@ -104,6 +104,7 @@ def _page_lines(status: Status, receipt: Receipt) -> list[Line]:
 def _row_lines(status: Status, receipt: Receipt) -> list[Line]:
     among_kept = [
         (receipt.rows_without_detail, "without the detail page (see _error)", RowSelection("open")),
+        (receipt.rows_not_rebuilt, "made under earlier rules (see _error)", RowSelection("carried")),
         (receipt.repeated_rows, "the same as an earlier row", RowSelection("repeated")),
     ]
     dropped: list[tuple[int, str, Selection]] = [

@@ -158,9 +158,12 @@ class Visits:
 
     def add_start_urls(self, start_urls: Iterable[str], priority: float) -> None:
         self.store.many(
-            f"""INSERT OR IGNORE INTO visit (run, hash, url, host, state, roles, depth, priority)
-            VALUES ({self.run_id}, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, {priority})""",
-            ((urls.request_hash(url), url, urls.host_of(url)) for url in start_urls),
+            f"""INSERT INTO visit (run, hash, url, host, start_number, state, roles, depth, priority)
+            VALUES ({self.run_id}, ?, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, {priority})
+            ON CONFLICT (run, hash) DO UPDATE SET (start_number, state, roles, depth, priority, parent) =
+                (excluded.start_number, excluded.state, excluded.roles, 0, excluded.priority, NULL)
+            WHERE state = 'dormant'""",
+            ((urls.request_hash(url), url, urls.host_of(url), number) for number, url in enumerate(start_urls)),
         )
         self.counts = count_states(self.store, self.run_id)
 
@@ -206,8 +209,10 @@ class Visits:
         found: bytes | None = self.store.value("SELECT fingerprint FROM visit WHERE id = ?", visit.id)
         return found
 
-    def save_page(self, visit: Visit, packed: Page) -> None:
+    def number_as_read(self, visit: Visit) -> None:
         self.store.sql("UPDATE visit SET read_as = ? WHERE id = ?", self.counts[State.DONE], visit.id)
+
+    def save_page(self, visit: Visit, packed: Page) -> None:
         self.store.sql(
             "REPLACE INTO page (visit, content_type, language, fetched_at, private, body) VALUES (?, ?, ?, ?, ?, ?)",
             *(visit.id, packed.content_type, packed.language, packed.fetched_at, packed.private, packed.body),

@@ -42,7 +42,7 @@ class Previews(QObject):
         self.marks = Marks({}, [])
         self.activity = self.fetch_fault = self.read_fault = ""
         self._shown: tuple[Sample | None, str] = None, ""
-        self._sampler, self._previewer, self._lane = Sampler(), Previewer(_PATTERN_SECONDS), Lane()
+        self.sampler, self._previewer, self._lane = Sampler(), Previewer(pattern_seconds=_PATTERN_SECONDS), Lane()
         self._fetching = Tasks(self)
         self._refreshing = Refresher(self, self._refresh)
         self._slowness = QTimer(self)
@@ -71,7 +71,7 @@ class Previews(QObject):
 
         async def fetch() -> None:
             sample = await self._fetch_sample(url, linked_from)
-            self._use(kind, sample)
+            self.use(kind, sample)
             if kind == TOP:
                 self.fetched.emit(url)
 
@@ -79,7 +79,7 @@ class Previews(QObject):
 
     def open_file(self, path: Path, url: str) -> None:
         async def load() -> None:
-            self._use(self.kind, await in_thread(lambda: saved_sample(path, url)))
+            self.use(self.kind, await in_thread(lambda: saved_sample(path, url)))
 
         self._get(load, f"Opening {path.name}…")
 
@@ -126,7 +126,7 @@ class Previews(QObject):
         self.activity, self.fetch_fault = activity, fetch_fault
         self.state_changed.emit()
 
-    def _use(self, kind: str, sample: Sample) -> None:
+    def use(self, kind: str, sample: Sample) -> None:
         self.samples = {TOP: sample} if kind == TOP else self.samples | {kind: sample}
         self.kind = kind
         self._refreshing.request()
@@ -139,8 +139,8 @@ class Previews(QObject):
             or linked_from.page.private
             or url.startswith(tuple(f"{origin}/" for origin in job.origins))
         )
-        sample = await in_thread(lambda: self._sampler.fetch(job, url, may_be_private=may_be_private))
-        return await in_thread(lambda: self._previewer.past_refreshes(job, sample, self._sampler))
+        sample = await in_thread(lambda: self.sampler.fetch(job, url, may_be_private=may_be_private))
+        return await in_thread(lambda: self._previewer.past_refreshes(job, sample, self.sampler))
 
     async def _find_detail_sample(self, kind: str) -> None:
         """Follow the first link of a detail rule, and of those that lead to it."""
@@ -158,14 +158,14 @@ class Previews(QObject):
             self.fetch_fault = f'The rule "{kind}" finds no link on its page, so there is no detail page to show.'
 
     def _on_opened(self) -> None:
-        self.samples, self.kind, self._sampler = {}, TOP, Sampler()
+        self.samples, self.kind, self.sampler = {}, TOP, Sampler()
         self._refreshing.request()
         store, url = self._document.store, next(self._document.last_good.start_urls())
 
         async def load_stored() -> None:
             with suppress(SpiderError):  # The Run tab reports a bad store.
                 if store and (page := await in_thread(lambda: saved_page(store, url))):
-                    self._use(TOP, Sample(page))
+                    self.use(TOP, Sample(page))
 
         # Opening a job, which may have come by mail, asks nothing of the network.
         self._get(load_stored, "")
@@ -189,7 +189,7 @@ class Previews(QObject):
 
     async def _refresh(self) -> None:
         job, kind, sample = self._document.last_good, self.kind, self.sample
-        self._previewer.job_folder = self._document.path.parent if self._document.path else Path.home()
+        self._previewer.job_folder = self._document.folder
         try:
             if (sample, job.request.encoding) != self._shown:
                 self.source = (

@@ -12,6 +12,8 @@ from spidergui.core.table import Value
 from spidergui.core.wording import shortened
 from spidergui.ui import theme
 from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.survey_pane import SurveyPane
+from spidergui.ui.document import JobDocument
 from spidergui.ui.grid import DISPLAY, Grid, TableModel
 from spidergui.ui.widgets import column, one_line, row
 
@@ -65,15 +67,17 @@ class LinksModel(TableModel):
 class Results(QWidget):
     cell_chosen = Signal(int, str)  # A row and a column's name.
 
-    def __init__(self, previews: Previews) -> None:
+    def __init__(self, document: JobDocument, previews: Previews) -> None:
         super().__init__()
         self._previews = previews
         self.rows, self.links = RowsModel(), LinksModel()
         self.row_grid, self.link_grid = Grid(self.rows, "Preview rows"), Grid(self.links, "Links", whole_rows=True)
         self.tabs, stack = QTabBar(), QStackedWidget()
-        for grid in (self.row_grid, self.link_grid):
-            self.tabs.addTab("")
-            stack.addWidget(grid)
+        self.survey = SurveyPane(document, previews)
+        for page in (self.row_grid, self.link_grid, self.survey):
+            self.tabs.addTab("Many pages")
+            stack.addWidget(page)
+        self.survey.changed.connect(self._count_pages)
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
         self.tabs.currentChanged.connect(self.link_grid.fit_columns)
         self._hint = one_line(role="muted")
@@ -133,6 +137,10 @@ class Results(QWidget):
 
         if preview and preview.verdict:
             self._hint.setText(f"Relevance {preview.verdict.relevance:.2f} ({shortened(preview.verdict.words, 110)})")
+
+    def _count_pages(self) -> None:
+        count = len(self.survey.samples)
+        self.tabs.setTabText(2, f"Many pages ({count})" if count else "Many pages")
 
     def _on_current(self) -> None:
         index = self.row_grid.currentIndex()

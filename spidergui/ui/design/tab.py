@@ -22,7 +22,7 @@ class DesignTab(QWidget):
         self._previews = previews
         self.edits = RuleEdits(document)
         self.rules, self.sample = RuleTree(document, self.edits), SamplePane(document, previews)
-        self.editor, self.results = RuleEditor(document, self.edits), Results(previews)
+        self.editor, self.results = RuleEditor(document, self.edits), Results(document, previews)
         across = splitter(
             "design-across", Qt.Orientation.Horizontal, (self.rules, 220), (self.sample, 670), (self.editor, 360)
         )

@@ -1,25 +1,22 @@
 """The rows of the latest run, and the saved page behind each."""
 
-import time
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.store.pages import saved_page
 from spidergui.core.store.runs import run_with_table
 from spidergui.core.store.selections import RowSelection
-from spidergui.core.table import as_text
 from spidergui.core.wording import counted
-from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.crawling import Crawling
+from spidergui.ui.data.evidence_pane import EvidencePane
 from spidergui.ui.document import JobDocument
-from spidergui.ui.source_view import SourceView
 from spidergui.ui.store_grid import StoreGrid
-from spidergui.ui.widgets import Banner, button, column, icon_button, label, one_line, panel, row, search_box, splitter
+from spidergui.ui.widgets import Banner, button, column, label, row, search_box, splitter
 
 _FILTERS = {
     "open": "Only the rows whose detail page is missing are shown.",
+    "carried": "Only the rows that were made under earlier rules are shown.",
     "filled": 'Only the rows with a "{column}" are shown.',
     "empty": 'Only the rows with an empty "{column}" are shown.',
     "unread": 'Only the rows whose "{column}" could not be cleaned are shown.',
@@ -32,24 +29,19 @@ _FILTERS = {
 class DataTab(QWidget):
     def __init__(self, document: JobDocument, crawling: Crawling) -> None:
         super().__init__()
-        self._document = document
         self._crawling = crawling
-        self._shown_url = ""
         self.grid = StoreGrid(crawling, RowSelection(), run_with_table, "Rows", whole_rows=False)
         self.count, self.search_box, self._filter = label(role="heading"), search_box("Search the rows"), Banner()
         self.page_button = button("Show the saved page", lambda: self._show_page_pane(True))
-        self.source, self._about = SourceView("Saved page"), one_line(role="muted")
-        close = icon_button("close", "Hide the saved page", lambda: self._show_page_pane(False))
-        self._page_pane = panel(column(row(self._about, close), self.source, spacing=2))
-        self._page_pane.hide()
-        parts = splitter("data-down", Qt.Orientation.Vertical, (self.grid, 340), (self._page_pane, 220))
+        self.evidence = EvidencePane(lambda: self._show_page_pane(False))
+        self.evidence.hide()
+        parts = splitter("data-down", Qt.Orientation.Vertical, (self.grid, 340), (self.evidence, 220))
         self.setLayout(column(row(self.count, None, self.page_button, self.search_box), self._filter, parts))
-        self._loading = Refresher(self, self._load_page)
         self.search_box.textChanged.connect(self.grid.search)
         self.grid.listed.connect(self._refresh)
         self.grid.activated.connect(lambda: self._show_page_pane(True))
         self.grid.selectionModel().selectionChanged.connect(self._refresh)
-        crawling.ended.connect(self._forget_page)
+        crawling.ended.connect(self.evidence.forget)
         document.opened.connect(self._reset)
         self._refresh()
 
@@ -62,12 +54,9 @@ class DataTab(QWidget):
         self.show_selection(RowSelection())
         self._show_page_pane(False)
 
-    def _forget_page(self) -> None:
-        self._shown_url = ""
-
     def _show_page_pane(self, visible: bool) -> None:
-        self._forget_page()
-        self._page_pane.setVisible(visible)
+        self.evidence.forget()
+        self.evidence.setVisible(visible)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -85,29 +74,7 @@ class DataTab(QWidget):
         )
         text = _FILTERS.get(view.selection.kind, "").format(column=view.selection.column)
         self._filter.tell(text, "Show all", lambda: self.show_selection(RowSelection()))
-        self.page_button.setEnabled(self.grid.selectionModel().hasSelection() and self._page_pane.isHidden())
-        if not self._page_pane.isHidden():
-            self._loading.request()
-
-    async def _load_page(self) -> None:
-        from spidergui.core.read.document import Document
-
-        entry, store, encoding = (
-            self.grid.current_entry(),
-            self._crawling.store,
-            self._document.last_good.request.encoding,
-        )
-        if entry is None or store is None:
-            return
-        url, cell = (
-            str(entry.values[list(self.grid.rows.headings).index("_url")]),
-            as_text(entry.values[self.grid.currentIndex().column()]),
-        )
-        if url != self._shown_url and (page := await in_thread(lambda: saved_page(store, url))):
-            self.source.show_source(await in_thread(lambda: Document(page, encoding).text))
-            self._about.setText(
-                f"{url}, as fetched on {time.strftime('%Y-%m-%d at %H:%M:%S', time.localtime(page.fetched_at))}"
-            )
-            self._shown_url = url
-        start = self.source.source.find(cell) if cell else -1
-        self.source.reveal((start, start + len(cell)) if start >= 0 else None)
+        self.page_button.setEnabled(self.grid.selectionModel().hasSelection() and self.evidence.isHidden())
+        entry, store = self.grid.current_entry(), self._crawling.store
+        if entry and store and not self.evidence.isHidden():
+            self.evidence.show_cell(store, entry.id, self.grid.rows.headings[self.grid.currentIndex().column()])

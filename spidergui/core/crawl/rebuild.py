@@ -1,0 +1,58 @@
+"""A rebuild: the crawl again, under today's rules, with the store in place of the network and in one transaction."""
+
+from spidergui.core.crawl.messages import Order
+from spidergui.core.crawl.session import Session
+from spidergui.core.errors import SpiderError
+from spidergui.core.store import leftovers, runs
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import Run, State
+from spidergui.core.store.settling import settle
+from spidergui.core.wording import counted
+
+
+class RebuildSession(Session):
+    is_rebuild = True
+
+    def _open_run(self, order: Order) -> Run:
+        run = runs.run_with_table(self._store)
+        if run is None:
+            raise SpiderError("There is nothing to rebuild: no run of this job has read a start page yet.")
+        self._seconds_crawled = run.seconds
+        leftovers.take_apart(self._store, run.id, runs.job_of(run).columns, self.job.columns)
+        runs.update_run(self._store, run, job=self.job.text)
+        self._add_start_urls(run)
+        run.seconds = 0
+        return run
+
+    def _begin(self, order: Order) -> None:
+        self.engine.ranking.keep_up()
+
+    def commit(self) -> None:
+        """Nothing is committed before the end."""
+
+    def stop_reason(self) -> StopReason | None:
+        self._count_time()
+        return self.engine.stop_reason()
+
+    def finish(self, reason: StopReason) -> StopReason:
+        if reason == StopReason.STOPPED:
+            self._store.sql("ROLLBACK")
+            return reason
+        counts, most = self.engine.visits.counts, self.job.limits.pages
+        waiting = counts[State.RETRY]
+        self.log(f"Rebuilt the rows from {counted(counts[State.DONE], 'stored page')}.")
+        if waiting:
+            self.log(f"The rules lead to {counted(waiting, 'page')} never fetched, now in the run queue.")
+        if not waiting:
+            outcome = StopReason.COMPLETED
+        elif most is not None and counts[State.DONE] + counts[State.ERROR] >= most:
+            outcome = StopReason.PAGE_LIMIT
+        elif self._seconds_crawled >= (self.job.limits.minutes or float("inf")) * 60:
+            outcome = StopReason.TIME_LIMIT
+        else:
+            outcome = StopReason.STOPPED
+        leftovers.forget_used(self._store, self.run.id)
+        settle(self._store, self.run)
+        runs.update_run(self._store, self.run, stop_reason=outcome)
+        self._store.commit()
+        return StopReason.COMPLETED

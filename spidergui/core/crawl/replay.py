@@ -1,0 +1,52 @@
+"""Answering a visit from the store, in place of the network, once a rebuild has taken its run apart."""
+
+from spidergui.core.crawl.intake import DETAIL, DISCOVERED, NEXT, Intake, Route
+from spidergui.core.faults import Fault
+from spidergui.core.job.model import Job
+from spidergui.core.page import Page
+from spidergui.core.read.document import Link
+from spidergui.core.store import leftovers
+from spidergui.core.store.pages import load_page
+from spidergui.core.store.schema import LinkKind, State
+from spidergui.core.store.visits import Visit, Visits, links_from
+
+_ROLES: dict[str, int] = {LinkKind.NEXT: NEXT, LinkKind.DISCOVERED: DISCOVERED, LinkKind.DETAIL: DETAIL}
+
+
+class Gone:
+    """The page was read, but is no longer stored."""
+
+
+class Replay:
+    def __init__(self, job: Job, visits: Visits, intake: Intake) -> None:
+        self._job = job
+        self._visits = visits
+        self._intake = intake
+        self._has_any = leftovers.has_leftovers(visits.store, visits.run_id)
+
+    def answer(self, visit: Visit, *, is_awaited: bool) -> Page | Visit | Fault | Gone | None:
+        """Return a visit's page, the visit that it redirects to, or why it had none. None means: fetch it."""
+        left = leftovers.leftover_of(self._visits.store, visit.id) if self._has_any else None
+        if left is None:
+            return None
+        if left.is_frozen:
+            self._visits.mark_listed(visit, None)
+            self._lead_on(visit)
+        if page := load_page(self._visits.store, visit.id):
+            return page
+        if left.target is not None:
+            return self._visits.get(left.target)
+        if left.state != State.DONE:
+            return Fault(left.cause, left.reason, skip=left.state == State.SKIPPED)
+        return None if is_awaited or self._intake.wants_listing(visit) else Gone()
+
+    def _lead_on(self, visit: Visit) -> None:
+        """A page whose rows were carried over still leads where it did."""
+        for kind, targets in links_from(self._visits.store, visit.id):
+            if kind == LinkKind.DISCOVERED and not self._job.links.discover:
+                continue
+            depth = visit.depth + (kind != LinkKind.NEXT)
+            route = Route(_ROLES[kind], depth, self._intake.priority_at(depth), visit.id)
+            for target in self._visits.get_many(targets):
+                if kind != LinkKind.DETAIL or leftovers.leftover_of(self._visits.store, target.id):
+                    self._intake.admit(Link(target.url), route)

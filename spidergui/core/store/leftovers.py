@@ -1,0 +1,109 @@
+"""What a rebuild keeps of a run: each URL's outcome, and the rows whose pages are no longer stored."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spidergui.core.faults import Cause
+from spidergui.core.store.database import Store
+from spidergui.core.store.schema import EXPORTED, Role, RowState, State
+
+_FAR = 10**9
+# The job's filters decided these, and today's will decide again.
+_NO_OUTCOME = (
+    Cause.SCOPE,
+    Cause.KEYWORD,
+    Cause.DEPTH,
+    Cause.TRAP,
+    Cause.OFF_TOPIC,
+    Cause.REDIRECT_REFUSED,
+    Cause.ROBOTS,
+)
+_OF_RUN = "IN (SELECT id FROM visit WHERE run = ?)"
+
+
+class Leftover(NamedTuple):
+    state: str
+    cause: str
+    reason: str
+    target: int | None
+    is_frozen: bool  # Its rows were carried over, so it must give no more.
+
+
+def take_apart(store: Store, run_id: int, old_columns: Sequence[str], new_columns: Sequence[str]) -> None:
+    """Undo all that rules have made of a run. Its visits lie dormant until today's rules lead to them."""
+    store.sql(
+        f"""REPLACE INTO leftover (visit, state, cause, reason, target, is_frozen)
+        SELECT id, state, cause, reason, target, listed AND NOT EXISTS (SELECT 1 FROM page WHERE page.visit = visit.id)
+        FROM visit WHERE run = ? AND state IN ('done', 'error', 'redirect', 'skipped')
+        AND cause NOT IN ({", ".join("?" * len(_NO_OUTCOME))})""",
+        *(run_id, *_NO_OUTCOME),
+    )
+    _carry_rows(store, run_id, old_columns, new_columns)
+    store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
+    store.sql("DELETE FROM table_row WHERE run = ? AND state != ?", run_id, RowState.CARRIED)
+    store.sql(
+        f"DELETE FROM links WHERE visit {_OF_RUN} AND visit NOT IN (SELECT visit FROM leftover WHERE is_frozen)", run_id
+    )
+    for table in ("standing", "topic_page"):
+        store.sql(f"DELETE FROM {table} WHERE visit {_OF_RUN}", run_id)
+    store.sql("DELETE FROM pager_page WHERE run = ?", run_id)
+    store.sql("DELETE FROM ranking_note WHERE run = ? AND name != 'examples'", run_id)
+    store.sql(
+        f"""UPDATE visit SET state = ?, roles = roles & {int(Role.INSIDE)}, depth = {_FAR}, priority = 0,
+        target = NULL, listed = 0, promise = NULL, start_number = NULL WHERE run = ?""",
+        *(State.DORMANT, run_id),
+    )
+
+
+def _carry_rows(store: Store, run_id: int, old_columns: Sequence[str], new_columns: Sequence[str]) -> None:
+    """Keep all rows of a top page if any needs a page that is gone, so that no page gives rows twice."""
+    store.sql(
+        """UPDATE leftover SET is_frozen = 1 WHERE visit IN (
+            SELECT top_page FROM table_row, json_each(pages) WHERE run = ? AND value != 0
+            AND (state = ? OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value)))""",
+        *(run_id, RowState.CARRIED),
+    )
+    gone, new = (
+        [name for name in one if name not in other]
+        for one, other in ((old_columns, new_columns), (new_columns, old_columns))
+    )
+    renamed = dict(zip(new, gone, strict=True)) if len(new) == len(gone) else {}
+    found = store.sql(
+        f"""SELECT id, cells FROM table_row WHERE run = ? AND state IN ({", ".join("?" * len(EXPORTED))})
+        AND top_page IN (SELECT visit FROM leftover WHERE is_frozen)""",
+        *(run_id, *EXPORTED),
+    ).fetchall()
+
+    def under_new_columns(cells: str) -> str:
+        by_name = dict(zip(old_columns, json.loads(cells), strict=True))
+        return json.dumps([by_name.get(renamed.get(name, name), "") for name in new_columns], ensure_ascii=False)
+
+    store.many(
+        f"UPDATE table_row SET state = '{RowState.CARRIED}', cells = ?, key = NULL, unread = NULL WHERE id = ?",
+        ((under_new_columns(cells), row_id) for row_id, cells in found),
+    )
+
+
+def has_leftovers(store: Store, run_id: int) -> bool:
+    return bool(store.value("SELECT 1 FROM leftover JOIN visit ON visit.id = leftover.visit WHERE run = ?", run_id))
+
+
+def leftover_of(store: Store, visit_id: int) -> Leftover | None:
+    found = store.sql(
+        "SELECT state, cause, reason, target, is_frozen FROM leftover WHERE visit = ?", visit_id
+    ).fetchone()
+    return Leftover(*found) if found else None
+
+
+def forget_used(store: Store, run_id: int) -> None:
+    """Keep only the leftovers of pages that nothing leads to now. A later change of rules may want them again."""
+    store.sql(
+        """DELETE FROM leftover
+        WHERE visit IN (SELECT id FROM visit WHERE run = ? AND state IN ('done', 'error', 'redirect'))""",
+        run_id,
+    )
+
+
+def forget_leftover(store: Store, visit_id: int) -> None:
+    store.sql("DELETE FROM leftover WHERE visit = ?", visit_id)

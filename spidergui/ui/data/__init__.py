@@ -1,0 +1,1 @@
+"""The Data tab: the rows, and the saved page behind each cell."""

@@ -1,0 +1,152 @@
+"""The rules on many pages: how often each column is filled, and the way to each miss."""
+
+import asyncio
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from spidergui.core.errors import SpiderError
+from spidergui.core.faults import PageError
+from spidergui.core.fetch.sampling import Sample
+from spidergui.core.job.model import Job
+from spidergui.core.preview import survey
+from spidergui.core.preview.loading import from_the_store, from_the_web
+from spidergui.core.preview.previewer import Previewer
+from spidergui.core.preview.result import PreviewRow
+from spidergui.core.wording import counted
+from spidergui.ui.background import Lane, Refresher, Tasks
+from spidergui.ui.design.previews import Previews
+from spidergui.ui.document import JobDocument
+from spidergui.ui.grid import Grid, ListModel
+from spidergui.ui.widgets import button, column, one_line, row
+
+_PATTERN_SECONDS = 1
+
+
+class SurveyPane(QWidget):
+    changed = Signal()
+    miss_opened = Signal(str)  # A column's name.
+
+    def __init__(self, document: JobDocument, previews: Previews) -> None:
+        super().__init__()
+        self._document = document
+        self._previews = previews
+        self._by_kind: dict[str, dict[str, Sample]] = {}
+        self._surveyed: tuple[Job | None, list[Sample]] = None, []
+        self._rows: dict[Sample, list[PreviewRow]] = {}
+        self._lane, self._previewer = Lane(), Previewer(pattern_seconds=_PATTERN_SECONDS)
+        self._gathering, self._surveying = Tasks(self), Refresher(self, self._survey)
+        self.fills: list[survey.Fill] = []
+        self.table = ListModel()
+        self.grid = Grid(self.table, "Columns on many pages", whole_rows=True)
+        self.grid.show_placeholder("A rule that works here may miss on other pages. Try it on more before you run.")
+        self.pin = button("Pin this page", self._pin)
+        self.try_more = button(f"Try {survey.PAGES_TO_TRY} pages", lambda: self._start_gathering(stored=False))
+        self.use_stored = button("Use stored pages", lambda: self._start_gathering(stored=True))
+        self.clear, self.note = button("Clear", self._clear), one_line(role="muted")
+        self.setLayout(
+            column(row(self.try_more, self.use_stored, self.pin, self.clear, self.note), self.grid, spacing=4)
+        )
+        self.grid.clicked.connect(lambda index: self.open_next_miss(index.row()))
+        self.grid.activated.connect(lambda index: self.open_next_miss(index.row()) if self.grid.hasFocus() else None)
+        document.opened.connect(self._forget)
+        previews.previewed.connect(self._refresh)
+
+    @property
+    def samples(self) -> list[Sample]:
+        return list(self._by_kind.get(self._previews.kind, {}).values())
+
+    def open_next_miss(self, row_number: int) -> None:
+        fill, samples, current = self.fills[row_number], self._surveyed[1], self._previews.sample
+        if fill.misses:
+            at = samples.index(current) if current in samples else -1
+            self._previews.use(
+                self._previews.kind, samples[next((one for one in fill.misses if one > at), fill.misses[0])]
+            )
+            self.miss_opened.emit(fill.column)
+
+    def shut_down(self) -> None:
+        self._lane.close(self._previewer.interrupt)
+        self._previewer.interrupt()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.pin.setEnabled(self._previews.sample is not None)
+        self.use_stored.setEnabled(self._document.store is not None and self._document.store.exists())
+        self.clear.setEnabled(bool(self.samples))
+        self.changed.emit()
+        if self.isVisible() and self._surveyed != (self._document.last_good, self.samples):
+            self._surveying.request()
+
+    def _add(self, kind: str, sample: Sample) -> None:
+        pinned = self._by_kind.setdefault(kind, {})
+        # Saved files all go by one address, and are told apart by their bytes.
+        pinned[f"{sample.page.url} {hash(sample.page.body)}"] = sample
+        self._refresh()
+
+    def _pin(self) -> None:
+        if self._previews.sample:
+            self._add(self._previews.kind, self._previews.sample)
+
+    def _clear(self) -> None:
+        self._gathering.cancel()
+        self._by_kind.pop(self._previews.kind, None)
+        self.note.clear()
+        self._refresh()
+
+    def _forget(self) -> None:
+        self._by_kind = {}
+        self._clear()
+
+    def _start_gathering(self, *, stored: bool) -> None:
+        self._gathering.cancel()
+        self._gathering.start(self._gather(stored=stored))
+
+    async def _gather(self, *, stored: bool) -> None:
+        job, kind, store = self._document.last_good, self._previews.kind, self._document.store
+        self._previewer.job_folder = self._document.folder
+        load = from_the_store(store) if stored and store else from_the_web(job, self._previews.sampler, self._previewer)
+        found = survey.gather(
+            job, kind, self._previewer, load, survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
+        )
+        count = 0
+        try:
+            self.note.setText("Looking for pages…")
+            while sample := await self._lane.call(lambda: next(found, None)):
+                count += 1
+                self.note.setText(f"Looking for pages… {count}")
+                self._add(kind, sample)
+            self.note.setText(f"Found {counted(count, 'page')}." + " Click a column to open a miss." * bool(count))
+        except (PageError, SpiderError) as error:
+            self.note.setText(str(error))
+
+    async def _survey(self) -> None:
+        job, kind, samples = self._document.last_good, self._previews.kind, self.samples
+        if job is not self._surveyed[0]:
+            self._rows = {}
+            await asyncio.sleep(0.2)  # More keystrokes are likely.
+        for sample in samples if kind in job.page_rules else ():
+            if job is not self._document.last_good:
+                self._surveyed = None, []
+                return
+            if sample not in self._rows:
+                self._rows[sample] = await self._lane.call(partial(self._rows_of, job, sample, kind))
+        self._surveyed = job, samples
+        self.fills = survey.fills(job, kind, [self._rows.get(sample, []) for sample in samples]) if samples else []
+        lines = [
+            (fill.column, fill.in_words(), f"Open a miss ({counted(len(fill.misses), 'page')})" if fill.misses else "")
+            for fill in self.fills
+        ]
+        self.table.show(("Column", "On these pages", "") if lines else (), lines)
+        self.grid.fit_columns()
+
+    def _rows_of(self, job: Job, sample: Sample, kind: str) -> list[PreviewRow]:
+        try:
+            return self._previewer.preview(job, sample, kind).rows
+        except (PageError, SpiderError):
+            return []  # It counts as a miss, and says why when it is opened.
