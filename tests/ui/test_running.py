@@ -201,4 +201,4 @@ async def test_a_long_table_is_loaded_as_it_is_scrolled_searched_and_sorted(anal
     QTest.keyClick(grid, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     click(data.page_button)
     await until(lambda: data.evidence.source.focus and QApplication.clipboard().text() == "19999")
-    assert data.evidence.source.source[slice(*data.evidence.source.focus)] == "19999"
+    assert data.evidence.source.source[slice(*data.evidence.source.focus)] == "<b>19999</b>"
