@@ -91,9 +91,7 @@ def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_err
     from spidergui.core.export.exporting import format_for
     from spidergui.core.job.file import load_job, naming, store_path
     from spidergui.core.store.runs import StopReason
-    from spidergui.core.store.summary import HEADLINES, read_summary
-    from spidergui.terminal.output import say, summary_text
-    from spidergui.terminal.running import crawl
+    from spidergui.terminal.running import crawl, print_receipt
 
     if restart and (resume or retry_errors):
         raise UsageError("--restart begins anew, so it cannot go with --resume or --retry-errors.")
@@ -103,8 +101,7 @@ def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_err
     mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
     with naming(job_path):
         reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None))
-    summary = read_summary(store)[1]
-    say(summary_text(summary) if summary else HEADLINES[reason])
+    print_receipt(store, reason)
     if reason == StopReason.STOPPED:
         sys.exit(INTERRUPTED)
     if reason in (StopReason.NO_START_PAGE, StopReason.OFFLINE):
@@ -124,9 +121,8 @@ def rebuild(job_path: Path) -> None:
     from spidergui.core.crawl.plan import Mode
     from spidergui.core.job.file import load_job, naming, store_path
     from spidergui.core.store.runs import StopReason
-    from spidergui.core.store.summary import read_summary
-    from spidergui.terminal.output import say, summary_text
-    from spidergui.terminal.running import crawl
+    from spidergui.terminal.output import say
+    from spidergui.terminal.running import crawl, print_receipt
 
     job, store = load_job(job_path), store_path(job_path)
     if not store.exists():
@@ -135,8 +131,7 @@ def rebuild(job_path: Path) -> None:
         if crawl(job, Order(job.text, store, Mode.REBUILD)) == StopReason.STOPPED:
             say("The rebuild was stopped, and nothing was changed.")
             sys.exit(INTERRUPTED)
-    if summary := read_summary(store)[1]:
-        say(summary_text(summary))
+    print_receipt(store, StopReason.COMPLETED)
 
 
 @commands.command()

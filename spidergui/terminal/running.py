@@ -2,8 +2,11 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -12,11 +15,13 @@ from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progr
 from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.job.model import Job
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.summary import HEADLINES
+from spidergui.core.store.summary import HEADLINES, Summary, read_summary
 from spidergui.core.wording import printable
+from spidergui.terminal.output import say, summary_text
 
 _BAR = "{percentage:3.0f}%|{bar:20}| {desc}"
 _SECONDS_BETWEEN_LINES = 10
+_RECEIPT_SECONDS = 0.5
 
 
 def crawl(job: Job, order: Order) -> StopReason:
@@ -47,6 +52,25 @@ def crawl(job: Job, order: Order) -> StopReason:
     finally:
         bar.close()
         supervisor.close()
+
+
+def print_receipt(store: Path, reason: StopReason) -> None:
+    """After Ctrl+C, a large run's receipt is not waited for."""
+    found: Future[Summary | None] = Future()
+
+    def read() -> None:
+        try:
+            found.set_result(read_summary(store)[1])
+        except Exception as error:
+            found.set_exception(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        summary = found.result(_RECEIPT_SECONDS if reason == StopReason.STOPPED else None)
+    except TimeoutError:
+        say(f"{HEADLINES[reason]} `spidergui status` has the receipt.")
+    else:
+        say(summary_text(summary) if summary else HEADLINES[reason])
 
 
 def _show(bar: "tqdm[Any]", progress: Progress) -> None:

@@ -1,11 +1,11 @@
 """Dialogs to await. `exec` would block the other coroutines."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QMessageBox, QWidget
 
 from spidergui.core.errors import JobError
 from spidergui.core.job.file import parse_job
@@ -71,6 +71,21 @@ async def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: dic
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(endings[kind]))
     dialog.selectFile(suggestion.name)
     return Path(dialog.selectedFiles()[0]) if await finished(dialog) else None
+
+
+async def fields(parent: QWidget, title: str, given: Mapping[str, str]) -> list[str] | None:
+    """Ask for a line of text under each name."""
+    dialog, form = QDialog(parent), QFormLayout()
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(480)
+    lines = {name: QLineEdit(text) for name, text in given.items()}
+    for name, line in lines.items():
+        form.addRow(name, line)
+    accept = button("OK", dialog.accept, role="primary")
+    accept.setDefault(True)
+    dialog.setLayout(column(form, row(None, button("Cancel", dialog.reject), accept), margin=12, spacing=12))
+    next((line for line in lines.values() if not line.text()), accept).setFocus()
+    return [line.text() for line in lines.values()] if await finished(dialog) else None
 
 
 async def edited_job_text(parent: QWidget, text: str) -> str | None:

@@ -126,7 +126,7 @@ class Grid(QTableView):
         measure, table = self.fontMetrics().horizontalAdvance, self.table
         rows = range(min(table.length, _ROWS_MEASURED))
         widths = {
-            at: max([measure(heading) + 22, *(measure(as_text(table.value(row, at))[:150]) for row in rows)]) + 24
+            at: max([measure(heading) + 12, *(measure(as_text(table.value(row, at))[:150]) for row in rows)]) + 24
             for at, heading in enumerate(table.headings)
             if not self.isColumnHidden(at)
         }

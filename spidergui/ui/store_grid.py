@@ -97,6 +97,8 @@ class StoreGrid(Grid):
         self.rows = StoreModel()
         super().__init__(self.rows, name, whole_rows=whole_rows)
         self.view = View(selection)
+        if whole_rows:  # The end of an address says more than its middle.
+            self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._crawling = crawling
         self._lane, self._reader = Lane(), _Reader(choose_run)
         self._listed: tuple[Path | None, View] | None = None

@@ -85,6 +85,7 @@ class Setbacks:
 
     def robots_read(self, errand: Errand, rules: Robots, now: float) -> None:
         self._robots[urls.origin_of(errand.url)] = rules, now + _ROBOTS_LIFETIME
+        self._robots_failures.pop(urls.origin_of(errand.url), None)
         self._frontier.set_crawl_delay(urls.host_of(errand.url), rules.delay)
         if rules.delay:
             self._log(

@@ -14,7 +14,7 @@ from spidergui.core.store.runs import StopReason
 
 News = Progress | Logged | Finished | Failed
 
-_STOP_SECONDS = 1.2
+_STOP_SECONDS = 1.0
 _START_SECONDS = 60
 _FRUITLESS_STARTS = 8
 

@@ -131,6 +131,12 @@ def without_rule(text: str, name: str) -> str:
     return without_lost_columns(with_values(text, {("rules", rule): None for rule in doomed}))
 
 
+def without_rules(text: str) -> str:
+    return without_lost_columns(
+        with_values(text, {("rules", name): None for name in parse_toml(text).get("rules", {})})
+    )
+
+
 def with_rules_swapped(text: str, one: str, other: str) -> str:
     """Let two rules trade places, and with them their columns. Comments travel with their rules."""
     document = tomlkit.parse(text)

@@ -70,7 +70,7 @@ class Previews(QObject):
         linked_from = None if kind == TOP else self.samples.get(job.page_of(kind))
 
         async def fetch() -> None:
-            sample = await self._fetch_sample(url, linked_from)
+            sample = await self.fetch_sample(url, linked_from)
             self.use(kind, sample)
             if kind == TOP:
                 self.fetched.emit(url)
@@ -131,8 +131,10 @@ class Previews(QObject):
         self.kind = kind
         self._refreshing.request()
 
-    async def _fetch_sample(self, url: str, linked_from: Sample | None) -> Sample:
+    async def fetch_sample(self, url: str, linked_from: Sample | None, *, politely: bool = False) -> Sample:
         job = self._document.last_good
+        if politely:
+            await asyncio.sleep(max(job.crawl.delay_seconds, self.sampler.crawl_delay(url)))
         # A saved file is the user's own choice, like a typed address, and a link to its own site may be private.
         may_be_private = (
             linked_from is None
@@ -152,7 +154,7 @@ class Previews(QObject):
             return
         rows = (await self._lane.call(lambda: self._previewer.preview(job, listing, above))).rows
         if url := next((row.details[kind] for row in rows if kind in row.details), None):
-            self.samples[kind] = await self._fetch_sample(url, listing)
+            self.samples[kind] = await self.fetch_sample(url, listing)
             self._refreshing.request()
         else:
             self.fetch_fault = f'The rule "{kind}" finds no link on its page, so there is no detail page to show.'

@@ -57,11 +57,17 @@ class RuleEdits:
 
     def add(self, template: str, parent: str, selector: str = "", name: str = "") -> str:
         _, usual_name, entry = TEMPLATES[template]
-        stem = name or usual_name
-        taken = {*self._document.rules, *self._document.last_good.columns}
-        name = next(one for number in count(1) if (one := stem if number == 1 else f"{stem}{number}") not in taken)
+        name = self.free_name(name or usual_name)
         self._write("Add Rule", name, {"in": parent, "css": selector} | entry)
         return name
+
+    def free_name(self, stem: str) -> str:
+        taken = {*self._document.rules, *self._document.last_good.columns}
+        return next(one for number in count(1) if (one := stem if number == 1 else f"{stem}{number}") not in taken)
+
+    def can_follow(self, name: str) -> bool:
+        entry = self._document.rules.get(name, {})
+        return entry.get("attr") == "href" and not entry.get("follow") and entry.get("take") != "joined"
 
     def usual_parent(self, template: str, selected: str, kind: str) -> str:
         """Return where a new rule most likely belongs, going by the selected rule and the page on show."""

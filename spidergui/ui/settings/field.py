@@ -72,7 +72,7 @@ class Field(QWidget):
             choice.activated.connect(self._store)
             return choice
         if setting.kind in ("keywords", "headers"):
-            lines = TextBox(3 if setting is START else 2)
+            lines = TextBox(4 if self._key[0] == "topic" else 2)
             lines.textChanged.connect(self._store)
             return lines
         line = QLineEdit()
