@@ -2,9 +2,10 @@
 
 import sys
 
-from environment import PROGRAMS, run, set_up
+from environment import PROGRAMS, link_libraries, run, set_up
 
 set_up(for_checks=True)
+link_libraries()
 run(PROGRAMS / "ruff", "check", ".")
 run(PROGRAMS / "ruff", "format", "--check", ".")
 run(PROGRAMS / "mypy")

@@ -6,12 +6,15 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 DEBIAN_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text(encoding="utf-8").split()
+# Qt's build for Arm asks for the first of each pair, and Debian 12 has only the second.
+NEWER_LIBRARIES = {"libwebp.so.6": "libwebp.so.7", "libtiff.so.5": "libtiff.so.6"}
 
 
 def run(*command: str | Path) -> None:
@@ -35,6 +38,17 @@ def set_up(*, for_checks: bool) -> None:
     print("Installing into .venv. The first time, this downloads several hundred MB.", flush=True)
     run(PROGRAMS / "python", "-m", "pip", "install", "-q", "-c", constraints, "-e", ".[dev]" if for_checks else ".")
     stamp.write_text(wanted)
+
+
+def link_libraries() -> None:
+    """Let the tests load QtWebEngine. These stand-ins cross versions, so only the tests are told of them."""
+    system, links = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or ""), VENV / "linked-libraries"
+    for wanted, newer in NEWER_LIBRARIES.items():
+        if (system / newer).exists() and not (system / wanted).exists():
+            links.mkdir(exist_ok=True)
+            (links / wanted).unlink(missing_ok=True)
+            # A copy that calls itself by the older name. Unlike a link, it also serves when it is preloaded.
+            (links / wanted).write_bytes((system / newer).read_bytes().replace(newer.encode(), wanted.encode()))
 
 
 def _install_with_apt(packages: list[str]) -> None:

@@ -1,5 +1,7 @@
+import ctypes
 import os
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,15 @@ os.environ["PYTHONPATH"] = str(STARTUP)
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 PUBLIC = runpy.run_path(str(STARTUP / "sitecustomize.py"))["PUBLIC"]
+
+if sys.platform == "linux":
+    if os.geteuid() == 0:  # Chromium's sandbox does not work for root, and the tests draw only their own pages.
+        os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
+    # packaging/check.py makes these. The path serves child processes, but comes too late for this one.
+    if (LINKS := Path(sys.prefix) / "linked-libraries").is_dir():
+        os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, (os.environ.get("LD_LIBRARY_PATH"), str(LINKS))))
+        for library in LINKS.iterdir():
+            ctypes.CDLL(str(library))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")

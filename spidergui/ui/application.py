@@ -25,9 +25,11 @@ def open_window(job_path: Path | None = None, *, example: bool = False) -> None:
     from PySide6.QtCore import QSettings
 
     from spidergui.ui import dialogs
+    from spidergui.ui.design.page.engine import prepare_for_drawing
     from spidergui.ui.preferences import Preferences
     from spidergui.ui.window import Window
 
+    prepare_for_drawing()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("SpiderGUI")
     application.setDesktopFileName("spidergui")

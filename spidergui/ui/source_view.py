@@ -25,6 +25,8 @@ _ENCLOSING_MARKS = 20
 class Layer(NamedTuple):
     places: Sequence[Place]  # Sorted.
     colour: QColor
+    is_list: bool = False
+    is_selected: bool = False
 
 
 class SourceView(QPlainTextEdit):

@@ -1,12 +1,27 @@
 """Using the window with the mouse and the keyboard."""
 
 import asyncio
+import json
 import time
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+
+# Scrolls to a text, and gives the middle of its first line. A text that is all of its node is preferred.
+_FIND_TEXT = """((text, nth) => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), nodes = [];
+  while (walker.nextNode()) if (walker.currentNode.data.includes(text)) nodes.push(walker.currentNode);
+  const whole = nodes.filter((node) => node.data.trim() === text), node = (whole.length ? whole : nodes)[nth];
+  if (!node) return null;
+  node.parentElement.scrollIntoView({ block: "center", behavior: "instant" });
+  const range = new Range(), start = node.data.indexOf(text);
+  range.setStart(node, start);
+  range.setEnd(node, start + text.length);
+  const box = range.getClientRects()[0];
+  return [box.x + box.width / 2, box.y + box.height / 2];
+})"""
 
 
 async def until(condition, seconds=30):
@@ -114,6 +129,53 @@ class Analyst:
     async def run_ends(self):
         await until(lambda: self.window.crawling.is_running)
         await until(lambda: not self.window.crawling.is_running)
+
+    async def ask_page(self, expression):
+        """Return the value of a JavaScript expression on the drawn page."""
+        page, answers = self.design.sample.page, []
+        await until(lambda: page.is_ready)
+        page.browser.view.page().runJavaScript(f"JSON.stringify({expression})", 1, answers.append)
+        return json.loads((await until(lambda: answers))[0] or "null")
+
+    async def point_on_page(self, text, nth=0):
+        """Move the mouse to a text of the page or its outline, and return the widget and the point."""
+        page = self.design.sample.page
+        await until(lambda: page.is_ready)
+        if page.shows_outline:
+            rows = [row for row, (line,) in enumerate(shown(page.outline, 0)) if text in line.partition(" ")[2]]
+            page.outline.scrollTo(index := page.outline.model().index(rows[nth]))
+            return page.outline.viewport(), page.outline.visualRect(index).center()
+        view, deadline = page.browser.view, time.monotonic() + 30
+        while True:  # Chromium ignores the mouse until it has painted, and a style sheet may yet move the text.
+            spot = await self.ask_page(f"{_FIND_TEXT}({json.dumps(text)}, {nth})")
+            assert spot, f"the page has no text {text!r}"
+            point = QPoint(*(round(value * view.zoomFactor()) for value in spot))
+            for nudge in (1, 0):
+                where = point + QPoint(nudge, 0)
+                keys = Qt.MouseButton.NoButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+                move = QMouseEvent(QEvent.Type.MouseMove, where, view.mapToGlobal(where), *keys)
+                QApplication.sendEvent(view.focusProxy(), move)
+            await asyncio.sleep(0.05)
+            if await self.ask_page(f"document.elementFromPoint(...{spot})?.matches(':hover')"):
+                return view.focusProxy(), point
+            assert time.monotonic() < deadline, "the page never felt the mouse"
+
+    async def click_on_page(
+        self, text, modifiers=Qt.KeyboardModifier.NoModifier, button=Qt.MouseButton.LeftButton, nth=0
+    ):
+        """Click the element with a text, and return the offset that the page reports for it."""
+        page, offsets = self.design.sample.page, []
+        widget, point = await self.point_on_page(text, nth)
+        signal = page.picked if button == Qt.MouseButton.LeftButton else page.menu_asked
+        connection = signal.connect(lambda offset, _: offsets.append(offset))
+        QTest.mouseClick(widget, button, modifiers, point)
+        if page.shows_outline and button == Qt.MouseButton.RightButton:  # The window system would send this.
+            QApplication.sendEvent(
+                widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+            )
+        await until(lambda: offsets)
+        page.disconnect(connection)
+        return offsets[0]
 
     def go_to(self, name):
         tabs = self.window.tabs

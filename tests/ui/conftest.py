@@ -6,9 +6,17 @@ import qasync
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
+from spidergui.ui.design.page.engine import prepare_for_drawing
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.window import Window
 from tests.support.analyst import Analyst
+
+prepare_for_drawing()
+
+
+def pytest_configure(config):
+    # QtWebEngine looks for a graphics card even when it is to use none.
+    config.addinivalue_line("qt_log_ignore", "^(QRhiGles2|QVulkanInstance): Failed|^Unable to detect GPU vendor")
 
 
 @pytest.fixture(scope="session")

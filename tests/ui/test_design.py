@@ -5,6 +5,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
+from spidergui.ui.design.sample_pane import SOURCE
 from tests.support.analyst import click, click_cell, fill, pick, shown, trigger, type_on, until
 from tests.support.project import TITLE
 from tests.support.site import links, page, robots
@@ -29,7 +30,9 @@ async def opened(analyst, site, project, rules=RULES, body=LIST, **sections):
     await analyst.open(project, fetch=True)
 
 
-def point_at(view, text):
+def point_at(pane, text):
+    pane.view_tabs.setCurrentIndex(SOURCE)
+    view = pane.source
     view.setFocus()
     assert view.find_text(text, again=False)
     cursor = view.textCursor()
@@ -69,6 +72,7 @@ async def test_a_runaway_pattern_is_named_and_the_preview_recovers(analyst, site
 
 async def test_a_cell_and_its_match_select_each_other(analyst, site, project):
     await opened(analyst, site, project, body="x" * 3000 + LIST)
+    analyst.design.sample.view_tabs.setCurrentIndex(SOURCE)
     source = analyst.design.sample.source
     await until(lambda: analyst.window.previews.marks.cells)
 
@@ -76,7 +80,7 @@ async def test_a_cell_and_its_match_select_each_other(analyst, site, project):
     await until(lambda: any(mark.cursor.selectedText() == "free" for mark in source.extraSelections()))
     assert (source.source[slice(*source.focus)], analyst.design.rules.current) == ("free", "price")
 
-    point_at(source, "Beta")
+    point_at(analyst.design.sample, "Beta")
     assert (analyst.preview.currentIndex().row(), analyst.preview.currentIndex().column()) == (1, 0)
 
 
@@ -96,7 +100,7 @@ async def test_rules_can_be_made_from_the_elements_at_the_cursor(analyst, site):
     await analyst.fetch(site.url("/"))
     path = analyst.design.sample.path
 
-    point_at(analyst.design.sample.source, "Beta")
+    point_at(analyst.design.sample, "Beta")
     await until(lambda: [one.text() for one in path.buttons] == ["ul.books", "li.book", "h3", "a"])
     trigger(path.buttons[1].menu(), "A list")
     await until(lambda: analyst.window.previews.marks.by_rule)

@@ -21,6 +21,7 @@ from spidergui.core.page import Page
 class Sample:
     page: Page
     robots_txt: bytes = b""
+    is_fresh: bool = False  # The user has just had it fetched, so showing it may fetch its images too.
 
 
 def saved_sample(path: Path, url: str) -> Sample:
@@ -82,7 +83,7 @@ class Sampler:
                 raise PageError(robots.FORBIDDEN)
             reply = fetcher.fetch(url, line, may_be_private=may_be_private)
             if isinstance(reply, Page):
-                return Sample(reply, rules.content)
+                return Sample(reply, rules.content, is_fresh=True)
             url, may_be_private = reply.url, reply.private
         raise PageError(ENDLESS_REDIRECTS)
 

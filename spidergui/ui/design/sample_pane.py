@@ -1,16 +1,31 @@
-"""The sample's source, with each rule's matches in its colour."""
+"""The sample as a page, as source or as an outline, with each rule's matches in its colour."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from spidergui.core.job.entries import Key
 from spidergui.core.job.model import TOP
+from spidergui.core.preview.result import Place
 from spidergui.ui import theme
 from spidergui.ui.design.element_path import ElementPath
+from spidergui.ui.design.page.view import NO_SAMPLE, PageView
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
 from spidergui.ui.source_view import Layer, SourceView
-from spidergui.ui.widgets import Banner, column, one_line, row, search_box, set_style, tooltip, without_mnemonics
+from spidergui.ui.widgets import (
+    Banner,
+    column,
+    one_line,
+    panel,
+    row,
+    search_box,
+    set_style,
+    stretching,
+    tooltip,
+    without_mnemonics,
+)
+
+PAGE, SOURCE, OUTLINE = range(3)
 
 
 class SamplePane(QWidget):
@@ -21,14 +36,21 @@ class SamplePane(QWidget):
         self._selected = ""
         self._kinds: list[str] = []
         self.tabs, self.banner, self.source = QTabBar(), Banner(), SourceView("Source")
-        self.path = ElementPath(previews)
-        self.find_box, self._about = search_box("Find in the source"), one_line(role="muted")
-        self.find_box.setFixedWidth(170)
+        self.page, self.path = PageView(previews, document), ElementPath(previews)
+        self.view_tabs, self._views = QTabBar(), QStackedWidget()
+        self.view_tabs.setAccessibleName("View of the sample")
+        self.view_tabs.setUsesScrollButtons(False)
+        for name in ("Page", "Source", "Outline"):
+            self.view_tabs.addTab(name)
+        self._views.addWidget(self.page)
+        self._views.addWidget(panel(column(self.source, self.path, spacing=4)))
+        self.find_box, self._about = search_box("Find"), one_line(role="muted")
+        self.find_box.setFixedWidth(140)
         self._about.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        self.source.setPlaceholderText("Press Fetch, above, to load a page to try the rules on.")
-        self.setLayout(
-            column(row(self.tabs, self._about, self.find_box), self.banner, self.source, self.path, spacing=4)
-        )
+        self.source.setPlaceholderText(NO_SAMPLE)
+        bar = row(self.tabs, self._about, self.view_tabs, self.find_box)
+        self.setLayout(column(bar, self.banner, stretching(self._views), spacing=4))
+        self.view_tabs.currentChanged.connect(self._show_view)
         self.tabs.currentChanged.connect(lambda index: previews.show_kind(self._kinds[index]))
         self.find_box.textEdited.connect(lambda: self._find(again=False))
         self.find_box.returnPressed.connect(lambda: self._find(again=True))
@@ -43,8 +65,26 @@ class SamplePane(QWidget):
         self._selected = rule
         self._mark()
 
+    def reveal(self, place: Place | None, focus: bool = True) -> None:
+        """Scroll every view to a stretch of the source, and make it stand out."""
+        self.source.reveal(place, focus=focus)
+        self.page.reveal(place, focus)
+
+    def _show_view(self, view: int) -> None:
+        if view != SOURCE:
+            self.page.use_outline(view == OUTLINE)
+        self._views.setCurrentIndex(int(view == SOURCE))
+
     def _find(self, *, again: bool) -> None:
-        set_style(self.find_box, "wrong", not self.source.find_text(self.find_box.text(), again=again))
+        text = self.find_box.text()
+
+        def show(found: bool) -> None:
+            set_style(self.find_box, "wrong", bool(self.find_box.text()) and not found)
+
+        if self.view_tabs.currentIndex() == SOURCE:
+            show(self.source.find_text(text, again=again))
+        else:
+            self.page.find_text(text, show, again=again)
 
     def _show_sample(self) -> None:
         self.source.show_source(self._previews.source.text if self._previews.source else "")
@@ -56,9 +96,13 @@ class SamplePane(QWidget):
             if job and name in job.rules:
                 is_container = bool(job.rules[name].same_page_children)
                 opacity = (45 if is_container else 135) if name == self._selected else (22 if is_container else 75)
-                layers.append(Layer(places, theme.rule_colour(list(job.rules).index(name), opacity)))
+                colour = theme.rule_colour(list(job.rules).index(name), opacity)
+                layers.append(Layer(places, colour, is_container, name == self._selected))
         self.source.mark(layers)
+        self.page.mark(layers)
         places = by_rule.get(self._selected, [])
+        if self.source.focus is None:
+            self.page.reveal_any(places)
         if places and not self.source.hasFocus() and self.source.focus is None and not self.source.shows_any(places):
             self.source.reveal(places[0], focus=False)
 
@@ -90,7 +134,7 @@ class SamplePane(QWidget):
             self._kinds = kinds
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            self.tabs.addTab("List page" if len(kinds) > 1 else "Page")
+            self.tabs.addTab("List page" if len(kinds) > 1 else "Sample")
             for kind in kinds[1:]:
                 self.tabs.addTab("Detail page" if len(kinds) == 2 else without_mnemonics(f"Page of {kind}"))
         self.tabs.setCurrentIndex(kinds.index(self._previews.kind) if self._previews.kind in kinds else 0)

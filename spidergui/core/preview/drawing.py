@@ -1,0 +1,146 @@
+"""A sample made ready to be shown: as markup for a browser, or as the lines of an outline."""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from spidergui.core.job.model import Job
+from spidergui.core.preview.result import Place
+from spidergui.core.read.document import Document
+from spidergui.core.read.markup import STAMP
+from spidergui.core.read.pieces import Source
+from spidergui.core.wording import shortened
+
+# The parser's own output drops the identifiers, which decide whether a browser lays the page out the old way.
+_DOCTYPE = re.compile(r"(?:\s++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
+_POLICY = "script-src 'none'; object-src 'none'; frame-src 'none'; media-src 'none'; form-action 'none'"
+_LEFT_OUT = "script, base, meta[http-equiv], meta[charset], link:not([rel~=stylesheet i])"
+# These would load another document, refuse a resource that comes by way of us, or swallow clicks.
+_DROPPED_ATTRIBUTES = {
+    "iframe, frame, embed, object": ("src", "srcdoc", "data"),
+    "[integrity], [crossorigin]": ("integrity", "crossorigin"),
+    "[disabled]:not(link), [inert], [autofocus], [contenteditable]": (
+        "disabled",
+        "inert",
+        "autofocus",
+        "contenteditable",
+    ),
+}
+_LAZY_ATTRIBUTES = {"data-original": "src", "data-lazy-src": "src", "data-src": "src", "data-srcset": "srcset"}
+_UNSEEN = frozenset(("head", "script", "style", "template", "link", "meta"))
+
+
+class Extents:
+    """Where each element stands in the source. An element is named by its start."""
+
+    def __init__(self, ends: dict[int, int]) -> None:
+        self._ends = ends
+        self._starts = sorted(ends)
+        self._parents: dict[int, int | None] = {}
+        around: list[int] = []
+        for start in self._starts:
+            while around and ends[around[-1]] <= start:
+                around.pop()
+            self._parents[start] = around[-1] if around else None
+            around.append(start)
+
+    def holder(self, place: Place) -> int | None:
+        """Return the element that a stretch is, or else the innermost one that holds it."""
+        index = bisect_right(self._starts, place[0]) - 1
+        start = self._starts[index] if index >= 0 else None
+        while start is not None and self._ends[start] < place[1]:
+            start = self._parents[start]
+        return start
+
+
+@dataclass(frozen=True)
+class Drawing:
+    markup: bytes  # In UTF-8.
+    extents: Extents
+    has_resources: bool
+
+
+class OutlineLine(NamedTuple):
+    start: int
+    depth: int
+    name: str
+    text: str
+
+
+def drawing_of(_: Job, document: Document) -> Drawing:
+    source = Source(document.text, located=True)  # A tree of its own, since the rules' must stay as it is.
+    tree = source.tree
+    extents = _stamp_all(source)
+    _disarm(tree)
+    for lazy, real in _LAZY_ATTRIBUTES.items():
+        for image in tree.css(f"img[{lazy}], picture > source[{lazy}]"):
+            if address := image.attrs[lazy]:
+                image.attrs[real] = address
+    doctype = found[1] if (found := _DOCTYPE.match(document.text)) else ""
+    # Written before <html>, these open the head, and so nothing of the page comes before them.
+    opening = (
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}"><base href="{html.escape(document.base)}">'
+    )
+    markup = source.root.html or ""
+    has_resources = tree.css_first("img, link, image") is not None or "url(" in markup or "@import" in markup
+    return Drawing(f"{doctype}{opening}{markup}".encode(errors="replace"), extents, has_resources)
+
+
+def outline_of(_: Job, document: Document) -> tuple[list[OutlineLine], Extents]:
+    """List the elements of the browser's tree that stand in the source and that a reader could see."""
+    source = document.source
+    lines = []
+    waiting = [(source.root, 0)]
+    starts = {node.mem_id: start for start, node in _located(source)}
+    while waiting:
+        node, depth = waiting.pop()
+        if (start := starts.get(node.mem_id)) is not None and node.tag != "html":
+            lines.append(OutlineLine(start, depth, _name_of(node), _own_text(node)))
+            depth += 1
+        if node.tag != "svg":
+            children = [child for child in node.iter() if child.is_element_node and child.tag not in _UNSEEN]
+            waiting += [(child, depth) for child in reversed(children)]
+    return lines, Extents({line.start: source.ends[line.start] for line in lines})
+
+
+def _located(source: Source) -> Iterator[tuple[int, LexborNode]]:
+    _ = source.tree  # Parsing is what finds the elements' ends.
+    return ((start, node) for start in source.ends if (node := source.element_at(start)) is not None)
+
+
+def _stamp_all(source: Source) -> Extents:
+    """Give every located element its stamp as an attribute, and no other element one."""
+    located = list(_located(source))
+    for node in source.tree.css(f"[{STAMP}]"):
+        del node.attrs[STAMP]
+    for start, node in located:
+        node.attrs[STAMP] = str(start)
+    return Extents({start: source.ends[start] for start, _ in located})
+
+
+def _disarm(tree: LexborHTMLParser) -> None:
+    for node in tree.css(_LEFT_OUT):
+        node.decompose(recursive=False)
+    for link in tree.css("link"):
+        # Any other word beside "stylesheet" may ask for a connection.
+        link.attrs["rel"] = "alternate" if "alternate" in (link.attrs["rel"] or "").lower() else "stylesheet"
+    for selector, names in _DROPPED_ATTRIBUTES.items():
+        for node in tree.css(selector):
+            for name in names:
+                if name in node.attrs:
+                    del node.attrs[name]
+
+
+def _name_of(node: LexborNode) -> str:
+    classes, identity = (node.attrs.get("class") or "").split(), node.attrs.get("id")
+    return shortened(f"{node.tag}{f'.{classes[0]}' if classes else f'#{identity}' if identity else ''}", 40)
+
+
+def _own_text(node: LexborNode) -> str:
+    text = node.attrs.get("alt") or node.attrs.get("src") if node.tag == "img" else node.text(deep=False, separator=" ")
+    return shortened(" ".join((text or "").split()), 300)

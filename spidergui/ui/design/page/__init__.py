@@ -1,0 +1,1 @@
+"""The Page view: the sample as a browser draws it, or as an outline."""

@@ -1,0 +1,157 @@
+"""A sample drawn by Chromium. Importing this loads QtWebEngine."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable, Sequence
+
+import shiboken6
+from PySide6.QtCore import QFile, QObject, QPoint, Qt, QUrl, Signal, Slot
+from PySide6.QtWebChannel import QWebChannel
+from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile, QWebEngineScript, QWebEngineSettings
+from PySide6.QtWebEngineWidgets import QWebEngineView
+from PySide6.QtWidgets import QFrame
+
+from spidergui.core.files import RESOURCES
+from spidergui.core.preview.drawing import Drawing, Extents
+from spidergui.ui.background import Tasks
+from spidergui.ui.design.page import marks
+from spidergui.ui.design.page.engine import offline_flags
+from spidergui.ui.design.page.resources import Resources
+from spidergui.ui.design.page.supply import Supply, register_schemes
+from spidergui.ui.source_view import Layer
+from spidergui.ui.widgets import column
+
+WORLD = QWebEngineScript.ScriptWorldId.ApplicationWorld.value
+PATIENCE_SECONDS = 20
+_ZOOM = 0.8  # The pane is half as wide as the windows that pages are made for.
+_TURNED_OFF = """JavascriptEnabled JavascriptCanOpenWindows PluginsEnabled PdfViewerEnabled LocalStorageEnabled
+    LocalContentCanAccessFileUrls LocalContentCanAccessRemoteUrls DnsPrefetchEnabled HyperlinkAuditingEnabled
+    AutoLoadIconsForPage ErrorPageEnabled WebGLEnabled NavigateOnDropEnabled FocusOnNavigationEnabled
+    LinksIncludedInFocusChain""".split()
+_KEYS = {"Control": "Meta", "Meta": "Control"} if sys.platform == "darwin" else {}  # There, Qt calls Cmd Control.
+
+
+class Browser(QFrame):
+    picked = Signal(int, object)
+    menu_asked = Signal(int, object)
+    drawn = Signal()
+    failed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_ready = False
+        self._extents = Extents({})
+        self._silent_seconds = 0
+        register_schemes()
+        with offline_flags():
+            self._profile = QWebEngineProfile(self)  # Having no name, it is off the record.
+            self._supply = Supply(self, self._profile)
+            self._page = _StillPage(self._profile, self._supply)
+        self.view = QWebEngineView(self)
+        self.view.setPage(self._page)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.view.setAcceptDrops(False)
+        self.view.setAccessibleName("Page")
+        self.setProperty("role", "card")
+        self.setLayout(column(self.view, margin=2))
+        self._page.bridge.received.connect(self._on_message)
+        self._page.renderProcessTerminated.connect(self._on_crash)
+        self._watching = Tasks(self)
+        self._watching.start(self._watch())
+
+    def draw(self, drawing: Drawing | None, resources: Resources | None = None) -> None:
+        self.is_ready, self._silent_seconds = False, 0
+        self._extents = drawing.extents if drawing else Extents({})
+        self._page.load(self._supply.offer(drawing.markup if drawing else b"<!DOCTYPE html>", resources))
+        self._page.setZoomFactor(_ZOOM)
+
+    def mark(self, layers: Sequence[Layer]) -> None:
+        self._call("mark", marks.style_sheet(layers), [marks.holders(self._extents, one.places) for one in layers])
+
+    def reveal(self, wish: marks.Wish) -> None:
+        self._call("reveal", marks.holders(self._extents, wish.places), wish.focus)
+
+    def selected_text(self) -> str:
+        return self._page.selectedText()
+
+    def find_text(self, text: str, answer: Callable[[bool], None]) -> None:
+        self._page.findText(text, QWebEnginePage.FindFlag(0), lambda found: answer(found.numberOfMatches() > 0))
+
+    def shut_down(self) -> None:
+        self._watching.cancel()
+
+    async def _watch(self) -> None:
+        """Notice a renderer that hangs. Cancelling this, as the closing window does, ends the renderer."""
+        try:
+            while True:
+                await asyncio.sleep(1)
+                self._call("ping")
+                self._silent_seconds += 1  # Counted, since a clock would run on while the computer sleeps.
+                if self._silent_seconds > PATIENCE_SECONDS:
+                    self.failed.emit(f"Drawing this page was given up after {PATIENCE_SECONDS} s.")
+        finally:
+            self.is_ready = False
+            self._supply.offer(b"", None)
+            for part in (self.view, self._page, self._profile):  # Qt needs this order.
+                shiboken6.delete(part)
+            self.deleteLater()
+
+    def _call(self, function: str, *arguments: object) -> None:
+        if self.is_ready:
+            self._page.runJavaScript(f"spider.{function}(...{json.dumps(arguments)})", WORLD)
+
+    def _on_crash(self) -> None:
+        self.failed.emit("The program that draws the page crashed.")
+
+    def _on_message(self, text: str) -> None:
+        message = json.loads(text)
+        if QUrl(message["page"]) != self._supply.page_url:
+            return
+        self._silent_seconds = 0
+        if message["kind"] == "ready":
+            self.is_ready = True
+            self.drawn.emit()
+        elif message["kind"] == "picked":
+            modifiers = Qt.KeyboardModifier.NoModifier
+            for key in message["keys"]:
+                modifiers |= Qt.KeyboardModifier[f"{_KEYS.get(key, key)}Modifier"]
+            self.picked.emit(message["start"], modifiers)
+        elif message["kind"] == "menu":
+            point = QPoint(*(round(message[axis] * self._page.zoomFactor()) for axis in "xy"))
+            self.menu_asked.emit(message["start"], self.view.mapToGlobal(point))
+
+
+class _Bridge(QObject):
+    received = Signal(str)
+
+    @Slot(str)
+    def receive(self, text: str) -> None:
+        self.received.emit(text)
+
+
+class _StillPage(QWebEnginePage):
+    """It runs no script but ours, and goes nowhere."""
+
+    def __init__(self, profile: QWebEngineProfile, supply: Supply) -> None:
+        super().__init__(profile, supply)
+        self._supply = supply
+        for name in _TURNED_OFF:
+            self.settings().setAttribute(QWebEngineSettings.WebAttribute[name], False)
+        self.settings().setUnknownUrlSchemePolicy(QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes)
+        self.bridge, channel = _Bridge(self), QWebChannel(self)
+        channel.registerObject("bridge", self.bridge)
+        self.setWebChannel(channel, WORLD)
+        library = QFile(":/qtwebchannel/qwebchannel.js")
+        library.open(QFile.OpenModeFlag.ReadOnly)
+        script = QWebEngineScript()
+        script.setSourceCode(b"\n".join((library.readAll().data(), (RESOURCES / "page.js").read_bytes())).decode())
+        script.setWorldId(WORLD)
+        script.setInjectionPoint(QWebEngineScript.InjectionPoint.DocumentReady)
+        self.scripts().insert(script)
+
+    def acceptNavigationRequest(self, url: QUrl | str, kind: QWebEnginePage.NavigationType, is_main: bool) -> bool:
+        return is_main and kind == QWebEnginePage.NavigationType.NavigationTypeTyped and url == self._supply.page_url
+
+    def javaScriptConsoleMessage(self, *_: object) -> None:
+        """What a page gets wrong is nothing for the terminal."""

@@ -1,0 +1,190 @@
+"""The sample to click on: drawn if that can be done, and else as an outline."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from spidergui.core.fetch.sampling import Sample
+from spidergui.core.preview.drawing import Extents, drawing_of, outline_of
+from spidergui.core.preview.result import Place
+from spidergui.ui.background import Refresher
+from spidergui.ui.design.page import engine
+from spidergui.ui.design.page.marks import Wish
+from spidergui.ui.design.page.outline import OutlineView
+from spidergui.ui.design.page.resources import Resources
+from spidergui.ui.design.previews import Previews
+from spidergui.ui.document import JobDocument
+from spidergui.ui.source_view import Layer
+from spidergui.ui.widgets import Banner, column, label, panel, stretching
+
+if TYPE_CHECKING:
+    from spidergui.ui.design.page.browser import Browser
+
+NO_SAMPLE = "Press Fetch, above, to load a page to try the rules on."
+
+
+class PageView(QWidget):
+    picked = Signal(int, object)  # The offset of an element's start tag, and the keyboard modifiers.
+    menu_asked = Signal(int, object)  # The same offset, and a point on the screen.
+
+    def __init__(self, previews: Previews, document: JobDocument) -> None:
+        super().__init__()
+        self._previews = previews
+        self._document = document
+        self.browser: Browser | None = None
+        self.outline, self.banner = OutlineView(), Banner()
+        self._layers: Sequence[Layer] = ()
+        self._wish = Wish()
+        self._wants_outline = self._is_drawn = self._is_outlined = False
+        self._allowed: Sample | None = None  # A stored one whose resources the user has asked for.
+        self._holds_back = False
+        self._engine_fault = self._page_fault = ""
+        self._hint = label(NO_SAMPLE, "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._blank, self._stack = panel(column(self._hint), "card"), QStackedWidget()
+        self._stack.addWidget(self._blank)
+        self._adopt(self.outline)
+        self.setLayout(column(self.banner, stretching(self._stack), spacing=4))
+        self._filling = Refresher(self, self._fill)
+        previews.sample_changed.connect(self._on_sample_changed)
+        previews.marked.connect(self._update)  # An edit may have interrupted the preview process.
+
+    @property
+    def shows_outline(self) -> bool:
+        return self._wants_outline or bool(self._engine_fault or self._page_fault)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the sample is there to be clicked."""
+        if self.shows_outline:
+            return self._is_outlined
+        return self._is_drawn and self.browser is not None and self.browser.is_ready
+
+    def use_outline(self, wanted: bool) -> None:
+        self._wants_outline = wanted
+        self._update()
+
+    def mark(self, layers: Sequence[Layer]) -> None:
+        self._layers = layers
+        for view in self._views():
+            view.mark(layers)
+
+    def reveal(self, place: Place | None, focus: bool = True) -> None:
+        """Scroll to a stretch of the source, and make its element stand out."""
+        self._grant(Wish([place] if place else [], focus))
+
+    def reveal_any(self, places: Sequence[Place]) -> None:
+        """Scroll to the first of these, unless one is in view."""
+        self._grant(Wish(places))
+
+    def selected_text(self) -> str:
+        return self.browser.selected_text() if self.browser and not self.shows_outline else ""
+
+    def find_text(self, text: str, answer: Callable[[bool], None], *, again: bool) -> None:
+        if self.shows_outline:
+            self.outline.find_text(text, answer, again=again)
+        elif self.browser:
+            self.browser.find_text(text, answer)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._update()
+
+    def _views(self) -> list["Browser | OutlineView"]:
+        return [self.outline, self.browser] if self.browser else [self.outline]
+
+    def _adopt(self, view: "Browser | OutlineView") -> None:
+        self._stack.addWidget(view)
+        view.picked.connect(self.picked)
+        view.menu_asked.connect(self.menu_asked)
+
+    def _grant(self, wish: Wish) -> None:
+        self._wish = wish
+        for view in self._views():
+            view.reveal(wish)
+
+    def _catch_up(self) -> None:
+        self.mark(self._layers)
+        self._grant(self._wish)
+
+    def _on_sample_changed(self) -> None:
+        self._layers, self._wish, self._page_fault = (), Wish(), ""
+        self._is_drawn = self._is_outlined = self._holds_back = False
+        self._filling.cancel()
+        self.outline.show_lines([], Extents({}))
+        if self.browser:
+            self.browser.draw(None)
+        self._update()
+
+    def _update(self) -> None:
+        has_sample = self._previews.source is not None
+        self._hint.setText("Drawing the page…" if has_sample else NO_SAMPLE)
+        view = self.outline if self.shows_outline else self.browser
+        self._stack.setCurrentWidget(view if view and has_sample else self._blank)
+        if not has_sample or self._wants_outline:
+            self.banner.tell("")
+        elif self._engine_fault:
+            self.banner.tell(f"Pages cannot be drawn, so this is an outline. {self._engine_fault}")
+        elif self._page_fault:
+            self.banner.tell(f"{self._page_fault} This is its outline.", "Draw again", self._draw_again)
+        elif self._holds_back:
+            self.banner.tell(
+                "This is a saved page, so nothing was fetched for it.", "Load images and styles", self._allow
+            )
+        else:
+            self.banner.tell("")
+        if has_sample and self.isVisible() and not (self._is_outlined if self.shows_outline else self._is_drawn):
+            self._filling.request()
+
+    def _allow(self) -> None:
+        self._allowed, self._holds_back = self._previews.sample, False
+        self._draw_again()
+
+    def _draw_again(self) -> None:
+        self._is_drawn, self._page_fault = False, ""
+        self._update()
+
+    async def _fill(self) -> None:
+        if not (self.shows_outline or self._is_drawn):
+            await self._draw()
+        if self.shows_outline and not self._is_outlined and (outline := await self._previews.ask(outline_of)):
+            self.outline.show_lines(*outline)
+            self._is_outlined = True
+            self._catch_up()
+
+    async def _draw(self) -> None:
+        sample = self._previews.sample
+        drawing = await self._previews.ask(drawing_of)
+        if sample is None or drawing is None:
+            return
+        self.browser = self.browser or self._new_browser()
+        if self.browser:
+            may_fetch = sample.is_fresh or sample is self._allowed
+            resources = Resources(self._document, may_be_private=sample.page.private) if may_fetch else None
+            self.browser.draw(drawing, resources)
+            self._is_drawn, self._holds_back = True, drawing.has_resources and not may_fetch
+        self._update()
+
+    def _new_browser(self) -> "Browser | None":
+        self._engine_fault = engine.obstacle()
+        if self._engine_fault:
+            return None
+        try:
+            from spidergui.ui.design.page.browser import Browser
+        except ImportError as error:
+            self._engine_fault = f"QtWebEngine did not load: {error}. See docs/install.md."
+            return None
+        browser = Browser()
+        self._adopt(browser)
+        browser.drawn.connect(self._catch_up)
+        browser.failed.connect(self._on_failed)
+        return browser
+
+    def _on_failed(self, reason: str) -> None:
+        if self.browser:
+            self.browser.shut_down()
+            self.browser, self._is_drawn, self._page_fault = None, False, reason
+            self._update()
