@@ -59,4 +59,7 @@ def _install_with_apt(packages: list[str]) -> None:
         print(f"Installing system packages: {' '.join(missing)}", flush=True)
         apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
         run(*apt, "update")
+        # Later releases have renamed some libraries, and apt cannot always choose by the old name.
+        known = subprocess.run(["apt-cache", "pkgnames", "lib"], capture_output=True, text=True).stdout.split()
+        missing = [f"{package}t64" if f"{package}t64" in known else package for package in missing]
         run(*apt, "install", "-y", "--no-install-recommends", *missing)

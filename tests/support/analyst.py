@@ -156,7 +156,7 @@ class Analyst:
                 move = QMouseEvent(QEvent.Type.MouseMove, where, view.mapToGlobal(where), *keys)
                 QApplication.sendEvent(view.focusProxy(), move)
             await asyncio.sleep(0.05)
-            if await self.ask_page(f"document.elementFromPoint(...{spot})?.matches(':hover')"):
+            if await self.ask_page(f"document.elementFromPoint(...{spot})?.matches(':hover:not(#quirks)')"):
                 return view.focusProxy(), point
             assert time.monotonic() < deadline, "the page never felt the mouse"
 

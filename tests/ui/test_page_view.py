@@ -7,6 +7,7 @@ import threading
 
 import psutil
 import pytest
+import shiboken6
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -125,6 +126,8 @@ async def test_nothing_runs_navigates_or_connects(analyst, site, new_site, tmp_p
     (tmp_path / "own.css").write_text("p { color: red }")
     (tmp_path / "own.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>')
     away = other.url("/away")
+    # With a row on it, the page is more than a signpost, and so stays the sample.
+    analyst.window.document.open(f'start = ["{site.url("/")}"]\n[rules]\ntext = {{ css = "p" }}')
     view = await draw(
         analyst,
         site,
@@ -134,7 +137,7 @@ async def test_nothing_runs_navigates_or_connects(analyst, site, new_site, tmp_p
         <body onload="document.title = 'ran'"><script>document.title = 'ran'</script>
         <p onclick="document.title = 'ran'">text</p>
         <a href={away} ping={away}>link</a> <a href={away} target=_blank>tab</a>
-        <a href={away} download>file</a><form action={away}><input name=closest><button>send</button></form>
+        <a href=/file download>file</a><form action={away}><input name=closest><button>send</button></form>
         <iframe src={away}></iframe><object data={away}></object><video src={away} autoplay></video>""",
     )
     address = await analyst.ask_page("location.href")
@@ -145,6 +148,21 @@ async def test_nothing_runs_navigates_or_connects(analyst, site, new_site, tmp_p
 
     assert await analyst.ask_page(f"[location.href, document.title, {RED}, {WIDTHS}]") == [address, "", False, [0]]
     assert (connections, site.paths) == ([], ["/"])
+
+
+async def test_chromium_cannot_connect_even_with_nothing_in_its_way(analyst, site):
+    view = await draw(analyst, site, "<p>text")
+    from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile
+
+    profile = QWebEngineProfile()
+    unguarded = QWebEnginePage(profile)
+    loads = heard(unguarded.loadFinished)
+    unguarded.load(site.url("/direct"))
+    await until(lambda: loads)
+    shiboken6.delete(unguarded)
+
+    assert (loads[0], site.paths) == ((False,), ["/"])
+    assert view.browser.view.page().profile().isOffTheRecord()
 
 
 async def test_styles_images_and_fonts_come_through_the_fetcher(analyst, site):
@@ -203,6 +221,18 @@ async def test_another_sample_ends_the_requests_of_the_last(analyst, site):
     await page_says(analyst, "document.body.innerText", "next")
     await until(hung_up.is_set, 5)
     assert site.paths[7:] == ["/next"]
+
+
+async def test_the_last_of_samples_that_come_in_a_rush_is_drawn(analyst, site):
+    view = await draw(analyst, site, "<p>first")
+    for number in range(8):
+        site.serve(f"/{number}", f"<p>page {number}")
+        analyst.window.previews.fetch(site.url(f"/{number}"))
+        await until(lambda wanted=f"<p>page {number}": analyst.window.previews.source.text == wanted)
+        await asyncio.sleep(number * 0.01)
+
+    await page_says(analyst, "document.body.innerText", "page 7")
+    assert not view.shows_outline
 
 
 async def test_a_saved_page_asks_for_nothing_until_told_to(analyst, public_site, tmp_path):

@@ -18,7 +18,7 @@ from spidergui.ui.background import Tasks
 from spidergui.ui.design.page import marks
 from spidergui.ui.design.page.engine import offline_flags
 from spidergui.ui.design.page.resources import Resources
-from spidergui.ui.design.page.supply import Supply, register_schemes
+from spidergui.ui.design.page.supply import Supply, is_drawing, register_schemes
 from spidergui.ui.source_view import Layer
 from spidergui.ui.widgets import column
 
@@ -40,14 +40,14 @@ class Browser(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.is_ready = False
+        self.is_ready = self._is_loading = False
         self._extents = Extents({})
         self._silent_seconds = 0
         register_schemes()
         with offline_flags():
             self._profile = QWebEngineProfile(self)  # Having no name, it is off the record.
             self._supply = Supply(self, self._profile)
-            self._page = _StillPage(self._profile, self._supply)
+            self._page = _StillPage(self._profile, self)
         self.view = QWebEngineView(self)
         self.view.setPage(self._page)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -60,11 +60,16 @@ class Browser(QFrame):
         self._watching = Tasks(self)
         self._watching.start(self._watch())
 
-    def draw(self, drawing: Drawing | None, resources: Resources | None = None) -> None:
-        self.is_ready, self._silent_seconds = False, 0
-        self._extents = drawing.extents if drawing else Extents({})
-        self._page.load(self._supply.offer(drawing.markup if drawing else b"<!DOCTYPE html>", resources))
-        self._page.setZoomFactor(_ZOOM)
+    def draw(self, drawing: Drawing, resources: Resources | None) -> None:
+        self.is_ready, self._silent_seconds, self._extents = False, 0, drawing.extents
+        self._supply.offer(drawing.markup, resources)
+        if not self._is_loading:  # Chromium can lose a load that overtakes another.
+            self._load()
+
+    def forget(self) -> None:
+        """Stop fetching for the page, and stop listening to it."""
+        self.is_ready = False
+        self._supply.offer(b"", None)
 
     def mark(self, layers: Sequence[Layer]) -> None:
         self._call("mark", marks.style_sheet(layers), [marks.holders(self._extents, one.places) for one in layers])
@@ -87,15 +92,20 @@ class Browser(QFrame):
             while True:
                 await asyncio.sleep(1)
                 self._call("ping")
-                self._silent_seconds += 1  # Counted, since a clock would run on while the computer sleeps.
+                # Counted, since a clock would run on while the computer sleeps.
+                self._silent_seconds += self.is_ready or self._is_loading
                 if self._silent_seconds > PATIENCE_SECONDS:
                     self.failed.emit(f"Drawing this page was given up after {PATIENCE_SECONDS} s.")
         finally:
-            self.is_ready = False
-            self._supply.offer(b"", None)
+            self.forget()
             for part in (self.view, self._page, self._profile):  # Qt needs this order.
                 shiboken6.delete(part)
             self.deleteLater()
+
+    def _load(self) -> None:
+        self._is_loading = True
+        self._page.load(self._supply.page_url)
+        self._page.setZoomFactor(_ZOOM)
 
     def _call(self, function: str, *arguments: object) -> None:
         if self.is_ready:
@@ -107,10 +117,12 @@ class Browser(QFrame):
     def _on_message(self, text: str) -> None:
         message = json.loads(text)
         if QUrl(message["page"]) != self._supply.page_url:
+            if message["kind"] == "ready":
+                self._load()
             return
         self._silent_seconds = 0
         if message["kind"] == "ready":
-            self.is_ready = True
+            self.is_ready, self._is_loading = True, False
             self.drawn.emit()
         elif message["kind"] == "picked":
             modifiers = Qt.KeyboardModifier.NoModifier
@@ -133,9 +145,8 @@ class _Bridge(QObject):
 class _StillPage(QWebEnginePage):
     """It runs no script but ours, and goes nowhere."""
 
-    def __init__(self, profile: QWebEngineProfile, supply: Supply) -> None:
-        super().__init__(profile, supply)
-        self._supply = supply
+    def __init__(self, profile: QWebEngineProfile, parent: QObject) -> None:
+        super().__init__(profile, parent)
         for name in _TURNED_OFF:
             self.settings().setAttribute(QWebEngineSettings.WebAttribute[name], False)
         self.settings().setUnknownUrlSchemePolicy(QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes)
@@ -151,7 +162,7 @@ class _StillPage(QWebEnginePage):
         self.scripts().insert(script)
 
     def acceptNavigationRequest(self, url: QUrl | str, kind: QWebEnginePage.NavigationType, is_main: bool) -> bool:
-        return is_main and kind == QWebEnginePage.NavigationType.NavigationTypeTyped and url == self._supply.page_url
+        return is_main and kind == QWebEnginePage.NavigationType.NavigationTypeTyped and is_drawing(QUrl(url))
 
     def javaScriptConsoleMessage(self, *_: object) -> None:
         """What a page gets wrong is nothing for the terminal."""

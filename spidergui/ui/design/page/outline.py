@@ -71,7 +71,7 @@ class OutlineView(QTableView):
         if rows and not any(0 <= self.rowViewportPosition(row) < self.viewport().height() for row in rows):
             self.scrollTo(self._model.index(rows[0]), QTableView.ScrollHint.PositionAtCenter)
         if rows and wish.focus:
-            self.selectRow(rows[0])
+            self.setCurrentIndex(self._model.index(rows[0]))
         elif not self.hasFocus():
             self.clearSelection()
 

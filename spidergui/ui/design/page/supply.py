@@ -33,6 +33,10 @@ def register_schemes() -> None:
             QWebEngineUrlScheme.registerScheme(scheme)
 
 
+def is_drawing(url: QUrl) -> bool:
+    return url.scheme() == _PAGE_SCHEME
+
+
 class Supply(QWebEngineUrlSchemeHandler):
     def __init__(self, parent: QObject, profile: QWebEngineProfile) -> None:
         super().__init__(parent)
@@ -47,8 +51,8 @@ class Supply(QWebEngineUrlSchemeHandler):
         for name in _PORTS:
             profile.installUrlSchemeHandler(name.encode(), self)
 
-    def offer(self, markup: bytes, resources: Resources | None) -> QUrl:
-        """Give up the last page's requests, and return the address of this one."""
+    def offer(self, markup: bytes, resources: Resources | None) -> None:
+        """Give up the last page's requests, and serve this one at `page_url`."""
         self._fetching.cancel()
         if self._resources:
             self._resources.close()
@@ -56,21 +60,20 @@ class Supply(QWebEngineUrlSchemeHandler):
         self._drawings += 1
         # A host of its own tells this page's requests from late ones of the page before.
         self.page_url = QUrl(f"{_PAGE_SCHEME}://drawing-{self._drawings}/")
-        return self.page_url
 
     def allows(self, request: QWebEngineUrlRequestInfo) -> bool:
         url = request.requestUrl()
         if request.resourceType() == _Kind.ResourceTypeMainFrame:
-            return url == self.page_url
+            return is_drawing(url)
         may_fetch = self._resources is not None and request.firstPartyUrl().host() == self.page_url.host()
         is_web = url.scheme().removeprefix(_PREFIX) in ("http", "https")
         return request.resourceType() in _DRAWN_KINDS and (url.scheme() == "data" or (is_web and may_fetch))
 
     def requestStarted(self, request: QWebEngineUrlRequestJob) -> None:
         url = request.requestUrl()
-        if url == self.page_url:
-            _reply(request, "text/html; charset=utf-8", self._markup)
-        elif self._resources is None or url.scheme() == _PAGE_SCHEME:
+        if is_drawing(url):
+            _reply(request, "text/html; charset=utf-8", (url == self.page_url and self._markup) or b"<html>")
+        elif self._resources is None:
             request.fail(QWebEngineUrlRequestJob.Error.RequestDenied)
         else:
             task = self._fetching.start(self._fetch(request, self._resources))

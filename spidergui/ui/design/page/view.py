@@ -116,13 +116,13 @@ class PageView(QWidget):
         self._filling.cancel()
         self.outline.show_lines([], Extents({}))
         if self.browser:
-            self.browser.draw(None)
+            self.browser.forget()
         self._update()
 
     def _update(self) -> None:
         has_sample = self._previews.source is not None
         self._hint.setText("Drawing the page…" if has_sample else NO_SAMPLE)
-        view = self.outline if self.shows_outline else self.browser
+        view = self.outline if self.shows_outline else self._is_drawn and self.browser
         self._stack.setCurrentWidget(view if view and has_sample else self._blank)
         if not has_sample or self._wants_outline:
             self.banner.tell("")
