@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 )
 _VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z0-9]*x")
 _VERBOSE_COMMENT = re.compile(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?\#[^)]*\))|\#[^\n]*", re.DOTALL)
+_CAPTURING = re.compile(r"\((?![?*])|\(\?P?<(?![=!])")
 _CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
 
 
@@ -75,6 +76,25 @@ def _scan(source: str, key: Key) -> tuple[set[int], int | None]:
         if len(groups) > limits.PATTERN_NESTING:
             raise JobError(key, f"the pattern's brackets nest deeper than the limit of {limits.PATTERN_NESTING}.")
     return braces, groups[-1][0] if groups else None
+
+
+def group_spans(pattern: str) -> list[tuple[int, int]]:
+    """Return the range of each capturing group, brackets included, in order. An unclosed one runs to the end."""
+    if _VERBOSE_FLAG.search(pattern):
+        pattern = _VERBOSE_COMMENT.sub(lambda match: match[1] or " " * len(match[0]), pattern)
+    ends: dict[int, int] = {}
+    opened: list[int] = []
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "[":  # An unclosed set, in which brackets are characters.
+            break
+        if token[0] == "(":
+            opened.append(token.start())
+            is_condition = pattern.endswith("(?", 0, token.start()) and token.start() - 2 in opened[-2:]
+            if _CAPTURING.match(pattern, token.start()) and not is_condition:
+                ends[token.start()] = len(pattern)
+        elif token[0] == ")" and opened and (start := opened.pop()) in ends:
+            ends[start] = token.end()
+    return list(ends.items())
 
 
 def compile_selector(source: str, key: Key) -> str:
