@@ -1,0 +1,107 @@
+"""Patterns for a range of the source, made from what surrounds it."""
+
+import re
+from collections.abc import Iterator
+
+from spidergui.core.job.between import literal
+from spidergui.core.job.patterns import group_spans
+from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.selectors import is_lasting
+from spidergui.core.read.pieces import Place
+
+_REACH = 600
+_MOST_TOKENS = 24
+_NAMING = re.compile(r"""\s(?:itemprop|id|class|property|name)=(["'])([^"'<>]{1,40})\1""")
+_TOKEN = re.compile(
+    r"""(?P<tag></?[a-zA-Z][\w:-]*)(?P<attributes>[^<>]*)> | (?P<comment><!--.*?-->)
+      | (?P<space>\s+) | (?P<number>\d+(?:[.,]\d+)*)
+      | (?P<attribute>[a-zA-Z][\w-]*)="[^"<>]*" | &\#?\w+; | [^\W\d]{1,30} | .""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def patterns_around(text: str, place: Place, bounds: Place) -> Iterator[Finder]:
+    """Yield patterns with ever more of what stands before a range. Each is yet to be tried."""
+    start = place[0]
+    tokens = list(_TOKEN.finditer(text, max(start - _REACH, bounds[0]), start))[-_MOST_TOKENS:]
+    endings = list(captures(text, place, bounds[1]))
+    for loose in (False, True):
+        left, has_words, has_name = "", False, False
+        for number, token in enumerate(reversed(tokens)):
+            is_text = not (token["tag"] or token["space"] or token["comment"])
+            if loose and is_text and "<" in left:
+                left = "[^<]*" + left.removeprefix(r"\s*").removeprefix("[^<]*")
+                continue
+            if not (token["space"] and left.startswith("[^<]*")):
+                left = _general(token) + left
+            has_words |= is_text and token[0][0].isalpha()
+            has_name |= bool(token["tag"] and _name_in(token["attributes"]))
+            if not token["space"]:
+                cost = (0 if has_words or has_name else 3 if "<" in left else 4) + number / 6 + loose / 2
+                yield from (Finder(regex=left + ending, cost=cost + extra) for ending, extra in endings)
+    if start - bounds[0] <= _REACH and not text[bounds[0] : start].strip():
+        yield from (Finder(regex=r"^\s*" + ending, cost=2 + extra) for ending, extra in endings)
+
+
+def captures(text: str, place: Place, bound: int) -> Iterator[tuple[str, float]]:
+    """Yield a group for a range, with what ends it, and a cost."""
+    start, end = place
+    value = text[start:end]
+    following = list(_TOKEN.finditer(text, end, min(end + _REACH, bound)))[:6]
+    solid = next((token for token in following if not token["space"]), None)
+    is_plain = "<" not in value
+    gap = r"\s*" if following and following[0]["space"] else ""
+    if is_plain and (solid is None or solid[0][0] == "<"):
+        yield (r"([^<]*?)\s*" + ("<" if solid else "$") if gap else "([^<]*)"), 0
+    elif following and following[0][0] in "\"'" and following[0][0] not in value:
+        yield f"([^{following[0][0]}]*)", 0
+    elif solid is None:
+        yield r"(.*?)\s*$", 1
+    if is_plain and len(value) <= 40 and any(map(str.isdigit, value)):
+        yield f"({shape_of(value)})", 0.4
+    right = ""
+    for number, token in enumerate(following):
+        right += token["tag"] + ("\\b" if token["attributes"] else ">") if token["tag"] else _general(token)
+        if not token["space"]:
+            is_word = token[0][0].isalnum()
+            yield ("([^<]*?)" if is_plain else "(.*?)") + right, 0.6 + number / 3 + is_word
+            if token["attributes"] or (is_plain and number > 1):
+                break
+    if is_plain and gap and not any(map(str.isspace, value)):
+        yield r"([^\s<]+)", 1.2
+
+
+def general(text: str) -> str:
+    """Return a pattern for source text, in which numbers, white space and most attributes may vary."""
+    return "".join(map(_general, _TOKEN.finditer(text)))
+
+
+def shape_of(value: str) -> str:
+    """Return a pattern for values of the same build, such as other telephone numbers."""
+    parts = [r"\d+(?:[.,]\d+)*" if token["number"] else _general(token) for token in _TOKEN.finditer(value)]
+    return "".join(parts)
+
+
+def with_group_named(pattern: str, name: str) -> str:
+    opening = group_spans(pattern)[0][0] + 1
+    return f"{pattern[:opening]}?P<{name}>{pattern[opening:]}"
+
+
+def _general(token: re.Match[str]) -> str:
+    if token["tag"]:
+        if not token["attributes"]:
+            return f"{token['tag']}>"
+        name = _name_in(token["attributes"])
+        if name and name == token["attributes"].strip():
+            return f"{token['tag']} {literal(name)}>" if token["attributes"][0] == " " else literal(name) + ">"
+        return f"{token['tag']}[^>]*{literal(name)}[^>]*>" if name else rf"{token['tag']}\b[^>]*>"
+    if token["attribute"] and not _name_in(f" {token[0]}"):
+        return f'{token["attribute"]}="[^"]*"'
+    if token["number"]:
+        return r"\d+" if token[0].isdecimal() else r"[\d.,]+"
+    return r"\s*" if token["space"] else "<!--.*?-->" if token["comment"] else literal(token[0])
+
+
+def _name_in(attributes: str) -> str:
+    named = (found for found in _NAMING.finditer(attributes) if all(map(is_lasting, re.split("[ :]", found[2]))))
+    return next((found[0].strip() for found in named), "")

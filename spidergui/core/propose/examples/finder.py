@@ -1,0 +1,129 @@
+"""One way to find a value, and the pieces of a page in which it is tried."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from typing import NamedTuple
+
+from spidergui.core.errors import JobError
+from spidergui.core.faults import PageError
+from spidergui.core.job.model import Job
+from spidergui.core.job.rules import FINDERS, OWN_COLUMNS, on_page, read_rules
+from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.trial import try_out
+from spidergui.core.read import links
+from spidergui.core.read.document import Document
+from spidergui.core.read.finding import find
+from spidergui.core.read.pieces import Piece, Place
+from spidergui.core.read.watch import Watch
+
+_PATTERN_SECONDS = 0.1
+_SAMPLED_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Finder:
+    """With both `css` and `regex`, the pattern runs inside the element."""
+
+    css: str = ""
+    attr: str = ""
+    regex: str = ""
+    cell: int = 0
+    auto: str = ""
+    cost: float = field(default=0, compare=False)  # The lower, the likelier it is to hold on other pages.
+
+    def dearer(self, extra: float) -> "Finder":
+        return replace(self, cost=self.cost + extra)
+
+    @property
+    def keys(self) -> Entry:
+        given = {"css": self.css, "attr": self.attr, "regex": self.regex, "cell": self.cell, "auto": self.auto}
+        return {key: value for key, value in given.items() if value}
+
+    def rules(self, name: str, parent: str, taken: Container[str]) -> dict[str, Entry]:
+        where = {"in": parent} if parent else {}
+        if not (self.css and self.regex):
+            return {name: where | self.keys}
+        area = free_name(f"{name}_area", taken)
+        return {area: where | replace(self, regex="").keys, name: {"in": area, "regex": self.regex}}
+
+    def pieces(self, document: Document, within: Sequence[Piece]) -> list[Piece | None]:
+        """Return what it finds in each piece. This sifts many finders quickly; `try_out` has the last word."""
+        found: list[Piece | None] = list(within)
+        watch = Watch(_PATTERN_SECONDS)
+        try:
+            rules = read_rules({"row": {"regex": "."}} | self.rules("value", "row", ()))
+            for rule in list(rules.values())[1:]:
+                matches = [find(rule, piece, document, watch) if piece else [] for piece in found]
+                found = [first[0].piece if first else None for first in matches]
+        except (JobError, PageError):
+            return [None] * len(within)
+        return found
+
+    def texts(self, document: Document, within: Sequence[Piece]) -> list[str]:
+        is_address = self.attr in ("href", "src") and not self.regex
+        return [
+            "" if piece is None else links.absolute(document, piece.address()) if is_address else piece.text()
+            for piece in self.pieces(document, within)
+        ]
+
+
+class Scope(NamedTuple):
+    """Where a new rule would stand: its parent's name, and that parent's pieces on the page."""
+
+    parent: str
+    pieces: Sequence[Piece]
+
+    def around(self, place: Place) -> Piece | None:
+        for piece in self.pieces:
+            if (bounds := piece.place()) and bounds[0] <= place[0] and place[1] <= bounds[1]:
+                return piece
+        return None
+
+    def filled_by(self, finder: Finder, document: Document) -> float:
+        """Return the share of the pieces that give a value. One value in all of them is a caption, and counts less."""
+        sample = self.pieces[:: len(self.pieces) // _SAMPLED_ROWS + 1]
+        texts = list(filter(None, finder.texts(document, sample)))
+        return len(texts) / len(sample) - 0.1 * (len(set(texts)) == 1)
+
+
+def scopes_of(job: Job | None, document: Document, kind: str) -> list[Scope]:
+    """Return the lists on the page, innermost first, and then the page itself."""
+    page = Scope(kind, [document.whole])
+    lists = [rule.name for rule in on_page(job.page_rules[kind]) if rule.repeats and not rule.follow] if job else []
+    trial = try_out(Proposal(), document, job, kind) if lists else None
+    if trial is None:
+        return [page]
+    found = [Scope(name, [match.piece for match in trial.trace.matches.get(name, [])]) for name in reversed(lists)]
+    return [scope for scope in found if scope.pieces] + [page]
+
+
+def scope_of_rule(job: Job, document: Document, kind: str, rule: str) -> Scope:
+    parent = job.rules[rule].parent
+    if parent == kind:
+        return Scope(kind, [document.whole])
+    trial = try_out(Proposal(), document, job, kind)
+    return Scope(parent, [match.piece for match in trial.trace.matches.get(parent, [])] if trial else [])
+
+
+def column_kept(job: Job | None, parent: str, taken: Container[str]) -> dict[str, Entry]:
+    """A rule stops being a column once another is in it, so its text moves to a rule of its own."""
+    rule = job.rules.get(parent) if job else None
+    if rule is None or rule.children or rule.follow or parent not in rule.columns:
+        return {}
+    finder = {"css": ":scope"} if rule.selector and not rule.attr else {"regex": ".+"}
+    return {free_name(f"{parent}_text", taken): {"in": parent} | finder}
+
+
+def with_finder(entry: Entry, finder: Finder) -> Entry:
+    """Return a rule that finds its piece in another way, with its other keys as they were."""
+    where = {key: entry[key] for key in ("in", "on_url") if key in entry}
+    return where | finder.keys | {key: value for key, value in entry.items() if key not in (*FINDERS, "attr")}
+
+
+def names_in(job: Job | None) -> set[str]:
+    return {*OWN_COLUMNS, *job.rules, *job.columns} if job else set(OWN_COLUMNS)
+
+
+def free_name(wanted: str, taken: Container[str]) -> str:
+    return next(name for name in chain([wanted], (f"{wanted}_{n}" for n in count(2))) if name not in taken)

@@ -1,0 +1,82 @@
+"""The label that stands before a value, and how sure it is to be one."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.examples.text import PageText, folded
+from spidergui.core.propose.selectors import ancestors
+
+LONGEST_LABEL = 40
+COLONS = (":", "：")
+_RUNS_BACK = 6
+_PLAIN = 1.3  # The doubt about a label that is marked up as one.
+_LABEL_CLASS = re.compile(r"label|key|term|caption", re.IGNORECASE)
+_EMPHASIS = frozenset(("b", "strong", "h2", "h3", "h4", "h5", "h6", "legend", "caption"))
+
+
+class Label(NamedTuple):
+    text: str
+    start: int
+    node: LexborNode
+    cost: float
+
+
+def words_of(text: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    return {folded(word).removesuffix("s") for word in re.findall(r"[^\W\d_]{2,}", spaced)}
+
+
+def name_from(label: str) -> str:
+    """Return a column's name: "Shelf code:" gives shelf_code."""
+    joined = re.sub(r"(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])", "", label)
+    return "_".join(re.findall(r"[^\W_]+", joined.lower())) or "value"
+
+
+def echoes(text: str, column: str) -> bool:
+    """Tell whether a label or a class has a word of the column's name: people name a column as the page does."""
+    return not words_of(text).isdisjoint(words_of(column))
+
+
+def labels_before(page: PageText, start: int, bound: int, column: str) -> Iterator[Label]:
+    """Yield the short texts before an offset, nearest first, as far back as the first that is plainly a label."""
+    last = page.run_at(start - 1)
+    passed, has_colon = 0, False
+    for run in reversed(page.runs[max(last - _RUNS_BACK + 1, 0) : last + 1]):
+        if run.start < bound:
+            return
+        text = run.text if run.end <= start else page.source.text[run.start : start].strip()
+        if not any(map(str.isalnum, text)):
+            has_colon |= text.endswith(COLONS)
+            continue
+        if len(text) <= LONGEST_LABEL and any(map(str.isalpha, text)):
+            node = page.holder(run.start, run.end)
+            doubt = _doubt(text, node, has_colon=has_colon or text.endswith(COLONS))
+            wordiness = 0.8 * max(len(text.split()) - 2, 0)
+            yield Label(text, run.start, node, doubt + wordiness + 2.5 * passed - 2 * echoes(text, column))
+            if doubt <= _PLAIN:
+                return
+        passed, has_colon = passed + 1, False
+
+
+def _doubt(text: str, node: LexborNode, *, has_colon: bool) -> float:
+    around = [node, *islice(ancestors(node), 2)]
+    if has_colon:
+        return 1
+    numbers = 3 * any(map(str.isdigit, text))
+    if any(one.tag in ("dt", "th", "label") or _LABEL_CLASS.search(one.attrs.get("class") or "") for one in around):
+        return _PLAIN + numbers
+    if any(one.tag in _EMPHASIS for one in around[:2]):
+        return 3.5 + numbers
+    row = node.parent
+    if node.tag == "td" and row is not None and _is_first_of_two(node, row):
+        return 2 + numbers
+    return (8 if node.tag in ("a", "h1", "title") else 5) + numbers
+
+
+def _is_first_of_two(cell: LexborNode, row: LexborNode) -> bool:
+    cells = list(islice(row.iter(), 3))
+    return len(cells) == 2 and cells[0].mem_id == cell.mem_id

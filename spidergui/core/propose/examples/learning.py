@@ -1,0 +1,103 @@
+"""Rules that find given values on pages like one example."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.propose.examples.candidates import Search, Spot, is_same
+from spidergui.core.propose.examples.finder import Finder, Scope, column_kept, free_name, names_in, scopes_of
+from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.trial import try_out
+from spidergui.core.read.document import Document
+from spidergui.core.read.pieces import Piece
+from spidergui.core.table import as_text
+from spidergui.core.wording import shortened
+
+_MOST_TRIES = 250
+_SHORTLIST = 12
+_EMPTY_ROWS_COST = 30
+
+
+def learn(job: Job | None, document: Document, values: dict[str, str], kind: str = TOP) -> Proposal:
+    search, scopes = Search(document), scopes_of(job, document, kind)
+    taken = names_in(job)
+    rules: dict[str, Entry] = {}
+    columns, warnings = [], []
+    for wanted, value in values.items():
+        name = free_name(wanted.strip() or "value", taken)
+        spots = search.spots(value) if value.strip() else []
+        for scope, finder in _best_first(search, scopes, spots, name, value):
+            new = column_kept(job, scope.parent, names_in(job) | values.keys())
+            new |= finder.rules(name, scope.parent, taken | values.keys())
+            if _gives(Proposal(new), document, job, kind, name, value):
+                rules |= new
+                taken |= new.keys()
+                columns.append(name)
+                if name != wanted.strip():
+                    warnings.append(f'The name "{wanted}" cannot be used, so the new column is "{name}".')
+                break
+        else:
+            problem = "no rule was found that takes just" if spots else "the page does not have"
+            warnings.append(f'{wanted}: {problem} "{shortened(value, 60)}".')
+    return Proposal(rules, title=", ".join(columns), warnings=tuple(warnings))
+
+
+def ranked_finders(
+    search: Search,
+    scope: Scope,
+    spots: Sequence[Spot],
+    column: str,
+    value: str,
+    accepts: Callable[[str], bool],
+    suits: Callable[[Finder], bool] | None = None,
+) -> Iterator[Finder]:
+    """Yield the finders that give an accepted text in the piece of a spot, those likeliest to last first."""
+    document = search.page.document
+    untried: dict[tuple[Finder, int], tuple[Finder, Piece]] = {}
+    for spot in spots:
+        if within := scope.around(spot.place):
+            for finder in filter(suits, search.finders(spot, within, column, value)):
+                known = untried.get((finder, id(within)))
+                if known is None or finder.cost < known[0].cost:
+                    untried[finder, id(within)] = finder, within
+    by_cost = sorted(untried.values(), key=lambda pair: pair[0].cost)
+    # The dearest are the most exact, and the last resort on a page with nothing to hold on to.
+    tries = by_cost[:_MOST_TRIES] + [pair for pair in by_cost[_MOST_TRIES:] if pair[0].css][-_SHORTLIST * 3 :]
+    working = (pair for pair in tries if accepts(pair[0].texts(document, [pair[1]])[0]))
+    is_list = len(scope.pieces) > 1
+    while batch := list(islice(working, _SHORTLIST * (3 if is_list else 1))):
+        judged = [
+            finder.dearer(
+                _ambiguity(finder, within)
+                + (_EMPTY_ROWS_COST * (1 - scope.filled_by(finder, document)) if is_list else 0)
+            )
+            for finder, within in batch
+        ]
+        yield from sorted(judged, key=lambda finder: finder.cost)
+
+
+def _best_first(
+    search: Search, scopes: Sequence[Scope], spots: Sequence[Spot], column: str, value: str
+) -> Iterator[tuple[Scope, Finder]]:
+    def accepts(text: str) -> bool:
+        return is_same(text, value, search.page.document)
+
+    for scope in scopes:
+        # A row that merely mentions the page's heading must not draw the rule into the list.
+        near_best = [spot for spot in spots if scope is scopes[-1] or spot.cost <= spots[0].cost + 4]
+        for finder in islice(ranked_finders(search, scope, near_best, column, value, accepts), 3):
+            yield scope, finder
+
+
+def _ambiguity(finder: Finder, within: Piece) -> float:
+    """A selector that is right only because its match comes first may meet another first on the next page."""
+    if not finder.css or finder.css[0] in ">:" or finder.attr:
+        return 0
+    others = {element.text() for element in within.select(finder.css)[:4]}
+    return 0.6 * (len(others) - 1)
+
+
+def _gives(proposal: Proposal, document: Document, job: Job | None, kind: str, column: str, value: str) -> bool:
+    trial = try_out(proposal, document, job, kind)
+    rows = trial.reading.rows if trial else []
+    return any(is_same(as_text(row.cells.get(column, "")), value, document) for row in rows)

@@ -1,0 +1,98 @@
+"""The label and value pairs of a page: in a dl, a table of two columns, or as "Label: value"."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.examples.candidates import Search, Spot
+from spidergui.core.propose.examples.fields import Field, is_content
+from spidergui.core.propose.examples.labels import COLONS, LONGEST_LABEL, name_from
+from spidergui.core.propose.examples.text import PageText, Run, folded
+from spidergui.core.propose.selectors import ancestors
+from spidergui.core.read.markup import BLOCKS
+from spidergui.core.read.pieces import Place
+
+_LONGEST_VALUE = 300
+_INLINE_PAIR = re.compile(r"([^\W\d][^:：<>,.，。!?]{0,23})(?:：|:(?=\s|&nbsp;|[^\x00-\x7f]))(?:\s|&nbsp;)*(?=\S)")
+
+
+def labelled_fields(search: Search) -> Iterator[Field]:
+    page = search.page
+    for run in page.runs:
+        found = _pair_at(page, run)
+        # In a link, "Minister: no new taxes" is another page's headline.
+        if found is None or not is_content(node := page.holder(run.start, run.end)) or _is_in_link(node):
+            continue
+        label, spot = found
+        text = page.text_in(spot.place)
+        if 0 < len(text) <= _LONGEST_VALUE and not text.endswith(COLONS):
+            name = name_from(label)
+            finders = sorted(search.finders(spot, page.document.whole, name, text), key=lambda one: one.cost)
+            # Only the label says what a value is. By its position, another page would give something else.
+            word = max(re.findall(r"[^\W\d_]+", label), key=len).removesuffix("s")
+            yield Field(
+                name,
+                [one for one in finders if word in one.css + one.regex][:12],
+                text,
+                is_doubtful=_is_prose(label, text),
+            )
+
+
+def _pair_at(page: PageText, run: Run) -> tuple[str, Spot] | None:
+    """Return the label that a run is or begins with, and the place of its value."""
+    written = page.source.text[run.start : run.end]
+    if inline := _INLINE_PAIR.match(written):
+        is_label = len(inline[1].split()) <= 3 and "&" not in inline[1]
+        return (inline[1], _spot(page, (run.start + inline.end(), run.end))) if is_label else None
+    if len(run.text) > LONGEST_LABEL or len(run.text.split()) > 4 or not run.text[0].isalpha():
+        return None
+    node = page.holder(run.start, run.end)
+    box = next((one for one in [node, *islice(ancestors(node), 3)] if one.tag in BLOCKS), node)
+    has_colon = run.text.endswith(COLONS)
+    is_alone, beside = page.length_of(box) == len(folded(run.text)), _next_element(box)
+    if is_alone and has_colon and box.parent is not None and (beside is None or beside.tag not in BLOCKS):
+        box = box.parent
+    elif is_alone:
+        if beside is None or not (has_colon or _is_term(box, beside)):
+            return None
+        inside = page.runs_in(page.place_of(beside))
+        return (run.text, _spot(page, (page.runs[inside[0]].start, page.runs[inside[-1]].end))) if inside else None
+    if not has_colon:
+        return None
+    # The value runs on to the end of the line, or to the next label.
+    end, line = page.place_of(box)[1], list[Run]()
+    for later in page.runs[page.run_at(run.start) + 1 : page.run_at(run.start) + 30]:
+        gap = page.source.text[run.end : later.start]
+        if later.start >= end or later.text.endswith(COLONS) or (line and "<br" in gap.lower()):
+            break
+        line.append(later)
+    return (run.text, _spot(page, (line[0].start, line[-1].end))) if line else None
+
+
+def _is_in_link(node: LexborNode) -> bool:
+    return any(one.tag == "a" and "href" in one.attrs for one in [node, *islice(ancestors(node), 3)])
+
+
+def _is_prose(label: str, value: str) -> bool:
+    """A glossary's entry, or a sentence that ends in a colon, looks like a pair but is seldom on the next page."""
+    return label[0].islower() or len(label.split()) > 3 or len(value) > 120
+
+
+def _spot(page: PageText, place: Place) -> Spot:
+    node = page.holder(*place)
+    return Spot(place, node, "element" if page.length_of(node) == len(folded(page.text_in(place))) else "part", 0)
+
+
+def _is_term(box: LexborNode, beside: LexborNode) -> bool:
+    if box.tag in ("th", "td") and box.parent is not None:
+        return beside.tag == "td" and len(list(islice(box.parent.iter(), 3))) == 2
+    return box.tag == "dt" and beside.tag == "dd"
+
+
+def _next_element(node: LexborNode) -> LexborNode | None:
+    following = node.next
+    while following is not None and not following.is_element_node:
+        following = following.next
+    return following

@@ -1,0 +1,158 @@
+"""CSS selectors for one element, each with a cost for how much it leaves to chance."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.labels import Label, echoes, labels_before, words_of
+from spidergui.core.propose.examples.text import PageText
+from spidergui.core.propose.selectors import (
+    ancestors,
+    is_lasting,
+    lasting_classes,
+    place_among_its_kind,
+    quoted,
+    tag_of,
+)
+from spidergui.core.read.pieces import Element, Piece
+
+_LEVELS = 12
+_LABEL_LEVELS = 5
+_MANY_SIBLINGS = 200
+_NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "data-field")
+_LOOKS = re.compile(
+    r"(?:^|[-_])(?:col|row|left|right|center|bold|small|large|big|flex|grid|inline|clear|none|[mp][tblrxy]?-\d)"
+    r"(?:$|[-_\d])"
+)
+Step = tuple[str, float]
+
+
+class Paths:
+    """The selectors that lead to elements from one piece: the page, or a row of a list."""
+
+    def __init__(self, page: PageText, within: Piece, column: str, value: str) -> None:
+        self._page = page
+        self._column = column
+        self._value_words = words_of(value) - words_of(column)
+        self._bounds = within.place() or (0, 0)
+        self._is_page = within is page.document.whole
+        self._scope = within.node.mem_id if isinstance(within, Element) else None
+
+    def to(self, node: LexborNode) -> Iterator[Finder]:
+        if node.mem_id == self._scope:
+            yield Finder(":scope", cost=3)
+            return
+        chain = self._chain(node)
+        own = self.steps(node)
+        yield from (Finder(step, cost=cost) for step, cost in own)
+        for level, above in enumerate(chain[1:], 1):
+            for anchor, anchor_cost in self.steps(above)[:2]:
+                for tail, cost in self._descents(chain[:level]):
+                    # Two names say more than either, but there are also two that may change.
+                    yield Finder(anchor + tail, cost=max(anchor_cost, cost) + 0.2 * min(anchor_cost, cost) + level / 10)
+        for label in labels_before(self._page, self._page.place_of(node)[0], self._bounds[0], self._column):
+            yield from self.from_label(label, node)
+        whole_way = " > ".join(map(_placed, reversed(chain)))
+        yield Finder(whole_way if self._scope is None else f"> {whole_way}", cost=9 + len(chain) / 2)
+        row = node.parent
+        if node.tag in ("td", "th") and row is not None and self._scope in (None, row.mem_id) and not self._is_page:
+            yield from (Finder(cell=number, cost=2.2) for number in self._columns_of(node, row))
+
+    def to_holder(self, node: LexborNode, start: int) -> Iterator[Finder]:
+        """Yield selectors for an element by a label that is inside it, before the value."""
+        for label in labels_before(self._page, start, self._page.place_of(node)[0], self._column):
+            if label.text in label.node.text(deep=False):
+                test = f":lexbor-contains({quoted(label.text)})"
+                is_own = label.node.mem_id == node.mem_id
+                yield Finder(tag_of(node) + (test if is_own else f":has({tag_of(label.node)}{test})"), cost=label.cost)
+
+    def steps(self, node: LexborNode) -> list[Step]:
+        """Return the selectors that describe an element by itself, best first."""
+        tag, attributes = tag_of(node), node.attrs
+        steps: list[Step] = [(tag, 0.8 if tag == "h1" else 4 if tag in ("title", "time", "address") else 5)]
+        for name in _NAMING_ATTRIBUTES:
+            if (value := attributes.get(name)) and re.fullmatch(r"[a-zA-Z][\w:. -]{0,40}", value):
+                written = value if is_lasting(value) else quoted(value)
+                cost = 1 if name == "itemprop" else 2.4
+                steps.append((f"{tag * (name != 'itemprop')}[{name}={written}]", cost + self._bias(value)))
+        if is_lasting(identity := attributes.get("id") or ""):
+            steps.append((f"#{identity}", 2 + self._bias(identity)))
+        steps += [(f"{tag}.{name}", 2.5 + self._bias(name)) for name in lasting_classes(node)[:6]]
+        return sorted(steps, key=lambda step: step[1])[:4]
+
+    def from_label(self, label: Label, node: LexborNode) -> Iterator[Finder]:
+        # The selector compares text as it is written, where a space may be a line end or a no-break space.
+        written = label.node.text(deep=False)
+        whole = label.text if label.text in written else max(label.text.split(), key=len)
+        # Another page may count differently, or have "Authors:" for "Author:".
+        stem = max(re.split(r"\d+", whole), key=len).strip(" :：")
+        for words, extra in {whole: 0.3, re.sub(r"(?<=[a-z]{3})s$", "", stem) or whole: 0}.items():
+            yield from (finder.dearer(extra) for finder in self._from_words(words, label, node))
+
+    def _from_words(self, words: str, label: Label, node: LexborNode) -> Iterator[Finder]:
+        own = [node, *islice(ancestors(node), _LABEL_LEVELS)]
+        theirs = [label.node, *islice(ancestors(label.node), _LABEL_LEVELS)]
+        levels = {one.mem_id: level for level, one in enumerate(own)}
+        height = next((level for level, one in enumerate(theirs) if one.mem_id in levels), None)
+        if height is None or not (depth := levels[theirs[height].mem_id]):
+            return
+        start = f"{tag_of(label.node)}:lexbor-contains({quoted(words)})"
+        if height == 0:
+            for tail, cost in self._descents(own[:depth]):
+                inside = ":scope" + start[len(tag_of(label.node)) :] if label.node.mem_id == self._scope else start
+                yield Finder(inside + tail, cost=label.cost + cost / 8)
+            return
+        before, branch = theirs[height - 1], own[depth - 1]
+        if (
+            _is_among_many(branch)
+            and before.tag == branch.tag
+            and before.attrs.get("class") == branch.attrs.get("class")
+        ):
+            return  # The text belongs to another item of a list.
+        if height > 1:
+            start = f"{tag_of(before)}:has({'> ' * (height == 2)}{start})"
+        for joint, joint_cost in ((" + ", 0), (" ~ ", 1))[: 1 if _is_among_many(branch) else 2]:
+            for tail, cost in self._descents(own[: depth - 1]) if depth > 1 else [("", 0.0)]:
+                total = label.cost + joint_cost + cost / 8 + (height + depth) / 10
+                yield Finder(start + joint + tag_of(branch) + tail, cost=total)
+
+    def _chain(self, node: LexborNode) -> list[LexborNode]:
+        def is_inside(above: LexborNode) -> bool:
+            return above.mem_id != self._scope and self._page.place_of(above)[0] >= self._bounds[0]
+
+        return [node, *takewhile(is_inside, islice(ancestors(node), _LEVELS))]
+
+    def _descents(self, chain: Sequence[LexborNode]) -> list[Step]:
+        """Return the ways from just above a chain of elements down to its first."""
+        ways = [(f" {step}", min(cost, 3 + len(chain) / 4)) for step, cost in self.steps(chain[0])]
+        if len(chain) <= 5 and not any(map(_is_among_many, chain)):
+            placed = [_placed(one) for one in reversed(chain)]
+            ways.append(("".join(f" > {tag_of(one)}" for one in reversed(chain)), 3.3 + len(chain) / 4))
+            ways.append((" > " + " > ".join(placed), 4 + len(chain) / 4 + 1.5 * sum(":" in one for one in placed)))
+        return ways
+
+    def _bias(self, name: str) -> float:
+        """A name that repeats the value belongs to this page alone, and one about looks tells little."""
+        is_the_value = not self._value_words.isdisjoint(words_of(name))
+        doubt = 5 * is_the_value + 1.5 * bool(_LOOKS.search(name)) + any(map(str.isdigit, name))
+        return doubt - 1.5 * echoes(name, self._column)
+
+    def _columns_of(self, cell: LexborNode, row: LexborNode) -> Iterator[int]:
+        number = 1
+        while (found := self._page.source.tables.cell(row, number)) is not None:
+            if found.mem_id == cell.mem_id:
+                yield number
+            number += 1
+
+
+def _is_among_many(node: LexborNode) -> bool:
+    """Selectors that count or look back over siblings take quadratic time."""
+    return node.parent is not None and next(islice(node.parent.iter(), _MANY_SIBLINGS, None), None) is not None
+
+
+def _placed(node: LexborNode) -> str:
+    place = place_among_its_kind(node)
+    return tag_of(node) + (f":nth-of-type({place})" if place > 1 else "")
