@@ -77,3 +77,7 @@ def test_there_are_at_most_twelve_fields_and_an_empty_page_is_a_warning():
 
     assert len(rows(body)[0]) == 12
     assert "No field" in detail_fields(JOB, document_of(""), "link", []).warnings[0]
+
+
+def test_a_label_with_nothing_after_it_is_no_field():
+    assert detail_fields(JOB, document_of("<title>Size:</title>"), "link", []).title == "title"

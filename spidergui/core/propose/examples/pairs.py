@@ -52,8 +52,8 @@ def _pair_at(page: PageText, run: Run) -> tuple[str, Spot] | None:
     box = next((one for one in [node, *islice(ancestors(node), 3)] if one.tag in BLOCKS), node)
     has_colon = run.text.endswith(COLONS)
     is_alone, beside = page.length_of(box) == len(folded(run.text)), _next_element(box)
-    if is_alone and has_colon and box.parent is not None and (beside is None or beside.tag not in BLOCKS):
-        box = box.parent
+    if is_alone and has_colon and (beside is None or beside.tag not in BLOCKS):
+        box = next(ancestors(box), box)
     elif is_alone:
         if beside is None or not (has_colon or _is_term(box, beside)):
             return None
