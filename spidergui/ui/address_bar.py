@@ -16,6 +16,7 @@ from spidergui.ui.widgets import Banner
 
 class AddressBar(QLineEdit):
     fetching = Signal()
+    began_job = Signal()  # A job without rules has got its start.
 
     def __init__(self, document: JobDocument, previews: Previews) -> None:
         super().__init__()
@@ -70,6 +71,8 @@ class AddressBar(QLineEdit):
     def _on_fetched(self, url: str) -> None:
         if not self._starts() and self._document.fits_forms:
             self._start_here()
+            if not self._document.rules:
+                self.began_job.emit()
         elif self._asked not in self._starts() and url != next(self._document.last_good.start_urls()):
             self.banner.tell(
                 "This page is only being previewed. The job starts elsewhere.",

@@ -94,6 +94,7 @@ class Menus:
         window = self._window
         self._add(menu, "Go to the &Address", window.focus_address, "Ctrl+L")
         self.fetch = self._add(menu, "&Fetch", window.address.fetch, "F5", "Load this page to try the rules on")
+        self.propose = self._add(menu, "Pr&opose Rules for This Page", window.propose_rules, "Ctrl+G")
         self.add_rule = menu.addMenu("Add a R&ule")
         for number, (name, template) in enumerate(TEMPLATES.items(), 1):
             self._add(self.add_rule, template.title, partial(window.add_rule, name), f"Ctrl+Alt+{number}")

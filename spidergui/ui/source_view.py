@@ -96,14 +96,18 @@ class SourceView(QPlainTextEdit):
             self.centerCursor()
         return found is not None
 
+    def selected_place(self) -> Place:
+        cursor = self.textCursor()
+        return self.offset_of(cursor.selectionStart()), self.offset_of(cursor.selectionEnd())
+
     def offset_of(self, position: int) -> int:
         passed = bisect_right(range(len(self._widened)), position, key=lambda index: self._widened[index] + index + 1)
         return min(position - passed, len(self.source))
 
     def createMimeDataFromSelection(self) -> QMimeData:
         """Copy the source itself, without the breaks that were added for display."""
-        cursor, data = self.textCursor(), QMimeData()
-        data.setText(self.source[self.offset_of(cursor.selectionStart()) : self.offset_of(cursor.selectionEnd())])
+        data = QMimeData()
+        data.setText(self.source[slice(*self.selected_place())])
         return data
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -13,7 +13,7 @@ from spidergui.ui.widgets import button, clear, column, label, panel, row, toolt
 
 _STEPS = (
     "1   Paste a page’s address into the bar above, and press Fetch.",
-    "2   Add rules for what you want from it. The table follows as you type.",
+    "2   Check the proposed table. Click anything on the page to add a column.",
     "3   Press Run, and export the rows as CSV.",
 )
 

@@ -96,6 +96,7 @@ class Window(QMainWindow):
             signal.connect(self._refresh)
         self.document.opened.connect(self._on_opened)
         self.address.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
+        self.address.began_job.connect(self.design.propose)
         self.filing.example_opened.connect(self.address.fetch)
         self.filing.said.connect(self._say)
         self._note_timer.timeout.connect(lambda: self._say(""))
@@ -122,6 +123,10 @@ class Window(QMainWindow):
     def add_rule(self, template: str) -> None:
         self.tabs.setCurrentIndex(DESIGN)
         self.design.add_rule(template)
+
+    def propose_rules(self) -> None:
+        self.tabs.setCurrentIndex(DESIGN)
+        self.design.propose()
 
     def focus_address(self) -> None:
         self.address.setFocus()
@@ -252,6 +257,7 @@ class Window(QMainWindow):
             (menus.undo, is_editable and history.canUndo()),
             (menus.redo, is_editable and history.canRedo()),
             (menus.edit_text, is_editable),
+            (menus.propose, is_editable and TOP in self.previews.samples),
             (menus.add_rule.menuAction(), is_editable and self.document.fits_forms),
         ):
             action.setEnabled(enabled)

@@ -90,9 +90,13 @@ class Analyst:
             click(self.window.buttons["fetch"])
             await until(lambda: self.window.previews.preview)
 
-    async def fetch(self, url):
+    async def fetch(self, url, keep_proposal=False):
+        """Begin a new job."""
         fill(self.window.address, url, enter=True)
-        await until(lambda: self.window.previews.preview)
+        await until(lambda: self.design.advice.buttons)
+        if not keep_proposal:
+            trigger(self.design.advice.buttons["Other choices"].menu(), "No rules")
+        await until(lambda: self.window.previews.job is self.window.document.job)
 
     def add_rule(self, kind, name, pattern, finder="css"):
         trigger(self.design.rules.add_menu, kind)

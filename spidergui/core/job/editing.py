@@ -87,6 +87,8 @@ def with_columns_followed(text: str, before: Sequence[str]) -> str:
     if after is None:
         return text
     gone, new = [name for name in before if name not in after], [name for name in after if name not in before]
+    if len(gone) == 1 and f"{gone[0]}_text" in new:  # A list that was a column itself, and now has rules in it.
+        new = [f"{gone[0]}_text"]
     if len(gone) == len(new):
         for old_name, new_name in zip(gone, new, strict=True):
             text = _with_column_renamed(text, old_name, new_name)

@@ -63,7 +63,7 @@ class Previewer:
         with self._lock:
             self._load(job, sample)
             self._call("use_job", job.text, self.job_folder)
-            answer: Answer = self._call("ask", question, *arguments, seconds=job.crawl.stall_seconds + 1)
+            answer: Answer = self._call("ask", question, *arguments)
             return answer
 
     def marks(self) -> Marks:

@@ -7,6 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStackedWidget
 
 from spidergui.core.errors import JobError
 from spidergui.core.job.model import TOP
+from spidergui.core.job.between import texts_around
+from spidergui.core.job.rules import FINDERS
+from spidergui.ui.design.pattern_fields import REFERENCE, BetweenForm, GroupColours
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor
 from spidergui.ui.design.rule_edits import RuleEdits
@@ -14,6 +17,7 @@ from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import (
     Choice,
     TextBox,
+    button,
     column,
     label,
     panel,
@@ -26,7 +30,7 @@ from spidergui.ui.widgets import (
     text_of,
 )
 
-_FINDERS = {"css": "CSS selector", "regex": "Regex", "cell": "Table cell", "auto": "Automatic"}
+_FINDERS = {"css": "CSS selector", "regex": "Regex", "between": "Text between", "cell": "Table cell", "auto": "Automatic"}
 _AUTOS = {
     "article": "The article’s text, without menus and adverts",
     "title": "The article’s title",
@@ -41,14 +45,14 @@ _EXAMPLES = {
 _TAKES = {"first": "The first match", "each": "Each match, as a row", "joined": "All, joined in one cell"}
 _FOLLOWS = {"": "No", "detail": "To a detail page", "next": "To the next page"}
 _NOTHING_SELECTED = (
-    "A rule finds one thing on a page.\n\n"
-    "Start with a list, which makes a row for each item. Then add a column for each thing that you want from it.\n\n"
-    "Use “Add rule”, or click in the source and then on one of the elements named below it."
+    "Click anything on the page to make it a column. If it stands in a list, you get a row for each item.\n\n"
+    "“Add rule” has other ways: from an example value, or by writing a CSS selector or a regex."
 )
 
 
 class RuleEditor(QStackedWidget):
     renamed = Signal(str)
+    follow_asked = Signal(str)
 
     def __init__(self, document: JobDocument, edits: RuleEdits) -> None:
         super().__init__()
@@ -58,7 +62,10 @@ class RuleEditor(QStackedWidget):
         self.name, self.attr, self.on_url = QLineEdit(), QLineEdit(), QLineEdit()
         self.inside, self.finder, self.take, self.follow = Choice(), Choice(_FINDERS), Choice(_TAKES), Choice(_FOLLOWS)
         self.pattern, self.html = TextBox(2), QCheckBox("Keep HTML")
-        self.auto = Choice(_AUTOS)
+        self.auto, self.between = Choice(_AUTOS), BetweenForm()
+        self._colours, self._reference = GroupColours(self.pattern), label(REFERENCE, "muted", wrap=True)
+        self._as_form: bool | None = None  # Whether a regex is shown as two texts. None until the user says.
+        self.follow_link = button("Follow this link to each row’s own page", lambda: self.follow_asked.emit(self.rule))
         self.error = label(role="error", wrap=True)
         self.column = ColumnEditor(document)
         self.pattern.setFont(theme.code_font())
@@ -73,6 +80,8 @@ class RuleEditor(QStackedWidget):
         self._form.addRow(label("Name"), row(stretching(self.name), label("in"), stretching(self.inside)))
         self._form.addRow(label("Find by"), row(stretching(self.finder), self.html))
         self._form.addRow(self.pattern)
+        self._form.addRow(self.between)
+        self._form.addRow(self._reference)
         self._form.addRow("Find", self.auto)
         self._form.addRow(self.error)
         for title, field in (
@@ -85,13 +94,13 @@ class RuleEditor(QStackedWidget):
         self.name.setAccessibleName("Name")
         self.finder.setAccessibleName("Find by")
         self.addWidget(panel(column(label(_NOTHING_SELECTED, "muted", wrap=True), None, margin=10)))
-        self.addWidget(scrolling(column(self._form, self.column, None, margin=2, spacing=10)))
+        self.addWidget(scrolling(column(self._form, self.follow_link, self.column, None, margin=2, spacing=10)))
         self.setMinimumWidth(330)
         self._connect_fields()
         document.changed.connect(self._refresh)
 
     def show_rule(self, name: str) -> None:
-        self.rule = name
+        self.rule, self._as_form = name, None
         self.name.setText(name)
         self._refresh()
 
@@ -100,6 +109,7 @@ class RuleEditor(QStackedWidget):
         self.inside.activated.connect(lambda: self._change({"in": self.inside.currentData(), "on_url": None}))
         self.finder.activated.connect(self._switch_finder)
         self.pattern.textChanged.connect(lambda: self._change(self._finder_entry(), "pattern"))
+        self.between.edited.connect(lambda: self._change(self._finder_entry(), "between"))
         self.auto.activated.connect(lambda: self._change(self._finder_entry()))
         self.attr.textEdited.connect(lambda text: self._change({"attr": text}, "attr"))
         self.on_url.textEdited.connect(lambda text: self._change({"on_url": text}, "on_url"))
@@ -115,14 +125,18 @@ class RuleEditor(QStackedWidget):
         finder, text = self.finder.currentData(), text_of(self.pattern)
         if finder == "auto":
             text = self.auto.currentData() or "article"
+        if finder == "between":
+            finder, text = "regex", self.between.pattern()
         is_number = finder == "cell" and text.isdecimal() and len(text) < 9
-        return dict.fromkeys(_FINDERS) | {finder: int(text) if is_number else text}
+        return dict.fromkeys(FINDERS) | {finder: int(text) if is_number else text}
 
     def _switch_finder(self) -> None:
         finder = self.finder.currentData()
         unsuited = {"css": (), "auto": ("attr", "take", "follow")}.get(finder, ("attr",))
+        self._as_form = finder == "between"
         self._change(self._finder_entry() | dict.fromkeys(unsuited))
-        (self.auto if finder == "auto" else self.pattern).setFocus()
+        self._refresh()
+        {"auto": self.auto, "between": self.between.before}.get(finder, self.pattern).setFocus()
 
     def finish_renaming(self) -> None:
         old, new = self.rule, self.name.text().strip()
@@ -142,13 +156,18 @@ class RuleEditor(QStackedWidget):
         if self.rule not in rules:
             return
         entry = rules[self.rule]
-        finder = next((name for name in _FINDERS if name in entry), "css")
+        finder = next((name for name in FINDERS if name in entry), "css")
         holders = [
             name for name in rules if self.rule not in self._edits.lineage(name) and rules[name].get("follow") != "next"
         ]
         self.inside.offer({TOP: "the page"} | {name: name for name in holders})
         self.inside.choose(entry.get("in", TOP))
-        self.finder.choose(finder)
+        pattern = str(entry.get("regex", ""))
+        fits_form = finder == "regex" and (texts_around(pattern) is not None or (not pattern and bool(self._as_form)))
+        self._as_form = fits_form if self._as_form is None else self._as_form and fits_form
+        self.finder.choose("between" if self._as_form else finder)
+        self.between.show_pattern(pattern)
+        self._colours.turn(finder == "regex")
         self.take.choose(entry.get("take", "first"))
         self.follow.choose(entry.get("follow", ""))
         self.html.setChecked(entry.get("html") is True)
@@ -158,7 +177,10 @@ class RuleEditor(QStackedWidget):
         set_text(self.pattern, "" if is_auto else str(entry.get(finder, "")))
         for field, key in ((self.attr, "attr"), (self.on_url, "on_url")):
             set_text(field, str(entry.get(key, "")))
-        self._form.setRowVisible(self.pattern, not is_auto)
+        self._form.setRowVisible(self.pattern, not is_auto and not self._as_form)
+        self._form.setRowVisible(self.between, self._as_form)
+        self._form.setRowVisible(self._reference, finder == "regex" and not self._as_form)
+        self.follow_link.setVisible(self._edits.can_follow(self.rule))
         self._form.setRowVisible(self.auto, is_auto)
         self._form.setRowVisible(self.take, not is_auto or "take" in entry)
         self._form.setRowVisible(self.follow, not is_auto or "follow" in entry)

@@ -15,6 +15,7 @@ from spidergui.ui.widgets import button, column, icon_button, label, row
 
 class RuleTree(QWidget):
     selected = Signal(str)
+    example_asked = Signal()
     add_asked = Signal(str)  # The name of a template.
 
     def __init__(self, document: JobDocument, edits: RuleEdits) -> None:
@@ -39,6 +40,8 @@ class RuleTree(QWidget):
         self.tree.currentItemChanged.connect(lambda item: self.select(item.text(0) if item else ""))
         self.add_button = button("Add rule", icon="add")
         self.add_menu = QMenu(self)
+        self.add_menu.addAction("From an example value…", self.example_asked.emit)
+        self.add_menu.addSeparator()
         for name, template in TEMPLATES.items():
             self.add_menu.addAction(template.title, partial(self.add_asked.emit, name))
         self.add_button.setMenu(self.add_menu)

@@ -14,6 +14,7 @@ from spidergui.ui.document import JobDocument
 from spidergui.ui.source_view import Layer, SourceView
 from spidergui.ui.widgets import (
     Banner,
+    button,
     column,
     one_line,
     panel,
@@ -43,7 +44,10 @@ class SamplePane(QWidget):
         for name in ("Page", "Source", "Outline"):
             self.view_tabs.addTab(name)
         self._views.addWidget(self.page)
-        self._views.addWidget(panel(column(self.source, self.path, spacing=4)))
+        self.from_selection = button("Make a regex for the selection", role="link")
+        self.from_selection.hide()
+        self.source.copyAvailable.connect(self.from_selection.setVisible)
+        self._views.addWidget(panel(column(self.source, row(stretching(self.path), self.from_selection), spacing=4)))
         self.find_box, self._about = search_box("Find"), one_line(role="muted")
         self.find_box.setFixedWidth(140)
         self._about.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
@@ -88,6 +92,7 @@ class SamplePane(QWidget):
 
     def _show_sample(self) -> None:
         self.source.show_source(self._previews.source.text if self._previews.source else "")
+        self.from_selection.hide()
 
     def _mark(self) -> None:
         job, by_rule = self._previews.job, self._previews.marks.by_rule

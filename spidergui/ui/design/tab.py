@@ -4,6 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from spidergui.core.preview.result import Ancestor
+from spidergui.ui.design.advice_bar import AdviceBar
+from spidergui.ui.design.picking import Picking
+from spidergui.ui.design.proposing import Proposing
 from spidergui.ui.design.element_path import name_for, selector_for
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.design.results import Results
@@ -26,7 +29,11 @@ class DesignTab(QWidget):
         across = splitter(
             "design-across", Qt.Orientation.Horizontal, (self.rules, 220), (self.sample, 670), (self.editor, 360)
         )
-        self.setLayout(column(splitter("design-down", Qt.Orientation.Vertical, (across, 385), (self.results, 200))))
+        self.advice = AdviceBar()
+        self.proposing = Proposing(self, document, previews, self.edits, self.advice)
+        self._picking = Picking(self, document, previews, self.proposing, self.advice)
+        self.setLayout(column(self.advice, splitter("design-down", Qt.Orientation.Vertical, (across, 385), (self.results, 190))))
+        self._connect_proposals()
         self.search_box = self.sample.find_box
         self.rules.selected.connect(self._on_rule_selected)
         self.rules.add_asked.connect(self.add_rule)
@@ -38,6 +45,25 @@ class DesignTab(QWidget):
         self.sample.path.rule_asked.connect(self._add_rule_for_element)
         previews.previewed.connect(self._on_previewed)
 
+    def _connect_proposals(self) -> None:
+        proposing, page = self.proposing, self.sample.page
+        proposing.made.connect(self.rules.select)
+        self.rules.selected.connect(self._picking.note_selected)
+        self.rules.example_asked.connect(lambda: proposing.start(proposing.from_value, page.selected_text()))
+        self.editor.follow_asked.connect(lambda name: proposing.start(proposing.follow, name))
+        self.sample.from_selection.clicked.connect(lambda: proposing.start(proposing.from_selection, self.sample.source.selected_place()))
+        self.results.survey.miss_opened.connect(lambda name: proposing.ask_for_value(name, lambda: self.results.survey.samples))
+        self._picking.match_chosen.connect(self._on_match_chosen)
+        page.picked.connect(self._picking.on_click)
+        page.menu_asked.connect(lambda offset, at: self._picking.show_menu(offset, at, page.selected_text()))
+
+    def propose(self) -> None:
+        self.proposing.start(self.proposing.for_the_page)
+
+    def _on_match_chosen(self, rule: str, offset: int) -> None:
+        self.rules.select(rule)
+        self._on_pointed_at(offset)
+
     def add_rule(self, template: str) -> None:
         self.rules.select(
             self.edits.add(template, self.edits.usual_parent(template, self.rules.current, self._previews.kind))
@@ -45,6 +71,7 @@ class DesignTab(QWidget):
         self.editor.pattern.setFocus()
 
     def set_editable(self, editable: bool) -> None:
+        self.proposing.is_allowed = editable
         self.rules.setEnabled(editable)
         self.editor.setEnabled(editable)
 
@@ -93,7 +120,7 @@ class DesignTab(QWidget):
         if self.results.row_grid.hasFocus() or self.sample.source.hasFocus():
             self.rules.select(self.results.rows.owners[name][0])
         # An empty cell has no match, so show its neighbours, which is where the match should have been.
-        self.sample.source.reveal(places.get(name) or max(places.values(), default=None), focus=name in places)
+        self.sample.reveal(places.get(name) or max(places.values(), default=None), focus=name in places)
 
     def _on_pointed_at(self, offset: int) -> None:
         around = (

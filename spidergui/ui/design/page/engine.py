@@ -1,6 +1,8 @@
 """What QtWebEngine needs of the process. Nothing here loads it."""
 
 import os
+import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,8 +24,12 @@ def prepare_for_drawing() -> None:
 def obstacle() -> str:
     """Say why starting Chromium would abort the process, if it would."""
     is_sandboxed = "QTWEBENGINE_DISABLE_SANDBOX" not in os.environ and "--no-sandbox" not in os.environ.get(_FLAGS, "")
-    if sys.platform == "linux" and os.geteuid() == 0 and is_sandboxed:
+    if sys.platform != "linux" or not is_sandboxed:
+        return ""
+    if os.geteuid() == 0:
         return "Chromium's sandbox does not work for the user root. Start SpiderGUI as another user."
+    if shutil.which("unshare") and subprocess.run(["unshare", "-Ur", "true"], capture_output=True).returncode:
+        return "Chromium's sandbox needs user namespaces, which this system forbids."
     return ""
 
 

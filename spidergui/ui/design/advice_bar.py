@@ -1,0 +1,43 @@
+"""The line above the Design tab that says what was just proposed, and offers the next step."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton
+
+from spidergui.core.wording import shortened
+from spidergui.ui.widgets import button, clear, icon_button, label, row, stretching, without_mnemonics
+
+Action = Callable[[], object]
+
+
+class AdviceBar(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "advice")
+        self.message, self.value = label(wrap=True), QLineEdit()
+        self.value.setFixedWidth(260)
+        self.value.setAccessibleName("The right value")
+        self.value.returnPressed.connect(lambda: next(iter(self.buttons.values())).click())
+        self.buttons: dict[str, QPushButton] = {}
+        self._actions = row()
+        layout = row(stretching(self.message), self.value, self._actions, icon_button("close", "Dismiss", self.hide))
+        layout.setContentsMargins(10, 3, 4, 3)
+        self.setLayout(layout)
+        self.hide()
+
+    def advise(self, text: str, actions: Mapping[str, Action | Mapping[str, Action]] | None = None, *, asks: bool = False) -> None:
+        """An action that is a mapping is a menu. With `asks`, there is a field for a value."""
+        clear(self._actions)
+        self.message.setText(shortened(text, 400))
+        self.value.clear()
+        self.value.setVisible(asks)
+        self.buttons = {}
+        for title, action in (actions or {}).items():
+            self.buttons[title] = one = button(without_mnemonics(title), action if callable(action) else None)
+            if not callable(action):
+                one.setText(f"{title} ▾")
+                one.setMenu(menu := QMenu(one))
+                for choice, choose in action.items():
+                    menu.addAction(without_mnemonics(shortened(choice, 90)), choose)
+            self._actions.addWidget(one)
+        self.setVisible(bool(text))

@@ -1,0 +1,112 @@
+"""What a click on the drawn page does to the rules."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from spidergui.core.preview.result import Place
+from spidergui.core.propose.picking import correct, pick
+from spidergui.ui.design.advice_bar import AdviceBar
+from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.proposing import Proposing
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import without_mnemonics
+
+
+@dataclass
+class _Lesson:
+    """The clicks that have taught one rule so far."""
+
+    rule: str = ""
+    wanted: list[int] = field(default_factory=list)
+    unwanted: list[int] = field(default_factory=list)
+
+
+class Picking(QObject):
+    match_chosen = Signal(str, int)  # A rule's name, and an offset in one of its matches.
+
+    def __init__(self, tab: QWidget, document: JobDocument, previews: Previews, proposing: Proposing, bar: AdviceBar) -> None:
+        super().__init__(tab)
+        self._tab = tab
+        self._document = document
+        self._previews = previews
+        self._proposing = proposing
+        self._bar = bar
+        self._lesson = _Lesson()
+        self._selected = ""
+        previews.sample_changed.connect(self._forget)
+
+    def note_selected(self, rule: str) -> None:
+        self._selected = rule
+        if rule != self._lesson.rule:
+            self._forget()
+
+    def on_click(self, offset: int, modifiers: Qt.KeyboardModifier) -> None:
+        taught, owner = self._lesson.rule, self._column_at(offset)
+        if modifiers & Qt.KeyboardModifier.ShiftModifier and self._selected:
+            self._teach(self._selected, offset, is_wanted=not self._match_of(self._selected, offset))
+        elif taught and owner == taught and offset not in self._lesson.wanted:
+            self._teach(taught, offset, is_wanted=False)
+        elif owner:
+            self.match_chosen.emit(owner, offset)
+        elif taught and self._is_in_a_row_without(taught, offset):
+            self._teach(taught, offset, is_wanted=True)
+        else:
+            self._proposing.start(self._add, offset)
+
+    def show_menu(self, offset: int, at: QPoint, selected_text: str) -> None:
+        menu, rule = QMenu(self._tab), self._selected
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Make this a column", partial(self._proposing.start, self._add, offset))
+        if selected_text:
+            menu.addAction("Make the selected text a column…", partial(self._proposing.start, self._proposing.from_value, selected_text))
+        if rule in self._previews.marks.by_rule:
+            is_wanted = not self._match_of(rule, offset)
+            title = f'"{rule}" should take this too' if is_wanted else f'"{rule}" should not take this'
+            menu.addAction(without_mnemonics(title), partial(self._teach, rule, offset, is_wanted=is_wanted))
+        menu.popup(at)
+
+    def _match_of(self, rule: str, offset: int) -> Place | None:
+        return next((place for place in self._previews.marks.by_rule.get(rule, ()) if place[0] <= offset < place[1]), None)
+
+    def _column_at(self, offset: int) -> str:
+        """Return the rule of the innermost cell around an element."""
+        rules = self._document.last_good.rules
+        around = ((place, name) for name, rule in rules.items() if rule.columns and not rule.auto and (place := self._match_of(name, offset)))
+        return max(around, default=(None, ""))[1]
+
+    def _is_in_a_row_without(self, name: str, offset: int) -> bool:
+        rule = self._document.last_good.rules.get(name)
+        item = self._match_of(rule.parent, offset) if rule else None
+        return item is not None and not any(item[0] <= start < item[1] for start, _ in self._previews.marks.by_rule.get(name, ()))
+
+    async def _add(self, offset: int) -> None:
+        proposal = await self._previews.ask(pick, self._previews.kind, offset)
+        if proposal is None or not proposal.rules:
+            self._bar.advise("There is nothing to take there. Click on a text, a link or an image.")
+            return
+        self._lesson = _Lesson(name := self._proposing.apply("Pick Column", proposal), [offset])
+        if proposal.rules[name].get("follow") == "next":
+            self._bar.advise("The crawl will follow that link to the next page.")
+        else:
+            self._bar.advise(f'Added "{name}". To correct it, click a value that it missed, or one that it should not have.')
+
+    def _teach(self, rule: str, offset: int, *, is_wanted: bool) -> None:
+        lesson = self._lesson if self._lesson.rule == rule else _Lesson(rule)
+        wanted = [one for one in lesson.wanted if one != offset] + [offset] * is_wanted
+        unwanted = [one for one in lesson.unwanted if one != offset] + [offset] * (not is_wanted)
+
+        async def teach() -> None:
+            if proposal := await self._previews.ask(correct, self._previews.kind, rule, wanted, unwanted):
+                self._proposing.apply("Correct Rule", proposal)
+                self._lesson = _Lesson(rule, wanted, unwanted)
+                self._bar.advise(f'"{rule}" {"takes that too" if is_wanted else "leaves that out"} now.')
+            else:
+                self._bar.advise(f'No simple rule tells that apart, so "{rule}" is as it was.')
+
+        self._proposing.start(teach)
+
+    def _forget(self) -> None:
+        self._lesson = _Lesson()
