@@ -276,6 +276,20 @@ def mark(job_path: Path, verdict: str, page_urls: tuple[str, ...]) -> None:
     mark_pages(_store_of(job_path), [typed_address(url, "URL") for url in page_urls], is_relevant)
 
 
+@commands.command()
+@click.argument("page")
+@click.option("--base-url", metavar="URL", help="Where a saved file came from.")
+@click.option("--list", "number", type=click.IntRange(min=1), default=1, metavar="N", help="Take another list.")
+def suggest(page: str, base_url: str | None, number: int) -> None:
+    """Print a job for the list and the pager of a URL or saved file.
+
+    Example: spidergui suggest https://shop.example/books/ > books.toml
+    """
+    from spidergui.terminal.suggesting import print_suggestion
+
+    print_suggestion(page, base_url, number)
+
+
 def _store_of(job_path: Path) -> Path:
     """A store holds its own copy of the job, so it can be read even while the job file is broken."""
     from spidergui.core.job.file import load_job, store_path

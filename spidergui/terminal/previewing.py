@@ -25,7 +25,7 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     job = load_job(job_path)
     check_kind(job, kind)
     base = typed_address(base_url, "--base-url") if base_url else next(job.start_urls())
-    sources = [_source(page) for page in pages]
+    sources = [page_source(page) for page in pages]
     previewer, sampler, failures = Previewer(), Sampler(), 0
     previewer.job_folder = job_path.parent
     try:
@@ -57,7 +57,7 @@ def check_kind(job: Job, kind: str) -> None:
         raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
 
 
-def _source(page: str) -> Path | str:
+def page_source(page: str) -> Path | str:
     if not urls.is_web(page.lower()) and Path(page).exists():
         return Path(page)
     if _FILE_LIKE.match(page) and not page.startswith("localhost"):

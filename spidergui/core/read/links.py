@@ -23,6 +23,8 @@ _REFRESH = re.compile(
     r"""\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE | re.DOTALL
 )
 _TRAP_REPEATS = 3
+# Where a page loads its images late, `src` holds a stand-in and one of the others the real address.
+IMAGE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "src")
 
 
 class Refresh(NamedTuple):

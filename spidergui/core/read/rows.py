@@ -86,7 +86,7 @@ class Extraction:
             if link := links.link_to(self._document, address) or links.scripted(address):
                 return RawCell(links.absolute(self._document, address), piece, (rule.name, link))
             return RawCell("", piece)
-        if rule.attr in ("href", "src"):
+        if rule.attr in ("href", *links.IMAGE_ATTRIBUTES):
             return RawCell(links.absolute(self._document, piece.address()), piece)
         # Only its parts are marked in the source, so a derived cell points at the first of them.
         shown = piece.parts[0] if isinstance(piece, Derived) and piece.parts else piece

@@ -1,0 +1,206 @@
+"""The columns that the items of a list have in common."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.headers import cells_of, headers_above
+from spidergui.core.propose.lists import UNSEEN, size_of, spread
+from spidergui.core.propose.naming import is_heading, kind_of, name_for
+from spidergui.core.propose.paths import children, finds_first, own_text, selected, selectors_for, sibling, text_of
+from spidergui.core.propose.proposal import Entry
+from spidergui.core.propose.selectors import lasting_classes
+from spidergui.core.read import links
+from spidergui.core.read.document import Document
+
+Slot = dict[int, LexborNode]  # The elements that play one part, by the number of their item.
+_Path = tuple[tuple[str, str, int], ...]
+
+_ELEMENTS_IN_ITEM = 150
+_MOST_COLUMNS = 12
+_MOST_CELLS = 60
+_SELECTORS_TRIED = 12
+_EMPHASIS = frozenset(("b", "i", "em", "strong", "mark", "u", "sup", "sub", "code", "font"))
+_FIRST_NAMES = ("title", "link", "date", "price", "image")
+_LOOSE_DATE = r">[^<]*?(\d{4}[-/.年]\d\d?[-/.月]\d\d?)"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    rule: Entry
+    slot: Slot = field(default_factory=dict)
+    values: tuple[str, ...] = ()
+
+
+def image_attribute(images: Sequence[LexborNode], example: LexborNode | None = None) -> str:
+    """Return the attribute in which most of the images, and any example, have their real address."""
+    names = [name for name in links.IMAGE_ATTRIBUTES if example is None or _is_address(example.attrs.get(name))]
+    counts = {name: sum(_is_address(image.attrs.get(name)) for image in images) for name in names}
+    return next((name for name in names if counts[name] * 2 >= len(images)), names[0] if example and names else "src")
+
+
+def _is_address(value: str | None) -> bool:
+    return value is not None and bool(value.strip()) and not value.startswith(("data:", "#", "javascript:"))
+
+
+def slots_of(items: Sequence[LexborNode]) -> dict[_Path, Slot]:
+    """Line up the elements of the items by their tags, their most usual classes and their order."""
+    usual = Counter(
+        name
+        for item in items
+        for name in {name for node in item.css("[class]")[:_ELEMENTS_IN_ITEM] for name in lasting_classes(node)}
+    )
+    slots: defaultdict[_Path, Slot] = defaultdict(dict)
+    for number, item in enumerate(items):
+        waiting: list[tuple[_Path, LexborNode]] = [((), item)]
+        if item.tag == "dt" and (meaning := sibling(item)) is not None and meaning.tag == "dd":
+            waiting.insert(0, ((("+", "", 0),), meaning))
+        for _ in range(_ELEMENTS_IN_ITEM):
+            if not waiting:
+                break
+            path, node = waiting.pop()
+            slots[path][number] = node
+            seen: Counter[tuple[str, str]] = Counter()
+            inner = []
+            for child in children(node)[:_ELEMENTS_IN_ITEM]:
+                if child.tag not in UNSEEN:
+                    kind = child.tag or "", max(lasting_classes(child), key=lambda name: usual[name], default="")
+                    inner.append(((*path, (*kind, seen[kind])), child))
+                    seen[kind] += 1
+            waiting += reversed(inner)
+    return slots
+
+
+def selector_for(slot: Slot, items: Sequence[LexborNode], example: int, document: Document) -> str:
+    """Return the selector that finds the example in its item, and agrees best with the slot in the others."""
+    node, best, most = slot[example], "", -len(items) - 1
+    classes = lasting_classes(node)
+    fitting = (one for one in selectors_for(node, items[example]) if finds_first(document, one, items[example], node))
+    for selector in islice(fitting, _SELECTORS_TRIED):
+        agreed = 0
+        for number, item in enumerate(items):
+            for found in selected(document, selector, item)[:1]:
+                if number in slot:
+                    agreed += 1 if found.mem_id == slot[number].mem_id else -1
+                elif not (classes and lasting_classes(found) == classes):
+                    agreed -= 1
+        if agreed > most:
+            best, most = selector, agreed
+        if agreed == len(slot):
+            break
+    return best
+
+
+def columns_of(all_items: Sequence[LexborNode], document: Document) -> list[Column]:
+    items = spread(all_items)
+    if items[0].tag == "tr" and len(cells_of(items[0], document)) > 1:
+        return list(_table_columns(items, document))
+    distinct: dict[tuple[str, ...], Column] = {}
+    for column in _item_columns(items, document):
+        filled = [value for value in column.values if value]
+        is_label = len(set(filled)) == 1 and len(filled) > 2 and column.name not in ("date", "price")
+        if len(filled) >= 0.3 * len(items) and not is_label:
+            distinct.setdefault(column.values, column)
+    columns = _with_title(list(distinct.values()), document)
+    if all(column.name != "date" for column in columns) and kind_of([own_text(item) for item in items]) == "date":
+        columns.append(Column("date", {"regex": _LOOSE_DATE}))
+    firsts = [first for name in _FIRST_NAMES for first in [one for one in columns if one.name == name][:1]]
+    others = [column for column in columns if column not in firsts and column.name not in ("link", "image")]
+    has_title = any(column.name == "title" for column in firsts)
+    others = others[: _MOST_COLUMNS - len(firsts)]
+    ordered = [*firsts, *others] if has_title else [*others, *firsts]
+    return [done for column in ordered if (done := _with_selector(column, items, document))]
+
+
+def _with_selector(column: Column, items: Sequence[LexborNode], document: Document) -> Column | None:
+    if not column.slot:
+        return column
+    selector = selector_for(column.slot, items, next(iter(column.slot)), document)
+    return replace(column, rule={"css": selector, **column.rule}) if selector else None
+
+
+def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[Column]:
+    slots = slots_of(items)
+    within_text: set[_Path] = set()
+    for path, slot in slots.items():
+        number, node = next(iter(slot.items()))
+        nodes = [slot.get(index) for index in range(len(items))]
+        # Siblings of one kind whose number varies, as tags do, are one column.
+        run = [slots.get((*path[:-1], (*path[-1][:2], index)), {}) for index in range(4)] if path else []
+        is_run = node.tag in ("a", "li", "span") and len({len(one) for one in run if one}) > 1 and bool(run[2])
+        if is_run and path[-1][2]:
+            continue
+        if node.tag == "img" or (node.tag == "a" and not is_run):
+            attribute = "href" if node.tag == "a" else image_attribute(list(slot.values()))
+            addresses = [None if one is None else one.attrs.get(attribute) for one in nodes]
+            values = tuple(address or "" if _is_address(address) else "" for address in addresses)
+            yield Column("link" if node.tag == "a" else "image", {"attr": attribute}, slot, values)
+        values = tuple("" if one is None else text_of(one, document) for one in nodes)
+        own = [own_text(one) for one in slot.values()]
+        has_text = sum(any(map(str.isalnum, text)) for text in own) * 2 >= len(slot)
+        is_wrapper = len(set(own)) == 1 and len(own) > 2 and bool(children(node)) and node.tag != "a"
+        is_part = path[:-1] in within_text and node.tag != "a" and not lasting_classes(node)
+        is_emphasised = node.tag == "a" and all(child.tag in _EMPHASIS for child in children(node))
+        is_rest = not path and node.tag != "a" and node.css_first("a") is not None and kind_of(own) == "date"
+        if (has_text or is_emphasised) and not (is_wrapper or is_part or is_rest):
+            within_text.add(path)
+            name = name_for(node, values, items[number])
+            yield Column(name, {"take": "joined"} if is_run else _whole_title(slot, values), slot, values)
+
+
+def _whole_title(slot: Slot, values: Sequence[str]) -> Entry:
+    """A link whose text is cut short often has all of it in its title."""
+    is_cut = any(value.endswith(("...", "…")) for value in values)
+    starts = (((node.attrs.get("title") or "").strip(), values[number][:4]) for number, node in slot.items())
+    return {"attr": "title"} if is_cut and all(title and title.startswith(start) for title, start in starts) else {}
+
+
+def _with_title(columns: list[Column], document: Document) -> list[Column]:
+    """Call one column the title: a heading, else the longest text of a link. Its link comes before the others."""
+    addresses = [column for column in columns if column.name == "link" and column.rule.get("attr") == "href"]
+
+    def link_around(column: Column) -> Column | None:
+        number, node = next(iter(column.slot.items()))
+        for address in addresses:
+            for link in [address.slot[number]] if number in address.slot else []:
+                if node.mem_id in {inner.mem_id for inner in link.css("*")} or (
+                    node.tag == "a" and node.attrs.get("href") == link.attrs.get("href")
+                ):
+                    return address
+        return None
+
+    def weight(column: Column) -> tuple[bool, int]:
+        return is_heading(next(iter(column.slot.values()))), size_of("".join(column.values))
+
+    texts = [one for one in columns if one.name not in ("link", "image", "date", "price") and "take" not in one.rule]
+    title = max((one for one in texts if one.name == "title" or link_around(one)), key=weight, default=None)
+    if title is None:
+        return columns
+    link = link_around(title)
+    others = [replace(one, name="text") if one.name == "title" else one for one in columns if one not in (title, link)]
+    return [replace(title, name="title"), *([link] if link else []), *others]
+
+
+def _table_columns(rows: Sequence[LexborNode], document: Document) -> Iterator[Column]:
+    headers = headers_above(rows[0], document)
+    grid = [cells_of(row, document) for row in rows]
+    extras: dict[str, tuple[int, Column]] = {}
+    for index in range(min(max(map(len, grid)), _MOST_CELLS)):
+        cells = {row: cell for row, all_ in enumerate(grid) for cell in all_[index : index + 1] if cell is not None}
+        values = [text_of(cell, document) for cell in cells.values()]
+        for name, selector in (("link", "a[href]"), ("image", "img")):
+            slot = {row: found for row, cell in cells.items() if (found := cell.css_first(selector)) is not None}
+            size = size_of("".join(values))
+            if len(slot) * 2 > len(rows) and size > extras.get(name, (-1,))[0]:
+                attribute = "href" if name == "link" else image_attribute(list(slot.values()))
+                if len({node.attrs.get(attribute) for node in slot.values()}) > 1:
+                    extras[name] = size, Column(name, {"attr": attribute}, slot)
+        if any(values) or index + 1 in headers:
+            first = next(iter(cells.values()))
+            named = name_for(first.css_first("a") or first, values, first.parent)
+            yield Column(headers.get(index + 1) or named, {"cell": index + 1})
+    yield from (done for _, column in extras.values() if (done := _with_selector(column, rows, document)))

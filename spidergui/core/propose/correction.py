@@ -1,0 +1,205 @@
+"""Changing a rule so that it takes some elements and leaves others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.errors import JobError
+from spidergui.core.job.model import Job
+from spidergui.core.job.patterns import compile_selector
+from spidergui.core.job.rules import FINDERS, Rule
+from spidergui.core.propose.lists import list_selectors, spread
+from spidergui.core.propose.paths import own_text, selectors_for, sibling
+from spidergui.core.propose.proposal import Proposal
+from spidergui.core.propose.selectors import ancestors, lasting_classes, place_among_its_kind, quoted, tag_of
+from spidergui.core.propose.trial import Trial, try_out
+from spidergui.core.read.document import Document
+from spidergui.core.read.pieces import Attribute, Element, Piece
+from spidergui.core.wording import counted
+
+_SELECTORS_OF_ONE = 25
+_MOST_ALTERNATIVES = 5
+_ROWS_COMPARED = 40
+_TAG_REACH = 2000
+_Merit = tuple[int, int]  # Wanted elements that are taken; then present matches that stay, less strays.
+
+
+def start_of(piece: Piece) -> int | None:
+    place = (piece.element if isinstance(piece, Attribute) else piece).place()
+    return place and place[0]
+
+
+def correct(
+    job: Job, document: Document, kind: str, rule: str, wanted: list[int], unwanted: list[int]
+) -> Proposal | None:
+    """Propose a css rule in place of this one. The elements are given by the offsets at which they start."""
+    old = job.rules.get(rule)
+    trial = try_out(Proposal(), document, job, kind) if old and kind in job.page_rules else None
+    if old is None or trial is None or len(old.columns) > 1 or job.page_of(rule) != kind:
+        return None
+    search = _search_for(old, trial, document, kind, wanted, unwanted)
+    if search is None or not (selector := search.best_selector(job.data["rules"][rule].get("css"))):
+        return None
+    written = job.data["rules"][rule].items()
+    entry = {("css" if key in FINDERS else key): (selector if key in FINDERS else value) for key, value in written}
+    tried = try_out(Proposal({rule: entry}), document, job, kind)
+    found = {start_of(match.piece) for match in tried.trace.matches.get(rule, [])} if tried else set()
+    if tried is None or not search.wanted.keys() <= found or found & search.unwanted.keys():
+        return None
+    lost = len(search.present.keys() - found) - len(search.wanted.keys() - search.present.keys()) * (not old.repeats)
+    warnings = (f"It loses {counted(lost, 'other value')} that it had.",) if lost > 0 else ()
+    return Proposal({rule: entry}, title=f"{rule}: {counted(len(found), 'value')}", warnings=warnings)
+
+
+def _search_for(
+    rule: Rule, trial: Trial, document: Document, kind: str, wanted: list[int], unwanted: list[int]
+) -> "_Search | None":
+    def by_start(nodes: Iterator[LexborNode | None]) -> dict[int | None, LexborNode]:
+        return {start_of(Element(document.source, node)): node for node in nodes if node is not None}
+
+    clicked = {offset: node for offset in wanted + unwanted if (node := document.source.element_at(offset)) is not None}
+    if len(clicked) < len({*wanted, *unwanted}):
+        return None
+    present = by_start(_element_of(match.piece, document) for match in trial.trace.matches.get(rule.name, []))
+    known = {node.mem_id for node in present.values()}
+    tags = {node.tag for node in present.values()} if rule.repeats and rule.children else set()
+
+    def meant(node: LexborNode) -> LexborNode:
+        """A click lands on the innermost element, though it may mean the item or the link around it."""
+        line = [node, *ancestors(node)]
+        if rule.attr:
+            return next((one for one in [node, *node.css("*"), *line] if rule.attr in one.attrs), node)
+        like_items = [one for one in line if one.tag in tags]
+        depths = {len(list(ancestors(one))) for one in spread(list(present.values()), 5)}
+        return min(like_items, key=lambda one: len(list(ancestors(one))) not in depths, default=node)
+
+    def matched(node: LexborNode) -> LexborNode:
+        return next((one for one in (node, *ancestors(node)) if one.mem_id in known), node)
+
+    taken = by_start(meant(clicked[offset]) for offset in wanted)
+    left = by_start(matched(clicked[offset]) for offset in unwanted)
+    scopes: list[Piece] = [document.whole]
+    if rule.parent != kind:
+        scopes = [match.piece for match in trial.trace.matches.get(rule.parent, [])]
+    kept = {start: node for start, node in present.items() if start not in left}
+    examples = [*taken.values(), *spread(list(kept.values()), 3)]
+    compared = {id(_scope_of(node, scopes, document)) for node in [*examples, *left.values()]}
+    compared.update(map(id, spread(scopes, _ROWS_COMPARED)))
+    return _Search(rule, document, [scope for scope in scopes if id(scope) in compared], taken, left, kept, examples)
+
+
+def _element_of(piece: Piece, document: Document) -> LexborNode | None:
+    """Return the element that a match is, or for a regex's, the one that it begins in."""
+    start = start_of(piece)
+    for offset in range(start, max(start - _TAG_REACH, -1), -1) if start is not None else []:
+        node = document.source.element_at(offset)
+        if node is not None and (Element(document.source, node).place() or (0, 0))[1] > (start or 0):
+            return node
+    return None
+
+
+def _scope_of(node: LexborNode, scopes: list[Piece], document: Document) -> Piece | None:
+    """Return the last piece that begins before a node, since an item may go on beside itself."""
+    start = start_of(Element(document.source, node)) or 0
+    return next((scope for scope in reversed(scopes) if (start_of(scope) or 0) <= start), None)
+
+
+def _look(node: LexborNode) -> tuple[object, ...]:
+    return tuple((one.tag, *lasting_classes(one)[:1]) for one in (node, *islice(ancestors(node), 1)))
+
+
+@dataclass
+class _Search:
+    rule: Rule
+    document: Document
+    scopes: list[Piece]
+    wanted: dict[int | None, LexborNode]
+    unwanted: dict[int | None, LexborNode]
+    present: dict[int | None, LexborNode]
+    examples: list[LexborNode]  # Those that selectors are made from.
+
+    def best_selector(self, old: str | None) -> str:
+        """Add alternatives to the best single selector for as long as each makes it better."""
+        plain = [*([old] if old else []), *(one for node in self.examples for one in self._selectors(node))]
+        scoped = dict.fromkeys(f":scope {one}" if one[0] in ">+~" else one for one in map(str.strip, plain))
+        looks = {_look(node) for node in [*self.wanted.values(), *spread(list(self.present.values()), 200)]}
+        options = [narrow for selector in scoped for narrow in self._without_unwanted(selector)]
+        chosen: list[str] = []
+        best: _Merit = (-1, 0)
+        for _ in range(_MOST_ALTERNATIVES):
+            merits = {option: self._merit(", ".join([*chosen, option]), looks) for option in options}
+            top = max(merits, key=merits.__getitem__, default="")
+            if not top or merits[top] <= best:
+                break
+            best = merits[top]
+            chosen.append(top)
+        return ", ".join(chosen)
+
+    def _selectors(self, node: LexborNode) -> Iterator[str]:
+        scope = _scope_of(node, self.scopes, self.document)
+        inside = scope.node if isinstance(scope, Element) and scope.source is self.document.source else None
+        if self.rule.repeats and inside is None:
+            yield from islice(list_selectors(node), _SELECTORS_OF_ONE // 2)
+        every = list(dict.fromkeys(selectors_for(node, inside)))
+        yield from every[: _SELECTORS_OF_ONE - 5] + every[-5:]
+
+    def _found(self, selector: str) -> dict[int | None, LexborNode]:
+        try:
+            compiled = compile_selector(selector, ())
+        except JobError:
+            return {}
+        found: dict[int | None, LexborNode] = {}
+        for scope in self.scopes:
+            having = [
+                one for one in scope.select(compiled, 2) if not self.rule.attr or self.rule.attr in one.node.attrs
+            ]
+            found |= {start_of(one): one.node for one in having[: 1 if self.rule.take == "first" else None]}
+        return found
+
+    def _merit(self, selector: str, looks: set[tuple[object, ...]]) -> _Merit:
+        found = self._found(selector)
+        if found.keys() & self.unwanted.keys():
+            return -1, 0
+        new = [node for start, node in found.items() if start not in self.present]
+        sample = spread(new)
+        strays = sum(_look(node) not in looks for node in sample) * len(new) // max(len(sample), 1)
+        return len(found.keys() & self.wanted.keys()), len(found) - len(new) - strays
+
+    def _without_unwanted(self, selector: str) -> Iterator[str]:
+        """Yield the selector, with a :not() for each unwanted element that it takes."""
+        found = self._found(selector)
+        if "," in selector and found.keys() & self.unwanted.keys():
+            selector = f":is({selector})"
+        for start, node in self.unwanted.items():
+            if start in found:
+                tries = ((one, self._found(one)) for one in (f"{selector}:not({mark})" for mark in _marks(node)))
+                good = self.present.keys() | self.wanted.keys()
+                needed, best, most = len(found.keys() & good), None, -1
+                for narrow, rest in tries:
+                    if start not in rest and (kept := len(rest.keys() & good)) > most:
+                        best, most = (narrow, rest), kept
+                    if most >= needed:
+                        break
+                if best is None:
+                    return
+                selector, found = best
+        yield selector
+
+
+def _marks(node: LexborNode) -> Iterator[str]:
+    """Yield what may set an element apart from its like, the most lasting first."""
+    around = list(islice(ancestors(node), 5))
+    yield from (f".{name}" for name in lasting_classes(node)[:5])
+    yield from (f".{name} *" for above in around for name in lasting_classes(above)[:3])
+    yield from (f"{tag_of(above)} *" for above in around[:3])
+    inner = node.css("*")[1:12]
+    yield from (f":has(.{name})" for part in inner for name in lasting_classes(part)[:1])
+    yield from dict.fromkeys(f":has({tag_of(part)})" for part in inner)
+    if sibling(node, before=True) is None:
+        yield ":first-child"
+    if text := own_text(node)[:30]:
+        yield f":lexbor-contains({quoted(text)})"
+    yield f":nth-of-type({place_among_its_kind(node)})"
+    yield from (f"{tag_of(above)}:nth-of-type({place_among_its_kind(above)}) *" for above in around[:3])

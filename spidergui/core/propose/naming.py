@@ -1,0 +1,80 @@
+"""Names for proposed columns, and the cleaning that their values can take."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import count, islice
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.job.model import Job
+from spidergui.core.job.rules import OWN_COLUMNS
+from spidergui.core.job.steps import Step
+from spidergui.core.propose.paths import sibling
+from spidergui.core.propose.selectors import ancestors, lasting_classes
+from spidergui.core.read.cleaning import clean
+from spidergui.core.read.document import Document
+from spidergui.core.read.watch import Watch
+from spidergui.core.wording import CONTROLS
+
+_DATE = re.compile(
+    r"\d{4}\s*[-/.年]\s*\d\d?\s*[-/.月]\s*\d|\d\d?[-/.]\d\d?[-/.]\d{4}"
+    r"|\b\d\d?(?:st|nd|rd|th|\.)? [^\W\d]{3,9}\.?,? \d{4}|\b[^\W\d]{3,9}\.? \d\d?(?:st|nd|rd|th)?, \d{4}"
+)
+_PRICE = re.compile(r"[$€£¥￥₹₩₽]\s*\d|\d\s*(?:[€元円₽]|EUR|USD|zł|kr\b)")
+_FIGURE = re.compile(r"[-+−]?(?!0\d|\d{10})\d[\d.,]*\s?[%万亿]?")  # A leading zero or ten digits make a code.
+_STYLING = re.compile(
+    r"(?:col|row|pull|float|d|[mp][trblxy]?|f[lrs]?|fw|bg|btn|font|text(?=[-_])|span|icon|fa|js|is|has|ng)(?:[-_\d].*)?"
+    r"|.{1,2}|left|right|center|small|large|bold|clear|inner|wrap(?:per)?|container|item|flex|block|link|gr[ae]y|red"
+)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+def names_in(job: Job | None) -> set[str]:
+    return {*OWN_COLUMNS, *(job.rules if job else ()), *(job.columns if job else ())}
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    name = " ".join(CONTROLS.sub("", name).split())[:40].strip() or "text"
+    numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(one for one in numbered if one not in taken)
+
+
+def is_heading(node: LexborNode) -> bool:
+    return any(part.tag in _HEADINGS for part in (node, *islice(ancestors(node), 2)))
+
+
+def kind_of(values: Sequence[str]) -> str:
+    """Return "date" or "price" if most values are one and little else."""
+    filled = [value for value in values if value]
+    for kind, pattern, longest in (("date", _DATE, 35), ("price", _PRICE, 22)):
+        if sum(len(value) <= longest and bool(pattern.search(value)) for value in filled) > 0.7 * len(filled):
+            return kind
+    return ""
+
+
+def name_for(
+    node: LexborNode, values: Sequence[str], scope: LexborNode | None = None, *, is_single: bool = False
+) -> str:
+    label = sibling(node, before=True)
+    if node.tag in ("dd", "td") and label is not None and label.tag in ("dt", "th", "td") and is_single:
+        return label.text().strip().rstrip(":： ").lower()
+    if kind := kind_of(values) or ("date" if node.tag == "time" else "title" if is_heading(node) else ""):
+        return kind
+    for part in (node, *islice(ancestors(node), 2)):
+        is_item = scope is None and part is not node and part.tag in ("li", "tr", "dt", "article")
+        if part.tag == "body" or is_item or (scope is not None and part.mem_id == scope.mem_id):
+            break
+        for name in (part.attrs.get("itemprop") or "", *lasting_classes(part)):
+            if (name := name.rpartition("__")[2]) and not _STYLING.fullmatch(name.lower()):
+                return re.sub(r"-+|(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return "title" if node.tag == "a" else "description" if node.tag in ("p", "dd") else "text"
+
+
+def cleaning_for(values: Sequence[str], document: Document) -> list[str]:
+    """Return the step that reads every one of the values, if there is one."""
+    filled = [value for value in values if value]
+    kind = kind_of(filled)
+    if not filled or not (kind or all(map(_FIGURE.fullmatch, filled))):
+        return []
+    name = "date" if kind == "date" else "number"
+    return [] if any(clean(value, [Step(name)], document, Watch(1))[1] for value in filled) else [name]

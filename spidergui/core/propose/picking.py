@@ -1,0 +1,159 @@
+"""From a click on an element to a rule for all its like."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page
+from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
+from spidergui.core.propose.correction import correct, start_of
+from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
+from spidergui.core.propose.lists import find_lists, selector_of, spread
+from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
+from spidergui.core.propose.pager import address_of, find_pager
+from spidergui.core.propose.paths import children, finds_first, selectors_for, sibling, text_of
+from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.selectors import ancestors
+from spidergui.core.propose.trial import try_out
+from spidergui.core.read.document import Document
+from spidergui.core.read.finding import Match
+from spidergui.core.read.pieces import Element
+from spidergui.core.wording import counted
+
+__all__ = ["correct", "pick"]
+
+_RULES_TRIED = 25
+_LISTS_TRIED = 3
+_Option = tuple[dict[str, Entry], str, Entry]  # Rules that the column needs, its name if it has a header, its rule.
+
+
+def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | None:
+    """Propose a rule for the element that starts at an offset. The column is the last of the rules."""
+    node = document.source.element_at(offset)
+    if node is None or kind not in job.page_rules:
+        return None
+    if proposal := _next_page(job, document, kind, node):
+        return proposal
+    for needed, header, rule in islice(_options(job, document, kind, node), _RULES_TRIED):
+        taken = names_in(job) | needed.keys()
+        draft = unused("picked", taken)
+        trial = try_out(Proposal({**needed, draft: rule}), document, job, kind)
+        matches = trial.trace.matches.get(draft, []) if trial else []
+        targets = {offset, *(start_of(Element(document.source, cell)) for cell in _cell_around(node, rule))}
+        if trial and any(start_of(match.piece) in targets for match in matches):
+            values = [str(row.cells[draft]) for row in trial.reading.rows if draft in row.cells]
+            sample = spread(values)
+            by_attribute = "link" if rule.get("attr") == "href" else "image" if "attr" in rule else ""
+            is_single = rule.get("in", TOP) == kind
+            name = unused(by_attribute or header or name_for(node, sample, is_single=is_single), taken)
+            steps = [] if by_attribute else cleaning_for(sample, document)
+            title = f"{name}: {counted(len(matches) if is_single else len(values), 'value')}"
+            return Proposal({**needed, name: rule}, {name: steps} if steps else {}, title)
+    return None
+
+
+def _outermost(kind: str, rule: Entry) -> Entry:
+    return rule if kind == TOP else {"in": kind, **rule}
+
+
+def _next_page(job: Job, document: Document, kind: str, node: LexborNode) -> Proposal | None:
+    link = next((one for one in (node, *ancestors(node)) if one.tag == "a"), None)
+    url = "" if link is None else address_of(link, document)
+    if not url or (pager := find_pager(document)) is None or pager.url != url:
+        return None
+    present = [rule.name for rule in job.page_rules[kind] if rule.follow == "next"]
+    rules = {present[0] if present else unused("next", names_in(job)): _outermost(kind, pager.rule)}
+    proposal = Proposal(rules, title="The next page")
+    return proposal if try_out(proposal, document, job, kind) else None
+
+
+def _options(job: Job, document: Document, kind: str, node: LexborNode) -> Iterator[_Option]:
+    trial = try_out(Proposal(), document, job, kind)
+    lists = [rule for rule in on_page(job.page_rules[kind]) if rule.repeats]
+    for rule in reversed(lists) if trial else []:
+        if trial and not (rule.follow or rule.attr):
+            yield from _in_matches(rule.name, trial.trace.matches.get(rule.name, []), node, document)
+    if not lists:
+        yield from _in_new_list(job, document, kind, node)
+    for selector in selectors_for(node):
+        if finds_first(document, selector, None, node):
+            yield {}, "", _outermost(kind, {"css": selector, **_attribute([node], document)})
+
+
+def _in_matches(name: str, matches: list[Match], node: LexborNode, document: Document) -> Iterator[_Option]:
+    pieces = [match.piece for match in matches]
+    items = [piece.node for piece in pieces if isinstance(piece, Element) and piece.source is document.source]
+    if items:
+        if (item := _item_of(node, items)) is not None and (found := _column(node, item, items, document)):
+            yield {}, found[0], {"in": name, **found[1]}
+        return
+    # What a regex cut out is no element, so there is nothing to line up, and the trial decides.
+    start = start_of(Element(document.source, node)) or 0
+    if any(place and place[0] <= start < place[1] for place in (piece.place() for piece in pieces)):
+        near = [one for above in islice(ancestors(node), 3) for one in selectors_for(node, above) if one[0] != ">"]
+        for selector in islice(dict.fromkeys(near), _RULES_TRIED // 2):
+            yield {}, "", {"in": name, "css": selector, **_attribute([node], document)}
+
+
+def _in_new_list(job: Job, document: Document, kind: str, node: LexborNode) -> Iterator[_Option]:
+    around = ((one, item) for one in find_lists(document) if (item := _item_of(node, one.items)) is not None)
+    for listing, item in islice(around, _LISTS_TRIED):
+        if not _is_labelled_fact(item, kind) and (found := _column(node, item, listing.items, document, least=2)):
+            name = unused("row" if item.tag == "tr" else "item", names_in(job))
+            rule = _outermost(kind, {"css": selector_of(listing.items, document), "take": "each"})
+            yield {name: rule}, found[0], {"in": name, **found[1]}
+
+
+def _is_labelled_fact(item: LexborNode, kind: str) -> bool:
+    """Pairs of a label and a value look like a list, but each says something else about one thing."""
+    tags = [child.tag for child in children(item)]
+    if item.tag == "tr" and len(tags) == 2:
+        return not (is_data_row(item) and any(map(_has_header, ancestors(item)))) and (kind != TOP or tags[0] == "th")
+    return kind != TOP and (item.tag == "dt" or tags == ["dt", "dd"])
+
+
+def _has_header(node: LexborNode) -> bool:
+    return node.tag == "table" and node.css_first("thead, th + th") is not None
+
+
+def _item_of(node: LexborNode, items: Sequence[LexborNode]) -> LexborNode | None:
+    known = {item.mem_id for item in items}
+    for above in (node, *ancestors(node)):
+        item = sibling(above, before=True) if above.tag == "dd" and above.mem_id not in known else above
+        if item is not None and item.mem_id in known:
+            return item
+    return None
+
+
+def _column(
+    node: LexborNode, item: LexborNode, items: Sequence[LexborNode], document: Document, least: int = 1
+) -> tuple[str, Entry] | None:
+    """Return the header and the rule of the node's column, if at least so many items have its like."""
+    header = ""
+    if item.tag == "tr":
+        line = {one.mem_id for one in (node, *ancestors(node))}
+        for number, cell in enumerate(cells_of(item, document), 1):
+            if cell is not None and cell.mem_id in line and text_of(cell, document) == text_of(node, document):
+                header = headers_above(item, document).get(number, "")
+                # Where cells span, only counting them keeps to the column.
+                spans = item.parent is not None and item.parent.css_first("[rowspan], [colspan]") is not None
+                if cell.mem_id == node.mem_id or (spans and not _attribute([node], document)):
+                    return header, {"cell": number}
+                break
+    sample = [item, *(other for other in spread(items) if other.mem_id != item.mem_id)]
+    slots = (slot for slot in slots_of(sample).values() if 0 in slot and slot[0].mem_id == node.mem_id)
+    slot = next(slots, {0: node})
+    selector = selector_for(slot, sample, 0, document) if len(slot) >= least or len(items) > 4 else ""
+    return (header, {"css": selector, **_attribute(list(slot.values()), document)}) if selector else None
+
+
+def _cell_around(node: LexborNode, rule: Entry) -> list[LexborNode]:
+    return [above for above in ancestors(node) if above.tag in ("td", "th")][:1] if "cell" in rule else []
+
+
+def _attribute(nodes: list[LexborNode], document: Document) -> Entry:
+    if nodes[0].tag == "img":
+        return {"attr": image_attribute([one for one in nodes if one.tag == "img"], nodes[0])}
+    return {"attr": "href"} if "href" in nodes[0].attrs and not text_of(nodes[0], document) else {}

@@ -1,0 +1,99 @@
+"""From a page to whole sets of rules: one for each of its lists, and one for its article."""
+
+from dataclasses import replace
+
+from spidergui.core.job.model import Job
+from spidergui.core.propose.columns import columns_of
+from spidergui.core.propose.lists import Listing, find_lists, selector_of, size_of, spread
+from spidergui.core.propose.naming import cleaning_for, names_in, unused
+from spidergui.core.propose.pager import Pager, find_pager
+from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.selectors import ancestors
+from spidergui.core.propose.trial import Trial, try_out
+from spidergui.core.read.article.content import article_of
+from spidergui.core.read.document import Document
+from spidergui.core.wording import counted
+
+_MOST_LISTS = 6
+_LISTS_TRIED = 12
+_SHORTEST_ARTICLE = 200
+_VALUES_CLEANED = 40
+_ARTICLE_PARTS = ("title", "date", "author", "article")
+NO_LIST = "No main list or table was found, so these rules take the page as an article."
+NO_PAGER = "No link to a next page was found."
+
+
+def suggest(job: Job | None, document: Document) -> list[Proposal]:
+    """Return sets of top-level rules, best first. Each is complete, and is meant to replace the job's own."""
+    pager = find_pager(document)
+    found: list[tuple[Listing, Proposal]] = []
+    for listing in _separate(find_lists(document)):
+        if len(found) < _MOST_LISTS and (proposal := _for_list(listing, document)):
+            found.append((listing, proposal))
+    lists = [_with_pager(proposal, pager, (NO_PAGER,)) for _, proposal in found]
+    article = _with_pager(_for_article(document), pager, ())
+    if found and _is_main(found[0][0], document):
+        return [*lists, article]
+    return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1]]
+
+
+def _separate(listings: list[Listing]) -> list[Listing]:
+    """Leave out each list that lies in the items of a better one, or has them in its own."""
+    kept: list[Listing] = []
+    items: set[int] = set()
+    around: set[int] = set()
+    for listing in listings:
+        lines = [[item, *ancestors(item)] for item in spread(listing.items, 5)]
+        if not any(line[0].mem_id in around or any(node.mem_id in items for node in line) for line in lines):
+            kept.append(listing)
+            items.update(item.mem_id for item in listing.items)
+            around.update(node.mem_id for line in lines for node in line)
+        if len(kept) == _LISTS_TRIED:
+            break
+    return kept
+
+
+def _is_main(listing: Listing, document: Document) -> bool:
+    """A list is not what the page is about if an article beside it says about as much."""
+    if not listing.is_content:
+        return False
+    holders = {item.parent.mem_id for item in listing.items if item.parent and item.tag in ("tr", "dt", "li")}
+    inside = {node.mem_id for item in listing.items for node in item.css("*")} | holders
+    if listing.items[0].tag == "dt":
+        inside |= {node.mem_id for node in document.source.tree.css("dd, dd *")}
+    blocks = article_of(document).blocks
+    prose = sum(size_of(block.text) for block in blocks if block.kept and block.box.node.mem_id not in inside)
+    return prose < max(_SHORTEST_ARTICLE, listing.size * (1 if listing.items[0].tag == "tr" else 0.6))
+
+
+def _for_list(listing: Listing, document: Document) -> Proposal | None:
+    columns: dict[str, Entry] = {}
+    for column in columns_of(listing.items, document):
+        columns[unused(column.name, {*columns, *names_in(None)})] = column.rule
+    name = unused("row" if listing.items[0].tag == "tr" else "item", columns)
+    rules = {name: {"css": selector_of(listing.items, document), "take": "each"}}
+    rules |= {column: {"in": name, **rule} for column, rule in columns.items()}
+    trial = try_out(Proposal(rules), document) if columns else None
+    if trial is None or not trial.reading.rows:
+        return None
+    clean = {column: steps for column in columns if (steps := cleaning_for(values_in(trial, column), document))}
+    return Proposal(rules, clean, f"{counted(len(trial.reading.rows), 'row')}: {', '.join(columns)}")
+
+
+def values_in(trial: Trial, column: str) -> list[str]:
+    return [str(row.cells.get(column, "")) for row in spread(trial.reading.rows, _VALUES_CLEANED)]
+
+
+def _for_article(document: Document) -> Proposal:
+    proposal = Proposal(
+        {part: {"auto": part} for part in _ARTICLE_PARTS}, title=f"Article: {', '.join(_ARTICLE_PARTS)}"
+    )
+    trial = try_out(proposal, document)
+    missing = [part for part in _ARTICLE_PARTS if trial is None or not any(values_in(trial, part))]
+    return replace(proposal, warnings=tuple(f"No {part} was found on this page." for part in missing))
+
+
+def _with_pager(proposal: Proposal, pager: Pager | None, warnings_if_none: tuple[str, ...]) -> Proposal:
+    if pager is None:
+        return replace(proposal, warnings=proposal.warnings + warnings_if_none)
+    return replace(proposal, rules={**proposal.rules, unused("next", proposal.rules): pager.rule})

@@ -1,0 +1,55 @@
+"""Printing a job whose rules were proposed from one page."""
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spidergui.core.errors import SpiderError
+from spidergui.core.faults import PageError
+from spidergui.core.fetch.sampling import Sampler, saved_sample
+from spidergui.core.job import editing
+from spidergui.core.job.file import parse_job
+from spidergui.core.preview.previewer import Previewer
+from spidergui.core.propose.proposal import Proposal
+from spidergui.core.wording import CONTROLS
+from spidergui.terminal.output import say
+from spidergui.terminal.previewing import page_source, typed_address
+
+PLACEHOLDER = "https://site.example/"
+
+
+def print_proposed_job(page: str, base_url: str | None, question: Callable[..., Proposal], *arguments: Any) -> None:
+    """Print the job that `question(job, document, *arguments)` proposes, and its title and warnings beside it.
+
+    A page that cannot be had is an error. One that cannot be understood gives a job without rules.
+    """
+    source = page_source(page)
+    base = typed_address(base_url, "--base-url") if base_url else PLACEHOLDER
+    start = base if isinstance(source, Path) else source
+    # In `start`, brackets around numbers would be taken for a range.
+    text = editing.with_values(editing.NEW_JOB, {("start",): [_without_ranges(start)]})
+    job, previewer, sampler = parse_job(text), Previewer(), Sampler()
+    try:
+        sample = saved_sample(source, base) if isinstance(source, Path) else sampler.fetch(job, source)
+        try:
+            if not isinstance(source, Path):
+                sample = previewer.past_refreshes(job, sample, sampler)
+            proposal = previewer.ask(job, sample, question, *arguments)
+        except PageError as error:
+            proposal = Proposal(warnings=(f"{page}: {error}",))
+    except PageError as error:
+        raise SpiderError(f"{page}: {error}") from None
+    finally:
+        previewer.interrupt()
+    # Scraped text stands only in TOML's strings, where an escape means the same as the character.
+    sys.stdout.write(CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", proposal.applied_to(text)))
+    for line in filter(None, (proposal.title, *proposal.warnings)):
+        say(line)
+    if start == PLACEHOLDER:
+        say("`start` is a placeholder. Put the page's address there, or give --base-url.")
+
+
+def _without_ranges(url: str) -> str:
+    return re.sub(r"\[(\d+-[\d:]+)\]", r"%5B\1%5D", url)
