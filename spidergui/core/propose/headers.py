@@ -28,8 +28,10 @@ def is_data_row(row: LexborNode) -> bool:
 
 def _heads_in_plain_cells(row: LexborNode) -> bool:
     """Many tables write their headers in <td>: a first row that is bold, or has only words above links or figures."""
-    second = sibling(row)
-    if second is None or sibling(row, before=True) is not None or row.parent is None:
+    second, caption = sibling(row), sibling(row, before=True)
+    if caption is not None and (len(children(caption)) > 1 or sibling(caption, before=True) is not None):
+        return False
+    if second is None or row.parent is None:
         return False
     if (earlier := sibling(row.parent, before=True)) is not None and earlier.tag in ("thead", "tbody"):
         return False

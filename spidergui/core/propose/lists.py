@@ -50,6 +50,7 @@ class Listing:
     items: list[LexborNode]
     score: float
     size: int  # Of all its text.
+    share: float  # Of the page's text.
     is_content: bool  # It is no menu, and does not stand in the page's margins.
 
 
@@ -68,10 +69,12 @@ def size_of(text: str) -> int:
 def find_lists(document: Document) -> list[Listing]:
     """Return every list, the one most like a page's content first. Some are parts of others."""
     kinds: defaultdict[tuple[int, str], list[_Part]] = defaultdict(list)
-    for part in _parts(document.source.root):
+    everything = _parts(document.source.root)
+    for part in everything:
         if part.parent and (part.size or part.images) and part.tag not in _NO_ITEMS:
             kinds[part.parent.path, part.tag].append(part)
-    found = [listing for parts in kinds.values() for group in _groups(parts) if (listing := _judged(group))]
+    groups = (group for parts in kinds.values() for group in _groups(parts))
+    found = [listing for group in groups if (listing := _judged(group, everything[0].size))]
     return sorted(found, key=lambda listing: -listing.score)
 
 
@@ -141,7 +144,7 @@ def _is_row_of_cards(part: _Part) -> bool:
     return is_all and _shape(cards[0]) == _shape(cards[1])
 
 
-def _judged(group: list[_Part]) -> Listing | None:
+def _judged(group: list[_Part], page_size: int) -> Listing | None:
     if len(group) < 2 or len(group) < 1.5 * len({id(part.parent) for part in group}):
         return None
     sample, tag = spread(group), group[0].tag
@@ -164,7 +167,8 @@ def _judged(group: list[_Part]) -> Listing | None:
     score *= (0.3 if is_menu else 1) * (0.05 if is_margin else 1) * (0.3 if holds_lists else 1)
     score *= 1 if tag == "tr" else 0.5 + 0.5 * linked
     is_content = not is_margin and not (is_menu and len(group) < 20)
-    return Listing([part.node for part in group], score, sum(part.size for part in group), is_content)
+    total = sum(part.size for part in group)
+    return Listing([part.node for part in group], score, total, total / max(page_size, 1), is_content)
 
 
 def selector_of(items: list[LexborNode], document: Document) -> str:
@@ -187,6 +191,7 @@ def list_selectors(item: LexborNode) -> Iterator[str]:
     if item.tag == "tr":
         endings = [":has(> td)", ":has(> td + td)", ":not(:first-child)", ":not(:first-child):has(> td + td)"]
         endings.append(":has(> td + td):not(thead *, tfoot *)")
+        endings.append(":nth-child(n+3)")
         if item.css_first("th") is None:
             endings.insert(2, ":not(:has(> th))")
         yield from (f"{selector}{ending}" for selector in plain for ending in ("", *endings))

@@ -17,10 +17,12 @@ from spidergui.core.wording import counted
 _MOST_LISTS = 6
 _LISTS_TRIED = 12
 _SHORTEST_ARTICLE = 200
+_FULL_ARTICLE = 1500
+_LONGEST_TEASER = 350
 _VALUES_CLEANED = 40
 _ARTICLE_PARTS = ("title", "date", "author", "article")
 NO_LIST = "No main list or table was found, so these rules take the page as an article."
-NO_PAGER = "No link to a next page was found."
+NO_PAGER = "No link to a next page was found. A pager that only runs a script cannot be followed."
 
 
 def suggest(job: Job | None, document: Document) -> list[Proposal]:
@@ -32,7 +34,7 @@ def suggest(job: Job | None, document: Document) -> list[Proposal]:
             found.append((listing, proposal))
     lists = [_with_pager(proposal, pager, (NO_PAGER,)) for _, proposal in found]
     article = _with_pager(_for_article(document), pager, ())
-    if found and _is_main(found[0][0], document):
+    if found and _is_main(found[0][0], document, is_paged=pager is not None):
         return [*lists, article]
     return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1]]
 
@@ -53,17 +55,30 @@ def _separate(listings: list[Listing]) -> list[Listing]:
     return kept
 
 
-def _is_main(listing: Listing, document: Document) -> bool:
-    """A list is not what the page is about if an article beside it says about as much."""
+def _is_main(listing: Listing, document: Document, *, is_paged: bool) -> bool:
+    """A list is not what the page is about if it is an article's own text, or one beside it says about as much."""
     if not listing.is_content:
         return False
-    holders = {item.parent.mem_id for item in listing.items if item.parent and item.tag in ("tr", "dt", "li")}
-    inside = {node.mem_id for item in listing.items for node in item.css("*")} | holders
-    if listing.items[0].tag == "dt":
-        inside |= {node.mem_id for node in document.source.tree.css("dd, dd *")}
-    blocks = article_of(document).blocks
-    prose = sum(size_of(block.text) for block in blocks if block.kept and block.box.node.mem_id not in inside)
-    return prose < max(_SHORTEST_ARTICLE, listing.size * (1 if listing.items[0].tag == "tr" else 0.6))
+    tag = listing.items[0].tag
+    if listing.share > 0.8 and tag in ("tr", "li"):  # Spares a long page the search for its article.
+        return True
+    parts = [*listing.items, *(document.source.tree.css("dd") if tag == "dt" else [])]
+    inside = {node.mem_id for part in parts for node in part.css("*")}
+    article = article_of(document)
+    beside = sum(size_of(one.text) for one in article.blocks if one.kept and one.box.node.mem_id not in inside)
+    if size_of(article.text) - beside > 2 * _SHORTEST_ARTICLE and not is_paged and _is_running_text(listing):
+        return False
+    if is_paged or tag == "tr":
+        return beside < max(_SHORTEST_ARTICLE, listing.size)
+    return beside < max(_SHORTEST_ARTICLE, min(0.5 * listing.size, _FULL_ARTICLE))
+
+
+def _is_running_text(listing: Listing) -> bool:
+    """Tell paragraphs and sections from teasers, which are short or have a heading that is a link."""
+    sample = spread(listing.items)
+    teasers = sum(item.css_first(":is(h1, h2, h3, h4) a, a :is(h1, h2, h3, h4)") is not None for item in sample)
+    is_long = listing.size > _LONGEST_TEASER * len(listing.items) and sample[0].tag not in ("tr", "li", "dt")
+    return (is_long or sample[0].tag == "p") and teasers < 0.7 * len(sample)
 
 
 def _for_list(listing: Listing, document: Document) -> Proposal | None:

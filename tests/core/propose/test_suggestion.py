@@ -2,8 +2,9 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.job.file import parse_job
+from spidergui.core.job.file import load_job, parse_job
 from spidergui.core.propose.suggestion import NO_LIST, NO_PAGER, suggest
+from spidergui.core.sample_site import example_job
 from tests.support.proposals import MENU, document_of, rows_of, shop
 
 
@@ -99,9 +100,6 @@ def test_the_command_offers_the_other_lists(tmp_path):
 
 
 def test_a_suggested_job_crawls_the_sample_site(project):
-    from spidergui.core.job.file import load_job
-    from spidergui.core.sample_site import example_job
-
     with example_job() as example:
         result = CliRunner().invoke(commands, ["suggest", load_job(example).start[0]])
         project.path.write_text(result.stdout, encoding="utf-8")
@@ -110,3 +108,22 @@ def test_a_suggested_job_crawls_the_sample_site(project):
     assert parse_job(result.stdout).columns == ("title", "link", "price")
     assert project.status()["done"] > 1
     assert project.status()["error"] == 0
+
+
+def test_the_sections_of_an_article_are_no_list():
+    text = '<p>The river rose again, and the town moved its market up the hill, says <a href="/m">the mayor</a>.</p>'
+    body = "<h1>Flood</h1>" + f'<div class="section">{text * 6}</div>' * 4
+
+    assert suggest(None, document_of(body))[0].warnings[0] == NO_LIST
+
+
+def test_a_caption_and_a_header_in_plain_cells_give_no_rows():
+    body = "<table><tr><td colspan=2>Towns<tr><td>Town<td>People<tr><td>Ash<td>12<tr><td>Elm<td>34</table>"
+
+    assert best_rows(body) == [{"Town": "Ash", "People": 12}, {"Town": "Elm", "People": 34}]
+
+
+def test_a_table_of_words_keeps_its_first_row():
+    body = "<table><tr><th>Town<th>Mayor<tr><td>Ash<td>None<tr><td>Elm<td>Number 2<tr><td>Oak<td>Two</table>"
+
+    assert [row["Town"] for row in best_rows(body)] == ["Ash", "Elm", "Oak"]
