@@ -16,9 +16,11 @@ CARD = """<li class="card"><a href="/p/{0}"><img src="/i/{0}.jpg" alt=""></a><di
 who made it and how long it lasts.</p><span class="price">${0}.50</span> <time>2024-03-04</time></div></li>"""
 ROW = """<tr><td><a href="/n/{0}">Notice number {0} about the opening hours of the town hall</a></td>
 <td>Office {0}</td><td>2024-03-04</td><td><span class="price">${0}.50</span></td></tr>"""
+FIGURES = '<tr><td><a href="/{0}">{0}</a><td>{0}<td>x{0}<td>2024-03-04<td><span class="price">${0}</span></tr>'
 PAGES = {
     "cards": ("<ul>", CARD, "</ul>", "li"),
     "table": ("<table><tr><th>Title<th>Office<th>Date<th>Fee", ROW, "</table>", "tr"),
+    "dense table": ("<table><tr><th>Number<th>Count<th>Code<th>Date<th>Fee", FIGURES, "</table>", "tr"),
 }
 
 
