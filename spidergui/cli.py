@@ -261,6 +261,29 @@ def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail
 
 
 @commands.command()
+@click.argument("page")
+@click.argument("examples", metavar="COLUMN=VALUE...", nargs=-1, required=True)
+@click.option("--base-url", metavar="URL", help="Where a saved file came from.")
+def learn(page: str, examples: tuple[str, ...], base_url: str | None) -> None:
+    """Print a job whose rules find these values on pages like this one.
+
+    Example: spidergui learn book.html "title=Bread for Impatient People" pages=120
+    """
+    from spidergui.core.propose.examples import learning
+    from spidergui.terminal.proposing import print_proposed_job
+
+    values: dict[str, str] = {}
+    for example in examples:
+        column, equals, value = (part.strip() for part in example.partition("="))
+        if not (column and equals):
+            raise UsageError(f'"{example}" is not COLUMN=VALUE. Put quotes around one that has spaces.')
+        if column in values:
+            raise UsageError(f'The column "{column}" is given twice. One value for each is enough.')
+        values[column] = value
+    print_proposed_job(page, base_url, learning.learn, values)
+
+
+@commands.command()
 @_job_argument
 @click.argument("verdict", type=click.Choice(["relevant", "irrelevant", "undecided"]))
 @click.argument("page_urls", metavar="URL...", nargs=-1, required=True)
