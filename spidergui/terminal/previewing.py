@@ -36,7 +36,7 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
                 else:
                     sample = previewer.past_refreshes(job, sampler.fetch(job, source), sampler, kind)
                 preview = previewer.preview(job, sample, kind)
-                _point_out_bad_characters(page, job, sample, previewer)
+                point_out_bad_characters(page, job, sample, previewer)
                 line = _as_json(job, preview, refused=refused)
             except JobError:
                 raise
@@ -88,7 +88,7 @@ def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
     return line
 
 
-def _point_out_bad_characters(page: str, job: Job, sample: Sample, previewer: Previewer) -> None:
+def point_out_bad_characters(page: str, job: Job, sample: Sample, previewer: Previewer) -> None:
     source = previewer.source_text(job, sample)
     if source.bad_characters:
         say(f'{page}: {source.complaint()} Try encoding = "{source.better_encoding or "gbk"}" under [request].')

@@ -15,7 +15,7 @@ from spidergui.core.preview.previewer import Previewer
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.wording import CONTROLS
 from spidergui.terminal.output import say
-from spidergui.terminal.previewing import page_source, typed_address
+from spidergui.terminal.previewing import page_source, point_out_bad_characters, typed_address
 
 PLACEHOLDER = "https://site.example/"
 
@@ -36,6 +36,7 @@ def print_proposed_job(page: str, base_url: str | None, question: Callable[..., 
         try:
             if not isinstance(source, Path):
                 sample = previewer.past_refreshes(job, sample, sampler)
+            point_out_bad_characters(page, job, sample, previewer)
             proposal = previewer.ask(job, sample, question, *arguments)
         except PageError as error:
             proposal = Proposal(warnings=(f"{page}: {error}",))
@@ -43,12 +44,16 @@ def print_proposed_job(page: str, base_url: str | None, question: Callable[..., 
         raise SpiderError(f"{page}: {error}") from None
     finally:
         previewer.interrupt()
-    # Scraped text stands only in TOML's strings, where an escape means the same as the character.
-    sys.stdout.write(CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", proposal.applied_to(text)))
+    print_job(proposal.applied_to(text))
     for line in filter(None, (proposal.title, *proposal.warnings)):
         say(line)
     if start == PLACEHOLDER:
         say("`start` is a placeholder. Put the page's address there, or give --base-url.")
+
+
+def print_job(text: str) -> None:
+    # Scraped text stands only in TOML's strings, where an escape means the same as the character.
+    sys.stdout.write(CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
 def _without_ranges(url: str) -> str:

@@ -91,12 +91,13 @@ class Analyst:
             await until(lambda: self.window.previews.preview)
 
     async def fetch(self, url, keep_proposal=False):
-        """Begin a new job."""
+        is_new_job = not self.window.document.value("start")
         fill(self.window.address, url, enter=True)
-        await until(lambda: self.design.advice.buttons)
-        if not keep_proposal:
+        if is_new_job:
+            await until(lambda: self.design.advice.buttons)
+        if is_new_job and not keep_proposal:
             trigger(self.design.advice.buttons["Other choices"].menu(), "No rules")
-        await until(lambda: self.window.previews.job is self.window.document.job)
+        await until(lambda: self.window.previews.preview and self.window.previews.job is self.window.document.job)
 
     def add_rule(self, kind, name, pattern, finder="css"):
         trigger(self.design.rules.add_menu, kind)

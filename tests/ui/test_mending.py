@@ -73,3 +73,12 @@ async def test_stored_pages_are_shown_and_freed(analyst, shop, project):
     assert "latest rows: 4 pages" in await analyst.answer("Free All")
     await until(lambda: project.call("pages").stdout.startswith("latest run: 0 pages"))
     await until(lambda: len(shown(analyst.window.data.grid)) == 3)
+
+
+async def test_the_right_value_mends_a_rule_for_both_layouts(analyst, shop, project):
+    survey = await open_the_miss(analyst, project)
+
+    fill(analyst.design.advice.value, "9.99", enter=True)
+
+    assert "Nothing changes on the other pages" in await analyst.answer("Mend")
+    await analyst.sees([("price", "filled on 3 of 3")], survey.grid, 0, 1)

@@ -16,6 +16,7 @@ from spidergui.core.wording import counted
 
 _MOST_LISTS = 6
 _LISTS_TRIED = 12
+_ROWS_TRIED = 300
 _SHORTEST_ARTICLE = 200
 _FULL_ARTICLE = 1500
 _LONGEST_TEASER = 350
@@ -88,11 +89,12 @@ def _for_list(listing: Listing, document: Document) -> Proposal | None:
     name = unused("row" if listing.items[0].tag == "tr" else "item", columns)
     rules = {name: {"css": selector_of(listing.items, document), "take": "each"}}
     rules |= {column: {"in": name, **rule} for column, rule in columns.items()}
-    trial = try_out(Proposal(rules), document) if columns else None
+    trial = try_out(Proposal(rules), document, most_matches=_ROWS_TRIED) if columns else None
     if trial is None or not trial.reading.rows:
         return None
     clean = {column: steps for column in columns if (steps := cleaning_for(values_in(trial, column), document))}
-    return Proposal(rules, clean, f"{counted(len(trial.reading.rows), 'row')}: {', '.join(columns)}")
+    rows = len(listing.items) if len(trial.trace.matches[name]) == _ROWS_TRIED else len(trial.reading.rows)
+    return Proposal(rules, clean, f"{counted(rows, 'row')}: {', '.join(columns)}")
 
 
 def values_in(trial: Trial, column: str) -> list[str]:

@@ -20,7 +20,9 @@ class Trial(NamedTuple):
     trace: Trace
 
 
-def try_out(proposal: Proposal, document: Document, job: Job | None = None, kind: str = TOP) -> Trial | None:
+def try_out(
+    proposal: Proposal, document: Document, job: Job | None = None, kind: str = TOP, most_matches: int | None = None
+) -> Trial | None:
     """Read a document with a proposal's rules, added to a job's if one is given. Return None if they cannot run."""
     given = job.data if job else {}
     data = {
@@ -28,7 +30,7 @@ def try_out(proposal: Proposal, document: Document, job: Job | None = None, kind
         "rules": {**given.get("rules", {}), **proposal.rules},
         "clean": {**given.get("clean", {}), **proposal.clean},
     }
-    trace = Trace(Memo())
+    trace = Trace(Memo(), most_matches)
     try:
         tried = read_job("", data)
         readings = read_page(tried, document, [kind], Watch(_PATTERN_SECONDS), discover=False, trace=trace).readings

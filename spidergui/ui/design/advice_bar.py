@@ -25,7 +25,9 @@ class AdviceBar(QFrame):
         self.setLayout(layout)
         self.hide()
 
-    def advise(self, text: str, actions: Mapping[str, Action | Mapping[str, Action]] | None = None, *, asks: bool = False) -> None:
+    def advise(
+        self, text: str, actions: Mapping[str, Action | Mapping[str, Action]] | None = None, *, asks: bool = False
+    ) -> None:
         """An action that is a mapping is a menu. With `asks`, there is a field for a value."""
         clear(self._actions)
         self.message.setText(shortened(text, 400))

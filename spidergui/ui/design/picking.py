@@ -27,7 +27,9 @@ class _Lesson:
 class Picking(QObject):
     match_chosen = Signal(str, int)  # A rule's name, and an offset in one of its matches.
 
-    def __init__(self, tab: QWidget, document: JobDocument, previews: Previews, proposing: Proposing, bar: AdviceBar) -> None:
+    def __init__(
+        self, tab: QWidget, document: JobDocument, previews: Previews, proposing: Proposing, bar: AdviceBar
+    ) -> None:
         super().__init__(tab)
         self._tab = tab
         self._document = document
@@ -61,7 +63,10 @@ class Picking(QObject):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Make this a column", partial(self._proposing.start, self._add, offset))
         if selected_text:
-            menu.addAction("Make the selected text a column…", partial(self._proposing.start, self._proposing.from_value, selected_text))
+            menu.addAction(
+                "Make the selected text a column…",
+                partial(self._proposing.start, self._proposing.from_value, selected_text),
+            )
         if rule in self._previews.marks.by_rule:
             is_wanted = not self._match_of(rule, offset)
             title = f'"{rule}" should take this too' if is_wanted else f'"{rule}" should not take this'
@@ -69,18 +74,26 @@ class Picking(QObject):
         menu.popup(at)
 
     def _match_of(self, rule: str, offset: int) -> Place | None:
-        return next((place for place in self._previews.marks.by_rule.get(rule, ()) if place[0] <= offset < place[1]), None)
+        return next(
+            (place for place in self._previews.marks.by_rule.get(rule, ()) if place[0] <= offset < place[1]), None
+        )
 
     def _column_at(self, offset: int) -> str:
         """Return the rule of the innermost cell around an element."""
         rules = self._document.last_good.rules
-        around = ((place, name) for name, rule in rules.items() if rule.columns and not rule.auto and (place := self._match_of(name, offset)))
+        around = (
+            (place, name)
+            for name, rule in rules.items()
+            if rule.columns and not rule.auto and (place := self._match_of(name, offset))
+        )
         return max(around, default=(None, ""))[1]
 
     def _is_in_a_row_without(self, name: str, offset: int) -> bool:
         rule = self._document.last_good.rules.get(name)
         item = self._match_of(rule.parent, offset) if rule else None
-        return item is not None and not any(item[0] <= start < item[1] for start, _ in self._previews.marks.by_rule.get(name, ()))
+        return item is not None and not any(
+            item[0] <= start < item[1] for start, _ in self._previews.marks.by_rule.get(name, ())
+        )
 
     async def _add(self, offset: int) -> None:
         proposal = await self._previews.ask(pick, self._previews.kind, offset)
@@ -91,7 +104,9 @@ class Picking(QObject):
         if proposal.rules[name].get("follow") == "next":
             self._bar.advise("The crawl will follow that link to the next page.")
         else:
-            self._bar.advise(f'Added "{name}". To correct it, click a value that it missed, or one that it should not have.')
+            self._bar.advise(
+                f'Added "{name}". To correct it, click a value that it missed, or one that it should not have.'
+            )
 
     def _teach(self, rule: str, offset: int, *, is_wanted: bool) -> None:
         lesson = self._lesson if self._lesson.rule == rule else _Lesson(rule)

@@ -35,7 +35,9 @@ _CHANGES_SHOWN = 8
 class Proposing(QObject):
     made = Signal(str)  # The name of a rule to select.
 
-    def __init__(self, tab: QWidget, document: JobDocument, previews: Previews, edits: RuleEdits, bar: AdviceBar) -> None:
+    def __init__(
+        self, tab: QWidget, document: JobDocument, previews: Previews, edits: RuleEdits, bar: AdviceBar
+    ) -> None:
         super().__init__(tab)
         self._tab = tab
         self._document = document
@@ -67,7 +69,9 @@ class Proposing(QObject):
         return name
 
     async def for_the_page(self) -> None:
-        if self._document.rules and not await dialogs.ask(self._tab, "Propose rules in place of the job’s own?", "Replace"):
+        if self._document.rules and not await dialogs.ask(
+            self._tab, "Propose rules in place of the job’s own?", "Replace"
+        ):
             return
         text = self._document.text
         self._previews.show_kind(TOP)
@@ -79,11 +83,15 @@ class Proposing(QObject):
         emptied = editing.without_rules(self._document.text)
         self._document.edit("Propose Rules", chosen.applied_to(emptied) if chosen else emptied)
         self.made.emit(next(iter(self._document.rules), ""))
-        others: dict[str, Action] = {one.title: partial(self._choose, proposals, one) for one in proposals if one is not chosen}
+        others: dict[str, Action] = {
+            one.title: partial(self._choose, proposals, one) for one in proposals if one is not chosen
+        }
         actions: dict[str, Any] = {}
         if link := next(filter(self._edits.can_follow, self._document.rules), None):
             actions["Follow each link"] = partial(self.start, self.follow, link)
-        actions["Other choices"] = others | ({"No rules: I will pick myself": partial(self._choose, proposals, None)} if chosen else {})
+        actions["Other choices"] = others | (
+            {"No rules: I will pick myself": partial(self._choose, proposals, None)} if chosen else {}
+        )
         found = f"Found {chosen.title}. {' '.join(chosen.warnings)}" if chosen else ""
         self._bar.advise(f"{found.strip()} Click anything on the page to make it a column.".strip(), actions)
 
@@ -114,7 +122,9 @@ class Proposing(QObject):
         self._bar.advise(f"{found} Click anything on the page to make it a column.")
 
     async def from_value(self, value: str = "") -> None:
-        answers = await dialogs.fields(self._tab, "A column from an example", {"Its value on this page": value, "Name of the column": ""})
+        answers = await dialogs.fields(
+            self._tab, "A column from an example", {"Its value on this page": value, "Name of the column": ""}
+        )
         if answers and answers[0].strip():
             name = self._edits.free_name(answers[1].strip() or "column")
             self._offer(await self._previews.ask(learn, {name: answers[0]}, self._previews.kind))
@@ -126,23 +136,36 @@ class Proposing(QObject):
         if proposal and proposal.rules:
             self._bar.advise(f'Added the column "{self.apply("Add Rule", proposal)}". {" ".join(proposal.warnings)}')
         else:
-            self._bar.advise(" ".join(proposal.warnings) if proposal and proposal.warnings else "No rule could be found for that.")
+            self._bar.advise(
+                " ".join(proposal.warnings) if proposal and proposal.warnings else "No rule could be found for that."
+            )
 
     def ask_for_value(self, column: str, others: Callable[[], list[Sample]]) -> None:
         def start() -> None:
             self.start(self._mend, column, self._bar.value.text(), others())
 
-        self._bar.advise(f'"{column}" misses on this page. Type or paste the right value to mend its rule.', {"Mend": start}, asks=True)
+        self._bar.advise(
+            f'"{column}" misses on this page. Type or paste the right value to mend its rule.',
+            {"Mend": start},
+            asks=True,
+        )
 
     async def _mend(self, column: str, value: str, samples: list[Sample]) -> None:
         rule = next((rule.name for rule in self._document.last_good.rules.values() if column in rule.columns), "")
         others = [sample.page for sample in samples if sample is not self._previews.sample]
         mending = await self._previews.ask(mend, self._previews.kind, rule, value, others, column) if rule else None
         if mending is None:
-            self._bar.message.setText("No rule gives that value here and still fits the other pages. Is it on the page as typed?")
+            self._bar.message.setText(
+                "No rule gives that value here and still fits the other pages. Is it on the page as typed?"
+            )
             return
-        lines = [shortened(f"{url}: {before or '(empty)'} → {after or '(empty)'}", 160) for url, before, after in mending.changes]
-        what_else = f"It also changes {counted(len(lines), 'other page')}:" if lines else "Nothing changes on the other pages."
+        lines = [
+            shortened(f"{url}: {before or '(empty)'} → {after or '(empty)'}", 160)
+            for url, before, after in mending.changes
+        ]
+        what_else = (
+            f"It also changes {counted(len(lines), 'other page')}:" if lines else "Nothing changes on the other pages."
+        )
         question = "\n".join([f"The mended rule gives “{shortened(value)}” here. {what_else}", *lines[:_CHANGES_SHOWN]])
         if await dialogs.ask(self._tab, question + "\n…" * (len(lines) > _CHANGES_SHOWN), "Mend the Rule"):
             self.apply("Mend Rule", mending.proposal)

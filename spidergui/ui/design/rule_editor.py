@@ -6,12 +6,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStackedWidget
 
 from spidergui.core.errors import JobError
-from spidergui.core.job.model import TOP
 from spidergui.core.job.between import texts_around
+from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import FINDERS
-from spidergui.ui.design.pattern_fields import REFERENCE, BetweenForm, GroupColours
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor
+from spidergui.ui.design.pattern_fields import REFERENCE, BetweenForm, GroupColours
 from spidergui.ui.design.rule_edits import RuleEdits
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import (
@@ -30,7 +30,13 @@ from spidergui.ui.widgets import (
     text_of,
 )
 
-_FINDERS = {"css": "CSS selector", "regex": "Regex", "between": "Text between", "cell": "Table cell", "auto": "Automatic"}
+_FINDERS = {
+    "css": "CSS selector",
+    "regex": "Regex",
+    "between": "Text between",
+    "cell": "Table cell",
+    "auto": "Automatic",
+}
 _AUTOS = {
     "article": "The article’s text, without menus and adverts",
     "title": "The article’s title",

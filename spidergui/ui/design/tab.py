@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QWidget
 
 from spidergui.core.preview.result import Ancestor
 from spidergui.ui.design.advice_bar import AdviceBar
-from spidergui.ui.design.picking import Picking
-from spidergui.ui.design.proposing import Proposing
 from spidergui.ui.design.element_path import name_for, selector_for
+from spidergui.ui.design.picking import Picking
 from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.proposing import Proposing
 from spidergui.ui.design.results import Results
 from spidergui.ui.design.rule_editor import RuleEditor
 from spidergui.ui.design.rule_edits import RuleEdits
@@ -32,7 +32,9 @@ class DesignTab(QWidget):
         self.advice = AdviceBar()
         self.proposing = Proposing(self, document, previews, self.edits, self.advice)
         self._picking = Picking(self, document, previews, self.proposing, self.advice)
-        self.setLayout(column(self.advice, splitter("design-down", Qt.Orientation.Vertical, (across, 385), (self.results, 190))))
+        self.setLayout(
+            column(self.advice, splitter("design-down", Qt.Orientation.Vertical, (across, 385), (self.results, 190)))
+        )
         self._connect_proposals()
         self.search_box = self.sample.find_box
         self.rules.selected.connect(self._on_rule_selected)
@@ -51,8 +53,12 @@ class DesignTab(QWidget):
         self.rules.selected.connect(self._picking.note_selected)
         self.rules.example_asked.connect(lambda: proposing.start(proposing.from_value, page.selected_text()))
         self.editor.follow_asked.connect(lambda name: proposing.start(proposing.follow, name))
-        self.sample.from_selection.clicked.connect(lambda: proposing.start(proposing.from_selection, self.sample.source.selected_place()))
-        self.results.survey.miss_opened.connect(lambda name: proposing.ask_for_value(name, lambda: self.results.survey.samples))
+        self.sample.from_selection.clicked.connect(
+            lambda: proposing.start(proposing.from_selection, self.sample.source.selected_place())
+        )
+        self.results.survey.miss_opened.connect(
+            lambda name: proposing.ask_for_value(name, lambda: self.results.survey.samples)
+        )
         self._picking.match_chosen.connect(self._on_match_chosen)
         page.picked.connect(self._picking.on_click)
         page.menu_asked.connect(lambda offset, at: self._picking.show_menu(offset, at, page.selected_text()))

@@ -1,0 +1,72 @@
+"""The `spidergui` command. Each command imports what it needs, so that the light ones start quickly."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spidergui import __version__
+from spidergui.cli import authoring, crawling, results
+from spidergui.cli.shared import INTERRUPTED, PATH
+from spidergui.cli.shared import export_rows as export_rows
+from spidergui.cli.shared import job_argument as job_argument
+from spidergui.cli.shared import store_of as store_of
+from spidergui.core.errors import SpiderError, unexpected
+from spidergui.core.errors import UsageError as UsageError
+from spidergui.core.wording import counted as counted
+from spidergui.core.wording import printable
+
+
+class _Commands(click.Group):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        is_job = args[0] not in self.commands and (Path(args[0]).suffix or Path(args[0]).is_file())
+        return super().resolve_command(ctx, ["window", *args] if is_job else args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except Exception as error:
+            known = error if isinstance(error, SpiderError) else unexpected(error)
+            click.echo(printable(str(known)), err=True)
+            ctx.exit(known.exit_status)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, subcommand_metavar="[JOB | COMMAND ...]")
+@click.version_option(__version__, prog_name="SpiderGUI")
+@click.help_option("-h", "--help")
+@click.pass_context
+def commands(ctx: click.Context) -> None:
+    """Turn a website into a table. Without a command, this opens the window.
+
+    To see it work, with no network: spidergui demo
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(window)
+
+
+@click.command(hidden=True)
+@click.argument("job_path", required=False, type=PATH)
+def window(job_path: Path | None) -> None:
+    from spidergui.ui.application import open_window
+
+    open_window(job_path)
+
+
+for _command in (
+    *(window, crawling.demo, crawling.run, crawling.rebuild, crawling.mark, crawling.pages),
+    *(results.status, results.queue, results.export, results.evidence),
+    *(authoring.preview, authoring.survey, authoring.suggest, authoring.learn, authoring.mend),
+):
+    commands.add_command(_command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Scripts get UTF-8 and CSV's own line ends on every system.
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    commands(prog_name="spidergui")

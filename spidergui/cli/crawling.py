@@ -1,0 +1,120 @@
+"""The commands that change a store."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from spidergui.cli.shared import INTERRUPTED, PATH, export_rows, job_argument, store_of
+from spidergui.core.errors import SpiderError, UsageError
+
+
+@click.command()
+@click.option("--out", type=PATH, metavar="FILE", help="Crawl straight into this file, without the window.")
+@click.pass_context
+def demo(ctx: click.Context, out: Path | None) -> None:
+    """Open the example on the bundled site.
+
+    Example: spidergui demo --out books.csv
+    """
+    if out is None:
+        from spidergui.ui.application import open_window
+
+        open_window(example=True)
+        return
+    from spidergui.core.sample_site import example_job
+
+    with example_job() as job_path:
+        ctx.invoke(run, job_path=job_path, out=out)
+
+
+@click.command()
+@job_argument
+@click.option("--out", type=PATH, metavar="FILE", help="Export the rows to this .csv or .jsonl file at the end.")
+@click.option("--resume", is_flag=True, help="Go on with the latest run, even if it has finished.")
+@click.option("--restart", is_flag=True, help="Start a new run, even if the latest was interrupted.")
+@click.option("--retry-errors", is_flag=True, help="Go on with the latest run, and try its error queue again.")
+def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_errors: bool) -> None:
+    """Crawl, going on with an interrupted run if there is one.
+
+    Example: spidergui run books.toml --out books.csv
+    """
+    from spidergui.core.crawl.messages import Order, Retry
+    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.export.exporting import format_for
+    from spidergui.core.job.file import load_job, naming, store_path
+    from spidergui.core.store.runs import StopReason
+    from spidergui.terminal.running import crawl, print_receipt
+
+    if restart and (resume or retry_errors):
+        raise UsageError("--restart begins anew, so it cannot go with --resume or --retry-errors.")
+    job, store = load_job(job_path), store_path(job_path)
+    if out:
+        format_for(out)
+    mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
+    with naming(job_path):
+        reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None))
+    print_receipt(store, reason)
+    if reason == StopReason.STOPPED:
+        sys.exit(INTERRUPTED)
+    if reason in (StopReason.NO_START_PAGE, StopReason.OFFLINE):
+        sys.exit(1)
+    if out:
+        export_rows(store, out)
+
+
+@click.command()
+@job_argument
+def rebuild(job_path: Path) -> None:
+    """Apply today's rules to the stored pages, with no network.
+
+    Example: spidergui rebuild books.toml
+    """
+    from spidergui.core.crawl.messages import Order
+    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.job.file import load_job, naming, store_path
+    from spidergui.core.store.runs import StopReason
+    from spidergui.terminal.output import say
+    from spidergui.terminal.running import crawl, print_receipt
+
+    job, store = load_job(job_path), store_path(job_path)
+    if not store.exists():
+        raise SpiderError("There is nothing to rebuild: this job has had no run.")
+    with naming(job_path):
+        if crawl(job, Order(job.text, store, Mode.REBUILD)) == StopReason.STOPPED:
+            say("The rebuild was stopped, and nothing was changed.")
+            sys.exit(INTERRUPTED)
+    print_receipt(store, StopReason.COMPLETED)
+
+
+@click.command()
+@job_argument
+@click.argument("verdict", type=click.Choice(["relevant", "irrelevant", "undecided"]))
+@click.argument("page_urls", metavar="URL...", nargs=-1, required=True)
+def mark(job_path: Path, verdict: str, page_urls: tuple[str, ...]) -> None:
+    """Tell a topic's classifier what you think of done pages.
+
+    Example: spidergui mark news.toml irrelevant https://news.example/sport
+    """
+    from spidergui.core.crawl.marking import mark_pages
+    from spidergui.terminal.previewing import typed_address
+
+    is_relevant = None if verdict == "undecided" else verdict == "relevant"
+    mark_pages(store_of(job_path), [typed_address(url, "URL") for url in page_urls], is_relevant)
+
+
+@click.command()
+@job_argument
+@click.option("--free", type=click.Choice(["earlier", "all"]), help="Delete those of earlier runs, or all. Rows stay.")
+def pages(job_path: Path, free: str | None) -> None:
+    """Show, or free, the space that stored pages take.
+
+    Example: spidergui pages books.toml --free earlier
+    """
+    from spidergui.core.store.pages import free_pages, space_taken
+
+    store = store_of(job_path)
+    if free:
+        free_pages(store, keep_latest=free == "earlier")
+    for name, space in zip(("latest run", "earlier runs"), space_taken(store), strict=True):
+        click.echo(f"{name}: {space.in_words()}")

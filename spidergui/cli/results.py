@@ -1,0 +1,86 @@
+"""The commands that read a store."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from spidergui.cli.shared import PATH, export_rows, job_argument, store_of
+from spidergui.core.wording import printable
+
+
+@click.command()
+@job_argument
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for scripts.")
+def status(job_path: Path, as_json: bool) -> None:
+    """Show where the job stands, and the receipt of its latest run.
+
+    Example: spidergui status books.toml --json
+    """
+    from dataclasses import asdict
+
+    from spidergui.core.export.jsonl_format import json_line
+    from spidergui.core.store.summary import read_summary
+    from spidergui.terminal.output import summary_text
+
+    found, summary = read_summary(store_of(job_path))
+    figures = {"state": found.state, "stop_reason": found.stop_reason, **found.counts}
+    if as_json:
+        sys.stdout.write(
+            json_line(figures | {"receipt": summary and asdict(summary.receipt) | {"advice": summary.advice}})
+        )
+        return
+    for name, value in figures.items():
+        click.echo(f"{name}: {'none' if value is None else value}")
+    if summary:
+        click.echo(f"\n{summary_text(summary)}")
+
+
+@click.command()
+@job_argument
+@click.argument("name", type=click.Choice(["run", "done", "error", "skipped"]))
+def queue(job_path: Path, name: str) -> None:
+    """Print a queue of the latest run as CSV.
+
+    Example: spidergui queue books.toml error
+    """
+    from spidergui.core.export.csv_format import write_csv
+    from spidergui.core.store.database import reading
+    from spidergui.core.store.runs import job_of, latest_run
+    from spidergui.core.store.selections import VISIT_COLUMNS, VisitSelection
+
+    selection = VisitSelection(name)
+    with reading(store_of(job_path)) as store:
+        latest = latest_run(store) if store else None
+        if store is None or latest is None:
+            write_csv(sys.stdout, VISIT_COLUMNS, [])
+            return
+        job = job_of(latest)
+        visits = map(selection.values, store.rows(selection.query(latest, job)))
+        rows = ([printable(value) if isinstance(value, str) else value for value in visit] for visit in visits)
+        write_csv(sys.stdout, selection.columns(latest, job), rows)
+
+
+@click.command()
+@job_argument
+@click.argument("file", type=PATH)
+def export(job_path: Path, file: Path) -> None:
+    """Write the latest run's rows to a .csv or .jsonl file.
+
+    Example: spidergui export books.toml books.csv
+    """
+    export_rows(store_of(job_path), file)
+
+
+@click.command()
+@job_argument
+@click.argument("row", type=click.IntRange(1, 10**12))
+@click.argument("column")
+def evidence(job_path: Path, row: int, column: str) -> None:
+    """Show where a cell came from. Rows count from 1, as in the export.
+
+    Example: spidergui evidence books.toml 12 price
+    """
+    from spidergui.terminal.inspecting import print_evidence
+
+    print_evidence(store_of(job_path), row, column)
