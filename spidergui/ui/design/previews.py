@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate
 
@@ -41,6 +42,7 @@ class Previews(QObject):
         self.job: Job | None = None  # The one that made the preview.
         self.marks = Marks({}, [])
         self.activity = self.fetch_fault = self.read_fault = ""
+        self._rules: dict[str, Any] = {}
         self._shown: tuple[Sample | None, str] = None, ""
         self.sampler, self._previewer, self._lane = Sampler(), Previewer(pattern_seconds=_PATTERN_SECONDS), Lane()
         self._fetching = Tasks(self)
@@ -176,11 +178,14 @@ class Previews(QObject):
         job = self._document.job
         if job is None:
             return
-        if self.job:  # A detail sample is stale once the rule that led to it has changed.
-            earlier, now = self.job.data.get("rules", {}), job.data.get("rules", {})
-            self.samples = {kind: one for kind, one in self.samples.items() if earlier.get(kind) == now.get(kind)}
+        # A detail sample is stale once the rule that led to it has changed.
+        earlier, now = self._rules, job.data.get("rules", {})
+        stale = {kind for kind in self.samples if earlier.get(kind) != now.get(kind)}
+        self._rules, self.samples = now, {kind: one for kind, one in self.samples.items() if kind not in stale}
         if self.kind not in job.page_rules:
             self.kind = TOP
+        elif self.kind in stale:
+            self._get(partial(self._find_detail_sample, self.kind), "Fetching a detail page…")
         self._refreshing.request()
 
     def _on_slow(self) -> None:

@@ -118,6 +118,7 @@ class Proposing(QObject):
         found = "No field stands out on this page."
         if proposal and proposal.rules:
             self.apply("Propose Fields", proposal)
+            self.made.emit(next(iter(proposal.rules)))
             found = f"Each row also gets, from its own page: {', '.join(proposal.rules)}."
         self._bar.advise(f"{found} Click anything on the page to make it a column.")
 

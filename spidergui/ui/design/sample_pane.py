@@ -41,6 +41,7 @@ class SamplePane(QWidget):
         self.view_tabs, self._views = QTabBar(), QStackedWidget()
         self.view_tabs.setAccessibleName("View of the sample")
         self.view_tabs.setUsesScrollButtons(False)
+        self.tabs.setExpanding(False)
         for name in ("Page", "Source", "Outline"):
             self.view_tabs.addTab(name)
         self._views.addWidget(self.page)

@@ -20,7 +20,7 @@ from spidergui.ui.background import Lane, Refresher, Tasks
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
 from spidergui.ui.grid import Grid, ListModel
-from spidergui.ui.widgets import button, column, one_line, row
+from spidergui.ui.widgets import button, column, label, panel, row
 
 _PATTERN_SECONDS = 1
 
@@ -45,10 +45,10 @@ class SurveyPane(QWidget):
         self.pin = button("Pin this page", self._pin)
         self.try_more = button(f"Try {survey.PAGES_TO_TRY} pages", lambda: self._start_gathering(stored=False))
         self.use_stored = button("Use stored pages", lambda: self._start_gathering(stored=True))
-        self.clear, self.note = button("Clear", self._clear), one_line(role="muted")
-        self.setLayout(
-            column(row(self.try_more, self.use_stored, self.pin, self.clear, self.note), self.grid, spacing=4)
-        )
+        self.clear, self.note = button("Clear", self._clear), label(role="muted", wrap=True)
+        controls = column(self.try_more, self.use_stored, row(self.pin, self.clear), self.note, None, spacing=4)
+        self.setLayout(row(side := panel(controls), self.grid, spacing=8))
+        side.setFixedWidth(230)
         self.grid.clicked.connect(lambda index: self.open_next_miss(index.row()))
         self.grid.activated.connect(lambda index: self.open_next_miss(index.row()) if self.grid.hasFocus() else None)
         document.opened.connect(self._forget)
@@ -138,6 +138,7 @@ class SurveyPane(QWidget):
                 self._rows[sample] = await self._lane.call(partial(self._rows_of, job, sample, kind))
         self._surveyed = job, samples
         self.fills = survey.fills(job, kind, [self._rows.get(sample, []) for sample in samples]) if samples else []
+        self.fills.sort(key=lambda fill: not fill.misses)
         lines = [
             (fill.column, fill.in_words(), f"Open a miss ({counted(len(fill.misses), 'page')})" if fill.misses else "")
             for fill in self.fills

@@ -27,7 +27,7 @@ class DesignTab(QWidget):
         self.rules, self.sample = RuleTree(document, self.edits), SamplePane(document, previews)
         self.editor, self.results = RuleEditor(document, self.edits), Results(document, previews)
         across = splitter(
-            "design-across", Qt.Orientation.Horizontal, (self.rules, 220), (self.sample, 670), (self.editor, 360)
+            "design-across", Qt.Orientation.Horizontal, (self.rules, 245), (self.sample, 660), (self.editor, 345)
         )
         self.advice = AdviceBar()
         self.proposing = Proposing(self, document, previews, self.edits, self.advice)
