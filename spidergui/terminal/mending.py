@@ -19,8 +19,7 @@ from spidergui.terminal.proposing import print_job
 
 def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None:
     job, source, sampler = load_job(job_path), page_source(page), Sampler()
-    rule = next((rule.name for rule in job.rules.values() if column in rule.columns), None)
-    if rule is None:
+    if not (rule := job.rule_of(column)):
         raise UsageError(f'There is no column "{column}". {nearest(column, job.columns)}')
     kind = job.page_of(rule)
     try:

@@ -26,6 +26,7 @@ _RULE_HELP = """CSS selectors
     #price    with an id
     h3 a    one inside another
     + dd    the element after the parent rule’s
+    td:lexbor-contains("Price") + td    the element after a label
     :scope    the parent rule’s own element
 
 Regex, on the source as it is shown

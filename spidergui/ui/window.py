@@ -198,8 +198,8 @@ class Window(QMainWindow):
         heading, name = (*error.key, "", "")[:2]
         if heading == "rules" and name in self.document.rules:
             return DESIGN, name
-        owners = (rule.name for rule in self.document.last_good.rules.values() if name in rule.columns)
-        return (DESIGN, owner) if heading == "clean" and (owner := next(owners, "")) else None
+        owner = self.document.last_good.rule_of(name)
+        return (DESIGN, owner) if heading == "clean" and owner else None
 
     def _show_error(self, error: JobError) -> None:
         if place := self._place_of(error):

@@ -54,6 +54,10 @@ class Job:
         """Whether the order goes only by depth and by the size of hosts, which are known without bookkeeping."""
         return not self.topic.is_set and dict(self.crawl.order).keys() <= {"breadth-first", "large-site"}
 
+    def rule_of(self, column: str) -> str:
+        """Return the name of the rule that fills a column, or nothing."""
+        return next((rule.name for rule in self.rules.values() if column in rule.columns), "")
+
     def page_of(self, name: str) -> str:
         """Return the kind of page on which a rule runs."""
         parent = self.rules[name].parent

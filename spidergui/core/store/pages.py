@@ -53,12 +53,12 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
         if store is None or run is None or (found := store.sql(statement, row_id).fetchone()) is None:
             return None
         (state, place, pages, visit), job = found, runs.job_of(run)
-        rule = next((rule for rule in job.rules.values() if column in rule.columns), None)
+        rule = job.rule_of(column)
         kind, row = TOP, 0
-        slot = list(job.page_rules).index(job.page_of(rule.name)) if rule else 0
+        slot = list(job.page_rules).index(job.page_of(rule)) if rule else 0
         if rule and state != RowState.CARRIED and json.loads(pages)[slot]:
             kind, visit, row = (
-                job.page_of(rule.name),
+                job.page_of(rule),
                 json.loads(pages)[slot],
                 PLACE.unpack_from(place, slot * PLACE.size)[1],
             )

@@ -46,7 +46,9 @@ class Proposing(QObject):
         self._bar = bar
         self._tasks = Tasks(self)
         self.is_allowed = True
+        self._asked_on: Sample | None = None
         document.opened.connect(self._forget)
+        previews.sample_changed.connect(self._withdraw_question)
         document.history.indexChanged.connect(self._hide_if_undone)
 
     def start(self, work: Callable[..., Coroutine[Any, Any, None]], *arguments: object) -> None:
@@ -142,6 +144,9 @@ class Proposing(QObject):
             )
 
     def ask_for_value(self, column: str, others: Callable[[], list[Sample]]) -> None:
+        self._asked_on = self._previews.sample
+        self.made.emit(self._document.last_good.rule_of(column))
+
         def start() -> None:
             self.start(self._mend, column, self._bar.value.text(), others())
 
@@ -152,7 +157,7 @@ class Proposing(QObject):
         )
 
     async def _mend(self, column: str, value: str, samples: list[Sample]) -> None:
-        rule = next((rule.name for rule in self._document.last_good.rules.values() if column in rule.columns), "")
+        rule = self._document.last_good.rule_of(column)
         others = [sample.page for sample in samples if sample is not self._previews.sample]
         mending = await self._previews.ask(mend, self._previews.kind, rule, value, others, column) if rule else None
         if mending is None:
@@ -171,6 +176,10 @@ class Proposing(QObject):
         if await dialogs.ask(self._tab, question + "\n…" * (len(lines) > _CHANGES_SHOWN), "Mend the Rule"):
             self.apply("Mend Rule", mending.proposal)
             self._bar.advise(f'Mended the rule for "{column}".')
+
+    def _withdraw_question(self) -> None:
+        if not self._bar.value.isHidden() and self._previews.sample is not self._asked_on:
+            self._bar.advise("")
 
     def _forget(self) -> None:
         self._tasks.cancel()

@@ -79,6 +79,7 @@ class SamplePane(QWidget):
         if view != SOURCE:
             self.page.use_outline(view == OUTLINE)
         self._views.setCurrentIndex(int(view == SOURCE))
+        self._mark()  # A hidden view cannot scroll to the matches.
 
     def _find(self, *, again: bool) -> None:
         text = self.find_box.text()
@@ -116,7 +117,7 @@ class SamplePane(QWidget):
         previews = self._previews
         self._show_tabs()
         url = previews.sample.page.url if previews.sample else ""
-        self._about.setText(previews.activity or ("" if previews.kind == TOP else url))
+        self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
         self._about.setToolTip(tooltip(url))
         source = previews.source
         if fault := previews.fetch_fault or previews.read_fault:

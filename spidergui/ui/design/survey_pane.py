@@ -38,6 +38,7 @@ class SurveyPane(QWidget):
         self._rows: dict[Sample, list[PreviewRow]] = {}
         self._lane, self._previewer = Lane(), Previewer(pattern_seconds=_PATTERN_SECONDS)
         self._gathering, self._surveying = Tasks(self), Refresher(self, self._survey)
+        self._noted_kind = previews.kind
         self.fills: list[survey.Fill] = []
         self.table = ListModel()
         self.grid = Grid(self.table, "Columns on many pages", whole_rows=True)
@@ -79,6 +80,9 @@ class SurveyPane(QWidget):
         self.pin.setEnabled(self._previews.sample is not None)
         self.use_stored.setEnabled(self._document.store is not None and self._document.store.exists())
         self.clear.setEnabled(bool(self.samples))
+        if self._previews.kind != self._noted_kind:
+            self._noted_kind = self._previews.kind
+            self.note.clear()
         self.changed.emit()
         if self.isVisible() and self._surveyed != (self._document.last_good, self.samples):
             self._surveying.request()
