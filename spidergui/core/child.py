@@ -1,8 +1,10 @@
 """A helper process that exchanges objects with its parent and never outlives it."""
 
+import ctypes
 import faulthandler
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -88,6 +90,7 @@ class Parent:
             self._pipe.flush()
 
 
+_PR_SET_PDEATHSIG = 1
 _NOWHERE = os.open(os.devnull, os.O_WRONLY)
 
 
@@ -97,6 +100,12 @@ def die_after(seconds: float | None) -> None:
         faulthandler.cancel_dump_traceback_later()
     else:
         faulthandler.dump_traceback_later(seconds, exit=True, file=_NOWHERE)
+
+
+def die_with_parent() -> None:
+    """On Linux, have the system see to it, even if this process hangs. The thread that started it must live on."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def leave() -> NoReturn:

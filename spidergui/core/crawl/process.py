@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 
-from spidergui.core.child import Ended, Parent, die_after, leave
+from spidergui.core.child import Ended, Parent, die_after, die_with_parent, leave
 from spidergui.core.crawl.attempt import Performer
 from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, Order, hang_seconds
 from spidergui.core.crawl.plan import Mode
@@ -21,6 +21,7 @@ _ORPHAN_SECONDS = 0.5
 
 
 def main() -> None:
+    die_with_parent()
     parent = Parent()
     order = parent.receive()
     if not isinstance(order, Order):

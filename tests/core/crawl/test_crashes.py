@@ -51,9 +51,12 @@ def test_ctrl_c_stops_a_run_and_the_next_goes_on_as_the_same_visitor(site, proje
     assert b"visitor" not in project.store.read_bytes()
 
 
-def test_a_killed_parent_leaves_no_process_and_frees_the_job(project, halfway):
+@pytest.mark.parametrize("is_hung", [False, True])
+def test_a_killed_parent_leaves_no_process_and_frees_the_job(project, halfway, is_hung):
     process, _ = halfway
     child = crawl_process(process)
+    if is_hung:
+        child.suspend()
 
     process.kill()
     wait_for(lambda: is_gone(child))
