@@ -91,7 +91,7 @@ class Performer:
             discover = job.links.discover and is_first
             result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
             weightless = links.weightless(document) if is_first and not job.needs_no_standings else set()
-            seen = observe(document) if job.topic.is_set and is_first else None
+            seen = observe(document, job.topic.words) if job.topic.is_set and is_first else None
         if result.forward and not stored:
             return Redirect(result.forward.url, "meta refresh", page.private)
         return PageRead(stored or replace(page, body=compress(page.body)), result, weightless, seen)

@@ -197,6 +197,7 @@ class Engine:
                 self.visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
             case Gone():
                 self.visits.move(visit, State.DONE)
+                self._note_start_page(visit)
             case None:  # Set aside until the rebuild ends, when it goes back to waiting.
                 self.visits.move(visit, State.RETRY)
         return None
@@ -316,7 +317,8 @@ class Engine:
         self.assembly.redirect(visit, target)
         if visit.roles & START and self.intake.widen_scope(target.url):
             self._log(f"The start page {visit.url} redirects to {target.host}, which joins the scope.")
-        self._note_start_page(target)
+        if target.state == State.DONE:
+            self._note_start_page(target)
 
     def _note_start_page(self, visit: Visit) -> None:
         if visit.roles & START and not self._run.read_start_page:

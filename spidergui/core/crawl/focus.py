@@ -23,7 +23,7 @@ _PAGES_FOR_USUAL_WORDS = 1000
 
 class Focus:
     def __init__(self, job: Job, visits: Visits, run_id: int, job_folder: Path) -> None:
-        self._words = job.topic.words
+        self._words, self._threshold = job.topic.words, job.topic.threshold
         self._store, self._run = visits.store, run_id
         self._pages = TopicPages(visits.store, run_id)
         self._marks = self._pages.marks()
@@ -86,7 +86,7 @@ class Focus:
         self.relevant += round(relevance, 3) >= RELEVANT_FROM
         is_start = bool(visit.roles & Role.START) and not mark
         credit = promise.credit_of(
-            relevance, promise.promise_of(own), is_start=is_start, is_hub=seen.is_hub and not mark
+            relevance, promise.promise_of(own), self._threshold, is_start=is_start, is_hub=seen.is_hub and not mark
         )
         for link, vote in promise.votes(self._model, seen, relevance, credit):
             vote.count_for(standings[int(link.url)])

@@ -4,6 +4,8 @@ from spidergui.core.crawl.messages import Order
 from spidergui.core.crawl.session import Session
 from spidergui.core.errors import SpiderError
 from spidergui.core.store import leftovers, runs
+from spidergui.core.store.carrying import shelve_unreached
+from spidergui.core.store.pages import count_stored
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State
 from spidergui.core.store.settling import settle
@@ -18,8 +20,8 @@ class RebuildSession(Session):
         if run is None:
             raise SpiderError("There is nothing to rebuild: no run of this job has read a start page yet.")
         self._seconds_crawled = run.seconds
-        leftovers.take_apart(self._store, run.id, runs.job_of(run).columns, self.job.columns)
-        runs.update_run(self._store, run, job=self.job.text)
+        leftovers.take_apart(self._store, run.id, runs.job_of(run), self.job)
+        runs.update_run(self._store, run, job=self.job.text, read_start_page=False)
         self._add_start_urls(run)
         run.seconds = 0
         return run
@@ -38,9 +40,18 @@ class RebuildSession(Session):
         if reason == StopReason.STOPPED:
             self._store.sql("ROLLBACK")
             return reason
-        counts, most = self.engine.visits.counts, self.job.limits.pages
-        waiting = counts[State.RETRY]
-        self.log(f"Rebuilt the rows from {counted(counts[State.DONE], 'stored page')}.")
+        if not self.run.read_start_page:
+            raise SpiderError("None of the job's start pages is stored, so nothing was changed. Start a new run.")
+        visits, most = self.engine.visits, self.job.limits.pages
+        for visit in visits.in_state(State.RETRY):
+            self.engine.intake.requeue(visit)
+        if not self.job.needs_no_standings:  # Pages that are gone have had no say yet.
+            self.engine.ranking.start_over()
+        counts = visits.counts
+        waiting = counts[State.WAITING]
+        self.log(f"Rebuilt the rows from {counted(count_stored(self._store, self.run.id), 'stored page')}.")
+        if carried := shelve_unreached(self._store, self.run.id):
+            self.log(f"{counted(carried, 'row')} had no stored page, and only a new run can bring them up to date.")
         if waiting:
             self.log(f"The rules lead to {counted(waiting, 'page')} never fetched, now in the run queue.")
         if not waiting:

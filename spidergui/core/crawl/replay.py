@@ -1,7 +1,7 @@
 """Answering a visit from the store, in place of the network, once a rebuild has taken its run apart."""
 
 from spidergui.core.crawl.intake import DETAIL, DISCOVERED, NEXT, Intake, Route
-from spidergui.core.faults import Fault
+from spidergui.core.faults import Cause, Fault
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
 from spidergui.core.read.document import Link
@@ -27,7 +27,7 @@ class Replay:
     def answer(self, visit: Visit, *, is_awaited: bool) -> Page | Visit | Fault | Gone | None:
         """Return a visit's page, the visit that it redirects to, or why it had none. None means: fetch it."""
         left = leftovers.leftover_of(self._visits.store, visit.id) if self._has_any else None
-        if left is None:
+        if left is None or (left.cause == Cause.ROBOTS and not self._job.crawl.obey_robots):
             return None
         if left.is_frozen:
             self._visits.mark_listed(visit, None)

@@ -1,6 +1,6 @@
 """A sample under changing rules. Its tree and its links are worked out once."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from w3lib.encoding import html_to_unicode
 
@@ -18,7 +18,7 @@ from spidergui.core.read.memo import Memo
 from spidergui.core.read.reading import Reading, Row, Trace, read_page
 from spidergui.core.read.watch import Watch
 from spidergui.core.table import first_missing, key_of
-from spidergui.core.topic.observation import Observation, observe
+from spidergui.core.topic.observation import observe
 
 _ROWS_AT_A_GLANCE = 100
 NOT_FOLLOWED = "No rule follows it, and “Follow every link” is off."
@@ -29,6 +29,7 @@ class Bench:
         self.encoding = encoding
         self.document = Document(sample.page, encoding, located=True)
         self._robots_allow = lru_cache(maxsize=None)(Robots(sample.robots_txt).allows)
+        self._observe = lru_cache(maxsize=1)(partial(observe, self.document))
         self._trace = Trace(Memo())
 
     def source_text(self) -> SourceText:
@@ -55,13 +56,11 @@ class Bench:
         self._trace = trace
         reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
         counts = {name: len(matches) for name, matches in trace.matches.items()}
-        verdict, scores = focus.judge(self._seen, is_start=kind == TOP) if job.topic.is_set else (None, {})
+        verdict, scores = (
+            focus.judge(self._observe(job.topic.words), is_start=kind == TOP) if job.topic.is_set else (None, {})
+        )
         forward = result.forward.url if result.forward else ""
         return Preview(_rows(job, reading), self._links(job, reading, scores), counts, forward, verdict)
-
-    @cached_property
-    def _seen(self) -> Observation:
-        return observe(self.document)
 
     def marks(self) -> Marks:
         """Return the places of the latest preview. The grid need not wait for these."""

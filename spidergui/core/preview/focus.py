@@ -30,7 +30,9 @@ class PreviewFocus:
     def judge(self, seen: Observation, *, is_start: bool) -> tuple[Verdict, dict[str, float]]:
         """Return the verdict on the page, and the score of each link."""
         verdict, scores = judge(self._model.classes, seen.vector), {}
-        credit = promise.credit_of(verdict.relevance, 0, is_start=is_start, is_hub=seen.is_hub)
+        credit = promise.credit_of(
+            verdict.relevance, 0, self._topic.threshold if self._topic else 0, is_start=is_start, is_hub=seen.is_hub
+        )
         for link, vote in promise.votes(self._model, seen, verdict.relevance, credit):
             vote.count_for(standing := Standing(0))
             scores[link.url] = round(promise.promise_of(standing), 4)

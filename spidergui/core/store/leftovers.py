@@ -1,12 +1,12 @@
-"""What a rebuild keeps of a run: each URL's outcome, and the rows whose pages are no longer stored."""
+"""What a rebuild keeps of a run: each URL's outcome."""
 
-import json
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from spidergui.core.faults import Cause
+from spidergui.core.job.model import Job
+from spidergui.core.store.carrying import carry_rows
 from spidergui.core.store.database import Store
-from spidergui.core.store.schema import EXPORTED, Role, RowState, State
+from spidergui.core.store.schema import Role, RowState, State
 
 _FAR = 10**9
 # The job's filters decided these, and today's will decide again.
@@ -17,7 +17,6 @@ _NO_OUTCOME = (
     Cause.TRAP,
     Cause.OFF_TOPIC,
     Cause.REDIRECT_REFUSED,
-    Cause.ROBOTS,
 )
 _OF_RUN = "IN (SELECT id FROM visit WHERE run = ?)"
 
@@ -30,7 +29,7 @@ class Leftover(NamedTuple):
     is_frozen: bool  # Its rows were carried over, so it must give no more.
 
 
-def take_apart(store: Store, run_id: int, old_columns: Sequence[str], new_columns: Sequence[str]) -> None:
+def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
     """Undo all that rules have made of a run. Its visits lie dormant until today's rules lead to them."""
     store.sql(
         f"""REPLACE INTO leftover (visit, state, cause, reason, target, is_frozen)
@@ -39,49 +38,19 @@ def take_apart(store: Store, run_id: int, old_columns: Sequence[str], new_column
         AND cause NOT IN ({", ".join("?" * len(_NO_OUTCOME))})""",
         *(run_id, *_NO_OUTCOME),
     )
-    _carry_rows(store, run_id, old_columns, new_columns)
+    carry_rows(store, run_id, old, new)
     store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
     store.sql("DELETE FROM table_row WHERE run = ? AND state != ?", run_id, RowState.CARRIED)
     store.sql(
         f"DELETE FROM links WHERE visit {_OF_RUN} AND visit NOT IN (SELECT visit FROM leftover WHERE is_frozen)", run_id
     )
-    for table in ("standing", "topic_page"):
-        store.sql(f"DELETE FROM {table} WHERE visit {_OF_RUN}", run_id)
+    store.sql(f"DELETE FROM standing WHERE visit {_OF_RUN}", run_id)
     store.sql("DELETE FROM pager_page WHERE run = ?", run_id)
     store.sql("DELETE FROM ranking_note WHERE run = ? AND name != 'examples'", run_id)
     store.sql(
         f"""UPDATE visit SET state = ?, roles = roles & {int(Role.INSIDE)}, depth = {_FAR}, priority = 0,
         target = NULL, listed = 0, promise = NULL, start_number = NULL WHERE run = ?""",
         *(State.DORMANT, run_id),
-    )
-
-
-def _carry_rows(store: Store, run_id: int, old_columns: Sequence[str], new_columns: Sequence[str]) -> None:
-    """Keep all rows of a top page if any needs a page that is gone, so that no page gives rows twice."""
-    store.sql(
-        """UPDATE leftover SET is_frozen = 1 WHERE visit IN (
-            SELECT top_page FROM table_row, json_each(pages) WHERE run = ? AND value != 0
-            AND (state = ? OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value)))""",
-        *(run_id, RowState.CARRIED),
-    )
-    gone, new = (
-        [name for name in one if name not in other]
-        for one, other in ((old_columns, new_columns), (new_columns, old_columns))
-    )
-    renamed = dict(zip(new, gone, strict=True)) if len(new) == len(gone) else {}
-    found = store.sql(
-        f"""SELECT id, cells FROM table_row WHERE run = ? AND state IN ({", ".join("?" * len(EXPORTED))})
-        AND top_page IN (SELECT visit FROM leftover WHERE is_frozen)""",
-        *(run_id, *EXPORTED),
-    ).fetchall()
-
-    def under_new_columns(cells: str) -> str:
-        by_name = dict(zip(old_columns, json.loads(cells), strict=True))
-        return json.dumps([by_name.get(renamed.get(name, name), "") for name in new_columns], ensure_ascii=False)
-
-    store.many(
-        f"UPDATE table_row SET state = '{RowState.CARRIED}', cells = ?, key = NULL, unread = NULL WHERE id = ?",
-        ((under_new_columns(cells), row_id) for row_id, cells in found),
     )
 
 
@@ -99,8 +68,10 @@ def leftover_of(store: Store, visit_id: int) -> Leftover | None:
 def forget_used(store: Store, run_id: int) -> None:
     """Keep only the leftovers of pages that nothing leads to now. A later change of rules may want them again."""
     store.sql(
-        """DELETE FROM leftover
-        WHERE visit IN (SELECT id FROM visit WHERE run = ? AND state IN ('done', 'error', 'redirect'))""",
+        """DELETE FROM leftover WHERE EXISTS (
+            SELECT 1 FROM visit WHERE visit.id = leftover.visit AND run = ? AND (
+            visit.state IN ('done', 'error', 'redirect')
+            OR (visit.state = 'skipped' AND visit.cause = leftover.cause)))""",
         run_id,
     )
 

@@ -25,6 +25,12 @@ def load_page(store: Store, visit_id: int) -> Page | None:
     return Page(*found) if found else None
 
 
+def count_stored(store: Store, run_id: int) -> int:
+    statement = "SELECT count(*) FROM visit JOIN page ON page.visit = visit.id WHERE run = ? AND state = 'done'"
+    count: int = store.value(statement, run_id)
+    return count
+
+
 def saved_page(path: Path, url: str) -> Page | None:
     """Return the page that the latest rows' run has for a URL."""
     with reading(path) as store:

@@ -43,6 +43,7 @@ class RowState(StrEnum):
     KEPT = "kept"
     OPEN = "open"  # A detail page is missing. It is exported with the reason.
     CARRIED = "carried"  # Made under earlier rules, from a page that is no longer stored. It is exported, marked.
+    SHELVED = "shelved"  # The same, but nothing leads to its page now.
     PAGING = "paging"  # No row, but a parent's cells that wait for the next page of a detail page.
     INCOMPLETE = "incomplete"  # Dropped by `require`.
     DUPLICATE = "duplicate"  # Dropped by `key`.
@@ -155,7 +156,7 @@ class TableRow(Model):
     pages = TextField()  # For each kind of page: the visit that gave those cells.
     last_page = IntegerField()
     key = BlobField(null=True)
-    lacks = TextField(null=True)
+    lacks = TextField(null=True)  # The required column that it lacks, or why a carried row lacks a detail page.
 
     class Meta:
         table_name = "table_row"

@@ -123,7 +123,13 @@ class RowSelection:
         )
         return (
             TableRow.select(
-                TableRow.id, TableRow.cells, url, fn.iif(TableRow.state == RowState.CARRIED, CARRIED, errors), *judged
+                TableRow.id,
+                TableRow.cells,
+                url,
+                fn.iif(
+                    TableRow.state == RowState.CARRIED, fn.trim(fn.printf("%s %s", CARRIED, TableRow.lacks)), errors
+                ),
+                *judged,
             )
             .where(TableRow.run == run.id, self._condition(run.id, job))
             .order_by(TableRow.page_place, TableRow.place)

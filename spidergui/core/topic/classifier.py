@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from spidergui.core.topic.terms import Vector, terms_of
+from spidergui.core.topic.terms import Vector, phrase_of, terms_of
 
 _SMOOTHING = 2e-4
 _SPREAD = 5  # In log odds, between a typical irrelevant page and a typical relevant one.
@@ -18,6 +18,7 @@ _EVEN_ODDS_AT = 0.6  # Of the way between the two.
 _UNRELATED_OVERLAP = 0.55  # With no irrelevant page to go by: how much of a relevant page's evidence any page has.
 _EXAMPLES_FOR_SCALE = 60
 _WORD_WEIGHT = 5.5
+_WEIGHT_OF_A_PART = 0.2  # Of a phrase: "York" says little of New York.
 _WORD_SHARE = 0.012  # Of a page that is about the topic words.
 _WEIGHT_AGAINST_WORDS = 0.05
 _WORDS_SHOWN = 8
@@ -121,6 +122,10 @@ def _from_words(words: Sequence[str], irrelevant: Sequence[Vector]) -> TopicClas
         term: round(_WEIGHT_AGAINST_WORDS * _ratio(0, 1, total, len(irrelevant)), 3)
         for term, total in _sum_of(irrelevant).items()
     }
-    weights |= {term: _WORD_WEIGHT for word in words for term in terms_of(word, pairs_only=True)}
+    weights |= {term: _WEIGHT_OF_A_PART for word in words if phrase_of(word) for term in terms_of(word)}
+    for word in words:
+        weights |= dict.fromkeys(
+            [phrase] if (phrase := phrase_of(word)) else terms_of(word, pairs_only=True), _WORD_WEIGHT
+        )
     high = _WORD_SHARE * _WORD_WEIGHT
     return TopicClass("", weights, high * _EVEN_ODDS_AT, _SPREAD / high)

@@ -26,13 +26,13 @@ class Observation(NamedTuple):
     is_hub: bool  # It is mostly links, so its own text says little about where they lead.
 
 
-def page_vector(document: Document) -> Vector:
+def page_vector(document: Document, topic_words: tuple[str, ...] = ()) -> Vector:
     article, title = article_of(document), document.source.tree.css_first("title")
     text = article.text or "\n".join(block.text for block in article.blocks)
-    return vector_of(terms_of(f"{'' if title is None else title.text()}\n{text}"))
+    return vector_of(terms_of(f"{'' if title is None else title.text()}\n{text}", topic_words))
 
 
-def observe(document: Document) -> Observation:
+def observe(document: Document, topic_words: tuple[str, ...]) -> Observation:
     texts: dict[str, dict[str, None]] = {link.url: {} for link in links.discover(document)}
     block_of: dict[str, int] = {}
     blocks: list[list[str]] = []
@@ -47,13 +47,17 @@ def observe(document: Document) -> Observation:
             if link and link.url in texts:
                 image = None if text else node.css_first("img[alt]")
                 named = (text, node.attrs.get("title"), None if image is None else image.attrs.get("alt"))
-                texts[link.url] |= dict.fromkeys(terms_of(" ".join(filter(None, named))[:_BLOCK_CHARACTERS]))
+                texts[link.url] |= dict.fromkeys(
+                    terms_of(" ".join(filter(None, named))[:_BLOCK_CHARACTERS], topic_words)
+                )
                 first_seen_here += [] if link.url in block_of else [link.url]
         if first_seen_here:
             block_of |= dict.fromkeys(first_seen_here, len(blocks))
-            blocks.append(list(dict.fromkeys(terms_of(block.text[:_BLOCK_CHARACTERS]))))
+            blocks.append(list(dict.fromkeys(terms_of(block.text[:_BLOCK_CHARACTERS], topic_words))))
     seen = [
-        SeenLink(url, list(text)[:_LINK_TERMS], terms_of_url(url)[:_LINK_TERMS], block_of.get(url, NO_BLOCK))
+        SeenLink(
+            url, list(text)[:_LINK_TERMS], terms_of_url(url, topic_words)[:_LINK_TERMS], block_of.get(url, NO_BLOCK)
+        )
         for url, text in texts.items()
     ]
-    return Observation(page_vector(document), blocks, seen, 2 * link_characters >= all_characters)
+    return Observation(page_vector(document, topic_words), blocks, seen, 2 * link_characters >= all_characters)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from spidergui.core.store.relevance import RELEVANT_FROM
 from spidergui.core.store.standings import Standing
 from spidergui.core.topic.classifier import TopicClass, probability
 from spidergui.core.topic.observation import NO_BLOCK, Observation, SeenLink
@@ -34,9 +35,11 @@ def experience_from(outcomes: Sequence[tuple[Iterable[str], float]]) -> dict[str
     return {term: round(sum(values) / (len(values) + 1.5), 3) for term, values in surprises.items()}
 
 
-def credit_of(relevance: float, promise: float, *, is_start: bool, is_hub: bool) -> float:
+def credit_of(relevance: float, promise: float, threshold: float, *, is_start: bool, is_hub: bool) -> float:
     """A start page, and a hub that looked promising, are given the benefit of the doubt, though off the topic."""
-    return _START_CREDIT if is_start else min(promise, _START_CREDIT) if is_hub and relevance < promise else 0
+    # Whatever the threshold, it lasts through an off-topic start page and one hub behind that.
+    most = max(_START_CREDIT, 1.01 * threshold / _CREDIT_PASSED_ON**2 if relevance < RELEVANT_FROM else 0)
+    return most if is_start else min(promise, most) if is_hub and relevance < promise else 0
 
 
 class Vote(NamedTuple):
@@ -70,7 +73,7 @@ def votes(model: Model, page: Observation, relevance: float, credit: float) -> I
         experience += _per_term(sum(learnt(term, 0) for term in link.address), link.address)
         total = _within(words, _MOST_FROM_WORDS) + _within(_EXPERIENCE * experience, _MOST_FROM_EXPERIENCE)
         # Credit helps the links that say nothing, and not those whose own words speak against them.
-        crossing = credit * _CREDIT_PASSED_ON * min(2 * probability(total), 1)
+        crossing = min(credit * _CREDIT_PASSED_ON, 1) * min(2 * probability(total), 1)
         yield link, Vote(relevance, 0 if link.block == NO_BLOCK else blocks[link.block], total, crossing)
 
 

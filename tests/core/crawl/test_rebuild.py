@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from tests.support.project import TITLE, wait_for
-from tests.support.site import links, redirect
+from tests.support.site import links, redirect, robots
 from tests.support.topics import serve_two_sections
 
 LIST = {
@@ -161,3 +161,47 @@ def test_a_survey_counts_where_each_column_is_filled_and_names_the_misses(shop, 
 
     assert result.stdout == f"title: filled on 2 of 2\nsize: filled on 1 of 2\n  {shop.url('/b')}\n"
     assert (len(shop.hits) == asked) == bool(where)
+
+
+def test_carried_rows_keep_their_errors_and_follow_only_a_true_rename(shop, project):
+    project.crawl(shop.url("/"), rules=DETAILS)
+    project.call("pages", "--free", "all")
+    renamed = {"heading" if name == "title" else name: rule for name, rule in DETAILS.items() if name != "name"}
+
+    messages = rebuild(project, shop, rules=renamed | {"other": {"in": "item", "css": "u"}})
+
+    assert project.column("heading", "other") == [("A", ""), ("B", ""), ("A", ""), ("", "")]
+    assert "HTTP 404" in project.column("_error")[3]
+    assert "from 0 stored pages" in messages
+
+
+def test_carried_rows_leave_with_their_page_and_come_back_with_it(shop, project):
+    project.crawl(shop.url("/"), rules=LIST)
+    project.call("pages", "--free", "all")
+
+    project.write(shop.url("/2"), rules=LIST)
+    project.call("rebuild")
+    assert project.column("name") == ["c", "d"]
+
+    rebuild(project, shop, rules=LIST)
+    assert project.column("name") == ["a", "b", "c", "d"]
+
+
+def test_a_rebuild_without_a_stored_start_page_changes_nothing(shop, project):
+    project.crawl(shop.url("/"), rules=LIST)
+    project.write(shop.url("/typo"), rules=LIST)
+
+    result = project.call("rebuild")
+
+    assert (result.exit_code, "nothing was changed" in result.stderr, len(project.rows())) == (1, True, 4)
+
+
+def test_what_robots_txt_or_the_topic_ruled_out_stays_out(site, project):
+    serve_two_sections(site)
+    site.serve("/robots.txt", robots("User-agent: *\nDisallow: /y/4"))
+    project.crawl(site.url("/"), rules=TITLE, topic={"words": ["compost", "soil"]})
+    project.call("pages", "--free", "all")
+
+    rebuild(project, site, rules=TITLE, topic={"words": ["compost", "soil"]})
+
+    assert (set(project.reasons("skipped")), project.status()["state"]) == ({"/x/1", "/y/4"}, "finished")

@@ -40,12 +40,13 @@ def test_lowering_the_threshold_brings_skipped_links_back_under_any_order(site, 
     assert len(site.paths) == len(set(site.paths)) == 11
 
 
-def test_a_hub_that_says_nothing_is_crossed(site, project):
+@pytest.mark.parametrize("threshold", [0.2, 0.6])
+def test_a_hub_that_says_nothing_is_crossed(site, project, threshold):
     site.serve_all(
         {"/": story("football", "/hub"), "/hub": links("/a", "/b"), "/a": story("garden"), "/b": story("cooking", "/c")}
     )
 
-    project.crawl(site.url("/"), topic={"words": ["compost"]})
+    project.crawl(site.url("/"), topic={"words": ["compost"], "threshold": threshold})
 
     assert sorted(site.paths) == ["/", "/a", "/b", "/hub"]
 
@@ -154,3 +155,18 @@ def test_the_preview_scores_a_page_and_its_links_as_the_crawl_does(site, project
 
     assert [line["relevance"]] == project.column("_relevance")
     assert line["refused"] == {site.url("/a"): project.reasons("skipped")["/a"]}
+
+
+def test_a_phrase_counts_as_a_whole_and_a_word_keeps_its_vowel_signs(site, project):
+    texts = [
+        "Black holes grow.",
+        "A black shirt lay by the last hole.",
+        "New York grows.",
+        "York grows.",
+        "खेती बढ़ रही है।",
+    ]
+    site.serve_all({f"/{n}": f"<h1>{n}</h1><p>{text} {prose('cooking')}</p>" for n, text in enumerate(texts)})
+
+    project.crawl(site.url("/[0-4]"), rules=TITLE, topic={"words": ["black hole", "New York", "खेती"]})
+
+    assert [relevance > 0.5 for relevance in project.column("_relevance")] == [True, False, True, False, True]

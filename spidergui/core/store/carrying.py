@@ -1,0 +1,62 @@
+"""Rows that a rebuild cannot make again, because a page of theirs is no longer stored."""
+
+import json
+import re
+
+from spidergui.core.job.model import Job
+from spidergui.core.store.database import Store
+from spidergui.core.store.schema import EXPORTED, RowState, State
+from spidergui.core.store.selections import NOT_REACHED
+
+CARRIED_STATES = (RowState.CARRIED, RowState.SHELVED)
+
+
+def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
+    """Keep all rows of a top page if any needs a page that is gone, so that no page gives rows twice."""
+    store.sql(
+        """UPDATE leftover SET is_frozen = 1 WHERE visit IN (
+            SELECT top_page FROM table_row, json_each(pages) WHERE run = ? AND value != 0
+            AND (state IN (?, ?) OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value)))""",
+        *(run_id, *CARRIED_STATES),
+    )
+    found = store.sql(
+        """SELECT id, cells, coalesce(lacks, (
+            SELECT group_concat(iif(state IN ('error', 'skipped'), reason, ?), '; ')
+            FROM wait JOIN visit ON visit.id = wait.visit WHERE row_id = table_row.id))
+        FROM table_row WHERE run = ? AND state IN (?, ?, ?, ?)
+        AND top_page IN (SELECT visit FROM leftover WHERE is_frozen)""",
+        *(NOT_REACHED, run_id, *EXPORTED, RowState.SHELVED),
+    ).fetchall()
+    sources = _old_columns(old, new)
+
+    def under_new_columns(cells: str) -> str:
+        by_name = dict(zip(old.columns, json.loads(cells), strict=True))
+        return json.dumps([by_name.get(source, "") for source in sources], ensure_ascii=False)
+
+    store.many(
+        "UPDATE table_row SET state = ?, cells = ?, lacks = ?, key = NULL, unread = NULL WHERE id = ?",
+        ((RowState.CARRIED, under_new_columns(cells), lacks, row_id) for row_id, cells, lacks in found),
+    )
+
+
+def shelve_unreached(store: Store, run_id: int) -> int:
+    """Set aside the carried rows of pages that nothing leads to now. Return how many stay in the table."""
+    store.sql(
+        """UPDATE table_row SET state = ? WHERE run = ? AND state = ?
+        AND (SELECT state FROM visit WHERE id = top_page) != ?""",
+        *(RowState.SHELVED, run_id, RowState.CARRIED, State.DONE),
+    )
+    count: int = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state = ?", run_id, RowState.CARRIED)
+    return count
+
+
+def _old_columns(old: Job, new: Job) -> list[str]:
+    """Return for each new column the old one of the same name, or else one that was only renamed."""
+
+    def making(job: Job, column: str) -> object:
+        rule = job.rules[job.rule_of(column)]
+        unnamed = re.sub(r"\(\?P?<\w+>", "(", rule.pattern.pattern) if rule.pattern else ""
+        return unnamed, rule.selector, rule.attr, rule.cell, rule.auto, list(rule.columns).index(column)
+
+    gone = {making(old, column): column for column in old.columns if column not in new.columns}
+    return [column if column in old.columns else gone.get(making(new, column), "") for column in new.columns]
