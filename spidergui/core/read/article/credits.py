@@ -7,7 +7,7 @@ from itertools import chain
 
 from spidergui.core.read.article.blocks import HEADINGS, Block, Box
 from spidergui.core.read.article.content import Article
-from spidergui.core.read.article.headline import stated_titles
+from spidergui.core.read.article.headline import stated_titles, without_site_name
 from spidergui.core.read.article.roles import COMMENTS
 from spidergui.core.read.article.statements import Finding, linked_values, meta_values
 from spidergui.core.read.dates import read_date
@@ -18,7 +18,6 @@ _LINES_AFTER_HEADLINE = 15
 _LINES_AROUND = 4
 _MOST_CANDIDATES = 20
 
-_SITE_NAME = re.compile(r"\s+[|–—·»-]\s+[^|–—·»]{1,40}$|[|_｜][^|_｜]{1,40}$")
 _DATE_NAMES = (
     *("article:published_time", "datepublished", "og:published_time", "pubdate", "publishdate", "publish_date"),
     *("citation_publication_date", "dc.date.issued", "dcterms.created", "dc.date", "date"),
@@ -43,7 +42,7 @@ _NO_NAME = re.compile(r"://|@|^\W*(?:by|written|authors?|admin|about|share|follo
 def title_of(article: Article) -> Finding | None:
     if article.headline:
         return Finding(article.headline.text, article.headline.box.node)
-    stated = (Finding(_SITE_NAME.sub("", title.text), title.node) for title in stated_titles(article.root))
+    stated = (Finding(without_site_name(title.text), title.node) for title in stated_titles(article.root))
     headings = (Finding(block.text, block.box.node) for block in article.blocks if block.box.tag in HEADINGS)
     return next(chain(stated, headings), None)
 

@@ -3,6 +3,7 @@
 import re
 
 from spidergui.core.read.article.blocks import Block
+from spidergui.core.read.article.roles import COMMENTS, FURNITURE
 
 _LINE_SIZE = 150
 _PARAGRAPH_SIZE = 400
@@ -19,10 +20,22 @@ _POINTER = re.compile(
     r"|(?:相关|延伸|推荐)阅读|广告$)",
     re.IGNORECASE,
 )
+_COMMENTS_HEADING = re.compile(
+    r"[\W\d]*(?:(?:readers?'? )?comments?|\d (?:replies|responses)(?: to .*)?|leave a (?:comment|reply)"
+    r"|(?:网友|读者|全部|最新|热门|发表|条)?(?:评论|留言)区?)[\W\d条]*",
+    re.IGNORECASE,
+)
+_FURNITURE_HEADING = re.compile(
+    r"(?:about (?:us|me|the authors?)|you (?:may|might) (?:also )?(?:like|enjoy)|recommended for you"
+    r"|(?:related|recent|latest|popular|more)(?: (?:posts|articles|stories|news))|(?:share|like) this(?: \w+)?"
+    r"|(?:相关|推荐|热门|延伸)(?:文章|新闻|阅读|推荐)|猜你喜欢|作者简介|关于(?:作者|我们))\W*",
+    re.IGNORECASE,
+)
 _APPEAL = re.compile(
-    r"\b(?:subscribe|newsletter|sign up|follow (?:us|me|him|her)|click here|contact us|e-?mail"
+    r"\b(?:subscribe|newsletter|sign up|follow (?:us|me|him|her)|click here|contact us|get in touch"
+    r"|e-?mail(?= (?:us|me|him|her|at|to)\b|:)|\w+@\w+"
     r"|comments? (?:section )?below|all rights reserved|affiliate|disclaimer|disclosure)\b"
-    r"|扫码|二维码|关注我们|转载|版权|声明[:：】]|不代表本|本(?:平台|网站?|站)",
+    r"|^©|扫码|二维码|关注我们|转载|版权|声明[:：】]|不代表本|本(?:平台|网站?|站)",
     re.IGNORECASE,
 )
 
@@ -40,6 +53,15 @@ def is_credit(block: Block) -> bool:
 
 def points_elsewhere(block: Block) -> bool:
     return block.size < _LINE_SIZE and bool(_POINTER.match(block.text))
+
+
+def role_announced_by(block: Block) -> int:
+    """Return the role of what follows a line such as "12 comments", or 0 after any other."""
+    if block.size >= _LINE_SIZE:
+        return 0
+    if _COMMENTS_HEADING.fullmatch(block.text):
+        return COMMENTS
+    return FURNITURE if _FURNITURE_HEADING.fullmatch(block.text) else 0
 
 
 def is_appeal(block: Block) -> bool:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from spidergui.core.read.article.blocks import HEADINGS
+
 # Bits, and plain integers because each element of each page is tested.
 FURNITURE = 1  # Menus, adverts, buttons and teasers.
 COMMENTS = 2
@@ -15,7 +17,7 @@ def _table(words_by_role: dict[int, str]) -> dict[str, int]:
     return {word: role for role, words in words_by_role.items() for word in words.split()}
 
 
-_BY_TAG = _table({FURNITURE: "nav aside footer dialog menu button label", NOTE: "figcaption"})
+_BY_TAG = _table({FURNITURE: "nav aside footer dialog menu form button label", NOTE: "figcaption"})
 _BY_WORD = _table(
     {
         FURNITURE: """nav navbar navigation menu breadcrumb breadcrumbs crumb crumbs sidebar aside footer foot
@@ -31,6 +33,8 @@ _LONGEST_NAMES = 500
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_NAME = re.compile(r"sr-only|screen-?reader|visually-?hidden")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Generated names spell "ad" by chance.
+_HASH = re.compile(r"(?<![^-_])(?=[a-f]*\d)[\da-f]{4,}(?![^-_])")
 # Such a class tells what an element has or is filed under, and not what it is.
 _DESCRIBING = re.compile(r"(?:^|[-_])(?:has|with|no|is|tag|category)[-_]|[:\[]")
 
@@ -38,7 +42,8 @@ _DESCRIBING = re.compile(r"(?:^|[-_])(?:has|with|no|is|tag|category)[-_]|[:\[]")
 def role_of(tag: str, attributes: dict[str, str | None]) -> int:
     role = _BY_TAG.get(tag, 0)
     if attributes:
-        for key in ("class", "id", "role"):
+        # A heading's id is mostly its own words, for links to point at.
+        for key in ("class", "role") if tag in HEADINGS else ("class", "id", "role"):
             if key in attributes and (names := attributes[key]):
                 role |= _role_of_names(names[:_LONGEST_NAMES])
         if "hidden" in attributes or ("style" in attributes and _HIDING_STYLE.search(attributes["style"] or "")):
@@ -58,6 +63,6 @@ def _role_of_names(names: str) -> int:
 def _role_of_name(name: str) -> int:
     role = HIDDEN if _HIDING_NAME.search(name.lower()) else 0
     if not _DESCRIBING.search(name):
-        for word in _WORD.findall(name):
+        for word in _WORD.findall(_HASH.sub("", name)):
             role |= _BY_WORD.get(word.lower(), 0)
     return role

@@ -6,8 +6,9 @@ from itertools import accumulate
 
 from spidergui.core.read.article import phrases
 from spidergui.core.read.article.blocks import HEADINGS, MOSTLY_LINKS, Block, Box, Layout
+from spidergui.core.read.article.roles import COMMENTS
 
-_TEXT_TAGS = HEADINGS | {"p", "li", "ul", "ol", "dl", "dd", "dt", "blockquote", "td", "th", "tr", "tbody", "table"}
+_TEXT_TAGS = HEADINGS.union("p li ul ol dl dd dt blockquote pre td th tr thead tbody table".split())
 _MOST_WRAPPERS = 8
 _USUAL_SHARE = 0.2
 _MOST_UNWANTED_SHARE = 0.3
@@ -29,14 +30,15 @@ def trimmed(layout: Layout, region: Box, members: set[Block], headline: Block | 
     places = [place for place, block in enumerate(blocks) if block in members]
     if not places:
         return []
-    at_home = _at_home(blocks, members)
+    homes = {block: _home(block) for block in blocks}
+    at_home = _at_home(homes, members)
     first, last = places[0], places[-1]
     while first > 0 and blocks[first - 1] in at_home:
         first -= 1
     while last + 1 < len(blocks) and blocks[last + 1] in at_home:
         last += 1
     kept = [block for block in blocks[first : last + 1] if not _is_bare_link(block, block in at_home)]
-    return _without_loose_ends(_below(headline, kept), at_home)
+    return _without_loose_ends(_before_afterword(_below(headline, kept), homes), at_home)
 
 
 def _unwanted_boxes(layout: Layout, region: Box, members: set[Block]) -> set[Box]:
@@ -53,9 +55,8 @@ def _unwanted_boxes(layout: Layout, region: Box, members: set[Block]) -> set[Box
     return unwanted
 
 
-def _at_home(blocks: Sequence[Block], members: set[Block]) -> set[Block]:
+def _at_home(homes: dict[Block, Home], members: set[Block]) -> set[Block]:
     """Return the blocks in the kind of container that holds much of the clustered text."""
-    homes = {block: _home(block) for block in blocks}
     sizes: Counter[Home] = Counter()
     for block, home in homes.items():
         sizes[home] += block.size if block in members else 0
@@ -64,14 +65,18 @@ def _at_home(blocks: Sequence[Block], members: set[Block]) -> set[Block]:
 
 
 def _home(block: Block) -> Home:
-    box = block.box
+    box, span = block.box, None
     for _ in range(_MOST_WRAPPERS):
-        if box.parent and (box.tag in _TEXT_TAGS or box.end - box.start == 1):
+        if box.parent and (box.tag in _TEXT_TAGS or box.end - box.start == 1 or (box.start, box.end) == span):
+            if box.tag in ("table", "pre"):
+                span = box.start, box.end  # These often have wrappers of their own, to scroll in.
             box = box.parent
     return box.tag, box.classes, box.depth
 
 
 def _is_aside(block: Block) -> bool:
+    if block.box.tag == "pre":  # Highlighters give lines of code such names as "comment".
+        return False
     return (block.inline_role != 0 and block.size < _NOTE_SIZE) or phrases.points_elsewhere(block)
 
 
@@ -87,10 +92,27 @@ def _below(headline: Block | None, blocks: list[Block]) -> list[Block]:
     return below if sum(block.size for block in below) > 0.8 * sum(block.size for block in blocks) else blocks
 
 
+def _before_afterword(blocks: list[Block], homes: dict[Block, Home]) -> list[Block]:
+    """End at a line such as "About the author", unless the text goes on after it in the same kind of container."""
+    last_in = {homes[block]: block.index for block in blocks if block.prose > _LINE_SIZE}
+    end, passed, total = 0, 0.0, sum(block.prose for block in blocks)
+    for place, block in enumerate(blocks):
+        passed += block.prose
+        if block.prose > _LINE_SIZE:
+            end = max(end, last_in[homes[block]])
+        elif 0 < end < block.index and (role := phrases.role_announced_by(block)):
+            # Such lines also stand under an opening paragraph. Only comments may be longer than the article.
+            opens_comments = role == COMMENTS and block.box.tag in HEADINGS
+            if opens_comments or passed > total / 2:
+                return blocks[:place]
+    return blocks
+
+
 def _without_loose_ends(blocks: Sequence[Block], at_home: set[Block]) -> list[Block]:
     def is_loose(block: Block) -> bool:
         is_stray = block not in at_home and block.size < _LINE_SIZE and not phrases.ends_a_sentence(block)
-        return is_stray or block.link_share > MOSTLY_LINKS or phrases.is_credit(block)
+        is_cell = block in at_home and block.box.tag == "td" and block.box.end - block.box.start == 1
+        return is_stray or block.link_share > MOSTLY_LINKS or (phrases.is_credit(block) and not is_cell)
 
     kept = deque(blocks)
     while len(kept) > 1 and is_loose(kept[0]):
