@@ -19,6 +19,7 @@ from spidergui.core.read.automatic import find_automatically
 from spidergui.core.read.document import Document
 
 HAN_OR_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+HELD_OUT = slice(5, None, 6)  # Never look at the failures among these pages: they stand for unseen sites.
 
 
 def found_by_spidergui(record, kind="article"):
@@ -56,7 +57,7 @@ def report_text(name, extract, records):
     texts = [extract(record) for record in records]
     seconds = (time.process_time() - began) / len(records)
     print(
-        f"{name}: F1 {f1(records, texts):.3f} ({f1(records[2::3], texts[2::3]):.3f} on every third page), "
+        f"{name}: F1 {f1(records, texts):.3f} ({f1(records[HELD_OUT], texts[HELD_OUT]):.3f} on every sixth page), "
         f"{seconds * 1000:.1f} ms of CPU for each article"
     )
     return seconds
@@ -73,10 +74,10 @@ def report_labels(kind, records):
         if record.get(kind)
     }
     if verdicts:
-        third = [right for number, right in verdicts.items() if number % 3 == 2]
+        held_out = [verdicts[number] for number in range(len(records))[HELD_OUT] if number in verdicts]
         print(
             f"{kind}: {sum(verdicts.values())} of {len(verdicts)} labelled pages, {mean(verdicts.values()):.2f} "
-            f"({sum(third)} of {len(third)} on every third page)"
+            f"({sum(held_out)} of {len(held_out)} on every sixth page)"
         )
 
 
