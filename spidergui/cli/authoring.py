@@ -16,7 +16,7 @@ from spidergui.core.errors import UsageError
 @click.option("--detail", metavar="RULE", default="", help="Read the pages as the detail pages of this rule.")
 @click.option("--refused", is_flag=True, help="Also list the links that would not be followed, with the reasons.")
 def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail: str, refused: bool) -> None:
-    """Try the rules on URLs or saved files, following and storing nothing.
+    """Try the rules on URLs or saved files. Nothing is followed or stored.
 
     Example: spidergui preview books.toml saved-page.html
     """
@@ -32,7 +32,7 @@ def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail
 @click.option("--detail", metavar="RULE", default="", help="Try the detail pages of this rule.")
 @click.option("--stored", is_flag=True, help="Try up to 200 stored pages, and not 20 from the web.")
 def survey(job_path: Path, detail: str, stored: bool) -> None:
-    """Try the rules on many pages, and show how often each column is filled.
+    """Show how often each column is filled on many pages.
 
     Example: spidergui survey books.toml --detail link
     """
@@ -60,7 +60,7 @@ def suggest(page: str, base_url: str | None, number: int) -> None:
 @click.argument("examples", metavar="COLUMN=VALUE...", nargs=-1, required=True)
 @click.option("--base-url", metavar="URL", help="Where a saved file came from.")
 def learn(page: str, examples: tuple[str, ...], base_url: str | None) -> None:
-    """Print a job whose rules find these values on pages like this one.
+    """Print a job that finds these values on such pages.
 
     Example: spidergui learn book.html "title=Bread for Impatient People" pages=120
     """
@@ -80,7 +80,7 @@ def learn(page: str, examples: tuple[str, ...], base_url: str | None) -> None:
 @click.argument("page")
 @click.argument("example", metavar="COLUMN=VALUE")
 def mend(job_path: Path, page: str, example: str) -> None:
-    """Print the job with a column's rule mended, so that it also gives this value on this page.
+    """Print the job, mended to give this value here too.
 
     Example: spidergui mend books.toml https://shop.example/sale/7 price=9.99
     """

@@ -8,9 +8,9 @@ from spidergui.core.child import Ended, Parent, die_after, die_with_parent, leav
 from spidergui.core.crawl.attempt import Performer
 from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, Order, hang_seconds
 from spidergui.core.crawl.plan import Mode
-from spidergui.core.crawl.rebuild import RebuildSession
+from spidergui.core.crawl.rebuild import RebuildStint
 from spidergui.core.crawl.runner import Runner
-from spidergui.core.crawl.session import Session
+from spidergui.core.crawl.stint import Stint
 from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.job.file import parse_job
@@ -40,10 +40,10 @@ def main() -> None:
         threading.Thread(target=_beat, args=(parent, hang_seconds(job.crawl.stall_seconds)), daemon=True).start()
         with writing(order.store_path) as store:
             prepare(job)
-            session = (RebuildSession if order.mode == Mode.REBUILD else Session)(job, store, order, time.monotonic)
+            stint = (RebuildStint if order.mode == Mode.REBUILD else Stint)(job, store, order, time.monotonic)
             parent.send(Began())
-            performer = Performer(job, Fetcher(job, session.cookies), parent.send if order.careful else None)
-            runner = Runner(session, performer, controls, parent.send)
+            performer = Performer(job, Fetcher(job, stint.cookies), parent.send if order.careful else None)
+            runner = Runner(stint, performer, controls, parent.send)
             ending: object = runner.run()
     except SpiderError as error:
         ending = Failed(error)

@@ -1,7 +1,7 @@
 """A rebuild: the crawl again, under today's rules, with the store in place of the network and in one transaction."""
 
 from spidergui.core.crawl.messages import Order
-from spidergui.core.crawl.session import Session
+from spidergui.core.crawl.stint import Stint
 from spidergui.core.errors import SpiderError
 from spidergui.core.store import leftovers, runs
 from spidergui.core.store.carrying import shelve_unreached
@@ -12,7 +12,7 @@ from spidergui.core.store.settling import settle
 from spidergui.core.wording import counted
 
 
-class RebuildSession(Session):
+class RebuildStint(Stint):
     is_rebuild = True
 
     def _open_run(self, order: Order) -> Run:

@@ -12,7 +12,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, QThread, QTimer, Signa
 from spidergui.core.child import Ended
 from spidergui.core.crawl.attempt import Attempt, Performer
 from spidergui.core.crawl.messages import Activity, Finished, Logged, Mark, Pause, Replace, Retry, Stop
-from spidergui.core.crawl.session import Session
+from spidergui.core.crawl.stint import Stint
 from spidergui.core.crawl.tasks import Outcome, Work
 from spidergui.core.fetch.line import STEP_NAMES
 from spidergui.core.fetch.robots import robots_url
@@ -55,13 +55,13 @@ class Runner(QObject):
     _reported = Signal()
 
     def __init__(
-        self, session: Session, performer: Performer, controls: deque[object], send: Callable[[object], None]
+        self, stint: Stint, performer: Performer, controls: deque[object], send: Callable[[object], None]
     ) -> None:
         self._application = QCoreApplication.instance() or QCoreApplication([])
         super().__init__()
-        self._session = session
-        self._engine = session.engine
-        self._settings = session.job.crawl
+        self._stint = stint
+        self._engine = stint.engine
+        self._settings = stint.job.crawl
         self._performer = performer
         self._controls = controls
         self._send = send
@@ -123,14 +123,14 @@ class Runner(QObject):
                 self._engine.accept(attempt.task, outcome)
 
     def _hand_out(self) -> None:
-        if not self._session.paused:
+        if not self._stint.paused:
             while (self._idle or len(self._workers) < self._settings.threads) and (task := self._engine.next_task()):
                 (self._idle.pop() if self._idle else self._hire()).give(self._performer.attempt(task))
             # Anything further off is met by a tick of the monitor first.
             wait = (self._engine.next_due() - time.monotonic()) * 1000
             if -1 < wait < _MONITOR_MILLISECONDS and (self._idle or not self._workers):
                 self._alarm.start(max(math.ceil(wait), 0))
-        if reason := self._session.stop_reason():
+        if reason := self._stint.stop_reason():
             self._finish(reason)
 
     def _hire(self) -> Worker:
@@ -143,9 +143,9 @@ class Runner(QObject):
         while self._controls and self._ending is None:
             match self._controls.popleft():
                 case Pause(paused):
-                    self._session.pause(paused)
+                    self._stint.pause(paused)
                 case Retry() as retry:
-                    self._session.retry(retry)
+                    self._stint.retry(retry)
                 case Mark() as mark:
                     self._engine.mark(mark)
                 case Stop() | Ended():
@@ -162,8 +162,8 @@ class Runner(QObject):
             self._workers.remove(worker)
             self._killed[worker] = attempt, now
             self._idle.append(successor := self._hire())
-            self._session.run.restarts += 1
-            self._session.log(
+            self._stint.run.restarts += 1
+            self._stint.log(
                 f"Worker {worker.number} was killed, and worker {successor.number} takes its place. "
                 f"{fault.reason} ({_url_of(attempt)})"
             )
@@ -175,7 +175,7 @@ class Runner(QObject):
                 worker.wait()
                 del self._killed[worker]
             elif (
-                not self._session.is_rebuild
+                not self._stint.is_rebuild
                 and attempt.line.step == "read"
                 and time.monotonic() - killed_at > _GRACE_SECONDS
             ):
@@ -189,19 +189,19 @@ class Runner(QObject):
 
     def _commit(self) -> None:
         self._committed = time.monotonic()
-        self._session.commit()
+        self._stint.commit()
         self._tell()
 
     def _tell(self) -> None:
-        if self._session.unsent_log:
-            self._send(Logged(self._session.unsent_log))
-            self._session.unsent_log = []
-        self._send(self._session.progress(tuple(map(_activity, self._workers))))
+        if self._stint.unsent_log:
+            self._send(Logged(self._stint.unsent_log))
+            self._stint.unsent_log = []
+        self._send(self._stint.progress(tuple(map(_activity, self._workers))))
 
     def _finish(self, reason: StopReason) -> None:
         for worker in self._workers:
             worker.kill()
-        reason = self._session.finish(reason)
+        reason = self._stint.finish(reason)
         self._tell()
         self._end(Finished(reason))
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from spidergui.core.crawl.messages import Order
-from spidergui.core.crawl.session import Session
+from spidergui.core.crawl.stint import Stint
 from spidergui.core.crawl.tasks import PageRead, Work
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch.failures import status_fault
@@ -25,15 +25,15 @@ class Rig:
     def __init__(self, store, start, **sections):
         self.now = 0.0
         job = parse_job(job_text(start, **sections))
-        self.session = Session(job, store, Order(job.text, store.path), lambda: self.now)
-        self.engine = self.session.engine
+        self.stint = Stint(job, store, Order(job.text, store.path), lambda: self.now)
+        self.engine = self.stint.engine
 
     def play(self, answer=lambda task: None, robots_txt=b""):
         """Answer each task at once, and return when each URL was asked for."""
         asked = []
-        while not self.session.stop_reason():
+        while not self.stint.stop_reason():
             if (task := self.engine.next_task()) is None:
-                if not self.session.stop_reason():
+                if not self.stint.stop_reason():
                     assert self.now < self.engine.next_due() < math.inf
                     self.now = self.engine.next_due()
                 continue
@@ -90,7 +90,7 @@ def test_a_lost_network_blames_no_page(rig):
 
     assert +crawl.engine.visits.counts == {"done": 50}
     assert {what for at, what in asked if 11 <= at < 600} == {"probe"}
-    assert crawl.session.unsent_log[-1] == "The network is back."
+    assert crawl.stint.unsent_log[-1] == "The network is back."
 
 
 def test_a_network_that_stays_down_stops_the_run_with_its_queue_whole(rig):
@@ -98,7 +98,7 @@ def test_a_network_that_stays_down_stops_the_run_with_its_queue_whole(rig):
 
     crawl.play(lambda task: SILENCE if crawl.now >= 10 else None)
 
-    assert crawl.session.finish(crawl.session.stop_reason()) == "offline"
+    assert crawl.stint.finish(crawl.stint.stop_reason()) == "offline"
     assert crawl.engine.visits.counts["error"] == 0
 
 
@@ -113,10 +113,10 @@ def test_a_dead_host_among_live_ones_is_no_lost_network(rig):
 def test_a_pause_does_not_count_against_the_time_limit(rig):
     crawl = rig("http://a/1", limits={"minutes": 1})
 
-    crawl.session.pause(True)
+    crawl.stint.pause(True)
     crawl.now = 500
-    crawl.session.pause(False)
-    assert crawl.session.stop_reason() is None
+    crawl.stint.pause(False)
+    assert crawl.stint.stop_reason() is None
 
     crawl.now = 560
-    assert crawl.session.stop_reason() == "time-limit"
+    assert crawl.stint.stop_reason() == "time-limit"

@@ -28,7 +28,7 @@ from spidergui.core.wording import counted
 _SPEED_SECONDS = 10
 
 
-class Session:
+class Stint:
     is_rebuild = False
 
     def __init__(self, job: Job, store: Store, order: Order, clock: Callable[[], float]) -> None:
