@@ -1,7 +1,6 @@
 """The `spidergui` command. Each command imports what it needs, so that the light ones start quickly."""
 
 import io
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -68,7 +67,7 @@ for _command in (
 
 
 def main() -> None:
-    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # A scheduler may start it with none.
+    sys.stderr = sys.stderr or io.StringIO()  # A scheduler may start it with none.
     if isinstance(sys.stdout, io.TextIOWrapper):  # Scripts get UTF-8 and CSV's own line ends on every system.
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     commands(prog_name="spidergui")
