@@ -81,3 +81,11 @@ def test_there_are_at_most_twelve_fields_and_an_empty_page_is_a_warning():
 
 def test_a_label_with_nothing_after_it_is_no_field():
     assert detail_fields(JOB, document_of("<title>Size:</title>"), "link", []).title == "title"
+
+
+def test_pairs_on_one_line_are_fields_of_their_own():
+    layout = "<p>Source: {} | Author: {}</p><p>来源：{} 作者：{}</p>"
+
+    found = rows(layout.format("Reuters", "Ann Lee", "新华社", "张三"), layout.format("AP", "Bo Wu", "人民网", "李四"))
+
+    assert found[1] == {"source": "AP", "author": "Bo Wu", "来源": "人民网", "作者": "李四"}

@@ -127,3 +127,27 @@ def test_any_selection_is_taken_exactly_or_refused():
 
     assert taken > 60
     assert pattern_for(None, document_of(body), "", 5, 500) is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>Source: {} | Author: {}</p>",
+        "<p>Source: {} Author: {}</p>",
+        "<p>Source: {}, Written by: {}</p>",
+        "<p>Source: {}&nbsp;&nbsp;Author: <b>{}</b></p>",
+        "<p><b>Source:</b> {} Author: {}</p>",
+        "<p>{} · By {}</p>",
+        "<div class=info>来源：{} 作者：{}</div>",
+        "<div class=info>来源：{}\u3000作者：{}</div>",
+        "<div class=info>来源：{}作者：{}</div>",
+    ],
+)
+def test_a_neighbouring_value_stays_out_of_the_rule(line):
+    is_chinese = "来源" in line
+    seen = ("新华社", "张三") if is_chinese else ("Reuters", "Ann Lee")
+    other = ("人民网", "欧阳修") if is_chinese else ("Town Crier", "Bo Wu")
+
+    proposal = learn(None, document_of(line.format(*seen)), dict(zip(("source", "author"), seen, strict=True)))
+
+    assert rows_with(proposal, line.format(*other)) == [dict(zip(("source", "author"), other, strict=True))]

@@ -12,6 +12,7 @@ from spidergui.core.read.pieces import Place
 _REACH = 600
 _MOST_TOKENS = 24
 _NAMING = re.compile(r"""\s(?:itemprop|id|class|property|name)=(["'])([^"'<>]{1,40})\1""")
+_NEXT_LABEL = re.compile(r"(?P<gap>\s*)[^\W\d]{1,20}(?P<more> [^\W\d]{1,20})?[:：]|\s*[|｜·•]")
 _TOKEN = re.compile(
     r"""(?P<tag></?[a-zA-Z][\w:-]*)(?P<attributes>[^<>]*)> | (?P<comment><!--.*?-->)
       | (?P<space>\s+) | (?P<number>\d+(?:[.,]\d+)*)
@@ -59,6 +60,10 @@ def captures(text: str, place: Place, bound: int) -> Iterator[tuple[str, float]]
         yield r"(.*?)\s*$", 1
     if is_plain and len(value) <= 40 and any(map(str.isdigit, value)):
         yield f"({shape_of(value)})", 0.4
+    if is_plain and (label := _NEXT_LABEL.match(text, end, bound)):
+        # Another page may go on with another label, or with none.
+        stop = r"\s+[^\W\d]+[:：]" if label["gap"] and not label["more"] else general(label[0])
+        yield rf"([^<]*?)(?:{stop}|\s*<|\s*$)", 0.5
     right = ""
     for number, token in enumerate(following):
         right += token["tag"] + ("\\b" if token["attributes"] else ">") if token["tag"] else _general(token)

@@ -16,11 +16,15 @@ from spidergui.core.read.pieces import Place
 
 _LONGEST_VALUE = 300
 _INLINE_PAIR = re.compile(r"([^\W\d][^:：<>,.，。!?]{0,23})(?:：|:(?=\s|&nbsp;|[^\x00-\x7f]))(?:\s|&nbsp;)*(?=\S)")
+_BETWEEN_PAIRS = re.compile(
+    r"(?:\s|&nbsp;)*[|｜·•](?:\s|&nbsp;)*(?=[^\W\d][\w ]{0,23}[:：])"
+    r"|(?<![:：\s;])(?:\s|&nbsp;)+(?=[\u3400-\u9fff]{2,4}[:：])"
+)
 
 
 def labelled_fields(search: Search) -> Iterator[Field]:
     page = search.page
-    for run in page.runs:
+    for run in (part for whole in page.runs for part in _facts_in(page, whole)):
         found = _pair_at(page, run)
         # In a link, "Minister: no new taxes" is another page's headline.
         if found is None or not is_content(node := page.holder(run.start, run.end)) or _is_in_link(node):
@@ -38,6 +42,16 @@ def labelled_fields(search: Search) -> Iterator[Field]:
                 text,
                 is_doubtful=_is_prose(label, text),
             )
+
+
+def _facts_in(page: PageText, run: Run) -> list[Run]:
+    """One line may hold several pairs, as "Source: Reuters | Author: Ann Lee" does."""
+    source = page.source.text
+    if run.end - run.start > 2 * _LONGEST_VALUE or not _INLINE_PAIR.match(source, run.start, run.end):
+        return [run]
+    cuts = (edge for found in _BETWEEN_PAIRS.finditer(source, run.start, run.end) for edge in found.span())
+    edges = [run.start, *cuts, run.end]
+    return [Run(*place, page.text_in(place)) for place in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _pair_at(page: PageText, run: Run) -> tuple[str, Spot] | None:
