@@ -10,6 +10,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.rules import OWN_COLUMNS
 from spidergui.core.job.steps import Step
 from spidergui.core.propose.paths import sibling
+from spidergui.core.propose.quantities import are_quantities
 from spidergui.core.propose.selectors import ancestors, lasting_classes
 from spidergui.core.read.cleaning import clean
 from spidergui.core.read.document import Document
@@ -70,11 +71,13 @@ def name_for(
     return "title" if node.tag == "a" else "description" if node.tag in ("p", "dd") else "text"
 
 
-def cleaning_for(values: Sequence[str], document: Document) -> list[str]:
+def cleaning_for(column: str, values: Sequence[str], document: Document) -> list[str]:
     """Return the step that reads every one of the values, if there is one."""
     filled = [value for value in values if value]
     kind = kind_of(filled)
     if not filled or not (kind or all(map(_FIGURE.fullmatch, filled))):
         return []
     name = "date" if kind == "date" else "number"
+    if name == "number" and not are_quantities(column, filled):
+        return []
     return [] if any(clean(value, [Step(name)], document, Watch(1))[1] for value in filled) else [name]

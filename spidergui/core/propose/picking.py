@@ -12,7 +12,8 @@ from spidergui.core.propose.correction import correct, start_of
 from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
 from spidergui.core.propose.lists import find_lists, selector_of, spread
 from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
-from spidergui.core.propose.pager import address_of, find_pager
+from spidergui.core.propose.pager import find_pager
+from spidergui.core.propose.pager_links import address_of
 from spidergui.core.propose.paths import children, finds_first, selectors_for, sibling, text_of
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.selectors import ancestors
@@ -48,7 +49,7 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
             by_attribute = "link" if rule.get("attr") == "href" else "image" if "attr" in rule else ""
             is_single = rule.get("in", TOP) == kind
             name = unused(by_attribute or header or name_for(node, sample, is_single=is_single), taken)
-            steps = [] if by_attribute else cleaning_for(sample, document)
+            steps = [] if by_attribute else cleaning_for(name, sample, document)
             title = f"{name}: {counted(len(matches) if is_single else len(values), 'value')}"
             return Proposal({**needed, name: rule}, {name: steps} if steps else {}, title)
     return None

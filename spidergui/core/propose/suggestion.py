@@ -7,6 +7,7 @@ from spidergui.core.propose.columns import columns_of
 from spidergui.core.propose.lists import Listing, find_lists, selector_of, size_of, spread
 from spidergui.core.propose.naming import cleaning_for, names_in, unused
 from spidergui.core.propose.pager import Pager, find_pager
+from spidergui.core.propose.pager_labels import has_script_pager
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.propose.trial import Trial, try_out
@@ -23,7 +24,9 @@ _LONGEST_TEASER = 350
 _VALUES_CLEANED = 40
 _ARTICLE_PARTS = ("title", "date", "author", "article")
 NO_LIST = "No main list or table was found, so these rules take the page as an article."
-NO_PAGER = "No link to a next page was found. A pager that only runs a script cannot be followed."
+NOT_TRIED = "This page is one long list, so the article rules were not tried on it."
+NO_PAGER = "No link to a next page was found."
+SCRIPT_PAGER = "No link to a next page was found. A pager that only runs a script cannot be followed."
 
 
 def suggest(job: Job | None, document: Document) -> list[Proposal]:
@@ -33,9 +36,13 @@ def suggest(job: Job | None, document: Document) -> list[Proposal]:
     for listing in _separate(find_lists(document)):
         if len(found) < _MOST_LISTS and (proposal := _for_list(listing, document)):
             found.append((listing, proposal))
-    lists = [_with_pager(proposal, pager, (NO_PAGER,)) for _, proposal in found]
-    article = _with_pager(_for_article(document), pager, ())
-    if found and _is_main(found[0][0], document, is_paged=pager is not None):
+    if_none = SCRIPT_PAGER if pager is None and has_script_pager(document) else NO_PAGER
+    lists = [_with_pager(proposal, pager, (if_none,)) for _, proposal in found]
+    is_main = bool(found) and _is_main(found[0][0], document, is_paged=pager is not None)
+    # Searching a long list for an article takes as long as all the rest.
+    is_long = is_main and len(found[0][0].items) > _ROWS_TRIED
+    article = _with_pager(_for_article(None if is_long else document), pager, ())
+    if is_main:
         return [*lists, article]
     return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1]]
 
@@ -92,7 +99,7 @@ def _for_list(listing: Listing, document: Document) -> Proposal | None:
     trial = try_out(Proposal(rules), document, most_matches=_ROWS_TRIED) if columns else None
     if trial is None or not trial.reading.rows:
         return None
-    clean = {column: steps for column in columns if (steps := cleaning_for(values_in(trial, column), document))}
+    clean = {column: steps for column in columns if (steps := cleaning_for(column, values_in(trial, column), document))}
     rows = len(listing.items) if len(trial.trace.matches[name]) == _ROWS_TRIED else len(trial.reading.rows)
     return Proposal(rules, clean, f"{counted(rows, 'row')}: {', '.join(columns)}")
 
@@ -101,10 +108,12 @@ def values_in(trial: Trial, column: str) -> list[str]:
     return [str(row.cells.get(column, "")) for row in spread(trial.reading.rows, _VALUES_CLEANED)]
 
 
-def _for_article(document: Document) -> Proposal:
+def _for_article(document: Document | None) -> Proposal:
     proposal = Proposal(
         {part: {"auto": part} for part in _ARTICLE_PARTS}, title=f"Article: {', '.join(_ARTICLE_PARTS)}"
     )
+    if document is None:
+        return replace(proposal, warnings=(NOT_TRIED,))
     trial = try_out(proposal, document)
     missing = [part for part in _ARTICLE_PARTS if trial is None or not any(values_in(trial, part))]
     return replace(proposal, warnings=tuple(f"No {part} was found on this page." for part in missing))

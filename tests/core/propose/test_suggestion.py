@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from spidergui.cli import commands
 from spidergui.core.job.file import load_job, parse_job
-from spidergui.core.propose.suggestion import NO_LIST, NO_PAGER, suggest
+from spidergui.core.propose.suggestion import NO_LIST, NO_PAGER, NOT_TRIED, suggest
 from spidergui.core.sample_site import example_job
 from tests.support.proposals import MENU, document_of, rows_of, shop
 
@@ -127,3 +127,10 @@ def test_a_table_of_words_keeps_its_first_row():
     body = "<table><tr><th>Town<th>Mayor<tr><td>Ash<td>None<tr><td>Elm<td>Number 2<tr><td>Oak<td>Two</table>"
 
     assert [row["Town"] for row in best_rows(body)] == ["Ash", "Elm", "Oak"]
+
+
+def test_a_long_list_is_not_searched_for_an_article():
+    main, *_, article = suggest(None, document_of(shop(400)))
+
+    assert main.title.startswith("400 rows")
+    assert article.warnings == (NOT_TRIED,)

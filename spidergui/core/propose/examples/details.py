@@ -13,7 +13,9 @@ from spidergui.core.propose.examples.fields import Field
 from spidergui.core.propose.examples.finder import Finder, free_name, names_in
 from spidergui.core.propose.examples.pairs import labelled_fields
 from spidergui.core.propose.examples.text import folded
+from spidergui.core.propose.naming import kind_of
 from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.quantities import are_quantities
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
 
@@ -94,7 +96,11 @@ def _present(job: Job, documents: Sequence[Document], kind: str) -> set[tuple[st
 def _cleaning(
     proposal: Proposal, column: str, texts: Sequence[str], documents: Sequence[Document], job: Job, kind: str
 ) -> list[Any]:
-    for step, shape in (("number", _AMOUNT), ("date", _DATED)):
+    figures = [folded(text) for text in texts if text]
+    is_figure, is_quantity = all(map(_AMOUNT.fullmatch, figures)), are_quantities(column, figures)
+    if is_figure and not is_quantity and kind_of(figures) != "date":
+        return []
+    for step, shape in [("number", _AMOUNT), ("date", _DATED)] if is_quantity else [("date", _DATED)]:
         if all(shape.fullmatch(folded(text) if step == "number" else text) for text in texts if text):
             trials = (try_out(Proposal(proposal.rules, {column: [step]}), one, job, kind) for one in documents)
             if all(trial and not any(column in row.unread for row in trial.reading.rows) for trial in trials):
