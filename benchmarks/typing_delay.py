@@ -12,6 +12,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from spidergui.ui.design.page.engine import prepare_for_drawing
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.window import Window
 
@@ -55,9 +56,10 @@ async def measure(folder):
     window.show()
     window.document.open(JOB)
     window.address.open_saved_page(page)
-    while not window.previews.marks.cells:
+    while not (window.previews.marks.cells and window.design.sample.page.is_ready):
         await asyncio.sleep(0.1)
     print(f"{page.stat().st_size // 1000} kB, {len(window.previews.preview.rows)} rows")
+    print("Shown as an outline" if window.design.sample.page.shows_outline else "Drawn by Chromium")
     for rule, text in TYPED.items():
         window.design.rules.select(rule)
         QTest.keyClick(window.design.editor.pattern, Qt.Key.Key_End)
@@ -69,6 +71,7 @@ async def measure(folder):
 
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    prepare_for_drawing()
     application = QApplication([])
     with tempfile.TemporaryDirectory() as name, qasync.QEventLoop(application) as loop:
         asyncio.set_event_loop(loop)
