@@ -14,7 +14,7 @@ from spidergui.ui.document import JobDocument
 from spidergui.ui.settings.field import START, Field
 from spidergui.ui.widgets import button, column, label, panel, row, scrolling, stretching
 
-_COLUMNS = (("start", "links", "limits"), ("crawl", "request"), ("topic",))
+_COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("topic",))
 
 
 class SettingsTab(QWidget):
