@@ -5,7 +5,8 @@ from statistics import median
 
 from spidergui.core.job.file import parse_job
 from spidergui.core.page import Page
-from spidergui.core.propose.picking import correct, pick
+from spidergui.core.propose.correction import correct
+from spidergui.core.propose.picking import pick
 from spidergui.core.propose.suggestion import suggest
 from spidergui.core.read.document import Document
 

@@ -51,7 +51,7 @@ def queue(job_path: Path, name: str) -> None:
 
     selection = VisitSelection(name)
     with reading(store_of(job_path)) as store:
-        latest = latest_run(store) if store else None
+        latest = latest_run(store)
         if store is None or latest is None:
             write_csv(sys.stdout, VISIT_COLUMNS, [])
             return

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from spidergui.core import limits
+
 
 class Cause(StrEnum):
     """The heading under which a fault is counted. An HTTP status is a heading of its own."""
@@ -29,6 +31,10 @@ class Cause(StrEnum):
     BAD_LINK = "not a web address"
     NOT_A_PAGE = "not a page"
     PRIVATE = "private address"
+
+
+# The job's own filters decide these skips, without a request.
+BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP, Cause.OFF_TOPIC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,3 +64,7 @@ class PageError(Exception):
 
 def past_limit(what: str) -> PageError:
     return PageError(Fault(Cause.LIMIT, f"The page {what}, which is past the limit."))
+
+
+def too_large() -> PageError:
+    return past_limit(f"is larger than {limits.PAGE_BYTES >> 20} MB")

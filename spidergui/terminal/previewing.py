@@ -26,9 +26,8 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     check_kind(job, kind)
     base = typed_address(base_url, "--base-url") if base_url else next(job.start_urls())
     sources = [page_source(page) for page in pages]
-    previewer, sampler, failures = Previewer(), Sampler(), 0
-    previewer.job_folder = job_path.parent
-    try:
+    sampler, failures = Sampler(), 0
+    with Previewer(job_path.parent) as previewer:
         for page, source in zip(pages, sources, strict=True):
             try:
                 if isinstance(source, Path):
@@ -46,8 +45,6 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
                 line = {"rows": [], "next": [], "links": [], "error": str(error)}
             sys.stdout.write(json_line({"page": page} | line))
             sys.stdout.flush()
-    finally:
-        previewer.interrupt()
     return 1 if failures == len(pages) else 0
 
 

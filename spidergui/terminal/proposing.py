@@ -30,9 +30,12 @@ def print_proposed_job(page: str, base_url: str | None, question: Callable[..., 
     start = base if isinstance(source, Path) else source
     # In `start`, brackets around numbers would be taken for a range.
     text = editing.with_values(editing.NEW_JOB, {("start",): [_without_ranges(start)]})
-    job, previewer, sampler = parse_job(text), Previewer(), Sampler()
+    job, sampler = parse_job(text), Sampler()
     try:
         sample = saved_sample(source, base) if isinstance(source, Path) else sampler.fetch(job, source)
+    except PageError as error:
+        raise SpiderError(f"{page}: {error}") from None
+    with Previewer() as previewer:
         try:
             if not isinstance(source, Path):
                 sample = previewer.past_refreshes(job, sample, sampler)
@@ -40,10 +43,6 @@ def print_proposed_job(page: str, base_url: str | None, question: Callable[..., 
             proposal = previewer.ask(job, sample, question, *arguments)
         except PageError as error:
             proposal = Proposal(warnings=(f"{page}: {error}",))
-    except PageError as error:
-        raise SpiderError(f"{page}: {error}") from None
-    finally:
-        previewer.interrupt()
     print_job(proposal.applied_to(text))
     for line in filter(None, (proposal.title, *proposal.warnings)):
         say(line)

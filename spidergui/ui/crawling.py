@@ -145,7 +145,7 @@ class Crawling(QObject):
                 if not running:
                     settle_if_killed(path)
                 with reading(path) as store:
-                    run = runs.run_with_table(store) if store else None
+                    run = runs.run_with_table(store)
                     return seen, read_status(store, running=running), runs.job_of(run) if run else None, ""
             except SpiderError as error:
                 return seen, Status(), None, str(error)

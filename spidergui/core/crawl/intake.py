@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spidergui.core import urls
 from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.orders import Blend
-from spidergui.core.faults import Cause, Fault
+from spidergui.core.faults import BY_FILTERS, Cause, Fault
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.gate import Gate
@@ -18,7 +18,6 @@ from spidergui.core.store.visits import Visit, Visits, links_from
 
 # Plain numbers, because arithmetic on flags is slow and runs for every link.
 START, NEXT, DISCOVERED, DETAIL, FORWARDED, INSIDE = map(int, Role)
-_BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP, Cause.OFF_TOPIC)
 # Skips that only a fetch could decide, and the roles that are worth another.
 _REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | NEXT | DETAIL}
 _REMEMBERED_LINKS = 200_000
@@ -119,7 +118,7 @@ class Intake:
         for visit in self._visits.in_state(State.WAITING):
             self.judge(visit)
         for visit in self._visits.in_state(State.SKIPPED):
-            if visit.cause in (*_BY_FILTERS, Cause.ROBOTS, Cause.REDIRECT_REFUSED):
+            if visit.cause in (*BY_FILTERS, Cause.ROBOTS, Cause.REDIRECT_REFUSED):
                 self.judge(visit)
 
     def requeue(self, visit: Visit, *, keep_reason: bool = False) -> None:
@@ -144,7 +143,7 @@ class Intake:
             elif visit.state == State.DORMANT:
                 self.judge(visit)
             elif visit.state == State.SKIPPED:
-                if visit.cause in _BY_FILTERS or gained & _REOPENED_BY.get(visit.cause, 0):
+                if visit.cause in BY_FILTERS or gained & _REOPENED_BY.get(visit.cause, 0):
                     self.judge(visit)
             elif visit.target is not None:
                 target = self._visits.get(visit.target)

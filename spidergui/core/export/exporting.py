@@ -46,7 +46,7 @@ def export(store_path: Path, target: Path, report: Callable[[int, int], None] = 
     file_format = format_for(target)
     settle_if_killed(store_path)
     with reading(store_path) as store:
-        run = runs.run_with_table(store) if store else None
+        run = runs.run_with_table(store)
         if store is None or run is None:
             raise SpiderError("There is nothing to export: no run of this job has read a start page yet.")
         job, total, selection = runs.job_of(run), count_rows(store, run.id), RowSelection()

@@ -9,7 +9,7 @@ from backports import zstd
 from urllib3 import BaseHTTPResponse
 
 from spidergui.core import limits
-from spidergui.core.faults import Cause, Fault, PageError, past_limit
+from spidergui.core.faults import Cause, Fault, PageError, past_limit, too_large
 from spidergui.core.wording import printable, shortened
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
@@ -19,13 +19,13 @@ _GZIP_MAGIC, _ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 def read_body(response: BaseHTTPResponse) -> bytes:
     if (response.length_remaining or 0) > limits.PAGE_BYTES:
-        raise _too_large()
+        raise too_large()
     chunks, size = [], 0
     while chunk := response.read(_CHUNK, decode_content=False):
         chunks.append(chunk)
         size += len(chunk)
         if size > limits.PAGE_BYTES:
-            raise _too_large()
+            raise too_large()
     body = b"".join(chunks)
     for name in reversed(response.headers.get("Content-Encoding", "").lower().split(",")[-5:]):
         body = body and _unpack(name.strip(), body)
@@ -70,11 +70,7 @@ def _members(body: bytes, new_unpacker: Callable[[], Any], magic: bytes | None =
 
 def _whole(data: bytes, size: int, *, is_finished: bool) -> bytes:
     if size > limits.PAGE_BYTES:
-        raise _too_large()
+        raise too_large()
     if not is_finished:
         raise PageError(Fault(Cause.BODY, "The compressed reply was cut off before its end.", retry=True))
     return data
-
-
-def _too_large() -> PageError:
-    return past_limit(f"is larger than {limits.PAGE_BYTES >> 20} MB")

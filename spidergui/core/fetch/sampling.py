@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spidergui.core import limits, urls
 from spidergui.core.errors import UsageError
-from spidergui.core.faults import PageError, past_limit
+from spidergui.core.faults import PageError, too_large
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import stall_fault
@@ -33,7 +33,7 @@ def saved_sample(path: Path, url: str) -> Sample:
     except OSError as error:
         raise UsageError(f"{path}: the file cannot be read: {error.strerror}.") from None
     if len(body) > limits.PAGE_BYTES:
-        raise past_limit(f"is larger than {limits.PAGE_BYTES >> 20} MB")
+        raise too_large()
     if path.suffix.lower() in (".mht", ".mhtml", ".webarchive"):
         raise UsageError(f"{path}: this is a web archive. Save the page again as “HTML only”.")
     return Sample(Page(url, body, fetched_at=saved_at, private=False))

@@ -13,7 +13,14 @@ from spidergui.core.job.rules import FINDERS, Rule
 from spidergui.core.propose.lists import list_selectors, spread
 from spidergui.core.propose.paths import own_text, selectors_for, sibling
 from spidergui.core.propose.proposal import Proposal
-from spidergui.core.propose.selectors import ancestors, lasting_classes, place_among_its_kind, quoted, tag_of
+from spidergui.core.propose.selectors import (
+    ancestors,
+    lasting_classes,
+    place_among_its_kind,
+    quoted,
+    tag_of,
+    with_scope,
+)
 from spidergui.core.propose.trial import Trial, try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.pieces import Attribute, Element, Piece
@@ -123,7 +130,7 @@ class _Search:
     def best_selector(self, old: str | None) -> str:
         """Add alternatives to the best single selector for as long as each makes it better."""
         plain = [*([old] if old else []), *(one for node in self.examples for one in self._selectors(node))]
-        scoped = dict.fromkeys(f":scope {one}" if one[0] in ">+~" else one for one in map(str.strip, plain))
+        scoped = dict.fromkeys(with_scope(one.strip()) for one in plain)
         looks = {_look(node) for node in [*self.wanted.values(), *spread(list(self.present.values()), 200)]}
         options = [narrow for selector in scoped for narrow in self._without_unwanted(selector)]
         chosen: list[str] = []

@@ -86,9 +86,10 @@ def _has_own_label(page: PageText, spot: Spot, column: str, item: Piece, items: 
         return True
     first = items[0]
     if isinstance(first, Element) and first.node.tag == "tr":
-        if any(echoes(header, column) for header in headers_above(first.node, page.document).values()):
+        headers = headers_above(first.node, page.document)
+        if any(echoes(header, column) for header in headers.values()):
             return False
-        if headers_above(first.node, page.document) and len(children(first.node)) > 2:
+        if headers and len(children(first.node)) > 2:
             return label.text.endswith(COLONS)
     is_pair = len(page.runs_in(bounds)) == 2 and not is_heading(label.node) and label is labels[0]
     return label.cost <= _CLEAR_LABEL or (is_pair and not kind_of([one.text()[-12:] for one in sample]))

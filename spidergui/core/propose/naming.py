@@ -1,8 +1,8 @@
 """Names for proposed columns, and the cleaning that their values can take."""
 
 import re
-from collections.abc import Collection, Sequence
-from itertools import count, islice
+from collections.abc import Container, Sequence
+from itertools import chain, count, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -34,10 +34,13 @@ def names_in(job: Job | None) -> set[str]:
     return {*OWN_COLUMNS, *(job.rules if job else ()), *(job.columns if job else ())}
 
 
-def unused(name: str, taken: Collection[str]) -> str:
-    name = " ".join(CONTROLS.sub("", name).split())[:40].strip() or "text"
-    numbered = (name if number == 1 else f"{name}_{number}" for number in count(1))
-    return next(one for one in numbered if one not in taken)
+def free_name(wanted: str, taken: Container[str]) -> str:
+    return next(name for name in chain([wanted], (f"{wanted}_{n}" for n in count(2))) if name not in taken)
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """Return a free name, made fit for a column from text that a page gave."""
+    return free_name(" ".join(CONTROLS.sub("", name).split())[:40].strip() or "text", taken)
 
 
 def is_heading(node: LexborNode) -> bool:

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
-from spidergui.core.propose.correction import correct, start_of
+from spidergui.core.propose.correction import start_of
 from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
 from spidergui.core.propose.lists import find_lists, selector_of, spread
 from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
@@ -22,8 +22,6 @@ from spidergui.core.read.document import Document
 from spidergui.core.read.finding import Match
 from spidergui.core.read.pieces import Element
 from spidergui.core.wording import counted
-
-__all__ = ["correct", "pick"]
 
 _RULES_TRIED = 25
 _LISTS_TRIED = 3

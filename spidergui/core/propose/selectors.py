@@ -32,6 +32,11 @@ def quoted(text: str) -> str:
     return '"' + re.sub(r'["\\\x00-\x1f]', lambda match: f"\\{ord(match[0]):x} ", text) + '"'
 
 
+def with_scope(selector: str) -> str:
+    """Only the first selector of a list may begin with a combinator."""
+    return f":scope {selector}" if selector.startswith((">", "+", "~")) else selector
+
+
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     """Yield the elements around a node, innermost first."""
     above = node.parent

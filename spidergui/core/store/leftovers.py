@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from spidergui.core.faults import Cause
+from spidergui.core.faults import BY_FILTERS, Cause
 from spidergui.core.job.model import Job
 from spidergui.core.store.carrying import carry_rows
 from spidergui.core.store.database import Store
@@ -10,14 +10,7 @@ from spidergui.core.store.schema import Role, RowState, State
 
 _FAR = 10**9
 # The job's filters decided these, and today's will decide again.
-_NO_OUTCOME = (
-    Cause.SCOPE,
-    Cause.KEYWORD,
-    Cause.DEPTH,
-    Cause.TRAP,
-    Cause.OFF_TOPIC,
-    Cause.REDIRECT_REFUSED,
-)
+_NO_OUTCOME = (*BY_FILTERS, Cause.REDIRECT_REFUSED)
 _OF_RUN = "IN (SELECT id FROM visit WHERE run = ?)"
 
 

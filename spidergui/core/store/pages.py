@@ -34,7 +34,7 @@ def count_stored(store: Store, run_id: int) -> int:
 def saved_page(path: Path, url: str) -> Page | None:
     """Return the page that the latest rows' run has for a URL."""
     with reading(path) as store:
-        run = runs.run_with_table(store) if store else None
+        run = runs.run_with_table(store)
         if store is None or run is None:
             return None
         statement = "SELECT coalesce(target, id) FROM visit WHERE run = ? AND hash = ?"
@@ -54,7 +54,7 @@ class Origin(NamedTuple):
 
 def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
     with reading(path) as store:
-        run = runs.run_with_table(store) if store else None
+        run = runs.run_with_table(store)
         statement = "SELECT state, place, pages, last_page FROM table_row WHERE id = ?"
         if store is None or run is None or (found := store.sql(statement, row_id).fetchone()) is None:
             return None
@@ -77,7 +77,7 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
 def row_id_at(path: Path, number: int) -> int | None:
     """Return the id of the row with this number in the export, counting from 1."""
     with reading(path) as store:
-        run = runs.run_with_table(store) if store else None
+        run = runs.run_with_table(store)
         if store is None or run is None:
             return None
         found = store.rows(RowSelection().query(run, runs.job_of(run)).limit(1).offset(number - 1)).fetchone()
@@ -95,7 +95,7 @@ class Space(NamedTuple):
 def space_taken(path: Path) -> tuple[Space, Space]:
     """Return what the stored pages of the latest rows take, and those of all other runs."""
     with reading(path) as store:
-        run = runs.run_with_table(store) if store else None
+        run = runs.run_with_table(store)
         found = (
             store.sql(
                 """SELECT run = ?, count(*), sum(length(body))

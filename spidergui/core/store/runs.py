@@ -33,16 +33,18 @@ class StopReason(StrEnum):
         return self not in (self.STOPPED, self.OFFLINE, self.KILLED)
 
 
-def latest_run(store: Store) -> Run | None:
+def latest_run(store: Store | None) -> Run | None:
     return _newest(store, Run.select())
 
 
-def run_with_table(store: Store) -> Run | None:
+def run_with_table(store: Store | None) -> Run | None:
     """Return the run whose rows count as the latest. One that read no start page replaces nothing."""
     return _newest(store, Run.select().where(Run.read_start_page))
 
 
-def _newest(store: Store, query: Any) -> Run | None:
+def _newest(store: Store | None, query: Any) -> Run | None:
+    if store is None:
+        return None
     return next(iter(query.order_by(Run.id.desc()).limit(1).execute(store.database)), None)
 
 

@@ -35,7 +35,7 @@ def settle(store: Store, run: Run) -> None:
 def settle_if_killed(path: Path) -> None:
     """Do what a killed crawl could not. While it runs, or the store cannot be written, the rows stay as they came."""
     with reading(path) as store:
-        run = runs.run_with_table(store) if store else None
+        run = runs.run_with_table(store)
     if run is not None and not run.settled:
         with suppress(StoreError), writing(path, patience=0.05) as store, store.database.atomic():
             settle(store, run)

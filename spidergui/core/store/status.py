@@ -32,7 +32,7 @@ def counts_in_words(counts: dict[str, int]) -> str:
 
 
 def read_status(store: Store | None, *, running: bool) -> Status:
-    run = runs.latest_run(store) if store else None
+    run = runs.latest_run(store)
     if store is None or run is None:
         return Status("running" if running else "new")
     counts = queue_counts(count_states(store, run.id)) | {"rows": count_rows(store, run.id), "restarts": run.restarts}

@@ -62,7 +62,7 @@ def read_summary(path: Path) -> tuple[Status, Summary | None]:
     running = is_locked(path)
     with reading(path) as store:
         status = read_status(store, running=running)
-        run = runs.latest_run(store) if store else None
+        run = runs.latest_run(store)
         if store is None or run is None:
             return status, None
         job = runs.job_of(run)

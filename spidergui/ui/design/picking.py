@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from spidergui.core.preview.result import Place
-from spidergui.core.propose.picking import correct, pick
+from spidergui.core.propose.correction import correct
+from spidergui.core.propose.picking import pick
 from spidergui.ui.design.advice_bar import AdviceBar
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.design.proposing import Proposing

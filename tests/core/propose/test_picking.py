@@ -1,6 +1,7 @@
 import pytest
 
-from spidergui.core.propose.picking import correct, pick
+from spidergui.core.propose.correction import correct
+from spidergui.core.propose.picking import pick
 from tests.support.proposals import document_of, job_of, rows_of, shop
 
 BOOK = {"book": {"css": "li.book", "take": "each"}}

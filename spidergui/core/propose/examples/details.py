@@ -10,10 +10,10 @@ from spidergui.core.page import Page
 from spidergui.core.propose.examples import fields
 from spidergui.core.propose.examples.candidates import Search
 from spidergui.core.propose.examples.fields import Field
-from spidergui.core.propose.examples.finder import Finder, free_name, names_in
+from spidergui.core.propose.examples.finder import Finder
 from spidergui.core.propose.examples.pairs import labelled_fields
 from spidergui.core.propose.examples.text import folded
-from spidergui.core.propose.naming import kind_of
+from spidergui.core.propose.naming import free_name, kind_of, names_in
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.quantities import are_quantities
 from spidergui.core.propose.trial import try_out

@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 from typing import NamedTuple
 
 from spidergui.core.errors import JobError
 from spidergui.core.faults import PageError
 from spidergui.core.job.model import Job
-from spidergui.core.job.rules import FINDERS, OWN_COLUMNS, on_page, read_rules
+from spidergui.core.job.rules import FINDERS, on_page, read_rules
+from spidergui.core.propose.naming import free_name
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read import links
@@ -119,11 +119,3 @@ def with_finder(entry: Entry, finder: Finder) -> Entry:
     """Return a rule that finds its piece in another way, with its other keys as they were."""
     where = {key: entry[key] for key in ("in", "on_url") if key in entry}
     return where | finder.keys | {key: value for key, value in entry.items() if key not in (*FINDERS, "attr")}
-
-
-def names_in(job: Job | None) -> set[str]:
-    return {*OWN_COLUMNS, *job.rules, *job.columns} if job else set(OWN_COLUMNS)
-
-
-def free_name(wanted: str, taken: Container[str]) -> str:
-    return next(name for name in chain([wanted], (f"{wanted}_{n}" for n in count(2))) if name not in taken)

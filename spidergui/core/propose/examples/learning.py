@@ -5,7 +5,8 @@ from itertools import islice
 
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.propose.examples.candidates import Search, Spot, is_same
-from spidergui.core.propose.examples.finder import Finder, Scope, column_kept, free_name, names_in, scopes_of
+from spidergui.core.propose.examples.finder import Finder, Scope, column_kept, scopes_of
+from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document

@@ -10,6 +10,7 @@ from spidergui.core.propose.examples.candidates import Search, Spot
 from spidergui.core.propose.examples.fields import Field, is_content
 from spidergui.core.propose.examples.labels import COLONS, LONGEST_LABEL, name_from
 from spidergui.core.propose.examples.text import PageText, Run, folded
+from spidergui.core.propose.paths import sibling
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read.markup import BLOCKS
 from spidergui.core.read.pieces import Place
@@ -65,7 +66,7 @@ def _pair_at(page: PageText, run: Run) -> tuple[str, Spot] | None:
     node = page.holder(run.start, run.end)
     box = next((one for one in [node, *islice(ancestors(node), 3)] if one.tag in BLOCKS), node)
     has_colon = run.text.endswith(COLONS)
-    is_alone, beside = page.length_of(box) == len(folded(run.text)), _next_element(box)
+    is_alone, beside = page.length_of(box) == len(folded(run.text)), sibling(box)
     if is_alone and has_colon and (beside is None or beside.tag not in BLOCKS):
         box = next(ancestors(box), box)
     elif is_alone:
@@ -103,10 +104,3 @@ def _is_term(box: LexborNode, beside: LexborNode) -> bool:
     if box.tag in ("th", "td") and box.parent is not None:
         return beside.tag == "td" and len(list(islice(box.parent.iter(), 3))) == 2
     return box.tag == "dt" and beside.tag == "dd"
-
-
-def _next_element(node: LexborNode) -> LexborNode | None:
-    following = node.next
-    while following is not None and not following.is_element_node:
-        following = following.next
-    return following

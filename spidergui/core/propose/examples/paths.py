@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.propose.examples.finder import Finder
 from spidergui.core.propose.examples.labels import Label, echoes, labels_before, words_of
 from spidergui.core.propose.examples.text import PageText
+from spidergui.core.propose.headers import cells_of
 from spidergui.core.propose.selectors import (
     ancestors,
     is_lasting,
@@ -141,11 +142,8 @@ class Paths:
         return doubt - 1.5 * echoes(name, self._column)
 
     def _columns_of(self, cell: LexborNode, row: LexborNode) -> Iterator[int]:
-        number = 1
-        while (found := self._page.source.tables.cell(row, number)) is not None:
-            if found.mem_id == cell.mem_id:
-                yield number
-            number += 1
+        cells = enumerate(cells_of(row, self._page.document), 1)
+        return (number for number, found in cells if found is not None and found.mem_id == cell.mem_id)
 
 
 def _is_among_many(node: LexborNode) -> bool:

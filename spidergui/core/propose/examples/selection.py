@@ -10,13 +10,12 @@ from spidergui.core.propose.examples.finder import (
     Finder,
     Scope,
     column_kept,
-    free_name,
-    names_in,
     scope_of_rule,
     scopes_of,
     with_finder,
 )
 from spidergui.core.propose.examples.labels import name_from
+from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from spidergui.core.job.patterns import group_spans
 from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.selectors import with_scope
 
 _COMMA_OR_NOT = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\((?:[^()]|\([^()]*\))*\)|[^,])+""")
 
@@ -34,24 +35,19 @@ def joined(old: Finder, new: Sequence[Finder], group: int, *, is_nested: bool) -
 
 
 def _comma_lists(old: str, new: str, *, is_nested: bool) -> tuple[str, str, str]:
-    olds = [_with_scope(part.strip()) for part in _COMMA_OR_NOT.findall(old)]
+    olds = [with_scope(part.strip()) for part in _COMMA_OR_NOT.findall(old)]
     root = ":scope" if is_nested else ":root"
 
     def unless(others: Sequence[str], selector: str) -> str:
         absent = ", ".join(other.removeprefix(":scope ") for other in others)
         return f"{root}:not(:has({absent})) {selector.removeprefix(':scope ')}"
 
-    new = _with_scope(new)
+    new = with_scope(new)
     return (
         ", ".join([*olds, new]),
         ", ".join([new, *(unless([new], one) for one in olds)]),
         ", ".join([*olds, unless(olds, new)]),
     )
-
-
-def _with_scope(selector: str) -> str:
-    """Only the first selector of a list may begin with a combinator."""
-    return f":scope {selector}" if selector.startswith((">", "+", "~")) else selector
 
 
 def _alternations(old: str, new: str, group: int) -> tuple[str, str, str]:
