@@ -16,6 +16,8 @@ STARTUP = Path(__file__).parent / "support" / "startup"
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHONPATH"] = str(STARTUP)
+os.environ["PYTHON_KEYRING_BACKEND"] = "file_keyring.FileKeyring"
+sys.path.append(str(STARTUP))
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 PUBLIC = runpy.run_path(str(STARTUP / "sitecustomize.py"))["PUBLIC"]
@@ -36,6 +38,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_user_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setenv("TEST_KEYRING_FILE", str(tmp_path_factory.mktemp("keyring") / "entries.json"))
 
 
 @pytest.fixture

@@ -8,14 +8,9 @@ from typing import Any
 import click
 
 from spidergui import __version__
-from spidergui.cli import authoring, crawling, results
+from spidergui.cli import authoring, crawling, requesting, results, watching
 from spidergui.cli.shared import INTERRUPTED, PATH
-from spidergui.cli.shared import export_rows as export_rows
-from spidergui.cli.shared import job_argument as job_argument
-from spidergui.cli.shared import store_of as store_of
 from spidergui.core.errors import SpiderError, unexpected
-from spidergui.core.errors import UsageError as UsageError
-from spidergui.core.wording import counted as counted
 from spidergui.core.wording import printable
 
 
@@ -58,12 +53,11 @@ def window(job_path: Path | None) -> None:
     open_window(job_path)
 
 
-for _command in (
-    *(window, crawling.demo, crawling.run, crawling.rebuild, crawling.mark, crawling.pages),
-    *(results.status, results.queue, results.export, results.evidence),
-    *(authoring.preview, authoring.survey, authoring.suggest, authoring.learn, authoring.mend),
-):
-    commands.add_command(_command)
+commands.add_command(window)
+for _module in (crawling, results, authoring, requesting, watching):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            commands.add_command(_command)
 
 
 def main() -> None:

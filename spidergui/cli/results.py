@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from spidergui.cli.shared import PATH, export_rows, job_argument, store_of
+from spidergui.core.errors import UsageError
 from spidergui.core.wording import printable
 
 
@@ -64,12 +65,16 @@ def queue(job_path: Path, name: str) -> None:
 @click.command()
 @job_argument
 @click.argument("file", type=PATH)
-def export(job_path: Path, file: Path) -> None:
+@click.option("--new", is_flag=True, help="Only the rows that are new or changed since the runs before.")
+@click.option("--all-runs", is_flag=True, help="Every record ever seen, once, with its latest values.")
+def export(job_path: Path, file: Path, new: bool, all_runs: bool) -> None:
     """Write the latest run's rows to a .csv or .jsonl file.
 
     Example: spidergui export books.toml books.csv
     """
-    export_rows(store_of(job_path), file)
+    if new and all_runs:
+        raise UsageError("Give --new or --all-runs, and not both.")
+    export_rows(store_of(job_path), file, "new" if new else "all-runs" if all_runs else "latest")
 
 
 @click.command()

@@ -23,7 +23,8 @@ def store_of(job_path: Path) -> Path:
     return store
 
 
-def export_rows(store: Path, file: Path) -> None:
+def export_rows(store: Path, file: Path, which: str = "latest") -> None:
     from spidergui.core.export.exporting import export
+    from spidergui.core.store.tables import Which
 
-    click.echo(printable(f"Wrote {counted(export(store, file), 'row')} to {file}."), err=True)
+    click.echo(printable(f"Wrote {counted(export(store, file, which=Which(which)), 'row')} to {file}."), err=True)

@@ -19,6 +19,8 @@ class Cause(StrEnum):
     RULE = "rule failed"
     HANG = "could not be read"
     BUG = "internal fault"
+    NOT_JSON = "not JSON"
+    DISK = "could not be saved"
 
     REDIRECT = "redirected"
     REDIRECT_REFUSED = "redirect not allowed"
@@ -31,6 +33,7 @@ class Cause(StrEnum):
     BAD_LINK = "not a web address"
     NOT_A_PAGE = "not a page"
     PRIVATE = "private address"
+    SECRET = "secret of another site"
 
 
 # The job's own filters decide these skips, without a request.

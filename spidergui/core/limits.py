@@ -1,6 +1,8 @@
 """The sizes past which a page or a job is refused. docs/limits.md states them."""
 
 PAGE_BYTES = 32 * 2**20
+FILE_BYTES = 50 * 2**30
+FILE_BYTES_A_SECOND = 50  # A file that comes more slowly than this has stalled.
 ROBOTS_BYTES = 512 * 2**10
 NESTING = 5_000
 URL_LENGTH = 8_000

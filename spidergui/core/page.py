@@ -1,18 +1,28 @@
 """A fetched page, as it passes between fetching, reading and the store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from backports import zstd
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    url: str
+    url: str  # The whole request, as core/request.py spells it.
     body: bytes
     content_type: str = ""
     language: str = ""  # The Content-Language header.
     fetched_at: float = 0.0
     private: bool = False  # It came from a private address, so its links may lead to others.
+    etag: str = ""
+    modified: str = ""  # The Last-Modified header, if it can tell this version from the next.
+
+
+def packed(page: Page) -> Page:
+    return replace(page, body=compress(page.body))
+
+
+def unpacked(page: Page) -> Page:
+    return replace(page, body=decompress(page.body))
 
 
 def compress(body: bytes) -> bytes:

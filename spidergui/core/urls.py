@@ -7,7 +7,7 @@ import re
 import string
 import unicodedata
 from hashlib import blake2b
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import quote, unquote_plus, unquote_to_bytes
 
 from ada_url import join_url, normalize_url
 
@@ -27,12 +27,13 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str:
     if not href.isascii() and not encoding.startswith("utf"):
         address, hash_sign, fragment = href.partition("#")
         path, question_mark, query = address.partition("?")
-        query = _NON_ASCII.sub(lambda match: _in_page_encoding(match[0], encoding), query)
+        query = _NON_ASCII.sub(lambda match: encoded(match[0], encoding), query)
         href = path + question_mark + query + hash_sign + fragment
     return join_url(base, href)
 
 
-def _in_page_encoding(text: str, encoding: str) -> str:
+def encoded(text: str, encoding: str) -> str:
+    """Spell text so that it stays text, in any part of a URL."""
     return quote(text.encode(encoding, "xmlcharrefreplace"), safe="")
 
 
@@ -81,11 +82,27 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", len("https://"))]
 
 
-def request_hash(url: str, method: str = "GET", body: bytes = b"") -> bytes:
+def parameter(url: str, name: str) -> str | None:
+    pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&"))
+    return next((unquote_plus(value) for key, _, value in pairs if unquote_plus(key) == name), None)
+
+
+def with_parameter(url: str, name: str, value: str, encoding: str = "utf-8") -> str:
+    """Set one parameter of the query, and leave the others as they are written."""
+    address, _, query = url.partition("?")
+    pairs = query.split("&") if query else []
+    names = [pair.partition("=")[0] for pair in pairs]
+    at = next((at for at, written in enumerate(names) if unquote_plus(written) == name), len(pairs))
+    pairs[at : at + 1] = [f"{names[at] if at < len(names) else encoded(name, encoding)}={encoded(value, encoding)}"]
+    return f"{address}?{'&'.join(pairs)}"
+
+
+def request_hash(request: str) -> bytes:
     """Name a request. Only spellings that RFC 3986 calls equal share a name, so that no page is lost."""
-    if "%" in url:
-        url = _ESCAPE.sub(_plainest_spelling, url)
-    return blake2b(f"{method} {url} ".encode() + body, digest_size=16).digest()
+    if "%" in request:
+        url, hash_sign, rest = request.partition("#")
+        request = _ESCAPE.sub(_plainest_spelling, url) + hash_sign + rest
+    return blake2b(request.encode(), digest_size=16).digest()
 
 
 def _plainest_spelling(escape: re.Match[str]) -> str:
@@ -95,6 +112,7 @@ def _plainest_spelling(escape: re.Match[str]) -> str:
 
 def has_keyword(url: str, keyword: str) -> bool:
     """Tell whether a URL holds a keyword, whatever their letter case and percent-escapes."""
+    url = url.partition("#")[0]
     if "%" not in url and "%" not in keyword:
         return keyword.casefold() in url.casefold()
     url_bytes, keyword_bytes = unquote_to_bytes(url), unquote_to_bytes(keyword)

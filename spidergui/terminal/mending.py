@@ -24,9 +24,7 @@ def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None
     kind = job.page_of(rule)
     try:
         with Previewer(job_path.parent) as previewer:
-            sample = (
-                saved_sample(source, next(job.start_urls())) if isinstance(source, Path) else sampler.fetch(job, source)
-            )
+            sample = saved_sample(source, job.first_url) if isinstance(source, Path) else sampler.fetch(job, source)
             stored = survey.gather(
                 job, kind, previewer, from_the_store(store_path(job_path)), survey.STORED_PAGES_TO_TRY
             )

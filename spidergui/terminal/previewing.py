@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from spidergui.core import urls
+from spidergui.core import request, urls
 from spidergui.core.errors import JobError, SpiderError, UsageError
 from spidergui.core.export.jsonl_format import json_line
 from spidergui.core.faults import PageError
@@ -24,16 +24,17 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     """Return the exit status: a page that cannot be read costs only its own line."""
     job = load_job(job_path)
     check_kind(job, kind)
-    base = typed_address(base_url, "--base-url") if base_url else next(job.start_urls())
+    base = typed_address(base_url, "--base-url") if base_url else job.first_url
     sources = [page_source(page) for page in pages]
     sampler, failures = Sampler(), 0
     with Previewer(job_path.parent) as previewer:
         for page, source in zip(pages, sources, strict=True):
             try:
                 if isinstance(source, Path):
-                    sample = saved_sample(source, base)
+                    sample = saved_sample(source, job.start_request(base) if kind == TOP else base)
                 else:
-                    sample = previewer.past_refreshes(job, sampler.fetch(job, source), sampler, kind)
+                    asked = job.start_request(source) if kind == TOP else source
+                    sample = previewer.past_refreshes(job, sampler.fetch(job, asked), sampler, kind)
                 preview = previewer.preview(job, sample, kind)
                 point_out_bad_characters(page, job, sample, previewer)
                 line = _as_json(job, preview, refused=refused)
@@ -75,13 +76,15 @@ def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
         "rows": [
             {column: row.cells.get(column, "") for column in job.columns} for row in preview.rows if not row.dropped
         ],
-        "next": [link.url for link in followed if link.is_next],
-        "links": list(dict.fromkeys(link.url for link in followed if not link.is_next)),
+        "next": [request.url_of(link.url) for link in followed if link.is_next],
+        "links": list(dict.fromkeys(request.url_of(link.url) for link in followed if not link.is_next)),
     }
+    if job.request.body is not None:
+        line["next_bodies"] = [request.body_of(link.url) for link in followed if request.is_post(link.url)]
     if preview.verdict:
         line |= preview.verdict._asdict() | {"relevance": round(preview.verdict.relevance, 3)}
     if refused:
-        line["refused"] = {link.url: link.refusal for link in preview.links if link.refusal}
+        line["refused"] = {request.url_of(link.url): link.refusal for link in preview.links if link.refusal}
     return line
 
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit
 from spidergui.core.errors import JobError
 from spidergui.core.job import start
 from spidergui.core.job.editing import as_list
-from spidergui.core.job.model import TOP
+from spidergui.core.job.model import NO_START, TOP
 from spidergui.ui.design.previews import Previews
-from spidergui.ui.document import NO_START, JobDocument
+from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import Banner
 
 
@@ -73,7 +73,7 @@ class AddressBar(QLineEdit):
             self._start_here()
             if not self._document.rules:
                 self.began_job.emit()
-        elif self._asked not in self._starts() and url != next(self._document.last_good.start_urls()):
+        elif self._asked not in self._starts() and url != self._document.last_good.first_url:
             self.banner.tell(
                 "This page is only being previewed. The job starts elsewhere.",
                 "Start from here instead",

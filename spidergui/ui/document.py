@@ -12,10 +12,8 @@ from spidergui.core.files import replacing
 from spidergui.core.job import editing
 from spidergui.core.job.entries import Key
 from spidergui.core.job.file import parse_job, parse_toml, store_path
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import NO_START, Job
 from spidergui.core.job.settings import SECTIONS
-
-NO_START = "http://saved-page.invalid/"  # Where a saved page is taken to be from, while the job has no start.
 
 
 class JobDocument(QObject):

@@ -139,5 +139,5 @@ class Filing(QObject):
         path = self._document.path
         if path and not self.is_example:
             return path.with_suffix(ending)
-        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(next(self._document.last_good.start_urls())))
+        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(self._document.last_good.first_url))
         return self._preferences.folder / f"{name}{ending}"

@@ -1,5 +1,6 @@
 """A real HTTP server on loopback, with named faults."""
 
+import json
 import socket
 import threading
 import time
@@ -14,6 +15,8 @@ class Hit:
     path: str
     headers: dict
     at: float
+    method: str
+    body: bytes
 
 
 class Site(ThreadingTCPServer):
@@ -71,12 +74,15 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server
         self.path = self.requestline.split()[1]
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with site.lock:
             site.connections.add(self.connection)
-            site.hits.append(Hit(self.path, dict(self.headers), time.monotonic()))
+            site.hits.append(Hit(self.path, dict(self.headers), time.monotonic(), self.command, self.body))
             replies = site.routes.get(self.path, [site.fallback])
             reply = replies.pop(0) if len(replies) > 1 else replies[0]
         reply(self)
+
+    do_POST = do_GET
 
     def log_message(self, *_):
         pass
@@ -94,6 +100,10 @@ def page(body, content_type="text/html; charset=utf-8", code=200, headers=()):
         handler.wfile.write(data)
 
     return reply
+
+
+def as_json(value):
+    return page(json.dumps(value), "application/json")
 
 
 def status(code, **headers):

@@ -1,60 +1,89 @@
-"""From a page's readings to rows: list rows wait for their detail pages, and pagers are followed to their end."""
+"""From a page's readings to rows. A list's rows wait for their detail pages and files, and an input's for theirs."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from spidergui.core.crawl.intake import DETAIL, DISCOVERED, INSIDE, NEXT, START, Intake, Route
+from spidergui.core import request
+from spidergui.core.crawl.attaching import Attaching
+from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, Intake, Route
 from spidergui.core.crawl.tasks import PageRead
+from spidergui.core.crawl.turning import Turning
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.read.document import Link
+from spidergui.core.read.feeds import Feed
 from spidergui.core.read.reading import Reading, Row
 from spidergui.core.store import pagers
-from spidergui.core.store.pagers import Pager
+from spidergui.core.store.inputs import Inputs
 from spidergui.core.store.rows import Draft, Rows, Wait
-from spidergui.core.store.schema import DETAILS_FIRST, PLACE, LinkKind, PagerStop, State
-from spidergui.core.store.summary import pager_sentence
+from spidergui.core.store.schema import DETAILS_FIRST, PLACE, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits
-
-_EMPTY_PAGES_THAT_END_A_PAGER = 3
+from spidergui.core.wording import counted
 
 
 class Assembly:
     def __init__(self, job: Job, run_id: int, visits: Visits, intake: Intake, log: Callable[[str], None]) -> None:
         self._job = job
-        self._run_id = run_id
         self._visits = visits
         self._intake = intake
         self._log = log
         self._slots = {kind: slot for slot, kind in enumerate(job.page_rules)}
         self._inside = 0
+        self._inputs = Inputs(visits.store, run_id, job) if job.input.file else None
         self.rows = Rows(visits.store, run_id, job)
+        self.attaching = Attaching(job, visits, intake)
+        self._turning = Turning(job, visits, self.rows, self._follow, log)
 
     def kinds_wanted(self, visit: Visit) -> tuple[str, ...]:
         """Return the kinds of page as which this one has yet to be read."""
-        return (*([TOP] if self._intake.wants_listing(visit) else []), *self.rows.awaited_rules(visit.id))
+        if request.is_download(visit.url):
+            return ()
+        listing = [TOP] if self._intake.wants_listing(visit) else []
+        return tuple(dict.fromkeys([*listing, *self.rows.awaited_rules(visit.id)]))
 
     def redirect(self, visit: Visit, target: Visit) -> None:
         self.rows.redirect(visit.id, target.id)
         pagers.redirect(self._visits.store, visit.id, target.id)
+        if self._inputs:
+            self._inputs.redirect(visit.id, target.id, target.url)
         self._intake.forward(visit, target)
         self._intake.rereads[target.id] = None
+        self._attach(target)
 
     def apply(self, visit: Visit, read: PageRead) -> dict[str, int]:
         """Store a page's rows and links. Return the visit of each discovered link."""
         self._inside = INSIDE if read.packed.private else 0
-        is_repeat = False
+        discovered, feed = read.result.discovered, read.result.feed
+        self._attach(visit)
         for reading in read.result.readings:
             if reading.rule != TOP:
                 self._complete_rows(visit, reading)
-            elif self._intake.wants_listing(visit):
-                is_repeat = not self._begin_rows(visit, reading)
-        discovered = [] if is_repeat else read.result.discovered
+            elif feed:
+                discovered = self._follow_entries(visit, feed)
+            elif self._inputs and TOP in self.rows.awaited_rules(visit.id):
+                if visit.listed:
+                    self.rows.remove_page(visit.id)
+                self._visits.mark_listed(visit, reading.fingerprint)
+                self._complete_rows(visit, reading)
+            elif self._intake.wants_listing(visit) and not self._begin_rows(visit, reading):
+                discovered = []
         route = Route(DISCOVERED | self._inside, visit.depth + 1, self._intake.priority_at(visit.depth + 1), visit.id)
         ids = self._intake.admit_discovered(discovered, route)
         self._visits.save_links(visit, LinkKind.DISCOVERED, TOP, ids)
         weightless = [target.id for url in sorted(read.weightless) if (target := self._visits.find(url))]
         self._visits.save_links(visit, LinkKind.WEIGHTLESS, TOP, weightless)
         return {link.url: target for link, target in zip(discovered, ids, strict=True)}
+
+    def _follow_entries(self, visit: Visit, feed: Feed) -> list[Link]:
+        """Queue a feed's entries. Return those of a feed that was only discovered, which are links like any other."""
+        self._visits.mark_listed(visit, None)
+        list(self.rows.take_waiting(visit.id, TOP))  # An input's row gets the rows of the entries.
+        if self._job.links.discover and not visit.roles & (START | NEXT):
+            return feed.entries
+        role, kind = (NEXT, LinkKind.NEXT) if feed.is_index else (ENTRY, LinkKind.ENTRY)
+        route = Route(role | self._inside, visit.depth, self._intake.priority_at(visit.depth), visit.id)
+        self._visits.save_links(visit, kind, TOP, [self._intake.admit(link, route).id for link in feed.entries])
+        self._log(f"{visit.url} lists {counted(len(feed.entries), 'sitemap' if feed.is_index else 'page')}.")
+        return []
 
     def _begin_rows(self, visit: Visit, reading: Reading) -> bool:
         """Add the rows of the top-level rules. Return False for a page that only repeats another."""
@@ -63,10 +92,12 @@ class Assembly:
             is_start = visit.roles & START
             place = None if is_start else pagers.place_in_pager(self._visits.store, visit.id, TOP)
             first, number = place or (visit.id, 1)
-            if (place or is_start or reading.next) and not self._turn_page(visit, reading, first, number):
+            if (place or is_start or reading.next) and not self._turning.turn(visit, reading, first, number, {}):
                 return False
         slots = len(self._slots)
-        self._add_rows(Draft(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {}), visit, reading, 1)
+        alone = Draft(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {})
+        for parent in self._inputs.owners_of(visit.id, visit.url) if self._inputs and reading.rows else [alone]:
+            self._add_rows(parent, visit, reading, 1)
         return True
 
     def _complete_rows(self, visit: Visit, reading: Reading) -> None:
@@ -78,18 +109,24 @@ class Assembly:
             rows, following = reading.rows, None
             if rule in self._job.paged and (number > 1 or reading.next):
                 if (first, number) not in is_fresh:
-                    is_fresh[first, number] = self._turn_page(visit, reading, first, number)
+                    is_fresh[first, number] = self._turning.turn(visit, reading, first, number, parent.cells)
                 rows = rows if is_fresh[first, number] else []
-                following = self._pager(first, rule).visit_at(number + 1)
+                following = self._turning.pager(first, rule).visit_at(number + 1)
             has_rows = wait.has_rows or bool(rows)
             if following:
                 self._await(self._visits.get(following))
                 self.rows.add(
                     replace(parent, waits=parent.waits | {rule: Wait(following, first, number + 1, has_rows)})
                 )
-            elif not has_rows:
+            elif not has_rows and not (rule == TOP and self._job.links.discover):  # Then other pages may give some.
                 rows = [reading.blank]
             self._add_rows(parent, visit, replace(reading, rows=rows), number)
+
+    def _attach(self, visit: Visit) -> None:
+        if request.is_download(visit.url) and visit.state == State.DONE:
+            for rule in self.rows.awaited_rules(visit.id):
+                for draft in self.rows.take_waiting(visit.id, rule):
+                    self._add(draft)
 
     def _add_rows(self, parent: Draft, visit: Visit, reading: Reading, number: int) -> None:
         slot = self._slots[reading.rule]
@@ -99,10 +136,13 @@ class Assembly:
         for index, row in enumerate(reading.rows):
             waits = parent.waits | self._waits_of(row, visit, details)
             place = before + PLACE.pack(number, index) + after
-            self.rows.add(
+            self._add(
                 Draft(parent.page_place, place, parent.cells | row.cells, parent.unread + row.unread, pages, waits)
             )
         self._visits.save_links(visit, LinkKind.DETAIL, reading.rule, list(details.values()))
+
+    def _add(self, draft: Draft) -> None:
+        self.rows.add(self.attaching.with_files(draft) if self._job.downloads and draft.waits else draft)
 
     def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, str], int]) -> dict[str, Wait]:
         for rule, link in row.details.items():
@@ -110,41 +150,10 @@ class Assembly:
                 details[rule, link.url] = self._await(self._follow(link, visit, rule, visit.depth + 1)).id
         return {rule: Wait(details[rule, link.url]) for rule, link in row.details.items()}
 
-    def _turn_page(self, visit: Visit, reading: Reading, first: int, number: int) -> bool:
-        """Record a page of a pager, and queue what follows it. Return False if it only repeats another."""
-        pager = self._pager(first, reading.rule)
-        if number == 1:
-            pager.append(visit.id)
-        repeats = pager.repeated_by(number, reading.fingerprint) if reading.fingerprint else None
-        earlier = _EMPTY_PAGES_THAT_END_A_PAGER - 1
-        if repeats:
-            stop = PagerStop.REPEAT
-        elif reading.fingerprint is None and pager.empty_pages(number - earlier, number - 1) == earlier:
-            stop = PagerStop.EMPTY
-        else:
-            stop = PagerStop.LOOP if reading.next else PagerStop.NO_LINK
-        pager.record(number, reading.fingerprint, len(reading.rows), stop, repeats)
-        if stop in (PagerStop.LOOP, PagerStop.NO_LINK):
-            targets = [self._follow(link, visit, reading.rule, visit.depth) for link in reading.next]
-            self._visits.save_links(visit, LinkKind.NEXT, reading.rule, [target.id for target in targets])
-            for target in targets:
-                if (added := pager.append(target.id)) and reading.rule == TOP and target.listed:
-                    self._judge_in_hindsight(pager, added, target)
-        else:
-            self._log(f"{pager_sentence(number, stop, repeats)} ({visit.url})")
-        return not repeats
-
-    def _judge_in_hindsight(self, pager: Pager, number: int, page: Visit) -> None:
-        """A page that was discovered, and read before its pager came to it, must fare as if it had waited."""
-        fingerprint = None if page.roles & START else self._visits.fingerprint(page)
-        if fingerprint and (repeats := pager.repeated_by(number, fingerprint)):
-            pager.record(number, fingerprint, self.rows.remove_page(page.id), PagerStop.REPEAT, repeats)
-
     def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.
-        role, priority = (
-            (NEXT, self._intake.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - self._slots[kind])
-        )
+        level = self._slots.get(kind, len(self._slots))
+        role, priority = (NEXT, self._intake.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - level)
         target = self._intake.admit(link, Route(role | self._inside, depth, priority, visit.id))
         return self._visits.past_redirects(target)
 
@@ -152,6 +161,3 @@ class Assembly:
         if target.state == State.DONE:
             self._intake.rereads[target.id] = None
         return target
-
-    def _pager(self, first: int, rule: str) -> Pager:
-        return Pager(self._visits.store, self._run_id, first, rule)

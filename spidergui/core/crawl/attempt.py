@@ -4,9 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from spidergui.core import limits
+from spidergui.core import limits, request
 from spidergui.core.crawl.messages import NowReading
 from spidergui.core.crawl.tasks import Outcome, PageRead, Task, Unread, Work
 from spidergui.core.errors import unexpected
@@ -16,10 +17,10 @@ from spidergui.core.fetch.fetcher import Fetcher, Redirect
 from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.robots import Robots, fetch_robots
 from spidergui.core.job.model import Job
-from spidergui.core.page import Page, compress, decompress
+from spidergui.core.page import Page, packed, unpacked
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, needs_locations
-from spidergui.core.read.reading import read_page
+from spidergui.core.read.reading import PageResult, read_page
 from spidergui.core.read.watch import Watch
 from spidergui.core.topic.observation import observe
 from spidergui.core.wording import duration
@@ -35,7 +36,13 @@ class Attempt:
     page: Page | None = None
 
     def failure(self, fault: Fault) -> Fault | Unread:
-        return Unread(replace(self.page, body=compress(self.page.body)), fault) if self.page else fault
+        return Unread(packed(self.page), fault) if self.page else fault
+
+    def has_stalled(self, stall_seconds: float, now: float) -> bool:
+        """Waiting for its turn or for the disk is no stall, nor is a file that is still arriving."""
+        return (
+            self.line.step not in ("turn", "disk") and now - max(self.began, self.line.progressed_at) >= stall_seconds
+        )
 
     def stall_fault(self, stall_seconds: float, now: float) -> Fault:
         if self.line.step != "read" or now - self.reading_began < stall_seconds / 2:
@@ -51,7 +58,10 @@ class Attempt:
 class Performer:
     """What all workers share."""
 
-    def __init__(self, job: Job, fetcher: Fetcher, announce: Callable[[NowReading], None] | None) -> None:
+    def __init__(
+        self, job: Job, fetcher: Fetcher, arrivals: Path, announce: Callable[[NowReading], None] | None
+    ) -> None:
+        self._arrivals = arrivals
         self._job = job
         self._fetcher = fetcher
         self._announce = announce
@@ -76,14 +86,22 @@ class Performer:
         if task.work == Work.ROBOTS:
             return fetch_robots(self._fetcher, errand.url, attempt.line, may_be_private=errand.may_be_private)
         if task.stored:
-            return self._read(attempt, replace(task.stored, body=decompress(task.stored.body)))
-        reply = self._fetcher.fetch(errand.url, attempt.line, may_be_private=errand.may_be_private)
+            return self._read(attempt, unpacked(task.stored))
+        line, private, earlier = attempt.line, errand.may_be_private, task.earlier and unpacked(task.earlier)
+        if request.is_download(errand.url):
+            reply = self._fetcher.download(errand.url, line, self._arrivals, may_be_private=private, earlier=earlier)
+        else:
+            reply = self._fetcher.fetch(
+                errand.url, line, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier
+            )
         if task.work == Work.PROBE:
             return Robots()
         return reply if isinstance(reply, Redirect) else self._read(attempt, reply)
 
     def _read(self, attempt: Attempt, page: Page) -> Outcome:
         job, stored, is_first = self._job, attempt.task.stored, attempt.task.work != Work.REREAD
+        if request.is_download(page.url):
+            return PageRead(stored or packed(page), PageResult([], []))
         attempt.page = None if stored else page
         with self._turn(attempt):
             attempt.reading_began, attempt.line.step = time.monotonic(), "read"
@@ -91,10 +109,10 @@ class Performer:
             discover = job.links.discover and is_first
             result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
             weightless = links.weightless(document) if is_first and not job.needs_no_standings else set()
-            seen = observe(document, job.topic.words) if job.topic.is_set and is_first else None
+            seen = observe(document, job.topic.words) if job.topic.is_set and is_first and not result.feed else None
         if result.forward and not stored:
             return Redirect(result.forward.url, "meta refresh", page.private)
-        return PageRead(stored or replace(page, body=compress(page.body)), result, weightless, seen)
+        return PageRead(stored or packed(page), result, weightless, seen)
 
     @contextmanager
     def _turn(self, attempt: Attempt) -> Iterator[None]:

@@ -8,11 +8,12 @@ from spidergui.core import limits, urls
 from spidergui.core.crawl.assembly import Assembly
 from spidergui.core.crawl.focus import Focus
 from spidergui.core.crawl.frontier import Frontier
-from spidergui.core.crawl.intake import INSIDE, START, Intake
+from spidergui.core.crawl.intake import INSIDE, NEXT, START, Intake
 from spidergui.core.crawl.messages import Mark
 from spidergui.core.crawl.orders import Blend
 from spidergui.core.crawl.outage import GIVE_UP_SECONDS, Outage
 from spidergui.core.crawl.ranking import Ranking
+from spidergui.core.crawl.recall import Recall
 from spidergui.core.crawl.replay import Gone, Replay
 from spidergui.core.crawl.setbacks import Setbacks
 from spidergui.core.crawl.tasks import Errand, Outcome, PageRead, Task, Unread, Work
@@ -22,8 +23,10 @@ from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
 from spidergui.core.read.gate import Gate
+from spidergui.core.request import url_of
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.inputs import Inputs
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Role, Run, State
@@ -34,7 +37,7 @@ from spidergui.core.wording import counted
 _VISITS_IN_ONE_GO = 500
 _CULPRIT = Fault(Cause.HANG, "Reading this page hung or crashed the crawl process, again and again.")
 _MAY_WANT_REREADING = (
-    f"((NOT listed AND roles & {int(Role.NEXT | Role.DISCOVERED | Role.FORWARDED | Role.START)})"
+    f"((NOT listed AND roles & {int(~(Role.DETAIL | Role.INSIDE))})"
     " OR EXISTS (SELECT 1 FROM wait WHERE wait.visit = visit.id))"
 )
 
@@ -59,12 +62,14 @@ class Engine:
         self.visits = Visits(store, run.id)
         blend = Blend(job.crawl.order)
         self._frontier = Frontier(self.visits, job.crawl, blend.host_score if "large-site" in blend.orders else None)
-        self.intake = Intake(self.visits, self._frontier, Gate(job, self.visits.start_redirects()), job, blend)
+        gate = Gate(job, [*self.visits.start_redirects(), *Inputs(store, run.id, job).sites()])
+        self.intake = Intake(self.visits, self._frontier, gate, job, blend)
         focus = Focus(job, self.visits, run.id, store.path.parent) if job.topic.is_set else None
         self.ranking = Ranking(job, blend, focus, self.visits, self.intake, self._frontier, clock)
         self.assembly = Assembly(job, run.id, self.visits, self.intake, log)
         self.setbacks = Setbacks(job.crawl.retries, self.visits, self._frontier, self.intake, log)
         self._replay = Replay(job, self.visits, self.intake)
+        self._recall = Recall(job, self.visits, self.assembly.attaching)
         self._outage = Outage(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
         self._in_flight: dict[bytes, list[Errand]] = {}  # By request: the other errands that wait for its end.
         self._rereading: set[int] = set()
@@ -169,6 +174,13 @@ class Engine:
         if fault := self.setbacks.dead_ends.get(errand.url):
             self.setbacks.give_up(visit, errand, fault)
             return None
+        kinds = self.assembly.kinds_wanted(visit)
+        match self._recall.in_place_of(errand.url, kinds):
+            case Page() as page:
+                return Task(Work.RECALL, errand, now, kinds, page)
+            case str(target):
+                self._follow_redirect(visit, errand, Redirect(target, "as in the last run", errand.may_be_private))
+                return None
         if self._job.crawl.obey_robots:
             rules = self.setbacks.robots_for(errand.url, now)
             if rules is None:
@@ -183,7 +195,8 @@ class Engine:
             return None
         self._in_flight[request] = []
         self._frontier.begin(urls.host_of(errand.url), now)
-        return Task(Work.FETCH, errand, now, self.assembly.kinds_wanted(visit))
+        earlier, may_be_feed = self._recall.to_check(errand.url), bool(visit.roles & (START | NEXT))
+        return Task(Work.FETCH, errand, now, kinds, earlier=earlier, may_be_feed=may_be_feed)
 
     def _task_from_store(
         self, visit: Visit, errand: Errand, answer: Page | Visit | Fault | Gone | None, now: float
@@ -298,7 +311,7 @@ class Engine:
             visit.attempts, visit.target = asked.attempts + (task.work == Work.FETCH), None
             self.visits.move(visit, State.DONE)
             self.visits.number_as_read(visit)
-            if task.work == Work.FETCH:
+            if task.work != Work.REPLAY:
                 self.visits.save_page(visit, read.packed)
             if visit.id != asked.id:
                 self._make_alias(asked, task.errand, visit)
@@ -307,16 +320,16 @@ class Engine:
         if task.work != Work.REREAD:
             self.ranking.page_read(visit, asked, read.seen, ids)
         # Other rows may have come to wait for this page, under other rules, while it was on its way.
-        if self.assembly.kinds_wanted(self.visits.get(visit.id) if len(self._job.page_rules) > 1 else visit):
+        if self.assembly.kinds_wanted(self.visits.get(visit.id) if self._job.has_waits else visit):
             self.intake.rereads[visit.id] = None
 
     def _make_alias(self, visit: Visit, errand: Errand, target: Visit) -> None:
         visit.target = target.id
-        reason = f"Redirected to {target.url} ({errand.redirected_by}), which is read in its place."
+        reason = f"Redirected to {url_of(target.url)} ({errand.redirected_by}), which is read in its place."
         self.visits.move(visit, State.REDIRECT, skipped(Cause.REDIRECT, reason))
         self.assembly.redirect(visit, target)
         if visit.roles & START and self.intake.widen_scope(target.url):
-            self._log(f"The start page {visit.url} redirects to {target.host}, which joins the scope.")
+            self._log(f"The start page {url_of(visit.url)} redirects to {target.host}, which joins the scope.")
         if target.state == State.DONE:
             self._note_start_page(target)
 

@@ -12,14 +12,15 @@ from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.gate import Gate
 from spidergui.core.store.leftovers import leftover_of
-from spidergui.core.store.schema import LinkKind, Role, State
+from spidergui.core.store.schema import ADDING_NO_DEPTH, Role, State
 from spidergui.core.store.standings import Standing
 from spidergui.core.store.visits import Visit, Visits, links_from
 
 # Plain numbers, because arithmetic on flags is slow and runs for every link.
-START, NEXT, DISCOVERED, DETAIL, FORWARDED, INSIDE = map(int, Role)
+START, NEXT, DISCOVERED, DETAIL, FORWARDED, INSIDE, ENTRY = map(int, Role)
+_BY_THE_JOB = NEXT | DETAIL | ENTRY  # Such a link may lead to any site.
 # Skips that only a fetch could decide, and the roles that are worth another.
-_REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | NEXT | DETAIL}
+_REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | _BY_THE_JOB}
 _REMEMBERED_LINKS = 200_000
 
 
@@ -101,7 +102,7 @@ class Intake:
     def redirect_refusal(self, visit: Visit, url: str) -> Fault | None:
         if visit.roles & START:
             return None
-        return self._gate.redirect_refusal(url, discovered=not visit.roles & (NEXT | DETAIL))
+        return self._gate.redirect_refusal(url, discovered=not visit.roles & _BY_THE_JOB)
 
     def widen_scope(self, url: str) -> bool:
         if not self._gate.widen(url):
@@ -156,7 +157,7 @@ class Intake:
     def _routes_from(self, visit: Visit) -> list[tuple[Visit, Route]]:
         routes = []
         for kind, targets in links_from(self._visits.store, visit.id):
-            depth = visit.depth + (kind != LinkKind.NEXT)
+            depth = visit.depth + (kind not in ADDING_NO_DEPTH)
             behind = (target for target in map(self._visits.get, targets) if target.depth > depth)
             routes += [(target, Route(0, depth, self.priority_at(depth), visit.id)) for target in behind]
         return routes
@@ -164,7 +165,7 @@ class Intake:
     def _route_through(self, visit: Visit, target: Visit) -> Route:
         roles = visit.roles & (START | DETAIL)
         if self._is_for_top_rules(visit) and (
-            visit.roles & (START | NEXT) or not self._gate.redirect_refusal(target.url, discovered=True)
+            visit.roles & (START | NEXT | ENTRY) or not self._gate.redirect_refusal(target.url, discovered=True)
         ):
             roles |= FORWARDED
         return Route(roles, visit.depth, visit.priority, visit.id)
@@ -172,15 +173,16 @@ class Intake:
     def _is_for_top_rules(self, visit: Visit) -> bool:
         if visit.roles & (START | FORWARDED):
             return True
-        return bool(visit.roles & (NEXT | DISCOVERED)) and not self._gate.refusal(
-            visit.url, discovered=not visit.roles & NEXT
+        return bool(visit.roles & (NEXT | DISCOVERED | ENTRY)) and not self._gate.refusal(
+            visit.url, discovered=not visit.roles & (NEXT | ENTRY), is_entry=not visit.roles & NEXT
         )
 
     def _refusal(self, visit: Visit) -> Fault | None:
         if visit.roles & (START | FORWARDED):
             return None
-        discovered = not visit.roles & (NEXT | DETAIL)
-        fault = self._gate.refusal(visit.url, discovered=discovered) or self._gate.depth_refusal(visit.depth)
+        discovered = not visit.roles & _BY_THE_JOB
+        fault = self._gate.refusal(visit.url, discovered=discovered, is_entry=visit.roles & _BY_THE_JOB == ENTRY)
+        fault = fault or self._gate.depth_refusal(visit.depth)
         fault = fault or self._gate.topic_refusal(visit.promise if discovered else None)
         # A page that is in the store costs nothing, and its rows must not hang on how a rebuild happens to score it.
         is_free = fault and fault.cause == Cause.OFF_TOPIC and leftover_of(self._visits.store, visit.id)

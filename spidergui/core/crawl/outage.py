@@ -7,7 +7,7 @@ If none does, the network is down: nothing is handed out or blamed until one doe
 import math
 from collections.abc import Iterable
 
-from spidergui.core import urls
+from spidergui.core import request, urls
 from spidergui.core.crawl.tasks import Errand, Task
 from spidergui.core.faults import Fault
 from spidergui.core.fetch.robots import robots_url
@@ -75,6 +75,6 @@ class Outage:
 
     def _note_witness(self, url: str, private: bool) -> None:
         origin = urls.origin_of(url)
-        self._witnesses[origin] = self._witnesses.pop(origin, (url, private))
+        self._witnesses[origin] = self._witnesses.pop(origin, (request.url_of(url), private))
         if len(self._witnesses) > _WITNESSES:
             del self._witnesses[next(iter(self._witnesses))]

@@ -5,6 +5,7 @@ from enum import Enum
 
 from spidergui.core.errors import UsageError
 from spidergui.core.faults import Cause
+from spidergui.core.input.starts import read_input
 from spidergui.core.job.model import Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
@@ -23,14 +24,15 @@ class RulesChangedError(UsageError):
     pass
 
 
-def run_to_resume(store: Store, job: Job, mode: Mode) -> Run | None:
+def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = False) -> Run | None:
+    """A run whose process is only being replaced keeps to its copy of the input."""
     run = runs.latest_run(store)
     if run is None or mode == Mode.RESTART:
         return None
     earlier = runs.job_of(run)
     if mode == Mode.AUTO and runs.is_finished(run) and not _limit_was_raised(store, run, earlier, job):
         return None
-    if job.reads_like(earlier):
+    if job.reads_like(earlier) and (is_under_way or _has_the_same_input(store, run, job)):
         return run
     if not run.read_start_page:
         return None
@@ -38,6 +40,10 @@ def run_to_resume(store: Store, job: Job, mode: Mode) -> Run | None:
         "The rules or start pages have changed since the latest run began, and one table cannot mix the two. "
         "Apply the change to the stored pages with `spidergui rebuild`, or start a new run with --restart."
     )
+
+
+def _has_the_same_input(store: Store, run: Run, job: Job) -> bool:
+    return not job.input.file or read_input(job, store.path.parent).digest == run.input_digest
 
 
 def _limit_was_raised(store: Store, run: Run, earlier: Job, job: Job) -> bool:

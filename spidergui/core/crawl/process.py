@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 
+from spidergui.core.attachments import arrivals_of
 from spidergui.core.child import Ended, Parent, die_after, die_with_parent, leave
 from spidergui.core.crawl.attempt import Performer
 from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, Order, hang_seconds
@@ -12,6 +13,7 @@ from spidergui.core.crawl.rebuild import RebuildStint
 from spidergui.core.crawl.runner import Runner
 from spidergui.core.crawl.stint import Stint
 from spidergui.core.errors import SpiderError, unexpected
+from spidergui.core.fetch.cookies import Cookies, cookie_folder
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.job.file import parse_job
 from spidergui.core.read.cleaning import prepare
@@ -38,11 +40,15 @@ def main() -> None:
     try:
         job = parse_job(order.job_text)
         threading.Thread(target=_beat, args=(parent, hang_seconds(job.crawl.stall_seconds)), daemon=True).start()
+        cookies = Cookies(cookie_folder(order.store_path))
+        fetcher = Fetcher(job, cookies)
+        if order.mode != Mode.REBUILD:
+            fetcher.composer.load_secrets()
         with writing(order.store_path) as store:
             prepare(job)
-            stint = (RebuildStint if order.mode == Mode.REBUILD else Stint)(job, store, order, time.monotonic)
+            stint = (RebuildStint if order.mode == Mode.REBUILD else Stint)(job, store, cookies, order, time.monotonic)
             parent.send(Began())
-            performer = Performer(job, Fetcher(job, stint.cookies), parent.send if order.careful else None)
+            performer = Performer(job, fetcher, arrivals_of(store.path), parent.send if order.careful else None)
             runner = Runner(stint, performer, controls, parent.send)
             ending: object = runner.run()
     except SpiderError as error:

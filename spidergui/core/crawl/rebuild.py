@@ -1,6 +1,7 @@
 """A rebuild: the crawl again, under today's rules, with the store in place of the network and in one transaction."""
 
 from spidergui.core.crawl.messages import Order
+from spidergui.core.crawl.saving import clear_arrivals
 from spidergui.core.crawl.stint import Stint
 from spidergui.core.errors import SpiderError
 from spidergui.core.store import leftovers, runs
@@ -20,9 +21,10 @@ class RebuildStint(Stint):
         if run is None:
             raise SpiderError("There is nothing to rebuild: no run of this job has read a start page yet.")
         self._seconds_crawled = run.seconds
+        table = self._read_input()
         leftovers.take_apart(self._store, run.id, runs.job_of(run), self.job)
-        runs.update_run(self._store, run, job=self.job.text, read_start_page=False)
-        self._add_start_urls(run)
+        runs.update_run(self._store, run, job=self.job.text, read_start_page=False, fills=None)
+        self._add_starts(run, table)
         run.seconds = 0
         return run
 
@@ -66,4 +68,5 @@ class RebuildStint(Stint):
         settle(self._store, self.run)
         runs.update_run(self._store, self.run, stop_reason=outcome)
         self._store.commit()
+        clear_arrivals(self._store.path, only_halves=True)
         return StopReason.COMPLETED

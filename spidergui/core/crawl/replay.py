@@ -1,16 +1,21 @@
 """Answering a visit from the store, in place of the network, once a rebuild has taken its run apart."""
 
-from spidergui.core.crawl.intake import DETAIL, DISCOVERED, NEXT, Intake, Route
+from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, NEXT, Intake, Route
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
 from spidergui.core.read.document import Link
 from spidergui.core.store import leftovers
 from spidergui.core.store.pages import load_page
-from spidergui.core.store.schema import LinkKind, State
+from spidergui.core.store.schema import ADDING_NO_DEPTH, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits, links_from
 
-_ROLES: dict[str, int] = {LinkKind.NEXT: NEXT, LinkKind.DISCOVERED: DISCOVERED, LinkKind.DETAIL: DETAIL}
+_ROLES: dict[str, int] = {
+    LinkKind.NEXT: NEXT,
+    LinkKind.DISCOVERED: DISCOVERED,
+    LinkKind.DETAIL: DETAIL,
+    LinkKind.ENTRY: ENTRY,
+}
 
 
 class Gone:
@@ -45,7 +50,7 @@ class Replay:
         for kind, targets in links_from(self._visits.store, visit.id):
             if kind == LinkKind.DISCOVERED and not self._job.links.discover:
                 continue
-            depth = visit.depth + (kind != LinkKind.NEXT)
+            depth = visit.depth + (kind not in ADDING_NO_DEPTH)
             route = Route(_ROLES[kind], depth, self._intake.priority_at(depth), visit.id)
             for target in self._visits.get_many(targets):
                 if kind != LinkKind.DETAIL or leftovers.leftover_of(self._visits.store, target.id):

@@ -16,6 +16,7 @@ from spidergui.core.crawl.stint import Stint
 from spidergui.core.crawl.tasks import Outcome, Work
 from spidergui.core.fetch.line import STEP_NAMES
 from spidergui.core.fetch.robots import robots_url
+from spidergui.core.request import url_of
 from spidergui.core.store.runs import StopReason
 
 _MONITOR_MILLISECONDS = 25
@@ -155,7 +156,7 @@ class Runner(QObject):
         now, patience = time.monotonic(), self._settings.stall_seconds
         for worker in list(self._workers):
             attempt = worker.attempt
-            if attempt is None or attempt.line.step == "turn" or now - attempt.began < patience:
+            if attempt is None or not attempt.has_stalled(patience, now):
                 continue
             fault = attempt.stall_fault(patience, now)
             worker.kill()
@@ -212,7 +213,7 @@ class Runner(QObject):
 
 def _url_of(attempt: Attempt) -> str:
     url = attempt.task.errand.url
-    return robots_url(url) if attempt.task.work == Work.ROBOTS else url
+    return robots_url(url) if attempt.task.work == Work.ROBOTS else url_of(url)
 
 
 def _activity(worker: Worker) -> Activity:

@@ -13,6 +13,7 @@ from spidergui.core.crawl.tasks import Errand
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.robots import Robots
+from spidergui.core.request import url_of
 from spidergui.core.store.leftovers import forget_leftover
 from spidergui.core.store.schema import State
 from spidergui.core.store.visits import Visit, Visits
@@ -54,7 +55,7 @@ class Setbacks:
         fault = _with_hop(errand, fault)
         self._visits.move(visit, State.SKIPPED if fault.skip else State.ERROR, fault)
         if not fault.skip:
-            self._log(f"{visit.url} failed: {fault.reason}")
+            self._log(f"{url_of(visit.url)} failed: {fault.reason}")
 
     def requeue_due(self, now: float) -> None:
         while self._delayed and self._delayed[0][0] <= now:
@@ -122,4 +123,4 @@ def _backoff(attempts: int) -> float:
 
 
 def _with_hop(errand: Errand, fault: Fault) -> Fault:
-    return replace(fault, reason=f"Redirected to {errand.url}: {fault.reason}") if errand.hops else fault
+    return replace(fault, reason=f"Redirected to {url_of(errand.url)}: {fault.reason}") if errand.hops else fault

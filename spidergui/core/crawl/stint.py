@@ -1,22 +1,21 @@
 """One stretch of a run, from starting or resuming it to its end: the transaction, the time and the log."""
 
-import shutil
+import json
 from collections import deque
 from collections.abc import Callable
-from hashlib import blake2b
-from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from spidergui.core.crawl import plan
 from spidergui.core.crawl.engine import Engine
 from spidergui.core.crawl.intake import first_priority
 from spidergui.core.crawl.messages import Activity, Order, Progress, Retry
 from spidergui.core.crawl.orders import Blend
+from spidergui.core.crawl.saving import clear_arrivals
 from spidergui.core.fetch.cookies import Cookies
+from spidergui.core.input.starts import InputTable, read_input
 from spidergui.core.job.model import Job
-from spidergui.core.store import runs
+from spidergui.core.store import history, runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.inputs import Inputs
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State
 from spidergui.core.store.settling import settle
@@ -31,7 +30,7 @@ _SPEED_SECONDS = 10
 class Stint:
     is_rebuild = False
 
-    def __init__(self, job: Job, store: Store, order: Order, clock: Callable[[], float]) -> None:
+    def __init__(self, job: Job, store: Store, cookies: Cookies, order: Order, clock: Callable[[], float]) -> None:
         self.job = job
         self.paused = order.paused
         self.unsent_log: list[str] = []
@@ -39,9 +38,10 @@ class Stint:
         self._clock = clock
         store.begin()
         self._earlier: Job | None = None  # The job as it was, if its run is resumed.
+        self._cookies = cookies
+        clear_arrivals(store.path, only_halves=True)
         self.run = self._open_run(order)
-        self.cookies = Cookies(_cookie_folder(store.path))
-        self.engine = Engine(job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild)
+        self.engine = Engine(self.job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild)
         self.engine.culprits = order.culprits
         self._begin(order)
         focus = self.engine.ranking.focus
@@ -53,21 +53,39 @@ class Stint:
 
     def _open_run(self, order: Order) -> Run:
         store, job = self._store, self.job
-        if run := plan.run_to_resume(store, job, order.mode):
+        if run := plan.run_to_resume(store, job, order.mode, is_under_way=bool(order.replaces)):
             self._earlier = runs.job_of(run)
             if job.needs_true_depths and not self._earlier.needs_true_depths:
                 settle(store, run)
             requeue_unfinished(store, run.id)
             runs.update_run(store, run, job=job.text, stop_reason=None, settled=False)
+            if job.input.file:
+                self.job = runs.job_of(run)
+                Inputs(store, run.id, self.job).drop_bare_rows()
             return run
-        shutil.rmtree(_cookie_folder(store.path), ignore_errors=True)
-        self._add_start_urls(run := runs.create_run(store, job))
+        table = self._read_input()
+        history.record_latest_rows(store)
+        self._cookies.clear()
+        self._add_starts(run := runs.create_run(store, job), table)
         return run
 
-    def _add_start_urls(self, run: Run) -> None:
-        Visits(self._store, run.id).add_start_urls(
-            self.job.start_urls(), first_priority(Blend(self.job.crawl.order), 0)
+    def _read_input(self) -> InputTable | None:
+        if not self.job.input.file:
+            return None
+        table = read_input(self.job, self._store.path.parent)
+        self.job = self.job.with_input_columns(table.columns)
+        return table
+
+    def _add_starts(self, run: Run, table: InputTable | None) -> None:
+        store, job = self._store, self.job
+        columns, digest = (json.dumps(table.columns), table.digest) if table else (None, None)
+        runs.update_run(store, run, input_columns=columns, input_digest=digest)
+        requests = (
+            (row.request for row in table.rows if row.request) if table else map(job.start_request, job.start_urls())
         )
+        Visits(store, run.id).add_start_urls(requests, first_priority(Blend(job.crawl.order), 0))
+        if table:
+            Inputs(store, run.id, job).add(table.rows)
 
     def _begin(self, order: Order) -> None:
         earlier, job = self._earlier, self.job
@@ -115,7 +133,10 @@ class Stint:
         self.commit()
         settle(self._store, self.run)
         runs.update_run(self._store, self.run, stop_reason=reason)
+        if reason.finishes:
+            history.drop_old_runs(self._store, self.job.repeat.keep_runs)
         self._store.commit()
+        clear_arrivals(self._store.path, only_halves=reason != StopReason.COMPLETED)
         return reason
 
     def progress(self, workers: tuple[Activity, ...]) -> Progress:
@@ -148,11 +169,5 @@ class Stint:
             runs.add_sample(
                 self._store, run, counts[State.DONE], counts[State.ERROR], focus.relevant if focus else None
             )
-        self.cookies.save()
+        self._cookies.save()
         self._store.commit()
-
-
-def _cookie_folder(store_path: Path) -> Path:
-    """Cookies can be secrets, so they stay out of the job's folder, which people pass on."""
-    name = blake2b(bytes(store_path.resolve()), digest_size=16).hexdigest()
-    return user_cache_path("spidergui", appauthor=False) / "cookies" / name

@@ -28,6 +28,7 @@ class Work(Enum):
     ROBOTS = "robots"  # Fetch the robots.txt that the errand needs first.
     REREAD = "reread"  # Read a stored page under rules that did not need it when it was fetched.
     REPLAY = "replay"  # Read a stored page in place of fetching it.
+    RECALL = "recall"  # The same, with a page of an earlier run.
     PROBE = "probe"  # See whether anything answers at all.
 
 
@@ -38,6 +39,8 @@ class Task:
     started: float
     kinds: tuple[str, ...] = ()
     stored: Page | None = None
+    earlier: Page | None = None  # Of an earlier run. It serves if the server says that nothing has changed.
+    may_be_feed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

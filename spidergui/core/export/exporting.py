@@ -10,9 +10,8 @@ from spidergui.core.export.jsonl_format import write_jsonl
 from spidergui.core.files import replacing
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
-from spidergui.core.store.rows import count_rows
-from spidergui.core.store.selections import RowSelection
 from spidergui.core.store.settling import settle_if_killed
+from spidergui.core.store.tables import Which, table_of
 from spidergui.core.table import Value
 
 _ROWS_BETWEEN_REPORTS = 1000
@@ -41,7 +40,12 @@ def format_for(target: Path) -> Format:
     return FORMATS[target.suffix.lower()]
 
 
-def export(store_path: Path, target: Path, report: Callable[[int, int], None] = lambda written, total: None) -> int:
+def export(
+    store_path: Path,
+    target: Path,
+    report: Callable[[int, int], None] = lambda written, total: None,
+    which: Which = Which.LATEST,
+) -> int:
     """Write the latest rows and return their number. `report` may raise to give up."""
     file_format = format_for(target)
     settle_if_killed(store_path)
@@ -49,14 +53,14 @@ def export(store_path: Path, target: Path, report: Callable[[int, int], None] = 
         run = runs.run_with_table(store)
         if store is None or run is None:
             raise SpiderError("There is nothing to export: no run of this job has read a start page yet.")
-        job, total, selection = runs.job_of(run), count_rows(store, run.id), RowSelection()
+        table = table_of(store, run, which)
 
         def rows() -> Iterator[list[Value]]:
-            for written, found in enumerate(store.rows(selection.query(run, job))):
+            for written, row in enumerate(table.rows):
                 if written % _ROWS_BETWEEN_REPORTS == 0:
-                    report(written, total)
-                yield selection.values(found)
+                    report(written, table.total)
+                yield row
 
         with replacing(target, file_format.encoding) as file:
-            file_format.write(file, selection.columns(run, job), rows())
-    return total
+            file_format.write(file, table.columns, rows())
+    return table.total

@@ -1,7 +1,10 @@
 """Reading a reply's body whole, or not at all. urllib3's own decoding lets a cut stream pass."""
 
+import gzip
+import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import brotli
@@ -14,13 +17,15 @@ from spidergui.core.wording import printable, shortened
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _CHUNK = 2**18
+_ENOUGH_TO_TELL = 4096
+_NO_ENCODING = ("", "identity", "none", "utf-8", "utf8")  # Servers do put a charset here.
 _GZIP_MAGIC, _ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
-def read_body(response: BaseHTTPResponse) -> bytes:
+def read_body(response: BaseHTTPResponse, beginning: bytes = b"") -> bytes:
     if (response.length_remaining or 0) > limits.PAGE_BYTES:
         raise too_large()
-    chunks, size = [], 0
+    chunks, size = [beginning], len(beginning)
     while chunk := response.read(_CHUNK, decode_content=False):
         chunks.append(chunk)
         size += len(chunk)
@@ -32,10 +37,40 @@ def read_body(response: BaseHTTPResponse) -> bytes:
     return body
 
 
+def read_feed(response: BaseHTTPResponse) -> bytes | None:
+    """Return a feed or sitemap that came as a file, packed or not. Any other file is left after its first bytes."""
+    beginning = response.read(_ENOUGH_TO_TELL, decode_content=False)
+    plain = beginning
+    with suppress(zlib.error):
+        for _ in range(2):  # A .gz file may be packed once more for its way.
+            plain = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(plain, _CHUNK)
+    if not re.search(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]", plain[:_ENOUGH_TO_TELL]):
+        return None
+    body = read_body(response, beginning)
+    return _unpack("gzip", body) if body.startswith(_GZIP_MAGIC) else body
+
+
+def stream_body(response: BaseHTTPResponse, most: int, *, unpack: bool) -> Iterator[bytes]:
+    """Yield a body of any size as it arrives."""
+    encoding = response.headers.get("Content-Encoding", "").strip().lower()
+    if not unpack or encoding in _NO_ENCODING:
+        while chunk := response.read1(most, decode_content=False):
+            yield chunk
+    elif encoding in ("gzip", "x-gzip"):  # Unasked, as storage services do. This reader notices a cut stream.
+        try:
+            with gzip.GzipFile(fileobj=response) as unpacked:
+                while chunk := unpacked.read1(most):
+                    yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise PageError(Fault(Cause.BODY, "The gzip data of the reply is damaged or cut.", retry=True)) from None
+    else:
+        yield read_body(response)
+
+
 def _unpack(name: str, body: bytes) -> bytes:
     try:
         match name:
-            case "" | "identity" | "none" | "utf-8" | "utf8":  # Servers do put a charset here.
+            case _ if name in _NO_ENCODING:
                 return body
             case "gzip" | "x-gzip":
                 return _members(body, lambda: zlib.decompressobj(16 + zlib.MAX_WBITS), _GZIP_MAGIC)

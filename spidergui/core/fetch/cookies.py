@@ -1,11 +1,13 @@
 """A cookie jar for each site, so that no cookie can travel to another."""
 
+import shutil
 import threading
 from contextlib import suppress
 from hashlib import blake2b
 from http.cookiejar import DefaultCookiePolicy, LWPCookieJar
 from pathlib import Path
 
+from platformdirs import user_cache_path
 from requests import PreparedRequest
 from requests.cookies import extract_cookies_to_jar, get_cookie_header
 from urllib3 import BaseHTTPResponse
@@ -33,6 +35,11 @@ class Cookies:
                 extract_cookies_to_jar(self._jar(urls.site_of(url)), _request_for(url), response)
                 self._changed.add(urls.site_of(url))
 
+    def clear(self) -> None:
+        """A new run is a new visitor."""
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
     def save(self) -> None:
         # Without them a resumed run is a new visitor, which is no reason to stop this one.
         with self._lock, suppress(OSError, UnicodeError):
@@ -51,6 +58,12 @@ class Cookies:
                 with suppress(OSError, ValueError):
                     self._jars[site].load(str(self._folder / _file_name(site)), ignore_discard=True)
         return self._jars[site]
+
+
+def cookie_folder(store_path: Path) -> Path:
+    """Cookies can be secrets, so they stay out of the job's folder, which people pass on."""
+    name = blake2b(bytes(store_path.resolve()), digest_size=16).hexdigest()
+    return user_cache_path("spidergui", appauthor=False) / "cookies" / name
 
 
 def _file_name(site: str) -> str:

@@ -1,38 +1,37 @@
-"""One HTTP request, from a URL to a page, a redirect or a fault."""
+"""One HTTP request, from a URL to a page, a file, a redirect or a fault."""
 
+import math
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from requests import PreparedRequest
-from requests.structures import CaseInsensitiveDict
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
-from spidergui import __version__
-from spidergui.core import limits, urls
+from spidergui.core import limits, request, urls
 from spidergui.core.faults import Cause, Fault, PageError, skipped
 from spidergui.core.fetch import addresses, bodies, failures
+from spidergui.core.fetch.composing import Composer
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.transport import Call, Transport
 from spidergui.core.job.model import Job
+from spidergui.core.job.sending import BREAKS_A_HEADER
 from spidergui.core.page import Page
 from spidergui.core.wording import printable, shortened
 
-AGENT = "SpiderGUI"
-_DEFAULT_HEADERS = {
-    "User-Agent": f"Mozilla/5.0 (compatible; {AGENT}/{__version__})",
-    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-    "Accept-Encoding": bodies.ACCEPT_ENCODING,
-}
 _REDIRECTS = (301, 302, 303, 307, 308)
+_KEEPING_THE_BODY = (307, 308)
 _READABLE_TYPE = re.compile(r"text/|application/(?:[\w.-]+\+)?(?:x-)?(?:xml|json|x?html|javascript)$|[^/]*$")
+_MAYBE_A_FEED = re.compile(r"gzip|gunzip|octet-stream")
 _KEPT_HOSTS = 64
 
 
@@ -49,35 +48,95 @@ class Fetcher:
     def __init__(self, job: Job, cookies: Cookies | None = None) -> None:
         self._job = job
         self._cookies = cookies or Cookies()
+        self.composer = Composer(job, self._cookies)
         self._transport = Transport(_KEPT_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1)
         self._proxies: dict[str, str | None] = {}
         self._private_behind_proxy: dict[str, bool] = {}
 
-    def fetch(self, url: str, line: Line, *, may_be_private: bool, any_type: bool = False) -> Page | Redirect:
-        """Make one request, or raise PageError."""
-        call = Call(url, line, may_be_private, self._proxy_for(url))
-        try:
-            with self._reply_to(call) as reply:
-                self._cookies.keep(url, reply)
-                result = self._result(call, reply, any_type=any_type)
-        except (OSError, HTTPError, HTTPException, UnicodeError) as error:
-            raise PageError(failures.network_fault(error, urls.host_of(url), line.step)) from error
-        if line.aborted:  # A shut socket can look like the end of a body.
-            raise PageError(Fault(Cause.NETWORK, "The request was aborted.", retry=True))
-        return result
+    def fetch(
+        self,
+        asked: str,
+        line: Line,
+        *,
+        may_be_private: bool,
+        any_type: bool = False,
+        may_be_feed: bool = False,
+        earlier: Page | None = None,
+    ) -> Page | Redirect:
+        """Make one request, or raise PageError. If the server says that it is unchanged, return the earlier page."""
+
+        def read(reply: BaseHTTPResponse) -> bytes:
+            media_type = re.split("[;,]", reply.headers.get("Content-Type", ""))[0].strip().lower()
+            is_readable = any_type or _READABLE_TYPE.match(media_type)
+            is_packed = ".xml.gz" in asked if is_readable else _MAYBE_A_FEED.search(media_type)
+            if may_be_feed and is_packed:
+                body = bodies.read_feed(reply)
+            else:
+                body = bodies.read_body(reply) if is_readable else None
+            if body is None:
+                kind = printable(shortened(media_type, 80))
+                raise PageError(skipped(Cause.NOT_A_PAGE, f"This is a file of the type {kind}, and no page."))
+            return self.composer.mask.in_bytes(body)
+
+        prepared = self.composer.compose(asked, with_secret_parameters=not any_type)
+        return self._exchange(asked, prepared, line, may_be_private, earlier, read)
+
+    def download(
+        self, asked: str, line: Line, arrivals: Path, *, may_be_private: bool, earlier: Page | None
+    ) -> Page | Redirect:
+        """Stream a file to disk. The page's body is the note on it."""
+        from spidergui.core.fetch.downloading import receive_file
+
+        prepared = self.composer.compose(asked, with_secret_parameters=True)
+        prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})
+        url = request.url_of(asked)
+        return self._exchange(
+            asked,
+            prepared,
+            line,
+            may_be_private,
+            earlier,
+            lambda reply: receive_file(reply, url, line, arrivals).as_bytes(),
+        )
 
     def close(self) -> None:
         self._transport.close()
 
+    def _exchange(
+        self,
+        asked: str,
+        prepared: PreparedRequest,
+        line: Line,
+        may_be_private: bool,
+        earlier: Page | None,
+        read: Callable[[BaseHTTPResponse], bytes],
+    ) -> Page | Redirect:
+        url = request.url_of(asked)
+        call = Call(prepared.url or url, line, may_be_private, self._proxy_for(url))
+        if earlier:
+            conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
+            prepared.headers.update({name: value for name, value in conditions.items() if value})
+        try:
+            with self._reply_to(call, prepared) as reply:
+                self._cookies.keep(url, reply)
+                line.step = "body"
+                if 200 <= reply.status < 300:
+                    result: Page | Redirect = _page(asked, reply, read, private=call.private)
+                else:
+                    result = self._without_body(asked, reply, earlier, private=call.private)
+        except (OSError, HTTPError, HTTPException, UnicodeError) as error:
+            fault = failures.network_fault(error, urls.host_of(url), line.step)
+            raise PageError(replace(fault, reason=self.composer.mask.in_text(fault.reason))) from error
+        line.check_not_aborted()
+        return result
+
     @contextmanager
-    def _reply_to(self, call: Call) -> Iterator[BaseHTTPResponse]:
+    def _reply_to(self, call: Call, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
         if call.proxy:
             self._judge_behind_proxy(call)
-        request = PreparedRequest()
-        request.method, request.url, request.headers = "GET", call.url, self._headers_for(call.url)
         try:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
-            reply = self._transport.call(call, request, timeout=self._job.crawl.stall_seconds + 5).raw
+            reply = self._transport.call(call, prepared, timeout=self._job.crawl.stall_seconds + 5).raw
             try:
                 yield reply
             finally:
@@ -86,38 +145,20 @@ class Fetcher:
         finally:
             call.line.release()
 
-    def _result(self, call: Call, reply: BaseHTTPResponse, *, any_type: bool) -> Page | Redirect:
-        headers = reply.headers
-        call.line.step = "body"
-        if not 200 <= reply.status < 300:
-            if reply.length_remaining == 0:
-                reply.drain_conn()
-            if reply.status in _REDIRECTS and "Location" in headers:
-                return Redirect(_target(call.url, headers.getlist("Location")[0]), f"HTTP {reply.status}", call.private)
-            raise PageError(failures.status_fault(reply.status, headers.get("Retry-After")))
-        if reply.status == 206:
-            raise PageError(Fault(Cause.BODY, "The server sent only a part of the page (HTTP 206).", retry=True))
-        content_type = headers.get("Content-Type", "")
-        media_type = re.split("[;,]", content_type)[0].strip().lower()
-        if not (any_type or _READABLE_TYPE.match(media_type)):
-            kind = printable(shortened(media_type, 80))
-            raise PageError(skipped(Cause.NOT_A_PAGE, f"This is a file of the type {kind}, and no page."))
-        body = bodies.read_body(reply)
-        return Page(call.url, body, content_type, headers.get("Content-Language", ""), time.time(), call.private)
-
-    def _headers_for(self, url: str) -> CaseInsensitiveDict[str | bytes]:
-        headers = CaseInsensitiveDict[str | bytes](_DEFAULT_HEADERS)
-        cookie = self._cookies.header(url).encode("latin-1", "replace")
-        for name, value in self._job.request.headers:
-            lower = name.lower()
-            if lower == "user-agent" or lower.split("-")[0] == "accept" or urls.origin_of(url) in self._job.origins:
-                if lower == "cookie":
-                    cookie = b"; ".join(filter(None, (value.encode(), cookie)))
-                else:
-                    headers[name] = value.encode()
-        if cookie:
-            headers["Cookie"] = cookie
-        return headers
+    def _without_body(
+        self, asked: str, reply: BaseHTTPResponse, earlier: Page | None, *, private: bool
+    ) -> Page | Redirect:
+        if reply.length_remaining == 0:
+            reply.drain_conn()
+        if reply.status == 304 and earlier:
+            return replace(earlier, url=asked, private=private)
+        if reply.status in _REDIRECTS and "Location" in reply.headers:
+            location = self.composer.mask.in_text(reply.headers.getlist("Location")[0])
+            target = _target(request.url_of(asked), location)
+            if reply.status in _KEEPING_THE_BODY or not request.is_post(asked):
+                target = request.moved(asked, target)
+            return Redirect(target, f"HTTP {reply.status}", private)
+        raise PageError(failures.status_fault(reply.status, reply.headers.get("Retry-After")))
 
     def _proxy_for(self, url: str) -> str | None:
         if self._job.request.proxy:
@@ -139,6 +180,26 @@ class Fetcher:
 
 
 ENDLESS_REDIRECTS = Fault(Cause.REDIRECT_LOOP, f"The address still redirects after {limits.REDIRECTS} hops.")
+
+
+def _page(asked: str, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse], bytes], *, private: bool) -> Page:
+    if reply.status == 206:
+        raise PageError(Fault(Cause.BODY, "The server sent only a part of the page (HTTP 206).", retry=True))
+    headers = reply.headers
+    etag, modified = headers.get("ETag", ""), headers.get("Last-Modified", "")
+    if request.is_post(asked) or BREAKS_A_HEADER.search(etag + modified):
+        etag = modified = ""
+    elif modified and not _seconds(modified) < _seconds(headers.get("Date", modified)):
+        modified = ""  # A page from the very second of its last change may change again under the same time.
+    content_type, language = headers.get("Content-Type", ""), headers.get("Content-Language", "")
+    return Page(asked, read(reply), content_type, language, time.time(), private, etag, modified)
+
+
+def _seconds(http_date: str) -> float:
+    try:
+        return mktime_tz(parts) if (parts := parsedate_tz(http_date)) else math.nan
+    except (ValueError, OverflowError):
+        return math.nan
 
 
 def _target(url: str, location: str) -> str:

@@ -4,6 +4,8 @@ import socket
 import threading
 from contextlib import suppress
 
+from spidergui.core.faults import Cause, Fault, PageError
+
 
 class Line:
     """One request's step and socket. `abort` frees the requesting thread from any step but "dns"."""
@@ -11,6 +13,7 @@ class Line:
     def __init__(self) -> None:
         self.step = "waiting"
         self.aborted = False
+        self.progressed_at = 0.0  # When a file was last seen to be arriving.
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
 
@@ -21,6 +24,11 @@ class Line:
             self._drop()
             # A duplicate, because wrapping a socket in TLS detaches the original.
             self._socket = socket.socket(fileno=socket.dup(sock.fileno()))
+
+    def check_not_aborted(self) -> None:
+        """A shut socket can look like the end of a body."""
+        if self.aborted:
+            raise PageError(Fault(Cause.NETWORK, "The request was aborted.", retry=True))
 
     def release(self) -> None:
         with self._lock:
@@ -45,6 +53,7 @@ STEP_NAMES = {
     "tls": "securing the connection (TLS)",
     "headers": "waiting for the headers",
     "body": "receiving the body",
+    "disk": "writing the file",
     "turn": "waiting for its turn to read",
     "read": "reading the page",
 }

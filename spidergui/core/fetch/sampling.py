@@ -81,7 +81,7 @@ class Sampler:
             rules = self._rules_for(fetcher, url, line, may_be_private) if job.crawl.obey_robots else Robots()
             if not rules.allows(url):
                 raise PageError(robots.FORBIDDEN)
-            reply = fetcher.fetch(url, line, may_be_private=may_be_private)
+            reply = fetcher.fetch(url, line, may_be_private=may_be_private, may_be_feed=True)
             if isinstance(reply, Page):
                 return Sample(reply, rules.content, is_fresh=True)
             url, may_be_private = reply.url, reply.private

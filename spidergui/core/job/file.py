@@ -26,7 +26,8 @@ def load_job(path: Path) -> Job:
 def parse_job(text: str, start_if_none: str = "") -> Job:
     """Check a job's text. One that is still being written can be given a start, so that it can be previewed."""
     data = parse_toml(text)
-    return read_job(text, data | {"start": start_if_none} if start_if_none and not data.get("start") else data)
+    has_start = data.get("start") or (isinstance(source := data.get("input"), dict) and source.get("file"))
+    return read_job(text, data | {"start": start_if_none} if start_if_none and not has_start else data)
 
 
 @contextmanager

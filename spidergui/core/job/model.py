@@ -1,19 +1,33 @@
 """A whole job, checked."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from spidergui.core import request
 from spidergui.core.errors import JobError
-from spidergui.core.job import entries, start
+from spidergui.core.job import entries, start, templates
 from spidergui.core.job.rules import Rule, columns_of, descend, read_rules
-from spidergui.core.job.settings import SECTIONS, Crawl, Limits, Links, Request, Topic, read_section, settings_of
+from spidergui.core.job.settings import (
+    SECTIONS,
+    Crawl,
+    Input,
+    Limits,
+    Links,
+    Repeat,
+    Request,
+    Schedule,
+    Topic,
+    read_section,
+    settings_of,
+)
 from spidergui.core.job.steps import Step, known_column, read_cleaning
 
 FORMAT = 1
 TOP = ""  # Stands where a detail rule's name would, for the pages on which the top-level rules run.
 TOPIC_COLUMNS = ("_relevance", "_topic")
+NO_START = "http://saved-page.invalid/"  # Where a saved page is taken to be from, if the job spells out no start.
 _KEYS = ("format", "start", *SECTIONS, "rules", "clean", "records")
 
 
@@ -22,22 +36,51 @@ class Job:
     text: str
     data: Mapping[str, Any]
     start: tuple[str, ...]
+    input: Input
     links: Links
     limits: Limits
     crawl: Crawl
     request: Request
     topic: Topic
+    schedule: Schedule
+    repeat: Repeat
     rules: Mapping[str, Rule]
-    columns: tuple[str, ...]
+    columns: tuple[str, ...]  # After `with_input_columns`, those come first.
     clean: Mapping[str, tuple[Step, ...]]
     require: tuple[str, ...]
     key: tuple[str, ...]
+    input_columns: tuple[str, ...] = ()
+
+    def with_input_columns(self, names: Sequence[str]) -> "Job":
+        """Return the job as it runs on a spreadsheet. Only now can all names of columns be checked."""
+        if taken := next((name for name in names if name in self.columns), None):
+            problem = f'{self.input.file} has a column "{taken}" too. Give this one another name.'
+            raise JobError(("rules", self.rule_of(taken)), problem)
+        job = replace(self, columns=(*names, *self.columns), input_columns=tuple(names))
+        _check_named_columns(job)
+        return job
 
     @cached_property
     def page_rules(self) -> dict[str, tuple[Rule, ...]]:
         """The outermost rules for each kind of page: TOP, and then each detail rule, parents first."""
         roots = tuple(rule for rule in self.rules.values() if not rule.parent)
         return {TOP: roots} | {rule.name: rule.children for rule in descend(roots) if rule.follow == "detail"}
+
+    @cached_property
+    def downloads(self) -> dict[str, Rule]:
+        return {name: rule for name, rule in self.rules.items() if rule.follow == "download"}
+
+    @cached_property
+    def has_waits(self) -> bool:
+        """Whether a row can be waiting for a page or a file."""
+        return bool(len(self.page_rules) > 1 or self.downloads or self.input.file)
+
+    @cached_property
+    def date_columns(self) -> frozenset[str]:
+        """The columns in which a text in ISO 8601 is meant as a date."""
+        cleaned = (column for column, steps in self.clean.items() if any(step.name == "date" for step in steps))
+        found = (column for rule in self.rules.values() if rule.auto == "date" for column in rule.columns)
+        return frozenset((*cleaned, *found, *self.input_columns))
 
     @cached_property
     def paged(self) -> frozenset[str]:
@@ -64,12 +107,22 @@ class Job:
         return parent if parent in self.page_rules else self.page_of(parent)
 
     def start_urls(self) -> Iterator[str]:
+        """Yield the URLs in `start`. Those of an input are in its file."""
         for pattern in self.start:
             yield from start.expand(pattern)
 
     @cached_property
+    def first_url(self) -> str:
+        return next(self.start_urls(), None) or next((f"{origin}/" for origin in self.origins), NO_START)
+
+    def start_request(self, url: str) -> str:
+        return url if (body := self.request.body) is None else request.posted(url, body)
+
+    @cached_property
     def origins(self) -> frozenset[str]:
-        return frozenset(origin for pattern in self.start for origin in start.origins(pattern))
+        """The origins that the job's own text spells out."""
+        of_input = filter(None, [templates.origin_spelled_in(self.input.url)])
+        return frozenset((*(origin for pattern in self.start for origin in start.origins(pattern)), *of_input))
 
     def reads_like(self, other: "Job") -> bool:
         """Tell whether rows made by the two jobs can stand in one table."""
@@ -80,6 +133,8 @@ class Job:
         cleaning = {column: steps for column, steps in self.data.get("clean", {}).items() if steps}
         return (
             self.start,
+            self.input,
+            self.request.body,
             self.links.discover,
             self.topic.is_set,
             self.request.encoding,
@@ -108,25 +163,63 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         raise JobError(("rules",), f'a job with a topic has a column "{taken}" of its own. Choose another name.')
     records = entries.table(data.get("records", {}), ("records",), ("require", "key"))
 
-    def named_columns(name: str) -> tuple[str, ...]:
-        key = ("records", name)
-        return tuple(known_column(column, key, columns) for column in entries.texts(records.get(name, []), key))
-
-    return Job(
+    source = _read_input(data)
+    job = Job(
         text=text,
         data=data,
-        start=start.read_start(data.get("start", [])),
+        start=() if source.file else start.read_start(data.get("start", [])),
+        input=source,
         links=read_section(Links, "links", data, has_topic=topic.is_set),
         limits=read_section(Limits, "limits", data),
         crawl=crawl,
         topic=topic,
-        request=read_section(Request, "request", data),
+        request=_read_request(data),
+        schedule=_read_schedule(data),
+        repeat=read_section(Repeat, "repeat", data),
         rules=rules,
         columns=columns,
         clean=read_cleaning(data.get("clean", {}), columns),
-        require=named_columns("require"),
-        key=named_columns("key"),
+        require=entries.texts(records.get("require", []), ("records", "require")),
+        key=entries.texts(records.get("key", []), ("records", "key")),
     )
+    if not source.file:
+        _check_named_columns(job)
+    return job
+
+
+def _check_named_columns(job: Job) -> None:
+    for name, columns in (("require", job.require), ("key", job.key)):
+        for column in columns:
+            known_column(column, ("records", name), job.columns)
+    paths = {column for rule in job.downloads.values() for column in rule.columns}
+    fields = [*templates.FILE_FIELDS, *(column for column in job.columns if column not in paths)]
+    for name, rule in job.downloads.items():
+        templates.check_path(rule.save_as, ("rules", name, "save_as"), fields)
+
+
+def _read_input(data: Mapping[str, Any]) -> Input:
+    source = read_section(Input, "input", data)
+    if (source.url or source.sheet) and not source.file:
+        raise JobError(("input", "file"), 'an input needs its file, such as file = "shops.xlsx".')
+    if source.file and entries.texts(data.get("start", []), ("start",)):
+        raise JobError(("start",), "the job starts from its [input], so it cannot have start addresses too.")
+    return source
+
+
+def _read_request(data: Mapping[str, Any]) -> Request:
+    asking = read_section(Request, "request", data)
+    if asking.form is not None and asking.json is not None:
+        raise JobError(("request", "json"), "a request has form fields or a JSON body, and not both.")
+    if asking.body is not None and data["request"].get("method") == "GET":
+        raise JobError(("request", "method"), "GET sends no body. Choose POST, or put the fields into the address.")
+    return asking
+
+
+def _read_schedule(data: Mapping[str, Any]) -> Schedule:
+    schedule = read_section(Schedule, "schedule", data)
+    if schedule.cron and schedule.every_minutes:
+        raise JobError(("schedule", "cron"), "a schedule has cron or every_minutes, and not both.")
+    return schedule
 
 
 def _check_places(data: Mapping[str, Any]) -> None:

@@ -1,12 +1,14 @@
-"""Users' regular expressions and CSS selectors, checked before they meet a page."""
+"""Users' regular expressions, CSS selectors and JSON paths, checked before they meet a page."""
 
 import re
+from typing import Any
 
 import regex
 
 from spidergui.core import limits
 from spidergui.core.errors import JobError
-from spidergui.core.job.entries import Key
+from spidergui.core.job.entries import Key, nearest
+from spidergui.core.wording import counted
 
 SCOPE_ATTRIBUTE = "data-spidergui-scope"
 
@@ -125,6 +127,47 @@ def _selector_advice(selector: str) -> str:
     if selector.startswith("/"):
         return " It looks like XPath. In the browser, choose “Copy selector” instead."
     return " Some examples: h1, li.book, #price, a[rel=next]."
+
+
+def compile_path(source: str, key: Key) -> Any:
+    import jmespath
+    from jmespath.exceptions import JMESPathError
+
+    if not source.strip():
+        raise JobError(key, "the JSON path is empty.")
+    _check_length(source, key)
+    try:
+        path = jmespath.compile(source)
+        _check_functions(path.parsed, key)
+    except (JMESPathError, RecursionError) as error:
+        place = f" at character {at + 1}" if (at := getattr(error, "lex_position", None)) is not None else ""
+        raise JobError(key, f"the JSON path is wrong{place}.{_path_advice(source.strip())}") from None
+    return path
+
+
+def _check_functions(node: Any, key: Key) -> None:
+    """jmespath would say so only once a page gets that far."""
+    from jmespath.functions import Functions
+
+    if not isinstance(node, dict):
+        return
+    if node["type"] == "function_expression":
+        name, known = node["value"], vars(Functions)["FUNCTION_TABLE"]
+        if name not in known:
+            raise JobError(key, f"the JSON path has no function {name}(). {nearest(name, known)}")
+        given, signature = len(node["children"]), known[name]["signature"]
+        if given < len(signature) or (given > len(signature) and not signature[-1].get("variadic")):
+            raise JobError(key, f"the function {name}() takes {counted(len(signature), 'value')}.")
+    for child in node["children"]:
+        _check_functions(child, key)
+
+
+def _path_advice(source: str) -> str:
+    if source.startswith("$"):
+        return " Leave out the $ of JSONPath: data.items[0].name."
+    if re.search(r"[^\x00-\x7f]|\w[- ]\w|@\w|(?:^|\.)\d", source):
+        return ' Put a name with other than English letters, digits and _ in double quotes: data."价格".'
+    return " Some examples: name, data.items, offers[0].price."
 
 
 def _check_length(source: str, key: Key) -> None:

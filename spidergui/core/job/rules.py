@@ -11,15 +11,16 @@ import regex
 
 from spidergui.core import limits
 from spidergui.core.errors import JobError
-from spidergui.core.job import entries
-from spidergui.core.job.patterns import compile_pattern, compile_selector
+from spidergui.core.job import entries, templates
+from spidergui.core.job.patterns import compile_path, compile_pattern, compile_selector
 
-FINDERS = ("regex", "css", "cell", "auto")
+FINDERS = ("regex", "css", "cell", "json", "auto")
 AUTOS = ("article", "title", "date", "author")
 TAKES = ("first", "each", "joined")
-FOLLOWS = ("detail", "next")
+FOLLOWS = ("detail", "next", "download")
+BY_ROWS = -1  # The step of a pager that counts on by the number of rows on each page.
 OWN_COLUMNS = ("_url", "_error")
-_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "html")
+_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "param", "step", "save_as", "html")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +32,13 @@ class Rule:
     selector: str = ""
     attr: str = ""
     cell: int = 0
+    path: Any = None  # A compiled JMESPath.
     auto: str = ""
     take: str = "first"
     follow: str = ""
+    param: str = ""
+    step: int = 0
+    save_as: str = ""
     html: bool = False
     children: tuple["Rule", ...] = ()
 
@@ -54,10 +59,15 @@ class Rule:
     @cached_property
     def signature(self) -> str:
         """Equal for two rules that find the same matches and cells in a piece."""
-        finder = self.pattern.pattern if self.pattern else self.auto or None
+        finder = self.pattern.pattern if self.pattern else self.path.expression if self.path else self.auto or None
         return repr(
             (self.name, finder, self.selector, self.attr, self.cell, self.take, self.follow, self.html, self.columns)
         )
+
+    @property
+    def has_finder(self) -> bool:
+        """Only a pager that counts can do without."""
+        return bool(self.pattern or self.selector or self.cell or self.path or self.auto)
 
     @property
     def same_page_children(self) -> tuple["Rule", ...]:
@@ -103,6 +113,7 @@ def read_rules(value: object) -> dict[str, Rule]:
     roots = with_children("")
     by_name = {rule.name: rule for rule in descend(roots)}
     _check_one_chain(roots)
+    _check_counting(roots)
     for rule in by_name.values():
         _check_children(rule)
     return {name: by_name[name] for name in flat}
@@ -130,7 +141,7 @@ def _read_rule(name: str, value: object) -> Rule:
     if isinstance(value, str):
         raise JobError(key, f"say how to find it, as in {name} = {{ css = {entries.quoted(value)} }}.")
     given = entries.table(value, key, _KEYS)
-    if sum(finder in given for finder in FINDERS) != 1:
+    if sum(finder in given for finder in FINDERS) not in ((0, 1) if "step" in given else (1,)):
         raise JobError(key, f"a rule needs exactly one of {', '.join(FINDERS)}.")
 
     def text(entry: str) -> str:
@@ -143,12 +154,21 @@ def _read_rule(name: str, value: object) -> Rule:
         found["selector"] = compile_selector(text("css"), key)
     elif "auto" in given:
         found["auto"] = entries.choice(given["auto"], (*key, "auto"), AUTOS)
-    else:
+    elif "json" in given:
+        found["path"] = compile_path(text("json"), key)
+    elif "cell" in given:
         found["cell"] = entries.number(given["cell"], (*key, "cell"), 1, limits.TABLE_COLUMNS, whole=True)
+    if "step" in given:
+        found["step"] = _read_step(given["step"], (*key, "step"))
+    if "save_as" in given or given.get("follow") == "download":
+        found["save_as"] = templates.check_path(
+            text("save_as").strip() or templates.USUAL_SAVE_AS, (*key, "save_as"), None
+        )
     rule = Rule(
         name,
         parent=text("in"),
         on_url=text("on_url").strip(),
+        param=text("param").strip(),
         attr=text("attr").strip().lower(),
         take=entries.choice(given.get("take", "first"), (*key, "take"), TAKES),
         follow=entries.choice(given["follow"], (*key, "follow"), FOLLOWS) if "follow" in given else "",
@@ -160,7 +180,21 @@ def _read_rule(name: str, value: object) -> Rule:
     return rule
 
 
+def _read_step(value: object, key: tuple[str, ...]) -> int:
+    if value == "rows":
+        return BY_ROWS
+    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= 10**9:
+        raise JobError(key, f'must be a whole number above 0, or "rows", not {entries.quoted(value)}.')
+    return value
+
+
 def _contradiction(rule: Rule) -> str:
+    if (rule.param or rule.step) and rule.follow != "next":
+        return 'param and step are for a rule with follow = "next".'
+    if rule.step and not rule.param:
+        return 'a pager that counts needs the parameter to count in, such as param = "page".'
+    if rule.save_as and rule.follow != "download":
+        return 'save_as is for a rule with follow = "download".'
     if rule.attr and not rule.selector:
         return "only a css rule can take an attribute."
     if rule.on_url and rule.parent:
@@ -194,6 +228,10 @@ def _check_children(rule: Rule) -> None:
     if rule.follow == "next" and rule.children:
         problem = f'"{rule.name}" leads to the next page, where the same rules run, so no rule can be in it.'
         raise JobError(("rules", rule.children[0].name), problem)
+    if rule.follow == "download" and rule.children:
+        raise JobError(("rules", rule.children[0].name), f'"{rule.name}" saves a file, so no rule can be in it.')
+    if rule.follow:
+        _check_counting(rule.children)
     for inner in on_page(rule.children):
         if rule.take == "joined" and (inner.repeats or inner.follow):
             problem = f'"{rule.name}" is joined into one cell, so a rule in it cannot repeat or be followed.'
@@ -201,6 +239,13 @@ def _check_children(rule: Rule) -> None:
         if (rule.follow or rule.auto) and inner.cell and inner.parent == rule.name:
             raise JobError(("rules", inner.name), "a cell rule must be in a rule that finds table rows.")
     _check_one_chain(rule.children)
+
+
+def _check_counting(page_rules: Sequence[Rule]) -> None:
+    counting = next((rule for rule in on_page(page_rules) if rule.step), None)
+    if counting and not any(map(repeats_on_page, page_rules)):
+        problem = 'a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.'
+        raise JobError(("rules", counting.name), problem)
 
 
 def _check_one_chain(siblings: Sequence[Rule]) -> None:

@@ -1,17 +1,18 @@
 """Each setting, declared once. The checks on a job file and the Settings tab are both made from these."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from spidergui.core import urls
 from spidergui.core.errors import JobError
-from spidergui.core.job import entries
+from spidergui.core.job import entries, sending, templates
 from spidergui.core.job.entries import Key
+from spidergui.core.job.sending import Secret
 
-Kind = Literal["flag", "whole", "number", "choice", "text", "keywords", "headers", "order"]
+Kind = Literal["flag", "whole", "number", "choice", "text", "keywords", "headers", "query", "form", "json", "order"]
 Section = TypeVar("Section")
 
 # Each crawl order in plain words, and when to use it.
@@ -24,8 +25,6 @@ ORDERS = {
     "opic": ("Most important first (quick)", "Importance kept up to date with each page (OPIC), for large crawls."),
     "large-site": ("Largest site first", "Over many sites, so that the largest is not left for last with its delay."),
 }
-_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-_FRAMING_HEADERS = ("content-length", "transfer-encoding")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,13 @@ class Setting:
             case "keywords":
                 return tuple(keyword.strip() for keyword in entries.texts(value, key))
             case "headers":
-                return tuple(_header(name, text, (*key, name)) for name, text in entries.table(value, key).items())
+                return sending.read_headers(value, key)
+            case "query":
+                return sending.read_query(value, key)
+            case "form":
+                return sending.read_form(value, key)
+            case "json":
+                return sending.read_json(value, key)
             case "text":
                 text = entries.text(value, key).strip()
                 return self.check(text, key) if text and self.check else text
@@ -73,15 +78,21 @@ def _order(value: object, key: Key) -> tuple[tuple[str, float], ...]:
     return tuple(pair for pair in weights if pair[1])
 
 
-def _header(name: str, value: object, key: Key) -> tuple[str, str]:
-    if not _HEADER_NAME.fullmatch(name):
-        raise JobError(key, "a header's name may hold only letters, digits and hyphens.")
-    if name.lower() in _FRAMING_HEADERS:
-        raise JobError(key, "this header is worked out for each request. Remove it.")
-    text = entries.text(value, key).strip()
-    if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", text):
-        raise JobError(key, "a header's value must be one line, without control characters.")
-    return name, text
+def _cron(line: str, key: Key) -> str:
+    from datetime import datetime
+
+    from cronsim import CronSim, CronSimError
+
+    advice = 'It has five fields: minute, hour, day, month and weekday. "0 7 * * *" is every day at 7:00.'
+    if len(line.split()) != 5:
+        raise JobError(key, f"{entries.quoted(line)} is no cron line. {advice}")
+    try:
+        next(CronSim(line, datetime(2024, 1, 1)))
+    except CronSimError as error:
+        raise JobError(key, f"{entries.quoted(line)} is no cron line: {str(error).lower()}. {advice}") from None
+    except StopIteration:
+        raise JobError(key, f"{entries.quoted(line)} names a day that never comes.") from None
+    return line
 
 
 def _encoding(label: str, key: Key) -> str:
@@ -186,7 +197,21 @@ class Crawl:
 class Request:
     """How to ask"""
 
-    headers: tuple[tuple[str, str], ...] = _setting(
+    method: str = _setting(
+        "choice",
+        "GET",
+        "Method",
+        "For start pages and their next pages. With form fields or a JSON body it is POST.",
+        choices={"GET": "GET", "POST": "POST"},
+    )
+    form: Mapping[str, Any] | None = _setting("form", None, "Form fields", "“name=value” on each line.")
+    json: Mapping[str, Any] | Sequence[Any] | None = _setting(
+        "json", None, "JSON body", 'Such as {"query": "books", "page": 1}.'
+    )
+    query: tuple[tuple[str, Secret], ...] = _setting(
+        "query", (), "Secret parameters", "Added to each address of the start pages’ sites as it is sent."
+    )
+    headers: tuple[tuple[str, str | Secret], ...] = _setting(
         "headers",
         (),
         "Headers",
@@ -197,6 +222,88 @@ class Request:
     )
     proxy: str = _setting(
         "text", "", "Proxy", "Such as http://proxy.example:3128. If empty, the system’s is used.", check=_proxy
+    )
+
+    @property
+    def body(self) -> Any:
+        """The fields to POST, or None for GET."""
+        if self.json is not None:
+            return self.json
+        return {} if self.form is None and self.method == "POST" else self.form
+
+    @property
+    def query_encoding(self) -> str:
+        """Python's name for the encoding of typed text in a query or a form. Sites expect that of their pages."""
+        from w3lib.encoding import resolve_encoding
+
+        encoding = resolve_encoding(self.encoding) if self.encoding else None
+        return encoding if encoding and not encoding.startswith("utf") else "utf-8"
+
+    @property
+    def secrets(self) -> set[str]:
+        values = *(value for _, value in (*self.headers, *self.query)), *sending.leaves(self.body)
+        return {value.name for value in values if isinstance(value, Secret)}
+
+
+@dataclass(frozen=True)
+class Input:
+    """A spreadsheet to start from"""
+
+    file: str = _setting("text", "", "File", "A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back.")
+    url: str = _setting(
+        "text",
+        "",
+        "Address of each row",
+        "{Website} for a column of addresses, or https://shop.example/?q={Name} for one of keywords.",
+        check=templates.check_input_address,
+    )
+    sheet: str = _setting("text", "", "Sheet", "Of a workbook that has several.")
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """When to run by itself"""
+
+    every_minutes: float | None = _setting(
+        "number", None, "Every", "From the start of one run to that of the next.", least=0.001, most=10**6, unit="min"
+    )
+    cron: str = _setting(
+        "text", "", "Or at", "A cron line, in local time. 0 7 * * * is every day at 7:00.", check=_cron
+    )
+    export: str = _setting(
+        "text",
+        "",
+        "Export to",
+        "Each run’s new and changed rows, beside the job. Such as news-{date}.csv.",
+        check=templates.check_export_name,
+    )
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.every_minutes or self.cron)
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """When the job runs again"""
+
+    skip_known_details: bool = _setting(
+        "flag",
+        False,
+        "Skip detail pages that it has",
+        "Takes them, and attachments, from the last run. A change on them goes unseen.",
+    )
+    stop_at_known_rows: bool = _setting(
+        "flag", False, "Stop paging at known rows", "At a page without a new row. For lists with the newest first."
+    )
+    keep_runs: int = _setting(
+        "whole",
+        10,
+        "Keep the last",
+        "With their pages and queues. Of older runs, every record is kept.",
+        least=1,
+        most=10**6,
+        unit="runs",
     )
 
 
@@ -225,7 +332,16 @@ class Topic:
         return bool(self.words or self.relevant)
 
 
-SECTIONS: dict[str, type] = {"links": Links, "limits": Limits, "crawl": Crawl, "request": Request, "topic": Topic}
+SECTIONS: dict[str, type] = {
+    "input": Input,
+    "links": Links,
+    "limits": Limits,
+    "crawl": Crawl,
+    "request": Request,
+    "topic": Topic,
+    "schedule": Schedule,
+    "repeat": Repeat,
+}
 DEFAULTS_WITH_TOPIC: dict[Key, Any] = {("links", "discover"): True, ("crawl", "order"): "best-first"}
 
 

@@ -35,6 +35,10 @@ def read_start(value: object) -> tuple[str, ...]:
     return patterns
 
 
+def has_range(pattern: str) -> bool:
+    return bool(_RANGE.search(pattern))
+
+
 def expand(pattern: str) -> Iterator[str]:
     template = _template(pattern)
     for numbers in itertools.product(*map(_numbers, _RANGE.finditer(pattern))):
@@ -45,7 +49,7 @@ def origins(pattern: str) -> set[str]:
     """Return the origins that an entry spells out, without going through the ranges in its path."""
     authority = re.match(r"(?:[^/?#]*//)?[^/?#]*", pattern)
     assert authority
-    return {urls.origin_of(url) for url in expand(authority[0] if _RANGE.search(pattern) else pattern)}
+    return {urls.origin_of(url) for url in expand(authority[0] if has_range(pattern) else pattern)}
 
 
 def _numbers(match: re.Match[str]) -> range:

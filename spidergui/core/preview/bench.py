@@ -13,6 +13,7 @@ from spidergui.core.preview.outline import Outline
 from spidergui.core.preview.result import Marks, Place, Preview, PreviewLink, PreviewRow, SourceText
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, Link
+from spidergui.core.read.feeds import Feed
 from spidergui.core.read.gate import Gate
 from spidergui.core.read.memo import Memo
 from spidergui.core.read.reading import Reading, Row, Trace, read_page
@@ -54,6 +55,8 @@ class Bench:
         trace.memo.begin_pass()
         result = read_page(job, self.document, [kind], Watch(pattern_seconds), discover=job.links.discover, trace=trace)
         self._trace = trace
+        if result.feed:
+            return Preview([], self._entries(job, result.feed), {}, "", None, is_feed=True)
         reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
         counts = {name: len(matches) for name, matches in trace.matches.items()}
         verdict, scores = (
@@ -80,6 +83,14 @@ class Bench:
     def outline(self) -> Outline:
         _ = self.document.source.tree  # Parsing is what finds the elements' ends.
         return Outline(self.document.source)
+
+    def _entries(self, job: Job, feed: Feed) -> list[PreviewLink]:
+        gate, is_entry = Gate(job), not feed.is_index
+        faults = (link.fault or gate.refusal(link.url, discovered=False, is_entry=is_entry) for link in feed.entries)
+        return [
+            PreviewLink(link.url, "", False, fault.reason if fault else "")
+            for link, fault in zip(feed.entries, faults, strict=True)
+        ]
 
     def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
         url, origin = self.document.page.url, urls.origin_of(self.document.page.url) + "/"
@@ -129,11 +140,11 @@ def _rows(job: Job, reading: Reading) -> list[PreviewRow]:
     for row in reading.rows:
         dropped = ""
         if reading.rule == TOP and not row.details:
-            if lacks := first_missing(row.cells, job.require):
+            if lacks := first_missing(row.cells, [column for column in job.require if column in job.columns]):
                 dropped = f'The required "{lacks}" is empty.'
             elif key := key_of(row.cells, job.key):
                 dropped = "An earlier row has the same key." if key in seen else ""
                 seen.add(key)
-        details = {rule: link.url for rule, link in row.details.items() if not link.fault}
+        details = {rule: link.url for rule, link in row.details.items() if not link.fault and rule in job.page_rules}
         rows.append(PreviewRow(row.cells, row.unread, details, dropped))
     return rows

@@ -18,7 +18,7 @@ class PreviewRow(NamedTuple):
 
 
 class PreviewLink(NamedTuple):
-    url: str
+    url: str  # The whole request, as core/request.py spells it.
     rule: str  # The rule that found it, or nothing for a link that is merely on the page.
     is_next: bool
     refusal: str
@@ -32,6 +32,7 @@ class Preview:
     match_counts: dict[str, int]
     forward: str  # Where the page, being only a meta refresh, leads.
     verdict: Verdict | None
+    is_feed: bool = False  # Or a sitemap. Its links are its entries, and it gives no rows itself.
 
 
 @dataclass(frozen=True)

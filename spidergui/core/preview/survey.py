@@ -12,6 +12,8 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import PreviewRow
+from spidergui.core.read.document import Document
+from spidergui.core.read.feeds import feed_in
 
 PAGES_TO_TRY = 20
 STORED_PAGES_TO_TRY = 200
@@ -39,10 +41,14 @@ def fills(job: Job, kind: str, pages: Sequence[Sequence[PreviewRow]]) -> list[Fi
     return result
 
 
+def _is_feed(_: Job, document: Document) -> bool:
+    return feed_in(document) is not None
+
+
 def gather(job: Job, kind: str, previewer: Previewer, load: Load, most: int) -> Iterator[Sample]:
     """Yield pages of a kind, as the crawl would come to them. A page that cannot be had is passed over."""
     if kind == TOP:
-        firsts: Iterator[tuple[str, bool]] = ((url, True) for url in job.start_urls())
+        firsts: Iterator[tuple[str, bool]] = ((job.start_request(url), True) for url in job.start_urls())
     else:
         above = job.page_of(kind)
         firsts = (
@@ -65,7 +71,8 @@ def gather(job: Job, kind: str, previewer: Previewer, load: Load, most: int) -> 
         with suppress(PageError):
             if (sample := load(url, may_be_private)) and sample.page.url not in found:
                 found.add(sample.page.url)
-                yield sample
+                if not previewer.ask(job, sample, _is_feed):
+                    yield sample
                 links = (link for link in previewer.preview(job, sample, kind).links if not link.refusal)
                 onward = (link.url for link in links if link.is_next or (kind == TOP and not link.rule))
                 further += ((url, sample.page.private) for url in islice(onward, 3 * most))

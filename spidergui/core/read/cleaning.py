@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spidergui.core.job.model import Job
 from spidergui.core.job.steps import Step
-from spidergui.core.read.dates import load_languages, read_date
+from spidergui.core.read.dates import from_unix_time, load_languages, read_date
 from spidergui.core.read.document import Document
 from spidergui.core.read.numbers import read_number
 from spidergui.core.read.watch import Watch
@@ -37,7 +37,9 @@ def _apply(step: Step, value: Value, document: Document, watch: Watch) -> Value 
     if pattern := step.pattern:
         replaced = watch.timed(lambda seconds: pattern.sub(step.argument, text, timeout=seconds, concurrent=True))
         return value if replaced == text else replaced
-    if not text or not isinstance(value, str):
+    if step.name == "date" and not isinstance(value, str) and (moment := from_unix_time(value)):
+        return moment
+    if not text or not (isinstance(value, str) or step.name == "date"):
         return value
     match step.name:
         case "lower":

@@ -1,7 +1,7 @@
 """Dates as people write them, into ISO 8601. What could be read in two ways is not read."""
 
 import re
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from spidergui.core.job.steps import DATE_ORDERS
@@ -42,6 +42,12 @@ def read_date(text: str, layout: str, language: str, fetched_at: float) -> str |
         return next(filter(None, (_from_words(part, layout, language, now) for part in (text, *worded))), None)
     except (ValueError, OverflowError):
         return None
+
+
+def from_unix_time(number: float) -> str | None:
+    """Read a number of 10 digits as seconds since 1970, and one of 13 as milliseconds, as APIs give them."""
+    seconds = number / 1000 if 1e12 <= number < 1e13 else number
+    return _iso(datetime.fromtimestamp(seconds, UTC), with_time=True) if 1e9 <= seconds < 1e10 else None
 
 
 def _iso(moment: datetime, *, with_time: bool) -> str:

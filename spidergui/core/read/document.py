@@ -1,18 +1,22 @@
 """A page as text and tree, with what the page says about itself."""
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core import urls
+from spidergui.core import request, urls
 from spidergui.core.faults import Fault
 from spidergui.core.job.model import Job
 from spidergui.core.lazy import lazy
 from spidergui.core.page import Page
-from spidergui.core.read.pieces import Source, Stretch
+from spidergui.core.read.json_text import JsonText
+from spidergui.core.read.pieces import Piece, Source, Stretch
 
 if TYPE_CHECKING:
     from spidergui.core.read.article.content import Article
+
+_AFTER_JSON = re.compile(r"[\s);]*+")
 
 
 class Link(NamedTuple):
@@ -23,30 +27,52 @@ class Link(NamedTuple):
 class Document:
     def __init__(self, page: Page, encoding: str = "", *, located: bool = False) -> None:
         self.page = page
+        self.url = request.url_of(page.url)
         content_type = f"text/html; charset={encoding}" if encoding else page.content_type
-        self.encoding, text = html_to_unicode(content_type or None, page.body, url=page.url)
+        if "json" in content_type and "charset" not in content_type.lower():  # A <meta> in its texts has no say.
+            content_type += "; charset=utf-8"
+        self.encoding, text = html_to_unicode(content_type or None, page.body, url=self.url)
         # Browsers do the same, and a pattern then need not know which line ends a site uses.
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         self.source = Source(self.text, located=located)
         self.whole = Stretch(self.source, 0, len(self.text))
         self.links: list[Link] | None = None  # Once they have been discovered.
         self.article: Article | None = None  # Once `article_of` has found it.
+        self.inner_json: tuple[Piece, JsonText | None] | None = None  # The last piece that was read as JSON.
+        self.why_not_json = ""
+
+    @lazy
+    def json(self) -> JsonText | None:
+        """The page's values, if it is JSON and not HTML."""
+        try:
+            found = JsonText(self.text)
+        except ValueError as error:
+            self.why_not_json = str(error)
+            return None
+        if not _AFTER_JSON.fullmatch(self.text, found.end):
+            self.why_not_json = f"more follows its end, at character {found.end + 1}"
+            return None
+        return found
 
     @lazy
     def base(self) -> str:
-        tag = self.source.tree.css_first("base[href]")
+        tag = None if self.json else self.source.tree.css_first("base[href]")
         try:
-            base = urls.resolve(self.page.url, (tag is not None and tag.attrs["href"]) or "", self.encoding)
+            base = urls.resolve(self.url, (tag is not None and tag.attrs["href"]) or "", self.encoding)
         except ValueError:
-            return self.page.url
-        return base if urls.is_web(base) else self.page.url
+            return self.url
+        return base if urls.is_web(base) else self.url
 
     @lazy
     def language(self) -> str:
         """The language that the page declares, such as "de-ch", or nothing."""
-        root = self.source.tree.root
+        root = None if self.json else self.source.tree.root
         declared = root is not None and (root.attrs.get("lang") or root.attrs.get("xml:lang"))
-        if not declared and (meta := self.source.tree.css_first("meta[http-equiv=content-language i]")) is not None:
+        if (
+            root is not None
+            and not declared
+            and (meta := self.source.tree.css_first("meta[http-equiv=content-language i]")) is not None
+        ):
             declared = meta.attrs.get("content")
         return (declared or self.page.language).strip().lower().replace("_", "-")[:35]
 
@@ -55,7 +81,11 @@ def needs_locations(job: Job) -> bool:
     """Tell whether any rule passes between the tree and the source text."""
     for rule in job.rules.values():
         parent = job.rules.get(rule.parent)
-        in_element = parent is not None and not (parent.pattern or parent.attr or parent.follow)
-        if (rule.pattern and in_element) or (rule.cell and not in_element) or (rule.html and not rule.pattern):
+        in_element = parent is not None and not (parent.pattern or parent.attr or parent.path or parent.follow)
+        if (
+            (rule.pattern and in_element)
+            or (rule.cell and not in_element)
+            or (rule.html and not (rule.pattern or rule.path))
+        ):
             return True
     return False

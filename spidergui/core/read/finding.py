@@ -9,7 +9,8 @@ from spidergui.core import limits
 from spidergui.core.job.rules import Rule
 from spidergui.core.read.automatic import find_automatically
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Attribute, Element, Piece, Stretch
+from spidergui.core.read.json_finding import find_values
+from spidergui.core.read.pieces import Attribute, Derived, Element, Piece, Stretch
 from spidergui.core.read.watch import Watch
 
 
@@ -23,6 +24,10 @@ def find(rule: Rule, piece: Piece, document: Document, watch: Watch, most: int |
     watch.rule = rule.name
     if rule.pattern:
         matches = _search(rule.pattern, piece.stretch(), most, watch)
+    elif rule.path:
+        matches = list(map(Match, find_values(rule, piece, document, most)))
+    elif not rule.has_finder:
+        matches = [Match(Derived("", str, ()))]
     elif rule.auto:
         found = find_automatically(rule.auto, piece, document)
         matches = [Match(found, found.parts)] if found else []

@@ -21,10 +21,11 @@ class Gate:
         self._sites.add(urls.site_of(url))
         return is_new
 
-    def refusal(self, url: str, *, discovered: bool) -> Fault | None:
+    def refusal(self, url: str, *, discovered: bool, is_entry: bool = False) -> Fault | None:
+        """A feed's entry needs the keywords, as a discovered link does, but may be on any site."""
         if fault := self.redirect_refusal(url, discovered=discovered):
             return fault
-        for keyword in self._links.must_contain_all if discovered else ():
+        for keyword in self._links.must_contain_all if discovered or is_entry else ():
             if not urls.has_keyword(url, keyword):
                 return skipped(Cause.KEYWORD, f'The address lacks the keyword "{keyword}".')
         return None

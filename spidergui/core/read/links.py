@@ -83,7 +83,7 @@ def clicked_address(node: LexborNode) -> str:
 def discover(document: Document) -> list[Link]:
     """Return every link to another web page, once, in page order."""
     if document.links is None:
-        document.links = _all_links(document)
+        document.links = [] if document.json else _all_links(document)
     return document.links
 
 
@@ -95,11 +95,13 @@ def _all_links(document: Document) -> list[Link]:
         link.url: link for href in hrefs if (link := link_to(document, href)) and not _is_for_another_program(link)
     }
     found.pop(document.page.url, None)
-    return _with_traps_named(document.page.url, list(found.values()))
+    return _with_traps_named(document.url, list(found.values()))
 
 
 def weightless(document: Document) -> set[str]:
     """Return the URLs that the page links to only with rel="nofollow", "sponsored" or "ugc"."""
+    if document.json:
+        return set()
     tree, marked = document.source.tree, ":is([rel~=nofollow i], [rel~=sponsored i], [rel~=ugc i])"
 
     def urls_of(selector: str) -> set[str]:
@@ -148,7 +150,7 @@ def _with_traps_named(page_url: str, links: list[Link]) -> list[Link]:
 
 def refresh(document: Document) -> Refresh | None:
     """Return where the page sends a browser by itself. A <noscript> speaks only to browsers without scripts."""
-    for node in document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"):
+    for node in [] if document.json else document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"):
         if (written := _refresh_of(node)) and (link := link_to(document, written[1])):
             return None if link.fault or link.url == document.page.url else Refresh(written[0], link)
     return None

@@ -1,15 +1,17 @@
-"""The pieces that rules find: a stretch of source, an element, an attribute, or a text derived from them."""
+"""The pieces that rules find: a stretch of source, an element, an attribute, a JSON value, or a derived text."""
 
 import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
 from spidergui.core.lazy import lazy
 from spidergui.core.read import markup
+from spidergui.core.read.json_text import JsonText, spelled
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.tables import Tables
 
@@ -251,7 +253,41 @@ class Derived:
         return None
 
 
-Piece = Stretch | Element | Attribute | Derived
+@dataclass(slots=True)
+class JsonValue:
+    source: JsonText
+    value: Any
+    located: bool
+    locate: Callable[[], Place | None]  # Gives its span in the source.
+
+    @property
+    def number(self) -> int | float | None:
+        is_number = type(self.value) is int or (type(self.value) is float and math.isfinite(self.value))
+        return self.value if is_number else None
+
+    def html(self) -> str:
+        return spelled(self.value)
+
+    text = address = html
+
+    def place(self) -> Place | None:
+        offset = self.source.offset
+        span = None if offset is None else self.locate()
+        return None if offset is None or span is None else (offset + span[0], offset + span[1])
+
+    def stretch(self) -> Stretch:
+        """A text in JSON is often HTML, which rules in it then read as they would a page."""
+        text = self.html()
+        return Stretch(_RebuiltSource(text, located=self.located, fragment=True), 0, len(text))
+
+    def select(self, selector: str, most: float = math.inf) -> list[Element]:
+        return self.stretch().select(selector)
+
+    def table_row(self) -> Element | None:
+        return self.stretch().table_row()
+
+
+Piece = Stretch | Element | Attribute | Derived | JsonValue
 
 
 def _elements(source: Source, nodes: list[LexborNode], selector: str) -> list[Element]:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.job.rules import Rule, descend, on_page
+from spidergui.core.job.rules import Rule, descend, on_page, repeats_on_page
 from spidergui.core.read import links
 from spidergui.core.read.cleaning import clean
 from spidergui.core.read.document import Document, Link
+from spidergui.core.read.feeds import Feed, feed_in
 from spidergui.core.read.finding import Match
 from spidergui.core.read.memo import Memo
 from spidergui.core.read.pieces import Piece
@@ -40,6 +42,7 @@ class Reading:
     next: list[Link]
     blank: Row  # What a parent row gets from a detail page without rows.
     fingerprint: bytes | None  # Shared by pages of a pager that repeat each other. None for an empty list.
+    is_of_an_api: bool = False
 
 
 @dataclass(slots=True)
@@ -47,6 +50,7 @@ class PageResult:
     readings: list[Reading]
     discovered: list[Link]
     forward: Link | None = None  # The page is nothing but a meta refresh to this.
+    feed: Feed | None = None  # The page is a list of pages to read, and gives no rows itself.
 
 
 @dataclass(slots=True)
@@ -63,6 +67,9 @@ def read_page(
     job: Job, document: Document, kinds: Sequence[str], watch: Watch, *, discover: bool, trace: Trace | None = None
 ) -> PageResult:
     """Read a document as each of these kinds of page: TOP, or the name of a detail rule."""
+    if TOP in kinds and (feed := feed_in(document)):
+        others = [_read(job, document, kind, watch, trace) for kind in kinds if kind != TOP]
+        return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed)
     discovered = links.discover(document) if discover else []
     refresh = links.refresh(document)
     if refresh and refresh.seconds == 0:
@@ -78,6 +85,7 @@ def read_page(
 
 def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | None) -> Reading:
     rules = job.page_rules[kind]
+    _check_is_json(job, document, rules)
     memo = trace.memo if trace else Memo()
     extraction = Extraction(document, watch, memo, trace.most_matches if trace else None)
     raw_rows = extraction.page_rows(rules)
@@ -86,19 +94,33 @@ def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | 
         trace.pieces += ({column: cell.piece for column, cell in row.items()} for row in raw_rows)
     cleaner = _Cleaner(job, rules, document, watch, memo)
     rows = list(map(cleaner.row, raw_rows))
-    fingerprint = _fingerprint(job, document, extraction, raw_rows) if kind in job.paged else None
-    return Reading(kind, rows, list(extraction.next_links.values()), cleaner.row({}), fingerprint)
+    if kind not in job.paged:
+        return Reading(kind, rows, [], cleaner.row({}), None)
+    lists = {name: len(matches) for name, matches in extraction.matches.items() if job.rules[name].repeats}
+    items = next((lists[rule.name] for rule in on_page(rules) if rule.name in lists), 0)
+    following = extraction.next_links(items, job.request.query_encoding)
+    is_of_an_api = document.json is not None or any(rule.param for rule in on_page(rules))
+    has_list = bool(items and rows)
+    expects_list = any(map(repeats_on_page, rules)) if is_of_an_api else lists and not job.links.discover
+    is_empty = expects_list and not has_list
+    fingerprint = None if is_empty else _fingerprint(document, raw_rows, following, has_list=has_list)
+    return Reading(kind, rows, following, cleaner.row({}), fingerprint, is_of_an_api)
 
 
-def _fingerprint(job: Job, document: Document, extraction: Extraction, rows: list[RawRow]) -> bytes | None:
+def _check_is_json(job: Job, document: Document, rules: Sequence[Rule]) -> None:
+    """An API's error page must not pass for an empty list. Among discovered pages, though, there are all sorts."""
+    finding = [rule for rule in rules if rule.has_finder]
+    needs_json = finding and all(rule.path and not rule.on_url for rule in finding) and not job.links.discover
+    if needs_json and document.json is None and document.text.strip():
+        raise PageError(Fault(Cause.NOT_JSON, f"The rules read JSON, and this is none: {document.why_not_json}."))
+
+
+def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], *, has_list: bool) -> bytes:
     cells = [[(column, cell.text) for column, cell in row.items()] for row in rows]
-    lists = [matches for name, matches in extraction.matches.items() if job.rules[name].repeats]
-    if any(lists) and rows:
+    if has_list:
         return digest(cells)
-    if lists and not job.links.discover:
-        return None
     # Without a list, equal rows prove little: every page of a section may have the same heading.
-    other_links = [link.url for link in links.discover(document) if link.url not in extraction.next_links]
+    other_links = [link.url for link in links.discover(document) if link not in following]
     return digest([cells, document.whole.text(), other_links])
 
 
@@ -118,16 +140,16 @@ class _Cleaner:
         ]
 
     def row(self, raw: RawRow) -> Row:
-        row = Row({column: cell.text for column, cell in raw.items()})
+        row = Row({column: cell.text if cell.number is None else cell.number for column, cell in raw.items()})
         row.details = dict(cell.detail for cell in raw.values() if cell.detail)
         self._watch.count_characters(sum(len(cell.text) for cell in raw.values()))
         for column, steps, steps_name, rule, detail_rule in self._cleaned:
             if detail_rule in row.details:
                 continue
-            text = raw[column].text if column in raw else ""
+            value = row.cells.get(column, "")
             self._watch.rule = rule
-            work = partial(clean, text, steps, self._document, self._watch)
-            row.cells[column], unread = self._memo.recall((steps_name, text), work)
+            work = partial(clean, value, steps, self._document, self._watch)
+            row.cells[column], unread = self._memo.recall((steps_name, repr(value)), work)
             if unread:
                 row.unread.append(column)
             if row.cells[column] == "":

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from spidergui.core import urls
+from spidergui.core import request, urls
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.job.rules import Rule, repeats_on_page
-from spidergui.core.read import links
+from spidergui.core.read import links, paging
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.finding import Match, find
 from spidergui.core.read.memo import Memo
-from spidergui.core.read.pieces import Attribute, Derived, Element, Piece
+from spidergui.core.read.pieces import Attribute, Derived, Element, JsonValue, Piece
 from spidergui.core.read.watch import Watch
 
 
@@ -20,6 +20,7 @@ class RawCell(NamedTuple):
     text: str
     piece: Piece
     detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
+    number: int | float | None = None  # Of a JSON value that is one.
 
 
 RawRow = dict[str, RawCell]
@@ -33,16 +34,28 @@ class Extraction:
         self._most_matches = most_matches
         self._document = document
         self._watch = watch
-        self.next_links: dict[str, Link] = {}
+        self._leads_on: list[tuple[Rule, Piece]] = []
         self.matches: defaultdict[str, list[Match]] = defaultdict(list)
 
     def page_rows(self, rules: Sequence[Rule]) -> list[RawRow]:
-        url = self._document.page.url
+        url = self._document.url
         rules = [rule for rule in rules if not rule.on_url or urls.has_keyword(url, rule.on_url)]
         if len(lists := [rule.name for rule in rules if repeats_on_page(rule)]) > 1:
             reason = f'The lists "{lists[0]}" and "{lists[1]}" both apply to this address, and would pair wrongly.'
             raise PageError(Fault(Cause.RULE, reason))
         return [row for row in self._rows(rules, self._document.whole) if row]
+
+    def next_links(self, rows: int, encoding: str) -> list[Link]:
+        """Return the next pages, once it is known how many rows this one has."""
+        current, found = self._document.page.url, {}
+        for rule, piece in self._leads_on:
+            if rule.param:
+                link = paging.by_parameter(current, rule, piece, rows, encoding)
+            else:
+                link = (link := self._link(self._address(piece))) and paging.by_link(current, link)
+            if link:
+                found[link.url] = link
+        return list(found.values())
 
     def _rows(self, rules: Sequence[Rule], piece: Piece) -> list[RawRow]:
         """A rule that finds nothing keeps the row: a book with no price is still a book."""
@@ -54,7 +67,7 @@ class Extraction:
             )
             self.matches[rule.name] += matches
             if rule.follow == "next":
-                self._note_next_links(matches)
+                self._leads_on += ((rule, match.piece) for match in matches)
                 continue
             if children := rule.same_page_children:
                 pairs = zip(matches, found, strict=True)
@@ -83,24 +96,25 @@ class Extraction:
     def _cell(self, rule: Rule, piece: Piece) -> RawCell:
         if rule.follow:
             address = self._address(piece)
-            if link := links.link_to(self._document, address) or links.scripted(address):
+            if link := self._link(address):
+                if rule.follow == "download" and not link.fault:
+                    link = Link(request.download(link.url))
                 return RawCell(links.absolute(self._document, address), piece, (rule.name, link))
             return RawCell("", piece)
+        if isinstance(piece, JsonValue):
+            return RawCell(piece.text(), piece, None, piece.number)
         if rule.attr in ("href", *links.IMAGE_ATTRIBUTES):
             return RawCell(links.absolute(self._document, piece.address()), piece)
         # Only its parts are marked in the source, so a derived cell points at the first of them.
         shown = piece.parts[0] if isinstance(piece, Derived) and piece.parts else piece
         return RawCell(piece.html() if rule.html else piece.text(), shown)
 
-    def _note_next_links(self, matches: list[Match]) -> None:
-        for match in matches:
-            address = self._address(match.piece)
-            if link := links.link_to(self._document, address) or links.scripted(address):
-                self.next_links.setdefault(link.url, link)
+    def _link(self, address: str) -> Link | None:
+        return links.link_to(self._document, address) or links.scripted(address)
 
     def _address(self, piece: Piece) -> str:
         """Return where a click on the piece would lead: a dummy href leaves that to the onclick."""
-        address = piece.address()
+        address = "" if isinstance(piece, JsonValue) and piece.value is False else piece.address()
         element = piece.element if isinstance(piece, Attribute) else piece
         if isinstance(element, Element) and "onclick" in element.node.attrs:
             clicked = links.clicked_address(element.node)

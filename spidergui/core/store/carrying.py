@@ -3,9 +3,10 @@
 import json
 import re
 
+from spidergui.core.errors import SpiderError
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
-from spidergui.core.store.schema import EXPORTED, RowState, State
+from spidergui.core.store.schema import IS_EXPORTED, RowState, State
 from spidergui.core.store.selections import NOT_REACHED
 
 CARRIED_STATES = (RowState.CARRIED, RowState.SHELVED)
@@ -19,13 +20,17 @@ def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
             AND (state IN (?, ?) OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value)))""",
         *(run_id, *CARRIED_STATES),
     )
+    if old.input.file or new.input.file:
+        if store.value("SELECT 1 FROM leftover JOIN visit ON id = visit WHERE run = ? AND is_frozen", run_id):
+            raise SpiderError("The rows of an input cannot be rebuilt once their pages are freed. Start a new run.")
+        return
     found = store.sql(
-        """SELECT id, cells, coalesce(lacks, (
+        f"""SELECT id, cells, coalesce(lacks, (
             SELECT group_concat(iif(state IN ('error', 'skipped'), reason, ?), '; ')
             FROM wait JOIN visit ON visit.id = wait.visit WHERE row_id = table_row.id))
-        FROM table_row WHERE run = ? AND state IN (?, ?, ?, ?)
+        FROM table_row WHERE run = ? AND (state = ? OR {IS_EXPORTED})
         AND top_page IN (SELECT visit FROM leftover WHERE is_frozen)""",
-        *(NOT_REACHED, run_id, *EXPORTED, RowState.SHELVED),
+        *(NOT_REACHED, run_id, RowState.SHELVED),
     ).fetchall()
     sources = _old_columns(old, new)
 

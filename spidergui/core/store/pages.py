@@ -1,13 +1,12 @@
 """Stored pages: loading them, finding the one behind a cell, and freeing their space."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core import urls
+from spidergui.core import request, urls
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.page import Page, decompress
+from spidergui.core.page import Page, unpacked
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.schema import PLACE, RowState
@@ -18,7 +17,7 @@ from spidergui.core.wording import counted
 def load_page(store: Store, visit_id: int) -> Page | None:
     """Return a stored page, its body still compressed."""
     found = store.sql(
-        """SELECT url, body, content_type, language, fetched_at, private
+        """SELECT url, body, content_type, language, fetched_at, private, etag, modified
         FROM page JOIN visit ON visit.id = page.visit WHERE page.visit = ?""",
         visit_id,
     ).fetchone()
@@ -62,7 +61,7 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
         rule = job.rule_of(column)
         kind, row = TOP, 0
         slot = list(job.page_rules).index(job.page_of(rule)) if rule else 0
-        if rule and state != RowState.CARRIED and json.loads(pages)[slot]:
+        if rule and state not in (RowState.CARRIED, RowState.BARE) and json.loads(pages)[slot]:
             kind, visit, row = (
                 job.page_of(rule),
                 json.loads(pages)[slot],
@@ -71,7 +70,7 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
         else:
             column = ""
         url = store.value("SELECT url FROM visit WHERE id = ?", visit)
-        return Origin(job, url, _unpacked(load_page(store, visit)), kind, row, column)
+        return Origin(job, request.url_of(url or ""), _unpacked(load_page(store, visit)), kind, row, column)
 
 
 def row_id_at(path: Path, number: int) -> int | None:
@@ -121,4 +120,4 @@ def free_pages(path: Path, *, keep_latest: bool) -> None:
 
 
 def _unpacked(page: Page | None) -> Page | None:
-    return replace(page, body=decompress(page.body)) if page else None
+    return unpacked(page) if page else None

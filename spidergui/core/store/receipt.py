@@ -8,10 +8,13 @@ from peewee import fn
 
 from spidergui.core.job.model import Job
 from spidergui.core.page import decompress
+from spidergui.core.request import url_of
+from spidergui.core.store.alarms import alarms_of
 from spidergui.core.store.database import Store
+from spidergui.core.store.records import Fills
 from spidergui.core.store.relevance import TopicPages
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.schema import EXPORTED, QUEUES, PagerStop, Role, RowState, Run, State, TableRow, Visit
+from spidergui.core.store.schema import EXPORTED, QUEUES, Change, PagerStop, Role, RowState, Run, State, TableRow, Visit
 from spidergui.core.store.selections import cell_at, is_unread
 from spidergui.core.store.status import Status
 
@@ -45,6 +48,9 @@ class Receipt:
     pagers: list[PagerEnd]  # The first of each kind of stop.
     rows_without_detail: int
     rows_not_rebuilt: int
+    input_rows_without_result: int
+    changes: dict[str, int]  # How many rows are new, changed and unchanged.
+    alarms: list[str]
     dropped_for_require: dict[str, int]  # By the first column that they lack.
     dropped_for_key: int
     dropped_on_repeated_pages: int
@@ -65,6 +71,8 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
     failed_start = Visit.select(Visit.reason).where(
         Visit.run == run.id, Visit.state.in_((State.ERROR, State.SKIPPED)), Visit.roles.bin_and(int(Role.START))
     )
+    columns = _column_fills(store, run, job)
+    fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
     return Receipt(
         seconds=run.seconds,
         errors=_causes(store, run, "error"),
@@ -73,6 +81,9 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         pagers=pagers,
         rows_without_detail=by_state.get(RowState.OPEN, 0),
         rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
+        input_rows_without_result=by_state.get(RowState.BARE, 0),
+        changes=_changes(store, run, fills.rows),
+        alarms=alarms_of(store, run, job, fills),
         dropped_for_require=dict(store.rows(lacking.group_by(TableRow.lacks))),
         dropped_for_key=by_state.get(RowState.DUPLICATE, 0),
         dropped_on_repeated_pages=store.value(
@@ -80,7 +91,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         ),
         repeated_rows=repeated,
         suggested_key=key,
-        columns=_column_fills(store, run, job),
+        columns=columns,
         relevant_pages=TopicPages(store, run.id).count_relevant() if job.topic.is_set else None,
         start_page_fault="" if run.read_start_page else (store.rows(failed_start.limit(1)).fetchone() or [""])[0],
         start_page_is_mostly_scripts=not by_state and _is_mostly_scripts(store, run),
@@ -90,6 +101,12 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
 def _causes(store: Store, run: Run, queue: str) -> dict[str, int]:
     query = Visit.select(Visit.cause, fn.count()).where(Visit.run == run.id, Visit.state.in_(QUEUES[queue]))
     return dict(store.rows(query.group_by(Visit.cause).order_by(fn.count().desc(), Visit.cause)))
+
+
+def _changes(store: Store, run: Run, rows: int) -> dict[str, int]:
+    query = TableRow.select(TableRow.change, fn.count()).where(TableRow.run == run.id, TableRow.state.in_(EXPORTED))
+    found = dict(store.rows(query.group_by(TableRow.change))) if run.id > 1 else {Change.NEW: rows}
+    return {change.value: found.get(change, 0) for change in Change}
 
 
 def _column_fills(store: Store, run: Run, job: Job) -> list[ColumnFill]:
@@ -104,7 +121,7 @@ def _column_fills(store: Store, run: Run, job: Job) -> list[ColumnFill]:
 
 def _repeats(store: Store, run: Run, job: Job) -> tuple[int, list[str]]:
     """Count rows that equal an earlier one, and find a key that would drop those and no others."""
-    if job.key or not job.columns:
+    if job.key or job.input.file or not job.columns:
         return 0, []
     kept = TableRow.select().where(TableRow.run == run.id, TableRow.state == RowState.KEPT)
     total, distinct = store.rows(kept.select(fn.count(), fn.count(TableRow.cells.distinct()))).fetchone()
@@ -144,7 +161,7 @@ def _pager_ends(store: Store, run: Run, status: Status) -> tuple[dict[PagerStop,
         counts[stop] += 1
         if counts[stop] <= _PAGERS_SHOWN:
             queue = next(queue for queue, states in QUEUES.items() if state in states)
-            shown.append(PagerEnd(visit, url, queue, number, stop, repeats, reason))
+            shown.append(PagerEnd(visit, url_of(url), queue, number, stop, repeats, reason))
     return dict(counts), shown
 
 

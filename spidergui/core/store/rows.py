@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
-from spidergui.core.store.schema import EXPORTED, RowState
+from spidergui.core.store.records import Records
+from spidergui.core.store.schema import EXPORTED, IS_ADOPTED, IS_EXPORTED, RowState
 from spidergui.core.table import Value, first_missing, key_of
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -33,7 +34,7 @@ class Draft:
 
 
 def count_rows(store: Store, run_id: int) -> int:
-    total: int = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state IN (?, ?, ?)", run_id, *EXPORTED)
+    total: int = store.value(f"SELECT count(*) FROM table_row WHERE run = ? AND {IS_EXPORTED}", run_id)
     return total
 
 
@@ -42,19 +43,26 @@ class Rows:
         self._store = store
         self._run = run_id
         self._job = job
-        self._has_details = len(job.page_rules) > 1
+        self.records = Records(store, run_id, job)
+        self.records.name_anew_if_needed()
         self.count = count_rows(store, run_id)
 
     def add(self, draft: Draft) -> None:
-        state, key, lacks = self._verdict(draft)
+        self._insert(draft, *self._verdict(draft))
+
+    def add_bare(self, draft: Draft, reason: str) -> None:
+        self._insert(draft, RowState.BARE, None, reason)
+
+    def _insert(self, draft: Draft, state: RowState, key: bytes | None, lacks: str | None) -> None:
+        change = self.records.change_of(draft.cells, is_partial=bool(draft.waits or lacks))
         row_id = self._store.sql(
             """INSERT INTO table_row
-            (run, state, page_place, place, cells, unread, top_page, pages, last_page, key, lacks)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (run, state, page_place, place, cells, unread, top_page, pages, last_page, key, lacks, change)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             *(self._run, state, draft.page_place, draft.place),
             _encode([draft.cells.get(column, "") for column in self._job.columns]),
             _encode(draft.unread) if draft.unread else None,
-            *(draft.pages[0], _encode(draft.pages), next(filter(None, reversed(draft.pages))), key, lacks),
+            *(draft.pages[0], _encode(draft.pages), next(filter(None, reversed(draft.pages)), 0), key, lacks, change),
         ).lastrowid
         for rule, wait in draft.waits.items():
             self._store.sql(
@@ -76,7 +84,7 @@ class Rows:
         return RowState.DUPLICATE if is_known else RowState.KEPT, key, None
 
     def awaited_rules(self, visit_id: int) -> list[str]:
-        if not self._has_details:
+        if not self._job.has_waits:
             return []
         return [rule for (rule,) in self._store.sql("SELECT DISTINCT rule FROM wait WHERE visit = ?", visit_id)]
 
@@ -96,12 +104,13 @@ class Rows:
             yield Draft(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
 
     def remove_page(self, visit_id: int) -> int:
-        """Remove the rows that began on a page, and return how many there were."""
+        """Remove the rows that began on a page, and return how many there were. Not those that waited for it."""
         of_page = "FROM table_row WHERE run = ? AND top_page = ?"
+        if self._job.input.file:
+            of_page = f"FROM table_row WHERE +run = ? AND top_page = ? AND {IS_ADOPTED}"
+        self.count -= self._store.value(f"SELECT count(*) {of_page} AND {IS_EXPORTED}", self._run, visit_id)
         self._store.sql(f"DELETE FROM wait WHERE row_id IN (SELECT id {of_page})", self._run, visit_id)
-        removed = self._store.sql(f"DELETE {of_page}", self._run, visit_id).rowcount
-        self.count = count_rows(self._store, self._run)
-        return removed
+        return self._store.sql(f"DELETE {of_page}", self._run, visit_id).rowcount
 
     def redirect(self, old_visit: int, new_visit: int) -> None:
         self._store.sql("UPDATE wait SET visit = ? WHERE visit = ?", new_visit, old_visit)

@@ -1,5 +1,6 @@
 """Runs, with their logs and their progress over time."""
 
+import json
 import time
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -42,6 +43,12 @@ def run_with_table(store: Store | None) -> Run | None:
     return _newest(store, Run.select().where(Run.read_start_page))
 
 
+def runs_before(store: Store, run_id: int, most: int) -> list[Run]:
+    """Return the earlier runs that have a table, newest first."""
+    query = Run.select().where(Run.read_start_page, Run.id < run_id).order_by(Run.id.desc())
+    return list(query.limit(most).execute(store.database))
+
+
 def _newest(store: Store | None, query: Any) -> Run | None:
     if store is None:
         return None
@@ -49,7 +56,8 @@ def _newest(store: Store | None, query: Any) -> Run | None:
 
 
 def job_of(run: Run) -> Job:
-    return parse_job(run.job)
+    job = parse_job(run.job)
+    return job.with_input_columns(json.loads(run.input_columns)) if run.input_columns else job
 
 
 def is_finished(run: Run) -> bool:

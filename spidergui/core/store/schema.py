@@ -37,6 +37,7 @@ class Role(IntFlag):
     DETAIL = 8
     FORWARDED = 16  # A page for the top-level rules redirects to it.
     INSIDE = 32  # By the job or by a page at a private address, so it may be at one too.
+    ENTRY = 64  # Of a feed or a sitemap.
 
 
 class RowState(StrEnum):
@@ -44,21 +45,36 @@ class RowState(StrEnum):
     OPEN = "open"  # A detail page is missing. It is exported with the reason.
     CARRIED = "carried"  # Made under earlier rules, from a page that is no longer stored. It is exported, marked.
     SHELVED = "shelved"  # The same, but nothing leads to its page now.
+    BARE = "bare"  # A row of the input that gave no other. It is exported, with any reason.
     PAGING = "paging"  # No row, but a parent's cells that wait for the next page of a detail page.
     INCOMPLETE = "incomplete"  # Dropped by `require`.
     DUPLICATE = "duplicate"  # Dropped by `key`.
 
 
-EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.CARRIED)
+EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.CARRIED, RowState.BARE)
+IS_EXPORTED = f"table_row.state IN {tuple(map(str, EXPORTED))}"
+# With an input, the upper half of a row's `page_place` is the number of its input row. The lower half is 0 for the
+# pages that the input row itself waited for, and orders those that were found from there.
+PAGES_OF_INPUT_ROW = 2**32
+IS_ADOPTED = f"page_place > {PAGES_OF_INPUT_ROW} AND page_place % {PAGES_OF_INPUT_ROW} > 0"
 PLACE = struct.Struct(">II")  # A page's number in its pager, and a row's place on that page.
+
+
+class Change(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
 
 
 class LinkKind(StrEnum):
     NEXT = "next"
+    ENTRY = "entry"
     DISCOVERED = "discovered"
     DETAIL = "detail"
     WEIGHTLESS = "weightless"  # Those of the others that are marked nofollow, sponsored or ugc.
 
+
+ADDING_NO_DEPTH = (LinkKind.NEXT, LinkKind.ENTRY)
 
 # A visit's priority is minus its score, and the lowest goes first. Those of detail pages lie below this.
 DETAILS_FIRST = -1e15
@@ -70,6 +86,8 @@ class PagerStop(StrEnum):
     LOOP = "a loop"
     REPEAT = "repeated rows"
     EMPTY = "empty pages"
+    END = "an empty page"
+    KNOWN = "known rows"
     JOINED = "a page already read"
     ERROR = "an error"
     SKIPPED = "a skipped link"
@@ -87,6 +105,9 @@ class Run(Model):
     read_start_page = BooleanField(default=False)
     has_topic_classes = BooleanField(default=False)
     settled = BooleanField(default=False)  # Its rows stand in their final order.
+    input_columns = TextField(null=True)
+    input_digest = BlobField(null=True)
+    fills = TextField(null=True)  # How many rows it had, and how many with each column. Set once it is in `record`.
 
 
 class Visit(Model):
@@ -126,6 +147,8 @@ class StoredPage(Model):
     language = TextField()
     fetched_at = FloatField()
     private = BooleanField()
+    etag = TextField()
+    modified = TextField()
     body = BlobField()
 
     class Meta:
@@ -157,6 +180,7 @@ class TableRow(Model):
     last_page = IntegerField()
     key = BlobField(null=True)
     lacks = TextField(null=True)  # The required column that it lacks, or why a carried row lacks a detail page.
+    change = TextField()
 
     class Meta:
         table_name = "table_row"
@@ -164,6 +188,44 @@ class TableRow(Model):
 
 
 TableRow.add_index(TableRow.run, TableRow.key, name="table_row_key", where=SQL("key IS NOT NULL"))
+TableRow.add_index(TableRow.top_page, name="table_row_adopted", where=SQL(IS_ADOPTED))
+
+
+class InputRow(Model):
+    run = IntegerField()
+    number = IntegerField()
+    cells = TextField()
+    visit = IntegerField(null=True, index=True)  # Where its address has led so far.
+    site = TextField()
+    fault = TextField()  # Why it has no address.
+
+    class Meta:
+        table_name = "input_row"
+        primary_key = CompositeKey("run", "number")
+        indexes = ((("run", "site"), False),)
+
+
+class Record(Model):
+    """A row of any run but the latest, once, with its latest values. It outlasts its runs."""
+
+    id = IntegerField(primary_key=True)
+    identity = BlobField(index=True)  # A digest of its key or else its cells.
+    stub = BlobField(index=True)  # A digest of the cells that its list gave.
+    cells = TextField()  # By column.
+    url = TextField()
+    error = TextField()  # Why it has never been seen whole.
+    first_run = IntegerField()
+    changed_run = IntegerField()
+    last_run = IntegerField()
+
+
+class SavedFile(Model):
+    path = TextField(primary_key=True)
+    digest = TextField(index=True)
+    modified_ns = IntegerField()
+
+    class Meta:
+        table_name = "saved_file"
 
 
 class Wait(Model):
@@ -273,6 +335,9 @@ MODELS = (
     StoredPage,
     Links,
     TableRow,
+    InputRow,
+    Record,
+    SavedFile,
     Wait,
     PagerPage,
     StoredLeftover,

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from peewee import JOIN, SQL, Cast, Expression, fn
+from peewee import JOIN, SQL, Case, Cast, Expression, fn
 
-from spidergui.core.job.model import TOPIC_COLUMNS, Job
+from spidergui.core.job.model import TOP, TOPIC_COLUMNS, Job
 from spidergui.core.job.rules import OWN_COLUMNS
+from spidergui.core.request import FILE, POST
 from spidergui.core.store.relevance import RELEVANT_FROM
 from spidergui.core.store.schema import (
     DETAILS_FIRST,
     EXPORTED,
     LARGE_SITE,
     QUEUES,
+    Change,
     PagerPage,
     RowState,
     Run,
@@ -26,9 +28,14 @@ from spidergui.core.store.schema import (
 from spidergui.core.table import Value
 
 NOT_REACHED = "The detail page was not reached."
+_INPUT_NOT_REACHED = "The page was not reached."
+_FILE_NOT_REACHED = "The file was not saved yet."
 CARRIED = "Made under earlier rules: its page is no longer stored, so it could not be rebuilt."
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
-RowKind = Literal["all", "open", "carried", "filled", "empty", "unread", "incomplete", "duplicate", "repeated"]
+RowKind = Literal[
+    "all", "open", "carried", "bare", "filled", "empty", "unread", "incomplete", "duplicate", "repeated",
+    "new", "changed", "unchanged", "new or changed",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,11 @@ class VisitSelection:
     on_topic: bool = False
 
     def columns(self, run: Run, job: Job) -> tuple[str, ...]:
-        return (*VISIT_COLUMNS, *self._scores(run, job))
+        return (*VISIT_COLUMNS, *self._body(job), *self._scores(run, job))
+
+    def _body(self, job: Job) -> dict[str, Any]:
+        at = fn.instr(Visit.url, POST)
+        return {} if job.request.body is None else {"body": fn.iif(at, fn.substr(Visit.url, at + len(POST)), "")}
 
     def _scores(self, run: Run, job: Job) -> dict[str, Any]:
         if self.queue == "run":
@@ -58,9 +69,9 @@ class VisitSelection:
     def query(self, run: Run, job: Job) -> Any:
         """Select each visit's id and then its columns."""
         parent = Visit.alias("parent")
-        usual = Visit.id, Visit.url, Visit.depth, Visit.reason, Visit.state, Visit.attempts, parent.url
+        usual = Visit.id, _url(Visit), Visit.depth, Visit.reason, Visit.state, Visit.attempts, _url(parent)
         query = (
-            Visit.select(*usual, *self._scores(run, job).values())
+            Visit.select(*usual, *self._body(job).values(), *self._scores(run, job).values())
             .join(parent, JOIN.LEFT_OUTER, on=parent.id == Visit.parent)
             .where(Visit.run == run.id, Visit.state.in_(QUEUES[self.queue]))
         )
@@ -104,14 +115,23 @@ class VisitSelection:
 class RowSelection:
     kind: RowKind = "all"
     column: str = ""
+    shows_change: bool = False  # From the second run on. No export has that column.
 
     def columns(self, run: Run, job: Job) -> tuple[str, ...]:
-        return *job.columns, *OWN_COLUMNS, *_page_fields(run, job)
+        return *job.columns, *OWN_COLUMNS, *_page_fields(run, job), *self._change(run)
+
+    def _change(self, run: Run) -> dict[str, Any]:
+        return {"_change": TableRow.change} if self.shows_change and run.id > 1 else {}
 
     def query(self, run: Run, job: Job) -> Any:
         """Select each row's id, cells, URL and error, in the export's order."""
         awaited = Visit.alias("awaited")
-        reason = fn.iif(awaited.state.in_((State.ERROR, State.SKIPPED)), awaited.reason, NOT_REACHED)
+        not_reached = Case(
+            None,
+            [(Wait.rule == TOP, _INPUT_NOT_REACHED), (Wait.rule.in_(list(job.downloads)), _FILE_NOT_REACHED)],
+            NOT_REACHED,
+        )
+        reason = fn.iif(awaited.state.in_((State.ERROR, State.SKIPPED)), awaited.reason, not_reached)
         errors = (
             Wait.select(fn.group_concat(reason, "; "))
             .join(awaited, on=awaited.id == Wait.visit)
@@ -119,17 +139,17 @@ class RowSelection:
         )
         url, *judged = (
             Visit.select(field).where(Visit.id == TableRow.last_page)
-            for field in (Visit.url, *_page_fields(run, job).values())
+            for field in (_url(Visit), *_page_fields(run, job).values())
         )
+        carried = fn.trim(fn.printf("%s %s", CARRIED, TableRow.lacks))
         return (
             TableRow.select(
                 TableRow.id,
                 TableRow.cells,
                 url,
-                fn.iif(
-                    TableRow.state == RowState.CARRIED, fn.trim(fn.printf("%s %s", CARRIED, TableRow.lacks)), errors
-                ),
+                Case(TableRow.state, [(RowState.CARRIED, carried), (RowState.BARE, TableRow.lacks)], errors),
                 *judged,
+                *self._change(run).values(),
             )
             .where(TableRow.run == run.id, self._condition(run.id, job))
             .order_by(TableRow.page_place, TableRow.place)
@@ -138,8 +158,12 @@ class RowSelection:
     def _condition(self, run_id: int, job: Job) -> Any:
         exported = TableRow.state.in_(EXPORTED)
         match self.kind:
-            case "open" | "carried" | "duplicate":
+            case "open" | "carried" | "bare" | "duplicate":
                 return TableRow.state == self.kind
+            case "new" | "changed" | "unchanged":
+                return exported & (TableRow.change == self.kind)
+            case "new or changed":
+                return exported & (TableRow.change != Change.UNCHANGED)
             case "incomplete":
                 return (TableRow.state == RowState.INCOMPLETE) & (TableRow.lacks == self.column)
             case "filled":
@@ -177,6 +201,12 @@ class RowSelection:
 
 
 Selection = VisitSelection | RowSelection
+
+
+def _url(visit: Any) -> Any:
+    """Select a visit's URL without the rest of its request."""
+    at = fn.max(fn.instr(visit.url, POST), fn.instr(visit.url, FILE))
+    return fn.iif(at, fn.substr(visit.url, 1, at - 1), visit.url)
 
 
 def _score(job: Job) -> Any:

@@ -8,7 +8,8 @@ from pathlib import Path
 from spidergui.core.errors import StoreError
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
-from spidergui.core.store.schema import LinkKind, Run
+from spidergui.core.store.inputs import Inputs
+from spidergui.core.store.schema import IS_ADOPTED, PAGES_OF_INPUT_ROW, LinkKind, Run
 from spidergui.core.store.visits import links_from, redirects_of, requeue_unfinished
 
 
@@ -17,7 +18,7 @@ def settle(store: Store, run: Run) -> None:
     job = runs.job_of(run)
     has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run.id)
     walked = list(_walk(store, run.id)) if has_rows_to_order or not job.needs_true_depths else []
-    _order_pages(store, run.id, walked)
+    (_order_adopted_pages if job.input.file else _order_pages)(store, run.id, walked)
     if not job.needs_true_depths:
         depths = ((depth, visit, depth) for _, visit, depth in walked)
         store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
@@ -29,6 +30,8 @@ def settle(store: Store, run: Run) -> None:
         ) AS ranked WHERE ranked.id = table_row.id AND ranked.state != table_row.state""",
         run.id,
     )
+    if job.input.file:
+        Inputs(store, run.id, job).add_bare_rows()
     runs.update_run(store, run, settled=True)
 
 
@@ -56,10 +59,17 @@ def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) 
     )
 
 
+def _order_adopted_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) -> None:
+    store.many(
+        f"UPDATE table_row SET page_place = page_place - page_place % ? + ? WHERE top_page = ? AND {IS_ADOPTED}",
+        ((PAGES_OF_INPUT_ROW, place, visit) for place, (_, visit, _) in enumerate(walked, 1)),
+    )
+
+
 def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int, int]]:
     """Yield each visit between the number of its start page and its depth.
 
-    The walk is breadth first, in link order, and a page's next pages come right after it.
+    The walk is breadth first, in link order, and a page's next pages, or a feed's entries, come right after it.
     """
     targets = redirects_of(store, run_id)
 
@@ -72,7 +82,7 @@ def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int, int]]:
     queued, walked = set(starts), set()
     while queue:
         start, first, depth = queue.popleft()
-        pager = deque([first])
+        pager, entries = deque([first]), []
         while pager:
             if (visit := pager.popleft()) in walked:
                 continue
@@ -85,4 +95,8 @@ def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int, int]]:
                 for target in [landing(target) for target in linked if target not in queued]:
                     if target not in queued:
                         queued.add(target)
-                        queue.append((start, target, depth + 1))
+                        if kind == LinkKind.ENTRY:
+                            entries.append((start, target, depth))
+                        else:
+                            queue.append((start, target, depth + 1))
+        queue.extendleft(reversed(entries))

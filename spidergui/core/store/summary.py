@@ -10,7 +10,7 @@ from spidergui.core.store.lock import is_locked
 from spidergui.core.store.receipt import PagerEnd, Receipt, read_receipt
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import PagerStop
-from spidergui.core.store.selections import RowSelection, Selection, VisitSelection
+from spidergui.core.store.selections import RowKind, RowSelection, Selection, VisitSelection
 from spidergui.core.store.status import Status, read_status
 from spidergui.core.wording import counted, duration
 
@@ -30,6 +30,8 @@ _PAGER_ENDS = {
     PagerStop.LOOP: "it leads back to an earlier page, in a loop.",
     PagerStop.REPEAT: "it repeats the rows of page {repeats}.",
     PagerStop.EMPTY: "it is the third page in a row with an empty list.",
+    PagerStop.END: "its list is empty.",
+    PagerStop.KNOWN: "an earlier run had all its rows.",
     PagerStop.JOINED: "it was read already, as a start page or by another link.",
     PagerStop.ERROR: "it ended in an error: {reason}",
     PagerStop.SKIPPED: "it was skipped: {reason}",
@@ -72,7 +74,7 @@ def read_summary(path: Path) -> tuple[Status, Summary | None]:
 def _summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
     sections = {
         "Pages": _page_lines(status, receipt),
-        "Rows": _row_lines(status, receipt),
+        "Rows": _row_lines(job, status, receipt),
         "Columns": _column_lines(status, receipt),
         "Paging": _pager_lines(receipt),
     }
@@ -101,9 +103,11 @@ def _page_lines(status: Status, receipt: Receipt) -> list[Line]:
     return lines
 
 
-def _row_lines(status: Status, receipt: Receipt) -> list[Line]:
+def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[Line]:
+    missing = "a page or file" if job.input.file or job.downloads else "the detail page"
     among_kept = [
-        (receipt.rows_without_detail, "without the detail page (see _error)", RowSelection("open")),
+        (receipt.rows_without_detail, f"without {missing} (see _error)", RowSelection("open")),
+        (receipt.input_rows_without_result, "of the input, with nothing found", RowSelection("bare")),
         (receipt.rows_not_rebuilt, "made under earlier rules (see _error)", RowSelection("carried")),
         (receipt.repeated_rows, "the same as an earlier row", RowSelection("repeated")),
     ]
@@ -116,6 +120,9 @@ def _row_lines(status: Status, receipt: Receipt) -> list[Line]:
         (receipt.dropped_on_repeated_pages, "dropped: on a repeated page", VisitSelection("done", repeated_pages=True)),
     ]
     notes = tuple(Line(f"{count:,} {text}", lead, warns=True) for count, text, lead in among_kept if count)
+    if receipt.changes["new"] < status.counts["rows"]:
+        kinds: tuple[RowKind, ...] = ("new", "changed", "unchanged")
+        notes = (*(Line(f"{receipt.changes[kind]:,} {kind}", RowSelection(kind)) for kind in kinds), *notes)
     kept = Line(f"{status.counts['rows']:,} kept", RowSelection(), notes)
     return [kept, *(Line(f"{count:,} {text}", lead) for count, text, lead in dropped if count)]
 
@@ -155,6 +162,8 @@ def _pager_lines(receipt: Receipt) -> list[Line]:
 def _advice(job: Job, status: Status, receipt: Receipt) -> str:
     if status.stop_reason == StopReason.NO_START_PAGE:
         return receipt.start_page_fault or "The run reached its time limit before a start page answered."
+    if receipt.alarms:
+        return "\n".join(receipt.alarms)
     if receipt.suggested_key:
         key = ", ".join(f'"{column}"' for column in receipt.suggested_key)
         return (

@@ -41,7 +41,7 @@ def requeue_unfinished(store: Store, run_id: int) -> None:
 
 
 def links_from(store: Store, visit_id: int, *, with_weightless: bool = False) -> list[tuple[str, tuple[int, ...]]]:
-    """Return each kind of link with its targets: next pages, then discovered links, then details."""
+    """Return each kind of link with its targets: next pages, then entries, then discovered links, then details."""
     found = store.sql("SELECT kind, targets FROM links WHERE visit = ? ORDER BY kind DESC, rule", visit_id)
     return [
         (kind, struct.unpack(f"<{len(packed) // 4}I", packed))
@@ -214,9 +214,14 @@ class Visits:
 
     def save_page(self, visit: Visit, packed: Page) -> None:
         self.store.sql(
-            "REPLACE INTO page (visit, content_type, language, fetched_at, private, body) VALUES (?, ?, ?, ?, ?, ?)",
-            *(visit.id, packed.content_type, packed.language, packed.fetched_at, packed.private, packed.body),
+            """REPLACE INTO page (visit, content_type, language, fetched_at, private, etag, modified, body)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            *(visit.id, packed.content_type, packed.language, packed.fetched_at, packed.private),
+            *(packed.etag, packed.modified, packed.body),
         )
+
+    def forget_page(self, visit: Visit) -> None:
+        self.store.sql("DELETE FROM page WHERE visit = ?", visit.id)
 
     def save_links(self, visit: Visit, kind: LinkKind, rule: str, targets: Sequence[int]) -> None:
         if targets:

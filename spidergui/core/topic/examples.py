@@ -66,7 +66,7 @@ def _vectors(job: Job, job_folder: Path, entry: str, sampler: Sampler) -> Iterat
     for file in files:
         if file.suffix.lower() not in (*_PAGE_ENDINGS, *_TEXT_ENDINGS):
             raise SpiderError(f"{file.name} is no .html, .txt or .md file. Save it as one, or move it away.")
-        document = Document(saved_sample(file, next(job.start_urls())).page)
+        document = Document(saved_sample(file, job.first_url).page)
         yield vector_of(terms_of(document.text)) if file.suffix.lower() in _TEXT_ENDINGS else page_vector(document)
 
 

@@ -10,6 +10,7 @@ from typing import Any, Concatenate
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from spidergui.core import request
 from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
@@ -72,7 +73,9 @@ class Previews(QObject):
         linked_from = None if kind == TOP else self.samples.get(job.page_of(kind))
 
         async def fetch() -> None:
-            sample = await self.fetch_sample(url, linked_from)
+            sample = await self.fetch_sample(
+                job.start_request(url) if kind == TOP and not request.is_post(url) else url, linked_from
+            )
             self.use(kind, sample)
             if kind == TOP:
                 self.fetched.emit(url)
@@ -164,7 +167,8 @@ class Previews(QObject):
     def _on_opened(self) -> None:
         self.samples, self.kind, self.sampler = {}, TOP, Sampler()
         self._refreshing.request()
-        store, url = self._document.store, next(self._document.last_good.start_urls())
+        store, job = self._document.store, self._document.last_good
+        url = job.start_request(job.first_url)
 
         async def load_stored() -> None:
             with suppress(SpiderError):  # The Run tab reports a bad store.

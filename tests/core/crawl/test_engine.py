@@ -9,6 +9,7 @@ from spidergui.core.crawl.messages import Order
 from spidergui.core.crawl.stint import Stint
 from spidergui.core.crawl.tasks import PageRead, Work
 from spidergui.core.faults import Cause, Fault
+from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Redirect
 from spidergui.core.fetch.robots import Robots
@@ -25,7 +26,7 @@ class Rig:
     def __init__(self, store, start, **sections):
         self.now = 0.0
         job = parse_job(job_text(start, **sections))
-        self.stint = Stint(job, store, Order(job.text, store.path), lambda: self.now)
+        self.stint = Stint(job, store, Cookies(), Order(job.text, store.path), lambda: self.now)
         self.engine = self.stint.engine
 
     def play(self, answer=lambda task: None, robots_txt=b""):

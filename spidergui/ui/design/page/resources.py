@@ -3,6 +3,7 @@
 import asyncio
 
 from spidergui.core import limits, urls
+from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.line import Line
@@ -36,7 +37,7 @@ class Resources:
             fetcher, line = self._current_fetcher(), Line()
             try:
                 page = await asyncio.wait_for(in_thread(lambda: self._follow(fetcher, url, line)), _SECONDS_EACH)
-            except (PageError, TimeoutError, ValueError):
+            except (PageError, SpiderError, TimeoutError, ValueError):
                 return None
             finally:
                 line.abort()

@@ -1,0 +1,111 @@
+"""What is sent for a request: its headers, its body, and the secrets that its origin may have."""
+
+import json
+import threading
+from typing import Any
+from urllib.parse import urlencode
+
+from requests import PreparedRequest
+from requests.structures import CaseInsensitiveDict
+
+from spidergui import __version__
+from spidergui.core import request, urls
+from spidergui.core.errors import UsageError
+from spidergui.core.faults import Cause, PageError, skipped
+from spidergui.core.fetch import bodies
+from spidergui.core.fetch.cookies import Cookies
+from spidergui.core.fetch.masking import Mask
+from spidergui.core.fetch.vault import Kept, find_secret
+from spidergui.core.job import sending
+from spidergui.core.job.model import Job
+from spidergui.core.job.sending import Secret
+
+AGENT = "SpiderGUI"
+_DEFAULT_HEADERS = {
+    "User-Agent": f"Mozilla/5.0 (compatible; {AGENT}/{__version__})",
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Encoding": bodies.ACCEPT_ENCODING,
+}
+_JSON_FIRST = "application/json,text/html;q=0.9,*/*;q=0.8"
+
+
+class Composer:
+    def __init__(self, job: Job, cookies: Cookies) -> None:
+        self._job = job
+        self._cookies = cookies
+        self._lock = threading.Lock()
+        self._secrets: dict[str, Kept] | None = None
+        self.mask = Mask(())
+        wants_json = any(rule.path for rule in job.page_rules[""])  # Some APIs show a page to whoever prefers HTML.
+        self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})
+
+    def load_secrets(self) -> dict[str, Kept]:
+        """Raise UsageError if one is missing, or is of no use to this job."""
+        with self._lock:
+            if self._secrets is None:
+                secrets = {name: self._checked(name, find_secret(name)) for name in sorted(self._job.request.secrets)}
+                self._secrets, self.mask = secrets, Mask(kept.value for kept in secrets.values())
+            return self._secrets
+
+    def compose(self, asked: str, *, with_secret_parameters: bool) -> PreparedRequest:
+        url = request.url_of(asked)
+        is_own = urls.origin_of(url) in self._job.origins
+        secrets = self._secrets_for(urls.origin_of(url)) if is_own else {}
+        prepared = PreparedRequest()
+        prepared.method, prepared.headers = "GET", self._headers_for(url, secrets, is_own=is_own)
+        for name, secret in self._job.request.query if with_secret_parameters else ():
+            if secret.name in secrets:
+                url = urls.with_parameter(url, name, secrets[secret.name])
+        prepared.url = url
+        if request.is_post(asked):
+            content_type, body = self._body(request.body_of(asked), secrets, url)
+            prepared.method, prepared.body = "POST", body
+            prepared.headers.setdefault("Content-Type", content_type)
+            prepared.headers["Content-Length"] = str(len(body))
+        return prepared
+
+    def _checked(self, name: str, kept: Kept) -> Kept:
+        if not self._job.origins or kept.origin not in ("", *self._job.origins):
+            home = kept.origin or "the sites that a job spells out"
+            raise UsageError(f'The secret "{name}" goes only to {home}, and this job does not start there.')
+        if sending.BREAKS_A_HEADER.search(kept.value):
+            raise UsageError(f'The secret "{name}" must be one line, without control characters.')
+        return kept
+
+    def _secrets_for(self, origin: str) -> dict[str, str]:
+        return {name: kept.value for name, kept in self.load_secrets().items() if kept.origin in ("", origin)}
+
+    def _headers_for(self, url: str, secrets: dict[str, str], *, is_own: bool) -> CaseInsensitiveDict[str | bytes]:
+        headers = CaseInsensitiveDict[str | bytes](self._usual_headers)
+        cookie = self._cookies.header(url).encode("latin-1", "replace")
+        for name, given in self._job.request.headers:
+            lower, value = name.lower(), secrets.get(given.name) if isinstance(given, Secret) else given
+            if value is not None and (is_own or lower == "user-agent" or lower.split("-")[0] == "accept"):
+                if lower == "cookie":
+                    cookie = _with_cookies(value.encode(), cookie)
+                else:
+                    headers[name] = value.encode()
+        if cookie:
+            headers["Cookie"] = cookie
+        return headers
+
+    def _body(self, fields: Any, secrets: dict[str, str], url: str) -> tuple[str, bytes]:
+        def revealed(value: Any) -> Any:
+            if (secret := sending.secret_in(value)) and secret.name not in secrets:
+                reason = f'The request needs the secret "{secret.name}", which is not for {urls.origin_of(url)}.'
+                raise PageError(skipped(Cause.SECRET, reason))
+            return secrets[secret.name] if secret else value
+
+        fields = sending.with_leaves(fields, revealed)
+        if self._job.request.json is not None:
+            return "application/json", json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
+        texts = sending.with_leaves(fields, lambda value: value if isinstance(value, str) else json.dumps(value))
+        form = urlencode(texts, doseq=True, encoding=self._job.request.query_encoding, errors="xmlcharrefreplace")
+        return "application/x-www-form-urlencoded", form.encode()
+
+
+def _with_cookies(given: bytes, from_the_site: bytes) -> bytes:
+    """A cookie that the site has set anew takes the place of the job's."""
+    renewed = {pair.partition(b"=")[0] for pair in from_the_site.split(b"; ")}
+    kept = (pair for pair in map(bytes.strip, given.split(b";")) if pair.partition(b"=")[0] not in renewed)
+    return b"; ".join(filter(None, (*kept, from_the_site)))

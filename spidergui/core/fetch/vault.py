@@ -1,0 +1,101 @@
+"""Secrets, which live in the system's keyring or the environment, each with the origin that it is for."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from spidergui.core import urls
+from spidergui.core.errors import SpiderError, UsageError
+
+_SERVICE = "SpiderGUI"
+_PART = 1000  # Windows takes at most 1,280 characters in one entry, and a browser's cookies are often more.
+
+
+class NoKeyringError(SpiderError):
+    pass
+
+
+@dataclass(frozen=True)
+class Kept:
+    value: str = field(repr=False)
+    origin: str  # Nothing for one from the environment that names none: it is for the job's own origins.
+
+
+def variable_for(name: str) -> str:
+    return "SPIDERGUI_SECRET_" + name.upper().replace("-", "_")
+
+
+def find_secret(name: str) -> Kept:
+    variable = variable_for(name)
+    if value := os.environ.get(variable, "").strip():
+        return Kept(value, _origin_in(f"{variable}_ORIGIN"))
+    try:
+        kept = kept_secret(name)
+    except NoKeyringError as error:
+        raise UsageError(f'The secret "{name}" cannot be had. {error} Set {variable} instead.') from None
+    if kept is None:
+        raise UsageError(
+            f'The secret "{name}" is not in the keyring of this computer. Enter it in Settings, '
+            f"or with `spidergui secret`, or set {variable}."
+        )
+    return kept
+
+
+def kept_secret(name: str) -> Kept | None:
+    with _keyring() as keyring:
+        text = "".join(_parts(keyring, name))
+    try:
+        return Kept(**json.loads(text))
+    except (ValueError, TypeError):
+        return None
+
+
+def keep_secret(name: str, value: str, origin: str) -> None:
+    forget_secret(name)
+    text = json.dumps({"value": value, "origin": origin})
+    with _keyring() as keyring:
+        for number, start in enumerate(range(0, len(text), _PART)):
+            keyring.set_password(_SERVICE, _entry(name, number), text[start : start + _PART])
+
+
+def forget_secret(name: str) -> bool:
+    """Return whether there was one."""
+    with _keyring() as keyring:
+        count = len(list(_parts(keyring, name)))
+        for number in reversed(range(count)):
+            keyring.delete_password(_SERVICE, _entry(name, number))
+    return count > 0
+
+
+def _parts(keyring: Any, name: str) -> Iterator[str]:
+    number = 0
+    while (part := keyring.get_password(_SERVICE, _entry(name, number))) is not None:
+        yield part
+        number += 1
+
+
+def _entry(name: str, number: int) -> str:
+    return f"{name.lower()} (part {number + 1})" if number else name.lower()
+
+
+def _origin_in(variable: str) -> str:
+    try:
+        return urls.origin_of(urls.from_typed(typed)) if (typed := os.environ.get(variable)) else ""
+    except ValueError as error:
+        raise UsageError(f"{variable} {error}.") from None
+
+
+@contextmanager
+def _keyring() -> Iterator[Any]:
+    import keyring
+    from keyring import errors
+
+    try:
+        yield keyring
+    except errors.NoKeyringError:
+        raise NoKeyringError("This computer has no keyring, such as GNOME Keyring or KWallet.") from None
+    except errors.KeyringError as error:
+        raise NoKeyringError(f"The system's keyring is locked or failed ({error}).") from None

@@ -1,0 +1,117 @@
+"""What a job sends besides its URLs: headers, a body, and the secrets in them."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from spidergui.core.errors import JobError
+from spidergui.core.job import entries
+from spidergui.core.job.entries import Key
+
+_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_FRAMING_HEADERS = ("content-length", "transfer-encoding")
+_SECRET_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+_NESTING = 50
+BREAKS_A_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+
+class Secret(NamedTuple):
+    """The name of a value in the keyring."""
+
+    name: str
+
+
+def read_secret_name(value: object, key: Key) -> str:
+    if not _SECRET_NAME.fullmatch(name := entries.text(value, key)):
+        raise JobError(key, "a secret's name may hold only English letters, digits, hyphens and underscores.")
+    return name
+
+
+def read_headers(value: object, key: Key) -> tuple[tuple[str, str | Secret], ...]:
+    return tuple(_header(name, entry, (*key, name)) for name, entry in entries.table(value, key).items())
+
+
+def read_query(value: object, key: Key) -> tuple[tuple[str, Secret], ...]:
+    given = entries.table(value, key)
+    if plain := next((name for name, entry in given.items() if not isinstance(entry, dict)), None):
+        raise JobError((*key, plain), 'this is for secrets, such as { secret = "shop" }. Put others into the address.')
+    return tuple((name, _secret(entry, (*key, name))) for name, entry in given.items())
+
+
+def read_form(value: object, key: Key) -> dict[str, Any]:
+    for name, entry in entries.table(value, key).items():
+        for one in entry if isinstance(entry, list) else [entry]:
+            if isinstance(one, dict):
+                _secret(one, (*key, name))
+            elif not isinstance(one, str | int | float):
+                raise JobError((*key, name), "must be text in quotes, a number, or a list of those.")
+    return entries.table(value, key)
+
+
+def read_json(value: object, key: Key) -> Any:
+    """A text stands for the JSON that it spells, since TOML has no null."""
+    if isinstance(value, str):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError) as error:
+            raise JobError(key, f"this is not valid JSON: {error}.") from None
+    if not isinstance(value, dict | list):
+        raise JobError(key, 'must be a table, such as { query = "books", page = 1 }.')
+    _check_json(value, key, 0)
+    return value
+
+
+def secret_in(value: object) -> Secret | None:
+    is_secret = isinstance(value, dict) and list(value) == ["secret"]
+    return Secret(value["secret"]) if is_secret and isinstance(value, dict) else None
+
+
+def leaves(body: Any) -> Iterator[Any]:
+    """Yield the plain values and the secrets in a body."""
+    if isinstance(body, dict | list) and not secret_in(body):
+        for entry in body.values() if isinstance(body, dict) else body:
+            yield from leaves(entry)
+    else:
+        yield secret_in(body) or body
+
+
+def with_leaves(body: Any, change: Callable[[Any], Any]) -> Any:
+    """Return a body with each plain value, and each secret's table, put through a function."""
+    if isinstance(body, list):
+        return [with_leaves(entry, change) for entry in body]
+    if isinstance(body, dict) and not secret_in(body):
+        return {name: with_leaves(entry, change) for name, entry in body.items()}
+    return change(body)
+
+
+def _check_json(value: object, key: Key, depth: int) -> None:
+    if depth > _NESTING:
+        raise JobError(key, f"its brackets nest deeper than the limit of {_NESTING}.")
+    if secret_in(value):
+        _secret(value, key)
+    elif isinstance(value, dict | list):
+        for entry in value.values() if isinstance(value, dict) else value:
+            _check_json(entry, key, depth + 1)
+    elif not (isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value))):
+        raise JobError(key, f"JSON has no value such as {entries.quoted(value)}. Put it in quotes.")
+    elif isinstance(value, str) and re.search(r"[\ud800-\udfff]", value):
+        raise JobError(key, "a text in it has half of a \\u pair.")
+
+
+def _secret(value: object, key: Key) -> Secret:
+    return Secret(read_secret_name(entries.table(value, key, ("secret",)).get("secret", ""), key))
+
+
+def _header(name: str, value: object, key: Key) -> tuple[str, str | Secret]:
+    if not _HEADER_NAME.fullmatch(name):
+        raise JobError(key, "a header's name may hold only letters, digits and hyphens.")
+    if name.lower() in _FRAMING_HEADERS:
+        raise JobError(key, "this header is worked out for each request. Remove it.")
+    if isinstance(value, dict):
+        return name, _secret(value, key)
+    text = entries.text(value, key).strip()
+    if BREAKS_A_HEADER.search(text):
+        raise JobError(key, "a header's value must be one line, without control characters.")
+    return name, text

@@ -1,0 +1,63 @@
+"""Texts with fields such as {Name}: an input's address, and the names of the files that a job writes."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import PureWindowsPath
+
+from spidergui.core import urls
+from spidergui.core.errors import JobError
+from spidergui.core.job import entries, start
+from spidergui.core.job.entries import Key
+
+FIELD = re.compile(r"\{([^{}]+)\}")
+FILE_FIELDS = ("filename", "ext")
+EXPORT_FIELDS = ("date", "time")
+EXPORT_ENDINGS = (".csv", ".xlsx", ".jsonl")
+USUAL_SAVE_AS = "files/{filename}"
+_AUTHORITY = re.compile(r"(?:[^/?#]*//)?[^/?#]*")
+
+
+def fields_in(template: str) -> list[str]:
+    return FIELD.findall(template)
+
+
+def filled(template: str, value_of: Callable[[str], str]) -> str:
+    return FIELD.sub(lambda field: value_of(field[1]), template)
+
+
+def check_input_address(template: str, key: Key) -> str:
+    if start.has_range(template):
+        raise JobError(key, "a range does not work here. For further pages, add a rule that follows the next page.")
+    try:
+        urls.from_typed(filled(template, lambda _: "1.example"))
+    except ValueError as error:
+        raise JobError(key, f"{entries.quoted(re.sub(r'[^/]*@', '…@', template))} {error}.") from None
+    return template
+
+
+def origin_spelled_in(template: str) -> str:
+    """Return the origin of an input's address, or nothing where the spreadsheet has a say in it."""
+    found = _AUTHORITY.match(template)
+    authority = found[0] if found else ""
+    return urls.origin_of(urls.from_typed(authority)) if authority and "{" not in authority else ""
+
+
+def check_path(template: str, key: Key, known: Collection[str] | None) -> str:
+    """Check the name of a file that the job is to write. With `known`, its fields are checked too."""
+    path = PureWindowsPath(template)  # It knows the slashes and drives of every system.
+    if path.anchor or template.startswith("~") or any(not part.strip(". ") for part in path.parts):
+        raise JobError(key, "the file must stay inside the job's folder, so give a path from there, without “..”.")
+    if not path.parts or template.endswith(("/", "\\")):
+        raise JobError(key, "this must end in the name of a file.")
+    if re.search(r'[{}<>:"|?*\x00-\x1f]', filled(template, lambda _: "")):
+        raise JobError(key, 'a name cannot hold < > : " | ? * or a brace of its own.')
+    for field in fields_in(template):
+        if known is not None and field not in known:
+            raise JobError(key, f"there is no field {{{field}}}. {entries.nearest(field, known)}")
+    return "/".join(path.parts)
+
+
+def check_export_name(template: str, key: Key) -> str:
+    if not template.lower().endswith(EXPORT_ENDINGS):
+        raise JobError(key, f"the file's ending picks the format, and must be one of {', '.join(EXPORT_ENDINGS)}.")
+    return check_path(template, key, EXPORT_FIELDS)

@@ -1,0 +1,53 @@
+"""The entries of an RSS or Atom feed, a sitemap or an index of sitemaps."""
+
+import io
+import re
+from typing import NamedTuple
+
+from spidergui.core import limits
+from spidergui.core.faults import past_limit
+from spidergui.core.read import links, markup
+from spidergui.core.read.document import Document, Link
+
+_ROOT = re.compile(
+    r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[[^\]]*+\]\s*+)?>)*+"
+    r"<(?P<prefix>\w+:)?(?P<name>urlset|sitemapindex|rss|feed|RDF)[\s/>]",
+    re.DOTALL,
+)
+
+
+class Feed(NamedTuple):
+    entries: list[Link]
+    is_index: bool  # Its entries are sitemaps.
+
+
+def feed_in(document: Document) -> Feed | None:
+    if not (root := _ROOT.match(document.text)):
+        return None
+    if root["name"] in ("urlset", "sitemapindex"):
+        addresses = _locations(document.text, root["prefix"] or "")
+    else:
+        addresses = _articles(document.text[root.start("name") - len(root["prefix"] or "") - 1 :], document.url)
+    if len(addresses) > limits.LINKS_ON_PAGE:
+        raise past_limit(f"has more than {limits.LINKS_ON_PAGE:,} links")
+    found = (links.link_from(document.url, address.strip()) for address in addresses if address.strip())
+    return Feed(list({link.url: link for link in found}.values()), root["name"] == "sitemapindex")
+
+
+def _locations(text: str, prefix: str) -> list[str]:
+    """Not by an XML parser, which would refuse a whole sitemap for one bare &. Those of images have a prefix."""
+    pattern = rf"<!--.*?(?:-->|\Z)|<{prefix}loc(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[([^<>]*?)\]\]>|([^<]*+))"
+    return [literal or markup.attribute_text(plain) for literal, plain in re.findall(pattern, text, re.DOTALL)]
+
+
+def _articles(from_its_root: str, url: str) -> list[str]:
+    import feedparser
+
+    # As a stream, since feedparser takes a text for an address or a file's name if it can.
+    feed = feedparser.parse(
+        io.BytesIO(from_its_root.encode()),
+        response_headers={"content-location": url, "content-type": "application/xml; charset=utf-8"},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    return [entry.get("link", "") for entry in feed.entries]

@@ -1,0 +1,1 @@
+"""Runs that repeat with nobody there."""

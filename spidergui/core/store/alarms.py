@@ -1,0 +1,50 @@
+"""Noticing, by comparison with earlier runs, that a rule has probably broken."""
+
+import json
+from statistics import median_high
+
+from spidergui.core.job.model import Job
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store
+from spidergui.core.store.records import Fills
+from spidergui.core.store.schema import Run
+from spidergui.core.wording import counted
+
+_RUNS_COMPARED = 10
+_COLLAPSE = 0.5
+_NEARLY_EMPTY = 0.2  # Of how often the column used to be filled.
+_SURELY_MISSED = 5  # Of a column that is seldom filled, fewer cells may be missing by chance.
+
+
+def alarms_of(store: Store, run: Run, job: Job, now: Fills) -> list[str]:
+    """Several runs are compared, so that the second run with a broken rule does not pass for normal."""
+    if not (runs.is_finished(run) and run.read_start_page):
+        return []
+    earlier = [
+        (one, Fills(*json.loads(one.fills)))
+        for one in runs.runs_before(store, run.id, _RUNS_COMPARED)
+        if one.fills and runs.is_finished(one)
+    ]
+    earlier = [(one, fills) for one, fills in earlier if fills.rows]
+    counts = [fills.rows for one, fills in earlier if _covers_the_same(one, run, job)]
+    # A run that stops at known rows is meant to have few.
+    least = 1 if job.repeat.stop_at_known_rows else _COLLAPSE * median_high(counts or [0])
+    alarms = []
+    if counts and now.rows < least:
+        text = f"This run has {counted(now.rows, 'row')}, and earlier ones had about {median_high(counts):,}."
+        alarms.append(f"{text} The site may have changed, and a rule probably broke.")
+    for column, filled in now.filled.items() if now.rows else ():
+        shares = [fills.filled[column] / fills.rows for _, fills in earlier if fills.filled.get(column)]
+        share = median_high(shares or [0])
+        is_sure = share * now.rows >= _SURELY_MISSED or share >= 0.5
+        if is_sure and filled < _NEARLY_EMPTY * share * now.rows and (rule := job.rule_of(column)):
+            text = f'"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {now.rows:,}.'
+            alarms.append(f'{text} The rule "{rule}" probably broke.')
+    return alarms
+
+
+def _covers_the_same(earlier: Run, run: Run, job: Job) -> bool:
+    other = runs.job_of(earlier)
+    return (earlier.input_digest, other.start, other.request.body, other.links, other.limits) == (
+        (run.input_digest, job.start, job.request.body, job.links, job.limits)
+    )

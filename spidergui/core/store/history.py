@@ -1,0 +1,82 @@
+"""Earlier runs: turning their rows into records, using their pages again, and letting old ones go."""
+
+import json
+
+from spidergui.core import urls
+from spidergui.core.job.model import Job
+from spidergui.core.page import Page
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store
+from spidergui.core.store.pages import load_page
+from spidergui.core.store.records import Records
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import Role, Run
+from spidergui.core.store.settling import settle
+
+_RUNS_LOOKED_AT = 10
+_BY_VISIT = ("page", "links", "standing", "topic_page", "leftover")
+_BY_RUN = ("visit", "table_row", "input_row", "pager_page", "ranking_note", "event", "sample")
+
+
+def record_latest_rows(store: Store) -> None:
+    """Call this before a new run begins, which is then measured against all before it."""
+    run = runs.run_with_table(store)
+    if run is None or run.fills is not None:
+        return
+    if not run.settled:
+        settle(store, run)
+    records = Records(store, run.id, runs.job_of(run))
+    records.name_anew_if_needed()
+    runs.update_run(store, run, fills=json.dumps(records.take_in(run)))
+
+
+def drop_old_runs(store: Store, keep: int) -> int:
+    """Runs that read no start page are counted apart, so that a week offline pushes out no good one."""
+    old = store.sql(
+        """SELECT id FROM (SELECT *, row_number() OVER (PARTITION BY read_start_page ORDER BY id DESC) AS age FROM run)
+        WHERE age > ? AND (fills IS NOT NULL OR NOT read_start_page)""",
+        keep,
+    ).fetchall()
+    for (run_id,) in old:
+        store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
+        for table in _BY_VISIT:
+            store.sql(f"DELETE FROM {table} WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
+        for table in _BY_RUN:
+            store.sql(f"DELETE FROM {table} WHERE run = ?", run_id)
+        store.sql("DELETE FROM run WHERE id = ?", run_id)
+    return len(old)
+
+
+def last_run_paged_to_the_end(store: Store, run_id: int) -> bool:
+    """If it did not, there may be rows behind the known ones that no run has seen."""
+    last: Run | None = next(iter(runs.runs_before(store, run_id, 1)), None)
+    if last is None or last.stop_reason != StopReason.COMPLETED:
+        return False
+    failed = "SELECT 1 FROM visit WHERE run = ? AND state = 'error' AND roles & ?"
+    return not store.value(failed, last.id, int(Role.START | Role.NEXT))
+
+
+class EarlierPages:
+    """Only of runs that asked in the same way: a page in another language may well have the same date."""
+
+    def __init__(self, store: Store, run_id: int, job: Job) -> None:
+        self._store = store
+        earlier = runs.runs_before(store, run_id, _RUNS_LOOKED_AT)
+        self._runs = ", ".join(str(run.id) for run in earlier if runs.job_of(run).request == job.request)
+
+    def answer(self, request: str, *, only_if_checkable: bool) -> Page | str | None:
+        """Return a request's latest page, still compressed, or where it redirected to."""
+        found = (
+            self._runs
+            and self._store.sql(
+                f"""SELECT visit.id, target.url, etag != '' OR modified != '' FROM visit
+            LEFT JOIN visit AS target ON target.id = visit.target LEFT JOIN page ON page.visit = visit.id
+            WHERE visit.run IN ({self._runs}) AND visit.hash = ? AND visit.state IN ('done', 'redirect')
+            ORDER BY visit.run DESC LIMIT 1""",
+                urls.request_hash(request),
+            ).fetchone()
+        )
+        if not found or (only_if_checkable and not found[2]):
+            return None
+        target: str | None = found[1]
+        return target or load_page(self._store, found[0])

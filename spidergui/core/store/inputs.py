@@ -1,0 +1,85 @@
+"""A run's copy of its input. Each of its rows waits for its page, as a list's row does for a detail page."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from spidergui.core import urls
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.store.database import Store
+from spidergui.core.store.rows import Draft, Rows, Wait
+from spidergui.core.store.schema import IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
+from spidergui.core.table import Value
+
+_OF_INPUT_ROW = f"""FROM table_row WHERE table_row.run = input_row.run
+    AND page_place >= number * {PAGES_OF_INPUT_ROW} AND page_place < (number + 1) * {PAGES_OF_INPUT_ROW}"""
+_SAME_KEY = "Its rows were dropped, because earlier rows have the same key."
+
+
+class Inputs:
+    def __init__(self, store: Store, run_id: int, job: Job) -> None:
+        self._store, self._run, self._job = store, run_id, job
+
+    def add(self, given: Iterable[tuple[Sequence[Value], str, str]]) -> None:
+        """Take each row's cells, with its request or else why it has none. The requests must be visits already."""
+        rows = Rows(self._store, self._run, self._job)
+        self._store.sql("DELETE FROM input_row WHERE run = ?", self._run)
+        for number, (values, request, fault) in enumerate(given, 1):
+            cells = json.dumps(values, ensure_ascii=False)
+            find = "SELECT id FROM visit WHERE run = ? AND hash = ?"
+            visit = self._store.value(find, self._run, urls.request_hash(request)) if request else None
+            self._store.sql(
+                "INSERT INTO input_row (run, number, cells, visit, site, fault) VALUES (?, ?, ?, ?, ?, ?)",
+                *(self._run, number, cells, visit, request and urls.site_of(request), fault),
+            )
+            draft = self._draft(number, cells, visit or 0)
+            if visit:
+                draft.waits[TOP] = Wait(visit)
+                rows.add(draft)
+            else:
+                rows.add_bare(draft, fault)
+
+    def sites(self) -> Iterator[str]:
+        found = self._store.sql("SELECT DISTINCT site FROM input_row WHERE run = ? AND site != ''", self._run)
+        return (f"http://{site}/" for (site,) in found)
+
+    def redirect(self, old_visit: int, new_visit: int, new_url: str) -> None:
+        statement = "UPDATE input_row SET visit = ?, site = ? WHERE visit = ?"
+        self._store.sql(statement, new_visit, urls.site_of(new_url), old_visit)
+
+    def owners_of(self, visit_id: int, url: str) -> list[Draft]:
+        """Return the input rows from whose page this one was found, or else the first that lead to its site."""
+        owner = self._store.sql(
+            """WITH RECURSIVE way(id) AS (VALUES (?) UNION SELECT parent FROM visit JOIN way USING (id))
+            SELECT visit, site FROM way CROSS JOIN input_row ON visit = way.id LIMIT 1""",
+            visit_id,
+        ).fetchone()
+        visit, site = owner or (None, "")
+        if site != urls.site_of(url):  # One input's site has linked to another's.
+            statement = "SELECT visit FROM input_row WHERE run = ? AND site = ? ORDER BY +number LIMIT 1"
+            visit = self._store.value(statement, self._run, urls.site_of(url)) or visit
+        found = self._store.sql("SELECT number, cells FROM input_row WHERE visit = ?", visit).fetchall()
+        return [self._draft(number, cells, visit_id, place=visit_id) for number, cells in found]
+
+    def drop_bare_rows(self) -> None:
+        """A run that goes on may yet find rows for them."""
+        self._store.sql("DELETE FROM table_row WHERE run = ? AND state = ? AND top_page != 0", self._run, RowState.BARE)
+
+    def add_bare_rows(self) -> None:
+        """See to it that every input row comes back."""
+        self.drop_bare_rows()
+        missing = self._store.sql(
+            f"""SELECT number, cells, visit, (SELECT lacks {_OF_INPUT_ROW} AND state = ?),
+            EXISTS (SELECT 1 {_OF_INPUT_ROW} AND state = ?)
+            FROM input_row WHERE run = ? AND NOT EXISTS (SELECT 1 {_OF_INPUT_ROW} AND {IS_EXPORTED})""",
+            *(RowState.INCOMPLETE, RowState.DUPLICATE, self._run),
+        ).fetchall()
+        rows = Rows(self._store, self._run, self._job)
+        for number, cells, visit, lacks, has_duplicates in missing:
+            reason = f'Its rows were dropped, because the required "{lacks}" is empty.' if lacks else ""
+            rows.add_bare(self._draft(number, cells, visit), _SAME_KEY if has_duplicates else reason)
+
+    def _draft(self, number: int, cells: str, visit: int, place: int = 0) -> Draft:
+        slots = len(self._job.page_rules)
+        by_column = dict(zip(self._job.input_columns, json.loads(cells), strict=True))
+        pages = [visit, *[0] * (slots - 1)]
+        return Draft(number * PAGES_OF_INPUT_ROW + place, bytes(PLACE.size * slots), by_column, [], pages, {})

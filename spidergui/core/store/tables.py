@@ -1,0 +1,57 @@
+"""The tables that can be exported."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from peewee import fn
+
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store
+from spidergui.core.store.records import Records
+from spidergui.core.store.schema import Run
+from spidergui.core.store.selections import RowSelection
+from spidergui.core.table import Value
+
+
+class Which(StrEnum):
+    LATEST = "latest"
+    NEW = "new"  # The latest run's rows that are new or changed.
+    ALL_RUNS = "all-runs"  # Every record ever seen, once, with its latest values.
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...]
+    key: tuple[str, ...]
+    date_columns: frozenset[str]  # Those in which a text in ISO 8601 is meant as a date.
+    total: int
+    rows: Iterator[list[Value]]  # Streamed from the store, which must stay open.
+
+
+def table_of(store: Store, run: Run, which: Which) -> Table:
+    job, selection = runs.job_of(run), RowSelection("new or changed" if which == Which.NEW else "all")
+    columns = selection.columns(run, job)
+    if which == Which.ALL_RUNS:
+        records = _with_latest_rows(store, run)
+        total, rows = records.count(), ([record.get(column, "") for column in columns] for record in records.all())
+        return Table(columns, job.key, job.date_columns, total, rows)
+    query = selection.query(run, job)
+    total = store.rows(query.select(fn.count()).order_by()).fetchone()[0]
+    return Table(columns, job.key, job.date_columns, total, map(selection.values, store.rows(query)))
+
+
+def _with_latest_rows(store: Store, run: Run) -> Records:
+    """On a copy, since a reader does not write, and the latest run may yet change."""
+    store.sql("DROP TABLE IF EXISTS temp.all_runs")
+    store.sql(
+        """CREATE TEMP TABLE all_runs
+        (id INTEGER PRIMARY KEY, identity, stub, cells, url, error, first_run, changed_run, last_run)"""
+    )
+    store.sql("INSERT INTO all_runs SELECT * FROM record")
+    for column in ("identity", "stub"):
+        store.sql(f"CREATE INDEX temp.all_runs_{column} ON all_runs ({column})")
+    records = Records(store, run.id, runs.job_of(run), "all_runs")
+    records.name_anew()
+    records.take_in(run)
+    return records
