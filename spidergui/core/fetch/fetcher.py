@@ -68,7 +68,7 @@ class Fetcher:
         def read(reply: BaseHTTPResponse) -> bytes:
             media_type = re.split("[;,]", reply.headers.get("Content-Type", ""))[0].strip().lower()
             is_readable = any_type or _READABLE_TYPE.match(media_type)
-            is_packed = ".xml.gz" in asked if is_readable else _MAYBE_A_FEED.search(media_type)
+            is_packed = urlsplit(asked).path.endswith(".gz") if is_readable else _MAYBE_A_FEED.search(media_type)
             if may_be_feed and is_packed:
                 body = bodies.read_feed(reply)
             else:

@@ -10,7 +10,7 @@ from spidergui.core.store.records import Fills
 from spidergui.core.store.schema import Run
 from spidergui.core.wording import counted
 
-_RUNS_COMPARED = 10
+RUNS_COMPARED = 10
 _COLLAPSE = 0.5
 _NEARLY_EMPTY = 0.2  # Of how often the column used to be filled.
 _SURELY_MISSED = 5  # Of a column that is seldom filled, fewer cells may be missing by chance.
@@ -22,7 +22,7 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills) -> list[str]:
         return []
     earlier = [
         (one, Fills(*json.loads(one.fills)))
-        for one in runs.runs_before(store, run.id, _RUNS_COMPARED)
+        for one in runs.runs_before(store, run.id, RUNS_COMPARED)
         if one.fills and runs.is_finished(one)
     ]
     earlier = [(one, fills) for one, fills in earlier if fills.rows]

@@ -6,6 +6,7 @@ from spidergui.core import urls
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
 from spidergui.core.store import runs
+from spidergui.core.store.alarms import RUNS_COMPARED
 from spidergui.core.store.database import Store
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.records import Records
@@ -30,21 +31,21 @@ def record_latest_rows(store: Store) -> None:
     runs.update_run(store, run, fills=json.dumps(records.take_in(run)))
 
 
-def drop_old_runs(store: Store, keep: int) -> int:
+def drop_old_runs(store: Store, keep: int) -> None:
     """Runs that read no start page are counted apart, so that a week offline pushes out no good one."""
     old = store.sql(
-        """SELECT id FROM (SELECT *, row_number() OVER (PARTITION BY read_start_page ORDER BY id DESC) AS age FROM run)
+        """SELECT id, age FROM (SELECT *, row_number() OVER (PARTITION BY read_start_page ORDER BY id DESC) AS age FROM run)
         WHERE age > ? AND (fills IS NOT NULL OR NOT read_start_page)""",
         keep,
     ).fetchall()
-    for (run_id,) in old:
+    for run_id, age in old:
         store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
         for table in _BY_VISIT:
             store.sql(f"DELETE FROM {table} WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
         for table in _BY_RUN:
             store.sql(f"DELETE FROM {table} WHERE run = ?", run_id)
-        store.sql("DELETE FROM run WHERE id = ?", run_id)
-    return len(old)
+        if age > RUNS_COMPARED + 1:  # Until then, its figures are needed to tell that a rule broke.
+            store.sql("DELETE FROM run WHERE id = ?", run_id)
 
 
 def last_run_paged_to_the_end(store: Store, run_id: int) -> bool:

@@ -31,6 +31,7 @@ NOT_REACHED = "The detail page was not reached."
 _INPUT_NOT_REACHED = "The page was not reached."
 _FILE_NOT_REACHED = "The file was not saved yet."
 CARRIED = "Made under earlier rules: its page is no longer stored, so it could not be rebuilt."
+CHANGE_COLUMN = "_change"
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
 RowKind = Literal[
     "all", "open", "carried", "bare", "filled", "empty", "unread", "incomplete", "duplicate", "repeated",
@@ -121,7 +122,7 @@ class RowSelection:
         return *job.columns, *OWN_COLUMNS, *_page_fields(run, job), *self._change(run)
 
     def _change(self, run: Run) -> dict[str, Any]:
-        return {"_change": TableRow.change} if self.shows_change and run.id > 1 else {}
+        return {CHANGE_COLUMN: TableRow.change} if self.shows_change and run.id > 1 else {}
 
     def query(self, run: Run, job: Job) -> Any:
         """Select each row's id, cells, URL and error, in the export's order."""

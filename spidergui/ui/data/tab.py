@@ -6,17 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from spidergui.core.store.runs import run_with_table
-from spidergui.core.store.selections import RowSelection
+from spidergui.core.store.selections import CHANGE_COLUMN, RowSelection
 from spidergui.core.wording import counted
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.data.evidence_pane import EvidencePane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.store_grid import StoreGrid
-from spidergui.ui.widgets import Banner, button, column, label, row, search_box, splitter
+from spidergui.ui.widgets import Banner, Choice, button, column, label, row, search_box, splitter
 
 _FILTERS = {
-    "open": "Only the rows whose detail page is missing are shown.",
+    "open": "Only the rows that lack a page or a file are shown.",
     "carried": "Only the rows that were made under earlier rules are shown.",
+    "bare": "Only the rows of the input for which nothing was found are shown.",
     "filled": 'Only the rows with a "{column}" are shown.',
     "empty": 'Only the rows with an empty "{column}" are shown.',
     "unread": 'Only the rows whose "{column}" could not be cleaned are shown.',
@@ -24,19 +25,34 @@ _FILTERS = {
     "duplicate": "These rows were dropped, because an earlier row has the same key. They are not exported.",
     "repeated": "Only the rows that are the same as another are shown.",
 }
+_CHANGES = {
+    "all": "All rows",
+    "new or changed": "New or changed",
+    "new": "New",
+    "changed": "Changed",
+    "unchanged": "Unchanged",
+}
+_ALL = RowSelection(shows_change=True)
 
 
 class DataTab(QWidget):
     def __init__(self, document: JobDocument, crawling: Crawling) -> None:
         super().__init__()
         self._crawling = crawling
-        self.grid = StoreGrid(crawling, RowSelection(), run_with_table, "Rows", whole_rows=False)
+        self.grid = StoreGrid(crawling, _ALL, run_with_table, "Rows", whole_rows=False)
         self.count, self.search_box, self._filter = label(role="heading"), search_box("Search the rows"), Banner()
+        self.changes = Choice(_CHANGES)
+        self.changes.setAccessibleName("Rows to show")
+        self.changes.setToolTip("Compared with the runs before")
+        self.changes.setMinimumWidth(160)
+        self.changes.activated.connect(lambda: self.show_selection(RowSelection(self.changes.currentData())))
         self.page_button = button("Show the saved page", lambda: self._show_page_pane(True))
         self.evidence = EvidencePane(lambda: self._show_page_pane(False))
         self.evidence.hide()
         parts = splitter("data-down", Qt.Orientation.Vertical, (self.grid, 340), (self.evidence, 220))
-        self.setLayout(column(row(self.count, None, self.page_button, self.search_box), self._filter, parts))
+        self.setLayout(
+            column(row(self.count, self.changes, None, self.page_button, self.search_box), self._filter, parts)
+        )
         self.search_box.textChanged.connect(self.grid.search)
         self.grid.listed.connect(self._refresh)
         self.grid.activated.connect(lambda: self._show_page_pane(True))
@@ -47,7 +63,7 @@ class DataTab(QWidget):
 
     def show_selection(self, selection: RowSelection) -> None:
         self.search_box.clear()
-        self.grid.show_view(replace(self.grid.view, selection=selection))
+        self.grid.show_view(replace(self.grid.view, selection=replace(selection, shows_change=True)))
 
     def _reset(self) -> None:
         self.grid.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -59,9 +75,19 @@ class DataTab(QWidget):
         self.evidence.setVisible(visible)
         self._refresh()
 
+    def _show_changes(self, selection: RowSelection) -> None:
+        """The store gives that column last, where it would be out of sight."""
+        headings, header = self.grid.rows.headings, self.grid.horizontalHeader()
+        has_changes = headings[-1:] == [CHANGE_COLUMN]
+        self.changes.setVisible(has_changes)
+        self.changes.choose(selection.kind if selection.kind in _CHANGES else "all")
+        if has_changes:
+            header.moveSection(header.visualIndex(len(headings) - 1), 0)
+
     def _refresh(self) -> None:
         view, has_run = self.grid.view, bool(self.grid.rows.headings)
         assert isinstance(view.selection, RowSelection)
+        self._show_changes(view.selection)
         self.count.setText(counted(self.grid.rows.length, "row") + (" found" if view.search else ""))
         empty = (
             "The run has no rows. Its receipt, on the Run tab, says why."
@@ -70,7 +96,13 @@ class DataTab(QWidget):
         )
         is_running = self._crawling.status.state == "running"
         self.grid.show_placeholder(
-            "No row matches the search." if view.search else "No rows yet." if is_running else empty
+            "No row matches the search."
+            if view.search
+            else "No rows yet."
+            if is_running
+            else empty
+            if view.selection.kind == "all"
+            else "There are no such rows."
         )
         text = _FILTERS.get(view.selection.kind, "").format(column=view.selection.column)
         self._filter.tell(text, "Show all", lambda: self.show_selection(RowSelection()))

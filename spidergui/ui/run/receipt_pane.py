@@ -47,7 +47,7 @@ class ReceiptPane(QWidget):
             self._add(section, lines)
         self.tree.expandAll()
         self.tree.verticalScrollBar().setValue(scrolled)
-        if summary and (key := summary.receipt.suggested_key):
+        if summary and not summary.receipt.alarms and (key := summary.receipt.suggested_key):
             self.advice.tell(
                 f"Some rows are the same as earlier ones. A key ({', '.join(key)}) keeps only the first.",
                 "Use it",
@@ -77,4 +77,4 @@ class ReceiptPane(QWidget):
     def _use_key(self) -> None:
         assert self.summary
         self._document.set("Set Key", {("records", "key"): self.summary.receipt.suggested_key})
-        self.advice.tell("The key is set. It applies from the next run.")
+        self.advice.tell("The key is set. It applies from the next run, or after a rebuild.")

@@ -1,0 +1,1 @@
+    <item><title>Just in: $title</title><link>/news/$code.html</link></item>

@@ -1,0 +1,36 @@
+"""The bookshop that `spidergui demo` crawls, and the example jobs for it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spidergui.core.files import RESOURCES
+
+# Each is a folder in resources/examples, with a job of the same name.
+EXAMPLES = {
+    "books": "A list, its next pages and its detail pages",
+    "lookup": "A spreadsheet in, the same spreadsheet out",
+    "stock": "Numbers, dates and a key, for Excel or a database",
+    "api": "A JSON API",
+    "leaflets": "Attachments",
+    "news": "A feed, on a schedule",
+}
+_PLACEHOLDER = b"http://shop.example"
+
+
+@contextmanager
+def example_job(name: str = "books") -> Iterator[Path]:
+    """Serve the site, and yield a job for it in a folder that is removed afterwards."""
+    from spidergui.core.sample_site.server import SampleSite
+
+    with SampleSite() as site, TemporaryDirectory(prefix="spidergui-", ignore_cleanup_errors=True) as folder:
+        threading.Thread(target=site.serve_forever, args=(0.05,), daemon=True).start()
+        for file in (RESOURCES / "examples" / name).iterdir():
+            Path(folder, file.name).write_bytes(file.read_bytes().replace(_PLACEHOLDER, site.url.encode()))
+        try:
+            yield Path(folder, f"{name}.toml")
+        finally:
+            site.shop.closing.set()
+            site.shutdown()
