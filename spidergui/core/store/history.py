@@ -34,7 +34,8 @@ def record_latest_rows(store: Store) -> None:
 def drop_old_runs(store: Store, keep: int) -> None:
     """Runs that read no start page are counted apart, so that a week offline pushes out no good one."""
     old = store.sql(
-        """SELECT id, age FROM (SELECT *, row_number() OVER (PARTITION BY read_start_page ORDER BY id DESC) AS age FROM run)
+        """SELECT id, age FROM (
+            SELECT *, row_number() OVER (PARTITION BY read_start_page ORDER BY id DESC) AS age FROM run)
         WHERE age > ? AND (fills IS NOT NULL OR NOT read_start_page)""",
         keep,
     ).fetchall()
