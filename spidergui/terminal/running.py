@@ -12,8 +12,12 @@ from typing import Any
 from tqdm import tqdm
 
 from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress
+from spidergui.core.crawl.plan import Mode
 from spidergui.core.crawl.supervisor import Supervisor
+from spidergui.core.errors import SpiderError
 from spidergui.core.job.model import Job
+from spidergui.core.schedule.delivery import deliver
+from spidergui.core.store.lock import StoreBusyError
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.summary import HEADLINES, Summary, read_summary
 from spidergui.core.wording import printable
@@ -25,12 +29,24 @@ _RECEIPT_SECONDS = 0.5
 
 
 def crawl(job: Job, order: Order) -> StopReason:
+    reason = _follow(job, order)
+    if reason.finishes and order.mode != Mode.REBUILD:
+        try:
+            deliver(order.store_path, job.schedule.export, say)
+        except StoreBusyError:
+            pass  # A watcher has been quicker, and sees to it.
+        except SpiderError as error:  # The run itself has succeeded, and its receipt and --out are still due.
+            say(str(error))
+    return reason
+
+
+def _follow(job: Job, order: Order) -> StopReason:
     supervisor = Supervisor(job, order)
     # In a log file a bar would be a line of noise for each update.
     bar = tqdm(total=1, bar_format=_BAR, file=sys.stderr, disable=not sys.stderr.isatty(), leave=False)
     next_line_at = 0.0
     try:
-        with _stop_requests() as requests:
+        with stop_requests() as requests:
             while True:
                 if requests:
                     supervisor.stop()
@@ -80,7 +96,7 @@ def _show(bar: "tqdm[Any]", progress: Progress) -> None:
 
 
 @contextmanager
-def _stop_requests() -> Iterator[list[int]]:
+def stop_requests() -> Iterator[list[int]]:
     requests: list[int] = []
     before = {
         number: signal.signal(number, lambda number, _: requests.append(number))

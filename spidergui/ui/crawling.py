@@ -9,11 +9,13 @@ from spidergui.core.crawl import plan
 from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress, Retry
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.crawl.supervisor import Supervisor
-from spidergui.core.errors import SpiderError
+from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.job.model import Job
+from spidergui.core.schedule.delivery import deliver
+from spidergui.core.schedule.last_run import store_stamp
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
-from spidergui.core.store.lock import is_locked
+from spidergui.core.store.lock import StoreBusyError, is_locked
 from spidergui.core.store.settling import settle_if_killed
 from spidergui.core.store.status import Status, read_status
 from spidergui.ui.background import Refresher, Tasks, in_thread
@@ -26,7 +28,7 @@ class Crawling(QObject):
     changed = Signal()  # The state or the counts.
     store_changed = Signal()
     ended = Signal()
-    logged = Signal(object)
+    said = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -86,7 +88,7 @@ class Crawling(QObject):
         self.supervisor, self.is_paused = Supervisor(job, Order(job.text, self.store, mode, retry)), False
         self.is_rebuilding = mode == Mode.REBUILD
         self.status = Status("running", None, self.status.counts)
-        self._following = self._tasks.start(self._follow(self.supervisor))
+        self._following = self._tasks.start(self._follow(self.supervisor, job))
         self.changed.emit()
 
     def toggle_pause(self) -> None:
@@ -105,18 +107,21 @@ class Crawling(QObject):
         if self.supervisor:
             self.supervisor.close()
 
-    async def _follow(self, supervisor: Supervisor) -> None:
+    async def _follow(self, supervisor: Supervisor, job: Job) -> None:
         ending = None
         while ending is None:
             await asyncio.sleep(_POLL_SECONDS)
             news = supervisor.poll(0)
             ending = next((item for item in news if isinstance(item, Finished | Failed)), None)
-            if lines := [line for item in news if isinstance(item, Logged) for line in item.messages]:
-                self.logged.emit(lines)
+            lines = [line for item in news if isinstance(item, Logged) for line in item.messages]
+            if lines and self.is_rebuilding:
+                self.said.emit(" ".join(lines))
             if progress := [item for item in news if isinstance(item, Progress)]:
                 self.progress = progress[-1]
                 self.changed.emit()
                 self.store_changed.emit()
+        if isinstance(ending, Finished) and ending.reason.finishes and not self.is_rebuilding:
+            ending = await self._deliver(job.schedule.export) or ending
         await self._read_status()
         self.supervisor = self.progress = None
         self.changed.emit()
@@ -124,6 +129,19 @@ class Crawling(QObject):
         self.ended.emit()
         if isinstance(ending, Failed):
             raise ending.error
+
+    async def _deliver(self, template: str) -> Failed | None:
+        path, messages = self.store, list[str]()
+        assert path
+        try:
+            await in_thread(lambda: deliver(path, template, messages.append))
+        except StoreBusyError:
+            return None  # A watcher has been quicker, and sees to it.
+        except Exception as error:
+            return Failed(error if isinstance(error, SpiderError) else unexpected(error))
+        if messages:
+            self.said.emit(" ".join(messages))
+        return None
 
     async def _look(self) -> None:
         if not self.is_running and await self._read_status():
@@ -138,7 +156,7 @@ class Crawling(QObject):
 
         def look() -> tuple[object, Status | None, Job | None, str]:
             running = is_locked(path)
-            seen = running, _stamp(path), _stamp(path.with_name(f"{path.name}-wal"))
+            seen = running, store_stamp(path)
             if seen == last_seen and not self.is_running:
                 return seen, None, None, ""
             try:
@@ -154,11 +172,3 @@ class Crawling(QObject):
         if status is not None:
             self.status, self.table_job, self.store_fault = status, job, fault
         return status is not None
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return (found.st_mtime_ns, found.st_size) if found.st_size else None

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Standard = QKeySequence.StandardKey
 TABS = ("Design", "Run", "Data", "Settings")
+DESIGN, RUN, DATA, SETTINGS = range(len(TABS))
 _THEMES = {"system": "As the &System", "light": "&Light", "dark": "&Dark"}
 _RULE_HELP = """CSS selectors
     h1    an element
@@ -76,7 +77,7 @@ class Menus:
         self.save_as = self._add(menu, "Save &As…", filing.save_as, "Ctrl+Shift+S")
         self.export = self._add(menu, "&Export…", filing.export, "Ctrl+E", "Write the rows to a file")
         menu.addSeparator()
-        self._add(menu, "&Quit", window.close, "Ctrl+Q")
+        self._add(menu, "&Quit", window.quit, "Ctrl+Q")
 
     def _list_recent(self) -> None:
         self._recent.clear()
@@ -106,10 +107,13 @@ class Menus:
         self.pause = self._add(
             menu, "&Pause", window.crawling.toggle_pause, "Ctrl+P", "Hold the crawl, or let it go on"
         )
-        self.stop = self._add(menu, "&Stop", window.crawling.stop, "Ctrl+.", "Stop the crawl. It can be resumed")
+        self.stop = self._add(menu, "&Stop", window.stop, "Ctrl+.", "Stop the crawl. It can be resumed")
         menu.addSeparator()
         self.rebuild = self._add(menu, "Re&build the Rows", partial(window.running.run, Mode.REBUILD), "Ctrl+B")
         self.stored_pages = self._add(menu, "Stored Pa&ges…", window.running.offer_to_free_pages)
+        menu.addSeparator()
+        self.schedule = self._add(menu, "Sc&hedule…", window.desk.edit, "Ctrl+T")
+        self.scheduled_jobs = self._add(menu, "Scheduled &Jobs", window.desk.show_list, "Ctrl+J")
 
     def _view_menu(self, menu: QMenu) -> None:
         for index, name in enumerate(TABS):

@@ -1,11 +1,13 @@
 """What the window remembers from one start to the next."""
 
+import json
 from pathlib import Path
 
 from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
+from spidergui.core.schedule.watched import Listing
 from spidergui.ui.widgets import descendants
 
 _RECENT_JOBS = 8
@@ -36,6 +38,23 @@ class Preferences:
             (one for one in (*(path.parent for path in self.recent), user_documents_path()) if one.is_dir()),
             Path.home(),
         )
+
+    @property
+    def scheduled(self) -> list[Listing]:
+        """The jobs that the analyst has allowed to run by themselves. A job's file cannot put it here."""
+        self._settings.sync()
+        try:
+            found = json.loads(str(self._settings.value("scheduled", "[]")))
+            return [Listing(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
+        except (ValueError, TypeError):
+            return []
+
+    @scheduled.setter
+    def scheduled(self, listings: list[Listing]) -> None:
+        self._settings.setValue(
+            "scheduled", json.dumps([(str(one.path), one.since, one.is_paused) for one in listings])
+        )
+        self._settings.sync()
 
     def note_job(self, path: Path) -> None:
         paths = dict.fromkeys(map(str, [path.absolute(), *self.recent]))

@@ -1,38 +1,35 @@
 """The window: its tabs, its bars, and what is possible in each state."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
 
 from spidergui.core.crawl.plan import Mode
-from spidergui.core.errors import JobError
 from spidergui.core.job.model import TOP
 from spidergui.core.store.selections import RowSelection, Selection
-from spidergui.core.store.status import counts_in_words
-from spidergui.core.store.summary import HEADLINES
 from spidergui.ui import dialogs, theme
 from spidergui.ui.address_bar import AddressBar
 from spidergui.ui.background import Tasks
+from spidergui.ui.banners import Banners
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.data.tab import DataTab
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.design.tab import DesignTab
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
-from spidergui.ui.menus import TABS, Menus
+from spidergui.ui.menus import DATA, DESIGN, RUN, TABS, Menus
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.run.tab import RunTab
 from spidergui.ui.running import Running
+from spidergui.ui.schedule.desk import ScheduleDesk
+from spidergui.ui.schedule.scheduling import Scheduling
 from spidergui.ui.settings.tab import SettingsTab
+from spidergui.ui.status_line import StatusLine
 from spidergui.ui.store_grid import StoreGrid
 from spidergui.ui.welcome import Welcome
-from spidergui.ui.widgets import Banner, button_for, column, descendants, label, one_line, panel, row, stretching
-
-DESIGN, RUN, DATA, SETTINGS = range(4)
-_NOTE_MILLISECONDS = 12_000
+from spidergui.ui.widgets import button_for, column, descendants, panel, row, stretching
 
 
 class Window(QMainWindow):
@@ -48,7 +45,10 @@ class Window(QMainWindow):
         self.previews = Previews(self, self.document)
         self.filing = Filing(self, self.document, self.crawling, preferences)
         self.running = Running(self, self.document, self.crawling, self.filing)
-        self.address, self.tabs, self.banner = AddressBar(self.document, self.previews), QTabBar(), Banner()
+        self.scheduling = Scheduling(self, preferences)
+        self.desk, self.banners, self.status_line = ScheduleDesk(self), Banners(self), StatusLine(self.crawling)
+        self.banner, self.status, self.note = self.banners.general, self.status_line.status, self.status_line.note
+        self.address, self.tabs = AddressBar(self.document, self.previews), QTabBar()
         self.menus = Menus(self)
         self.welcome = Welcome(self.menus.example, [self.menus.open, self.menus.open_page], self.open_job)
         self.design, self.run_tab = DesignTab(self.document, self.previews), RunTab(self.document, self.crawling)
@@ -76,21 +76,22 @@ class Window(QMainWindow):
         bar = row(self.address, *self.buttons.values())
         bar.insertSpacing(2, 14)
         bar.insertSpacing(6, 14)
-        layout = column(bar, row(self.tabs, None), self.banner, self.address.banner, stretching(self._pages), spacing=5)
+        tabs = row(self.tabs, None, self.desk.list_button, self.desk.form_button)
+        banners = self.banners.alarm, self.banner, self.address.banner
+        layout = column(bar, tabs, *banners, stretching(self._pages), spacing=5)
         layout.setContentsMargins(10, 4, 10, 8)
         self.setCentralWidget(panel(layout))
-        self.status, self.note, self._progress = label(), one_line(role="muted"), QProgressBar()
-        self._progress.setTextVisible(False)
-        self._progress.setFixedWidth(160)
-        status_row = row(self.status, self.note, self._progress, spacing=16)
-        status_row.setContentsMargins(10, 0, 10, 2)
         self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addPermanentWidget(panel(status_row), 1)
-        self._note_timer = QTimer(self)
+        self.statusBar().addPermanentWidget(self.status_line, 1)
 
     def _connect(self) -> None:
         for signal in (
-            *(self.document.changed, self.document.history.indexChanged, self.crawling.changed),
+            *(
+                self.document.changed,
+                self.document.history.indexChanged,
+                self.crawling.changed,
+                self.scheduling.changed,
+            ),
             *(self.previews.state_changed, self.tabs.currentChanged, self.design.rules.selected, self.data.grid.listed),
         ):
             signal.connect(self._refresh)
@@ -98,15 +99,28 @@ class Window(QMainWindow):
         self.address.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
         self.address.began_job.connect(self.design.propose)
         self.filing.example_opened.connect(self.address.fetch)
-        self.filing.said.connect(self._say)
-        self._note_timer.timeout.connect(lambda: self._say(""))
+        self.filing.said.connect(self.status_line.say)
+        self.crawling.said.connect(self.status_line.say)
         self.running.started.connect(lambda mode: self.tabs.setCurrentIndex(DATA if mode == Mode.REBUILD else RUN))
-        self.crawling.logged.connect(lambda lines: self._say(" ".join(lines)) if self.crawling.is_rebuilding else None)
-        self.running.refused.connect(self._show_error)
+        self.running.refused.connect(self.banners.show_error)
         self.run_tab.queues.retry_asked.connect(lambda ids: self.tasks.start(self.running.retry(ids)))
         self.run_tab.queues.relevance.marked.connect(lambda mark: self.tasks.start(self.running.mark(mark)))
         self.run_tab.receipt.followed.connect(self._show_selection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+
+    @property
+    def is_editable(self) -> bool:
+        """A scheduled run has its own copy of the saved job, and must not take the keyboard from the analyst."""
+        return not self.crawling.runs_elsewhere or self.scheduling.is_listed(self.document.path)
+
+    async def stop(self) -> None:
+        if self.document.path:
+            self.scheduling.stop(self.document.path)
+        await self.crawling.stop()
+
+    def quit(self) -> None:
+        self.design.editor.finish_renaming()
+        self.tasks.start(self._close_if_allowed(may_stay=False))
 
     def open_job(self, path: Path) -> None:
         self.tasks.start(self.filing.open(path))
@@ -144,9 +158,12 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.design.editor.finish_renaming()
-        if not self._may_close and (self.crawling.is_running or self.document.is_modified):
+        application = QGuiApplication.instance()
+        is_logging_out = isinstance(application, QGuiApplication) and application.isSavingSession()
+        may_stay = self.scheduling.has_work and not is_logging_out
+        if not self._may_close and (may_stay or self.crawling.is_running or self.document.is_modified):
             event.ignore()
-            self.tasks.start(self._close_if_allowed())
+            self.tasks.start(self._close_if_allowed(may_stay=may_stay))
             return
         self.preferences.save_layout(self)
         self.shut_down()
@@ -159,15 +176,22 @@ class Window(QMainWindow):
             tasks.stop()
         for grid in descendants(self, StoreGrid):
             grid.shut_down()
+        self.scheduling.shut_down()
+        self.desk.tray.hide()
         self.crawling.shut_down()
         self.previews.shut_down()
         self.data.evidence.shut_down()
         self.design.results.survey.shut_down()
         self.filing.shut_down()
 
-    async def _close_if_allowed(self) -> None:
-        self._may_close = await self.filing.may_leave()
-        if self._may_close:
+    async def _close_if_allowed(self, *, may_stay: bool) -> None:
+        if may_stay and await self.desk.stays_open():
+            return
+        if self.crawling.is_running or self.document.is_modified:
+            self.desk.show_window()  # There will be a question.
+        if await self.filing.may_leave():
+            await self.scheduling.wind_down()
+            self._may_close = True
             self.close()
 
     def _follow_system_theme(self) -> None:
@@ -178,10 +202,6 @@ class Window(QMainWindow):
         self.tabs.setCurrentIndex(DESIGN)
         self._refresh()
 
-    def _say(self, text: str) -> None:
-        self.note.setText(text)
-        self._note_timer.start(_NOTE_MILLISECONDS)
-
     def _show_selection(self, selection: Selection) -> None:
         if isinstance(selection, RowSelection):
             self.data.show_selection(selection)
@@ -189,26 +209,8 @@ class Window(QMainWindow):
         else:
             self.run_tab.queues.show_selection(selection)
 
-    def _place_of(self, error: JobError) -> tuple[int, str] | None:
-        """Return the tab, and the rule, whose form can mend an error."""
-        if not self.document.fits_forms or "no such key" in error.problem or "key belongs" in error.problem:
-            return None
-        if error.key[:1] in self.settings.fields or error.key[:2] in self.settings.fields:
-            return SETTINGS, ""
-        heading, name = (*error.key, "", "")[:2]
-        if heading == "rules" and name in self.document.rules:
-            return DESIGN, name
-        owner = self.document.last_good.rule_of(name)
-        return (DESIGN, owner) if heading == "clean" and owner else None
-
-    def _show_error(self, error: JobError) -> None:
-        if place := self._place_of(error):
-            self.tabs.setCurrentIndex(place[0])
-            if place[1]:
-                self.design.rules.select(place[1])
-
     def _refresh(self) -> None:
-        document, crawling, previews = self.document, self.crawling, self.previews
+        document, previews = self.document, self.previews
         name = "The example" if self.filing.is_example else document.path.name if document.path else "New job"
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SpiderGUI")
         self.setWindowModified(document.is_modified)
@@ -220,30 +222,15 @@ class Window(QMainWindow):
             self.welcome.show_recent(self.preferences.recent)
         self._pages.setCurrentIndex(len(TABS) if shows_welcome else self.tabs.currentIndex())
         self._enable_commands()
-        self._show_banner()
-        progress, status = crawling.progress, crawling.status
-        self.status.setText(
-            "Rebuilding: " * crawling.is_rebuilding + progress.in_words()
-            if progress
-            else "   ".join(self._status_words())
-        )
-        self._progress.setVisible(status.state == "running" and progress is not None)
-        if progress:
-            pages = progress.counts["done"] + progress.counts["error"]
-            self._progress.setValue(100 * pages // max(pages + progress.pages_left, 1))
-
-    def _status_words(self) -> Iterator[str]:
-        status = self.crawling.status
-        if self.crawling.is_running:
-            yield "Starting…"
-        elif status.state == "new":
-            yield "Not run yet"
-        else:
-            yield from (HEADLINES[status.stop_reason], counts_in_words(status.counts))
+        self.banners.refresh()
+        self.desk.refresh()
+        self.status_line.refresh(self.scheduling.standing_of(document.path))
 
     def _enable_commands(self) -> None:
         menus, crawling, history = self.menus, self.crawling, self.document.history
-        is_free, is_editable = crawling.status.state != "running", not crawling.runs_elsewhere
+        scheduled = self.scheduling.standing_of(self.document.path)
+        runs_on_schedule = scheduled is not None and scheduled.is_running
+        is_free, is_editable = crawling.status.state != "running" and not runs_on_schedule, self.is_editable
         menus.run.setText("&Resume" if crawling.status.state == "interrupted" else "&Run")
         menus.pause.setText("&Continue" if crawling.is_running and crawling.is_paused else "&Pause")
         for action, enabled in (
@@ -252,7 +239,8 @@ class Window(QMainWindow):
             (menus.rebuild, is_free and crawling.table_job is not None),
             (menus.stored_pages, is_free and crawling.status.state != "new"),
             (menus.pause, crawling.is_running),
-            (menus.stop, crawling.is_running),
+            (menus.stop, crawling.is_running or runs_on_schedule),
+            (menus.schedule, is_editable),
             (menus.export, crawling.status.state != "new"),
             (menus.undo, is_editable and history.canUndo()),
             (menus.redo, is_editable and history.canRedo()),
@@ -263,34 +251,3 @@ class Window(QMainWindow):
             action.setEnabled(enabled)
         self.design.set_editable(is_editable and self.document.fits_forms)
         self.settings.setEnabled(is_editable and self.document.fits_forms)
-
-    def _show_banner(self) -> None:
-        error, progress = self.document.error, self.crawling.progress
-        place = self._place_of(error) if error else None
-        is_in_view = place in ((self.tabs.currentIndex(), ""), (self.tabs.currentIndex(), self.design.rules.current))
-        if self.crawling.store_fault:
-            self.banner.tell(self.crawling.store_fault)
-        elif self.crawling.runs_elsewhere:
-            self.banner.tell(
-                "Another window or terminal is running this job. You can watch it here, but not change it."
-            )
-        elif progress and progress.offline:
-            self.banner.tell(
-                "The network or the site is down. The run is waiting, and goes on by itself when it is back."
-            )
-        elif error and place is None:
-            self.banner.tell(str(error), "Edit as text", self.menus.edit_text.trigger)
-        elif error and not is_in_view:
-            self.banner.tell(str(error), "Show me", lambda: self._show_error(error))
-        elif self._rows_are_outdated() and self.tabs.currentIndex() != SETTINGS:
-            self.banner.tell(
-                "The rules have changed since the rows were made.",
-                "Rebuild from the stored pages",
-                self.menus.rebuild.trigger,
-            )
-        else:
-            self.banner.tell("")
-
-    def _rows_are_outdated(self) -> bool:
-        job, made_by = self.document.job, self.crawling.table_job
-        return bool(job and made_by and not self.crawling.is_running and not job.reads_like(made_by))

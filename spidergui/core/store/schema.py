@@ -108,6 +108,8 @@ class Run(Model):
     input_columns = TextField(null=True)
     input_digest = BlobField(null=True)
     fills = TextField(null=True)  # How many rows it had, and how many with each column. Set once it is in `record`.
+    exported_until = IntegerField(null=True)  # Its last event when its rows went to the schedule's export.
+    exported_digest = BlobField(null=True)  # Of those rows.
 
 
 class Visit(Model):

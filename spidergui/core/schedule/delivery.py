@@ -1,0 +1,71 @@
+"""`[schedule] export`: each run's new and changed rows, in a file of their own."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from spidergui.core.errors import SpiderError
+from spidergui.core.export.exporting import format_for
+from spidergui.core.file_names import with_mark
+from spidergui.core.files import replacing
+from spidergui.core.job import templates
+from spidergui.core.store import owing, runs
+from spidergui.core.store.database import Store, writing
+from spidergui.core.store.lock import locked
+from spidergui.core.store.schema import Run
+from spidergui.core.store.tables import Which, table_of
+from spidergui.core.wording import counted
+
+_FOLDER_PATIENCE_SECONDS = 600
+
+
+def deliver(store_path: Path, template: str, tell: Callable[[str], object]) -> None:
+    """Write what is owed. A run is marked only once its file is whole, so a failure or a kill loses nothing."""
+    if not template or not store_path.exists():
+        return
+    with writing(store_path) as store:
+        for run in owing.owed_runs(store):
+            total, digest = _measure(store, run)
+            try:
+                if digest != run.exported_digest and (target := _export(store, run, template, total)):
+                    tell(f"Wrote {counted(total, 'new or changed row')} to {target}.")
+            except (SpiderError, OSError) as error:
+                cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else error
+                raise SpiderError(f"The export failed. {cause} Its rows are kept, and go out with the next.") from error
+            runs.update_run(store, run, exported_until=owing.last_event(store, run)[0], exported_digest=digest)
+
+
+def export_name(template: str, moment: float) -> str:
+    then = datetime.fromtimestamp(moment)
+    return templates.filled(template, {"date": f"{then:%Y-%m-%d}", "time": f"{then:%H-%M-%S}"}.__getitem__)
+
+
+def _measure(store: Store, run: Run) -> tuple[int, bytes]:
+    table, digest = table_of(store, run, Which.NEW), hashlib.sha256()
+    for row in table.rows:
+        digest.update(repr(row).encode())
+    return table.total, digest.digest()
+
+
+def _export(store: Store, run: Run, template: str, total: int) -> Path | None:
+    home = store.path.parent
+    wanted = home / export_name(template, run.started_at)
+    if not Path(os.path.realpath(wanted.parent)).is_relative_to(home.resolve()):
+        raise SpiderError(f"{wanted.parent} is a link that leads out of the job's folder.")
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    with locked(home / ".spidergui-export", _FOLDER_PATIENCE_SECONDS):  # Two jobs may ask for one name.
+        names = (wanted.with_name(with_mark(wanted.name, str(number))) if number > 1 else wanted for number in count(1))
+        target = next(name for name in names if not os.path.lexists(name))
+        if not total and target != wanted:
+            return None
+        _write(store, run, target)
+    return target
+
+
+def _write(store: Store, run: Run, target: Path) -> None:
+    file_format, table = format_for(target), table_of(store, run, Which.NEW)
+    with replacing(target, file_format.encoding) as file:
+        file_format.write(file, table.columns, table.rows)

@@ -1,0 +1,93 @@
+"""What a store says of its latest run, for the schedule and for those who look after it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from spidergui.core.store import owing, runs
+from spidergui.core.store.database import reading
+from spidergui.core.store.receipt import read_receipt
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.status import read_status
+from spidergui.core.wording import counted
+
+# The last line in the log of a run that nobody asked to stop. It tells the next watcher not to wait.
+WATCHER_ENDED = "The schedule is no longer watched. The run goes on as soon as it is again."
+_RESULTS = {
+    StopReason.COMPLETED: "Finished",
+    StopReason.PAGE_LIMIT: "Finished at the page limit",
+    StopReason.TIME_LIMIT: "Finished at the time limit",
+    StopReason.NO_START_PAGE: "No start page could be read",
+    StopReason.STOPPED: "Stopped",
+    StopReason.OFFLINE: "The network or the site stayed down",
+    StopReason.KILLED: "Cut off",
+}
+
+
+@dataclass(frozen=True)
+class LastRun:
+    version: tuple[float, int]  # Differs for another run, and for this one once it has gone on.
+    began: float
+    ended: float
+    seconds: float
+    reason: StopReason
+    ended_with_watcher: bool = False
+    owes_export: bool = False  # It, or a run before it.
+    rows: int = 0
+    new: int = 0
+    changed: int = 0
+    errors: int = 0
+    alarms: tuple[str, ...] = ()
+    start_page_fault: str = ""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.reason in (StopReason.NO_START_PAGE, StopReason.OFFLINE)
+
+    @property
+    def result(self) -> str:
+        return _RESULTS[self.reason]
+
+    def in_words(self) -> str:
+        if self.has_failed:
+            return f"{self.result}. {self.start_page_fault}".strip()
+        failed = f" {counted(self.errors, 'page')} failed." if self.errors else ""
+        return f"{self.result}: {counted(self.rows, 'row')}, {self.new:,} new, {self.changed:,} changed.{failed}"
+
+
+def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
+    """Read a store that no crawl is writing to. A known run's rows are not counted again."""
+    with reading(path) as store:
+        run = runs.latest_run(store)
+        if store is None or run is None:
+            return None
+        event, ended, message = owing.last_event(store, run)
+        version, owes_export = (run.started_at, event), bool(owing.owed_runs(store))
+        reason = StopReason(run.stop_reason or StopReason.KILLED)
+        if known and (known.version, known.reason, known.seconds) == (version, reason, run.seconds):
+            return replace(known, owes_export=owes_export)
+        status = read_status(store, running=False)
+        receipt = read_receipt(store, run, runs.job_of(run), status)
+    return LastRun(
+        *(version, run.started_at, ended, run.seconds, reason),
+        ended_with_watcher=message == WATCHER_ENDED,
+        owes_export=owes_export,
+        rows=status.counts["rows"],
+        new=receipt.changes["new"],
+        changed=receipt.changes["changed"],
+        errors=status.counts["error"],
+        alarms=tuple(receipt.alarms),
+        start_page_fault=receipt.start_page_fault,
+    )
+
+
+def store_stamp(path: Path) -> object:
+    """Return something that changes whenever a store does."""
+    return _stamp(path), _stamp(path.with_name(f"{path.name}-wal"))
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return (found.st_mtime_ns, found.st_size) if found.st_size else None

@@ -1,0 +1,110 @@
+"""What the window says above its tabs about the open job, and where each message leads."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from spidergui.core.errors import JobError, SpiderError
+from spidergui.core.schedule.last_run import LastRun, read_last_run
+from spidergui.core.schedule.times import schedule_in_words
+from spidergui.ui.background import Refresher, in_thread
+from spidergui.ui.menus import DESIGN, RUN, SETTINGS
+from spidergui.ui.schedule import form
+from spidergui.ui.widgets import Banner, set_style
+
+if TYPE_CHECKING:
+    from spidergui.ui.window import Window
+
+
+class Banners(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._document, self._crawling = window, window.document, window.crawling
+        self._last: LastRun | None = None
+        self.general, self.alarm = Banner(), Banner()  # An alarm has its own, so that nothing else can hide it.
+        set_style(self.alarm.message, "role", "error")
+        self._reading = Refresher(self, self._read_alarms)
+        self._crawling.store_changed.connect(self._reading.request)
+
+    def refresh(self) -> None:
+        self._show_general()
+        self._show_alarm()
+
+    def show_error(self, error: JobError) -> None:
+        if place := self._place_of(error):
+            self._go_to(*place)
+
+    def _go_to(self, tab: int, rule: str = "") -> None:
+        self._window.tabs.setCurrentIndex(tab)
+        if rule:
+            self._window.design.rules.select(rule)
+
+    def _place_of(self, error: JobError) -> tuple[int, str] | None:
+        """Return the tab, and the rule, whose form can mend an error."""
+        document, fields = self._document, self._window.settings.fields
+        if not document.fits_forms or "no such key" in error.problem or "key belongs" in error.problem:
+            return None
+        if error.key[:1] in fields or error.key[:2] in fields:
+            return SETTINGS, ""
+        heading, name = (*error.key, "", "")[:2]
+        if heading == "rules" and name in document.rules:
+            return DESIGN, name
+        owner = document.last_good.rule_of(name)
+        return (DESIGN, owner) if heading == "clean" and owner else None
+
+    def _show_general(self) -> None:
+        window, tell = self._window, self.general.tell
+        error, progress, tab = self._document.error, self._crawling.progress, window.tabs.currentIndex()
+        place, schedule = self._place_of(error) if error else None, self._document.last_good.schedule
+        if self._crawling.store_fault:
+            tell(self._crawling.store_fault)
+        elif not window.is_editable:
+            tell("Another window or terminal is running this job. You can watch it here, but not change it.")
+        elif progress and progress.offline:
+            tell("The network or the site is down. The run is waiting, and goes on by itself when it is back.")
+        elif error and place is None:
+            tell(str(error), "Edit as text", window.menus.edit_text.trigger)
+        elif error and error.key in form.SETTINGS:
+            tell(str(error), "Show me", window.menus.schedule.trigger)
+        elif error and place not in ((tab, ""), (tab, window.design.rules.current)):
+            tell(str(error), "Show me", lambda: self.show_error(error))
+        elif self._rows_are_outdated() and tab != SETTINGS:
+            text = "The rules have changed since the rows were made."
+            tell(text, "Rebuild from the stored pages", window.menus.rebuild.trigger)
+        elif schedule.is_set and not window.scheduling.is_listed(self._document.path):
+            text = f"This job has a schedule, which is not turned on here: {schedule_in_words(schedule)}."
+            tell(text, "Turn it on…", window.menus.schedule.trigger)
+        else:
+            tell("")
+
+    def _show_alarm(self) -> None:
+        scheduled = self._window.scheduling.standing_of(self._document.path)
+        alarms = self._last.alarms if self._last and not self._rows_are_outdated() else ()
+        if scheduled and scheduled.failure and not alarms and not self._crawling.is_running:
+            self.alarm.tell(f"On its schedule: {scheduled.failure}", "Scheduled jobs", self._window.desk.show_list)
+            return
+        text = " ".join(alarms[:2]) + (f" The receipt has {len(alarms) - 2} more." if len(alarms) > 2 else "")
+        rules = (name for alarm in alarms for name in self._document.rules if f'The rule "{name}"' in alarm)
+        if rule := next(rules, None):
+            self.alarm.tell(text, "Show the rule", lambda: self._go_to(DESIGN, rule))
+        else:
+            self.alarm.tell(text, "Show the receipt", self._show_receipt)
+
+    def _show_receipt(self) -> None:
+        self._go_to(RUN)
+        self._window.run_tab.side_tabs.setCurrentIndex(0)
+
+    def _rows_are_outdated(self) -> bool:
+        job, made_by = self._document.job, self._crawling.table_job
+        return bool(job and made_by and not self._crawling.is_running and not job.reads_like(made_by))
+
+    async def _read_alarms(self) -> None:
+        store, state, last = self._crawling.store, self._crawling.status.state, None
+        if state == "running" and not self._crawling.is_running:
+            return  # What the run before found stands until this one has ended.
+        if store and state == "finished":
+            with suppress(SpiderError):  # The other banner reports it.
+                last = await in_thread(lambda: read_last_run(store, self._last))
+        self._last = last if store == self._crawling.store else None
+        self._show_alarm()

@@ -1,0 +1,91 @@
+"""The window's hold on the scheduled jobs. Only those that the analyst has put on the list ever run."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from spidergui.core.schedule.watched import Listing, Standing
+from spidergui.core.schedule.watcher import Notice, Watcher
+from spidergui.ui.background import Lane, Refresher
+from spidergui.ui.preferences import Preferences
+
+_TICK_MILLISECONDS = 1000
+
+
+class Scheduling(QObject):
+    changed = Signal()
+    troubled = Signal(object, str)  # A job's path, and what is wrong.
+
+    def __init__(self, parent: QObject, preferences: Preferences) -> None:
+        super().__init__(parent)
+        self.listings = preferences.scheduled
+        self.standings: list[Standing] = []
+        self._preferences = preferences
+        self._watcher, self._lane = Watcher(), Lane()
+        self._ticking = Refresher(self, self._tick)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._ticking.request)
+        self._timer.start(_TICK_MILLISECONDS)
+
+    @property
+    def has_work(self) -> bool:
+        return any(not one.is_paused for one in self.listings) or any(one.is_running for one in self.standings)
+
+    def is_listed(self, path: Path | None) -> bool:
+        return any(one.path == path for one in self.listings)
+
+    def standing_of(self, path: Path | None) -> Standing | None:
+        return next((one for one in self.standings if one.path == path), None)
+
+    def add(self, path: Path) -> None:
+        listings = {one.path: one for one in self._preferences.scheduled} | {path: Listing(path, time.time())}
+        self._keep(list(listings.values()))
+
+    def remove(self, path: Path) -> None:
+        self._keep([one for one in self._preferences.scheduled if one.path != path])
+
+    def pause(self, path: Path, paused: bool) -> None:
+        self._keep([replace(one, is_paused=paused) if one.path == path else one for one in self._preferences.scheduled])
+
+    def run_now(self, path: Path) -> None:
+        self._ask(lambda: self._watcher.run_now(path))
+
+    def stop(self, path: Path) -> None:
+        self._ask(lambda: self._watcher.stop(path))
+
+    async def wind_down(self) -> None:
+        self._timer.stop()
+        await self._lane.call(self._watcher.close)
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        self._lane.close(self._watcher.close)
+
+    def _ask(self, command: Callable[[], None]) -> None:
+        self._lane.call(command)
+        self._ticking.request()
+
+    def _keep(self, listings: list[Listing]) -> None:
+        self._preferences.scheduled = self.listings = listings
+        self.changed.emit()
+        self._ticking.request()
+
+    async def _tick(self) -> None:
+        listings = self.listings = self._preferences.scheduled  # Another window may have changed the list.
+        if not listings and not self.standings:
+            return
+
+        def tick() -> tuple[list[Standing], list[Notice]]:
+            self._watcher.watch(listings)
+            return self._watcher.tick(), self._watcher.take_notices()
+
+        standings, notices = await self._lane.call(tick)
+        if standings != self.standings:
+            self.standings = standings
+            self.changed.emit()
+        troubles = [notice for notice in notices if notice.is_trouble]
+        for path in dict.fromkeys(notice.path for notice in troubles):
+            self.troubled.emit(path, "\n".join(notice.text for notice in troubles if notice.path == path))

@@ -1,0 +1,52 @@
+"""The bottom of the window: where the run stands, and a passing note."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from spidergui.core.schedule.watched import Standing
+from spidergui.core.store.status import counts_in_words
+from spidergui.core.store.summary import HEADLINES
+from spidergui.ui.crawling import Crawling
+from spidergui.ui.widgets import label, one_line, row
+
+_NOTE_MILLISECONDS = 12_000
+
+
+class StatusLine(QWidget):
+    def __init__(self, crawling: Crawling) -> None:
+        super().__init__()
+        self._crawling = crawling
+        self.status, self.note, self._progress = label(), one_line(role="muted"), QProgressBar()
+        self._progress.setTextVisible(False)
+        self._progress.setFixedWidth(160)
+        layout = row(self.status, self.note, self._progress, spacing=16)
+        layout.setContentsMargins(10, 0, 10, 2)
+        self.setLayout(layout)
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self.note.clear)
+
+    def say(self, text: str) -> None:
+        self.note.setText(text)
+        self._timer.start(_NOTE_MILLISECONDS)
+
+    def refresh(self, scheduled: Standing | None) -> None:
+        progress, lead = self._crawling.progress, "Rebuilding: " * self._crawling.is_rebuilding
+        if not progress and scheduled and scheduled.progress:
+            progress, lead = scheduled.progress, "Scheduled run: "
+        self.status.setText(lead + progress.in_words() if progress else "   ".join(self._words()))
+        self._progress.setVisible(self._crawling.status.state == "running" and progress is not None)
+        if progress:
+            pages = progress.counts["done"] + progress.counts["error"]
+            self._progress.setValue(100 * pages // max(pages + progress.pages_left, 1))
+
+    def _words(self) -> Iterator[str]:
+        status = self._crawling.status
+        if self._crawling.is_running:
+            yield "Starting…"
+        elif status.state == "new":
+            yield "Not run yet"
+        else:
+            yield from (HEADLINES[status.stop_reason], counts_in_words(status.counts))
