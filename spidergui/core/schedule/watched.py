@@ -14,6 +14,7 @@ from spidergui.core.schedule.times import due_time, next_time
 from spidergui.core.schedule.turn import Tell, Turn, is_taken
 from spidergui.core.store.runs import StopReason
 
+_REPLACING_SECONDS = 5
 NO_SCHEDULE = "this job has no schedule. Give it every_minutes or cron, or use Job > Schedule in the window."
 
 
@@ -63,7 +64,7 @@ class Watched:
         self._is_taken = self._export_failed = False
         self._file_fault = self._fault = ""
         self._since = math.inf
-        self._turn_began = 0.0
+        self._turn_began = self._taken_at = -math.inf
         # When the latest try began and ended. One that failed may have left no trace in the store.
         self._tried: tuple[float, float] | None = None
 
@@ -91,6 +92,8 @@ class Watched:
     def start_if_due(self, now: float) -> Turn | None:
         if self.turn or self._is_taken or self._job is None:
             return None
+        if self._last and self._last.reason == StopReason.KILLED and 0 <= now - self._taken_at < _REPLACING_SECONDS:
+            return None  # Whoever was running it may only be replacing the crawl process.
         crawls = self.due(now) <= now
         owes_export = self._job.schedule.export and self._last and self._last.owes_export
         if not crawls and (not owes_export or self._export_failed or self.listing.is_paused):
@@ -146,7 +149,7 @@ class Watched:
         try:
             self._is_taken = is_taken(self._store)
             if self._is_taken:
-                self.is_asked_for = False
+                self.is_asked_for, self._taken_at = False, now
             elif (stamp := store_stamp(self._store)) != self._stamp:
                 self._stamp, before = stamp, self._last
                 last = self._last = read_last_run(self._store, before)

@@ -20,7 +20,7 @@ SETTINGS: dict[Key, Any] = {
 }
 _EVERY, _CRON, _EXPORT = (("schedule", name) for name in ("every_minutes", "cron", "export"))
 _TIMES_SHOWN = 4
-_NOTE = "Runs use the saved job, and happen while SpiderGUI is open or in the tray. A missed one is made up once."
+_NOTE = "The saved job runs while SpiderGUI is open or in the tray. A missed run is made up once."
 
 
 def _card(title: str, *parts: QWidget) -> QWidget:
@@ -49,7 +49,7 @@ class ScheduleForm(QDialog):
         )
         buttons = row(None, button("Cancel", self.reject), self.save_button)
         self.setLayout(column(*cards, label(_NOTE, "muted", wrap=True), None, buttons, margin=12, spacing=10))
-        self.resize(660, 590)
+        self.resize(660, 540)
         self.when.edited.connect(self._store_times)
         self._draft.changed.connect(self._refresh)
         self._store_times()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QTableView, QWidget
 
 from spidergui.core.schedule.times import moment_in_words, schedule_in_words
@@ -18,7 +18,6 @@ from spidergui.ui.widgets import button, column, label, row, show_text, stretchi
 
 _HEADINGS = ("Job", "Schedule", "Last run", "Result", "New", "Changed", "Next run")
 _RESULT = _HEADINGS.index("Result")
-_REDRAW_MILLISECONDS = 30_000  # For “today” to become “yesterday”.
 
 
 class _Jobs(ListModel):
@@ -62,9 +61,6 @@ class JobList(QDialog):
         self.grid.doubleClicked.connect(lambda _: self.buttons["Open"].click())
         self.grid.selectionModel().selectionChanged.connect(self._show_selected)
         scheduling.changed.connect(self._refresh)
-        timer = QTimer(self)
-        timer.timeout.connect(self._refresh)
-        timer.start(_REDRAW_MILLISECONDS)
 
     def bring_up(self, path: Path | None = None) -> None:
         self.show()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -23,6 +24,7 @@ class Scheduling(QObject):
         super().__init__(parent)
         self.listings = preferences.scheduled
         self.standings: list[Standing] = []
+        self._today = date.today()
         self._preferences = preferences
         self._watcher, self._lane = Watcher(), Lane()
         self._ticking = Refresher(self, self._tick)
@@ -83,8 +85,8 @@ class Scheduling(QObject):
             return self._watcher.tick(), self._watcher.take_notices()
 
         standings, notices = await self._lane.call(tick)
-        if standings != self.standings:
-            self.standings = standings
+        if (standings, date.today()) != (self.standings, self._today):  # At midnight “tomorrow” becomes “today”.
+            self.standings, self._today = standings, date.today()
             self.changed.emit()
         troubles = [notice for notice in notices if notice.is_trouble]
         for path in dict.fromkeys(notice.path for notice in troubles):

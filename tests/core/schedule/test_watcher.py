@@ -109,6 +109,18 @@ def test_a_run_by_hand_is_waited_for_and_counts(new_rig, site, project, gate):
     assert (rig.settle().last.rows, site.paths) == (1, ["/"])
 
 
+def test_a_run_that_dies_elsewhere_is_taken_over_once_its_owner_has_had_a_chance(new_rig, site, project, gate):
+    site.serve("/", gated(gate, headlines("a")))
+    write_job(project, site, every_minutes=60)
+    process, rig = project.start(), new_rig(project)
+    wait_for(lambda: site.paths and rig.tick()[0].runs_elsewhere)
+    process.kill()
+
+    assert rig.settle().last.result == "Cut off"
+    gate.set()
+    assert rig.settle(0.01).last.result == "Finished"
+
+
 @pytest.mark.parametrize(("most_at_once", "meanwhile"), [(2, ["/quick", "/slow"]), (1, ["/slow"])])
 def test_a_long_job_holds_up_no_other_while_there_is_room(new_rig, site, project, other, gate, most_at_once, meanwhile):
     site.serve_all({"/slow": gated(gate, headlines("a")), "/quick": headlines("b")})
