@@ -20,6 +20,7 @@ class Cause(StrEnum):
     HANG = "could not be read"
     BUG = "internal fault"
     NOT_JSON = "not JSON"
+    API = "API error"
     DISK = "could not be saved"
 
     REDIRECT = "redirected"

@@ -8,6 +8,7 @@ from spidergui.core.crawl.attaching import Attaching
 from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, Intake, Route
 from spidergui.core.crawl.tasks import PageRead
 from spidergui.core.crawl.turning import Turning
+from spidergui.core.faults import Cause
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.feeds import Feed
@@ -15,7 +16,7 @@ from spidergui.core.read.reading import Reading, Row
 from spidergui.core.store import pagers
 from spidergui.core.store.inputs import Inputs
 from spidergui.core.store.rows import Draft, Rows, Wait
-from spidergui.core.store.schema import DETAILS_FIRST, PLACE, LinkKind, State
+from spidergui.core.store.schema import DETAILS_FIRST, ENTRIES_OF_SITEMAP, PAGES_OF_INPUT_ROW, PLACE, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.wording import counted
 
@@ -76,14 +77,27 @@ class Assembly:
     def _follow_entries(self, visit: Visit, feed: Feed) -> list[Link]:
         """Queue a feed's entries. Return those of a feed that was only discovered, which are links like any other."""
         self._visits.mark_listed(visit, None)
-        list(self.rows.take_waiting(visit.id, TOP))  # An input's row gets the rows of the entries.
         if self._job.links.discover and not visit.roles & (START | NEXT):
+            self._pass_on_waits(visit, [], 0)
             return feed.entries
         role, kind = (NEXT, LinkKind.NEXT) if feed.is_index else (ENTRY, LinkKind.ENTRY)
         route = Route(role | self._inside, visit.depth, self._intake.priority_at(visit.depth), visit.id)
-        self._visits.save_links(visit, kind, TOP, [self._intake.admit(link, route).id for link in feed.entries])
+        entries = [self._intake.admit(link, route) for link in feed.entries]
+        self._visits.save_links(visit, kind, TOP, [entry.id for entry in entries])
+        self._pass_on_waits(visit, entries, ENTRIES_OF_SITEMAP if feed.is_index else 1)
         self._log(f"{visit.url} lists {counted(len(feed.entries), 'sitemap' if feed.is_index else 'page')}.")
         return []
+
+    def _pass_on_waits(self, feed: Visit, entries: list[Visit], spacing: int) -> None:
+        """An input's row that waited for a feed now waits for each of its entries."""
+        for parent in self.rows.take_waiting(feed.id, TOP):
+            # Feeds may list each other in a circle. The sitemap protocol allows no index in an index either.
+            if parent.page_place % (ENTRIES_OF_SITEMAP if spacing == 1 else PAGES_OF_INPUT_ROW):
+                continue
+            for number, entry in enumerate(map(self._visits.past_redirects, entries), 1):
+                if entry.cause != Cause.KEYWORD:
+                    place, waits = parent.page_place + number * spacing, {TOP: Wait(self._await(entry).id)}
+                    self.rows.add(replace(parent, page_place=place, pages=[entry.id, *parent.pages[1:]], waits=waits))
 
     def _begin_rows(self, visit: Visit, reading: Reading) -> bool:
         """Add the rows of the top-level rules. Return False for a page that only repeats another."""

@@ -13,11 +13,13 @@ from spidergui.core.store.pages import load_page
 from spidergui.core.store.rows import Draft
 from spidergui.core.store.schema import State
 from spidergui.core.store.visits import Visit, Visits
+from spidergui.core.table import first_missing
 
 
 class Attaching:
     def __init__(self, job: Job, visits: Visits, intake: Intake) -> None:
         self._rules = job.downloads
+        self._required = [column for column in job.require if job.rule_of(column) not in job.downloads]
         self._visits = visits
         self._intake = intake
         self._saving = Saving(visits.store)
@@ -29,6 +31,8 @@ class Attaching:
         """Return a row with the path of each file that can be saved by now, and waiting for the others."""
         cells, waits = dict(draft.cells), dict(draft.waits)
         has_all_pages = waits.keys() <= self._rules.keys()
+        if has_all_pages and first_missing(cells, self._required):  # It will be dropped, so it gets no files.
+            return replace(draft, waits={})
         for name, rule in self._rules.items():
             if name not in waits:
                 continue

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
 
 from spidergui.core import limits, request
 from spidergui.core.crawl.messages import NowReading
@@ -24,6 +25,8 @@ from spidergui.core.read.reading import PageResult, read_page
 from spidergui.core.read.watch import Watch
 from spidergui.core.topic.observation import observe
 from spidergui.core.wording import duration
+
+_PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
 
 
 @dataclass(slots=True, eq=False)
@@ -89,7 +92,14 @@ class Performer:
             return self._read(attempt, unpacked(task.stored))
         line, private, earlier = attempt.line, errand.may_be_private, task.earlier and unpacked(task.earlier)
         if request.is_download(errand.url):
-            reply = self._fetcher.download(errand.url, line, self._arrivals, may_be_private=private, earlier=earlier)
+            reply = self._fetcher.download(
+                errand.url,
+                line,
+                self._arrivals,
+                may_be_private=private,
+                earlier=earlier,
+                may_be_page=self._may_save_a_page(task),
+            )
         else:
             reply = self._fetcher.fetch(
                 errand.url, line, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier
@@ -97,6 +107,14 @@ class Performer:
         if task.work == Work.PROBE:
             return Robots()
         return reply if isinstance(reply, Redirect) else self._read(attempt, reply)
+
+    def _may_save_a_page(self, task: Task) -> bool:
+        """A site sends its login or error page in place of a file, and that must not get the file's name."""
+        ending = PurePosixPath(urlsplit(task.link).path).suffix.lower()
+        endings = {PurePosixPath(rule.save_as).suffix.lower() for rule in self._job.downloads.values()}
+        if _PAGE_ENDINGS & {ending, *endings}:
+            return True
+        return not (task.errand.hops or ending or all(one[1:].isalnum() for one in endings))
 
     def _read(self, attempt: Attempt, page: Page) -> Outcome:
         job, stored, is_first = self._job, attempt.task.stored, attempt.task.work != Work.REREAD

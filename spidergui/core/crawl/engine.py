@@ -23,7 +23,7 @@ from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
 from spidergui.core.read.gate import Gate
-from spidergui.core.request import url_of
+from spidergui.core.request import is_post, url_of
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.inputs import Inputs
@@ -175,7 +175,7 @@ class Engine:
             self.setbacks.give_up(visit, errand, fault)
             return None
         kinds = self.assembly.kinds_wanted(visit)
-        match self._recall.in_place_of(errand.url, kinds):
+        match self._recall.in_place_of(errand.url, visit.roles):
             case Page() as page:
                 return Task(Work.RECALL, errand, now, kinds, page)
             case str(target):
@@ -196,7 +196,7 @@ class Engine:
         self._in_flight[request] = []
         self._frontier.begin(urls.host_of(errand.url), now)
         earlier, may_be_feed = self._recall.to_check(errand.url), bool(visit.roles & (START | NEXT))
-        return Task(Work.FETCH, errand, now, kinds, earlier=earlier, may_be_feed=may_be_feed)
+        return Task(Work.FETCH, errand, now, kinds, earlier=earlier, may_be_feed=may_be_feed, link=visit.url)
 
     def _task_from_store(
         self, visit: Visit, errand: Errand, answer: Page | Visit | Fault | Gone | None, now: float
@@ -302,6 +302,8 @@ class Engine:
         elif refusal := self.intake.redirect_refusal(visit, redirect.url):
             self.setbacks.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
         else:
+            if redirect.how == "HTTP 301" and is_post(errand.url) and not visit.depth:
+                self._log(f"{url_of(errand.url)} has moved to {hop.url}, and a POST does not follow. Start from there.")
             self._frontier.put_first(hop)
 
     def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:

@@ -2,7 +2,8 @@
 
 from spidergui.core import request
 from spidergui.core.crawl.attaching import Attaching
-from spidergui.core.job.model import TOP, Job
+from spidergui.core.crawl.intake import DETAIL, ENTRY, NEXT, START
+from spidergui.core.job.model import Job
 from spidergui.core.page import Page
 from spidergui.core.store.history import EarlierPages
 from spidergui.core.store.visits import Visits
@@ -14,9 +15,16 @@ class Recall:
         self._skips_details = job.repeat.skip_known_details
         self._attaching = attaching
 
-    def in_place_of(self, asked: str, kinds: tuple[str, ...]) -> Page | str | None:
-        """Return a detail page that need not be asked for again, or where it redirected to."""
-        return self._answer(asked, only_if_checkable=False) if self._skips_details and TOP not in kinds else None
+    def in_place_of(self, asked: str, roles: int) -> Page | str | None:
+        """Return a detail page or an entry that need not be asked for again, or the known file that it led to."""
+        if not self._skips_details or roles & (START | NEXT) or not roles & (DETAIL | ENTRY):
+            return None
+        found = self._answer(asked, only_if_checkable=False)
+        # A page's redirect may have been to "try again later", and is cheap to ask for. A file's is often signed anew.
+        if isinstance(found, str):
+            is_held = request.is_download(found) and isinstance(self._answer(found, only_if_checkable=False), Page)
+            return found if is_held else None
+        return found
 
     def to_check(self, asked: str) -> Page | None:
         """Return a page of which the server can say that it is unchanged."""

@@ -41,6 +41,7 @@ class Task:
     stored: Page | None = None
     earlier: Page | None = None  # Of an earlier run. It serves if the server says that nothing has changed.
     may_be_feed: bool = False
+    link: str = ""  # The request before any redirect.
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,11 @@ def read_feed(response: BaseHTTPResponse) -> bytes | None:
             plain = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(plain, _CHUNK)
     if not re.search(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]", plain[:_ENOUGH_TO_TELL]):
         return None
-    body = read_body(response, beginning)
+    return read_body(response, beginning)
+
+
+def without_gzip(body: bytes) -> bytes:
+    """Unpack a sitemap that is a .gz file, whatever type the server gives it."""
     return _unpack("gzip", body) if body.startswith(_GZIP_MAGIC) else body
 
 

@@ -24,8 +24,13 @@ from spidergui.core.fetch.line import Line
 _CHUNK = 2**20
 
 
-def receive_file(reply: BaseHTTPResponse, url: str, line: Line, arrivals: Path) -> Attachment:
+def receive_file(reply: BaseHTTPResponse, url: str, line: Line, arrivals: Path, *, may_be_page: bool) -> Attachment:
     """Leave the file in the folder of arrivals, under its digest."""
+    is_page = "html" in reply.headers.get("Content-Type", "").lower() and "Content-Disposition" not in reply.headers
+    if reply.status == 204 or (is_page and not may_be_page):
+        raise PageError(
+            Fault(Cause.BODY, f"The server sent {'a web page' if is_page else 'nothing'} in place of the file.")
+        )
     _check_size(reply.length_remaining or 0)
     name, digest, size, counted = file_name(reply, url), hashlib.sha256(), 0, 0
     draft, checked_at = arrivals / f"{secrets.token_hex(8)}{PART}", time.monotonic()

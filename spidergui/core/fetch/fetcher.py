@@ -68,21 +68,20 @@ class Fetcher:
         def read(reply: BaseHTTPResponse) -> bytes:
             media_type = re.split("[;,]", reply.headers.get("Content-Type", ""))[0].strip().lower()
             is_readable = any_type or _READABLE_TYPE.match(media_type)
-            is_packed = urlsplit(asked).path.endswith(".gz") if is_readable else _MAYBE_A_FEED.search(media_type)
-            if may_be_feed and is_packed:
-                body = bodies.read_feed(reply)
+            if is_readable:
+                body: bytes | None = bodies.read_body(reply)
             else:
-                body = bodies.read_body(reply) if is_readable else None
+                body = bodies.read_feed(reply) if may_be_feed and _MAYBE_A_FEED.search(media_type) else None
             if body is None:
                 kind = printable(shortened(media_type, 80))
                 raise PageError(skipped(Cause.NOT_A_PAGE, f"This is a file of the type {kind}, and no page."))
-            return self.composer.mask.in_bytes(body)
+            return self.composer.mask.in_bytes(bodies.without_gzip(body) if may_be_feed else body)
 
         prepared = self.composer.compose(asked, with_secret_parameters=not any_type)
         return self._exchange(asked, prepared, line, may_be_private, earlier, read)
 
     def download(
-        self, asked: str, line: Line, arrivals: Path, *, may_be_private: bool, earlier: Page | None
+        self, asked: str, line: Line, arrivals: Path, *, may_be_private: bool, earlier: Page | None, may_be_page: bool
     ) -> Page | Redirect:
         """Stream a file to disk. The page's body is the note on it."""
         from spidergui.core.fetch.downloading import receive_file
@@ -96,7 +95,7 @@ class Fetcher:
             line,
             may_be_private,
             earlier,
-            lambda reply: receive_file(reply, url, line, arrivals).as_bytes(),
+            lambda reply: receive_file(reply, url, line, arrivals, may_be_page=may_be_page).as_bytes(),
         )
 
     def close(self) -> None:

@@ -70,6 +70,11 @@ class Rule:
         return bool(self.pattern or self.selector or self.cell or self.path or self.auto)
 
     @property
+    def is_filtered_list(self) -> bool:
+        """A page on which it finds nothing need not be the last."""
+        return bool(self.repeats and self.path and "[?" in self.path.expression)
+
+    @property
     def same_page_children(self) -> tuple["Rule", ...]:
         return () if self.follow else self.children
 
@@ -246,6 +251,9 @@ def _check_counting(page_rules: Sequence[Rule]) -> None:
     if counting and not any(map(repeats_on_page, page_rules)):
         problem = 'a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.'
         raise JobError(("rules", counting.name), problem)
+    if counting and (filtered := next((rule for rule in on_page(page_rules) if rule.is_filtered_list), None)):
+        problem = "a pager that counts must see the whole list. Take out the filter, and drop rows with `require`."
+        raise JobError(("rules", filtered.name), problem)
 
 
 def _check_one_chain(siblings: Sequence[Rule]) -> None:

@@ -14,6 +14,7 @@ _ROOT = re.compile(
     r"<(?P<prefix>\w+:)?(?P<name>urlset|sitemapindex|rss|feed|RDF)[\s/>]",
     re.DOTALL,
 )
+_WARNINGS = 2000
 
 
 class Feed(NamedTuple):
@@ -22,7 +23,9 @@ class Feed(NamedTuple):
 
 
 def feed_in(document: Document) -> Feed | None:
-    if not (root := _ROOT.match(document.text)):
+    # A server's own warnings may stand before it.
+    start = max(document.text.find("<?xml", 0, _WARNINGS), 0) if "xml" in document.page.content_type else 0
+    if not (root := _ROOT.match(document.text, start)):
         return None
     if root["name"] in ("urlset", "sitemapindex"):
         addresses = _locations(document.text, root["prefix"] or "")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import Rule, descend, on_page, repeats_on_page
 from spidergui.core.read import links
+from spidergui.core.read.api_errors import check_rowless_reply
 from spidergui.core.read.cleaning import clean
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.feeds import Feed, feed_in
@@ -85,7 +85,6 @@ def read_page(
 
 def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | None) -> Reading:
     rules = job.page_rules[kind]
-    _check_is_json(job, document, rules)
     memo = trace.memo if trace else Memo()
     extraction = Extraction(document, watch, memo, trace.most_matches if trace else None)
     raw_rows = extraction.page_rows(rules)
@@ -94,25 +93,23 @@ def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | 
         trace.pieces += ({column: cell.piece for column, cell in row.items()} for row in raw_rows)
     cleaner = _Cleaner(job, rules, document, watch, memo)
     rows = list(map(cleaner.row, raw_rows))
+    if not rows:
+        check_rowless_reply(job, document, rules)
     if kind not in job.paged:
         return Reading(kind, rows, [], cleaner.row({}), None)
     lists = {name: len(matches) for name, matches in extraction.matches.items() if job.rules[name].repeats}
-    items = next((lists[rule.name] for rule in on_page(rules) if rule.name in lists), 0)
+    outermost = next((rule.name for rule in on_page(rules) if rule.name in lists), "")
+    items = lists.get(outermost, 0)
     following = extraction.next_links(items, job.request.query_encoding)
     is_of_an_api = document.json is not None or any(rule.param for rule in on_page(rules))
     has_list = bool(items and rows)
     expects_list = any(map(repeats_on_page, rules)) if is_of_an_api else lists and not job.links.discover
-    is_empty = expects_list and not has_list
+    is_empty = expects_list and not has_list and not any(rule.is_filtered_list for rule in on_page(rules))
+    if is_of_an_api and has_list:  # What stands around the list, such as the page's number, may differ in a repeat.
+        listed = {column for rule in on_page([job.rules[outermost]]) for column in rule.columns}
+        raw_rows = [{column: cell for column, cell in row.items() if column in listed} for row in raw_rows]
     fingerprint = None if is_empty else _fingerprint(document, raw_rows, following, has_list=has_list)
     return Reading(kind, rows, following, cleaner.row({}), fingerprint, is_of_an_api)
-
-
-def _check_is_json(job: Job, document: Document, rules: Sequence[Rule]) -> None:
-    """An API's error page must not pass for an empty list. Among discovered pages, though, there are all sorts."""
-    finding = [rule for rule in rules if rule.has_finder]
-    needs_json = finding and all(rule.path and not rule.on_url for rule in finding) and not job.links.discover
-    if needs_json and document.json is None and document.text.strip():
-        raise PageError(Fault(Cause.NOT_JSON, f"The rules read JSON, and this is none: {document.why_not_json}."))
 
 
 def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], *, has_list: bool) -> bytes:

@@ -16,7 +16,7 @@ _NEARLY_EMPTY = 0.2  # Of how often the column used to be filled.
 _SURELY_MISSED = 5  # Of a column that is seldom filled, fewer cells may be missing by chance.
 
 
-def alarms_of(store: Store, run: Run, job: Job, now: Fills) -> list[str]:
+def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -> list[str]:
     """Several runs are compared, so that the second run with a broken rule does not pass for normal."""
     if not (runs.is_finished(run) and run.read_start_page):
         return []
@@ -33,11 +33,12 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills) -> list[str]:
     if counts and now.rows < least:
         text = f"This run has {counted(now.rows, 'row')}, and earlier ones had about {median_high(counts):,}."
         alarms.append(f"{text} The site may have changed, and a rule probably broke.")
-    for column, filled in now.filled.items() if now.rows else ():
+    whole_rows = now.rows - partial_rows  # A page that failed is no rule's fault.
+    for column, filled in now.filled.items() if whole_rows else ():
         shares = [fills.filled[column] / fills.rows for _, fills in earlier if fills.filled.get(column)]
         share = median_high(shares or [0])
-        is_sure = share * now.rows >= _SURELY_MISSED or share >= 0.5
-        if is_sure and filled < _NEARLY_EMPTY * share * now.rows and (rule := job.rule_of(column)):
+        is_sure = share * whole_rows >= _SURELY_MISSED or share >= 0.5
+        if is_sure and filled < _NEARLY_EMPTY * share * whole_rows and (rule := job.rule_of(column)):
             text = f'"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {now.rows:,}.'
             alarms.append(f'{text} The rule "{rule}" probably broke.')
     return alarms

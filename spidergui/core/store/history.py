@@ -8,6 +8,7 @@ from spidergui.core.page import Page
 from spidergui.core.store import runs
 from spidergui.core.store.alarms import RUNS_COMPARED
 from spidergui.core.store.database import Store
+from spidergui.core.store.owing import runs_to_spare
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.records import Records
 from spidergui.core.store.runs import StopReason
@@ -39,7 +40,8 @@ def drop_old_runs(store: Store, keep: int) -> None:
         WHERE age > ? AND (fills IS NOT NULL OR NOT read_start_page)""",
         keep,
     ).fetchall()
-    for run_id, age in old:
+    spared = runs_to_spare(store) if old else set()
+    for run_id, age in (found for found in old if found[0] not in spared):
         store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
         for table in _BY_VISIT:
             store.sql(f"DELETE FROM {table} WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
@@ -50,11 +52,13 @@ def drop_old_runs(store: Store, keep: int) -> None:
 
 
 def last_run_paged_to_the_end(store: Store, run_id: int) -> bool:
-    """If it did not, there may be rows behind the known ones that no run has seen."""
+    """If it did not, there may be rows behind the known ones that no run has seen whole."""
     last: Run | None = next(iter(runs.runs_before(store, run_id, 1)), None)
     if last is None or last.stop_reason != StopReason.COMPLETED:
         return False
-    failed = "SELECT 1 FROM visit WHERE run = ? AND state = 'error' AND roles & ?"
+    # A page that is gone for good must not keep the job from ever stopping early.
+    failed = """SELECT 1 FROM visit WHERE run = ? AND state = 'error'
+        AND (roles & ? OR cause NOT IN ('HTTP 403', 'HTTP 404', 'HTTP 410'))"""
     return not store.value(failed, last.id, int(Role.START | Role.NEXT))
 
 

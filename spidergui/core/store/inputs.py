@@ -7,11 +7,12 @@ from spidergui.core import urls
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store.database import Store
 from spidergui.core.store.rows import Draft, Rows, Wait
-from spidergui.core.store.schema import IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
+from spidergui.core.store.schema import ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
 from spidergui.core.table import Value
 
 _OF_INPUT_ROW = f"""FROM table_row WHERE table_row.run = input_row.run
     AND page_place >= number * {PAGES_OF_INPUT_ROW} AND page_place < (number + 1) * {PAGES_OF_INPUT_ROW}"""
+_UNREAD = "Nothing was found, but some pages of its site failed or were not reached."
 _SAME_KEY = "Its rows were dropped, because earlier rows have the same key."
 
 
@@ -58,7 +59,7 @@ class Inputs:
             statement = "SELECT visit FROM input_row WHERE run = ? AND site = ? ORDER BY +number LIMIT 1"
             visit = self._store.value(statement, self._run, urls.site_of(url)) or visit
         found = self._store.sql("SELECT number, cells FROM input_row WHERE visit = ?", visit).fetchall()
-        return [self._draft(number, cells, visit_id, place=visit_id) for number, cells in found]
+        return [self._draft(number, cells, visit_id, place=ADOPTED + visit_id) for number, cells in found]
 
     def drop_bare_rows(self) -> None:
         """A run that goes on may yet find rows for them."""
@@ -68,15 +69,21 @@ class Inputs:
         """See to it that every input row comes back."""
         self.drop_bare_rows()
         missing = self._store.sql(
-            f"""SELECT number, cells, visit, (SELECT lacks {_OF_INPUT_ROW} AND state = ?),
+            f"""SELECT number, cells, visit, site, (SELECT lacks {_OF_INPUT_ROW} AND state = ?),
             EXISTS (SELECT 1 {_OF_INPUT_ROW} AND state = ?)
             FROM input_row WHERE run = ? AND NOT EXISTS (SELECT 1 {_OF_INPUT_ROW} AND {IS_EXPORTED})""",
             *(RowState.INCOMPLETE, RowState.DUPLICATE, self._run),
         ).fetchall()
         rows = Rows(self._store, self._run, self._job)
-        for number, cells, visit, lacks, has_duplicates in missing:
-            reason = f'Its rows were dropped, because the required "{lacks}" is empty.' if lacks else ""
+        unread = self._unread_sites() if missing and self._job.links.discover else set()
+        for number, cells, visit, site, lacks, has_duplicates in missing:
+            reason = _UNREAD if site in unread else ""
+            reason = f'Its rows were dropped, because the required "{lacks}" is empty.' if lacks else reason
             rows.add_bare(self._draft(number, cells, visit), _SAME_KEY if has_duplicates else reason)
+
+    def _unread_sites(self) -> set[str]:
+        statement = "SELECT DISTINCT host FROM visit WHERE run = ? AND state IN ('error', 'waiting')"
+        return {host.removeprefix("www.") for (host,) in self._store.sql(statement, self._run)}
 
     def _draft(self, number: int, cells: str, visit: int, place: int = 0) -> Draft:
         slots = len(self._job.page_rules)

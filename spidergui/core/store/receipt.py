@@ -83,7 +83,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
         input_rows_without_result=by_state.get(RowState.BARE, 0),
         changes=_changes(store, run, fills.rows),
-        alarms=alarms_of(store, run, job, fills),
+        alarms=alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0)),
         dropped_for_require=dict(store.rows(lacking.group_by(TableRow.lacks))),
         dropped_for_key=by_state.get(RowState.DUPLICATE, 0),
         dropped_on_repeated_pages=store.value(

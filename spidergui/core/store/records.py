@@ -1,4 +1,7 @@
-"""Every record that a job has seen, and whether a row is new, changed or unchanged against them."""
+"""Every record that a job has seen, and whether a row is new, changed or unchanged against them.
+
+A row is *partial* if a page or file of it is missing. Its empty cells then say nothing, and change nothing.
+"""
 
 import json
 from collections import Counter
@@ -14,6 +17,7 @@ from spidergui.core.table import Value, as_text, digest, key_of
 
 Cells = Mapping[str, Value]
 _OF_ALL_RUNS = 0
+_MOST_COMPARED = 200  # Of the records that began as the same row of a list.
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -23,16 +27,15 @@ class Fills(NamedTuple):
 
 
 class _Record(NamedTuple):
-    id: int
     cells: dict[str, Value]
+    id: int
     error: str
     first_run: int
     changed_run: int
+    last_run: int
 
 
 class Records:
-    """A row is *partial* if a page of it is missing. Its empty cells then say nothing, and change nothing."""
-
     def __init__(self, store: Store, run_id: int, job: Job, table: str = "record") -> None:
         self._store, self._run, self._job, self._table = store, run_id, job, table
         self._list_columns = [column for column in job.columns if _is_on_the_list(job, column)]
@@ -48,15 +51,19 @@ class Records:
     def name_anew(self) -> None:
         after = 0
         select = f"SELECT id, cells FROM {self._table} WHERE id > ? ORDER BY id LIMIT 1000"
-        while batch := [(number, json.loads(cells)) for number, cells in self._store.sql(select, after)]:
+        while batch := self._store.sql(select, after).fetchall():
             self._store.many(
-                f"UPDATE {self._table} SET identity = ?, stub = ? WHERE id = ?",
-                [(self._identity(cells), self._stub(cells), number) for number, cells in batch],
+                f"UPDATE {self._table} SET identity = ?, stub = ?, origin = ? WHERE id = ?",
+                [(*self._names(json.loads(cells)), number) for number, cells in batch],
             )
             after = batch[-1][0]
 
-    def change_of(self, cells: Cells, *, is_partial: bool) -> Change:
-        record = self._find(cells, is_partial=is_partial)
+    def change_of(self, cells: Cells, *, is_partial: bool, lacks_a_page: bool) -> Change:
+        """A row that lacks only its file may look just like another, and so is not taken for it."""
+        if not self._has_any:
+            return Change.NEW
+        record = self._same(cells) or (next(self._fuller(cells), None) if lacks_a_page else None)
+        record = record or next(self._lesser(cells), None)
         if record is None or record.first_run == self._run:
             return Change.NEW
         is_changed = record.changed_run == self._run or self._differs(record, cells, is_partial=is_partial)
@@ -64,21 +71,26 @@ class Records:
 
     def had_whole(self, list_cells: Cells) -> bool:
         """Tell whether an earlier run had this row of a list, with all its pages."""
-        # The stub of an input's row is the same for all that its pages give, so it proves nothing.
-        is_by_stub = not self._job.input.file or key_of(list_cells, self._job.key) is not None
-        record = self._find(list_cells, is_partial=is_by_stub)
+        record = self._same(list_cells) or next(self._fuller(list_cells), None)
         return record is not None and record.first_run < self._run and not record.error
 
     def take_in(self, run: Run) -> Fills:
-        """Add a run's rows."""
-        selection, filled, rows = RowSelection(), Counter[str](), 0
-        columns = selection.columns(run, self._job)
-        for found in self._store.rows(selection.query(run, self._job)):
-            cells = dict(zip(columns, selection.values(found), strict=True))
-            self._note(cells, str(cells.pop("_url")), str(cells.pop("_error")))
-            filled.update(column for column, value in cells.items() if value != "")
-            rows += 1
-        return Fills(rows, {column: filled[column] for column in self._job.columns})
+        """Add a run's rows. The whole ones go first, so that no partial one takes a record of theirs."""
+        filled, whole, partial = Counter[str](), 0, 0
+        for place, cells, url, error in self._rows_of(run):
+            partial += bool(error)
+            if not error:
+                self._note(place, cells, url, "")
+                filled.update(column for column, value in cells.items() if value != "")
+                whole += 1
+        taken: set[int] = set()
+        for place, cells, url, error in self._rows_of(run) if partial else ():
+            free = (one.id for one in self._fuller(cells) if one.last_run != self._run and one.id not in taken)
+            if error and not self._same(cells) and (record_id := next(free, None)):
+                taken.add(record_id)
+            elif error:
+                self._note(place, cells, url, error)
+        return Fills(whole + partial, {column: filled[column] for column in self._job.columns})
 
     def count(self) -> int:
         count: int = self._store.value(f"SELECT count(DISTINCT identity) FROM {self._table}")
@@ -89,58 +101,76 @@ class Records:
         found = self._store.sql(
             f"""SELECT cells, url, error FROM {self._table} AS one
             WHERE id = (SELECT id FROM {self._table} WHERE identity = one.identity ORDER BY last_run DESC, id LIMIT 1)
-            ORDER BY id"""
+            ORDER BY first_run, first_place"""
         )
         return (json.loads(cells) | {"_url": url, "_error": error} for cells, url, error in found)
 
-    def _note(self, cells: dict[str, Value], url: str, error: str) -> None:
-        record = self._find(cells, is_partial=bool(error))
+    def _rows_of(self, run: Run) -> Iterator[tuple[int, dict[str, Value], str, str]]:
+        selection = RowSelection()
+        columns = selection.columns(run, self._job)
+        for place, found in enumerate(self._store.rows(selection.query(run, self._job))):
+            cells = dict(zip(columns, selection.values(found), strict=True))
+            yield place, cells, str(cells.pop("_url")), str(cells.pop("_error"))
+
+    def _note(self, place: int, cells: dict[str, Value], url: str, error: str) -> None:
+        record = self._same(cells)
+        for lesser in [one for one in self._lesser(cells) if one.last_run != self._run]:
+            record = record or lesser
+            if lesser.id != record.id:
+                self._store.sql(f"DELETE FROM {self._table} WHERE id = ?", lesser.id)
         if record is None:
-            self._has_any = True
             self._store.sql(
-                f"""INSERT INTO {self._table} (identity, stub, cells, url, error, first_run, changed_run, last_run)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?6)""",
-                *(self._identity(cells), self._stub(cells), _encode(cells), url, error, self._run),
+                f"""INSERT INTO {self._table}
+                (identity, stub, origin, cells, url, error, first_place, first_run, changed_run, last_run)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8, ?8)""",
+                *(*self._names(cells), _encode(cells), url, error, place, self._run),
             )
             return
         changed_run = self._run if self._differs(record, cells, is_partial=bool(error)) else record.changed_run
         merged = record.cells | {column: value for column, value in cells.items() if value != "" or not error}
         self._store.sql(
-            f"""UPDATE {self._table} SET identity = ?, stub = ?, cells = ?, url = coalesce(?, url), error = ?,
-            changed_run = ?, last_run = ? WHERE id = ?""",
-            *(self._identity(merged), self._stub(merged), _encode(merged), None if error else url),
+            f"""UPDATE {self._table} SET identity = ?, stub = ?, origin = ?, cells = ?, url = coalesce(?, url),
+            error = ?, changed_run = ?, last_run = ? WHERE id = ?""",
+            *(*self._names(merged), _encode(merged), None if error else url),
             *(record.error and error, changed_run, self._run, record.id),
         )
 
-    def _find(self, cells: Cells, *, is_partial: bool) -> _Record | None:
-        if not self._has_any:
-            return None
-        if is_partial and key_of(cells, self._job.key) is None:
-            return self._latest("stub = ?", self._stub(cells))
-        found = self._latest("identity = ?", self._identity(cells))
-        if found is None and not is_partial and self._job.has_waits:
-            return self._latest("stub = ? AND error != ''", self._stub(cells))
-        return found
+    def _same(self, cells: Cells) -> _Record | None:
+        return next(self._where("identity = ? ORDER BY last_run DESC, id", self._identity(cells)), None)
 
-    def _latest(self, condition: str, value: bytes) -> _Record | None:
+    def _fuller(self, cells: Cells) -> Iterator[_Record]:
+        """Yield the records of which a partial row without a key could be the beginning."""
+        if key_of(cells, self._job.key) is None:
+            stub, origin = self._names(cells)[1:]
+            found = self._where("origin = ?" if stub == origin else "stub = ?", stub)
+            yield from (record for record in found if self._is_within(cells, record.cells))
+
+    def _lesser(self, cells: Cells) -> Iterator[_Record]:
+        """Yield the partial records that could be the beginning of a row."""
+        if self._job.has_waits and self._has_any:
+            found = self._where("stub IN (?, ?) AND error != ''", *self._names(cells)[1:])
+            yield from (record for record in found if self._is_within(record.cells, cells))
+
+    def _where(self, condition: str, *values: bytes | None) -> Iterator[_Record]:
         found = self._store.sql(
-            f"""SELECT id, cells, error, first_run, changed_run FROM {self._table}
-            WHERE {condition} ORDER BY last_run DESC, id LIMIT 1""",
-            value,
-        ).fetchone()
-        return _Record(found[0], json.loads(found[1]), *found[2:]) if found else None
+            f"""SELECT cells, id, error, first_run, changed_run, last_run FROM {self._table}
+            WHERE {condition} LIMIT {_MOST_COMPARED}""",
+            *values,
+        ).fetchall()
+        return (_Record(json.loads(cells), *rest) for cells, *rest in found)
+
+    def _is_within(self, part: Cells, whole: Cells) -> bool:
+        return all(as_text(whole.get(column, "")) == text for column, text in _filled(part, self._job.columns))
 
     def _differs(self, record: _Record, cells: Cells, *, is_partial: bool) -> bool:
-        pairs = (
-            (as_text(cells.get(column, "")), as_text(record.cells.get(column, ""))) for column in self._job.columns
-        )
-        return any(now != before and (now or not is_partial) for now, before in pairs)
+        return not (self._is_within(cells, record.cells) and (is_partial or self._is_within(record.cells, cells)))
 
     def _identity(self, cells: Cells) -> bytes:
         return key_of(cells, self._job.key) or digest({"cells": _filled(cells, self._job.columns)})
 
-    def _stub(self, cells: Cells) -> bytes:
-        return digest(_filled(cells, self._list_columns))
+    def _names(self, cells: Cells) -> tuple[bytes, bytes, bytes | None]:
+        origin = digest(_filled(cells, self._job.input_columns)) if self._job.input_columns else None
+        return self._identity(cells), digest(_filled(cells, self._list_columns)), origin
 
 
 def _filled(cells: Cells, columns: Sequence[str]) -> list[tuple[str, str]]:
@@ -148,8 +178,6 @@ def _filled(cells: Cells, columns: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _is_on_the_list(job: Job, column: str) -> bool:
-    """Tell whether a column is filled before any page or file that its row waits for."""
-    if job.input.file:
-        return column in job.input_columns
+    """Tell whether a column is filled before any detail page or file that its row waits for."""
     rule = job.rule_of(column)
-    return job.page_of(rule) == TOP and rule not in job.downloads
+    return not rule or (job.page_of(rule) == TOP and rule not in job.downloads)

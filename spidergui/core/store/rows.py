@@ -54,7 +54,8 @@ class Rows:
         self._insert(draft, RowState.BARE, None, reason)
 
     def _insert(self, draft: Draft, state: RowState, key: bytes | None, lacks: str | None) -> None:
-        change = self.records.change_of(draft.cells, is_partial=bool(draft.waits or lacks))
+        lacks_a_page = bool(lacks or draft.waits.keys() - self._job.downloads.keys())
+        change = self.records.change_of(draft.cells, is_partial=bool(draft.waits or lacks), lacks_a_page=lacks_a_page)
         row_id = self._store.sql(
             """INSERT INTO table_row
             (run, state, page_place, place, cells, unread, top_page, pages, last_page, key, lacks, change)

@@ -53,10 +53,10 @@ class RowState(StrEnum):
 
 EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.CARRIED, RowState.BARE)
 IS_EXPORTED = f"table_row.state IN {tuple(map(str, EXPORTED))}"
-# With an input, the upper half of a row's `page_place` is the number of its input row. The lower half is 0 for the
-# pages that the input row itself waited for, and orders those that were found from there.
-PAGES_OF_INPUT_ROW = 2**32
-IS_ADOPTED = f"page_place > {PAGES_OF_INPUT_ROW} AND page_place % {PAGES_OF_INPUT_ROW} > 0"
+# With an input, the upper bits of a row's `page_place` are the number of its input row. The lower ones order that
+# row's pages: its own, then a feed's entries, and from ADOPTED on those that were only discovered from there.
+PAGES_OF_INPUT_ROW, ADOPTED, ENTRIES_OF_SITEMAP = 2**40, 2**39, 2**18
+IS_ADOPTED = f"page_place & {ADOPTED}"
 PLACE = struct.Struct(">II")  # A page's number in its pager, and a row's place on that page.
 
 
@@ -212,13 +212,19 @@ class Record(Model):
 
     id = IntegerField(primary_key=True)
     identity = BlobField(index=True)  # A digest of its key or else its cells.
-    stub = BlobField(index=True)  # A digest of the cells that its list gave.
+    stub = BlobField(index=True)  # A digest of the cells that its input and its list gave.
+    origin = BlobField(null=True)  # A digest of those that its input gave.
     cells = TextField()  # By column.
     url = TextField()
     error = TextField()  # Why it has never been seen whole.
+    first_place = IntegerField()
     first_run = IntegerField()
     changed_run = IntegerField()
     last_run = IntegerField()
+
+
+Record.add_index(Record.origin, name="record_origin", where=SQL("origin IS NOT NULL"))
+Record.add_index(Record.stub, name="record_partial", where=SQL("error != ''"))
 
 
 class SavedFile(Model):

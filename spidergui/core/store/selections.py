@@ -30,6 +30,7 @@ from spidergui.core.table import Value
 NOT_REACHED = "The detail page was not reached."
 _INPUT_NOT_REACHED = "The page was not reached."
 _FILE_NOT_REACHED = "The file was not saved yet."
+_FILE_NOT_NAMED = "The file was not saved, since its name needs a page that is missing"
 CARRIED = "Made under earlier rules: its page is no longer stored, so it could not be rebuilt."
 CHANGE_COLUMN = "_change"
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
@@ -127,9 +128,10 @@ class RowSelection:
     def query(self, run: Run, job: Job) -> Any:
         """Select each row's id, cells, URL and error, in the export's order."""
         awaited = Visit.alias("awaited")
+        file_not_saved = fn.iif(awaited.state == State.DONE, _FILE_NOT_NAMED, _FILE_NOT_REACHED)
         not_reached = Case(
             None,
-            [(Wait.rule == TOP, _INPUT_NOT_REACHED), (Wait.rule.in_(list(job.downloads)), _FILE_NOT_REACHED)],
+            [(Wait.rule == TOP, _INPUT_NOT_REACHED), (Wait.rule.in_(list(job.downloads)), file_not_saved)],
             NOT_REACHED,
         )
         reason = fn.iif(awaited.state.in_((State.ERROR, State.SKIPPED)), awaited.reason, not_reached)

@@ -9,7 +9,7 @@ from spidergui.core.errors import StoreError
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.inputs import Inputs
-from spidergui.core.store.schema import IS_ADOPTED, PAGES_OF_INPUT_ROW, LinkKind, Run
+from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, LinkKind, Run
 from spidergui.core.store.visits import links_from, redirects_of, requeue_unfinished
 
 
@@ -62,7 +62,7 @@ def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) 
 def _order_adopted_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) -> None:
     store.many(
         f"UPDATE table_row SET page_place = page_place - page_place % ? + ? WHERE top_page = ? AND {IS_ADOPTED}",
-        ((PAGES_OF_INPUT_ROW, place, visit) for place, (_, visit, _) in enumerate(walked, 1)),
+        ((ADOPTED, place, visit) for place, (_, visit, _) in enumerate(walked, 1)),
     )
 
 

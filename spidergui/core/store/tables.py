@@ -45,12 +45,12 @@ def _with_latest_rows(store: Store, run: Run) -> Records:
     """On a copy, since a reader does not write, and the latest run may yet change."""
     store.sql("DROP TABLE IF EXISTS temp.all_runs")
     store.sql(
-        """CREATE TEMP TABLE all_runs
-        (id INTEGER PRIMARY KEY, identity, stub, cells, url, error, first_run, changed_run, last_run)"""
+        """CREATE TEMP TABLE all_runs (id INTEGER PRIMARY KEY,
+        identity, stub, origin, cells, url, error, first_place, first_run, changed_run, last_run)"""
     )
     store.sql("INSERT INTO all_runs SELECT * FROM record")
-    for column in ("identity", "stub"):
-        store.sql(f"CREATE INDEX temp.all_runs_{column} ON all_runs ({column})")
+    for number, index in enumerate(("(identity)", "(stub)", "(origin)", "(stub) WHERE error != ''")):
+        store.sql(f"CREATE INDEX temp.all_runs_{number} ON all_runs {index}")
     records = Records(store, run.id, runs.job_of(run), "all_runs")
     records.name_anew()
     records.take_in(run)

@@ -104,3 +104,36 @@ def test_times_since_1970_are_dates(site, project):
     project.crawl(site.url("/"), rules=ITEMS, clean={"id": ["date"]})
 
     assert project.column("id") == [*["2021-03-04T00:00:00+00:00"] * 2, "2021-03-04", "1614816000"]
+
+
+@pytest.mark.parametrize(
+    ("last", "errors"),
+    [({"error": "Slow down"}, 1), ({"code": 429, "msg": "请稍后"}, 1), ({"code": 200, "msg": "OK", "items": None}, 0)],
+)
+def test_an_error_under_http_200_is_no_empty_list(site, project, last, errors):
+    site.serve_all({"/?page=1": as_json(from_offset(0)), "/?page=2": as_json(last)})
+    rules = ITEMS | {"more": {"follow": "next", "param": "page", "step": 1}}
+
+    project.crawl(site.url("/?page=1"), rules=rules, crawl={"retries": 0})
+
+    assert project.status()["error"] == errors
+
+
+def test_a_last_page_that_is_repeated_under_new_numbers_ends_the_paging(site, project):
+    serve(site, lambda it: from_offset(2 * min(int(it["page"]), 3) - 2) | it)
+    rules = ITEMS | {"page": {"json": "page"}, "more": {"follow": "next", "param": "page", "step": 1}}
+
+    project.crawl(site.url("/?page=1"), rules=rules, limits={"pages": 9})
+
+    assert project.column("id") == [0, 1, 2, 3, 4]
+
+
+def test_a_page_that_a_filter_leaves_empty_is_not_the_last(site, project):
+    serve(site, lambda it: from_offset(at := int(it.get("at", 0))) | {"next": at + 2 if at < 4 else None})
+    rules = ITEMS | {"item": {"json": "items[?id > `3`]", "take": "each"}}
+
+    project.crawl(site.url("/"), rules=rules | {"more": {"json": "next", "follow": "next", "param": "at"}})
+
+    assert project.column("id") == [4]
+    counting = rules | {"more": {"follow": "next", "param": "at", "step": 2}}
+    assert "Take out the filter" in project.crawl(site.url("/"), expect=2, rules=counting)

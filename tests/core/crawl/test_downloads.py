@@ -194,3 +194,27 @@ def test_a_rebuild_names_the_files_anew_without_the_network(site, project):
 
     assert on_disk(project) == {"files/A/a.pdf": b"a", "A.pdf": b"a", "B.pdf": b"b"}
     assert sorted(site.paths) == ["/", "/a.pdf", "/b.pdf", "/b.pdf"]
+
+
+def test_a_page_is_saved_only_where_one_was_meant(site, project):
+    site.serve("/", items(("A", "/a.pdf"), ("B", "/b"), ("C", "/c.html"), ("D", "/d"), ("E", "/e.pdf")))
+    site.serve_all({"/a.pdf": "Not found", "/b": redirect("/in"), "/in": "Log in", "/c.html": "C", "/d": "D"})
+    site.serve("/e.pdf", page("", "application/pdf", 204))
+
+    project.crawl(site.url("/"), rules=RULES)
+
+    assert project.column("file") == ["", "", "files/C/c.html", "files/D/d.html", ""]
+    assert project.rows()[0]["_error"] == "The server sent a web page in place of the file."
+
+
+def test_a_known_file_is_skipped_and_a_lost_one_is_asked_for_by_its_own_link(site, project):
+    site.serve_all({"/": items(("A", "/a")), "/a.pdf?s=2": file(b"a")})
+    site.serve("/a", redirect("/a.pdf?s=1"), redirect("/a.pdf?s=2"))
+    site.serve("/a.pdf?s=1", file(b"a"), status(403))
+    project.crawl(site.url("/"), rules=RULES, repeat={"skip_known_details": True})
+    project.run()
+    (project.path.parent / "files/A/a.pdf").unlink()
+    project.run()
+
+    assert site.paths == ["/", "/a", "/a.pdf?s=1", "/", "/", "/a", "/a.pdf?s=2"]
+    assert on_disk(project) == {"files/A/a.pdf": b"a"}

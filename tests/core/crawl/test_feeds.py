@@ -87,10 +87,13 @@ def test_a_public_feed_cannot_lead_to_a_private_address(public_site, site, proje
     assert (site.hits, list(project.reasons("skipped"))) == ([], ["/inside"])
 
 
-def test_a_feed_in_an_input_gives_its_row_the_entries(site, project):
-    site.serve_all({"/map": page(sitemap("/b", "/a"), "text/xml"), "/a": "<h1>A</h1>", "/b": "<h1>B</h1>"})
-    project.path.with_name("in.csv").write_text(f"Name,Site\nShop,{site.url('/map')}")
+def test_a_feed_in_an_input_gives_its_row_the_entries_and_their_faults(site, project):
+    site.serve("/index", page(sitemap("/one", "/index", "/two", root="sitemapindex", entry="sitemap"), "text/xml"))
+    site.serve_all({"/one": page(sitemap("/b", "/a"), "text/xml"), "/a": "<h1>A</h1>", "/b": "<h1>B</h1>"})
+    site.serve("/two", page("<b>Warning</b>: deprecated\n" + sitemap("/gone", "/a", "/two"), "text/xml"))
+    project.path.with_name("in.csv").write_text(f"No,Site\n1,{site.url('/index')}\n2,{site.url('/one')}")
 
     project.crawl([], input={"file": "in.csv", "url": "{Site}"}, rules=TITLE)
 
-    assert project.column("Name", "title") == [("Shop", "B"), ("Shop", "A")]
+    rows = ["".join(cells) for cells in project.column("No", "title", "_error")]
+    assert rows == ["1B", "1A", "1HTTP 404 Not Found", "1A", "2B", "2A"]

@@ -127,7 +127,7 @@ def test_known_detail_pages_can_be_skipped_run_after_run(site, project):
     project.run()
 
     assert project.column("price", "title") == [("1", "D"), ("2", "A"), ("1", "B"), ("1", "C")]
-    assert sorted(site.paths) == ["/", "/", "/c", "/d"]
+    assert sorted(site.paths) == ["/", "/", "/b", "/b", "/c", "/d"]
 
 
 def test_paging_can_stop_at_known_rows_but_leaves_no_gap(site, project):
@@ -185,3 +185,31 @@ def test_a_row_count_that_collapses_raises_an_alarm(site, project, later, is_ala
     project.crawl(site.url("/"), rules=LIST)
 
     assert ("probably broke" in project.run()) == is_alarming
+
+
+@pytest.mark.parametrize("key", [[], ["title"]])
+def test_rows_of_one_input_row_stay_apart_when_some_lack_their_page(site, project, key):
+    site.serve("/", listing("a1", "b1", "c1"), status(404), listing("a1", "b1", "c1"))
+    site.serve("/a", status(404), "<h1>A</h1>")
+    site.serve_all({"/b": "<h1>B</h1>", "/c": status(404), "/none": "<p>"})
+    project.path.with_name("in.csv").write_text(f"No,Site\n1,{site.url('/')}\n2,{site.url('/none')}")
+    project.crawl([], input={"file": "in.csv", "url": "{Site}"}, rules=DETAILS, records={"key": key})
+    assert exported(project, "--all-runs", "No", "name", "title") == ["1a", "1bB", "1c", "2"]
+
+    project.run()
+    assert exported(project, "--new") == []
+    project.run()
+
+    assert exported(project, "--new", "name", "title") == ["aA"]
+    assert exported(project, "--all-runs", "No", "name", "title") == ["1aA", "1bB", "1c", "2"]
+
+
+def test_a_row_that_changed_while_its_page_was_down_is_one_record_in_the_end(site, project):
+    site.serve("/", listing("a1"), listing("a2"))
+    site.serve("/a", "<h1>A</h1>", status(404), "<h1>A</h1>")
+    project.crawl(site.url("/"), rules=DETAILS, records={"key": ["title"]})
+
+    assert "probably broke" not in project.run()
+    project.run()
+
+    assert exported(project, "--all-runs", "price", "title", "_error") == ["2A"]

@@ -61,3 +61,16 @@ def test_rows_that_a_retry_adds_go_out_and_a_retry_that_adds_none_writes_nothing
     project.run("--retry-errors")
 
     assert exported(project.path.parent) == {"new.csv": ["a"], "new-2.csv": ["a", "b"]}
+
+
+def test_a_run_outlasts_keep_runs_until_its_rows_are_out(site, project):
+    site.serve("/", headlines("a"), headlines("b"), headlines("c"))
+    write_job(project, site, sections={"repeat": {"keep_runs": 1}}, every_minutes=60, export="out/new.csv")
+    (obstacle := project.path.with_name("out")).touch()
+    project.run()
+    project.run()
+    obstacle.unlink()
+
+    project.run()
+
+    assert exported(project.path.parent) == {"out/new.csv": ["a"], "out/new-2.csv": ["b"], "out/new-3.csv": ["c"]}
