@@ -9,7 +9,7 @@ from spidergui.core.export.jsonl_format import json_line
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler
 from spidergui.core.job.entries import nearest
-from spidergui.core.job.file import load_job, store_path
+from spidergui.core.job.file import load_job, naming, store_path
 from spidergui.core.preview import survey
 from spidergui.core.preview.evidence import locate_cell
 from spidergui.core.preview.loading import from_the_store, from_the_web
@@ -25,7 +25,7 @@ _MISSES_NAMED = 5
 def print_survey(job_path: Path, kind: str, *, stored: bool) -> None:
     job, pages, rows = load_job(job_path), [], []
     check_kind(job, kind)
-    with Previewer(job_path.parent) as previewer:
+    with naming(job_path), Previewer(job_path.parent) as previewer:
         load = from_the_store(store_path(job_path)) if stored else from_the_web(job, Sampler(), previewer)
         for sample in survey.gather(
             job, kind, previewer, load, survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
@@ -51,6 +51,8 @@ def print_evidence(store: Path, number: int, column: str) -> None:
         raise UsageError(f"The latest run has no row {number}.")
     if column not in origin.job.columns:
         raise UsageError(f'There is no column "{column}". {nearest(column, origin.job.columns)}')
+    if column in origin.job.input_columns:
+        raise UsageError(f'The column "{column}" comes from {origin.job.input.file}, and not from a page.')
     if origin.page is None:
         raise SpiderError(f"The page of that cell, {origin.url}, is no longer stored.")
     with Previewer() as previewer:

@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
+from spidergui.core import request
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sampler, saved_sample
 from spidergui.core.job.entries import nearest
 from spidergui.core.job.file import load_job, store_path
+from spidergui.core.job.model import TOP
 from spidergui.core.preview import survey
 from spidergui.core.preview.loading import from_the_store, from_the_web
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.propose.examples.mending import mend
 from spidergui.core.wording import shortened
 from spidergui.terminal.output import say
-from spidergui.terminal.previewing import page_source
+from spidergui.terminal.previewing import first_request, page_source
 from spidergui.terminal.proposing import print_job
 
 
@@ -22,9 +24,13 @@ def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None
     if not (rule := job.rule_of(column)):
         raise UsageError(f'There is no column "{column}". {nearest(column, job.columns)}')
     kind = job.page_of(rule)
+    first = first_request(job, job_path)
     try:
         with Previewer(job_path.parent) as previewer:
-            sample = saved_sample(source, job.first_url) if isinstance(source, Path) else sampler.fetch(job, source)
+            if isinstance(source, Path):
+                sample = saved_sample(source, request.url_of(first))
+            else:
+                sample = sampler.fetch(job, request.moved(first, source) if kind == TOP else source)
             stored = survey.gather(
                 job, kind, previewer, from_the_store(store_path(job_path)), survey.STORED_PAGES_TO_TRY
             )

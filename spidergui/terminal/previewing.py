@@ -10,8 +10,9 @@ from spidergui.core.errors import JobError, SpiderError, UsageError
 from spidergui.core.export.jsonl_format import json_line
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
+from spidergui.core.input.starts import start_requests
 from spidergui.core.job.entries import nearest
-from spidergui.core.job.file import load_job
+from spidergui.core.job.file import load_job, naming
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import Preview
@@ -24,16 +25,18 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     """Return the exit status: a page that cannot be read costs only its own line."""
     job = load_job(job_path)
     check_kind(job, kind)
-    base = typed_address(base_url, "--base-url") if base_url else job.first_url
+    first = first_request(job, job_path)
+    base = typed_address(base_url, "--base-url") if base_url else request.url_of(first)
+    pages = pages or [request.url_of(first)]
     sources = [page_source(page) for page in pages]
     sampler, failures = Sampler(), 0
     with Previewer(job_path.parent) as previewer:
         for page, source in zip(pages, sources, strict=True):
             try:
                 if isinstance(source, Path):
-                    sample = saved_sample(source, job.start_request(base) if kind == TOP else base)
+                    sample = saved_sample(source, request.moved(first, base) if kind == TOP else base)
                 else:
-                    asked = job.start_request(source) if kind == TOP else source
+                    asked = request.moved(first, source) if kind == TOP else source
                     sample = previewer.past_refreshes(job, sampler.fetch(job, asked), sampler, kind)
                 preview = previewer.preview(job, sample, kind)
                 point_out_bad_characters(page, job, sample, previewer)
@@ -47,6 +50,12 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
             sys.stdout.write(json_line({"page": page} | line))
             sys.stdout.flush()
     return 1 if failures == len(pages) else 0
+
+
+def first_request(job: Job, job_path: Path) -> str:
+    """Return the request for the first start page, or for the first usable row of an input."""
+    with naming(job_path):
+        return next(start_requests(job, job_path.parent))
 
 
 def check_kind(job: Job, kind: str) -> None:

@@ -1,14 +1,26 @@
 """From a job's input to a request for each of its rows."""
 
-import csv
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core import urls
+from spidergui.core import request, urls
+from spidergui.core.errors import JobError
+from spidergui.core.input import filling
+from spidergui.core.input.cells import Cell, value_of
+from spidergui.core.input.files import Source, read_source
+from spidergui.core.input.headings import position_of
+from spidergui.core.input.sheets import Sheet, no_such_column, sheet_for
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
 from spidergui.core.table import Value, digest
+from spidergui.core.wording import counted
+
+_URL = ("input", "url")
+_LIKE_A_NAME = re.compile(r"[^\W\d][\w ]*")
 
 
 class InputRow(NamedTuple):
@@ -21,21 +33,87 @@ class InputRow(NamedTuple):
 class InputTable:
     columns: tuple[str, ...]
     rows: list[InputRow]
+    blanks: int = 0  # The rows whose fault is a blank cell.
 
     @property
     def digest(self) -> bytes:
         return digest([self.columns, self.rows])
 
+    def requests(self) -> Iterator[str]:
+        return (row.request for row in self.rows if row.request)
+
+    @cached_property
+    def in_words(self) -> str:
+        usable, distinct = sum(1 for _ in self.requests()), len(set(map(urls.request_hash, self.requests())))
+        others = {"repeated": usable - distinct, "blank": self.blanks, "bad": len(self.rows) - usable - self.blanks}
+        counts = "".join(f", {count:,} {kind}" for kind, count in others.items() if count)
+        return f"{counted(len(self.rows), 'row')}: {distinct:,} to fetch{counts}."
+
 
 def read_input(job: Job, job_folder: Path) -> InputTable:
-    with (job_folder / job.input.file).open(encoding="utf-8-sig", newline="") as file:
-        columns, *lines = csv.reader(file)
+    return table_of(job, read_source(job_folder / job.input.file, job.input.sheet))
 
-    def row(cells: list[str]) -> InputRow:
+
+def start_requests(job: Job, job_folder: Path) -> Iterator[str]:
+    if job.input.file:
+        table = read_input(job, job_folder)
+        job.with_input_columns(table.columns)
+        yield from table.requests()
+    else:
+        yield from map(job.start_request, job.start_urls())
+
+
+def table_of(job: Job, source: Source) -> InputTable:
+    body, encoding = job.request.body, job.request.query_encoding
+    in_body = filling.fields_in_body(body)
+    # Braces around anything but a name may be the body's own, as in {3F2504E0-4F89}.
+    needed = templates.fields_in(job.input.url) + list(filter(_LIKE_A_NAME.fullmatch, in_body))
+    sheet = sheet_for(source, needed if job.input.url else [])
+    if not sheet.rows:
+        raise JobError(("input", "file"), f"{source.name} has headings, but no rows under them.")
+    template = job.input.url or field_for(_address_column(source.name, sheet))
+    positions = {}
+    for field in (*templates.fields_in(template), *in_body):
+        if (position := position_of(field, sheet.columns)) is not None:
+            positions[field] = position
+        elif field in needed:
+            raise no_such_column(source.name, field, sheet.columns)
+    if not positions:
+        example = f"https://shop.example/?q={field_for(sheet.columns[0])}"
+        raise JobError(_URL, f"this names no column, so every row would get the same page. Write it like {example}")
+
+    def request_of(row: list[Cell]) -> str:
+        cells = {field: row[position] for field, position in positions.items()}
+        url = filling.filled_address(template, cells, encoding)
+        return url if body is None else request.posted(url, filling.filled_body(body, cells))
+
+    rows, blanks = [], 0
+    for row in sheet.rows:
         try:
-            url = urls.from_typed(templates.filled(job.input.url, lambda name: cells[columns.index(name)]))
+            asked, fault = request_of(row), ""
         except ValueError as error:
-            return InputRow(tuple(cells), "", f"The address {error}.")
-        return InputRow(tuple(cells), job.start_request(url), "")
+            asked, fault = "", str(error)
+            blanks += isinstance(error, filling.Blank)
+        rows.append(InputRow(tuple(map(value_of, row)), asked, fault))
+    if not any(row.request for row in rows):
+        raise JobError(_URL, f"no row of {source.name} has a usable address. {rows[0].fault}{_way_out(sheet)}")
+    return InputTable(sheet.columns, rows, blanks)
 
-    return InputTable(tuple(columns), [row(cells) for cells in lines if any(cells)])
+
+def field_for(column: str) -> str:
+    return "{" + re.sub(r"[{}]", "", column) + "}"
+
+
+def _address_column(file: str, sheet: Sheet) -> str:
+    if len(sheet.address_columns) == 1:
+        return sheet.address_columns[0]
+    how_many = "several columns" if sheet.address_columns else "no column"
+    raise JobError(_URL, f"{file} has {how_many} of addresses.{_way_out(sheet)}")
+
+
+def _way_out(sheet: Sheet) -> str:
+    if sheet.address_columns:
+        return f" Choose from: {', '.join(map(field_for, sheet.address_columns))}."
+    fields = list(map(field_for, sheet.columns))
+    others = f" Its columns are {', '.join(fields)}." if len(fields) > 1 else ""
+    return f" For keywords, give a search address such as https://shop.example/?q={fields[0]}.{others}"

@@ -1,7 +1,7 @@
 """Changes to a job's text that leave its comments and layout alone. The text need not be a valid job."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import tomlkit
@@ -92,7 +92,7 @@ def with_columns_followed(text: str, before: Sequence[str]) -> str:
     if len(gone) == len(new):
         for old_name, new_name in zip(gone, new, strict=True):
             text = _with_column_renamed(text, old_name, new_name)
-    return without_lost_columns(text) if gone else text
+    return without_lost_columns(text, gone) if gone else text
 
 
 def _with_column_renamed(text: str, old: str, new: str) -> str:
@@ -130,13 +130,28 @@ def without_rule(text: str, name: str) -> str:
     doomed = [name]
     for parent in doomed:
         doomed += [inner for inner, rule in rules.items() if rule.get("in") == parent and inner not in doomed]
-    return without_lost_columns(with_values(text, {("rules", rule): None for rule in doomed}))
+    return _without(text, doomed)
 
 
 def without_rules(text: str) -> str:
-    return without_lost_columns(
-        with_values(text, {("rules", name): None for name in parse_toml(text).get("rules", {})})
-    )
+    return _without(text, list(parse_toml(text).get("rules", {})))
+
+
+def _without(text: str, rules: Sequence[str]) -> str:
+    emptied = with_values(text, {("rules", name): None for name in rules})
+    return without_lost_columns(emptied, columns_in(text) or rules)
+
+
+def with_names_free(text: str, taken: Collection[str]) -> str:
+    """Rename the rules whose columns are called like those of the input, which are the user's own."""
+    folded = {name.casefold() for name in taken}
+    rules, columns = parse_toml(text).get("rules", {}), columns_in(text) or ()
+    for name in (name for name in columns if name in rules and name.casefold() in folded):
+        new = f"{name}_on_page"
+        while new in rules or new in columns or new.casefold() in folded:
+            new += "_"
+        text = with_rule_renamed(text, name, new)
+    return text
 
 
 def with_rules_swapped(text: str, one: str, other: str) -> str:
@@ -163,14 +178,19 @@ def _with_comments_above_swapped(text: str, one: str, other: str) -> str:
     return text[: first.start()] + second[1] + text[first.end(1) : second.start()] + first[1] + text[second.end(1) :]
 
 
-def without_lost_columns(text: str) -> str:
-    """Drop the cleaning, `require` and `key` entries of columns that the rules no longer make."""
+def without_lost_columns(text: str, before: Collection[str] = ()) -> str:
+    """Drop the cleaning, `require` and `key` entries of columns that the rules no longer make.
+
+    With an input, a name that the rules did not make `before` may be one of its columns, and stays.
+    """
     data, columns = parse_toml(text), columns_in(text)
     if columns is None:
         return text
     changes: dict[Key, Any] = {("clean", column): None for column in data.get("clean", {}) if column not in columns}
+    has_input = bool(data.get("input"))
     for name, named in data.get("records", {}).items():
-        if (kept := [column for column in as_list(named) if column in columns]) != as_list(named):
+        kept = [column for column in as_list(named) if column in columns or (has_input and column not in before)]
+        if kept != as_list(named):
             # A part of a key would drop rows that the whole kept.
             changes["records", name] = None if name == "key" else kept or None
     return with_values(text, changes)

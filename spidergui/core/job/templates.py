@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from itertools import pairwise
 from pathlib import PureWindowsPath
 
 from spidergui.core import urls
@@ -25,8 +26,25 @@ def filled(template: str, value_of: Callable[[str], str]) -> str:
     return FIELD.sub(lambda field: value_of(field[1]), template)
 
 
+def address_parts(template: str) -> tuple[str, list[str], str]:
+    """Split an input's address into the site or the field that it begins with, its path's segments and its query."""
+    masked = FIELD.sub(lambda field: "x" * len(field[0]), template)  # A column may be called "Name/URL?".
+    head = FIELD.match(template) or _AUTHORITY.match(masked)
+    path_at = head.end() if head else 0
+    query_at = path_at + len(re.split("[?#]", masked[path_at:])[0])
+    cuts = [path_at - 1, *(at for at in range(path_at, query_at) if masked[at] in "/\\"), query_at]
+    return template[:path_at], [template[cut + 1 : end] for cut, end in pairwise(cuts)], template[query_at:]
+
+
 def check_input_address(template: str, key: Key) -> str:
-    if start.has_range(template):
+    shape = filled(template, lambda _: "\0")
+    if "{" in shape.partition("?")[0] or "{}" in shape or "｛" in shape or shape.count("{") != shape.count("}"):
+        raise JobError(key, "a field is a column's name between plain braces, such as {Website}.")
+    if "\0" in shape.partition("#")[2]:
+        raise JobError(key, "what follows # is never sent to the site, so a field cannot stand there.")
+    if not fields_in(template) and not re.search(r"[./:]", template):
+        raise JobError(key, f"a column's name goes between braces: {{{template}}}.")
+    if start.has_range(shape):
         raise JobError(key, "a range does not work here. For further pages, add a rule that follows the next page.")
     try:
         urls.from_typed(filled(template, lambda _: "1.example"))
@@ -37,8 +55,7 @@ def check_input_address(template: str, key: Key) -> str:
 
 def origin_spelled_in(template: str) -> str:
     """Return the origin of an input's address, or nothing where the spreadsheet has a say in it."""
-    found = _AUTHORITY.match(template)
-    authority = found[0] if found else ""
+    authority = address_parts(template)[0]
     return urls.origin_of(urls.from_typed(authority)) if authority and "{" not in authority else ""
 
 

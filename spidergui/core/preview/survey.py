@@ -4,10 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample
+from spidergui.core.input.starts import start_requests
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.preview.previewer import Previewer
@@ -45,15 +47,19 @@ def _is_feed(_: Job, document: Document) -> bool:
     return feed_in(document) is not None
 
 
-def gather(job: Job, kind: str, previewer: Previewer, load: Load, most: int) -> Iterator[Sample]:
+def gather(
+    job: Job, kind: str, previewer: Previewer, load: Load, most: int, input_folder: Path | None = None
+) -> Iterator[Sample]:
     """Yield pages of a kind, as the crawl would come to them. A page that cannot be had is passed over."""
     if kind == TOP:
-        firsts: Iterator[tuple[str, bool]] = ((job.start_request(url), True) for url in job.start_urls())
+        firsts: Iterator[tuple[str, bool]] = (
+            (one, True) for one in start_requests(job, input_folder or previewer.job_folder)
+        )
     else:
         above = job.page_of(kind)
         firsts = (
             (link.url, parent.page.private)
-            for parent in gather(job, above, previewer, load, most)
+            for parent in gather(job, above, previewer, load, most, input_folder)
             for link in previewer.preview(job, parent, above).links
             if link.rule == kind and not link.refusal
         )

@@ -1,0 +1,134 @@
+"""Putting a row's values into an address and a body, so that they stay text."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from spidergui.core import limits, urls
+from spidergui.core.input.addresses import address_in, is_address
+from spidergui.core.input.cells import Cell, Marked, text_of
+from spidergui.core.job import entries, sending, templates
+
+Cells = Mapping[str, Cell]  # By field.
+_HOST_PART = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+# In a body, braces with a space or a quote just inside are those of GraphQL or JSON.
+_BODY_FIELD = re.compile(r'\{(?![\s"])([^{}"]+)(?<!\s)\}')
+_IN_CODE = re.compile(rf'"(?:[^"\\]|\\.)*+"|(?P<colon>:\s*){_BODY_FIELD.pattern}')
+_OPERATION = re.compile(r"\s*(?:query|mutation)\b\s*\w*\s*[({]")
+
+
+class Unusable(ValueError):
+    """Why a row has no request."""
+
+    def __init__(self, field: str, cause: str, cell: Cell = "") -> None:
+        shown = f": {entries.quoted(text_of(cell))}" if text_of(cell) and "@" not in text_of(cell) else ""
+        super().__init__(f'The cell in "{field}" {cause}{shown}.')
+
+
+class Blank(Unusable):
+    def __init__(self, field: str) -> None:
+        super().__init__(field, "is blank, so the row has no address")
+
+
+def filled_address(template: str, cells: Cells, encoding: str) -> str:
+    """Return a row's URL, or raise ValueError with a sentence that says why it has none."""
+
+    def as_text(part: str) -> str:
+        return templates.filled(part, lambda field: urls.encoded(_text(field, cells), encoding))
+
+    def as_segment(part: str) -> str:
+        if (segment := as_text(part)) in (".", "..") and segment != part:
+            field = templates.fields_in(part)[0]
+            raise Unusable(field, "would lead to another folder of the site", cells[field])
+        return segment
+
+    head, segments, query = templates.address_parts(template)
+    path, query = "/".join(map(as_segment, segments)), as_text(query)
+    if whole := templates.FIELD.fullmatch(head):
+        url = _extended(_address(whole[1], cells), path, query)
+    else:
+        url = templates.filled(head, lambda field: _host_part(field, cells, head)) + path + query
+    if len(url) > limits.URL_LENGTH:
+        raise ValueError(f"The address is longer than the limit of {limits.URL_LENGTH:,} characters.")
+    try:
+        return url if head == template and whole else urls.from_typed(url)
+    except ValueError as error:
+        raise ValueError(f"The address {error}.") from None
+
+
+def fields_in_body(body: Any) -> list[str]:
+    found = []
+
+    def note(field: str) -> str:
+        found.append(field)
+        return ""
+
+    for leaf in sending.leaves(body):
+        if isinstance(leaf, str):
+            _filled_leaf(leaf, note)
+    return found
+
+
+def filled_body(body: Any, cells: Cells) -> Any:
+    """Only texts change, and into texts, so no cell can add a field or name a secret."""
+
+    def value_of(field: str) -> str:
+        return _text(field, cells) if field in cells else f"{{{field}}}"
+
+    return sending.with_leaves(body, lambda leaf: _filled_leaf(leaf, value_of) if isinstance(leaf, str) else leaf)
+
+
+def _filled_leaf(text: str, value_of: Callable[[str], str]) -> str:
+    """In GraphQL or JSON, a field stands in quotes or after a colon. Other braces are the language's own."""
+    if not (_OPERATION.match(text) or "{" in _BODY_FIELD.sub("", text)):
+        return _BODY_FIELD.sub(lambda field: value_of(field[1]), text)
+
+    def spelled(field: str) -> str:
+        return json.dumps(value_of(field), ensure_ascii=False)
+
+    def fill(part: re.Match[str]) -> str:
+        if not part["colon"]:
+            return _BODY_FIELD.sub(lambda field: spelled(field[1])[1:-1], part[0])
+        if (value := value_of(part[2])) == f"{{{part[2]}}}":
+            return part[0]
+        is_number = re.fullmatch(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?", value)
+        return part["colon"] + (value if is_number else json.dumps(value, ensure_ascii=False))
+
+    return _IN_CODE.sub(fill, text)
+
+
+def _text(field: str, cells: Cells) -> str:
+    cell = cells[field]
+    if isinstance(cell, Marked) and cell.fault:
+        raise Unusable(field, cell.fault)
+    if not (text := text_of(cell).strip("\u200b\ufeff")):
+        raise Blank(field)
+    return text
+
+
+def _address(field: str, cells: Cells) -> str:
+    _text(field, cells)
+    try:
+        return address_in(cells[field])
+    except ValueError as error:
+        raise Unusable(field, str(error), cells[field]) from None
+
+
+def _extended(url: str, path: str, query: str) -> str:
+    address, _, own_query = url.partition("?")
+    if path:
+        return (address.rstrip("/") if path.startswith("/") else address) + path + query
+    return url + ("&" + query[1:] if own_query and query.startswith("?") else query)
+
+
+def _host_part(field: str, cells: Cells, head: str) -> str:
+    """Escapes do not work in a host, so a value that would need any is refused."""
+    text = _text(field, cells)
+    if head.endswith(f"//{{{field}}}"):
+        fits = re.fullmatch(rf"{_HOST_PART.pattern}(?::\d+)?", text) and is_address(text)
+    else:
+        fits = _HOST_PART.fullmatch(text) and bool(text.strip("-_"))
+    if not fits:
+        raise Unusable(field, "cannot stand in the name of a site", text)
+    return text

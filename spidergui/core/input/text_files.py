@@ -1,0 +1,123 @@
+"""CSV, TSV and plain lists."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from spidergui.core import limits
+from spidergui.core.input.cells import Grid, Line, Tally, check_width, refusal
+
+_DELIMITERS = ",;\t|"
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_LINES_SAMPLED, _CHARACTERS_SAMPLED = 200, 20_000
+# What Excel saves in, by the language of its Windows. Rarer ones would only be mistaken for these.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp932 cp949 cp1250 cp1251 cp1252".split()
+_LIKELIER = {"GB18030": 2, "Windows-1252": 1.5}  # This decides where there are only a few words.
+_RESAVE = "Save it from Excel as “CSV UTF-8” or as .xlsx."
+
+
+def read_text_file(data: bytes, ending: str) -> Grid:
+    text = _decoded(data)
+    if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
+        raise refusal(f"is a web page or XML, whatever its name says. {_RESAVE}")
+    if declared := _DECLARED.match(text):
+        return _grid(_records(text[declared.end() :], declared[1]))
+    sample = "".join(islice((line for line in io.StringIO(text) if line.strip()), _LINES_SAMPLED))
+    if ending == ".txt" and not _is_tabbed(sample):
+        return _grid([line.strip()] for line in io.StringIO(text))._replace(is_list=True)
+    delimiter = "\t" if ending != ".csv" and _is_tabbed(sample) else _delimiter_in(sample)
+    return _grid(_records(text, delimiter))._replace(delimiter=delimiter)
+
+
+def _encoding_of(data: bytes) -> str:
+    import chardet
+
+    # UTF-8 with a stray byte must be refused, and not read as something else from end to end.
+    as_utf8 = data.decode("utf-8", "replace")
+    faults = as_utf8.count("\ufffd")
+    if 0 < 5 * faults <= len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
+        return "utf-8"
+    # The library weighs only the first bytes, and thousands of lines of plain addresses tell it nothing.
+    telling = re.sub(rb"(?m)^[\x01-\x09\x0b-\x7f]++\n", b"", data) or data
+    guesses = chardet.detect_all(telling, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    best = max(guesses, key=lambda guess: guess["confidence"] * _LIKELIER.get(guess["encoding"] or "", 1))
+    return best["encoding"] or "utf-8"
+
+
+def _decoded(data: bytes) -> str:
+    try:
+        text = data.decode(_encoding_of(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise refusal(f"is not text in one encoding: line {line:,} is not {error.encoding}. {_RESAVE}") from None
+    if "\0" in text:
+        raise refusal(f"is not a text file, or is damaged. {_RESAVE}")
+    return re.sub(r"\r\r?\n?", "\n", text).lstrip("\ufeff").removesuffix("\x1a")
+
+
+def _is_tabbed(sample: str) -> bool:
+    """Tell Excel's text from a list in which some line has a stray tab."""
+    lines = sample.splitlines()
+    return 3 * sum("\t" in line.strip(" ") for line in lines) > len(lines)
+
+
+def _delimiter_in(sample: str) -> str:
+    """Return the delimiter, or nothing for a single column."""
+    from clevercsv.detect_pattern import pattern_score
+    from clevercsv.dialect import SimpleDialect
+
+    # The library's own choice would weigh other quotes and escapes too, and the types of cells, which URLs mislead.
+    sample = sample[:_CHARACTERS_SAMPLED]
+    unquoted = _QUOTED.sub("x", sample).splitlines()
+    offered = [mark for mark in _DELIMITERS if _parts_columns(mark, unquoted)]
+    return max(offered, key=lambda mark: pattern_score(sample, SimpleDialect(mark, '"', "")), default="")
+
+
+def _parts_columns(mark: str, lines: list[str]) -> bool:
+    """A delimiter is in the line of the first address or above it, and not only in a few values."""
+    if lines and mark not in lines[0] and 3 * sum(mark in line for line in lines) <= len(lines):
+        return False
+    for line in lines:
+        before, scheme, after = line.partition("://")
+        if mark in before:
+            return True
+        if scheme:
+            return line is lines[0] and mark in after and 2 * sum(mark in other for other in lines) > len(lines)
+    return False
+
+
+def _records(text: str, delimiter: str) -> Iterator[list[str]]:
+    csv.field_size_limit(limits.INPUT_BYTES)
+    unquoted = _QUOTED.sub("x", text[:_CHARACTERS_SAMPLED])
+    is_spaced = bool(delimiter) and not re.search(rf"{re.escape(delimiter)}[^ \n]", unquoted)
+    # Tab-separated text is often written without any quoting, and then a quote is a character like any other.
+    is_plain = delimiter == "\t" and re.search(r'(?:^|(?<=\t))"(?:[^"\t]|"")*+(?:"[^\t\n]|\Z)', text, re.MULTILINE)
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=delimiter or "\0",
+        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+        skipinitialspace=is_spaced,
+        strict=True,  # Or one stray quote would swallow the rows after it.
+    )
+    begun = 1
+    try:
+        for record in reader:
+            yield record
+            begun = reader.line_num + 1
+    except csv.Error:
+        raise refusal(f'has a quote (") in line {begun:,} that is not closed where its cell ends. {_RESAVE}') from None
+
+
+def _grid(records: Iterable[list[str]]) -> Grid:
+    lines, tally = [], Tally()
+    for number, record in enumerate(records, 1):
+        while record and not record[-1].strip():
+            record.pop()
+        if record:
+            check_width(len(record), number)
+            tally.count(len(record))
+            lines.append(Line(number, [*record]))
+    return Grid(lines)
