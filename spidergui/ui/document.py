@@ -7,18 +7,22 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from spidergui.core import request
 from spidergui.core.errors import JobError
 from spidergui.core.files import replacing
+from spidergui.core.input.starts import InputTable
 from spidergui.core.job import editing
 from spidergui.core.job.entries import Key
 from spidergui.core.job.file import parse_job, parse_toml, store_path
 from spidergui.core.job.model import NO_START, Job
 from spidergui.core.job.settings import SECTIONS
+from spidergui.ui.input.whereabouts import Whereabouts
 
 
 class JobDocument(QObject):
     changed = Signal()
     opened = Signal()  # Another job, or the same under another name.
+    input_read = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -29,6 +33,9 @@ class JobDocument(QObject):
         self.job: Job | None = None  # None while the text has an error.
         self.error: JobError | None = None
         self.fits_forms = True
+        self.whereabouts = Whereabouts()
+        self.input_table: InputTable | None = None  # None without an input, while it is being read, and on a fault.
+        self.input_fault: JobError | None = None
         self.last_good = parse_job(self.text, NO_START)
         self.show_text(self.text)
 
@@ -39,6 +46,28 @@ class JobDocument(QObject):
     @property
     def folder(self) -> Path:
         return self.path.parent if self.path else Path.home()
+
+    @property
+    def input_folder(self) -> Path:
+        """What the input's file is relative to. Pasted rows come beside the job only when it is saved."""
+        return self.whereabouts.folder_of(self.last_good.input.file, self.folder)
+
+    @property
+    def first_request(self) -> str:
+        job = self.last_good
+        return next(self.input_table.requests()) if self.input_table else job.start_request(job.first_url)
+
+    def start_request(self, url: str) -> str:
+        """Return how to ask for a start page. An input's row has values of its own in a body."""
+        return request.moved(self.first_request, url)
+
+    def with_names_free(self, text: str) -> str:
+        """Keep proposed columns from being called like the input's."""
+        return editing.with_names_free(text, self.input_table.columns) if self.input_table else text
+
+    def note_input(self, table: InputTable | None, fault: JobError | None = None) -> None:
+        self.input_table, self.input_fault = table, fault
+        self.input_read.emit()
 
     @property
     def is_modified(self) -> bool:
@@ -57,15 +86,20 @@ class JobDocument(QObject):
     def open(self, text: str = editing.NEW_JOB, path: Path | None = None) -> None:
         self.history.clear()
         self.path, self._saved_text = path, text
+        self.input_table = self.input_fault = None
         self.last_good = parse_job(editing.NEW_JOB, NO_START)
         self.show_text(text)
         self.opened.emit()
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, *, copy_input: bool = False) -> None:
+        text = self.whereabouts.carry(self.text, self.folder, path.parent, copy=copy_input)
         with replacing(path) as file:
-            file.write(self.text)
-        self.path, self._saved_text = path, self.text
-        self.changed.emit()
+            file.write(text)
+        self.path, self._saved_text = path, text
+        if text == self.text:
+            self.changed.emit()
+        else:
+            self.show_text(text)
 
     def set(self, name: str, changes: Mapping[Key, Any], typing_in: object = None) -> None:
         self.edit(name, editing.with_values(self.text, changes), typing_in)
@@ -98,18 +132,24 @@ class _Edit(QUndoCommand):
         self._document = document
         self._before, self._after = document.text, text
         self._typing_in = typing_in
+        self._folder = document.folder
 
     def id(self) -> int:
         return -1 if self._typing_in is None else 1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other._typing_in != self._typing_in:
+        if not isinstance(other, _Edit) or (other._typing_in, other._folder) != (self._typing_in, self._folder):
             return False
         self._after = other._after
         return True
 
     def redo(self) -> None:
-        self._document.show_text(self._after)
+        self._show(self._after)
 
     def undo(self) -> None:
-        self._document.show_text(self._before)
+        self._show(self._before)
+
+    def _show(self, text: str) -> None:
+        """The job may have been saved to another folder since."""
+        document = self._document
+        document.show_text(document.whereabouts.relocated(text, self._folder, document.folder))

@@ -12,7 +12,7 @@ from spidergui.ui import theme
 from spidergui.ui.widgets import button, clear, column, label, panel, row, tooltip, without_mnemonics
 
 _STEPS = (
-    "1   Paste a page’s address into the bar above, and press Fetch.",
+    "1   Paste a page’s address into the bar above and press Fetch, or start from a spreadsheet.",
     "2   Check the proposed table. Click anything on the page to add a column.",
     "3   Press Run, and export the rows as CSV.",
 )

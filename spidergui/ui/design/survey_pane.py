@@ -115,9 +115,8 @@ class SurveyPane(QWidget):
         job, kind, store = self._document.last_good, self._previews.kind, self._document.store
         self._previewer.job_folder = self._document.folder
         load = from_the_store(store) if stored and store else from_the_web(job, self._previews.sampler, self._previewer)
-        found = survey.gather(
-            job, kind, self._previewer, load, survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
-        )
+        most = survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
+        found = survey.gather(job, kind, self._previewer, load, most, self._document.input_folder)
         count = 0
         try:
             self.note.setText("Looking for pages…")

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from spidergui.core.job.editing import as_list
@@ -11,13 +12,16 @@ from spidergui.core.job.settings import SECTIONS, settings_of
 from spidergui.ui import dialogs
 from spidergui.ui.background import Tasks
 from spidergui.ui.document import JobDocument
+from spidergui.ui.input.summary import InputSummary
 from spidergui.ui.settings.field import START, Field
 from spidergui.ui.widgets import button, column, label, panel, row, scrolling, stretching
 
-_COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("topic",))
+_COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("schedule", "repeat", "topic"))
 
 
 class SettingsTab(QWidget):
+    spreadsheet_asked = Signal()
+
     def __init__(self, document: JobDocument) -> None:
         super().__init__()
         self._document = document
@@ -33,6 +37,11 @@ class SettingsTab(QWidget):
         }
         for name, one in self.folder_buttons.items():
             self.fields["topic", name].title_row.addWidget(one)
+        self.fields["schedule", "every_minutes"].input.setProperty("placeholderText", "never")
+        self.input_summary = InputSummary(document)
+        self.input_summary.change_asked.connect(self.spreadsheet_asked)
+        self.spreadsheet_button = button("Use a spreadsheet…", self.spreadsheet_asked.emit, role="link")
+        self.fields["start",].title_row.addWidget(self.spreadsheet_button)
         columns = [stretching(panel(column(*map(self._card, headings), None, spacing=10))) for headings in _COLUMNS]
         self.setLayout(column(scrolling(row(*columns, spacing=10))))
         document.changed.connect(self._refresh)
@@ -40,10 +49,20 @@ class SettingsTab(QWidget):
 
     def _card(self, heading: str) -> QFrame:
         title = SECTIONS[heading].__doc__ if heading in SECTIONS else "Where to start"
-        fields = [field for key, field in self.fields.items() if key[0] == heading]
+        fields: list[QWidget] = [field for key, field in self.fields.items() if key[0] == heading]
+        if heading == "start":
+            fields += [self.input_summary, *(field for key, field in self.fields.items() if key[0] == "input")]
         return panel(column(label(title or "", "heading"), *fields, margin=12, spacing=8), "card")
 
     def _refresh(self) -> None:
+        has_input = bool(self._document.value("input"))
+        self.input_summary.setVisible(has_input)
+        self.fields["start",].setVisible(not has_input or bool(self._document.value("start")))
+        # The dialog sets these. One shows here only for as long as it is to be mended.
+        error = self._document.error
+        for key, field in self.fields.items():
+            if key[0] == "input":
+                field.setVisible(bool(error and error.key[:2] == key) or field.input.hasFocus())
         uses_pagerank = "pagerank" in dict(self._document.last_good.crawl.order)
         self.fields["crawl", "rescore_every"].setVisible(
             uses_pagerank or self._document.value("crawl", "rescore_every") is not None

@@ -1,0 +1,232 @@
+"""Choosing a spreadsheet and the address of its rows, with what will come of them in view."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
+
+from spidergui.core import request
+from spidergui.core.errors import JobError
+from spidergui.core.input import files, searches
+from spidergui.core.input.cells import value_of
+from spidergui.core.input.headings import position_of
+from spidergui.core.input.sheets import Sheet
+from spidergui.core.input.starts import InputTable, field_for
+from spidergui.core.job import templates
+from spidergui.core.job.entries import Key
+from spidergui.ui import dialogs
+from spidergui.ui.background import Refresher, Tasks, in_thread
+from spidergui.ui.document import JobDocument
+from spidergui.ui.grid import Grid, ListModel
+from spidergui.ui.input.trial import Trial
+from spidergui.ui.widgets import Choice, button, column, label, one_line, row, show_text, stretching, tooltip
+
+ADDRESS, SEARCH = "address", "search"
+_ROWS_SHOWN = 200
+_NOTHING_YET = (
+    "Open a .xlsx, .csv, .tsv or .txt file, or copy cells or lines and press Paste.\n"
+    "Every row comes back in its order, with what was found on its page."
+)
+_SEARCH_HELP = "Search the site for any word in your browser, and paste the address of the results here."
+
+
+class _RowsModel(ListModel):
+    """The rows, each after its address or the reason why it has none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.faulty: set[int] = set()
+
+    def remark(self, row: int, column: int) -> tuple[str, str] | None:
+        return ("error", "") if column == 0 and row in self.faulty else None
+
+
+class InputDialog(QDialog):
+    def __init__(self, parent: QWidget, document: JobDocument, folder: Path) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._folder = folder
+        self._trial: Trial | None = None
+        self._sheet: Sheet | None = None
+        self.changes: dict[Key, Any] = {}  # What the job gets if this is accepted.
+        self.columns: tuple[str, ...] = ()
+        self._reading, self._trying = Tasks(self), Refresher(self, self._try)
+        self._make_controls()
+        self._lay_out()
+        self.setWindowTitle("Start from a spreadsheet")
+        self.resize(940, 580)
+        QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self._paste)
+        self.finished.connect(self._reading.stop)
+        self.finished.connect(self._trying.stop)
+        self._show_choices()
+        if (source := document.last_good.input).file:
+            self._load(lambda: document.input_folder / source.file, source.sheet, source.url)
+
+    def _make_controls(self) -> None:
+        self.open_button = button("Open a file…", lambda: self._reading.start(self._open()))
+        self.paste_button, self._name = button("Paste", self._paste), one_line()
+        self.sheet, self.header, self.column = Choice(), Choice(), Choice()
+        self.kind = Choice({ADDRESS: "The address of a page", SEARCH: "A keyword to search a site for"})
+        self.address, self._help = QLineEdit(), label(role="muted", wrap=True)
+        self.address.setPlaceholderText("https://shop.example/search?q=tea")
+        self._rows = _RowsModel()
+        self.grid = Grid(self._rows, "The first rows")
+        self.counts, self.error = one_line(), label(role="error", wrap=True)
+        self.accept_button = button("Use these rows", self.accept, role="primary")
+        self.accept_button.setDefault(True)
+        self.sheet.activated.connect(lambda: self._use_sheet())
+        self.header.activated.connect(lambda: self._reading.start(self._use_header()))
+        self.column.activated.connect(self._use_column)
+        self.kind.activated.connect(self._use_column)
+        self.address.textEdited.connect(self._on_typed)
+        self.address.editingFinished.connect(self._on_entered)
+
+    def _lay_out(self) -> None:
+        form = QGridLayout()
+        self._labels: dict[QWidget, QWidget] = {}
+        places: list[tuple[str, QWidget, int, int, int]] = [
+            ("Headings", self.header, 0, 0, 1),
+            ("Sheet", self.sheet, 0, 2, 1),
+            ("The column", self.column, 1, 0, 1),
+            ("holds", self.kind, 1, 2, 1),
+            ("Search address", self.address, 2, 0, 3),
+        ]
+        for name, widget, line, at, span in places:
+            self._labels[widget] = label(name)
+            widget.setAccessibleName(name)
+            form.addWidget(self._labels[widget], line, at)
+            form.addWidget(widget, line, at + 1, 1, span)
+            form.setColumnStretch(at + 1, 1)
+        form.addWidget(self._help, 3, 1, 1, 3, Qt.AlignmentFlag.AlignTop)
+        form.setColumnMinimumWidth(0, self._labels[self.address].sizeHint().width())
+        top = row(self.open_button, self.paste_button, self._name)
+        bottom = row(self.counts, button("Cancel", self.reject), self.accept_button)
+        self.setLayout(column(top, form, stretching(self.grid), self.error, bottom, margin=12, spacing=10))
+
+    async def _open(self) -> None:
+        kinds = [f"Spreadsheets and lists ({' '.join(f'*{ending}' for ending in files.ENDINGS)})", "All files (*)"]
+        if path := await dialogs.file_to_open(self, "Open a spreadsheet", self._folder, kinds):
+            self._folder = path.parent
+            self._load(lambda: path)
+
+    def _paste(self) -> None:
+        if (text := QGuiApplication.clipboard().text()).strip():
+            self._load(lambda: self._document.whereabouts.keep_pasted(text))
+        else:
+            show_text(self.error, "The clipboard has no text. Copy cells or lines first.")
+
+    def _load(self, find: Callable[[], Path], sheet: str = "", url: str = "") -> None:
+        async def load() -> None:
+            job = self._document.last_good
+            try:
+                self._trial = trial = await in_thread(lambda: Trial(find(), job))
+            except JobError as error:
+                self._name.clear()
+                self._show_outcome(None, error.problem)
+                return
+            self._name.setText(trial.path.name)
+            self._name.setToolTip(tooltip(str(trial.path)))
+            self.sheet.offer({grid.sheet: grid.sheet for grid in trial.source.grids})
+            self._show_sheet(await in_thread(lambda: trial.first_sheet(sheet, url)), url)
+
+        self._reading.cancel()
+        self._trying.cancel()
+        self._trial = self._sheet = None
+        self._name.setText("Reading…")
+        self._show_choices()
+        self._reading.start(load())
+
+    def _use_sheet(self) -> None:
+        async def use(trial: Trial, name: str) -> None:
+            self._show_sheet(await in_thread(lambda: trial.first_sheet(name, "")))
+
+        if self._trial:
+            self._reading.start(use(self._trial, self.sheet.currentData()))
+
+    async def _use_header(self) -> None:
+        trial, sheet, number = self._trial, self._sheet, int(self.header.currentData())
+        if trial and sheet:
+            self._show_sheet(await in_thread(lambda: trial.with_header(sheet, number)))
+
+    def _show_sheet(self, sheet: Sheet, url: str = "") -> None:
+        self._sheet = sheet
+        self.sheet.choose(sheet.grid.sheet)
+        self.header.clear()
+        self.header.offer(Trial.header_choices(sheet))
+        self.header.choose(str(sheet.header.number if sheet.header else 0))
+        self.column.offer({name: name for name in sheet.columns})
+        named = next((position_of(field, sheet.columns) for field in templates.fields_in(url)), None)
+        self.column.choose(sheet.columns[named] if named is not None else (*sheet.address_columns, *sheet.columns)[0])
+        is_whole = templates.FIELD.fullmatch(url) if url else sheet.address_columns
+        self.kind.choose(ADDRESS if is_whole else SEARCH)
+        if url and not is_whole:
+            self.address.setText(url)
+        self._use_column()
+
+    def _use_column(self) -> None:
+        self.address.setText(searches.with_field(self.address.text(), field_for(self.column.currentData() or "")))
+        self._show_choices()
+
+    def _on_entered(self) -> None:
+        typed = self.address.text()
+        if "{" not in typed and searches.with_field(typed, "{}") != typed:
+            self._use_column()
+
+    def _on_typed(self, text: str) -> None:
+        if text.strip() == QGuiApplication.clipboard().text().strip() and "{" not in text:  # It was pasted, whole.
+            self._use_column()
+        else:
+            self._show_choices()
+
+    def _show_choices(self) -> None:
+        is_search = self._sheet is not None and self.kind.currentData() == SEARCH
+        wanted: dict[QWidget, bool] = {self.sheet: self.sheet.count() > 1, self.address: is_search}
+        for widget, name in self._labels.items():
+            for one in (widget, name):
+                one.setVisible(self._sheet is not None and wanted.get(widget, True))
+        field = field_for(self.column.currentData() or "")
+        show_text(self._help, f"{_SEARCH_HELP} {field} stands for each row’s keyword." if is_search else "")
+        self.accept_button.setEnabled(False)
+        if self._sheet:
+            self._trying.request()
+        else:
+            self._show_outcome(None, "")
+
+    async def _try(self) -> None:
+        await asyncio.sleep(0.1)  # More keystrokes are likely.
+        trial, sheet = self._trial, self._sheet
+        if trial is None or sheet is None or self._trying.is_wanted:
+            return
+        is_whole = self.kind.currentData() == ADDRESS
+        url = field_for(self.column.currentData()) if is_whole else self.address.text().strip()
+        table, problem = None, ""
+        try:
+            table = await in_thread(lambda: trial.table(sheet, url)) if url else None
+        except JobError as error:
+            problem = error.problem
+        if not self._trying.is_wanted:
+            file = self._document.whereabouts.spelled(trial.path, self._document.folder)
+            self.changes = {("start",): None, ("input",): trial.entries(file, sheet, url)}
+            self.columns = table.columns if table else ()
+            self._show_outcome(table, problem)
+
+    def _show_outcome(self, table: InputTable | None, problem: str) -> None:
+        rows = table.rows[:_ROWS_SHOWN] if table else []
+        self._rows.faulty = {at for at, one in enumerate(rows) if one.fault}
+        if table:
+            lines = [(request.url_of(one.request) or one.fault, *one.cells) for one in rows]
+            self._rows.show(("Will fetch", *table.columns), lines)
+        elif sheet := self._sheet:
+            self._rows.show(sheet.columns, [list(map(value_of, cells)) for cells in sheet.rows[:_ROWS_SHOWN]])
+        else:
+            self._rows.show((), [])
+        self.grid.show_placeholder("" if self._sheet else _NOTHING_YET)
+        self.grid.fit_columns()
+        self.counts.setText(table.in_words if table else "")
+        starts_with_name = self._trial is None or problem.startswith(self._trial.path.name)
+        show_text(self.error, problem if starts_with_name else problem[:1].upper() + problem[1:])
+        self.accept_button.setEnabled(table is not None)

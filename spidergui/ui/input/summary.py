@@ -1,0 +1,36 @@
+"""A job's spreadsheet in a few lines, on the Settings tab."""
+
+from pathlib import PurePath
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import button, column, label, one_line, row, show_text, tooltip
+
+
+class InputSummary(QWidget):
+    change_asked = Signal()
+
+    def __init__(self, document: JobDocument) -> None:
+        super().__init__()
+        self._document = document
+        self._file, self._address = one_line(), one_line(role="muted")
+        self.counts, self.error = label(role="muted", wrap=True), label(role="error", wrap=True)
+        self.change = button("Change…", self.change_asked.emit, role="link")
+        self.remove = button("Remove", self._remove, role="link")
+        title = row(self._file, self.change, self.remove)
+        self.setLayout(column(title, row(self._address), self.counts, self.error, spacing=2))
+        document.changed.connect(self._refresh)
+        document.input_read.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        source, table, fault = self._document.last_good.input, self._document.input_table, self._document.input_fault
+        self._file.setText(", ".join(filter(None, (PurePath(source.file).name, source.sheet))))
+        self._file.setToolTip(tooltip(source.file))
+        show_text(self._address, source.url)
+        show_text(self.counts, table.in_words if table else "" if fault or not source.file else "Reading…")
+        show_text(self.error, fault.problem if fault else "")
+
+    def _remove(self) -> None:
+        self._document.set("Remove the Spreadsheet", {("input",): None})
