@@ -3,15 +3,23 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
-from spidergui.core.errors import JobError
+from spidergui.core import request
+from spidergui.core.errors import JobError, SpiderError
+from spidergui.core.fetch.sampling import Sampler
 from spidergui.core.job import start
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.model import NO_START, TOP
+from spidergui.core.propose.curl.words import LONGEST_COMMAND, command_in
+from spidergui.ui.background import Tasks, in_thread
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import Banner
+
+_HINT = "Paste the address of a page, such as https://shop.example/books, or a request copied as cURL"
+_HINT_WITH_INPUT = "Fetch tries the spreadsheet’s first address. Or paste another page to try the rules on"
 
 
 class AddressBar(QLineEdit):
@@ -23,20 +31,42 @@ class AddressBar(QLineEdit):
         self._document = document
         self._previews = previews
         self._asked = ""  # What was typed for the page that is being fetched.
+        self._proposes_rules = False  # On the page that is being fetched.
+        self._is_typing = False
+        self._tasks = Tasks(self)
         self.banner = Banner()
         self.setAccessibleName("Address")
-        self.setPlaceholderText("Paste the address of a page, such as https://shop.example/books")
+        self.setPlaceholderText(_HINT)
+        self.setMaxLength(2 * LONGEST_COMMAND + 2)  # So that a longer command is refused, and not cut.
         self.setProperty("stretch", 1)
         self.returnPressed.connect(self.fetch)
+        self.textEdited.connect(self._on_edited)
+        document.opened.connect(self._tasks.cancel)
         document.opened.connect(self._show_start)
         document.changed.connect(self._follow_start)
         previews.fetched.connect(self._on_fetched)
 
     def fetch(self) -> None:
-        if url := self._typed_url():
-            self._asked = self.text().strip()
+        if command := command_in(self.text()):
+            self._take_command(command)
+        elif self._has_input() and not self.text().strip():
+            self._tasks.start(self._fetch_first_row())
+        elif url := self._typed_url():
+            self._asked, self._proposes_rules = self.text().strip(), False
             self._previews.fetch(url)
             self.fetching.emit()
+
+    def paste_as_curl(self) -> None:
+        """Fill in the job's request from the command on the clipboard, and fetch its page."""
+        self._take_command(QGuiApplication.clipboard().text())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste) and command_in(QGuiApplication.clipboard().text()):
+            self.paste_as_curl()
+            return
+        self._is_typing = True
+        super().keyPressEvent(event)
+        self._is_typing = False
 
     def open_saved_page(self, path: Path) -> None:
         """Preview a file as if it had come from the address in the bar."""
@@ -44,6 +74,53 @@ class AddressBar(QLineEdit):
         if url := sample.page.url if sample else self._typed_url() if self.text().strip() else NO_START:
             self._previews.open_file(path, url)
             self.fetching.emit()
+
+    def _on_edited(self, text: str) -> None:
+        """Catch a command that came by the mouse. It ends at the cursor, which counts in UTF-16."""
+        before_cursor = text.encode("utf-16-le", "replace")[: 2 * self.cursorPosition()].decode("utf-16-le", "replace")
+        if not self._is_typing and (command := command_in(text if self.hasSelectedText() else before_cursor)):
+            self._take_command(command)
+
+    def _take_command(self, command: str) -> None:
+        self._show_start()  # This also empties the bar's own undo history.
+        self._tasks.cancel()
+        self._tasks.start(self._adopt(command))
+
+    async def _adopt(self, command: str) -> None:
+        from spidergui.ui.pasting import paste_request
+
+        try:
+            adopted = await paste_request(self.window(), self._document, command)
+        except SpiderError as error:
+            self.banner.tell(f"Nothing was pasted. {error}")
+            return
+        if adopted is None:
+            return
+        self._show_start()
+        if not adopted.lack:
+            self._previews.sampler = Sampler()  # Cookies from before the login would take the place of the new ones.
+            self.fetch()
+            self._proposes_rules = True
+        self.banner.tell(adopted.lack or " ".join(adopted.notes), "OK", lambda: self.banner.tell(""))
+
+    async def _fetch_first_row(self) -> None:
+        from spidergui.core.input.starts import read_input
+
+        job, folder = self._document.last_good, self._document.folder
+        try:
+            table = await in_thread(lambda: read_input(job, folder))
+        except (SpiderError, OSError) as error:
+            self.banner.tell(str(error))
+            return
+        if asked := next((row.request for row in table.rows if row.request), None):
+            self.setText(request.url_of(asked))
+            self._previews.fetch(asked)
+            self.fetching.emit()
+        else:
+            self.banner.tell(f"No row of {job.input.file} has an address that can be fetched.")
+
+    def _has_input(self) -> bool:
+        return bool(self._document.value("input", "file"))
 
     def _starts(self) -> list[str]:
         return [str(entry).strip() for entry in as_list(self._document.value("start"))]
@@ -65,20 +142,25 @@ class AddressBar(QLineEdit):
         self.banner.tell("")
 
     def _follow_start(self) -> None:
+        self.setPlaceholderText(_HINT_WITH_INPUT if self._has_input() else _HINT)
         if TOP not in self._previews.samples and not self.hasFocus() and self._starts():
             self._show_start()
 
     def _on_fetched(self, url: str) -> None:
-        if not self._starts() and self._document.fits_forms:
+        begins, self._proposes_rules = self._proposes_rules, False
+        if self._has_input():
+            begins = True
+        elif not self._starts() and self._document.fits_forms:
             self._start_here()
-            if not self._document.rules:
-                self.began_job.emit()
+            begins = True
         elif self._asked not in self._starts() and url != self._document.last_good.first_url:
             self.banner.tell(
                 "This page is only being previewed. The job starts elsewhere.",
                 "Start from here instead",
                 self._start_here,
             )
+        if begins and not self._document.rules:
+            self.began_job.emit()
 
     def _start_here(self) -> None:
         self._document.set("Set Start Page", {("start",): [self._asked]})

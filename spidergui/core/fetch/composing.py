@@ -15,7 +15,7 @@ from spidergui.core.faults import Cause, PageError, skipped
 from spidergui.core.fetch import bodies
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.masking import Mask
-from spidergui.core.fetch.vault import Kept, find_secret
+from spidergui.core.fetch.vault import Kept, check_value, find_secret
 from spidergui.core.job import sending
 from spidergui.core.job.model import Job
 from spidergui.core.job.sending import Secret
@@ -62,14 +62,15 @@ class Composer:
             prepared.method, prepared.body = "POST", body
             prepared.headers.setdefault("Content-Type", content_type)
             prepared.headers["Content-Length"] = str(len(body))
+        elif self._job.request.body is not None:  # It tells of the body, and a server may look for one.
+            prepared.headers.pop("Content-Type", None)
         return prepared
 
     def _checked(self, name: str, kept: Kept) -> Kept:
         if not self._job.origins or kept.origin not in ("", *self._job.origins):
             home = kept.origin or "the sites that a job spells out"
             raise UsageError(f'The secret "{name}" goes only to {home}, and this job does not start there.')
-        if sending.BREAKS_A_HEADER.search(kept.value):
-            raise UsageError(f'The secret "{name}" must be one line, without control characters.')
+        check_value(name, kept.value)
         return kept
 
     def _secrets_for(self, origin: str) -> dict[str, str]:

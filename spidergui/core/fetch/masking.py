@@ -1,27 +1,26 @@
 """Taking secrets out of what a server sends back, before any of it is read or stored."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import quote, quote_plus
+from contextlib import suppress
+from functools import cache
+from urllib.parse import unquote
+
+from spidergui.core.job import secrecy
 
 MASK = b"SECRET"  # Fit to stand in a URL, in JSON and in HTML.
 _SHORTEST = 6  # Anything shorter would turn up in pages by chance.
-# Other cookies hold such things as a city, which the page shows too, and which must stay.
-_TELLING_COOKIE = re.compile(r"sess|token|auth|sid|key|jwt|[cx]srf|login|pass|secret|ticket", re.IGNORECASE)
+_UNMISTAKABLE = 16  # Anything shorter may be a part of another word or number.
+_LONGER_THAN_AN_ID = 40  # A cookie may hold the id of the product last seen, which links need.
+_ENTITIES = {"&": "&amp;", '"': "&quot;", "'": "&apos;", "<": "&lt;", ">": "&gt;"}
 
 
 class Mask:
     def __init__(self, secrets: Iterable[str]) -> None:
-        spellings = {spelling for secret in secrets for part in _parts(secret) for spelling in _spellings(part)}
-        self._patterns = [
-            # The look behind stands last, so that the search is one for a plain text, which is quick.
-            re.compile(
-                rb"%s(?![A-Za-z0-9])(?:(?<![A-Za-z0-9].{%d})|(?<=%%[0-9A-F]{2}.{%d})|(?<=\\u.{%d}))"
-                % (re.escape(one), len(one), len(one), len(one) + 4)
-            )
-            for one in sorted(spellings, key=len, reverse=True)
-        ]
+        parts = {part for secret in secrets for one in _parts(secret) for part in (one, unquote(one))}
+        self._patterns = [_pattern(part) for part in sorted(parts, key=len, reverse=True) if len(part) >= _SHORTEST]
 
     def in_bytes(self, data: bytes) -> bytes:
         for pattern in self._patterns:
@@ -29,23 +28,58 @@ class Mask:
         return data
 
     def in_text(self, text: str) -> str:
-        return self.in_bytes(text.encode()).decode() if self._patterns else text
+        return self.in_bytes(text.encode()).decode(errors="replace") if self._patterns else text
 
 
 def _parts(secret: str) -> Iterator[str]:
-    """Yield a secret, the token of "Bearer token", and the values of the cookies that log in."""
-    cookies = re.findall(r"(?:^|;)\s*([^=;\s]+)=([^;=][^;]*)", secret)
-    token = re.fullmatch(r"[A-Za-z-]+ (\S+)", secret)
-    parts = (
-        secret,
-        *(token.groups() if token else ()),
-        *(value for name, value in cookies if _TELLING_COOKIE.search(name)),
-    )
-    return (part for part in parts if len(part) >= _SHORTEST)
+    """Yield a secret, and what in it would be enough to log in.
+
+    Other cookies hold such things as a city, which the page shows too, and which must stay.
+    """
+    yield secret
+    if token := re.fullmatch(r"([A-Za-z-]+) (\S+)", secret):
+        yield token[2]
+        if token[1].lower() == "basic":
+            with suppress(ValueError):
+                user, _, password = base64.b64decode(token[2]).decode().partition(":")
+                yield password or user
+    for name, quoted in re.findall(r"(?:^|;)\s*([^=;\s]+)=([^;=][^;]*)", secret):
+        value = quoted.strip('" ')
+        if secrecy.looks_random(value, _LONGER_THAN_AN_ID) or _is_no_word(value, name):
+            yield value
+        elif secrecy.looks_random(value, _UNMISTAKABLE) or secrecy.is_secret(name, value):
+            yield f"{name}={quoted}"
+    yield from (value for value in secrecy.tokens_inside(secret) if _is_no_word(value, "token"))
 
 
-def _spellings(text: str) -> set[bytes]:
-    in_json = json.dumps(text)[1:-1]
-    return {
-        one.encode() for one in (text, quote(text, safe=""), quote_plus(text), in_json, in_json.replace("/", r"\/"))
+def _is_no_word(value: str, name: str) -> bool:
+    is_ordinary = len(value) < _UNMISTAKABLE and (value.isalpha() or value.isdecimal())
+    return secrecy.is_secret(name, value) and not is_ordinary
+
+
+def _pattern(text: str) -> re.Pattern[bytes]:
+    """Servers differ in which characters they escape, so each may be spelled in any way."""
+    rest = re.sub(r"^[A-Za-z0-9]+", "", text)
+    head = text.removesuffix(rest).encode()
+    tail = b"".join(map(_spellings, rest))
+    if len(text) >= _UNMISTAKABLE:
+        return re.compile(head + tail)
+    # The look behind stands after the head, so that the search is one for a plain text, which is quick.
+    escapes = b"".join(b"|(?<=%s%s)" % (escape, head) for escape in (rb"%[0-9A-Fa-f]{2}", rb"\\u....", rb"\\[nrt]"))
+    return re.compile(rb"%s(?:(?<![A-Za-z0-9]%s)%s)%s(?![A-Za-z0-9])" % (head, head, escapes, tail))
+
+
+@cache
+def _spellings(character: str) -> bytes:
+    if character.isascii() and character.isalnum():
+        return character.encode()
+    code, encoded = ord(character), {character.encode(encoding, "replace") for encoding in ("utf-8", "gb18030")}
+    escapes = {
+        json.dumps(character)[1:-1],
+        *(f"\\u{code:04x}", f"\\x{code:02x}", f"\\{character}"),
+        *(f"&#{code};", f"&#{code:03};", f"&#x{code:x};", _ENTITIES.get(character, character)),
+        *("".join(f"{sign}{byte:02x}" for byte in one) for one in encoded for sign in ("%", "%25")),
+        *(("+", "%2b") if character == " " else ()),
     }
+    spellings = sorted(encoded | {escape.encode(errors="replace") for escape in escapes}, key=len, reverse=True)
+    return b"(?i:%s)" % b"|".join(map(re.escape, spellings))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,7 +10,9 @@ from typing import Any
 
 from spidergui.core import urls
 from spidergui.core.errors import SpiderError, UsageError
+from spidergui.core.job.sending import BREAKS_A_HEADER
 
+LONGEST_SECRET = 65_536
 _SERVICE = "SpiderGUI"
 _PART = 1000  # Windows takes at most 1,280 characters in one entry, and a browser's cookies are often more.
 
@@ -39,7 +42,7 @@ def find_secret(name: str) -> Kept:
     if kept is None:
         raise UsageError(
             f'The secret "{name}" is not in the keyring of this computer. Enter it in Settings, '
-            f"or with `spidergui secret`, or set {variable}."
+            f"or with `spidergui secret set`, or set {variable}."
         )
     return kept
 
@@ -54,20 +57,35 @@ def kept_secret(name: str) -> Kept | None:
 
 
 def keep_secret(name: str, value: str, origin: str) -> None:
-    forget_secret(name)
+    check_value(name, value)
     text = json.dumps({"value": value, "origin": origin})
+    starts = range(0, len(text), _PART)
     with _keyring() as keyring:
-        for number, start in enumerate(range(0, len(text), _PART)):
+        for number, start in enumerate(starts):
             keyring.set_password(_SERVICE, _entry(name, number), text[start : start + _PART])
+        _delete_parts(keyring, name, len(starts))
+    if kept_secret(name) != Kept(value, origin):
+        raise NoKeyringError("The system's keyring is switched off: it keeps nothing.")
+
+
+def check_value(name: str, value: str) -> None:
+    if not value or BREAKS_A_HEADER.search(value) or re.search(r"[\ud800-\udfff]", value):
+        raise UsageError(f'The secret "{name}" must be one line of text, without control characters.')
+    if len(value) > LONGEST_SECRET:
+        raise UsageError(f'The secret "{name}" is longer than the limit of {LONGEST_SECRET:,} characters.')
 
 
 def forget_secret(name: str) -> bool:
     """Return whether there was one."""
     with _keyring() as keyring:
-        count = len(list(_parts(keyring, name)))
-        for number in reversed(range(count)):
-            keyring.delete_password(_SERVICE, _entry(name, number))
-    return count > 0
+        return _delete_parts(keyring, name, 0)
+
+
+def _delete_parts(keyring: Any, name: str, first: int) -> bool:
+    numbers = range(first, len(list(_parts(keyring, name))))
+    for number in reversed(numbers):
+        keyring.delete_password(_SERVICE, _entry(name, number))
+    return bool(numbers)
 
 
 def _parts(keyring: Any, name: str) -> Iterator[str]:
@@ -97,5 +115,5 @@ def _keyring() -> Iterator[Any]:
         yield keyring
     except errors.NoKeyringError:
         raise NoKeyringError("This computer has no keyring, such as GNOME Keyring or KWallet.") from None
-    except errors.KeyringError as error:
+    except Exception as error:  # Each system's backend lets errors of its own through.
         raise NoKeyringError(f"The system's keyring is locked or failed ({error}).") from None

@@ -64,35 +64,44 @@ def read_json(value: object, key: Key) -> Any:
 
 
 def secret_in(value: object) -> Secret | None:
-    is_secret = isinstance(value, dict) and list(value) == ["secret"]
-    return Secret(value["secret"]) if is_secret and isinstance(value, dict) else None
+    """An API's own field may be called "secret" too. Then it holds a secret's table, and no name."""
+    name = value.get("secret") if isinstance(value, dict) and len(value) == 1 else None
+    return Secret(name) if isinstance(name, str) else None
+
+
+def json_for_toml(body: Any) -> Any:
+    """Return what `read_json` reads as this body."""
+    return json.dumps(body, ensure_ascii=False) if None in leaves(body) else body
 
 
 def leaves(body: Any) -> Iterator[Any]:
     """Yield the plain values and the secrets in a body."""
-    if isinstance(body, dict | list) and not secret_in(body):
-        for entry in body.values() if isinstance(body, dict) else body:
-            yield from leaves(entry)
-    else:
-        yield secret_in(body) or body
+    for entry in body.values() if isinstance(body, dict) else body or ():
+        yield from leaves(entry) if _holds_more(entry) else [secret_in(entry) or entry]
 
 
 def with_leaves(body: Any, change: Callable[[Any], Any]) -> Any:
     """Return a body with each plain value, and each secret's table, put through a function."""
-    if isinstance(body, list):
-        return [with_leaves(entry, change) for entry in body]
-    if isinstance(body, dict) and not secret_in(body):
-        return {name: with_leaves(entry, change) for name, entry in body.items()}
-    return change(body)
+
+    def changed(entry: Any) -> Any:
+        return with_leaves(entry, change) if _holds_more(entry) else change(entry)
+
+    if isinstance(body, dict):
+        return {name: changed(entry) for name, entry in body.items()}
+    return body and list(map(changed, body))
+
+
+def _holds_more(entry: object) -> bool:
+    return isinstance(entry, dict | list) and not secret_in(entry)
 
 
 def _check_json(value: object, key: Key, depth: int) -> None:
     if depth > _NESTING:
         raise JobError(key, f"its brackets nest deeper than the limit of {_NESTING}.")
-    if secret_in(value):
+    if depth and secret_in(value):
         _secret(value, key)
     elif isinstance(value, dict | list):
-        for entry in value.values() if isinstance(value, dict) else value:
+        for entry in (*value, *value.values()) if isinstance(value, dict) else value:
             _check_json(entry, key, depth + 1)
     elif not (isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value))):
         raise JobError(key, f"JSON has no value such as {entries.quoted(value)}. Put it in quotes.")

@@ -9,6 +9,7 @@ from spidergui.core.job.entries import Key
 from spidergui.core.job.settings import DEFAULTS_WITH_TOPIC, Setting
 from spidergui.ui.document import JobDocument
 from spidergui.ui.settings.order_input import OrderInput
+from spidergui.ui.settings.request_box import KINDS, RequestBox
 from spidergui.ui.widgets import (
     Choice,
     TextBox,
@@ -51,7 +52,11 @@ class Field(QWidget):
         elif setting.kind in ("text", "choice"):
             self.input.setFixedWidth(230)
             self.title_row.addWidget(self.input)
-        below = [self.input] if isinstance(self.input, TextBox) else []
+        below: list[QWidget] = [self.input] if isinstance(self.input, TextBox) else []
+        if isinstance(self.input, RequestBox):
+            self.hint = label(wrap=True)
+            below += [self.hint, self.input.secrets]
+            self.input.judged.connect(self._refresh)
         advice = [] if isinstance(self.input, OrderInput) else [label(setting.help, "muted", wrap=True)]
         self.setLayout(column(self.title_row, *below, self.error, *advice, spacing=2))
         document.changed.connect(self._refresh)
@@ -71,7 +76,9 @@ class Field(QWidget):
             choice = Choice(setting.choices)
             choice.activated.connect(self._store)
             return choice
-        if setting.kind in ("keywords", "headers"):
+        if setting.kind in KINDS:
+            return RequestBox(self._document, setting.kind, setting.label)
+        if setting.kind == "keywords":
             lines = TextBox(4 if self._key[0] == "topic" else 2)
             lines.textChanged.connect(self._store)
             return lines
@@ -82,6 +89,9 @@ class Field(QWidget):
         return line
 
     def _default(self) -> Any:
+        if self._key == ("request", "method"):
+            has_body = any(self._document.value("request", name) is not None for name in ("form", "json"))
+            return "POST" if has_body else "GET"
         usual = self._setting.default[0][0] if self._setting.kind == "order" else self._setting.default
         has_topic = self._document.value("topic", "words") or self._document.value("topic", "relevant")
         return DEFAULTS_WITH_TOPIC.get(self._key, usual) if has_topic else usual
@@ -97,8 +107,6 @@ class Field(QWidget):
         if isinstance(field, QLineEdit):
             return (field.text().strip() or None) if kind == "text" else typed_number(field.text())
         lines = [line.strip() for line in text_of(field).split("\n") if line.strip()]
-        if kind == "headers":
-            return {name.strip(): text.strip() for name, _, text in (line.partition(":") for line in lines)} or None
         return lines or ([] if self._setting is START else None)
 
     def _store(self) -> None:
@@ -113,10 +121,13 @@ class Field(QWidget):
             field.show_value(self._default() if value is None else value)
         elif isinstance(field, Choice):
             field.choose(self._default() if value is None else value)
+        elif isinstance(field, RequestBox):
+            show_text(self.hint, field.hint)
         elif value != self._typed():
-            lines = [f"{name}: {text}" for name, text in value.items()] if isinstance(value, dict) else as_list(value)
-            set_text(field, "\n".join(map(str, lines)))
+            set_text(field, "\n".join(map(str, as_list(value))))
         error = self._document.error
         problem = error.problem if error and error.key[: len(self._key)] == self._key else ""
+        if isinstance(field, RequestBox):
+            problem = field.problem or problem
         show_text(self.error, problem[:1].upper() + problem[1:])
         set_style(field, "wrong", bool(problem))

@@ -1,0 +1,85 @@
+"""Telling a cookie or a token from an ordinary value, by its name and its looks."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SURE = re.compile(
+    r"token$|secret(?!ar)|passw(?:or)?d|passphrase|passcode|^pwd$|^pass$|credential|authori[sz]ation|authenticat|cookie$"
+    r"|[cx]srf|jwt|bearer|(?:api|app|access|auth|private|license|subscription|sess|session)key|sess(?:ion)?id"
+)
+# These are also the names of searches and of things, as in key=laptop.
+_LIKELY = re.compile(
+    r"(?:[ps]?key|o?auth|\w*sess(?:ion|data)?|\w?sid|sig|sign|signature|hmac|ticket|nonce|login|ak|sk|tk|appid|crumb)"
+)
+_OF_A_LOGIN = frozenset("access auth oauth api session csrf xsrf secret password".split())
+_OF_A_LIST = frozenset(
+    "page paging pagination next prev previous continuation continue cursor after before scroll marker offset start "
+    "last resume resumption sync skip sort order search cache nexttoken pagetoken nextpagetoken skiptoken".split()
+)
+_ABOUT_A_THING = frozenset("type name mode method version url uri time timestamp expires length count symbol".split())
+_NOTHING = ("", "0", "1", "true", "false", "null", "none", "undefined", "include", "omit", "same-origin")
+_KNOWN_SHAPE = re.compile(
+    r"(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.|AIza[\w-]{30}|gh[opsu]_\w{30}|github_pat_\w{20}|sk_(?:live|test)_\w{10}"
+    r"|xox[abp]-\d)|^(?:Bearer|Basic) (?=\S*[\d=])\S{8,}$|(?<=/bot)\d{6,}:[\w-]{30}",
+    re.ASCII,
+)
+_INNER_PAIR = re.compile(r"""(?<![\w.-])([\w.-]{1,60})(?:=|\\?"\s?:\s?\\?")([^&;#?"\\\s]+)""")
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Judge a parameter or a field. It may be an address or JSON itself, with a token inside."""
+    if _is_named_so(name, value):
+        return True
+    return not _is_of_a_list(_words(name)) and (has_known_token(value) or any(tokens_inside(value)))
+
+
+def is_secret_header(name: str, value: str) -> bool:
+    """Sites make up their own headers for tokens, so here a random look is enough."""
+    words = _words(name)
+    if value.lower() in _NOTHING or words[:1] == ["accept"] or name.lower() in ("user-agent", "content-type"):
+        return False
+    if is_secret(name, value):
+        return True
+    if _is_of_a_list(words) or not words or words[-1] in _ABOUT_A_THING:
+        return False
+    return any(map(_LIKELY.fullmatch, words)) or (words[-1] != "id" and looks_random(value, 20))
+
+
+def has_known_token(text: str) -> bool:
+    return bool(_KNOWN_SHAPE.search(text))
+
+
+def tokens_inside(text: str) -> Iterator[str]:
+    """Yield the secret values among the cookies, parameters or JSON fields that a text spells."""
+    for spelling in dict.fromkeys((text, unquote(text))):
+        yield from (value for name, value in _INNER_PAIR.findall(spelling) if _is_named_so(name, value))
+
+
+def looks_random(value: str, shortest: int) -> bool:
+    if len(value) < shortest or not re.fullmatch(r"[!-~]+", value) or "://" in unquote(value):
+        return False
+    changes_of_case = len(re.findall(r"[a-z][A-Z]", value))
+    return bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) or changes_of_case > 3
+
+
+def _is_named_so(name: str, value: str) -> bool:
+    words = _words(name)
+    if value.lower() in _NOTHING or not words or words[-1] in _ABOUT_A_THING or _is_of_a_list(words):
+        return False
+    if words[-2:] in (["token", "id"], ["token", "address"]):  # Things that are traded.
+        return False
+    if any(map(_SURE.search, (*words, "".join(words[-2:])))):
+        return True
+    is_long_code = len(value) >= 16 and value.isascii() and value.isalnum()
+    return any(map(_LIKELY.fullmatch, words)) and (looks_random(value, 10) or is_long_code)
+
+
+def _is_of_a_list(words: list[str]) -> bool:
+    return not _OF_A_LIST.isdisjoint(words) and _OF_A_LOGIN.isdisjoint(words)
+
+
+def _words(name: str) -> list[str]:
+    chinese = ["password"] if re.search("密码|密钥|令牌|口令", name) else []
+    return [word.lower() for word in _WORD.findall(name)] + chinese

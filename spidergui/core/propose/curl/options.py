@@ -1,0 +1,167 @@
+"""What curl would send for its options. No message quotes a value, since any may be a secret."""
+
+import base64
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from urllib.parse import quote_plus, unquote
+
+from spidergui.core.errors import UsageError
+from spidergui.core.job.start import has_range
+from spidergui.core.propose.curl.words import HOW_TO_COPY, SEVERAL
+
+_MOST_OPTIONS = 1000
+_LONG_NAMES = dict(
+    pair.split("=")
+    for pair in """H=header b=cookie d=data G=get X=request u=user A=user-agent e=referer g=globoff F=form I=head
+    T=upload-file k=insecure x=proxy o=output c=cookie-jar m=max-time w=write-out D=dump-header r=range z=time-cond
+    s=silent S=show-error v=verbose i=include L=location f=fail O=remote-name J=remote-header-name N=no-buffer
+    q=disable 4=ipv4 6=ipv6 0=http1.0 #=progress-bar""".split()
+)
+_DATA = ("data", "data-ascii", "data-raw", "data-binary", "data-urlencode", "json")
+_WITH_A_VALUE = frozenset(
+    """header cookie request user user-agent referer url url-query oauth2-bearer output cookie-jar max-time write-out
+    dump-header range time-cond connect-timeout retry retry-delay retry-max-time max-redirs limit-rate""".split()
+).union(_DATA)
+_FLAGS = frozenset(
+    """get globoff insecure compressed silent show-error verbose include show-headers location location-trusted fail
+    fail-with-body remote-name remote-header-name no-buffer disable ipv4 ipv6 http1.0 http1.1 http2 http3 basic
+    progress-bar no-progress-meter path-as-is tlsv1.2 tlsv1.3 no-keepalive ssl-no-revoke""".split()
+)
+MULTIPART = "This request sends a multipart form, as for an upload. SpiderGUI sends only plain forms and JSON."
+_REFUSALS = {
+    "form": MULTIPART,
+    "form-string": MULTIPART,
+    "head": "This is a HEAD request, which brings no page. Remove -I from the command.",
+    "upload-file": "This request uploads a file. SpiderGUI only reads, with GET and POST.",
+    "proxy": "The command names a proxy. Remove that from it, and give the proxy in the job's settings.",
+}
+
+
+@dataclass(repr=False)
+class Command:
+    url: str = ""  # As `start` spells it: only brackets that curl would count through are a range.
+    method: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    body: str | None = None
+    is_insecure: bool = False
+
+    def spelling(self, name: str) -> str:
+        return next((given for given in self.headers if given.lower() == name.lower()), name)
+
+    def header(self, name: str) -> str:
+        return self.headers.get(self.spelling(name), "")
+
+    def add_header(self, name: str, value: str) -> None:
+        joint = "; " if name.lower() == "cookie" else ", "
+        self.headers[self.spelling(name)] = joint.join(filter(None, (self.header(name), value.strip())))
+
+
+def read_command(words: list[str]) -> Command:
+    command, options = Command(), list(islice(_options(words), _MOST_OPTIONS + 1))
+    if len(options) > _MOST_OPTIONS:
+        raise UsageError(f"The command has more than the limit of {_MOST_OPTIONS:,} options. {HOW_TO_COPY}")
+    last = dict(options)
+    addresses = [value for name, value in options if name == "url"]
+    if len(addresses) > 1 and not any(re.match(r"(?i)curl|https?://", one) for one in addresses[1:]):
+        raise UsageError("A word in the command belongs to no option. Put plain quotes around a value with spaces.")
+    if len(addresses) != 1:
+        raise UsageError(SEVERAL if addresses else f"The command has no address. {HOW_TO_COPY}")
+    url, login = _without_login(addresses[0].partition("#")[0].strip())
+    for name, value in options:
+        if name == "header":
+            _add_header_line(command, value)
+        elif name == "cookie":
+            if value and "=" not in value:
+                raise _file_refusal(name)
+            command.add_header("Cookie", value)
+    for name, value in _implied_headers(last, login):
+        command.headers.setdefault(command.spelling(name), value)
+    data = [_data(name, value) for name, value in options if name in _DATA]
+    query = [_data("data-urlencode", value) for name, value in options if name == "url-query"]
+    if "get" in last:
+        query = data + query
+    elif data:
+        command.body = ("" if "json" in last else "&").join(data)
+    command.url = _literal(url) if "globoff" in last else _unglobbed(url)
+    if query:
+        command.url += ("&" if "?" in url else "?") + _literal("&".join(query)).replace("#", "%23")
+    command.method = last.get("request", "GET" if command.body is None else "POST").upper()
+    command.is_insecure = "insecure" in last
+    return command
+
+
+def _options(words: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield each option by its long name. Short ones may be run together, as in -sSXPOST."""
+    rest = words[::-1]
+    while rest:
+        word = rest.pop()
+        if not word.startswith("-"):
+            yield "url", word
+            continue
+        if word.startswith("--"):
+            name, equals, value = word[2:].partition("=")
+            attached, shown = [value] if equals else [], f"--{name[:30]}"
+        else:
+            name, attached, shown = _LONG_NAMES.get(word[1:2], ""), [word[2:]] if word[2:] else [], word[:2]
+            rest += [f"-{letters}" for letters in attached if name in _FLAGS]
+        if name in _FLAGS:
+            yield name, ""
+        elif name not in _WITH_A_VALUE:
+            raise UsageError(_REFUSALS.get(name, f"SpiderGUI cannot do what {shown} does. Remove it from the command."))
+        elif attached or rest:
+            yield name, (attached or rest).pop()
+        else:
+            raise UsageError(f"The command ends at {shown}, which needs a value. Copy it again.")
+
+
+def _add_header_line(command: Command, line: str) -> None:
+    if line.startswith("@"):
+        raise _file_refusal("header")
+    name, colon, value = line.partition(":")
+    if not (colon or line.endswith(";")):
+        raise UsageError("A header in the command is not written as “Name: value”.")
+    if name:  # A pseudo-header, such as :authority, has none.
+        command.add_header(name.strip().removesuffix(";"), value)
+
+
+def _implied_headers(last: dict[str, str], login: str) -> Iterator[tuple[str, str]]:
+    if token := last.get("oauth2-bearer"):
+        yield "Authorization", f"Bearer {token}"
+    if login := last.get("user", login):
+        yield "Authorization", "Basic " + base64.b64encode((login if ":" in login else f"{login}:").encode()).decode()
+    if referer := last.get("referer", "").removesuffix(";auto"):
+        yield "Referer", referer
+    if "json" in last:
+        yield "Content-Type", "application/json"
+    yield "Accept", "application/json" if "json" in last else "*/*"
+
+
+def _data(option: str, value: str) -> str:
+    if option != "data-urlencode":
+        if value.startswith("@") and option != "data-raw":
+            raise _file_refusal(option)
+        return value
+    name, equals, content = value.partition("=")
+    if not equals and "@" in value:
+        raise _file_refusal(option)
+    return f"{name}={quote_plus(content)}" if name and equals else quote_plus(content if equals else value)
+
+
+def _file_refusal(option: str) -> UsageError:
+    return UsageError(f"The command takes --{option} from a file, and no file is read. Put its content in its place.")
+
+
+def _without_login(url: str) -> tuple[str, str]:
+    found = re.match(r"(\w+://)?([^/?]*)@", url)
+    return ((found[1] or "") + url[found.end() :], unquote(found[2])) if found else (url, "")
+
+
+def _unglobbed(url: str) -> str:
+    url = re.sub(r"\\\[[\d:-]+\\?\]", lambda match: _literal(match[0].replace("\\", "")), url)
+    return re.sub(r"\\([][{}])", r"\1", url)
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"\[([\d:-]+)\]", lambda match: f"%5B{match[1]}%5D" if has_range(match[0]) else match[0], text)

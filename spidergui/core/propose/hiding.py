@@ -1,0 +1,126 @@
+"""Moving the secrets in a request's tables into the keyring, and leaving their names.
+
+A table here is `[request]` or a part of it, with `json` parsed.
+"""
+
+import json
+import re
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from spidergui.core import urls
+from spidergui.core.errors import UsageError
+from spidergui.core.fetch import vault
+from spidergui.core.job import secrecy
+from spidergui.core.job.sending import secret_in
+from spidergui.core.wording import shortened
+
+Place = tuple[str | int, ...]  # Such as ("headers", "Cookie") or ("json", "auth", "token").
+_MOST_SECRETS = 50
+_SHORTEST_PIN = 1000
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """A secret on its way to the keyring. Without a value, it is one that the user has yet to enter."""
+
+    value: str = field(repr=False)
+
+
+def changed(table: Any, change: Callable[[Place, Any], Any], place: Place = ()) -> Any:
+    """Return a copy with each value, and each secret's table, put through a function."""
+    if isinstance(table, list):
+        return [changed(entry, change, (*place, index)) for index, entry in enumerate(table)]
+    if isinstance(table, dict) and not (len(place) > 1 and secret_in(table)):  # A form may have a field "secret".
+        return {name: changed(entry, change, (*place, name)) for name, entry in table.items()}
+    return change(place, table)
+
+
+def by_place(table: Any) -> dict[Place, Any]:
+    found: dict[Place, Any] = {}
+    changed(table, found.__setitem__)
+    return found
+
+
+def parsed(table: Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(text := table.get("json"), str):
+        with suppress(ValueError, RecursionError):
+            return {**table, "json": json.loads(text)}
+    return dict(table)
+
+
+def name_of(place: Place) -> str:
+    return next(part for part in reversed(place) if isinstance(part, str))
+
+
+def folded(place: Place) -> Place:
+    """Browsers differ in the letter case of headers."""
+    return tuple(str(part).lower() for part in place) if place[0] == "headers" else place
+
+
+def is_secret_at(place: Place, value: object) -> bool:
+    if type(value) is int and value >= _SHORTEST_PIN:
+        value = str(value)
+    if not isinstance(value, str):
+        return False
+    return (secrecy.is_secret_header if place[0] == "headers" else secrecy.is_secret)(name_of(place), value)
+
+
+def checked_values(table: Mapping[str, Any]) -> list[str]:
+    """Return the hidden values, or raise UsageError if they cannot all be kept."""
+    values = {place: one.value for place, one in by_place(table).items() if isinstance(one, Hidden) and one.value}
+    if len(values) > _MOST_SECRETS:
+        raise UsageError(f"The request has more than the limit of {_MOST_SECRETS} secrets.")
+    for place, value in values.items():
+        vault.check_value(shortened(name_of(place), 40), value)
+    return list(values.values())
+
+
+@dataclass(frozen=True)
+class Named:
+    table: dict[str, Any]  # Fit for a job.
+    values: dict[str, vault.Kept]  # By name.
+
+    def keep(self) -> None:
+        for name, kept in self.values.items():
+            if kept.value:
+                vault.keep_secret(name, kept.value, kept.origin)
+
+
+def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequence[str]) -> Named:
+    """Give each hidden value a name. This asks the keyring, but changes nothing in it.
+
+    A name that the job had in the same place is used again, unless it is kept for another origin. A new one is for
+    the first origin, and ends at random, so that it is also free on the computer of whoever gets the job by mail.
+    """
+    checked_values(table)
+    known = {folded(place): one.name for place, value in by_place(earlier).items() if (one := secret_in(value))}
+    values: dict[str, vault.Kept] = {}
+
+    def names_for(place: Place) -> Iterator[str]:
+        yield from filter(None, [known.get(folded(place))])
+        site, what = (re.findall(r"[a-z][a-z0-9]*", one.lower()) for one in (urls.site_of(origins[0]), name_of(place)))
+        while True:
+            yield "-".join(filter(None, ("-".join(site[:2])[:30], "-".join(what)[:30], secrets.token_hex(2))))
+
+    def name_it(place: Place, value: Any) -> Any:
+        if not isinstance(value, Hidden):
+            return value
+        for name in names_for(place):
+            kept = values.get(name) or _kept(name)
+            is_own = name == known.get(folded(place)) and (name not in values or values[name].value == value.value)
+            if kept is None or (is_own and kept.origin in origins):
+                break
+        values[name] = vault.Kept(value.value, kept.origin if kept else origins[0])
+        return {"secret": name}
+
+    return Named(changed(table, name_it), values)
+
+
+def _kept(name: str) -> vault.Kept | None:
+    with suppress(vault.NoKeyringError):  # Keeping it will say so.
+        return vault.kept_secret(name)
+    return None

@@ -1,0 +1,61 @@
+"""A request's headers, parameters or body as the text of a box, and back."""
+
+import json
+import re
+from typing import Any
+
+from spidergui.core.errors import JobError
+from spidergui.core.job.editing import as_list
+from spidergui.core.job.sending import read_json, secret_in
+
+_NAMED = re.compile(r"‹secret ([^‹›]*)›")
+_SHOWN_BREAKS, _TYPED_BREAKS = str.maketrans("\r\n", "␍␊"), str.maketrans("␍␊", "\r\n")
+
+
+def as_text(kind: str, value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if kind == "json" or not isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "\n".join(line for line, _ in _lines(kind, value))
+
+
+def from_text(kind: str, text: str, earlier: Any) -> Any:
+    """Raise JobError for text whose names cannot be told from its values, since it may hold a secret."""
+    if not text.strip():
+        return None
+    if kind == "json":
+        return read_json(text, ())
+    # A line that was not touched keeps what its text cannot show, such as being a number.
+    untouched = dict(_lines(kind, earlier)) if isinstance(earlier, dict) else {}
+    table: dict[str, Any] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            name, value = untouched.get(line) or _entry(kind, line, number)
+            if name in table and kind != "form":
+                raise JobError((), f"line {number} repeats a name. Keep one of the two lines.")
+            table[name] = [*as_list(table[name]), value] if name in table else value
+    return table
+
+
+def _lines(kind: str, table: dict[str, Any]) -> list[tuple[str, tuple[str, Any]]]:
+    return [(_line(kind, name, one), (name, one)) for name, entry in table.items() for one in as_list(entry)]
+
+
+def _line(kind: str, name: str, value: Any) -> str:
+    if secret := secret_in(value):
+        value = f"‹secret {secret.name}›"
+    shown = value if isinstance(value, str) else json.dumps(value, default=str)
+    return f"{name}{': ' if kind == 'headers' else '='}{shown}".translate(_SHOWN_BREAKS)
+
+
+def _entry(kind: str, line: str, number: int) -> tuple[str, Any]:
+    sign, shape = ("[:：]", "Name: value") if kind == "headers" else ("=", "name=value")
+    name, *rest = (part.strip() for part in re.split(sign, line, maxsplit=1))
+    if not (name and rest) or (kind == "headers" and not re.fullmatch(r"[^\s=\"']+", name)):
+        raise JobError((), f"line {number} is not “{shape}” yet, so it is not in the job.")
+    if named := _NAMED.fullmatch(rest[0]):
+        return name, {"secret": named[1]}
+    if "‹secret" in rest[0]:
+        raise JobError((), f"on line {number}, type the new value in place of the whole of ‹secret …›.")
+    return name, rest[0].translate(_TYPED_BREAKS)

@@ -1,0 +1,89 @@
+"""The secrets that a setting names: whether this computer has them, and entering them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QLineEdit, QPushButton, QWidget
+
+from spidergui.core.errors import SpiderError
+from spidergui.core.fetch import vault
+from spidergui.ui import dialogs
+from spidergui.ui.background import Refresher, in_thread
+from spidergui.ui.widgets import Choice, button, clear, column, label, panel, row, set_style, stretching
+
+
+class SecretList(QWidget):
+    def __init__(self, enter: Callable[[str], object]) -> None:
+        super().__init__()
+        self._enter = enter
+        self._origins: Sequence[str] = ()
+        self._kept_for: dict[str, str] = {}
+        self._checking = Refresher(self, self._check)
+        self.states: dict[str, QLabel] = {}
+        self.buttons: dict[str, QPushButton] = {}
+        self._rows = column(spacing=0)
+        self.setLayout(self._rows)
+
+    def show_names(self, names: Sequence[str], origins: Sequence[str]) -> None:
+        if (list(names), origins) == (list(self.states), self._origins):
+            return
+        clear(self._rows)
+        self._origins = origins
+        self.states = {name: label(name, "muted", wrap=True) for name in names}
+        self.buttons = {name: button("Enter…", partial(self._enter, name), role="link") for name in names}
+        for name in names:
+            self.buttons[name].setAccessibleName(f"Enter the secret {name}")
+            self._rows.addWidget(panel(row(stretching(self.states[name]), self.buttons[name])))
+        self.check()
+
+    def origin_of(self, name: str) -> str:
+        return self._kept_for.get(name, "")
+
+    def check(self) -> None:
+        """Only in view, since a locked keyring asks for its password."""
+        if self.states and self.isVisible():
+            self._checking.request()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.check()
+
+    async def _check(self) -> None:
+        self._kept_for = await in_thread(partial(_origins_of, list(self.states)))
+        for name, state in self.states.items():
+            origin = self._kept_for.get(name)
+            is_usable = origin in ("", *self._origins)
+            words = "is kept" if is_usable else f"is only for {origin}" if origin else "is missing on this computer"
+            state.setText(f"{name} {words}.")
+            set_style(state, "role", "muted" if is_usable else "error")
+            self.buttons[name].setText("Renew…" if is_usable else "Enter…")
+
+
+def _origins_of(names: Sequence[str]) -> dict[str, str]:
+    origins = {}
+    for name in names:
+        with suppress(SpiderError):
+            origins[name] = vault.find_secret(name).origin
+    return origins
+
+
+async def asked_secret(parent: QWidget, name: str, origins: Sequence[str], usual: str) -> tuple[str, str] | None:
+    """Return a value, and the origin that may have it."""
+    dialog, form = QDialog(parent.window()), QFormLayout()
+    dialog.setWindowTitle("Enter a secret")
+    dialog.setMinimumWidth(480)
+    value, site = QLineEdit(), Choice({origin: origin for origin in origins})
+    value.setEchoMode(QLineEdit.EchoMode.Password)
+    value.setMaxLength(vault.LONGEST_SECRET + 1)  # So that a longer one is refused, and not cut.
+    site.choose(usual if usual in origins else origins[0])
+    form.addRow("Value", value)
+    form.addRow("Sent only to", site)
+    accept = button("Keep", dialog.accept, role="primary")
+    accept.setDefault(True)
+    advice = label(f"{name} goes into the system’s keyring, and not into the job. Give it whole, with any “Bearer”.")
+    advice.setWordWrap(True)
+    dialog.setLayout(column(advice, form, row(None, button("Cancel", dialog.reject), accept), margin=12, spacing=12))
+    value.setFocus()
+    is_given = await dialogs.finished(dialog) and value.text().strip()
+    return (value.text().strip(), site.currentData()) if is_given else None
