@@ -6,20 +6,19 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
-from spidergui.core import request
 from spidergui.core.errors import JobError, SpiderError
 from spidergui.core.fetch.sampling import Sampler
 from spidergui.core.job import start
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.model import NO_START, TOP
 from spidergui.core.propose.curl.words import LONGEST_COMMAND, command_in
-from spidergui.ui.background import Tasks, in_thread
+from spidergui.ui.background import Tasks
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import Banner
 
 _HINT = "Paste the address of a page, such as https://shop.example/books, or a request copied as cURL"
-_HINT_WITH_INPUT = "Fetch tries the spreadsheet’s first address. Or paste another page to try the rules on"
+_HINT_WITH_INPUT = "Paste the address of a page to try the rules on. The job starts from its spreadsheet"
 
 
 class AddressBar(QLineEdit):
@@ -49,8 +48,6 @@ class AddressBar(QLineEdit):
     def fetch(self) -> None:
         if command := command_in(self.text()):
             self._take_command(command)
-        elif self._has_input() and not self.text().strip():
-            self._tasks.start(self._fetch_first_row())
         elif url := self._typed_url():
             self._asked, self._proposes_rules = self.text().strip(), False
             self._previews.fetch(url)
@@ -102,22 +99,6 @@ class AddressBar(QLineEdit):
             self.fetch()
             self._proposes_rules = True
         self.banner.tell(adopted.lack or " ".join(adopted.notes), "OK", lambda: self.banner.tell(""))
-
-    async def _fetch_first_row(self) -> None:
-        from spidergui.core.input.starts import read_input
-
-        job, folder = self._document.last_good, self._document.folder
-        try:
-            table = await in_thread(lambda: read_input(job, folder))
-        except (SpiderError, OSError) as error:
-            self.banner.tell(str(error))
-            return
-        if asked := next((row.request for row in table.rows if row.request), None):
-            self.setText(request.url_of(asked))
-            self._previews.fetch(asked)
-            self.fetching.emit()
-        else:
-            self.banner.tell(f"No row of {job.input.file} has an address that can be fetched.")
 
     def _has_input(self) -> bool:
         return bool(self._document.value("input", "file"))

@@ -162,12 +162,11 @@ async def test_a_secret_that_this_computer_lacks_is_entered_in_settings(analyst)
 
 
 async def test_a_job_with_an_input_previews_pages_and_gets_no_start(analyst, site, project):
-    site.serve_all({"/a": "<h1>A</h1>", "/b": "<h1>B</h1>"})
+    site.serve("/b", "<h1>B</h1>")
     project.path.with_name("shops.csv").write_text(f"Name,Website\nAnn,{site.url('/a')}\n")
     project.write([], input={"file": "shops.csv", "url": "{Website}"}, rules=TITLE)
 
-    await analyst.open(project, fetch=True)
-    await analyst.sees([("A",)])
+    await analyst.open(project)
     fill(analyst.window.address, site.url("/b"), enter=True)
     await analyst.sees([("B",)])
 

@@ -1,12 +1,13 @@
 """Taking secrets out of what a server sends back, before any of it is read or stored."""
 
 import base64
+import html
 import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from spidergui.core.job import secrecy
 
@@ -14,6 +15,8 @@ MASK = b"SECRET"  # Fit to stand in a URL, in JSON and in HTML.
 _SHORTEST = 6  # Anything shorter would turn up in pages by chance.
 _UNMISTAKABLE = 16  # Anything shorter may be a part of another word or number.
 _LONGER_THAN_AN_ID = 40  # A cookie may hold the id of the product last seen, which links need.
+_ONE_PLAIN_COOKIE = re.compile(r"[A-Za-z_]+=(?:[A-Za-z_-]{1,15}|\d{1,15})")  # Links have lang=en too.
+_MOST_ESCAPES = 200  # With more, a pattern that lets each vary takes seconds to compile.
 _ENTITIES = {"&": "&amp;", '"': "&quot;", "'": "&apos;", "<": "&lt;", ">": "&gt;"}
 
 
@@ -36,7 +39,8 @@ def _parts(secret: str) -> Iterator[str]:
 
     Other cookies hold such things as a city, which the page shows too, and which must stay.
     """
-    yield secret
+    if not _ONE_PLAIN_COOKIE.fullmatch(secret):
+        yield secret
     if token := re.fullmatch(r"([A-Za-z-]+) (\S+)", secret):
         yield token[2]
         if token[1].lower() == "basic":
@@ -59,6 +63,9 @@ def _is_no_word(value: str, name: str) -> bool:
 
 def _pattern(text: str) -> re.Pattern[bytes]:
     """Servers differ in which characters they escape, so each may be spelled in any way."""
+    if len(re.findall(r"[^A-Za-z0-9]", text)) > _MOST_ESCAPES:
+        spellings = {text, quote(text, safe=""), json.dumps(text)[1:-1], html.escape(text)}
+        return re.compile(b"|".join(re.escape(one.encode()) for one in spellings))
     rest = re.sub(r"^[A-Za-z0-9]+", "", text)
     head = text.removesuffix(rest).encode()
     tail = b"".join(map(_spellings, rest))

@@ -20,6 +20,7 @@ from spidergui.ui.widgets import TextBox, set_text, text_of
 
 KINDS = ("headers", "query", "form", "json")
 _HINTS = {"query": "api_key=…"}
+_LINE_LENGTH, _MOST_LINES = 50, 10  # The box grows with its text.
 _NO_ORIGIN = "A secret is kept for one site. Give the job its start address, then press Enter here."
 
 
@@ -29,7 +30,7 @@ class RequestBox(TextBox):
     judged = Signal()
 
     def __init__(self, document: JobDocument, kind: str, title: str) -> None:
-        super().__init__(4 if kind == "headers" else 2)
+        super().__init__(2)
         self._job = document
         self._kind = kind
         self._title = title
@@ -90,6 +91,9 @@ class RequestBox(TextBox):
 
     def _judge(self, problem: str = "", hint: str = "") -> None:
         self.problem, self.hint = problem, hint
+        lines = sum(1 + len(line) // _LINE_LENGTH for line in text_of(self).split("\n"))
+        self._lines = min(max(lines, 2), _MOST_LINES)
+        self.updateGeometry()
         self.judged.emit()
 
     def _on_typed(self) -> None:

@@ -8,7 +8,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.sending import read_json, secret_in
 
-_NAMED = re.compile(r"‹secret ([^‹›]*)›")
+_NAMED = re.compile(r"[‹<]secret ([\w-]*)[›>]")  # Few keyboards have the marks that are shown.
 _SHOWN_BREAKS, _TYPED_BREAKS = str.maketrans("\r\n", "␍␊"), str.maketrans("␍␊", "\r\n")
 
 
