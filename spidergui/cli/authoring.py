@@ -11,12 +11,12 @@ from spidergui.core.errors import UsageError
 
 @click.command()
 @job_argument
-@click.argument("pages", metavar="PAGE...", nargs=-1, required=True)
+@click.argument("pages", metavar="[PAGE...]", nargs=-1)
 @click.option("--base-url", metavar="URL", help="Where saved files came from. By default, the first start URL.")
 @click.option("--detail", metavar="RULE", default="", help="Read the pages as the detail pages of this rule.")
 @click.option("--refused", is_flag=True, help="Also list the links that would not be followed, with the reasons.")
 def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail: str, refused: bool) -> None:
-    """Try the rules on URLs or saved files. Nothing is followed or stored.
+    """Try the rules on URLs or saved files, or else on the first start page. Nothing is followed or stored.
 
     Example: spidergui preview books.toml saved-page.html
     """

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
+from spidergui.core import request
 from spidergui.core.errors import JobError, SpiderError
-from spidergui.core.fetch.sampling import Sampler
 from spidergui.core.job import start
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.model import NO_START, TOP
@@ -43,6 +43,7 @@ class AddressBar(QLineEdit):
         document.opened.connect(self._tasks.cancel)
         document.opened.connect(self._show_start)
         document.changed.connect(self._follow_start)
+        document.input_read.connect(lambda: self._show_start() if document.input_table else None)
         previews.fetched.connect(self._on_fetched)
 
     def fetch(self) -> None:
@@ -95,7 +96,6 @@ class AddressBar(QLineEdit):
             return
         self._show_start()
         if not adopted.lack:
-            self._previews.sampler = Sampler()  # Cookies from before the login would take the place of the new ones.
             self.fetch()
             self._proposes_rules = True
         self.banner.tell(adopted.lack or " ".join(adopted.notes), "OK", lambda: self.banner.tell(""))
@@ -104,6 +104,8 @@ class AddressBar(QLineEdit):
         return bool(self._document.value("input", "file"))
 
     def _starts(self) -> list[str]:
+        if self._document.input_table:
+            return [request.url_of(self._document.first_request)]
         return [str(entry).strip() for entry in as_list(self._document.value("start"))]
 
     def _typed_url(self) -> str:

@@ -99,7 +99,7 @@ class Filing(QObject):
                 return False
         if self._crawling.is_running and path != self._document.path:
             raise UsageError("The crawl writes beside the job’s file, so stop it before saving under another name.")
-        self._document.save(path)
+        self._document.save(path, copy_input=self.is_example)
         self._preferences.note_job(path)
         if self._crawling.store != self._document.store:
             self._crawling.watch(self._document.store)
@@ -139,5 +139,5 @@ class Filing(QObject):
         path = self._document.path
         if path and not self.is_example:
             return path.with_suffix(ending)
-        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(self._document.last_good.first_url))
+        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(self._document.first_request))
         return self._preferences.folder / f"{name}{ending}"

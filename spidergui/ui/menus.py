@@ -72,6 +72,7 @@ class Menus:
         self._recent = menu.addMenu("Open &Recent")
         menu.aboutToShow.connect(self._list_recent)
         self.open_page = self._add(menu, "Open a Saved &Page…", window.open_saved_page, "Ctrl+Shift+O")
+        self.spreadsheet = self._add(menu, "Start from a Sprea&dsheet…", window.spreadsheets.choose, "Ctrl+I")
         menu.addSeparator()
         self.save = self._add(menu, "&Save", filing.save, Standard.Save)
         self.save_as = self._add(menu, "Save &As…", filing.save_as, "Ctrl+Shift+S")
@@ -96,6 +97,7 @@ class Menus:
         window = self._window
         self._add(menu, "Go to the &Address", window.focus_address, "Ctrl+L")
         self.fetch = self._add(menu, "&Fetch", window.address.fetch, "F5", "Load this page to try the rules on")
+        self.paste_curl = self._add(menu, "Paste as &cURL", window.address.paste_as_curl, "Ctrl+Shift+V")
         self.propose = self._add(menu, "Pr&opose Rules for This Page", window.propose_rules, "Ctrl+G")
         self.add_rule = menu.addMenu("Add a R&ule")
         for number, (name, template) in enumerate(TEMPLATES.items(), 1):

@@ -19,6 +19,7 @@ from spidergui.ui.design.previews import Previews
 from spidergui.ui.design.tab import DesignTab
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
+from spidergui.ui.input.spreadsheets import Spreadsheets
 from spidergui.ui.menus import DATA, DESIGN, RUN, TABS, Menus
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.run.tab import RunTab
@@ -49,8 +50,10 @@ class Window(QMainWindow):
         self.desk, self.banners, self.status_line = ScheduleDesk(self), Banners(self), StatusLine(self.crawling)
         self.banner, self.status, self.note = self.banners.general, self.status_line.status, self.status_line.note
         self.address, self.tabs = AddressBar(self.document, self.previews), QTabBar()
+        self.spreadsheets = Spreadsheets(self, self.document, self.previews, preferences)
         self.menus = Menus(self)
-        self.welcome = Welcome(self.menus.example, [self.menus.open, self.menus.open_page], self.open_job)
+        others = [self.menus.spreadsheet, self.menus.open, self.menus.open_page]
+        self.welcome = Welcome(self.menus.example, others, self.open_job)
         self.design, self.run_tab = DesignTab(self.document, self.previews), RunTab(self.document, self.crawling)
         self.data, self.settings = DataTab(self.document, self.crawling), SettingsTab(self.document)
         self._lay_out()
@@ -98,7 +101,12 @@ class Window(QMainWindow):
         self.document.opened.connect(self._on_opened)
         self.address.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
         self.address.began_job.connect(self.design.propose)
-        self.filing.example_opened.connect(self.address.fetch)
+        self.filing.example_opened.connect(
+            lambda: self.spreadsheets.fetch_first_page() if self.document.value("input") else self.address.fetch()
+        )
+        self.spreadsheets.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
+        self.spreadsheets.began_job.connect(self.design.propose)
+        self.settings.spreadsheet_asked.connect(self.menus.spreadsheet.trigger)
         self.filing.said.connect(self.status_line.say)
         self.crawling.said.connect(self.status_line.say)
         self.running.started.connect(lambda mode: self.tabs.setCurrentIndex(DATA if mode == Mode.REBUILD else RUN))
@@ -245,6 +253,8 @@ class Window(QMainWindow):
             (menus.undo, is_editable and history.canUndo()),
             (menus.redo, is_editable and history.canRedo()),
             (menus.edit_text, is_editable),
+            (menus.paste_curl, is_editable),
+            (menus.spreadsheet, is_editable),
             (menus.propose, is_editable and TOP in self.previews.samples),
             (menus.add_rule.menuAction(), is_editable and self.document.fits_forms),
         ):

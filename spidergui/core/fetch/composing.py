@@ -45,6 +45,8 @@ class Composer:
             if self._secrets is None:
                 secrets = {name: self._checked(name, find_secret(name)) for name in sorted(self._job.request.secrets)}
                 self._secrets, self.mask = secrets, Mask(kept.value for kept in secrets.values())
+                cookie = next((one for name, one in self._job.request.headers if name.lower() == "cookie"), "")
+                self._cookies.belong_to(secrets[cookie.name].value if isinstance(cookie, Secret) else cookie)
             return self._secrets
 
     def compose(self, asked: str, *, with_secret_parameters: bool) -> PreparedRequest:

@@ -22,7 +22,14 @@ class Cookies:
         self._folder = folder
         self._jars: dict[str, LWPCookieJar] = {}
         self._changed: set[str] = set()
+        self._login = ""
         self._lock = threading.Lock()
+
+    def belong_to(self, login: str) -> None:
+        """What a site set under an earlier login, such as sid=expired, must not take the place of a renewed one."""
+        with self._lock:
+            if login != self._login:
+                self._login, self._jars, self._changed = login, {}, set()
 
     def header(self, url: str) -> str:
         with self._lock:
@@ -48,7 +55,7 @@ class Cookies:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 draft = self._folder / "draft"
                 self._jars[site].save(str(draft), ignore_discard=True)
-                draft.replace(self._folder / _file_name(site))
+                draft.replace(self._folder / _file_name(site + self._login))
 
     def _jar(self, site: str) -> LWPCookieJar:
         if site not in self._jars:
@@ -56,7 +63,7 @@ class Cookies:
             self._jars[site] = LWPCookieJar(policy=policy)
             if self._folder:
                 with suppress(OSError, ValueError):
-                    self._jars[site].load(str(self._folder / _file_name(site)), ignore_discard=True)
+                    self._jars[site].load(str(self._folder / _file_name(site + self._login)), ignore_discard=True)
         return self._jars[site]
 
 

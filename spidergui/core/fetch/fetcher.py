@@ -30,6 +30,7 @@ from spidergui.core.wording import printable, shortened
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _KEEPING_THE_BODY = (307, 308)
+_STORED_HEADERS = ("ETag", "Last-Modified", "Content-Type", "Content-Language", "Content-Disposition")
 _READABLE_TYPE = re.compile(r"text/|application/(?:[\w.-]+\+)?(?:x-)?(?:xml|json|x?html|javascript)$|[^/]*$")
 _MAYBE_A_FEED = re.compile(r"gzip|gunzip|octet-stream")
 _KEPT_HOSTS = 64
@@ -118,6 +119,9 @@ class Fetcher:
         try:
             with self._reply_to(call, prepared) as reply:
                 self._cookies.keep(url, reply)
+                for name in _STORED_HEADERS:
+                    if name in reply.headers:
+                        reply.headers[name] = self.composer.mask.in_text(reply.headers[name])
                 line.step = "body"
                 if 200 <= reply.status < 300:
                     result: Page | Redirect = _page(asked, reply, read, private=call.private)

@@ -14,8 +14,8 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _LINES_SAMPLED, _CHARACTERS_SAMPLED = 200, 20_000
 # What Excel saves in, by the language of its Windows. Rarer ones would only be mistaken for these.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp932 cp949 cp1250 cp1251 cp1252".split()
-_LIKELIER = {"GB18030": 2, "Windows-1252": 1.5}  # This decides where there are only a few words.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp1251 cp1252".split()
+_PLAIN_LINE = re.compile(rb"(?m)^[\x01-\x09\x0b-\x7f]++\n")  # Thousands of these would drown the few that tell.
 _RESAVE = "Save it from Excel as “CSV UTF-8” or as .xlsx."
 
 
@@ -32,24 +32,12 @@ def read_text_file(data: bytes, ending: str) -> Grid:
     return _grid(_records(text, delimiter))._replace(delimiter=delimiter)
 
 
-def _encoding_of(data: bytes) -> str:
+def _decoded(data: bytes) -> str:
     import chardet
 
-    # UTF-8 with a stray byte must be refused, and not read as something else from end to end.
-    as_utf8 = data.decode("utf-8", "replace")
-    faults = as_utf8.count("\ufffd")
-    if 0 < 5 * faults <= len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
-        return "utf-8"
-    # The library weighs only the first bytes, and thousands of lines of plain addresses tell it nothing.
-    telling = re.sub(rb"(?m)^[\x01-\x09\x0b-\x7f]++\n", b"", data) or data
-    guesses = chardet.detect_all(telling, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    best = max(guesses, key=lambda guess: guess["confidence"] * _LIKELIER.get(guess["encoding"] or "", 1))
-    return best["encoding"] or "utf-8"
-
-
-def _decoded(data: bytes) -> str:
+    found = chardet.detect(_PLAIN_LINE.sub(b"", data), max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     try:
-        text = data.decode(_encoding_of(data))
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise refusal(f"is not text in one encoding: line {line:,} is not {error.encoding}. {_RESAVE}") from None

@@ -74,7 +74,7 @@ class Previews(QObject):
 
         async def fetch() -> None:
             sample = await self.fetch_sample(
-                job.start_request(url) if kind == TOP and not request.is_post(url) else url, linked_from
+                self._document.start_request(url) if kind == TOP and not request.is_post(url) else url, linked_from
             )
             self.use(kind, sample)
             if kind == TOP:

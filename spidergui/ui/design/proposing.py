@@ -66,8 +66,10 @@ class Proposing(QObject):
     def apply(self, action: str, proposal: Proposal) -> str:
         """Put a proposal into the job, and return the name of its last rule."""
         before = self._document.last_good.columns
-        self._document.edit(action, editing.with_columns_followed(proposal.applied_to(self._document.text), before))
-        self.made.emit(name := next(reversed(list(proposal.rules)), ""))
+        text = editing.with_columns_followed(proposal.applied_to(self._document.text), before)
+        self._document.edit(action, self._document.with_names_free(text))
+        name = next(reversed(list(proposal.rules)), "")
+        self.made.emit(name := name if not name or name in self._document.rules else f"{name}_on_page")
         return name
 
     async def for_the_page(self) -> None:
@@ -83,7 +85,8 @@ class Proposing(QObject):
 
     def _choose(self, proposals: Sequence[Proposal], chosen: Proposal | None) -> None:
         emptied = editing.without_rules(self._document.text)
-        self._document.edit("Propose Rules", chosen.applied_to(emptied) if chosen else emptied)
+        text = self._document.with_names_free(chosen.applied_to(emptied)) if chosen else emptied
+        self._document.edit("Propose Rules", text)
         self.made.emit(next(iter(self._document.rules), ""))
         others: dict[str, Action] = {
             one.title: partial(self._choose, proposals, one) for one in proposals if one is not chosen

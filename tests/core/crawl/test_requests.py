@@ -112,7 +112,7 @@ def test_secrets_that_a_server_echoes_are_written_nowhere(site, project):
             "/broken": page(body, code=500),
             "/garbled": raw(f"{BEARER} {SESSION}\r\n\r\n".encode()),
             "/odd": redirect(f"app://in?token={BEARER}"),
-        }.get(handler.path.partition("?")[0], page(body))(handler)
+        }.get(handler.path.partition("?")[0], page(body, headers={"ETag": SESSION}))(handler)
 
     keep_all(site.origin)
     site.fallback = echo
@@ -131,3 +131,14 @@ def test_secrets_that_a_server_echoes_are_written_nowhere(site, project):
     written = b"".join([said.encode(), *pages, *files])
     assert len(pages) == 3
     assert [one for one in ("key7Qw9", BEARER, SESSION, FIELD) if one.encode() in written] == []
+
+
+def test_a_renewed_cookie_is_sent_in_place_of_what_the_site_set_before(site, project):
+    site.serve("/", page("", code=403, headers={"Set-Cookie": "sid=expired"}), "<h1>In</h1>")
+    keep_secret("login", "sid=old", site.origin)
+    project.crawl(site.url("/"), expect=1, rules=TITLE, request={"headers": {"Cookie": {"secret": "login"}}})
+
+    keep_secret("login", "sid=new", site.origin)
+    project.run("--retry-errors")
+
+    assert site.hits[-1].headers["Cookie"] == "sid=new"
