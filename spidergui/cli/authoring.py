@@ -48,6 +48,8 @@ def survey(job_path: Path, detail: str, stored: bool) -> None:
 def suggest(page: str, base_url: str | None, number: int) -> None:
     """Print a job for the list and the pager of a URL or saved file.
 
+    It may be HTML, JSON, a feed or a sitemap.
+
     Example: spidergui suggest https://shop.example/books/ > books.toml
     """
     from spidergui.terminal.suggesting import print_suggestion

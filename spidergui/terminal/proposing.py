@@ -11,6 +11,8 @@ from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sampler, saved_sample
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job
+from spidergui.core.preview.entries import first_entry
+from spidergui.core.preview.loading import from_the_web
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.wording import CONTROLS
@@ -20,10 +22,17 @@ from spidergui.terminal.previewing import page_source, point_out_bad_characters,
 PLACEHOLDER = "https://site.example/"
 
 
-def print_proposed_job(page: str, base_url: str | None, question: Callable[..., Proposal], *arguments: Any) -> None:
+def print_proposed_job(
+    page: str,
+    base_url: str | None,
+    question: Callable[..., Proposal],
+    *arguments: Any,
+    for_entry: Callable[..., Proposal] | None = None,
+) -> None:
     """Print the job that `question(job, document, *arguments)` proposes, and its title and warnings beside it.
 
     A page that cannot be had is an error. One that cannot be understood gives a job without rules.
+    For a feed, the question is put about its first page, or `for_entry` is.
     """
     source = page_source(page)
     base = typed_address(base_url, "--base-url") if base_url else PLACEHOLDER
@@ -39,6 +48,9 @@ def print_proposed_job(page: str, base_url: str | None, question: Callable[..., 
         try:
             if not isinstance(source, Path):
                 sample = previewer.past_refreshes(job, sample, sampler)
+                if entry := first_entry(job, sample, previewer, from_the_web(job, sampler, previewer)):
+                    say(entry.note)
+                    sample, question = entry.sample, for_entry or question
             point_out_bad_characters(page, job, sample, previewer)
             proposal = previewer.ask(job, sample, question, *arguments)
         except PageError as error:

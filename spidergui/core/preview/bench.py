@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache, partial
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core import urls
+from spidergui.core import request, urls
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.model import TOP, Job
@@ -39,9 +39,9 @@ class Bench:
         better = ""
         if bad:  # Only to offer it. The page is still read as it declares.
             body = document.page.body.replace(b"charset", b"-").replace(b"CHARSET", b"-")
-            guess, text = html_to_unicode(None, body, url=document.page.url)
+            guess, text = html_to_unicode(None, body, url=document.url)
             better = guess if "\ufffd" not in text and guess != "cp1252" else ""
-        return SourceText(document.text, document.encoding, bad, better)
+        return SourceText(document.text, document.encoding, bad, better, document.json is not None)
 
     def glance(self, job: Job, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
         """Return the first rows of a long list, which fill the screen while the rest are worked out."""
@@ -93,7 +93,7 @@ class Bench:
         ]
 
     def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
-        url, origin = self.document.page.url, urls.origin_of(self.document.page.url) + "/"
+        url, origin = self.document.url, urls.origin_of(self.document.url) + "/"
         gate = Gate(job, [url] if reading.rule == TOP else [])
         depth = _depth_of(job, reading.rule)
         too_deep = gate.depth_refusal(depth + 1)
@@ -101,7 +101,8 @@ class Bench:
         def refusal(link: Link, *, discovered: bool, is_next: bool = False) -> str:
             fault = link.fault or gate.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
             fault = fault or gate.topic_refusal(scores.get(link.url) if discovered else None)
-            if not fault and job.crawl.obey_robots and link.url.startswith(origin) and not self._robots_allow(link.url):
+            address = request.url_of(link.url)
+            if not fault and job.crawl.obey_robots and address.startswith(origin) and not self._robots_allow(address):
                 fault = FORBIDDEN
             return fault.reason if fault else ""
 

@@ -32,7 +32,7 @@ class Service:
         self._sample, self._bench = sample, Bench(sample, encoding)
 
     def use_job(self, text: str, folder: Path) -> None:
-        self._job = parse_job(text, self._sample.page.url)
+        self._job = parse_job(text, self._bench.document.url)
         prepare(self._job)
         self._folder = folder
 

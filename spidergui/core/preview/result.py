@@ -49,6 +49,7 @@ class SourceText:
     encoding: str
     bad_characters: int
     better_encoding: str  # One in which the page has none.
+    is_json: bool = False
 
     def complaint(self) -> str:
         return f"Read as {self.encoding}, the page has {counted(self.bad_characters, 'bad character')} (\ufffd)."

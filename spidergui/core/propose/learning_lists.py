@@ -26,7 +26,7 @@ _CLEAR_LABEL = 2  # The cost of one with a colon, or in a <th> or <dt>, or in th
 
 
 def learn_with_list(job: Job | None, document: Document, values: dict[str, str]) -> Proposal:
-    return _as_list(document, values) or learn(job, document, values)
+    return (None if document.json else _as_list(document, values)) or learn(job, document, values)
 
 
 def _as_list(document: Document, values: dict[str, str]) -> Proposal | None:

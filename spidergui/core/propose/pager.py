@@ -12,6 +12,7 @@ from spidergui.core.propose.paths import selected
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
+from spidergui.core.request import url_of
 
 _ENOUGH = 3
 _LINKS_TRIED = 8
@@ -97,4 +98,4 @@ def _takes_only_pages(rule: Entry, candidate: Candidate, document: Document) -> 
 
 def _next_of(rule: Entry, document: Document) -> list[str]:
     trial = try_out(Proposal({"next": rule}), document)
-    return [] if trial is None else [link.url for link in trial.reading.next]
+    return [] if trial is None else [url_of(link.url) for link in trial.reading.next]

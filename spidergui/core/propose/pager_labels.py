@@ -31,11 +31,11 @@ def labelled_links(document: Document) -> Iterator[Candidate]:
         signs = list(_signs(node, text)) if len(text) < 80 else []
         if not signs or _leads_elsewhere(node, text) or not (url := address_of(node, document)):
             continue
-        was, will_be = (_PAGE_PARAMETER.search(address) for address in (document.page.url, url))
+        was, will_be = (_PAGE_PARAMETER.search(address) for address in (document.url, url))
         if was and will_be and int(will_be[1]) < int(was[1]):
             continue
         score = max(sign[0] for sign in signs) + 0.5 * (len({sign[0] for sign in signs}) - 1)
-        context = (pager_around(node) is not None) + counts_on(document.page.url, url)
+        context = (pager_around(node) is not None) + counts_on(document.url, url)
         if not context and _names_its_target(node):
             continue
         score += context

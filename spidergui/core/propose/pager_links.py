@@ -29,7 +29,7 @@ class Candidate:
 def address_of(node: LexborNode, document: Document) -> str:
     """Return the other page that a click on a link opens, or nothing."""
     link = links.link_to(document, node.attrs.get("href") or "") or links.link_to(document, links.clicked_address(node))
-    here = links.link_from(document.page.url, "").url
+    here = links.link_from(document.url, "").url
     return "" if link is None or link.fault or link.url == here else link.url
 
 

@@ -120,7 +120,7 @@ def _number_before(link: LexborNode) -> tuple[LexborNode, LexborNode] | None:
 def _candidate(link: LexborNode, unit: LexborNode, marker: LexborNode, document: Document) -> Candidate | None:
     if not (url := address_of(link, document)):
         return None
-    is_in_pager, counting = pager_around(unit) is not None, counts_on(document.page.url, url)
+    is_in_pager, counting = pager_around(unit) is not None, counts_on(document.url, url)
     score = 1.5 + (is_in_pager + counting) * 1.5
     score += _number_in(link) == 2 and _number_in(sibling(unit)) == 3 and unit.tag != "td"
     if marker.is_text_node:

@@ -10,6 +10,7 @@ from spidergui.core.job.rules import on_page
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
 from spidergui.core.propose.correction import start_of
 from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
+from spidergui.core.propose.json.picking import pick_value
 from spidergui.core.propose.lists import find_lists, selector_of, spread
 from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
 from spidergui.core.propose.pager import find_pager
@@ -30,6 +31,8 @@ _Option = tuple[dict[str, Entry], str, Entry]  # Rules that the column needs, it
 
 def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | None:
     """Propose a rule for the element that starts at an offset. The column is the last of the rules."""
+    if document.json:
+        return pick_value(job, document, kind, offset)
     node = document.source.element_at(offset)
     if node is None or kind not in job.page_rules:
         return None
@@ -51,6 +54,28 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
             title = f"{name}: {counted(len(matches) if is_single else len(values), 'value')}"
             return Proposal({**needed, name: rule}, {name: steps} if steps else {}, title)
     return None
+
+
+def pick_file(job: Job, document: Document, kind: str, offset: int, as_image: bool) -> Proposal | None:
+    """Propose a rule that downloads the image at an offset, or what the link around it leads to."""
+    is_link = not (as_image or document.json)
+    if is_link:
+        node = document.source.element_at(offset)
+        link = next((one for one in (node, *ancestors(node)) if "href" in one.attrs), None) if node else None
+        if link is None or (start := start_of(Element(document.source, link))) is None:
+            return None
+        offset = start
+    picked = pick(job, document, kind, offset)
+    if picked is None:
+        return None
+    *needed, (_, rule) = picked.rules.items()
+    if "follow" in rule:
+        return None
+    rule = rule | ({"attr": "href"} if is_link and "css" in rule else {}) | {"follow": "download"}
+    name = unused("image_file" if as_image else "file", names_in(job) | dict(needed).keys())
+    proposal = Proposal({**dict(needed), name: rule})
+    trial = try_out(proposal, document, job, kind)
+    return proposal if trial and any(name in row.details for row in trial.reading.rows) else None
 
 
 def _outermost(kind: str, rule: Entry) -> Entry:

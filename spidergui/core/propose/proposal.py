@@ -16,6 +16,7 @@ class Proposal:
     clean: Mapping[str, list[Any]] = field(default_factory=dict)
     title: str = ""  # What it finds, in plain words, such as "20 rows: title, link, price".
     warnings: tuple[str, ...] = ()
+    addresses: Mapping[str, str] = field(default_factory=dict)  # The columns that hold links, each with one of them.
 
     def applied_to(self, job_text: str) -> str:
         changes: dict[Key, Any] = {("rules", name): entry for name, entry in self.rules.items()}

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from spidergui.core.job.model import Job
 from spidergui.core.propose.columns import columns_of
+from spidergui.core.propose.json.embedded import for_scripts
+from spidergui.core.propose.json.suggestion import for_reply
 from spidergui.core.propose.lists import Listing, find_lists, selector_of, size_of, spread
 from spidergui.core.propose.naming import cleaning_for, names_in, unused
 from spidergui.core.propose.pager import Pager, find_pager
@@ -13,6 +15,7 @@ from spidergui.core.propose.selectors import ancestors
 from spidergui.core.propose.trial import Trial, try_out
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
+from spidergui.core.read.feeds import feed_in
 from spidergui.core.wording import counted
 
 _MOST_LISTS = 6
@@ -25,26 +28,37 @@ _VALUES_CLEANED = 40
 _ARTICLE_PARTS = ("title", "date", "author", "article")
 NO_LIST = "No main list or table was found, so these rules take the page as an article."
 NOT_TRIED = "This page is one long list, so the article rules were not tried on it."
+FEED = "This is a feed or sitemap. These rules take each page in it as an article, and were tried on none."
 NO_PAGER = "No link to a next page was found."
 SCRIPT_PAGER = "No link to a next page was found. A pager that only runs a script cannot be followed."
 
 
-def suggest(job: Job | None, document: Document) -> list[Proposal]:
-    """Return sets of top-level rules, best first. Each is complete, and is meant to replace the job's own."""
-    pager = find_pager(document)
+def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list[Proposal]:
+    """Return sets of top-level rules, best first. Each is complete, and is meant to replace the job's own.
+
+    The entry of a feed is one of many like it, so it is taken as an article, and needs no pager.
+    """
+    if document.json:
+        return for_reply(document, is_entry=is_entry)
+    if feed_in(document):
+        return [replace(_for_article(None), warnings=(FEED,))]
+    pager = None if is_entry else find_pager(document)
     found: list[tuple[Listing, Proposal]] = []
     for listing in _separate(find_lists(document)):
         if len(found) < _MOST_LISTS and (proposal := _for_list(listing, document)):
             found.append((listing, proposal))
     if_none = SCRIPT_PAGER if pager is None and has_script_pager(document) else NO_PAGER
     lists = [_with_pager(proposal, pager, (if_none,)) for _, proposal in found]
+    embedded = [_with_pager(proposal, pager, ()) for proposal in for_scripts(document)]
+    if is_entry:
+        return [_for_article(document), *embedded, *(proposal for _, proposal in found)]
     is_main = bool(found) and _is_main(found[0][0], document, is_paged=pager is not None)
     # Searching a long list for an article takes as long as all the rest.
     is_long = is_main and len(found[0][0].items) > _ROWS_TRIED
     article = _with_pager(_for_article(None if is_long else document), pager, ())
     if is_main:
-        return [*lists, article]
-    return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1]]
+        return [*lists, article, *embedded]
+    return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1], *embedded]
 
 
 def _separate(listings: list[Listing]) -> list[Listing]:
@@ -101,7 +115,9 @@ def _for_list(listing: Listing, document: Document) -> Proposal | None:
         return None
     clean = {column: steps for column in columns if (steps := cleaning_for(column, values_in(trial, column), document))}
     rows = len(listing.items) if len(trial.trace.matches[name]) == _ROWS_TRIED else len(trial.reading.rows)
-    return Proposal(rules, clean, f"{counted(rows, 'row')}: {', '.join(columns)}")
+    links = [column for column, rule in columns.items() if rule.get("attr") == "href"]
+    addresses = {column: next(filter(None, values_in(trial, column)), "") for column in links}
+    return Proposal(rules, clean, f"{counted(rows, 'row')}: {', '.join(columns)}", addresses=addresses)
 
 
 def values_in(trial: Trial, column: str) -> list[str]:

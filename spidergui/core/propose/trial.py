@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from spidergui.core.errors import JobError
 from spidergui.core.faults import PageError
-from spidergui.core.job.model import TOP, Job, read_job
+from spidergui.core.job.model import NO_START, TOP, Job, read_job
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.read.document import Document
 from spidergui.core.read.memo import Memo
@@ -26,7 +26,8 @@ def try_out(
     """Read a document with a proposal's rules, added to a job's if one is given. Return None if they cannot run."""
     given = job.data if job else {}
     data = {
-        "start": document.page.url,
+        # Rules never read `start`, but the name of a download may have a column of the input in it.
+        **({"input": given["input"]} if job and job.input.file else {"start": NO_START}),
         "rules": {**given.get("rules", {}), **proposal.rules},
         "clean": {**given.get("clean", {}), **proposal.clean},
     }

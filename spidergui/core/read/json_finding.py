@@ -1,7 +1,5 @@
 """What a `json` rule finds inside a piece."""
 
-import re
-from collections import Counter
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -9,37 +7,49 @@ from typing import Any
 
 from spidergui.core.job.rules import Rule
 from spidergui.core.read.document import Document
-from spidergui.core.read.json_text import JsonText
+from spidergui.core.read.json_paths import Node, Placed, entries_of, evaluate, placed
+from spidergui.core.read.json_text import JsonText, Span
 from spidergui.core.read.pieces import Attribute, Element, JsonValue, Piece, Stretch
 
-_LAST_NAME = re.compile(r'(?:"([^"]*)"|(\w+))(?:\[[^\[\]]*\])*\s*$')
+
+class _Places:
+    """Where the matches of one search stand. Only the preview asks, so it is worked out late."""
+
+    __slots__ = ("_path", "_source", "_spans", "_start")
+
+    def __init__(self, path: Node, source: JsonText, start: Piece) -> None:
+        self._path, self._source, self._start = path, source, start
+        self._spans: list[Span | None] | None = None
+
+    def span_of(self, index: int) -> Span | None:
+        if self._spans is None:
+            source, start = self._source, self._start
+            if isinstance(start, JsonValue) and start.source is source:
+                within = Placed(start.value, start.locate())
+            else:
+                within = Placed(source.value, source.span_of(source.value))
+            found = placed(self._path, within, source)
+            entries = entries_of(found, source) if isinstance(found.value, list) else [found]
+            self._spans = [entry.span for entry in entries]
+        return self._spans[index]
 
 
 def find_values(rule: Rule, piece: Piece, document: Document, most: int) -> list[JsonValue]:
     """Each entry of an array is a match. Null is none."""
-    source, within = _json_in(piece, document, is_itself=rule.path.expression.strip() == "@")
+    source, within = json_in(piece, document, is_itself=rule.path.expression.strip() == "@")
     if source is None:
         return []
     try:
-        found = rule.path.search(within)
-    except (ValueError, TypeError):  # As when a function meets a null: a missing value is an empty cell.
+        found = evaluate(rule.path.parsed, within)
+    except (ValueError, RecursionError):  # As for a slice in steps of 0.
         return []
-    named = _LAST_NAME.search(rule.path.expression[-300:])
-    last_name, seen = (named[1] or named[2]) if named else "", Counter[int]()
-
-    def match(index: int, value: Any) -> JsonValue:
-        seen[id(value)] += 1
-        if isinstance(found, list) and not isinstance(value, dict | list):
-            locate = partial(source.span_in_list, found, index, within, last_name, seen[id(value)] - 1)
-        else:
-            locate = partial(source.span_of, value, within, last_name)
-        return JsonValue(source, value, document.source.located, locate)
-
+    locate, located = _Places(rule.path.parsed, source, piece).span_of, document.source.located
     entries = enumerate(found if isinstance(found, list) else [found])
-    return list(islice((match(index, value) for index, value in entries if value is not None), most))
+    matches = (JsonValue(source, value, located, partial(locate, at)) for at, value in entries if value is not None)
+    return list(islice(matches, most))
 
 
-def _json_in(piece: Piece, document: Document, *, is_itself: bool) -> tuple[JsonText | None, Any]:
+def json_in(piece: Piece, document: Document, *, is_itself: bool = False) -> tuple[JsonText | None, Any]:
     if piece is document.whole:
         return document.json, document.json and document.json.value
     if isinstance(piece, JsonValue) and (is_itself or not isinstance(piece.value, str)):

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -13,7 +12,8 @@ Span = tuple[int, int]
 # What sites put before their JSON: a guard against being run as a script, a JSONP call, or an old way to hide it.
 _LEAD = re.compile(
     r"""(?:\s++|\)\]\}',?|for\s?\(;;\);|while\s?\(1\);|/\*.*?\*/|(?://\s*)?<!\[CDATA\[|<!--)*+
-        (?:[\w$.]++\s*+\(\s*+|(?:(?:var|let|const)\s++)?[\w$.]++\s*+=\s*+)?(?=[\[{])""",
+        (?:(?:typeof\s++[\w$.]++\s*+===?\s*+["']function["']\s*+&&\s*+|[\w$.]++\s*+&&\s*+)?[\w$.]++\s*+\(\s*+|\(\s*+
+        |(?:(?:var|let|const)\s++)?[\w$.]++(?:\[["'][\w$.-]++["']\])?\s*+=\s*+)?(?=[\[{])""",
     re.VERBOSE | re.DOTALL,
 )
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]++', re.DOTALL)
@@ -48,7 +48,6 @@ class JsonText:
         if not (lead := _LEAD.match(text)):
             raise ValueError("it does not begin with { or [")
         self.text, self.offset, self._start = text, offset, lead.end()
-        self._places_below: dict[int, dict[int, dict[str | int, list[Span]]]] = {}
         try:
             self.value, self.end = _decode(text, self._start)
         except RecursionError:
@@ -56,42 +55,13 @@ class JsonText:
         except ArithmeticError:
             raise ValueError("a number in it is out of range") from None
 
-    def span_of(self, value: Any, within: Any, last_name: str, skip: int = 0) -> Span | None:
-        """Return where a value stands in the text.
+    def span_of(self, container: Any) -> Span | None:
+        """Return where one of the text's own objects or arrays stands."""
+        return self._spans[0].get(id(container)) if isinstance(container, dict | list) else None
 
-        A path gives values and not their places, so a plain one is looked for below the value that the path ran on:
-        under the path's last name if it is there. `skip` passes over that many of the same.
-        """
-        if isinstance(value, dict | list):
-            return self._spans[0].get(id(value))
-        if id(within) not in self._places_below:
-            places = self._places_below[id(within)] = {}
-            for key, entry, span in self._plain_values(within):
-                places.setdefault(id(entry), {}).setdefault(key, []).append(span)
-        by_key = self._places_below[id(within)].get(id(value), {})
-        spans = by_key.get(last_name) or next(iter(by_key.values()), [])
-        return spans[min(skip, len(spans) - 1)] if spans else None
-
-    def span_in_list(self, values: list[Any], index: int, within: Any, last_name: str, skip: int) -> Span | None:
-        """The list is one of the text's own, or one that a path has put together."""
-        own = self._spans[1].get(id(values))
-        return own[index] if own else self.span_of(values[index], within, last_name, skip)
-
-    def children(self, container: dict[str, Any] | list[Any]) -> Iterator[tuple[str | int, Any, Span]]:
-        """Yield the key or index, the value and the place of all that is in a container."""
-        spans = self._spans[1].get(id(container), {})
-        pairs = container.items() if isinstance(container, dict) else enumerate(container)
-        return ((key, entry, spans[key]) for key, entry in pairs if key in spans)
-
-    def _plain_values(self, within: Any) -> Iterator[tuple[str | int, Any, Span]]:
-        """Yield those nearest to the top first."""
-        containers = [within] if isinstance(within, dict | list) else []
-        for container in containers:
-            for key, entry, span in self.children(container):
-                if isinstance(entry, dict | list):
-                    containers.append(entry)
-                else:
-                    yield key, entry, span
+    def spans_in(self, container: dict[str, Any] | list[Any]) -> dict[str | int, Span]:
+        """Return where each entry of a container stands, by its key or index."""
+        return self._spans[1].get(id(container), {})
 
     @lazy
     def _spans(self) -> tuple[dict[int, Span], dict[int, dict[str | int, Span]]]:
@@ -110,7 +80,7 @@ class JsonText:
                 container, start, spans, is_object, key = stack.pop()
                 own[id(closed)], inner[id(closed)] = (start, end), closed_spans
             elif is_object and not has_key:
-                key, has_key = json.loads(written, strict=False), True
+                key, has_key = _decode(written)[0] if "\\" in written else written[1:-1], True
                 continue
             elif written in "[{":
                 stack.append((container, start, spans, is_object, key))

@@ -6,8 +6,11 @@ from spidergui.core import limits, request, urls
 from spidergui.core.faults import Cause, skipped
 from spidergui.core.job.rules import BY_ROWS, Rule
 from spidergui.core.read.document import Link
+from spidergui.core.read.json_text import spelled
 from spidergui.core.read.pieces import JsonValue, Piece
 from spidergui.core.table import as_text
+
+_NO_MORE = ("0", "0.0", "false", "no", "n")
 
 
 def by_link(current: str, link: Link) -> Link:
@@ -18,7 +21,7 @@ def by_link(current: str, link: Link) -> Link:
 def by_parameter(current: str, rule: Rule, piece: Piece, rows: int, encoding: str) -> Link | None:
     """Return None where the piece says that there is no more."""
     value = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, int | float) else piece.text()
-    if rule.has_finder and (value is False or value == "" or (rule.step and value == 0)):
+    if rule.has_finder and (value is False or value == "" or (rule.step and str(value).lower() in _NO_MORE)):
         return None
     url, body = request.url_of(current), request.body_of(current) if request.is_post(current) else None
     holder, name = _place_in(body, rule.param)
@@ -33,7 +36,7 @@ def by_parameter(current: str, rule: Rule, piece: Piece, rows: int, encoding: st
             return Link(f"{rule.param}={'' if now is None else now}", skipped(Cause.BAD_LINK, reason))
         value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
     if holder is not None:
-        holder[name] = _like(now, value)
+        holder[name] = _like(now, value) if rule.step else _sort_values(piece) or _like(now, value)
     else:
         url = urls.with_parameter(url, rule.param, as_text(value), encoding)
     if len(url) > limits.URL_LENGTH:
@@ -51,6 +54,12 @@ def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
         body, param = body[outer], rest
         outer, dot, rest = param.partition(".")
     return body, param
+
+
+def _sort_values(piece: Piece) -> list[Any]:
+    """A cursor may be an array of plain values, as Elasticsearch's search_after is."""
+    values = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, list) else []
+    return [spelled(one) if isinstance(one, str | dict | list) else one for one in values]
 
 
 def _like(earlier: Any, value: str | int | float) -> str | int | float:

@@ -34,7 +34,8 @@ class ElementPath(QWidget):
 
     def look_at(self, offset: int) -> None:
         self._offset = offset
-        self._looking.request()
+        if not self._previews.is_json:
+            self._looking.request()
 
     async def _look(self) -> None:
         self._show(await self._previews.ancestors(self._offset))
@@ -50,7 +51,8 @@ class ElementPath(QWidget):
             self.buttons.append(one := button(shortened(ancestors[index].selector, 24), role="link"))
             menu = QMenu(one)
             for name, template in TEMPLATES.items():
-                menu.addAction(template.title, partial(self.rule_asked.emit, name, ancestors[: index + 1]))
+                if "step" not in template.entry:
+                    menu.addAction(template.title, partial(self.rule_asked.emit, name, ancestors[: index + 1]))
             one.setMenu(menu)
             self._row.addWidget(one)
         self._row.addStretch(1)

@@ -1,5 +1,6 @@
-"""What a click on the drawn page does to the rules."""
+"""What a click on the drawn page, or in the JSON tree, does to the rules."""
 
+import re
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -8,12 +9,16 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from spidergui.core.preview.result import Place
 from spidergui.core.propose.correction import correct
-from spidergui.core.propose.picking import pick
+from spidergui.core.propose.picking import pick, pick_file
 from spidergui.ui.design.advice_bar import AdviceBar
 from spidergui.ui.design.previews import Previews
-from spidergui.ui.design.proposing import Proposing
+from spidergui.ui.design.proposing import DOWNLOADS, Proposing
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import without_mnemonics
+
+_LINK_TAG = re.compile(r"<(/?)a[\s>]", re.IGNORECASE)
+_LINK_REACH = 5000
+_JSON_ADDRESS = re.compile(r'"(?:https?:|\\?/)')
 
 
 @dataclass
@@ -48,6 +53,8 @@ class Picking(QObject):
 
     def on_click(self, offset: int, modifiers: Qt.KeyboardModifier) -> None:
         taught, owner = self._lesson.rule, self._column_at(offset)
+        if self._previews.is_json:  # A path takes all the like of a value, so there is nothing to teach.
+            taught, modifiers = "", Qt.KeyboardModifier.NoModifier
         if modifiers & Qt.KeyboardModifier.ShiftModifier and self._selected:
             self._teach(self._selected, offset, is_wanted=not self._match_of(self._selected, offset))
         elif taught and owner == taught and offset not in self._lesson.wanted:
@@ -63,16 +70,27 @@ class Picking(QObject):
         menu, rule = QMenu(self._tab), self._selected
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Make this a column", partial(self._proposing.start, self._add, offset))
+        for title, as_image in self._files_at(offset).items():
+            menu.addAction(title, partial(self._proposing.start, self._add_file, offset, as_image))
         if selected_text:
             menu.addAction(
                 "Make the selected text a column…",
                 partial(self._proposing.start, self._proposing.from_value, selected_text),
             )
-        if rule in self._previews.marks.by_rule:
+        if rule in self._previews.marks.by_rule and not self._previews.is_json:
             is_wanted = not self._match_of(rule, offset)
             title = f'"{rule}" should take this too' if is_wanted else f'"{rule}" should not take this'
             menu.addAction(without_mnemonics(title), partial(self._teach, rule, offset, is_wanted=is_wanted))
         menu.popup(at)
+
+    def _files_at(self, offset: int) -> dict[str, bool]:
+        """Return a title for each thing there that could be downloaded, and whether it is an image."""
+        text = self._previews.source.text if self._previews.source else ""
+        if self._previews.is_json:
+            return {"Download the file at this address": False} if _JSON_ADDRESS.match(text, offset) else {}
+        tags = _LINK_TAG.findall(text, max(offset - _LINK_REACH, 0), offset + 3)
+        image = {"Download this image": True} if text[offset : offset + 4].lower() == "<img" else {}
+        return image | ({"Download the linked file": False} if tags and not tags[-1] else {})
 
     def _match_of(self, rule: str, offset: int) -> Place | None:
         return next(
@@ -86,6 +104,7 @@ class Picking(QObject):
             (place, name)
             for name, rule in rules.items()
             if rule.columns and not rule.auto and (place := self._match_of(name, offset))
+            if place[0] == offset or not self._previews.is_json
         )
         return max(around, default=(None, ""))[1]
 
@@ -103,11 +122,27 @@ class Picking(QObject):
             return
         self._lesson = _Lesson(name := self._proposing.apply("Pick Column", proposal), [offset])
         if proposal.rules[name].get("follow") == "next":
-            self._bar.advise("The crawl will follow that link to the next page.")
+            what = "use that value to ask for" if "param" in proposal.rules[name] else "follow that link to"
+            self._bar.advise(" ".join([f"The crawl will {what} the next page.", *proposal.warnings]))
+            return
+        links = [name] if name in proposal.addresses or proposal.rules[name].get("attr") == "href" else []
+        actions = self._proposing.offers(links, links) or {
+            title: partial(self._proposing.start, self._add_file, offset, as_image)
+            for title, as_image in self._files_at(offset).items()
+        }
+        how = (
+            ""
+            if self._previews.is_json
+            else " To correct it, click a value that it missed, or one that it should not have."
+        )
+        self._bar.advise(f'Added "{name}".{how}', actions)
+
+    async def _add_file(self, offset: int, as_image: bool) -> None:
+        if proposal := await self._previews.ask(pick_file, self._previews.kind, offset, as_image):
+            self._lesson = _Lesson(self._proposing.apply("Download Files", proposal), [offset])
+            self._bar.advise(DOWNLOADS)
         else:
-            self._bar.advise(
-                f'Added "{name}". To correct it, click a value that it missed, or one that it should not have.'
-            )
+            self._bar.advise("No address of a file was found there.")
 
     def _teach(self, rule: str, offset: int, *, is_wanted: bool) -> None:
         lesson = self._lesson if self._lesson.rule == rule else _Lesson(rule)

@@ -15,8 +15,11 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.preview.entries import FirstEntry, first_entry
+from spidergui.core.preview.loading import from_the_store, from_the_web
 from spidergui.core.preview.previewer import Answer, Previewer, Rest
 from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.survey import Load
 from spidergui.core.read.document import Document
 from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Lane, Refresher, Tasks, in_thread
@@ -42,6 +45,7 @@ class Previews(QObject):
         self.preview: Preview | None = None
         self.job: Job | None = None  # The one that made the preview.
         self.marks = Marks({}, [])
+        self._entry: FirstEntry | None = None
         self.activity = self.fetch_fault = self.read_fault = ""
         self._rules: dict[str, Any] = {}
         self._shown: tuple[Sample | None, str] = None, ""
@@ -56,6 +60,15 @@ class Previews(QObject):
     @property
     def sample(self) -> Sample | None:
         return self.samples.get(self.kind)
+
+    @property
+    def is_json(self) -> bool:
+        return self.source is not None and self.source.is_json
+
+    @property
+    def entry(self) -> FirstEntry | None:
+        """What is known of the feed that was asked for, while the sample is the page that stands for it."""
+        return self._entry if self._entry and self._entry.sample is self.sample else None
 
     def show_kind(self, kind: str) -> None:
         if kind != self.kind:
@@ -76,11 +89,23 @@ class Previews(QObject):
             sample = await self.fetch_sample(
                 job.start_request(url) if kind == TOP and not request.is_post(url) else url, linked_from
             )
+            if kind == TOP:
+                sample = await self._past_feed(sample, from_the_web(job, self.sampler, self._previewer))
             self.use(kind, sample)
             if kind == TOP:
                 self.fetched.emit(url)
 
-        self._get(fetch, f"Fetching {url}…")
+        self._get(fetch, f"Fetching {request.url_of(url)}…")
+
+    def show_first_entry(self) -> None:
+        """For a feed that was opened from a file or the store, which fetches nothing unasked."""
+        job, feed = self._document.last_good, self.sample
+
+        async def fetch() -> None:
+            if feed:
+                self.use(TOP, await self._past_feed(feed, from_the_web(job, self.sampler, self._previewer)))
+
+        self._get(fetch, "Fetching the first page in it…")
 
     def open_file(self, path: Path, url: str) -> None:
         async def load() -> None:
@@ -149,6 +174,11 @@ class Previews(QObject):
         sample = await in_thread(lambda: self.sampler.fetch(job, url, may_be_private=may_be_private))
         return await in_thread(lambda: self._previewer.past_refreshes(job, sample, self.sampler))
 
+    async def _past_feed(self, sample: Sample, load: Load) -> Sample:
+        job = self._document.last_good
+        self._entry = await in_thread(lambda: first_entry(job, sample, self._previewer, load))
+        return self._entry.sample if self._entry else sample
+
     async def _find_detail_sample(self, kind: str) -> None:
         """Follow the first link of a detail rule, and of those that lead to it."""
         job = self._document.last_good
@@ -173,7 +203,7 @@ class Previews(QObject):
         async def load_stored() -> None:
             with suppress(SpiderError):  # The Run tab reports a bad store.
                 if store and (page := await in_thread(lambda: saved_page(store, url))):
-                    self.use(TOP, Sample(page))
+                    self.use(TOP, await self._past_feed(Sample(page), from_the_store(store)))
 
         # Opening a job, which may have come by mail, asks nothing of the network.
         self._get(load_stored, "")

@@ -1,5 +1,6 @@
 """Rules that the window writes for the user: for a whole page, a detail page, or an example."""
 
+import re
 from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from itertools import islice
@@ -30,6 +31,10 @@ from spidergui.ui.document import JobDocument
 
 _DETAIL_PAGES_COMPARED = 3
 _CHANGES_SHOWN = 8
+_FILE = re.compile(
+    r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|wps|ofd|csv|zip|rar|7z|gz|jpe?g|png|gif|webp|mp[34])(?:[?#]|$)", re.IGNORECASE
+)
+DOWNLOADS = "The run will download each file, and put its path into the table. “Save as” says how it is named."
 
 
 class Proposing(QObject):
@@ -77,7 +82,7 @@ class Proposing(QObject):
             return
         text = self._document.text
         self._previews.show_kind(TOP)
-        proposals = await self._previews.ask(suggest)
+        proposals = await self._previews.ask(suggest, bool((entry := self._previews.entry) and entry.is_entry))
         if proposals and text == self._document.text:  # Or the user has begun by hand.
             self._choose(proposals, proposals[0])
 
@@ -88,14 +93,35 @@ class Proposing(QObject):
         others: dict[str, Action] = {
             one.title: partial(self._choose, proposals, one) for one in proposals if one is not chosen
         }
-        actions: dict[str, Any] = {}
-        if link := next(filter(self._edits.can_follow, self._document.rules), None):
-            actions["Follow each link"] = partial(self.start, self.follow, link)
+        addresses = chosen.addresses if chosen else {}
+        files = [name for name, address in addresses.items() if _FILE.search(address)]
+        actions = self.offers([name for name in addresses if name not in files], files)
         actions["Other choices"] = others | (
             {"No rules: I will pick myself": partial(self._choose, proposals, None)} if chosen else {}
         )
         found = f"Found {chosen.title}. {' '.join(chosen.warnings)}" if chosen else ""
-        self._bar.advise(f"{found.strip()} Click anything on the page to make it a column.".strip(), actions)
+        self._bar.advise(f"{found.strip()} {self._how_to_pick}".strip(), actions)
+
+    @property
+    def _how_to_pick(self) -> str:
+        return f"Click {'any value' if self._previews.is_json else 'anything on the page'} to make it a column."
+
+    def offers(self, links: Sequence[str], files: Sequence[str]) -> dict[str, Any]:
+        """Return the next steps for columns that hold addresses. A JSON record may have many, to choose among."""
+        actions: dict[str, Any] = {}
+        for title, work, names in (
+            ("Follow each link", self.follow, links),
+            ("Download each file", self.download, files),
+        ):
+            choices = {name: partial(self.start, work, name) for name in names}
+            if choices:
+                actions[title] = choices if len(choices) > 1 and self._previews.is_json else choices[names[0]]
+        return actions
+
+    async def download(self, name: str) -> None:
+        if name in self._document.rules:
+            self.made.emit(self._edits.download(name))
+            self._bar.advise(DOWNLOADS)
 
     async def follow(self, name: str) -> None:
         """Make a link lead to each row's own page, and propose that page's fields."""
@@ -122,7 +148,7 @@ class Proposing(QObject):
             self.apply("Propose Fields", proposal)
             self.made.emit(next(iter(proposal.rules)))
             found = f"Each row also gets, from its own page: {', '.join(proposal.rules)}."
-        self._bar.advise(f"{found} Click anything on the page to make it a column.")
+        self._bar.advise(f"{found} {self._how_to_pick}")
 
     async def from_value(self, value: str = "") -> None:
         answers = await dialogs.fields(

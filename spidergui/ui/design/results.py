@@ -1,10 +1,12 @@
 """The rows and links that the rules find on the sample."""
 
+import json
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from spidergui.core import request
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import on_page
 from spidergui.core.preview.result import PreviewLink, PreviewRow
@@ -55,10 +57,13 @@ class LinksModel(TableModel):
         if row >= len(self.links):
             return ""
         link = self.links[row]
-        found_by = f'{"Next page" if link.is_next else "Detail page"}, by the rule "{link.rule}".' if link.rule else ""
+        what = "Next page" if link.is_next else "File to download" if request.is_download(link.url) else "Detail page"
+        found_by = f'{what}, by the rule "{link.rule}".' if link.rule else ""
+        if request.is_post(link.url):
+            found_by += f" It sends {json.dumps(request.body_of(link.url), ensure_ascii=False)}"
         passes = "It passes every filter." if link.score is None else f"Its score for the topic is {link.score:.2f}."
         why = f"{found_by} {link.refusal}".strip() or passes
-        return ("no" if link.refusal else "yes", link.url, why)[column]
+        return ("no" if link.refusal else "yes", request.url_of(link.url), why)[column]
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         return ("muted", "") if row < len(self.links) and self.links[row].refusal else None

@@ -1,5 +1,6 @@
 """The form for one rule."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -9,8 +10,10 @@ from spidergui.core.errors import JobError
 from spidergui.core.job.between import texts_around
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import FINDERS
+from spidergui.core.preview.result import PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor
+from spidergui.ui.design.follow_fields import PagerFields, SaveAsFields
 from spidergui.ui.design.pattern_fields import REFERENCE, BetweenForm, GroupColours
 from spidergui.ui.design.rule_edits import RuleEdits
 from spidergui.ui.document import JobDocument
@@ -35,6 +38,7 @@ _FINDERS = {
     "regex": "Regex",
     "between": "Text between",
     "cell": "Table cell",
+    "json": "JSON path",
     "auto": "Automatic",
 }
 _AUTOS = {
@@ -47,12 +51,15 @@ _EXAMPLES = {
     "css": "h1, or li.book, or #price",
     "regex": "<b>(.*?)</b> takes what is in the brackets",
     "cell": "The cell’s number: 1 for the first",
+    "json": "data.items, or author.name, or tags[0]",
 }
+_OPTIONAL = "Optional: what shows that there is more. Without it, paging ends at an empty list"
 _TAKES = {"first": "The first match", "each": "Each match, as a row", "joined": "All, joined in one cell"}
-_FOLLOWS = {"": "No", "detail": "To a detail page", "next": "To the next page"}
+_FOLLOWS = {"": "No", "detail": "To a detail page", "next": "To the next page", "download": "Download the file"}
+_KEYS_OF_FOLLOWS = {"param": "next", "step": "next", "save_as": "download"}
 _NOTHING_SELECTED = (
     "Click anything on the page to make it a column. If it stands in a list, you get a row for each item.\n\n"
-    "“Add rule” has other ways: from an example value, or by writing a CSS selector or a regex."
+    "“Add rule” has other ways: from an example value, or by writing a CSS selector, a regex or a JSON path."
 )
 
 
@@ -71,6 +78,7 @@ class RuleEditor(QStackedWidget):
         self.auto, self.between = Choice(_AUTOS), BetweenForm()
         self._colours, self._reference = GroupColours(self.pattern), label(REFERENCE, "muted", wrap=True)
         self._as_form: bool | None = None  # Whether a regex is shown as two texts. None until the user says.
+        self._unused_finder = ""  # The one that is chosen, while a pager that counts has nothing to find.
         self.follow_link = button("Follow this link to each row’s own page", lambda: self.follow_asked.emit(self.rule))
         self.error = label(role="error", wrap=True)
         self.column = ColumnEditor(document)
@@ -94,9 +102,11 @@ class RuleEditor(QStackedWidget):
             ("Attribute", self.attr),
             ("Take", self.take),
             ("Follow", self.follow),
-            ("Only on", self.on_url),
         ):
             self._form.addRow(title, field)
+        self.pager, self.saving = PagerFields(self._form), SaveAsFields(self._form)
+        self._rows: Sequence[PreviewRow] = ()
+        self._form.addRow("Only on", self.on_url)
         self.name.setAccessibleName("Name")
         self.finder.setAccessibleName("Find by")
         self.addWidget(panel(column(label(_NOTHING_SELECTED, "muted", wrap=True), None, margin=10)))
@@ -106,11 +116,19 @@ class RuleEditor(QStackedWidget):
         document.changed.connect(self._refresh)
 
     def show_rule(self, name: str) -> None:
-        self.rule, self._as_form = name, None
+        self.rule, self._as_form, self._unused_finder = name, None, ""
         self.name.setText(name)
         self._refresh()
 
+    def show_rows(self, rows: Sequence[PreviewRow]) -> None:
+        """Take note of what the rules find on the sample."""
+        self._rows = rows
+        self.saving.show_example(self._document.job, self.rule, rows)
+        self.follow_link.setVisible(self._edits.can_follow(self.rule))
+
     def _connect_fields(self) -> None:
+        self.pager.edited.connect(self._change)
+        self.saving.edited.connect(self._change)
         self.name.editingFinished.connect(self.finish_renaming)
         self.inside.activated.connect(lambda: self._change({"in": self.inside.currentData(), "on_url": None}))
         self.finder.activated.connect(self._switch_finder)
@@ -120,12 +138,24 @@ class RuleEditor(QStackedWidget):
         self.attr.textEdited.connect(lambda text: self._change({"attr": text}, "attr"))
         self.on_url.textEdited.connect(lambda text: self._change({"on_url": text}, "on_url"))
         self.take.activated.connect(lambda: self._change({"take": self.take.currentData()}))
-        self.follow.activated.connect(lambda: self._change({"follow": self.follow.currentData()}))
+        self.follow.activated.connect(self._switch_follow)
         self.html.clicked.connect(lambda checked: self._change({"html": checked}))
 
     def _change(self, changes: dict[str, Any], field: str = "") -> None:
-        if self.rule in self._document.rules:
-            self._edits.change(self.rule, changes, (self.rule, field) if field else None)
+        if self.rule not in self._document.rules:
+            return
+        entry = self._document.rules[self.rule] | changes
+        finders = [name for name in FINDERS if entry.get(name) is not None]
+        # Only a pager that counts can do without a finder.
+        if entry.get("step") is not None and all(entry[name] == "" for name in finders):
+            changes = changes | dict.fromkeys((*FINDERS, "attr"))
+        elif not finders:
+            changes = changes | self._finder_entry()
+        self._edits.change(self.rule, changes, (self.rule, field) if field else None)
+
+    def _switch_follow(self) -> None:
+        follow = self.follow.currentData()
+        self._change({"follow": follow} | {key: None for key, owner in _KEYS_OF_FOLLOWS.items() if owner != follow})
 
     def _finder_entry(self) -> dict[str, Any]:
         finder, text = self.finder.currentData(), text_of(self.pattern)
@@ -138,8 +168,8 @@ class RuleEditor(QStackedWidget):
 
     def _switch_finder(self) -> None:
         finder = self.finder.currentData()
-        unsuited = {"css": (), "auto": ("attr", "take", "follow")}.get(finder, ("attr",))
-        self._as_form = finder == "between"
+        unsuited = {"css": (), "auto": ("attr", "take", "follow", *_KEYS_OF_FOLLOWS)}.get(finder, ("attr",))
+        self._as_form, self._unused_finder = finder == "between", "regex" if finder == "between" else finder
         self._change(self._finder_entry() | dict.fromkeys(unsuited))
         self._refresh()
         {"auto": self.auto, "between": self.between.before}.get(finder, self.pattern).setFocus()
@@ -162,9 +192,12 @@ class RuleEditor(QStackedWidget):
         if self.rule not in rules:
             return
         entry = rules[self.rule]
-        finder = next((name for name in FINDERS if name in entry), "css")
+        finder = next((name for name in FINDERS if name in entry), self._unused_finder)
+        finder = finder or ("json" if self._edits.reads_json else "css")
         holders = [
-            name for name in rules if self.rule not in self._edits.lineage(name) and rules[name].get("follow") != "next"
+            name
+            for name in rules
+            if self.rule not in self._edits.lineage(name) and rules[name].get("follow") not in ("next", "download")
         ]
         self.inside.offer({TOP: "the page"} | {name: name for name in holders})
         self.inside.choose(entry.get("in", TOP))
@@ -179,18 +212,21 @@ class RuleEditor(QStackedWidget):
         self.html.setChecked(entry.get("html") is True)
         is_auto = finder == "auto"
         self.auto.choose(entry.get("auto", "article"))
-        self.pattern.setPlaceholderText(_EXAMPLES.get(finder, ""))
+        self.pattern.setPlaceholderText(_OPTIONAL if "step" in entry else _EXAMPLES.get(finder, ""))
         set_text(self.pattern, "" if is_auto else str(entry.get(finder, "")))
         for field, key in ((self.attr, "attr"), (self.on_url, "on_url")):
             set_text(field, str(entry.get(key, "")))
         self._form.setRowVisible(self.pattern, not is_auto and not self._as_form)
         self._form.setRowVisible(self.between, self._as_form)
         self._form.setRowVisible(self._reference, finder == "regex" and not self._as_form)
-        self.follow_link.setVisible(self._edits.can_follow(self.rule))
+        self.pager.show_entry(entry)
+        self.saving.show_entry(entry)
+        self.show_rows(self._rows)
+        self.html.setVisible(finder != "json" or "html" in entry)
         self._form.setRowVisible(self.auto, is_auto)
-        self._form.setRowVisible(self.take, not is_auto or "take" in entry)
+        self._form.setRowVisible(self.take, not (is_auto or "param" in entry) or "take" in entry)
         self._form.setRowVisible(self.follow, not is_auto or "follow" in entry)
-        self._form.setRowVisible(self.attr, finder == "css" or "attr" in entry)
+        self._form.setRowVisible(self.attr, "css" in entry or "attr" in entry)
         self._form.setRowVisible(self.on_url, "in" not in entry or "on_url" in entry)
         error = self._document.error
         # An empty pattern is no mistake yet, and the example in the box says what to do.

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from spidergui.core.errors import JobError
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
+from spidergui.core.job.rules import FINDERS
 from spidergui.ui.document import JobDocument
 
-_KEY_ORDER = ("in", "on_url", "css", "regex", "cell", "auto", "attr", "take", "follow", "html")
+_KEY_ORDER = ("in", "on_url", *FINDERS, "attr", "take", "follow", "param", "step", "save_as", "html")
 
 
 class Template(NamedTuple):
@@ -22,6 +23,8 @@ TEMPLATES = {
     "column": Template("A column", "column", {}),
     "detail": Template("A link to each row’s own page", "link", {"attr": "href", "follow": "detail"}),
     "next": Template("The link to the next page", "next", {"attr": "href", "follow": "next"}),
+    "count": Template("A page number or offset that counts up", "next", {"follow": "next", "param": "page", "step": 1}),
+    "download": Template("A file to download for each row", "file", {"attr": "href", "follow": "download"}),
 }
 
 
@@ -38,6 +41,8 @@ class RuleEdits:
     def __init__(self, document: JobDocument) -> None:
         self._document = document
         self._typing = _Typing(None, "", (), "")
+        self.reads_json = False  # Whether the sample is JSON.
+        self.addresses: set[str] = set()  # The json rules whose values on it are web addresses.
 
     def parent_of(self, name: str) -> str:
         rules = self._document.rules
@@ -58,7 +63,14 @@ class RuleEdits:
     def add(self, template: str, parent: str, selector: str = "", name: str = "") -> str:
         _, usual_name, entry = TEMPLATES[template]
         name = self.free_name(name or usual_name)
-        self._write("Add Rule", name, {"in": parent, "css": selector} | entry)
+        holder = self._document.rules.get(parent, {})
+        if "step" in entry:
+            finder = {}
+        elif not selector and (self.reads_json or ("json" in holder and "follow" not in holder)):
+            finder = {"json": "", "attr": ""}
+        else:
+            finder = {"css": selector}
+        self._write("Add Rule", name, {"in": parent} | entry | finder)
         return name
 
     def free_name(self, stem: str) -> str:
@@ -67,12 +79,13 @@ class RuleEdits:
 
     def can_follow(self, name: str) -> bool:
         entry = self._document.rules.get(name, {})
-        return entry.get("attr") == "href" and not entry.get("follow") and entry.get("take") != "joined"
+        is_link = entry.get("attr") == "href" or ("json" in entry and name in self.addresses)
+        return is_link and not entry.get("follow") and entry.get("take") != "joined"
 
     def usual_parent(self, template: str, selected: str, kind: str) -> str:
         """Return where a new rule most likely belongs, going by the selected rule and the page on show."""
         rules = self._document.rules
-        if template == "next":
+        if template in ("next", "count"):
             return kind
         lists = [name for name in rules if rules[name].get("take") == "each" and self.page_of(name) == kind]
         for name in self.lineage(selected):
@@ -85,6 +98,12 @@ class RuleEdits:
 
     def change(self, name: str, changes: dict[str, Any], typing_in: object = None) -> None:
         self._write("Edit Rule", name, self._document.rules[name] | changes, typing_in)
+
+    def download(self, name: str) -> str:
+        """Add a rule that saves what a column links to. The column stays, so the table has the address too."""
+        entry = self._document.rules[name] | {"follow": "download"}
+        self._write("Download Files", added := self.free_name("file"), entry)
+        return added
 
     def rename(self, old: str, new: str) -> None:
         if not new:

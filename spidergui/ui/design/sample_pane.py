@@ -1,13 +1,16 @@
-"""The sample as a page, as source or as an outline, with each rule's matches in its colour."""
+"""The sample as a page or a JSON tree, as source or as an outline, with each rule's matches in its colour."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from spidergui.core import request
 from spidergui.core.job.entries import Key
 from spidergui.core.job.model import TOP
 from spidergui.core.preview.result import Place
+from spidergui.core.wording import counted
 from spidergui.ui import theme
 from spidergui.ui.design.element_path import ElementPath
+from spidergui.ui.design.json_tree import JsonTree
 from spidergui.ui.design.page.view import NO_SAMPLE, PageView
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
@@ -27,6 +30,7 @@ from spidergui.ui.widgets import (
 )
 
 PAGE, SOURCE, OUTLINE = range(3)
+_FEED = "This is a feed or sitemap with {}. The rules run on each page in it."
 
 
 class SamplePane(QWidget):
@@ -47,8 +51,10 @@ class SamplePane(QWidget):
         self._views.addWidget(self.page)
         self.from_selection = button("Make a regex for the selection", role="link")
         self.from_selection.hide()
-        self.source.copyAvailable.connect(self.from_selection.setVisible)
+        self.source.copyAvailable.connect(lambda can: self.from_selection.setVisible(can and not previews.is_json))
         self._views.addWidget(panel(column(self.source, row(stretching(self.path), self.from_selection), spacing=4)))
+        self.tree = JsonTree(previews)
+        self._views.addWidget(self.tree)
         self.find_box, self._about = search_box("Find"), one_line(role="muted")
         self.find_box.setFixedWidth(140)
         self._about.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
@@ -74,11 +80,13 @@ class SamplePane(QWidget):
         """Scroll every view to a stretch of the source, and make it stand out."""
         self.source.reveal(place, focus=focus)
         self.page.reveal(place, focus)
+        self.tree.reveal(place, focus)
 
     def _show_view(self, view: int) -> None:
         if view != SOURCE:
             self.page.use_outline(view == OUTLINE)
-        self._views.setCurrentIndex(int(view == SOURCE))
+        self._views.setCurrentIndex(1 if view == SOURCE else 2 if self._previews.is_json else 0)
+        self._fill_source()
         self._mark()  # A hidden view cannot scroll to the matches.
 
     def _find(self, *, again: bool) -> None:
@@ -89,12 +97,27 @@ class SamplePane(QWidget):
 
         if self.view_tabs.currentIndex() == SOURCE:
             show(self.source.find_text(text, again=again))
+        elif self._previews.is_json:
+            show(self.tree.find_text(text, again=again))
         else:
             self.page.find_text(text, show, again=again)
 
     def _show_sample(self) -> None:
-        self.source.show_source(self._previews.source.text if self._previews.source else "")
+        is_json = self._previews.is_json
+        self.source.show_source("")
         self.from_selection.hide()
+        self.path.setVisible(not is_json)
+        self.view_tabs.setTabText(PAGE, "Tree" if is_json else "Page")
+        if is_json and self.view_tabs.currentIndex() == OUTLINE:
+            self.view_tabs.setCurrentIndex(PAGE)
+        self.view_tabs.setTabVisible(OUTLINE, not is_json)
+        self._show_view(self.view_tabs.currentIndex())
+
+    def _fill_source(self) -> None:
+        """Qt takes a while over megabytes of text, and most who have the tree never look at it."""
+        source = self._previews.source
+        if source and not self.source.source and (self.view_tabs.currentIndex() == SOURCE or not source.is_json):
+            self.source.show_source(source.text)
 
     def _mark(self) -> None:
         job, by_rule = self._previews.job, self._previews.marks.by_rule
@@ -107,16 +130,18 @@ class SamplePane(QWidget):
                 layers.append(Layer(places, colour, is_container, name == self._selected))
         self.source.mark(layers)
         self.page.mark(layers)
+        self.tree.mark(layers)
         places = by_rule.get(self._selected, [])
         if self.source.focus is None:
             self.page.reveal_any(places)
+            self.tree.reveal_any(places)
         if places and not self.source.hasFocus() and self.source.focus is None and not self.source.shows_any(places):
             self.source.reveal(places[0], focus=False)
 
     def _show_state(self) -> None:
         previews = self._previews
         self._show_tabs()
-        url = previews.sample.page.url if previews.sample else ""
+        url = request.url_of(previews.sample.page.url) if previews.sample else ""
         self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
         self._about.setToolTip(tooltip(url))
         source = previews.source
@@ -131,6 +156,11 @@ class SamplePane(QWidget):
             )
         elif source and source.bad_characters:
             self.banner.tell(f"{source.complaint()} If its text looks wrong, name another encoding in Settings.")
+        elif previews.entry and previews.entry.is_entry:
+            self.banner.tell(previews.entry.note)
+        elif previews.preview and previews.preview.is_feed:
+            note = previews.entry.note if previews.entry else _FEED.format(counted(len(previews.preview.links), "link"))
+            self.banner.tell(note, "Show the first page", previews.show_first_entry)
         else:
             self.banner.tell("")
 

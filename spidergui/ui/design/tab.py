@@ -17,6 +17,8 @@ from spidergui.ui.design.sample_pane import SamplePane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import column, splitter
 
+_ROWS_SEEN = 20
+
 
 class DesignTab(QWidget):
     def __init__(self, document: JobDocument, previews: Previews) -> None:
@@ -60,6 +62,8 @@ class DesignTab(QWidget):
             lambda name: proposing.ask_for_value(name, lambda: self.results.survey.samples)
         )
         self._picking.match_chosen.connect(self._on_match_chosen)
+        self.sample.tree.picked.connect(self._picking.on_click)
+        self.sample.tree.menu_asked.connect(lambda offset, at: self._picking.show_menu(offset, at, ""))
         page.picked.connect(self._picking.on_click)
         page.menu_asked.connect(lambda offset, at: self._picking.show_menu(offset, at, page.selected_text()))
 
@@ -74,7 +78,7 @@ class DesignTab(QWidget):
         self.rules.select(
             self.edits.add(template, self.edits.usual_parent(template, self.rules.current, self._previews.kind))
         )
-        self.editor.pattern.setFocus()
+        (self.editor.pager.param if template == "count" else self.editor.pattern).setFocus()
 
     def set_editable(self, editable: bool) -> None:
         self.proposing.is_allowed = editable
@@ -96,9 +100,14 @@ class DesignTab(QWidget):
         ]
         within, parent = max(around, key=lambda found: found[0][0]) if around else (None, self._previews.kind)
         selector = selector_for(path, within, all_alike=template == "list")
-        if template in ("detail", "next") and path[-1].selector.split(".")[0].split("#")[0] != "a":
+        if template in ("detail", "next", "download") and path[-1].selector.split(".")[0].split("#")[0] not in (
+            "a",
+            "img",
+        ):
             selector += " a"
         self.rules.select(self.edits.add(template, parent, selector, name_for(path) if template == "column" else ""))
+        if template == "download" and path[-1].selector.startswith("img"):
+            self.edits.change(self.rules.current, {"attr": "src"})
         self.editor.name.setFocus()
         self.editor.name.selectAll()
 
@@ -114,6 +123,11 @@ class DesignTab(QWidget):
         if preview := self._previews.preview:
             here = [name for name in self._document.rules if self.edits.page_of(name) == self._previews.kind]
             self.rules.show_counts({name: preview.match_counts.get(name, 0) for name in here})
+        rows = preview.rows if preview else []
+        self.edits.reads_json = self._previews.is_json
+        cells = (cell for row in rows[:_ROWS_SEEN] for cell in row.cells.items())
+        self.edits.addresses = {name for name, value in cells if str(value).startswith(("http://", "https://"))}
+        self.editor.show_rows(rows)
         self.sample.source.focus = None
         self._show_fill()
 

@@ -13,6 +13,7 @@ from spidergui.core.propose.examples.fields import Field
 from spidergui.core.propose.examples.finder import Finder
 from spidergui.core.propose.examples.pairs import labelled_fields
 from spidergui.core.propose.examples.text import folded
+from spidergui.core.propose.json.suggestion import for_detail
 from spidergui.core.propose.naming import free_name, kind_of, names_in
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.quantities import are_quantities
@@ -28,6 +29,8 @@ _DATED = re.compile(r"(?=.*(?<!\d)(?:1[5-9]|20)\d\d(?!\d))(?=.*\D).{6,32}")
 
 
 def detail_fields(job: Job, document: Document, kind: str, others: list[Page]) -> Proposal:
+    if document.json:
+        return for_detail(job, document, kind)
     pages = {page.body: page for page in others if page.body != document.page.body}.values()
     documents = [document, *(Document(page, job.request.encoding, located=True) for page in pages)]
     taken, names = names_in(job), list[str]()

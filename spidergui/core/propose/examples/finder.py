@@ -112,6 +112,7 @@ def column_kept(job: Job | None, parent: str, taken: Container[str]) -> dict[str
     if rule is None or rule.children or rule.follow or parent not in rule.columns:
         return {}
     finder = {"css": ":scope"} if rule.selector and not rule.attr else {"regex": ".+"}
+    finder = {"json": "@"} if rule.path else finder
     return {free_name(f"{parent}_text", taken): {"in": parent} | finder}
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.propose.examples.candidates import Search, Spot, is_same
 from spidergui.core.propose.examples.finder import Finder, Scope, column_kept, scopes_of
+from spidergui.core.propose.json.learning import learn_values
 from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.trial import try_out
@@ -20,6 +21,8 @@ _EMPTY_ROWS_COST = 30
 
 
 def learn(job: Job | None, document: Document, values: dict[str, str], kind: str = TOP) -> Proposal:
+    if document.json:
+        return learn_values(job, document, values, kind)
     search, scopes = Search(document), scopes_of(job, document, kind)
     taken = names_in(job)
     rules: dict[str, Entry] = {}

@@ -19,6 +19,7 @@ from spidergui.core.propose.examples.finder import Finder, scope_of_rule, with_f
 from spidergui.core.propose.examples.labels import LONGEST_LABEL
 from spidergui.core.propose.examples.learning import ranked_finders
 from spidergui.core.propose.examples.paths import Paths
+from spidergui.core.propose.json.learning import paths_to
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.propose.trial import try_out
@@ -75,7 +76,7 @@ def mend(
                 was, now = (
                     "; ".join(one for name in changed for one in side.get(name, [])) for side in (before, after)
                 )
-                attempt.changes.append((page.url, was, now))
+                attempt.changes.append((other.url, was, now))
 
     def rank(one: _Attempt) -> tuple[int, ...]:
         return one.lost, one.lost_here, -one.filled_here, -one.filled, one.keeps_old == is_vouched_for
@@ -89,7 +90,7 @@ class _Mender:
         self._job, self._document, self._kind = job, document, kind
         self._rule, self._column, self._value = job.rules[rule], column, value
         self._search = Search(document)
-        self._spots = self._search.spots(value)
+        self._spots = [] if document.json else self._search.spots(value)
         self._before = _cells(Proposal(), document, job, kind)
         self._scope = scope_of_rule(job, document, kind, rule)
         rows = max(len(self._scope.pieces), *map(len, self._before.values()), 1)
@@ -97,11 +98,27 @@ class _Mender:
 
     def attempts(self) -> list[_Attempt]:
         """Return the changes that give the value on this page."""
+        if self._rule.path:
+            return self._other_paths()
         return (
             self._working(self._rule.name, self._own_finders(self._value))
             or self._working(self._rule.parent, self._parent_finders())
             or self._with_label_removed()
         )
+
+    def _other_paths(self) -> list[_Attempt]:
+        name, old = self._rule.name, self._rule.path.expression
+        entry = self._job.data["rules"][name]
+        paths = islice(paths_to(self._value, self._scope.pieces, self._document), self._most_of_a_shape)
+        options = [
+            option
+            for new in paths
+            for option in ((f"not_null({old}, {new})", True), (f"not_null({new}, {old})", True), (new, False))
+        ]
+        tried = (
+            self._tried(Proposal({name: entry | {"json": path}}, {}, self._column), kept) for path, kept in options
+        )
+        return list(filter(None, tried))
 
     def _with_label_removed(self) -> list[_Attempt]:
         """A selector cannot take a part of an element's text, so a cleaning step drops the label before it."""

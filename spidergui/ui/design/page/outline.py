@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from spidergui.core.preview.drawing import Extents, OutlineLine
 from spidergui.ui import theme
+from spidergui.ui.design.line_view import LineView
 from spidergui.ui.design.page.marks import Wish, holders
 from spidergui.ui.source_view import Layer
 
@@ -33,28 +34,13 @@ class _Lines(QAbstractListModel):
         return f"{line.name} {line.text}".strip() if role == Qt.ItemDataRole.DisplayRole else None
 
 
-class OutlineView(QTableView):
-    """A table, because it lays out only the lines in view. A tree view visits them all."""
-
-    picked = Signal(int, object)
-    menu_asked = Signal(int, object)
-
+class OutlineView(LineView):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Outline of the page", "Enter picks an element, and Left goes to the one around it.")
         self._model, self._extents = _Lines(self), Extents({})
         self._rows: dict[int, int] = {}
         self.setModel(self._model)
         self.setItemDelegate(_LinePainter(self._model))
-        self.setAccessibleName("Outline of the page")
-        self.setAccessibleDescription("Enter picks an element, and Left goes to the one around it.")
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.horizontalHeader().hide()
-        self.verticalHeader().hide()
 
     def show_lines(self, lines: list[OutlineLine], extents: Extents) -> None:
         self._model.beginResetModel()
@@ -84,16 +70,12 @@ class OutlineView(QTableView):
             self.setCurrentIndex(self._model.index(found))
         answer(found is not None)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and (row := self.indexAt(event.position().toPoint()).row()) >= 0:
-            self.picked.emit(self._model.lines[row].start, event.modifiers())
+    def offset_of(self, row: int) -> int:
+        return self._model.lines[row].start
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         lines, row = self._model.lines, self.currentIndex().row()
-        if row >= 0 and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self.picked.emit(lines[row].start, event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier)
-        elif row >= 0 and event.key() == Qt.Key.Key_Left:
+        if row >= 0 and event.key() == Qt.Key.Key_Left:
             around = (above for above in reversed(range(row)) if lines[above].depth < lines[row].depth)
             self.setCurrentIndex(self._model.index(next(around, row)))
         elif row >= 0 and event.key() == Qt.Key.Key_Right:
@@ -101,13 +83,6 @@ class OutlineView(QTableView):
             self.setCurrentIndex(self._model.index(next(past, row)))
         else:
             super().keyPressEvent(event)
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        index = self.indexAt(event.pos()) if by_mouse else self.currentIndex()
-        if index.isValid():
-            point = event.globalPos() if by_mouse else self.viewport().mapToGlobal(self.visualRect(index).center())
-            self.menu_asked.emit(self._model.lines[index.row()].start, point)
 
 
 class _LinePainter(QStyledItemDelegate):

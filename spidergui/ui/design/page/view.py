@@ -120,7 +120,7 @@ class PageView(QWidget):
         self._update()
 
     def _update(self) -> None:
-        has_sample = self._previews.source is not None
+        has_sample = self._previews.source is not None and not self._previews.is_json
         self._hint.setText("Drawing the page…" if has_sample else NO_SAMPLE)
         view = self.outline if self.shows_outline else self._is_drawn and self.browser
         self._stack.setCurrentWidget(view if view and has_sample else self._blank)

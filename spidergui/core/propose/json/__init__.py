@@ -1,0 +1,1 @@
+"""Rules for JSON: its records, their columns and its pager."""
