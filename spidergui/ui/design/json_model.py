@@ -8,12 +8,13 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from spidergui.core.preview.json_lines import JsonLines
 from spidergui.core.read.json_text import spelled
 from spidergui.core.wording import counted, printable, shortened
 from spidergui.ui import theme
+from spidergui.ui.design.line_view import paint_ground
 from spidergui.ui.design.page.outline import Index
 from spidergui.ui.source_view import Layer
 from spidergui.ui.widgets import tooltip
@@ -115,10 +116,7 @@ class JsonPainter(QStyledItemDelegate):
         line = model.shown[index.row()]
         above = model.lines.above(line)[::-1]
         painter.save()
-        if look.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(look.rect, theme.colour("selection"))
-        elif look.state & QStyle.StateFlag.State_MouseOver:
-            painter.fillRect(look.rect, theme.colour("hover"))
+        paint_ground(painter, look)
         depth = min(len(above), look.rect.width() // 2 // _INDENT)
         for level, holder in enumerate(above[:depth]):
             layer = model.layer_of(holder)

@@ -1,8 +1,19 @@
 """Lines that stand for parts of the sample, to be picked with the mouse or the keyboard."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QTableView
+
+from spidergui.ui import theme
+
+
+def paint_ground(painter: QPainter, look: Any) -> None:
+    if look.state & QStyle.StateFlag.State_Selected:
+        painter.fillRect(look.rect, theme.colour("selection"))
+    elif look.state & QStyle.StateFlag.State_MouseOver:
+        painter.fillRect(look.rect, theme.colour("hover"))
 
 
 class LineView(QTableView):

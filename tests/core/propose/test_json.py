@@ -229,3 +229,8 @@ def test_the_suggested_job_for_an_index_of_sitemaps_reads_their_pages(site):
 def test_a_saved_feed_gets_the_article_rules():
     [proposal] = suggest(None, document_of("<rss><channel><item><link>/a</link></item></channel></rss>"))
     assert (proposal.rules["article"], proposal.warnings) == ({"auto": "article"}, (FEED,))
+
+
+def test_arrays_inside_an_array_of_objects_are_joined_as_one():
+    reply = [{"id": 1, "shops": [{"tags": ["a", "b"]}, {"tags": []}, {"tags": ["c"]}]}]
+    assert rows_of(json.dumps(reply), suggested(reply)) == [{"id": 1, "shops_tags": "a; b; c"}]

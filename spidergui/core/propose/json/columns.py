@@ -48,9 +48,12 @@ class Column(NamedTuple):
 def column_at(steps: Steps, value: Any, *, is_row: bool) -> Column:
     """Return the column of one value. Only in a record that is itself an array does an index tell what it means."""
     general = [EACH if isinstance(step, int) and (at or not is_row) else step for at, step in enumerate(steps)]
-    is_joined = EACH in general or isinstance(value, list)
-    # A rule takes each entry of an array anyway.
-    return Column(tuple(general[:-1] if general[-1:] == [EACH] else general), is_joined, value)
+    if isinstance(value, list):
+        general.append(EACH)
+    is_joined = EACH in general
+    if general.count(EACH) == 1 and general[-1] is EACH:  # A rule takes each entry of an array anyway.
+        general.pop()
+    return Column(tuple(general), is_joined, value)
 
 
 def columns_in(records: Sequence[Any], without: Steps = ()) -> list[Column]:

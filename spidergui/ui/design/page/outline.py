@@ -6,11 +6,11 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from spidergui.core.preview.drawing import Extents, OutlineLine
 from spidergui.ui import theme
-from spidergui.ui.design.line_view import LineView
+from spidergui.ui.design.line_view import LineView, paint_ground
 from spidergui.ui.design.page.marks import Wish, holders
 from spidergui.ui.source_view import Layer
 
@@ -94,10 +94,7 @@ class _LinePainter(QStyledItemDelegate):
         look: Any = option
         line, metrics = self._model.lines[index.row()], look.fontMetrics
         painter.save()
-        if look.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(look.rect, theme.colour("selection"))
-        elif look.state & QStyle.StateFlag.State_MouseOver:
-            painter.fillRect(look.rect, theme.colour("hover"))
+        paint_ground(painter, look)
         box = look.rect.adjusted(8 + min(line.depth * _INDENT, look.rect.width() // 2), 1, -8, -2)
         text_box = box.adjusted(metrics.horizontalAdvance(f"{line.name}  "), 0, 0, 0)
         text = metrics.elidedText(line.text, Qt.TextElideMode.ElideRight, text_box.width())
