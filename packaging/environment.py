@@ -13,6 +13,8 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 DEBIAN_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text(encoding="utf-8").split()
+# The database servers that the tests export into.
+DEBIAN_TEST_PACKAGES = (ROOT / "packaging" / "debian-test-packages.txt").read_text(encoding="utf-8").split()
 # Qt's build for Arm asks for the first of each pair, and Debian 12 has only the second.
 NEWER_LIBRARIES = {"libwebp.so.6": "libwebp.so.7", "libtiff.so.5": "libtiff.so.6"}
 
@@ -27,7 +29,8 @@ def set_up(*, for_checks: bool) -> None:
         sys.exit(f"SpiderGUI needs Python 3.11, 3.12 or 3.13, and this is {sys.version.split()[0]}.")
     if shutil.which("apt-get") and shutil.which("dpkg-query"):
         needs_venv = importlib.util.find_spec("ensurepip") is None
-        _install_with_apt([*DEBIAN_PACKAGES, *(["python3-venv"] if needs_venv else [])])
+        for_tests = DEBIAN_TEST_PACKAGES if for_checks else []
+        _install_with_apt([*DEBIAN_PACKAGES, *for_tests, *(["python3-venv"] if needs_venv else [])])
     constraints = ROOT / "packaging" / "constraints.txt"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + constraints.read_bytes() + bytes(ROOT)).hexdigest()
     stamp = VENV / ("installed-for-checks" if for_checks else "installed")
@@ -36,7 +39,11 @@ def set_up(*, for_checks: bool) -> None:
     if not shutil.which("pip", path=PROGRAMS):
         run(sys.executable, "-m", "venv", VENV)
     print("Installing into .venv. The first time, this downloads several hundred MB.", flush=True)
-    run(PROGRAMS / "python", "-m", "pip", "install", "-q", "-c", constraints, "-e", ".[dev]" if for_checks else ".")
+    install = (PROGRAMS / "python", "-m", "pip", "install", "-q", "-c", constraints, "-e")
+    run(*install, ".[dev]" if for_checks else ".")
+    # Not every system has a build of the drivers, and all else works without them.
+    if not for_checks and subprocess.run([*install, ".[postgres,mysql]"], cwd=ROOT).returncode:
+        print("The drivers for PostgreSQL and MySQL could not be installed. All else will work.", flush=True)
     stamp.write_text(wanted)
 
 

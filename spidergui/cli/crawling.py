@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from spidergui.cli.shared import INTERRUPTED, PATH, export_rows, job_argument, store_of
+from spidergui.cli.shared import INTERRUPTED, job_argument, store_of, table_option
 from spidergui.core.errors import SpiderError, UsageError
 
 
 @click.command()
-@click.option("--out", type=PATH, metavar="FILE", help="Crawl straight into this file, without the window.")
+@click.option("--out", metavar="FILE|URL", help="Crawl straight into this file or database, without the window.")
 @click.pass_context
-def demo(ctx: click.Context, out: Path | None) -> None:
+def demo(ctx: click.Context, out: str | None) -> None:
     """Open the example on the bundled site.
 
     Example: spidergui demo --out books.csv
@@ -30,27 +30,35 @@ def demo(ctx: click.Context, out: Path | None) -> None:
 
 @click.command()
 @job_argument
-@click.option("--out", type=PATH, metavar="FILE", help="Export the rows to this .csv or .jsonl file at the end.")
+@click.option(
+    "--out", metavar="FILE|URL", help="At the end, export the rows to this file or database, as `export` does."
+)
+@table_option
 @click.option("--resume", is_flag=True, help="Go on with the latest run, even if it has finished.")
 @click.option("--restart", is_flag=True, help="Start a new run, even if the latest was interrupted.")
 @click.option("--retry-errors", is_flag=True, help="Go on with the latest run, and try its error queue again.")
-def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_errors: bool) -> None:
+def run(job_path: Path, out: str | None, table: str | None, resume: bool, restart: bool, retry_errors: bool) -> None:
     """Crawl, going on with an interrupted run if there is one.
 
     Example: spidergui run books.toml --out books.csv
     """
     from spidergui.core.crawl.messages import Order, Retry
     from spidergui.core.crawl.plan import Mode
-    from spidergui.core.export.exporting import format_for
+    from spidergui.core.export.exporting import check_target
+    from spidergui.core.export.targets import target_named
     from spidergui.core.job.file import load_job, naming, store_path
     from spidergui.core.store.runs import StopReason
+    from spidergui.terminal.exporting import export_rows
     from spidergui.terminal.running import crawl, print_receipt
 
     if restart and (resume or retry_errors):
         raise UsageError("--restart begins anew, so it cannot go with --resume or --retry-errors.")
+    if table is not None and out is None:
+        raise UsageError("--table goes with --out and the URL of a database.")
     job, store = load_job(job_path), store_path(job_path)
-    if out:
-        format_for(out)
+    target = None if out is None else target_named(out, table, job_path.stem)
+    if target:
+        check_target(target, store)
     mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
     with naming(job_path):
         reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None))
@@ -59,8 +67,8 @@ def run(job_path: Path, out: Path | None, resume: bool, restart: bool, retry_err
         sys.exit(INTERRUPTED)
     if reason in (StopReason.NO_START_PAGE, StopReason.OFFLINE):
         sys.exit(1)
-    if out:
-        export_rows(store, out)
+    if target:
+        export_rows(store, target)
 
 
 @click.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from spidergui.cli.shared import PATH, export_rows, job_argument, store_of
+from spidergui.cli.shared import job_argument, store_of, table_option
 from spidergui.core.errors import UsageError
 from spidergui.core.wording import printable
 
@@ -64,17 +64,26 @@ def queue(job_path: Path, name: str) -> None:
 
 @click.command()
 @job_argument
-@click.argument("file", type=PATH)
+@click.argument("destination", metavar="FILE|URL")
+@table_option
 @click.option("--new", is_flag=True, help="Only the rows that are new or changed since the runs before.")
 @click.option("--all-runs", is_flag=True, help="Every record ever seen, once, with its latest values.")
-def export(job_path: Path, file: Path, new: bool, all_runs: bool) -> None:
-    """Write the latest run's rows to a .csv or .jsonl file.
+def export(job_path: Path, destination: str, table: str | None, new: bool, all_runs: bool) -> None:
+    """Write the latest run's rows to an .xlsx, .csv or .jsonl file, or into a database.
 
-    Example: spidergui export books.toml books.csv
+    A database is sqlite:///FILE, postgresql://USER@HOST/NAME or mysql://USER@HOST/NAME. Its rows are updated by the
+    job's key. A password goes into SPIDERGUI_DATABASE_PASSWORD, or after USER and a colon.
+
+    Example: spidergui export books.toml books.xlsx
     """
+    from spidergui.core.export.targets import target_named
+    from spidergui.core.store.tables import Which
+    from spidergui.terminal.exporting import export_rows
+
     if new and all_runs:
         raise UsageError("Give --new or --all-runs, and not both.")
-    export_rows(store_of(job_path), file, "new" if new else "all-runs" if all_runs else "latest")
+    target = target_named(destination, table, job_path.stem)
+    export_rows(store_of(job_path), target, Which.NEW if new else Which.ALL_RUNS if all_runs else Which.LATEST)
 
 
 @click.command()

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from spidergui.core.wording import counted, printable
-
 INTERRUPTED = 130
 PATH = click.Path(path_type=Path)
 job_argument: Callable[[Any], Any] = click.argument("job_path", metavar="JOB", type=PATH)
+table_option: Callable[[Any], Any] = click.option(
+    "--table", metavar="NAME", help="The table, in a database. By default it has the job's name."
+)
 
 
 def store_of(job_path: Path) -> Path:
@@ -21,10 +22,3 @@ def store_of(job_path: Path) -> Path:
     if not (job_path.is_file() and store.exists()):
         load_job(job_path)
     return store
-
-
-def export_rows(store: Path, file: Path, which: str = "latest") -> None:
-    from spidergui.core.export.exporting import export
-    from spidergui.core.store.tables import Which
-
-    click.echo(printable(f"Wrote {counted(export(store, file, which=Which(which)), 'row')} to {file}."), err=True)

@@ -4,9 +4,9 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import IO, Any, BinaryIO, TextIO, cast
 
 from spidergui.core.errors import SpiderError
 
@@ -15,13 +15,21 @@ _PACKAGE = Path(__file__).parent.parent
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
 
 
-@contextmanager
-def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+def replacing(path: Path, encoding: str = "utf-8") -> AbstractContextManager[TextIO]:
     """Yield a file that takes the place of `path` only once it is complete."""
+    return cast(AbstractContextManager[TextIO], _replacing(path, "x", encoding=encoding, newline=""))
+
+
+def replacing_bytes(path: Path) -> AbstractContextManager[BinaryIO]:
+    return cast(AbstractContextManager[BinaryIO], _replacing(path, "xb"))
+
+
+@contextmanager
+def _replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
     target = path.resolve()
     draft = target.with_name(f".spidergui-{secrets.token_hex(4)}.part")
     try:
-        with draft.open("x", encoding=encoding, newline="") as file:
+        with draft.open(mode, **options) as file:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file

@@ -62,11 +62,14 @@ async def folder_to_open(parent: QWidget, title: str, folder: Path) -> Path | No
     return Path(dialog.selectedFiles()[0]) if await finished(dialog) else None
 
 
-async def file_to_save(parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]) -> Path | None:
+async def file_to_save(
+    parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str], *, replaces: bool = True
+) -> Path | None:
     """`kinds` has a name for each ending."""
     endings = {f"{name} (*{ending})": ending for ending, name in kinds.items()}
     dialog = QFileDialog(parent, title, str(suggestion.parent), ";;".join(endings))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not replaces)
     dialog.setDefaultSuffix(suggestion.suffix)
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(endings[kind]))
     dialog.selectFile(suggestion.name)

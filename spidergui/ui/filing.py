@@ -1,29 +1,21 @@
 """Opening, saving and exporting, with the questions that keep work from being lost."""
 
-import asyncio
 import re
-import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from spidergui.core import urls
 from spidergui.core.errors import UsageError
-from spidergui.core.export.exporting import FORMATS, export
 from spidergui.core.job.file import naming, read_text
 from spidergui.core.sample_site import example_job
-from spidergui.core.wording import counted
 from spidergui.ui import dialogs
-from spidergui.ui.background import in_thread
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.document import JobDocument
+from spidergui.ui.exporting import export_rows
 from spidergui.ui.preferences import Preferences
-
-
-class _Cancelled(Exception):
-    pass
 
 
 class Filing(QObject):
@@ -106,31 +98,10 @@ class Filing(QObject):
         return True
 
     async def export(self) -> None:
-        store, kinds = self._crawling.store, {ending: one.name for ending, one in FORMATS.items()}
-        target = await dialogs.file_to_save(self._window, "Export the rows", self._suggestion(".csv"), kinds)
-        if store is None or target is None:
-            return
-        cancelled, done = threading.Event(), [0]
-
-        def report(written: int, total: int) -> None:
-            done[0] = 100 * written // total
-            if cancelled.is_set():
-                raise _Cancelled
-
-        progress = QProgressDialog("Exporting the rows…", "Cancel", 0, 100, self._window)
-        progress.canceled.connect(cancelled.set)
-        progress.setMinimumDuration(400)
-        writing = asyncio.ensure_future(in_thread(lambda: export(store, target, report)))
-        try:
-            while not (await asyncio.wait([writing], timeout=0.1))[0]:
-                progress.setValue(done[0])
-            self.said.emit(f"Exported {counted(writing.result(), 'row')} to {target}")
-        except _Cancelled:
-            self.said.emit("The export was cancelled, and nothing was changed.")
-        finally:
-            cancelled.set()
-            progress.reset()
-            progress.deleteLater()
+        if store := self._crawling.store:
+            said = await export_rows(self._window, store, self._suggestion(".toml"), self._preferences)
+            if said:
+                self.said.emit(said)
 
     def shut_down(self) -> None:
         self._examples.close()

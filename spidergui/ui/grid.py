@@ -1,14 +1,14 @@
 """The table view that all tabs use."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
-from spidergui.core.export.csv_format import write_csv
+from spidergui.core.errors import UsageError
+from spidergui.core.export.clipboard_format import Copied, copied
 from spidergui.core.table import Value, as_text
 from spidergui.core.wording import shortened
 from spidergui.ui import theme
@@ -23,6 +23,8 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ROLES = frozenset((DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
 _NARROWEST_SQUEEZE = 200
 _ROWS_MEASURED = 30
+_MOST_CELLS_COPIED = 1_000_000
+_COPY_WITH_HEADINGS = "Ctrl+Shift+C"
 
 
 class TableModel(QAbstractTableModel):
@@ -140,19 +142,41 @@ class Grid(QTableView):
         parts = self.selectionModel().selection().toList()
         return sorted({row for part in parts for row in range(part.top(), part.bottom() + 1)})
 
-    def copy(self) -> None:
+    def copy(self, *, with_headings: bool = False) -> None:
         """Copy the selected cells as a spreadsheet would."""
         parts = self.selectionModel().selection().toList()
-        self.copy_cells(sorted({at for part in parts for at in range(part.left(), part.right() + 1)}))
+        chosen = {at for part in parts for at in range(part.left(), part.right() + 1)}
+        columns = sorted(at for at in chosen if not self.isColumnHidden(at))
+        if len(columns) * len(self.selected_rows()) > _MOST_CELLS_COPIED:
+            raise UsageError(f"At most {_MOST_CELLS_COPIED:,} cells can be copied. Select fewer, or use Export.")
+        if columns:
+            self.copy_cells(columns, [self.table.headings[at] for at in columns if with_headings])
 
-    def copy_cells(self, columns: list[int]) -> None:
-        put_on_clipboard([[self.table.value(row, at) for at in columns] for row in self.selected_rows()])
+    def copy_cells(self, columns: list[int], headings: list[str]) -> None:
+        rows = [[self.table.value(row, at) for at in columns] for row in self.selected_rows()]
+        put_on_clipboard(copied(headings, rows))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
+        if QKeySequence(event.keyCombination()) == QKeySequence(_COPY_WITH_HEADINGS):
+            self.copy(with_headings=True)
+        elif event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         else:
             super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, keys, command in (
+            ("&Copy", "Ctrl+C", lambda: self.copy()),
+            ("Copy with &Headings", _COPY_WITH_HEADINGS, lambda: self.copy(with_headings=True)),
+        ):
+            action = menu.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.setEnabled(self.selectionModel().hasSelection())
+            action.triggered.connect(command)
+        menu.addAction("Select &All").triggered.connect(self.selectAll)
+        menu.popup(event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -185,6 +209,8 @@ class ListModel(TableModel):
         return self._rows[row][column] if row < len(self._rows) else ""
 
 
-def put_on_clipboard(rows: list[list[Value]]) -> None:
-    write_csv(text := io.StringIO(), (), rows, "excel-tab")
-    QGuiApplication.clipboard().setText(text.getvalue().removesuffix("\r\n"))
+def put_on_clipboard(cells: Copied) -> None:
+    flavours = QMimeData()
+    flavours.setText(cells.text)
+    flavours.setHtml(cells.html)
+    QGuiApplication.clipboard().setMimeData(flavours)

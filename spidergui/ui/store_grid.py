@@ -11,6 +11,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from spidergui.core.errors import StoreError
+from spidergui.core.export.clipboard_format import copied
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, explaining, open_to_read
 from spidergui.core.store.listing import Entry, Listing, View
@@ -140,9 +141,10 @@ class StoreGrid(Grid):
 
         return await self._ask(read)
 
-    def copy_cells(self, columns: list[int]) -> None:
+    def copy_cells(self, columns: list[int], headings: list[str]) -> None:
         async def copy() -> None:
-            put_on_clipboard(await self.selected_values(columns))
+            rows = await self.selected_values(columns)
+            put_on_clipboard(await self._lane.call(lambda: copied(headings, rows)))
 
         self._tasks.start(copy())
 

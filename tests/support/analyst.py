@@ -9,6 +9,8 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
+from spidergui.ui.export_dialog import ExportDialog
+
 # Scrolls to a text, and gives the middle of its first line. A text that is all of its node is preferred.
 _FIND_TEXT = """((text, nth) => {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), nodes = [];
@@ -111,8 +113,11 @@ class Analyst:
         except AssertionError:
             assert shown(grid or self.preview, *columns) == rows
 
+    def _visible(self, kind):
+        return next((one for one in self.window.findChildren(kind) if one.isVisible()), None)
+
     async def dialog(self, kind):
-        return await until(lambda: next((one for one in self.window.findChildren(kind) if one.isVisible()), None))
+        return await until(lambda: self._visible(kind))
 
     async def answer(self, text):
         """Press a button of the message box, and return what the box said."""
@@ -123,6 +128,10 @@ class Analyst:
         return said
 
     async def choose_file(self, path):
+        """After Export, this takes the choices that are offered first."""
+        await until(lambda: self._visible(QFileDialog) or self._visible(ExportDialog))
+        if not self._visible(QFileDialog):
+            click(self._visible(ExportDialog).go)
         dialog = await self.dialog(QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()

@@ -1,1 +1,1 @@
-"""Tables as files."""
+"""Tables as files, in databases and on the clipboard."""

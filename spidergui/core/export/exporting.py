@@ -1,66 +1,111 @@
-"""Streaming a run's rows into a file, all or nothing."""
+"""Streaming a job's rows into a file or a database, all or nothing."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TextIO
 
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.export.csv_format import write_csv
 from spidergui.core.export.jsonl_format import write_jsonl
-from spidergui.core.files import replacing
+from spidergui.core.export.targets import DatabaseTarget, Target
+from spidergui.core.files import replacing, replacing_bytes
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.settling import settle_if_killed
-from spidergui.core.store.tables import Which, table_of
+from spidergui.core.store.tables import Table, Which, table_of
 from spidergui.core.table import Value
 
-_ROWS_BETWEEN_REPORTS = 1000
+FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".jsonl": "JSON Lines"}
+_ROWS_BETWEEN_REPORTS = 200
+_READING_SHARE = 0.3  # Of the time that an export into a database takes.
 
 
-class Format(NamedTuple):
-    name: str
-    encoding: str
-    write: Callable[[TextIO, Sequence[str], Iterable[Sequence[Value]]], None]
-
-
-FORMATS = {
-    ".csv": Format("CSV", "utf-8-sig", write_csv),  # Excel needs the BOM to take it for UTF-8.
-    ".jsonl": Format("JSON Lines", "utf-8", write_jsonl),
-}
-
-
-def format_for(target: Path) -> Format:
-    """Return the target's format. Call it before a crawl, so that a wrong name costs no time."""
+def format_for(target: Path) -> str:
+    """Return the ending that picks the file's format."""
     if target.suffix.lower() not in FORMATS:
-        raise UsageError(f"{target}: the file's ending picks the format, and must be one of {', '.join(FORMATS)}.")
+        raise UsageError(
+            f"{target}: the file's ending picks the format, and must be one of {', '.join(FORMATS)}. "
+            "A database is given by its URL, such as sqlite:///rows.db."
+        )
     if not target.parent.is_dir():
         raise UsageError(f"{target}: there is no folder {target.parent}.")
     if target.is_dir():
         raise UsageError(f"{target}: this is a folder.")
-    return FORMATS[target.suffix.lower()]
+    return target.suffix.lower()
+
+
+def check_target(target: Target, store_path: Path) -> None:
+    """Call it before a crawl, so that a wrong name or password costs no time."""
+    if isinstance(target, Path):
+        format_for(target)
+    else:
+        from spidergui.core.export.database.updating import check_database
+
+        check_database(target, store_path)
 
 
 def export(
     store_path: Path,
-    target: Path,
-    report: Callable[[int, int], None] = lambda written, total: None,
+    target: Target,
+    report: Callable[[int, int], None] = lambda done, total: None,
     which: Which = Which.LATEST,
+    note: Callable[[str], None] = lambda sentence: None,
 ) -> int:
-    """Write the latest rows and return their number. `report` may raise to give up."""
-    file_format = format_for(target)
+    """Write the rows and return their number.
+
+    `report` may raise to give up, and its total is never 0. `note` is told what the target could not take as it was.
+    """
+    check_target(target, store_path)
     settle_if_killed(store_path)
     with reading(store_path) as store:
         run = runs.run_with_table(store)
         if store is None or run is None:
             raise SpiderError("There is nothing to export: no run of this job has read a start page yet.")
         table = table_of(store, run, which)
+        steps = max(table.total, 1)
 
-        def rows() -> Iterator[list[Value]]:
-            for written, row in enumerate(table.rows):
-                if written % _ROWS_BETWEEN_REPORTS == 0:
-                    report(written, table.total)
-                yield row
+        def advance(share: float) -> None:
+            report(round(share * steps), steps)
 
-        with replacing(target, file_format.encoding) as file:
-            file_format.write(file, table.columns, rows())
+        if isinstance(target, DatabaseTarget):
+            from spidergui.core.export.database.batch import Source
+            from spidergui.core.export.database.updating import update_database
+
+            is_complete = which == Which.ALL_RUNS or (which == Which.LATEST and runs.is_finished(run))
+            notes = update_database(
+                target,
+                _watched(table, lambda share: advance(share * _READING_SHARE)),
+                Source(runs.job_of(run), store_path, is_complete),
+                lambda share: advance(_READING_SHARE + share * (1 - _READING_SHARE)),
+            )
+        elif format_for(target) == ".xlsx":
+            from spidergui.core.export.receipt_sheet import receipt_of
+            from spidergui.core.export.xlsx_format import write_xlsx
+
+            receipt = receipt_of(store, run, which, table.total)
+            with replacing_bytes(target) as file:
+                notes = write_xlsx(file, _watched(table, advance), receipt)
+                advance(1)  # Packing takes a while, in which Cancel may have been pressed.
+        else:
+            notes = []
+            _write_text(target, _watched(table, advance))
+    for sentence in notes:
+        note(sentence)
     return table.total
+
+
+def _write_text(target: Path, table: Table) -> None:
+    is_csv = format_for(target) == ".csv"
+    with replacing(target, "utf-8-sig" if is_csv else "utf-8") as file:  # Excel needs the BOM to take it for UTF-8.
+        (write_csv if is_csv else write_jsonl)(file, table.columns, table.rows)
+
+
+def _watched(table: Table, advance: Callable[[float], None]) -> Table:
+    def rows() -> Iterator[list[Value]]:
+        for done, row in enumerate(table.rows):
+            if done % _ROWS_BETWEEN_REPORTS == 0:
+                advance(done / table.total)
+            yield row
+        advance(1)
+
+    return replace(table, rows=rows())

@@ -1,0 +1,1 @@
+"""Updating a table of a SQLite, PostgreSQL or MySQL database."""

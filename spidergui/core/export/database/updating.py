@@ -1,0 +1,216 @@
+"""Bringing a database's table up to date with an export's rows, all or nothing."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+from peewee import PeeweeException
+
+from spidergui.core.errors import SpiderError, UsageError
+from spidergui.core.export.database.batch import KEYED, Batch, Row, Source
+from spidergui.core.export.database.columns import (
+    EXACT_IN_A_FLOAT,
+    ID,
+    ORIGIN,
+    Kind,
+    column_names,
+    common_kind,
+    is_plain,
+)
+from spidergui.core.export.database.engines import Engine, Postgresql, Sqlite, file_of
+from spidergui.core.export.database.mysql import Mysql
+from spidergui.core.export.targets import DatabaseTarget
+from spidergui.core.store.migrations import APPLICATION_ID
+from spidergui.core.store.tables import Table
+from spidergui.core.wording import counted, shortened
+
+_ENGINES: dict[str, type[Engine]] = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}
+_VALUES_AT_ONCE = 2000
+_BYTES_AT_ONCE = 1 << 20  # Well under the smallest packet that a MySQL server takes by default.
+_OLD_ROWS_AT_ONCE = 10_000
+
+
+def check_database(target: DatabaseTarget, store: Path) -> None:
+    if target.engine == "sqlite":
+        file = file_of(target)
+        if str(file) in (f"{store.resolve()}{ending}" for ending in ("", "-wal", "-shm", "-journal", "-lock")):
+            raise UsageError(f"{file} is the job's own store. Export into a file of another name.")
+        if not file.parent.is_dir():
+            raise UsageError(f"{file}: there is no folder {file.parent}.")
+    with _connected(target) as engine:
+        if not (is_plain(target.table) and engine.takes(target.table)):
+            raise UsageError(f'The database cannot have a table called "{target.table}". Give a short, plain name.')
+        if isinstance(engine, Sqlite) and engine.sql("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
+            raise UsageError(f"{file_of(target)} is the store of a job. Export into a file of another name.")
+        _own_columns(engine)
+
+
+def update_database(
+    target: DatabaseTarget, table: Table, source: Source, advance: Callable[[float], None]
+) -> list[str]:
+    """Return notes on what was not simply added or updated."""
+    with closing(Batch(table, source)) as batch:
+        batch.read()
+        with _connected(target) as engine, engine.alone():
+            return _Update(engine, table, batch, advance).carry_out()
+
+
+@contextmanager
+def _connected(target: DatabaseTarget) -> Iterator[Engine]:
+    engine = _ENGINES[target.engine](target)
+    new_file = file_of(target) if target.engine == "sqlite" and not file_of(target).exists() else None
+    try:
+        engine.database.connect()
+        yield engine
+    except (PeeweeException, sqlite3.Error) as error:
+        cause = " ".join(str(_first_fault(error).args[-1]).split()).rstrip(".")
+        if cause == f"Column '{ID}' cannot be null":
+            cause = "two rows have the same value in a unique index that was added to the table"
+        raise SpiderError(f"The export to {target} failed: {shortened(cause, 400)}. Nothing was changed.") from None
+    finally:
+        with suppress(PeeweeException):
+            engine.database.close()
+        with suppress(OSError):
+            if new_file and new_file.stat().st_size == 0:
+                new_file.unlink()
+
+
+def _first_fault(error: BaseException) -> BaseException:
+    """The rollback that fails on a lost connection would hide why it was lost."""
+    first, cause = error, error.__context__
+    while cause:
+        first, cause = cause if isinstance(cause, PeeweeException) else first, cause.__context__
+    return first
+
+
+def _own_columns(engine: Engine) -> dict[str, str]:
+    columns = engine.columns()
+    if columns and not {ID, ORIGIN} <= columns.keys():
+        raise UsageError(
+            f'{engine.target.url} has a table "{engine.target.table}" that SpiderGUI did not make, '
+            "so it is left alone. Give another name for the table."
+        )
+    return columns
+
+
+class _Update:
+    def __init__(self, engine: Engine, table: Table, batch: Batch, advance: Callable[[float], None]) -> None:
+        self._engine, self._table, self._batch, self._advance = engine, table, batch, advance
+        self._name, self._mark = engine.quoted(engine.target.table), engine.database.param
+        self._old = _own_columns(engine)
+        self._names = column_names(table.columns, self._old, engine.takes)
+        self._cells_with_nul = 0
+
+    def carry_out(self) -> list[str]:
+        if self._old:
+            self._refuse_another_key()
+            self._batch.compare(self._old_rows())
+        types = dict(zip(self._names, map(self._type_for, self._names, self._batch.kinds), strict=True))
+        changes = {name: kind for name, kind in types.items() if kind != self._old.get(name)}
+        notes = list(self._column_notes(changes))
+        with self._engine.changing(self._old, changes) as table:
+            removed, done = self._remove_stale_rows(table), 0
+            for rows in self._portions():
+                self._advance(done / self._table.total)
+                self._write(table, types, rows)
+                done += len(rows)
+            self._advance(1)
+        if removed:
+            notes.append(f"Took out {counted(removed, 'row')} without a key, which the job no longer has in that form.")
+        if self._cells_with_nul:
+            notes.append(
+                f"PostgreSQL cannot hold a NUL character, so it is ␀ in {counted(self._cells_with_nul, 'cell')}."
+            )
+        return notes
+
+    def _has_row(self, condition: str, *values: object) -> bool:
+        return bool(self._engine.sql(f"SELECT 1 FROM {self._name} WHERE {condition} LIMIT 1", values).fetchone())
+
+    def _refuse_another_key(self) -> None:
+        condition = f"{ORIGIN} LIKE {self._mark} AND {ORIGIN} NOT LIKE {self._mark}"
+        if self._has_row(condition, f"{KEYED}%", f"{self._batch.key_mark}%"):
+            raise UsageError(
+                f"The rows in {self._engine.target} were exported under another key, so these cannot update them. "
+                "Give another name for the table."
+            )
+
+    def _old_rows(self) -> Iterator[tuple[str, str, bool]]:
+        """In portions, since the servers' drivers hold a whole answer in memory."""
+        origin = "%" if self._batch.has_keyless_partial_rows else f"{self._batch.job_mark}%"
+        query = f"""SELECT {ID}, {ORIGIN}, _error IS NOT NULL FROM {self._name}
+            WHERE {ID} > {self._mark} AND {ORIGIN} LIKE {self._mark} ORDER BY {ID} LIMIT {_OLD_ROWS_AT_ONCE}"""
+        after = ""
+        while rows := self._engine.sql(query, (after, origin)).fetchall():
+            self._advance(0)
+            yield from rows
+            after = rows[-1][0]
+
+    def _type_for(self, name: str, kinds: set[Kind]) -> str:
+        types, old, column = self._engine.types, self._old.get(name), self._engine.quoted(name)
+        wanted = types[common_kind(kinds)]
+        if old is None or old == wanted:
+            return wanted
+        # A type that is not among ours was somebody's choice.
+        if not kinds or isinstance(self._engine, Sqlite) or old not in types.values():
+            return old
+        if not self._has_row(f"{column} IS NOT NULL"):
+            return wanted
+        held = next(kind for kind in Kind if kind != Kind.EMPTY and types[kind] == old)
+        if held == Kind.INTEGER and self._has_row(f"{column} NOT BETWEEN -{EXACT_IN_A_FLOAT} AND {EXACT_IN_A_FLOAT}"):
+            held = Kind.LARGE_INTEGER
+        return types[common_kind({held, *kinds})]
+
+    def _column_notes(self, changes: Mapping[str, str]) -> Iterator[str]:
+        for wanted, name in zip(self._table.columns, self._names, strict=True):
+            if name != wanted and name not in self._old:
+                yield f'The column "{wanted}" is called "{name}", since the database would refuse or confuse its name.'
+            if name in self._old and changes.get(name) == self._engine.types[Kind.TEXT]:
+                yield f'The column "{name}" has become text, since its old type cannot hold the new values.'
+
+    def _remove_stale_rows(self, table: str) -> int:
+        stale, count = self._batch.stale_ids(), 0
+        while ids := list(islice(stale, _VALUES_AT_ONCE)):
+            self._advance(0)
+            self._engine.sql(f"DELETE FROM {table} WHERE {ID} IN ({', '.join([self._mark] * len(ids))})", ids)
+            count += len(ids)
+        return count
+
+    def _portions(self) -> Iterator[list[Row]]:
+        """Yield rows that one statement can write: all whole, or all partial."""
+        rows: list[Row] = []
+        total_size = 0
+        for row, size in self._batch.rows():
+            is_full = len(rows) * (len(self._names) + 2) >= _VALUES_AT_ONCE or total_size + size > _BYTES_AT_ONCE
+            if rows and (is_full or row.is_partial != rows[0].is_partial):
+                yield rows
+                rows, total_size = [], 0
+            rows.append(row)
+            total_size += size
+        if rows:
+            yield rows
+
+    def _write(self, table: str, types: Mapping[str, str], rows: Sequence[Row]) -> None:
+        engine, names = self._engine, [*self._names, ORIGIN]
+        values: list[object] = []
+        for row in rows:
+            for value, kind in zip(row.values, types.values(), strict=True):
+                if not engine.holds_nul and isinstance(value, str) and "\0" in value:
+                    value, self._cells_with_nul = value.replace("\0", "␀"), self._cells_with_nul + 1
+                values.append(None if value == "" else engine.stored(value, kind))
+            values += row.origin, row.id
+        marks = ", ".join([f"({', '.join([self._mark] * (len(names) + 1))})"] * len(rows))
+        updates = ", ".join(self._assignment(table, name, rows[0].is_partial) for name in names)
+        columns = ", ".join(map(engine.quoted, [*names, ID]))
+        engine.sql(f"INSERT INTO {table} ({columns}) VALUES {marks} {engine.on_conflict} {updates}", values)
+
+    def _assignment(self, table: str, name: str, is_partial: bool) -> str:
+        """A partial row's empty cells say nothing, and a row that was whole stays whole, as in the store's records."""
+        column = self._engine.quoted(name)
+        old, new = f"{table}.{column}", self._engine.incoming.format(column)
+        if not is_partial:
+            return f"{column} = {new}"
+        if name == "_error":
+            return f"{column} = CASE WHEN {old} IS NULL THEN NULL ELSE {new} END"
+        return f"{column} = COALESCE({old}, {new})" if name == "_url" else f"{column} = COALESCE({new}, {old})"

@@ -1,0 +1,41 @@
+"""An export under a progress bar."""
+
+import signal
+import sys
+import time
+from pathlib import Path
+
+from tqdm import tqdm
+
+from spidergui.core.export.exporting import export
+from spidergui.core.export.targets import Target
+from spidergui.core.store.tables import Which
+from spidergui.core.wording import counted
+from spidergui.terminal.output import say
+
+_BAR = "{percentage:3.0f}%|{bar:20}| exporting, {remaining} left"
+_SECONDS_BETWEEN_LINES = 10
+
+
+def export_rows(store: Path, target: Target, which: Which = Which.LATEST) -> None:
+    notes: list[str] = []
+    next_line_at = time.monotonic() + _SECONDS_BETWEEN_LINES
+    bar = tqdm(total=1, bar_format=_BAR, file=sys.stderr, disable=not sys.stderr.isatty(), leave=False)
+
+    def report(done: int, total: int) -> None:
+        nonlocal next_line_at
+        if not bar.disable:
+            bar.total = total
+            bar.update(done - bar.n)
+        elif time.monotonic() >= next_line_at:  # A log file gets a line now and then.
+            next_line_at = time.monotonic() + _SECONDS_BETWEEN_LINES
+            say(f"Exporting: {done / total:.0%}")
+
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it, too, leaves no draft behind.
+    try:
+        count = export(store, target, report, which, notes.append)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+        bar.close()
+    for line in (f"Wrote {counted(count, 'row')} to {target}.", *notes):
+        say(line)

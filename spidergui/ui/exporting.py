@@ -1,0 +1,67 @@
+"""The window's Export: the questions, and then the work under a progress bar."""
+
+import asyncio
+import threading
+from pathlib import Path
+
+from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
+
+from spidergui.core.export.exporting import FORMATS, export
+from spidergui.core.export.targets import Target
+from spidergui.core.store.tables import Which
+from spidergui.core.wording import counted
+from spidergui.ui import dialogs
+from spidergui.ui.background import in_thread
+from spidergui.ui.export_dialog import ExportDialog, Habit
+from spidergui.ui.preferences import Preferences
+
+
+class _Cancelled(Exception):
+    pass
+
+
+async def export_rows(window: QWidget, store: Path, job_path: Path, preferences: Preferences) -> str:
+    """Return a line that says how it went. Files are suggested beside `job_path`."""
+    settings = preferences._settings
+    dialog = ExportDialog(window, store, job_path, Habit.load(settings, store))
+    if not await dialogs.finished(dialog):
+        return ""
+    habit, which = dialog.habit, dialog.which
+    habit.save(settings, store)
+    target: Target | None = dialog.database
+    if target is None:
+        ending = habit.kind if which == Which.LATEST else f"-{which}{habit.kind}"
+        kinds = {habit.kind: FORMATS[habit.kind]} | FORMATS
+        target = await dialogs.file_to_save(
+            window, "Export the rows", job_path.with_name(job_path.stem + ending), kinds
+        )
+    return await _carry_out(window, store, target, which) if target else ""
+
+
+async def _carry_out(window: QWidget, store: Path, target: Target, which: Which) -> str:
+    cancelled, percent, notes = threading.Event(), [0], list[str]()
+
+    def report(done: int, total: int) -> None:
+        percent[0] = 99 * done // total  # At 100 the dialog would close, and there is still the saving to do.
+        if cancelled.is_set():
+            raise _Cancelled
+
+    progress = QProgressDialog("Exporting the rows…", "Cancel", 0, 100, window)
+    progress.setWindowTitle("Export")
+    progress.canceled.connect(cancelled.set)
+    progress.setMinimumDuration(400)
+    writing = asyncio.ensure_future(in_thread(lambda: export(store, target, report, which, notes.append)))
+    try:
+        while not (await asyncio.wait([writing], timeout=0.1))[0]:
+            if not cancelled.is_set():
+                progress.setValue(percent[0])
+        said = f"Exported {counted(writing.result(), 'row')} to {target}"
+    except _Cancelled:
+        return "The export was cancelled, and nothing was changed."
+    finally:
+        cancelled.set()
+        progress.reset()
+        progress.deleteLater()
+    if notes:
+        dialogs.tell(window, "\n\n".join([f"{said}.", *notes]), QMessageBox.Icon.Information)
+    return said
