@@ -1,31 +1,40 @@
 """The commands that change a store."""
 
 import sys
+import time
 from pathlib import Path
 
 import click
 
 from spidergui.cli.shared import INTERRUPTED, job_argument, store_of, table_option
 from spidergui.core.errors import SpiderError, UsageError
+from spidergui.core.sample_site import EXAMPLES, example_job
 
 
 @click.command()
+@click.argument("name", type=click.Choice(list(EXAMPLES)), default="books")
 @click.option("--out", metavar="FILE|URL", help="Crawl straight into this file or database, without the window.")
+@click.option(
+    "--serve", is_flag=True, help="Print the job's path, and serve its site until Ctrl+C, for other commands."
+)
 @click.pass_context
-def demo(ctx: click.Context, out: str | None) -> None:
-    """Open the example on the bundled site.
+def demo(ctx: click.Context, name: str, out: str | None, serve: bool) -> None:
+    """Open an example on the bundled site.
 
     Example: spidergui demo --out books.csv
     """
-    if out is None:
+    if out is None and not serve:
         from spidergui.ui.application import open_window
 
-        open_window(example=True)
+        open_window(example=name)
         return
-    from spidergui.core.sample_site import example_job
-
-    with example_job() as job_path:
-        ctx.invoke(run, job_path=job_path, out=out)
+    with example_job(name) as job_path:
+        if out is not None:
+            ctx.invoke(run, job_path=job_path, out=out)
+        if serve:
+            click.echo(job_path)
+        while serve:
+            time.sleep(1)
 
 
 @click.command()

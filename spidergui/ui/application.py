@@ -12,7 +12,7 @@ from types import TracebackType
 from spidergui.core.errors import SpiderError, UsageError, unexpected
 
 
-def open_window(job_path: Path | None = None, *, example: bool = False) -> None:
+def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise UsageError("The window needs a display, and there is none. The commands work without: spidergui --help")
     try:
@@ -42,7 +42,7 @@ def open_window(job_path: Path | None = None, *, example: bool = False) -> None:
         window.closed.connect(closed.set)
         window.show()
         if example:
-            window.menus.example.trigger()
+            window.menus.examples[example].trigger()
         elif job_path:
             window.open_job(job_path)
         await closed.wait()

@@ -61,9 +61,9 @@ class Filing(QObject):
             self._preferences.note_job(path)
             self._document.open(text, path.absolute())
 
-    async def open_example(self) -> None:
+    async def open_example(self, name: str) -> None:
         if await self.may_leave():
-            self._example = self._examples.enter_context(example_job())
+            self._example = self._examples.enter_context(example_job(name))
             self._document.open(read_text(self._example), self._example)
             self.example_opened.emit()
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 from spidergui import __version__
 from spidergui.core.crawl.plan import Mode
+from spidergui.core.sample_site import EXAMPLES
 from spidergui.ui import dialogs
 from spidergui.ui.design.rule_edits import TEMPLATES
 from spidergui.ui.widgets import without_mnemonics
@@ -47,7 +48,11 @@ class Menus:
         self._view_menu(window.menuBar().addMenu("&View"))
         menu, inform = window.menuBar().addMenu("&Help"), QMessageBox.Icon.NoIcon
         self._add(menu, "Writing &Rules", partial(dialogs.tell, window, _RULE_HELP, inform), Standard.HelpContents)
-        self.example = self._add(menu, "Open the &Example", window.filing.open_example)
+        examples = menu.addMenu("&Examples")
+        self.examples = {
+            name: self._add(examples, title, partial(window.filing.open_example, name))
+            for name, title in EXAMPLES.items()
+        }
         self._add(menu, "&About SpiderGUI", partial(dialogs.tell, window, _ABOUT, inform))
 
     def _add(

@@ -53,7 +53,7 @@ class Window(QMainWindow):
         self.spreadsheets = Spreadsheets(self, self.document, self.previews, preferences)
         self.menus = Menus(self)
         others = [self.menus.spreadsheet, self.menus.open, self.menus.open_page]
-        self.welcome = Welcome(self.menus.example, others, self.open_job)
+        self.welcome = Welcome(self.menus.examples["books"], others, self.open_job)
         self.design, self.run_tab = DesignTab(self.document, self.previews), RunTab(self.document, self.crawling)
         self.data, self.settings = DataTab(self.document, self.crawling), SettingsTab(self.document)
         self._lay_out()
@@ -134,7 +134,7 @@ class Window(QMainWindow):
         self.tasks.start(self.filing.open(path))
 
     async def open_saved_page(self) -> None:
-        kinds = ["Web pages (*.html *.htm *.xhtml)", "All files (*)"]
+        kinds = ["Web pages, JSON and feeds (*.html *.htm *.xhtml *.json *.xml)", "All files (*)"]
         if path := await dialogs.file_to_open(self, "Open a saved page", self.preferences.folder, kinds):
             self.address.open_saved_page(path)
 

@@ -11,6 +11,7 @@ from spidergui.core.export.targets import DatabaseTarget, Target
 from spidergui.core.files import replacing, replacing_bytes
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
+from spidergui.core.store.schema import Run
 from spidergui.core.store.settling import settle_if_killed
 from spidergui.core.store.tables import Table, Which, table_of
 from spidergui.core.table import Value
@@ -50,15 +51,16 @@ def export(
     report: Callable[[int, int], None] = lambda done, total: None,
     which: Which = Which.LATEST,
     note: Callable[[str], None] = lambda sentence: None,
+    of_run: Run | None = None,
 ) -> int:
-    """Write the rows and return their number.
+    """Write the rows, of the latest run unless another is given, and return their number.
 
     `report` may raise to give up, and its total is never 0. `note` is told what the target could not take as it was.
     """
     check_target(target, store_path)
     settle_if_killed(store_path)
     with reading(store_path) as store:
-        run = runs.run_with_table(store)
+        run = of_run or runs.run_with_table(store)
         if store is None or run is None:
             raise SpiderError("There is nothing to export: no run of this job has read a start page yet.")
         table = table_of(store, run, which)

@@ -4,9 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-
-from spidergui.core.files import RESOURCES
 
 # Each is a folder in resources/examples, with a job of the same name.
 EXAMPLES = {
@@ -23,6 +20,9 @@ _PLACEHOLDER = b"http://shop.example"
 @contextmanager
 def example_job(name: str = "books") -> Iterator[Path]:
     """Serve the site, and yield a job for it in a folder that is removed afterwards."""
+    from tempfile import TemporaryDirectory
+
+    from spidergui.core.files import RESOURCES
     from spidergui.core.sample_site.server import SampleSite
 
     with SampleSite() as site, TemporaryDirectory(prefix="spidergui-", ignore_cleanup_errors=True) as folder:

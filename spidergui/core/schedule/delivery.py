@@ -8,9 +8,8 @@ from itertools import count
 from pathlib import Path
 
 from spidergui.core.errors import SpiderError
-from spidergui.core.export.exporting import format_for
+from spidergui.core.export.exporting import export
 from spidergui.core.file_names import with_mark
-from spidergui.core.files import replacing
 from spidergui.core.job import templates
 from spidergui.core.store import owing, runs
 from spidergui.core.store.database import Store, writing
@@ -61,11 +60,5 @@ def _export(store: Store, run: Run, template: str, total: int) -> Path | None:
         target = next(name for name in names if not os.path.lexists(name))
         if not total and target != wanted:
             return None
-        _write(store, run, target)
+        export(store.path, target, which=Which.NEW, of_run=run)
     return target
-
-
-def _write(store: Store, run: Run, target: Path) -> None:
-    file_format, table = format_for(target), table_of(store, run, Which.NEW)
-    with replacing(target, file_format.encoding) as file:
-        file_format.write(file, table.columns, table.rows)

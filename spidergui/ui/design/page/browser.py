@@ -58,7 +58,7 @@ class Browser(QFrame):
         self._page.bridge.received.connect(self._on_message)
         self._page.renderProcessTerminated.connect(self._on_crash)
         self._watching = Tasks(self)
-        self._watching.start(self._watch())
+        self._watching.start(self._watch()).add_done_callback(lambda _: self._take_apart())
 
     def draw(self, drawing: Drawing, resources: Resources | None) -> None:
         self.is_ready, self._silent_seconds, self._extents = False, 0, drawing.extents
@@ -88,19 +88,19 @@ class Browser(QFrame):
 
     async def _watch(self) -> None:
         """Notice a renderer that hangs. Cancelling this, as the closing window does, ends the renderer."""
-        try:
-            while True:
-                await asyncio.sleep(1)
-                self._call("ping")
-                # Counted, since a clock would run on while the computer sleeps.
-                self._silent_seconds += self.is_ready or self._is_loading
-                if self._silent_seconds > PATIENCE_SECONDS:
-                    self.failed.emit(f"Drawing this page was given up after {PATIENCE_SECONDS} s.")
-        finally:
-            self.forget()
-            for part in (self.view, self._page, self._profile):  # Qt needs this order.
-                shiboken6.delete(part)
-            self.deleteLater()
+        while True:
+            await asyncio.sleep(1)
+            self._call("ping")
+            # Counted, since a clock would run on while the computer sleeps.
+            self._silent_seconds += self.is_ready or self._is_loading
+            if self._silent_seconds > PATIENCE_SECONDS:
+                self.failed.emit(f"Drawing this page was given up after {PATIENCE_SECONDS} s.")
+
+    def _take_apart(self) -> None:
+        self.forget()
+        for part in (self.view, self._page, self._profile):  # Qt needs this order.
+            shiboken6.delete(part)
+        self.deleteLater()
 
     def _load(self) -> None:
         self._is_loading = True

@@ -1,0 +1,81 @@
+"""The example of each recurring job, from the command line."""
+
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+
+from spidergui.core.sample_site import example_job
+from tests.support.project import Project, wait_for
+
+
+@contextmanager
+def example(name):
+    with example_job(name) as path:
+        yield Project(path, [])
+
+
+def test_a_spreadsheet_comes_back_as_a_workbook(tmp_path):
+    with example("lookup") as project:
+        project.run("--out", tmp_path / "out.xlsx")
+
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets[0].values
+    assert header == ("Order", "Wish", "Copies", "title", "price", "_url", "_error")
+    assert [(row[0], row[4], bool(row[6])) for row in rows] == [
+        *(("0041", 31.75, False), ("0042", 11.25, False), ("0043", 38.99, False)),
+        *(("0044", None, True), ("0045", None, False), ("0046", 31.75, False)),
+    ]
+
+
+def test_the_stock_goes_to_excel_and_updates_a_database(tmp_path):
+    with example("stock") as project:
+        project.run("--out", f"sqlite:///{tmp_path}/shop.db")
+        project.call("export", f"sqlite:///{tmp_path}/shop.db")
+        project.call("export", tmp_path / "stock.xlsx")
+
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        assert database.execute("SELECT count(*), count(DISTINCT title) FROM stock").fetchone() == (50, 50)
+    first = list(openpyxl.load_workbook(tmp_path / "stock.xlsx").worksheets[0].values)[1]
+    assert (first[1], first[3], first[4]) == (31.75, datetime(2016, 5, 4), "b101")
+
+
+def test_the_api_is_paged_to_its_end():
+    with example("api") as project:
+        assert "page 6: its list is empty" in project.run()
+        rows = project.column("code", "pages")
+
+    assert (len(set(rows)), rows[0]) == (50, ("b101", 169))
+
+
+def test_the_leaflets_are_saved_under_their_titles():
+    with example("leaflets") as project:
+        project.run()
+        paths = project.column("file")
+
+        assert (len(paths), paths[5]) == (10, "files/茶文化/山间茶事.txt")
+        assert (project.path.parent / paths[5]).read_text(encoding="utf-8").startswith("山间茶事\n")
+
+
+def test_the_news_is_watched_and_each_run_exports_what_is_new():
+    command = [sys.executable, "-m", "spidergui", "demo", "news", "--serve"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as serving:
+        try:
+            project = Project(Path(serving.stdout.readline().strip()), [])
+            project.path.write_text(project.path.read_text().replace("every_minutes = 1", "every_minutes = 0.02"))
+            with project.start(command="watch") as watching:
+                try:
+                    wait_for(lambda: len(list(project.path.parent.glob("news-*.csv"))) > 1, 60)
+                finally:
+                    watching.terminate()
+            files = sorted(project.path.parent.glob("news-*.csv"), key=lambda file: file.stat().st_mtime)
+            lines = [file.read_text(encoding="utf-8").count("Just in: ") for file in files]
+        finally:
+            serving.send_signal(signal.SIGINT)
+
+    assert lines[:2] == [5, 1]
+    assert not project.path.exists()
