@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
@@ -210,7 +210,10 @@ class ListModel(TableModel):
 
 
 def put_on_clipboard(cells: Copied) -> None:
-    flavours = QMimeData()
+    # Qt has to make it. One made in Python crashes the program at exit, when the clipboard outlives the interpreter.
+    maker = QStringListModel([""])
+    flavours = maker.mimeData([maker.index(0)])
+    flavours.clear()
     flavours.setText(cells.text)
     flavours.setHtml(cells.html)
     QGuiApplication.clipboard().setMimeData(flavours)

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -120,3 +122,17 @@ async def test_copied_cells_tell_a_spreadsheet_which_are_text(analyst, site, pro
     trigger(menu := grid.findChild(QMenu), "&Copy")
     menu.close()
     await until(lambda: clipboard.text().startswith("000123"))
+
+
+def test_the_program_ends_cleanly_with_cells_on_the_clipboard():
+    program = """
+from PySide6.QtWidgets import QApplication
+from spidergui.ui.grid import copied, put_on_clipboard
+application = QApplication([])
+for value in "ab":
+    put_on_clipboard(copied([], [[value]]))
+print(application.clipboard().text(), *application.clipboard().mimeData().formats())
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+
+    assert (ended.returncode, ended.stdout) == (0, "b text/plain text/html\n")
