@@ -22,7 +22,7 @@ class _Cancelled(Exception):
 
 async def export_rows(window: QWidget, store: Path, job_path: Path, preferences: Preferences) -> str:
     """Return a line that says how it went. Files are suggested beside `job_path`."""
-    settings = preferences._settings
+    settings = preferences.settings
     dialog = ExportDialog(window, store, job_path, Habit.load(settings, store))
     if not await dialogs.finished(dialog):
         return ""

@@ -81,7 +81,7 @@ class Menus:
         menu.addSeparator()
         self.save = self._add(menu, "&Save", filing.save, Standard.Save)
         self.save_as = self._add(menu, "Save &As…", filing.save_as, "Ctrl+Shift+S")
-        self.export = self._add(menu, "&Export…", filing.export, "Ctrl+E", "Write the rows to a file")
+        self.export = self._add(menu, "&Export…", filing.export, "Ctrl+E", "Write the rows to a file or a database")
         menu.addSeparator()
         self._add(menu, "&Quit", window.quit, "Ctrl+Q")
 

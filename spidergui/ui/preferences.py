@@ -15,20 +15,20 @@ _RECENT_JOBS = 8
 
 class Preferences:
     def __init__(self, settings: QSettings) -> None:
-        self._settings = settings
+        self.settings = settings
 
     @property
     def theme(self) -> str:
-        return str(self._settings.value("theme", "system"))
+        return str(self.settings.value("theme", "system"))
 
     @theme.setter
     def theme(self, choice: str) -> None:
-        self._settings.setValue("theme", choice)
+        self.settings.setValue("theme", choice)
 
     @property
     def recent(self) -> list[Path]:
         return [
-            Path(line) for line in str(self._settings.value("recent", "")).split("\n") if line and Path(line).is_file()
+            Path(line) for line in str(self.settings.value("recent", "")).split("\n") if line and Path(line).is_file()
         ]
 
     @property
@@ -42,36 +42,34 @@ class Preferences:
     @property
     def scheduled(self) -> list[Listing]:
         """The jobs that the analyst has allowed to run by themselves. A job's file cannot put it here."""
-        self._settings.sync()
+        self.settings.sync()
         try:
-            found = json.loads(str(self._settings.value("scheduled", "[]")))
+            found = json.loads(str(self.settings.value("scheduled", "[]")))
             return [Listing(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
         except (ValueError, TypeError):
             return []
 
     @scheduled.setter
     def scheduled(self, listings: list[Listing]) -> None:
-        self._settings.setValue(
-            "scheduled", json.dumps([(str(one.path), one.since, one.is_paused) for one in listings])
-        )
-        self._settings.sync()
+        self.settings.setValue("scheduled", json.dumps([(str(one.path), one.since, one.is_paused) for one in listings]))
+        self.settings.sync()
 
     def note_job(self, path: Path) -> None:
         paths = dict.fromkeys(map(str, [path.absolute(), *self.recent]))
-        self._settings.setValue("recent", "\n".join(list(paths)[:_RECENT_JOBS]))
+        self.settings.setValue("recent", "\n".join(list(paths)[:_RECENT_JOBS]))
 
     def save_layout(self, window: QMainWindow) -> None:
-        self._settings.setValue("layout/window", window.saveGeometry())
+        self.settings.setValue("layout/window", window.saveGeometry())
         for splitter in _splitters(window):
             if all(splitter.sizes()):  # One that was never shown has no sizes yet.
-                self._settings.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
-        self._settings.sync()
+                self.settings.setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        self.settings.sync()
 
     def restore_layout(self, window: QMainWindow) -> None:
-        if isinstance(geometry := self._settings.value("layout/window"), QByteArray):
+        if isinstance(geometry := self.settings.value("layout/window"), QByteArray):
             window.restoreGeometry(geometry)
         for splitter in _splitters(window):
-            if isinstance(state := self._settings.value(f"layout/{splitter.objectName()}"), QByteArray):
+            if isinstance(state := self.settings.value(f"layout/{splitter.objectName()}"), QByteArray):
                 splitter.restoreState(state)
 
 

@@ -14,7 +14,7 @@ from spidergui.ui.widgets import button, clear, column, label, panel, row, toolt
 _STEPS = (
     "1   Paste a page’s address into the bar above and press Fetch, or start from a spreadsheet.",
     "2   Check the proposed table. Click anything on the page to add a column.",
-    "3   Press Run, and export the rows as CSV.",
+    "3   Press Run, and export the rows to Excel, CSV or a database.",
 )
 
 

@@ -59,12 +59,14 @@ def postgresql():
     port = _free_port()
 
     def connect(name="postgres"):
-        return psycopg.connect(host="127.0.0.1", port=port, user="ann", password=PASSWORD, dbname=name, autocommit=True)
+        return psycopg.connect(
+            host="127.0.0.1", port=port, user="analyst", password=PASSWORD, dbname=name, autocommit=True
+        )
 
     with _folder() as folder:
         (folder / "password").write_text(PASSWORD, encoding="utf-8")
         (folder / "password").chmod(0o644)
-        set_up = ["initdb", "-D", "data", "-U", "ann", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8"]
+        set_up = ["initdb", "-D", "data", "-U", "analyst", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8"]
         serve = ["postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
         with _serving(folder, [*set_up, "--no-locale", "--no-sync"], serve, connect, signal.SIGINT):
             yield lambda: _new_database("postgresql", port, connect)
@@ -75,11 +77,11 @@ def mariadb():
     port = _free_port()
 
     def connect(name=None):
-        login = {"user": "ann", "password": PASSWORD.encode(), "database": name}
+        login = {"user": "analyst", "password": PASSWORD.encode(), "database": name}
         return pymysql.connect(host="127.0.0.1", port=port, autocommit=True, **login)
 
     with _folder() as folder:
-        grant = f"SET NAMES utf8mb4;\nGRANT ALL ON *.* TO ann@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
+        grant = f"SET NAMES utf8mb4;\nGRANT ALL ON *.* TO analyst@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
         (folder / "users.sql").write_text(grant, encoding="utf-8")
         (folder / "users.sql").chmod(0o644)
         common = ["--no-defaults", f"--datadir={folder}/data", "--skip-name-resolve", "--innodb-log-file-size=8M"]
@@ -93,7 +95,7 @@ def mariadb():
 def _new_database(engine, port, connect):
     name = f"test_{secrets.token_hex(4)}"
     Database(engine, connect).sql(f"CREATE DATABASE {name}")
-    return Database(f"{engine}://ann:{quote(PASSWORD, safe='')}@127.0.0.1:{port}/{name}", lambda: connect(name))
+    return Database(f"{engine}://analyst:{quote(PASSWORD, safe='')}@127.0.0.1:{port}/{name}", lambda: connect(name))
 
 
 def _free_port():

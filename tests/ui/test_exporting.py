@@ -65,7 +65,7 @@ async def test_a_database_is_remembered_and_its_password_only_in_the_keyring(ana
         assert database.rows("n") == [(1,)]
     analyst.window.preferences.save_layout(analyst.window)
     saved = (tmp_path / "settings.ini").read_text()
-    assert "postgresql://ann@" in saved
+    assert "postgresql://analyst@" in saved
     assert "s3cr" not in saved + analyst.window.note.text()
     assert "s3cr" in Path(os.environ["TEST_KEYRING_FILE"]).read_text()
 

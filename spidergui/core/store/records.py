@@ -38,7 +38,7 @@ class _Record(NamedTuple):
 class Records:
     def __init__(self, store: Store, run_id: int, job: Job, table: str = "record") -> None:
         self._store, self._run, self._job, self._table = store, run_id, job, table
-        self._list_columns = [column for column in job.columns if _is_on_the_list(job, column)]
+        self._list_columns = [column for column in job.columns if is_on_the_list(job, column)]
         self._has_any = bool(store.value(f"SELECT 1 FROM {table}"))
 
     def name_anew_if_needed(self) -> None:
@@ -160,24 +160,24 @@ class Records:
         return (_Record(json.loads(cells), *rest) for cells, *rest in found)
 
     def _is_within(self, part: Cells, whole: Cells) -> bool:
-        return all(as_text(whole.get(column, "")) == text for column, text in _filled(part, self._job.columns))
+        return all(as_text(whole.get(column, "")) == text for column, text in filled_cells(part, self._job.columns))
 
     def _differs(self, record: _Record, cells: Cells, *, is_partial: bool) -> bool:
         return not (self._is_within(cells, record.cells) and (is_partial or self._is_within(record.cells, cells)))
 
     def _identity(self, cells: Cells) -> bytes:
-        return key_of(cells, self._job.key) or digest({"cells": _filled(cells, self._job.columns)})
+        return key_of(cells, self._job.key) or digest({"cells": filled_cells(cells, self._job.columns)})
 
     def _names(self, cells: Cells) -> tuple[bytes, bytes, bytes | None]:
-        origin = digest(_filled(cells, self._job.input_columns)) if self._job.input_columns else None
-        return self._identity(cells), digest(_filled(cells, self._list_columns)), origin
+        origin = digest(filled_cells(cells, self._job.input_columns)) if self._job.input_columns else None
+        return self._identity(cells), digest(filled_cells(cells, self._list_columns)), origin
 
 
-def _filled(cells: Cells, columns: Sequence[str]) -> list[tuple[str, str]]:
+def filled_cells(cells: Cells, columns: Sequence[str]) -> list[tuple[str, str]]:
     return sorted((column, text) for column in columns if (text := as_text(cells.get(column, ""))))
 
 
-def _is_on_the_list(job: Job, column: str) -> bool:
+def is_on_the_list(job: Job, column: str) -> bool:
     """Tell whether a column is filled before any detail page or file that its row waits for."""
     rule = job.rule_of(column)
     return not rule or (job.page_of(rule) == TOP and rule not in job.downloads)

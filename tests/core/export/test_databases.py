@@ -262,9 +262,9 @@ def test_a_wrong_password_is_found_before_the_crawl_and_not_repeated(site, proje
 @pytest.mark.parametrize("password", [PASSWORD, quote(PASSWORD, safe="")])
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql+psycopg", "MariaDB"])
 def test_a_password_may_be_pasted_as_it_is(scheme, password):
-    target = database_target(f"{scheme}://ann:{password}@db.test:5/shop", "t")
+    target = database_target(f"{scheme}://analyst:{password}@db.test:5/shop", "t")
 
-    assert (target.user, target.password, target.host, target.port) == ("ann", PASSWORD, "db.test", 5)
+    assert (target.user, target.password, target.host, target.port) == ("analyst", PASSWORD, "db.test", 5)
     assert "s3cr" not in f"{target} {target!r}"
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from spidergui.core.errors import SpiderError
 from spidergui.core.export.database.columns import Kind, kind_of
 from spidergui.core.job.model import Job
-from spidergui.core.store.records import _filled, _is_on_the_list
+from spidergui.core.store.records import filled_cells, is_on_the_list
 from spidergui.core.store.tables import Table
 from spidergui.core.table import Value, digest, key_of
 
@@ -54,7 +54,7 @@ class Batch:
 
     def read(self) -> None:
         table, job = self._table, self._source.job
-        list_columns = [column for column in job.columns if _is_on_the_list(job, column)]
+        list_columns = [column for column in job.columns if is_on_the_list(job, column)]
         are_dates = [column in table.date_columns for column in table.columns]
         for values in table.rows:
             for kinds, value, is_date in zip(self.kinds, values, are_dates, strict=True):
@@ -63,12 +63,12 @@ class Batch:
             cells = dict(zip(table.columns, values, strict=True))
             key, is_partial = key_of(cells, self._key), bool(cells["_error"])
             self.has_keyless_partial_rows |= is_partial and not key
-            identity = key or self._numbered(digest(_filled(cells, job.columns)))
+            identity = key or self._numbered(digest(filled_cells(cells, job.columns)))
             self._sql(
                 """INSERT INTO new VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
                 SET stub = excluded.stub, is_partial = 0, cells = excluded.cells
                 WHERE is_partial AND NOT excluded.is_partial""",
-                *(identity.hex(), digest(_filled(cells, list_columns)).hex(), bool(key), is_partial),
+                *(identity.hex(), digest(filled_cells(cells, list_columns)).hex(), bool(key), is_partial),
                 json.dumps(values),
             )
 
