@@ -54,7 +54,7 @@ class Batch:
 
     def read(self) -> None:
         table, job = self._table, self._source.job
-        list_columns = [column for column in job.columns if is_on_the_list(job, column)]
+        list_columns = job.input_columns or [column for column in job.columns if is_on_the_list(job, column)]
         are_dates = [column in table.date_columns for column in table.columns]
         for values in table.rows:
             for kinds, value, is_date in zip(self.kinds, values, are_dates, strict=True):
