@@ -46,7 +46,16 @@ def demo(ctx: click.Context, name: str, out: str | None, serve: bool) -> None:
 @click.option("--resume", is_flag=True, help="Go on with the latest run, even if it has finished.")
 @click.option("--restart", is_flag=True, help="Start a new run, even if the latest was interrupted.")
 @click.option("--retry-errors", is_flag=True, help="Go on with the latest run, and try its error queue again.")
-def run(job_path: Path, out: str | None, table: str | None, resume: bool, restart: bool, retry_errors: bool) -> None:
+@click.option("--skip-barred", is_flag=True, help="Count the page whose login or captcha paused the run as an error.")
+def run(
+    job_path: Path,
+    out: str | None,
+    table: str | None,
+    resume: bool,
+    restart: bool,
+    retry_errors: bool,
+    skip_barred: bool,
+) -> None:
     """Crawl, going on with an interrupted run if there is one.
 
     Example: spidergui run books.toml --out books.csv
@@ -70,11 +79,11 @@ def run(job_path: Path, out: str | None, table: str | None, resume: bool, restar
         check_target(target, store)
     mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
     with naming(job_path):
-        reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None))
+        reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None, skips_barred=skip_barred))
     print_receipt(store, reason)
     if reason == StopReason.STOPPED:
         sys.exit(INTERRUPTED)
-    if reason in (StopReason.NO_START_PAGE, StopReason.OFFLINE):
+    if reason.is_failure:
         sys.exit(1)
     if target:
         export_rows(store, target)

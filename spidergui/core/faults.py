@@ -21,6 +21,9 @@ class Cause(StrEnum):
     BUG = "internal fault"
     NOT_JSON = "not JSON"
     API = "API error"
+    LOGIN = "login needed"
+    BLOCKED = "captcha or block page"
+    RENDERER = "browser crashed"
     DISK = "could not be saved"
 
     REDIRECT = "redirected"
@@ -34,11 +37,14 @@ class Cause(StrEnum):
     BAD_LINK = "not a web address"
     NOT_A_PAGE = "not a page"
     PRIVATE = "private address"
+    LOGOUT = "logs in or out"
     SECRET = "secret of another site"
 
 
 # The job's own filters decide these skips, without a request.
 BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP, Cause.OFF_TOPIC)
+# These hold up the whole run, until the analyst has seen to them.
+BARRIERS = (Cause.LOGIN, Cause.BLOCKED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +59,9 @@ class Fault:
 
 def skipped(cause: Cause, reason: str) -> Fault:
     return Fault(cause, reason, skip=True)
+
+
+LOGS_OUT = skipped(Cause.LOGOUT, "This link would log out.")
 
 
 class PageError(Exception):

@@ -1,13 +1,13 @@
 """A request as one text: its URL and, where a fragment would stand, whatever else decides its answer.
 
-No fragment is ever sent, and links lose theirs, so no page can make one of these. As texts they are queued, compared
+No URL has a space in its fragment, so no page can make one of these. As texts they are queued, compared
 and stored just as URLs are.
 """
 
 import json
 from typing import Any
 
-POST, FILE = "#POST ", "#FILE"
+POST, FILE = "#POST ", "# FILE"
 
 
 def posted(url: str, body: Any) -> str:

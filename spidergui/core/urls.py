@@ -37,7 +37,7 @@ def encoded(text: str, encoding: str) -> str:
     return quote(text.encode(encoding, "xmlcharrefreplace"), safe="")
 
 
-def from_typed(text: str) -> str:
+def from_typed(text: str, *, keeps_route: bool = False) -> str:
     """Return the URL that someone means by what they typed or pasted, or raise ValueError with the cause."""
     text = _BLANK_EDGES.sub("", text)
     text = _FULL_WIDTH_SCHEME.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
@@ -56,7 +56,7 @@ def from_typed(text: str) -> str:
         raise ValueError("does not start with http:// or https://")
     if _CREDENTIALS.match(url):
         raise ValueError("holds a user name or password, which a job must not")
-    return for_request(url)
+    return for_request(url) + (route_of(url) if keeps_route else "")
 
 
 def is_web(url: str) -> bool:
@@ -67,6 +67,12 @@ def for_request(url: str) -> str:
     """Drop the parts that are not sent to the server."""
     url = url.partition("#")[0]
     return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+def route_of(url: str) -> str:
+    """Return a fragment such as #/books, by which a page's scripts choose what to show."""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
 
 
 def host_of(url: str) -> str:

@@ -3,9 +3,10 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from spidergui.core import limits, request
@@ -13,6 +14,7 @@ from spidergui.core.crawl.messages import NowReading
 from spidergui.core.crawl.tasks import Outcome, PageRead, Task, Unread, Work
 from spidergui.core.errors import unexpected
 from spidergui.core.faults import Cause, Fault, PageError
+from spidergui.core.fetch import admission
 from spidergui.core.fetch.failures import stall_fault
 from spidergui.core.fetch.fetcher import Fetcher, Redirect
 from spidergui.core.fetch.line import Line
@@ -25,6 +27,9 @@ from spidergui.core.read.reading import PageResult, read_page
 from spidergui.core.read.watch import Watch
 from spidergui.core.topic.observation import observe
 from spidergui.core.wording import duration
+
+if TYPE_CHECKING:
+    from spidergui.core.fetch.browser.rendering import Browser
 
 _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
 
@@ -41,12 +46,6 @@ class Attempt:
     def failure(self, fault: Fault) -> Fault | Unread:
         return Unread(packed(self.page), fault) if self.page else fault
 
-    def has_stalled(self, stall_seconds: float, now: float) -> bool:
-        """Waiting for its turn or for the disk is no stall, nor is a file that is still arriving."""
-        return (
-            self.line.step not in ("turn", "disk") and now - max(self.began, self.line.progressed_at) >= stall_seconds
-        )
-
     def stall_fault(self, stall_seconds: float, now: float) -> Fault:
         if self.line.step != "read" or now - self.reading_began < stall_seconds / 2:
             return stall_fault(self.line.step, stall_seconds)
@@ -62,8 +61,14 @@ class Performer:
     """What all workers share."""
 
     def __init__(
-        self, job: Job, fetcher: Fetcher, arrivals: Path, announce: Callable[[NowReading], None] | None
+        self,
+        job: Job,
+        fetcher: Fetcher,
+        browser: "Browser | None",
+        arrivals: Path,
+        announce: Callable[[NowReading], None] | None,
     ) -> None:
+        self._browser = browser
         self._arrivals = arrivals
         self._job = job
         self._fetcher = fetcher
@@ -87,26 +92,51 @@ class Performer:
     def _perform(self, attempt: Attempt) -> Outcome:
         task, errand = attempt.task, attempt.task.errand
         if task.work == Work.ROBOTS:
-            return fetch_robots(self._fetcher, errand.url, attempt.line, may_be_private=errand.may_be_private)
+            rules = fetch_robots(self._fetcher, errand.url, attempt.line, may_be_private=errand.may_be_private)
+            if self._browser:
+                self._browser.pacer.learn_rules(errand.url, rules)
+            return rules
         if task.stored:
             return self._read(attempt, unpacked(task.stored))
-        line, private, earlier = attempt.line, errand.may_be_private, task.earlier and unpacked(task.earlier)
-        if request.is_download(errand.url):
-            reply = self._fetcher.download(
-                errand.url,
-                line,
-                self._arrivals,
-                may_be_private=private,
-                earlier=earlier,
-                may_be_page=self._may_save_a_page(task),
-            )
-        else:
-            reply = self._fetcher.fetch(
-                errand.url, line, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier
-            )
         if task.work == Work.PROBE:
+            self._fetcher.fetch(errand.url, attempt.line, may_be_private=errand.may_be_private)
             return Robots()
-        return reply if isinstance(reply, Redirect) else self._read(attempt, reply)
+        reply, rendering = self._fetch(task, attempt.line), None
+        self._check_for_barrier(task, reply)  # First, since a challenge's scripts are not ours to run.
+        if self._browser and isinstance(reply, Page) and not request.is_download(errand.url):
+            rendering = self._browser.render(reply, attempt.line, task.kinds)
+            self._check_for_barrier(task, reply := rendering.result)
+        if isinstance(reply, Redirect):
+            return reply
+        outcome = self._read(attempt, reply)
+        if rendering and isinstance(outcome, PageRead):
+            has_rows = any(reading.rows for reading in outcome.result.readings)
+            if rendering.refusal and not has_rows and not self._job.links.discover:
+                raise PageError(rendering.refusal)
+            return replace(outcome, note=rendering.note)
+        return outcome
+
+    def _fetch(self, task: Task, line: Line) -> Page | Redirect:
+        url, private, earlier = task.errand.url, task.errand.may_be_private, task.earlier and unpacked(task.earlier)
+        with self._browser.pacer.turn(url, line) if self._browser else nullcontext():
+            if request.is_download(url):
+                may_be_page = self._may_save_a_page(task)
+                return self._fetcher.download(
+                    url, line, self._arrivals, may_be_private=private, earlier=earlier, may_be_page=may_be_page
+                )
+            return self._fetcher.fetch(url, line, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier)
+
+    def _check_for_barrier(self, task: Task, reply: Page | Redirect) -> None:
+        errand, login = task.errand, self._fetcher.cookies.login
+        is_logged_in = self._fetcher.composer.is_logged_in_at(errand.url)
+        if isinstance(reply, Page):
+            # A link to "My account" may well lead to a login. That is a fault only where a rule wanted the page.
+            was_redirected = errand.hops > 0 and (is_logged_in or not self._job.links.discover)
+            admission.check_page(
+                reply, is_logged_in=is_logged_in, was_redirected=was_redirected, is_start=task.may_be_feed
+            )
+        elif is_logged_in:
+            admission.check_redirect(errand.url, reply.url, login.form_urls if login else ())
 
     def _may_save_a_page(self, task: Task) -> bool:
         """A site sends its login or error page in place of a file, and that must not get the file's name."""

@@ -67,7 +67,7 @@ class Engine:
         focus = Focus(job, self.visits, run.id, store.path.parent) if job.topic.is_set else None
         self.ranking = Ranking(job, blend, focus, self.visits, self.intake, self._frontier, clock)
         self.assembly = Assembly(job, run.id, self.visits, self.intake, log)
-        self.setbacks = Setbacks(job.crawl.retries, self.visits, self._frontier, self.intake, log)
+        self.setbacks = Setbacks(job, self.visits, self._frontier, self.intake, log)
         self._replay = Replay(job, self.visits, self.intake)
         self._recall = Recall(job, self.visits, self.assembly.attaching)
         self._outage = Outage(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
@@ -84,6 +84,8 @@ class Engine:
     def next_task(self) -> Task | None:
         now = self._clock()
         self._has_more_now = False
+        if self.setbacks.barrier:
+            return None
         self.setbacks.requeue_due(now)
         if task := self._next_reread(now) or self._next_probe(now):
             return task
@@ -134,6 +136,8 @@ class Engine:
     def stop_reason(self) -> StopReason | None:
         """Return why the run is over, or None while it is not. The time limit is the runner's to keep."""
         counts = self.visits.counts
+        if barrier := self.setbacks.barrier:
+            return StopReason.LOGIN if barrier.cause == Cause.LOGIN else StopReason.BLOCKED
         if self._outage.since is not None and self._clock() - self._outage.since >= GIVE_UP_SECONDS:
             return StopReason.OFFLINE
         if (
@@ -315,6 +319,8 @@ class Engine:
             self.visits.number_as_read(visit)
             if task.work != Work.REPLAY:
                 self.visits.save_page(visit, read.packed)
+            if read.note:
+                self._log(f"{url_of(visit.url)}: {read.note}")
             if visit.id != asked.id:
                 self._make_alias(asked, task.errand, visit)
             self._note_start_page(visit)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from typing import TYPE_CHECKING
 
 from spidergui.core.attachments import arrivals_of
 from spidergui.core.child import Ended, Parent, die_after, die_with_parent, leave
@@ -16,8 +17,12 @@ from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.fetch.cookies import Cookies, cookie_folder
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.job.file import parse_job
+from spidergui.core.job.model import Job
 from spidergui.core.read.cleaning import prepare
 from spidergui.core.store.database import writing
+
+if TYPE_CHECKING:
+    from spidergui.core.fetch.browser.rendering import Browser
 
 _ORPHAN_SECONDS = 0.5
 
@@ -44,11 +49,14 @@ def main() -> None:
         fetcher = Fetcher(job, cookies)
         if order.mode != Mode.REBUILD:
             fetcher.composer.load_secrets()
+        browser = _browser_for(job, fetcher) if job.request.browser and order.mode != Mode.REBUILD else None
         with writing(order.store_path) as store:
             prepare(job)
             stint = (RebuildStint if order.mode == Mode.REBUILD else Stint)(job, store, cookies, order, time.monotonic)
             parent.send(Began())
-            performer = Performer(job, fetcher, arrivals_of(store.path), parent.send if order.careful else None)
+            performer = Performer(
+                job, fetcher, browser, arrivals_of(store.path), parent.send if order.careful else None
+            )
             runner = Runner(stint, performer, controls, parent.send)
             ending: object = runner.run()
     except SpiderError as error:
@@ -57,6 +65,15 @@ def main() -> None:
         ending = Failed(unexpected(error))
     parent.send(ending)
     leave()
+
+
+def _browser_for(job: Job, fetcher: Fetcher) -> "Browser":
+    """Start it now, so that a computer on which it cannot run is told so before anything is fetched."""
+    from spidergui.core.fetch.browser.rendering import Browser
+
+    browser = Browser(job, fetcher)
+    browser.warm_up()
+    return browser
 
 
 def _beat(parent: Parent, hang_seconds: float) -> None:

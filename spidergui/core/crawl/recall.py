@@ -13,6 +13,7 @@ class Recall:
     def __init__(self, job: Job, visits: Visits, attaching: Attaching) -> None:
         self._pages = EarlierPages(visits.store, visits.run_id, job)
         self._skips_details = job.repeat.skip_known_details
+        self._renders = job.request.browser
         self._attaching = attaching
 
     def in_place_of(self, asked: str, roles: int) -> Page | str | None:
@@ -28,7 +29,8 @@ class Recall:
 
     def to_check(self, asked: str) -> Page | None:
         """Return a page of which the server can say that it is unchanged."""
-        page = self._answer(asked, only_if_checkable=True)
+        is_rendered = self._renders and not request.is_download(asked)  # Its scripts may bring other data each time.
+        page = None if is_rendered else self._answer(asked, only_if_checkable=True)
         return page if isinstance(page, Page) else None
 
     def _answer(self, asked: str, *, only_if_checkable: bool) -> Page | str | None:

@@ -156,7 +156,7 @@ class Runner(QObject):
         now, patience = time.monotonic(), self._settings.stall_seconds
         for worker in list(self._workers):
             attempt = worker.attempt
-            if attempt is None or not attempt.has_stalled(patience, now):
+            if attempt is None or not attempt.line.has_stalled(attempt.began, patience, now):
                 continue
             fault = attempt.stall_fault(patience, now)
             worker.kill()

@@ -10,9 +10,10 @@ from spidergui.core import urls
 from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.intake import Intake
 from spidergui.core.crawl.tasks import Errand
-from spidergui.core.faults import Cause, Fault
+from spidergui.core.faults import BARRIERS, Cause, Fault
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.robots import Robots
+from spidergui.core.job.model import Job
 from spidergui.core.request import url_of
 from spidergui.core.store.leftovers import forget_leftover
 from spidergui.core.store.schema import State
@@ -28,9 +29,11 @@ _ROBOTS_FAULT_LIFETIME = 60
 
 class Setbacks:
     def __init__(
-        self, retries: int, visits: Visits, frontier: Frontier, intake: Intake, log: Callable[[str], None]
+        self, job: Job, visits: Visits, frontier: Frontier, intake: Intake, log: Callable[[str], None]
     ) -> None:
-        self._retries = retries
+        self._retries = job.crawl.retries
+        self._own_sites = {urls.site_of(origin) for origin in job.origins}
+        self.barrier: Fault | None = None
         self._visits = visits
         self._frontier = frontier
         self._intake = intake
@@ -41,6 +44,10 @@ class Setbacks:
         self.dead_ends: dict[str, Fault] = {}  # So that a second redirect to one needs no request.
 
     def fail(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
+        if self._holds_up_the_run(errand, fault):
+            self._visits.move(visit, State.WAITING, _with_hop(errand, fault))
+            self.barrier = fault
+            return
         visit.attempts += 1
         if fault.cause.startswith("HTTP") and not fault.retry and len(self.dead_ends) < _DEAD_ENDS_REMEMBERED:
             self.dead_ends[errand.url] = fault
@@ -50,6 +57,16 @@ class Setbacks:
             heappush(self._delayed, (now + _backoff(visit.attempts), visit.id))
         else:
             self.give_up(visit, errand, fault)
+
+    def give_up_barred(self) -> None:
+        for visit in self._visits.in_state(State.WAITING, "cause IN (?, ?)", *BARRIERS):
+            self._visits.move(visit, State.ERROR, keep_reason=True)
+
+    def _holds_up_the_run(self, errand: Errand, fault: Fault) -> bool:
+        """Of thousands of sites in a spreadsheet some always keep crawlers out, and those cost only their own rows."""
+        if fault.cause == Cause.BLOCKED:
+            return urls.site_of(errand.url) in self._own_sites or self._visits.has_pages_from(urls.host_of(errand.url))
+        return fault.cause == Cause.LOGIN and fault.retry
 
     def give_up(self, visit: Visit, errand: Errand, fault: Fault) -> None:
         fault = _with_hop(errand, fault)

@@ -96,6 +96,8 @@ class Stint:
         if earlier and (earlier.crawl.order != job.crawl.order or (filters_changed and not job.needs_no_standings)):
             self.engine.ranking.start_over()
         self.engine.ranking.keep_up()
+        if order.skips_barred:
+            self.engine.setbacks.give_up_barred()
         if order.retry:
             self.retry(order.retry)
 
@@ -127,6 +129,7 @@ class Stint:
             reason = StopReason.NO_START_PAGE
         self.log(HEADLINES[reason])
         self._sampled = -1.0
+        self._cookies.save_login()
         if not reason.finishes:
             # Whoever stopped the run may not wait for a long settling. The next reader can do that too.
             runs.update_run(self._store, self.run, stop_reason=reason)

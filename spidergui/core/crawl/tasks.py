@@ -50,6 +50,7 @@ class PageRead:
     result: PageResult
     weightless: Set[str] = frozenset()
     seen: Observation | None = None  # In a job with a topic.
+    note: str = ""  # For the log.
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,6 +15,7 @@ from spidergui.core.errors import UsageError
 from spidergui.core.faults import Cause, PageError, skipped
 from spidergui.core.fetch import bodies
 from spidergui.core.fetch.cookies import Cookies
+from spidergui.core.fetch.logins import needed_login
 from spidergui.core.fetch.masking import Mask
 from spidergui.core.fetch.vault import Kept, check_value, find_secret
 from spidergui.core.job import sending
@@ -27,6 +29,10 @@ _DEFAULT_HEADERS = {
     "Accept-Encoding": bodies.ACCEPT_ENCODING,
 }
 _JSON_FIRST = "application/json,text/html;q=0.9,*/*;q=0.8"
+_NOT_PASSED_ON = frozenset(
+    """host connection keep-alive proxy-authorization proxy-connection transfer-encoding te upgrade expect
+    if-none-match if-modified-since""".split()
+)
 
 
 class Composer:
@@ -44,13 +50,37 @@ class Composer:
         with self._lock:
             if self._secrets is None:
                 secrets = {name: self._checked(name, find_secret(name)) for name in sorted(self._job.request.secrets)}
-                self._secrets, self.mask = secrets, Mask(kept.value for kept in secrets.values())
+                address = self._job.request.login
+                login = needed_login(address) if address else None
+                in_cookies = "; ".join(f"{one.name}={one.value}" for one in login.cookies) if login else ""
+                self._secrets, self.mask = secrets, Mask([*(kept.value for kept in secrets.values()), in_cookies])
                 cookie = next((one for name, one in self._job.request.headers if name.lower() == "cookie"), "")
                 self._cookies.belong_to(secrets[cookie.name].value if isinstance(cookie, Secret) else cookie)
+                self._cookies.use_login(address, login)
             return self._secrets
 
+    def is_logged_in_at(self, url: str) -> bool:
+        if self._job.request.login:
+            self.load_secrets()
+            return self._cookies.login is not None and self._cookies.login.covers(urls.site_of(url))
+        return self._job.request.logs_in and urls.origin_of(url) in self._job.origins
+
+    def for_a_script(self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool) -> PreparedRequest:
+        """Complete a request of a page's own. A stranger's page must not borrow the job's login or headers."""
+        prepared = self.compose(url, with_secret_parameters=False)
+        ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")
+        ours.pop("Content-Type", None)
+        headers = CaseInsensitiveDict[str | bytes](ours if is_trusted else {})
+        headers.update({name: value for name, value in given.items() if name.lower() not in _NOT_PASSED_ON})
+        headers.update({name: ours[name] for name in ("User-Agent", "Accept-Encoding")})
+        headers.update({name: ours[name] for name, _ in self._job.request.headers if name.lower() == "accept-language"})
+        if is_trusted and isinstance(known := ours.get("Cookie"), bytes):
+            headers["Cookie"] = _with_cookies(cookie, known)
+        prepared.method, prepared.headers = method, headers
+        return prepared
+
     def compose(self, asked: str, *, with_secret_parameters: bool) -> PreparedRequest:
-        url = request.url_of(asked)
+        url = asked.partition("#")[0]
         is_own = urls.origin_of(url) in self._job.origins
         secrets = self._secrets_for(urls.origin_of(url)) if is_own else {}
         prepared = PreparedRequest()
@@ -80,6 +110,8 @@ class Composer:
 
     def _headers_for(self, url: str, secrets: dict[str, str], *, is_own: bool) -> CaseInsensitiveDict[str | bytes]:
         headers = CaseInsensitiveDict[str | bytes](self._usual_headers)
+        if self.is_logged_in_at(url) and self._cookies.login:
+            headers["User-Agent"] = self._cookies.login.user_agent
         cookie = self._cookies.header(url).encode("latin-1", "replace")
         for name, given in self._job.request.headers:
             lower, value = name.lower(), secrets.get(given.name) if isinstance(given, Secret) else given

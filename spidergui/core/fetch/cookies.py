@@ -2,17 +2,25 @@
 
 import shutil
 import threading
+import time
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import blake2b
-from http.cookiejar import DefaultCookiePolicy, LWPCookieJar
+from http.cookiejar import Cookie, DefaultCookiePolicy, LWPCookieJar
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path
 from requests import PreparedRequest
-from requests.cookies import extract_cookies_to_jar, get_cookie_header
+from requests.cookies import create_cookie, extract_cookies_to_jar, get_cookie_header
 from urllib3 import BaseHTTPResponse
 
 from spidergui.core import urls
+from spidergui.core.fetch.logins import Login, LoginCookie, find_login, keep_login
+
+_LOGGED_IN = "/login"  # In place of a site.
+_SECONDS_BETWEEN_KEYRING_WRITES = 30
 
 
 class Cookies:
@@ -24,23 +32,62 @@ class Cookies:
         self._changed: set[str] = set()
         self._login = ""
         self._lock = threading.Lock()
+        self.login: Login | None = None
+        self._login_address = ""
+        self._login_saved_at = time.monotonic()
+
+    def use_login(self, address: str, login: Login | None) -> None:
+        """Its sites share one jar, which is never written to the folder."""
+        with self._lock:
+            if (login and login.made_at) != (self.login and self.login.made_at):
+                self.login, self._login_address = login, address
+                self._jars[_LOGGED_IN] = jar = _new_jar()
+                for cookie in login.cookies if login else ():
+                    jar.set_cookie(_for_a_jar(cookie))
+
+    def for_scripts(self, url: str) -> list[str]:
+        """Return the cookies that a page's scripts may see."""
+        with self._lock:
+            hidden = {cookie.name for cookie in self._jar(self._site(url)) if _is_http_only(cookie)}
+        return [pair for pair in self.header(url).split("; ") if pair and pair.partition("=")[0] not in hidden]
+
+    def keep_from_scripts(self, url: str, pairs: Iterable[str]) -> None:
+        """Take the cookies that a page's scripts have set."""
+        known = {pair.partition("=")[0] for pair in self.header(url).split("; ")}
+        with self._lock:
+            for name, _, value in (pair.partition("=") for pair in pairs):
+                if name and name not in known:
+                    cookie = LoginCookie(name, value, urlsplit(url).hostname or "")
+                    self._jar(self._site(url)).set_cookie(_for_a_jar(cookie))
+
+    def save_login(self) -> None:
+        """Sites renew their cookies as they go, and the next run needs the latest."""
+        self._login_saved_at = time.monotonic()
+        with self._lock:
+            if not (self.login and _LOGGED_IN in self._changed):
+                return
+            self._changed.remove(_LOGGED_IN)
+            renewed = replace(self.login, cookies=tuple(map(_from_a_jar, self._jars[_LOGGED_IN])))
+        with suppress(OSError):
+            if (kept := find_login(self._login_address)) and kept.made_at == renewed.made_at:
+                keep_login(self._login_address, renewed)
 
     def belong_to(self, login: str) -> None:
         """What a site set under an earlier login, such as sid=expired, must not take the place of a renewed one."""
         with self._lock:
             if login != self._login:
-                self._login, self._jars, self._changed = login, {}, set()
+                self._login, self._jars, self._changed, self.login = login, {}, set(), None
 
     def header(self, url: str) -> str:
         with self._lock:
-            jar = self._jar(urls.site_of(url))
+            jar = self._jar(self._site(url))
             return (len(jar) and get_cookie_header(jar, _request_for(url))) or ""
 
     def keep(self, url: str, response: BaseHTTPResponse) -> None:
         if "Set-Cookie" in response.headers:
             with self._lock:
-                extract_cookies_to_jar(self._jar(urls.site_of(url)), _request_for(url), response)
-                self._changed.add(urls.site_of(url))
+                extract_cookies_to_jar(self._jar(self._site(url)), _request_for(url), response)
+                self._changed.add(self._site(url))
 
     def clear(self) -> None:
         """A new run is a new visitor."""
@@ -48,19 +95,24 @@ class Cookies:
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def save(self) -> None:
+        if time.monotonic() - self._login_saved_at > _SECONDS_BETWEEN_KEYRING_WRITES:
+            self.save_login()
         # Without them a resumed run is a new visitor, which is no reason to stop this one.
         with self._lock, suppress(OSError, UnicodeError):
-            while self._folder and self._changed:
-                site = self._changed.pop()
+            while self._folder and (site := next(iter(self._changed - {_LOGGED_IN}), None)):
+                self._changed.remove(site)
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 draft = self._folder / "draft"
                 self._jars[site].save(str(draft), ignore_discard=True)
                 draft.replace(self._folder / _file_name(site + self._login))
 
+    def _site(self, url: str) -> str:
+        site = urls.site_of(url)
+        return _LOGGED_IN if self.login and self.login.covers(site) else site
+
     def _jar(self, site: str) -> LWPCookieJar:
         if site not in self._jars:
-            policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-            self._jars[site] = LWPCookieJar(policy=policy)
+            self._jars[site] = _new_jar()
             if self._folder:
                 with suppress(OSError, ValueError):
                     self._jars[site].load(str(self._folder / _file_name(site + self._login)), ignore_discard=True)
@@ -71,6 +123,36 @@ def cookie_folder(store_path: Path) -> Path:
     """Cookies can be secrets, so they stay out of the job's folder, which people pass on."""
     name = blake2b(bytes(store_path.resolve()), digest_size=16).hexdigest()
     return user_cache_path("spidergui", appauthor=False) / "cookies" / name
+
+
+def _new_jar() -> LWPCookieJar:
+    return LWPCookieJar(policy=DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+
+
+def _for_a_jar(cookie: LoginCookie) -> Cookie:
+    domain = cookie.domain if "." in cookie.domain else f"{cookie.domain}.local"  # As the jar itself spells it.
+    made: Cookie = create_cookie(
+        cookie.name,
+        cookie.value,
+        domain=domain,
+        path=cookie.path,
+        secure=cookie.is_secure,
+        expires=cookie.expires,
+        rest={"HttpOnly": None} if cookie.is_http_only else {},
+    )
+    made.domain_specified = domain.startswith(".")
+    return made
+
+
+def _from_a_jar(cookie: Cookie) -> LoginCookie:
+    value = cookie.value or ""
+    return LoginCookie(
+        cookie.name, value, cookie.domain, cookie.path, cookie.secure, _is_http_only(cookie), cookie.expires
+    )
+
+
+def _is_http_only(cookie: Cookie) -> bool:
+    return any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "HTTPOnly", "Httponly", "httpOnly")))
 
 
 def _file_name(site: str) -> str:

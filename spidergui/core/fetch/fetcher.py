@@ -4,11 +4,12 @@ import math
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from requests import PreparedRequest
@@ -18,7 +19,7 @@ from urllib3.exceptions import HTTPError
 
 from spidergui.core import limits, request, urls
 from spidergui.core.faults import Cause, Fault, PageError, skipped
-from spidergui.core.fetch import addresses, bodies, failures
+from spidergui.core.fetch import addresses, admission, bodies, failures
 from spidergui.core.fetch.composing import Composer
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.line import Line
@@ -33,6 +34,7 @@ _KEEPING_THE_BODY = (307, 308)
 _STORED_HEADERS = ("ETag", "Last-Modified", "Content-Type", "Content-Language", "Content-Disposition")
 _READABLE_TYPE = re.compile(r"text/|application/(?:[\w.-]+\+)?(?:x-)?(?:xml|json|x?html|javascript)$|[^/]*$")
 _MAYBE_A_FEED = re.compile(r"gzip|gunzip|octet-stream")
+_OF_BARRIERS = (401, 403, 405, 429, 503)
 _KEPT_HOSTS = 64
 
 
@@ -43,13 +45,23 @@ class Redirect:
     private: bool  # It came from a private address, so it may lead to another.
 
 
+class Relayed(NamedTuple):
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+    private: bool = False
+
+    def header(self, name: str) -> str:
+        return next((value for given, value in self.headers if given.lower() == name), "")
+
+
 class Fetcher:
     """One for all threads of a crawl."""
 
     def __init__(self, job: Job, cookies: Cookies | None = None) -> None:
         self._job = job
-        self._cookies = cookies or Cookies()
-        self.composer = Composer(job, self._cookies)
+        self.cookies = cookies or Cookies()
+        self.composer = Composer(job, self.cookies)
         self._transport = Transport(_KEPT_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1)
         self._proxies: dict[str, str | None] = {}
         self._private_behind_proxy: dict[str, bool] = {}
@@ -76,7 +88,9 @@ class Fetcher:
             if body is None:
                 kind = printable(shortened(media_type, 80))
                 raise PageError(skipped(Cause.NOT_A_PAGE, f"This is a file of the type {kind}, and no page."))
-            return self.composer.mask.in_bytes(bodies.without_gzip(body) if may_be_feed else body)
+            body = bodies.without_gzip(body) if may_be_feed else body
+            # A page's scripts may need its tokens. Such a page is masked once they have run.
+            return body if self._job.request.browser and not any_type else self.composer.mask.in_bytes(body)
 
         prepared = self.composer.compose(asked, with_secret_parameters=not any_type)
         return self._exchange(asked, prepared, line, may_be_private, earlier, read)
@@ -99,6 +113,15 @@ class Fetcher:
             lambda reply: receive_file(reply, url, line, arrivals, may_be_page=may_be_page).as_bytes(),
         )
 
+    def relay(self, prepared: PreparedRequest, line: Line, *, may_be_private: bool, keeps_cookies: bool) -> Relayed:
+        """Make a request for a page's script, and return whatever comes."""
+        url = prepared.url or ""
+        call = Call(url, line, may_be_private, self._proxy_for(url))
+        with self._reply_to(call, prepared) as reply:
+            if keeps_cookies:
+                self.cookies.keep(url, reply)
+            return Relayed(reply.status, list(reply.headers.iteritems()), bodies.read_body(reply), call.private)
+
     def close(self) -> None:
         self._transport.close()
 
@@ -116,22 +139,14 @@ class Fetcher:
         if earlier:
             conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
             prepared.headers.update({name: value for name, value in conditions.items() if value})
-        try:
-            with self._reply_to(call, prepared) as reply:
-                self._cookies.keep(url, reply)
-                for name in _STORED_HEADERS:
-                    if name in reply.headers:
-                        reply.headers[name] = self.composer.mask.in_text(reply.headers[name])
-                line.step = "body"
-                if 200 <= reply.status < 300:
-                    result: Page | Redirect = _page(asked, reply, read, private=call.private)
-                else:
-                    result = self._without_body(asked, reply, earlier, private=call.private)
-        except (OSError, HTTPError, HTTPException, UnicodeError) as error:
-            fault = failures.network_fault(error, urls.host_of(url), line.step)
-            raise PageError(replace(fault, reason=self.composer.mask.in_text(fault.reason))) from error
-        line.check_not_aborted()
-        return result
+        with self._reply_to(call, prepared) as reply:
+            self.cookies.keep(call.url, reply)
+            for name in _STORED_HEADERS:
+                if name in reply.headers:
+                    reply.headers[name] = self.composer.mask.in_text(reply.headers[name])
+            if 200 <= reply.status < 300:
+                return _page(asked, reply, read, private=call.private)
+            return self._without_body(asked, reply, earlier, private=call.private)
 
     @contextmanager
     def _reply_to(self, call: Call, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
@@ -140,13 +155,18 @@ class Fetcher:
         try:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
             reply = self._transport.call(call, prepared, timeout=self._job.crawl.stall_seconds + 5).raw
+            call.line.step = "body"
             try:
                 yield reply
             finally:
                 reply.close()
                 reply.release_conn()
+        except (OSError, HTTPError, HTTPException, UnicodeError) as error:
+            fault = failures.network_fault(error, urls.host_of(call.url), call.line.step)
+            raise PageError(replace(fault, reason=self.composer.mask.in_text(fault.reason))) from error
         finally:
             call.line.release()
+        call.line.check_not_aborted()
 
     def _without_body(
         self, asked: str, reply: BaseHTTPResponse, earlier: Page | None, *, private: bool
@@ -158,10 +178,27 @@ class Fetcher:
         if reply.status in _REDIRECTS and "Location" in reply.headers:
             location = self.composer.mask.in_text(reply.headers.getlist("Location")[0])
             target = _target(request.url_of(asked), location)
+            if self._job.request.browser:
+                target += urls.route_of(location) or urls.route_of(request.url_of(asked))
             if reply.status in _KEEPING_THE_BODY or not request.is_post(asked):
                 target = request.moved(asked, target)
             return Redirect(target, f"HTTP {reply.status}", private)
+        if reply.status in _OF_BARRIERS and not asked.endswith("/robots.txt"):
+            self._check_for_barrier(asked, reply)
         raise PageError(failures.status_fault(reply.status, reply.headers.get("Retry-After")))
+
+    def _check_for_barrier(self, asked: str, reply: BaseHTTPResponse) -> None:
+        is_logged_in = self.composer.is_logged_in_at(asked)
+        if reply.status == 401 and is_logged_in:
+            raise PageError(admission.EXPIRED)
+        if reply.headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in reply.headers:
+            raise PageError(admission.BLOCKED)
+        content_type = reply.headers.get("Content-Type", "")
+        if "html" in content_type and "Retry-After" not in reply.headers:
+            page = Page(asked, b"", content_type)
+            with suppress(PageError, OSError, HTTPError, HTTPException):  # The status says enough then.
+                page = replace(page, body=bodies.read_body(reply))
+            admission.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
 
     def _proxy_for(self, url: str) -> str | None:
         if self._job.request.proxy:

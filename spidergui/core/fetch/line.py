@@ -13,9 +13,13 @@ class Line:
     def __init__(self) -> None:
         self.step = "waiting"
         self.aborted = False
-        self.progressed_at = 0.0  # When a file was last seen to be arriving.
+        self.progressed_at = 0.0  # When a long piece of work was last seen to be getting on.
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
+
+    def has_stalled(self, began: float, patience: float, now: float) -> bool:
+        """Waiting for its turn or for the disk is no stall, nor is a file or a list that is still arriving."""
+        return self.step not in ("turn", "disk") and now - max(began, self.progressed_at) >= patience
 
     def hold(self, sock: socket.socket) -> None:
         with self._lock:
@@ -54,6 +58,7 @@ STEP_NAMES = {
     "headers": "waiting for the headers",
     "body": "receiving the body",
     "disk": "writing the file",
-    "turn": "waiting for its turn to read",
+    "render": "running the page's scripts",
+    "turn": "waiting for its turn",
     "read": "reading the page",
 }

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from protego import Protego
 
-from spidergui.core import limits, request, urls
+from spidergui.core import limits, urls
 from spidergui.core.faults import Cause, Fault, PageError, skipped
 from spidergui.core.fetch.composing import AGENT
 from spidergui.core.fetch.fetcher import Fetcher
@@ -22,7 +22,7 @@ class Robots:
         self._agent = agent
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(request.url_of(url), self._agent)
+        return self._rules.can_fetch(url.partition("#")[0], self._agent)
 
     @property
     def delay(self) -> float:

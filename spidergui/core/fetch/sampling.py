@@ -1,20 +1,28 @@
 """Getting a page to try rules on, from the web or from a saved file."""
 
 import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spidergui.core import limits, urls
 from spidergui.core.errors import UsageError
 from spidergui.core.faults import PageError, too_large
-from spidergui.core.fetch import robots
+from spidergui.core.fetch import admission, robots
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import stall_fault
-from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Fetcher
+from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Fetcher, Relayed
 from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.robots import Robots
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.page import Page
+
+if TYPE_CHECKING:
+    from spidergui.core.fetch.browser.rendering import Rendering
+    from spidergui.core.fetch.browser.traffic import DataRequest
+
+_LOADS_FOR_A_SAMPLE = 2  # Enough to see that it works.
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +30,8 @@ class Sample:
     page: Page
     robots_txt: bytes = b""
     is_fresh: bool = False  # The user has just had it fetched, so showing it may fetch its images too.
+    remark: str = ""  # What kept its scripts from doing all that they would.
+    json_replies: "tuple[DataRequest, ...]" = ()  # Those that its scripts got.
 
 
 def saved_sample(path: Path, url: str) -> Sample:
@@ -45,6 +55,7 @@ class Sampler:
     def __init__(self) -> None:
         self._cookies = Cookies()
         self._robots: dict[str, Robots] = {}
+        self._files: dict[str, Relayed] = {}
 
     def fetch(self, job: Job, url: str, *, may_be_private: bool = True) -> Sample:
         """Return the page at the end of any redirects, or raise PageError."""
@@ -58,12 +69,15 @@ class Sampler:
             except Exception as error:
                 results.append(error)
             finally:
+                self._cookies.save_login()
                 fetcher.close()
 
         # On a thread that can be left behind, since a DNS look-up cannot be aborted.
         thread = threading.Thread(target=work, daemon=True)
         thread.start()
-        thread.join(job.crawl.stall_seconds)
+        began = time.monotonic()
+        while thread.is_alive() and not line.has_stalled(began, job.crawl.stall_seconds, time.monotonic()):
+            thread.join(0.05)
         if not results:
             fault = stall_fault(line.step, job.crawl.stall_seconds)
             line.abort()
@@ -82,10 +96,26 @@ class Sampler:
             if not rules.allows(url):
                 raise PageError(robots.FORBIDDEN)
             reply = fetcher.fetch(url, line, may_be_private=may_be_private, may_be_feed=True)
+            if isinstance(reply, Page) and job.request.browser:
+                rendering = self._render(job, fetcher, reply, line, rules)
+                if isinstance(reply := rendering.result, Page):
+                    remark = rendering.refusal.reason if rendering.refusal else ""
+                    return Sample(reply, rules.content, True, remark, rendering.json_replies)
             if isinstance(reply, Page):
                 return Sample(reply, rules.content, is_fresh=True)
             url, may_be_private = reply.url, reply.private
         raise PageError(ENDLESS_REDIRECTS)
+
+    def _render(self, job: Job, fetcher: Fetcher, page: Page, line: Line, rules: Robots) -> "Rendering":
+        from spidergui.core.fetch.browser.rendering import Browser
+
+        admission.check_page(page, is_logged_in=False, was_redirected=False, is_start=True)
+        browser = Browser(job, fetcher, self._files)
+        browser.pacer.learn_rules(page.url, rules)
+        try:
+            return browser.render(page, line, [TOP], _LOADS_FOR_A_SAMPLE)
+        finally:
+            browser.close()
 
     def _rules_for(self, fetcher: Fetcher, url: str, line: Line, may_be_private: bool) -> Robots:
         origin = urls.origin_of(url)

@@ -28,6 +28,7 @@ FORMAT = 1
 TOP = ""  # Stands where a detail rule's name would, for the pages on which the top-level rules run.
 TOPIC_COLUMNS = ("_relevance", "_topic")
 NO_START = "http://saved-page.invalid/"  # Where a saved page is taken to be from, if the job spells out no start.
+_FOR_A_BROWSER = ("wait_for", "scroll", "click")
 _KEYS = ("format", "start", *SECTIONS, "rules", "clean", "records")
 
 
@@ -109,7 +110,7 @@ class Job:
     def start_urls(self) -> Iterator[str]:
         """Yield the URLs in `start`. Those of an input are in its file."""
         for pattern in self.start:
-            yield from start.expand(pattern)
+            yield from start.expand(pattern, keeps_route=self.request.browser)
 
     @cached_property
     def first_url(self) -> str:
@@ -212,6 +213,8 @@ def _read_request(data: Mapping[str, Any]) -> Request:
         raise JobError(("request", "json"), "a request has form fields or a JSON body, and not both.")
     if asking.body is not None and data["request"].get("method") == "GET":
         raise JobError(("request", "method"), "GET sends no body. Choose POST, or put the fields into the address.")
+    if not asking.browser and (name := next((name for name in _FOR_A_BROWSER if getattr(asking, name)), None)):
+        raise JobError(("request", name), "this needs browser = true, which runs the pages' scripts.")
     return asking
 
 

@@ -10,6 +10,7 @@ from spidergui.core import urls
 from spidergui.core.errors import JobError
 from spidergui.core.job import entries, sending, templates
 from spidergui.core.job.entries import Key
+from spidergui.core.job.patterns import compile_selector
 from spidergui.core.job.sending import Secret
 
 Kind = Literal["flag", "whole", "number", "choice", "text", "keywords", "headers", "query", "form", "json", "order"]
@@ -102,6 +103,18 @@ def _encoding(label: str, key: Key) -> str:
         common = ("utf-8", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252")
         raise JobError(key, f"{entries.quoted(label)} is no encoding of the web. {entries.nearest(label, common)}")
     return label
+
+
+def _address(typed: str, key: Key) -> str:
+    try:
+        return urls.from_typed(typed, keeps_route=True)
+    except ValueError as error:
+        raise JobError(key, f"this {error}.") from None
+
+
+def _selector(source: str, key: Key) -> str:
+    compile_selector(source, key)
+    return source
 
 
 def _proxy(address: str, key: Key) -> str:
@@ -217,6 +230,33 @@ class Request:
         "Headers",
         "“Name: value” on each line. Only User-Agent and the Accept headers go beyond the start pages’ sites.",
     )
+    login: str = _setting(
+        "text",
+        "",
+        "Log in at",
+        "The page at which you log in. The login itself is kept apart from the job.",
+        check=_address,
+    )
+    browser: bool = _setting(
+        "flag",
+        False,
+        "Run the pages’ scripts",
+        "For content that scripts build. It is much slower than plain fetching.",
+    )
+    wait_for: str = _setting(
+        "text",
+        "",
+        "Wait for",
+        "A CSS selector. If empty, a page is read once it has been still for half a second.",
+        check=_selector,
+    )
+    scroll: bool = _setting("flag", False, "Scroll for more rows", "Until no new rows come.")
+    click: str = _setting(
+        "text", "", "Click for more rows", "The text of a button such as Load more, or its CSS selector."
+    )
+    most_loads: int = _setting(
+        "whole", 500, "Load more at most", "On one page. A feed may never end.", least=1, most=100_000, unit="times"
+    )
     encoding: str = _setting(
         "text", "", "Text encoding", "Such as gbk, for a site that names the wrong one.", check=_encoding
     )
@@ -238,6 +278,12 @@ class Request:
 
         encoding = resolve_encoding(self.encoding) if self.encoding else None
         return encoding if encoding and not encoding.startswith("utf") else "utf-8"
+
+    @property
+    def logs_in(self) -> bool:
+        return bool(self.login) or any(
+            name.lower() == "cookie" and isinstance(one, Secret) for name, one in self.headers
+        )
 
     @property
     def secrets(self) -> set[str]:

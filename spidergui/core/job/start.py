@@ -39,10 +39,10 @@ def has_range(pattern: str) -> bool:
     return bool(_RANGE.search(pattern))
 
 
-def expand(pattern: str) -> Iterator[str]:
+def expand(pattern: str, *, keeps_route: bool = False) -> Iterator[str]:
     template = _template(pattern)
     for numbers in itertools.product(*map(_numbers, _RANGE.finditer(pattern))):
-        yield urls.from_typed(template.format(*numbers))
+        yield urls.from_typed(template.format(*numbers), keeps_route=keeps_route)
 
 
 def origins(pattern: str) -> set[str]:

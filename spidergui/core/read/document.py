@@ -1,6 +1,7 @@
 """A page as text and tree, with what the page says about itself."""
 
 import re
+from collections.abc import Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from w3lib.encoding import html_to_unicode
@@ -40,6 +41,8 @@ class Document:
         self.article: Article | None = None  # Once `article_of` has found it.
         self.inner_json: tuple[Piece, JsonText | None] | None = None  # The last piece that was read as JSON.
         self.why_not_json = ""
+        self.has_routes = False  # Its scripts were run, so #/books is another page.
+        self.logout_urls: Set[str] = frozenset()
 
     @lazy
     def json(self) -> JsonText | None:

@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterable
 
 from spidergui.core import urls
-from spidergui.core.faults import Cause, Fault, skipped
+from spidergui.core.barriers import is_logout_address
+from spidergui.core.faults import LOGS_OUT, Cause, Fault, skipped
 from spidergui.core.job.model import Job
 
 
 class Gate:
     def __init__(self, job: Job, start_urls: Iterable[str] = ()) -> None:
         self._links = job.links
+        self._logs_in = job.request.logs_in
         self._depth = job.limits.depth
         self._threshold = job.topic.threshold
         self._sites = {urls.site_of(url) for url in (*job.origins, *start_urls)}
@@ -33,6 +35,8 @@ class Gate:
     def redirect_refusal(self, url: str, *, discovered: bool) -> Fault | None:
         if discovered and self._links.scope == "site" and urls.site_of(url) not in self._sites:
             return skipped(Cause.SCOPE, f"{urls.host_of(url)} is outside the scope: it is not a start page's site.")
+        if self._logs_in and is_logout_address(url):
+            return LOGS_OUT
         for keyword in self._links.must_not_contain_any:
             if urls.has_keyword(url, keyword):
                 return skipped(Cause.KEYWORD, f'The address has the forbidden keyword "{keyword}".')

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from spidergui.core import limits, urls
-from spidergui.core.faults import Cause, past_limit, skipped
+from spidergui.core.barriers import LOGOUT_TEXT
+from spidergui.core.faults import LOGS_OUT, Cause, past_limit, skipped
 from spidergui.core.read.document import Document, Link
 from spidergui.core.wording import printable, shortened
 
@@ -44,7 +45,25 @@ def absolute(document: Document, href: str) -> str:
 def link_to(document: Document, href: str) -> Link | None:
     """Return the link that an href makes, or None if it leads to no other page."""
     href = _address_in(href)
-    return link_from(document.base, href, document.encoding) if href and href[0] != "#" else None
+    route = urls.route_of(href) if document.has_routes else ""
+    if not href or (href[0] == "#" and not route):
+        return None
+    link = link_from(document.base, href, document.encoding)
+    if route and not link.fault:
+        link = Link(urls.resolve(link.url, route))
+    return Link(link.url, LOGS_OUT) if link.url in document.logout_urls else link
+
+
+def logout_urls(document: Document) -> set[str]:
+    """Return where the links lead whose text says that they log out."""
+    anchors = [] if document.json else document.source.tree.css("a[href]")
+    labels = (
+        (node, node.text(strip=True) or node.attrs.get("title") or node.attrs.get("aria-label")) for node in anchors
+    )
+    found = (
+        link_to(document, node.attrs["href"] or "") for node, label in labels if LOGOUT_TEXT.fullmatch(label or "")
+    )
+    return {link.url for link in found if link}
 
 
 def scripted(href: str) -> Link | None:
@@ -88,7 +107,7 @@ def discover(document: Document) -> list[Link]:
 
 
 def _all_links(document: Document) -> list[Link]:
-    hrefs = dict.fromkeys(href.partition("#")[0] for href in _hrefs(document) if href)
+    hrefs = dict.fromkeys(href if document.has_routes else href.partition("#")[0] for href in _hrefs(document) if href)
     if len(hrefs) > limits.LINKS_ON_PAGE:
         raise past_limit(f"has more than {limits.LINKS_ON_PAGE:,} links")
     found = {

@@ -67,6 +67,9 @@ def read_page(
     job: Job, document: Document, kinds: Sequence[str], watch: Watch, *, discover: bool, trace: Trace | None = None
 ) -> PageResult:
     """Read a document as each of these kinds of page: TOP, or the name of a detail rule."""
+    document.has_routes = job.request.browser
+    if job.request.logs_in:
+        document.logout_urls = links.logout_urls(document)
     if TOP in kinds and (feed := feed_in(document)):
         others = [_read(job, document, kind, watch, trace) for kind in kinds if kind != TOP]
         return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed)

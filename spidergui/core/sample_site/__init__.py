@@ -13,6 +13,7 @@ EXAMPLES = {
     "api": "A JSON API",
     "leaflets": "Attachments",
     "news": "A feed, on a schedule",
+    "scripted": "An endless list that a script builds",
 }
 _PLACEHOLDER = b"http://shop.example"
 

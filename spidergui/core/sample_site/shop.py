@@ -12,7 +12,7 @@ from urllib.parse import quote
 from spidergui.core.files import RESOURCES
 
 _SITE = RESOURCES / "site"
-_FILES = {"/robots.txt": "text/plain", "/style.css": "text/css"}
+_FILES = {"/robots.txt": "text/plain", "/style.css": "text/css", "/list.js": "text/javascript"}
 _BOOKS_ON_A_PAGE = 10
 _FEED_LENGTH = 5
 Book = dict[str, str]
@@ -59,6 +59,11 @@ class Shop:
             "/search": self._search,
             "/api/books": self._api,
             "/leaflets/": lambda _: listing("Leaflets", self._page_of_books(1), "leaflet-item.html"),
+            "/scripted/": lambda _: Reply(
+                filled("scripted.html", heading="A list that a script builds", way="once").encode()
+            ),
+            "/endless/": lambda _: Reply(filled("scripted.html", heading="An endless list", way="scroll").encode()),
+            "/more/": lambda _: Reply(filled("scripted.html", heading="A list with a button", way="click").encode()),
             "/news/feed.xml": self._feed,
         }
         self._of_a_book: dict[str, Callable[[Book], Reply]] = {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from peewee import fn
 
+from spidergui.core.faults import BARRIERS
 from spidergui.core.job.model import Job
 from spidergui.core.page import decompress
 from spidergui.core.request import url_of
@@ -58,6 +59,7 @@ class Receipt:
     suggested_key: list[str]
     columns: list[ColumnFill]
     relevant_pages: int | None  # In a job with a topic.
+    barrier: str  # The page at which a login or a captcha holds the run up, and what it says.
     start_page_fault: str
     start_page_is_mostly_scripts: bool
 
@@ -93,6 +95,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         suggested_key=key,
         columns=columns,
         relevant_pages=TopicPages(store, run.id).count_relevant() if job.topic.is_set else None,
+        barrier=_barrier(store, run) if status.stop_reason in (StopReason.LOGIN, StopReason.BLOCKED) else "",
         start_page_fault="" if run.read_start_page else (store.rows(failed_start.limit(1)).fetchone() or [""])[0],
         start_page_is_mostly_scripts=not by_state and _is_mostly_scripts(store, run),
     )
@@ -101,6 +104,14 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
 def _causes(store: Store, run: Run, queue: str) -> dict[str, int]:
     query = Visit.select(Visit.cause, fn.count()).where(Visit.run == run.id, Visit.state.in_(QUEUES[queue]))
     return dict(store.rows(query.group_by(Visit.cause).order_by(fn.count().desc(), Visit.cause)))
+
+
+def _barrier(store: Store, run: Run) -> str:
+    query = Visit.select(Visit.url, Visit.reason).where(
+        Visit.run == run.id, Visit.state == State.WAITING, Visit.cause.in_(BARRIERS)
+    )
+    found = store.rows(query.limit(1)).fetchone()
+    return f"{url_of(found[0])}: {found[1]}" if found else ""
 
 
 def _changes(store: Store, run: Run, rows: int) -> dict[str, int]:

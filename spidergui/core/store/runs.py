@@ -27,11 +27,17 @@ class StopReason(StrEnum):
     NO_START_PAGE = "no-start-page"
     STOPPED = "stopped"
     OFFLINE = "offline"
+    LOGIN = "login-needed"
+    BLOCKED = "blocked"
     KILLED = "killed"  # Never stored: it is what a missing reason means, once nothing holds the lock.
 
     @property
     def finishes(self) -> bool:
-        return self not in (self.STOPPED, self.OFFLINE, self.KILLED)
+        return self not in (self.STOPPED, self.OFFLINE, self.LOGIN, self.BLOCKED, self.KILLED)
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (self.NO_START_PAGE, self.OFFLINE, self.LOGIN, self.BLOCKED)
 
 
 def latest_run(store: Store | None) -> Run | None:

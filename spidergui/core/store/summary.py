@@ -23,6 +23,8 @@ HEADLINES = {
     StopReason.NO_START_PAGE: "No start page could be read.",
     StopReason.STOPPED: "Stopped before the end. Run the job again to go on.",
     StopReason.OFFLINE: "Stopped, because the network stayed down. Run the job again to go on.",
+    StopReason.LOGIN: "Paused, because the login has expired. Log in again, and run the job to go on.",
+    StopReason.BLOCKED: "Paused, because the site shows a captcha or a block page. Run the job later to go on.",
     StopReason.KILLED: "Cut off before the end. Run the job again to go on.",
 }
 _PAGER_ENDS = {
@@ -162,6 +164,8 @@ def _pager_lines(receipt: Receipt) -> list[Line]:
 def _advice(job: Job, status: Status, receipt: Receipt) -> str:
     if status.stop_reason == StopReason.NO_START_PAGE:
         return receipt.start_page_fault or "The run reached its time limit before a start page answered."
+    if receipt.barrier:
+        return receipt.barrier
     if receipt.alarms:
         return "\n".join(receipt.alarms)
     if receipt.suggested_key:

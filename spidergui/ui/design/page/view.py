@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from spidergui.core.fetch.browser import needs
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.preview.drawing import Extents, drawing_of, outline_of
 from spidergui.core.preview.result import Place
 from spidergui.ui.background import Refresher
-from spidergui.ui.design.page import engine
 from spidergui.ui.design.page.marks import Wish
 from spidergui.ui.design.page.outline import OutlineView
 from spidergui.ui.design.page.resources import Resources
@@ -169,7 +169,7 @@ class PageView(QWidget):
         self._update()
 
     def _new_browser(self) -> "Browser | None":
-        self._engine_fault = engine.obstacle()
+        self._engine_fault = needs.obstacle()
         if self._engine_fault:
             return None
         try:

@@ -1,0 +1,20 @@
+"""What Chromium needs of the computer. Nothing here loads it."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+FLAGS = "QTWEBENGINE_CHROMIUM_FLAGS"
+
+
+def obstacle() -> str:
+    """Say why starting Chromium would abort the process, if it would."""
+    is_sandboxed = "QTWEBENGINE_DISABLE_SANDBOX" not in os.environ and "--no-sandbox" not in os.environ.get(FLAGS, "")
+    if sys.platform != "linux" or not is_sandboxed:
+        return ""
+    if os.geteuid() == 0:
+        return "Chromium's sandbox does not work for the user root. Start SpiderGUI as another user."
+    if shutil.which("unshare") and subprocess.run(["unshare", "-Ur", "true"], capture_output=True).returncode:
+        return "Chromium's sandbox needs user namespaces, which this system forbids."
+    return ""

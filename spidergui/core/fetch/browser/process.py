@@ -1,0 +1,41 @@
+"""A renderer process: Chromium, with no display and one page at a time."""
+
+import os
+
+from spidergui.core.child import Parent, leave
+from spidergui.core.fetch.browser import needs
+from spidergui.core.fetch.browser.messages import Start, Unavailable
+
+# No name and no address resolves but the gateway's, so what would go around it goes nowhere.
+_FLAGS = (
+    "--disable-gpu --disable-background-networking --no-pings --disable-quic --mute-audio --ignore-certificate-errors "
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp --js-flags=--max-old-space-size=2048 "
+    "--proxy-server=http://gateway.invalid:{port} --proxy-bypass-list=<-loopback> "
+    '"--host-resolver-rules=MAP gateway.invalid 127.0.0.1,MAP * ~NOTFOUND"'
+)
+
+
+def main() -> None:
+    parent = Parent()
+    start = parent.receive()
+    if not isinstance(start, Start):
+        leave()
+    for stream in (1, 2):  # Chromium has much to say about graphics cards and about our certificate.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    os.environ[needs.FLAGS] = f"{os.environ.get(needs.FLAGS, '')} {_FLAGS.format(port=start.gateway_port)}"
+    os.environ.update(QT_QPA_PLATFORM="offscreen", QT_QUICK_BACKEND="software")
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+    try:
+        from spidergui.core.fetch.browser.chromium import serve
+    except ImportError as error:
+        parent.send(Unavailable(f"QtWebEngine needs a system library that is missing: {error}."))
+        leave()
+    if obstacle := needs.obstacle():
+        parent.send(Unavailable(obstacle))
+        leave()
+    serve(parent)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The renderer processes. One that hangs or crashes is ended, and takes only its page with it."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from spidergui.core.child import Child, Ended
+from spidergui.core.errors import SpiderError
+from spidergui.core.faults import Cause, Fault, PageError
+from spidergui.core.fetch.browser.messages import Call, Close, Crashed, Left, Open, Start, Unavailable, Value
+from spidergui.core.fetch.line import Line
+
+_START_SECONDS = 60
+_CLOSE_SECONDS = 2
+_LOOK_UP_SECONDS = 0.05
+_PAGES_FOR_EACH_PROCESS = 200  # Chromium does not give all of a page's memory back.
+
+
+class NoBrowserError(SpiderError):
+    pass
+
+
+class Renderer:
+    def __init__(self, gateway_port: int) -> None:
+        self._child = Child("spidergui.core.fetch.browser.process")
+        self._child.send(Start(gateway_port))
+        self.pages = 0
+        self.left: Left | None = None
+        if not isinstance(first := self._child.receive(_START_SECONDS), Value):
+            self.kill()
+            reason = first.reason if isinstance(first, Unavailable) else "QtWebEngine did not start."
+            raise NoBrowserError(f"Pages' scripts cannot be run on this computer. {reason} See docs/install.md.")
+
+    def open(self, order: Open) -> None:
+        self.pages, self.left = self.pages + 1, None
+        self._child.send(order)
+
+    def call(self, line: Line, function: str, *arguments: object) -> Any:
+        """Return None while the page is not there. A script that never ends keeps this waiting until it is aborted."""
+        self._child.send(Call(f"JSON.stringify(self.spider?.{function}(...{json.dumps(arguments)}))"))
+        while True:
+            line.check_not_aborted()
+            match self._child.receive(_LOOK_UP_SECONDS):
+                case Value(text):
+                    line.progressed_at = time.monotonic()
+                    return json.loads(text or "null")
+                case Left() as left if left.url.startswith("http"):
+                    self.left = self.left or left
+                case Crashed() | Ended():
+                    raise PageError(Fault(Cause.RENDERER, "The browser crashed on this page.", retry=True))
+
+    def close_page(self) -> bool:
+        """Return whether it is fit for another."""
+        self._child.send(Close())
+        while (message := self._child.receive(_CLOSE_SECONDS)) is not None and not isinstance(message, Ended):
+            if isinstance(message, Close):
+                return self.pages < _PAGES_FOR_EACH_PROCESS
+        return False
+
+    def kill(self) -> None:
+        self._child.kill()
+
+
+class Renderers:
+    def __init__(self, gateway_port: int, most: int) -> None:
+        self._port = gateway_port
+        self._free = threading.Semaphore(most)
+        self._idle: list[Renderer] = []
+        self._is_closed = False
+
+    def warm_up(self) -> None:
+        self._idle.append(Renderer(self._port))
+
+    @contextmanager
+    def one(self, line: Line) -> Iterator[Renderer]:
+        line.step = "turn"
+        while not self._free.acquire(timeout=_LOOK_UP_SECONDS):
+            line.check_not_aborted()
+        renderer, is_fit = None, False
+        try:
+            renderer = self._take()
+            line.progressed_at, line.step = time.monotonic(), "render"
+            yield renderer
+            is_fit = renderer.close_page()
+        finally:
+            if renderer and is_fit and not self._is_closed:
+                self._idle.append(renderer)
+            elif renderer:
+                renderer.kill()
+            self._free.release()
+
+    def close(self) -> None:
+        self._is_closed = True
+        while self._idle:
+            self._idle.pop().kill()
+
+    def _take(self) -> Renderer:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Renderer(self._port)

@@ -1,0 +1,111 @@
+"""From a fetched page to the page that its scripts make of it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from w3lib.encoding import html_to_unicode
+
+from spidergui.core import limits, request, urls
+from spidergui.core.faults import Fault, too_large
+from spidergui.core.fetch.browser.gateway import Gateway
+from spidergui.core.fetch.browser.messages import Open
+from spidergui.core.fetch.browser.pacing import Pacer
+from spidergui.core.fetch.browser.renderers import Renderer, Renderers
+from spidergui.core.fetch.browser.traffic import DataRequest, Shared, Traffic
+from spidergui.core.fetch.browser.waiting import Waiting
+from spidergui.core.fetch.fetcher import Fetcher, Redirect, Relayed
+from spidergui.core.fetch.line import Line
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page
+from spidergui.core.page import Page
+
+_MOST_RENDERERS = 6  # Each takes a few hundred MB.
+
+
+@dataclass(frozen=True)
+class Rendering:
+    result: Page | Redirect
+    note: str = ""
+    refusal: Fault | None = None  # Why one of its requests was not made, which would explain an empty page.
+    json_replies: tuple[DataRequest, ...] = ()
+
+
+class Browser:
+    def __init__(self, job: Job, fetcher: Fetcher, files: dict[str, Relayed] | None = None) -> None:
+        self.pacer = Pacer(job.crawl, fetcher)
+        self._job, self._fetcher, self._shared = (
+            job,
+            fetcher,
+            Shared(job, fetcher, self.pacer, {} if files is None else files),
+        )
+        self._gateway = Gateway()
+        self._renderers = Renderers(
+            self._gateway.port, min(job.crawl.threads, 1 + (os.cpu_count() or 1), _MOST_RENDERERS)
+        )
+
+    def warm_up(self) -> None:
+        self._renderers.warm_up()
+
+    def close(self) -> None:
+        self._renderers.close()
+        self._gateway.shutdown()
+        self._gateway.server_close()
+
+    def render(self, page: Page, line: Line, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
+        """Raise PageError, or NoBrowserError. What is not HTML comes back as it is."""
+        mask, url = self._fetcher.composer.mask, request.url_of(page.url)
+        if not ("html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())):
+            return Rendering(replace(page, body=mask.in_bytes(page.body)))
+        declared = (
+            f"text/html; charset={self._job.request.encoding}" if self._job.request.encoding else page.content_type
+        )
+        encoding, text = html_to_unicode(declared or None, page.body, url=url)
+        cookies = [("Set-Cookie", f"{pair}; Path=/") for pair in self._fetcher.cookies.for_scripts(url)]
+        traffic = Traffic(self._shared, page, _document(text, encoding, cookies))
+        agent = self._fetcher.composer.compose(url, with_secret_parameters=False).headers["User-Agent"]
+        try:
+            with self._renderers.one(line) as renderer, self._gateway.serving(traffic.answer) as password:
+                renderer.open(Open(url, password, agent.decode() if isinstance(agent, bytes) else agent))
+                waiting = Waiting(self._job, renderer, traffic, line)
+                result = self._result(page, renderer, waiting, line, kinds, most_loads or self._job.request.most_loads)
+        finally:
+            traffic.close()
+        if isinstance(result, Redirect):
+            return Rendering(replace(result, url=mask.in_text(result.url)))
+        body, encoding = _encoded(result, encoding)
+        if len(body) > limits.PAGE_BYTES:
+            raise too_large()
+        rendered = replace(
+            page, body=mask.in_bytes(body), content_type=f"text/html; charset={encoding}", etag="", modified=""
+        )
+        return Rendering(rendered, waiting.note, traffic.refusal, tuple(traffic.json_replies))
+
+    def _result(
+        self, page: Page, renderer: Renderer, waiting: Waiting, line: Line, kinds: Sequence[str], most_loads: int
+    ) -> str | Redirect:
+        asking, url = self._job.request, request.url_of(page.url)
+        lists = [rule for kind in kinds for rule in on_page(self._job.page_rules[kind]) if rule.repeats]
+        selector = lists[0].selector if lists else ""
+        waiting.settle(asking.wait_for if TOP in kinds else "")
+        self._fetcher.cookies.keep_from_scripts(url, (renderer.call(line, "cookies") or "").split("; "))
+        if (left := renderer.left) and not left.by_form:
+            return Redirect(urls.for_request(left.url) + urls.route_of(left.url), "by a script", page.private)
+        if (asking.scroll or asking.click) and (lists or TOP in kinds):
+            waiting.load_more(selector, most_loads)
+        if renderer.left:
+            waiting.note = "The page tried to go to another, and was read as it was. For a pager, follow its next link."
+        html: str = renderer.call(line, "html", selector) or ""
+        return html
+
+
+def _document(text: str, encoding: str, cookies: list[tuple[str, str]]) -> Relayed:
+    body, encoding = _encoded(text, encoding)
+    return Relayed(200, [("Content-Type", f"text/html; charset={encoding}"), *cookies], body)
+
+
+def _encoded(text: str, encoding: str) -> tuple[bytes, str]:
+    """A page's links spell their queries in its encoding. Only the Chinese one has every character, and can be kept."""
+    if encoding == "gb18030":
+        return text.encode(encoding, "replace"), encoding
+    return text.encode("utf-8-sig", "replace"), "utf-8"  # The BOM goes before any encoding that the job names.
