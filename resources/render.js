@@ -64,9 +64,9 @@ self.spider = (() => {
 
     cookies: () => document.cookie,
 
-    // Without a selector that finds the rows, the number of elements stands for them.
     measure: (selector) => ({
-      rows: noteRows(selector).length + dropped.size || document.getElementsByTagName("*").length,
+      rows: noteRows(selector).length + dropped.size,
+      elements: document.getElementsByTagName("*").length,
       size: document.documentElement.textContent.length,
     }),
 

@@ -28,7 +28,7 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     first = first_request(job, job_path)
     base = typed_address(base_url, "--base-url") if base_url else request.url_of(first)
     pages = pages or [request.url_of(first)]
-    sources = [page_source(page) for page in pages]
+    sources = [page_source(page, keeps_route=job.request.browser) for page in pages]
     sampler, failures = Sampler(), 0
     with Previewer(job_path.parent) as previewer:
         for page, source in zip(pages, sources, strict=True):
@@ -64,17 +64,17 @@ def check_kind(job: Job, kind: str) -> None:
         raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
 
 
-def page_source(page: str) -> Path | str:
+def page_source(page: str, *, keeps_route: bool = False) -> Path | str:
     if not urls.is_web(page.lower()) and Path(page).exists():
         return Path(page)
     if _FILE_LIKE.match(page) and not page.startswith("localhost"):
         raise UsageError(f"{page}: there is no such file.")
-    return typed_address(page, "PAGE")
+    return typed_address(page, "PAGE", keeps_route=keeps_route)
 
 
-def typed_address(typed: str, name: str) -> str:
+def typed_address(typed: str, name: str, *, keeps_route: bool = False) -> str:
     try:
-        return urls.from_typed(typed)
+        return urls.from_typed(typed, keeps_route=keeps_route)
     except ValueError as error:
         raise UsageError(f'{name}: "{typed}" {error}.') from None
 

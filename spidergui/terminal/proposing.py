@@ -3,17 +3,20 @@
 import re
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
-from spidergui.core.fetch.sampling import Sampler, saved_sample
+from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job
+from spidergui.core.job.model import Job
 from spidergui.core.preview.entries import first_entry
 from spidergui.core.preview.loading import from_the_web
 from spidergui.core.preview.previewer import Previewer
+from spidergui.core.preview.scripted import find_scripted_list, may_have_scripted_list
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.wording import CONTROLS
 from spidergui.terminal.output import say
@@ -28,6 +31,7 @@ def print_proposed_job(
     question: Callable[..., Proposal],
     *arguments: Any,
     for_entry: Callable[..., Proposal] | None = None,
+    looks_for_list: bool = False,
 ) -> None:
     """Print the job that `question(job, document, *arguments)` proposes, and its title and warnings beside it.
 
@@ -53,6 +57,8 @@ def print_proposed_job(
                     sample, question = entry.sample, for_entry or question
             point_out_bad_characters(page, job, sample, previewer)
             proposal = previewer.ask(job, sample, question, *arguments)
+            if looks_for_list and may_have_scripted_list(sample, proposal):
+                text, proposal = _with_scripts(text, proposal, job, sample, page, sampler, previewer)
         except PageError as error:
             proposal = Proposal(warnings=(f"{page}: {error}",))
     print_job(proposal.applied_to(text))
@@ -60,6 +66,23 @@ def print_proposed_job(
         say(line)
     if start == PLACEHOLDER:
         say("`start` is a placeholder. Put the page's address there, or give --base-url.")
+
+
+def _with_scripts(
+    text: str, plain: Proposal, job: Job, sample: Sample, page: str, sampler: Sampler, previewer: Previewer
+) -> tuple[str, Proposal]:
+    url = typed_address(page, "PAGE", keeps_route=True)
+    try:
+        found = find_scripted_list(job, sample, url, sampler, previewer)
+    except (PageError, SpiderError) as error:
+        return text, replace(plain, warnings=(*plain.warnings, f"Its scripts may build a list. {error}"))
+    if found is None:
+        return text, plain
+    say("The page's list is built by scripts, so the job runs them.")
+    if found.source:
+        address = found.source.reply.url.partition("?")[0]
+        say(f"It gets the rows from {found.source.method} {address}. A job for that is much faster.")
+    return editing.with_values(text, {("start",): [_without_ranges(url)], **found.settings}), found.proposal
 
 
 def print_job(text: str) -> None:

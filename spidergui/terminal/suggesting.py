@@ -13,7 +13,12 @@ from spidergui.terminal.proposing import print_proposed_job
 def print_suggestion(page: str, base_url: str | None, number: int) -> None:
     """Print the suggestion with this number, counted from 1."""
     print_proposed_job(
-        page, base_url, _numbered_suggestion, number, for_entry=partial(_numbered_suggestion, is_entry=True)
+        page,
+        base_url,
+        _numbered_suggestion,
+        number,
+        for_entry=partial(_numbered_suggestion, is_entry=True),
+        looks_for_list=True,
     )
 
 

@@ -45,6 +45,7 @@ class AddressBar(QLineEdit):
         document.changed.connect(self._follow_start)
         document.input_read.connect(lambda: self._show_start() if document.input_table else None)
         previews.fetched.connect(self._on_fetched)
+        previews.request_found.connect(self._take_command)
 
     def fetch(self) -> None:
         if command := command_in(self.text()):
@@ -110,7 +111,7 @@ class AddressBar(QLineEdit):
 
     def _typed_url(self) -> str:
         try:
-            url = next(start.expand(start.read_start(self.text())[0]))
+            url = next(start.expand(start.read_start(self.text())[0], keeps_route=True))
         except JobError as error:
             self.banner.tell(
                 error.problem if self.text().strip() else "Paste the address of a page into the bar first."

@@ -30,6 +30,7 @@ class Sample:
     page: Page
     robots_txt: bytes = b""
     is_fresh: bool = False  # The user has just had it fetched, so showing it may fetch its images too.
+    is_rendered: bool = False  # Its scripts have been run.
     remark: str = ""  # What kept its scripts from doing all that they would.
     json_replies: "tuple[DataRequest, ...]" = ()  # Those that its scripts got.
 
@@ -100,7 +101,7 @@ class Sampler:
                 rendering = self._render(job, fetcher, reply, line, rules)
                 if isinstance(reply := rendering.result, Page):
                     remark = rendering.refusal.reason if rendering.refusal else ""
-                    return Sample(reply, rules.content, True, remark, rendering.json_replies)
+                    return Sample(reply, rules.content, True, True, remark, rendering.json_replies)
             if isinstance(reply, Page):
                 return Sample(reply, rules.content, is_fresh=True)
             url, may_be_private = reply.url, reply.private

@@ -34,7 +34,15 @@ class AdviceBar(QFrame):
         self.value.clear()
         self.value.setVisible(asks)
         self.buttons = {}
-        for title, action in (actions or {}).items():
+        self._add_buttons(actions or {})
+        self.setVisible(bool(text))
+
+    def add(self, text: str, actions: Mapping[str, Action]) -> None:
+        self.message.setText(f"{self.message.text()} {text}")
+        self._add_buttons(actions)
+
+    def _add_buttons(self, actions: Mapping[str, Action | Mapping[str, Action]]) -> None:
+        for title, action in actions.items():
             self.buttons[title] = one = button(without_mnemonics(title), action if callable(action) else None)
             if not callable(action):
                 one.setText(f"{title} ▾")
@@ -42,4 +50,3 @@ class AdviceBar(QFrame):
                 for choice, choose in action.items():
                     menu.addAction(without_mnemonics(shortened(choice, 90)), choose)
             self._actions.addWidget(one)
-        self.setVisible(bool(text))

@@ -10,7 +10,7 @@ from typing import Any, Concatenate
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from spidergui.core import request
+from spidergui.core import request, urls
 from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
@@ -32,6 +32,7 @@ _SLOW_MILLISECONDS = 700
 class Previews(QObject):
     sample_changed = Signal()
     fetched = Signal(str)  # A sample for the top-level rules has come from this URL.
+    request_found = Signal(str)  # One that the job should make in place of its own, as a cURL command.
     previewed = Signal()
     marked = Signal()
     state_changed = Signal()
@@ -40,6 +41,7 @@ class Previews(QObject):
         super().__init__(parent)
         self._document = document
         self.kind = TOP
+        self.typed_url = ""
         self.samples: dict[str, Sample] = {}
         self.source: SourceText | None = None
         self.preview: Preview | None = None
@@ -47,6 +49,7 @@ class Previews(QObject):
         self.marks = Marks({}, [])
         self._entry: FirstEntry | None = None
         self.activity = self.fetch_fault = self.read_fault = ""
+        self._is_browser = False
         self._rules: dict[str, Any] = {}
         self._shown: tuple[Sample | None, str] = None, ""
         self.sampler, self._previewer, self._lane = Sampler(), Previewer(pattern_seconds=_PATTERN_SECONDS), Lane()
@@ -83,6 +86,8 @@ class Previews(QObject):
     def fetch(self, url: str, kind: str = TOP) -> None:
         """Take a URL as the sample: one that was typed for the top-level rules, or a row's link for a detail rule."""
         job = self._document.last_good
+        if kind == TOP and not request.is_post(url):
+            self.typed_url, url = url, self.page_of(url)
         linked_from = None if kind == TOP else self.samples.get(job.page_of(kind))
 
         async def fetch() -> None:
@@ -96,6 +101,10 @@ class Previews(QObject):
                 self.fetched.emit(url)
 
         self._get(fetch, f"Fetching {request.url_of(url)}…")
+
+    def page_of(self, url: str) -> str:
+        """A #/route makes another page only for a browser."""
+        return urls.for_request(url) + (urls.route_of(url) if self._document.last_good.request.browser else "")
 
     def show_first_entry(self) -> None:
         """For a feed that was opened from a file or the store, which fetches nothing unasked."""
@@ -195,7 +204,8 @@ class Previews(QObject):
             self.fetch_fault = f'The rule "{kind}" finds no link on its page, so there is no detail page to show.'
 
     def _on_opened(self) -> None:
-        self.samples, self.kind, self.sampler = {}, TOP, Sampler()
+        self.samples, self.kind, self.sampler, self.typed_url = {}, TOP, Sampler(), ""
+        self._fetching.cancel()
         self._refreshing.request()
         store, job = self._document.store, self._document.last_good
         url = job.start_request(job.first_url)
@@ -212,6 +222,9 @@ class Previews(QObject):
         job = self._document.job
         if job is None:
             return
+        top, was_browser, self._is_browser = self.samples.get(TOP), self._is_browser, job.request.browser
+        if top and top.is_fresh and was_browser != job.request.browser != top.is_rendered:
+            self.fetch(self.typed_url or top.page.url)
         # A detail sample is stale once the rule that led to it has changed.
         earlier, now = self._rules, job.data.get("rules", {})
         stale = {kind for kind in self.samples if earlier.get(kind) != now.get(kind)}

@@ -27,6 +27,7 @@ from spidergui.ui.background import Tasks
 from spidergui.ui.design.advice_bar import Action, AdviceBar
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.design.rule_edits import RuleEdits
+from spidergui.ui.design.script_offer import ScriptOffer
 from spidergui.ui.document import JobDocument
 
 _DETAIL_PAGES_COMPARED = 3
@@ -50,6 +51,7 @@ class Proposing(QObject):
         self._edits = edits
         self._bar = bar
         self._tasks = Tasks(self)
+        self.script_offer = ScriptOffer(document, previews, bar)
         self.is_allowed = True
         self._asked_on: Sample | None = None
         document.opened.connect(self._forget)
@@ -87,6 +89,7 @@ class Proposing(QObject):
         proposals = await self._previews.ask(suggest, bool((entry := self._previews.entry) and entry.is_entry))
         if proposals and text == self._document.text:  # Or the user has begun by hand.
             self._choose(proposals, proposals[0])
+            await self.script_offer.make(proposals[0], lambda found: self._choose([found], found))
 
     def _choose(self, proposals: Sequence[Proposal], chosen: Proposal | None) -> None:
         emptied = editing.without_rules(self._document.text)
@@ -129,7 +132,7 @@ class Proposing(QObject):
     async def follow(self, name: str) -> None:
         """Make a link lead to each row's own page, and propose that page's fields."""
         listing, rows = self._previews.sample, self._previews.preview.rows if self._previews.preview else []
-        links = dict.fromkeys(str(row.cells[name]).partition("#")[0] for row in rows if name in row.cells)
+        links = dict.fromkeys(self._previews.page_of(str(row.cells[name])) for row in rows if name in row.cells)
         self._bar.advise("Fetching a few of the linked pages…")
         pages: list[Sample] = []
         fault = "The rule finds no link."

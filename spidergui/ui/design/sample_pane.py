@@ -145,7 +145,7 @@ class SamplePane(QWidget):
         self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
         self._about.setToolTip(tooltip(url))
         source = previews.source
-        if fault := previews.fetch_fault or previews.read_fault:
+        if fault := previews.fetch_fault or previews.read_fault or (previews.sample and previews.sample.remark):
             self.banner.tell(fault)
         elif source and source.bad_characters and source.better_encoding:
             change: dict[Key, str] = {("request", "encoding"): source.better_encoding}

@@ -53,6 +53,7 @@ class _Tab(QObject):
         super().__init__()
         self._send = send
         self._parts: tuple[QWebEngineView, _Page, QWebEngineProfile] | None = None
+        self._filter = _Filter()
         self.told.connect(self._obey)
 
     def _obey(self, told: list[object]) -> None:
@@ -72,7 +73,7 @@ class _Tab(QObject):
     def _open(self, order: Open) -> None:
         profile = QWebEngineProfile()  # Having no name, it is off the record. Nothing passes from page to page.
         profile.setHttpUserAgent(order.user_agent)
-        profile.setUrlRequestInterceptor(_Filter(profile))
+        profile.setUrlRequestInterceptor(self._filter)
         page, view = _Page(profile, order, self._send), QWebEngineView()
         view.setPage(page)
         view.resize(*_SIZE)

@@ -5,7 +5,13 @@ import shutil
 import subprocess
 import sys
 
+from spidergui.core.errors import SpiderError
+
 FLAGS = "QTWEBENGINE_CHROMIUM_FLAGS"
+
+
+class NoBrowserError(SpiderError):
+    pass
 
 
 def obstacle() -> str:

@@ -8,19 +8,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from spidergui.core.child import Child, Ended
-from spidergui.core.errors import SpiderError
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch.browser.messages import Call, Close, Crashed, Left, Open, Start, Unavailable, Value
+from spidergui.core.fetch.browser.needs import NoBrowserError
 from spidergui.core.fetch.line import Line
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 2
 _LOOK_UP_SECONDS = 0.05
 _PAGES_FOR_EACH_PROCESS = 200  # Chromium does not give all of a page's memory back.
-
-
-class NoBrowserError(SpiderError):
-    pass
 
 
 class Renderer:

@@ -59,7 +59,9 @@ class Waiting:
                 return
             for at_least in (_STILL_SECONDS, _LAST_CHANCE_SECONDS):  # Many lists show a spinner before they ask.
                 self.settle(at_least=at_least)
-                if self._renderer.call(self._line, "measure", list_selector)["rows"] > before["rows"]:
+                after = self._renderer.call(self._line, "measure", list_selector)
+                measure = "rows" if after["rows"] else "elements"  # Not every list has a selector.
+                if after[measure] > before[measure]:
                     break
             else:
                 return

@@ -1,0 +1,248 @@
+"""Crawls with the real QtWebEngine."""
+
+import json
+import ssl
+import tomllib
+from itertools import pairwise
+
+import psutil
+import pytest
+import trustme
+from click.testing import CliRunner
+
+from spidergui.cli import commands
+from spidergui.core.fetch.vault import keep_secret
+from spidergui.core.sample_site import example_job
+from tests.support.project import TITLE, Project, wait_for
+from tests.support.site import as_json, page, redirect, robots, slow, stall, status
+
+BROWSER = {"browser": True}
+ITEMS = {"item": {"css": "li", "take": "each"}}
+SHOW = """const show = (items) =>
+    document.querySelector('ul').insertAdjacentHTML('beforeend', items.map((one) => `<li>${one}`).join(''));"""
+
+
+def scripted(script, body="<ul></ul>"):
+    return f"<!DOCTYPE html>{body}<script>{SHOW}{script}</script>"
+
+
+def fetching(url, options="{}"):
+    return scripted(f"fetch('{url}', {options}).then((reply) => reply.json()).then(show)")
+
+
+@pytest.mark.parametrize(("path", "way"), [("/endless/", {"scroll": True}), ("/more/", {"click": "load more"})])
+def test_the_sample_sites_lists_are_loaded_to_their_end(path, way):
+    with example_job("scripted") as job:
+        project, given = Project(job, []), tomllib.loads(job.read_text())
+        project.crawl(given["start"][0].replace("/endless/", path), request=BROWSER | way, rules=given["rules"])
+        titles = project.column("title")
+
+    assert (len(titles), len(set(titles)), titles[5]) == (50, 50, "山间茶事")
+
+
+def test_a_page_is_read_once_its_data_has_come_and_is_stored_as_it_was_built(site, project):
+    site.serve_all({"/": fetching("/data", "{method: 'POST', body: 'q=1'}"), "/data": slow(1.2, '["a", "书"]')})
+    project.crawl(site.url("/"), request=BROWSER, rules=ITEMS)
+    assert (project.column("item"), site.hits[-1].body) == (["a", "书"], b"q=1")
+
+    project.write(site.url("/"), request=BROWSER, rules={"all": {"css": "li", "take": "joined"}})
+    project.call("rebuild")
+
+    assert (project.column("all"), site.paths) == (["a; 书"], ["/", "/data"])
+    assert json.loads(project.call("preview", site.url("/")).stdout)["rows"] == [{"all": "a; 书"}]
+
+
+def test_it_waits_for_a_chosen_element_and_not_for_clocks_and_polling(site, project):
+    site.serve("/late", scripted("setTimeout(() => show(['late']), 2500)"))
+    busy = "setInterval(() => { document.title = Date.now(); fetch('/poll?' + Date.now()) }, 100); show(['busy'])"
+    site.serve("/busy", scripted(busy))
+
+    project.crawl([site.url("/late"), site.url("/busy")], request=BROWSER | {"wait_for": "li"}, rules=ITEMS)
+
+    assert project.column("item") == ["late", "busy"]
+
+
+@pytest.mark.parametrize(
+    "fill",
+    [
+        "list.innerHTML = rows.map((n) => `<li style='height:200px'>${n}`).join('')",
+        "rows.forEach((n, at) => list.children[at].textContent = n)",
+    ],
+)
+def test_a_list_that_holds_only_the_rows_in_view_loses_none(site, project, fill):
+    script = f"""const box = document.querySelector('div'), list = document.querySelector('ul');
+        const draw = () => {{
+            const first = Math.min(Math.floor(box.scrollTop / 200), 25);
+            const rows = [0, 1, 2, 3, 4].map((n) => 'r' + (n + first));
+            list.style.top = first * 200 + 'px'; {fill};
+        }};
+        box.onscroll = draw; draw();"""
+    rows = "<li style='height:200px'>" * 5
+    body = f"""<div style='height:600px;overflow:auto;position:relative'><p style='height:6000px'>
+        <ul style='position:absolute;margin:0'>{rows}</ul></div>"""
+    site.serve("/", scripted(script, body))
+
+    project.crawl(site.url("/"), request=BROWSER | {"scroll": True}, rules=ITEMS)
+
+    assert project.column("item") == [f"r{number}" for number in range(30)]
+
+
+def test_a_list_without_end_stops_at_its_limit_and_says_so(site, project):
+    site.serve(
+        "/",
+        scripted(
+            "let n = 0; document.querySelector('button').onclick = () => show([++n])", "<ul></ul><button>+</button>"
+        ),
+    )
+
+    log = project.crawl(site.url("/"), request=BROWSER | {"click": "button", "most_loads": 2}, rules=ITEMS)
+
+    assert (project.column("item"), "Stopped after loading more rows 2 times" in log) == (["1", "2"], True)
+
+
+def test_a_failed_data_request_is_a_failed_page_and_no_short_list(site, project):
+    site.serve_all({"/": fetching("/data"), "/bad": fetching("/never")})
+    site.serve("/data", status(503), as_json(["a"]))
+    site.serve("/never", status(500))
+
+    project.crawl([site.url("/"), site.url("/bad")], request=BROWSER, rules=ITEMS, crawl={"retries": 1})
+
+    assert project.column("item") == ["a"]
+    assert "/never: HTTP 500" in project.reasons("error")["/bad"]
+
+
+def test_scripts_keep_to_robots_txt_and_the_delay_and_their_files_are_fetched_once(site, project):
+    site.serve("/robots.txt", robots("User-agent: *\nDisallow: /private"))
+    site.serve("/app.js", page("fetch('/d1'); fetch('/d2')", "text/javascript"))
+    site.serve("/a", scripted("show(['a'])", "<ul></ul><img src=/i.png><script src=/app.js></script>"))
+    site.serve("/b", "<script src=/app.js></script>" + fetching("/private"))
+
+    project.crawl(
+        [site.url("/a"), site.url("/b")], request=BROWSER, rules=ITEMS, crawl={"delay_seconds": 0.4, "threads": 1}
+    )
+
+    assert sorted(site.paths) == ["/a", "/app.js", "/b", "/d1", "/d1", "/d2", "/d2"]
+    assert min(later.at - earlier.at for earlier, later in pairwise(site.hits)) > 0.2
+    assert "/private: The site's robots.txt forbids" in project.reasons("error")["/b"]
+
+
+def test_a_public_pages_scripts_reach_no_private_address(public_site, site, project):
+    inside, named = site.url("/inside"), f"http://private.test:{site.port}/inside"
+    public_site.serve("/hop", redirect(inside))
+    tries = f"""['{inside}', '{named}', '/hop'].forEach((url) => fetch(url, {{mode: 'no-cors'}}));
+        new WebSocket('ws://127.0.0.1:{site.port}/'); navigator.sendBeacon('{inside}');
+        new Worker(URL.createObjectURL(new Blob(["fetch('{inside}')"]))); show([typeof RTCPeerConnection]);"""
+    body = f"<ul></ul><script src={inside}></script><iframe src={inside}></iframe><link rel=preconnect href={inside}>"
+    public_site.serve_all({"/": scripted(tries, body), "/away": scripted(f"location = '{inside}'")})
+
+    project.crawl([public_site.url("/"), public_site.url("/away")], request=BROWSER, rules=ITEMS)
+
+    assert (project.column("item"), site.connections) == (["undefined"], set())
+    assert "private address" in project.reasons("skipped")["/away"]
+
+
+def test_a_script_that_goes_elsewhere_is_a_redirect_and_keeps_to_the_scope(site, new_site, project):
+    other = new_site()
+    site.serve(
+        "/",
+        scripted(
+            "if (location.hash) document.write('<h1>About')", "<a href=/in></a><a href=/out></a><a href=#/about></a>"
+        ),
+    )
+    site.serve_all({"/in": scripted("document.cookie = 'seen=1'; location.replace('/new')"), "/new": "<h1>New</h1>"})
+    site.serve("/out", scripted(f"location = '{other.url('/x')}'"))
+
+    project.crawl(site.url("/"), request=BROWSER, rules=TITLE, links={"discover": True})
+
+    assert project.column("title", "_url") == [("New", site.url("/new")), ("About", site.url("/#/about"))]
+    assert [hit.headers.get("Cookie") for hit in site.hits if hit.path == "/new"] == ["seen=1"]
+    assert (other.hits, "outside the scope" in project.reasons("skipped")["/out"]) == ([], True)
+
+
+def test_a_strangers_page_cannot_borrow_the_jobs_secrets_or_cookies(site, new_site, project):
+    other = new_site()
+    keep_secret("shop", "key-4711-secret", site.origin)
+    own = scripted(
+        "fetch('/own').then((reply) => reply.json()).then(show)", f"<ul></ul><a href={other.url('/x')}>x</a>"
+    )
+    site.serve_all({"/": page(own, headers={"Set-Cookie": "sid=1"}), "/own": as_json(["key-4711-secret"])})
+    other.serve("/x", fetching(site.url("/theirs"), "{credentials: 'include'}"))
+    rules = ITEMS | {"link": {"css": "a", "follow": "detail"}}
+
+    project.crawl(site.url("/"), request=BROWSER | {"headers": {"X-Key": {"secret": "shop"}}}, rules=rules)
+
+    sent = {hit.path: (hit.headers.get("X-Key"), hit.headers.get("Cookie")) for hit in site.hits}
+    assert (sent["/own"], sent["/theirs"]) == (("key-4711-secret", "sid=1"), (None, None))
+    assert project.column("item") == ["SECRET"]
+
+
+def test_certificates_are_verified_for_scripts_too(new_site, project, tmp_path, monkeypatch):
+    def secure(authority):
+        authority.issue_cert("127.0.0.1").configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+        return new_site(tls=context)
+
+    good, bad = secure(authority := trustme.CA()), secure(trustme.CA())
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+    good.serve_all({"/": f"<script src={bad.url('/x.js')}></script>" + fetching("/data"), "/data": as_json(["a"])})
+
+    project.crawl(good.url("/"), request=BROWSER, rules=ITEMS)
+
+    assert (project.column("item"), bad.hits) == (["a"], [])
+
+
+def test_an_endless_script_or_a_hanging_request_costs_only_its_page(site, new_site, project):
+    (advertiser := new_site()).fallback = stall
+    site.serve_all({"/loop": scripted("for (;;);"), "/wait": fetching("/hang"), "/hang": stall})
+    site.serve("/fine", f"<script src={advertiser.url('/ad.js')}></script>" + scripted("alert(1); show(['fine'])"))
+    settings = {"stall_seconds": 5, "retries": 0, "per_host": 4}
+
+    project.crawl(
+        [site.url(path) for path in ("/loop", "/wait", "/fine")], request=BROWSER, rules=ITEMS, crawl=settings
+    )
+
+    errors = project.reasons("error")
+    assert project.column("item") == ["fine"]
+    assert ("running the page's scripts" in errors["/loop"], "/hang" in errors["/wait"]) == (True, True)
+
+
+def test_a_renderer_that_crashes_costs_only_its_page_and_none_outlives_the_run(site, project):
+    site.serve_all(
+        {
+            "/crash": scripted("fetch('/begun'); setTimeout(() => { for (;;); }, 200)"),
+            "/fine": scripted("show(['fine'])"),
+        }
+    )
+    project.write(
+        [site.url("/crash"), site.url("/fine")], request=BROWSER, rules=ITEMS, crawl={"threads": 1, "retries": 0}
+    )
+    process = project.start()
+    wait_for(lambda: "/begun" in site.paths)
+    family = psutil.Process(process.pid).children(recursive=True)
+    for child in family:
+        if "WebEngine" in child.name() and "WebEngine" in child.parent().name():
+            child.kill()
+
+    assert process.wait() == 0
+    assert (project.column("item"), project.reasons("error")) == (
+        ["fine"],
+        {"/crash": "The browser crashed on this page."},
+    )
+    wait_for(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in family))
+
+
+def test_where_chromium_cannot_run_the_job_says_why_before_it_fetches(site, project, tmp_path, monkeypatch):
+    (tmp_path / "libnss3.so").write_text("broken")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+
+    assert "needs a system library" in project.crawl(site.url("/"), expect=1, request=BROWSER)
+    assert site.hits == []
+
+
+def test_suggest_turns_the_browser_on_where_only_scripts_build_the_list():
+    with example_job("scripted") as job:
+        url = tomllib.loads(job.read_text())["start"][0].replace("/endless/", "/more/")
+        result = CliRunner().invoke(commands, ["suggest", url])
+
+    assert tomllib.loads(result.stdout)["request"] == {"browser": True, "scroll": True, "click": "Load more"}
+    assert "/api/books. A job for that is much faster" in result.stderr
