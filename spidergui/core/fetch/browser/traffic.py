@@ -21,6 +21,7 @@ from spidergui.core.wording import shortened
 
 _REPEATS_THAT_ARE_POLLING = 3
 _VARYING = re.compile(r"\d{10,}|0\.\d{6,}")  # Clocks and random numbers, which only get past caches.
+_REFUSED = ("HTTP 401", "HTTP 403")
 _MOST_AT_ONCE = 200
 _DATA_REQUESTS_KEPT = 20
 _CACHE_BYTES = 64 * 2**20
@@ -165,5 +166,5 @@ class Traffic:
         reason = f"The page's scripts need {shortened(url.partition('?')[0])}: {fault.reason}"
         if fault.retry and is_awaited and self.is_own(url) and not self._is_closed:
             self.fault = self.fault or Fault(fault.cause, reason, retry=True, host_wait=fault.host_wait)
-        elif fault.skip or (self.is_own(url) and fault.cause in ("HTTP 401", "HTTP 403")):
+        elif fault.cause == Cause.PRIVATE or (self.is_own(url) and (fault.skip or fault.cause in _REFUSED)):
             self.refusal = self.refusal or Fault(fault.cause, reason)
