@@ -4,7 +4,7 @@ import sys
 
 from environment import PROGRAMS, link_libraries, run, set_up
 
-set_up(for_checks=True)
+set_up("dev")
 link_libraries()
 run(PROGRAMS / "ruff", "check", ".")
 run(PROGRAMS / "ruff", "format", "--check", ".")

@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+APP = ROOT / "dist" / ("SpiderGUI.app" if sys.platform == "darwin" else "SpiderGUI")
 DEBIAN_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text(encoding="utf-8").split()
 # The database servers that the tests export into.
 DEBIAN_TEST_PACKAGES = (ROOT / "packaging" / "debian-test-packages.txt").read_text(encoding="utf-8").split()
@@ -24,25 +25,26 @@ def run(*command: str | Path) -> None:
         sys.exit(status)
 
 
-def set_up(*, for_checks: bool) -> None:
+def set_up(extra: str = "") -> None:
+    """Install SpiderGUI, with the extra "dev" for the checks or "app" for the standalone build."""
     if not (3, 11) <= sys.version_info < (3, 14):
         sys.exit(f"SpiderGUI needs Python 3.11, 3.12 or 3.13, and this is {sys.version.split()[0]}.")
     if shutil.which("apt-get") and shutil.which("dpkg-query"):
         needs_venv = importlib.util.find_spec("ensurepip") is None
-        for_tests = DEBIAN_TEST_PACKAGES if for_checks else []
-        _install_with_apt([*DEBIAN_PACKAGES, *for_tests, *(["python3-venv"] if needs_venv else [])])
+        for_extra = {"dev": DEBIAN_TEST_PACKAGES, "app": ["binutils", *_python_library()]}.get(extra, [])
+        _install_with_apt([*DEBIAN_PACKAGES, *for_extra, *(["python3-venv"] if needs_venv else [])])
     constraints = ROOT / "packaging" / "constraints.txt"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + constraints.read_bytes() + bytes(ROOT)).hexdigest()
-    stamp = VENV / ("installed-for-checks" if for_checks else "installed")
+    stamp = VENV / (f"installed-{extra}" if extra else "installed")
     if stamp.exists() and stamp.read_text() == wanted:
         return
     if not shutil.which("pip", path=PROGRAMS):
         run(sys.executable, "-m", "venv", VENV)
     print("Installing into .venv. The first time, this downloads several hundred MB.", flush=True)
     install = (PROGRAMS / "python", "-m", "pip", "install", "-q", "-c", constraints, "-e")
-    run(*install, ".[dev]" if for_checks else ".")
+    run(*install, f".[{extra}]" if extra else ".")
     # Not every system has a build of the drivers, and all else works without them.
-    if not for_checks and subprocess.run([*install, ".[postgres,mysql]"], cwd=ROOT).returncode:
+    if not extra and subprocess.run([*install, ".[postgres,mysql]"], cwd=ROOT).returncode:
         print("The drivers for PostgreSQL and MySQL could not be installed. All else will work.", flush=True)
     stamp.write_text(wanted)
 
@@ -56,6 +58,11 @@ def link_libraries() -> None:
             (links / wanted).unlink(missing_ok=True)
             # A copy that calls itself by the older name. Unlike a link, it also serves when it is preloaded.
             (links / wanted).write_bytes((system / newer).read_bytes().replace(newer.encode(), wanted.encode()))
+
+
+def _python_library() -> list[str]:
+    """PyInstaller needs Python as a shared library, which Debian's own Python comes without."""
+    return [f"libpython{sysconfig.get_python_version()}"] if sys.base_prefix == "/usr" else []
 
 
 def _install_with_apt(packages: list[str]) -> None:

@@ -6,7 +6,7 @@ import sys
 
 from environment import PROGRAMS, set_up
 
-set_up(for_checks=False)
+set_up()
 command = [str(PROGRAMS / "python"), "-P", "-m", "spidergui", *sys.argv[1:]]
 if os.name == "nt":  # There, exec would hand the prompt back at once.
     sys.exit(subprocess.call(command))

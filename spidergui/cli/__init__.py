@@ -1,6 +1,7 @@
 """The `spidergui` command. Each command imports what it needs, so that the light ones start quickly."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,12 @@ for _module in (crawling, results, authoring, requesting, watching):
 
 
 def main() -> None:
-    sys.stderr = sys.stderr or io.StringIO()  # A scheduler may start it with none.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # A windowed program has none, and a scheduler may give none.
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8", errors="replace"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):  # Scripts get UTF-8 and CSV's own line ends on every system.
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    commands(prog_name="spidergui")
+    if isinstance(sys.stderr, io.TextIOWrapper):  # A log on Windows would get a code page, and lose its Chinese.
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # On Windows, click would expand *, ~ and %NAME% in arguments, which here are addresses and patterns.
+    commands(prog_name="spidergui", windows_expand_args=False)

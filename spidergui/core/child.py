@@ -10,8 +10,11 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, NoReturn
+
+from spidergui.core import standalone
 
 
 class Ended:
@@ -26,13 +29,17 @@ def _relay(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
 
 
 class Child:
-    """The parent's end. `module` is run as a program, and talks back through a `Parent`."""
+    """The parent's end. `module` is run as a program (in the standalone app, its `main`), and uses a `Parent`."""
 
     def __init__(self, module: str) -> None:
         # -P keeps stray .py files in the user's folder from being imported.
+        command, environment = [sys.executable, "-P", "-m", module], None
+        if getattr(sys, "frozen", False):
+            command, environment = standalone.child_command(module)
         # With a session or console of its own, Ctrl+C reaches only the parent, which decides how to stop.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module],
+            command,
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if sys.__stderr__ else subprocess.DEVNULL,
@@ -74,16 +81,20 @@ class Parent:
     def __init__(self) -> None:
         self._pipe = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # A library's stray print must not land among the messages.
+        # On Windows, loading a library can hang for as long as another thread waits on standard input.
+        self._incoming = os.fdopen(os.dup(0), "rb")
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
         self._lock = threading.Lock()
 
     def receive(self) -> Any:
         try:
-            return pickle.load(sys.stdin.buffer)
+            return pickle.load(self._incoming)
         except (EOFError, pickle.UnpicklingError):
             return Ended()
 
     def listen(self, deliver: Callable[[Any], None]) -> None:
-        threading.Thread(target=_relay, args=(sys.stdin.buffer, deliver), daemon=True).start()
+        threading.Thread(target=_relay, args=(self._incoming, deliver), daemon=True).start()
 
     def send(self, message: object) -> None:
         with self._lock, suppress(OSError):

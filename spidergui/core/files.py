@@ -3,6 +3,8 @@
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -35,10 +37,22 @@ def _replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _move(draft, target)
     except OSError as error:
         advice = " If it is open in another program, close it there." if isinstance(error, PermissionError) else ""
         raise SpiderError(f"{path} could not be written: {error.strerror}. Nothing was changed.{advice}") from error
     finally:
         with suppress(OSError):
+            if sys.platform == "win32":  # It cannot delete a draft that took on a read-only mode.
+                draft.chmod(0o600)
             draft.unlink()
+
+
+def _move(draft: Path, target: Path) -> None:
+    """Windows refuses while either file is open, as it is for a moment to a virus scanner or to our own watcher."""
+    for _ in range(10 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(0.03)
+    draft.replace(target)

@@ -1,0 +1,196 @@
+"""Tries the app that build.py made, away from the checkout. It fails if any step does."""
+
+import argparse
+import csv
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from elsewhere import Copy, Disproved, Screen, expect, virtual_screen, wait_for
+from environment import APP, NEWER_LIBRARIES, ROOT
+
+COLOUR = "c81e96"  # The window has none of it, so it can only come from a drawn page.
+PAGE = f'<html lang="de"><body style="background:#{COLOUR}"><h1>4. März 2021</h1><p>1.299</p></body></html>'
+JOB = """format = 1
+start = ["{url}"]
+[rules]
+day = {{ css = "h1" }}
+price = {{ css = "p" }}
+[clean]
+day = ["date"]
+price = ["number"]
+"""
+
+
+def cannot_see_the_checkout_or_python(app: Copy) -> None:
+    for file in (ROOT / "pyproject.toml", Path(os.__file__)):
+        app.run("-c", 'test -e "$0"', str(file), program=Path("/bin/sh"), status=1)
+
+
+def holds_what_it_should(app: Copy) -> None:
+    names = {path.name for path in app.folder.rglob("*")}
+    wanted = {path.name for path in (ROOT / "resources").rglob("*")} | {"qtbase_zh_CN.qm", "cacert.pem", "Shanghai"}
+    expect(wanted <= names, f"It lacks {wanted - names}.")
+    expect(not names & NEWER_LIBRARIES.keys(), "It holds the tests' stand-in libraries.")
+    expect(any(app.folder.rglob("keyring-*/entry_points.txt")), "It lacks the list of keyring backends.")
+
+
+def crawls_into_csv(app: Copy) -> None:
+    app.run("demo", "--out", "书.csv")
+    _expect_rows(app.home / "书.csv", 50)
+
+
+def crawls_into_xlsx_from_the_windowed_program(app: Copy) -> None:
+    with app.running("demo", "stock", "--out", "stock.xlsx") as process:
+        expect(process.wait(120) == 0, f"It ended with status {process.returncode}.")
+    with zipfile.ZipFile(app.home / "stock.xlsx") as workbook:
+        rows = workbook.read("xl/worksheets/sheet1.xml").count(b"<row ")
+    expect(rows == 51, f"The sheet has {rows} rows, and not 51.")
+
+
+def crawls_the_other_examples(app: Copy) -> None:
+    for name in ("lookup", "api", "leaflets", "news"):
+        app.run("demo", name, "--out", f"{name}.csv")
+        expect(_rows(app.home / f"{name}.csv"), f"{name}.csv has no rows.")
+
+
+def reads_german_dates_and_numbers(app: Copy) -> None:
+    with _job_on_own_site(app, "german") as job:
+        app.run("run", job, "--out", "german.csv")
+    found = [(row["day"], row["price"]) for row in _rows(app.home / "german.csv")]
+    expect(found == [("2021-03-04", "1299")], f"It read {found}.")
+
+
+def loads_the_database_drivers(app: Copy) -> None:
+    with _job_on_own_site(app, "drivers") as job:
+        app.run("run", job)
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        for scheme in ("postgresql", "mysql"):
+            url = f"{scheme}://nobody@127.0.0.1:{refusing.getsockname()[1]}/none"
+            printed = app.run("export", job, url, "--table", "books", status=1)
+            expect("failed: " in printed and "connect" in printed.lower(), f"It did not try to connect:\n{printed}")
+
+
+def adds_itself_to_the_menu(app: Copy) -> None:
+    entry, script = app.home / ".local/share/applications/spidergui.desktop", app.folder / "add-to-menu.sh"
+    app.run(program=script, PATH=os.defpath)
+    expect(f'Exec="{app.windowed}" %f' in entry.read_text(encoding="utf-8"), "The entry starts something else.")
+    app.run("--remove", program=script, PATH=os.defpath)
+    expect(not entry.exists(), "The entry was not removed.")
+
+
+def opens_the_window(app: Copy, screen: Screen) -> None:
+    """Without the stand-in libraries. Where QtWebEngine needs them, the picture shows what the window says."""
+    with _fetching_in_the_window(app, screen, QTWEBENGINE_DISABLE_SANDBOX="1") as process:
+        time.sleep(8)
+        expect(process.poll() is None, f"It ended with status {process.returncode}.")
+        shutil.copy(screen.file, APP.with_name("window.xwd"))
+
+
+def draws_a_page(app: Copy, screen: Screen) -> None:
+    with _fetching_in_the_window(app, screen, **app.drawing()) as process:
+        try:
+            wait_for(lambda: screen.pixels_in(COLOUR) > 20_000, "the page was drawn", process)
+        finally:
+            shutil.copy(screen.file, APP.with_name("page.xwd"))
+
+
+STEPS = [
+    *([cannot_see_the_checkout_or_python] if sys.platform == "linux" else []),
+    holds_what_it_should,
+    crawls_into_csv,
+    crawls_into_xlsx_from_the_windowed_program,
+    crawls_the_other_examples,
+    reads_german_dates_and_numbers,
+    loads_the_database_drivers,
+    *([adds_itself_to_the_menu] if sys.platform == "linux" else []),
+]
+DISPLAY_STEPS = [opens_the_window, draws_a_page]
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _expect_rows(path: Path, count: int) -> None:
+    expect(len(_rows(path)) == count, f"{path.name} has {len(_rows(path))} rows, and not {count}.")
+
+
+@contextmanager
+def _job_on_own_site(app: Copy, name: str, asked: threading.Event | None = None) -> Iterator[str]:
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200 if self.path == "/" else 404)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(PAGE.encode())
+            if asked:
+                asked.set()
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        (app.home / f"{name}.toml").write_text(JOB.format(url=f"http://127.0.0.1:{site.server_port}/"), "utf-8")
+        try:
+            yield f"{name}.toml"
+        finally:
+            site.shutdown()
+
+
+@contextmanager
+def _fetching_in_the_window(app: Copy, screen: Screen, **environment: str) -> Iterator[subprocess.Popen[bytes]]:
+    asked = threading.Event()
+    with _job_on_own_site(app, "shown", asked) as job, app.running(job, DISPLAY=screen.name, **environment) as process:
+        search = ("search", "--onlyvisible", "--name", "shown.*SpiderGUI")
+        wait_for(lambda: screen.xdotool(*search), "the window opened", process)
+        pressing = (*search, "windowfocus", "sleep", "0.5", "key", "--window", "0", "F5")
+        wait_for(lambda: screen.xdotool(*pressing) or asked.wait(2), "the window fetched the page", process)
+        yield process
+
+
+def _passes(step, *arguments: object) -> bool:
+    name, began = step.__name__.replace("_", " "), time.monotonic()
+    try:
+        step(*arguments)
+    except (Disproved, OSError, subprocess.TimeoutExpired) as fault:
+        print(f"FAILED  {name}: {fault}", flush=True)
+        return False
+    print(f"ok      {name} ({time.monotonic() - began:.0f} s)", flush=True)
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-display", action="store_true", help="leave out the steps that need Xvfb")
+    parser.add_argument("--display", type=int, default=91, metavar="NUMBER", help="a free display for Xvfb")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(errors="backslashreplace")
+    expect(APP.is_dir(), f"{APP} is not there. Run packaging/build.py first.")
+    with tempfile.TemporaryDirectory(prefix="spidergui-proof-", ignore_cleanup_errors=True) as home:
+        app = Copy(Path(home).resolve())
+        passed = [_passes(step, app) for step in STEPS]
+        if not options.no_display:
+            with virtual_screen(options.display, app.home) as screen:
+                passed += [_passes(step, app, screen) for step in DISPLAY_STEPS]
+    expect(all(passed), f"{passed.count(False)} of {len(passed)} steps failed.")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Disproved as fault:
+        sys.exit(str(fault))
