@@ -64,6 +64,11 @@ def crawls_the_other_examples(app: Copy) -> None:
         expect(_rows(app.home / f"{name}.csv"), f"{name}.csv has no rows.")
 
 
+def crawls_a_scripted_page(app: Copy) -> None:
+    app.run("demo", "scripted", "--out", "scripted.csv", **app.drawing())
+    _expect_rows(app.home / "scripted.csv", 50)
+
+
 def reads_german_dates_and_numbers(app: Copy) -> None:
     with _job_on_own_site(app, "german") as job:
         app.run("run", job, "--out", "german.csv")
@@ -112,6 +117,7 @@ STEPS = [
     crawls_into_csv,
     crawls_into_xlsx_from_the_windowed_program,
     crawls_the_other_examples,
+    crawls_a_scripted_page,
     reads_german_dates_and_numbers,
     loads_the_database_drivers,
     *([adds_itself_to_the_menu] if sys.platform == "linux" else []),

@@ -55,7 +55,8 @@ def receive_file(reply: BaseHTTPResponse, url: str, line: Line, arrivals: Path, 
                 file.flush()
                 os.fsync(file.fileno())
         with _on_disk():
-            draft.replace(arrivals / digest.hexdigest())
+            if not (whole := arrivals / digest.hexdigest()).exists():  # Windows cannot replace one that is open.
+                draft.replace(whole)
     finally:
         with suppress(OSError):
             draft.unlink()
