@@ -17,6 +17,7 @@ STARTUP = Path(__file__).parent / "support" / "startup"
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHONPATH"] = str(STARTUP)
 os.environ["PYTHON_KEYRING_BACKEND"] = "file_keyring.FileKeyring"
+os.environ["SPIDERGUI_LANGUAGE"] = "en"
 sys.path.append(str(STARTUP))
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]

@@ -3,6 +3,8 @@
 import traceback
 from pathlib import Path
 
+from spidergui.core.language import tr
+
 
 class SpiderError(Exception):
     """A problem whose message can be shown as it is."""
@@ -31,8 +33,14 @@ class JobError(UsageError):
         return ": ".join(filter(None, (self.file, ".".join(self.key), self.problem)))
 
 
+class StrayKeyError(JobError):
+    """A key that is unknown or in the wrong table, so that no form shows it."""
+
+
 def unexpected(error: BaseException) -> SpiderError:
     """Word a bug so that a user can report it."""
     frames = traceback.extract_tb(error.__traceback__)
-    place = f" in {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
-    return SpiderError(f"SpiderGUI met a fault of its own{place}: {error!r:.300}")
+    place = (
+        tr(" in {name}, line {lineno}", name=Path(frames[-1].filename).name, lineno=frames[-1].lineno) if frames else ""
+    )
+    return SpiderError(tr("SpiderGUI met a fault of its own{place}: {error!r:.300}", place=place, error=error))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, TextIO, cast
 
 from spidergui.core.errors import SpiderError
+from spidergui.core.language import tr
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the folder inside the package; a checkout holds it beside.
@@ -37,8 +38,15 @@ def _replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        advice = " If it is open in another program, close it there." if isinstance(error, PermissionError) else ""
-        raise SpiderError(f"{path} could not be written: {error.strerror}. Nothing was changed.{advice}") from error
+        advice = tr(" If it is open in another program, close it there.") if isinstance(error, PermissionError) else ""
+        raise SpiderError(
+            tr(
+                "{path} could not be written: {cause}. Nothing was changed.{advice}",
+                path=path,
+                cause=error.strerror,
+                advice=advice,
+            )
+        ) from error
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -1,6 +1,9 @@
 """Small pieces of the sentences that users read."""
 
 import re
+from collections.abc import Iterable
+
+from spidergui.core.language import tr
 
 # Control characters, and the marks that reorder the text around them.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -19,9 +22,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(names: Iterable[str]) -> str:
+    return tr(", ").join(names)
+
+
 def duration(seconds: float) -> str:
     if seconds < 10:
-        return f"{round(seconds, 1):g} s"
+        return tr("{seconds:g} s", seconds=round(seconds, 1))
     if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+        return tr("{seconds:g} s", seconds=round(seconds))
+    return (
+        tr("{minutes:.0f} min", minutes=seconds / 60) if seconds < 7200 else tr("{hours:.1f} h", hours=seconds / 3600)
+    )

@@ -10,19 +10,27 @@ from pathlib import Path
 from types import TracebackType
 
 from spidergui.core.errors import SpiderError, UsageError, unexpected
+from spidergui.core.language import tr
 
 
 def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise UsageError("The window needs a display, and there is none. The commands work without: spidergui --help")
+        raise UsageError(
+            tr("The window needs a display, and there is none. The commands work without: spidergui --help")
+        )
     try:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise SpiderError(
-            f"The window needs a system library that is missing: {error}. See docs/install.md."
+            tr("The window needs a system library that is missing: {error}. See docs/install.md.", error=error)
         ) from error
     import qasync
     from PySide6.QtCore import QSettings
+
+    from spidergui.ui.language import settle_language, translate_qt
+
+    settings = QSettings("SpiderGUI", "SpiderGUI")
+    settle_language(settings)
 
     from spidergui.ui import dialogs
     from spidergui.ui.design.page.engine import prepare_for_drawing
@@ -34,10 +42,11 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     application.setApplicationName("SpiderGUI")
     application.setDesktopFileName("spidergui")
     application.setQuitOnLastWindowClosed(False)
+    translate_qt(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow it.
 
     async def run() -> None:
-        window, closed = Window(Preferences(QSettings("SpiderGUI", "SpiderGUI"))), asyncio.Event()
+        window, closed = Window(Preferences(settings)), asyncio.Event()
         sys.excepthook = partial(_report, partial(dialogs.tell, window))
         window.closed.connect(closed.set)
         window.show()

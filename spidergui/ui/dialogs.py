@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QMes
 
 from spidergui.core.errors import JobError
 from spidergui.core.job.file import parse_job
+from spidergui.core.language import tr
 from spidergui.ui import theme
 from spidergui.ui.widgets import TextBox, button, column, descendants, label, row, stretching, text_of
 
@@ -84,16 +85,16 @@ async def fields(parent: QWidget, title: str, given: Mapping[str, str]) -> list[
     lines = {name: QLineEdit(text) for name, text in given.items()}
     for name, line in lines.items():
         form.addRow(name, line)
-    accept = button("OK", dialog.accept, role="primary")
+    accept = button(tr("OK"), dialog.accept, role="primary")
     accept.setDefault(True)
-    dialog.setLayout(column(form, row(None, button("Cancel", dialog.reject), accept), margin=12, spacing=12))
+    dialog.setLayout(column(form, row(None, button(tr("Cancel"), dialog.reject), accept), margin=12, spacing=12))
     next((line for line in lines.values() if not line.text()), accept).setFocus()
     return [line.text() for line in lines.values()] if await finished(dialog) else None
 
 
 async def edited_job_text(parent: QWidget, text: str) -> str | None:
     dialog = QDialog(parent)
-    dialog.setWindowTitle("The job as text")
+    dialog.setWindowTitle(tr("The job as text"))
     dialog.resize(860, 560)
     editor, verdict = TextBox(10), label(role="error", wrap=True)
     editor.setSizePolicy(editor.sizePolicy().horizontalPolicy(), editor.sizePolicy().horizontalPolicy())
@@ -108,6 +109,6 @@ async def edited_job_text(parent: QWidget, text: str) -> str | None:
 
     editor.textChanged.connect(check)
     editor.setPlainText(text)
-    buttons = row(None, button("Cancel", dialog.reject), button("Apply", dialog.accept, role="primary"))
+    buttons = row(None, button(tr("Cancel"), dialog.reject), button(tr("Apply"), dialog.accept, role="primary"))
     dialog.setLayout(column(stretching(editor), verdict, buttons, margin=12))
     return text_of(editor) if await finished(dialog) else None

@@ -11,6 +11,7 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.export.exporting import FORMATS, check_target
 from spidergui.core.export.targets import DatabaseTarget, database_target
 from spidergui.core.fetch import vault
+from spidergui.core.language import tr
 from spidergui.core.store.tables import Which
 from spidergui.core.table import digest
 from spidergui.ui import dialogs
@@ -19,16 +20,20 @@ from spidergui.ui.widgets import Choice, button, column, label, row, show_text
 
 DATABASE = "database"
 _ROWS = {
-    Which.LATEST.value: "All rows of the latest run",
-    Which.NEW.value: "Only the new and changed rows",
-    Which.ALL_RUNS.value: "Every record of all runs, once",
+    Which.LATEST.value: tr("All rows of the latest run"),
+    Which.NEW.value: tr("Only the new and changed rows"),
+    Which.ALL_RUNS.value: tr("Every record of all runs, once"),
 }
 _HINTS = {
-    ".xlsx": "Numbers and dates are real, codes such as 000123 stay as they are, and the receipt is on a second sheet.",
-    ".csv": "For any program. Excel drops the zeros of codes such as 000123 from a CSV, so give it a workbook.",
-    ".jsonl": "One JSON object on each line, for scripts.",
-    DATABASE: "SQLite, PostgreSQL, MySQL or MariaDB. The table is made if need be. Later exports update its rows "
-    "by the job’s key, and replace those that have none.",
+    ".xlsx": tr(
+        "Numbers and dates are real, codes such as 000123 stay as they are, and the receipt is on a second sheet."
+    ),
+    ".csv": tr("For any program. Excel drops the zeros of codes such as 000123 from a CSV, so give it a workbook."),
+    ".jsonl": tr("One JSON object on each line, for scripts."),
+    DATABASE: tr(
+        "SQLite, PostgreSQL, MySQL or MariaDB. The table is made if need be. "
+        "Later exports update its rows by the job’s key, and replace those that have none."
+    ),
 }
 
 
@@ -55,20 +60,20 @@ class Habit:
 class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, store: Path, job_path: Path, habit: Habit) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Export the rows")
+        self.setWindowTitle(tr("Export the rows"))
         self.habit = habit
         self.database: DatabaseTarget | None = None
         self._store, self._job_path, self._tasks = store, job_path, Tasks(self)
-        self.rows, self.kind = Choice(_ROWS), Choice(FORMATS | {DATABASE: "A table in a database"})
+        self.rows, self.kind = Choice(_ROWS), Choice(FORMATS | {DATABASE: tr("A table in a database")})
         self.url, self.table, self.password = QLineEdit(habit.url), QLineEdit(habit.table or job_path.stem), QLineEdit()
-        self.url.setPlaceholderText("postgresql://user@host/database, or mysql://…")
-        self.url.setAccessibleName("Database URL")
+        self.url.setPlaceholderText(tr("postgresql://user@host/database, or mysql://…"))
+        self.url.setAccessibleName(tr("Database URL"))
         self.password.setEchoMode(QLineEdit.EchoMode.Password)
-        self.password.setPlaceholderText("As in the keyring" if habit.keeps_password else "")
-        self.keeps_password = QCheckBox("Keep the password in this computer’s keyring")
+        self.password.setPlaceholderText(tr("As in the keyring") if habit.keeps_password else "")
+        self.keeps_password = QCheckBox(tr("Keep the password in this computer’s keyring"))
         self.keeps_password.setChecked(habit.keeps_password)
-        self.file_button = button("SQLite File…", lambda: self._tasks.start(self._choose_file()))
-        self.go = button("Export…", self._submit, role="primary")
+        self.file_button = button(tr("SQLite File…"), lambda: self._tasks.start(self._choose_file()))
+        self.go = button(tr("Export…"), self._submit, role="primary")
         self.go.setDefault(True)
         self._hint, self.problem = label(role="muted", wrap=True), label(role="error", wrap=True)
         self._lay_out()
@@ -85,14 +90,14 @@ class ExportDialog(QDialog):
 
     def _lay_out(self) -> None:
         self._form, self._address = QFormLayout(), row(self.url, self.file_button)
-        self._form.addRow("Rows", self.rows)
-        self._form.addRow("To", self.kind)
-        self._form.addRow("Database", self._address)
-        self._form.addRow("Password", self.password)
+        self._form.addRow(tr("Rows"), self.rows)
+        self._form.addRow(tr("To"), self.kind)
+        self._form.addRow(tr("Database"), self._address)
+        self._form.addRow(tr("Password"), self.password)
         self._form.addRow("", self.keeps_password)
-        self._form.addRow("Table", self.table)
+        self._form.addRow(tr("Table"), self.table)
         self.kind.setMinimumWidth(460)
-        buttons = row(None, button("Cancel", self.reject), self.go)
+        buttons = row(None, button(tr("Cancel"), self.reject), self.go)
         layout = column(self._form, self._hint, self.problem, buttons, margin=14, spacing=12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
@@ -104,7 +109,7 @@ class ExportDialog(QDialog):
         for part in (self.password, self.keeps_password):
             self._form.setRowVisible(part, is_database and not self.url.text().strip().lower().startswith("sqlite"))
         self._hint.setText(_HINTS[self.kind.currentData()])
-        self.go.setText("Export" if is_database else "Export…")
+        self.go.setText(tr("Export") if is_database else tr("Export…"))
         show_text(self.problem, "")
 
     def _hide_password(self) -> None:
@@ -118,7 +123,9 @@ class ExportDialog(QDialog):
 
     async def _choose_file(self) -> None:
         suggestion, kinds = self._job_path.with_suffix(".sqlite"), {".sqlite": "SQLite", ".db": "SQLite"}
-        if path := await dialogs.file_to_save(self, "A new or existing SQLite file", suggestion, kinds, replaces=False):
+        if path := await dialogs.file_to_save(
+            self, tr("A new or existing SQLite file"), suggestion, kinds, replaces=False
+        ):
             self.url.setText(f"sqlite:///{path}")
 
     def _submit(self) -> None:
@@ -132,7 +139,7 @@ class ExportDialog(QDialog):
         """A wrong name or password is shown here, where it can be mended."""
         self._hide_password()
         self.go.setEnabled(False)
-        self.go.setText("Connecting…")
+        self.go.setText(tr("Connecting…"))
         try:
             target = database_target(self.url.text(), self.table.text().strip())
             if target.engine == "sqlite":

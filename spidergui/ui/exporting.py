@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
 
 from spidergui.core.export.exporting import FORMATS, export
 from spidergui.core.export.targets import Target
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store.tables import Which
-from spidergui.core.wording import counted
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
 from spidergui.ui.export_dialog import ExportDialog, Habit
@@ -33,7 +33,7 @@ async def export_rows(window: QWidget, store: Path, job_path: Path, preferences:
         ending = habit.kind if which == Which.LATEST else f"-{which}{habit.kind}"
         kinds = {habit.kind: FORMATS[habit.kind]} | FORMATS
         target = await dialogs.file_to_save(
-            window, "Export the rows", job_path.with_name(job_path.stem + ending), kinds
+            window, tr("Export the rows"), job_path.with_name(job_path.stem + ending), kinds
         )
     return await _carry_out(window, store, target, which) if target else ""
 
@@ -46,8 +46,8 @@ async def _carry_out(window: QWidget, store: Path, target: Target, which: Which)
         if cancelled.is_set():
             raise _Cancelled
 
-    progress = QProgressDialog("Exporting the rows…", "Cancel", 0, 100, window)
-    progress.setWindowTitle("Export")
+    progress = QProgressDialog(tr("Exporting the rows…"), tr("Cancel"), 0, 100, window)
+    progress.setWindowTitle(tr("Export"))
     progress.canceled.connect(cancelled.set)
     progress.setMinimumDuration(400)
     writing = asyncio.ensure_future(in_thread(lambda: export(store, target, report, which, notes.append)))
@@ -55,9 +55,11 @@ async def _carry_out(window: QWidget, store: Path, target: Target, which: Which)
         while not (await asyncio.wait([writing], timeout=0.1))[0]:
             if not cancelled.is_set():
                 progress.setValue(percent[0])
-        said = f"Exported {counted(writing.result(), 'row')} to {target}"
+        said = tr_count(
+            writing.result(), "Exported {count:,} row to {target}", "Exported {count:,} rows to {target}", target=target
+        )
     except _Cancelled:
-        return "The export was cancelled, and nothing was changed."
+        return tr("The export was cancelled, and nothing was changed.")
     finally:
         cancelled.set()
         progress.reset()

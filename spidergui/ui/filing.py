@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from spidergui.core import urls
 from spidergui.core.errors import UsageError
 from spidergui.core.job.file import naming, read_text
+from spidergui.core.language import tr
 from spidergui.core.sample_site import example_job
 from spidergui.ui import dialogs
 from spidergui.ui.crawling import Crawling
@@ -38,14 +39,15 @@ class Filing(QObject):
     async def may_leave(self) -> bool:
         """Ask about a running crawl and unsaved edits. Return whether the job may be closed."""
         if self._crawling.is_running:
-            question = "The crawl is still running. Stop it? It can be resumed later."
-            if not await dialogs.ask(self._window, question, "Stop the Crawl"):
+            question = tr("The crawl is still running. Stop it? It can be resumed later.")
+            if not await dialogs.ask(self._window, question, tr("Stop the Crawl")):
                 return False
             await self._crawling.stop()
         if not self._document.is_modified:
             return True
-        answer = await dialogs.ask(self._window, "The job has changes that are not saved.", "Save", "Discard")
-        return await self.save() if answer == "Save" else answer is not None
+        save = tr("Save")
+        answer = await dialogs.ask(self._window, tr("The job has changes that are not saved."), save, tr("Discard"))
+        return await self.save() if answer == save else answer is not None
 
     async def new(self) -> None:
         if await self.may_leave():
@@ -53,7 +55,7 @@ class Filing(QObject):
 
     async def open(self, path: Path | None = None) -> None:
         path = path or await dialogs.file_to_open(
-            self._window, "Open a job", self._preferences.folder, ["Jobs (*.toml)"]
+            self._window, tr("Open a job"), self._preferences.folder, [tr("Jobs (*.toml)")]
         )
         if path and await self.may_leave():
             with naming(path):
@@ -76,21 +78,23 @@ class Filing(QObject):
 
     async def save_for_run(self) -> bool:
         if self._document.path is None:
-            return await self.save_as("Save the job first: its pages and rows are kept beside it")
+            return await self.save_as(tr("Save the job first: its pages and rows are kept beside it"))
         if self._document.is_modified:
             self._document.save(self._document.path)
         return True
 
-    async def save_as(self, title: str = "Save the job") -> bool:
-        path = await dialogs.file_to_save(self._window, title, self._suggestion(".toml"), {".toml": "Jobs"})
+    async def save_as(self, title: str = tr("Save the job")) -> bool:
+        path = await dialogs.file_to_save(self._window, title, self._suggestion(".toml"), {".toml": tr("Jobs")})
         if path is None:
             return False
         if path.suffix.lower() != ".toml":
             path = path.with_name(f"{path.name}.toml")
-            if path.exists() and not await dialogs.ask(self._window, f"{path.name} exists already.", "Replace"):
+            if path.exists() and not await dialogs.ask(
+                self._window, tr("{name} exists already.", name=path.name), tr("Replace")
+            ):
                 return False
         if self._crawling.is_running and path != self._document.path:
-            raise UsageError("The crawl writes beside the job’s file, so stop it before saving under another name.")
+            raise UsageError(tr("The crawl writes beside the job’s file, so stop it before saving under another name."))
         self._document.save(path, copy_input=self.is_example)
         self._preferences.note_job(path)
         if self._crawling.store != self._document.store:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from spidergui.core.errors import UsageError
 from spidergui.core.export.clipboard_format import Copied, copied
+from spidergui.core.language import tr
 from spidergui.core.table import Value, as_text
 from spidergui.core.wording import shortened
 from spidergui.ui import theme
@@ -148,7 +149,12 @@ class Grid(QTableView):
         chosen = {at for part in parts for at in range(part.left(), part.right() + 1)}
         columns = sorted(at for at in chosen if not self.isColumnHidden(at))
         if len(columns) * len(self.selected_rows()) > _MOST_CELLS_COPIED:
-            raise UsageError(f"At most {_MOST_CELLS_COPIED:,} cells can be copied. Select fewer, or use Export.")
+            raise UsageError(
+                tr(
+                    "At most {most_cells_copied:,} cells can be copied. Select fewer, or use Export.",
+                    most_cells_copied=_MOST_CELLS_COPIED,
+                )
+            )
         if columns:
             self.copy_cells(columns, [self.table.headings[at] for at in columns if with_headings])
 
@@ -168,14 +174,14 @@ class Grid(QTableView):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for text, keys, command in (
-            ("&Copy", "Ctrl+C", lambda: self.copy()),
-            ("Copy with &Headings", _COPY_WITH_HEADINGS, lambda: self.copy(with_headings=True)),
+            (tr("&Copy"), "Ctrl+C", lambda: self.copy()),
+            (tr("Copy with &Headings"), _COPY_WITH_HEADINGS, lambda: self.copy(with_headings=True)),
         ):
             action = menu.addAction(text)
             action.setShortcut(QKeySequence(keys))
             action.setEnabled(self.selectionModel().hasSelection())
             action.triggered.connect(command)
-        menu.addAction("Select &All").triggered.connect(self.selectAll)
+        menu.addAction(tr("Select &All")).triggered.connect(self.selectAll)
         menu.popup(event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QResizeEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
+from spidergui.core.language import tr
 from spidergui.core.preview.result import Place
 from spidergui.ui import theme
 from spidergui.ui.widgets import is_theme_change
@@ -64,7 +65,9 @@ class SourceView(QPlainTextEdit):
         self._widened = sorted([*breaks, *(wide.end() for wide in _TWO_UNITS.finditer(self.source))])
         shown = "\n".join(self.source[start:end] for start, end in zip([0, *breaks], [*breaks, None], strict=True))
         if len(text) > _MOST_SHOWN:
-            shown += f"\n\n(The first {_MOST_SHOWN:,} characters are shown. The rules see them all.)"
+            shown += tr(
+                "\n\n(The first {most_shown:,} characters are shown. The rules see them all.)", most_shown=_MOST_SHOWN
+            )
         self.blockSignals(True)
         self.setPlainText(shown)
         self.blockSignals(False)

@@ -12,6 +12,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from spidergui.core.errors import StoreError
 from spidergui.core.export.clipboard_format import copied
+from spidergui.core.language import tr
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, explaining, open_to_read
 from spidergui.core.store.listing import Entry, Listing, View
@@ -27,7 +28,19 @@ Block = list[Entry | None]
 _BLOCK = 100
 _BLOCKS_KEPT = 40
 _SELECTED_ROWS_FOLLOWED = 200
-_HEADINGS = {"url": "Address", "attempts": "Tries", "found_on": "Found on", "words": "Deciding words"}
+_HEADINGS = {
+    "url": tr("Address"),
+    "attempts": tr("Tries"),
+    "found_on": tr("Found on"),
+    "words": tr("Deciding words"),
+    "depth": tr("Depth"),
+    "reason": tr("Reason"),
+    "state": tr("State"),
+    "body": tr("Body"),
+    "score": tr("Score"),
+    "relevance": tr("Relevance"),
+    "topic": tr("Topic"),
+}
 
 
 class _Reader:
@@ -79,7 +92,7 @@ class StoreModel(TableModel):
         return entry.values[column] if entry and column < len(entry.values) else ""
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
-        colour = {"_error": "error", "_url": "muted", "Found on": "muted"}.get(self.headings[column])
+        colour = {"_error": "error", "_url": "muted", tr("Found on"): "muted"}.get(self.headings[column])
         return (colour, "") if colour else None
 
 
@@ -201,7 +214,7 @@ class StoreGrid(Grid):
         names = listing.columns if listing else ()
         is_queue = self.selectionBehavior() == self.SelectionBehavior.SelectRows
         self.rows.resize(
-            [_HEADINGS.get(name, name.capitalize()) if is_queue else name for name in names],
+            [_HEADINGS[name] if is_queue else name for name in names],
             listing.length if listing else 0,
         )
         if not is_same:

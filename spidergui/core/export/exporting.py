@@ -9,6 +9,7 @@ from spidergui.core.export.csv_format import write_csv
 from spidergui.core.export.jsonl_format import write_jsonl
 from spidergui.core.export.targets import DatabaseTarget, Target
 from spidergui.core.files import replacing, replacing_bytes
+from spidergui.core.language import tr
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.schema import Run
@@ -16,7 +17,7 @@ from spidergui.core.store.settling import settle_if_killed
 from spidergui.core.store.tables import Table, Which, table_of
 from spidergui.core.table import Value
 
-FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".jsonl": "JSON Lines"}
+FORMATS = {".xlsx": tr("Excel workbook"), ".csv": "CSV", ".jsonl": "JSON Lines"}
 _ROWS_BETWEEN_REPORTS = 200
 _READING_SHARE = 0.3  # Of the time that an export into a database takes.
 
@@ -25,13 +26,17 @@ def format_for(target: Path) -> str:
     """Return the ending that picks the file's format."""
     if target.suffix.lower() not in FORMATS:
         raise UsageError(
-            f"{target}: the file's ending picks the format, and must be one of {', '.join(FORMATS)}. "
-            "A database is given by its URL, such as sqlite:///rows.db."
+            tr(
+                "{target}: the file's ending picks the format, and must be one of {names}. "
+                "A database is given by its URL, such as sqlite:///rows.db.",
+                target=target,
+                names=", ".join(FORMATS),
+            )
         )
     if not target.parent.is_dir():
-        raise UsageError(f"{target}: there is no folder {target.parent}.")
+        raise UsageError(tr("{target}: there is no folder {parent}.", target=target, parent=target.parent))
     if target.is_dir():
-        raise UsageError(f"{target}: this is a folder.")
+        raise UsageError(tr("{target}: this is a folder.", target=target))
     return target.suffix.lower()
 
 
@@ -62,7 +67,7 @@ def export(
     with reading(store_path) as store:
         run = of_run or runs.run_with_table(store)
         if store is None or run is None:
-            raise SpiderError("There is nothing to export: no run of this job has read a start page yet.")
+            raise SpiderError(tr("There is nothing to export: no run of this job has read a start page yet."))
         table = table_of(store, run, which)
         steps = max(table.total, 1)
 

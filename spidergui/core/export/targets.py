@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from spidergui.core.errors import UsageError
+from spidergui.core.language import tr
 
 PASSWORD_VARIABLE = "SPIDERGUI_DATABASE_PASSWORD"
 _ENGINES = {
@@ -27,7 +28,7 @@ _SERVER = re.compile(
     r"(?:(?P<user>[^:/?]*)(?::(?P<password>.*))?@)?(?P<host>[\w.%-]*|\[[0-9a-fA-F:.]+\])(?::(?P<port>[0-9]{1,5}))?"
     r"/(?P<name>[^/?@#]+)(?:\?(?P<query>.*))?"
 )
-_FORMS = "Write sqlite:///FILE, postgresql://USER@HOST:PORT/DATABASE or mysql://USER@HOST:PORT/DATABASE."
+_FORMS = tr("Write sqlite:///FILE, postgresql://USER@HOST:PORT/DATABASE or mysql://USER@HOST:PORT/DATABASE.")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class DatabaseTarget:
         return f"{self.engine}://{user}{host}{port}/{name}{query}"
 
     def __str__(self) -> str:
-        return f'the table "{self.table}" of {self.url}'
+        return tr('the table "{table}" of {url}', table=self.table, url=self.url)
 
 
 Target = Path | DatabaseTarget
@@ -63,25 +64,29 @@ def target_named(text: str, table: str | None, job_name: str) -> Target:
     if _LOOKS_LIKE_URL.match(text):
         return database_target(text, job_name if table is None else table)
     if table is not None:
-        raise UsageError(f"--table is for a database, and not for a file. {_FORMS}")
+        raise UsageError(tr("--table is for a database, and not for a file. {forms}", forms=_FORMS))
     return Path(text)
 
 
 def database_target(url: str, table: str) -> DatabaseTarget:
     parts = _SCHEME.fullmatch(url.strip())
     if parts is None or (engine := _ENGINES.get(parts[1].lower())) is None:
-        raise UsageError(f"This is not the URL of a SQLite, PostgreSQL or MySQL database. {_FORMS}")
+        raise UsageError(tr("This is not the URL of a SQLite, PostgreSQL or MySQL database. {forms}", forms=_FORMS))
     if engine == "sqlite":
         if not parts[2].startswith("/") or parts[2][1:] in ("", ":memory:"):
-            raise UsageError("A SQLite URL has three slashes and then a file, as in sqlite:///rows.db.")
+            raise UsageError(tr("A SQLite URL has three slashes and then a file, as in sqlite:///rows.db."))
         return DatabaseTarget(engine, parts[2][1:], table)
     server = _SERVER.fullmatch(parts[2])
     if server is None or int(server["port"] or 0) > 65535:
-        raise UsageError(f"The database's URL has no host, port and database that can be read. {_FORMS}")
+        raise UsageError(
+            tr("The database's URL has no host, port and database that can be read. {forms}", forms=_FORMS)
+        )
     options = dict(parse_qsl((server["query"] or "").replace("+", "%2B"), keep_blank_values=True))
     password = options.pop("password", "") or unquote(server["password"] or "") or os.environ.get(PASSWORD_VARIABLE, "")
     if options.keys() - _OPTIONS[engine]:
-        raise UsageError(f"After its ?, the database's URL may have only: {', '.join(_OPTIONS[engine])}.")
+        raise UsageError(
+            tr("After its ?, the database's URL may have only: {names}.", names=", ".join(_OPTIONS[engine]))
+        )
     host, user = unquote(server["host"].strip("[]")), unquote(server["user"] or "")
     port = int(server["port"]) if server["port"] else None
     return DatabaseTarget(engine, unquote(server["name"]), table, host, port, user, password, tuple(options.items()))

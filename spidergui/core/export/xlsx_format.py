@@ -18,9 +18,9 @@ from xlsxwriter.worksheet import Worksheet
 
 from spidergui.core.export.cell_types import is_spreadsheet_number, spreadsheet_moment
 from spidergui.core.export.receipt_sheet import Entry
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store.tables import Table
 from spidergui.core.table import Value, as_text
-from spidergui.core.wording import counted
 
 SHEET_ROWS = 1_048_576
 _CELL_UNITS = 32_767  # In UTF-16, where an emoji is two.
@@ -74,7 +74,7 @@ class _Writer:
 
     def write(self, receipt: Sequence[Entry]) -> list[str]:
         columns, sheet, at = self._table.columns, self._add_row_sheet(), 0
-        receipt_sheet = self._book.add_worksheet("Receipt", _Sheet)
+        receipt_sheet = self._book.add_worksheet("Receipt", _Sheet)  # no-tr
         self._write_header(sheet, columns)
         for number, row in enumerate(self._table.rows):
             if (at := number % (SHEET_ROWS - 1) + 1) == 1 and number:
@@ -89,12 +89,12 @@ class _Writer:
             for column, width in enumerate(self._widths):
                 one.set_column(column, column, min(max(width + 2, _NARROWEST), _WIDEST))
         notes = list(self._notes())
-        self._write_receipt(receipt_sheet, [*(Entry("Note", note) for note in notes), *receipt])
+        self._write_receipt(receipt_sheet, [*(Entry(tr("Note"), note) for note in notes), *receipt])
         return notes
 
     def _add_row_sheet(self) -> Any:
         number = len(self._row_sheets) + 1
-        sheet = self._book.add_worksheet("Rows" if number == 1 else f"Rows {number}", _Sheet)
+        sheet = self._book.add_worksheet("Rows" if number == 1 else f"Rows {number}", _Sheet)  # no-tr
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         self._row_sheets.append(sheet)
         return sheet
@@ -136,8 +136,8 @@ class _Writer:
         if len(parts) == 1:
             return
         if self._long_sheet is None:
-            self._long_sheet = self._book.add_worksheet("Long cells", _Sheet)
-            self._write_header(self._long_sheet, ("Sheet", "Cell", "Part", "Text"))
+            self._long_sheet = self._book.add_worksheet("Long cells", _Sheet)  # no-tr
+            self._write_header(self._long_sheet, (tr("Sheet"), tr("Cell"), tr("Part"), tr("Text")))
             self._long_sheet.set_column(3, 3, 100)
         self._long_cells += 1
         for number, part in enumerate(parts[1:], 2):
@@ -148,15 +148,29 @@ class _Writer:
     def _notes(self) -> Iterator[str]:
         if len(self._row_sheets) > 1:
             later = ", ".join(f'"{sheet.name}"' for sheet in self._row_sheets[1:])
-            yield f"A sheet holds {SHEET_ROWS - 1:,} rows under its header, so the rows go on in {later}."
+            yield tr(
+                "A sheet holds {sheet_rows:,} rows under its header, so the rows go on in {later}.",
+                sheet_rows=SHEET_ROWS - 1,
+                later=later,
+            )
         if self._long_cells:
             yield (
-                f"Excel holds {_CELL_UNITS:,} characters in a cell. "
-                f'The rest of {counted(self._long_cells, "longer cell")} is on the sheet "Long cells".'
+                tr_count(
+                    self._long_cells,
+                    "Excel holds {cell_units:,} characters in a cell. "
+                    'The rest of {count:,} longer cell is on the sheet "Long cells".',
+                    "Excel holds {cell_units:,} characters in a cell. "
+                    'The rest of {count:,} longer cells is on the sheet "Long cells".',
+                    cell_units=_CELL_UNITS,
+                )
             )
         for name, zones in self._zones.items():
             if len(zones) > 1:
-                yield f'"{name}" has times of {len(zones)} zones. Each cell shows its zone, but Excel sorts without it.'
+                yield tr(
+                    '"{name}" has times of {number} zones. Each cell shows its zone, but Excel sorts without it.',
+                    name=name,
+                    number=len(zones),
+                )
 
     def _write_receipt(self, sheet: Any, entries: Sequence[Entry]) -> None:
         sheet.set_column(0, 0, 16)

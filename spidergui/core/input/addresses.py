@@ -4,6 +4,7 @@ import re
 
 from spidergui.core import urls
 from spidergui.core.input.cells import Cell, Marked, text_of
+from spidergui.core.language import tr
 
 _SCHEME = re.compile(r"\W*https?[:：]", re.IGNORECASE)
 _EMAIL = re.compile(r"(?:mailto:)?[^\s/:@]+@[^\s/@]+", re.IGNORECASE)
@@ -20,14 +21,14 @@ def address_in(cell: Cell) -> str:
     """Return the URL that a cell holds or links to, or raise ValueError with the cause."""
     text = cell.link.strip() if isinstance(cell, Marked) and cell.link else text_of(cell)
     if _EMAIL.fullmatch(text):
-        raise ValueError("is an e-mail address, not a web address")
+        raise ValueError(tr("is an e-mail address, not a web address"))
     if re.search(r"[\t\n]|[\s,;，；]www\.", text.partition("?")[0]) or "\n" in text:
-        raise ValueError("holds more than one address or line; give each address its own row")
+        raise ValueError(tr("holds more than one address or line; give each address its own row"))
     if not (_SCHEME.match(text[:20]) or "://" in text or _HOST_WITHOUT_SCHEME.match(text[:300])):
-        raise ValueError("is not a web address")
+        raise ValueError(tr("is not a web address"))
     url = urls.from_typed(text)
     if not _HOST.fullmatch(urls.host_of(url)):
-        raise ValueError("is not a web address")
+        raise ValueError(tr("is not a web address"))
     return url
 
 

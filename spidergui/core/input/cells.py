@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from spidergui.core import limits
 from spidergui.core.errors import JobError
+from spidergui.core.language import tr
 from spidergui.core.table import Value, as_text
 
 
@@ -56,15 +57,25 @@ class Tally:
         self._rows += rows
         self._cells += width
         if self._rows > limits.INPUT_ROWS:
-            raise refusal(f"has more than the limit of {limits.INPUT_ROWS:,} rows. Split it into several files.")
+            raise refusal(
+                tr("has more than the limit of {limit:,} rows. Split it into several files.", limit=limits.INPUT_ROWS)
+            )
         check_cells(self._cells)
 
 
 def check_cells(count: int) -> None:
     if count > limits.INPUT_CELLS:
-        raise refusal(f"has more than the limit of {limits.INPUT_CELLS:,} cells. Split it, or remove columns.")
+        raise refusal(
+            tr("has more than the limit of {limit:,} cells. Split it, or remove columns.", limit=limits.INPUT_CELLS)
+        )
 
 
 def check_width(width: int, number: int) -> None:
     if width > limits.COLUMNS:
-        raise refusal(f"has more than the limit of {limits.COLUMNS} columns in row {number:,}. Remove some.")
+        raise refusal(
+            tr(
+                "has more than the limit of {limit} columns in row {number:,}. Remove some.",
+                limit=limits.COLUMNS,
+                number=number,
+            )
+        )

@@ -8,6 +8,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.input.cells import Grid, refusal
 from spidergui.core.input.text_files import read_text_file
 from spidergui.core.job import entries
+from spidergui.core.language import tr
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt")
 ENDINGS = (*TEXT_ENDINGS, ".xlsx", ".xlsm")
@@ -24,7 +25,7 @@ def read_source(path: Path, sheet: str = "") -> Source:
     try:
         grids = [grid for grid in _grids(path, sheet) if grid.lines and (sheet or not grid.is_hidden)]
         if not grids:
-            raise refusal(f'has nothing on the sheet "{sheet}".' if sheet else "is empty.")
+            raise refusal(tr('has nothing on the sheet "{sheet}".', sheet=sheet) if sheet else tr("is empty."))
     except JobError as error:
         raise JobError(error.key, f"{path.name} {error.problem}") from None
     return Source(path.name, grids)
@@ -34,32 +35,43 @@ def _grids(path: Path, sheet: str) -> list[Grid]:
     data, ending = _bytes_of(path), path.suffix.lower()
     if data.startswith(_COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise refusal("is locked with a password. Save a copy without one.")
-        raise refusal("is in Excel's old .xls format. Open it in Excel and save it as .xlsx.")
+            raise refusal(tr("is locked with a password. Save a copy without one."))
+        raise refusal(tr("is in Excel's old .xls format. Open it in Excel and save it as .xlsx."))
     if data.startswith(_ZIP):
         from spidergui.core.input.workbooks import read_workbook
 
         names, grids = read_workbook(data, sheet)
         if sheet and not grids:
-            raise JobError(("input", "sheet"), f"has no sheet {entries.quoted(sheet)}. {entries.nearest(sheet, names)}")
+            raise JobError(
+                ("input", "sheet"),
+                tr("has no sheet {sheet}. {hint}", sheet=entries.quoted(sheet), hint=entries.nearest(sheet, names)),
+            )
         return grids
     if ending not in ENDINGS:
-        raise refusal("is no .csv, .tsv, .txt or .xlsx file. Save it as one of those.")
+        raise refusal(tr("is no .csv, .tsv, .txt or .xlsx file. Save it as one of those."))
     if data and ending not in TEXT_ENDINGS:
-        raise refusal("is damaged, or is no Excel workbook. If it is text, let its name end in .csv.")
+        raise refusal(tr("is damaged, or is no Excel workbook. If it is text, let its name end in .csv."))
     if sheet:
-        raise JobError(("input", "sheet"), "is a text file, which has no sheets. Remove this key.")
+        raise JobError(("input", "sheet"), tr("is a text file, which has no sheets. Remove this key."))
     return [read_text_file(data, ending)]
 
 
 def _bytes_of(path: Path) -> bytes:
     try:
         if not path.is_file():  # Opening a pipe would wait for ever.
-            raise refusal("is not a file." if path.exists() else f"was not found in {path.absolute().parent}.")
+            raise refusal(
+                tr("is not a file.")
+                if path.exists()
+                else tr("was not found in {parent}.", parent=path.absolute().parent)
+            )
         with path.open("rb") as file:
             data = file.read(limits.INPUT_BYTES + 1)
     except OSError as error:
-        raise refusal(f"cannot be read: {error.strerror}. If another program has it open, close it there.") from None
+        raise refusal(
+            tr("cannot be read: {cause}. If another program has it open, close it there.", cause=error.strerror)
+        ) from None
     if len(data) > limits.INPUT_BYTES:
-        raise refusal(f"is larger than the limit of {limits.INPUT_BYTES >> 20} MB. Split it into several files.")
+        raise refusal(
+            tr("is larger than the limit of {limit} MB. Split it into several files.", limit=limits.INPUT_BYTES >> 20)
+        )
     return data

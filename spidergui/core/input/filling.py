@@ -9,6 +9,7 @@ from spidergui.core import limits, urls
 from spidergui.core.input.addresses import address_in, is_address
 from spidergui.core.input.cells import Cell, Marked, text_of
 from spidergui.core.job import entries, sending, templates
+from spidergui.core.language import tr
 
 Cells = Mapping[str, Cell]  # By field.
 _HOST_PART = re.compile(r"[\w-]+(?:\.[\w-]+)*")
@@ -23,12 +24,12 @@ class Unusable(ValueError):
 
     def __init__(self, field: str, cause: str, cell: Cell = "") -> None:
         shown = f": {entries.quoted(text_of(cell))}" if text_of(cell) and "@" not in text_of(cell) else ""
-        super().__init__(f'The cell in "{field}" {cause}{shown}.')
+        super().__init__(tr('The cell in "{field}" {cause}{shown}.', field=field, cause=cause, shown=shown))
 
 
 class Blank(Unusable):
     def __init__(self, field: str) -> None:
-        super().__init__(field, "is blank, so the row has no address")
+        super().__init__(field, tr("is blank, so the row has no address"))
 
 
 def filled_address(template: str, cells: Cells, encoding: str) -> str:
@@ -40,7 +41,7 @@ def filled_address(template: str, cells: Cells, encoding: str) -> str:
     def as_segment(part: str) -> str:
         if (segment := as_text(part)) in (".", "..") and segment != part:
             field = templates.fields_in(part)[0]
-            raise Unusable(field, "would lead to another folder of the site", cells[field])
+            raise Unusable(field, tr("would lead to another folder of the site"), cells[field])
         return segment
 
     head, segments, query = templates.address_parts(template)
@@ -50,11 +51,11 @@ def filled_address(template: str, cells: Cells, encoding: str) -> str:
     else:
         url = templates.filled(head, lambda field: _host_part(field, cells, head)) + path + query
     if len(url) > limits.URL_LENGTH:
-        raise ValueError(f"The address is longer than the limit of {limits.URL_LENGTH:,} characters.")
+        raise ValueError(tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH))
     try:
         return url if head == template and whole else urls.from_typed(url)
     except ValueError as error:
-        raise ValueError(f"The address {error}.") from None
+        raise ValueError(tr("The address {error}.", error=error)) from None
 
 
 def fields_in_body(body: Any) -> list[str]:
@@ -130,5 +131,5 @@ def _host_part(field: str, cells: Cells, head: str) -> str:
     else:
         fits = _HOST_PART.fullmatch(text) and bool(text.strip("-_"))
     if not fits:
-        raise Unusable(field, "cannot stand in the name of a site", text)
+        raise Unusable(field, tr("cannot stand in the name of a site"), text)
     return text

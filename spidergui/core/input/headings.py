@@ -21,7 +21,7 @@ _NOT_A_HEADING = re.compile(r"[\d\W]+|\d{4}-\d\d-\d\d.*|.*[:：]")
 
 def folded(name: str) -> str:
     """Return what two spellings of a heading share. A field cannot hold braces, so they do not count."""
-    seen = (one for one in unicodedata.normalize("NFKC", name) if unicodedata.category(one) != "Cf")
+    seen = (one for one in unicodedata.normalize("NFKC", name) if unicodedata.category(one) != "Cf")  # no-tr
     return " ".join(re.sub(r"[{}]", "", "".join(seen)).casefold().split())
 
 

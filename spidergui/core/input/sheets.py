@@ -11,6 +11,7 @@ from spidergui.core.input.addresses import is_address
 from spidergui.core.input.cells import Cell, Grid, Line, check_cells, text_of
 from spidergui.core.input.files import Source
 from spidergui.core.job import entries
+from spidergui.core.language import tr
 
 _VALUES_SAMPLED = 200
 _GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
@@ -68,7 +69,10 @@ def sheet_for(source: Source, fields: Sequence[str]) -> Sheet:
     fitting = [sheet for sheet in fitting if sheet.header] or fitting
     if len(fitting) > 1:
         names = ", ".join(entries.quoted(sheet.grid.sheet) for sheet in fitting)
-        raise JobError(("input", "sheet"), f"{source.name} has such rows on several sheets. Choose from: {names}.")
+        raise JobError(
+            ("input", "sheet"),
+            tr("{name} has such rows on several sheets. Choose from: {names}.", name=source.name, names=names),
+        )
     if not fitting:
         raise _no_such_columns(source, fields)
     _check_cut_values(source.name, fitting[0])
@@ -79,12 +83,26 @@ def _check_cut_values(file: str, sheet: Sheet) -> None:
     """Under a single heading, "Smith, John" may be one value or two."""
     mark, header = sheet.grid.delimiter.strip(), sheet.header
     if mark and header and len(header.cells) == 1 and len(sheet.columns) > 1:
-        advice = "If that is part of the values, let the file's name end in .txt; if not, add the missing headings."
-        raise JobError(("input", "file"), f'{file} has one heading, but rows with a "{mark}" in them. {advice}')
+        advice = tr("If that is part of the values, let the file's name end in .txt; if not, add the missing headings.")
+        raise JobError(
+            ("input", "file"),
+            tr(
+                '{file} has one heading, but rows with a "{mark}" in them. {advice}',
+                file=file,
+                mark=mark,
+                advice=advice,
+            ),
+        )
 
 
 def no_such_column(file: str, field: str, columns: Sequence[str], advice: str = "") -> JobError:
-    problem = f"{file} has no column {entries.quoted(field)}. {entries.nearest(field, columns)}{advice}"
+    problem = tr(
+        "{file} has no column {field}. {hint}{advice}",
+        file=file,
+        field=entries.quoted(field),
+        hint=entries.nearest(field, columns),
+        advice=advice,
+    )
     return JobError(("input", "url"), problem)
 
 
@@ -109,12 +127,18 @@ def _is_joined(line: str, fields: Sequence[str]) -> bool:
 def _no_such_columns(source: Source, fields: Sequence[str]) -> JobError:
     grid = source.grids[0]
     if width_of(grid) == 1 and _is_joined(text_of(grid.lines[0].cells[0]), fields):
-        cause = "A .txt file has one value on each line" if grid.is_list else "Each of its rows is a single cell"
-        problem = f"{source.name} has all its headings in one column. {cause}; save it as .csv, with plain commas."
+        cause = (
+            tr("A .txt file has one value on each line") if grid.is_list else tr("Each of its rows is a single cell")
+        )
+        problem = tr(
+            "{name} has all its headings in one column. {cause}; save it as .csv, with plain commas.",
+            name=source.name,
+            cause=cause,
+        )
         return JobError(("input", "file"), problem)
     columns = [name for one in source.grids for name in likely_sheet(one).columns]
     if columns == [headings.unnamed(0)]:
         columns = headings.names_in(grid.lines[0], 1)
     missing = next((field for field in fields if headings.position_of(field, columns) is None), fields[0])
-    advice = " If its first line is no heading, write {column_1}." if len(columns) == 1 else ""
+    advice = tr(" If its first line is no heading, write {{column_1}}.") if len(columns) == 1 else ""
     return no_such_column(source.name, missing, columns, advice)

@@ -16,8 +16,9 @@ from spidergui.core.input.headings import position_of
 from spidergui.core.input.sheets import Sheet, no_such_column, sheet_for
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.table import Value, digest
-from spidergui.core.wording import counted
+from spidergui.core.wording import listed
 
 _URL = ("input", "url")
 _LIKE_A_NAME = re.compile(r"[^\W\d][\w ]*")
@@ -37,7 +38,8 @@ class InputTable:
 
     @property
     def digest(self) -> bytes:
-        return digest([self.columns, self.rows])
+        """Without the faults, whose wording depends on the language."""
+        return digest([self.columns, [(row.cells, row.request) for row in self.rows]])
 
     def requests(self) -> Iterator[str]:
         return (row.request for row in self.rows if row.request)
@@ -45,9 +47,15 @@ class InputTable:
     @cached_property
     def in_words(self) -> str:
         usable, distinct = sum(1 for _ in self.requests()), len(set(map(urls.request_hash, self.requests())))
-        others = {"repeated": usable - distinct, "blank": self.blanks, "bad": len(self.rows) - usable - self.blanks}
-        counts = "".join(f", {count:,} {kind}" for kind, count in others.items() if count)
-        return f"{counted(len(self.rows), 'row')}: {distinct:,} to fetch{counts}."
+        repeated, bad = usable - distinct, len(self.rows) - usable - self.blanks
+        counts = (
+            tr("{count:,} to fetch", count=distinct),
+            tr("{count:,} repeated", count=repeated) if repeated else "",
+            tr("{count:,} blank", count=self.blanks) if self.blanks else "",
+            tr("{count:,} bad", count=bad) if bad else "",
+        )
+        parts = listed(filter(None, counts))
+        return tr_count(len(self.rows), "{count:,} row: {parts}.", "{count:,} rows: {parts}.", parts=parts)
 
 
 def read_input(job: Job, job_folder: Path) -> InputTable:
@@ -70,7 +78,7 @@ def table_of(job: Job, source: Source) -> InputTable:
     needed = templates.fields_in(job.input.url) + list(filter(_LIKE_A_NAME.fullmatch, in_body))
     sheet = sheet_for(source, needed if job.input.url else [])
     if not sheet.rows:
-        raise JobError(("input", "file"), f"{source.name} has headings, but no rows under them.")
+        raise JobError(("input", "file"), tr("{name} has headings, but no rows under them.", name=source.name))
     template = job.input.url or field_for(_address_column(source.name, sheet))
     positions = {}
     for field in (*templates.fields_in(template), *in_body):
@@ -80,7 +88,10 @@ def table_of(job: Job, source: Source) -> InputTable:
             raise no_such_column(source.name, field, sheet.columns)
     if not positions:
         example = f"https://shop.example/?q={field_for(sheet.columns[0])}"
-        raise JobError(_URL, f"this names no column, so every row would get the same page. Write it like {example}")
+        raise JobError(
+            _URL,
+            tr("this names no column, so every row would get the same page. Write it like {example}", example=example),
+        )
 
     def request_of(row: list[Cell]) -> str:
         cells = {field: row[position] for field, position in positions.items()}
@@ -96,7 +107,15 @@ def table_of(job: Job, source: Source) -> InputTable:
             blanks += isinstance(error, filling.Blank)
         rows.append(InputRow(tuple(map(value_of, row)), asked, fault))
     if not any(row.request for row in rows):
-        raise JobError(_URL, f"no row of {source.name} has a usable address. {rows[0].fault}{_way_out(sheet)}")
+        raise JobError(
+            _URL,
+            tr(
+                "no row of {name} has a usable address. {fault}{way_out}",
+                name=source.name,
+                fault=rows[0].fault,
+                way_out=_way_out(sheet),
+            ),
+        )
     return InputTable(sheet.columns, rows, blanks)
 
 
@@ -107,13 +126,18 @@ def field_for(column: str) -> str:
 def _address_column(file: str, sheet: Sheet) -> str:
     if len(sheet.address_columns) == 1:
         return sheet.address_columns[0]
-    how_many = "several columns" if sheet.address_columns else "no column"
-    raise JobError(_URL, f"{file} has {how_many} of addresses.{_way_out(sheet)}")
+    if sheet.address_columns:
+        raise JobError(_URL, tr("{file} has several columns of addresses.", file=file) + _way_out(sheet))
+    raise JobError(_URL, tr("{file} has no column of addresses.", file=file) + _way_out(sheet))
 
 
 def _way_out(sheet: Sheet) -> str:
     if sheet.address_columns:
-        return f" Choose from: {', '.join(map(field_for, sheet.address_columns))}."
+        return tr(" Choose from: {names}.", names=", ".join(map(field_for, sheet.address_columns)))
     fields = list(map(field_for, sheet.columns))
-    others = f" Its columns are {', '.join(fields)}." if len(fields) > 1 else ""
-    return f" For keywords, give a search address such as https://shop.example/?q={fields[0]}.{others}"
+    others = tr(" Its columns are {names}.", names=", ".join(fields)) if len(fields) > 1 else ""
+    return tr(
+        " For keywords, give a search address such as https://shop.example/?q={field}.{others}",
+        field=fields[0],
+        others=others,
+    )

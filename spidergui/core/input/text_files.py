@@ -8,6 +8,7 @@ from itertools import islice
 
 from spidergui.core import limits
 from spidergui.core.input.cells import Grid, Line, Tally, check_width, refusal
+from spidergui.core.language import tr
 
 _DELIMITERS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -16,13 +17,13 @@ _LINES_SAMPLED, _CHARACTERS_SAMPLED = 200, 20_000
 # What Excel saves in, by the language of its Windows. Rarer ones would only be mistaken for these.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp1251 cp1252".split()
 _PLAIN_LINE = re.compile(rb"(?m)^[\x01-\x09\x0b-\x7f]++\n")  # Thousands of these would drown the few that tell.
-_RESAVE = "Save it from Excel as “CSV UTF-8” or as .xlsx."
+_RESAVE = tr("Save it from Excel as “CSV UTF-8” or as .xlsx.")
 
 
 def read_text_file(data: bytes, ending: str) -> Grid:
     text = _decoded(data)
     if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
-        raise refusal(f"is a web page or XML, whatever its name says. {_RESAVE}")
+        raise refusal(tr("is a web page or XML, whatever its name says. {resave}", resave=_RESAVE))
     if declared := _DECLARED.match(text):
         return _grid(_records(text[declared.end() :], declared[1]))
     sample = "".join(islice((line for line in io.StringIO(text) if line.strip()), _LINES_SAMPLED))
@@ -40,9 +41,16 @@ def _decoded(data: bytes) -> str:
         text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise refusal(f"is not text in one encoding: line {line:,} is not {error.encoding}. {_RESAVE}") from None
+        raise refusal(
+            tr(
+                "is not text in one encoding: line {line:,} is not {encoding}. {resave}",
+                line=line,
+                encoding=error.encoding,
+                resave=_RESAVE,
+            )
+        ) from None
     if "\0" in text:
-        raise refusal(f"is not a text file, or is damaged. {_RESAVE}")
+        raise refusal(tr("is not a text file, or is damaged. {resave}", resave=_RESAVE))
     return re.sub(r"\r\r?\n?", "\n", text).lstrip("\ufeff").removesuffix("\x1a")
 
 
@@ -96,7 +104,13 @@ def _records(text: str, delimiter: str) -> Iterator[list[str]]:
             yield record
             begun = reader.line_num + 1
     except csv.Error:
-        raise refusal(f'has a quote (") in line {begun:,} that is not closed where its cell ends. {_RESAVE}') from None
+        raise refusal(
+            tr(
+                'has a quote (") in line {begun:,} that is not closed where its cell ends. {resave}',
+                begun=begun,
+                resave=_RESAVE,
+            )
+        ) from None
 
 
 def _grid(records: Iterable[list[str]]) -> Grid:

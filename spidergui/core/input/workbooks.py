@@ -19,6 +19,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from spidergui.core import limits, urls
 from spidergui.core.errors import JobError
 from spidergui.core.input.cells import Cell, Grid, Line, Marked, Tally, check_width, refusal, text_of, value_of
+from spidergui.core.language import tr
 from spidergui.core.table import Value
 
 Rows = dict[int, dict[int, Cell]]  # By the numbers of row and column.
@@ -26,7 +27,7 @@ _BOMB_RATIO, _BOMB_BYTES = 100, 2**23
 _TERM = r'"(?:[^"]|"")*"|\$?[A-Z]{1,3}\$?\d+'
 _JOINED = rf"\s*(?:{_TERM})(?:\s*&\s*(?:{_TERM}))*\s*"
 _HYPERLINK = re.compile(rf"=\s*HYPERLINK\(({_JOINED})(?:[,;](?:({_JOINED})|.*))?\)", re.IGNORECASE | re.DOTALL)
-_NOT_WORKED_OUT = "is a formula without a saved result; open the workbook in Excel and save it"
+_NOT_WORKED_OUT = tr("is a formula without a saved result; open the workbook in Excel and save it")
 
 
 def read_workbook(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
@@ -41,19 +42,26 @@ def read_workbook(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
     except JobError:
         raise
     except Exception as error:  # What a damaged file makes zipfile, zlib, expat and openpyxl raise has no common type.
-        raise refusal("is damaged, or is no Excel workbook. Open it in Excel and save it as .xlsx.") from error
+        raise refusal(tr("is damaged, or is no Excel workbook. Open it in Excel and save it as .xlsx.")) from error
 
 
 def _check_archive(archive: zipfile.ZipFile) -> None:
     names = archive.namelist()
     if "content.xml" in names or "xl/workbook.bin" in names or "Index/Document.iwa" in names:
-        raise refusal("is an OpenDocument, Numbers or binary Excel file. Save it as .xlsx or .csv.")
+        raise refusal(tr("is an OpenDocument, Numbers or binary Excel file. Save it as .xlsx or .csv."))
     # zipfile unpacks no more of a part than the size that is stated here.
     parts = archive.infolist()
     if sum(part.file_size for part in parts) > limits.INPUT_BYTES_UNPACKED:
-        raise refusal(f"unpacks to more than the limit of {limits.INPUT_BYTES_UNPACKED >> 20} MB. Split it.")
+        raise refusal(
+            tr("unpacks to more than the limit of {limit} MB. Split it.", limit=limits.INPUT_BYTES_UNPACKED >> 20)
+        )
     if sum(part.file_size for part in parts if part.file_size > _BOMB_RATIO * part.compress_size) > _BOMB_BYTES:
-        raise refusal(f"unpacks to more than the limit of {_BOMB_RATIO} times its size. Save its rows as .csv.")
+        raise refusal(
+            tr(
+                "unpacks to more than the limit of {bomb_ratio} times its size. Save its rows as .csv.",
+                bomb_ratio=_BOMB_RATIO,
+            )
+        )
 
 
 class _Parser(WorkSheetParser):
@@ -141,7 +149,7 @@ def _cell(cell: Any, formula: object) -> Cell:
         is_unknown = isinstance(formula, str) and cell.data_type == "n"
         return Marked(str(formula), fault=_NOT_WORKED_OUT) if is_unknown else ""
     if cell.data_type == "e":
-        return Marked(str(cell.value), fault=f"is Excel's error {cell.value}")
+        return Marked(str(cell.value), fault=tr("is Excel's error {value}", value=cell.value))
     return _value(cell.value, cell.number_format if cell.data_type == "n" and cell.has_style else "")
 
 

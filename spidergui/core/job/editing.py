@@ -11,6 +11,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.job.entries import Key
 from spidergui.core.job.file import parse_toml
 from spidergui.core.job.rules import columns_of, read_rules
+from spidergui.core.language import tr
 
 NEW_JOB = "format = 1\nstart = []\n"
 
@@ -120,7 +121,7 @@ def _with_key_renamed(text: str, heading: str, old: str, new: str) -> str:
         except JobError:
             continue
     if list(parse_toml(text)[heading].items()) != wanted:
-        raise JobError((heading, old), "this name cannot be changed here. Use Job ▸ Edit as Text.")
+        raise JobError((heading, old), tr("this name cannot be changed here. Use Job ▸ Edit as Text."))
     return text
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from typing import Any
 
-from spidergui.core.errors import JobError
+from spidergui.core.errors import JobError, StrayKeyError
+from spidergui.core.language import tr
 from spidergui.core.wording import shortened
 
 Key = tuple[str, ...]
@@ -20,22 +21,22 @@ def nearest(word: object, choices: Iterable[str]) -> str:
     """Return a sentence that offers the nearest valid spelling, or else all of them."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if close := get_close_matches(str(word).casefold()[:100], by_folded, n=1):
-        return f'Did you mean "{by_folded[close[0]]}"?'
-    return f"Choose from: {', '.join(by_folded.values())}." if by_folded else "There are none yet."
+        return tr('Did you mean "{name}"?', name=by_folded[close[0]])
+    return tr("Choose from: {names}.", names=", ".join(by_folded.values())) if by_folded else tr("There are none yet.")
 
 
 def table(value: object, key: Key, known: Collection[str] | None = None) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise JobError(key, f"must be a table of keys and values, not {quoted(value)}.")
+        raise JobError(key, tr("must be a table of keys and values, not {value}.", value=quoted(value)))
     for name in value:
         if known is not None and name not in known:
-            raise JobError((*key, name), f"there is no such key. {nearest(name, known)}")
+            raise StrayKeyError((*key, name), tr("there is no such key. {hint}", hint=nearest(name, known)))
     return value
 
 
 def text(value: object, key: Key) -> str:
     if not isinstance(value, str):
-        raise JobError(key, f"must be text in quotes, not {quoted(value)}.")
+        raise JobError(key, tr("must be text in quotes, not {value}.", value=quoted(value)))
     return value
 
 
@@ -47,18 +48,29 @@ def texts(value: object, key: Key) -> tuple[str, ...]:
 
 def flag(value: object, key: Key) -> bool:
     if not isinstance(value, bool):
-        raise JobError(key, f"must be true or false, without quotes, not {quoted(value)}.")
+        raise JobError(key, tr("must be true or false, without quotes, not {value}.", value=quoted(value)))
     return value
 
 
 def choice(value: object, key: Key, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise JobError(key, f"{quoted(value)} is not a choice here. {nearest(value, choices)}")
+        raise JobError(
+            key, tr("{value} is not a choice here. {hint}", value=quoted(value), hint=nearest(value, choices))
+        )
     return value
 
 
 def number(value: object, key: Key, least: float, most: float, *, whole: bool) -> Any:
     if isinstance(value, bool) or not isinstance(value, int if whole else int | float) or not least <= value <= most:
-        kind = "a whole number" if whole else "a number"
-        raise JobError(key, f"must be {kind} from {least:,} to {most:,}, not {quoted(value)}.")
+        kind = tr("a whole number") if whole else tr("a number")
+        raise JobError(
+            key,
+            tr(
+                "must be {kind} from {least:,} to {most:,}, not {value}.",
+                kind=kind,
+                least=least,
+                most=most,
+                value=quoted(value),
+            ),
+        )
     return value

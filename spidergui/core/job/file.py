@@ -12,6 +12,7 @@ from w3lib.encoding import html_to_unicode
 from spidergui.core import limits
 from spidergui.core.errors import JobError
 from spidergui.core.job.model import Job, read_job
+from spidergui.core.language import tr
 
 
 def store_path(job_path: Path) -> Path:
@@ -36,23 +37,25 @@ def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except JobError as error:
-        raise JobError(error.key, error.problem, str(path)) from None
+        raise type(error)(error.key, error.problem, str(path)) from None
 
 
 def read_text(path: Path) -> str:
     if path.suffix.lower() == ".db":
-        raise JobError((), f"this is a job's store. The job itself is {path.with_suffix('.toml').name}.")
+        raise JobError((), tr("this is a job's store. The job itself is {name}.", name=path.with_suffix(".toml").name))
     try:
         with path.open("rb") as file:
             data = file.read(limits.JOB_BYTES + 1)
     except OSError as error:
-        raise JobError((), f"the file cannot be read: {error.strerror}.") from None
+        raise JobError((), tr("the file cannot be read: {cause}.", cause=error.strerror)) from None
     if len(data) > limits.JOB_BYTES:
-        raise JobError((), f"the file is larger than the limit of {limits.JOB_BYTES >> 20} MB for a job.")
+        raise JobError(
+            (), tr("the file is larger than the limit of {limit} MB for a job.", limit=limits.JOB_BYTES >> 20)
+        )
     _, text = html_to_unicode("text/plain; charset=utf-8", data)
     if "\ufffd" in text and "\ufffd".encode() not in data:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
-        raise JobError((), f"line {line} is not in the UTF-8 encoding. Save the file again as UTF-8.")
+        raise JobError((), tr("line {line} is not in the UTF-8 encoding. Save the file again as UTF-8.", line=line))
     return re.sub(r"\r\n?", "\n", text)
 
 
@@ -60,22 +63,24 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except RecursionError:
-        raise JobError((), "this is not valid TOML: its brackets nest too deeply.") from None
+        raise JobError((), tr("this is not valid TOML: its brackets nest too deeply.")) from None
     except ValueError as error:
-        raise JobError((), f"this is not valid TOML: {error}.{_syntax_advice(text, str(error))}") from None
+        raise JobError(
+            (), tr("this is not valid TOML: {error}.{advice}", error=error, advice=_syntax_advice(text, str(error)))
+        ) from None
 
 
 def _syntax_advice(text: str, message: str) -> str:
     place = re.search(r"at line (\d+)", message)
     line = text.rstrip("\n").rpartition("\n")[2] if place is None else text.split("\n")[int(place[1]) - 1]
     if line.startswith("```"):
-        return " Remove the lines that begin with ```, which came along with the pasted text."
+        return tr(" Remove the lines that begin with ```, which came along with the pasted text.")
     if "\\" in line and '"' in line:
         return " Put text with backslashes in single quotes: '\\d+'."
     if lookalike := re.search("[“”‘’＂，＝［］｛｝]", line):
-        return f" The line has {lookalike[0]} where TOML needs the plain, half-width character."
+        return tr(" The line has {lookalike} where TOML needs the plain, half-width character.", lookalike=lookalike[0])
     if re.search("[\u00a0\u3000]", line):
-        return " The line has a no-break or full-width space where TOML needs a plain one."
+        return tr(" The line has a no-break or full-width space where TOML needs a plain one.")
     if re.match(r"\s*[\w-]*[^\x00-\x7f]\w*\s*=", line):
-        return ' Put a name with other than English letters in quotes: "价格" = ...'
+        return tr(' Put a name with other than English letters in quotes: "价格" = ...')
     return ""

@@ -8,7 +8,7 @@ import regex
 from spidergui.core import limits
 from spidergui.core.errors import JobError
 from spidergui.core.job.entries import Key, nearest
-from spidergui.core.wording import counted
+from spidergui.core.language import tr, tr_count
 
 SCOPE_ATTRIBUTE = "data-spidergui-scope"
 
@@ -27,7 +27,7 @@ _CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
 
 def compile_pattern(source: str, key: Key) -> regex.Pattern[str]:
     if not source:
-        raise JobError(key, "the pattern is empty.")
+        raise JobError(key, tr("the pattern is empty."))
     _check_length(source, key)
     # Compiling cannot be interrupted, and writes repeats out in full, so the size is worked out first.
     if _VERBOSE_FLAG.search(source):
@@ -40,13 +40,20 @@ def compile_pattern(source: str, key: Key) -> regex.Pattern[str]:
     except regex.error as error:
         if unclosed is not None:
             raise JobError(
-                key, f'the pattern has an unclosed "{source[unclosed]}" at character {unclosed + 1}.'
+                key,
+                tr(
+                    'the pattern has an unclosed "{source}" at character {unclosed}.',
+                    source=source[unclosed],
+                    unclosed=unclosed + 1,
+                ),
             ) from None
         position, message = vars(error)["pos"] or 0, vars(error)["msg"]
         position -= sum(index + count < position for count, index in enumerate(sorted(braces)))
-        raise JobError(key, f"the pattern is wrong at character {position + 1}: {message}.") from None
+        raise JobError(
+            key, tr("the pattern is wrong at character {position}: {message}.", position=position + 1, message=message)
+        ) from None
     except (ValueError, KeyError, OverflowError) as error:
-        raise JobError(key, f"the pattern is wrong: {error}.") from None
+        raise JobError(key, tr("the pattern is wrong: {error}.", error=error)) from None
 
 
 def _scan(source: str, key: Key) -> tuple[set[int], int | None]:
@@ -74,9 +81,14 @@ def _scan(source: str, key: Key) -> tuple[set[int], int | None]:
             if token[0] == "{":
                 braces.add(token.start())
         if size > limits.PATTERN_STEPS:
-            raise JobError(key, f"the pattern's repeats come to more than the limit of {limits.PATTERN_STEPS:,} steps.")
+            raise JobError(
+                key,
+                tr("the pattern's repeats come to more than the limit of {limit:,} steps.", limit=limits.PATTERN_STEPS),
+            )
         if len(groups) > limits.PATTERN_NESTING:
-            raise JobError(key, f"the pattern's brackets nest deeper than the limit of {limits.PATTERN_NESTING}.")
+            raise JobError(
+                key, tr("the pattern's brackets nest deeper than the limit of {limit}.", limit=limits.PATTERN_NESTING)
+            )
     return braces, groups[-1][0] if groups else None
 
 
@@ -105,28 +117,30 @@ def compile_selector(source: str, key: Key) -> str:
 
     selector = source.strip()
     if not selector:
-        raise JobError(key, "the CSS selector is empty.")
+        raise JobError(key, tr("the CSS selector is empty."))
     _check_length(selector, key)
     if selector.count("(") > limits.PATTERN_NESTING:
-        raise JobError(key, f"the selector has more than the limit of {limits.PATTERN_NESTING} brackets.")
+        raise JobError(
+            key, tr("the selector has more than the limit of {limit} brackets.", limit=limits.PATTERN_NESTING)
+        )
     if selector[0] in ">+~":
         selector = f":scope {selector}"
     selector = _CSS_SCOPE.sub(lambda match: match[1] or f"[{SCOPE_ATTRIBUTE}]", selector)
     try:
         LexborHTMLParser("").css(selector)
     except SelectolaxError:
-        raise JobError(key, f"this is not a CSS selector.{_selector_advice(selector)}") from None
+        raise JobError(key, tr("this is not a CSS selector.{advice}", advice=_selector_advice(selector))) from None
     return selector
 
 
 def _selector_advice(selector: str) -> str:
     if ":contains" in selector:
-        return ' To choose by text, write :lexbor-contains("text").'
+        return tr(' To choose by text, write :lexbor-contains("text").')
     if "::" in selector:
-        return " Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own."
+        return tr(" Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own.")
     if selector.startswith("/"):
-        return " It looks like XPath. In the browser, choose “Copy selector” instead."
-    return " Some examples: h1, li.book, #price, a[rel=next]."
+        return tr(" It looks like XPath. In the browser, choose “Copy selector” instead.")
+    return tr(" Some examples: h1, li.book, #price, a[rel=next].")
 
 
 def compile_path(source: str, key: Key) -> Any:
@@ -134,14 +148,20 @@ def compile_path(source: str, key: Key) -> Any:
     from jmespath.exceptions import JMESPathError
 
     if not source.strip():
-        raise JobError(key, "the JSON path is empty.")
+        raise JobError(key, tr("the JSON path is empty."))
     _check_length(source, key)
     try:
         path = jmespath.compile(source)
         _check_functions(path.parsed, key)
     except (JMESPathError, RecursionError) as error:
-        place = f" at character {at + 1}" if (at := getattr(error, "lex_position", None)) is not None else ""
-        raise JobError(key, f"the JSON path is wrong{place}.{_path_advice(source.strip())}") from None
+        place = (
+            tr(" at character {position}", position=at + 1)
+            if (at := getattr(error, "lex_position", None)) is not None
+            else ""
+        )
+        raise JobError(
+            key, tr("the JSON path is wrong{place}.{advice}", place=place, advice=_path_advice(source.strip()))
+        ) from None
     return path
 
 
@@ -154,22 +174,34 @@ def _check_functions(node: Any, key: Key) -> None:
     if node["type"] == "function_expression":
         name, known = node["value"], vars(Functions)["FUNCTION_TABLE"]
         if name not in known:
-            raise JobError(key, f"the JSON path has no function {name}(). {nearest(name, known)}")
+            raise JobError(
+                key, tr("the JSON path has no function {name}(). {hint}", name=name, hint=nearest(name, known))
+            )
         given, signature = len(node["children"]), known[name]["signature"]
         if given < len(signature) or (given > len(signature) and not signature[-1].get("variadic")):
-            raise JobError(key, f"the function {name}() takes {counted(len(signature), 'value')}.")
+            raise JobError(
+                key,
+                tr_count(
+                    len(signature),
+                    "the function {name}() takes {count:,} value.",
+                    "the function {name}() takes {count:,} values.",
+                    name=name,
+                ),
+            )
     for child in node["children"]:
         _check_functions(child, key)
 
 
 def _path_advice(source: str) -> str:
     if source.startswith("$"):
-        return " Leave out the $ of JSONPath: data.items[0].name."
+        return tr(" Leave out the $ of JSONPath: data.items[0].name.")
     if re.search(r"[^\x00-\x7f]|\w[- ]\w|@\w|(?:^|\.)\d", source):
-        return ' Put a name with other than English letters, digits and _ in double quotes: data."价格".'
-    return " Some examples: name, data.items, offers[0].price."
+        return tr(' Put a name with other than English letters, digits and _ in double quotes: data."价格".')
+    return tr(" Some examples: name, data.items, offers[0].price.")
 
 
 def _check_length(source: str, key: Key) -> None:
     if len(source) > limits.PATTERN_LENGTH:
-        raise JobError(key, f"the pattern is longer than the limit of {limits.PATTERN_LENGTH:,} characters.")
+        raise JobError(
+            key, tr("the pattern is longer than the limit of {limit:,} characters.", limit=limits.PATTERN_LENGTH)
+        )

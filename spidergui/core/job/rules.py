@@ -13,6 +13,7 @@ from spidergui.core import limits
 from spidergui.core.errors import JobError
 from spidergui.core.job import entries, templates
 from spidergui.core.job.patterns import compile_path, compile_pattern, compile_selector
+from spidergui.core.language import tr
 
 FINDERS = ("regex", "css", "cell", "json", "auto")
 AUTOS = ("article", "title", "date", "author")
@@ -105,7 +106,7 @@ def read_rules(value: object) -> dict[str, Rule]:
     """Return every rule by its name, in file order, each with its children."""
     given = entries.table(value, ("rules",))
     if len(given) > limits.RULES:
-        raise JobError(("rules",), f"there are more than the limit of {limits.RULES} rules.")
+        raise JobError(("rules",), tr("there are more than the limit of {limit} rules.", limit=limits.RULES))
     flat = {name: _read_rule(name, entry) for name, entry in given.items()}
     for rule in flat.values():
         _check_parents(rule, flat)
@@ -130,24 +131,35 @@ def columns_of(rules: Mapping[str, Rule]) -> tuple[str, ...]:
         for column in rule.columns:
             key = ("rules", rule.name)
             if column in OWN_COLUMNS:
-                raise JobError(key, f'every export has a column "{column}" of its own. Choose another name.')
+                raise JobError(
+                    key, tr('every export has a column "{column}" of its own. Choose another name.', column=column)
+                )
             if column in owners:
-                raise JobError(key, f'the rule "{owners[column]}" makes a column "{column}" too. Rename one.')
+                raise JobError(
+                    key,
+                    tr(
+                        'the rule "{rule}" makes a column "{column}" too. Rename one.',
+                        rule=owners[column],
+                        column=column,
+                    ),
+                )
             owners[column] = rule.name
     if len(owners) > limits.COLUMNS:
-        raise JobError(("rules",), f"the rules make more than the limit of {limits.COLUMNS} columns.")
+        raise JobError(("rules",), tr("the rules make more than the limit of {limit} columns.", limit=limits.COLUMNS))
     return tuple(owners)
 
 
 def _read_rule(name: str, value: object) -> Rule:
     key = ("rules", name)
     if not name.strip():
-        raise JobError(key, "a rule needs a name.")
+        raise JobError(key, tr("a rule needs a name."))
     if isinstance(value, str):
-        raise JobError(key, f"say how to find it, as in {name} = {{ css = {entries.quoted(value)} }}.")
+        raise JobError(
+            key, tr("say how to find it, as in {name} = {{ css = {value} }}.", name=name, value=entries.quoted(value))
+        )
     given = entries.table(value, key, _KEYS)
     if sum(finder in given for finder in FINDERS) not in ((0, 1) if "step" in given else (1,)):
-        raise JobError(key, f"a rule needs exactly one of {', '.join(FINDERS)}.")
+        raise JobError(key, tr("a rule needs exactly one of {names}.", names=", ".join(FINDERS)))
 
     def text(entry: str) -> str:
         return entries.text(given.get(entry, ""), (*key, entry))
@@ -189,31 +201,33 @@ def _read_step(value: object, key: tuple[str, ...]) -> int:
     if value == "rows":
         return BY_ROWS
     if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= 10**9:
-        raise JobError(key, f'must be a whole number above 0, or "rows", not {entries.quoted(value)}.')
+        raise JobError(key, tr('must be a whole number above 0, or "rows", not {value}.', value=entries.quoted(value)))
     return value
 
 
 def _contradiction(rule: Rule) -> str:
     if (rule.param or rule.step) and rule.follow != "next":
-        return 'param and step are for a rule with follow = "next".'
+        return tr('param and step are for a rule with follow = "next".')
     if rule.step and not rule.param:
-        return 'a pager that counts needs the parameter to count in, such as param = "page".'
+        return tr('a pager that counts needs the parameter to count in, such as param = "page".')
     if rule.save_as and rule.follow != "download":
-        return 'save_as is for a rule with follow = "download".'
+        return tr('save_as is for a rule with follow = "download".')
     if rule.attr and not rule.selector:
-        return "only a css rule can take an attribute."
+        return tr("only a css rule can take an attribute.")
     if rule.on_url and rule.parent:
-        return f'on_url is for rules on the whole page, and this one is in "{rule.parent}".'
+        return tr('on_url is for rules on the whole page, and this one is in "{parent}".', parent=rule.parent)
     if rule.cell and not rule.parent:
-        return 'a cell rule must be in a rule that finds table rows, such as { css = "tr", take = "each" }.'
+        return tr('a cell rule must be in a rule that finds table rows, such as {{ css = "tr", take = "each" }}.')
     if rule.auto and rule.take != "first":
-        return f"there is only one {rule.auto} to take. For several, put this rule in one that takes each item."
+        return tr(
+            "there is only one {auto} to take. For several, put this rule in one that takes each item.", auto=rule.auto
+        )
     if rule.auto and rule.follow:
-        return f"the {rule.auto} is text, and not a link to follow. Find the link with css or regex."
+        return tr("the {auto} is text, and not a link to follow. Find the link with css or regex.", auto=rule.auto)
     if rule.follow and rule.take == "joined":
-        return 'joined links cannot be followed. Take "each" of them.'
+        return tr('joined links cannot be followed. Take "each" of them.')
     if rule.follow and rule.pattern and rule.pattern.groups > 1:
-        return "a pattern that is followed needs one group, around the address. Write the others as (?:...)."
+        return tr("a pattern that is followed needs one group, around the address. Write the others as (?:...).")
     return ""
 
 
@@ -221,38 +235,47 @@ def _check_parents(rule: Rule, rules: Mapping[str, Rule]) -> None:
     key = ("rules", rule.name, "in")
     if rule.parent and rule.parent not in rules:
         others = [name for name in rules if name != rule.name]
-        raise JobError(key, f'there is no rule "{rule.parent}". {entries.nearest(rule.parent, others)}')
+        raise JobError(
+            key,
+            tr('there is no rule "{parent}". {hint}', parent=rule.parent, hint=entries.nearest(rule.parent, others)),
+        )
     above = rules.get(rule.parent)
     for _ in rules:
         if above is rule:
-            raise JobError(key, "the rule is inside itself.")
+            raise JobError(key, tr("the rule is inside itself."))
         above = above and rules.get(above.parent)
 
 
 def _check_children(rule: Rule) -> None:
     if rule.follow == "next" and rule.children:
-        problem = f'"{rule.name}" leads to the next page, where the same rules run, so no rule can be in it.'
+        problem = tr(
+            '"{name}" leads to the next page, where the same rules run, so no rule can be in it.', name=rule.name
+        )
         raise JobError(("rules", rule.children[0].name), problem)
     if rule.follow == "download" and rule.children:
-        raise JobError(("rules", rule.children[0].name), f'"{rule.name}" saves a file, so no rule can be in it.')
+        raise JobError(
+            ("rules", rule.children[0].name), tr('"{name}" saves a file, so no rule can be in it.', name=rule.name)
+        )
     if rule.follow:
         _check_counting(rule.children)
     for inner in on_page(rule.children):
         if rule.take == "joined" and (inner.repeats or inner.follow):
-            problem = f'"{rule.name}" is joined into one cell, so a rule in it cannot repeat or be followed.'
+            problem = tr(
+                '"{name}" is joined into one cell, so a rule in it cannot repeat or be followed.', name=rule.name
+            )
             raise JobError(("rules", inner.name), problem)
         if (rule.follow or rule.auto) and inner.cell and inner.parent == rule.name:
-            raise JobError(("rules", inner.name), "a cell rule must be in a rule that finds table rows.")
+            raise JobError(("rules", inner.name), tr("a cell rule must be in a rule that finds table rows."))
     _check_one_chain(rule.children)
 
 
 def _check_counting(page_rules: Sequence[Rule]) -> None:
     counting = next((rule for rule in on_page(page_rules) if rule.step), None)
     if counting and not any(map(repeats_on_page, page_rules)):
-        problem = 'a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.'
+        problem = tr('a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.')
         raise JobError(("rules", counting.name), problem)
     if counting and (filtered := next((rule for rule in on_page(page_rules) if rule.is_filtered_list), None)):
-        problem = "a pager that counts must see the whole list. Take out the filter, and drop rows with `require`."
+        problem = tr("a pager that counts must see the whole list. Take out the filter, and drop rows with `require`.")
         raise JobError(("rules", filtered.name), problem)
 
 
@@ -265,6 +288,10 @@ def _check_one_chain(siblings: Sequence[Rule]) -> None:
         if not on_different_pages:
             raise JobError(
                 ("rules", second.name),
-                f'"{first.name}" and "{second.name}" both take each match, so their rows would pair wrongly. '
-                'Put both in one rule that finds each item, or let one of them take "joined".',
+                tr(
+                    '"{first}" and "{second}" both take each match, so their rows would pair wrongly. '
+                    'Put both in one rule that finds each item, or let one of them take "joined".',
+                    first=first.name,
+                    second=second.name,
+                ),
             )

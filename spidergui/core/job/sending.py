@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from spidergui.core.errors import JobError
 from spidergui.core.job import entries
 from spidergui.core.job.entries import Key
+from spidergui.core.language import tr
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
@@ -25,7 +26,7 @@ class Secret(NamedTuple):
 
 def read_secret_name(value: object, key: Key) -> str:
     if not _SECRET_NAME.fullmatch(name := entries.text(value, key)):
-        raise JobError(key, "a secret's name may hold only English letters, digits, hyphens and underscores.")
+        raise JobError(key, tr("a secret's name may hold only English letters, digits, hyphens and underscores."))
     return name
 
 
@@ -36,7 +37,9 @@ def read_headers(value: object, key: Key) -> tuple[tuple[str, str | Secret], ...
 def read_query(value: object, key: Key) -> tuple[tuple[str, Secret], ...]:
     given = entries.table(value, key)
     if plain := next((name for name, entry in given.items() if not isinstance(entry, dict)), None):
-        raise JobError((*key, plain), 'this is for secrets, such as { secret = "shop" }. Put others into the address.')
+        raise JobError(
+            (*key, plain), tr('this is for secrets, such as {{ secret = "shop" }}. Put others into the address.')
+        )
     return tuple((name, _secret(entry, (*key, name))) for name, entry in given.items())
 
 
@@ -46,7 +49,7 @@ def read_form(value: object, key: Key) -> dict[str, Any]:
             if isinstance(one, dict):
                 _secret(one, (*key, name))
             elif not isinstance(one, str | int | float):
-                raise JobError((*key, name), "must be text in quotes, a number, or a list of those.")
+                raise JobError((*key, name), tr("must be text in quotes, a number, or a list of those."))
     return entries.table(value, key)
 
 
@@ -56,9 +59,9 @@ def read_json(value: object, key: Key) -> Any:
         try:
             value = json.loads(value)
         except (ValueError, RecursionError) as error:
-            raise JobError(key, f"this is not valid JSON: {error}.") from None
+            raise JobError(key, tr("this is not valid JSON: {error}.", error=error)) from None
     if not isinstance(value, dict | list):
-        raise JobError(key, 'must be a table, such as { query = "books", page = 1 }.')
+        raise JobError(key, tr('must be a table, such as {{ query = "books", page = 1 }}.'))
     _check_json(value, key, 0)
     return value
 
@@ -97,16 +100,16 @@ def _holds_more(entry: object) -> bool:
 
 def _check_json(value: object, key: Key, depth: int) -> None:
     if depth > _NESTING:
-        raise JobError(key, f"its brackets nest deeper than the limit of {_NESTING}.")
+        raise JobError(key, tr("its brackets nest deeper than the limit of {nesting}.", nesting=_NESTING))
     if depth and secret_in(value):
         _secret(value, key)
     elif isinstance(value, dict | list):
         for entry in (*value, *value.values()) if isinstance(value, dict) else value:
             _check_json(entry, key, depth + 1)
     elif not (isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value))):
-        raise JobError(key, f"JSON has no value such as {entries.quoted(value)}. Put it in quotes.")
+        raise JobError(key, tr("JSON has no value such as {value}. Put it in quotes.", value=entries.quoted(value)))
     elif isinstance(value, str) and re.search(r"[\ud800-\udfff]", value):
-        raise JobError(key, "a text in it has half of a \\u pair.")
+        raise JobError(key, tr("a text in it has half of a \\u pair."))
 
 
 def _secret(value: object, key: Key) -> Secret:
@@ -115,12 +118,12 @@ def _secret(value: object, key: Key) -> Secret:
 
 def _header(name: str, value: object, key: Key) -> tuple[str, str | Secret]:
     if not _HEADER_NAME.fullmatch(name):
-        raise JobError(key, "a header's name may hold only letters, digits and hyphens.")
+        raise JobError(key, tr("a header's name may hold only letters, digits and hyphens."))
     if name.lower() in _FRAMING_HEADERS:
-        raise JobError(key, "this header is worked out for each request. Remove it.")
+        raise JobError(key, tr("this header is worked out for each request. Remove it."))
     if isinstance(value, dict):
         return name, _secret(value, key)
     text = entries.text(value, key).strip()
     if BREAKS_A_HEADER.search(text):
-        raise JobError(key, "a header's value must be one line, without control characters.")
+        raise JobError(key, tr("a header's value must be one line, without control characters."))
     return name, text

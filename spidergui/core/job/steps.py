@@ -11,6 +11,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.job import entries
 from spidergui.core.job.entries import Key
 from spidergui.core.job.patterns import compile_pattern
+from spidergui.core.language import tr
 
 PLAIN_STEPS = ("halfwidth", "lower", "upper", "number", "date")
 STEPS_WITH_ARGUMENT = ("number", "date", "replace", "default")
@@ -26,7 +27,7 @@ class Step:
 
 def known_column(name: str, key: Key, columns: Sequence[str]) -> str:
     if name not in columns:
-        raise JobError(key, f'there is no column "{name}". {entries.nearest(name, columns)}')
+        raise JobError(key, tr('there is no column "{name}". {hint}', name=name, hint=entries.nearest(name, columns)))
     return name
 
 
@@ -43,7 +44,7 @@ def _read_step(value: object, key: Key) -> Step:
     if not isinstance(value, dict):
         return Step(entries.choice(value, key, PLAIN_STEPS))
     if len(entries.table(value, key, STEPS_WITH_ARGUMENT)) != 1:
-        raise JobError(key, 'each step stands in braces of its own, such as { default = "none" }.')
+        raise JobError(key, tr('each step stands in braces of its own, such as {{ default = "none" }}.'))
     [(name, argument)] = value.items()
     match name:
         case "number":
@@ -52,7 +53,7 @@ def _read_step(value: object, key: Key) -> Step:
             return Step(name, _date_layout(entries.text(argument, key), key))
         case "replace":
             if not isinstance(argument, list) or len(argument) != 2:
-                raise JobError(key, 'replace takes a pattern and a text, such as { replace = ["kg", ""] }.')
+                raise JobError(key, tr('replace takes a pattern and a text, such as {{ replace = ["kg", ""] }}.'))
             pattern = compile_pattern(entries.text(argument[0], key), key)
             return Step(name, _replacement(entries.text(argument[1], key), pattern, key), pattern)
     return Step(name, entries.text(argument, key))
@@ -69,7 +70,11 @@ def _date_layout(layout: str, key: Key) -> str:
         if re.search("%[YyGcx]", layout):
             return layout
     raise JobError(
-        key, f'{entries.quoted(layout)} is neither an order like "DMY" nor a format with a year like "%d.%m.%Y".'
+        key,
+        tr(
+            '{layout} is neither an order like "DMY" nor a format with a year like "%d.%m.%Y".',
+            layout=entries.quoted(layout),
+        ),
     )
 
 
@@ -81,7 +86,7 @@ def _replacement(text: str, pattern: regex.Pattern[str], key: Key) -> str:
         if group is None:
             return r"\\"
         if group not in pattern.groupindex and not (group.isdecimal() and int(group) <= pattern.groups):
-            raise JobError(key, f"the replacement uses {match[0]}, but the pattern has no such group.")
+            raise JobError(key, tr("the replacement uses {match}, but the pattern has no such group.", match=match[0]))
         return rf"\g<{group}>"
 
     return re.sub(r"\\(?:([1-9])|g<(\w{1,50})>)?", checked, text)

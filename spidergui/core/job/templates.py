@@ -9,6 +9,7 @@ from spidergui.core import urls
 from spidergui.core.errors import JobError
 from spidergui.core.job import entries, start
 from spidergui.core.job.entries import Key
+from spidergui.core.language import tr
 
 FIELD = re.compile(r"\{([^{}]+)\}")
 FILE_FIELDS = ("filename", "ext")
@@ -39,13 +40,13 @@ def address_parts(template: str) -> tuple[str, list[str], str]:
 def check_input_address(template: str, key: Key) -> str:
     shape = filled(template, lambda _: "\0")
     if "{" in shape.partition("?")[0] or "{}" in shape or "｛" in shape or shape.count("{") != shape.count("}"):
-        raise JobError(key, "a field is a column's name between plain braces, such as {Website}.")
+        raise JobError(key, tr("a field is a column's name between plain braces, such as {{Website}}."))
     if "\0" in shape.partition("#")[2]:
-        raise JobError(key, "what follows # is never sent to the site, so a field cannot stand there.")
+        raise JobError(key, tr("what follows # is never sent to the site, so a field cannot stand there."))
     if not fields_in(template) and not re.search(r"[./:]", template):
-        raise JobError(key, f"a column's name goes between braces: {{{template}}}.")
+        raise JobError(key, tr("a column's name goes between braces: {{{template}}}.", template=template))
     if start.has_range(shape):
-        raise JobError(key, "a range does not work here. For further pages, add a rule that follows the next page.")
+        raise JobError(key, tr("a range does not work here. For further pages, add a rule that follows the next page."))
     try:
         urls.from_typed(filled(template, lambda _: "1.example"))
     except ValueError as error:
@@ -63,18 +64,22 @@ def check_path(template: str, key: Key, known: Collection[str] | None) -> str:
     """Check the name of a file that the job is to write. With `known`, its fields are checked too."""
     path = PureWindowsPath(template)  # It knows the slashes and drives of every system.
     if path.anchor or template.startswith("~") or any(not part.strip(". ") for part in path.parts):
-        raise JobError(key, "the file must stay inside the job's folder, so give a path from there, without “..”.")
+        raise JobError(key, tr("the file must stay inside the job's folder, so give a path from there, without “..”."))
     if not path.parts or template.endswith(("/", "\\")):
-        raise JobError(key, "this must end in the name of a file.")
+        raise JobError(key, tr("this must end in the name of a file."))
     if re.search(r'[{}<>:"|?*\x00-\x1f]', filled(template, lambda _: "")):
-        raise JobError(key, 'a name cannot hold < > : " | ? * or a brace of its own.')
+        raise JobError(key, tr('a name cannot hold < > : " | ? * or a brace of its own.'))
     for field in fields_in(template):
         if known is not None and field not in known:
-            raise JobError(key, f"there is no field {{{field}}}. {entries.nearest(field, known)}")
+            raise JobError(
+                key, tr("there is no field {{{field}}}. {hint}", field=field, hint=entries.nearest(field, known))
+            )
     return "/".join(path.parts)
 
 
 def check_export_name(template: str, key: Key) -> str:
     if not template.lower().endswith(EXPORT_ENDINGS):
-        raise JobError(key, f"the file's ending picks the format, and must be one of {', '.join(EXPORT_ENDINGS)}.")
+        raise JobError(
+            key, tr("the file's ending picks the format, and must be one of {names}.", names=", ".join(EXPORT_ENDINGS))
+        )
     return check_path(template, key, EXPORT_FIELDS)

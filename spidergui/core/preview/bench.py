@@ -8,6 +8,7 @@ from spidergui.core import request, urls
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr
 from spidergui.core.preview.focus import PreviewFocus
 from spidergui.core.preview.outline import Outline
 from spidergui.core.preview.result import Marks, Place, Preview, PreviewLink, PreviewRow, SourceText
@@ -22,7 +23,7 @@ from spidergui.core.table import first_missing, key_of
 from spidergui.core.topic.observation import observe
 
 _ROWS_AT_A_GLANCE = 100
-NOT_FOLLOWED = "No rule follows it, and “Follow every link” is off."
+NOT_FOLLOWED = tr("No rule follows it, and “Follow every link” is off.")
 
 
 class Bench:
@@ -142,9 +143,9 @@ def _rows(job: Job, reading: Reading) -> list[PreviewRow]:
         dropped = ""
         if reading.rule == TOP and not row.details:
             if lacks := first_missing(row.cells, [column for column in job.require if column in job.columns]):
-                dropped = f'The required "{lacks}" is empty.'
+                dropped = tr('The required "{lacks}" is empty.', lacks=lacks)
             elif key := key_of(row.cells, job.key):
-                dropped = "An earlier row has the same key." if key in seen else ""
+                dropped = tr("An earlier row has the same key.") if key in seen else ""
                 seen.add(key)
         details = {rule: link.url for rule, link in row.details.items() if not link.fault and rule in job.page_rules}
         rows.append(PreviewRow(row.cells, row.unread, details, dropped))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in
 from spidergui.core.read.gate import Gate
-from spidergui.core.wording import counted
 
 _ENTRIES_TRIED = 3
 _MOST_FETCHES = 8
@@ -47,9 +47,17 @@ def first_entry(
         if entry and inner:
             waiting[:0] = [(url, entry.page.private) for url in inner.first_urls]
         elif entry:
-            note = f"This is {listing.in_words}. The rules run on each page in it, and are tried on {entry.page.url}"
+            note = tr(
+                "This is {what}. The rules run on each page in it, and are tried on {url}",
+                what=listing.in_words,
+                url=entry.page.url,
+            )
             return FirstEntry(entry, note, True)
-    return FirstEntry(sample, f"This is {listing.in_words}, but no page in it could be loaded.{fault}", False)
+    return FirstEntry(
+        sample,
+        tr("This is {what}, but no page in it could be loaded.{fault}", what=listing.in_words, fault=fault),
+        False,
+    )
 
 
 def _listing_in(job: Job, document: Document) -> _Listing | None:
@@ -61,6 +69,10 @@ def _listing_in(job: Job, document: Document) -> _Listing | None:
         for link in feed.entries
         if not (link.fault or gate.refusal(link.url, discovered=False, is_entry=not feed.is_index))
     )
-    kind = "sitemap" if "urlset" in document.text[:2000] else "feed"
-    in_words = f"an index of {counted(count, 'sitemap')}" if feed.is_index else f"a {kind} of {counted(count, 'page')}"
+    if feed.is_index:
+        in_words = tr_count(count, "an index of {count:,} sitemap", "an index of {count:,} sitemaps")
+    elif "urlset" in document.text[:2000]:
+        in_words = tr_count(count, "a sitemap of {count:,} page", "a sitemap of {count:,} pages")
+    else:
+        in_words = tr_count(count, "a feed of {count:,} page", "a feed of {count:,} pages")
     return _Listing(in_words, list(islice(usable, _ENTRIES_TRIED)))

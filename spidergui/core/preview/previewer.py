@@ -12,6 +12,7 @@ from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS
 from spidergui.core.fetch.sampling import Sample, Sampler
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr
 from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
 from spidergui.core.read.document import Document
 from spidergui.core.wording import duration
@@ -112,8 +113,12 @@ class Previewer:
                 reply = child.receive(seconds)
             if reply is None or isinstance(reply, Ended):
                 self.interrupt()
-                what = f"was given up after {duration(seconds)}" if reply is None else "ended the preview process"
-                raise PageError(Fault(Cause.HANG, f"Reading the page {what}."))
+                what = (
+                    tr("Reading the page was given up after {time}.", time=duration(seconds))
+                    if reply is None
+                    else tr("Reading the page ended the preview process.")
+                )
+                raise PageError(Fault(Cause.HANG, what))
             if isinstance(reply[0], Exception):
                 raise reply[0]
             return reply[0]

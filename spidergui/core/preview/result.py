@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spidergui.core.language import tr_count
 from spidergui.core.table import Value
 from spidergui.core.topic.classifier import Verdict
-from spidergui.core.wording import counted
 
 Place = tuple[int, int]
 
@@ -52,7 +52,12 @@ class SourceText:
     is_json: bool = False
 
     def complaint(self) -> str:
-        return f"Read as {self.encoding}, the page has {counted(self.bad_characters, 'bad character')} (\ufffd)."
+        return tr_count(
+            self.bad_characters,
+            "Read as {encoding}, the page has {count:,} bad character (\ufffd).",
+            "Read as {encoding}, the page has {count:,} bad characters (\ufffd).",
+            encoding=self.encoding,
+        )
 
 
 class Ancestor(NamedTuple):

@@ -12,6 +12,7 @@ from spidergui.core.fetch.sampling import Sample
 from spidergui.core.input.starts import start_requests
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
+from spidergui.core.language import tr
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import PreviewRow
 from spidergui.core.read.document import Document
@@ -29,7 +30,7 @@ class Fill(NamedTuple):
     misses: list[int]  # The numbers of the pages that have one.
 
     def in_words(self) -> str:
-        return f"filled on {self.filled:,} of {self.total:,}"
+        return tr("filled on {filled:,} of {total:,}", filled=self.filled, total=self.total)
 
 
 def fills(job: Job, kind: str, pages: Sequence[Sequence[PreviewRow]]) -> list[Fill]:

@@ -10,6 +10,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import compile_selector
 from spidergui.core.job.rules import FINDERS, Rule
+from spidergui.core.language import tr_count
 from spidergui.core.propose.lists import list_selectors, spread
 from spidergui.core.propose.paths import own_text, selectors_for, sibling
 from spidergui.core.propose.proposal import Proposal
@@ -24,7 +25,6 @@ from spidergui.core.propose.selectors import (
 from spidergui.core.propose.trial import Trial, try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.pieces import Attribute, Element, Piece
-from spidergui.core.wording import counted
 
 _SELECTORS_OF_ONE = 25
 _MOST_ALTERNATIVES = 5
@@ -56,8 +56,13 @@ def correct(
     if tried is None or not search.wanted.keys() <= found or found & search.unwanted.keys():
         return None
     lost = len(search.present.keys() - found) - len(search.wanted.keys() - search.present.keys()) * (not old.repeats)
-    warnings = (f"It loses {counted(lost, 'other value')} that it had.",) if lost > 0 else ()
-    return Proposal({rule: entry}, title=f"{rule}: {counted(len(found), 'value')}", warnings=warnings)
+    warnings = (
+        (tr_count(lost, "It loses {count:,} other value that it had.", "It loses {count:,} other values that it had."),)
+        if lost > 0
+        else ()
+    )
+    title = tr_count(len(found), "{rule}: {count:,} value", "{rule}: {count:,} values", rule=rule)
+    return Proposal({rule: entry}, title=title, warnings=warnings)
 
 
 def _search_for(

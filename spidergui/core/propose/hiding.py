@@ -16,6 +16,7 @@ from spidergui.core.errors import UsageError
 from spidergui.core.fetch import vault
 from spidergui.core.job import secrecy
 from spidergui.core.job.sending import secret_in
+from spidergui.core.language import tr
 from spidergui.core.wording import shortened
 
 Place = tuple[str | int, ...]  # Such as ("headers", "Cookie") or ("json", "auth", "token").
@@ -73,7 +74,9 @@ def checked_values(table: Mapping[str, Any]) -> list[str]:
     """Return the hidden values, or raise UsageError if they cannot all be kept."""
     values = {place: one.value for place, one in by_place(table).items() if isinstance(one, Hidden) and one.value}
     if len(values) > _MOST_SECRETS:
-        raise UsageError(f"The request has more than the limit of {_MOST_SECRETS} secrets.")
+        raise UsageError(
+            tr("The request has more than the limit of {most_secrets} secrets.", most_secrets=_MOST_SECRETS)
+        )
     for place, value in values.items():
         vault.check_value(shortened(name_of(place), 40), value)
     return list(values.values())

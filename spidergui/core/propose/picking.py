@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
+from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
 from spidergui.core.propose.correction import start_of
 from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
@@ -22,7 +23,6 @@ from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.finding import Match
 from spidergui.core.read.pieces import Element
-from spidergui.core.wording import counted
 
 _RULES_TRIED = 25
 _LISTS_TRIED = 3
@@ -51,7 +51,8 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
             is_single = rule.get("in", TOP) == kind
             name = unused(by_attribute or header or name_for(node, sample, is_single=is_single), taken)
             steps = [] if by_attribute else cleaning_for(name, sample, document)
-            title = f"{name}: {counted(len(matches) if is_single else len(values), 'value')}"
+            count = len(matches) if is_single else len(values)
+            title = tr_count(count, "{rule}: {count:,} value", "{rule}: {count:,} values", rule=name)
             return Proposal({**needed, name: rule}, {name: steps} if steps else {}, title)
     return None
 
@@ -89,7 +90,7 @@ def _next_page(job: Job, document: Document, kind: str, node: LexborNode) -> Pro
         return None
     present = [rule.name for rule in job.page_rules[kind] if rule.follow == "next"]
     rules = {present[0] if present else unused("next", names_in(job)): _outermost(kind, pager.rule)}
-    proposal = Proposal(rules, title="The next page")
+    proposal = Proposal(rules, title=tr("The next page"))
     return proposal if try_out(proposal, document, job, kind) else None
 
 

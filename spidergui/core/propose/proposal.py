@@ -6,6 +6,8 @@ from typing import Any
 
 from spidergui.core.job import editing
 from spidergui.core.job.entries import Key
+from spidergui.core.language import tr
+from spidergui.core.wording import shortened
 
 Entry = dict[str, Any]  # One rule, as the job file has it.
 
@@ -22,3 +24,10 @@ class Proposal:
         changes: dict[Key, Any] = {("rules", name): entry for name, entry in self.rules.items()}
         changes |= {("clean", column): steps for column, steps in self.clean.items()}
         return editing.with_values(job_text, changes)
+
+
+def not_learned(name: str, value: str, *, is_on_page: bool) -> str:
+    """Return the warning for an example that gave no rule."""
+    if is_on_page:
+        return tr('{name}: no rule was found that takes just "{value}".', name=name, value=shortened(value, 60))
+    return tr('{name}: the page does not have "{value}".', name=name, value=shortened(value, 60))

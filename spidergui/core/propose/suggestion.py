@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.columns import columns_of
 from spidergui.core.propose.json.embedded import for_scripts
 from spidergui.core.propose.json.suggestion import for_reply
@@ -16,7 +17,6 @@ from spidergui.core.propose.trial import Trial, try_out
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in
-from spidergui.core.wording import counted
 
 _MOST_LISTS = 6
 _LISTS_TRIED = 12
@@ -26,11 +26,11 @@ _FULL_ARTICLE = 1500
 _LONGEST_TEASER = 350
 _VALUES_CLEANED = 40
 _ARTICLE_PARTS = ("title", "date", "author", "article")
-NO_LIST = "No main list or table was found, so these rules take the page as an article."
-NOT_TRIED = "This page is one long list, so the article rules were not tried on it."
-FEED = "This is a feed or sitemap. These rules take each page in it as an article, and were tried on none."
-NO_PAGER = "No link to a next page was found."
-SCRIPT_PAGER = "No link to a next page was found. A pager that only runs a script cannot be followed."
+NO_LIST = tr("No main list or table was found, so these rules take the page as an article.")
+NOT_TRIED = tr("This page is one long list, so the article rules were not tried on it.")
+FEED = tr("This is a feed or sitemap. These rules take each page in it as an article, and were tried on none.")
+NO_PAGER = tr("No link to a next page was found.")
+SCRIPT_PAGER = tr("No link to a next page was found. A pager that only runs a script cannot be followed.")
 
 
 def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list[Proposal]:
@@ -117,7 +117,8 @@ def _for_list(listing: Listing, document: Document) -> Proposal | None:
     rows = len(listing.items) if len(trial.trace.matches[name]) == _ROWS_TRIED else len(trial.reading.rows)
     links = [column for column, rule in columns.items() if rule.get("attr") == "href"]
     addresses = {column: next(filter(None, values_in(trial, column)), "") for column in links}
-    return Proposal(rules, clean, f"{counted(rows, 'row')}: {', '.join(columns)}", addresses=addresses)
+    title = tr_count(rows, "{count:,} row: {columns}", "{count:,} rows: {columns}", columns=", ".join(columns))
+    return Proposal(rules, clean, title, addresses=addresses)
 
 
 def values_in(trial: Trial, column: str) -> list[str]:
@@ -126,13 +127,13 @@ def values_in(trial: Trial, column: str) -> list[str]:
 
 def _for_article(document: Document | None) -> Proposal:
     proposal = Proposal(
-        {part: {"auto": part} for part in _ARTICLE_PARTS}, title=f"Article: {', '.join(_ARTICLE_PARTS)}"
+        {part: {"auto": part} for part in _ARTICLE_PARTS}, title=tr("Article: {names}", names=", ".join(_ARTICLE_PARTS))
     )
     if document is None:
         return replace(proposal, warnings=(NOT_TRIED,))
     trial = try_out(proposal, document)
     missing = [part for part in _ARTICLE_PARTS if trial is None or not any(values_in(trial, part))]
-    return replace(proposal, warnings=tuple(f"No {part} was found on this page." for part in missing))
+    return replace(proposal, warnings=tuple(tr("No {part} was found on this page.", part=part) for part in missing))
 
 
 def _with_pager(proposal: Proposal, pager: Pager | None, warnings_if_none: tuple[str, ...]) -> Proposal:

@@ -4,11 +4,11 @@ import json
 from statistics import median_high
 
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.records import Fills
 from spidergui.core.store.schema import Run
-from spidergui.core.wording import counted
 
 RUNS_COMPARED = 10
 _COLLAPSE = 0.5
@@ -31,16 +31,27 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -
     least = 1 if job.repeat.stop_at_known_rows else _COLLAPSE * median_high(counts or [0])
     alarms = []
     if counts and now.rows < least:
-        text = f"This run has {counted(now.rows, 'row')}, and earlier ones had about {median_high(counts):,}."
-        alarms.append(f"{text} The site may have changed, and a rule probably broke.")
+        text = tr_count(
+            now.rows,
+            "This run has {count:,} row, and earlier ones had about {usual:,}.",
+            "This run has {count:,} rows, and earlier ones had about {usual:,}.",
+            usual=median_high(counts),
+        )
+        alarms.append(tr("{text} The site may have changed, and a rule probably broke.", text=text))
     whole_rows = now.rows - partial_rows  # A page that failed is no rule's fault.
     for column, filled in now.filled.items() if whole_rows else ():
         shares = [fills.filled[column] / fills.rows for _, fills in earlier if fills.filled.get(column)]
         share = median_high(shares or [0])
         is_sure = share * whole_rows >= _SURELY_MISSED or share >= 0.5
         if is_sure and filled < _NEARLY_EMPTY * share * whole_rows and (rule := job.rule_of(column)):
-            text = f'"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {now.rows:,}.'
-            alarms.append(f'{text} The rule "{rule}" probably broke.')
+            text = tr(
+                '"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {rows:,}.',
+                column=column,
+                share=share,
+                filled=filled,
+                rows=now.rows,
+            )
+            alarms.append(tr('{text} The rule "{rule}" probably broke.', text=text, rule=rule))
     return alarms
 
 

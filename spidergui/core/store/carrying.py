@@ -5,6 +5,7 @@ import re
 
 from spidergui.core.errors import SpiderError
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.store.database import Store
 from spidergui.core.store.schema import IS_EXPORTED, RowState, State
 from spidergui.core.store.selections import NOT_REACHED
@@ -22,7 +23,7 @@ def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
     )
     if old.input.file or new.input.file:
         if store.value("SELECT 1 FROM leftover JOIN visit ON id = visit WHERE run = ? AND is_frozen", run_id):
-            raise SpiderError("The rows of an input cannot be rebuilt once their pages are freed. Start a new run.")
+            raise SpiderError(tr("The rows of an input cannot be rebuilt once their pages are freed. Start a new run."))
         return
     found = store.sql(
         f"""SELECT id, cells, coalesce(lacks, (

@@ -9,18 +9,19 @@ from typing import Any
 from peewee import PeeweeException, SqliteDatabase
 
 from spidergui.core.errors import StoreError
+from spidergui.core.language import tr
 from spidergui.core.store import migrations
 from spidergui.core.store.lock import locked
 
 _BUSY_SECONDS = 5
 _ADVICE = {
-    "SQLITE_FULL": "the disk is full. Free some space and run the job again: all that was saved is kept.",
-    "SQLITE_IOERR": "the disk failed or is full. Mend that and run the job again: all that was saved is kept.",
-    "SQLITE_BUSY": "another program has the store locked. Close it there, and try again.",
-    "SQLITE_READONLY": "the store is read-only.",
-    "SQLITE_CANTOPEN": "the store cannot be opened. Check that it and its folder may be written to.",
-    "SQLITE_CORRUPT": "the store is damaged. Put back a copy, or move it away to start afresh.",
-    "SQLITE_NOTADB": "the store is damaged, or no SQLite file. Put back a copy, or move it away to start afresh.",
+    "SQLITE_FULL": tr("the disk is full. Free some space and run the job again: all that was saved is kept."),
+    "SQLITE_IOERR": tr("the disk failed or is full. Mend that and run the job again: all that was saved is kept."),
+    "SQLITE_BUSY": tr("another program has the store locked. Close it there, and try again."),
+    "SQLITE_READONLY": tr("the store is read-only."),
+    "SQLITE_CANTOPEN": tr("the store cannot be opened. Check that it and its folder may be written to."),
+    "SQLITE_CORRUPT": tr("the store is damaged. Put back a copy, or move it away to start afresh."),
+    "SQLITE_NOTADB": tr("the store is damaged, or no SQLite file. Put back a copy, or move it away to start afresh."),
 }
 
 
@@ -78,9 +79,17 @@ class Store:
         if tables == 0:
             return 0
         if owner != migrations.APPLICATION_ID:
-            raise StoreError(f"{self.path}: this database is not SpiderGUI's. Move it away, or rename the job.")
+            raise StoreError(
+                tr("{path}: this database is not SpiderGUI's. Move it away, or rename the job.", path=self.path)
+            )
         if version > migrations.current_format():
-            raise StoreError(f"{self.path}: this store is in format {version}, from a newer SpiderGUI. Please upgrade.")
+            raise StoreError(
+                tr(
+                    "{path}: this store is in format {version}, from a newer SpiderGUI. Please upgrade.",
+                    path=self.path,
+                    version=version,
+                )
+            )
         return version
 
 
@@ -96,7 +105,9 @@ def explaining(path: Path) -> Iterator[None]:
             if name in _ADVICE:
                 raise StoreError(f"{path}: {_ADVICE[name]}") from error
             cause = cause.__context__
-        raise StoreError(f"{path}: the store failed, and may be damaged: {error}.") from error
+        raise StoreError(
+            tr("{path}: the store failed, and may be damaged: {error}.", path=path, error=error)
+        ) from error
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from spidergui.core import urls
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr
 from spidergui.core.store.database import Store
 from spidergui.core.store.rows import Draft, Rows, Wait
 from spidergui.core.store.schema import ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
@@ -12,8 +13,8 @@ from spidergui.core.table import Value
 
 _OF_INPUT_ROW = f"""FROM table_row WHERE table_row.run = input_row.run
     AND page_place >= number * {PAGES_OF_INPUT_ROW} AND page_place < (number + 1) * {PAGES_OF_INPUT_ROW}"""
-_UNREAD = "Nothing was found, but some pages of its site failed or were not reached."
-_SAME_KEY = "Its rows were dropped, because earlier rows have the same key."
+_UNREAD = tr("Nothing was found, but some pages of its site failed or were not reached.")
+_SAME_KEY = tr("Its rows were dropped, because earlier rows have the same key.")
 
 
 class Inputs:
@@ -78,7 +79,9 @@ class Inputs:
         unread = self._unread_sites() if missing and self._job.links.discover else set()
         for number, cells, visit, site, lacks, has_duplicates in missing:
             reason = _UNREAD if site in unread else ""
-            reason = f'Its rows were dropped, because the required "{lacks}" is empty.' if lacks else reason
+            reason = (
+                tr('Its rows were dropped, because the required "{lacks}" is empty.', lacks=lacks) if lacks else reason
+            )
             rows.add_bare(self._draft(number, cells, visit), _SAME_KEY if has_duplicates else reason)
 
     def _unread_sites(self) -> set[str]:

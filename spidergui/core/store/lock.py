@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from spidergui.core.errors import StoreError
+from spidergui.core.language import tr
 
 
 class StoreBusyError(StoreError):
@@ -25,9 +26,13 @@ def locked(store: Path, patience: float = 1.0) -> Iterator[None]:
     try:
         lock.acquire(timeout=patience, poll_interval=0.01)
     except Timeout:
-        raise StoreBusyError(f"{store}: this job is already running, in another window or terminal.") from None
+        raise StoreBusyError(
+            tr("{store}: this job is already running, in another window or terminal.", store=store)
+        ) from None
     except OSError as error:
-        raise StoreError(f"{store}: the job's folder cannot be written to: {error.strerror}.") from None
+        raise StoreError(
+            tr("{store}: the job's folder cannot be written to: {cause}.", store=store, cause=error.strerror)
+        ) from None
     try:
         yield
     finally:

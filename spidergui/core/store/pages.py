@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from spidergui.core import request, urls
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr_count
 from spidergui.core.page import Page, unpacked
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.schema import PLACE, RowState
 from spidergui.core.store.selections import RowSelection
-from spidergui.core.wording import counted
 
 
 def load_page(store: Store, visit_id: int) -> Page | None:
@@ -88,7 +88,9 @@ class Space(NamedTuple):
     size: int
 
     def in_words(self) -> str:
-        return f"{counted(self.pages, 'page')}, {self.size / 1e6:,.1f} MB"
+        return tr_count(
+            self.pages, "{count:,} page, {size:,.1f} MB", "{count:,} pages, {size:,.1f} MB", size=self.size / 1e6
+        )
 
 
 def space_taken(path: Path) -> tuple[Space, Space]:

@@ -9,6 +9,7 @@ from peewee import JOIN, SQL, Case, Cast, Expression, fn
 
 from spidergui.core.job.model import TOP, TOPIC_COLUMNS, Job
 from spidergui.core.job.rules import OWN_COLUMNS
+from spidergui.core.language import tr
 from spidergui.core.request import FILE, POST
 from spidergui.core.store.relevance import RELEVANT_FROM
 from spidergui.core.store.schema import (
@@ -27,16 +28,16 @@ from spidergui.core.store.schema import (
 )
 from spidergui.core.table import Value
 
-NOT_REACHED = "The detail page was not reached."
-_INPUT_NOT_REACHED = "The page was not reached."
-_FILE_NOT_REACHED = "The file was not saved yet."
-_FILE_NOT_NAMED = "The file was not saved, since its name needs a page that is missing"
-CARRIED = "Made under earlier rules: its page is no longer stored, so it could not be rebuilt."
+NOT_REACHED = tr("The detail page was not reached.")
+_INPUT_NOT_REACHED = tr("The page was not reached.")
+_FILE_NOT_REACHED = tr("The file was not saved yet.")
+_FILE_NOT_NAMED = tr("The file was not saved, since its name needs a page that is missing")
+CARRIED = tr("Made under earlier rules: its page is no longer stored, so it could not be rebuilt.")
 CHANGE_COLUMN = "_change"
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
 RowKind = Literal[
     "all", "open", "carried", "bare", "filled", "empty", "unread", "incomplete", "duplicate", "repeated",
-    "new", "changed", "unchanged", "new or changed",
+    "new", "changed", "unchanged", "new or changed",  # no-tr
 ]  # fmt: skip
 
 
@@ -165,7 +166,7 @@ class RowSelection:
                 return TableRow.state == self.kind
             case "new" | "changed" | "unchanged":
                 return exported & (TableRow.change == self.kind)
-            case "new or changed":
+            case "new or changed":  # no-tr
                 return exported & (TableRow.change != Change.UNCHANGED)
             case "incomplete":
                 return (TableRow.state == RowState.INCOMPLETE) & (TableRow.lacks == self.column)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.rows import count_rows
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import QUEUES
 from spidergui.core.store.visits import count_states
-from spidergui.core.wording import counted
 
 COUNTS = (*QUEUES, "rows", "restarts")
 
@@ -25,10 +25,14 @@ def queue_counts(states: dict[str, int]) -> dict[str, int]:
 
 
 def counts_in_words(counts: dict[str, int]) -> str:
-    parts = [f"{counts['done']:,} done", f"{counts['run']:,} waiting", counted(counts["error"], "error")]
+    parts = [
+        tr("{done:,} done", done=counts["done"]),
+        tr("{run:,} waiting", run=counts["run"]),
+        tr_count(counts["error"], "{count:,} error", "{count:,} errors"),
+    ]
     if counts["restarts"]:
-        parts.append(f"{counted(counts['restarts'], 'worker')} replaced")
-    return " · ".join([*parts, counted(counts["rows"], "row")])
+        parts.append(tr_count(counts["restarts"], "{count:,} worker replaced", "{count:,} workers replaced"))
+    return " · ".join([*parts, tr_count(counts["rows"], "{count:,} row", "{count:,} rows")])
 
 
 def read_status(store: Store | None, *, running: bool) -> Status:

@@ -30,7 +30,7 @@ class Table:
 
 
 def table_of(store: Store, run: Run, which: Which) -> Table:
-    job, selection = runs.job_of(run), RowSelection("new or changed" if which == Which.NEW else "all")
+    job, selection = runs.job_of(run), RowSelection("new or changed" if which == Which.NEW else "all")  # no-tr
     columns = selection.columns(run, job)
     if which == Which.ALL_RUNS:
         records = _with_latest_rows(store, run)

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from spidergui.core.language import tr
 from spidergui.core.topic.terms import Vector, phrase_of, terms_of
 
 _SMOOTHING = 2e-4
@@ -75,12 +76,11 @@ def _deciding_words(topic: TopicClass, vector: Vector) -> str:
     pairs = "".join(term for _, term in pulls if len(term) == 2 and term in topic.weights)
     pulls = [(pull, term) for pull, term in pulls if len(term) > 1 or term not in pairs]
     sides = {
-        "for": [term for pull, term in reversed(pulls) if pull > 0][:_WORDS_SHOWN],
-        "against": [term for pull, term in pulls if pull < 0][:_WORDS_SHOWN],
+        tr("for##a topic"): [term for pull, term in reversed(pulls) if pull > 0][:_WORDS_SHOWN],
+        tr("against##a topic"): [term for pull, term in pulls if pull < 0][:_WORDS_SHOWN],
     }
-    return (
-        "; ".join(f"{side}: {', '.join(terms)}" for side, terms in sides.items() if terms)
-        or "none of the topic's words"
+    return "; ".join(f"{side}: {', '.join(terms)}" for side, terms in sides.items() if terms) or tr(
+        "none of the topic's words"
     )
 
 

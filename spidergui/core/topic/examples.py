@@ -10,6 +10,7 @@ from spidergui.core.errors import JobError, SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sampler, saved_sample
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.read.document import Document
 from spidergui.core.topic.observation import page_vector
 from spidergui.core.topic.terms import Vector, terms_of, vector_of
@@ -35,9 +36,13 @@ def load_examples(job: Job, job_folder: Path) -> list[Example]:
             try:
                 vectors = [vector for vector in _vectors(job, job_folder, entry, sampler) if vector]
             except (PageError, SpiderError, OSError, ValueError) as error:
-                raise JobError(("topic", key), f'the example "{entry}" cannot be used. {error}') from None
+                raise JobError(
+                    ("topic", key), tr('the example "{entry}" cannot be used. {error}', entry=entry, error=error)
+                ) from None
             if not vectors:
-                raise JobError(("topic", key), f'"{entry}" holds no text. Examples are .html, .txt or .md files.')
+                raise JobError(
+                    ("topic", key), tr('"{entry}" holds no text. Examples are .html, .txt or .md files.', entry=entry)
+                )
             examples += [
                 Example(key == "relevant", topics.get(entry, "") if key == "relevant" else "", one) for one in vectors
             ]
@@ -59,13 +64,15 @@ def _vectors(job: Job, job_folder: Path, entry: str, sampler: Sampler) -> Iterat
         return
     path = _path(job_folder, entry)
     if not path.exists():
-        raise SpiderError(f"There is no such file or folder as {path}.")
+        raise SpiderError(tr("There is no such file or folder as {path}.", path=path))
     files = list(_files_in(path)) if path.is_dir() else [path]
     if len(files) > limits.EXAMPLES_IN_FOLDER:
-        raise SpiderError(f"It has more than the limit of {limits.EXAMPLES_IN_FOLDER:,} files.")
+        raise SpiderError(tr("It has more than the limit of {limit:,} files.", limit=limits.EXAMPLES_IN_FOLDER))
     for file in files:
         if file.suffix.lower() not in (*_PAGE_ENDINGS, *_TEXT_ENDINGS):
-            raise SpiderError(f"{file.name} is no .html, .txt or .md file. Save it as one, or move it away.")
+            raise SpiderError(
+                tr("{name} is no .html, .txt or .md file. Save it as one, or move it away.", name=file.name)
+            )
         document = Document(saved_sample(file, job.first_url).page)
         yield vector_of(terms_of(document.text)) if file.suffix.lower() in _TEXT_ENDINGS else page_vector(document)
 

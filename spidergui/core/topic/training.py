@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from spidergui.core.errors import JobError
+from spidergui.core.language import tr
 from spidergui.core.topic.classifier import TopicClass, judge, train
 from spidergui.core.topic.examples import Example
 from spidergui.core.topic.terms import Vector, terms_of
@@ -21,7 +22,9 @@ def classes_for(
 ) -> list[TopicClass]:
     for word in words:
         if not terms_of(word):
-            raise JobError(("topic", "words"), f'"{word}" is too short or too common to tell pages apart.')
+            raise JobError(
+                ("topic", "words"), tr('"{word}" is too short or too common to tell pages apart.', word=word)
+            )
     relevant: defaultdict[str, list[Vector]] = defaultdict(list)
     irrelevant = [vector for vector, is_relevant in marked if not is_relevant]
     for example in examples:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample
+from spidergui.core.language import tr
 from spidergui.core.preview.evidence import locate_cell
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import Place
@@ -24,9 +25,9 @@ class EvidencePane(QWidget):
         self._cell: tuple[Path, int, str] | None = None
         self._lane, self._previewer = Lane(), Previewer()
         self._loading = Refresher(self, self._load)
-        self.source, self.about = SourceView("Saved page"), one_line(role="muted")
+        self.source, self.about = SourceView(tr("Saved page")), one_line(role="muted")
         self.setLayout(
-            column(row(self.about, icon_button("close", "Hide the saved page", on_close)), self.source, spacing=2)
+            column(row(self.about, icon_button("close", tr("Hide the saved page"), on_close)), self.source, spacing=2)
         )
 
     def show_cell(self, store: Path, row_id: int, column_name: str) -> None:
@@ -56,10 +57,14 @@ class EvidencePane(QWidget):
     def _look_up(self, store: Path, row_id: int, name: str) -> tuple[str, str, Place | None]:
         origin = origin_of_cell(store, row_id, name)
         if origin is None or origin.page is None:
-            return f"{origin.url} is no longer stored." if origin else "", "", None
+            return tr("{url} is no longer stored.", url=origin.url) if origin else "", "", None
         text, place = self._previewer.ask(
             origin.job, Sample(origin.page), locate_cell, origin.kind, origin.row, origin.column
         )
         fetched = time.strftime("%Y-%m-%d at %H:%M:%S", time.localtime(origin.page.fetched_at))
-        no_match = "" if place or not origin.column else " The rule found nothing here."
-        return f"{origin.url}, as fetched on {fetched}.{no_match}", text, place
+        no_match = "" if place or not origin.column else tr(" The rule found nothing here.")
+        return (
+            tr("{url}, as fetched on {fetched}.{no_match}", url=origin.url, fetched=fetched, no_match=no_match),
+            text,
+            place,
+        )

@@ -5,32 +5,21 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store.runs import run_with_table
 from spidergui.core.store.selections import CHANGE_COLUMN, RowSelection
-from spidergui.core.wording import counted
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.data.evidence_pane import EvidencePane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.store_grid import StoreGrid
 from spidergui.ui.widgets import Banner, Choice, button, column, label, row, search_box, splitter
 
-_FILTERS = {
-    "open": "Only the rows that lack a page or a file are shown.",
-    "carried": "Only the rows that were made under earlier rules are shown.",
-    "bare": "Only the rows of the input for which nothing was found are shown.",
-    "filled": 'Only the rows with a "{column}" are shown.',
-    "empty": 'Only the rows with an empty "{column}" are shown.',
-    "unread": 'Only the rows whose "{column}" could not be cleaned are shown.',
-    "incomplete": 'These rows were dropped, because the required "{column}" is empty. They are not exported.',
-    "duplicate": "These rows were dropped, because an earlier row has the same key. They are not exported.",
-    "repeated": "Only the rows that are the same as another are shown.",
-}
 _CHANGES = {
-    "all": "All rows",
-    "new or changed": "New or changed",
-    "new": "New",
-    "changed": "Changed",
-    "unchanged": "Unchanged",
+    "all": tr("All rows"),
+    "new or changed": tr("New or changed"),  # no-tr
+    "new": tr("New"),
+    "changed": tr("Changed"),
+    "unchanged": tr("Unchanged"),
 }
 _ALL = RowSelection(shows_change=True)
 
@@ -39,14 +28,14 @@ class DataTab(QWidget):
     def __init__(self, document: JobDocument, crawling: Crawling) -> None:
         super().__init__()
         self._crawling = crawling
-        self.grid = StoreGrid(crawling, _ALL, run_with_table, "Rows", whole_rows=False)
-        self.count, self.search_box, self._filter = label(role="heading"), search_box("Search the rows"), Banner()
+        self.grid = StoreGrid(crawling, _ALL, run_with_table, tr("Rows"), whole_rows=False)
+        self.count, self.search_box, self._filter = label(role="heading"), search_box(tr("Search the rows")), Banner()
         self.changes = Choice(_CHANGES)
-        self.changes.setAccessibleName("Rows to show")
-        self.changes.setToolTip("Compared with the runs before")
+        self.changes.setAccessibleName(tr("Rows to show"))
+        self.changes.setToolTip(tr("Compared with the runs before"))
         self.changes.setMinimumWidth(160)
         self.changes.activated.connect(lambda: self.show_selection(RowSelection(self.changes.currentData())))
-        self.page_button = button("Show the saved page", lambda: self._show_page_pane(True))
+        self.page_button = button(tr("Show the saved page"), lambda: self._show_page_pane(True))
         self.evidence = EvidencePane(lambda: self._show_page_pane(False))
         self.evidence.hide()
         parts = splitter("data-down", Qt.Orientation.Vertical, (self.grid, 340), (self.evidence, 220))
@@ -88,25 +77,47 @@ class DataTab(QWidget):
         view, has_run = self.grid.view, bool(self.grid.rows.headings)
         assert isinstance(view.selection, RowSelection)
         self._show_changes(view.selection)
-        self.count.setText(counted(self.grid.rows.length, "row") + (" found" if view.search else ""))
+        count = self.grid.rows.length
+        self.count.setText(
+            tr_count(count, "{count:,} row found", "{count:,} rows found")
+            if view.search
+            else tr_count(count, "{count:,} row", "{count:,} rows")
+        )
         empty = (
-            "The run has no rows. Its receipt, on the Run tab, says why."
+            tr("The run has no rows. Its receipt, on the Run tab, says why.")
             if has_run
-            else "Press Run to crawl. The rows appear here."
+            else tr("Press Run to crawl. The rows appear here.")
         )
         is_running = self._crawling.status.state == "running"
         self.grid.show_placeholder(
-            "No row matches the search."
+            tr("No row matches the search.")
             if view.search
-            else "No rows yet."
+            else tr("No rows yet.")
             if is_running
             else empty
             if view.selection.kind == "all"
-            else "There are no such rows."
+            else tr("There are no such rows.")
         )
-        text = _FILTERS.get(view.selection.kind, "").format(column=view.selection.column)
-        self._filter.tell(text, "Show all", lambda: self.show_selection(RowSelection()))
+        text = _filter_in_words(view.selection)
+        self._filter.tell(text, tr("Show all"), lambda: self.show_selection(RowSelection()))
         self.page_button.setEnabled(self.grid.selectionModel().hasSelection() and self.evidence.isHidden())
         entry, store = self.grid.current_entry(), self._crawling.store
         if entry and store and not self.evidence.isHidden():
             self.evidence.show_cell(store, entry.id, self.grid.rows.headings[self.grid.currentIndex().column()])
+
+
+def _filter_in_words(selection: RowSelection) -> str:
+    return {
+        "open": tr("Only the rows that lack a page or a file are shown."),
+        "carried": tr("Only the rows that were made under earlier rules are shown."),
+        "bare": tr("Only the rows of the input for which nothing was found are shown."),
+        "filled": tr('Only the rows with a "{column}" are shown.', column=selection.column),
+        "empty": tr('Only the rows with an empty "{column}" are shown.', column=selection.column),
+        "unread": tr('Only the rows whose "{column}" could not be cleaned are shown.', column=selection.column),
+        "incomplete": tr(
+            'These rows were dropped, because the required "{column}" is empty. They are not exported.',
+            column=selection.column,
+        ),
+        "duplicate": tr("These rows were dropped, because an earlier row has the same key. They are not exported."),
+        "repeated": tr("Only the rows that are the same as another are shown."),
+    }.get(selection.kind, "")

@@ -18,6 +18,7 @@ from spidergui.core.input.sheets import Sheet
 from spidergui.core.input.starts import InputTable, field_for
 from spidergui.core.job import templates
 from spidergui.core.job.entries import Key
+from spidergui.core.language import tr
 from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
@@ -27,11 +28,11 @@ from spidergui.ui.widgets import Choice, button, column, label, one_line, row, s
 
 ADDRESS, SEARCH = "address", "search"
 _ROWS_SHOWN = 200
-_NOTHING_YET = (
-    "Open a .xlsx, .csv, .tsv or .txt file, or copy cells or lines and press Paste.\n"
-    "Every row comes back in its order, with what was found on its page."
+_NOTHING_YET = tr(
+    "Open a .xlsx, .csv, .tsv or .txt file, or copy cells or lines and press Paste.\nEvery row comes back in its "
+    "order, with what was found on its page."
 )
-_SEARCH_HELP = "Search the site for any word in your browser, and paste the address of the results here."
+_SEARCH_HELP = tr("Search the site for any word in your browser, and paste the address of the results here.")
 
 
 class _RowsModel(ListModel):
@@ -57,7 +58,7 @@ class InputDialog(QDialog):
         self._reading, self._trying = Tasks(self), Refresher(self, self._try)
         self._make_controls()
         self._lay_out()
-        self.setWindowTitle("Start from a spreadsheet")
+        self.setWindowTitle(tr("Start from a spreadsheet"))
         self.resize(940, 580)
         QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self._paste)
         self.finished.connect(self._reading.stop)
@@ -67,16 +68,16 @@ class InputDialog(QDialog):
             self._load(lambda: document.input_folder / source.file, source.sheet, source.url)
 
     def _make_controls(self) -> None:
-        self.open_button = button("Open a file…", lambda: self._reading.start(self._open()))
-        self.paste_button, self._name = button("Paste", self._paste), one_line()
+        self.open_button = button(tr("Open a file…"), lambda: self._reading.start(self._open()))
+        self.paste_button, self._name = button(tr("Paste"), self._paste), one_line()
         self.sheet, self.header, self.column = Choice(), Choice(), Choice()
-        self.kind = Choice({ADDRESS: "The address of a page", SEARCH: "A keyword to search a site for"})
+        self.kind = Choice({ADDRESS: tr("The address of a page"), SEARCH: tr("A keyword to search a site for")})
         self.address, self._help = QLineEdit(), label(role="muted", wrap=True)
         self.address.setPlaceholderText("https://shop.example/search?q=tea")
         self._rows = _RowsModel()
-        self.grid = Grid(self._rows, "The first rows")
+        self.grid = Grid(self._rows, tr("The first rows"))
         self.counts, self.error = one_line(), label(role="error", wrap=True)
-        self.accept_button = button("Use these rows", self.accept, role="primary")
+        self.accept_button = button(tr("Use these rows"), self.accept, role="primary")
         self.accept_button.setDefault(True)
         self.sheet.activated.connect(lambda: self._use_sheet())
         self.header.activated.connect(lambda: self._reading.start(self._use_header()))
@@ -89,11 +90,11 @@ class InputDialog(QDialog):
         form = QGridLayout()
         self._labels: dict[QWidget, QWidget] = {}
         places: list[tuple[str, QWidget, int, int, int]] = [
-            ("Headings", self.header, 0, 0, 1),
-            ("Sheet", self.sheet, 0, 2, 1),
-            ("The column", self.column, 1, 0, 1),
+            (tr("Headings"), self.header, 0, 0, 1),
+            (tr("Sheet"), self.sheet, 0, 2, 1),
+            (tr("The column"), self.column, 1, 0, 1),
             ("holds", self.kind, 1, 2, 1),
-            ("Search address", self.address, 2, 0, 3),
+            (tr("Search address"), self.address, 2, 0, 3),
         ]
         for name, widget, line, at, span in places:
             self._labels[widget] = label(name)
@@ -104,12 +105,15 @@ class InputDialog(QDialog):
         form.addWidget(self._help, 3, 1, 1, 3, Qt.AlignmentFlag.AlignTop)
         form.setColumnMinimumWidth(0, self._labels[self.address].sizeHint().width())
         top = row(self.open_button, self.paste_button, self._name)
-        bottom = row(self.counts, button("Cancel", self.reject), self.accept_button)
+        bottom = row(self.counts, button(tr("Cancel"), self.reject), self.accept_button)
         self.setLayout(column(top, form, stretching(self.grid), self.error, bottom, margin=12, spacing=10))
 
     async def _open(self) -> None:
-        kinds = [f"Spreadsheets and lists ({' '.join(f'*{ending}' for ending in files.ENDINGS)})", "All files (*)"]
-        if path := await dialogs.file_to_open(self, "Open a spreadsheet", self._folder, kinds):
+        kinds = [
+            tr("Spreadsheets and lists ({names})", names=" ".join(f"*{ending}" for ending in files.ENDINGS)),
+            tr("All files (*)"),
+        ]
+        if path := await dialogs.file_to_open(self, tr("Open a spreadsheet"), self._folder, kinds):
             self._folder = path.parent
             self._load(lambda: path)
 
@@ -117,7 +121,7 @@ class InputDialog(QDialog):
         if (text := QGuiApplication.clipboard().text()).strip():
             self._load(lambda: self._document.whereabouts.keep_pasted(text))
         else:
-            show_text(self.error, "The clipboard has no text. Copy cells or lines first.")
+            show_text(self.error, tr("The clipboard has no text. Copy cells or lines first."))
 
     def _load(self, find: Callable[[], Path], sheet: str = "", url: str = "") -> None:
         async def load() -> None:
@@ -136,7 +140,7 @@ class InputDialog(QDialog):
         self._reading.cancel()
         self._trying.cancel()
         self._trial = self._sheet = None
-        self._name.setText("Reading…")
+        self._name.setText(tr("Reading…"))
         self._show_choices()
         self._reading.start(load())
 
@@ -189,7 +193,12 @@ class InputDialog(QDialog):
             for one in (widget, name):
                 one.setVisible(self._sheet is not None and wanted.get(widget, True))
         field = field_for(self.column.currentData() or "")
-        show_text(self._help, f"{_SEARCH_HELP} {field} stands for each row’s keyword." if is_search else "")
+        show_text(
+            self._help,
+            tr("{search_help} {field} stands for each row’s keyword.", search_help=_SEARCH_HELP, field=field)
+            if is_search
+            else "",
+        )
         self.accept_button.setEnabled(False)
         if self._sheet:
             self._trying.request()
@@ -219,7 +228,7 @@ class InputDialog(QDialog):
         self._rows.faulty = {at for at, one in enumerate(rows) if one.fault}
         if table:
             lines = [(request.url_of(one.request) or one.fault, *one.cells) for one in rows]
-            self._rows.show(("Will fetch", *table.columns), lines)
+            self._rows.show((tr("Will fetch"), *table.columns), lines)
         elif sheet := self._sheet:
             self._rows.show(sheet.columns, [list(map(value_of, cells)) for cells in sheet.rows[:_ROWS_SHOWN]])
         else:

@@ -13,6 +13,7 @@ from spidergui.core.fetch.sampling import Sample
 from spidergui.core.input.starts import InputTable, read_input
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr
 from spidergui.core.store.pages import saved_page
 from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, in_thread
@@ -46,12 +47,12 @@ class Spreadsheets(QObject):
         """Let the user start the job from a spreadsheet, or change the one that it has."""
         document = self._document
         if not document.fits_forms:
-            raise UsageError(f"Mend the job first. {document.error}")
+            raise UsageError(tr("Mend the job first. {error}", error=document.error))
         dialog = InputDialog(self._window, document, document.folder if document.path else self._preferences.folder)
         if await dialogs.finished(dialog):
             clashing = [name for name in dialog.columns if name in document.last_good.columns]
             text = editing.with_values(editing.with_names_free(document.text, clashing), dialog.changes)
-            document.edit("Start from a Spreadsheet", text)
+            document.edit(tr("Start from a Spreadsheet"), text)
             self.fetch_first_page()
 
     def fetch_first_page(self) -> None:

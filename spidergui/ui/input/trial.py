@@ -13,6 +13,7 @@ from spidergui.core.input.starts import InputTable, table_of
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
 from spidergui.core.job.settings import Input, read_section
+from spidergui.core.language import tr
 from spidergui.core.wording import shortened
 
 _HEADERS_OFFERED = 10
@@ -37,8 +38,13 @@ class Trial:
     @staticmethod
     def header_choices(sheet: Sheet) -> dict[str, str]:
         lines = [*sheet.grid.lines[:_HEADERS_OFFERED], *filter(None, [sheet.header])]
-        return {"0": "None: the first row is like the others"} | {
-            str(line.number): shortened(f"Row {line.number}: {', '.join(filter(None, map(text_of, line.cells)))}", 60)
+        return {"0": tr("None: the first row is like the others")} | {
+            str(line.number): shortened(
+                tr(
+                    "Row {number}: {names}", number=line.number, names=", ".join(filter(None, map(text_of, line.cells)))
+                ),
+                60,
+            )
             for line in lines
             if line.number
         }

@@ -11,6 +11,7 @@ from pathlib import Path
 from spidergui.core.errors import JobError, SpiderError
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_toml
+from spidergui.core.language import tr
 
 # Named by their contents, so that one paste never replaces another, and undo finds the earlier one.
 _PASTED = re.compile(r"pasted-[0-9a-f]{8}\.(?:txt|tsv)")
@@ -59,12 +60,20 @@ class Whereabouts:
             try:
                 data = source.read_bytes()
                 if target.exists() and target.read_bytes() != data and source != target:
-                    raise SpiderError(f"{new} has another {file} already. Save the job in another folder.")
+                    raise SpiderError(
+                        tr("{new} has another {file} already. Save the job in another folder.", new=new, file=file)
+                    )
                 if not target.exists():
                     (draft := target.with_name(f".{file}.part")).write_bytes(data)
                     draft.replace(target)
             except OSError as error:
-                raise SpiderError(f"{target} could not be written: {error.strerror}. Nothing was changed.") from None
+                raise SpiderError(
+                    tr(
+                        "{target} could not be written: {cause}. Nothing was changed.",
+                        target=target,
+                        cause=error.strerror,
+                    )
+                ) from None
             if not _PASTED.fullmatch(file):
                 return text
             self._folders[file] = source.parent

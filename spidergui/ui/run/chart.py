@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame
 
+from spidergui.core.language import tr
 from spidergui.core.store.runs import Moment
 from spidergui.core.wording import duration
 from spidergui.ui import theme
@@ -17,7 +18,7 @@ class Chart(QFrame):
         super().__init__()
         self.samples: Sequence[Moment] = ()
         self.setProperty("role", "card")
-        self.setAccessibleName("Chart of pages and errors over time")
+        self.setAccessibleName(tr("Chart of pages and errors over time"))
         self.setMinimumSize(220, 110)
 
     def show_samples(self, samples: Sequence[Moment]) -> None:
@@ -29,7 +30,7 @@ class Chart(QFrame):
         with QPainter(self) as painter:
             painter.setPen(theme.colour("muted"))
             if len(self.samples) < 2:
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Pages and errors over time")
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, tr("Pages and errors over time"))
                 return
             top = _round_up(max(max(sample.done, sample.errors) for sample in self.samples))
             left = self.fontMetrics().horizontalAdvance(f"{top:,}") + 18
@@ -54,12 +55,12 @@ class Chart(QFrame):
         last = self.samples[-1]
         # Each line's heights from 0 to 1, its label and its colour. The share has the whole height for 100%.
         lines = [
-            ([sample.done / top for sample in self.samples], f"{last.done:,} done", "link"),
-            ([sample.errors / top for sample in self.samples], f"{last.errors:,} failed", "error"),
+            ([sample.done / top for sample in self.samples], tr("{done:,} done", done=last.done), "link"),
+            ([sample.errors / top for sample in self.samples], tr("{errors:,} failed", errors=last.errors), "error"),
         ]
         if last.relevant is not None:
             shares = [(sample.relevant or 0) / max(sample.done, 1) for sample in self.samples]
-            lines.append((shares, f"{shares[-1]:.0%} relevant", "warning"))
+            lines.append((shares, tr("{share:.0%} relevant", share=shares[-1]), "warning"))
         across = [area.left() + area.width() * sample.seconds / max(last.seconds, 0.001) for sample in self.samples]
         line_height, label_at = self.fontMetrics().height(), math.inf
         for heights, text, colour in sorted(lines, key=lambda line: line[0][-1]):

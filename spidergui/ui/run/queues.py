@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from spidergui.core.language import tr
 from spidergui.core.store.runs import latest_run
 from spidergui.core.store.schema import QUEUES
 from spidergui.core.store.selections import VisitSelection
@@ -14,12 +15,12 @@ from spidergui.ui.run.relevance_bar import RelevanceBar
 from spidergui.ui.store_grid import StoreGrid
 from spidergui.ui.widgets import Banner, button, column, panel, row, search_box
 
-_TITLES = {"run": "Run", "done": "Done", "error": "Errors", "skipped": "Skipped"}
+_TITLES = {"run": tr("Run##the queue"), "done": tr("Done"), "error": tr("Errors"), "skipped": tr("Skipped")}
 _WHEN_EMPTY = {
-    "run": "No page is waiting.",
-    "done": "No page has been read yet.",
-    "error": "No page has failed.",
-    "skipped": "No link has been skipped.",
+    "run": tr("No page is waiting."),
+    "done": tr("No page has been read yet."),
+    "error": tr("No page has failed."),
+    "skipped": tr("No link has been skipped."),
 }
 _HIDDEN_COLUMNS = {"run": (), "done": (2, 3), "error": (3,), "skipped": (3, 4)}
 
@@ -41,9 +42,9 @@ class Queues(QWidget):
             self._stack.addWidget(grid)
             grid.listed.connect(self._refresh)
             grid.selectionModel().selectionChanged.connect(self._refresh)
-        self.search_box = search_box("Search the queue")
-        self.retry_selected = button("Retry selected", lambda: self._tasks.start(self._retry_selected()), "retry")
-        self.retry_all = button("Retry all", lambda: self.retry_asked.emit(None))
+        self.search_box = search_box(tr("Search the queue"))
+        self.retry_selected = button(tr("Retry selected"), lambda: self._tasks.start(self._retry_selected()), "retry")
+        self.retry_all = button(tr("Retry all"), lambda: self.retry_asked.emit(None))
         self.relevance = RelevanceBar(self.grids["done"])
         self._retrying = panel(row(self.retry_selected, self.retry_all, None))
         self.setLayout(
@@ -88,12 +89,12 @@ class Queues(QWidget):
         for at in _HIDDEN_COLUMNS[name]:
             grid.setColumnHidden(at, True)
         is_new = self._crawling.status.state == "new"
-        empty = "Press Run to crawl. The queues fill here." if is_new else _WHEN_EMPTY[name]
-        grid.show_placeholder("Nothing matches the search." if grid.view.search else empty)
+        empty = tr("Press Run to crawl. The queues fill here.") if is_new else _WHEN_EMPTY[name]
+        grid.show_placeholder(tr("Nothing matches the search.") if grid.view.search else empty)
         is_filtered = grid.view.selection != whole
         self._filter.tell(
-            "Only the pages behind a figure of the receipt are shown." * is_filtered,
-            "Show all",
+            tr("Only the pages behind a figure of the receipt are shown.") * is_filtered,
+            tr("Show all"),
             lambda: self.show_selection(whole),
         )
         self.relevance.refresh(is_current=name == "done", may_mark=not self._crawling.runs_elsewhere)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
+from spidergui.core.language import tr
 from spidergui.core.store.selections import Selection
 from spidergui.core.store.summary import Line, Summary
 from spidergui.ui import theme
@@ -23,7 +24,7 @@ class ReceiptPane(QWidget):
         self._leads: list[Selection | None] = []
         self.summary: Summary | None = None
         self.headline, self.advice, self.tree = label(role="heading", wrap=True), Banner(), QTreeWidget()
-        self.tree.setAccessibleName("Receipt")
+        self.tree.setAccessibleName(tr("Receipt"))
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
         self.tree.setItemsExpandable(False)
@@ -38,7 +39,7 @@ class ReceiptPane(QWidget):
 
     def show_summary(self, summary: Summary | None) -> None:
         self.summary, self._leads = summary, []
-        self.headline.setText(summary.headline if summary else "When a run ends, its receipt appears here.")
+        self.headline.setText(summary.headline if summary else tr("When a run ends, its receipt appears here."))
         scrolled = self.tree.verticalScrollBar().value()
         self.tree.clear()
         for heading, lines in summary.sections.items() if summary else ():
@@ -49,8 +50,11 @@ class ReceiptPane(QWidget):
         self.tree.verticalScrollBar().setValue(scrolled)
         if summary and not summary.receipt.alarms and (key := summary.receipt.suggested_key):
             self.advice.tell(
-                f"Some rows are the same as earlier ones. A key ({', '.join(key)}) keeps only the first.",
-                "Use it",
+                tr(
+                    "Some rows are the same as earlier ones. A key ({names}) keeps only the first.",
+                    names=", ".join(key),
+                ),
+                tr("Use it"),
                 self._use_key,
             )
         else:
@@ -76,5 +80,5 @@ class ReceiptPane(QWidget):
 
     def _use_key(self) -> None:
         assert self.summary
-        self._document.set("Set Key", {("records", "key"): self.summary.receipt.suggested_key})
-        self.advice.tell("The key is set. It applies from the next run, or after a rebuild.")
+        self._document.set(tr("Set Key"), {("records", "key"): self.summary.receipt.suggested_key})
+        self.advice.tell(tr("The key is set. It applies from the next run, or after a rebuild."))

@@ -6,11 +6,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from spidergui.core.crawl.messages import Mark
+from spidergui.core.language import tr
 from spidergui.ui.background import Tasks
 from spidergui.ui.store_grid import StoreGrid
 from spidergui.ui.widgets import button, label, row, stretching
 
-_VERDICTS = {True: "Relevant", False: "Not relevant", None: "Unmark"}
+_VERDICTS = {True: tr("Relevant"), False: tr("Not relevant"), None: tr("Unmark")}
 
 
 class RelevanceBar(QWidget):
@@ -26,11 +27,13 @@ class RelevanceBar(QWidget):
 
     def refresh(self, *, is_current: bool, may_mark: bool) -> None:
         headings, entry = list(self._grid.rows.headings), self._grid.current_entry()
-        self.setVisible(is_current and "Deciding words" in headings)
+        self.setVisible(is_current and tr("Deciding words") in headings)
         if self.isHidden():
             return
-        self._grid.setColumnHidden(at := headings.index("Deciding words"), True)
-        words = str(entry.values[at]) if entry else "select a page to see the words that decided it, or to correct it."
+        self._grid.setColumnHidden(at := headings.index(tr("Deciding words")), True)
+        words = (
+            str(entry.values[at]) if entry else tr("select a page to see the words that decided it, or to correct it.")
+        )
         self.words.setText(words[:1].upper() + words[1:])
         for one in self.buttons.values():
             one.setEnabled(may_mark and entry is not None)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabBar, QWidget
 
 from spidergui.core.errors import StoreError
+from spidergui.core.language import tr
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.summary import read_summary
@@ -46,19 +47,19 @@ class RunTab(QWidget):
             QPlainTextEdit(),
         )
         self.workers = ListModel()
-        self._worker_grid = Grid(self.workers, "Workers", whole_rows=True)
+        self._worker_grid = Grid(self.workers, tr("Workers"), whole_rows=True)
         self._worker_grid.setTextElideMode(Qt.TextElideMode.ElideLeft)
-        self._worker_grid.show_placeholder("The workers appear here while this window runs the job.")
+        self._worker_grid.show_placeholder(tr("The workers appear here while this window runs the job."))
         self.side_tabs, side = QTabBar(), QStackedWidget()
-        for title, widget in (("Receipt", self.receipt), ("Workers", self._worker_grid)):
+        for title, widget in ((tr("Receipt"), self.receipt), (tr("Workers"), self._worker_grid)):
             self.side_tabs.addTab(title)
             side.addWidget(widget)
         self.side_tabs.currentChanged.connect(side.setCurrentIndex)
         self.log.setReadOnly(True)
         self.log.setTabChangesFocus(True)
         self.log.setMaximumBlockCount(_LOG_LINES)
-        self.log.setAccessibleName("Log")
-        self.log.setPlaceholderText("The log")
+        self.log.setAccessibleName(tr("Log"))
+        self.log.setPlaceholderText(tr("The log"))
         below = splitter("run-below", Qt.Orientation.Horizontal, (self.chart, 340), (self.log, 480))
         left = splitter("run-down", Qt.Orientation.Vertical, (self.queues, 410), (below, 170))
         right = panel(column(row(self.side_tabs, None), side, spacing=6))
@@ -84,10 +85,15 @@ class RunTab(QWidget):
             if not self._was_running and self.queues.current == "run" and not self._crawling.counts["run"]:
                 self.queues.tabs.setCurrentIndex(1 if self._crawling.counts["done"] else 2)
         active = self._crawling.progress.workers if self._crawling.progress else ()
-        rows = [(one.worker, one.step, f"{one.seconds:.1f} s" if one.url else "", one.url) for one in active]
+        rows = [
+            (one.worker, one.step, tr("{seconds:.1f} s", seconds=one.seconds) if one.url else "", one.url)
+            for one in active
+        ]
         is_first = not self.workers.length
-        self.workers.show(("No.", "Doing", "For", "Address"), rows)
-        for at, sample in enumerate(("No.", "waiting for the headers", "00.0 s")) if is_first else ():
+        self.workers.show((tr("No."), tr("Doing"), tr("For"), tr("Address")), rows)
+        for at, sample in (
+            enumerate((tr("No."), tr("waiting for the headers"), tr("{seconds:.1f} s", seconds=10))) if is_first else ()
+        ):
             self._worker_grid.setColumnWidth(at, self.fontMetrics().horizontalAdvance(sample) + 24)
 
     async def _read_receipt(self) -> None:

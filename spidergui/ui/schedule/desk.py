@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 from spidergui.core.errors import JobError, StoreError
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.schedule.last_run import read_last_run
-from spidergui.core.wording import counted
 from spidergui.ui import dialogs, theme
 from spidergui.ui.background import in_thread
 from spidergui.ui.schedule.form import SETTINGS, ScheduleForm
@@ -23,11 +23,11 @@ from spidergui.ui.widgets import button
 if TYPE_CHECKING:
     from spidergui.ui.window import Window
 
-_NO_TRAY = (
-    "Scheduled jobs run only while SpiderGUI is open, and this desktop has no tray for it to stay in.\n\n"
-    "If you quit, a run that is missed or under way is made up when you open it again."
+_NO_TRAY = tr(
+    "Scheduled jobs run only while SpiderGUI is open, and this desktop has no tray for it to stay in.\n\nIf you quit, "
+    "a run that is missed or under way is made up when you open it again."
 )
-_IN_TRAY = "Your scheduled jobs go on. To end them, choose Quit in this icon’s menu."
+_IN_TRAY = tr("Your scheduled jobs go on. To end them, choose Quit in this icon’s menu.")
 
 
 class ScheduleDesk(QObject):
@@ -36,7 +36,9 @@ class ScheduleDesk(QObject):
         self._window, self._scheduling = window, window.scheduling
         self._has_explained_tray = False
         self._job_list: JobList | None = None
-        self.tray = Tray(window, {"Show": self.show_window, "Scheduled Jobs": self.show_list, "Quit": window.quit})
+        self.tray = Tray(
+            window, {tr("Show"): self.show_window, tr("Scheduled Jobs"): self.show_list, tr("Quit"): window.quit}
+        )
         self.tray.messageClicked.connect(self.show_list)
         self.form_button = button("", lambda: window.menus.schedule.trigger(), role="link")
         self.list_button = button("", self.show_list, role="link")
@@ -48,7 +50,7 @@ class ScheduleDesk(QObject):
             without = editing.with_values(document.text, dict.fromkeys(SETTINGS)) if document.fits_forms else None
             parse_job(without or document.text)
         except JobError as error:
-            dialogs.tell(window, f"The job cannot be scheduled yet.\n\n{error}")
+            dialogs.tell(window, tr("The job cannot be scheduled yet.\n\n{error}", error=error))
             return
         if (store := document.store) and window.crawling.status.state != "running":
             with suppress(StoreError):  # The window's banner reports it.
@@ -56,7 +58,7 @@ class ScheduleDesk(QObject):
         form = ScheduleForm(window, document, last)
         if not await dialogs.finished(form):
             return
-        document.set("Change the Schedule", form.values())
+        document.set(tr("Change the Schedule"), form.values())
         if await window.filing.save() and document.path:
             (self._scheduling.add if document.last_good.schedule.is_set else self._scheduling.remove)(document.path)
 
@@ -80,22 +82,27 @@ class ScheduleDesk(QObject):
             return False
         self.refresh()  # The tray may have come or gone.
         if not self.tray.is_there:
-            answer = await dialogs.ask(self._window, _NO_TRAY, "Minimise", "Quit")
-            if answer == "Minimise":
+            minimise, leave = tr("Minimise"), tr("Quit")
+            answer = await dialogs.ask(self._window, _NO_TRAY, minimise, leave)
+            if answer == minimise:
                 self._window.showMinimized()
-            return answer != "Quit"
+            return answer != leave
         self._window.hide()
         if not self._has_explained_tray:
             self._has_explained_tray = True
-            self.tray.notify("SpiderGUI is still running", _IN_TRAY, is_trouble=False)
+            self.tray.notify(tr("SpiderGUI is still running"), _IN_TRAY, is_trouble=False)
         return True
 
     def refresh(self) -> None:
         standings = self._scheduling.standings
         own = self._scheduling.standing_of(self._window.document.path)
-        self.form_button.setText(f"Next run: {next_run_in_words(own, time.time())}" if own else "Schedule…")
+        self.form_button.setText(
+            tr("Next run: {when}", when=next_run_in_words(own, time.time())) if own else tr("Schedule…")
+        )
         troubled = sum(bool(one.troubles) for one in standings)
-        text = counted(len(standings), "scheduled job") + (f", {troubled} in trouble" if troubled else "")
+        text = tr_count(len(standings), "{count:,} scheduled job", "{count:,} scheduled jobs") + (
+            tr(", {troubled} in trouble", troubled=troubled) if troubled else ""
+        )
         if text != self.list_button.text():
             self.list_button.setText(text)
             self.list_button.setIcon(theme.icon("alarm" if troubled else "schedule"))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from spidergui.core.job.entries import Key
 from spidergui.core.job.settings import SECTIONS, settings_of
+from spidergui.core.language import tr
 from spidergui.core.schedule.delivery import export_name
 from spidergui.core.schedule.last_run import LastRun
 from spidergui.core.schedule.times import coming_times, moment_in_words, schedule_in_words
@@ -20,7 +21,7 @@ SETTINGS: dict[Key, Any] = {
 }
 _EVERY, _CRON, _EXPORT = (("schedule", name) for name in ("every_minutes", "cron", "export"))
 _TIMES_SHOWN = 4
-_NOTE = "The saved job runs while SpiderGUI is open or in the tray. A missed run is made up once."
+_NOTE = tr("The saved job runs while SpiderGUI is open or in the tray. A missed run is made up once.")
 
 
 def _card(title: str, *parts: QWidget) -> QWidget:
@@ -32,22 +33,22 @@ class ScheduleForm(QDialog):
 
     def __init__(self, parent: QWidget, document: JobDocument, last: LastRun | None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Schedule")
+        self.setWindowTitle(tr("Schedule"))
         self._last = last
         self._draft = JobDocument(self)
         self._draft.set("", {key: document.value(*key) for key in SETTINGS})
         self.when = WhenInput(document.value(*_EVERY), document.value(*_CRON))
         self.fields = {key: Field(self._draft, key, one) for key, one in SETTINGS.items() if key not in (_EVERY, _CRON)}
         self.outlook, self.file_name = label(wrap=True), label(role="muted", wrap=True)
-        self.save_button = button("Save and Schedule", self.accept, role="primary")
+        self.save_button = button(tr("Save and Schedule"), self.accept, role="primary")
         self.save_button.setDefault(True)
         repeat = (field for key, field in self.fields.items() if key != _EXPORT)
         cards = (
-            _card("When to run", self.when, self.outlook),
-            _card("New and changed rows", self.fields[_EXPORT], self.file_name),
-            _card("When the job runs again", *repeat),
+            _card(tr("When to run"), self.when, self.outlook),
+            _card(tr("New and changed rows"), self.fields[_EXPORT], self.file_name),
+            _card(tr("When the job runs again"), *repeat),
         )
-        buttons = row(None, button("Cancel", self.reject), self.save_button)
+        buttons = row(None, button(tr("Cancel"), self.reject), self.save_button)
         self.setLayout(column(*cards, label(_NOTE, "muted", wrap=True), None, buttons, margin=12, spacing=10))
         self.resize(660, 540)
         self.when.edited.connect(self._store_times)
@@ -69,12 +70,16 @@ class ScheduleForm(QDialog):
         error, schedule, now = self._draft.error, self._draft.last_good.schedule, time.time()
         problem = self._problem or (error.problem if error and error.key in (_EVERY, _CRON) else "")
         times = coming_times(schedule, self._last, now, _TIMES_SHOWN)
-        coming = ", ".join("at once" if moment <= now else moment_in_words(moment, now) for moment in times)
-        outlook = f"{schedule_in_words(schedule)}.\nNext: {coming}" if times else "It runs only when you press Run."
+        coming = ", ".join(tr("at once") if moment <= now else moment_in_words(moment, now) for moment in times)
+        outlook = (
+            tr("{schedule}.\nNext: {coming}", schedule=schedule_in_words(schedule), coming=coming)
+            if times
+            else tr("It runs only when you press Run.")
+        )
         self.outlook.setText(problem[:1].upper() + problem[1:] or outlook)
         set_style(self.outlook, "role", "error" if problem else "")
         name = export_name(schedule.export, times[0] if times else now)
-        advice = f"The next file is {name}. If a name is taken, it gets a number: no file is overwritten."
+        advice = tr("The next file is {name}. If a name is taken, it gets a number: no file is overwritten.", name=name)
         show_text(self.file_name, advice if name and not error else "")
-        self.save_button.setText("Save and Schedule" if times else "Save")
+        self.save_button.setText(tr("Save and Schedule") if times else tr("Save"))
         self.save_button.setEnabled(not problem and not error)

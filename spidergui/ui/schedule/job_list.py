@@ -8,16 +8,18 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QTableView, QWidget
 
+from spidergui.core.language import tr, tr_count
 from spidergui.core.schedule.times import moment_in_words, schedule_in_words
 from spidergui.core.schedule.watched import Standing
 from spidergui.core.table import Value
-from spidergui.core.wording import counted, shortened
+from spidergui.core.wording import shortened
 from spidergui.ui.grid import Grid, ListModel
 from spidergui.ui.schedule.scheduling import Scheduling
 from spidergui.ui.widgets import button, column, label, row, show_text, stretching
 
-_HEADINGS = ("Job", "Schedule", "Last run", "Result", "New", "Changed", "Next run")
-_RESULT = _HEADINGS.index("Result")
+_HEADINGS = (tr("Job"), tr("Schedule"), tr("Last run"), tr("Result"), tr("New"), tr("Changed"), tr("Next run"))
+_RESULT = _HEADINGS.index(tr("Result"))
+_OPEN, _RUN_NOW, _STOP, _PAUSE, _REMOVE = tr("Open"), tr("Run Now"), tr("Stop"), tr("Pause"), tr("Remove")
 
 
 class _Jobs(ListModel):
@@ -39,26 +41,26 @@ class JobList(QDialog):
 
     def __init__(self, parent: QWidget, scheduling: Scheduling) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Scheduled jobs")
+        self.setWindowTitle(tr("Scheduled jobs"))
         self.resize(980, 400)
         self._scheduling = scheduling
         self._jobs = _Jobs()
-        self.grid = Grid(self._jobs, "Scheduled jobs", whole_rows=True)
+        self.grid = Grid(self._jobs, tr("Scheduled jobs"), whole_rows=True)
         self.grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.grid.show_placeholder("No job is scheduled. Open one, and choose Job > Schedule.")
+        self.grid.show_placeholder(tr("No job is scheduled. Open one, and choose Job > Schedule."))
         self.detail, self.trouble = label(role="muted", wrap=True), label(role="error", wrap=True)
         commands: dict[str, Callable[[Standing], object]] = {
-            "Open": self._open,
-            "Run Now": lambda one: scheduling.run_now(one.path),
-            "Stop": lambda one: scheduling.stop(one.path),
-            "Pause": lambda one: scheduling.pause(one.path, not one.is_paused),
-            "Remove": lambda one: scheduling.remove(one.path),
+            _OPEN: self._open,
+            _RUN_NOW: lambda one: scheduling.run_now(one.path),
+            _STOP: lambda one: scheduling.stop(one.path),
+            _PAUSE: lambda one: scheduling.pause(one.path, not one.is_paused),
+            _REMOVE: lambda one: scheduling.remove(one.path),
         }
         self.buttons = {name: button(name, self._on_selected(command)) for name, command in commands.items()}
-        self.buttons["Remove"].setToolTip("Take it off this list. The job and its rows stay")
-        buttons = row(*self.buttons.values(), None, button("Close", self.close))
+        self.buttons[_REMOVE].setToolTip(tr("Take it off this list. The job and its rows stay"))
+        buttons = row(*self.buttons.values(), None, button(tr("Close"), self.close))
         self.setLayout(column(stretching(self.grid), self.trouble, self.detail, buttons, margin=12, spacing=8))
-        self.grid.doubleClicked.connect(lambda _: self.buttons["Open"].click())
+        self.grid.doubleClicked.connect(lambda _: self.buttons[_OPEN].click())
         self.grid.selectionModel().selectionChanged.connect(self._show_selected)
         scheduling.changed.connect(self._refresh)
 
@@ -101,25 +103,25 @@ class JobList(QDialog):
             return
         last = one.last.in_words() if one.last and not one.last.has_failed else ""
         self.detail.setText(f"{one.path}\n{one.progress.in_words() if one.progress else last}")
-        self.buttons["Run Now"].setEnabled(not one.is_running and not one.runs_elsewhere)
-        self.buttons["Stop"].setEnabled(one.is_running)
-        self.buttons["Pause"].setText("Continue" if one.is_paused else "Pause")
+        self.buttons[_RUN_NOW].setEnabled(not one.is_running and not one.runs_elsewhere)
+        self.buttons[_STOP].setEnabled(one.is_running)
+        self.buttons[_PAUSE].setText(tr("Continue") if one.is_paused else tr("Pause"))
 
 
 def _cells(one: Standing, now: float) -> list[Value]:
     last, result = one.last, ""
     if one.fault:
-        result = "Failed"
+        result = tr("Failed")
     elif last:
-        result = counted(len(last.alarms), "alarm") if last.alarms else last.result
+        result = tr_count(len(last.alarms), "{count:,} alarm", "{count:,} alarms") if last.alarms else last.result
     counts: list[Value] = [last.new, last.changed] if last and not last.has_failed else ["", ""]
-    began = moment_in_words(last.began, now) if last else "never"
+    began = moment_in_words(last.began, now) if last else tr("never")
     return [one.path.name, schedule_in_words(one.schedule), began, result, *counts, next_run_in_words(one, now)]
 
 
 def next_run_in_words(one: Standing, now: float) -> str:
     if one.is_running or one.runs_elsewhere:
-        return "running now"
+        return tr("running now")
     if math.isinf(one.due):
-        return "paused" if one.is_paused else "none"
-    return "at once" if one.due <= now else moment_in_words(one.due, now)
+        return tr("paused") if one.is_paused else tr("none")
+    return tr("at once") if one.due <= now else moment_in_words(one.due, now)

@@ -6,17 +6,18 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from spidergui.core.language import tr
 from spidergui.ui.widgets import Choice, column, label, panel, row, stretching, typed_number
 
 _KINDS = {
-    "interval": "At an interval",
-    "daily": "Every day",
-    "weekly": "On chosen weekdays",
-    "cron": "By a cron line",
-    "never": "Never by itself",
+    "interval": tr("At an interval"),
+    "daily": tr("Every day"),
+    "weekly": tr("On chosen weekdays"),
+    "cron": tr("By a cron line"),
+    "never": tr("Never by itself"),
 }
-_UNITS = {"1": "minutes", "60": "hours", "1440": "days"}
-_DAYS = {1: "Mon", 2: "Tue", 3: "Wed", 4: "Thu", 5: "Fri", 6: "Sat", 0: "Sun"}
+_UNITS = {"1": tr("minutes"), "60": tr("hours"), "1440": tr("days")}
+_DAYS = {1: tr("Mon"), 2: tr("Tue"), 3: tr("Wed"), 4: tr("Thu"), 5: tr("Fri"), 6: tr("Sat"), 0: tr("Sun")}
 _PLAIN_CRON = re.compile(r"(\d\d?) (\d\d?) \* \* (\*|1-5|[0-6](?:,[0-6])*)")
 _TIME = re.compile(r"([01]?\d|2[0-3])(?:[:：.]([0-5]\d))?")
 
@@ -30,18 +31,18 @@ class WhenInput(QWidget):
         self.number, self.time, self.cron = QLineEdit("1"), QLineEdit("07:00"), QLineEdit("0 7 * * *")
         self.days = {day: QCheckBox(name) for day, name in _DAYS.items()}
         for widget, name, width in (
-            (self.kind, "When", 190),
-            (self.number, "Interval", 70),
-            (self.unit, "Unit", 110),
-            (self.time, "Time of day", 70),
-            (self.cron, "Cron line", 190),
+            (self.kind, tr("When"), 190),
+            (self.number, tr("Interval"), 70),
+            (self.unit, tr("Unit"), 110),
+            (self.time, tr("Time of day"), 70),
+            (self.cron, tr("Cron line"), 190),
         ):
             widget.setAccessibleName(name)
             widget.setFixedWidth(width)
         self._parts = {
-            panel(row(label("every"), self.number, self.unit)): ("interval",),
-            panel(row(label("at"), self.time)): ("daily", "weekly"),
-            panel(row(self.cron, label("minute hour day month weekday", "muted"))): ("cron",),
+            panel(row(label(tr("every")), self.number, self.unit)): ("interval",),
+            panel(row(label(tr("at")), self.time)): ("daily", "weekly"),
+            panel(row(self.cron, label(tr("minute hour day month weekday"), "muted"))): ("cron",),
         }
         weekdays = panel(row(*self.days.values(), None, spacing=12))
         self.setLayout(column(row(self.kind, *self._parts, stretching(QWidget())), weekdays, spacing=8))
@@ -62,19 +63,19 @@ class WhenInput(QWidget):
             return None, None
         if kind == "cron":
             if not self.cron.text().strip():
-                raise ValueError("Type a cron line, such as 0 7 * * * for every day at 7:00.")
+                raise ValueError(tr("Type a cron line, such as 0 7 * * * for every day at 7:00."))
             return None, self.cron.text().strip()
         if kind == "interval":
             number = typed_number(self.number.text())
             if not isinstance(number, int | float) or number <= 0:
-                raise ValueError("The interval must be a number above 0.")
+                raise ValueError(tr("The interval must be a number above 0."))
             minutes = round(number * int(self.unit.currentData()), 6)
             return int(minutes) if minutes == int(minutes) else minutes, None
         if not (time := _TIME.fullmatch(self.time.text().strip())):
-            raise ValueError("Type the time on a 24-hour clock, such as 07:00 or 18:30.")
+            raise ValueError(tr("Type the time on a 24-hour clock, such as 07:00 or 18:30."))
         days = ",".join(str(day) for day, box in self.days.items() if box.isChecked()) if kind == "weekly" else "*"
         if not days:
-            raise ValueError("Tick at least one day.")
+            raise ValueError(tr("Tick at least one day."))
         return None, f"{int(time[2] or 0)} {int(time[1])} * * {'1-5' if days == '1,2,3,4,5' else days}"
 
     def _show(self, minutes: Any, cron: str) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.entries import Key
 from spidergui.core.job.settings import DEFAULTS_WITH_TOPIC, Setting
+from spidergui.core.language import tr
 from spidergui.ui.document import JobDocument
 from spidergui.ui.settings.order_input import OrderInput
 from spidergui.ui.settings.request_box import KINDS, RequestBox
@@ -24,7 +25,7 @@ from spidergui.ui.widgets import (
 )
 
 START = Setting(
-    "keywords", (), "Addresses", "One on each line. A range makes many: ?page=[1-20], [001-100] or [0-90:10]."
+    "keywords", (), tr("Addresses"), tr("One on each line. A range makes many: ?page=[1-20], [001-100] or [0-90:10].")
 )
 
 
@@ -83,7 +84,7 @@ class Field(QWidget):
             lines.textChanged.connect(self._store)
             return lines
         line = QLineEdit()
-        line.setPlaceholderText("no limit" if setting.default is None else str(setting.default))
+        line.setPlaceholderText(tr("no limit") if setting.default is None else str(setting.default))
         line.setFixedWidth(90)
         line.textEdited.connect(self._store)
         return line
@@ -111,7 +112,9 @@ class Field(QWidget):
 
     def _store(self) -> None:
         is_typed = isinstance(self.input, QLineEdit | TextBox)
-        self._document.set(f"Change {self._setting.label}", {self._key: self._typed()}, self._key if is_typed else None)
+        self._document.set(
+            tr("Change {label}", label=self._setting.label), {self._key: self._typed()}, self._key if is_typed else None
+        )
 
     def _refresh(self) -> None:
         field, value = self.input, self._document.value(*self._key)

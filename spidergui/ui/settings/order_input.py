@@ -6,10 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from spidergui.core.job.settings import ORDERS
+from spidergui.core.language import tr
 from spidergui.ui.widgets import Choice, column, label, panel, row, set_text, stretching, typed_number
 
 _BLEND = "blend"
-_BLEND_ADVICE = "Give each order that should count a weight. Its scores are brought between 0 and 1."
+_BLEND_ADVICE = tr("Give each order that should count a weight. Its scores are brought between 0 and 1.")
 
 
 class OrderInput(QWidget):
@@ -17,14 +18,14 @@ class OrderInput(QWidget):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.choice = Choice({name: words for name, (words, _) in ORDERS.items()} | {_BLEND: "A blend of these"})
+        self.choice = Choice({name: words for name, (words, _) in ORDERS.items()} | {_BLEND: tr("A blend of these")})
         self.choice.setAccessibleName(title)
         self.advice = label(role="muted", wrap=True)
         self.weights = {name: QLineEdit() for name in ORDERS}
         for name, field in self.weights.items():
             field.setFixedWidth(60)
             field.setPlaceholderText("0")
-            field.setAccessibleName(f"Weight of {ORDERS[name][0]}")
+            field.setAccessibleName(tr("Weight of {order}", order=ORDERS[name][0]))
             field.textEdited.connect(self.edited)
         self._blend = panel(
             column(*(row(label(ORDERS[name][0]), None, one) for name, one in self.weights.items()), spacing=2)

@@ -10,6 +10,7 @@ from spidergui.core.errors import JobError, SpiderError
 from spidergui.core.fetch.vault import NoKeyringError, variable_for
 from spidergui.core.job.model import NO_START
 from spidergui.core.job.sending import json_for_toml, secret_in
+from spidergui.core.language import tr
 from spidergui.core.propose import hiding
 from spidergui.core.propose.hiding import Hidden, Place
 from spidergui.ui.background import Tasks, in_thread
@@ -21,7 +22,7 @@ from spidergui.ui.widgets import TextBox, set_text, text_of
 KINDS = ("headers", "query", "form", "json")
 _HINTS = {"query": "api_key=…"}
 _LINE_LENGTH, _MOST_LINES = 50, 10  # The box grows with its text.
-_NO_ORIGIN = "A secret is kept for one site. Give the job its start address, then press Enter here."
+_NO_ORIGIN = tr("A secret is kept for one site. Give the job its start address, then press Enter here.")
 
 
 class RequestBox(TextBox):
@@ -119,12 +120,12 @@ class RequestBox(TextBox):
         if plain and self._kind in ("headers", "query"):
             plain = {name: one for name, one in plain.items() if one or not isinstance(table[self._kind][name], Hidden)}
         self._store(plain if self._kind == "json" else plain or None)
-        self._judge(hint="Press Enter to put the secret into the keyring." if self._waiting else "")
+        self._judge(hint=tr("Press Enter to put the secret into the keyring.") if self._waiting else "")
 
     def _store(self, value: Any) -> None:
         self._shown = json_for_toml(value) if self._kind == "json" and value is not None else value
         key = ("request", self._kind)
-        self._job.set(f"Change {self._title}", {key: self._shown}, key)
+        self._job.set(tr("Change {title}", title=self._title), {key: self._shown}, key)
 
     def _finish(self) -> None:
         if self._waiting is not None and not self._is_keeping:
@@ -145,14 +146,18 @@ class RequestBox(TextBox):
         earlier, problem = self._table(), ""
         self._is_keeping = True
         self.setReadOnly(True)  # The keyring may be asking for its password.
-        self._judge(hint="Waiting for the keyring…")
+        self._judge(hint=tr("Waiting for the keyring…"))
         try:
             named = await in_thread(lambda: hiding.named(table, earlier, origins))
             try:
                 await in_thread(named.keep)
             except NoKeyringError as error:
                 variables = ", ".join(map(variable_for, named.values))
-                problem = f"{error} Set up or unlock one, and enter the secret again, or set {variables}."
+                problem = tr(
+                    "{error} Set up or unlock one, and enter the secret again, or set {variables}.",
+                    error=error,
+                    variables=variables,
+                )
             self._store(named.table[self._kind])
             self._show_job()
             self.secrets.check()

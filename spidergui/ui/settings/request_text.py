@@ -7,6 +7,7 @@ from typing import Any
 from spidergui.core.errors import JobError
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.sending import read_json, secret_in
+from spidergui.core.language import tr
 
 _NAMED = re.compile(r"[‹<]secret ([\w-]*)[›>]")  # Few keyboards have the marks that are shown.
 _SHOWN_BREAKS, _TYPED_BREAKS = str.maketrans("\r\n", "␍␊"), str.maketrans("␍␊", "\r\n")
@@ -33,7 +34,7 @@ def from_text(kind: str, text: str, earlier: Any) -> Any:
         if line.strip():
             name, value = untouched.get(line) or _entry(kind, line, number)
             if name in table and kind != "form":
-                raise JobError((), f"line {number} repeats a name. Keep one of the two lines.")
+                raise JobError((), tr("line {number} repeats a name. Keep one of the two lines.", number=number))
             table[name] = [*as_list(table[name]), value] if name in table else value
     return table
 
@@ -50,12 +51,16 @@ def _line(kind: str, name: str, value: Any) -> str:
 
 
 def _entry(kind: str, line: str, number: int) -> tuple[str, Any]:
-    sign, shape = ("[:：]", "Name: value") if kind == "headers" else ("=", "name=value")
+    sign, shape = ("[:：]", tr("Name: value")) if kind == "headers" else ("=", tr("name=value"))
     name, *rest = (part.strip() for part in re.split(sign, line, maxsplit=1))
     if not (name and rest) or (kind == "headers" and not re.fullmatch(r"[^\s=\"']+", name)):
-        raise JobError((), f"line {number} is not “{shape}” yet, so it is not in the job.")
+        raise JobError(
+            (), tr("line {number} is not “{shape}” yet, so it is not in the job.", number=number, shape=shape)
+        )
     if named := _NAMED.fullmatch(rest[0]):
         return name, {"secret": named[1]}
     if "‹secret" in rest[0]:
-        raise JobError((), f"on line {number}, type the new value in place of the whole of ‹secret …›.")
+        raise JobError(
+            (), tr("on line {number}, type the new value in place of the whole of ‹secret …›.", number=number)
+        )
     return name, rest[0].translate(_TYPED_BREAKS)

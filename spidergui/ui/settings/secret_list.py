@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QLineEdit, QPushButt
 
 from spidergui.core.errors import SpiderError
 from spidergui.core.fetch import vault
+from spidergui.core.language import tr
 from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.widgets import Choice, button, clear, column, label, panel, row, set_style, stretching
@@ -32,9 +33,9 @@ class SecretList(QWidget):
         clear(self._rows)
         self._origins = origins
         self.states = {name: label(name, "muted", wrap=True) for name in names}
-        self.buttons = {name: button("Enter…", partial(self._enter, name), role="link") for name in names}
+        self.buttons = {name: button(tr("Enter…"), partial(self._enter, name), role="link") for name in names}
         for name in names:
-            self.buttons[name].setAccessibleName(f"Enter the secret {name}")
+            self.buttons[name].setAccessibleName(tr("Enter the secret {name}", name=name))
             self._rows.addWidget(panel(row(stretching(self.states[name]), self.buttons[name])))
         self.check()
 
@@ -54,10 +55,14 @@ class SecretList(QWidget):
         for name, state in self.states.items():
             origin = self._kept_for.get(name)
             is_usable = origin in ("", *self._origins)
-            words = "is kept" if is_usable else f"is only for {origin}" if origin else "is missing on this computer"
-            state.setText(f"{name} {words}.")
+            if is_usable:
+                state.setText(tr("{name} is kept.", name=name))
+            elif origin:
+                state.setText(tr("{name} is only for {origin}.", name=name, origin=origin))
+            else:
+                state.setText(tr("{name} is missing on this computer.", name=name))
             set_style(state, "role", "muted" if is_usable else "error")
-            self.buttons[name].setText("Renew…" if is_usable else "Enter…")
+            self.buttons[name].setText(tr("Renew…") if is_usable else tr("Enter…"))
 
 
 def _origins_of(names: Sequence[str]) -> dict[str, str]:
@@ -71,19 +76,23 @@ def _origins_of(names: Sequence[str]) -> dict[str, str]:
 async def asked_secret(parent: QWidget, name: str, origins: Sequence[str], usual: str) -> tuple[str, str] | None:
     """Return a value, and the origin that may have it."""
     dialog, form = QDialog(parent.window()), QFormLayout()
-    dialog.setWindowTitle("Enter a secret")
+    dialog.setWindowTitle(tr("Enter a secret"))
     dialog.setMinimumWidth(480)
     value, site = QLineEdit(), Choice({origin: origin for origin in origins})
     value.setEchoMode(QLineEdit.EchoMode.Password)
     value.setMaxLength(vault.LONGEST_SECRET + 1)  # So that a longer one is refused, and not cut.
     site.choose(usual if usual in origins else origins[0])
-    form.addRow("Value", value)
-    form.addRow("Sent only to", site)
-    accept = button("Keep", dialog.accept, role="primary")
+    form.addRow(tr("Value"), value)
+    form.addRow(tr("Sent only to"), site)
+    accept = button(tr("Keep"), dialog.accept, role="primary")
     accept.setDefault(True)
-    advice = label(f"{name} goes into the system’s keyring, and not into the job. Give it whole, with any “Bearer”.")
+    advice = label(
+        tr("{name} goes into the system’s keyring, and not into the job. Give it whole, with any “Bearer”.", name=name)
+    )
     advice.setWordWrap(True)
-    dialog.setLayout(column(advice, form, row(None, button("Cancel", dialog.reject), accept), margin=12, spacing=12))
+    dialog.setLayout(
+        column(advice, form, row(None, button(tr("Cancel"), dialog.reject), accept), margin=12, spacing=12)
+    )
     value.setFocus()
     is_given = await dialogs.finished(dialog) and value.text().strip()
     return (value.text().strip(), site.currentData()) if is_given else None

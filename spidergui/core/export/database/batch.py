@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from spidergui.core.errors import SpiderError
 from spidergui.core.export.database.columns import Kind, kind_of
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.store.records import filled_cells, is_on_the_list
 from spidergui.core.store.tables import Table
 from spidergui.core.table import Value, digest, key_of
@@ -113,4 +114,6 @@ class Batch:
         try:
             return self._file.execute(statement, values)
         except sqlite3.OperationalError as error:
-            raise SpiderError(f"The folder for temporary files failed: {error}. Nothing was changed.") from error
+            raise SpiderError(
+                tr("The folder for temporary files failed: {error}. Nothing was changed.", error=error)
+            ) from error

@@ -20,7 +20,7 @@ _KEPT_BYTES = 54
 class Kind(StrEnum):
     EMPTY = "empty"
     INTEGER = "integer"
-    LARGE_INTEGER = "large integer"
+    LARGE_INTEGER = "large integer"  # no-tr
     FLOAT = "float"
     DATE = "date"
     TIME = "time"

@@ -11,6 +11,7 @@ from peewee import PostgresqlDatabase, SqliteDatabase
 from spidergui.core.errors import SpiderError
 from spidergui.core.export.database.columns import ID, ORIGIN, Kind
 from spidergui.core.export.targets import DatabaseTarget
+from spidergui.core.language import tr
 from spidergui.core.table import Value, as_text, digest
 
 WAIT_SECONDS = 10  # For a server to answer, and for another program to let go of the table.
@@ -82,8 +83,13 @@ class Engine:
             importlib.import_module(module)
         except ImportError:
             raise SpiderError(
-                f"{self.target.url} needs the driver {module}, which is not installed. "
-                f'Install SpiderGUI with it, from its folder: pip install ".[{extra}]"'
+                tr(
+                    "{url} needs the driver {module}, which is not installed. "
+                    'Install SpiderGUI with it, from its folder: pip install ".[{extra}]"',
+                    url=self.target.url,
+                    module=module,
+                    extra=extra,
+                )
             ) from None
         target = self.target
         login = {"host": target.host, "port": target.port, "user": target.user, "password": target.password}

@@ -9,6 +9,7 @@ from peewee import MySQLDatabase, PeeweeException
 from spidergui.core.errors import SpiderError
 from spidergui.core.export.database.columns import ID, ORIGIN, POSITION, Kind
 from spidergui.core.export.database.engines import WAIT_SECONDS, Engine
+from spidergui.core.language import tr
 from spidergui.core.table import digest
 
 
@@ -58,7 +59,9 @@ class Mysql(Engine):
     def alone(self) -> Iterator[None]:
         self.sql(f"SET lock_wait_timeout = {WAIT_SECONDS}, innodb_lock_wait_timeout = {WAIT_SECONDS}")
         if not self.sql("SELECT GET_LOCK(%s, %s)", [self._draft, WAIT_SECONDS]).fetchone()[0]:
-            raise SpiderError(f"Another export is writing to {self.target}. Try again when it has ended.")
+            raise SpiderError(
+                tr("Another export is writing to {target}. Try again when it has ended.", target=self.target)
+            )
         self._drop_drafts()  # An export that was killed leaves its own behind.
         yield  # The lock ends with the connection.
 
@@ -80,7 +83,12 @@ class Mysql(Engine):
             with self.database.atomic():
                 yield draft
             if old and checksum != self._checksum():
-                raise SpiderError(f"Another program wrote to {self.target} meanwhile. Nothing was changed: try again.")
+                raise SpiderError(
+                    tr(
+                        "Another program wrote to {target} meanwhile. Nothing was changed: try again.",
+                        target=self.target,
+                    )
+                )
             self.sql(f"RENAME TABLE {f'{table} TO {draft}_old, ' if old else ''}{draft} TO {table}")
         finally:
             with suppress(PeeweeException):
@@ -107,6 +115,9 @@ class Mysql(Engine):
         )
         if ties.fetchone():
             raise SpiderError(
-                f"The rows need a new or wider column in {self.target}, which would lose its triggers or foreign keys. "
-                "Nothing was changed. Export to another table, or change the columns in the database first."
+                tr(
+                    "The rows need a new or wider column in {target}, which would lose its triggers or foreign keys. "
+                    "Nothing was changed. Export to another table, or change the columns in the database first.",
+                    target=self.target,
+                )
             )

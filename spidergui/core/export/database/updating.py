@@ -22,9 +22,10 @@ from spidergui.core.export.database.columns import (
 from spidergui.core.export.database.engines import Engine, Postgresql, Sqlite, file_of
 from spidergui.core.export.database.mysql import Mysql
 from spidergui.core.export.targets import DatabaseTarget
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store.migrations import APPLICATION_ID
 from spidergui.core.store.tables import Table
-from spidergui.core.wording import counted, shortened
+from spidergui.core.wording import shortened
 
 _ENGINES: dict[str, type[Engine]] = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}
 _VALUES_AT_ONCE = 2000
@@ -36,14 +37,18 @@ def check_database(target: DatabaseTarget, store: Path) -> None:
     if target.engine == "sqlite":
         file = file_of(target)
         if str(file) in (f"{store.resolve()}{ending}" for ending in ("", "-wal", "-shm", "-journal", "-lock")):
-            raise UsageError(f"{file} is the job's own store. Export into a file of another name.")
+            raise UsageError(tr("{file} is the job's own store. Export into a file of another name.", file=file))
         if not file.parent.is_dir():
-            raise UsageError(f"{file}: there is no folder {file.parent}.")
+            raise UsageError(tr("{file}: there is no folder {parent}.", file=file, parent=file.parent))
     with _connected(target) as engine:
         if not (is_plain(target.table) and engine.takes(target.table)):
-            raise UsageError(f'The database cannot have a table called "{target.table}". Give a short, plain name.')
+            raise UsageError(
+                tr('The database cannot have a table called "{table}". Give a short, plain name.', table=target.table)
+            )
         if isinstance(engine, Sqlite) and engine.sql("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
-            raise UsageError(f"{file_of(target)} is the store of a job. Export into a file of another name.")
+            raise UsageError(
+                tr("{file} is the store of a job. Export into a file of another name.", file=file_of(target))
+            )
         _own_columns(engine)
 
 
@@ -66,9 +71,15 @@ def _connected(target: DatabaseTarget) -> Iterator[Engine]:
         yield engine
     except (PeeweeException, sqlite3.Error) as error:
         cause = " ".join(str(_first_fault(error).args[-1]).split()).rstrip(".")
-        if cause == f"Column '{ID}' cannot be null":
-            cause = "two rows have the same value in a unique index that was added to the table"
-        raise SpiderError(f"The export to {target} failed: {shortened(cause, 400)}. Nothing was changed.") from None
+        if cause == f"Column '{ID}' cannot be null":  # no-tr
+            cause = tr("two rows have the same value in a unique index that was added to the table")
+        raise SpiderError(
+            tr(
+                "The export to {target} failed: {cause}. Nothing was changed.",
+                target=target,
+                cause=shortened(cause, 400),
+            )
+        ) from None
     finally:
         with suppress(PeeweeException):
             engine.database.close()
@@ -89,8 +100,12 @@ def _own_columns(engine: Engine) -> dict[str, str]:
     columns = engine.columns()
     if columns and not {ID, ORIGIN} <= columns.keys():
         raise UsageError(
-            f'{engine.target.url} has a table "{engine.target.table}" that SpiderGUI did not make, '
-            "so it is left alone. Give another name for the table."
+            tr(
+                '{url} has a table "{table}" that SpiderGUI did not make, so it is left alone. '
+                "Give another name for the table.",
+                url=engine.target.url,
+                table=engine.target.table,
+            )
         )
     return columns
 
@@ -118,10 +133,20 @@ class _Update:
                 done += len(rows)
             self._advance(1)
         if removed:
-            notes.append(f"Took out {counted(removed, 'row')} without a key, which the job no longer has in that form.")
+            notes.append(
+                tr_count(
+                    removed,
+                    "Took out {count:,} row without a key, which the job no longer has in that form.",
+                    "Took out {count:,} rows without a key, which the job no longer has in that form.",
+                )
+            )
         if self._cells_with_nul:
             notes.append(
-                f"PostgreSQL cannot hold a NUL character, so it is ␀ in {counted(self._cells_with_nul, 'cell')}."
+                tr_count(
+                    self._cells_with_nul,
+                    "PostgreSQL cannot hold a NUL character, so it is ␀ in {count:,} cell.",
+                    "PostgreSQL cannot hold a NUL character, so it is ␀ in {count:,} cells.",
+                )
             )
         return notes
 
@@ -132,8 +157,11 @@ class _Update:
         condition = f"{ORIGIN} LIKE {self._mark} AND {ORIGIN} NOT LIKE {self._mark}"
         if self._has_row(condition, f"{KEYED}%", f"{self._batch.key_mark}%"):
             raise UsageError(
-                f"The rows in {self._engine.target} were exported under another key, so these cannot update them. "
-                "Give another name for the table."
+                tr(
+                    "The rows in {target} were exported under another key, so these cannot update them. "
+                    "Give another name for the table.",
+                    target=self._engine.target,
+                )
             )
 
     def _old_rows(self) -> Iterator[tuple[str, str, bool]]:
@@ -165,9 +193,15 @@ class _Update:
     def _column_notes(self, changes: Mapping[str, str]) -> Iterator[str]:
         for wanted, name in zip(self._table.columns, self._names, strict=True):
             if name != wanted and name not in self._old:
-                yield f'The column "{wanted}" is called "{name}", since the database would refuse or confuse its name.'
+                yield tr(
+                    'The column "{wanted}" is called "{name}", since the database would refuse or confuse its name.',
+                    wanted=wanted,
+                    name=name,
+                )
             if name in self._old and changes.get(name) == self._engine.types[Kind.TEXT]:
-                yield f'The column "{name}" has become text, since its old type cannot hold the new values.'
+                yield tr(
+                    'The column "{name}" has become text, since its old type cannot hold the new values.', name=name
+                )
 
     def _remove_stale_rows(self, table: str) -> int:
         stale, count = self._batch.stale_ids(), 0

@@ -13,6 +13,7 @@ from spidergui.core.job import editing, sending, start
 from spidergui.core.job.entries import Key
 from spidergui.core.job.file import parse_job, parse_toml
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.propose import hiding
 from spidergui.core.propose.curl.pasted import Pasted
 
@@ -56,7 +57,7 @@ def renew(pasted: Pasted, job_text: str) -> Adopted:
     """Take only the cookies and tokens. The job's start, its fields and its plain headers stay."""
     _check_origin(pasted, parse_job(job_text))
     if not pasted.hidden:
-        raise UsageError("The command has no cookie or token to renew the job's with. Log in, and copy it again.")
+        raise UsageError(tr("The command has no cookie or token to renew the job's with. Log in, and copy it again."))
     table = hiding.parsed(parse_toml(job_text).get("request", {}))
     known = {hiding.folded(place): place for place in hiding.by_place(table)}
     for place, hidden in pasted.hidden.items():
@@ -75,8 +76,11 @@ def renew(pasted: Pasted, job_text: str) -> Adopted:
 def _check_origin(pasted: Pasted, job: Job) -> None:
     if pasted.origin not in job.origins:
         raise UsageError(
-            f"The command asks {pasted.origin}, which the job's addresses do not spell out, "
-            "so its headers would never be sent. Copy a request to the job's own site."
+            tr(
+                "The command asks {origin}, which the job's addresses do not spell out, so its headers would never be "
+                "sent. Copy a request to the job's own site.",
+                origin=pasted.origin,
+            )
         )
 
 
@@ -96,13 +100,26 @@ def _kept(
         missing = [name for name, kept in named.values.items() if not (kept.value or vault.kept_secret(name))]
     except vault.NoKeyringError as error:
         variables = ", ".join(map(vault.variable_for, named.values))
-        lack = f"{error} So the job has only the names of its secrets. Set up or unlock one, and paste again, or set "
-        return Adopted(changes, notes, f"{lack}{variables}.")
+        lack = tr(
+            "{error} So the job has only the names of its secrets. "
+            "Set up or unlock one, and paste again, or set {variables}.",
+            error=error,
+            variables=variables,
+        )
+        return Adopted(changes, notes, lack)
     places = hiding.by_place(table).items()
     if what := dict.fromkeys(hiding.name_of(at) for at, one in places if isinstance(one, hiding.Hidden) and one.value):
-        notes = (f"Kept in the system's keyring, for {urls.host_of(pasted.origin)} alone: {', '.join(what)}.", *notes)
-    lack = (
-        f"The command has only a stand-in for {', '.join(missing)}. Enter the whole value, with any “Bearer”, "
-        "in Settings or with `spidergui secret set`."
+        notes = (
+            tr(
+                "Kept in the system's keyring, for {host} alone: {names}.",
+                host=urls.host_of(pasted.origin),
+                names=", ".join(what),
+            ),
+            *notes,
+        )
+    lack = tr(
+        "The command has only a stand-in for {names}. "
+        "Enter the whole value, with any “Bearer”, in Settings or with `spidergui secret set`.",
+        names=", ".join(missing),
     )
     return Adopted(changes, notes, lack if missing else "")

@@ -9,6 +9,7 @@ from urllib.parse import quote_plus, unquote
 
 from spidergui.core.errors import UsageError
 from spidergui.core.job.start import has_range
+from spidergui.core.language import tr
 from spidergui.core.propose.curl.words import HOW_TO_COPY, SEVERAL
 
 _MOST_OPTIONS = 1000
@@ -29,13 +30,13 @@ _FLAGS = frozenset(
     fail-with-body remote-name remote-header-name no-buffer disable ipv4 ipv6 http1.0 http1.1 http2 http3 basic
     progress-bar no-progress-meter path-as-is tlsv1.2 tlsv1.3 no-keepalive ssl-no-revoke""".split()
 )
-MULTIPART = "This request sends a multipart form, as for an upload. SpiderGUI sends only plain forms and JSON."
+MULTIPART = tr("This request sends a multipart form, as for an upload. SpiderGUI sends only plain forms and JSON.")
 _REFUSALS = {
     "form": MULTIPART,
     "form-string": MULTIPART,
-    "head": "This is a HEAD request, which brings no page. Remove -I from the command.",
-    "upload-file": "This request uploads a file. SpiderGUI only reads, with GET and POST.",
-    "proxy": "The command names a proxy. Remove that from it, and give the proxy in the job's settings.",
+    "head": tr("This is a HEAD request, which brings no page. Remove -I from the command."),
+    "upload-file": tr("This request uploads a file. SpiderGUI only reads, with GET and POST."),
+    "proxy": tr("The command names a proxy. Remove that from it, and give the proxy in the job's settings."),
 }
 
 
@@ -61,13 +62,21 @@ class Command:
 def read_command(words: list[str]) -> Command:
     command, options = Command(), list(islice(_options(words), _MOST_OPTIONS + 1))
     if len(options) > _MOST_OPTIONS:
-        raise UsageError(f"The command has more than the limit of {_MOST_OPTIONS:,} options. {HOW_TO_COPY}")
+        raise UsageError(
+            tr(
+                "The command has more than the limit of {most_options:,} options. {how_to_copy}",
+                most_options=_MOST_OPTIONS,
+                how_to_copy=HOW_TO_COPY,
+            )
+        )
     last = dict(options)
     addresses = [value for name, value in options if name == "url"]
     if len(addresses) > 1 and not any(re.match(r"(?i)curl|https?://", one) for one in addresses[1:]):
-        raise UsageError("A word in the command belongs to no option. Put plain quotes around a value with spaces.")
+        raise UsageError(tr("A word in the command belongs to no option. Put plain quotes around a value with spaces."))
     if len(addresses) != 1:
-        raise UsageError(SEVERAL if addresses else f"The command has no address. {HOW_TO_COPY}")
+        raise UsageError(
+            SEVERAL if addresses else tr("The command has no address. {how_to_copy}", how_to_copy=HOW_TO_COPY)
+        )
     url, login = _without_login(addresses[0].partition("#")[0].strip())
     for name, value in options:
         if name == "header":
@@ -75,7 +84,7 @@ def read_command(words: list[str]) -> Command:
         elif name == "cookie":
             if value and "=" not in value:
                 raise _file_refusal(name)
-            command.add_header("Cookie", value)
+            command.add_header("Cookie", value)  # no-tr
     for name, value in _implied_headers(last, login):
         command.headers.setdefault(command.spelling(name), value)
     data = [_data(name, value) for name, value in options if name in _DATA]
@@ -109,11 +118,15 @@ def _options(words: list[str]) -> Iterator[tuple[str, str]]:
         if name in _FLAGS:
             yield name, ""
         elif name not in _WITH_A_VALUE:
-            raise UsageError(_REFUSALS.get(name, f"SpiderGUI cannot do what {shown} does. Remove it from the command."))
+            raise UsageError(
+                _REFUSALS.get(
+                    name, tr("SpiderGUI cannot do what {shown} does. Remove it from the command.", shown=shown)
+                )
+            )
         elif attached or rest:
             yield name, (attached or rest).pop()
         else:
-            raise UsageError(f"The command ends at {shown}, which needs a value. Copy it again.")
+            raise UsageError(tr("The command ends at {shown}, which needs a value. Copy it again.", shown=shown))
 
 
 def _add_header_line(command: Command, line: str) -> None:
@@ -121,21 +134,24 @@ def _add_header_line(command: Command, line: str) -> None:
         raise _file_refusal("header")
     name, colon, value = line.partition(":")
     if not (colon or line.endswith(";")):
-        raise UsageError("A header in the command is not written as “Name: value”.")
+        raise UsageError(tr("A header in the command is not written as “Name: value”."))
     if name:  # A pseudo-header, such as :authority, has none.
         command.add_header(name.strip().removesuffix(";"), value)
 
 
 def _implied_headers(last: dict[str, str], login: str) -> Iterator[tuple[str, str]]:
     if token := last.get("oauth2-bearer"):
-        yield "Authorization", f"Bearer {token}"
+        yield "Authorization", f"Bearer {token}"  # no-tr
     if login := last.get("user", login):
-        yield "Authorization", "Basic " + base64.b64encode((login if ":" in login else f"{login}:").encode()).decode()
+        yield (  # no-tr
+            "Authorization",
+            "Basic " + base64.b64encode((login if ":" in login else f"{login}:").encode()).decode(),
+        )
     if referer := last.get("referer", "").removesuffix(";auto"):
-        yield "Referer", referer
+        yield "Referer", referer  # no-tr
     if "json" in last:
         yield "Content-Type", "application/json"
-    yield "Accept", "application/json" if "json" in last else "*/*"
+    yield "Accept", "application/json" if "json" in last else "*/*"  # no-tr
 
 
 def _data(option: str, value: str) -> str:
@@ -150,7 +166,12 @@ def _data(option: str, value: str) -> str:
 
 
 def _file_refusal(option: str) -> UsageError:
-    return UsageError(f"The command takes --{option} from a file, and no file is read. Put its content in its place.")
+    return UsageError(
+        tr(
+            "The command takes --{option} from a file, and no file is read. Put its content in its place.",
+            option=option,
+        )
+    )
 
 
 def _without_login(url: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, unquote, unquote_plus, unquote_to_bytes
 from spidergui.core.errors import JobError, UsageError
 from spidergui.core.fetch.masking import Mask
 from spidergui.core.job import secrecy, sending, start
+from spidergui.core.language import tr
 from spidergui.core.propose import hiding
 from spidergui.core.propose.curl import options, words
 from spidergui.core.propose.hiding import Hidden, Place
@@ -45,14 +46,21 @@ def read_curl(text: str) -> Pasted:
     command = options.read_command(words.split(text))
     if command.method not in ("GET", "POST"):
         method = command.method if re.fullmatch("[A-Z]{3,9}", command.method) else "other"
-        raise UsageError(f"SpiderGUI sends only GET and POST, and no {method} request. Copy one that reads the data.")
+        raise UsageError(
+            tr(
+                "SpiderGUI sends only GET and POST, and no {method} request. Copy one that reads the data.",
+                method=method,
+            )
+        )
     if command.method == "GET" and command.body:
-        raise UsageError("This is a GET with a body, which SpiderGUI cannot send. Many APIs take it as -X POST too.")
+        raise UsageError(
+            tr("This is a GET with a body, which SpiderGUI cannot send. Many APIs take it as -X POST too.")
+        )
     address, _, query = command.url.partition("?")
     if session := _SESSION_IN_PATH.search(address):
         address = address.replace(session[0], "")
-        if "jsessionid=" not in command.header("Cookie").lower():
-            command.add_header("Cookie", f"JSESSIONID={session[1]}")
+        if "jsessionid=" not in command.header("Cookie").lower():  # no-tr
+            command.add_header("Cookie", f"JSESSIONID={session[1]}")  # no-tr
     body = _body(command) if command.method == "POST" else {}
     pairs = [(pair, *map(unquote_plus, pair.partition("=")[::2])) for pair in query.split("&") if pair]
     request = _with_secrets_hidden({**body, "query": [{name: [value]} for _, name, value in pairs]}, command)
@@ -66,11 +74,16 @@ def read_curl(text: str) -> Pasted:
         (origin,) = start.origins(pattern)
     except (JobError, ValueError):
         raise UsageError(
-            f"The command's address is no web address that a job can start from. {words.HOW_TO_COPY}"
+            tr(
+                "The command's address is no web address that a job can start from. {how_to_copy}",
+                how_to_copy=words.HOW_TO_COPY,
+            )
         ) from None
-    notes = ["The site's certificate is checked, though the command says not to."] * command.is_insecure
+    notes = [tr("The site's certificate is checked, though the command says not to.")] * command.is_insecure
     if encoding := request.get("encoding"):
-        notes.append(f"The form is not in UTF-8, so the job's text encoding is set to {encoding}.")
+        notes.append(
+            tr("The form is not in UTF-8, so the job's text encoding is set to {encoding}.", encoding=encoding)
+        )
     return Pasted(pattern, origin, request, tuple(notes))
 
 
@@ -87,11 +100,11 @@ def _body(command: options.Command) -> dict[str, Any]:
             sending.read_json(json.dumps(fields, default=lambda _: 0), ())
         except (ValueError, RecursionError, JobError):
             raise UsageError(
-                "The request's body is no JSON object or list that can be sent. Check its quotes."
+                tr("The request's body is no JSON object or list that can be sent. Check its quotes.")
             ) from None
         return {"method": "POST", "json": fields}
     if not (kind or _FORM).startswith(_FORM) or "=" not in text or text.lstrip().startswith("<"):
-        raise UsageError("The request's body is neither a form nor JSON, and SpiderGUI sends only those.")
+        raise UsageError(tr("The request's body is neither a form nor JSON, and SpiderGUI sends only those."))
     encoding = _encoding_of(text, kind)
     form: dict[str, list[str]] = {}
     for name, value in parse_qsl(text, keep_blank_values=True, encoding=encoding):
@@ -114,7 +127,7 @@ def _encoding_of(form: str, content_type: str) -> str:
         with suppress(UnicodeError, LookupError):
             data.decode(encoding)
             return str(encoding)
-    raise UsageError("The form's fields are in an unknown encoding. Add its charset to the Content-Type header.")
+    raise UsageError(tr("The form's fields are in an unknown encoding. Add its charset to the Content-Type header."))
 
 
 def _headers(command: options.Command, request: dict[str, Any]) -> dict[str, str]:
@@ -163,6 +176,8 @@ def _check_path(address: str, request: dict[str, Any]) -> None:
     path, mask = unquote("/" + address.split("://")[-1].partition("/")[2]), _mask_of(request)
     if secrecy.has_known_token(path) or any(_repeats_a_token(part, mask) for part in path.split("/")):
         raise UsageError(
-            "The address has a token in its path, which would have to stand in the job. "
-            "Use a request that sends it as a header or a parameter."
+            tr(
+                "The address has a token in its path, which would have to stand in the job. "
+                "Use a request that sends it as a header or a parameter."
+            )
         )

@@ -6,14 +6,15 @@ shlex knows neither $'…' nor the carets of Windows, and browsers write both.
 import re
 
 from spidergui.core.errors import UsageError
+from spidergui.core.language import tr
 
 LONGEST_COMMAND = 2**20
-HOW_TO_COPY = "In the browser's Network panel, right-click one request and choose Copy ▸ Copy as cURL."
-SEVERAL = f"This holds several requests, and a job starts from one. {HOW_TO_COPY}"
+HOW_TO_COPY = tr("In the browser's Network panel, right-click one request and choose Copy ▸ Copy as cURL.")
+SEVERAL = tr("This holds several requests, and a job starts from one. {how_to_copy}", how_to_copy=HOW_TO_COPY)
 _CURL = r"curl(?:\.exe)?(?=\s+\S)"
 _OTHER_TOOLS = {
     "PowerShell": r"\$session\s*=\s*New-Object|Invoke-(?:WebRequest|RestMethod)\s",
-    "a call of fetch": r"(?:await\s+)?fetch\(\s*[\"'`]",
+    tr("a call of fetch"): r"(?:await\s+)?fetch\(\s*[\"'`]",
 }
 _ANY_COMMAND = re.compile("|".join((_CURL, *_OTHER_TOOLS.values())), re.IGNORECASE)
 _START = re.compile(rf"[\s\ufeff]*+(?:(?:```|#).*\n\s*+)*+(?:[$%>]\s*+)?{_CURL}", re.IGNORECASE)
@@ -42,11 +43,19 @@ def command_in(text: str) -> str:
 def split(text: str) -> list[str]:
     """Return the words after `curl`, up to any pipe."""
     if len(text) > LONGEST_COMMAND:
-        raise UsageError(f"The command is longer than the limit of {LONGEST_COMMAND:,} characters. {HOW_TO_COPY}")
+        raise UsageError(
+            tr(
+                "The command is longer than the limit of {longest_command:,} characters. {how_to_copy}",
+                longest_command=LONGEST_COMMAND,
+                how_to_copy=HOW_TO_COPY,
+            )
+        )
     text = text.replace("\r\n", "\n")
     if not (start := _START.match(text)):
         tool = next((name for name, sign in _OTHER_TOOLS.items() if re.search(sign, text, re.IGNORECASE)), "")
-        raise UsageError(f"This is {f'{tool}, and ' if tool else ''}no cURL command. {HOW_TO_COPY}")
+        if tool:
+            raise UsageError(tr("This is {tool}, and no cURL command. {advice}", tool=tool, advice=HOW_TO_COPY))
+        raise UsageError(tr("This is no cURL command. {advice}", advice=HOW_TO_COPY))
     text = text[start.end() :]
     if _is_for_cmd(text):
         text = _CARET.sub(lambda match: "\n" if match[1] else match[2] or "", text)
@@ -82,9 +91,9 @@ def _word(text: str, at: int) -> tuple[str, int]:
             found = re.sub(r'\\\n|\\([\\"$`])|"(")', lambda match: match[1] or match[2] or "", found)
         pieces.append(found)
     if text.startswith(("'", '"', "$'"), at):
-        raise UsageError("A quote in the command is never closed, so its end seems cut off. Copy it again.")
+        raise UsageError(tr("A quote in the command is never closed, so its end seems cut off. Copy it again."))
     if text.startswith(("$(", "`"), at):
-        raise UsageError("The command runs another command, and nothing is run here. Put its result in its place.")
+        raise UsageError(tr("The command runs another command, and nothing is run here. Put its result in its place."))
     # Browsers escape the two halves of an emoji one by one.
     return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace"), at
 

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 from spidergui.core.propose.examples import fields
 from spidergui.core.propose.examples.candidates import Search
@@ -52,7 +53,7 @@ def detail_fields(job: Job, document: Document, kind: str, others: list[Page]) -
             names.append(name)
             seen.add(texts)
             offered.add(field.name)
-    warnings = () if names else ("No field was found on this page. Click a value, or type one, to make a column.",)
+    warnings = () if names else (tr("No field was found on this page. Click a value, or type one, to make a column."),)
     return Proposal(rules, clean, ", ".join(names), warnings)
 
 

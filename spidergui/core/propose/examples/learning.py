@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr
 from spidergui.core.propose.examples.candidates import Search, Spot, is_same
 from spidergui.core.propose.examples.finder import Finder, Scope, column_kept, scopes_of
 from spidergui.core.propose.json.learning import learn_values
 from spidergui.core.propose.naming import free_name, names_in
-from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.proposal import Entry, Proposal, not_learned
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.pieces import Piece
 from spidergui.core.table import as_text
-from spidergui.core.wording import shortened
 
 _MOST_TRIES = 250
 _SHORTLIST = 12
@@ -38,11 +38,16 @@ def learn(job: Job | None, document: Document, values: dict[str, str], kind: str
                 taken |= new.keys()
                 columns.append(name)
                 if name != wanted.strip():
-                    warnings.append(f'The name "{wanted}" cannot be used, so the new column is "{name}".')
+                    warnings.append(
+                        tr(
+                            'The name "{wanted}" cannot be used, so the new column is "{name}".',
+                            wanted=wanted,
+                            name=name,
+                        )
+                    )
                 break
         else:
-            problem = "no rule was found that takes just" if spots else "the page does not have"
-            warnings.append(f'{wanted}: {problem} "{shortened(value, 60)}".')
+            warnings.append(not_learned(wanted, value, is_on_page=bool(spots)))
     return Proposal(rules, title=", ".join(columns), warnings=tuple(warnings))
 
 

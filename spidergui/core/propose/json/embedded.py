@@ -8,6 +8,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.language import tr
 from spidergui.core.propose.json.records import find_records
 from spidergui.core.propose.json.suggestion import for_record, for_records, has_rows
 from spidergui.core.propose.naming import names_in
@@ -22,7 +23,14 @@ _MOST = 4
 _SCRIPTS_SEEN = 100
 _FEWEST_RECORDS = 3
 _LINKED_DATA = 'script[type="application/ld+json"]'
-_ABOUT_THE_SITE = ("BreadcrumbList", "WebSite", "WebPage", "SiteNavigationElement", "ImageObject", "Organization")
+_ABOUT_THE_SITE = (  # no-tr
+    "BreadcrumbList",
+    "WebSite",
+    "WebPage",
+    "SiteNavigationElement",
+    "ImageObject",
+    "Organization",
+)
 _VARIABLE = re.compile(r"\s*(?:(?:var|let|const)\s+)?([\w$.]+\s*=)")
 _SCRIPT, _THING = "script_data", "thing"
 
@@ -60,11 +68,12 @@ def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterat
             frame[_THING] = {"in": _SCRIPT, "json": path} | ({"take": "each"} if len(alike) > 1 else {})
         parent, taken = next(reversed(frame)), names_in(None) | frame.keys()
         lists = find_records(alike[0]) if kind in ("ItemList", "FAQPage") and len(alike) == 1 else []
-        proposal = for_records(lists[0], parent, taken) if lists else for_record(alike[0], parent, taken)
-        title = proposal.title if len(alike) == 1 else f"{len(alike):,} rows:{proposal.title.partition(':')[2]}"
+        proposal = (
+            for_records(lists[0], parent, taken) if lists else for_record(alike[0], parent, taken, rows=len(alike))
+        )
         yield (
             kind in _ABOUT_THE_SITE,
-            replace(proposal, rules={**frame, **proposal.rules}, title=f"JSON-LD {kind}, {title}"),
+            replace(proposal, rules={**frame, **proposal.rules}, title=f"JSON-LD {kind}, {proposal.title}"),
         )
 
 
@@ -79,7 +88,7 @@ def _for_state(node: LexborNode, value: Any, document: Document) -> Proposal | N
         return None
     proposal = for_records(lists[0], _SCRIPT, names_in(None) | {_SCRIPT})
     rules = {_SCRIPT: {"css": selector}, **proposal.rules}
-    return replace(proposal, rules=rules, title=f"JSON in a script, {proposal.title}")
+    return replace(proposal, rules=rules, title=tr("JSON in a script, {title}", title=proposal.title))
 
 
 def _first_for(node: LexborNode, selectors: Iterator[str], document: Document) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from spidergui.core.job.model import NO_START, Job, read_job
+from spidergui.core.language import tr
 from spidergui.core.propose.examples.text import folded
 from spidergui.core.propose.json.columns import column_at
 from spidergui.core.propose.json.picking import pick_value
@@ -13,13 +14,12 @@ from spidergui.core.propose.json.records import find_records
 from spidergui.core.propose.json.steps import Steps, entries, path_of
 from spidergui.core.propose.json.suggestion import pager_for
 from spidergui.core.propose.naming import names_in, unused
-from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.proposal import Entry, Proposal, not_learned
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_finding import json_in
 from spidergui.core.read.json_text import spelled
 from spidergui.core.read.pieces import Piece
-from spidergui.core.wording import shortened
 
 _PLACES_COMPARED = 200
 
@@ -43,13 +43,18 @@ def learn_values(job: Job | None, document: Document, values: dict[str, str], ki
         picked = None if nearest is None else pick_value(growing, document, kind, nearest, wanted.strip() or "value")
         trial = picked and try_out(picked, document, growing, kind, most_matches=1)
         if not (picked and trial):
-            problem = "no rule was found that takes just" if offsets else "the page does not have"
-            warnings.append(f'{wanted}: {problem} "{shortened(values[wanted], 60)}".')
+            warnings.append(not_learned(wanted, values[wanted], is_on_page=bool(offsets)))
             continue
         growing, rules = trial.job, {**rules, **picked.rules}
         columns.append(picked.title)
         if picked.title != wanted.strip():
-            warnings.append(f'The name "{wanted}" cannot be used, so the new column is "{picked.title}".')
+            warnings.append(
+                tr(
+                    'The name "{wanted}" cannot be used, so the new column is "{title}".',
+                    wanted=wanted,
+                    title=picked.title,
+                )
+            )
     proposal = Proposal(rules, title=", ".join(columns), warnings=tuple(warnings))
     return _with_pager(proposal, growing, document) if is_new else proposal
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spidergui.core import request, urls
+from spidergui.core.language import tr
 from spidergui.core.propose.json.paging_facts import (
     Fact,
     Parameter,
@@ -38,11 +39,11 @@ _END = r"end(?:index|row|record)?|to|stop"
 _PAGES = r"totalpages?|pages|lastpage|nbpages|numpages"  # Not "pageCount", which may count one page's rows.
 _MORE = r"has(?:more|next)(?:pages?|results|items|data)?|more"
 _LAST = r"(?:is)?last(?:page)?|isend"
-NO_PAGER = (
-    "No way to a next page was found in the reply or the request. If there are more, "
-    "add the first page's parameter to the request, such as page=1 or offset=0, and propose again."
+NO_PAGER = tr(
+    "No way to a next page was found in the reply or the request. "
+    "If there are more, add the first page's parameter to the request, such as page=1 or offset=0, and propose again."
 )
-NO_VARIABLE = 'To get further pages, the query needs a variable for the cursor, such as "after: $cursor".'
+NO_VARIABLE = tr('To get further pages, the query needs a variable for the cursor, such as "after: $cursor".')
 
 
 class Pager(NamedTuple):
@@ -197,12 +198,16 @@ def _usual_parameter(fact: Fact) -> str:
 
 def _guessed(rule: Entry, param: str, fact: Fact) -> Pager:
     param = spelled(param)
-    warning = (
-        f'The request has no parameter for the page, so "{param}" is inferred from the reply. '
-        "If the run stops because page 2 repeats page 1, the site calls it something else."
+    warning = tr(
+        'The request has no parameter for the page, so "{param}" is inferred from the reply. '
+        "If the run stops because page 2 repeats page 1, the site calls it something else.",
+        param=param,
     )
     return Pager(rule | {"param": param}, fact.steps, (warning,), 2)
 
 
 def _starts_late(asked: Parameter) -> str:
-    return f'The request does not begin at the first page, since "{asked.param}" is set. Earlier pages are not read.'
+    return tr(
+        'The request does not begin at the first page, since "{param}" is set. Earlier pages are not read.',
+        param=asked.param,
+    )

@@ -6,6 +6,7 @@ from typing import Any
 from spidergui.core import limits
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import Rule, on_page, read_rules
+from spidergui.core.language import tr
 from spidergui.core.propose.json.columns import column_at
 from spidergui.core.propose.json.records import Records, find_records
 from spidergui.core.propose.json.steps import EACH, steps_to
@@ -83,5 +84,5 @@ def _next_page(job: Job, document: Document, kind: str, records: Records, steps:
     present = [rule.name for rule in job.page_rules[kind] if rule.follow == "next"]
     rule = pager.rule if kind == TOP else {"in": kind, **pager.rule}
     name = present[0] if present else unused("next", names_in(job))
-    proposal = Proposal({name: rule}, title="The next page", warnings=pager.warnings)
+    proposal = Proposal({name: rule}, title=tr("The next page"), warnings=pager.warnings)
     return proposal if try_out(proposal, document, job, kind, most_matches=1) else None

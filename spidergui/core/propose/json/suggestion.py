@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.json.columns import Column, columns_in
 from spidergui.core.propose.json.pager import Pager, find_pagers
 from spidergui.core.propose.json.records import Records, find_records
@@ -13,14 +14,13 @@ from spidergui.core.propose.naming import names_in, unused
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
-from spidergui.core.wording import counted
 
 _MOST_LISTS = 5
 _MOST_COLUMNS = 60
 _NAMES_SHOWN = 8
 _ROWS_TRIED = 20
-NO_RECORDS = "No list of records was found, so these rules take the reply as one row."
-KEYS_LEFT_OUT = "The records stand under keys that they do not repeat, and no column has those."
+NO_RECORDS = tr("No list of records was found, so these rules take the reply as one row.")
+KEYS_LEFT_OUT = tr("The records stand under keys that they do not repeat, and no column has those.")
 
 
 def for_reply(document: Document, *, is_entry: bool = False) -> list[Proposal]:
@@ -46,9 +46,11 @@ def for_detail(job: Job, document: Document, kind: str) -> Proposal:
     return proposal if try_out(proposal, document, job, kind) else Proposal()
 
 
-def for_record(value: Any, parent: str, taken: Collection[str], most: int = _MOST_COLUMNS) -> Proposal:
+def for_record(
+    value: Any, parent: str, taken: Collection[str], most: int = _MOST_COLUMNS, *, rows: int = 1
+) -> Proposal:
     columns = [(parent, one, ()) for one in columns_in([value]) if one.steps]
-    return _with_columns({}, columns, taken, "1 row", most)
+    return _with_columns({}, columns, taken, tr_count(rows, "{count:,} row", "{count:,} rows"), most)
 
 
 def for_records(records: Records, parent: str, taken: Collection[str]) -> Proposal:
@@ -57,8 +59,10 @@ def for_records(records: Records, parent: str, taken: Collection[str]) -> Propos
     rules = records.rules(parent, {*taken, *(column.name(()) for _, columns in found for column in columns)})
     columns = [(name, column, one.headers) for name, (one, own) in zip(rules, found, strict=True) for column in own]
     where = path_of([step for one, _ in levels for step in one.steps if step is not EACH])
-    rows = "Rows" if records.outer else counted(len(records.values), "row")
-    proposal = _with_columns(rules, columns, taken, rows if where == "@" else f"{rows} in {where}", _MOST_COLUMNS)
+    rows = tr("Rows") if records.outer else tr_count(len(records.values), "{count:,} row", "{count:,} rows")
+    proposal = _with_columns(
+        rules, columns, taken, rows if where == "@" else tr("{rows} in {where}", rows=rows, where=where), _MOST_COLUMNS
+    )
     if records.keys and records.keys[0] not in map(str, records.values[0].values()):
         return replace(proposal, warnings=(*proposal.warnings, KEYS_LEFT_OUT))
     return proposal
@@ -103,11 +107,14 @@ def _with_columns(
         used.add(names[at])
     kept = {names[at]: columns[at] for at in sorted(names)}
     left_out = len(columns) - len(kept)
-    more = f" and {len(kept) - _NAMES_SHOWN} more" if len(kept) > _NAMES_SHOWN else ""
+    more = tr(" and {number} more", number=len(kept) - _NAMES_SHOWN) if len(kept) > _NAMES_SHOWN else ""
+    shown = ", ".join(list(kept)[:_NAMES_SHOWN]) or tr("no values")
     return Proposal(
         frame | {name: column.rule(parent) for name, (parent, column, _) in kept.items()},
-        title=f"{rows}: {', '.join(list(kept)[:_NAMES_SHOWN]) or 'no values'}{more}",
-        warnings=(f"The first {most} columns are taken, and {left_out:,} left out.",) if left_out else (),
+        title=tr("{rows}: {columns}", rows=rows, columns=shown + more),
+        warnings=(tr("The first {most} columns are taken, and {left_out:,} left out.", most=most, left_out=left_out),)
+        if left_out
+        else (),
         addresses={name: column.address for name, (_, column, _) in kept.items() if column.address},
     )
 

@@ -1,0 +1,2374 @@
+<?xml version='1.0' encoding='utf-8'?>
+<TS version="2.1" language="zh_CN" sourcelanguage="en">
+  <context>
+    <name>SpiderGUI</name>
+    <message>
+      <source>
+
+(The first {most_shown:,} characters are shown. The rules see them all.)</source>
+      <translation>
+
+（仅显示前 {most_shown:,} 个字符。规则作用于全部内容。）</translation>
+    </message>
+    <message>
+      <source> Choose from: {names}.</source>
+      <translation>可选：{names}。</translation>
+    </message>
+    <message>
+      <source> For keywords, give a search address such as https://shop.example/?q={field}.{others}</source>
+      <translation>如果是关键词，请提供搜索网址，例如 https://shop.example/?q={field}。{others}</translation>
+    </message>
+    <message>
+      <source> If it is open in another program, close it there.</source>
+      <translation>如果它已在其他程序中打开，请先关闭。</translation>
+    </message>
+    <message>
+      <source> If its first line is no heading, write {{column_1}}.</source>
+      <translation>如果第一行不是表头，请写 {{column_1}}。</translation>
+    </message>
+    <message>
+      <source> It looks like XPath. In the browser, choose “Copy selector” instead.</source>
+      <translation>这看起来是 XPath。请在浏览器中改选“复制 selector”。</translation>
+    </message>
+    <message>
+      <source> Its columns are {names}.</source>
+      <translation>它的列有 {names}。</translation>
+    </message>
+    <message>
+      <source> Leave out the $ of JSONPath: data.items[0].name.</source>
+      <translation>请去掉 JSONPath 的 $：data.items[0].name。</translation>
+    </message>
+    <message>
+      <source> Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own.</source>
+      <translation>请去掉 :: 之后的部分。文本默认就会提取，属性则有单独的配置项。</translation>
+    </message>
+    <message>
+      <source> Put a name with other than English letters in quotes: "价格" = ...</source>
+      <translation>含有非英文字母的名称请加引号："价格" = ...</translation>
+    </message>
+    <message>
+      <source> Put a name with other than English letters, digits and _ in double quotes: data."价格".</source>
+      <translation>含有英文字母、数字和 _ 以外字符的名称请加双引号：data."价格"。</translation>
+    </message>
+    <message>
+      <source> Remove the lines that begin with ```, which came along with the pasted text.</source>
+      <translation>请删除以 ``` 开头的行，它们是随文本一起粘贴进来的。</translation>
+    </message>
+    <message>
+      <source> Some examples: h1, li.book, #price, a[rel=next].</source>
+      <translation>示例：h1、li.book、#price、a[rel=next]。</translation>
+    </message>
+    <message>
+      <source> Some examples: name, data.items, offers[0].price.</source>
+      <translation>示例：name、data.items、offers[0].price。</translation>
+    </message>
+    <message>
+      <source> The line has a no-break or full-width space where TOML needs a plain one.</source>
+      <translation>该行含有不换行空格或全角空格，而 TOML 需要普通空格。</translation>
+    </message>
+    <message>
+      <source> The line has {lookalike} where TOML needs the plain, half-width character.</source>
+      <translation>该行含有 {lookalike}，而 TOML 需要对应的半角字符。</translation>
+    </message>
+    <message>
+      <source> The rule found nothing here.</source>
+      <translation>规则在此处未找到任何内容。</translation>
+    </message>
+    <message>
+      <source> To choose by text, write :lexbor-contains("text").</source>
+      <translation>如需按文本选择，请写 :lexbor-contains("文本")。</translation>
+    </message>
+    <message>
+      <source> and {number} more</source>
+      <translation>，另有 {number} 列</translation>
+    </message>
+    <message>
+      <source> at character {position}</source>
+      <translation>（第 {position} 个字符处）</translation>
+    </message>
+    <message>
+      <source> in {name}, line {lineno}</source>
+      <translation>（{name} 第 {lineno} 行）</translation>
+    </message>
+    <message>
+      <source>"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {rows:,}.</source>
+      <translation>“{column}”以往在 {share:.0%} 的行中有值，现在 {rows:,} 行中只有 {filled:,} 行有值。</translation>
+    </message>
+    <message>
+      <source>"{entry}" holds no text. Examples are .html, .txt or .md files.</source>
+      <translation>“{entry}”中没有文本。示例须为 .html、.txt 或 .md 文件。</translation>
+    </message>
+    <message>
+      <source>"{first}" and "{second}" both take each match, so their rows would pair wrongly. Put both in one rule that finds each item, or let one of them take "joined".</source>
+      <translation>“{first}”和“{second}”都是逐个提取，它们的行会错误配对。请把两者放入同一条查找各项的规则之内，或将其中一条改为合并（"joined"）。</translation>
+    </message>
+    <message>
+      <source>"{name}" has times of {number} zones. Each cell shows its zone, but Excel sorts without it.</source>
+      <translation>“{name}”中的时间分属 {number} 个时区。每个单元格都显示其时区，但 Excel 排序时不考虑时区。</translation>
+    </message>
+    <message>
+      <source>"{name}" is joined into one cell, so a rule in it cannot repeat or be followed.</source>
+      <translation>“{name}”会合并到一个单元格中，因此其中的规则不能重复，也不能跟进。</translation>
+    </message>
+    <message>
+      <source>"{name}" leads to the next page, where the same rules run, so no rule can be in it.</source>
+      <translation>“{name}”指向下一页，那里运行的是同一组规则，因此其中不能再放规则。</translation>
+    </message>
+    <message>
+      <source>"{name}" saves a file, so no rule can be in it.</source>
+      <translation>“{name}”用于保存文件，因此其中不能再放规则。</translation>
+    </message>
+    <message>
+      <source>"{word}" is too short or too common to tell pages apart.</source>
+      <translation>“{word}”太短或太常见，无法用来区分页面。</translation>
+    </message>
+    <message>
+      <source>&amp;Copy</source>
+      <translation>复制(&amp;C)</translation>
+    </message>
+    <message>
+      <source>&amp;Language</source>
+      <translation>语言 / Language(&amp;L)</translation>
+    </message>
+    <message>
+      <source>, </source>
+      <translation>、</translation>
+    </message>
+    <message>
+      <source>, {troubled} in trouble</source>
+      <translation>，{troubled} 个有问题</translation>
+    </message>
+    <message>
+      <source>--table is for a database, and not for a file. {forms}</source>
+      <translation>--table 仅用于数据库，不用于文件。{forms}</translation>
+    </message>
+    <message>
+      <source>1   Paste a page’s address into the bar above and press Fetch, or start from a spreadsheet.</source>
+      <translation>1   将页面网址粘贴到上方的地址栏并单击“获取”，或从电子表格开始。</translation>
+    </message>
+    <message>
+      <source>2   Check the proposed table. Click anything on the page to add a column.</source>
+      <translation>2   检查推荐的表格。单击页面上的任意内容即可添加一列。</translation>
+    </message>
+    <message>
+      <source>3   Press Run, and export the rows to Excel, CSV or a database.</source>
+      <translation>3   单击“运行”，再将数据导出到 Excel、CSV 或数据库。</translation>
+    </message>
+    <message>
+      <source>A .txt file has one value on each line</source>
+      <translation>.txt 文件每行只有一个值</translation>
+    </message>
+    <message>
+      <source>A SQLite URL has three slashes and then a file, as in sqlite:///rows.db.</source>
+      <translation>SQLite 的 URL 应为三个斜杠后接文件，例如 sqlite:///rows.db。</translation>
+    </message>
+    <message>
+      <source>A blend of these</source>
+      <translation>以上几种混合</translation>
+    </message>
+    <message>
+      <source>A column that names each row, so that later runs can tell which have changed.</source>
+      <translation>能唯一标识每一行的列，以便之后的运行判断哪些行有变化。</translation>
+    </message>
+    <message>
+      <source>A header in the command is not written as “Name: value”.</source>
+      <translation>命令中有一个请求头不是“名称: 值”的形式。</translation>
+    </message>
+    <message>
+      <source>A keyword to search a site for</source>
+      <translation>用于站内搜索的关键词</translation>
+    </message>
+    <message>
+      <source>A new or existing SQLite file</source>
+      <translation>新建或已有的 SQLite 文件</translation>
+    </message>
+    <message>
+      <source>A quote in the command is never closed, so its end seems cut off. Copy it again.</source>
+      <translation>命令中有引号未闭合，结尾可能被截断了。请重新复制。</translation>
+    </message>
+    <message>
+      <source>A secret is kept for one site. Give the job its start address, then press Enter here.</source>
+      <translation>密钥只为一个网站保存。请先填写任务的起始网址，再在此处按回车键。</translation>
+    </message>
+    <message>
+      <source>A sheet holds {sheet_rows:,} rows under its header, so the rows go on in {later}.</source>
+      <translation>每个工作表在表头下最多容纳 {sheet_rows:,} 行，其余的行续写在 {later} 中。</translation>
+    </message>
+    <message>
+      <source>A table in a database</source>
+      <translation>数据库中的表</translation>
+    </message>
+    <message>
+      <source>A word in the command belongs to no option. Put plain quotes around a value with spaces.</source>
+      <translation>命令中有一个词不属于任何选项。含空格的值请用半角引号括起来。</translation>
+    </message>
+    <message>
+      <source>Address</source>
+      <translation>网址</translation>
+    </message>
+    <message>
+      <source>Addresses</source>
+      <translation>网址</translation>
+    </message>
+    <message>
+      <source>Advice</source>
+      <translation>建议</translation>
+    </message>
+    <message>
+      <source>After its ?, the database's URL may have only: {names}.</source>
+      <translation>数据库 URL 的 ? 之后只能有：{names}。</translation>
+    </message>
+    <message>
+      <source>All files (*)</source>
+      <translation>所有文件 (*)</translation>
+    </message>
+    <message>
+      <source>All rows</source>
+      <translation>所有行</translation>
+    </message>
+    <message>
+      <source>All rows of the latest run</source>
+      <translation>最近一次运行的所有行</translation>
+    </message>
+    <message>
+      <source>An earlier row has the same key.</source>
+      <translation>前面已有主键相同的行。</translation>
+    </message>
+    <message>
+      <source>Another export is writing to {target}. Try again when it has ended.</source>
+      <translation>另一个导出正在写入 {target}。请等它结束后重试。</translation>
+    </message>
+    <message>
+      <source>Another program wrote to {target} meanwhile. Nothing was changed: try again.</source>
+      <translation>其他程序在此期间写入了 {target}。未做任何更改，请重试。</translation>
+    </message>
+    <message>
+      <source>Apply</source>
+      <translation>应用</translation>
+    </message>
+    <message>
+      <source>Article: {names}</source>
+      <translation>文章：{names}</translation>
+    </message>
+    <message>
+      <source>As in the keyring</source>
+      <translation>使用密钥环中的密码</translation>
+    </message>
+    <message>
+      <source>As the &amp;System</source>
+      <translation>跟随系统(&amp;S)</translation>
+    </message>
+    <message>
+      <source>At an interval</source>
+      <translation>按固定间隔</translation>
+    </message>
+    <message>
+      <source>At most {most_cells_copied:,} cells can be copied. Select fewer, or use Export.</source>
+      <translation>最多只能复制 {most_cells_copied:,} 个单元格。请少选一些，或使用“导出”。</translation>
+    </message>
+    <message>
+      <source>Body</source>
+      <translation>请求体</translation>
+    </message>
+    <message>
+      <source>By a cron line</source>
+      <translation>按 cron 表达式</translation>
+    </message>
+    <message>
+      <source>Cancel</source>
+      <translation>取消</translation>
+    </message>
+    <message>
+      <source>Cell</source>
+      <translation>单元格</translation>
+    </message>
+    <message>
+      <source>Change the Schedule</source>
+      <translation>更改定时</translation>
+    </message>
+    <message>
+      <source>Change {label}</source>
+      <translation>更改{label}</translation>
+    </message>
+    <message>
+      <source>Change {title}</source>
+      <translation>更改{title}</translation>
+    </message>
+    <message>
+      <source>Changed</source>
+      <translation>有变化</translation>
+    </message>
+    <message>
+      <source>Change…</source>
+      <translation>更改…</translation>
+    </message>
+    <message>
+      <source>Chart of pages and errors over time</source>
+      <translation>页面数和错误数随时间变化的图表</translation>
+    </message>
+    <message>
+      <source>Choose from: {names}.</source>
+      <translation>可选：{names}。</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Compared with the runs before</source>
+      <translation>与之前的运行相比</translation>
+    </message>
+    <message>
+      <source>Connecting…</source>
+      <translation>正在连接…</translation>
+    </message>
+    <message>
+      <source>Continue</source>
+      <translation>继续</translation>
+    </message>
+    <message>
+      <source>Copy with &amp;Headings</source>
+      <translation>连同表头复制(&amp;H)</translation>
+    </message>
+    <message>
+      <source>Cron line</source>
+      <translation>cron 表达式</translation>
+    </message>
+    <message>
+      <source>Database</source>
+      <translation>数据库</translation>
+    </message>
+    <message>
+      <source>Database URL</source>
+      <translation>数据库 URL</translation>
+    </message>
+    <message>
+      <source>Deciding words</source>
+      <translation>判定依据词</translation>
+    </message>
+    <message>
+      <source>Depth</source>
+      <translation>深度</translation>
+    </message>
+    <message>
+      <source>Did you mean "{name}"?</source>
+      <translation>是否想写“{name}”？</translation>
+    </message>
+    <message>
+      <source>Discard</source>
+      <translation>不保存</translation>
+    </message>
+    <message>
+      <source>Doing</source>
+      <translation>当前操作</translation>
+    </message>
+    <message>
+      <source>Done</source>
+      <translation>已完成</translation>
+    </message>
+    <message>
+      <source>Each of its rows is a single cell</source>
+      <translation>它的每一行都只有一个单元格</translation>
+    </message>
+    <message>
+      <source>Enter a secret</source>
+      <translation>输入密钥</translation>
+    </message>
+    <message>
+      <source>Enter the secret {name}</source>
+      <translation>输入密钥 {name}</translation>
+    </message>
+    <message>
+      <source>Enter…</source>
+      <translation>输入…</translation>
+    </message>
+    <message>
+      <source>Errors</source>
+      <translation>错误</translation>
+    </message>
+    <message>
+      <source>Every day</source>
+      <translation>每天</translation>
+    </message>
+    <message>
+      <source>Every record of all runs, once</source>
+      <translation>历次运行的全部记录（去重）</translation>
+    </message>
+    <message>
+      <source>Excel holds {cell_units:,} characters in a cell. The rest of {count:,} longer cells is on the sheet "Long cells".</source>
+      <translation>Excel 的单元格最多容纳 {cell_units:,} 个字符。有 {count:,} 个单元格超长，其余内容见工作表“Long cells”。</translation>
+    </message>
+    <message>
+      <source>Excel workbook</source>
+      <translation>Excel 工作簿</translation>
+    </message>
+    <message>
+      <source>Export</source>
+      <translation>导出</translation>
+    </message>
+    <message>
+      <source>Export the rows</source>
+      <translation>导出数据</translation>
+    </message>
+    <message>
+      <source>Exported</source>
+      <translation>导出内容</translation>
+    </message>
+    <message>
+      <source>Exported at</source>
+      <translation>导出时间</translation>
+    </message>
+    <message>
+      <source>Exported {count:,} rows to {target}</source>
+      <translation>已将 {count:,} 行导出到 {target}</translation>
+    </message>
+    <message>
+      <source>Exporting the rows…</source>
+      <translation>正在导出数据…</translation>
+    </message>
+    <message>
+      <source>Export…</source>
+      <translation>导出…</translation>
+    </message>
+    <message>
+      <source>Failed</source>
+      <translation>失败</translation>
+    </message>
+    <message>
+      <source>For</source>
+      <translation>用时</translation>
+    </message>
+    <message>
+      <source>For any program. Excel drops the zeros of codes such as 000123 from a CSV, so give it a workbook.</source>
+      <translation>适用于任何程序。Excel 打开 CSV 时会去掉 000123 这类编号开头的零，因此用 Excel 时请导出工作簿。</translation>
+    </message>
+    <message>
+      <source>Found on</source>
+      <translation>来源页面</translation>
+    </message>
+    <message>
+      <source>Fri</source>
+      <translation>周五</translation>
+    </message>
+    <message>
+      <source>Give each order that should count a weight. Its scores are brought between 0 and 1.</source>
+      <translation>为要计入的每种顺序设置权重。其得分会归一到 0 至 1 之间。</translation>
+    </message>
+    <message>
+      <source>Headings</source>
+      <translation>表头</translation>
+    </message>
+    <message>
+      <source>Hide the saved page</source>
+      <translation>隐藏已保存的页面</translation>
+    </message>
+    <message>
+      <source>If that is part of the values, let the file's name end in .txt; if not, add the missing headings.</source>
+      <translation>如果它是值的一部分，请将扩展名改为 .txt；否则请补上缺少的表头。</translation>
+    </message>
+    <message>
+      <source>In the browser's Network panel, right-click one request and choose Copy ▸ Copy as cURL.</source>
+      <translation>请在浏览器的“网络”面板中右键单击一个请求，选择“复制 ▸ 以 cURL 格式复制”。</translation>
+    </message>
+    <message>
+      <source>Interval</source>
+      <translation>间隔</translation>
+    </message>
+    <message>
+      <source>It has more than the limit of {limit:,} files.</source>
+      <translation>其中的文件超过 {limit:,} 个的上限。</translation>
+    </message>
+    <message>
+      <source>It loses {count:,} other values that it had.</source>
+      <translation>它会失去原有的另外 {count:,} 个值。</translation>
+    </message>
+    <message>
+      <source>It runs only when you press Run.</source>
+      <translation>仅在单击“运行”时运行。</translation>
+    </message>
+    <message>
+      <source>Its rows were dropped, because earlier rows have the same key.</source>
+      <translation>其结果行已丢弃，因为前面已有主键相同的行。</translation>
+    </message>
+    <message>
+      <source>Its rows were dropped, because the required "{lacks}" is empty.</source>
+      <translation>其结果行已丢弃，因为必填列“{lacks}”为空。</translation>
+    </message>
+    <message>
+      <source>JSON has no value such as {value}. Put it in quotes.</source>
+      <translation>JSON 中没有 {value} 这样的值。请加上引号。</translation>
+    </message>
+    <message>
+      <source>JSON in a script, {title}</source>
+      <translation>脚本中的 JSON，{title}</translation>
+    </message>
+    <message>
+      <source>Job</source>
+      <translation>任务</translation>
+    </message>
+    <message>
+      <source>Jobs</source>
+      <translation>任务</translation>
+    </message>
+    <message>
+      <source>Jobs (*.toml)</source>
+      <translation>任务 (*.toml)</translation>
+    </message>
+    <message>
+      <source>Keep</source>
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>Keep the password in this computer’s keyring</source>
+      <translation>将密码存入本机的密钥环</translation>
+    </message>
+    <message>
+      <source>Kept in the system's keyring, for {host} alone: {names}.</source>
+      <translation>已存入系统密钥环，仅用于 {host}：{names}。</translation>
+    </message>
+    <message>
+      <source>Key column</source>
+      <translation>主键列</translation>
+    </message>
+    <message>
+      <source>Last run</source>
+      <translation>上次运行</translation>
+    </message>
+    <message>
+      <source>Later run</source>
+      <translation>之后的运行</translation>
+    </message>
+    <message>
+      <source>Log</source>
+      <translation>日志</translation>
+    </message>
+    <message>
+      <source>Made under earlier rules: its page is no longer stored, so it could not be rebuilt.</source>
+      <translation>按之前的规则生成：其页面已不再保存，因此无法重建。</translation>
+    </message>
+    <message>
+      <source>Mend the job first. {error}</source>
+      <translation>请先修正任务。{error}</translation>
+    </message>
+    <message>
+      <source>Minimise</source>
+      <translation>最小化</translation>
+    </message>
+    <message>
+      <source>Mon</source>
+      <translation>周一</translation>
+    </message>
+    <message>
+      <source>Name: value</source>
+      <translation>名称: 值</translation>
+    </message>
+    <message>
+      <source>Never by itself</source>
+      <translation>不自动运行</translation>
+    </message>
+    <message>
+      <source>New</source>
+      <translation>新增</translation>
+    </message>
+    <message>
+      <source>New and changed rows</source>
+      <translation>新增和有变化的行</translation>
+    </message>
+    <message>
+      <source>New or changed</source>
+      <translation>新增或有变化</translation>
+    </message>
+    <message>
+      <source>Next run</source>
+      <translation>下次运行</translation>
+    </message>
+    <message>
+      <source>Next run: {when}</source>
+      <translation>下次运行：{when}</translation>
+    </message>
+    <message>
+      <source>No field was found on this page. Click a value, or type one, to make a column.</source>
+      <translation>此页面上未找到字段。单击或输入一个值即可生成一列。</translation>
+    </message>
+    <message>
+      <source>No job is scheduled. Open one, and choose Job &gt; Schedule.</source>
+      <translation>没有定时任务。请打开一个任务，然后选择“任务 ▸ 定时”。</translation>
+    </message>
+    <message>
+      <source>No link has been skipped.</source>
+      <translation>没有跳过的链接。</translation>
+    </message>
+    <message>
+      <source>No link to a next page was found.</source>
+      <translation>未找到下一页的链接。</translation>
+    </message>
+    <message>
+      <source>No link to a next page was found. A pager that only runs a script cannot be followed.</source>
+      <translation>未找到下一页的链接。仅靠脚本实现的翻页无法跟进。</translation>
+    </message>
+    <message>
+      <source>No list of records was found, so these rules take the reply as one row.</source>
+      <translation>未找到记录列表，因此这些规则把整个响应作为一行。</translation>
+    </message>
+    <message>
+      <source>No main list or table was found, so these rules take the page as an article.</source>
+      <translation>未找到主要的列表或表格，因此这些规则把页面作为文章处理。</translation>
+    </message>
+    <message>
+      <source>No page has been read yet.</source>
+      <translation>还没有读取任何页面。</translation>
+    </message>
+    <message>
+      <source>No page has failed.</source>
+      <translation>没有失败的页面。</translation>
+    </message>
+    <message>
+      <source>No page is waiting.</source>
+      <translation>没有等待中的页面。</translation>
+    </message>
+    <message>
+      <source>No row matches the search.</source>
+      <translation>没有符合搜索条件的行。</translation>
+    </message>
+    <message>
+      <source>No rows yet.</source>
+      <translation>还没有任何行。</translation>
+    </message>
+    <message>
+      <source>No rule follows it, and “Follow every link” is off.</source>
+      <translation>没有规则跟进它，且“跟进所有链接”未开启。</translation>
+    </message>
+    <message>
+      <source>No way to a next page was found in the reply or the request. If there are more, add the first page's parameter to the request, such as page=1 or offset=0, and propose again.</source>
+      <translation>在响应和请求中都未找到翻页方式。如果还有更多页，请在请求中加上第一页的参数（如 page=1 或 offset=0），然后重新推荐。</translation>
+    </message>
+    <message>
+      <source>No {part} was found on this page.</source>
+      <translation>此页面上未找到 {part}。</translation>
+    </message>
+    <message>
+      <source>No.</source>
+      <translation>编号</translation>
+    </message>
+    <message>
+      <source>None</source>
+      <translation>无</translation>
+    </message>
+    <message>
+      <source>None: the first row is like the others</source>
+      <translation>无：第一行也是数据</translation>
+    </message>
+    <message>
+      <source>Not relevant</source>
+      <translation>不相关</translation>
+    </message>
+    <message>
+      <source>Note</source>
+      <translation>备注</translation>
+    </message>
+    <message>
+      <source>Nothing matches the search.</source>
+      <translation>没有符合搜索条件的内容。</translation>
+    </message>
+    <message>
+      <source>Nothing was found, but some pages of its site failed or were not reached.</source>
+      <translation>未找到任何内容，但该网站有些页面失败或尚未抓取。</translation>
+    </message>
+    <message>
+      <source>Numbers and dates are real, codes such as 000123 stay as they are, and the receipt is on a second sheet.</source>
+      <translation>数字和日期保持其类型，000123 这样的编号保持原样，运行报告在第二个工作表中。</translation>
+    </message>
+    <message>
+      <source>OK</source>
+      <translation>确定</translation>
+    </message>
+    <message>
+      <source>On chosen weekdays</source>
+      <translation>每周指定几天</translation>
+    </message>
+    <message>
+      <source>One JSON object on each line, for scripts.</source>
+      <translation>每行一个 JSON 对象，供脚本使用。</translation>
+    </message>
+    <message>
+      <source>One on each line. A range makes many: ?page=[1-20], [001-100] or [0-90:10].</source>
+      <translation>每行一个。用范围可生成多个：?page=[1-20]、[001-100] 或 [0-90:10]。</translation>
+    </message>
+    <message>
+      <source>Only the new and changed rows</source>
+      <translation>仅新增和有变化的行</translation>
+    </message>
+    <message>
+      <source>Only the pages behind a figure of the receipt are shown.</source>
+      <translation>仅显示运行报告中某个数字对应的页面。</translation>
+    </message>
+    <message>
+      <source>Only the rows of the input for which nothing was found are shown.</source>
+      <translation>仅显示输入表格中未找到任何结果的行。</translation>
+    </message>
+    <message>
+      <source>Only the rows that are the same as another are shown.</source>
+      <translation>仅显示与其他行相同的行。</translation>
+    </message>
+    <message>
+      <source>Only the rows that lack a page or a file are shown.</source>
+      <translation>仅显示缺少页面或文件的行。</translation>
+    </message>
+    <message>
+      <source>Only the rows that were made under earlier rules are shown.</source>
+      <translation>仅显示按之前的规则生成的行。</translation>
+    </message>
+    <message>
+      <source>Only the rows whose "{column}" could not be cleaned are shown.</source>
+      <translation>仅显示“{column}”无法清洗的行。</translation>
+    </message>
+    <message>
+      <source>Only the rows with a "{column}" are shown.</source>
+      <translation>仅显示“{column}”有值的行。</translation>
+    </message>
+    <message>
+      <source>Only the rows with an empty "{column}" are shown.</source>
+      <translation>仅显示“{column}”为空的行。</translation>
+    </message>
+    <message>
+      <source>Open</source>
+      <translation>打开</translation>
+    </message>
+    <message>
+      <source>Open a .xlsx, .csv, .tsv or .txt file, or copy cells or lines and press Paste.
+Every row comes back in its order, with what was found on its page.</source>
+      <translation>打开 .xlsx、.csv、.tsv 或 .txt 文件，或复制单元格或文本行后单击“粘贴”。
+每一行都会按原顺序返回，并附上在其页面上找到的内容。</translation>
+    </message>
+    <message>
+      <source>Open a file…</source>
+      <translation>打开文件…</translation>
+    </message>
+    <message>
+      <source>Open a job</source>
+      <translation>打开任务</translation>
+    </message>
+    <message>
+      <source>Open a spreadsheet</source>
+      <translation>打开电子表格</translation>
+    </message>
+    <message>
+      <source>Outcome</source>
+      <translation>结果</translation>
+    </message>
+    <message>
+      <source>Pages and errors over time</source>
+      <translation>页面数和错误数的变化</translation>
+    </message>
+    <message>
+      <source>Part</source>
+      <translation>分段</translation>
+    </message>
+    <message>
+      <source>Password</source>
+      <translation>密码</translation>
+    </message>
+    <message>
+      <source>Paste</source>
+      <translation>粘贴</translation>
+    </message>
+    <message>
+      <source>Pause</source>
+      <translation>暂停</translation>
+    </message>
+    <message>
+      <source>PostgreSQL cannot hold a NUL character, so it is ␀ in {count:,} cells.</source>
+      <translation>PostgreSQL 无法保存 NUL 字符，已在 {count:,} 个单元格中将其替换为 ␀。</translation>
+    </message>
+    <message>
+      <source>Press Enter to put the secret into the keyring.</source>
+      <translation>按回车键将密钥存入密钥环。</translation>
+    </message>
+    <message>
+      <source>Press Run to crawl. The queues fill here.</source>
+      <translation>单击“运行”开始抓取。队列将显示在这里。</translation>
+    </message>
+    <message>
+      <source>Press Run to crawl. The rows appear here.</source>
+      <translation>单击“运行”开始抓取。结果行将显示在这里。</translation>
+    </message>
+    <message>
+      <source>Quit</source>
+      <translation>退出</translation>
+    </message>
+    <message>
+      <source>Read as {encoding}, the page has {count:,} bad characters (�).</source>
+      <translation>按 {encoding} 读取时，页面中有 {count:,} 个乱码字符（�）。</translation>
+    </message>
+    <message>
+      <source>Reading the page ended the preview process.</source>
+      <translation>读取页面导致预览进程退出。</translation>
+    </message>
+    <message>
+      <source>Reading the page was given up after {time}.</source>
+      <translation>读取页面超过 {time}，已放弃。</translation>
+    </message>
+    <message>
+      <source>Reading…</source>
+      <translation>正在读取…</translation>
+    </message>
+    <message>
+      <source>Reason</source>
+      <translation>原因</translation>
+    </message>
+    <message>
+      <source>Receipt</source>
+      <translation>运行报告</translation>
+    </message>
+    <message>
+      <source>Recent jobs</source>
+      <translation>最近的任务</translation>
+    </message>
+    <message>
+      <source>Relevance</source>
+      <translation>相关度</translation>
+    </message>
+    <message>
+      <source>Relevant</source>
+      <translation>相关</translation>
+    </message>
+    <message>
+      <source>Remove</source>
+      <translation>移除</translation>
+    </message>
+    <message>
+      <source>Remove the Spreadsheet</source>
+      <translation>移除电子表格</translation>
+    </message>
+    <message>
+      <source>Renew…</source>
+      <translation>更新…</translation>
+    </message>
+    <message>
+      <source>Replace</source>
+      <translation>替换</translation>
+    </message>
+    <message>
+      <source>Restart Now</source>
+      <translation>立即重启</translation>
+    </message>
+    <message>
+      <source>Result</source>
+      <translation>结果</translation>
+    </message>
+    <message>
+      <source>Retry all</source>
+      <translation>全部重试</translation>
+    </message>
+    <message>
+      <source>Retry selected</source>
+      <translation>重试所选</translation>
+    </message>
+    <message>
+      <source>Row {number}: {names}</source>
+      <translation>第 {number} 行：{names}</translation>
+    </message>
+    <message>
+      <source>Rows</source>
+      <translation>行</translation>
+    </message>
+    <message>
+      <source>Rows to show</source>
+      <translation>要显示的行</translation>
+    </message>
+    <message>
+      <source>Run Now</source>
+      <translation>立即运行</translation>
+    </message>
+    <message>
+      <source>Run started at</source>
+      <translation>运行开始时间</translation>
+    </message>
+    <message>
+      <source>Run {id} has read no start page. The lines below are about it.</source>
+      <translation>第 {id} 次运行未读取任何起始页。以下各行是该次运行的情况。</translation>
+    </message>
+    <message>
+      <source>Run##the queue</source>
+      <translation>待抓取</translation>
+    </message>
+    <message>
+      <source>SQLite File…</source>
+      <translation>SQLite 文件…</translation>
+    </message>
+    <message>
+      <source>SQLite, PostgreSQL, MySQL or MariaDB. The table is made if need be. Later exports update its rows by the job’s key, and replace those that have none.</source>
+      <translation>SQLite、PostgreSQL、MySQL 或 MariaDB。表不存在时会自动创建。之后的导出按任务的主键更新各行，没有主键的行则被替换。</translation>
+    </message>
+    <message>
+      <source>Sat</source>
+      <translation>周六</translation>
+    </message>
+    <message>
+      <source>Save</source>
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>Save and Schedule</source>
+      <translation>保存并定时</translation>
+    </message>
+    <message>
+      <source>Save it from Excel as “CSV UTF-8” or as .xlsx.</source>
+      <translation>请在 Excel 中另存为“CSV UTF-8”或 .xlsx。</translation>
+    </message>
+    <message>
+      <source>Save the job</source>
+      <translation>保存任务</translation>
+    </message>
+    <message>
+      <source>Save the job first: its pages and rows are kept beside it</source>
+      <translation>请先保存任务：页面和数据将存放在任务文件旁边</translation>
+    </message>
+    <message>
+      <source>Saved page</source>
+      <translation>已保存的页面</translation>
+    </message>
+    <message>
+      <source>Schedule</source>
+      <translation>定时</translation>
+    </message>
+    <message>
+      <source>Scheduled Jobs</source>
+      <translation>定时任务</translation>
+    </message>
+    <message>
+      <source>Scheduled jobs</source>
+      <translation>定时任务</translation>
+    </message>
+    <message>
+      <source>Scheduled jobs run only while SpiderGUI is open, and this desktop has no tray for it to stay in.
+
+If you quit, a run that is missed or under way is made up when you open it again.</source>
+      <translation>定时任务只在 SpiderGUI 打开时运行，而此桌面没有可供驻留的系统托盘。
+
+如果退出，错过或未完成的运行将在下次打开时补上。</translation>
+    </message>
+    <message>
+      <source>Schedule…</source>
+      <translation>定时…</translation>
+    </message>
+    <message>
+      <source>Score</source>
+      <translation>得分</translation>
+    </message>
+    <message>
+      <source>Search address</source>
+      <translation>搜索网址</translation>
+    </message>
+    <message>
+      <source>Search the queue</source>
+      <translation>搜索队列</translation>
+    </message>
+    <message>
+      <source>Search the rows</source>
+      <translation>搜索行</translation>
+    </message>
+    <message>
+      <source>Search the site for any word in your browser, and paste the address of the results here.</source>
+      <translation>请在浏览器中用任意词搜索该网站，再把结果页的网址粘贴到这里。</translation>
+    </message>
+    <message>
+      <source>Select &amp;All</source>
+      <translation>全选(&amp;A)</translation>
+    </message>
+    <message>
+      <source>Sent only to</source>
+      <translation>仅发送给</translation>
+    </message>
+    <message>
+      <source>Set Key</source>
+      <translation>设置主键</translation>
+    </message>
+    <message>
+      <source>Sheet</source>
+      <translation>工作表</translation>
+    </message>
+    <message>
+      <source>Show</source>
+      <translation>显示</translation>
+    </message>
+    <message>
+      <source>Show all</source>
+      <translation>显示全部</translation>
+    </message>
+    <message>
+      <source>Show the saved page</source>
+      <translation>显示已保存的页面</translation>
+    </message>
+    <message>
+      <source>Skipped</source>
+      <translation>已跳过</translation>
+    </message>
+    <message>
+      <source>Some rows are the same as earlier ones. A key ({names}) keeps only the first.</source>
+      <translation>有些行与前面的行相同。设置主键（{names}）后只保留第一行。</translation>
+    </message>
+    <message>
+      <source>SpiderGUI cannot do what {shown} does. Remove it from the command.</source>
+      <translation>SpiderGUI 不支持 {shown} 的功能。请将其从命令中去掉。</translation>
+    </message>
+    <message>
+      <source>SpiderGUI is still running</source>
+      <translation>SpiderGUI 仍在运行</translation>
+    </message>
+    <message>
+      <source>SpiderGUI met a fault of its own{place}: {error!r:.300}</source>
+      <translation>SpiderGUI 发生内部错误{place}：{error!r:.300}</translation>
+    </message>
+    <message>
+      <source>SpiderGUI sends only GET and POST, and no {method} request. Copy one that reads the data.</source>
+      <translation>SpiderGUI 只发送 GET 和 POST 请求，不发送 {method} 请求。请复制一个读取数据的请求。</translation>
+    </message>
+    <message>
+      <source>Spreadsheets and lists ({names})</source>
+      <translation>电子表格和列表 ({names})</translation>
+    </message>
+    <message>
+      <source>Start from a Spreadsheet</source>
+      <translation>从电子表格开始</translation>
+    </message>
+    <message>
+      <source>Start from a spreadsheet</source>
+      <translation>从电子表格开始</translation>
+    </message>
+    <message>
+      <source>State</source>
+      <translation>状态</translation>
+    </message>
+    <message>
+      <source>Stop</source>
+      <translation>停止</translation>
+    </message>
+    <message>
+      <source>Stop the Crawl</source>
+      <translation>停止抓取</translation>
+    </message>
+    <message>
+      <source>Sun</source>
+      <translation>周日</translation>
+    </message>
+    <message>
+      <source>Table</source>
+      <translation>表名</translation>
+    </message>
+    <message>
+      <source>Take it off this list. The job and its rows stay</source>
+      <translation>从此列表中移除。任务及其数据仍会保留</translation>
+    </message>
+    <message>
+      <source>Text</source>
+      <translation>文本</translation>
+    </message>
+    <message>
+      <source>The address has a token in its path, which would have to stand in the job. Use a request that sends it as a header or a parameter.</source>
+      <translation>网址的路径中含有令牌，只能明文写入任务。请改用以请求头或参数发送令牌的请求。</translation>
+    </message>
+    <message>
+      <source>The address is longer than the limit of {limit:,} characters.</source>
+      <translation>网址超过 {limit:,} 个字符的上限。</translation>
+    </message>
+    <message>
+      <source>The address of a page</source>
+      <translation>页面的网址</translation>
+    </message>
+    <message>
+      <source>The address {error}.</source>
+      <translation>网址 {error}。</translation>
+    </message>
+    <message>
+      <source>The cell in "{field}" {cause}{shown}.</source>
+      <translation>“{field}”列的单元格{cause}{shown}。</translation>
+    </message>
+    <message>
+      <source>The clipboard has no text. Copy cells or lines first.</source>
+      <translation>剪贴板中没有文本。请先复制单元格或文本行。</translation>
+    </message>
+    <message>
+      <source>The column</source>
+      <translation>所用的列</translation>
+    </message>
+    <message>
+      <source>The column "{name}" has become text, since its old type cannot hold the new values.</source>
+      <translation>列“{name}”已改为文本类型，因为原类型无法容纳新值。</translation>
+    </message>
+    <message>
+      <source>The column "{wanted}" is called "{name}", since the database would refuse or confuse its name.</source>
+      <translation>列“{wanted}”已改名为“{name}”，因为数据库会拒绝或混淆原名。</translation>
+    </message>
+    <message>
+      <source>The command asks {origin}, which the job's addresses do not spell out, so its headers would never be sent. Copy a request to the job's own site.</source>
+      <translation>命令请求的是 {origin}，而任务的网址中没有写明该网站，因此其请求头不会被发送。请复制一个发往任务所在网站的请求。</translation>
+    </message>
+    <message>
+      <source>The command ends at {shown}, which needs a value. Copy it again.</source>
+      <translation>命令在 {shown} 处结束，但它需要一个值。请重新复制。</translation>
+    </message>
+    <message>
+      <source>The command has more than the limit of {most_options:,} options. {how_to_copy}</source>
+      <translation>命令的选项超过 {most_options:,} 个的上限。{how_to_copy}</translation>
+    </message>
+    <message>
+      <source>The command has no address. {how_to_copy}</source>
+      <translation>命令中没有网址。{how_to_copy}</translation>
+    </message>
+    <message>
+      <source>The command has no cookie or token to renew the job's with. Log in, and copy it again.</source>
+      <translation>命令中没有可用来更新任务的 Cookie 或令牌。请登录后重新复制。</translation>
+    </message>
+    <message>
+      <source>The command has only a stand-in for {names}. Enter the whole value, with any “Bearer”, in Settings or with `spidergui secret set`.</source>
+      <translation>命令中的 {names} 只是占位符。请在“设置”中或用 `spidergui secret set` 输入完整的值（如有“Bearer”也要包含）。</translation>
+    </message>
+    <message>
+      <source>The command is longer than the limit of {longest_command:,} characters. {how_to_copy}</source>
+      <translation>命令超过 {longest_command:,} 个字符的上限。{how_to_copy}</translation>
+    </message>
+    <message>
+      <source>The command names a proxy. Remove that from it, and give the proxy in the job's settings.</source>
+      <translation>命令中指定了代理。请将其去掉，改在任务的设置中填写代理。</translation>
+    </message>
+    <message>
+      <source>The command runs another command, and nothing is run here. Put its result in its place.</source>
+      <translation>该命令会执行另一条命令，而这里不会执行任何命令。请直接填入其结果。</translation>
+    </message>
+    <message>
+      <source>The command takes --{option} from a file, and no file is read. Put its content in its place.</source>
+      <translation>命令的 --{option} 取自文件，而这里不会读取文件。请直接填入文件的内容。</translation>
+    </message>
+    <message>
+      <source>The command's address is no web address that a job can start from. {how_to_copy}</source>
+      <translation>命令中的地址不是可作为任务起点的网址。{how_to_copy}</translation>
+    </message>
+    <message>
+      <source>The crawl is still running. Stop it? It can be resumed later.</source>
+      <translation>抓取仍在进行。要停止吗？之后可以恢复。</translation>
+    </message>
+    <message>
+      <source>The crawl writes beside the job’s file, so stop it before saving under another name.</source>
+      <translation>抓取正在任务文件旁写入数据，请先停止抓取，再另存为其他名称。</translation>
+    </message>
+    <message>
+      <source>The database cannot have a table called "{table}". Give a short, plain name.</source>
+      <translation>数据库中的表不能命名为“{table}”。请使用简短的普通名称。</translation>
+    </message>
+    <message>
+      <source>The database's URL has no host, port and database that can be read. {forms}</source>
+      <translation>无法从数据库 URL 中读出主机、端口和数据库名。{forms}</translation>
+    </message>
+    <message>
+      <source>The detail page was not reached.</source>
+      <translation>尚未抓取到详情页。</translation>
+    </message>
+    <message>
+      <source>The example crawls a small bookshop on this computer, and needs no network.</source>
+      <translation>示例抓取的是本机上的一个小书店，无需联网。</translation>
+    </message>
+    <message>
+      <source>The export to {target} failed: {cause}. Nothing was changed.</source>
+      <translation>导出到 {target} 失败：{cause}。未做任何更改。</translation>
+    </message>
+    <message>
+      <source>The export was cancelled, and nothing was changed.</source>
+      <translation>导出已取消，未做任何更改。</translation>
+    </message>
+    <message>
+      <source>The file was not saved yet.</source>
+      <translation>文件尚未保存。</translation>
+    </message>
+    <message>
+      <source>The file was not saved, since its name needs a page that is missing</source>
+      <translation>文件未保存，因为生成文件名所需的页面缺失</translation>
+    </message>
+    <message>
+      <source>The first rows</source>
+      <translation>前几行</translation>
+    </message>
+    <message>
+      <source>The first {most} columns are taken, and {left_out:,} left out.</source>
+      <translation>已取前 {most} 列，略去 {left_out:,} 列。</translation>
+    </message>
+    <message>
+      <source>The folder for temporary files failed: {error}. Nothing was changed.</source>
+      <translation>临时文件夹出错：{error}。未做任何更改。</translation>
+    </message>
+    <message>
+      <source>The form is not in UTF-8, so the job's text encoding is set to {encoding}.</source>
+      <translation>表单不是 UTF-8 编码，因此任务的文本编码已设为 {encoding}。</translation>
+    </message>
+    <message>
+      <source>The form's fields are in an unknown encoding. Add its charset to the Content-Type header.</source>
+      <translation>表单字段的编码未知。请在 Content-Type 请求头中加上 charset。</translation>
+    </message>
+    <message>
+      <source>The interval must be a number above 0.</source>
+      <translation>间隔必须是大于 0 的数字。</translation>
+    </message>
+    <message>
+      <source>The job as text</source>
+      <translation>任务文本</translation>
+    </message>
+    <message>
+      <source>The job cannot be scheduled yet.
+
+{error}</source>
+      <translation>此任务暂时无法定时运行。
+
+{error}</translation>
+    </message>
+    <message>
+      <source>The job has changes that are not saved.</source>
+      <translation>任务有尚未保存的更改。</translation>
+    </message>
+    <message>
+      <source>The key is set. It applies from the next run, or after a rebuild.</source>
+      <translation>主键已设置，将在下次运行或重建后生效。</translation>
+    </message>
+    <message>
+      <source>The language changes when SpiderGUI is next started.</source>
+      <translation>语言将在下次启动 SpiderGUI 时切换。</translation>
+    </message>
+    <message>
+      <source>The log</source>
+      <translation>日志</translation>
+    </message>
+    <message>
+      <source>The name "{wanted}" cannot be used, so the new column is "{name}".</source>
+      <translation>名称“{wanted}”不可用，新列已命名为“{name}”。</translation>
+    </message>
+    <message>
+      <source>The name "{wanted}" cannot be used, so the new column is "{title}".</source>
+      <translation>名称“{wanted}”不可用，新列已命名为“{title}”。</translation>
+    </message>
+    <message>
+      <source>The next file is {name}. If a name is taken, it gets a number: no file is overwritten.</source>
+      <translation>下一个文件是 {name}。如果重名会自动加上编号，不会覆盖任何文件。</translation>
+    </message>
+    <message>
+      <source>The next page</source>
+      <translation>下一页</translation>
+    </message>
+    <message>
+      <source>The page was not reached.</source>
+      <translation>尚未抓取到该页面。</translation>
+    </message>
+    <message>
+      <source>The records stand under keys that they do not repeat, and no column has those.</source>
+      <translation>这些记录位于各自的键名之下，记录内不含键名，因此没有哪一列包含它们。</translation>
+    </message>
+    <message>
+      <source>The request does not begin at the first page, since "{param}" is set. Earlier pages are not read.</source>
+      <translation>由于设置了“{param}”，请求不是从第一页开始的。之前的页面不会被读取。</translation>
+    </message>
+    <message>
+      <source>The request has more than the limit of {most_secrets} secrets.</source>
+      <translation>请求中的密钥超过 {most_secrets} 个的上限。</translation>
+    </message>
+    <message>
+      <source>The request has no parameter for the page, so "{param}" is inferred from the reply. If the run stops because page 2 repeats page 1, the site calls it something else.</source>
+      <translation>请求中没有页码参数，“{param}”是根据响应推断的。如果运行因第 2 页与第 1 页重复而停止，说明网站用的是别的参数名。</translation>
+    </message>
+    <message>
+      <source>The request's body is neither a form nor JSON, and SpiderGUI sends only those.</source>
+      <translation>请求体既不是表单也不是 JSON，而 SpiderGUI 只发送这两种。</translation>
+    </message>
+    <message>
+      <source>The request's body is no JSON object or list that can be sent. Check its quotes.</source>
+      <translation>请求体不是可发送的 JSON 对象或列表。请检查其中的引号。</translation>
+    </message>
+    <message>
+      <source>The required "{lacks}" is empty.</source>
+      <translation>必填列“{lacks}”为空。</translation>
+    </message>
+    <message>
+      <source>The rows in {target} were exported under another key, so these cannot update them. Give another name for the table.</source>
+      <translation>{target} 中的行是按另一个主键导出的，无法用这些行更新。请换一个表名。</translation>
+    </message>
+    <message>
+      <source>The rows need a new or wider column in {target}, which would lose its triggers or foreign keys. Nothing was changed. Export to another table, or change the columns in the database first.</source>
+      <translation>这些行需要在 {target} 中新增或加宽列，这会丢失其触发器或外键。未做任何更改。请导出到其他表，或先在数据库中修改列。</translation>
+    </message>
+    <message>
+      <source>The rows of an input cannot be rebuilt once their pages are freed. Start a new run.</source>
+      <translation>页面被清理后，来自输入表格的行无法重建。请开始新的运行。</translation>
+    </message>
+    <message>
+      <source>The run has no rows. Its receipt, on the Run tab, says why.</source>
+      <translation>本次运行没有任何行。原因见“运行”选项卡中的运行报告。</translation>
+    </message>
+    <message>
+      <source>The saved job runs while SpiderGUI is open or in the tray. A missed run is made up once.</source>
+      <translation>已保存的任务会在 SpiderGUI 打开或驻留托盘时运行。错过的运行会补一次。</translation>
+    </message>
+    <message>
+      <source>The site's certificate is checked, though the command says not to.</source>
+      <translation>虽然命令要求跳过，网站证书仍会被校验。</translation>
+    </message>
+    <message>
+      <source>The window needs a display, and there is none. The commands work without: spidergui --help</source>
+      <translation>窗口需要图形显示环境，但当前没有。命令行无需图形环境即可使用：spidergui --help</translation>
+    </message>
+    <message>
+      <source>The window needs a system library that is missing: {error}. See docs/install.md.</source>
+      <translation>窗口缺少所需的系统库：{error}。请参阅 docs/install.md。</translation>
+    </message>
+    <message>
+      <source>The workers appear here while this window runs the job.</source>
+      <translation>在此窗口运行任务时，工作线程将显示在这里。</translation>
+    </message>
+    <message>
+      <source>There are no such rows.</source>
+      <translation>没有这样的行。</translation>
+    </message>
+    <message>
+      <source>There are none yet.</source>
+      <translation>目前还没有可选项。</translation>
+    </message>
+    <message>
+      <source>There is no such file or folder as {path}.</source>
+      <translation>文件或文件夹 {path} 不存在。</translation>
+    </message>
+    <message>
+      <source>There is nothing to export: no run of this job has read a start page yet.</source>
+      <translation>没有可导出的内容：此任务还没有哪次运行读取过起始页。</translation>
+    </message>
+    <message>
+      <source>These rows were dropped, because an earlier row has the same key. They are not exported.</source>
+      <translation>这些行因前面已有主键相同的行而被丢弃，不会导出。</translation>
+    </message>
+    <message>
+      <source>These rows were dropped, because the required "{column}" is empty. They are not exported.</source>
+      <translation>这些行因必填列“{column}”为空而被丢弃，不会导出。</translation>
+    </message>
+    <message>
+      <source>This holds several requests, and a job starts from one. {how_to_copy}</source>
+      <translation>这里包含多个请求，而任务只能从一个请求开始。{how_to_copy}</translation>
+    </message>
+    <message>
+      <source>This is a GET with a body, which SpiderGUI cannot send. Many APIs take it as -X POST too.</source>
+      <translation>这是带请求体的 GET 请求，SpiderGUI 无法发送。许多 API 也接受 -X POST。</translation>
+    </message>
+    <message>
+      <source>This is a HEAD request, which brings no page. Remove -I from the command.</source>
+      <translation>这是 HEAD 请求，不会返回页面。请从命令中去掉 -I。</translation>
+    </message>
+    <message>
+      <source>This is a feed or sitemap. These rules take each page in it as an article, and were tried on none.</source>
+      <translation>这是订阅源或站点地图。这些规则把其中每个页面作为文章处理，尚未在任何页面上试用。</translation>
+    </message>
+    <message>
+      <source>This is no cURL command. {advice}</source>
+      <translation>这不是 cURL 命令。{advice}</translation>
+    </message>
+    <message>
+      <source>This is not the URL of a SQLite, PostgreSQL or MySQL database. {forms}</source>
+      <translation>这不是 SQLite、PostgreSQL 或 MySQL 数据库的 URL。{forms}</translation>
+    </message>
+    <message>
+      <source>This is {tool}, and no cURL command. {advice}</source>
+      <translation>这是 {tool}，不是 cURL 命令。{advice}</translation>
+    </message>
+    <message>
+      <source>This is {what}, but no page in it could be loaded.{fault}</source>
+      <translation>这是{what}，但其中的页面都无法加载。{fault}</translation>
+    </message>
+    <message>
+      <source>This is {what}. The rules run on each page in it, and are tried on {url}</source>
+      <translation>这是{what}。规则将在其中的每个页面上运行，现在试用于 {url}</translation>
+    </message>
+    <message>
+      <source>This page is one long list, so the article rules were not tried on it.</source>
+      <translation>此页面是一个长列表，因此未在其上试用文章规则。</translation>
+    </message>
+    <message>
+      <source>This request sends a multipart form, as for an upload. SpiderGUI sends only plain forms and JSON.</source>
+      <translation>此请求发送的是 multipart 表单（如用于上传）。SpiderGUI 只发送普通表单和 JSON。</translation>
+    </message>
+    <message>
+      <source>This request uploads a file. SpiderGUI only reads, with GET and POST.</source>
+      <translation>此请求会上传文件。SpiderGUI 只用 GET 和 POST 读取数据。</translation>
+    </message>
+    <message>
+      <source>This run has {count:,} rows, and earlier ones had about {usual:,}.</source>
+      <translation>本次运行有 {count:,} 行，而之前的运行约有 {usual:,} 行。</translation>
+    </message>
+    <message>
+      <source>Thu</source>
+      <translation>周四</translation>
+    </message>
+    <message>
+      <source>Tick at least one day.</source>
+      <translation>请至少勾选一天。</translation>
+    </message>
+    <message>
+      <source>Time of day</source>
+      <translation>时刻</translation>
+    </message>
+    <message>
+      <source>To</source>
+      <translation>导出为</translation>
+    </message>
+    <message>
+      <source>To get further pages, the query needs a variable for the cursor, such as "after: $cursor".</source>
+      <translation>要获取后续页面，查询中需要一个游标变量，例如 "after: $cursor"。</translation>
+    </message>
+    <message>
+      <source>Took out {count:,} rows without a key, which the job no longer has in that form.</source>
+      <translation>已移除 {count:,} 行没有主键的数据，任务中已没有与之相同的行。</translation>
+    </message>
+    <message>
+      <source>Topic</source>
+      <translation>主题</translation>
+    </message>
+    <message>
+      <source>Tries</source>
+      <translation>尝试次数</translation>
+    </message>
+    <message>
+      <source>Try the example</source>
+      <translation>试用示例</translation>
+    </message>
+    <message>
+      <source>Tue</source>
+      <translation>周二</translation>
+    </message>
+    <message>
+      <source>Turn a website into a table</source>
+      <translation>把网站变成表格</translation>
+    </message>
+    <message>
+      <source>Type a cron line, such as 0 7 * * * for every day at 7:00.</source>
+      <translation>请输入 cron 表达式，例如 0 7 * * * 表示每天 7:00。</translation>
+    </message>
+    <message>
+      <source>Type the time on a 24-hour clock, such as 07:00 or 18:30.</source>
+      <translation>请按 24 小时制输入时间，例如 07:00 或 18:30。</translation>
+    </message>
+    <message>
+      <source>Unchanged</source>
+      <translation>无变化</translation>
+    </message>
+    <message>
+      <source>Unit</source>
+      <translation>单位</translation>
+    </message>
+    <message>
+      <source>Unmark</source>
+      <translation>取消标记</translation>
+    </message>
+    <message>
+      <source>Use it</source>
+      <translation>采用</translation>
+    </message>
+    <message>
+      <source>Use these rows</source>
+      <translation>使用这些行</translation>
+    </message>
+    <message>
+      <source>Value</source>
+      <translation>值</translation>
+    </message>
+    <message>
+      <source>Waiting for the keyring…</source>
+      <translation>正在等待密钥环…</translation>
+    </message>
+    <message>
+      <source>Wed</source>
+      <translation>周三</translation>
+    </message>
+    <message>
+      <source>Weight of {order}</source>
+      <translation>{order}的权重</translation>
+    </message>
+    <message>
+      <source>When</source>
+      <translation>时间安排</translation>
+    </message>
+    <message>
+      <source>When a run ends, its receipt appears here.</source>
+      <translation>运行结束后，运行报告将显示在这里。</translation>
+    </message>
+    <message>
+      <source>When the job runs again</source>
+      <translation>任务再次运行时</translation>
+    </message>
+    <message>
+      <source>When to run</source>
+      <translation>运行时间</translation>
+    </message>
+    <message>
+      <source>Will fetch</source>
+      <translation>将抓取</translation>
+    </message>
+    <message>
+      <source>Workers</source>
+      <translation>工作线程</translation>
+    </message>
+    <message>
+      <source>Write sqlite:///FILE, postgresql://USER@HOST:PORT/DATABASE or mysql://USER@HOST:PORT/DATABASE.</source>
+      <translation>请写成 sqlite:///文件、postgresql://用户@主机:端口/数据库 或 mysql://用户@主机:端口/数据库。</translation>
+    </message>
+    <message>
+      <source>Your scheduled jobs go on. To end them, choose Quit in this icon’s menu.</source>
+      <translation>定时任务会继续运行。如需结束，请在此图标的菜单中选择“退出”。</translation>
+    </message>
+    <message>
+      <source>a call of fetch</source>
+      <translation>fetch 调用</translation>
+    </message>
+    <message>
+      <source>a cell rule must be in a rule that finds table rows, such as {{ css = "tr", take = "each" }}.</source>
+      <translation>单元格规则必须位于查找表格行的规则之内，例如 {{ css = "tr", take = "each" }}。</translation>
+    </message>
+    <message>
+      <source>a cell rule must be in a rule that finds table rows.</source>
+      <translation>单元格规则必须位于查找表格行的规则之内。</translation>
+    </message>
+    <message>
+      <source>a column's name goes between braces: {{{template}}}.</source>
+      <translation>列名须写在花括号中：{{{template}}}。</translation>
+    </message>
+    <message>
+      <source>a feed of {count:,} pages</source>
+      <translation>包含 {count:,} 个页面的订阅源</translation>
+    </message>
+    <message>
+      <source>a field is a column's name between plain braces, such as {{Website}}.</source>
+      <translation>字段是写在半角花括号中的列名，例如 {{Website}}。</translation>
+    </message>
+    <message>
+      <source>a header's name may hold only letters, digits and hyphens.</source>
+      <translation>请求头名称只能包含字母、数字和连字符。</translation>
+    </message>
+    <message>
+      <source>a header's value must be one line, without control characters.</source>
+      <translation>请求头的值必须为单行，且不含控制字符。</translation>
+    </message>
+    <message>
+      <source>a name cannot hold &lt; &gt; : " | ? * or a brace of its own.</source>
+      <translation>名称中不能含有 &lt; &gt; : " | ? * 或多余的花括号。</translation>
+    </message>
+    <message>
+      <source>a number</source>
+      <translation>数字</translation>
+    </message>
+    <message>
+      <source>a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.</source>
+      <translation>按计数翻页在遇到空列表时结束，因此页面上需要一条逐个提取（"each"）的规则。</translation>
+    </message>
+    <message>
+      <source>a pager that counts must see the whole list. Take out the filter, and drop rows with `require`.</source>
+      <translation>按计数翻页必须看到完整的列表。请去掉筛选条件，改用 `require` 丢弃行。</translation>
+    </message>
+    <message>
+      <source>a pager that counts needs the parameter to count in, such as param = "page".</source>
+      <translation>按计数翻页需要指定计数参数，例如 param = "page"。</translation>
+    </message>
+    <message>
+      <source>a pattern that is followed needs one group, around the address. Write the others as (?:...).</source>
+      <translation>用于跟进的正则表达式只能有一个分组，用来括住网址。其他分组请写成 (?:...)。</translation>
+    </message>
+    <message>
+      <source>a range does not work here. For further pages, add a rule that follows the next page.</source>
+      <translation>此处不能使用范围。如需更多页面，请添加一条跟进下一页的规则。</translation>
+    </message>
+    <message>
+      <source>a rule needs a name.</source>
+      <translation>规则需要一个名称。</translation>
+    </message>
+    <message>
+      <source>a rule needs exactly one of {names}.</source>
+      <translation>规则必须有且只有 {names} 中的一项。</translation>
+    </message>
+    <message>
+      <source>a secret's name may hold only English letters, digits, hyphens and underscores.</source>
+      <translation>密钥名称只能包含英文字母、数字、连字符和下划线。</translation>
+    </message>
+    <message>
+      <source>a sitemap of {count:,} pages</source>
+      <translation>包含 {count:,} 个页面的站点地图</translation>
+    </message>
+    <message>
+      <source>a text in it has half of a \u pair.</source>
+      <translation>其中一段文本含有不成对的 \u 代理项。</translation>
+    </message>
+    <message>
+      <source>a whole number</source>
+      <translation>整数</translation>
+    </message>
+    <message>
+      <source>against##a topic</source>
+      <translation>反对</translation>
+    </message>
+    <message>
+      <source>an index of {count:,} sitemaps</source>
+      <translation>包含 {count:,} 个站点地图的索引</translation>
+    </message>
+    <message>
+      <source>another program has the store locked. Close it there, and try again.</source>
+      <translation>存储文件被其他程序锁定。请在该程序中关闭它，然后重试。</translation>
+    </message>
+    <message>
+      <source>at</source>
+      <translation>时间</translation>
+    </message>
+    <message>
+      <source>at once</source>
+      <translation>立即</translation>
+    </message>
+    <message>
+      <source>cannot be read: {cause}. If another program has it open, close it there.</source>
+      <translation>无法读取：{cause}。如果它已在其他程序中打开，请先关闭。</translation>
+    </message>
+    <message>
+      <source>cannot stand in the name of a site</source>
+      <translation>不能用在网站域名中</translation>
+    </message>
+    <message>
+      <source>days</source>
+      <translation>天</translation>
+    </message>
+    <message>
+      <source>each step stands in braces of its own, such as {{ default = "none" }}.</source>
+      <translation>每个步骤须单独写在一对花括号中，例如 {{ default = "none" }}。</translation>
+    </message>
+    <message>
+      <source>every</source>
+      <translation>每</translation>
+    </message>
+    <message>
+      <source>every export has a column "{column}" of its own. Choose another name.</source>
+      <translation>每次导出都自带“{column}”列。请换一个名称。</translation>
+    </message>
+    <message>
+      <source>filled on {filled:,} of {total:,}</source>
+      <translation>{total:,} 个中有 {filled:,} 个有值</translation>
+    </message>
+    <message>
+      <source>for##a topic</source>
+      <translation>支持</translation>
+    </message>
+    <message>
+      <source>has a quote (") in line {begun:,} that is not closed where its cell ends. {resave}</source>
+      <translation>的第 {begun:,} 行有一个引号（"）到单元格结束时仍未闭合。{resave}</translation>
+    </message>
+    <message>
+      <source>has more than the limit of {limit:,} cells. Split it, or remove columns.</source>
+      <translation>超过 {limit:,} 个单元格的上限。请拆分文件或删除一些列。</translation>
+    </message>
+    <message>
+      <source>has more than the limit of {limit:,} rows. Split it into several files.</source>
+      <translation>超过 {limit:,} 行的上限。请拆分为多个文件。</translation>
+    </message>
+    <message>
+      <source>has more than the limit of {limit} columns in row {number:,}. Remove some.</source>
+      <translation>的第 {number:,} 行超过 {limit} 列的上限。请删除一些列。</translation>
+    </message>
+    <message>
+      <source>has no sheet {sheet}. {hint}</source>
+      <translation>中没有工作表 {sheet}。{hint}</translation>
+    </message>
+    <message>
+      <source>has nothing on the sheet "{sheet}".</source>
+      <translation>的工作表“{sheet}”中没有内容。</translation>
+    </message>
+    <message>
+      <source>holds more than one address or line; give each address its own row</source>
+      <translation>含有多个网址或多行内容，请每行只放一个网址</translation>
+    </message>
+    <message>
+      <source>hours</source>
+      <translation>小时</translation>
+    </message>
+    <message>
+      <source>is Excel's error {value}</source>
+      <translation>是 Excel 错误值 {value}</translation>
+    </message>
+    <message>
+      <source>is a formula without a saved result; open the workbook in Excel and save it</source>
+      <translation>是未保存计算结果的公式，请用 Excel 打开工作簿并保存</translation>
+    </message>
+    <message>
+      <source>is a text file, which has no sheets. Remove this key.</source>
+      <translation>是文本文件，没有工作表。请删除此配置项。</translation>
+    </message>
+    <message>
+      <source>is a web page or XML, whatever its name says. {resave}</source>
+      <translation>实际上是网页或 XML，与扩展名不符。{resave}</translation>
+    </message>
+    <message>
+      <source>is an OpenDocument, Numbers or binary Excel file. Save it as .xlsx or .csv.</source>
+      <translation>是 OpenDocument、Numbers 或二进制 Excel 文件。请另存为 .xlsx 或 .csv。</translation>
+    </message>
+    <message>
+      <source>is an e-mail address, not a web address</source>
+      <translation>是电子邮件地址，不是网址</translation>
+    </message>
+    <message>
+      <source>is blank, so the row has no address</source>
+      <translation>为空，因此该行没有网址</translation>
+    </message>
+    <message>
+      <source>is damaged, or is no Excel workbook. If it is text, let its name end in .csv.</source>
+      <translation>已损坏，或不是 Excel 工作簿。如果是文本，请将扩展名改为 .csv。</translation>
+    </message>
+    <message>
+      <source>is damaged, or is no Excel workbook. Open it in Excel and save it as .xlsx.</source>
+      <translation>已损坏，或不是 Excel 工作簿。请用 Excel 打开并另存为 .xlsx。</translation>
+    </message>
+    <message>
+      <source>is empty.</source>
+      <translation>是空文件。</translation>
+    </message>
+    <message>
+      <source>is in Excel's old .xls format. Open it in Excel and save it as .xlsx.</source>
+      <translation>是旧版 Excel 的 .xls 格式。请用 Excel 打开并另存为 .xlsx。</translation>
+    </message>
+    <message>
+      <source>is larger than the limit of {limit} MB. Split it into several files.</source>
+      <translation>超过 {limit} MB 的上限。请拆分为多个文件。</translation>
+    </message>
+    <message>
+      <source>is locked with a password. Save a copy without one.</source>
+      <translation>有密码保护。请另存一份不带密码的副本。</translation>
+    </message>
+    <message>
+      <source>is no .csv, .tsv, .txt or .xlsx file. Save it as one of those.</source>
+      <translation>不是 .csv、.tsv、.txt 或 .xlsx 文件。请另存为其中一种格式。</translation>
+    </message>
+    <message>
+      <source>is not a file.</source>
+      <translation>不是文件。</translation>
+    </message>
+    <message>
+      <source>is not a text file, or is damaged. {resave}</source>
+      <translation>不是文本文件，或已损坏。{resave}</translation>
+    </message>
+    <message>
+      <source>is not a web address</source>
+      <translation>不是网址</translation>
+    </message>
+    <message>
+      <source>is not text in one encoding: line {line:,} is not {encoding}. {resave}</source>
+      <translation>的编码不统一：第 {line:,} 行不是 {encoding}。{resave}</translation>
+    </message>
+    <message>
+      <source>its brackets nest deeper than the limit of {nesting}.</source>
+      <translation>括号嵌套超过 {nesting} 层的上限。</translation>
+    </message>
+    <message>
+      <source>joined links cannot be followed. Take "each" of them.</source>
+      <translation>合并后的链接无法跟进。请改为逐个提取（"each"）。</translation>
+    </message>
+    <message>
+      <source>line {line} is not in the UTF-8 encoding. Save the file again as UTF-8.</source>
+      <translation>第 {line} 行不是 UTF-8 编码。请以 UTF-8 重新保存文件。</translation>
+    </message>
+    <message>
+      <source>line {number} is not “{shape}” yet, so it is not in the job.</source>
+      <translation>第 {number} 行还不是“{shape}”的形式，因此未写入任务。</translation>
+    </message>
+    <message>
+      <source>line {number} repeats a name. Keep one of the two lines.</source>
+      <translation>第 {number} 行的名称重复。请只保留其中一行。</translation>
+    </message>
+    <message>
+      <source>minute hour day month weekday</source>
+      <translation>分 时 日 月 星期</translation>
+    </message>
+    <message>
+      <source>minutes</source>
+      <translation>分钟</translation>
+    </message>
+    <message>
+      <source>must be a table of keys and values, not {value}.</source>
+      <translation>必须是由键和值组成的表，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>must be a table, such as {{ query = "books", page = 1 }}.</source>
+      <translation>必须是表，例如 {{ query = "books", page = 1 }}。</translation>
+    </message>
+    <message>
+      <source>must be a whole number above 0, or "rows", not {value}.</source>
+      <translation>必须是大于 0 的整数或 "rows"，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>must be text in quotes, a number, or a list of those.</source>
+      <translation>必须是加引号的文本、数字或由它们组成的列表。</translation>
+    </message>
+    <message>
+      <source>must be text in quotes, not {value}.</source>
+      <translation>必须是加引号的文本，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>must be true or false, without quotes, not {value}.</source>
+      <translation>必须是不加引号的 true 或 false，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>must be {kind} from {least:,} to {most:,}, not {value}.</source>
+      <translation>必须是 {least:,} 到 {most:,} 之间的{kind}，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>name=value</source>
+      <translation>名称=值</translation>
+    </message>
+    <message>
+      <source>never</source>
+      <translation>从未运行</translation>
+    </message>
+    <message>
+      <source>no limit</source>
+      <translation>不限</translation>
+    </message>
+    <message>
+      <source>no row of {name} has a usable address. {fault}{way_out}</source>
+      <translation>{name} 中没有一行含有可用的网址。{fault}{way_out}</translation>
+    </message>
+    <message>
+      <source>no values</source>
+      <translation>没有值</translation>
+    </message>
+    <message>
+      <source>none</source>
+      <translation>无</translation>
+    </message>
+    <message>
+      <source>none of the topic's words</source>
+      <translation>不含任何主题词</translation>
+    </message>
+    <message>
+      <source>on line {number}, type the new value in place of the whole of ‹secret …›.</source>
+      <translation>请在第 {number} 行用新值替换整个 ‹secret …›。</translation>
+    </message>
+    <message>
+      <source>on_url is for rules on the whole page, and this one is in "{parent}".</source>
+      <translation>on_url 仅用于作用于整个页面的规则，而此规则位于“{parent}”之内。</translation>
+    </message>
+    <message>
+      <source>only a css rule can take an attribute.</source>
+      <translation>只有 css 规则可以提取属性。</translation>
+    </message>
+    <message>
+      <source>param and step are for a rule with follow = "next".</source>
+      <translation>param 和 step 仅用于 follow = "next" 的规则。</translation>
+    </message>
+    <message>
+      <source>paused</source>
+      <translation>已暂停</translation>
+    </message>
+    <message>
+      <source>postgresql://user@host/database, or mysql://…</source>
+      <translation>postgresql://user@host/database 或 mysql://…</translation>
+    </message>
+    <message>
+      <source>replace takes a pattern and a text, such as {{ replace = ["kg", ""] }}.</source>
+      <translation>replace 需要一个正则表达式和一段文本，例如 {{ replace = ["kg", ""] }}。</translation>
+    </message>
+    <message>
+      <source>running now</source>
+      <translation>正在运行</translation>
+    </message>
+    <message>
+      <source>save_as is for a rule with follow = "download".</source>
+      <translation>save_as 仅用于 follow = "download" 的规则。</translation>
+    </message>
+    <message>
+      <source>say how to find it, as in {name} = {{ css = {value} }}.</source>
+      <translation>请写明查找方式，例如 {name} = {{ css = {value} }}。</translation>
+    </message>
+    <message>
+      <source>select a page to see the words that decided it, or to correct it.</source>
+      <translation>选择一个页面，即可查看判定依据词或纠正判定。</translation>
+    </message>
+    <message>
+      <source>the CSS selector is empty.</source>
+      <translation>CSS 选择器为空。</translation>
+    </message>
+    <message>
+      <source>the JSON path has no function {name}(). {hint}</source>
+      <translation>JSON 路径中没有函数 {name}()。{hint}</translation>
+    </message>
+    <message>
+      <source>the JSON path is empty.</source>
+      <translation>JSON 路径为空。</translation>
+    </message>
+    <message>
+      <source>the JSON path is wrong{place}.{advice}</source>
+      <translation>JSON 路径有误{place}。{advice}</translation>
+    </message>
+    <message>
+      <source>the disk failed or is full. Mend that and run the job again: all that was saved is kept.</source>
+      <translation>磁盘出错或已满。请解决后重新运行任务，已保存的内容都会保留。</translation>
+    </message>
+    <message>
+      <source>the disk is full. Free some space and run the job again: all that was saved is kept.</source>
+      <translation>磁盘已满。请腾出空间后重新运行任务，已保存的内容都会保留。</translation>
+    </message>
+    <message>
+      <source>the example "{entry}" cannot be used. {error}</source>
+      <translation>示例“{entry}”无法使用。{error}</translation>
+    </message>
+    <message>
+      <source>the file cannot be read: {cause}.</source>
+      <translation>无法读取文件：{cause}。</translation>
+    </message>
+    <message>
+      <source>the file is larger than the limit of {limit} MB for a job.</source>
+      <translation>文件超过任务文件 {limit} MB 的上限。</translation>
+    </message>
+    <message>
+      <source>the file must stay inside the job's folder, so give a path from there, without “..”.</source>
+      <translation>文件必须位于任务的文件夹内，请给出相对于该文件夹且不含“..”的路径。</translation>
+    </message>
+    <message>
+      <source>the file's ending picks the format, and must be one of {names}.</source>
+      <translation>格式由文件扩展名决定，扩展名必须是 {names} 之一。</translation>
+    </message>
+    <message>
+      <source>the function {name}() takes {count:,} values.</source>
+      <translation>函数 {name}() 需要 {count:,} 个参数。</translation>
+    </message>
+    <message>
+      <source>the pattern has an unclosed "{source}" at character {unclosed}.</source>
+      <translation>正则表达式第 {unclosed} 个字符处的“{source}”未闭合。</translation>
+    </message>
+    <message>
+      <source>the pattern is empty.</source>
+      <translation>正则表达式为空。</translation>
+    </message>
+    <message>
+      <source>the pattern is longer than the limit of {limit:,} characters.</source>
+      <translation>表达式超过 {limit:,} 个字符的上限。</translation>
+    </message>
+    <message>
+      <source>the pattern is wrong at character {position}: {message}.</source>
+      <translation>正则表达式第 {position} 个字符处有误：{message}。</translation>
+    </message>
+    <message>
+      <source>the pattern is wrong: {error}.</source>
+      <translation>正则表达式有误：{error}。</translation>
+    </message>
+    <message>
+      <source>the pattern's brackets nest deeper than the limit of {limit}.</source>
+      <translation>正则表达式的括号嵌套超过 {limit} 层的上限。</translation>
+    </message>
+    <message>
+      <source>the pattern's repeats come to more than the limit of {limit:,} steps.</source>
+      <translation>正则表达式的重复次数合计超过 {limit:,} 步的上限。</translation>
+    </message>
+    <message>
+      <source>the replacement uses {match}, but the pattern has no such group.</source>
+      <translation>替换文本用到了 {match}，但正则表达式中没有这个分组。</translation>
+    </message>
+    <message>
+      <source>the rule "{rule}" makes a column "{column}" too. Rename one.</source>
+      <translation>规则“{rule}”也会生成“{column}”列。请重命名其中一个。</translation>
+    </message>
+    <message>
+      <source>the rule is inside itself.</source>
+      <translation>规则位于其自身之内。</translation>
+    </message>
+    <message>
+      <source>the rules make more than the limit of {limit} columns.</source>
+      <translation>规则生成的列超过 {limit} 列的上限。</translation>
+    </message>
+    <message>
+      <source>the selector has more than the limit of {limit} brackets.</source>
+      <translation>选择器的括号超过 {limit} 个的上限。</translation>
+    </message>
+    <message>
+      <source>the store cannot be opened. Check that it and its folder may be written to.</source>
+      <translation>无法打开存储文件。请检查该文件及其文件夹是否可写。</translation>
+    </message>
+    <message>
+      <source>the store is damaged, or no SQLite file. Put back a copy, or move it away to start afresh.</source>
+      <translation>存储文件已损坏，或不是 SQLite 文件。请恢复备份，或将其移走后重新开始。</translation>
+    </message>
+    <message>
+      <source>the store is damaged. Put back a copy, or move it away to start afresh.</source>
+      <translation>存储文件已损坏。请恢复备份，或将其移走后重新开始。</translation>
+    </message>
+    <message>
+      <source>the store is read-only.</source>
+      <translation>存储文件是只读的。</translation>
+    </message>
+    <message>
+      <source>the table "{table}" of {url}</source>
+      <translation>{url} 的表“{table}”</translation>
+    </message>
+    <message>
+      <source>the {auto} is text, and not a link to follow. Find the link with css or regex.</source>
+      <translation>{auto} 是文本，不是可跟进的链接。请用 css 或 regex 查找链接。</translation>
+    </message>
+    <message>
+      <source>there are more than the limit of {limit} rules.</source>
+      <translation>规则数量超过 {limit} 条的上限。</translation>
+    </message>
+    <message>
+      <source>there is no column "{name}". {hint}</source>
+      <translation>没有“{name}”列。{hint}</translation>
+    </message>
+    <message>
+      <source>there is no field {{{field}}}. {hint}</source>
+      <translation>没有字段 {{{field}}}。{hint}</translation>
+    </message>
+    <message>
+      <source>there is no rule "{parent}". {hint}</source>
+      <translation>没有规则“{parent}”。{hint}</translation>
+    </message>
+    <message>
+      <source>there is no such key. {hint}</source>
+      <translation>没有这个配置项。{hint}</translation>
+    </message>
+    <message>
+      <source>there is only one {auto} to take. For several, put this rule in one that takes each item.</source>
+      <translation>可提取的 {auto} 只有一个。如需多个，请把此规则放入逐项提取的规则之内。</translation>
+    </message>
+    <message>
+      <source>this header is worked out for each request. Remove it.</source>
+      <translation>此请求头会为每个请求自动生成。请将其删除。</translation>
+    </message>
+    <message>
+      <source>this is a job's store. The job itself is {name}.</source>
+      <translation>这是任务的存储文件。任务文件是 {name}。</translation>
+    </message>
+    <message>
+      <source>this is for secrets, such as {{ secret = "shop" }}. Put others into the address.</source>
+      <translation>此处仅用于密钥，例如 {{ secret = "shop" }}。其他参数请写入网址。</translation>
+    </message>
+    <message>
+      <source>this is not a CSS selector.{advice}</source>
+      <translation>这不是 CSS 选择器。{advice}</translation>
+    </message>
+    <message>
+      <source>this is not valid JSON: {error}.</source>
+      <translation>不是有效的 JSON：{error}。</translation>
+    </message>
+    <message>
+      <source>this is not valid TOML: its brackets nest too deeply.</source>
+      <translation>不是有效的 TOML：括号嵌套过深。</translation>
+    </message>
+    <message>
+      <source>this is not valid TOML: {error}.{advice}</source>
+      <translation>不是有效的 TOML：{error}。{advice}</translation>
+    </message>
+    <message>
+      <source>this must end in the name of a file.</source>
+      <translation>必须以文件名结尾。</translation>
+    </message>
+    <message>
+      <source>this name cannot be changed here. Use Job ▸ Edit as Text.</source>
+      <translation>无法在此处修改该名称。请使用“任务 ▸ 以文本编辑”。</translation>
+    </message>
+    <message>
+      <source>this names no column, so every row would get the same page. Write it like {example}</source>
+      <translation>这里没有引用任何列，每一行都会得到同一个页面。请写成 {example} 的形式</translation>
+    </message>
+    <message>
+      <source>two rows have the same value in a unique index that was added to the table</source>
+      <translation>有两行在该表后来添加的唯一索引中取值相同</translation>
+    </message>
+    <message>
+      <source>unpacks to more than the limit of {bomb_ratio} times its size. Save its rows as .csv.</source>
+      <translation>解压后超过原大小 {bomb_ratio} 倍的上限。请将其中的行另存为 .csv。</translation>
+    </message>
+    <message>
+      <source>unpacks to more than the limit of {limit} MB. Split it.</source>
+      <translation>解压后超过 {limit} MB 的上限。请拆分文件。</translation>
+    </message>
+    <message>
+      <source>waiting for the headers</source>
+      <translation>正在等待响应头</translation>
+    </message>
+    <message>
+      <source>was not found in {parent}.</source>
+      <translation>不在 {parent} 中。</translation>
+    </message>
+    <message>
+      <source>what follows # is never sent to the site, so a field cannot stand there.</source>
+      <translation># 之后的内容不会发送给网站，因此字段不能放在那里。</translation>
+    </message>
+    <message>
+      <source>would lead to another folder of the site</source>
+      <translation>会指向网站的其他目录</translation>
+    </message>
+    <message>
+      <source>{count:,} alarms</source>
+      <translation>{count:,} 条警报</translation>
+    </message>
+    <message>
+      <source>{count:,} bad</source>
+      <translation>{count:,} 行无效</translation>
+    </message>
+    <message>
+      <source>{count:,} blank</source>
+      <translation>{count:,} 行为空</translation>
+    </message>
+    <message>
+      <source>{count:,} errors</source>
+      <translation>错误 {count:,}</translation>
+    </message>
+    <message>
+      <source>{count:,} pages, {size:,.1f} MB</source>
+      <translation>{count:,} 个页面，{size:,.1f} MB</translation>
+    </message>
+    <message>
+      <source>{count:,} repeated</source>
+      <translation>{count:,} 行重复</translation>
+    </message>
+    <message>
+      <source>{count:,} rows</source>
+      <translation>{count:,} 行</translation>
+    </message>
+    <message>
+      <source>{count:,} rows found</source>
+      <translation>找到 {count:,} 行</translation>
+    </message>
+    <message>
+      <source>{count:,} rows: {columns}</source>
+      <translation>{count:,} 行：{columns}</translation>
+    </message>
+    <message>
+      <source>{count:,} rows: {parts}.</source>
+      <translation>共 {count:,} 行：{parts}。</translation>
+    </message>
+    <message>
+      <source>{count:,} scheduled jobs</source>
+      <translation>{count:,} 个定时任务</translation>
+    </message>
+    <message>
+      <source>{count:,} to fetch</source>
+      <translation>{count:,} 行待抓取</translation>
+    </message>
+    <message>
+      <source>{count:,} workers replaced</source>
+      <translation>已替换 {count:,} 个工作线程</translation>
+    </message>
+    <message>
+      <source>{done:,} done</source>
+      <translation>已完成 {done:,}</translation>
+    </message>
+    <message>
+      <source>{errors:,} failed</source>
+      <translation>失败 {errors:,}</translation>
+    </message>
+    <message>
+      <source>{error} Set up or unlock one, and enter the secret again, or set {variables}.</source>
+      <translation>{error}请设置或解锁密钥环后重新输入密钥，或设置 {variables}。</translation>
+    </message>
+    <message>
+      <source>{error} So the job has only the names of its secrets. Set up or unlock one, and paste again, or set {variables}.</source>
+      <translation>{error}因此任务中只有密钥的名称。请设置或解锁密钥环后重新粘贴，或设置 {variables}。</translation>
+    </message>
+    <message>
+      <source>{file} has no column of addresses.</source>
+      <translation>{file} 中没有网址列。</translation>
+    </message>
+    <message>
+      <source>{file} has no column {field}. {hint}{advice}</source>
+      <translation>{file} 中没有列 {field}。{hint}{advice}</translation>
+    </message>
+    <message>
+      <source>{file} has one heading, but rows with a "{mark}" in them. {advice}</source>
+      <translation>{file} 只有一个表头，但有些行中含有“{mark}”。{advice}</translation>
+    </message>
+    <message>
+      <source>{file} has several columns of addresses.</source>
+      <translation>{file} 中有多个网址列。</translation>
+    </message>
+    <message>
+      <source>{file} is the job's own store. Export into a file of another name.</source>
+      <translation>{file} 是任务自己的存储文件。请换一个文件名导出。</translation>
+    </message>
+    <message>
+      <source>{file} is the store of a job. Export into a file of another name.</source>
+      <translation>{file} 是某个任务的存储文件。请换一个文件名导出。</translation>
+    </message>
+    <message>
+      <source>{file}: there is no folder {parent}.</source>
+      <translation>{file}：文件夹 {parent} 不存在。</translation>
+    </message>
+    <message>
+      <source>{hours:.1f} h</source>
+      <translation>{hours:.1f} 小时</translation>
+    </message>
+    <message>
+      <source>{layout} is neither an order like "DMY" nor a format with a year like "%d.%m.%Y".</source>
+      <translation>{layout} 既不是 "DMY" 这样的顺序，也不是 "%d.%m.%Y" 这样含年份的格式。</translation>
+    </message>
+    <message>
+      <source>{minutes:.0f} min</source>
+      <translation>{minutes:.0f} 分钟</translation>
+    </message>
+    <message>
+      <source>{name} exists already.</source>
+      <translation>{name} 已存在。</translation>
+    </message>
+    <message>
+      <source>{name} goes into the system’s keyring, and not into the job. Give it whole, with any “Bearer”.</source>
+      <translation>{name} 将存入系统密钥环，不会写入任务。请输入完整的值（如有“Bearer”也要包含）。</translation>
+    </message>
+    <message>
+      <source>{name} has all its headings in one column. {cause}; save it as .csv, with plain commas.</source>
+      <translation>{name} 的所有表头都在同一列中。{cause}；请另存为以半角逗号分隔的 .csv。</translation>
+    </message>
+    <message>
+      <source>{name} has headings, but no rows under them.</source>
+      <translation>{name} 有表头，但表头下没有数据行。</translation>
+    </message>
+    <message>
+      <source>{name} has such rows on several sheets. Choose from: {names}.</source>
+      <translation>{name} 的多个工作表中都有这样的行。可选：{names}。</translation>
+    </message>
+    <message>
+      <source>{name} is kept.</source>
+      <translation>{name} 已保存。</translation>
+    </message>
+    <message>
+      <source>{name} is missing on this computer.</source>
+      <translation>本机上没有 {name}。</translation>
+    </message>
+    <message>
+      <source>{name} is no .html, .txt or .md file. Save it as one, or move it away.</source>
+      <translation>{name} 不是 .html、.txt 或 .md 文件。请另存为其中一种格式，或将其移走。</translation>
+    </message>
+    <message>
+      <source>{name} is only for {origin}.</source>
+      <translation>{name} 仅用于 {origin}。</translation>
+    </message>
+    <message>
+      <source>{name}: no rule was found that takes just "{value}".</source>
+      <translation>{name}：未找到只提取“{value}”的规则。</translation>
+    </message>
+    <message>
+      <source>{name}: the page does not have "{value}".</source>
+      <translation>{name}：页面上没有“{value}”。</translation>
+    </message>
+    <message>
+      <source>{new} has another {file} already. Save the job in another folder.</source>
+      <translation>{new} 中已有另一个 {file}。请将任务保存到其他文件夹。</translation>
+    </message>
+    <message>
+      <source>{path} could not be written: {cause}. Nothing was changed.{advice}</source>
+      <translation>无法写入 {path}：{cause}。未做任何更改。{advice}</translation>
+    </message>
+    <message>
+      <source>{path}: the store failed, and may be damaged: {error}.</source>
+      <translation>{path}：存储文件出错，可能已损坏：{error}。</translation>
+    </message>
+    <message>
+      <source>{path}: this database is not SpiderGUI's. Move it away, or rename the job.</source>
+      <translation>{path}：此数据库不属于 SpiderGUI。请将其移走，或重命名任务。</translation>
+    </message>
+    <message>
+      <source>{path}: this store is in format {version}, from a newer SpiderGUI. Please upgrade.</source>
+      <translation>{path}：此存储文件的格式版本为 {version}，来自更新的 SpiderGUI。请升级。</translation>
+    </message>
+    <message>
+      <source>{rows} in {where}</source>
+      <translation>{where} 中的 {rows}</translation>
+    </message>
+    <message>
+      <source>{rows}: all of run {run}</source>
+      <translation>{rows}：第 {run} 次运行的全部数据</translation>
+    </message>
+    <message>
+      <source>{rows}: every record seen up to run {run}, with its latest values</source>
+      <translation>{rows}：截至第 {run} 次运行的全部记录，取最新值</translation>
+    </message>
+    <message>
+      <source>{rows}: those that are new or changed in run {run}</source>
+      <translation>{rows}：第 {run} 次运行中新增或有变化的行</translation>
+    </message>
+    <message>
+      <source>{rows}: {columns}</source>
+      <translation>{rows}：{columns}</translation>
+    </message>
+    <message>
+      <source>{rule}: {count:,} values</source>
+      <translation>{rule}：{count:,} 个值</translation>
+    </message>
+    <message>
+      <source>{run:,} waiting</source>
+      <translation>等待中 {run:,}</translation>
+    </message>
+    <message>
+      <source>{schedule}.
+Next: {coming}</source>
+      <translation>{schedule}。
+下次：{coming}</translation>
+    </message>
+    <message>
+      <source>{search_help} {field} stands for each row’s keyword.</source>
+      <translation>{search_help}{field} 代表每一行的关键词。</translation>
+    </message>
+    <message>
+      <source>{seconds:.1f} s</source>
+      <translation>{seconds:.1f} 秒</translation>
+    </message>
+    <message>
+      <source>{seconds:g} s</source>
+      <translation>{seconds:g} 秒</translation>
+    </message>
+    <message>
+      <source>{share:.0%} relevant</source>
+      <translation>相关 {share:.0%}</translation>
+    </message>
+    <message>
+      <source>{store}: the job's folder cannot be written to: {cause}.</source>
+      <translation>{store}：无法写入任务的文件夹：{cause}。</translation>
+    </message>
+    <message>
+      <source>{store}: this job is already running, in another window or terminal.</source>
+      <translation>{store}：此任务已在另一个窗口或终端中运行。</translation>
+    </message>
+    <message>
+      <source>{target} could not be written: {cause}. Nothing was changed.</source>
+      <translation>无法写入 {target}：{cause}。未做任何更改。</translation>
+    </message>
+    <message>
+      <source>{target}: the file's ending picks the format, and must be one of {names}. A database is given by its URL, such as sqlite:///rows.db.</source>
+      <translation>{target}：格式由文件扩展名决定，扩展名必须是 {names} 之一。数据库请用 URL 指定，例如 sqlite:///rows.db。</translation>
+    </message>
+    <message>
+      <source>{target}: there is no folder {parent}.</source>
+      <translation>{target}：文件夹 {parent} 不存在。</translation>
+    </message>
+    <message>
+      <source>{target}: this is a folder.</source>
+      <translation>{target}：这是一个文件夹。</translation>
+    </message>
+    <message>
+      <source>{text} The rule "{rule}" probably broke.</source>
+      <translation>{text}规则“{rule}”可能已失效。</translation>
+    </message>
+    <message>
+      <source>{text} The site may have changed, and a rule probably broke.</source>
+      <translation>{text}网站可能已改版，某条规则可能已失效。</translation>
+    </message>
+    <message>
+      <source>{url} has a table "{table}" that SpiderGUI did not make, so it is left alone. Give another name for the table.</source>
+      <translation>{url} 中的表“{table}”不是 SpiderGUI 创建的，因此未改动。请换一个表名。</translation>
+    </message>
+    <message>
+      <source>{url} is no longer stored.</source>
+      <translation>{url} 已不再保存。</translation>
+    </message>
+    <message>
+      <source>{url} needs the driver {module}, which is not installed. Install SpiderGUI with it, from its folder: pip install ".[{extra}]"</source>
+      <translation>{url} 需要驱动 {module}，但尚未安装。请在 SpiderGUI 的文件夹中连同驱动一起安装：pip install ".[{extra}]"</translation>
+    </message>
+    <message>
+      <source>{url}, as fetched on {fetched}.{no_match}</source>
+      <translation>{url}，抓取于 {fetched}。{no_match}</translation>
+    </message>
+    <message>
+      <source>{value} is not a choice here. {hint}</source>
+      <translation>此处不能选 {value}。{hint}</translation>
+    </message>
+  </context>
+</TS>

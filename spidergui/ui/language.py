@@ -1,0 +1,72 @@
+"""Choosing the window's language. This is imported before it is settled, so no text here is a constant."""
+
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QProcess, QSettings, QTranslator
+from PySide6.QtGui import QActionGroup, QFontDatabase
+from PySide6.QtWidgets import QApplication, QMenu
+
+from spidergui.core.language import CHINESE, ENGLISH, VARIABLE, current_language, language_for, tr
+
+if TYPE_CHECKING:
+    from spidergui.ui.window import Window
+
+_KEY, _SYSTEM = "language", "system"
+# Left to itself, a system that is not Chinese may draw the characters in their Japanese forms.
+_FONTS = ("Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "WenQuanYi Micro Hei")  # no-tr
+
+
+def _chosen_language(settings: QSettings) -> str:
+    choice = str(settings.value(_KEY, _SYSTEM))
+    return language_for(next(iter(QLocale.system().uiLanguages()), "") if choice == _SYSTEM else choice)
+
+
+def settle_language(settings: QSettings) -> None:
+    """Call this before importing any module that has texts."""
+    os.environ[VARIABLE] = os.environ.get(VARIABLE) or _chosen_language(settings)
+
+
+def translate_qt(application: QApplication) -> None:
+    """Have Qt's own buttons, menus and file dialogs speak the language too."""
+    if current_language() == ENGLISH:
+        return
+    translator = QTranslator(application)
+    translator.load(f"qtbase_{CHINESE}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+    application.installTranslator(translator)
+    font = application.font()
+    font.setFamilies([font.family(), *filter(QFontDatabase.hasFamily, _FONTS)])
+    application.setFont(font)
+
+
+def add_language_menu(parent: QMenu, window: "Window", restart: Callable[[], Awaitable[None]]) -> None:
+    from spidergui.ui import dialogs
+
+    settings = window.preferences.settings
+
+    async def choose(choice: str) -> None:
+        settings.setValue(_KEY, choice)
+        settings.sync()
+        question = tr("The language changes when SpiderGUI is next started.")
+        if _chosen_language(settings) != current_language() and await dialogs.ask(window, question, tr("Restart Now")):
+            await restart()
+
+    menu = parent.addMenu(tr("&Language"))
+    group = QActionGroup(menu)
+    names = {ENGLISH: "English", CHINESE: "简体中文"}  # no-tr
+    for choice, name in ({_SYSTEM: tr("As the &System")} | names).items():
+        action = group.addAction(menu.addAction(name))
+        action.setData(choice)
+        action.setCheckable(True)
+        action.setChecked(choice == settings.value(_KEY, _SYSTEM))
+    group.triggered.connect(lambda action: window.tasks.start(choose(action.data())))
+
+
+def start_again(job_path: Path | None) -> None:
+    """Start another window in the language that was chosen. This one must have closed."""
+    os.environ.pop(VARIABLE, None)
+    program = [] if getattr(sys, "frozen", False) else ["-P", "-m", "spidergui"]
+    QProcess.startDetached(sys.executable, [*program, *([str(job_path)] if job_path else [])])

@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtWidgets import QMenu
+
+from spidergui.ui.language import add_language_menu
+from tests.support.analyst import trigger, until
+
+STARTING = """
+import sys
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication, QDialogButtonBox
+from spidergui.core.language import tr
+from spidergui.ui.language import settle_language, translate_qt
+settle_language(QSettings(sys.argv[1], QSettings.Format.IniFormat))
+translate_qt(application := QApplication([]))
+box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+print(tr("Save"), box.buttons()[0].text())
+"""
+
+
+@pytest.mark.parametrize(
+    ("system", "choice", "expected"),
+    [
+        ("zh_TW", "system", "保存 取消"),
+        ("de_DE", "system", "Save Cancel"),
+        ("zh_CN", "en", "Save Cancel"),
+        ("en_US", "zh_CN", "保存 取消"),
+    ],
+)
+def test_the_window_and_qt_follow_the_choice_or_else_the_system(tmp_path, system, choice, expected):
+    (settings := tmp_path / "settings.ini").write_text(f"[General]\nlanguage={choice}\n")
+    variables = {"SPIDERGUI_LANGUAGE": "", "LANGUAGE": "", "LC_ALL": f"{system}.UTF-8", "PYTHONUTF8": "1"}
+
+    said = subprocess.check_output([sys.executable, "-c", STARTING, settings], env=os.environ | variables)
+
+    assert said.decode().strip() == expected
+
+
+async def test_another_language_is_saved_and_a_restart_is_offered(analyst):
+    restarts, parent = [], QMenu(analyst.window)
+
+    async def restart():
+        restarts.append(analyst.window.preferences.settings.value("language"))
+
+    add_language_menu(parent, analyst.window, restart)
+    trigger(parent.findChild(QMenu), "简体中文")
+    await analyst.answer("Restart Now")
+
+    await until(lambda: restarts)
+    assert restarts == ["zh_CN"]
