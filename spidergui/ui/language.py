@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QProcess, QSettings, QTranslator
-from PySide6.QtGui import QActionGroup, QFontDatabase
+from PySide6.QtGui import QActionGroup, QFontDatabase, QFontInfo
 from PySide6.QtWidgets import QApplication, QMenu
 
 from spidergui.core.language import CHINESE, ENGLISH, VARIABLE, current_language, language_for, tr
@@ -38,7 +38,7 @@ def translate_qt(application: QApplication) -> None:
     translator.load(f"qtbase_{CHINESE}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
     application.installTranslator(translator)
     font = application.font()
-    font.setFamilies([font.family(), *filter(QFontDatabase.hasFamily, _FONTS)])
+    font.setFamilies([QFontInfo(font).family(), *filter(QFontDatabase.hasFamily, _FONTS)])
     application.setFont(font)
 
 
