@@ -4,16 +4,12 @@ import os
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QProcess, QSettings, QTranslator
 from PySide6.QtGui import QActionGroup, QFontDatabase, QFontInfo
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from spidergui.core.language import CHINESE, ENGLISH, VARIABLE, current_language, language_for, tr
-
-if TYPE_CHECKING:
-    from spidergui.ui.window import Window
 
 _KEY, _SYSTEM = "language", "system"
 # Left to itself, a system that is not Chinese may draw the characters in their Japanese forms.
@@ -42,10 +38,11 @@ def translate_qt(application: QApplication) -> None:
     application.setFont(font)
 
 
-def add_language_menu(parent: QMenu, window: "Window", restart: Callable[[], Awaitable[None]]) -> None:
+def add_language_menu(
+    parent: QMenu, window: QWidget, settings: QSettings, restart: Callable[[], Awaitable[None]]
+) -> None:
     from spidergui.ui import dialogs
-
-    settings = window.preferences.settings
+    from spidergui.ui.background import Tasks
 
     async def choose(choice: str) -> None:
         settings.setValue(_KEY, choice)
@@ -55,14 +52,14 @@ def add_language_menu(parent: QMenu, window: "Window", restart: Callable[[], Awa
             await restart()
 
     menu = parent.addMenu(tr("&Language"))
-    group = QActionGroup(menu)
+    group, tasks = QActionGroup(menu), Tasks(window)
     names = {ENGLISH: "English", CHINESE: "简体中文"}  # no-tr
     for choice, name in ({_SYSTEM: tr("As the &System")} | names).items():
         action = group.addAction(menu.addAction(name))
         action.setData(choice)
         action.setCheckable(True)
         action.setChecked(choice == settings.value(_KEY, _SYSTEM))
-    group.triggered.connect(lambda action: window.tasks.start(choose(action.data())))
+    group.triggered.connect(lambda action: tasks.start(choose(action.data())))
 
 
 def start_again(job_path: Path | None) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from spidergui.core.language import tr
 from spidergui.ui import theme
-from spidergui.ui.widgets import button, clear, column, label, panel, row, tooltip, without_mnemonics
+from spidergui.ui.widgets import button, caption_of, clear, column, label, panel, row, tooltip, without_mnemonics
 
 _STEPS = (
     tr("1   Paste a page’s address into the bar above and press Fetch, or start from a spreadsheet."),
@@ -26,7 +26,7 @@ class Welcome(QWidget):
         logo = QLabel()
         logo.setPixmap(theme.icon("spidergui").pixmap(56, 56))
         self.example_button = button(tr("Try the example"), example.trigger, role="primary")
-        buttons = row(self.example_button, *(button(action.iconText(), action.trigger) for action in others), None)
+        buttons = row(self.example_button, *(button(caption_of(action), action.trigger) for action in others), None)
         self._recent = column(spacing=0)
         title = row(logo, label(tr("Turn a website into a table"), "title"), None, spacing=14)
         note = label(tr("The example crawls a small bookshop on this computer, and needs no network."), "muted")

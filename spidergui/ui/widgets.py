@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -74,6 +75,11 @@ def without_mnemonics(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def caption_of(action: QAction) -> str:
+    """Return a command's name for a button. Qt would leave the (F) of a Chinese mnemonic in it."""
+    return re.sub(r"\(&\w\)|&", "", action.text())
+
+
 def button(text: str, on_click: Callable[[], object] | None = None, icon: str = "", role: str = "") -> QPushButton:
     widget = QPushButton(text)
     widget.setProperty("role", role)
@@ -88,7 +94,7 @@ def button_for(action: QAction, icon: str, role: str = "") -> QPushButton:
     widget = button("", action.trigger, icon, role)
 
     def follow() -> None:
-        widget.setText(action.iconText())
+        widget.setText(caption_of(action))
         widget.setEnabled(action.isEnabled())
         widget.setToolTip(f"{action.toolTip()} ({action.shortcut().toString()})")
 

@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from spidergui.ui.language import add_language_menu
+from spidergui.ui.widgets import caption_of
 from tests.support.analyst import trigger, until
 
 STARTING = """
@@ -39,13 +41,17 @@ def test_the_window_and_qt_follow_the_choice_or_else_the_system(tmp_path, system
     assert said.decode().strip() == expected
 
 
+def test_a_button_shows_its_command_without_the_mnemonic(qapp):
+    assert [caption_of(QAction(text)) for text in ("&Export…", "导出(&E)…")] == ["Export…", "导出…"]
+
+
 async def test_another_language_is_saved_and_a_restart_is_offered(analyst):
     restarts, parent = [], QMenu(analyst.window)
 
     async def restart():
         restarts.append(analyst.window.preferences.settings.value("language"))
 
-    add_language_menu(parent, analyst.window, restart)
+    add_language_menu(parent, analyst.window, analyst.window.preferences.settings, restart)
     trigger(parent.findChild(QMenu), "简体中文")
     await analyst.answer("Restart Now")
 
