@@ -3,7 +3,6 @@ import pickle
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from prose import python_files, report, unwrapped, wording_of
@@ -93,11 +92,10 @@ def test_prose_is_told_from_code(source, found):
         ("zh-TW", ["1 行", "2,000 行", "待抓取"]),
     ],
 )
-def test_the_variable_picks_the_language_in_any_thread(monkeypatch, language, expected):
+def test_the_variable_picks_the_language(monkeypatch, language, expected):
     monkeypatch.setenv(VARIABLE, language)
 
-    with ThreadPoolExecutor() as threads:
-        rows = list(threads.map(lambda count: tr_count(count, "{count:,} row", "{count:,} rows"), (1, 2000)))
+    rows = [tr_count(count, "{count:,} row", "{count:,} rows") for count in (1, 2000)]
 
     assert [*rows, tr("Run##the queue")] == expected
 
@@ -107,6 +105,17 @@ def test_english_needs_no_qt_and_chinese_no_application():
 
     assert python(script) == "30 s False"
     assert python(script, SPIDERGUI_LANGUAGE="zh_CN", PYTHONUTF8="1") == "30 秒 True"
+
+
+def test_a_thread_that_is_first_to_translate_does_not_become_the_main_one_for_qt():
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+from spidergui.core.wording import duration
+print(*set((threads := ThreadPoolExecutor()).map(duration, [30] * 50)))
+from PySide6.QtCore import QCoreApplication
+print((application := QCoreApplication([])).eventDispatcher() is not None)"""
+
+    assert python(script, SPIDERGUI_LANGUAGE="zh_CN", PYTHONUTF8="1").splitlines() == ["30 秒", "True"]
 
 
 def test_no_text_is_fixed_before_the_window_has_settled_its_language():

@@ -53,3 +53,10 @@ def _translator() -> "QTranslator":
     translator = QTranslator()
     translator.load(str(RESOURCES / "translations" / f"spidergui_{CHINESE}.qm"))
     return translator
+
+
+if current_language() != ENGLISH:
+    from PySide6.QtCore import QThread
+
+    # Qt takes the first thread that it meets for the main one, and that must not be a worker with a text to translate.
+    QThread.currentThread()
