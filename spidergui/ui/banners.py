@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from spidergui.core.errors import JobError, SpiderError
+from spidergui.core.errors import JobError, SpiderError, StrayKeyError
 from spidergui.core.schedule.last_run import LastRun, read_last_run
 from spidergui.core.schedule.times import schedule_in_words
 from spidergui.ui.background import Refresher, in_thread
@@ -43,7 +43,7 @@ class Banners(QObject):
     def _place_of(self, error: JobError) -> tuple[int, str] | None:
         """Return the tab, and the rule, whose form can mend an error."""
         document, fields = self._document, self._window.settings.fields
-        if not document.fits_forms or "no such key" in error.problem or "key belongs" in error.problem:
+        if not document.fits_forms or isinstance(error, StrayKeyError):
             return None
         if error.key[:1] in fields or error.key[:2] in fields:
             return SETTINGS, ""

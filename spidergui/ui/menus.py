@@ -13,6 +13,7 @@ from spidergui.core.crawl.plan import Mode
 from spidergui.core.sample_site import EXAMPLES
 from spidergui.ui import dialogs
 from spidergui.ui.design.rule_edits import TEMPLATES
+from spidergui.ui.language import add_language_menu
 from spidergui.ui.widgets import without_mnemonics
 
 if TYPE_CHECKING:
@@ -132,3 +133,4 @@ class Menus:
             action.setCheckable(True)
             action.setChecked(choice == self._window.preferences.theme)
             group.addAction(action)
+        add_language_menu(menu, self._window, self._window.preferences.settings, self._window.restart)

@@ -20,6 +20,7 @@ from spidergui.ui.design.tab import DesignTab
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
 from spidergui.ui.input.spreadsheets import Spreadsheets
+from spidergui.ui.language import start_again
 from spidergui.ui.menus import DATA, DESIGN, RUN, TABS, Menus
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.run.tab import RunTab
@@ -129,6 +130,12 @@ class Window(QMainWindow):
     def quit(self) -> None:
         self.design.editor.finish_renaming()
         self.tasks.start(self._close_if_allowed(may_stay=False))
+
+    async def restart(self) -> None:
+        self.design.editor.finish_renaming()
+        await self._close_if_allowed(may_stay=False)
+        if self._may_close:
+            start_again(None if self.filing.is_example else self.document.path)
 
     def open_job(self, path: Path) -> None:
         self.tasks.start(self.filing.open(path))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from spidergui.core import request
-from spidergui.core.errors import JobError
+from spidergui.core.errors import JobError, StrayKeyError
 from spidergui.core.job import entries, start, templates
 from spidergui.core.job.rules import Rule, columns_of, descend, read_rules
 from spidergui.core.job.settings import (
@@ -234,4 +234,4 @@ def _check_places(data: Mapping[str, Any]) -> None:
         for name in given if isinstance(given, dict) else ():
             if (home := homes.get(name, heading)) != heading:
                 place = f"under [{home}]" if home else "at the top of the file, before any [heading]"
-                raise JobError((heading, name) if heading else (name,), f"this key belongs {place}.")
+                raise StrayKeyError((heading, name) if heading else (name,), f"this key belongs {place}.")

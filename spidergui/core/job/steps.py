@@ -63,7 +63,8 @@ def _date_layout(layout: str, key: Key) -> str:
     if layout.upper() in DATE_ORDERS:
         return layout.upper()
     try:
-        datetime.strptime(datetime(2021, 3, 4).astimezone().strftime(layout), layout)
+        plain = layout.encode("ascii", "replace").decode()  # On Windows, strftime may refuse 年.
+        datetime.strptime(datetime(2021, 3, 4).astimezone().strftime(plain), plain)
     except (ValueError, re.error):
         pass
     else:

@@ -36,7 +36,9 @@ _OLD_ROWS_AT_ONCE = 10_000
 def check_database(target: DatabaseTarget, store: Path) -> None:
     if target.engine == "sqlite":
         file = file_of(target)
-        if str(file) in (f"{store.resolve()}{ending}" for ending in ("", "-wal", "-shm", "-journal", "-lock")):
+        if str(file).casefold() in (
+            f"{store.resolve()}{ending}".casefold() for ending in ("", "-wal", "-shm", "-journal", "-lock")
+        ):
             raise UsageError(tr("{file} is the job's own store. Export into a file of another name.", file=file))
         if not file.parent.is_dir():
             raise UsageError(tr("{file}: there is no folder {parent}.", file=file, parent=file.parent))
