@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import click
 
-from spidergui.cli.shared import PATH
+from spidergui.cli.shared import PATH, job_argument
 
 
 @click.command()
@@ -39,3 +39,19 @@ def secret(action: str, name: str, stray: tuple[str, ...], origin: str) -> None:
     if stray:  # click's own complaint would print them.
         raise click.UsageError("A secret is never an argument, which others can see. Give a site as --origin URL.")
     keeping.act_on_secret(action, name, origin)
+
+
+@click.command()
+@job_argument
+@click.option("--forget", is_flag=True, help="Remove the job's login from this computer.")
+def login(job_path: Path, forget: bool) -> None:
+    """Open a browser window in which to log in to the job's site, and keep its cookies for the job.
+
+    Example: spidergui login members.toml
+    """
+    from spidergui.ui.login import command
+
+    if forget:
+        command.forget(job_path)
+    else:
+        command.log_in(job_path)

@@ -4,11 +4,20 @@ import re
 from urllib.parse import unquote
 
 _SHORT_TEXT = 1500  # Characters. A page with more is about something, even if it has a login box.
-_LARGEST_BARRIER = 300_000
-_LOG_IN = re.compile(r"log[ _-]?[io]n(?![a-z])|sign[ _-]?in(?![a-z])|登[录陆錄入]", re.IGNORECASE)
+LARGEST_BARRIER = 300_000
+_BARE_TEXT = 300
+_LOG_IN = r"(?:log[ _-]?[io]n|sign[ _-]?[io]n)"
+# All of a heading, or of a part of a title. "How to sign in" is none.
+_LOGIN_HEADING = re.compile(
+    rf"(?:(?:please|members?|user|customer|account|staff|secure) )?{_LOG_IN}"
+    r"(?: (?:required|page|again)| (?:to|or|with) .{1,40})?\W*"
+    r"|(?!.*(?:如何|怎[么样]|无法|不能|退出)).{0,8}登[录陆錄入](?:页面?)?",
+    re.IGNORECASE,
+)
 _LOGIN_ADDRESS = re.compile(
-    r"[/._-](?:(?:log[_-]?[io]n|sign[_-]?in)(?:\.\w+|/?$|/(?![\w-]{12}))|oauth2?/(?:[\w.]+/)?authorize|saml2?/|sso/)"
-    r"|//(?:login|signin|passport|sso)\.",
+    rf"/(?:(?:wp|users?|members?|account|admin|customer|sso|do|to|show)[._-]?)?{_LOG_IN}"
+    r"(?:\.\w+(?:;.*)?$|;|/?$|/(?![\w-]{12}))|/oauth2?/(?:[\w.]+/)?authorize"
+    r"|^\w+://(?:(?:login|signin|passport|sso)\.|[^/]+/(?:saml2?|sso)/)",
     re.IGNORECASE,
 )
 _LOGOUT_WORD = r"(?:log|sign)[_-]?(?:out|off)"
@@ -21,11 +30,14 @@ LOGOUT_TEXT = re.compile(
     r"(?:log|sign)[ -]?(?:me )?(?:out|off)|(?:安全)?退出(?:登[录陆]|系统|账[号户])?|注销|登出", re.IGNORECASE
 )
 _PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*?\btype\s*=\s*["']?password\b""", re.IGNORECASE)
+_AROUND_THE_CONTENT = re.compile(
+    r"<(header|nav|aside|footer|dialog|template|script)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL
+)
 _HEADING = re.compile(r"<(title|h1|h2)\b[^<>]*+>(.{0,300}?)</\1", re.IGNORECASE | re.DOTALL)
 _NOT_TEXT = re.compile(r"<(script|style|svg)\b.*?(?:</\1|\Z)|<[^<>]*+>", re.IGNORECASE | re.DOTALL)
 _CHALLENGE = re.compile(
-    r"(?:verify|confirm|prove|checking)(?: that| if)? you(?: are|'re|’re) (?:a )?(?:human|not a (?:ro)?bot)"
-    r"|are you a (?:ro)?bot|are you (?:a )?human|not a robot|unusual (?:traffic|activity) from|robot check"
+    r"(?:verify|confirm|prove|checking|make sure)(?: that| if)? you(?: are|'re|’re) (?:a )?(?:human|not a (?:ro)?bot)"
+    r"|are you a (?:ro)?bot|are you (?:a )?human|unusual (?:traffic|activity) from|robot check"
     r"|checking your browser|(?:complete|solve|enter) the (?:captcha|security check|characters)"
     r"|(?:you have|your ip(?: address)? has) been (?:temporarily )?(?:blocked|banned)|pardon our interruption"
     r"|人机(?:身份)?验证|请完成(?:安全)?验证|滑动验证|拖动.{0,4}滑块|访问过于频繁|异常访问|访问异常|输入.{0,4}验证码",
@@ -34,11 +46,17 @@ _CHALLENGE = re.compile(
 _CHALLENGE_HEADING = re.compile(
     r"\W*(?:captcha|just a moment|attention required|security check|安全验证|验证码)\W*(?:\|.*)?", re.IGNORECASE
 )
-_WIDGET = re.compile(r"g-recaptcha|h-captcha|cf-turnstile|geetest|captcha-delivery|px-captcha", re.IGNORECASE)
-_ORDINARY_FORM = re.compile(r"""<textarea|type\s*=\s*["']?(?:email|password|tel)""", re.IGNORECASE)
+_WIDGET = re.compile(
+    r"""<(?:div|img|input|iframe|form)\b[^<>]{0,500}?(?:captcha|cf-turnstile|geetest)|_cf_chl_opt|captcha-delivery""",
+    re.IGNORECASE,
+)
+_ORDINARY_FORM = re.compile(
+    r"""<textarea(?![^<>]{0,200}captcha)|<input\b[^<>]{0,500}?\b(?:type|name)\s*=\s*["']?(?:e-?mail|password|tel|phone)""",
+    re.IGNORECASE,
+)
 # One of these is in every such page. Looking for them costs far less than the patterns do.
 _HINTS = (b"aptcha", b"APTCHA", b"human", b"Human", b"obot", b" bot", b"blocked", b"banned", b"nusual", b"moment")
-_MORE_HINTS = (b"our browser", b"ecurity ", b"nterruption", b"urnstile", b"geetest", b"equired!")
+_MORE_HINTS = (b"our browser", b"ecurity ", b"nterruption", b"urnstile", b"geetest", b"equired!", b"haracters")
 _CHINESE_HINTS = tuple(word.encode(encoding) for word in ("验证", "访问", "滑块") for encoding in ("utf-8", "gbk"))
 
 
@@ -50,28 +68,56 @@ def is_logout_address(url: str) -> bool:
     return bool(_LOGOUT_ADDRESS.search(unquote(url.split("/", 2)[-1])))
 
 
+def may_be_a_login(body: bytes) -> bool:
+    return len(body) < LARGEST_BARRIER and any(hint in body for hint in (b"assword", b"ASSWORD", b"<form"))
+
+
 def may_be_a_challenge(body: bytes) -> bool:
-    return len(body) < _LARGEST_BARRIER and any(hint in body for hint in (*_HINTS, *_MORE_HINTS, *_CHINESE_HINTS))
+    return len(body) < LARGEST_BARRIER and any(hint in body for hint in (*_HINTS, *_MORE_HINTS, *_CHINESE_HINTS))
 
 
-def is_challenge(html: str) -> bool:
-    """An article about captchas, or a contact form that has one, is none."""
+def is_challenge(html: str, *, is_refusal: bool = False) -> bool:
+    """An article about captchas, or a contact form that has one, is none. A refusal has an error status."""
     text = _text_of(html)
     if len(text) > _SHORT_TEXT or _ORDINARY_FORM.search(html) or not html.lstrip().startswith("<"):
         return False
-    headings = [_text_of(inner) for _, inner in _HEADING.findall(html)]
-    if any(map(_CHALLENGE_HEADING.fullmatch, headings)) or (len(text) < 300 and _WIDGET.search(html)):
+    headings, links = [heading for _, heading in _headings_of(html)], html.count("<a ")
+    has_widget, says_so = bool(_WIDGET.search(html)), bool(_CHALLENGE.search(text))
+    if "<article" in html and not is_refusal:
+        return False
+    if (has_widget or is_refusal) and any(map(_CHALLENGE_HEADING.fullmatch, headings)):
         return True
-    return html.count("<a ") < 8 and bool(_CHALLENGE.search(text))
+    if is_refusal:
+        return says_so or (has_widget and links < 8)
+    if links >= 8:
+        return False
+    is_bare = links < 3 and len(text) < _BARE_TEXT
+    if says_so:
+        return has_widget or is_bare or any(_CHALLENGE.fullmatch(one.strip(".!?…。！ ")) for one in headings)
+    return has_widget and is_bare and len(text) < _BARE_TEXT // 5
 
 
 def is_login_page(html: str, url: str) -> bool:
     """A page that offers to log out is behind the login, whatever it asks for, as that for a new password does."""
-    if len(html) > _LARGEST_BARRIER or not _PASSWORD_FIELD.search(html) or _offers_logging_out(html):
+    if len(html) > LARGEST_BARRIER or not html.lstrip().startswith("<"):
         return False
-    if is_login_address(url) or len(_text_of(html)) < _SHORT_TEXT // 5:
-        return True
-    return any(tag.lower() != "h2" and _LOG_IN.search(inner) for tag, inner in _HEADING.findall(html))
+    content = _AROUND_THE_CONTENT.sub(" ", html)  # A login box in the header makes no login page.
+    passwords, length = len(_PASSWORD_FIELD.findall(content)), len(_text_of(content))
+    headings = _headings_of(content)
+    # Which of a title's parts names the site, and which the page, differs.
+    named = {tag for tag, text in headings if any(map(_LOGIN_HEADING.fullmatch, re.split(r" [-–—·] | ?[|_:] ?", text)))}
+    if not passwords:  # Some ask for the name first.
+        is_login = bool(named - {"h2"}) and length < _BARE_TEXT and "<form" in content
+    elif is_login_address(url) or (named - {"h2"} and length < 2 * _SHORT_TEXT):
+        is_login = True
+    else:  # Two fields are for a new password, and a heading of its own tells of other content.
+        is_about_more = any(tag == "h1" for tag, _ in headings) and content.count("<a ") > 3
+        is_login = passwords == 1 and length < _BARE_TEXT and not is_about_more and "<article" not in content
+    return is_login and not _offers_logging_out(html)
+
+
+def _headings_of(html: str) -> list[tuple[str, str]]:
+    return [(tag.lower(), _text_of(inner)) for tag, inner in _HEADING.findall(html)]
 
 
 def _offers_logging_out(html: str) -> bool:

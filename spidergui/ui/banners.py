@@ -81,7 +81,8 @@ class Banners(QObject):
     def _show_alarm(self) -> None:
         scheduled = self._window.scheduling.standing_of(self._document.path)
         alarms = self._last.alarms if self._last and not self._rows_are_outdated() else ()
-        if scheduled and scheduled.failure and not alarms and not self._crawling.is_running:
+        is_told_elsewhere = self._crawling.is_running or self._window.logins.barrier
+        if scheduled and scheduled.failure and not alarms and not is_told_elsewhere:
             self.alarm.tell(f"On its schedule: {scheduled.failure}", "Scheduled jobs", self._window.desk.show_list)
             return
         text = " ".join(alarms[:2]) + (f" The receipt has {len(alarms) - 2} more." if len(alarms) > 2 else "")

@@ -16,6 +16,7 @@ from spidergui.core.schedule.last_run import store_stamp
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.lock import StoreBusyError, is_locked
+from spidergui.core.store.runs import StopReason
 from spidergui.core.store.settling import settle_if_killed
 from spidergui.core.store.status import Status, read_status
 from spidergui.ui.background import Refresher, Tasks, in_thread
@@ -28,6 +29,7 @@ class Crawling(QObject):
     changed = Signal()  # The state or the counts.
     store_changed = Signal()
     ended = Signal()
+    barred = Signal()  # A login or a captcha has held up the window's own run.
     said = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -82,10 +84,11 @@ class Crawling(QObject):
 
         await in_thread(check)
 
-    def start(self, job: Job, mode: Mode, retry: Retry | None = None) -> None:
+    def start(self, job: Job, mode: Mode, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
         assert self.store
         self._looking.cancel()
-        self.supervisor, self.is_paused = Supervisor(job, Order(job.text, self.store, mode, retry)), False
+        order = Order(job.text, self.store, mode, retry, skips_barred=skips_barred)
+        self.supervisor, self.is_paused = Supervisor(job, order), False
         self.is_rebuilding = mode == Mode.REBUILD
         self.status = Status("running", None, self.status.counts)
         self._following = self._tasks.start(self._follow(self.supervisor, job))
@@ -129,6 +132,8 @@ class Crawling(QObject):
         self.ended.emit()
         if isinstance(ending, Failed):
             raise ending.error
+        if ending.reason in (StopReason.LOGIN, StopReason.BLOCKED):
+            self.barred.emit()
 
     async def _deliver(self, template: str) -> Failed | None:
         path, messages = self.store, list[str]()

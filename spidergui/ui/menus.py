@@ -103,6 +103,8 @@ class Menus:
         self._add(menu, "Go to the &Address", window.focus_address, "Ctrl+L")
         self.fetch = self._add(menu, "&Fetch", window.address.fetch, "F5", "Load this page to try the rules on")
         self.paste_curl = self._add(menu, "Paste as &cURL", window.address.paste_as_curl, "Ctrl+Shift+V")
+        self.log_in = self._add(menu, "Log &In…", window.logins.start_logging_in, "Ctrl+Shift+L")
+        self.forget_login = self._add(menu, "Forget the &Login…", window.logins.forget)
         self.propose = self._add(menu, "Pr&opose Rules for This Page", window.propose_rules, "Ctrl+G")
         self.add_rule = menu.addMenu("Add a R&ule")
         for number, (name, template) in enumerate(TEMPLATES.items(), 1):

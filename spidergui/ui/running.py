@@ -1,11 +1,14 @@
 """Starting a crawl from the window, and what must be settled first."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from spidergui.core.crawl.messages import Mark, Retry
 from spidergui.core.crawl.plan import Mode, RulesChangedError
 from spidergui.core.errors import JobError
+from spidergui.core.fetch.logins import lacks_login
 from spidergui.core.job.file import parse_job
 from spidergui.core.store.pages import free_pages, space_taken
 from spidergui.ui import dialogs
@@ -23,6 +26,7 @@ _RULES_CHANGED = (
 class Running(QObject):
     started = Signal(object)  # The mode.
     refused = Signal(object)  # A JobError.
+    login_needed = Signal(object)  # What starts the run once there is one.
 
     def __init__(self, window: QWidget, document: JobDocument, crawling: Crawling, filing: Filing) -> None:
         super().__init__(window)
@@ -31,12 +35,15 @@ class Running(QObject):
         self._crawling = crawling
         self._filing = filing
 
-    async def run(self, mode: Mode = Mode.AUTO, retry: Retry | None = None) -> None:
+    async def run(self, mode: Mode = Mode.AUTO, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
         try:
             job = parse_job(self._document.text)
         except JobError as error:
             self.refused.emit(error)
             dialogs.tell(self._window, f"The job cannot run yet.\n\n{error}")
+            return
+        if job.request.login and mode != Mode.REBUILD and await in_thread(lambda: lacks_login(job)):
+            self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
             return
         if not await self._filing.save_for_run():
             return
@@ -48,7 +55,7 @@ class Running(QObject):
                 return
             mode, retry = Mode.REBUILD if answer == "Rebuild" else Mode.RESTART, None
         if not self._crawling.is_running:
-            self._crawling.start(job, mode, retry)
+            self._crawling.start(job, mode, retry, skips_barred=skips_barred)
             self.started.emit(mode)
 
     async def retry(self, ids: list[int] | None) -> None:

@@ -20,6 +20,7 @@ from spidergui.ui.design.tab import DesignTab
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
 from spidergui.ui.input.spreadsheets import Spreadsheets
+from spidergui.ui.login.desk import LoginDesk
 from spidergui.ui.menus import DATA, DESIGN, RUN, TABS, Menus
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.run.tab import RunTab
@@ -51,6 +52,7 @@ class Window(QMainWindow):
         self.banner, self.status, self.note = self.banners.general, self.status_line.status, self.status_line.note
         self.address, self.tabs = AddressBar(self.document, self.previews), QTabBar()
         self.spreadsheets = Spreadsheets(self, self.document, self.previews, preferences)
+        self.logins = LoginDesk(self)
         self.menus = Menus(self)
         others = [self.menus.spreadsheet, self.menus.open, self.menus.open_page]
         self.welcome = Welcome(self.menus.examples["books"], others, self.open_job)
@@ -80,7 +82,7 @@ class Window(QMainWindow):
         bar.insertSpacing(2, 14)
         bar.insertSpacing(6, 14)
         tabs = row(self.tabs, None, self.desk.list_button, self.desk.form_button)
-        banners = self.banners.alarm, self.banner, self.address.banner
+        banners = self.banners.alarm, self.logins.banner, self.banner, self.address.banner
         layout = column(bar, tabs, *banners, stretching(self._pages), spacing=5)
         layout.setContentsMargins(10, 4, 10, 8)
         self.setCentralWidget(panel(layout))
@@ -101,12 +103,12 @@ class Window(QMainWindow):
         self.document.opened.connect(self._on_opened)
         self.address.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
         self.address.began_job.connect(self.design.propose)
-        self.filing.example_opened.connect(
-            lambda: self.spreadsheets.fetch_first_page() if self.document.value("input") else self.address.fetch()
-        )
+        self.filing.example_opened.connect(self.fetch_first_page)
         self.spreadsheets.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
         self.spreadsheets.began_job.connect(self.design.propose)
         self.settings.spreadsheet_asked.connect(self.menus.spreadsheet.trigger)
+        self.settings.login_asked.connect(self.menus.log_in.trigger)
+        self.settings.forgetting_asked.connect(self.menus.forget_login.trigger)
         self.filing.said.connect(self.status_line.say)
         self.crawling.said.connect(self.status_line.say)
         self.running.started.connect(lambda mode: self.tabs.setCurrentIndex(DATA if mode == Mode.REBUILD else RUN))
@@ -141,6 +143,12 @@ class Window(QMainWindow):
     async def edit_as_text(self) -> None:
         if (text := await dialogs.edited_job_text(self, self.document.text)) is not None:
             self.document.edit("Edit as Text", text)
+
+    def fetch_first_page(self) -> None:
+        if self.document.value("input"):
+            self.spreadsheets.fetch_first_page()
+        else:
+            self.address.fetch()
 
     def add_rule(self, template: str) -> None:
         self.tabs.setCurrentIndex(DESIGN)
@@ -184,6 +192,7 @@ class Window(QMainWindow):
             tasks.stop()
         for grid in descendants(self, StoreGrid):
             grid.shut_down()
+        self.logins.cancel()
         self.scheduling.shut_down()
         self.desk.tray.hide()
         self.crawling.shut_down()
@@ -231,6 +240,7 @@ class Window(QMainWindow):
         self._pages.setCurrentIndex(len(TABS) if shows_welcome else self.tabs.currentIndex())
         self._enable_commands()
         self.banners.refresh()
+        self.logins.refresh()
         self.desk.refresh()
         self.status_line.refresh(self.scheduling.standing_of(document.path))
 
@@ -254,10 +264,13 @@ class Window(QMainWindow):
             (menus.redo, is_editable and history.canRedo()),
             (menus.edit_text, is_editable),
             (menus.paste_curl, is_editable),
+            (menus.log_in, is_editable and not crawling.is_running),
+            (menus.forget_login, bool(self.document.last_good.request.login)),
             (menus.spreadsheet, is_editable),
             (menus.propose, is_editable and TOP in self.previews.samples),
             (menus.add_rule.menuAction(), is_editable and self.document.fits_forms),
         ):
             action.setEnabled(enabled)
+        self.settings.login_button.setEnabled(menus.log_in.isEnabled())
         self.design.set_editable(is_editable and self.document.fits_forms)
         self.settings.setEnabled(is_editable and self.document.fits_forms)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from heapq import heappop, heappush
 
@@ -45,8 +45,7 @@ class Setbacks:
 
     def fail(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
         if self._holds_up_the_run(errand, fault):
-            self._visits.move(visit, State.WAITING, _with_hop(errand, fault))
-            self.barrier = fault
+            self._hold_up(visit, _with_hop(errand, fault))
             return
         visit.attempts += 1
         if fault.cause.startswith("HTTP") and not fault.retry and len(self.dead_ends) < _DEAD_ENDS_REMEMBERED:
@@ -59,8 +58,21 @@ class Setbacks:
             self.give_up(visit, errand, fault)
 
     def give_up_barred(self) -> None:
-        for visit in self._visits.in_state(State.WAITING, "cause IN (?, ?)", *BARRIERS):
+        for visit in self._barred():
             self._visits.move(visit, State.ERROR, keep_reason=True)
+
+    def _hold_up(self, visit: Visit, fault: Fault) -> None:
+        """Only one page bears the reason, so that the one that the analyst skips is the one that was named."""
+        if self.barrier:
+            self._visits.move(visit, State.WAITING)
+            return
+        for earlier in self._barred():
+            self._visits.move(earlier, State.WAITING)
+        self._visits.move(visit, State.WAITING, fault)
+        self.barrier = fault
+
+    def _barred(self) -> Iterator[Visit]:
+        return self._visits.in_state(State.WAITING, "cause IN (?, ?)", *BARRIERS)
 
     def _holds_up_the_run(self, errand: Errand, fault: Fault) -> bool:
         """Of thousands of sites in a spreadsheet some always keep crawlers out, and those cost only their own rows."""

@@ -39,7 +39,7 @@ class Cookies:
     def use_login(self, address: str, login: Login | None) -> None:
         """Its sites share one jar, which is never written to the folder."""
         with self._lock:
-            if (login and login.made_at) != (self.login and self.login.made_at):
+            if login != self.login:  # Also when another process has had its cookies renewed.
                 self.login, self._login_address = login, address
                 self._jars[_LOGGED_IN] = jar = _new_jar()
                 for cookie in login.cookies if login else ():
@@ -71,6 +71,7 @@ class Cookies:
         with suppress(OSError):
             if (kept := find_login(self._login_address)) and kept.made_at == renewed.made_at:
                 keep_login(self._login_address, renewed)
+                self.login = renewed
 
     def belong_to(self, login: str) -> None:
         """What a site set under an earlier login, such as sid=expired, must not take the place of a renewed one."""

@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field, replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 from spidergui.core import urls
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.fetch import vault
+from spidergui.core.job.model import NO_START, Job
 
 
 class NotLoggedInError(UsageError):
@@ -28,11 +29,17 @@ class LoginCookie(NamedTuple):
     is_http_only: bool = False
     expires: int | None = None
 
+    def is_for(self, site: str) -> bool:
+        name = site.partition(":")[0]
+        if self.domain.startswith("."):
+            return f".www.{name}".endswith(self.domain)
+        return self.domain in (name, f"www.{name}", f"{name}.local")  # A jar adds .local to a name without a dot.
+
 
 @dataclass(frozen=True)
 class Login:
     sites: tuple[str, ...]  # As `urls.site_of` gives them.
-    cookies: tuple[LoginCookie, ...]
+    cookies: tuple[LoginCookie, ...] = field(repr=False)
     user_agent: str  # Some sites tie a login to it.
     form_urls: tuple[str, ...]  # Where the password was asked for, without the query.
     made_at: float
@@ -60,6 +67,18 @@ def keep_login(address: str, login: Login) -> None:
         path.unlink(missing_ok=True)
 
 
+def add_login(address: str, login: Login) -> None:
+    """Jobs for different sites may log in at the same address, and one must not log the others out."""
+    earlier = find_login(address)
+    if earlier and (others := tuple(site for site in earlier.sites if not login.covers(site))):
+        kept = (one for one in earlier.cookies if not any(map(one.is_for, login.sites)))
+        login = replace(login, sites=login.sites + others, cookies=(*kept, *login.cookies))
+    try:
+        keep_login(address, login)
+    except OSError as error:
+        raise SpiderError(f"The login cannot be kept in {_file_for(address).parent}: {error.strerror}.") from None
+
+
 def find_login(address: str) -> Login | None:
     """Return the login that was made at an address's site."""
     with suppress(SpiderError, OSError, ValueError, TypeError):
@@ -72,19 +91,34 @@ def find_login(address: str) -> Login | None:
     return None
 
 
-def needed_login(address: str) -> Login:
-    if login := find_login(address):
+def lacks_login(job: Job) -> bool:
+    return bool(job.request.login) and _login_for(job) is None
+
+
+def _login_for(job: Job) -> Login | None:
+    """A login that another job made at the same address may be for other sites."""
+    login, sites = find_login(job.request.login), set(map(urls.site_of, job.origins)) - {urls.site_of(NO_START)}
+    return login if login and (not sites or any(map(login.covers, sites))) else None
+
+
+def needed_login(job: Job) -> Login:
+    if login := _login_for(job):
         return login
     raise NotLoggedInError(
-        f"The job needs a login at {urls.host_of(address)}, and this computer has none, or its keyring is locked. "
-        "Choose Job ▸ Log In, or run `spidergui login`."
+        f"The job needs a login at {urls.host_of(job.request.login)}, and this computer has none, "
+        "or its keyring is locked. Choose Job ▸ Log In, or run `spidergui login`."
     )
 
 
 def forget_login(address: str) -> None:
+    from keyring.errors import NoKeyringError
+
     _file_for(address).unlink(missing_ok=True)
-    with suppress(vault.NoKeyringError):
+    try:
         vault.forget_secret(_name_for(address))
+    except vault.NoKeyringError as error:  # A keyring that is only locked still has the login.
+        if not isinstance(error.__context__, NoKeyringError):
+            raise SpiderError(f"The login may still be in the keyring. {error}") from None
 
 
 def _name_for(address: str) -> str:

@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from spidergui.core.errors import SpiderError
 
 # Each is a folder in resources/examples, with a job of the same name.
 EXAMPLES = {
@@ -14,6 +16,7 @@ EXAMPLES = {
     "leaflets": "Attachments",
     "news": "A feed, on a schedule",
     "scripted": "An endless list that a script builds",
+    "members": "Pages behind a login",
 }
 _PLACEHOLDER = b"http://shop.example"
 
@@ -35,3 +38,8 @@ def example_job(name: str = "books") -> Iterator[Path]:
         finally:
             site.shop.closing.set()
             site.shutdown()
+            if name == "members":  # The site has another port next time, so its login would only litter the keyring.
+                from spidergui.core.fetch.logins import forget_login
+
+                with suppress(SpiderError):
+                    forget_login(f"{site.url}/")

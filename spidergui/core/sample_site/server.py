@@ -7,7 +7,8 @@ from socketserver import TCPServer
 from typing import Any
 from urllib.parse import parse_qsl
 
-from spidergui.core.sample_site.shop import Asked, Shop
+from spidergui.core.sample_site.replies import Asked
+from spidergui.core.sample_site.shop import Shop
 
 _LONGEST_BODY = 10_000
 

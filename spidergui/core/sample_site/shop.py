@@ -1,44 +1,17 @@
 """The shop's pages, made from resources/site."""
 
 import csv
-import html
 import json
 import threading
 from collections.abc import Callable, Iterable
-from string import Template
-from typing import NamedTuple
 from urllib.parse import quote
 
-from spidergui.core.files import RESOURCES
+from spidergui.core.sample_site import members
+from spidergui.core.sample_site.replies import NOT_FOUND, SITE, Asked, Book, Reply, filled
 
-_SITE = RESOURCES / "site"
 _FILES = {"/robots.txt": "text/plain", "/style.css": "text/css", "/list.js": "text/javascript"}
 _BOOKS_ON_A_PAGE = 10
 _FEED_LENGTH = 5
-Book = dict[str, str]
-
-
-class Asked(NamedTuple):
-    path: str
-    query: dict[str, str]
-    body: bytes
-    cookies: str
-
-
-class Reply(NamedTuple):
-    body: bytes
-    content_type: str = "text/html; charset=utf-8"
-    status: int = 200
-    headers: tuple[tuple[str, str], ...] = ()
-
-
-NOT_FOUND = Reply(b"<h1>There is no such page</h1>", status=404)
-
-
-def filled(template: str, **values: object) -> str:
-    """Fill a template. Only the values whose names end in "html" are markup."""
-    escaped = {name: value if name.endswith("html") else html.escape(str(value)) for name, value in values.items()}
-    return Template((_SITE / template).read_text(encoding="utf-8")).substitute(escaped).rstrip("\n")
 
 
 def listing(heading: str, books: Iterable[Book], item: str = "item.html", pager_html: str = "") -> Reply:
@@ -51,8 +24,9 @@ class Shop:
         self.closing = threading.Event()
         self._has_stalled = False
         self._feeds_served = 0
-        with (_SITE / "books.csv").open(encoding="utf-8", newline="") as file:
+        with (SITE / "books.csv").open(encoding="utf-8", newline="") as file:
             self.books = {book["code"]: book for book in csv.DictReader(file)}
+        self._members = members.Members(list(self.books.values()))
         self._pages: dict[str, Callable[[Asked], Reply]] = {
             "/": self._list,
             "/books/": self._list,
@@ -74,9 +48,11 @@ class Shop:
 
     def reply_to(self, asked: Asked) -> Reply:
         if asked.path in _FILES:
-            return Reply((_SITE / asked.path[1:]).read_bytes(), _FILES[asked.path])
+            return Reply((SITE / asked.path[1:]).read_bytes(), _FILES[asked.path])
         if asked.path in self._pages:
             return self._pages[asked.path](asked)
+        if asked.path.startswith(members.HOME):
+            return self._members.reply_to(asked)
         folder, _, name = asked.path.rpartition("/")
         book = self.books.get(name.removesuffix(".html"))
         return self._of_a_book[folder](book) if book and folder in self._of_a_book else NOT_FOUND

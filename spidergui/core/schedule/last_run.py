@@ -19,6 +19,8 @@ _RESULTS = {
     StopReason.NO_START_PAGE: "No start page could be read",
     StopReason.STOPPED: "Stopped",
     StopReason.OFFLINE: "The network or the site stayed down",
+    StopReason.LOGIN: "The login has expired",
+    StopReason.BLOCKED: "The site shows a captcha or a block page",
     StopReason.KILLED: "Cut off",
 }
 
@@ -38,10 +40,11 @@ class LastRun:
     errors: int = 0
     alarms: tuple[str, ...] = ()
     start_page_fault: str = ""
+    barrier: str = ""  # The page at which a login or a captcha holds the run up.
 
     @property
     def has_failed(self) -> bool:
-        return self.reason in (StopReason.NO_START_PAGE, StopReason.OFFLINE)
+        return self.reason.is_failure
 
     @property
     def result(self) -> str:
@@ -49,7 +52,7 @@ class LastRun:
 
     def in_words(self) -> str:
         if self.has_failed:
-            return f"{self.result}. {self.start_page_fault}".strip()
+            return f"{self.result}. {self.barrier or self.start_page_fault}".strip()
         failed = f" {counted(self.errors, 'page')} failed." if self.errors else ""
         return f"{self.result}: {counted(self.rows, 'row')}, {self.new:,} new, {self.changed:,} changed.{failed}"
 
@@ -77,6 +80,7 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         errors=status.counts["error"],
         alarms=tuple(receipt.alarms),
         start_page_fault=receipt.start_page_fault,
+        barrier=receipt.barrier,
     )
 
 

@@ -16,11 +16,25 @@ from spidergui.ui.input.summary import InputSummary
 from spidergui.ui.settings.field import START, Field
 from spidergui.ui.widgets import button, column, label, panel, row, scrolling, stretching
 
-_COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("schedule", "repeat", "topic"))
+_COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("scripts", "schedule", "repeat", "topic"))
+_TITLES = {"start": "Where to start", "scripts": "Pages that scripts build"}
+_BROWSER = ("request", "browser")
+_WITH_A_BROWSER = tuple(("request", name) for name in ("wait_for", "scroll", "click", "most_loads"))
+
+
+class _BrowserField(Field):
+    def _store(self) -> None:
+        """The settings that need a browser go with it, in one step that can be undone."""
+        changes: dict[Key, bool | None] = {_BROWSER: True}
+        if not self._typed():
+            changes = dict.fromkeys((_BROWSER, *_WITH_A_BROWSER))
+        self._document.set(f"Change {self._setting.label}", changes)
 
 
 class SettingsTab(QWidget):
     spreadsheet_asked = Signal()
+    login_asked = Signal()
+    forgetting_asked = Signal()
 
     def __init__(self, document: JobDocument) -> None:
         super().__init__()
@@ -28,9 +42,13 @@ class SettingsTab(QWidget):
         self._tasks = Tasks(self)
         self.fields: dict[Key, Field] = {("start",): Field(document, ("start",), START)}
         for heading, section in SECTIONS.items():
-            self.fields |= {
-                (heading, name): Field(document, (heading, name), one) for name, one in settings_of(section)
-            }
+            for name, setting in settings_of(section):
+                kind = _BrowserField if (heading, name) == _BROWSER else Field
+                self.fields[heading, name] = kind(document, (heading, name), setting)
+        self.login_button = button("Log In…", self.login_asked.emit)
+        self.forget_button = button("Forget the Login…", self.forgetting_asked.emit)
+        if layout := self.fields["request", "login"].layout():
+            layout.addWidget(panel(row(self.login_button, self.forget_button, None)))
         self.folder_buttons = {
             name: button("Add a folder…", partial(self._add_folder, name), role="link")
             for name in ("relevant", "irrelevant")
@@ -48,8 +66,8 @@ class SettingsTab(QWidget):
         self._refresh()
 
     def _card(self, heading: str) -> QFrame:
-        title = SECTIONS[heading].__doc__ if heading in SECTIONS else "Where to start"
-        fields: list[QWidget] = [field for key, field in self.fields.items() if key[0] == heading]
+        title = _TITLES.get(heading) or SECTIONS[heading].__doc__
+        fields: list[QWidget] = [field for key, field in self.fields.items() if _card_of(key) == heading]
         if heading == "start":
             fields += [self.input_summary, *(field for key, field in self.fields.items() if key[0] == "input")]
         return panel(column(label(title or "", "heading"), *fields, margin=12, spacing=8), "card")
@@ -63,6 +81,10 @@ class SettingsTab(QWidget):
         for key, field in self.fields.items():
             if key[0] == "input":
                 field.setVisible(bool(error and error.key[:2] == key) or field.input.hasFocus())
+        has_browser = self._document.value(*_BROWSER) is True
+        for key in _WITH_A_BROWSER:
+            self.fields[key].setVisible(has_browser or self._document.value(*key) is not None)
+        self.forget_button.setVisible(bool(self._document.last_good.request.login))
         uses_pagerank = "pagerank" in dict(self._document.last_good.crawl.order)
         self.fields["crawl", "rescore_every"].setVisible(
             uses_pagerank or self._document.value("crawl", "rescore_every") is not None
@@ -78,3 +100,7 @@ class SettingsTab(QWidget):
                 )
 
         self._tasks.start(add())
+
+
+def _card_of(key: Key) -> str:
+    return "scripts" if key in (_BROWSER, *_WITH_A_BROWSER) else key[0]

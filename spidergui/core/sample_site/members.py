@@ -1,0 +1,78 @@
+"""The members' area: a password, then a code, and a login that expires."""
+
+import re
+import secrets
+import threading
+from collections.abc import Sequence
+from urllib.parse import parse_qsl
+
+from spidergui.core.sample_site.replies import NOT_FOUND, Asked, Book, Reply, filled
+
+HOME = "/members/"
+USER, PASSWORD, CODE = "reader", "bookworm", "246810"
+_PAGES_FOR_A_LOGIN = 20  # Fewer than the area has, so that the example shows what happens then.
+_BOOKS_ON_A_PAGE = 10
+_PAGES = 2
+
+
+class Members:
+    def __init__(self, books: Sequence[Book]) -> None:
+        self._books = books[: _BOOKS_ON_A_PAGE * _PAGES]
+        self._lock = threading.Lock()
+        self._owing_a_code: set[str] = set()
+        self._pages_left: dict[str, int] = {}
+
+    def reply_to(self, asked: Asked) -> Reply:
+        token = found[1] if (found := re.search(r"\bmember=(\w+)", asked.cookies)) else ""
+        form, name = dict(parse_qsl(asked.body.decode(errors="replace"))), asked.path.removeprefix(HOME)
+        with self._lock:
+            if name == "login":
+                return self._check_password(form)
+            if name == "code" and token in self._owing_a_code:
+                return self._check_code(form, token)
+            if name == "logout":
+                self._pages_left.pop(token, None)
+            if not self._pages_left.get(token):
+                return _redirect("login")
+            self._pages_left[token] -= 1
+        return self._book(name) if name else self._list(asked.query.get("page", "1"))
+
+    def _check_password(self, form: dict[str, str]) -> Reply:
+        if (form.get("user"), form.get("password")) != (USER, PASSWORD):
+            fault = "The name or the password is wrong." if form else ""
+            return _page("Log in", filled("members-login.html", user=USER, password=PASSWORD, fault=fault))
+        self._owing_a_code.add(token := secrets.token_hex(24))
+        return _redirect("code", ("Set-Cookie", f"member={token}; Path={HOME}; HttpOnly; SameSite=Lax"))
+
+    def _check_code(self, form: dict[str, str], token: str) -> Reply:
+        if form.get("code") != CODE:
+            fault = "The code is wrong." if form else ""
+            return _page("Enter your code", filled("members-code.html", code=CODE, fault=fault))
+        self._owing_a_code.remove(token)
+        self._pages_left[token] = _PAGES_FOR_A_LOGIN
+        return _redirect("")
+
+    def _list(self, number: str) -> Reply:
+        if number not in map(str, range(1, _PAGES + 1)):
+            return NOT_FOUND
+        books = self._books[(int(number) - 1) * _BOOKS_ON_A_PAGE :][:_BOOKS_ON_A_PAGE]
+        items = "\n".join(filled("members-item.html", **book) for book in books)
+        pager = f'<a class="next" href="?page={int(number) + 1}">Next page</a>' if int(number) < _PAGES else ""
+        return _inside("Books for members", f'<ul class="books">\n{items}\n</ul>\n<p class="pager">{pager}</p>')
+
+    def _book(self, name: str) -> Reply:
+        book = next((book for book in self._books if f"{book['code']}.html" == name), None)
+        return _inside(book["title"], filled("members-book.html", **book)) if book else NOT_FOUND
+
+
+def _page(heading: str, content: str, links: str = "") -> Reply:
+    page = filled("members.html", heading=heading, content_html=content, links_html=links)
+    return Reply(page.encode(), headers=(("Cache-Control", "no-store"),))
+
+
+def _inside(heading: str, content: str) -> Reply:
+    return _page(heading, content, f'<a href="{HOME}logout">Log out</a>')
+
+
+def _redirect(name: str, *headers: tuple[str, str]) -> Reply:
+    return Reply(b"", status=303, headers=(("Location", HOME + name), *headers))

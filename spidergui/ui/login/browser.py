@@ -1,0 +1,74 @@
+"""The window in which the analyst logs in. Importing this loads QtWebEngine."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWebEngineCore import QWebEngineProfile
+from PySide6.QtWidgets import QApplication, QWidget
+
+from spidergui import __version__
+from spidergui.ui import theme
+from spidergui.ui.design.page.engine import prepare_for_drawing
+from spidergui.ui.login.harvest import Harvest
+from spidergui.ui.login.messages import Begin, Cancelled
+from spidergui.ui.login.pane import Pane
+from spidergui.ui.widgets import button, column, label, row, stretching
+
+_LAST_COOKIES_MILLISECONDS = 300  # Chromium reports a cookie a moment after it has set it.
+
+
+def show_browser(begin: Begin, answer: Callable[[object], None]) -> None:
+    prepare_for_drawing()
+    application = QApplication(["spidergui"])
+    application.setApplicationName("SpiderGUI")
+    application.setDesktopFileName("spidergui")
+    application.setQuitOnLastWindowClosed(False)  # The parent ends this process once it has the answer.
+    theme.apply_theme(begin.theme)
+    window = LoginBrowser(begin, answer)
+    window.show()
+    window.activateWindow()
+    application.exec()
+
+
+class LoginBrowser(QWidget):
+    def __init__(self, begin: Begin, answer: Callable[[object], None]) -> None:
+        super().__init__()
+        self._answer, self._sites = answer, ", ".join(begin.sites[:5])
+        self._harvest = Harvest(begin.sites)
+        self._profile = QWebEngineProfile()  # Having no name, it is off the record.
+        self._profile.setHttpUserAgent(f"{self._profile.httpUserAgent()} SpiderGUI/{__version__}")
+        self._profile.cookieStore().cookieAdded.connect(self._harvest.add_cookie)
+        self._profile.cookieStore().cookieRemoved.connect(self._harvest.remove_cookie)
+        self.pane = Pane(self._profile, self._harvest.note_page)
+        self.done = button("I am logged in", self._finish_soon, role="primary")
+        advice = label(
+            "Log in as you always do, until you see the pages that you want. "
+            f"SpiderGUI keeps only the cookies of {self._sites}, and never your password.",
+            wrap=True,
+        )
+        buttons = row(stretching(advice), button("Cancel", self.close), self.done, spacing=10)
+        self.setLayout(column(stretching(self.pane), buttons, margin=10, spacing=10))
+        self.setWindowTitle("Log In – SpiderGUI")
+        self.setWindowIcon(theme.icon("spidergui"))
+        self.resize(1000, 660)
+        self.pane.page.load(QUrl(begin.address))
+        self.pane.view.setFocus()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._answer(Cancelled())
+
+    def _finish_soon(self) -> None:
+        self.done.setEnabled(False)
+        QTimer.singleShot(_LAST_COOKIES_MILLISECONDS, self._finish)
+
+    def _finish(self) -> None:
+        login = self._harvest.login(self._profile.httpUserAgent(), self.pane.url)
+        if login.cookies:
+            self._answer(login)
+            return
+        self.done.setEnabled(True)
+        self.pane.banner.tell(
+            f"There is no cookie from {self._sites} yet. Finish logging in first. If you have, the site keeps "
+            "its login elsewhere: cancel, and use Job ▸ Paste as cURL."
+        )

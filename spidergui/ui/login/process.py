@@ -1,0 +1,40 @@
+"""The login browser's process. The main window's own Chromium has no network, and must keep it so."""
+
+import os
+import sys
+
+from spidergui.core.child import Ended, Parent, leave
+from spidergui.core.fetch.browser import needs
+from spidergui.ui.login.messages import Begin, Unavailable
+
+_FLAGS = "--disable-gpu --disable-background-networking --no-pings"
+# As in the crawl, the job's proxy is for every address.
+_THROUGH_A_PROXY = "--proxy-server={} --proxy-bypass-list=<-loopback>"
+
+
+def main() -> None:
+    parent = Parent()
+    begin = parent.receive()
+    if not isinstance(begin, Begin):
+        leave()
+    parent.listen(lambda message: leave() if isinstance(message, Ended) else None)
+    for stream in (1, 2):  # What Chromium and the pages print can hold tokens.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    proxy = _THROUGH_A_PROXY.format(begin.proxy) if begin.proxy else ""
+    os.environ[needs.FLAGS] = f"{os.environ.get(needs.FLAGS, '')} {_FLAGS} {proxy}".strip()
+    try:
+        from spidergui.ui.login.browser import show_browser
+    except ImportError as error:
+        parent.send(Unavailable(f"QtWebEngine needs a system library that is missing: {error}."))
+        leave()
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        parent.send(Unavailable("It needs a display, and there is none."))
+    elif obstacle := needs.obstacle():
+        parent.send(Unavailable(obstacle))
+    else:
+        show_browser(begin, parent.send)
+    leave()
+
+
+if __name__ == "__main__":
+    main()
