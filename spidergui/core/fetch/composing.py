@@ -51,7 +51,7 @@ class Composer:
             if self._secrets is None:
                 secrets = {name: self._checked(name, find_secret(name)) for name in sorted(self._job.request.secrets)}
                 address = self._job.request.login
-                login = needed_login(address) if address else None
+                login = needed_login(self._job) if address else None
                 in_cookies = "; ".join(f"{one.name}={one.value}" for one in login.cookies) if login else ""
                 self._secrets, self.mask = secrets, Mask([*(kept.value for kept in secrets.values()), in_cookies])
                 cookie = next((one for name, one in self._job.request.headers if name.lower() == "cookie"), "")
