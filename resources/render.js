@@ -12,34 +12,43 @@ self.spider = (() => {
   const all = (selector) => {
     const [, plain, text] = /^(.*?)(?::lexbor-contains\(\s*"(.*)"\s*\))?$/s.exec(selector);
     try {
-      return [...document.querySelectorAll(plain || "*")].filter((one) => !text || one.textContent.includes(text));
+      return !selector ? [] : [...document.querySelectorAll(plain || "*")].filter((one) => !text || one.textContent.includes(text));
     } catch {
       return [];
     }
   };
   const textOf = (element) => (element.textContent || element.value || "").replace(/\s+/g, " ").trim();
   const linkOf = (element) => (element.closest("a[href]") ?? element.querySelector("a[href]"))?.href ?? "";
-  const nameOf = (element) => `${linkOf(element)} ${textOf(element)}`;
 
-  // A long list may drop the rows that are out of view, or fill their elements anew. Those are kept here.
-  const dropped = new Map();
-  let shown = new Map();
-  const noteRows = (selector) => {
-    const rows = selector ? all(selector) : [];
-    const now = new Map(rows.map((row) => [row, { name: nameOf(row), link: linkOf(row), html: row.outerHTML }]));
-    const names = new Set([...now.values()].map((row) => row.name));
-    const before = new Set([...shown.values()].map((row) => row.name));
-    // Where no row is left as it was, or rows have moved to other elements, a changed text is another row.
-    const hasMoved = [...now].some(([element, row]) => before.has(row.name) && shown.get(element)?.name !== row.name);
-    const isAllNew = rows.length > 1 && ![...names].some((name) => before.has(name));
-    for (const [element, row] of shown) {
-      const twin = now.get(element);
-      const isGone = !twin || twin.link !== row.link || (!row.link && (hasMoved || isAllNew));
-      if (isGone && !names.has(row.name) && row.name.trim()) dropped.set(row.name, row.html);
+  // A long list may hold only the rows in view, and a button may put new rows in place of the old. Those are kept here.
+  // A row whose price or age has merely changed must not be taken for another.
+  const kept = [];
+  let before = [], lastAction = "", scroller = null;
+  const rowsOf = (selector) =>
+    all(selector).map((row) => ({
+      link: linkOf(row),
+      content: textOf(row) || row.outerHTML,
+      html: row.outerHTML,
+      top: row.getBoundingClientRect().top + (scroller?.scrollTop ?? 0),
+    }));
+  const linksOf = (rows) => new Set(rows.map((row) => row.link).filter(Boolean));
+  const goneFrom = (now) => {
+    const links = linksOf(now);
+    if (!now.length) return [];
+    if (linksOf(before).size === before.length) return before.filter((row) => !links.has(row.link));
+    if (lastAction === "scroll") {
+      const first = now.reduce((least, row) => Math.min(least, row.top), Infinity);
+      // Rows also move down when something above them grows, but then the first stays what it was.
+      if (now[0].content === before[0].content && now[1]?.content === before[1]?.content) return [];
+      return before.filter((row) => row.top < first - 1).sort((one, other) => one.top - other.top);
     }
-    for (const name of names) dropped.delete(name);
-    shown = now;
-    return rows;
+    return now.length <= before.length && now.some((row, at) => row.content !== before[at].content) ? before : [];
+  };
+  const noteAction = (selector, action) => {
+    const now = rowsOf(selector);
+    if (!now.length) return;
+    kept.push(...goneFrom(now));
+    [before, lastAction] = [now, action];
   };
 
   const scrollerOf = (row) => {
@@ -53,26 +62,28 @@ self.spider = (() => {
   };
 
   return {
-    state: (wanted) =>
+    state: (wanted, selector) =>
       location.href === "about:blank"
         ? null
         : {
             isParsed: document.readyState !== "loading",
             hasWanted: !wanted || all(wanted).length > 0,
+            lacksRows: Boolean(selector) && all(selector).length === 0,
             stillFor: (performance.now() - changedAt) / 1000,
           },
 
     cookies: () => document.cookie,
 
     measure: (selector) => ({
-      rows: noteRows(selector).length + dropped.size,
+      rows: all(selector).length + kept.length + goneFrom(rowsOf(selector)).length,
       elements: document.getElementsByTagName("*").length,
       size: document.documentElement.textContent.length,
     }),
 
     // Returns whether there was further to go.
     scroll: (selector) => {
-      const scroller = scrollerOf(noteRows(selector).at(-1));
+      scroller = scrollerOf(all(selector).at(-1));
+      noteAction(selector, "scroll");
       const from = scroller.scrollTop;
       scroller.scrollBy({ top: Math.min(scroller.clientHeight, innerHeight) * 0.9, behavior: "instant" });
       if (scroller.scrollTop > from) return true;
@@ -81,19 +92,30 @@ self.spider = (() => {
       return false;
     },
 
-    click: (wanted) => {
+    click: (wanted, selector) => {
       const isUsable = (one) => one.checkVisibility() && !one.disabled && one.ariaDisabled !== "true";
-      const isCalledSo = (one) => textOf(one).replace(/\P{L}+$/u, "").toLowerCase() === wanted.replace(/\P{L}+$/u, "").toLowerCase();
-      const byText = () => all("a, button, input, div, span, p, li").filter((one) => one.childElementCount < 4 && isCalledSo(one));
-      const button = all(wanted).filter(isUsable).at(-1) ?? byText().filter(isUsable).at(-1);
+      const words = wanted.toLowerCase().replace(/\P{L}+$/u, "") || wanted;
+      const labelOf = (one) => textOf(one).toLowerCase();
+      const isCalledSo = (one) => one.childElementCount < 4 && labelOf(one).replace(/\P{L}+$/u, "") === words;
+      const button =
+        all(wanted).findLast(isUsable) ??
+        all("a, button, input, div, span, p, li").filter(isCalledSo).findLast(isUsable) ??
+        all("button, [role=button]").filter((one) => labelOf(one).startsWith(words)).findLast(isUsable);
+      if (button) noteAction(selector, "click");
       button?.scrollIntoView({ block: "center", behavior: "instant" });
       button?.click();
       return Boolean(button);
     },
 
-    html: (selector) => {
-      const [first] = noteRows(selector);
-      first?.insertAdjacentHTML("beforebegin", [...dropped.values()].join(""));
+    html: (selector, fetchedUrl) => {
+      noteAction(selector, "");
+      const shown = linksOf(before), isByLink = shown.size === before.length;
+      const isNew = (row) => !(isByLink && row.link) || (!shown.has(row.link) && shown.add(row.link));
+      all(selector)[0]?.insertAdjacentHTML("beforebegin", kept.filter(isNew).map((row) => row.html).join(""));
+      // A page may have given itself another address, from which its links then start.
+      if (document.baseURI.split(/[?#]/)[0] !== fetchedUrl.split(/[?#]/)[0]) {
+        document.head?.prepend(Object.assign(document.createElement("base"), { href: document.baseURI }));
+      }
       // With scripts on, what is in these was never shown. The rules' parser would take it for content.
       for (const one of all("noscript")) one.remove();
       return (document.doctype ? "<!DOCTYPE html>\n" : "") + document.documentElement.outerHTML;

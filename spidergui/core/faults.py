@@ -24,6 +24,7 @@ class Cause(StrEnum):
     LOGIN = "login needed"
     BLOCKED = "captcha or block page"
     RENDERER = "browser crashed"
+    PARTIAL = "perhaps incomplete"  # Of a done page.
     DISK = "could not be saved"
 
     REDIRECT = "redirected"

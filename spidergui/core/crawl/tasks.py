@@ -50,7 +50,7 @@ class PageRead:
     result: PageResult
     weightless: Set[str] = frozenset()
     seen: Observation | None = None  # In a job with a topic.
-    note: str = ""  # For the log.
+    note: str = ""  # Why its scripts may have built only a part of it.
 
 
 @dataclass(frozen=True, slots=True)

@@ -144,8 +144,9 @@ class SamplePane(QWidget):
         url = request.url_of(previews.sample.page.url) if previews.sample else ""
         self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
         self._about.setToolTip(tooltip(url))
-        source = previews.source
-        if fault := previews.fetch_fault or previews.read_fault or (previews.sample and previews.sample.remark):
+        source, is_empty = previews.source, previews.preview is not None and not previews.preview.rows
+        remark = previews.sample.remark if previews.sample and is_empty else ""
+        if fault := previews.fetch_fault or previews.read_fault or remark:
             self.banner.tell(fault)
         elif source and source.bad_characters and source.better_encoding:
             change: dict[Key, str] = {("request", "encoding"): source.better_encoding}

@@ -246,3 +246,65 @@ def test_suggest_turns_the_browser_on_where_only_scripts_build_the_list():
 
     assert tomllib.loads(result.stdout)["request"] == {"browser": True, "scroll": True, "click": "Load more"}
     assert "/api/books. A job for that is much faster" in result.stderr
+
+
+def test_slow_cursors_and_a_button_that_comes_back_late_lose_no_row(site, project):
+    script = """let at = 1700000000; const button = document.querySelector('button');
+        button.onclick = async () => {
+            button.hidden = true;
+            const items = await (await fetch('/api?before=' + at++)).json();
+            show(items); setTimeout(() => button.hidden = !items.length, 1000);
+        };"""
+    site.serve("/", scripted(script, "<ul></ul><button>Load more books</button>"))
+    for number in range(3):
+        site.serve(f"/api?before=170000000{number}", slow(3.2 * (number == 2), f'["r{number}"]'))
+    site.serve("/api?before=1700000003", status(403))
+
+    project.crawl(site.url("/"), request=BROWSER | {"click": "Load more"}, rules=ITEMS)
+
+    assert project.column("item") == ["r0", "r1", "r2"]
+    assert "The list may go on" in project.reasons("done")["/"]
+
+
+def test_rows_whose_values_change_are_not_multiplied_and_replaced_ones_are_kept(site, project):
+    ticking = "setInterval(() => { list.innerHTML = ''; show([Math.random(), Math.random()]) }, 400)"
+    turning = "let n = 0; (button.onclick = () => { if (n < 3) { list.innerHTML = ''; show(['same', ++n]) } })()"
+    site.serve("/live", scripted(ticking, "<ul id=list></ul><p style='height:3000px'>"))
+    site.serve("/turn", scripted(turning, "<ul id=list></ul><button id=button>Next</button>"))
+    ways = {"scroll": True, "click": "Next", "most_loads": 6}
+
+    project.crawl([site.url("/turn"), site.url("/live")], request=BROWSER | ways, rules=ITEMS)
+
+    assert project.column("item")[:-2] == ["same", "1", "same", "2", "same", "3"]
+
+
+def test_a_request_for_each_row_is_waited_for_however_long_our_delay_makes_it(site, project):
+    site.fallback = lambda handler: as_json({"name": handler.path, "more": "x" * 20})(handler)
+    script = """const asked = [...Array(25).keys()].map(async (n) => (await (await fetch('/' + n)).json()).name);
+        Promise.all(asked).then(show)"""
+    site.serve("/", scripted(script))
+
+    project.crawl(site.url("/"), request=BROWSER, rules=ITEMS, crawl={"delay_seconds": 0.25, "stall_seconds": 4})
+
+    assert len(project.rows()) == 25
+
+
+def test_an_empty_page_names_the_other_sites_request_that_failed(site, new_site, project):
+    (api := new_site()).serve("/data", status(503))
+    site.serve("/", fetching(api.url("/data")))
+
+    assert "/data: HTTP 503" in project.crawl(
+        site.url("/"), expect=1, request=BROWSER, rules=ITEMS, crawl={"retries": 0}
+    )
+
+
+def test_scripts_have_their_pages_encoding_and_links_its_new_address(site, project):
+    html = "<meta charset=gbk>" + scripted("history.replaceState(0, '', '/shop/')") + "<script src=/rows.js></script>"
+    site.serve("/old", page(html.encode("gbk"), "text/html"))
+    site.serve("/rows.js", page("show(['<a href=1?q=茶>山间茶事</a>'])".encode("gbk"), "text/javascript"))
+
+    project.crawl(
+        site.url("/old"), request=BROWSER, rules={"title": {"css": "a"}, "link": {"css": "a", "attr": "href"}}
+    )
+
+    assert project.column("title", "link") == [("山间茶事", site.url("/shop/1?q=%B2%E8"))]

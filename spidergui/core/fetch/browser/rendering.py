@@ -1,6 +1,7 @@
 """From a fetched page to the page that its scripts make of it."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,7 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.page import Page
 
+_LABELS = {"cp932": "shift_jis", "cp949": "euc-kr", "big5hkscs": "big5"}
 _MOST_RENDERERS = 6  # Each takes a few hundred MB.
 
 
@@ -60,20 +62,21 @@ class Browser:
         declared = (
             f"text/html; charset={self._job.request.encoding}" if self._job.request.encoding else page.content_type
         )
-        encoding, text = html_to_unicode(declared or None, page.body, url=url)
+        encoding = html_to_unicode(declared or None, page.body, url=url)[0]
         cookies = [("Set-Cookie", f"{pair}; Path=/") for pair in self._fetcher.cookies.for_scripts(url)]
-        traffic = Traffic(self._shared, page, _document(text, encoding, cookies))
+        headers = [("Content-Type", f"text/html; charset={_label(encoding)}"), *cookies]
+        traffic = Traffic(self._shared, page, Relayed(200, headers, page.body))
         agent = self._fetcher.composer.compose(url, with_secret_parameters=False).headers["User-Agent"]
         try:
             with self._renderers.one(line) as renderer, self._gateway.serving(traffic.answer) as password:
                 renderer.open(Open(url, password, agent.decode() if isinstance(agent, bytes) else agent))
-                waiting = Waiting(self._job, renderer, traffic, line)
+                waiting = Waiting(self._job, renderer, traffic, line, self._list_of(kinds) or "")
                 result = self._result(page, renderer, waiting, line, kinds, most_loads or self._job.request.most_loads)
         finally:
             traffic.close()
         if isinstance(result, Redirect):
             return Rendering(replace(result, url=mask.in_text(result.url)))
-        body, encoding = _encoded(result, encoding)
+        body, encoding = _stored(result, encoding)
         if len(body) > limits.PAGE_BYTES:
             raise too_large()
         rendered = replace(
@@ -81,31 +84,35 @@ class Browser:
         )
         return Rendering(rendered, waiting.note, traffic.refusal, tuple(traffic.json_replies))
 
+    def _list_of(self, kinds: Sequence[str]) -> str | None:
+        """Return the selector of the page's list, which is empty for a list that is found otherwise."""
+        rules = (rule for kind in kinds for rule in on_page(self._job.page_rules[kind]))
+        return next((rule.selector for rule in rules if rule.repeats), None)
+
     def _result(
         self, page: Page, renderer: Renderer, waiting: Waiting, line: Line, kinds: Sequence[str], most_loads: int
     ) -> str | Redirect:
         asking, url = self._job.request, request.url_of(page.url)
-        lists = [rule for kind in kinds for rule in on_page(self._job.page_rules[kind]) if rule.repeats]
-        selector = lists[0].selector if lists else ""
+        selector = self._list_of(kinds)
         waiting.settle(asking.wait_for if TOP in kinds else "")
         self._fetcher.cookies.keep_from_scripts(url, (renderer.call(line, "cookies") or "").split("; "))
         if (left := renderer.left) and not left.by_form:
             return Redirect(urls.for_request(left.url) + urls.route_of(left.url), "by a script", page.private)
-        if (asking.scroll or asking.click) and (lists or TOP in kinds):
-            waiting.load_more(selector, most_loads)
+        if (asking.scroll or asking.click) and (selector is not None or TOP in kinds):
+            waiting.load_more(most_loads)
         if renderer.left:
             waiting.note = "The page tried to go to another, and was read as it was. For a pager, follow its next link."
-        html: str = renderer.call(line, "html", selector) or ""
+        html: str = renderer.call(line, "html", selector or "", url) or ""
         return html
 
 
-def _document(text: str, encoding: str, cookies: list[tuple[str, str]]) -> Relayed:
-    body, encoding = _encoded(text, encoding)
-    return Relayed(200, [("Content-Type", f"text/html; charset={encoding}"), *cookies], body)
+def _label(encoding: str) -> str:
+    """Return the web's name for one of Python's encodings."""
+    return _LABELS.get(encoding) or re.sub(r"^cp(?=125|874)", "windows-", encoding.replace("_", "-"))
 
 
-def _encoded(text: str, encoding: str) -> tuple[bytes, str]:
+def _stored(html: str, encoding: str) -> tuple[bytes, str]:
     """A page's links spell their queries in its encoding. Only the Chinese one has every character, and can be kept."""
-    if encoding == "gb18030":
-        return text.encode(encoding, "replace"), encoding
-    return text.encode("utf-8-sig", "replace"), "utf-8"  # The BOM goes before any encoding that the job names.
+    if encoding.startswith("gb"):
+        return html.encode("gb18030", "replace"), "gb18030"
+    return html.encode("utf-8-sig", "replace"), "utf-8"  # The BOM goes before any encoding that the job names.

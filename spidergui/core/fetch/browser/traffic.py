@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.message import Message
 from typing import NamedTuple
 
@@ -20,7 +20,11 @@ from spidergui.core.page import Page
 from spidergui.core.wording import shortened
 
 _REPEATS_THAT_ARE_POLLING = 3
-_VARYING = re.compile(r"\d{10,}|0\.\d{6,}")  # Clocks and random numbers, which only get past caches.
+_VARYING = re.compile(r"\d{10,}|0\.\d{6,}")
+_CLOCK_SECONDS = 60
+_DOMAIN = re.compile(r"[^.]+\.(?:(?:com?|org|net|gov|edu|ac)\.[a-z]{2}|[a-z][^.:]*)(?::\d+)?$")
+_LONGER_THAN_AN_OK = 20
+_MOST_ANSWERS = 2000
 _REFUSED = ("HTTP 401", "HTTP 403")
 _MOST_AT_ONCE = 200
 _DATA_REQUESTS_KEPT = 20
@@ -34,6 +38,12 @@ class DataRequest(NamedTuple):
     headers: tuple[tuple[str, str], ...]
     body: bytes
     reply: Page
+
+
+class _Open(NamedTuple):
+    url: str
+    is_awaited: bool
+    is_for_data: bool
 
 
 @dataclass
@@ -51,41 +61,54 @@ class Traffic:
         self._shared, self._page, self._url = shared, page, request.url_of(page.url)
         self._document: Relayed | None = document
         self._lock = threading.Lock()
-        self._open: dict[Line, tuple[str, bool]] = {}  # Each with its URL, and whether the page waits for it.
+        self._open: dict[Line, _Open] = {}
+        self._data_hosts: set[str] = set()
+        self._answers: set[int] = set()
         self._asked: Counter[tuple[str, bytes]] = Counter()
         self._is_closed = False
         self.busy_at = time.monotonic()
-        self.data_requests = 0
+        self.idle_requests = 0  # Those that brought nothing new.
         self.json_replies: list[DataRequest] = []
         self.fault: Fault | None = None  # The page lacks data, which another try may bring.
-        self.refusal: Fault | None = None  # The first request that we would not make.
+        self.refusal: Fault | None = None  # The first request for data that was refused, by us or by its site.
+        self.own_refusal: Fault | None = None  # The same, to the page's own site and since `begin_anew`.
 
     @property
     def is_busy(self) -> bool:
-        with self._lock:
-            return any(is_awaited for _, is_awaited in self._open.values())
+        return bool(self._awaited())
 
     @property
     def is_held_back(self) -> bool:
         """Whether it is our own delay that the page is waiting for."""
-        with self._lock:
-            return any(line.step == "turn" and is_awaited for line, (_, is_awaited) in self._open.items())
+        return any(line.step == "turn" for line in self._awaited())
 
-    def give_up_on_strangers(self, seconds: float) -> None:
+    def is_only_hanging(self, seconds: float) -> bool:
+        return len(self.unanswered(seconds)) == len(self._awaited())
+
+    def unanswered(self, seconds: float) -> list[str]:
+        now = time.monotonic()
+        return [asked.url for line, asked in self._awaited().items() if line.has_stalled(0, seconds, now)]
+
+    def give_up_on_strangers(self, seconds: float, seconds_for_data: float) -> None:
         """An advert or a font that never answers must not cost the page."""
-        for line, url in self.unanswered(seconds):
-            if not self.is_own(url):
+        for line, asked in self._awaited().items():
+            patience = max(seconds, seconds_for_data if asked.is_for_data else 0)
+            if not self._is_own(asked.url) and line.has_stalled(0, patience, time.monotonic()):
                 line.abort()
 
-    def unanswered(self, seconds: float) -> list[tuple[Line, str]]:
+    def begin_anew(self) -> None:
+        """What follows our own click is awaited, even if it is the same request as last time."""
         with self._lock:
-            now = time.monotonic()
-            return [(line, url) for line, (url, _) in self._open.items() if line.has_stalled(0, seconds, now)]
+            self._asked.clear()
+            self.own_refusal = None
 
-    def is_own(self, url: str) -> bool:
-        """The site's own, as api.shop.example is for www.shop.example and m.shop.example."""
-        own = urls.site_of(self._url).removeprefix("m.")
-        return f".{urls.site_of(url)}".endswith(f".{own}")
+    def _awaited(self) -> dict[Line, _Open]:
+        with self._lock:
+            return {line: asked for line, asked in self._open.items() if asked.is_awaited}
+
+    def _is_own(self, url: str) -> bool:
+        """The site's own, as api.shop.example is for search.shop.example, or one that has given the page data."""
+        return urls.host_of(url) in self._data_hosts or _domain_of(url) == _domain_of(self._url)
 
     def close(self) -> None:
         with self._lock:
@@ -102,21 +125,22 @@ class Traffic:
                 return document
             if self._is_closed or len(self._open) >= _MOST_AT_ONCE or not urls.is_web(url):
                 return None
-            self._asked[same := (_VARYING.sub("", url), body)] += 1
+            self._asked[same := (_VARYING.sub(_unless_a_clock, url), body)] += 1
             is_awaited = self._asked[same] < _REPEATS_THAT_ARE_POLLING
-            self._open[line] = url, is_awaited
+            # Across origins, only a script's own request has this header.
+            asked = self._open[line] = _Open(url, is_awaited, "Origin" in headers)
         try:
-            return self._relay(method, url, headers, body, line)
+            return self._relay(method, asked, headers, body, line)
         except PageError as error:
-            self._note(url, error.fault, is_awaited=is_awaited)
+            self._note(asked, error.fault)
             return None
         finally:
             with self._lock:
                 del self._open[line]
                 self.busy_at = time.monotonic() if is_awaited else self.busy_at
 
-    def _relay(self, method: str, url: str, headers: Message, body: bytes, line: Line) -> Relayed:
-        shared, may_be_private = self._shared, self._page.private
+    def _relay(self, method: str, asked: _Open, headers: Message, body: bytes, line: Line) -> Relayed:
+        shared, may_be_private, url = self._shared, self._page.private, asked.url
         self._check_filters(url)
         if method == "GET" and (known := shared.files.get(url)) and (may_be_private or not known.private):
             return known
@@ -139,7 +163,7 @@ class Traffic:
                     headers=[one for one in reply.headers if one[0].lower() != "set-cookie"]
                 )
         else:
-            self._note_data(DataRequest(method, tuple(given.items()), body, Page(url, reply.body)), reply)
+            self._note_data(asked, DataRequest(method, tuple(given.items()), body, Page(url, reply.body)), reply)
         return reply
 
     def _check_filters(self, url: str) -> None:
@@ -149,22 +173,40 @@ class Traffic:
         if word := next((word for word in job.links.must_not_contain_any if urls.has_keyword(url, word)), None):
             raise PageError(skipped(Cause.KEYWORD, f'The address has the forbidden keyword "{word}".'))
 
-    def _note_data(self, asked: DataRequest, reply: Relayed) -> None:
-        self.data_requests += 1
-        url = asked.reply.url
+    def _note_data(self, asked: _Open, data: DataRequest, reply: Relayed) -> None:
+        url = asked.url
+        is_news = len(reply.body) > _LONGER_THAN_AN_OK and hash(reply.body) not in self._answers
+        self.idle_requests += not (is_news and len(self._answers) < _MOST_ANSWERS)
+        self._answers.add(hash(reply.body))
         is_sent_to_login = reply.status == 401 or barriers.is_login_address(reply.header("location"))
         if is_sent_to_login and self._shared.fetcher.composer.is_logged_in_at(url):
             self.fault = admission.EXPIRED
         elif reply.status >= 400:
-            self._note(url, status_fault(reply.status, reply.header("retry-after")), is_awaited=True)
+            self._note(asked, status_fault(reply.status, reply.header("retry-after")))
         elif reply.body.lstrip()[:1] in (b"{", b"[") and len(self.json_replies) < _DATA_REQUESTS_KEPT:
             page = Page(url, reply.body, reply.header("content-type"), fetched_at=time.time(), private=reply.private)
-            self.json_replies.append(asked._replace(reply=page))
+            self.json_replies.append(data._replace(reply=page))
+            if is_news:
+                self._data_hosts.add(urls.host_of(url))
 
-    def _note(self, url: str, fault: Fault, *, is_awaited: bool) -> None:
+    def _note(self, asked: _Open, fault: Fault) -> None:
         """Without its data a page looks empty, or its list shorter than it is, and neither may pass for the truth."""
-        reason = f"The page's scripts need {shortened(url.partition('?')[0])}: {fault.reason}"
-        if fault.retry and is_awaited and self.is_own(url) and not self._is_closed:
-            self.fault = self.fault or Fault(fault.cause, reason, retry=True, host_wait=fault.host_wait)
-        elif fault.cause == Cause.PRIVATE or (self.is_own(url) and (fault.skip or fault.cause in _REFUSED)):
-            self.refusal = self.refusal or Fault(fault.cause, reason)
+        reason = f"The page's scripts need {shortened(asked.url.partition('?')[0])}: {fault.reason}"
+        told, is_own = Fault(fault.cause, reason, retry=fault.retry), self._is_own(asked.url)
+        if self._is_closed or not asked.is_awaited or not (fault.retry or fault.skip or fault.cause in _REFUSED):
+            return
+        if fault.retry and is_own:
+            self.fault = self.fault or replace(told, host_wait=fault.host_wait)
+        elif is_own or asked.is_for_data or fault.cause == Cause.PRIVATE:
+            self.refusal = self.refusal or told
+            self.own_refusal = self.own_refusal or (told if is_own else None)
+
+
+def _unless_a_clock(number: re.Match[str]) -> str:
+    """Clocks and random numbers only get past caches. Any other number may be a cursor."""
+    return "" if "." in number[0] or abs(int(number[0][:10]) - time.time()) < _CLOCK_SECONDS else number[0]
+
+
+def _domain_of(url: str) -> str:
+    found = _DOMAIN.search(host := urls.host_of(url))
+    return found[0] if found else host
