@@ -48,6 +48,9 @@ self.spider = (() => {
     const now = rowsOf(selector);
     if (!now.length) return;
     kept.push(...goneFrom(now));
+    // Once the scrolling stops, a list may bring back a row or two above the view.
+    const isBack = (old) => now.some((row) => Math.abs(row.top - old.top) < 1 && row.content === old.content);
+    while (lastAction === "scroll" && kept.length && isBack(kept.at(-1))) kept.pop();
     [before, lastAction] = [now, action];
   };
 
