@@ -15,6 +15,10 @@
       <translation>可选：{names}。</translation>
     </message>
     <message>
+      <source> Click a column to open a miss.</source>
+      <translation>单击一列可查看遗漏之处。</translation>
+    </message>
+    <message>
       <source> For keywords, give a search address such as https://shop.example/?q={field}.{others}</source>
       <translation>如果是关键词，请提供搜索网址，例如 https://shop.example/?q={field}。{others}</translation>
     </message>
@@ -29,6 +33,10 @@
     <message>
       <source> It looks like XPath. In the browser, choose “Copy selector” instead.</source>
       <translation>这看起来是 XPath。请在浏览器中改选“复制 selector”。</translation>
+    </message>
+    <message>
+      <source> It sends {body}</source>
+      <translation>发送 {body}</translation>
     </message>
     <message>
       <source> Its columns are {names}.</source>
@@ -79,6 +87,10 @@
       <translation>如需按文本选择，请写 :lexbor-contains("文本")。</translation>
     </message>
     <message>
+      <source> To correct it, click a value that it missed, or one that it should not have.</source>
+      <translation>如需纠正，请单击遗漏的值或不该提取的值。</translation>
+    </message>
+    <message>
       <source> and {number} more</source>
       <translation>，另有 {number} 列</translation>
     </message>
@@ -89,6 +101,10 @@
     <message>
       <source> in {name}, line {lineno}</source>
       <translation>（{name} 第 {lineno} 行）</translation>
+    </message>
+    <message>
+      <source>"{column}" misses on this page. Type or paste the right value to mend its rule.</source>
+      <translation>“{column}”在此页面上有遗漏。请输入或粘贴正确的值来修复规则。</translation>
     </message>
     <message>
       <source>"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {rows:,}.</source>
@@ -119,6 +135,26 @@
       <translation>“{name}”用于保存文件，因此其中不能再放规则。</translation>
     </message>
     <message>
+      <source>"{rule}" leaves that out now.</source>
+      <translation>“{rule}”不再提取该项。</translation>
+    </message>
+    <message>
+      <source>"{rule}" should not take this</source>
+      <translation>“{rule}”不应提取此项</translation>
+    </message>
+    <message>
+      <source>"{rule}" should take this too</source>
+      <translation>“{rule}”也应提取此项</translation>
+    </message>
+    <message>
+      <source>"{rule}" takes that too now.</source>
+      <translation>“{rule}”现在也提取该项。</translation>
+    </message>
+    <message>
+      <source>"{wanted}" had not appeared after {time}, and the page was read as it was.</source>
+      <translation>{time}后“{wanted}”仍未出现，已按当时的内容读取页面。</translation>
+    </message>
+    <message>
       <source>"{word}" is too short or too common to tell pages apart.</source>
       <translation>“{word}”太短或太常见，无法用来区分页面。</translation>
     </message>
@@ -131,12 +167,20 @@
       <translation>语言 / Language(&amp;L)</translation>
     </message>
     <message>
+      <source>(empty)</source>
+      <translation>（空）</translation>
+    </message>
+    <message>
       <source>, </source>
       <translation>、</translation>
     </message>
     <message>
       <source>, {troubled} in trouble</source>
       <translation>，{troubled} 个有问题</translation>
+    </message>
+    <message>
+      <source>, {unread:,} not cleaned</source>
+      <translation>，{unread:,} 行未能清洗</translation>
     </message>
     <message>
       <source>--table is for a database, and not for a file. {forms}</source>
@@ -155,8 +199,20 @@
       <translation>3   单击“运行”，再将数据导出到 Excel、CSV 或数据库。</translation>
     </message>
     <message>
+      <source>&lt;b&gt;(.*?)&lt;/b&gt; takes what is in the brackets</source>
+      <translation>&lt;b&gt;(.*?)&lt;/b&gt; 提取括号中的内容</translation>
+    </message>
+    <message>
+      <source>A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back.</source>
+      <translation>.csv、.tsv、.txt 或 .xlsx 文件。其中每一行都会出现在结果中。</translation>
+    </message>
+    <message>
       <source>A .txt file has one value on each line</source>
       <translation>.txt 文件每行只有一个值</translation>
+    </message>
+    <message>
+      <source>A CSS selector. If empty, a page is read once it has been still for half a second.</source>
+      <translation>CSS 选择器。留空则在页面静止半秒后读取。</translation>
     </message>
     <message>
       <source>A SQLite URL has three slashes and then a file, as in sqlite:///rows.db.</source>
@@ -167,8 +223,24 @@
       <translation>以上几种混合</translation>
     </message>
     <message>
+      <source>A column</source>
+      <translation>一列</translation>
+    </message>
+    <message>
+      <source>A column from an example</source>
+      <translation>根据示例添加列</translation>
+    </message>
+    <message>
       <source>A column that names each row, so that later runs can tell which have changed.</source>
       <translation>能唯一标识每一行的列，以便之后的运行判断哪些行有变化。</translation>
+    </message>
+    <message>
+      <source>A cron line, in local time. 0 7 * * * is every day at 7:00.</source>
+      <translation>cron 表达式，按本地时间。0 7 * * * 表示每天 7:00。</translation>
+    </message>
+    <message>
+      <source>A file to download for each row</source>
+      <translation>每行要下载的文件</translation>
     </message>
     <message>
       <source>A header in the command is not written as “Name: value”.</source>
@@ -179,12 +251,40 @@
       <translation>用于站内搜索的关键词</translation>
     </message>
     <message>
+      <source>A killed worker was stuck, so the crawl process was replaced.</source>
+      <translation>已终止的工作线程未能退出，因此更换了抓取进程。</translation>
+    </message>
+    <message>
+      <source>A link to each row’s own page</source>
+      <translation>每行详情页的链接</translation>
+    </message>
+    <message>
+      <source>A link trap: the path repeats "{name}/" again and again.</source>
+      <translation>链接陷阱：路径中反复出现“{name}/”。</translation>
+    </message>
+    <message>
+      <source>A list: one row for each match</source>
+      <translation>列表：每个匹配一行</translation>
+    </message>
+    <message>
       <source>A new or existing SQLite file</source>
       <translation>新建或已有的 SQLite 文件</translation>
     </message>
     <message>
+      <source>A page number or offset that counts up</source>
+      <translation>递增的页码或偏移量</translation>
+    </message>
+    <message>
       <source>A quote in the command is never closed, so its end seems cut off. Copy it again.</source>
       <translation>命令中有引号未闭合，结尾可能被截断了。请重新复制。</translation>
+    </message>
+    <message>
+      <source>A rule needs a name.</source>
+      <translation>规则需要名称。</translation>
+    </message>
+    <message>
+      <source>A rule that works here may miss on other pages. Try it on more before you run.</source>
+      <translation>在此有效的规则，在其他页面上可能遗漏。运行前请多试几个页面。</translation>
     </message>
     <message>
       <source>A secret is kept for one site. Give the job its start address, then press Enter here.</source>
@@ -203,8 +303,56 @@
       <translation>命令中有一个词不属于任何选项。含空格的值请用半角引号括起来。</translation>
     </message>
     <message>
+      <source>A worker that spends this long on one page is replaced.</source>
+      <translation>在一个页面上耗时达到此值的工作线程会被替换。</translation>
+    </message>
+    <message>
+      <source>API error</source>
+      <translation>API 错误</translation>
+    </message>
+    <message>
+      <source>Add Cleaning Step</source>
+      <translation>添加清洗步骤</translation>
+    </message>
+    <message>
+      <source>Add Rule</source>
+      <translation>添加规则</translation>
+    </message>
+    <message>
+      <source>Add a rule, and what it finds appears here.</source>
+      <translation>添加规则后，它找到的内容会显示在这里。</translation>
+    </message>
+    <message>
+      <source>Add rule</source>
+      <translation>添加规则</translation>
+    </message>
+    <message>
+      <source>Added "{name}".{how}</source>
+      <translation>已添加“{name}”。{how}</translation>
+    </message>
+    <message>
+      <source>Added the column "{name}". {warnings}</source>
+      <translation>已添加列“{name}”。{warnings}</translation>
+    </message>
+    <message>
+      <source>Added to each address of the start pages’ sites as it is sent.</source>
+      <translation>发送请求时附加到起始页所在网站的每个网址。</translation>
+    </message>
+    <message>
       <source>Address</source>
       <translation>网址</translation>
+    </message>
+    <message>
+      <source>Address must contain</source>
+      <translation>网址必须包含</translation>
+    </message>
+    <message>
+      <source>Address must not contain</source>
+      <translation>网址不得包含</translation>
+    </message>
+    <message>
+      <source>Address of each row</source>
+      <translation>每行的网址</translation>
     </message>
     <message>
       <source>Addresses</source>
@@ -215,8 +363,20 @@
       <translation>建议</translation>
     </message>
     <message>
+      <source>After a stall, a network fault or a busy server. The wait doubles from 1 s.</source>
+      <translation>用于卡住、网络故障或服务器繁忙。等待时间从 1 秒起逐次加倍。</translation>
+    </message>
+    <message>
       <source>After its ?, the database's URL may have only: {names}.</source>
       <translation>数据库 URL 的 ? 之后只能有：{names}。</translation>
+    </message>
+    <message>
+      <source>After {time} the page was still loading.</source>
+      <translation>{time}后页面仍在加载。</translation>
+    </message>
+    <message>
+      <source>After {time} the page was still waiting for {url}.</source>
+      <translation>{time}后页面仍在等待 {url}。</translation>
     </message>
     <message>
       <source>All files (*)</source>
@@ -231,6 +391,10 @@
       <translation>最近一次运行的所有行</translation>
     </message>
     <message>
+      <source>All, joined in one cell</source>
+      <translation>全部合并到一个单元格</translation>
+    </message>
+    <message>
       <source>An earlier row has the same key.</source>
       <translation>前面已有主键相同的行。</translation>
     </message>
@@ -241,6 +405,10 @@
     <message>
       <source>Another program wrote to {target} meanwhile. Nothing was changed: try again.</source>
       <translation>其他程序在此期间写入了 {target}。未做任何更改，请重试。</translation>
+    </message>
+    <message>
+      <source>Any site</source>
+      <translation>任何网站</translation>
     </message>
     <message>
       <source>Apply</source>
@@ -259,6 +427,10 @@
       <translation>跟随系统(&amp;S)</translation>
     </message>
     <message>
+      <source>At a page without a new row. For lists with the newest first.</source>
+      <translation>在没有新行的页面停止。适合最新内容在前的列表。</translation>
+    </message>
+    <message>
       <source>At an interval</source>
       <translation>按固定间隔</translation>
     </message>
@@ -267,12 +439,32 @@
       <translation>最多只能复制 {most_cells_copied:,} 个单元格。请少选一些，或使用“导出”。</translation>
     </message>
     <message>
+      <source>Attribute</source>
+      <translation>属性</translation>
+    </message>
+    <message>
+      <source>Automatic</source>
+      <translation>自动</translation>
+    </message>
+    <message>
+      <source>Between two requests to one site. Small sites need it.</source>
+      <translation>对同一网站两次请求的间隔。小网站尤其需要。</translation>
+    </message>
+    <message>
+      <source>Binds the links found by “Follow every link”. A link that a rule follows may lead anywhere.</source>
+      <translation>限制“跟进所有链接”发现的链接。规则跟进的链接不受此限。</translation>
+    </message>
+    <message>
       <source>Body</source>
       <translation>请求体</translation>
     </message>
     <message>
       <source>By a cron line</source>
       <translation>按 cron 表达式</translation>
+    </message>
+    <message>
+      <source>CSS selector</source>
+      <translation>CSS 选择器</translation>
     </message>
     <message>
       <source>Cancel</source>
@@ -311,12 +503,72 @@
       <translation>可选：{names}。</translation>
     </message>
     <message>
+      <source>Chromium's sandbox does not work for the user root. Start SpiderGUI as another user.</source>
+      <translation>Chromium 的沙盒不支持 root 用户。请以其他用户身份启动 SpiderGUI。</translation>
+    </message>
+    <message>
+      <source>Chromium's sandbox needs user namespaces, which this system forbids.</source>
+      <translation>Chromium 的沙盒需要用户命名空间，而本系统禁用了该功能。</translation>
+    </message>
+    <message>
+      <source>Clean</source>
+      <translation>清洗</translation>
+    </message>
+    <message>
+      <source>Clear</source>
+      <translation>清空</translation>
+    </message>
+    <message>
+      <source>Click any value to make it a column.</source>
+      <translation>单击任意值即可设为一列。</translation>
+    </message>
+    <message>
+      <source>Click anything on the page to make it a column.</source>
+      <translation>单击页面上的任意内容即可设为一列。</translation>
+    </message>
+    <message>
+      <source>Click anything on the page to make it a column. If it stands in a list, you get a row for each item.
+
+“Add rule” has other ways: from an example value, or by writing a CSS selector, a regex or a JSON path.</source>
+      <translation>单击页面上的任意内容即可设为一列。如果它位于列表中，每一项都会成为一行。
+
+“添加规则”中还有其他方式：根据示例值添加，或编写 CSS 选择器、正则表达式、JSON 路径。</translation>
+    </message>
+    <message>
+      <source>Click for more rows</source>
+      <translation>单击加载更多行</translation>
+    </message>
+    <message>
+      <source>Click in the source to make a rule from the element there.</source>
+      <translation>在源代码中单击，即可用该处的元素创建规则。</translation>
+    </message>
+    <message>
       <source>Close</source>
       <translation>关闭</translation>
     </message>
     <message>
+      <source>Column</source>
+      <translation>列</translation>
+    </message>
+    <message>
+      <source>Columns on many pages</source>
+      <translation>各列在多个页面上的情况</translation>
+    </message>
+    <message>
+      <source>Comes after</source>
+      <translation>前面的文本</translation>
+    </message>
+    <message>
+      <source>Comes before</source>
+      <translation>后面的文本</translation>
+    </message>
+    <message>
       <source>Compared with the runs before</source>
       <translation>与之前的运行相比</translation>
+    </message>
+    <message>
+      <source>Compute PageRank every</source>
+      <translation>PageRank 计算间隔</translation>
     </message>
     <message>
       <source>Connecting…</source>
@@ -329,6 +581,26 @@
     <message>
       <source>Copy with &amp;Headings</source>
       <translation>连同表头复制(&amp;H)</translation>
+    </message>
+    <message>
+      <source>Correct Rule</source>
+      <translation>纠正规则</translation>
+    </message>
+    <message>
+      <source>Count up by</source>
+      <translation>步长</translation>
+    </message>
+    <message>
+      <source>Counting a parameter up</source>
+      <translation>递增参数</translation>
+    </message>
+    <message>
+      <source>Counting it up by the rows</source>
+      <translation>按行数递增参数</translation>
+    </message>
+    <message>
+      <source>Crawl the whole site, and not only the links that your rules follow.</source>
+      <translation>抓取整个网站，而不只是规则跟进的链接。</translation>
     </message>
     <message>
       <source>Cron line</source>
@@ -347,8 +619,20 @@
       <translation>判定依据词</translation>
     </message>
     <message>
+      <source>Decimal mark</source>
+      <translation>小数点</translation>
+    </message>
+    <message>
+      <source>Delay</source>
+      <translation>请求间隔</translation>
+    </message>
+    <message>
       <source>Depth</source>
       <translation>深度</translation>
+    </message>
+    <message>
+      <source>Detail page</source>
+      <translation>详情页</translation>
     </message>
     <message>
       <source>Did you mean "{name}"?</source>
@@ -359,6 +643,10 @@
       <translation>不保存</translation>
     </message>
     <message>
+      <source>Dismiss</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
       <source>Doing</source>
       <translation>当前操作</translation>
     </message>
@@ -367,12 +655,92 @@
       <translation>已完成</translation>
     </message>
     <message>
+      <source>Done and failed pages together. Raise it later to go on.</source>
+      <translation>已完成和失败的页面合计。之后可调高以继续。</translation>
+    </message>
+    <message>
+      <source>Double-click a row to preview its detail page.</source>
+      <translation>双击一行可预览其详情页。</translation>
+    </message>
+    <message>
+      <source>Download Files</source>
+      <translation>下载文件</translation>
+    </message>
+    <message>
+      <source>Download each file</source>
+      <translation>下载每个文件</translation>
+    </message>
+    <message>
+      <source>Download the file</source>
+      <translation>下载文件</translation>
+    </message>
+    <message>
+      <source>Download the file at this address</source>
+      <translation>下载此网址的文件</translation>
+    </message>
+    <message>
+      <source>Download the linked file</source>
+      <translation>下载链接的文件</translation>
+    </message>
+    <message>
+      <source>Download this image</source>
+      <translation>下载此图片</translation>
+    </message>
+    <message>
+      <source>Draw again</source>
+      <translation>重新绘制</translation>
+    </message>
+    <message>
+      <source>Drawing the page…</source>
+      <translation>正在绘制页面…</translation>
+    </message>
+    <message>
+      <source>Drawing this page was given up after {patience_seconds} s.</source>
+      <translation>绘制此页面超过 {patience_seconds} 秒，已放弃。</translation>
+    </message>
+    <message>
+      <source>Drop, and count, the rows in which this column is empty.</source>
+      <translation>丢弃此列为空的行，并计数。</translation>
+    </message>
+    <message>
+      <source>Each match, as a row</source>
+      <translation>逐个，每个匹配一行</translation>
+    </message>
+    <message>
       <source>Each of its rows is a single cell</source>
       <translation>它的每一行都只有一个单元格</translation>
     </message>
     <message>
+      <source>Each row also gets, from its own page: {rules}.</source>
+      <translation>每行还会从其详情页得到：{rules}。</translation>
+    </message>
+    <message>
+      <source>Each run’s new and changed rows, beside the job. Such as news-{{date}}.csv.</source>
+      <translation>每次运行新增和有变化的行，存放在任务旁。例如 news-{{date}}.csv。</translation>
+    </message>
+    <message>
+      <source>Edit Cleaning</source>
+      <translation>编辑清洗步骤</translation>
+    </message>
+    <message>
+      <source>Edit Column</source>
+      <translation>编辑列</translation>
+    </message>
+    <message>
+      <source>Edit Rule</source>
+      <translation>编辑规则</translation>
+    </message>
+    <message>
       <source>Enter a secret</source>
       <translation>输入密钥</translation>
+    </message>
+    <message>
+      <source>Enter makes a value a column. Left and Right fold and unfold.</source>
+      <translation>按回车键把值设为一列，按左右方向键折叠和展开。</translation>
+    </message>
+    <message>
+      <source>Enter picks an element, and Left goes to the one around it.</source>
+      <translation>按回车键选取元素，按左方向键转到上层元素。</translation>
     </message>
     <message>
       <source>Enter the secret {name}</source>
@@ -395,6 +763,10 @@
       <translation>历次运行的全部记录（去重）</translation>
     </message>
     <message>
+      <source>Every##interval</source>
+      <translation>每隔</translation>
+    </message>
+    <message>
       <source>Excel holds {cell_units:,} characters in a cell. The rest of {count:,} longer cells is on the sheet "Long cells".</source>
       <translation>Excel 的单元格最多容纳 {cell_units:,} 个字符。有 {count:,} 个单元格超长，其余内容见工作表“Long cells”。</translation>
     </message>
@@ -409,6 +781,10 @@
     <message>
       <source>Export the rows</source>
       <translation>导出数据</translation>
+    </message>
+    <message>
+      <source>Export to</source>
+      <translation>导出到</translation>
     </message>
     <message>
       <source>Exported</source>
@@ -435,24 +811,156 @@
       <translation>失败</translation>
     </message>
     <message>
+      <source>Fetch a page first.</source>
+      <translation>请先获取一个页面。</translation>
+    </message>
+    <message>
+      <source>Fetching a detail page…</source>
+      <translation>正在获取详情页…</translation>
+    </message>
+    <message>
+      <source>Fetching a few of the linked pages…</source>
+      <translation>正在获取几个链接的页面…</translation>
+    </message>
+    <message>
+      <source>Fetching the first page in it…</source>
+      <translation>正在获取其中的第一个页面…</translation>
+    </message>
+    <message>
+      <source>Fetching {url}…</source>
+      <translation>正在获取 {url}…</translation>
+    </message>
+    <message>
+      <source>Field ▾</source>
+      <translation>字段 ▾</translation>
+    </message>
+    <message>
+      <source>File</source>
+      <translation>文件</translation>
+    </message>
+    <message>
+      <source>File to download</source>
+      <translation>要下载的文件</translation>
+    </message>
+    <message>
+      <source>Find</source>
+      <translation>查找</translation>
+    </message>
+    <message>
+      <source>Find by</source>
+      <translation>查找方式</translation>
+    </message>
+    <message>
+      <source>Find##a part of an article</source>
+      <translation>查找</translation>
+    </message>
+    <message>
+      <source>Folders, files or addresses. Each of several folders is a topic of its own.</source>
+      <translation>文件夹、文件或网址。有多个文件夹时，每个各为一个主题。</translation>
+    </message>
+    <message>
+      <source>Follow</source>
+      <translation>跟进</translation>
+    </message>
+    <message>
+      <source>Follow each link</source>
+      <translation>跟进每个链接</translation>
+    </message>
+    <message>
+      <source>Follow every link</source>
+      <translation>跟进所有链接</translation>
+    </message>
+    <message>
+      <source>Follow this link to each row’s own page</source>
+      <translation>跟进此链接，进入每行的详情页</translation>
+    </message>
+    <message>
+      <source>Followed</source>
+      <translation>是否跟进</translation>
+    </message>
+    <message>
+      <source>Following the link that is found</source>
+      <translation>跟进找到的链接</translation>
+    </message>
+    <message>
       <source>For</source>
       <translation>用时</translation>
+    </message>
+    <message>
+      <source>For a whole site, or its top levels. The usual choice.</source>
+      <translation>适合整个网站或其前几层。通常选这一项。</translation>
     </message>
     <message>
       <source>For any program. Excel drops the zeros of codes such as 000123 from a CSV, so give it a workbook.</source>
       <translation>适用于任何程序。Excel 打开 CSV 时会去掉 000123 这类编号开头的零，因此用 Excel 时请导出工作簿。</translation>
     </message>
     <message>
+      <source>For content that scripts build. It is much slower than plain fetching.</source>
+      <translation>用于由脚本生成的内容。比直接获取慢得多。</translation>
+    </message>
+    <message>
+      <source>For start pages and their next pages. With form fields or a JSON body it is POST.</source>
+      <translation>用于起始页及其下一页。有表单字段或 JSON 请求体时为 POST。</translation>
+    </message>
+    <message>
+      <source>For the pages that a site itself points to most.</source>
+      <translation>适合网站自身链接得最多的页面。</translation>
+    </message>
+    <message>
+      <source>Form fields</source>
+      <translation>表单字段</translation>
+    </message>
+    <message>
       <source>Found on</source>
       <translation>来源页面</translation>
+    </message>
+    <message>
+      <source>Found {count:,} pages.</source>
+      <translation>找到 {count:,} 个页面。</translation>
+    </message>
+    <message>
+      <source>Found {title}. {warnings}</source>
+      <translation>找到 {title}。{warnings}</translation>
     </message>
     <message>
       <source>Fri</source>
       <translation>周五</translation>
     </message>
     <message>
+      <source>From 0 to 1. Lower it and run again to bring them back.</source>
+      <translation>0 到 1。调低后再次运行，即可找回这些链接。</translation>
+    </message>
+    <message>
+      <source>From an example value…</source>
+      <translation>根据示例值…</translation>
+    </message>
+    <message>
+      <source>From the start of one run to that of the next.</source>
+      <translation>从一次运行开始到下一次运行开始。</translation>
+    </message>
+    <message>
+      <source>Full-width to half-width</source>
+      <translation>全角转半角</translation>
+    </message>
+    <message>
+      <source>GET sends no body. Choose POST, or put the fields into the address.</source>
+      <translation>GET 不发送请求体。请选择 POST，或把字段写入网址。</translation>
+    </message>
+    <message>
       <source>Give each order that should count a weight. Its scores are brought between 0 and 1.</source>
       <translation>为要计入的每种顺序设置权重。其得分会归一到 0 至 1 之间。</translation>
+    </message>
+    <message>
+      <source>Give up on a page after</source>
+      <translation>单个页面超时</translation>
+    </message>
+    <message>
+      <source>Going on.</source>
+      <translation>已继续。</translation>
+    </message>
+    <message>
+      <source>Headers</source>
+      <translation>请求头</translation>
     </message>
     <message>
       <source>Headings</source>
@@ -463,16 +971,52 @@
       <translation>隐藏已保存的页面</translation>
     </message>
     <message>
+      <source>How many links away from a start page. A next page adds none.</source>
+      <translation>距起始页的链接层数。下一页不计入。</translation>
+    </message>
+    <message>
+      <source>How to ask</source>
+      <translation>如何请求</translation>
+    </message>
+    <message>
+      <source>How to crawl</source>
+      <translation>如何抓取</translation>
+    </message>
+    <message>
+      <source>If empty, use</source>
+      <translation>为空时填入</translation>
+    </message>
+    <message>
       <source>If that is part of the values, let the file's name end in .txt; if not, add the missing headings.</source>
       <translation>如果它是值的一部分，请将扩展名改为 .txt；否则请补上缺少的表头。</translation>
+    </message>
+    <message>
+      <source>Importance kept up to date with each page (OPIC), for large crawls.</source>
+      <translation>每抓一页即更新重要性（OPIC），适合大规模抓取。</translation>
     </message>
     <message>
       <source>In the browser's Network panel, right-click one request and choose Copy ▸ Copy as cURL.</source>
       <translation>请在浏览器的“网络”面板中右键单击一个请求，选择“复制 ▸ 以 cURL 格式复制”。</translation>
     </message>
     <message>
+      <source>Inside</source>
+      <translation>所在范围</translation>
+    </message>
+    <message>
       <source>Interval</source>
       <translation>间隔</translation>
+    </message>
+    <message>
+      <source>Irrelevant examples</source>
+      <translation>不相关示例</translation>
+    </message>
+    <message>
+      <source>It also changes {count:,} other pages:</source>
+      <translation>它还会改变另外 {count:,} 个页面：</translation>
+    </message>
+    <message>
+      <source>It has five fields: minute, hour, day, month and weekday. "0 7 * * *" is every day at 7:00.</source>
+      <translation>它有五个字段：分、时、日、月、星期。“0 7 * * *”表示每天 7:00。</translation>
     </message>
     <message>
       <source>It has more than the limit of {limit:,} files.</source>
@@ -483,8 +1027,20 @@
       <translation>它会失去原有的另外 {count:,} 个值。</translation>
     </message>
     <message>
+      <source>It passes every filter.</source>
+      <translation>符合所有筛选条件。</translation>
+    </message>
+    <message>
+      <source>It redirects to {target}, which is no http or https address that can be followed.</source>
+      <translation>重定向到 {target}，这不是可跟进的 http 或 https 网址。</translation>
+    </message>
+    <message>
       <source>It runs only when you press Run.</source>
       <translation>仅在单击“运行”时运行。</translation>
+    </message>
+    <message>
+      <source>Its author</source>
+      <translation>作者</translation>
     </message>
     <message>
       <source>Its rows were dropped, because earlier rows have the same key.</source>
@@ -495,12 +1051,28 @@
       <translation>其结果行已丢弃，因为必填列“{lacks}”为空。</translation>
     </message>
     <message>
+      <source>Its score for the topic is {score:.2f}, which is under the threshold.</source>
+      <translation>主题得分为 {score:.2f}，低于阈值。</translation>
+    </message>
+    <message>
+      <source>Its score for the topic is {score:.2f}.</source>
+      <translation>主题得分为 {score:.2f}。</translation>
+    </message>
+    <message>
+      <source>Its value on this page</source>
+      <translation>它在此页面上的值</translation>
+    </message>
+    <message>
       <source>JSON has no value such as {value}. Put it in quotes.</source>
       <translation>JSON 中没有 {value} 这样的值。请加上引号。</translation>
     </message>
     <message>
       <source>JSON in a script, {title}</source>
       <translation>脚本中的 JSON，{title}</translation>
+    </message>
+    <message>
+      <source>JSON path</source>
+      <translation>JSON 路径</translation>
     </message>
     <message>
       <source>Job</source>
@@ -519,6 +1091,14 @@
       <translation>保存</translation>
     </message>
     <message>
+      <source>Keep HTML</source>
+      <translation>保留 HTML</translation>
+    </message>
+    <message>
+      <source>Keep the last</source>
+      <translation>保留最近</translation>
+    </message>
+    <message>
       <source>Keep the password in this computer’s keyring</source>
       <translation>将密码存入本机的密钥环</translation>
     </message>
@@ -527,8 +1107,16 @@
       <translation>已存入系统密钥环，仅用于 {host}：{names}。</translation>
     </message>
     <message>
+      <source>Key</source>
+      <translation>主键</translation>
+    </message>
+    <message>
       <source>Key column</source>
       <translation>主键列</translation>
+    </message>
+    <message>
+      <source>Largest site first</source>
+      <translation>最大的网站优先</translation>
     </message>
     <message>
       <source>Last run</source>
@@ -539,16 +1127,112 @@
       <translation>之后的运行</translation>
     </message>
     <message>
+      <source>Leave out the pages that a site asks crawlers not to fetch.</source>
+      <translation>不抓取网站禁止爬虫访问的页面。</translation>
+    </message>
+    <message>
+      <source>Like most linked-to, but links from important pages count more.</source>
+      <translation>类似“被链接最多”，但来自重要页面的链接权重更高。</translation>
+    </message>
+    <message>
+      <source>Links</source>
+      <translation>链接</translation>
+    </message>
+    <message>
+      <source>Links ({followed:,} followed, {refused:,} not)</source>
+      <translation>链接（跟进 {followed:,}，不跟进 {refused:,}）</translation>
+    </message>
+    <message>
+      <source>List page</source>
+      <translation>列表页</translation>
+    </message>
+    <message>
+      <source>Load images and styles</source>
+      <translation>加载图片和样式</translation>
+    </message>
+    <message>
+      <source>Load more at most</source>
+      <translation>最多加载</translation>
+    </message>
+    <message>
       <source>Log</source>
       <translation>日志</translation>
+    </message>
+    <message>
+      <source>Log in at</source>
+      <translation>登录页面</translation>
+    </message>
+    <message>
+      <source>Looking for pages…</source>
+      <translation>正在查找页面…</translation>
+    </message>
+    <message>
+      <source>Looking for pages… {count}</source>
+      <translation>正在查找页面… {count}</translation>
+    </message>
+    <message>
+      <source>Looking whether its scripts build a list…</source>
+      <translation>正在检查页面脚本是否会生成列表…</translation>
     </message>
     <message>
       <source>Made under earlier rules: its page is no longer stored, so it could not be rebuilt.</source>
       <translation>按之前的规则生成：其页面已不再保存，因此无法重建。</translation>
     </message>
     <message>
+      <source>Make a regex for the selection</source>
+      <translation>为所选内容生成正则表达式</translation>
+    </message>
+    <message>
+      <source>Make a rule from: </source>
+      <translation>用此元素创建规则：</translation>
+    </message>
+    <message>
+      <source>Make the selected text a column…</source>
+      <translation>把所选文本设为一列…</translation>
+    </message>
+    <message>
+      <source>Make this a column</source>
+      <translation>设为一列</translation>
+    </message>
+    <message>
+      <source>Many pages</source>
+      <translation>多页测试</translation>
+    </message>
+    <message>
+      <source>Many pages ({count})</source>
+      <translation>多页测试（{count}）</translation>
+    </message>
+    <message>
+      <source>Marked {count:,} pages {verdict}, and reordered the waiting links.</source>
+      <translation>已将 {count:,} 个页面标记为{verdict}，并重排了待抓取的链接。</translation>
+    </message>
+    <message>
+      <source>Mend</source>
+      <translation>修复</translation>
+    </message>
+    <message>
+      <source>Mend Rule</source>
+      <translation>修复规则</translation>
+    </message>
+    <message>
+      <source>Mend the Rule</source>
+      <translation>修复规则</translation>
+    </message>
+    <message>
       <source>Mend the job first. {error}</source>
       <translation>请先修正任务。{error}</translation>
+    </message>
+    <message>
+      <source>Mend this first. {error}</source>
+      <translation>请先修正此问题。{error}</translation>
+    </message>
+    <message>
+      <source>Mended the rule for "{column}".</source>
+      <translation>已修复“{column}”的规则。</translation>
+    </message>
+    <message>
+      <source>Method</source>
+      <translation>请求方法</translation>
     </message>
     <message>
       <source>Minimise</source>
@@ -559,8 +1243,48 @@
       <translation>周一</translation>
     </message>
     <message>
+      <source>Most important first (PageRank)</source>
+      <translation>最重要的优先（PageRank）</translation>
+    </message>
+    <message>
+      <source>Most important first (quick)</source>
+      <translation>最重要的优先（快速）</translation>
+    </message>
+    <message>
+      <source>Most linked-to first</source>
+      <translation>被链接最多的优先</translation>
+    </message>
+    <message>
+      <source>Most on-topic first</source>
+      <translation>最切合主题的优先</translation>
+    </message>
+    <message>
+      <source>Move Rule</source>
+      <translation>移动规则</translation>
+    </message>
+    <message>
+      <source>Move the rule down</source>
+      <translation>下移规则</translation>
+    </message>
+    <message>
+      <source>Move the rule up</source>
+      <translation>上移规则</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>名称</translation>
+    </message>
+    <message>
+      <source>Name of the column</source>
+      <translation>列名</translation>
+    </message>
+    <message>
       <source>Name: value</source>
       <translation>名称: 值</translation>
+    </message>
+    <message>
+      <source>Nearest to the start first</source>
+      <translation>离起始页近的优先</translation>
     </message>
     <message>
       <source>Never by itself</source>
@@ -579,12 +1303,32 @@
       <translation>新增或有变化</translation>
     </message>
     <message>
+      <source>Newest links first</source>
+      <translation>最新发现的链接优先</translation>
+    </message>
+    <message>
+      <source>Next miss</source>
+      <translation>下一处遗漏</translation>
+    </message>
+    <message>
+      <source>Next page</source>
+      <translation>下一页</translation>
+    </message>
+    <message>
       <source>Next run</source>
       <translation>下次运行</translation>
     </message>
     <message>
       <source>Next run: {when}</source>
       <translation>下次运行：{when}</translation>
+    </message>
+    <message>
+      <source>No address of a file was found there.</source>
+      <translation>那里没有找到文件的网址。</translation>
+    </message>
+    <message>
+      <source>No field stands out on this page.</source>
+      <translation>此页面上没有明显的字段。</translation>
     </message>
     <message>
       <source>No field was found on this page. Click a value, or type one, to make a column.</source>
@@ -605,6 +1349,10 @@
     <message>
       <source>No link to a next page was found. A pager that only runs a script cannot be followed.</source>
       <translation>未找到下一页的链接。仅靠脚本实现的翻页无法跟进。</translation>
+    </message>
+    <message>
+      <source>No linked page could be loaded. {fault}</source>
+      <translation>链接的页面均无法加载。{fault}</translation>
     </message>
     <message>
       <source>No list of records was found, so these rules take the reply as one row.</source>
@@ -635,8 +1383,24 @@
       <translation>还没有任何行。</translation>
     </message>
     <message>
+      <source>No rule could be found for that.</source>
+      <translation>找不到合适的规则。</translation>
+    </message>
+    <message>
       <source>No rule follows it, and “Follow every link” is off.</source>
       <translation>没有规则跟进它，且“跟进所有链接”未开启。</translation>
+    </message>
+    <message>
+      <source>No rule gives that value here and still fits the other pages. Is it on the page as typed?</source>
+      <translation>找不到既能在此得到该值、又适用于其他页面的规则。输入的值与页面上的一致吗？</translation>
+    </message>
+    <message>
+      <source>No rules: I will pick myself</source>
+      <translation>不用推荐，我自己选取</translation>
+    </message>
+    <message>
+      <source>No simple rule tells that apart, so "{rule}" is as it was.</source>
+      <translation>没有简单的规则能区分它，因此“{rule}”保持不变。</translation>
     </message>
     <message>
       <source>No way to a next page was found in the reply or the request. If there are more, add the first page's parameter to the request, such as page=1 or offset=0, and propose again.</source>
@@ -647,6 +1411,10 @@
       <translation>此页面上未找到 {part}。</translation>
     </message>
     <message>
+      <source>No##do not follow</source>
+      <translation>不跟进</translation>
+    </message>
+    <message>
       <source>No.</source>
       <translation>编号</translation>
     </message>
@@ -655,8 +1423,16 @@
       <translation>无</translation>
     </message>
     <message>
+      <source>None of the job's start pages is stored, so nothing was changed. Start a new run.</source>
+      <translation>此任务的起始页均未保存，因此未作任何更改。请重新运行。</translation>
+    </message>
+    <message>
       <source>None: the first row is like the others</source>
       <translation>无：第一行也是数据</translation>
+    </message>
+    <message>
+      <source>Not needed, but they sharpen the scores.</source>
+      <translation>可不填，但能让评分更准确。</translation>
     </message>
     <message>
       <source>Not relevant</source>
@@ -667,12 +1443,20 @@
       <translation>备注</translation>
     </message>
     <message>
+      <source>Nothing changes on the other pages.</source>
+      <translation>其他页面没有变化。</translation>
+    </message>
+    <message>
       <source>Nothing matches the search.</source>
       <translation>没有符合搜索条件的内容。</translation>
     </message>
     <message>
       <source>Nothing was found, but some pages of its site failed or were not reached.</source>
       <translation>未找到任何内容，但该网站有些页面失败或尚未抓取。</translation>
+    </message>
+    <message>
+      <source>Nothing was pasted. {error}</source>
+      <translation>未粘贴任何内容。{error}</translation>
     </message>
     <message>
       <source>Numbers and dates are real, codes such as 000123 stay as they are, and the receipt is on a second sheet.</source>
@@ -683,16 +1467,64 @@
       <translation>确定</translation>
     </message>
     <message>
+      <source>Obey robots.txt</source>
+      <translation>遵守 robots.txt</translation>
+    </message>
+    <message>
+      <source>Of a workbook that has several.</source>
+      <translation>用于含多个工作表的工作簿。</translation>
+    </message>
+    <message>
+      <source>Of the rows that agree in all key columns, keep only the first.</source>
+      <translation>所有主键列都相同的行，只保留第一行。</translation>
+    </message>
+    <message>
       <source>On chosen weekdays</source>
       <translation>每周指定几天</translation>
+    </message>
+    <message>
+      <source>On one page. A feed may never end.</source>
+      <translation>指单个页面。信息流可能没有尽头。</translation>
+    </message>
+    <message>
+      <source>On these pages</source>
+      <translation>在这些页面上</translation>
     </message>
     <message>
       <source>One JSON object on each line, for scripts.</source>
       <translation>每行一个 JSON 对象，供脚本使用。</translation>
     </message>
     <message>
+      <source>One keyword on each line. A found link needs all of them.</source>
+      <translation>每行一个关键词。发现的链接须包含全部关键词。</translation>
+    </message>
+    <message>
+      <source>One keyword on each line. Any of them rules a link out.</source>
+      <translation>每行一个关键词。含有任一关键词的链接都会被排除。</translation>
+    </message>
+    <message>
       <source>One on each line. A range makes many: ?page=[1-20], [001-100] or [0-90:10].</source>
       <translation>每行一个。用范围可生成多个：?page=[1-20]、[001-100] 或 [0-90:10]。</translation>
+    </message>
+    <message>
+      <source>One on each line. With words or examples, on-topic links are followed first.</source>
+      <translation>每行一个。有主题词或示例时，优先跟进切合主题的链接。</translation>
+    </message>
+    <message>
+      <source>Only Renew the Secrets</source>
+      <translation>仅更新密钥</translation>
+    </message>
+    <message>
+      <source>Only for that order. Less often is quicker.</source>
+      <translation>仅用于该顺序。间隔越大越快。</translation>
+    </message>
+    <message>
+      <source>Only http and https addresses are followed.</source>
+      <translation>只跟进 http 和 https 网址。</translation>
+    </message>
+    <message>
+      <source>Only on</source>
+      <translation>仅用于</translation>
     </message>
     <message>
       <source>Only the new and changed rows</source>
@@ -701,6 +1533,14 @@
     <message>
       <source>Only the pages behind a figure of the receipt are shown.</source>
       <translation>仅显示运行报告中某个数字对应的页面。</translation>
+    </message>
+    <message>
+      <source>Only the pages of a run can be marked, and this job has had none.</source>
+      <translation>只能标记运行中得到的页面，而此任务尚未运行过。</translation>
+    </message>
+    <message>
+      <source>Only the pages of a run with a topic can be marked.</source>
+      <translation>只有设置了主题的运行才能标记页面。</translation>
     </message>
     <message>
       <source>Only the rows of the input for which nothing was found are shown.</source>
@@ -749,16 +1589,80 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>打开任务</translation>
     </message>
     <message>
+      <source>Open a miss ({count:,} pages)</source>
+      <translation>查看遗漏（{count:,} 个页面）</translation>
+    </message>
+    <message>
       <source>Open a spreadsheet</source>
       <translation>打开电子表格</translation>
+    </message>
+    <message>
+      <source>Opening {name}…</source>
+      <translation>正在打开 {name}…</translation>
+    </message>
+    <message>
+      <source>Optional: what shows that there is more. Without it, paging ends at an empty list</source>
+      <translation>可选：表示还有下一页的标志。不填则在列表为空时停止翻页</translation>
+    </message>
+    <message>
+      <source>Or at</source>
+      <translation>或定时于</translation>
+    </message>
+    <message>
+      <source>Order</source>
+      <translation>顺序</translation>
+    </message>
+    <message>
+      <source>Other choices</source>
+      <translation>其他选择</translation>
     </message>
     <message>
       <source>Outcome</source>
       <translation>结果</translation>
     </message>
     <message>
+      <source>Outline</source>
+      <translation>大纲</translation>
+    </message>
+    <message>
+      <source>Outline of the page</source>
+      <translation>页面大纲</translation>
+    </message>
+    <message>
+      <source>Over many sites, so that the largest is not left for last with its delay.</source>
+      <translation>抓取多个网站时，避免最大的网站因请求间隔而拖到最后。</translation>
+    </message>
+    <message>
+      <source>Page</source>
+      <translation>页面</translation>
+    </message>
+    <message>
+      <source>Page of {kind}</source>
+      <translation>{kind} 的页面</translation>
+    </message>
+    <message>
       <source>Pages and errors over time</source>
       <translation>页面数和错误数的变化</translation>
+    </message>
+    <message>
+      <source>Pages cannot be drawn, so this is an outline. {engine_fault}</source>
+      <translation>无法绘制页面，因此显示大纲。{engine_fault}</translation>
+    </message>
+    <message>
+      <source>Pages worked on at once, over all sites.</source>
+      <translation>所有网站合计同时处理的页面数。</translation>
+    </message>
+    <message>
+      <source>Pages##the limit</source>
+      <translation>页面数</translation>
+    </message>
+    <message>
+      <source>Pages' scripts cannot be run on this computer. {reason} See docs/install.md.</source>
+      <translation>本机无法运行页面脚本。{reason}请参阅 docs/install.md。</translation>
+    </message>
+    <message>
+      <source>Parameter</source>
+      <translation>参数</translation>
     </message>
     <message>
       <source>Part</source>
@@ -773,8 +1677,40 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>粘贴</translation>
     </message>
     <message>
+      <source>Paste as cURL</source>
+      <translation>粘贴 cURL</translation>
+    </message>
+    <message>
+      <source>Paste the address of a page into the bar first.</source>
+      <translation>请先把网址粘贴到地址栏。</translation>
+    </message>
+    <message>
+      <source>Paste the address of a page to try the rules on. The job starts from its spreadsheet</source>
+      <translation>粘贴用于试用规则的网址。任务从其电子表格开始</translation>
+    </message>
+    <message>
+      <source>Paste the address of a page, such as https://shop.example/books, or a request copied as cURL</source>
+      <translation>粘贴网址（如 https://shop.example/books），或以 cURL 格式复制的请求</translation>
+    </message>
+    <message>
+      <source>Pattern</source>
+      <translation>表达式</translation>
+    </message>
+    <message>
       <source>Pause</source>
       <translation>暂停</translation>
+    </message>
+    <message>
+      <source>Paused.</source>
+      <translation>已暂停。</translation>
+    </message>
+    <message>
+      <source>Pick Column</source>
+      <translation>选取列</translation>
+    </message>
+    <message>
+      <source>Pin this page</source>
+      <translation>固定此页面</translation>
     </message>
     <message>
       <source>PostgreSQL cannot hold a NUL character, so it is ␀ in {count:,} cells.</source>
@@ -785,6 +1721,10 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>按回车键将密钥存入密钥环。</translation>
     </message>
     <message>
+      <source>Press Fetch, above, to load a page to try the rules on.</source>
+      <translation>请单击上方的“获取”，加载一个页面来试用规则。</translation>
+    </message>
+    <message>
       <source>Press Run to crawl. The queues fill here.</source>
       <translation>单击“运行”开始抓取。队列将显示在这里。</translation>
     </message>
@@ -793,8 +1733,60 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>单击“运行”开始抓取。结果行将显示在这里。</translation>
     </message>
     <message>
+      <source>Preview rows</source>
+      <translation>预览行</translation>
+    </message>
+    <message>
+      <source>Price:</source>
+      <translation>价格：</translation>
+    </message>
+    <message>
+      <source>Propose Fields</source>
+      <translation>推荐字段</translation>
+    </message>
+    <message>
+      <source>Propose Rules</source>
+      <translation>推荐规则</translation>
+    </message>
+    <message>
+      <source>Propose rules in place of the job’s own?</source>
+      <translation>用推荐的规则替换任务现有的规则吗？</translation>
+    </message>
+    <message>
+      <source>Proxy</source>
+      <translation>代理</translation>
+    </message>
+    <message>
+      <source>Putting the value into a parameter</source>
+      <translation>把值填入参数</translation>
+    </message>
+    <message>
+      <source>QtWebEngine did not load: {error}. See docs/install.md.</source>
+      <translation>QtWebEngine 加载失败：{error}。请参阅 docs/install.md。</translation>
+    </message>
+    <message>
+      <source>QtWebEngine did not start.</source>
+      <translation>QtWebEngine 未能启动。</translation>
+    </message>
+    <message>
+      <source>QtWebEngine needs a system library that is missing: {error}.</source>
+      <translation>缺少 QtWebEngine 所需的系统库：{error}。</translation>
+    </message>
+    <message>
       <source>Quit</source>
       <translation>退出</translation>
+    </message>
+    <message>
+      <source>Read as a date</source>
+      <translation>转为日期</translation>
+    </message>
+    <message>
+      <source>Read as a number</source>
+      <translation>转为数字</translation>
+    </message>
+    <message>
+      <source>Read as {better_encoding}</source>
+      <translation>按 {better_encoding} 读取</translation>
     </message>
     <message>
       <source>Read as {encoding}, the page has {count:,} bad characters (�).</source>
@@ -809,12 +1801,20 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>读取页面超过 {time}，已放弃。</translation>
     </message>
     <message>
+      <source>Reading this page hung or crashed the crawl process, again and again.</source>
+      <translation>读取此页面多次导致抓取进程无响应或崩溃。</translation>
+    </message>
+    <message>
       <source>Reading…</source>
       <translation>正在读取…</translation>
     </message>
     <message>
       <source>Reason</source>
       <translation>原因</translation>
+    </message>
+    <message>
+      <source>Rebuilt the rows from {count:,} stored pages.</source>
+      <translation>已用 {count:,} 个已保存的页面重建各行。</translation>
     </message>
     <message>
       <source>Receipt</source>
@@ -825,20 +1825,52 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>最近的任务</translation>
     </message>
     <message>
+      <source>Redirected to {url} ({redirected_by}), which is read in its place.</source>
+      <translation>已重定向到 {url}（{redirected_by}），改为读取该页面。</translation>
+    </message>
+    <message>
+      <source>Regex</source>
+      <translation>正则表达式</translation>
+    </message>
+    <message>
       <source>Relevance</source>
       <translation>相关度</translation>
+    </message>
+    <message>
+      <source>Relevance {relevance:.2f} ({words})</source>
+      <translation>相关度 {relevance:.2f}（{words}）</translation>
     </message>
     <message>
       <source>Relevant</source>
       <translation>相关</translation>
     </message>
     <message>
+      <source>Relevant examples</source>
+      <translation>相关示例</translation>
+    </message>
+    <message>
       <source>Remove</source>
       <translation>移除</translation>
     </message>
     <message>
+      <source>Remove Rule</source>
+      <translation>移除规则</translation>
+    </message>
+    <message>
       <source>Remove the Spreadsheet</source>
       <translation>移除电子表格</translation>
+    </message>
+    <message>
+      <source>Remove the rule</source>
+      <translation>移除规则</translation>
+    </message>
+    <message>
+      <source>Remove the step</source>
+      <translation>移除此步骤</translation>
+    </message>
+    <message>
+      <source>Rename Rule</source>
+      <translation>重命名规则</translation>
     </message>
     <message>
       <source>Renew…</source>
@@ -849,12 +1881,32 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>替换</translation>
     </message>
     <message>
+      <source>Replace the Request</source>
+      <translation>替换请求</translation>
+    </message>
+    <message>
+      <source>Requests to one site</source>
+      <translation>单个网站的并发请求</translation>
+    </message>
+    <message>
+      <source>Required</source>
+      <translation>必填</translation>
+    </message>
+    <message>
       <source>Restart Now</source>
       <translation>立即重启</translation>
     </message>
     <message>
       <source>Result</source>
       <translation>结果</translation>
+    </message>
+    <message>
+      <source>Resumed the run.</source>
+      <translation>已恢复运行。</translation>
+    </message>
+    <message>
+      <source>Retries</source>
+      <translation>重试次数</translation>
     </message>
     <message>
       <source>Retry all</source>
@@ -873,8 +1925,20 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>行</translation>
     </message>
     <message>
+      <source>Rows ({kept:,})</source>
+      <translation>行（{kept:,}）</translation>
+    </message>
+    <message>
+      <source>Rows ({kept:,}, {dropped:,} dropped)</source>
+      <translation>行（{kept:,}，丢弃 {dropped:,}）</translation>
+    </message>
+    <message>
       <source>Rows to show</source>
       <translation>要显示的行</translation>
+    </message>
+    <message>
+      <source>Rules</source>
+      <translation>规则</translation>
     </message>
     <message>
       <source>Run Now</source>
@@ -883,6 +1947,18 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>Run started at</source>
       <translation>运行开始时间</translation>
+    </message>
+    <message>
+      <source>Run the Scripts</source>
+      <translation>运行脚本</translation>
+    </message>
+    <message>
+      <source>Run the pages’ scripts</source>
+      <translation>运行页面脚本</translation>
+    </message>
+    <message>
+      <source>Run the scripts</source>
+      <translation>运行脚本</translation>
     </message>
     <message>
       <source>Run {id} has read no start page. The lines below are about it.</source>
@@ -901,6 +1977,10 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>SQLite、PostgreSQL、MySQL 或 MariaDB。表不存在时会自动创建。之后的导出按任务的主键更新各行，没有主键的行则被替换。</translation>
     </message>
     <message>
+      <source>Sample</source>
+      <translation>样本</translation>
+    </message>
+    <message>
       <source>Sat</source>
       <translation>周六</translation>
     </message>
@@ -911,6 +1991,10 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>Save and Schedule</source>
       <translation>保存并定时</translation>
+    </message>
+    <message>
+      <source>Save as</source>
+      <translation>保存为</translation>
     </message>
     <message>
       <source>Save it from Excel as “CSV UTF-8” or as .xlsx.</source>
@@ -957,6 +2041,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>得分</translation>
     </message>
     <message>
+      <source>Scroll for more rows</source>
+      <translation>滚动加载更多行</translation>
+    </message>
+    <message>
       <source>Search address</source>
       <translation>搜索网址</translation>
     </message>
@@ -973,6 +2061,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>请在浏览器中用任意词搜索该网站，再把结果页的网址粘贴到这里。</translation>
     </message>
     <message>
+      <source>Secret parameters</source>
+      <translation>密钥参数</translation>
+    </message>
+    <message>
       <source>Select &amp;All</source>
       <translation>全选(&amp;A)</translation>
     </message>
@@ -981,8 +2073,16 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>仅发送给</translation>
     </message>
     <message>
+      <source>Set Encoding</source>
+      <translation>设置编码</translation>
+    </message>
+    <message>
       <source>Set Key</source>
       <translation>设置主键</translation>
+    </message>
+    <message>
+      <source>Set Start Page</source>
+      <translation>设置起始页</translation>
     </message>
     <message>
       <source>Sheet</source>
@@ -997,8 +2097,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>显示全部</translation>
     </message>
     <message>
+      <source>Show the first page</source>
+      <translation>显示第一个页面</translation>
+    </message>
+    <message>
       <source>Show the saved page</source>
       <translation>显示已保存的页面</translation>
+    </message>
+    <message>
+      <source>Skip detail pages that it has</source>
+      <translation>跳过已有的详情页</translation>
+    </message>
+    <message>
+      <source>Skip links that score under</source>
+      <translation>跳过得分低于此值的链接</translation>
     </message>
     <message>
       <source>Skipped</source>
@@ -1007,6 +2119,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Some rows are the same as earlier ones. A key ({names}) keeps only the first.</source>
       <translation>有些行与前面的行相同。设置主键（{names}）后只保留第一行。</translation>
+    </message>
+    <message>
+      <source>Source</source>
+      <translation>源代码</translation>
     </message>
     <message>
       <source>SpiderGUI cannot do what {shown} does. Remove it from the command.</source>
@@ -1029,6 +2145,18 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>电子表格和列表 ({names})</translation>
     </message>
     <message>
+      <source>Stalled for {time} in the rule "{rule}", which is too slow here.</source>
+      <translation>在规则“{rule}”上卡住了 {time}，该规则在此页面上太慢。</translation>
+    </message>
+    <message>
+      <source>Stalled for {time} while parsing the page.</source>
+      <translation>解析页面时卡住了 {time}。</translation>
+    </message>
+    <message>
+      <source>Stalled for {time} while {step}.</source>
+      <translation>{step}时卡住了 {time}。</translation>
+    </message>
+    <message>
       <source>Start from a Spreadsheet</source>
       <translation>从电子表格开始</translation>
     </message>
@@ -1037,16 +2165,52 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>从电子表格开始</translation>
     </message>
     <message>
+      <source>Start from here instead</source>
+      <translation>改为从这里开始</translation>
+    </message>
+    <message>
+      <source>Started a new run.</source>
+      <translation>已开始新的运行。</translation>
+    </message>
+    <message>
       <source>State</source>
       <translation>状态</translation>
+    </message>
+    <message>
+      <source>Stay on</source>
+      <translation>范围</translation>
+    </message>
+    <message>
+      <source>Still reading the page…</source>
+      <translation>仍在读取页面…</translation>
     </message>
     <message>
       <source>Stop</source>
       <translation>停止</translation>
     </message>
     <message>
+      <source>Stop paging at known rows</source>
+      <translation>遇到已有的行时停止翻页</translation>
+    </message>
+    <message>
       <source>Stop the Crawl</source>
       <translation>停止抓取</translation>
+    </message>
+    <message>
+      <source>Stopped after loading more rows {count:,} times. Raise most_loads for the rest.</source>
+      <translation>加载更多 {count:,} 次后已停止。如需其余的行，请调高 most_loads。</translation>
+    </message>
+    <message>
+      <source>Such as gbk, for a site that names the wrong one.</source>
+      <translation>例如 gbk，用于编码声明有误的网站。</translation>
+    </message>
+    <message>
+      <source>Such as http://proxy.example:3128. If empty, the system’s is used.</source>
+      <translation>例如 http://proxy.example:3128。留空则使用系统代理。</translation>
+    </message>
+    <message>
+      <source>Such as {{"query": "books", "page": 1}}.</source>
+      <translation>例如 {{"query": "books", "page": 1}}。</translation>
     </message>
     <message>
       <source>Sun</source>
@@ -1057,32 +2221,92 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>表名</translation>
     </message>
     <message>
+      <source>Table cell</source>
+      <translation>表格单元格</translation>
+    </message>
+    <message>
+      <source>Take</source>
+      <translation>提取</translation>
+    </message>
+    <message>
       <source>Take it off this list. The job and its rows stay</source>
       <translation>从此列表中移除。任务及其数据仍会保留</translation>
+    </message>
+    <message>
+      <source>Takes them, and attachments, from the last run. A change on them goes unseen.</source>
+      <translation>详情页和附件沿用上次运行的结果，因此不会发现其变化。</translation>
     </message>
     <message>
       <source>Text</source>
       <translation>文本</translation>
     </message>
     <message>
+      <source>Text between</source>
+      <translation>两段文本之间</translation>
+    </message>
+    <message>
+      <source>Text encoding</source>
+      <translation>文本编码</translation>
+    </message>
+    <message>
+      <source>The API answered with an error: {complaint}</source>
+      <translation>API 返回错误：{complaint}</translation>
+    </message>
+    <message>
       <source>The address has a token in its path, which would have to stand in the job. Use a request that sends it as a header or a parameter.</source>
       <translation>网址的路径中含有令牌，只能明文写入任务。请改用以请求头或参数发送令牌的请求。</translation>
+    </message>
+    <message>
+      <source>The address has the forbidden keyword "{keyword}".</source>
+      <translation>网址含有被排除的关键词“{keyword}”。</translation>
+    </message>
+    <message>
+      <source>The address has the forbidden keyword "{word}".</source>
+      <translation>网址含有被排除的关键词“{word}”。</translation>
     </message>
     <message>
       <source>The address is longer than the limit of {limit:,} characters.</source>
       <translation>网址超过 {limit:,} 个字符的上限。</translation>
     </message>
     <message>
+      <source>The address lacks the keyword "{keyword}".</source>
+      <translation>网址不含关键词“{keyword}”。</translation>
+    </message>
+    <message>
       <source>The address of a page</source>
       <translation>页面的网址</translation>
+    </message>
+    <message>
+      <source>The address still redirects after {limit} hops.</source>
+      <translation>跳转 {limit} 次后，该网址仍在重定向。</translation>
     </message>
     <message>
       <source>The address {error}.</source>
       <translation>网址 {error}。</translation>
     </message>
     <message>
+      <source>The article’s text, without menus and adverts</source>
+      <translation>文章正文，不含菜单和广告</translation>
+    </message>
+    <message>
+      <source>The article’s title</source>
+      <translation>文章标题</translation>
+    </message>
+    <message>
+      <source>The browser crashed on this page.</source>
+      <translation>浏览器在此页面上崩溃。</translation>
+    </message>
+    <message>
       <source>The cell in "{field}" {cause}{shown}.</source>
       <translation>“{field}”列的单元格{cause}{shown}。</translation>
+    </message>
+    <message>
+      <source>The cell’s number: 1 for the first</source>
+      <translation>单元格的序号，第一个为 1</translation>
+    </message>
+    <message>
+      <source>The certificate of {host} does not verify: {value}.</source>
+      <translation>{host} 的证书未通过验证：{value}。</translation>
     </message>
     <message>
       <source>The clipboard has no text. Copy cells or lines first.</source>
@@ -1145,8 +2369,36 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>命令中的地址不是可作为任务起点的网址。{how_to_copy}</translation>
     </message>
     <message>
+      <source>The compressed reply was cut off before its end.</source>
+      <translation>压缩的响应在结束前被截断。</translation>
+    </message>
+    <message>
+      <source>The crawl drops this row. {dropped}</source>
+      <translation>抓取时会丢弃此行。{dropped}</translation>
+    </message>
+    <message>
       <source>The crawl is still running. Stop it? It can be resumed later.</source>
       <translation>抓取仍在进行。要停止吗？之后可以恢复。</translation>
+    </message>
+    <message>
+      <source>The crawl process died, and was started again.</source>
+      <translation>抓取进程意外退出，已重新启动。</translation>
+    </message>
+    <message>
+      <source>The crawl process ends each time before it has done a page. What was saved is kept.</source>
+      <translation>抓取进程每次都在完成一个页面之前退出。已保存的内容不受影响。</translation>
+    </message>
+    <message>
+      <source>The crawl process hung, and was started again.</source>
+      <translation>抓取进程无响应，已重新启动。</translation>
+    </message>
+    <message>
+      <source>The crawl will follow that link to the next page.</source>
+      <translation>抓取时将跟进该链接进入下一页。</translation>
+    </message>
+    <message>
+      <source>The crawl will use that value to ask for the next page.</source>
+      <translation>抓取时将用该值请求下一页。</translation>
     </message>
     <message>
       <source>The crawl writes beside the job’s file, so stop it before saving under another name.</source>
@@ -1159,6 +2411,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>The database's URL has no host, port and database that can be read. {forms}</source>
       <translation>无法从数据库 URL 中读出主机、端口和数据库名。{forms}</translation>
+    </message>
+    <message>
+      <source>The date it was published</source>
+      <translation>发布日期</translation>
     </message>
     <message>
       <source>The detail page was not reached.</source>
@@ -1177,6 +2433,14 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>导出已取消，未做任何更改。</translation>
     </message>
     <message>
+      <source>The file could not be saved: {cause}.</source>
+      <translation>无法保存文件：{cause}。</translation>
+    </message>
+    <message>
+      <source>The file is larger than the limit of {limit} GB.</source>
+      <translation>文件超出 {limit} GB 的上限。</translation>
+    </message>
+    <message>
       <source>The file was not saved yet.</source>
       <translation>文件尚未保存。</translation>
     </message>
@@ -1185,8 +2449,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>文件未保存，因为生成文件名所需的页面缺失</translation>
     </message>
     <message>
+      <source>The files go into the job’s folder.</source>
+      <translation>文件存入任务所在的文件夹。</translation>
+    </message>
+    <message>
+      <source>The first match</source>
+      <translation>第一个匹配</translation>
+    </message>
+    <message>
       <source>The first rows</source>
       <translation>前几行</translation>
+    </message>
+    <message>
+      <source>The first would be {path}, beside the job.</source>
+      <translation>第一个文件将是任务旁的 {path}。</translation>
     </message>
     <message>
       <source>The first {most} columns are taken, and {left_out:,} left out.</source>
@@ -1205,12 +2481,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>表单字段的编码未知。请在 Content-Type 请求头中加上 charset。</translation>
     </message>
     <message>
+      <source>The gzip data of the reply is damaged or cut.</source>
+      <translation>响应的 gzip 数据已损坏或不完整。</translation>
+    </message>
+    <message>
       <source>The interval must be a number above 0.</source>
       <translation>间隔必须是大于 0 的数字。</translation>
     </message>
     <message>
       <source>The job as text</source>
       <translation>任务文本</translation>
+    </message>
+    <message>
+      <source>The job asks for something else. Replace its {what} with those of the pasted request?</source>
+      <translation>任务当前的请求与此不同。用粘贴的请求替换其{what}吗？</translation>
     </message>
     <message>
       <source>The job cannot be scheduled yet.
@@ -1233,8 +2517,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>语言将在下次启动 SpiderGUI 时切换。</translation>
     </message>
     <message>
+      <source>The link runs a script, and spells out no address to follow.</source>
+      <translation>此链接运行的是脚本，没有可跟进的网址。</translation>
+    </message>
+    <message>
+      <source>The link to the next page</source>
+      <translation>下一页的链接</translation>
+    </message>
+    <message>
+      <source>The lists "{lists}" and "{other_lists}" both apply to this address, and would pair wrongly.</source>
+      <translation>列表“{lists}”和“{other_lists}”都适用于此网址，会造成错误配对。</translation>
+    </message>
+    <message>
       <source>The log</source>
       <translation>日志</translation>
+    </message>
+    <message>
+      <source>The mended rule gives “{value}” here. {what_else}</source>
+      <translation>修复后的规则在此得到“{value}”。{what_else}</translation>
+    </message>
+    <message>
+      <source>The most that one site is asked at once.</source>
+      <translation>同时向一个网站发出的请求数上限。</translation>
     </message>
     <message>
       <source>The name "{wanted}" cannot be used, so the new column is "{name}".</source>
@@ -1245,6 +2549,14 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>名称“{wanted}”不可用，新列已命名为“{title}”。</translation>
     </message>
     <message>
+      <source>The network is back.</source>
+      <translation>网络已恢复。</translation>
+    </message>
+    <message>
+      <source>The network or the site is down: nothing answers. Waiting for it to come back.</source>
+      <translation>网络或网站中断，没有任何响应。正在等待恢复。</translation>
+    </message>
+    <message>
       <source>The next file is {name}. If a name is taken, it gets a number: no file is overwritten.</source>
       <translation>下一个文件是 {name}。如果重名会自动加上编号，不会覆盖任何文件。</translation>
     </message>
@@ -1253,12 +2565,64 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>下一页</translation>
     </message>
     <message>
+      <source>The page at which you log in. The login itself is kept apart from the job.</source>
+      <translation>用于登录的页面。登录信息与任务分开保存。</translation>
+    </message>
+    <message>
+      <source>The page could not be loaded. {error}</source>
+      <translation>无法加载页面。{error}</translation>
+    </message>
+    <message>
+      <source>The page gets these rows from a JSON request. Asking for that directly is much faster.</source>
+      <translation>这些行来自一个 JSON 请求，直接请求它会快得多。</translation>
+    </message>
+    <message>
+      <source>The page lies beyond the depth limit of {depth}.</source>
+      <translation>页面超出深度上限 {depth}。</translation>
+    </message>
+    <message>
+      <source>The page tried to go to another, and was read as it was. For a pager, follow its next link.</source>
+      <translation>页面试图跳转，已按跳转前的内容读取。如需翻页，请跟进其下一页链接。</translation>
+    </message>
+    <message>
       <source>The page was not reached.</source>
       <translation>尚未抓取到该页面。</translation>
     </message>
     <message>
+      <source>The page {what}, which is past the limit.</source>
+      <translation>页面{what}，超出上限。</translation>
+    </message>
+    <message>
+      <source>The page's scripts need {value}: {reason}</source>
+      <translation>页面脚本需要 {value}：{reason}</translation>
+    </message>
+    <message>
+      <source>The pattern of the rule "{rule}" was still searching after {time}. Look for a repeat inside a repeat, or several .* in a row.</source>
+      <translation>规则“{rule}”的正则表达式搜索了 {time}仍未结束。请检查是否有嵌套的重复，或连续多个 .*。</translation>
+    </message>
+    <message>
+      <source>The program that draws the page crashed.</source>
+      <translation>绘制页面的程序崩溃了。</translation>
+    </message>
+    <message>
+      <source>The proxy</source>
+      <translation>代理服务器</translation>
+    </message>
+    <message>
       <source>The records stand under keys that they do not repeat, and no column has those.</source>
       <translation>这些记录位于各自的键名之下，记录内不含键名，因此没有哪一列包含它们。</translation>
+    </message>
+    <message>
+      <source>The reply has the unknown encoding "{name}".</source>
+      <translation>响应使用了未知的编码“{name}”。</translation>
+    </message>
+    <message>
+      <source>The reply is damaged.</source>
+      <translation>响应已损坏。</translation>
+    </message>
+    <message>
+      <source>The reply was cut off before its end.</source>
+      <translation>响应在结束前被截断。</translation>
     </message>
     <message>
       <source>The request does not begin at the first page, since "{param}" is set. Earlier pages are not read.</source>
@@ -1269,8 +2633,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>请求中的密钥超过 {most_secrets} 个的上限。</translation>
     </message>
     <message>
+      <source>The request has no number in "{param}" to count on from. Give it the first page's.</source>
+      <translation>请求的“{param}”中没有可递增的数字。请填入第一页的值。</translation>
+    </message>
+    <message>
       <source>The request has no parameter for the page, so "{param}" is inferred from the reply. If the run stops because page 2 repeats page 1, the site calls it something else.</source>
       <translation>请求中没有页码参数，“{param}”是根据响应推断的。如果运行因第 2 页与第 1 页重复而停止，说明网站用的是别的参数名。</translation>
+    </message>
+    <message>
+      <source>The request needs the secret "{name}", which is not for {url}.</source>
+      <translation>请求需要密钥“{name}”，但它不适用于 {url}。</translation>
+    </message>
+    <message>
+      <source>The request was aborted.</source>
+      <translation>请求已中止。</translation>
     </message>
     <message>
       <source>The request's body is neither a form nor JSON, and SpiderGUI sends only those.</source>
@@ -1285,6 +2661,14 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>必填列“{lacks}”为空。</translation>
     </message>
     <message>
+      <source>The right value</source>
+      <translation>正确的值</translation>
+    </message>
+    <message>
+      <source>The rows appear here once there is a page to try the rules on.</source>
+      <translation>有了可试用规则的页面后，结果行会显示在这里。</translation>
+    </message>
+    <message>
       <source>The rows in {target} were exported under another key, so these cannot update them. Give another name for the table.</source>
       <translation>{target} 中的行是按另一个主键导出的，无法用这些行更新。请换一个表名。</translation>
     </message>
@@ -1297,16 +2681,108 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>页面被清理后，来自输入表格的行无法重建。请开始新的运行。</translation>
     </message>
     <message>
+      <source>The rule "{kind}" finds no link on its page, so there is no detail page to show.</source>
+      <translation>规则“{kind}”在页面上没有找到链接，因此没有可显示的详情页。</translation>
+    </message>
+    <message>
+      <source>The rule finds no link.</source>
+      <translation>规则没有找到链接。</translation>
+    </message>
+    <message>
+      <source>The rules find nothing on this page.</source>
+      <translation>规则在此页面上没有找到内容。</translation>
+    </message>
+    <message>
+      <source>The rules lead to {count:,} pages never fetched, now in the run queue.</source>
+      <translation>规则指向 {count:,} 个从未抓取的页面，已加入待抓取队列。</translation>
+    </message>
+    <message>
+      <source>The rules or start pages have changed since the latest run began, and one table cannot mix the two. Apply the change to the stored pages with `spidergui rebuild`, or start a new run with --restart.</source>
+      <translation>最近一次运行开始后，规则或起始页已更改，新旧结果不能混在同一张表中。请用 `spidergui rebuild` 将更改应用到已保存的页面，或用 --restart 重新运行。</translation>
+    </message>
+    <message>
+      <source>The rules read JSON, and this is none: {why_not_json}.</source>
+      <translation>规则读取的是 JSON，但此页面不是：{why_not_json}。</translation>
+    </message>
+    <message>
       <source>The run has no rows. Its receipt, on the Run tab, says why.</source>
       <translation>本次运行没有任何行。原因见“运行”选项卡中的运行报告。</translation>
+    </message>
+    <message>
+      <source>The run will download each file, and put its path into the table. “Save as” says how it is named.</source>
+      <translation>运行时会下载每个文件，并把路径写入表格。文件名由“保存为”决定。</translation>
     </message>
     <message>
       <source>The saved job runs while SpiderGUI is open or in the tray. A missed run is made up once.</source>
       <translation>已保存的任务会在 SpiderGUI 打开或驻留托盘时运行。错过的运行会补一次。</translation>
     </message>
     <message>
+      <source>The secret "{name}" cannot be had. {error} Set {variable} instead.</source>
+      <translation>无法获取密钥“{name}”。{error}请改为设置 {variable}。</translation>
+    </message>
+    <message>
+      <source>The secret "{name}" goes only to {home}, and this job does not start there.</source>
+      <translation>密钥“{name}”只会发送给 {home}，而此任务并非从那里开始。</translation>
+    </message>
+    <message>
+      <source>The secret "{name}" is longer than the limit of {longest_secret:,} characters.</source>
+      <translation>密钥“{name}”超出 {longest_secret:,} 个字符的上限。</translation>
+    </message>
+    <message>
+      <source>The secret "{name}" is not in the keyring of this computer. Enter it in Settings, or with `spidergui secret set`, or set {variable}.</source>
+      <translation>本机的密钥环中没有密钥“{name}”。请在“设置”中或用 `spidergui secret set` 输入，或设置 {variable}。</translation>
+    </message>
+    <message>
+      <source>The secret "{name}" must be one line of text, without control characters.</source>
+      <translation>密钥“{name}”必须是单行文本，且不含控制字符。</translation>
+    </message>
+    <message>
+      <source>The server sent a web page in place of the file.</source>
+      <translation>服务器返回的是网页，而不是文件。</translation>
+    </message>
+    <message>
+      <source>The server sent nothing in place of the file.</source>
+      <translation>服务器没有返回文件内容。</translation>
+    </message>
+    <message>
+      <source>The server sent only a part of the page (HTTP 206).</source>
+      <translation>服务器只返回了页面的一部分（HTTP 206）。</translation>
+    </message>
+    <message>
       <source>The site's certificate is checked, though the command says not to.</source>
       <translation>虽然命令要求跳过，网站证书仍会被校验。</translation>
+    </message>
+    <message>
+      <source>The site's robots.txt could not be read, so nothing is fetched from it: {reason}</source>
+      <translation>无法读取网站的 robots.txt，因此不抓取该网站：{reason}</translation>
+    </message>
+    <message>
+      <source>The site's robots.txt forbids this address.</source>
+      <translation>网站的 robots.txt 禁止抓取此网址。</translation>
+    </message>
+    <message>
+      <source>The sites of the start pages</source>
+      <translation>起始页所在的网站</translation>
+    </message>
+    <message>
+      <source>The start page {url} redirects to {host}, which joins the scope.</source>
+      <translation>起始页 {url} 重定向到 {host}，该网站已纳入抓取范围。</translation>
+    </message>
+    <message>
+      <source>The system's keyring is locked or failed ({error}).</source>
+      <translation>系统的密钥环已锁定或出错（{error}）。</translation>
+    </message>
+    <message>
+      <source>The system's keyring is switched off: it keeps nothing.</source>
+      <translation>系统的密钥环已关闭，无法保存任何内容。</translation>
+    </message>
+    <message>
+      <source>The system's proxy is a SOCKS proxy. Give the job an HTTP proxy.</source>
+      <translation>系统代理是 SOCKS 代理。请为任务设置 HTTP 代理。</translation>
+    </message>
+    <message>
+      <source>The text of a button such as Load more, or its CSS selector.</source>
+      <translation>按钮的文字（如“加载更多”）或其 CSS 选择器。</translation>
     </message>
     <message>
       <source>The window needs a display, and there is none. The commands work without: spidergui --help</source>
@@ -1321,12 +2797,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>在此窗口运行任务时，工作线程将显示在这里。</translation>
     </message>
     <message>
+      <source>The {name} data of the reply is damaged.</source>
+      <translation>响应的 {name} 数据已损坏。</translation>
+    </message>
+    <message>
       <source>There are no such rows.</source>
       <translation>没有这样的行。</translation>
     </message>
     <message>
       <source>There are none yet.</source>
       <translation>目前还没有可选项。</translation>
+    </message>
+    <message>
+      <source>There is already a rule or column "{new}".</source>
+      <translation>已有名为“{new}”的规则或列。</translation>
     </message>
     <message>
       <source>There is no such file or folder as {path}.</source>
@@ -1337,12 +2821,32 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>没有可导出的内容：此任务还没有哪次运行读取过起始页。</translation>
     </message>
     <message>
+      <source>There is nothing to rebuild: no run of this job has read a start page yet.</source>
+      <translation>没有可重建的内容：此任务还没有读取过起始页。</translation>
+    </message>
+    <message>
+      <source>There is nothing to take there. Click on a text, a link or an image.</source>
+      <translation>那里没有可提取的内容。请单击文本、链接或图片。</translation>
+    </message>
+    <message>
+      <source>These cells join the row that links to this page.</source>
+      <translation>这些单元格会并入链接到此页面的那一行。</translation>
+    </message>
+    <message>
       <source>These rows were dropped, because an earlier row has the same key. They are not exported.</source>
       <translation>这些行因前面已有主键相同的行而被丢弃，不会导出。</translation>
     </message>
     <message>
       <source>These rows were dropped, because the required "{column}" is empty. They are not exported.</source>
       <translation>这些行因必填列“{column}”为空而被丢弃，不会导出。</translation>
+    </message>
+    <message>
+      <source>This computer has no keyring, such as GNOME Keyring or KWallet.</source>
+      <translation>本机没有密钥环（如 GNOME Keyring 或 KWallet）。</translation>
+    </message>
+    <message>
+      <source>This could not be cleaned, or could be read in two ways, and stays as it is.</source>
+      <translation>此值无法清洗或有歧义，因此保持原样。</translation>
     </message>
     <message>
       <source>This holds several requests, and a job starts from one. {how_to_copy}</source>
@@ -1357,12 +2861,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>这是 HEAD 请求，不会返回页面。请从命令中去掉 -I。</translation>
     </message>
     <message>
+      <source>This is a feed or sitemap with {count:,} links. The rules run on each page in it.</source>
+      <translation>这是含 {count:,} 个链接的订阅源或站点地图。规则会用于其中的每个页面。</translation>
+    </message>
+    <message>
       <source>This is a feed or sitemap. These rules take each page in it as an article, and were tried on none.</source>
       <translation>这是订阅源或站点地图。这些规则把其中每个页面作为文章处理，尚未在任何页面上试用。</translation>
     </message>
     <message>
+      <source>This is a file of the type {kind}, and no page.</source>
+      <translation>这是 {kind} 类型的文件，不是页面。</translation>
+    </message>
+    <message>
+      <source>This is a saved page, so nothing was fetched for it.</source>
+      <translation>这是已保存的页面，因此没有联网获取任何内容。</translation>
+    </message>
+    <message>
       <source>This is no cURL command. {advice}</source>
       <translation>这不是 cURL 命令。{advice}</translation>
+    </message>
+    <message>
+      <source>This is not a valid address.</source>
+      <translation>这不是有效的网址。</translation>
     </message>
     <message>
       <source>This is not the URL of a SQLite, PostgreSQL or MySQL database. {forms}</source>
@@ -1381,8 +2901,24 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>这是{what}。规则将在其中的每个页面上运行，现在试用于 {url}</translation>
     </message>
     <message>
+      <source>This link would log out.</source>
+      <translation>此链接会退出登录。</translation>
+    </message>
+    <message>
+      <source>This page has no links.</source>
+      <translation>此页面没有链接。</translation>
+    </message>
+    <message>
       <source>This page is one long list, so the article rules were not tried on it.</source>
       <translation>此页面是一个长列表，因此未在其上试用文章规则。</translation>
+    </message>
+    <message>
+      <source>This page is only being previewed. The job starts elsewhere.</source>
+      <translation>此页面仅用于预览，任务从别处开始。</translation>
+    </message>
+    <message>
+      <source>This page’s list is built by scripts. With them, it has {rows}.</source>
+      <translation>此页面的列表由脚本生成。运行脚本可得到 {rows}。</translation>
     </message>
     <message>
       <source>This request sends a multipart form, as for an upload. SpiderGUI sends only plain forms and JSON.</source>
@@ -1405,16 +2941,40 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>请至少勾选一天。</translation>
     </message>
     <message>
+      <source>Time</source>
+      <translation>时间</translation>
+    </message>
+    <message>
       <source>Time of day</source>
       <translation>时刻</translation>
+    </message>
+    <message>
+      <source>Time spent crawling, without pauses.</source>
+      <translation>抓取所用的时间，不含暂停。</translation>
     </message>
     <message>
       <source>To</source>
       <translation>导出为</translation>
     </message>
     <message>
+      <source>To a detail page</source>
+      <translation>进入详情页</translation>
+    </message>
+    <message>
+      <source>To finish one branch of a site before the next.</source>
+      <translation>先抓完网站的一个分支，再抓下一个。</translation>
+    </message>
+    <message>
       <source>To get further pages, the query needs a variable for the cursor, such as "after: $cursor".</source>
       <translation>要获取后续页面，查询中需要一个游标变量，例如 "after: $cursor"。</translation>
+    </message>
+    <message>
+      <source>To spend few pages on one subject. It needs a topic.</source>
+      <translation>用较少的页面覆盖一个主题。需要设置主题。</translation>
+    </message>
+    <message>
+      <source>To the next page</source>
+      <translation>进入下一页</translation>
     </message>
     <message>
       <source>Took out {count:,} rows without a key, which the job no longer has in that form.</source>
@@ -1425,12 +2985,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>主题</translation>
     </message>
     <message>
+      <source>Topic words</source>
+      <translation>主题词</translation>
+    </message>
+    <message>
+      <source>Tree</source>
+      <translation>树</translation>
+    </message>
+    <message>
       <source>Tries</source>
       <translation>尝试次数</translation>
     </message>
     <message>
       <source>Try the example</source>
       <translation>试用示例</translation>
+    </message>
+    <message>
+      <source>Try {pages_to_try} pages</source>
+      <translation>试 {pages_to_try} 个页面</translation>
+    </message>
+    <message>
+      <source>Trying {count:,} failed pages again.</source>
+      <translation>正在重试 {count:,} 个失败的页面。</translation>
     </message>
     <message>
       <source>Tue</source>
@@ -1441,12 +3017,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>把网站变成表格</translation>
     </message>
     <message>
+      <source>Turn by</source>
+      <translation>翻页方式</translation>
+    </message>
+    <message>
       <source>Type a cron line, such as 0 7 * * * for every day at 7:00.</source>
       <translation>请输入 cron 表达式，例如 0 7 * * * 表示每天 7:00。</translation>
     </message>
     <message>
       <source>Type the time on a 24-hour clock, such as 07:00 or 18:30.</source>
       <translation>请按 24 小时制输入时间，例如 07:00 或 18:30。</translation>
+    </message>
+    <message>
+      <source>UPPER CASE</source>
+      <translation>转为大写</translation>
     </message>
     <message>
       <source>Unchanged</source>
@@ -1461,8 +3045,24 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>取消标记</translation>
     </message>
     <message>
+      <source>Until no new rows come.</source>
+      <translation>直到不再出现新行。</translation>
+    </message>
+    <message>
       <source>Use it</source>
       <translation>采用</translation>
+    </message>
+    <message>
+      <source>Use stored pages</source>
+      <translation>使用已保存的页面</translation>
+    </message>
+    <message>
+      <source>Use the JSON Request</source>
+      <translation>使用 JSON 请求</translation>
+    </message>
+    <message>
+      <source>Use the JSON request</source>
+      <translation>使用 JSON 请求</translation>
     </message>
     <message>
       <source>Use these rows</source>
@@ -1471,6 +3071,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Value</source>
       <translation>值</translation>
+    </message>
+    <message>
+      <source>View of the sample</source>
+      <translation>样本视图</translation>
+    </message>
+    <message>
+      <source>Wait for</source>
+      <translation>等待元素</translation>
     </message>
     <message>
       <source>Waiting for the keyring…</source>
@@ -1483,6 +3091,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Weight of {order}</source>
       <translation>{order}的权重</translation>
+    </message>
+    <message>
+      <source>What the crawl is about</source>
+      <translation>抓取的主题</translation>
+    </message>
+    <message>
+      <source>What to find</source>
+      <translation>查找内容</translation>
     </message>
     <message>
       <source>When</source>
@@ -1501,8 +3117,40 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>运行时间</translation>
     </message>
     <message>
+      <source>When to run by itself</source>
+      <translation>何时自动运行</translation>
+    </message>
+    <message>
+      <source>When to stop</source>
+      <translation>何时停止</translation>
+    </message>
+    <message>
+      <source>Where to start</source>
+      <translation>从哪里开始</translation>
+    </message>
+    <message>
+      <source>Which links to follow</source>
+      <translation>跟进哪些链接</translation>
+    </message>
+    <message>
+      <source>Which waiting page is fetched next. Detail pages always go first.</source>
+      <translation>接下来抓取哪个页面。详情页始终优先。</translation>
+    </message>
+    <message>
+      <source>Why</source>
+      <translation>原因</translation>
+    </message>
+    <message>
       <source>Will fetch</source>
       <translation>将抓取</translation>
+    </message>
+    <message>
+      <source>With their pages and queues. Of older runs, every record is kept.</source>
+      <translation>连同其页面和队列。更早的运行仍保留全部记录。</translation>
+    </message>
+    <message>
+      <source>Worker {number} was killed, and worker {other_number} takes its place. {reason} ({attempt})</source>
+      <translation>工作线程 {number} 已终止，由工作线程 {other_number} 接替。{reason}（{attempt}）</translation>
     </message>
     <message>
       <source>Workers</source>
@@ -1515,6 +3163,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Your scheduled jobs go on. To end them, choose Quit in this icon’s menu.</source>
       <translation>定时任务会继续运行。如需结束，请在此图标的菜单中选择“退出”。</translation>
+    </message>
+    <message>
+      <source>[{count:,} items]</source>
+      <translation>[{count:,} 项]</translation>
+    </message>
+    <message>
+      <source>a blend needs an order with a weight above 0, such as {{ best-first = 3, opic = 1 }}.</source>
+      <translation>混合顺序中至少要有一个权重大于 0，例如 {{ best-first = 3, opic = 1 }}。</translation>
     </message>
     <message>
       <source>a call of fetch</source>
@@ -1549,12 +3205,24 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>请求头的值必须为单行，且不含控制字符。</translation>
     </message>
     <message>
+      <source>a job must hold no password. Set such a proxy in the system, and leave this empty.</source>
+      <translation>任务中不能含有密码。请在系统中设置此类代理，并将此项留空。</translation>
+    </message>
+    <message>
+      <source>a job with a topic has a column "{taken}" of its own. Choose another name.</source>
+      <translation>设置了主题的任务自带“{taken}”列。请另取名称。</translation>
+    </message>
+    <message>
       <source>a name cannot hold &lt; &gt; : " | ? * or a brace of its own.</source>
       <translation>名称中不能含有 &lt; &gt; : " | ? * 或多余的花括号。</translation>
     </message>
     <message>
       <source>a number</source>
       <translation>数字</translation>
+    </message>
+    <message>
+      <source>a number in it is out of range</source>
+      <translation>其中有数字超出范围</translation>
     </message>
     <message>
       <source>a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.</source>
@@ -1577,12 +3245,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>此处不能使用范围。如需更多页面，请添加一条跟进下一页的规则。</translation>
     </message>
     <message>
+      <source>a request has form fields or a JSON body, and not both.</source>
+      <translation>请求只能有表单字段或 JSON 请求体，不能两者都有。</translation>
+    </message>
+    <message>
       <source>a rule needs a name.</source>
       <translation>规则需要一个名称。</translation>
     </message>
     <message>
       <source>a rule needs exactly one of {names}.</source>
       <translation>规则必须有且只有 {names} 中的一项。</translation>
+    </message>
+    <message>
+      <source>a schedule has cron or every_minutes, and not both.</source>
+      <translation>定时只能用 cron 或 every_minutes，不能两者都用。</translation>
     </message>
     <message>
       <source>a secret's name may hold only English letters, digits, hyphens and underscores.</source>
@@ -1597,20 +3273,68 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>其中一段文本含有不成对的 \u 代理项。</translation>
     </message>
     <message>
+      <source>a topic needs words, or relevant examples.</source>
+      <translation>主题需要主题词或相关示例。</translation>
+    </message>
+    <message>
       <source>a whole number</source>
       <translation>整数</translation>
+    </message>
+    <message>
+      <source>about {time} left</source>
+      <translation>剩余约 {time}</translation>
+    </message>
+    <message>
+      <source>active##a state</source>
+      <translation>抓取中</translation>
     </message>
     <message>
       <source>against##a topic</source>
       <translation>反对</translation>
     </message>
     <message>
+      <source>an address is longer than the limit of {limit:,} characters.</source>
+      <translation>有网址超出 {limit:,} 个字符的上限。</translation>
+    </message>
+    <message>
       <source>an index of {count:,} sitemaps</source>
       <translation>包含 {count:,} 个站点地图的索引</translation>
     </message>
     <message>
+      <source>an input needs its file, such as file = "shops.xlsx".</source>
+      <translation>输入表格需要指定文件，例如 file = "shops.xlsx"。</translation>
+    </message>
+    <message>
       <source>another program has the store locked. Close it there, and try again.</source>
       <translation>存储文件被其他程序锁定。请在该程序中关闭它，然后重试。</translation>
+    </message>
+    <message>
+      <source>any page; or a keyword of the address</source>
+      <translation>任何页面，或网址中的关键词</translation>
+    </message>
+    <message>
+      <source>as in the last run</source>
+      <translation>与上次运行相同</translation>
+    </message>
+    <message>
+      <source>as not relevant</source>
+      <translation>不相关</translation>
+    </message>
+    <message>
+      <source>as relevant</source>
+      <translation>相关</translation>
+    </message>
+    <message>
+      <source>as stored</source>
+      <translation>按已保存的结果</translation>
+    </message>
+    <message>
+      <source>as the page</source>
+      <translation>随页面</translation>
+    </message>
+    <message>
+      <source>as undecided</source>
+      <translation>未定</translation>
     </message>
     <message>
       <source>at</source>
@@ -1621,6 +3345,26 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>立即</translation>
     </message>
     <message>
+      <source>bad certificate</source>
+      <translation>证书无效</translation>
+    </message>
+    <message>
+      <source>best-first needs a topic: give words or relevant examples under [topic].</source>
+      <translation>best-first 需要主题：请在 [topic] 下填写主题词或相关示例。</translation>
+    </message>
+    <message>
+      <source>browser crashed</source>
+      <translation>浏览器崩溃</translation>
+    </message>
+    <message>
+      <source>by</source>
+      <translation>步长</translation>
+    </message>
+    <message>
+      <source>by a script</source>
+      <translation>由脚本跳转</translation>
+    </message>
+    <message>
       <source>cannot be read: {cause}. If another program has it open, close it there.</source>
       <translation>无法读取：{cause}。如果它已在其他程序中打开，请先关闭。</translation>
     </message>
@@ -1629,12 +3373,68 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>不能用在网站域名中</translation>
     </message>
     <message>
+      <source>captcha or block page</source>
+      <translation>验证码或拦截页面</translation>
+    </message>
+    <message>
+      <source>changed##a row</source>
+      <translation>有变化</translation>
+    </message>
+    <message>
+      <source>connecting</source>
+      <translation>连接</translation>
+    </message>
+    <message>
+      <source>could not be read</source>
+      <translation>无法读取</translation>
+    </message>
+    <message>
+      <source>could not be saved</source>
+      <translation>无法保存</translation>
+    </message>
+    <message>
+      <source>damaged reply</source>
+      <translation>响应损坏</translation>
+    </message>
+    <message>
+      <source>data.items, or author.name, or tags[0]</source>
+      <translation>如 data.items、author.name 或 tags[0]</translation>
+    </message>
+    <message>
       <source>days</source>
       <translation>天</translation>
     </message>
     <message>
+      <source>detail</source>
+      <translation>详情页</translation>
+    </message>
+    <message>
+      <source>does not start with http:// or https://</source>
+      <translation>不以 http:// 或 https:// 开头</translation>
+    </message>
+    <message>
+      <source>done##a state</source>
+      <translation>已完成</translation>
+    </message>
+    <message>
+      <source>download</source>
+      <translation>下载</translation>
+    </message>
+    <message>
+      <source>each</source>
+      <translation>逐个</translation>
+    </message>
+    <message>
       <source>each step stands in braces of its own, such as {{ default = "none" }}.</source>
       <translation>每个步骤须单独写在一对花括号中，例如 {{ default = "none" }}。</translation>
+    </message>
+    <message>
+      <source>endless redirects</source>
+      <translation>无限重定向</translation>
+    </message>
+    <message>
+      <source>error##a state</source>
+      <translation>错误</translation>
     </message>
     <message>
       <source>every</source>
@@ -1653,6 +3453,18 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>支持</translation>
     </message>
     <message>
+      <source>getting ready</source>
+      <translation>准备</translation>
+    </message>
+    <message>
+      <source>gives rows of more than {limit:,} characters in all</source>
+      <translation>生成的行合计多于 {limit:,} 个字符</translation>
+    </message>
+    <message>
+      <source>h1, or li.book, or #price</source>
+      <translation>如 h1、li.book 或 #price</translation>
+    </message>
+    <message>
       <source>has a quote (") in line {begun:,} that is not closed where its cell ends. {resave}</source>
       <translation>的第 {begun:,} 行有一个引号（"）到单元格结束时仍未闭合。{resave}</translation>
     </message>
@@ -1669,6 +3481,14 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>的第 {number:,} 行超过 {limit} 列的上限。请删除一些列。</translation>
     </message>
     <message>
+      <source>has more than {limit:,} links</source>
+      <translation>的链接多于 {limit:,} 个</translation>
+    </message>
+    <message>
+      <source>has more than {limit:,} matches of the rule "{rule}"</source>
+      <translation>中规则“{rule}”的匹配多于 {limit:,} 个</translation>
+    </message>
+    <message>
       <source>has no sheet {sheet}. {hint}</source>
       <translation>中没有工作表 {sheet}。{hint}</translation>
     </message>
@@ -1677,12 +3497,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>的工作表“{sheet}”中没有内容。</translation>
     </message>
     <message>
+      <source>holds a user name or password, which a job must not</source>
+      <translation>含有用户名或密码，不能写入任务</translation>
+    </message>
+    <message>
       <source>holds more than one address or line; give each address its own row</source>
       <translation>含有多个网址或多行内容，请每行只放一个网址</translation>
     </message>
     <message>
+      <source>holds more than one address; give each its own entry</source>
+      <translation>含有多个网址，请分开填写</translation>
+    </message>
+    <message>
       <source>hours</source>
       <translation>小时</translation>
+    </message>
+    <message>
+      <source>in##a parent rule</source>
+      <translation>位于</translation>
+    </message>
+    <message>
+      <source>internal fault</source>
+      <translation>内部错误</translation>
     </message>
     <message>
       <source>is Excel's error {value}</source>
@@ -1733,6 +3569,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>超过 {limit} MB 的上限。请拆分为多个文件。</translation>
     </message>
     <message>
+      <source>is larger than {limit} MB</source>
+      <translation>大于 {limit} MB</translation>
+    </message>
+    <message>
       <source>is locked with a password. Save a copy without one.</source>
       <translation>有密码保护。请另存一份不带密码的副本。</translation>
     </message>
@@ -1757,12 +3597,32 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>的编码不统一：第 {line:,} 行不是 {encoding}。{resave}</translation>
     </message>
     <message>
+      <source>is packed in more than 1,000 parts</source>
+      <translation>被分成 1,000 多段压缩</translation>
+    </message>
+    <message>
+      <source>it does not begin with {{ or [</source>
+      <translation>开头不是 {{ 或 [</translation>
+    </message>
+    <message>
       <source>its brackets nest deeper than the limit of {nesting}.</source>
       <translation>括号嵌套超过 {nesting} 层的上限。</translation>
     </message>
     <message>
+      <source>its brackets nest too deeply</source>
+      <translation>括号嵌套过深</translation>
+    </message>
+    <message>
+      <source>its ending, such as pdf</source>
+      <translation>扩展名，如 pdf</translation>
+    </message>
+    <message>
       <source>joined links cannot be followed. Take "each" of them.</source>
       <translation>合并后的链接无法跟进。请改为逐个提取（"each"）。</translation>
+    </message>
+    <message>
+      <source>keyword</source>
+      <translation>关键词不符</translation>
     </message>
     <message>
       <source>line {line} is not in the UTF-8 encoding. Save the file again as UTF-8.</source>
@@ -1777,12 +3637,56 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>第 {number} 行的名称重复。请只保留其中一行。</translation>
     </message>
     <message>
+      <source>link trap</source>
+      <translation>链接陷阱</translation>
+    </message>
+    <message>
+      <source>login needed</source>
+      <translation>需要登录</translation>
+    </message>
+    <message>
+      <source>logs in or out</source>
+      <translation>登录或退出链接</translation>
+    </message>
+    <message>
+      <source>looking up the host (DNS)</source>
+      <translation>查找主机（DNS）</translation>
+    </message>
+    <message>
+      <source>lower case</source>
+      <translation>转为小写</translation>
+    </message>
+    <message>
+      <source>marked as not relevant; {words}</source>
+      <translation>已标记为不相关；{words}</translation>
+    </message>
+    <message>
+      <source>marked as relevant; {words}</source>
+      <translation>已标记为相关；{words}</translation>
+    </message>
+    <message>
+      <source>method, fields and headers</source>
+      <translation>请求方法、字段和请求头</translation>
+    </message>
+    <message>
+      <source>min</source>
+      <translation>分钟</translation>
+    </message>
+    <message>
       <source>minute hour day month weekday</source>
       <translation>分 时 日 月 星期</translation>
     </message>
     <message>
       <source>minutes</source>
       <translation>分钟</translation>
+    </message>
+    <message>
+      <source>more follows its end, at character {end}</source>
+      <translation>结尾之后还有内容，位于第 {end} 个字符</translation>
+    </message>
+    <message>
+      <source>must be a host and a port, such as "http://proxy.example:3128".</source>
+      <translation>必须是主机和端口，例如“http://proxy.example:3128”。</translation>
     </message>
     <message>
       <source>must be a table of keys and values, not {value}.</source>
@@ -1817,8 +3721,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>名称=值</translation>
     </message>
     <message>
+      <source>nests its elements more than {limit:,} deep</source>
+      <translation>的元素嵌套多于 {limit:,} 层</translation>
+    </message>
+    <message>
+      <source>network fault</source>
+      <translation>网络故障</translation>
+    </message>
+    <message>
       <source>never</source>
       <translation>从未运行</translation>
+    </message>
+    <message>
+      <source>new##a row</source>
+      <translation>新增</translation>
+    </message>
+    <message>
+      <source>next</source>
+      <translation>下一页</translation>
+    </message>
+    <message>
+      <source>no</source>
+      <translation>否</translation>
     </message>
     <message>
       <source>no limit</source>
@@ -1841,6 +3765,26 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>不含任何主题词</translation>
     </message>
     <message>
+      <source>not JSON</source>
+      <translation>不是 JSON</translation>
+    </message>
+    <message>
+      <source>not a page</source>
+      <translation>不是页面</translation>
+    </message>
+    <message>
+      <source>not a web address</source>
+      <translation>不是网址</translation>
+    </message>
+    <message>
+      <source>of the address or the body</source>
+      <translation>位于网址或请求体中</translation>
+    </message>
+    <message>
+      <source>off the topic</source>
+      <translation>与主题无关</translation>
+    </message>
+    <message>
       <source>on line {number}, type the new value in place of the whole of ‹secret …›.</source>
       <translation>请在第 {number} 行用新值替换整个 ‹secret …›。</translation>
     </message>
@@ -1853,8 +3797,24 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>只有 css 规则可以提取属性。</translation>
     </message>
     <message>
+      <source>other files have taken the name {wanted}</source>
+      <translation>名称 {wanted} 已被其他文件占用</translation>
+    </message>
+    <message>
+      <source>other site</source>
+      <translation>其他网站</translation>
+    </message>
+    <message>
+      <source>pages</source>
+      <translation>个页面</translation>
+    </message>
+    <message>
       <source>param and step are for a rule with follow = "next".</source>
       <translation>param 和 step 仅用于 follow = "next" 的规则。</translation>
+    </message>
+    <message>
+      <source>past a size limit</source>
+      <translation>超出大小上限</translation>
     </message>
     <message>
       <source>paused</source>
@@ -1865,12 +3825,60 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>postgresql://user@host/database 或 mysql://…</translation>
     </message>
     <message>
+      <source>private address</source>
+      <translation>内网地址</translation>
+    </message>
+    <message>
+      <source>reading the page</source>
+      <translation>读取页面</translation>
+    </message>
+    <message>
+      <source>receiving the body</source>
+      <translation>接收响应内容</translation>
+    </message>
+    <message>
+      <source>redirect not allowed</source>
+      <translation>不允许的重定向</translation>
+    </message>
+    <message>
+      <source>redirect##a state</source>
+      <translation>重定向</translation>
+    </message>
+    <message>
+      <source>redirected</source>
+      <translation>已重定向</translation>
+    </message>
+    <message>
       <source>replace takes a pattern and a text, such as {{ replace = ["kg", ""] }}.</source>
       <translation>replace 需要一个正则表达式和一段文本，例如 {{ replace = ["kg", ""] }}。</translation>
     </message>
     <message>
+      <source>retry##a state</source>
+      <translation>待重试</translation>
+    </message>
+    <message>
+      <source>robots.txt unreadable</source>
+      <translation>无法读取 robots.txt</translation>
+    </message>
+    <message>
+      <source>rule failed</source>
+      <translation>规则出错</translation>
+    </message>
+    <message>
       <source>running now</source>
       <translation>正在运行</translation>
+    </message>
+    <message>
+      <source>running the page's scripts</source>
+      <translation>运行页面脚本</translation>
+    </message>
+    <message>
+      <source>runs</source>
+      <translation>次运行</translation>
+    </message>
+    <message>
+      <source>s</source>
+      <translation>秒</translation>
     </message>
     <message>
       <source>save_as is for a rule with follow = "download".</source>
@@ -1881,8 +3889,32 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>请写明查找方式，例如 {name} = {{ css = {value} }}。</translation>
     </message>
     <message>
+      <source>secret of another site</source>
+      <translation>其他网站的密钥</translation>
+    </message>
+    <message>
+      <source>securing the connection (TLS)</source>
+      <translation>建立安全连接（TLS）</translation>
+    </message>
+    <message>
       <source>select a page to see the words that decided it, or to correct it.</source>
       <translation>选择一个页面，即可查看判定依据词或纠正判定。</translation>
+    </message>
+    <message>
+      <source>skipped##a state</source>
+      <translation>已跳过</translation>
+    </message>
+    <message>
+      <source>stalled</source>
+      <translation>卡住</translation>
+    </message>
+    <message>
+      <source>start address, fields and headers</source>
+      <translation>起始网址、字段和请求头</translation>
+    </message>
+    <message>
+      <source>such as {example}</source>
+      <translation>例如 {example}</translation>
     </message>
     <message>
       <source>the CSS selector is empty.</source>
@@ -1929,8 +3961,24 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>格式由文件扩展名决定，扩展名必须是 {names} 之一。</translation>
     </message>
     <message>
+      <source>the file’s own name</source>
+      <translation>文件的原名</translation>
+    </message>
+    <message>
       <source>the function {name}() takes {count:,} values.</source>
       <translation>函数 {name}() 需要 {count:,} 个参数。</translation>
+    </message>
+    <message>
+      <source>the job needs an address to start from, such as start = ["https://shop.example/"].</source>
+      <translation>任务需要起始网址，例如 start = ["https://shop.example/"]。</translation>
+    </message>
+    <message>
+      <source>the job starts from its [input], so it cannot have start addresses too.</source>
+      <translation>任务从 [input] 开始，因此不能再有起始网址。</translation>
+    </message>
+    <message>
+      <source>the page</source>
+      <translation>整个页面</translation>
     </message>
     <message>
       <source>the pattern has an unclosed "{source}" at character {unclosed}.</source>
@@ -1961,8 +4009,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>正则表达式的重复次数合计超过 {limit:,} 步的上限。</translation>
     </message>
     <message>
+      <source>the range {match} must count upwards, like [1-20] or [0-90:10].</source>
+      <translation>范围 {match} 必须递增，例如 [1-20] 或 [0-90:10]。</translation>
+    </message>
+    <message>
+      <source>the ranges make more than the limit of {limit:,} addresses.</source>
+      <translation>这些范围生成的网址超出 {limit:,} 个的上限。</translation>
+    </message>
+    <message>
       <source>the replacement uses {match}, but the pattern has no such group.</source>
       <translation>替换文本用到了 {match}，但正则表达式中没有这个分组。</translation>
+    </message>
+    <message>
+      <source>the request was aborted</source>
+      <translation>请求已中止</translation>
     </message>
     <message>
       <source>the rule "{rule}" makes a column "{column}" too. Rename one.</source>
@@ -1979,6 +4039,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>the selector has more than the limit of {limit} brackets.</source>
       <translation>选择器的括号超过 {limit} 个的上限。</translation>
+    </message>
+    <message>
+      <source>the sites that a job spells out</source>
+      <translation>任务中明确写出的网站</translation>
     </message>
     <message>
       <source>the store cannot be opened. Check that it and its folder may be written to.</source>
@@ -1999,6 +4063,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>the table "{table}" of {url}</source>
       <translation>{url} 的表“{table}”</translation>
+    </message>
+    <message>
+      <source>the text; or href, src, …</source>
+      <translation>文本，或 href、src 等</translation>
     </message>
     <message>
       <source>the {auto} is text, and not a link to follow. Find the link with css or regex.</source>
@@ -2057,6 +4125,18 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>不是有效的 TOML：{error}。{advice}</translation>
     </message>
     <message>
+      <source>this job is in format {version}, from a newer SpiderGUI. Please upgrade.</source>
+      <translation>此任务的格式版本为 {version}，来自更新的 SpiderGUI。请升级。</translation>
+    </message>
+    <message>
+      <source>this key belongs at the top of the file, before any [heading].</source>
+      <translation>此配置项应放在文件开头、所有 [标题] 之前。</translation>
+    </message>
+    <message>
+      <source>this key belongs under [{home}].</source>
+      <translation>此配置项应放在 [{home}] 下。</translation>
+    </message>
+    <message>
       <source>this must end in the name of a file.</source>
       <translation>必须以文件名结尾。</translation>
     </message>
@@ -2069,8 +4149,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>这里没有引用任何列，每一行都会得到同一个页面。请写成 {example} 的形式</translation>
     </message>
     <message>
+      <source>this needs browser = true, which runs the pages' scripts.</source>
+      <translation>此项需要 browser = true，即运行页面脚本。</translation>
+    </message>
+    <message>
+      <source>this {error}.</source>
+      <translation>此项{error}。</translation>
+    </message>
+    <message>
+      <source>times</source>
+      <translation>次</translation>
+    </message>
+    <message>
+      <source>too deep</source>
+      <translation>层级过深</translation>
+    </message>
+    <message>
       <source>two rows have the same value in a unique index that was added to the table</source>
       <translation>有两行在该表后来添加的唯一索引中取值相同</translation>
+    </message>
+    <message>
+      <source>unchanged##a row</source>
+      <translation>无变化</translation>
     </message>
     <message>
       <source>unpacks to more than the limit of {bomb_ratio} times its size. Save its rows as .csv.</source>
@@ -2081,8 +4181,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>解压后超过 {limit} MB 的上限。请拆分文件。</translation>
     </message>
     <message>
+      <source>waiting for its turn</source>
+      <translation>排队等待</translation>
+    </message>
+    <message>
       <source>waiting for the headers</source>
       <translation>正在等待响应头</translation>
+    </message>
+    <message>
+      <source>waiting for the network to come back</source>
+      <translation>正在等待网络恢复</translation>
+    </message>
+    <message>
+      <source>waiting##a state</source>
+      <translation>等待中</translation>
     </message>
     <message>
       <source>was not found in {parent}.</source>
@@ -2095,6 +4207,18 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>would lead to another folder of the site</source>
       <translation>会指向网站的其他目录</translation>
+    </message>
+    <message>
+      <source>writing the file</source>
+      <translation>写入文件</translation>
+    </message>
+    <message>
+      <source>yes</source>
+      <translation>是</translation>
+    </message>
+    <message>
+      <source>{complaint} If its text looks wrong, name another encoding in Settings.</source>
+      <translation>{complaint}如果出现乱码，请在“设置”中指定其他编码。</translation>
     </message>
     <message>
       <source>{count:,} alarms</source>
@@ -2113,6 +4237,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>错误 {count:,}</translation>
     </message>
     <message>
+      <source>{count:,} fields</source>
+      <translation>{count:,} 个字段</translation>
+    </message>
+    <message>
       <source>{count:,} pages, {size:,.1f} MB</source>
       <translation>{count:,} 个页面，{size:,.1f} MB</translation>
     </message>
@@ -2127,6 +4255,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>{count:,} rows found</source>
       <translation>找到 {count:,} 行</translation>
+    </message>
+    <message>
+      <source>{count:,} rows had no stored page, and only a new run can bring them up to date.</source>
+      <translation>{count:,} 行没有已保存的页面，只能通过重新运行来更新。</translation>
     </message>
     <message>
       <source>{count:,} rows: {columns}</source>
@@ -2165,6 +4297,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{error}因此任务中只有密钥的名称。请设置或解锁密钥环后重新粘贴，或设置 {variables}。</translation>
     </message>
     <message>
+      <source>{file} has a column "{taken}" too. Give this one another name.</source>
+      <translation>{file} 中也有“{taken}”列。请为此列另取名称。</translation>
+    </message>
+    <message>
       <source>{file} has no column of addresses.</source>
       <translation>{file} 中没有网址列。</translation>
     </message>
@@ -2193,12 +4329,48 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{file}：文件夹 {parent} 不存在。</translation>
     </message>
     <message>
+      <source>{filled:,} of {total:,} rows</source>
+      <translation>{filled:,}/{total:,} 行</translation>
+    </message>
+    <message>
+      <source>{hostname} is a private address, and the link to it came from a public site.</source>
+      <translation>{hostname} 是内网地址，而指向它的链接来自公网网站。</translation>
+    </message>
+    <message>
+      <source>{host} is not a valid host name.</source>
+      <translation>{host} 不是有效的主机名。</translation>
+    </message>
+    <message>
+      <source>{host} is outside the scope: it is not a start page's site.</source>
+      <translation>{host} 不在抓取范围内：它不是起始页所在的网站。</translation>
+    </message>
+    <message>
       <source>{hours:.1f} h</source>
       <translation>{hours:.1f} 小时</translation>
     </message>
     <message>
+      <source>{label} is no encoding of the web. {hint}</source>
+      <translation>{label} 不是网页编码。{hint}</translation>
+    </message>
+    <message>
       <source>{layout} is neither an order like "DMY" nor a format with a year like "%d.%m.%Y".</source>
       <translation>{layout} 既不是 "DMY" 这样的顺序，也不是 "%d.%m.%Y" 这样含年份的格式。</translation>
+    </message>
+    <message>
+      <source>{line} is no cron line. {advice}</source>
+      <translation>{line} 不是 cron 表达式。{advice}</translation>
+    </message>
+    <message>
+      <source>{line} is no cron line: {lower}. {advice}</source>
+      <translation>{line} 不是 cron 表达式：{lower}。{advice}</translation>
+    </message>
+    <message>
+      <source>{line} names a day that never comes.</source>
+      <translation>{line} 指定的日期不存在。</translation>
+    </message>
+    <message>
+      <source>{made} is a link that leads out of the job's folder</source>
+      <translation>{made} 是指向任务文件夹之外的链接</translation>
     </message>
     <message>
       <source>{minutes:.0f} min</source>
@@ -2241,6 +4413,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{name} 仅用于 {origin}。</translation>
     </message>
     <message>
+      <source>{name} {error}.</source>
+      <translation>{name} {error}。</translation>
+    </message>
+    <message>
       <source>{name}: no rule was found that takes just "{value}".</source>
       <translation>{name}：未找到只提取“{value}”的规则。</translation>
     </message>
@@ -2253,8 +4429,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{new} 中已有另一个 {file}。请将任务保存到其他文件夹。</translation>
     </message>
     <message>
+      <source>{page_fault} This is its outline.</source>
+      <translation>{page_fault}以下是它的大纲。</translation>
+    </message>
+    <message>
+      <source>{pages_per_second:,.1f} pages/s</source>
+      <translation>{pages_per_second:,.1f} 页/秒</translation>
+    </message>
+    <message>
       <source>{path} could not be written: {cause}. Nothing was changed.{advice}</source>
       <translation>无法写入 {path}：{cause}。未做任何更改。{advice}</translation>
+    </message>
+    <message>
+      <source>{path}: the file cannot be read: {cause}.</source>
+      <translation>{path}：无法读取文件：{cause}。</translation>
     </message>
     <message>
       <source>{path}: the store failed, and may be damaged: {error}.</source>
@@ -2265,8 +4453,44 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{path}：此数据库不属于 SpiderGUI。请将其移走，或重命名任务。</translation>
     </message>
     <message>
+      <source>{path}: this is a web archive. Save the page again as “HTML only”.</source>
+      <translation>{path}：这是网页存档。请将页面重新保存为“仅 HTML”。</translation>
+    </message>
+    <message>
       <source>{path}: this store is in format {version}, from a newer SpiderGUI. Please upgrade.</source>
       <translation>{path}：此存储文件的格式版本为 {version}，来自更新的 SpiderGUI。请升级。</translation>
+    </message>
+    <message>
+      <source>{peer} cannot be reached from this network.</source>
+      <translation>当前网络无法访问 {peer}。</translation>
+    </message>
+    <message>
+      <source>{peer} closed the connection without a reply.</source>
+      <translation>{peer} 未响应就关闭了连接。</translation>
+    </message>
+    <message>
+      <source>{peer} could not be reached ({detail}).</source>
+      <translation>无法访问 {peer}（{detail}）。</translation>
+    </message>
+    <message>
+      <source>{peer} did not answer in time.</source>
+      <translation>{peer} 响应超时。</translation>
+    </message>
+    <message>
+      <source>{peer} made no secure connection. It may speak only http:// ({detail}).</source>
+      <translation>无法与 {peer} 建立安全连接，它可能只支持 http://（{detail}）。</translation>
+    </message>
+    <message>
+      <source>{peer} refused the connection.</source>
+      <translation>{peer} 拒绝了连接。</translation>
+    </message>
+    <message>
+      <source>{peer} sent a reply that is not HTTP ({detail}).</source>
+      <translation>{peer} 的响应不是 HTTP（{detail}）。</translation>
+    </message>
+    <message>
+      <source>{peer} was not found (DNS). Check its spelling and the network.</source>
+      <translation>找不到 {peer}（DNS）。请检查拼写和网络。</translation>
     </message>
     <message>
       <source>{rows} in {where}</source>
@@ -2351,12 +4575,28 @@ Next: {coming}</source>
       <translation>{text}网站可能已改版，某条规则可能已失效。</translation>
     </message>
     <message>
+      <source>{unknown} is not a done page of the latest run.</source>
+      <translation>{unknown} 不是最近一次运行中已完成的页面。</translation>
+    </message>
+    <message>
       <source>{url} has a table "{table}" that SpiderGUI did not make, so it is left alone. Give another name for the table.</source>
       <translation>{url} 中的表“{table}”不是 SpiderGUI 创建的，因此未改动。请换一个表名。</translation>
     </message>
     <message>
+      <source>{url} has moved to {other_url}, and a POST does not follow. Start from there.</source>
+      <translation>{url} 已迁移到 {other_url}，而 POST 请求不会跟随。请从新网址开始。</translation>
+    </message>
+    <message>
       <source>{url} is no longer stored.</source>
       <translation>{url} 已不再保存。</translation>
+    </message>
+    <message>
+      <source>{url} lists {count:,} pages.</source>
+      <translation>{url} 列出了 {count:,} 个页面。</translation>
+    </message>
+    <message>
+      <source>{url} lists {count:,} sitemaps.</source>
+      <translation>{url} 列出了 {count:,} 个站点地图。</translation>
     </message>
     <message>
       <source>{url} needs the driver {module}, which is not installed. Install SpiderGUI with it, from its folder: pip install ".[{extra}]"</source>
@@ -2369,6 +4609,22 @@ Next: {coming}</source>
     <message>
       <source>{value} is not a choice here. {hint}</source>
       <translation>此处不能选 {value}。{hint}</translation>
+    </message>
+    <message>
+      <source>{what}, by the rule "{rule}".</source>
+      <translation>{what}，来自规则“{rule}”。</translation>
+    </message>
+    <message>
+      <source>{{Website}} for a column of addresses, or https://shop.example/?q={{Name}} for one of keywords.</source>
+      <translation>网址列写作 {{Website}}，关键词列写作 https://shop.example/?q={{Name}}。</translation>
+    </message>
+    <message>
+      <source>“Name: value” on each line. Only User-Agent and the Accept headers go beyond the start pages’ sites.</source>
+      <translation>每行一个“名称: 值”。只有 User-Agent 和 Accept 类请求头会发往其他网站。</translation>
+    </message>
+    <message>
+      <source>“name=value” on each line.</source>
+      <translation>每行一个“名称=值”。</translation>
     </message>
   </context>
 </TS>

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from spidergui.core.faults import Cause, Fault
+from spidergui.core.language import tr
 
 PART = ".part"
 
@@ -28,4 +29,4 @@ def arrivals_of(store: Path) -> Path:
 
 
 def disk_fault(error: OSError) -> Fault:
-    return Fault(Cause.DISK, f"The file could not be saved: {error.strerror}.")
+    return Fault(Cause.DISK, tr("The file could not be saved: {cause}.", cause=error.strerror))

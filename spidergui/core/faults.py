@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from spidergui.core import limits
+from spidergui.core.language import tr
 
 
-class Cause(StrEnum):
+class Cause(StrEnum):  # no-tr
     """The heading under which a fault is counted. An HTTP status is a heading of its own."""
 
     NETWORK = "network fault"
@@ -41,10 +42,45 @@ class Cause(StrEnum):
     SECRET = "secret of another site"
 
 
+_CAUSES_IN_WORDS: dict[str, str] = {
+    Cause.NETWORK: tr("network fault"),
+    Cause.CERTIFICATE: tr("bad certificate"),
+    Cause.STALL: tr("stalled"),
+    Cause.BODY: tr("damaged reply"),
+    Cause.REDIRECT_LOOP: tr("endless redirects"),
+    Cause.ROBOTS_UNREAD: tr("robots.txt unreadable"),
+    Cause.LIMIT: tr("past a size limit"),
+    Cause.RULE: tr("rule failed"),
+    Cause.HANG: tr("could not be read"),
+    Cause.BUG: tr("internal fault"),
+    Cause.NOT_JSON: tr("not JSON"),
+    Cause.API: tr("API error"),
+    Cause.LOGIN: tr("login needed"),
+    Cause.BLOCKED: tr("captcha or block page"),
+    Cause.RENDERER: tr("browser crashed"),
+    Cause.DISK: tr("could not be saved"),
+    Cause.REDIRECT: tr("redirected"),
+    Cause.REDIRECT_REFUSED: tr("redirect not allowed"),
+    Cause.SCOPE: tr("other site"),
+    Cause.KEYWORD: tr("keyword"),
+    Cause.DEPTH: tr("too deep"),
+    Cause.OFF_TOPIC: tr("off the topic"),
+    Cause.TRAP: tr("link trap"),
+    Cause.BAD_LINK: tr("not a web address"),
+    Cause.NOT_A_PAGE: tr("not a page"),
+    Cause.PRIVATE: tr("private address"),
+    Cause.LOGOUT: tr("logs in or out"),
+    Cause.SECRET: tr("secret of another site"),
+}
 # The job's own filters decide these skips, without a request.
 BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP, Cause.OFF_TOPIC)
 # These hold up the whole run, until the analyst has seen to them.
 BARRIERS = (Cause.LOGIN, Cause.BLOCKED)
+
+
+def cause_in_words(cause: str) -> str:
+    """A cause is stored, and read by scripts, in English."""
+    return _CAUSES_IN_WORDS.get(cause, cause)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +97,7 @@ def skipped(cause: Cause, reason: str) -> Fault:
     return Fault(cause, reason, skip=True)
 
 
-LOGS_OUT = skipped(Cause.LOGOUT, "This link would log out.")
+LOGS_OUT = skipped(Cause.LOGOUT, tr("This link would log out."))
 
 
 class PageError(Exception):
@@ -76,8 +112,8 @@ class PageError(Exception):
 
 
 def past_limit(what: str) -> PageError:
-    return PageError(Fault(Cause.LIMIT, f"The page {what}, which is past the limit."))
+    return PageError(Fault(Cause.LIMIT, tr("The page {what}, which is past the limit.", what=what)))
 
 
 def too_large() -> PageError:
-    return past_limit(f"is larger than {limits.PAGE_BYTES >> 20} MB")
+    return past_limit(tr("is larger than {limit} MB", limit=limits.PAGE_BYTES >> 20))

@@ -30,7 +30,8 @@ def with_mark(name: str, mark: str) -> str:
 
 
 def _safe(name: str) -> str:
-    seen = "".join(one for one in unicodedata.normalize("NFC", name) if unicodedata.category(one) not in ("Cf", "Cs"))
+    unseen = "Cf", "Cs"  # no-tr
+    seen = "".join(one for one in unicodedata.normalize("NFC", name) if unicodedata.category(one) not in unseen)
     # A leading dot would hide the file, or make it the settings of some program.
     stem, ending = _split(" ".join(seen.split()).strip(". "))
     stem = stem.encode()[: _LONGEST_NAME - len(ending)].decode(errors="ignore")

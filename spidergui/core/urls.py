@@ -11,6 +11,8 @@ from urllib.parse import quote, unquote_plus, unquote_to_bytes
 
 from ada_url import join_url, normalize_url
 
+from spidergui.core.language import tr
+
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -42,20 +44,20 @@ def from_typed(text: str, *, keeps_route: bool = False) -> str:
     text = _BLANK_EDGES.sub("", text)
     text = _FULL_WIDTH_SCHEME.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     if re.search(r"[\s,;，；]\s?https?://", text.partition("?")[0]) or re.search(r"\shttps?://", text):
-        raise ValueError("holds more than one address; give each its own entry")
+        raise ValueError(tr("holds more than one address; give each its own entry"))
     if not _TYPED_SCHEME.match(text):
         text = text.removeprefix("//")
         if text.startswith(("/", ".")):
-            raise ValueError("is not a web address")
+            raise ValueError(tr("is not a web address"))
         text = ("http://" if _LOCAL_LOOKING.match(text) else "https://") + text
     try:
         url = normalize_url(text)
     except ValueError:
-        raise ValueError("is not a web address") from None
+        raise ValueError(tr("is not a web address")) from None
     if not is_web(url):
-        raise ValueError("does not start with http:// or https://")
+        raise ValueError(tr("does not start with http:// or https://"))
     if _CREDENTIALS.match(url):
-        raise ValueError("holds a user name or password, which a job must not")
+        raise ValueError(tr("holds a user name or password, which a job must not"))
     return for_request(url) + (route_of(url) if keeps_route else "")
 
 

@@ -11,14 +11,15 @@ from spidergui.core.errors import JobError, SpiderError
 from spidergui.core.job import start
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.model import NO_START, TOP
+from spidergui.core.language import tr
 from spidergui.core.propose.curl.words import LONGEST_COMMAND, command_in
 from spidergui.ui.background import Tasks
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import Banner
 
-_HINT = "Paste the address of a page, such as https://shop.example/books, or a request copied as cURL"
-_HINT_WITH_INPUT = "Paste the address of a page to try the rules on. The job starts from its spreadsheet"
+_HINT = tr("Paste the address of a page, such as https://shop.example/books, or a request copied as cURL")
+_HINT_WITH_INPUT = tr("Paste the address of a page to try the rules on. The job starts from its spreadsheet")
 
 
 class AddressBar(QLineEdit):
@@ -34,7 +35,7 @@ class AddressBar(QLineEdit):
         self._is_typing = False
         self._tasks = Tasks(self)
         self.banner = Banner()
-        self.setAccessibleName("Address")
+        self.setAccessibleName(tr("Address"))
         self.setPlaceholderText(_HINT)
         self.setMaxLength(2 * LONGEST_COMMAND + 2)  # So that a longer command is refused, and not cut.
         self.setProperty("stretch", 1)
@@ -91,7 +92,7 @@ class AddressBar(QLineEdit):
         try:
             adopted = await paste_request(self.window(), self._document, command)
         except SpiderError as error:
-            self.banner.tell(f"Nothing was pasted. {error}")
+            self.banner.tell(tr("Nothing was pasted. {error}", error=error))
             return
         if adopted is None:
             return
@@ -114,7 +115,7 @@ class AddressBar(QLineEdit):
             url = next(start.expand(start.read_start(self.text())[0], keeps_route=True))
         except JobError as error:
             self.banner.tell(
-                error.problem if self.text().strip() else "Paste the address of a page into the bar first."
+                error.problem if self.text().strip() else tr("Paste the address of a page into the bar first.")
             )
             self.setFocus()
             return ""
@@ -139,13 +140,13 @@ class AddressBar(QLineEdit):
             begins = True
         elif self._asked not in self._starts() and url != self._document.last_good.first_url:
             self.banner.tell(
-                "This page is only being previewed. The job starts elsewhere.",
-                "Start from here instead",
+                tr("This page is only being previewed. The job starts elsewhere."),
+                tr("Start from here instead"),
                 self._start_here,
             )
         if begins and not self._document.rules:
             self.began_job.emit()
 
     def _start_here(self) -> None:
-        self._document.set("Set Start Page", {("start",): [self._asked]})
+        self._document.set(tr("Set Start Page"), {("start",): [self._asked]})
         self.banner.tell("")

@@ -4,31 +4,34 @@ from PySide6.QtWidgets import QWidget
 
 from spidergui.core.errors import UsageError
 from spidergui.core.job.model import NO_START
+from spidergui.core.language import tr
 from spidergui.core.propose.curl.adopting import Adopted, adopt, is_asked_by, renew
 from spidergui.core.propose.curl.pasted import read_curl
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
 from spidergui.ui.document import JobDocument
 
-_RENEW, _REPLACE = "Only Renew the Secrets", "Replace the Request"
+_RENEW, _REPLACE = tr("Only Renew the Secrets"), tr("Replace the Request")
 
 
 async def paste_request(parent: QWidget, document: JobDocument, command: str) -> Adopted | None:
     """Change the job in one step that can be undone. Return None if the user thinks better of it."""
     pasted = await in_thread(lambda: read_curl(command))
     if not document.fits_forms:
-        raise UsageError(f"Mend this first. {document.error}")
+        raise UsageError(tr("Mend this first. {error}", error=document.error))
     job, take = document.last_good, adopt
     may_renew = bool(pasted.hidden) and pasted.origin in job.origins and document.job is not None
     if may_renew and is_asked_by(pasted, job):
         take = renew
     elif job.input.file or (document.rules and job.first_url != NO_START) or len(job.start) > 1:
-        what = "method, fields and headers" if job.input.file else "start address, fields and headers"
-        question = f"The job asks for something else. Replace its {what} with those of the pasted request?"
+        what = tr("method, fields and headers") if job.input.file else tr("start address, fields and headers")
+        question = tr(
+            "The job asks for something else. Replace its {what} with those of the pasted request?", what=what
+        )
         if not (answer := await dialogs.ask(parent, question, *[_RENEW] * may_renew, _REPLACE)):
             return None
         take = renew if answer == _RENEW else adopt
     text = document.text
     adopted = await in_thread(lambda: take(pasted, text))
-    document.edit("Paste as cURL", adopted.applied_to(document.text))
+    document.edit(tr("Paste as cURL"), adopted.applied_to(document.text))
     return adopted

@@ -16,8 +16,8 @@ from spidergui.core.language import tr
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, explaining, open_to_read
 from spidergui.core.store.listing import Entry, Listing, View
-from spidergui.core.store.schema import Run
-from spidergui.core.store.selections import Selection
+from spidergui.core.store.schema import Change, Run, State
+from spidergui.core.store.selections import CHANGE_COLUMN, Selection
 from spidergui.core.table import Value
 from spidergui.ui.background import Lane, Refresher, Tasks
 from spidergui.ui.crawling import Crawling
@@ -40,6 +40,18 @@ _HEADINGS = {
     "score": tr("Score"),
     "relevance": tr("Relevance"),
     "topic": tr("Topic"),
+}
+_STORED_WORDS: dict[str, str] = {
+    State.WAITING: tr("waiting##a state"),
+    State.ACTIVE: tr("active##a state"),
+    State.RETRY: tr("retry##a state"),
+    State.DONE: tr("done##a state"),
+    State.ERROR: tr("error##a state"),
+    State.SKIPPED: tr("skipped##a state"),
+    State.REDIRECT: tr("redirect##a state"),
+    Change.NEW: tr("new##a row"),
+    Change.CHANGED: tr("changed##a row"),
+    Change.UNCHANGED: tr("unchanged##a row"),
 }
 
 
@@ -80,6 +92,7 @@ class StoreModel(TableModel):
     def __init__(self) -> None:
         super().__init__()
         self.blocks: dict[int, Block] = {}
+        self.worded_column: int | None = None  # The one that holds our own words, and not those of a site.
 
     def entry(self, row: int) -> Entry | None:
         block = self.blocks.get(row // _BLOCK)
@@ -89,7 +102,8 @@ class StoreModel(TableModel):
 
     def value(self, row: int, column: int) -> Value:
         entry = self.entry(row)
-        return entry.values[column] if entry and column < len(entry.values) else ""
+        value = entry.values[column] if entry and column < len(entry.values) else ""
+        return _STORED_WORDS.get(str(value), value) if column == self.worded_column else value
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         colour = {"_error": "error", "_url": "muted", tr("Found on"): "muted"}.get(self.headings[column])
@@ -213,6 +227,8 @@ class StoreGrid(Grid):
         self._listed, self.rows.blocks, was_short = wanted, blocks, self.rows.length < _BLOCK
         names = listing.columns if listing else ()
         is_queue = self.selectionBehavior() == self.SelectionBehavior.SelectRows
+        worded = "state" if is_queue else CHANGE_COLUMN
+        self.rows.worded_column = names.index(worded) if worded in names else None
         self.rows.resize(
             [_HEADINGS[name] if is_queue else name for name in names],
             listing.length if listing else 0,

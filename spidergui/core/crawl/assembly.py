@@ -10,6 +10,7 @@ from spidergui.core.crawl.tasks import PageRead
 from spidergui.core.crawl.turning import Turning
 from spidergui.core.faults import Cause
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr_count
 from spidergui.core.read.document import Link
 from spidergui.core.read.feeds import Feed
 from spidergui.core.read.reading import Reading, Row
@@ -18,7 +19,6 @@ from spidergui.core.store.inputs import Inputs
 from spidergui.core.store.rows import Draft, Rows, Wait
 from spidergui.core.store.schema import DETAILS_FIRST, ENTRIES_OF_SITEMAP, PAGES_OF_INPUT_ROW, PLACE, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits
-from spidergui.core.wording import counted
 
 
 class Assembly:
@@ -85,7 +85,12 @@ class Assembly:
         entries = [self._intake.admit(link, route) for link in feed.entries]
         self._visits.save_links(visit, kind, TOP, [entry.id for entry in entries])
         self._pass_on_waits(visit, entries, ENTRIES_OF_SITEMAP if feed.is_index else 1)
-        self._log(f"{visit.url} lists {counted(len(feed.entries), 'sitemap' if feed.is_index else 'page')}.")
+        count = len(feed.entries)
+        self._log(
+            tr_count(count, "{url} lists {count:,} sitemap.", "{url} lists {count:,} sitemaps.", url=visit.url)
+            if feed.is_index
+            else tr_count(count, "{url} lists {count:,} page.", "{url} lists {count:,} pages.", url=visit.url)
+        )
         return []
 
     def _pass_on_waits(self, feed: Visit, entries: list[Visit], spacing: int) -> None:

@@ -20,6 +20,7 @@ from spidergui.core.fetch.fetcher import Fetcher, Redirect
 from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.robots import Robots, fetch_robots
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.page import Page, packed, unpacked
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, needs_locations
@@ -52,9 +53,14 @@ class Attempt:
         # The reading took the time, and would again.
         if rule := self.watch.rule:
             return Fault(
-                Cause.RULE, f'Stalled for {duration(stall_seconds)} in the rule "{rule}", which is too slow here.'
+                Cause.RULE,
+                tr(
+                    'Stalled for {time} in the rule "{rule}", which is too slow here.',
+                    time=duration(stall_seconds),
+                    rule=rule,
+                ),
             )
-        return Fault(Cause.HANG, f"Stalled for {duration(stall_seconds)} while parsing the page.")
+        return Fault(Cause.HANG, tr("Stalled for {time} while parsing the page.", time=duration(stall_seconds)))
 
 
 class Performer:
@@ -159,7 +165,7 @@ class Performer:
             weightless = links.weightless(document) if is_first and not job.needs_no_standings else set()
             seen = observe(document, job.topic.words) if job.topic.is_set and is_first and not result.feed else None
         if result.forward and not stored:
-            return Redirect(result.forward.url, "meta refresh", page.private)
+            return Redirect(result.forward.url, "meta refresh", page.private)  # no-tr
         return PageRead(stored or packed(page), result, weightless, seen)
 
     @contextmanager

@@ -21,6 +21,7 @@ from spidergui.core.faults import Cause, Fault, skipped
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Redirect
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.page import Page
 from spidergui.core.read.gate import Gate
 from spidergui.core.request import is_post, url_of
@@ -31,11 +32,10 @@ from spidergui.core.store.pages import load_page
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Role, Run, State
 from spidergui.core.store.visits import Visit, Visits
-from spidergui.core.wording import counted
 
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
 _VISITS_IN_ONE_GO = 500
-_CULPRIT = Fault(Cause.HANG, "Reading this page hung or crashed the crawl process, again and again.")
+_CULPRIT = Fault(Cause.HANG, tr("Reading this page hung or crashed the crawl process, again and again."))
 _MAY_WANT_REREADING = (
     f"((NOT listed AND roles & {int(~(Role.DETAIL | Role.INSIDE))})"
     " OR EXISTS (SELECT 1 FROM wait WHERE wait.visit = visit.id))"
@@ -129,8 +129,17 @@ class Engine:
         if self.ranking.focus and done:
             self.ranking.focus.mark(list(done.values()), mark.is_relevant)
             self.ranking.keep_up()
-            verdict = {True: "as relevant", False: "as not relevant", None: "as undecided"}[mark.is_relevant]
-            self._log(f"Marked {counted(len(done), 'page')} {verdict}, and reordered the waiting links.")
+            verdict = {True: tr("as relevant"), False: tr("as not relevant"), None: tr("as undecided")}[
+                mark.is_relevant
+            ]
+            self._log(
+                tr_count(
+                    len(done),
+                    "Marked {count:,} page {verdict}, and reordered the waiting links.",
+                    "Marked {count:,} pages {verdict}, and reordered the waiting links.",
+                    verdict=verdict,
+                )
+            )
         return [url for url in mark.urls if url not in done]
 
     def stop_reason(self) -> StopReason | None:
@@ -183,7 +192,7 @@ class Engine:
             case Page() as page:
                 return Task(Work.RECALL, errand, now, kinds, page)
             case str(target):
-                self._follow_redirect(visit, errand, Redirect(target, "as in the last run", errand.may_be_private))
+                self._follow_redirect(visit, errand, Redirect(target, tr("as in the last run"), errand.may_be_private))
                 return None
         if self._job.crawl.obey_robots:
             rules = self.setbacks.robots_for(errand.url, now)
@@ -209,7 +218,7 @@ class Engine:
             case Page():
                 return Task(Work.REPLAY, errand, now, self.assembly.kinds_wanted(visit), answer)
             case Visit():
-                self._make_alias(visit, replace(errand, redirected_by="as stored"), answer)
+                self._make_alias(visit, replace(errand, redirected_by=tr("as stored")), answer)
             case Fault():
                 self.visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
             case Gone():
@@ -267,7 +276,7 @@ class Engine:
                 return self._outage.hold(task, outcome, now)
             self._outage.probe_failed(now)
             if self.offline and not was_offline:
-                self._log("The network or the site is down: nothing answers. Waiting for it to come back.")
+                self._log(tr("The network or the site is down: nothing answers. Waiting for it to come back."))
         elif task.work == Work.PROBE or not isinstance(outcome, Fault) or _came_from_a_server(outcome):
             for held, fault, failed_at in self._outage.answered(task):
                 if was_offline:
@@ -275,7 +284,7 @@ class Engine:
                 else:
                     self._apply(held, fault, failed_at)
             if was_offline and not self.offline:
-                self._log("The network is back.")
+                self._log(tr("The network is back."))
         return False
 
     def _apply(self, task: Task, outcome: Outcome, now: float) -> None:
@@ -307,7 +316,13 @@ class Engine:
             self.setbacks.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
         else:
             if redirect.how == "HTTP 301" and is_post(errand.url) and not visit.depth:
-                self._log(f"{url_of(errand.url)} has moved to {hop.url}, and a POST does not follow. Start from there.")
+                self._log(
+                    tr(
+                        "{url} has moved to {other_url}, and a POST does not follow. Start from there.",
+                        url=url_of(errand.url),
+                        other_url=hop.url,
+                    )
+                )
             self._frontier.put_first(hop)
 
     def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
@@ -333,11 +348,21 @@ class Engine:
 
     def _make_alias(self, visit: Visit, errand: Errand, target: Visit) -> None:
         visit.target = target.id
-        reason = f"Redirected to {url_of(target.url)} ({errand.redirected_by}), which is read in its place."
+        reason = tr(
+            "Redirected to {url} ({redirected_by}), which is read in its place.",
+            url=url_of(target.url),
+            redirected_by=errand.redirected_by,
+        )
         self.visits.move(visit, State.REDIRECT, skipped(Cause.REDIRECT, reason))
         self.assembly.redirect(visit, target)
         if visit.roles & START and self.intake.widen_scope(target.url):
-            self._log(f"The start page {url_of(visit.url)} redirects to {target.host}, which joins the scope.")
+            self._log(
+                tr(
+                    "The start page {url} redirects to {host}, which joins the scope.",
+                    url=url_of(visit.url),
+                    host=target.host,
+                )
+            )
         if target.state == State.DONE:
             self._note_start_page(target)
 

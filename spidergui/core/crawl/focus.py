@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.store.relevance import RELEVANT_FROM, TopicPages
 from spidergui.core.store.schema import Role
 from spidergui.core.store.standings import Standing, Standings, load_note, save_note
@@ -81,7 +82,12 @@ class Focus:
     def spread(self, visit: Visit, own: Standing, seen: Observation, standings: Standings) -> None:
         relevance, topic, words = judge(self._model.classes, seen.vector)
         if mark := self._marks.get(visit.url):
-            relevance, words = float(mark[1]), f"marked as {'relevant' if mark[1] else 'not relevant'}; {words}"
+            relevance = float(mark[1])
+            words = (
+                tr("marked as relevant; {words}", words=words)
+                if mark[1]
+                else tr("marked as not relevant; {words}", words=words)
+            )
         self._pages.judge(visit.id, relevance, topic, words)
         self.relevant += round(relevance, 3) >= RELEVANT_FROM
         is_start = bool(visit.roles & Role.START) and not mark

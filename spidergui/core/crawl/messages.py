@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.errors import SpiderError
+from spidergui.core.language import tr
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.status import counts_in_words
 from spidergui.core.wording import duration
@@ -87,12 +88,12 @@ class Progress:
     def in_words(self) -> str:
         parts = [counts_in_words(self.counts)]
         if self.offline:
-            parts.append("waiting for the network to come back")
+            parts.append(tr("waiting for the network to come back"))
         elif self.paused:
-            parts.append("paused")
+            parts.append(tr("paused"))
         elif self.pages_per_second:
-            parts.append(f"{self.pages_per_second:,.1f} pages/s")
-            parts.append(f"about {duration(math.ceil(self.pages_left / self.pages_per_second))} left")
+            parts.append(tr("{pages_per_second:,.1f} pages/s", pages_per_second=self.pages_per_second))
+            parts.append(tr("about {time} left", time=duration(math.ceil(self.pages_left / self.pages_per_second))))
         return " · ".join(parts)
 
 

@@ -7,6 +7,7 @@ from spidergui.core.errors import UsageError
 from spidergui.core.faults import Cause
 from spidergui.core.input.starts import read_input
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.runs import StopReason
@@ -37,8 +38,10 @@ def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = Fa
     if not run.read_start_page:
         return None
     raise RulesChangedError(
-        "The rules or start pages have changed since the latest run began, and one table cannot mix the two. "
-        "Apply the change to the stored pages with `spidergui rebuild`, or start a new run with --restart."
+        tr(
+            "The rules or start pages have changed since the latest run began, and one table cannot mix the two. "
+            "Apply the change to the stored pages with `spidergui rebuild`, or start a new run with --restart."
+        )
     )
 
 

@@ -4,13 +4,13 @@ from spidergui.core.crawl.messages import Order
 from spidergui.core.crawl.saving import clear_arrivals
 from spidergui.core.crawl.stint import Stint
 from spidergui.core.errors import SpiderError
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store import leftovers, runs
 from spidergui.core.store.carrying import shelve_unreached
 from spidergui.core.store.pages import count_stored
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State
 from spidergui.core.store.settling import settle
-from spidergui.core.wording import counted
 
 
 class RebuildStint(Stint):
@@ -19,7 +19,7 @@ class RebuildStint(Stint):
     def _open_run(self, order: Order) -> Run:
         run = runs.run_with_table(self._store)
         if run is None:
-            raise SpiderError("There is nothing to rebuild: no run of this job has read a start page yet.")
+            raise SpiderError(tr("There is nothing to rebuild: no run of this job has read a start page yet."))
         self._seconds_crawled = run.seconds
         table = self._read_input()
         leftovers.take_apart(self._store, run.id, runs.job_of(run), self.job)
@@ -43,7 +43,7 @@ class RebuildStint(Stint):
             self._store.sql("ROLLBACK")
             return reason
         if not self.run.read_start_page:
-            raise SpiderError("None of the job's start pages is stored, so nothing was changed. Start a new run.")
+            raise SpiderError(tr("None of the job's start pages is stored, so nothing was changed. Start a new run."))
         visits, most = self.engine.visits, self.job.limits.pages
         for visit in visits.in_state(State.RETRY):
             self.engine.intake.requeue(visit)
@@ -51,11 +51,29 @@ class RebuildStint(Stint):
             self.engine.ranking.start_over()
         counts = visits.counts
         waiting = counts[State.WAITING]
-        self.log(f"Rebuilt the rows from {counted(count_stored(self._store, self.run.id), 'stored page')}.")
+        self.log(
+            tr_count(
+                count_stored(self._store, self.run.id),
+                "Rebuilt the rows from {count:,} stored page.",
+                "Rebuilt the rows from {count:,} stored pages.",
+            )
+        )
         if carried := shelve_unreached(self._store, self.run.id):
-            self.log(f"{counted(carried, 'row')} had no stored page, and only a new run can bring them up to date.")
+            self.log(
+                tr_count(
+                    carried,
+                    "{count:,} row had no stored page, and only a new run can bring them up to date.",
+                    "{count:,} rows had no stored page, and only a new run can bring them up to date.",
+                )
+            )
         if waiting:
-            self.log(f"The rules lead to {counted(waiting, 'page')} never fetched, now in the run queue.")
+            self.log(
+                tr_count(
+                    waiting,
+                    "The rules lead to {count:,} page never fetched, now in the run queue.",
+                    "The rules lead to {count:,} pages never fetched, now in the run queue.",
+                )
+            )
         if not waiting:
             outcome = StopReason.COMPLETED
         elif most is not None and counts[State.DONE] + counts[State.ERROR] >= most:

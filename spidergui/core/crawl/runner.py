@@ -16,6 +16,7 @@ from spidergui.core.crawl.stint import Stint
 from spidergui.core.crawl.tasks import Outcome, Work
 from spidergui.core.fetch.line import STEP_NAMES
 from spidergui.core.fetch.robots import robots_url
+from spidergui.core.language import tr
 from spidergui.core.request import url_of
 from spidergui.core.store.runs import StopReason
 
@@ -165,8 +166,13 @@ class Runner(QObject):
             self._idle.append(successor := self._hire())
             self._stint.run.restarts += 1
             self._stint.log(
-                f"Worker {worker.number} was killed, and worker {successor.number} takes its place. "
-                f"{fault.reason} ({_url_of(attempt)})"
+                tr(
+                    "Worker {number} was killed, and worker {other_number} takes its place. {reason} ({attempt})",
+                    number=worker.number,
+                    other_number=successor.number,
+                    reason=fault.reason,
+                    attempt=_url_of(attempt),
+                )
             )
             self._engine.accept(attempt.task, attempt.failure(fault))
 

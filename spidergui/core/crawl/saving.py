@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from spidergui.core.attachments import PART, Attachment, arrivals_of
 from spidergui.core.file_names import path_for, with_mark
+from spidergui.core.language import tr
 from spidergui.core.store.database import Store
 from spidergui.core.table import Value
 
@@ -40,7 +41,7 @@ class Saving:
                 )
                 (self._arrivals / file.digest).unlink(missing_ok=True)
                 return str(path)
-        raise FileExistsError(0, f"other files have taken the name {wanted}")
+        raise FileExistsError(0, tr("other files have taken the name {wanted}", wanted=wanted))
 
     def _make_folders(self, wanted: PurePosixPath) -> PurePosixPath:
         made = PurePosixPath()
@@ -49,7 +50,7 @@ class Saving:
             is_taken = self._is_reserved(made / name) or (os.path.lexists(path) and not path.is_dir())
             made /= f"{name}-files" if is_taken else name
             if not (self._folder / made).resolve().is_relative_to(self._folder):
-                raise PermissionError(0, f"{made} is a link that leads out of the job's folder")
+                raise PermissionError(0, tr("{made} is a link that leads out of the job's folder", made=made))
             (self._folder / made).mkdir(exist_ok=True)
         return made
 

@@ -13,6 +13,7 @@ from spidergui.core.crawl.saving import clear_arrivals
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.input.starts import InputTable, read_input
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store import history, runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.inputs import Inputs
@@ -22,7 +23,6 @@ from spidergui.core.store.settling import settle
 from spidergui.core.store.status import queue_counts
 from spidergui.core.store.summary import HEADLINES
 from spidergui.core.store.visits import Visits, requeue_unfinished
-from spidergui.core.wording import counted
 
 _SPEED_SECONDS = 10
 
@@ -89,7 +89,7 @@ class Stint:
 
     def _begin(self, order: Order) -> None:
         earlier, job = self._earlier, self.job
-        self.log(order.replaces or ("Resumed the run." if earlier else "Started a new run."))
+        self.log(order.replaces or (tr("Resumed the run.") if earlier else tr("Started a new run.")))
         filters_changed = earlier is not None and plan.filters_differ(earlier, job)
         if filters_changed:
             self.engine.intake.judge_all_anew()
@@ -106,13 +106,19 @@ class Stint:
         self.unsent_log.append(message)
 
     def retry(self, retry: Retry) -> None:
-        self.log(f"Trying {counted(self.engine.setbacks.retry_errors(retry.ids), 'failed page')} again.")
+        self.log(
+            tr_count(
+                self.engine.setbacks.retry_errors(retry.ids),
+                "Trying {count:,} failed page again.",
+                "Trying {count:,} failed pages again.",
+            )
+        )
 
     def pause(self, paused: bool) -> None:
         if paused != self.paused:
             self._count_time()
             self.paused = paused
-            self.log("Paused." if paused else "Going on.")
+            self.log(tr("Paused.") if paused else tr("Going on."))
 
     def stop_reason(self) -> StopReason | None:
         self._count_time()

@@ -10,12 +10,15 @@ from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progr
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.errors import SpiderError
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.store.runs import StopReason
 
 News = Progress | Logged | Finished | Failed
 
 _STOP_SECONDS = 1.0
 _START_SECONDS = 60
+_HUNG = tr("The crawl process hung, and was started again.")
+_DIED = tr("The crawl process died, and was started again.")
 _FRUITLESS_STARTS = 8
 
 
@@ -71,7 +74,7 @@ class Supervisor:
         self._patience -= min(now - self._polled, 1)
         self._polled = now
         is_overdue = self._stop_by is not None and now > self._stop_by
-        if (is_overdue or self._patience < 0) and (item := self._recover("hung")):
+        if (is_overdue or self._patience < 0) and (item := self._recover(_HUNG)):
             news.append(item)
         return news
 
@@ -90,9 +93,9 @@ class Supervisor:
             case messages.NowReading(visit):
                 self._reading = visit
             case messages.Replace():
-                return self._start_again("A killed worker was stuck, so the crawl process was replaced.")
+                return self._start_again(tr("A killed worker was stuck, so the crawl process was replaced."))
             case Ended():
-                return self._recover("died")
+                return self._recover(_DIED)
             case Progress(counts):
                 if (now := (counts["done"], counts["error"], counts["restarts"])) != self._counts:
                     self._counts, self._fruitless = now, 0
@@ -108,7 +111,7 @@ class Supervisor:
             if self._suspects[self._reading] > 1:
                 self._order = replace(self._order, culprits=self._order.culprits | {self._reading})
         self._order = replace(self._order, careful=True)
-        return self._start_again(f"The crawl process {what_happened}, and was started again.")
+        return self._start_again(what_happened)
 
     def _start_again(self, why: str) -> Finished | Failed | None:
         self.close()
@@ -117,7 +120,7 @@ class Supervisor:
             return Finished(StopReason.STOPPED)
         if self._fruitless > _FRUITLESS_STARTS:
             return Failed(
-                SpiderError("The crawl process ends each time before it has done a page. What was saved is kept.")
+                SpiderError(tr("The crawl process ends each time before it has done a page. What was saved is kept."))
             )
         self._order = replace(self._order, replaces=why)
         self._start()

@@ -6,6 +6,7 @@ from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 from spidergui.core.faults import Cause, PageError, skipped
+from spidergui.core.language import tr
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 
@@ -34,5 +35,5 @@ def looks_private(hostname: str) -> bool:
 
 
 def private_refusal(hostname: str) -> PageError:
-    reason = f"{hostname} is a private address, and the link to it came from a public site."
+    reason = tr("{hostname} is a private address, and the link to it came from a public site.", hostname=hostname)
     return PageError(skipped(Cause.PRIVATE, reason))

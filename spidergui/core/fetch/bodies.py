@@ -13,9 +13,10 @@ from urllib3 import BaseHTTPResponse
 
 from spidergui.core import limits
 from spidergui.core.faults import Cause, Fault, PageError, past_limit, too_large
+from spidergui.core.language import tr
 from spidergui.core.wording import printable, shortened
 
-ACCEPT_ENCODING = "gzip, deflate, br, zstd"
+ACCEPT_ENCODING = "gzip, deflate, br, zstd"  # no-tr
 _CHUNK = 2**18
 _ENOUGH_TO_TELL = 4096
 _NO_ENCODING = ("", "identity", "none", "utf-8", "utf8")  # Servers do put a charset here.
@@ -66,7 +67,9 @@ def stream_body(response: BaseHTTPResponse, most: int, *, unpack: bool) -> Itera
                 while chunk := unpacked.read1(most):
                     yield chunk
         except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise PageError(Fault(Cause.BODY, "The gzip data of the reply is damaged or cut.", retry=True)) from None
+            raise PageError(
+                Fault(Cause.BODY, tr("The gzip data of the reply is damaged or cut."), retry=True)
+            ) from None
     else:
         yield read_body(response)
 
@@ -88,8 +91,12 @@ def _unpack(name: str, body: bytes) -> bytes:
                 data: bytes = unpacker.process(body, output_buffer_limit=limits.PAGE_BYTES + 1)
                 return _whole(data, len(data), is_finished=unpacker.is_finished())
     except (zlib.error, zstd.ZstdError, brotli.error):
-        raise PageError(Fault(Cause.BODY, f"The {name} data of the reply is damaged.", retry=True)) from None
-    raise PageError(Fault(Cause.BODY, f'The reply has the unknown encoding "{printable(shortened(name, 40))}".'))
+        raise PageError(
+            Fault(Cause.BODY, tr("The {name} data of the reply is damaged.", name=name), retry=True)
+        ) from None
+    raise PageError(
+        Fault(Cause.BODY, tr('The reply has the unknown encoding "{name}".', name=printable(shortened(name, 40))))
+    )
 
 
 def _members(body: bytes, new_unpacker: Callable[[], Any], magic: bytes | None = None) -> bytes:
@@ -104,12 +111,12 @@ def _members(body: bytes, new_unpacker: Callable[[], Any], magic: bytes | None =
         if magic is None or not body.startswith(magic):
             return b"".join(parts)
         if len(parts) > 1000:  # Each member copies all that follows it.
-            raise past_limit("is packed in more than 1,000 parts")
+            raise past_limit(tr("is packed in more than 1,000 parts"))
 
 
 def _whole(data: bytes, size: int, *, is_finished: bool) -> bytes:
     if size > limits.PAGE_BYTES:
         raise too_large()
     if not is_finished:
-        raise PageError(Fault(Cause.BODY, "The compressed reply was cut off before its end.", retry=True))
+        raise PageError(Fault(Cause.BODY, tr("The compressed reply was cut off before its end."), retry=True))
     return data

@@ -21,9 +21,10 @@ from spidergui.core.fetch.vault import Kept, check_value, find_secret
 from spidergui.core.job import sending
 from spidergui.core.job.model import Job
 from spidergui.core.job.sending import Secret
+from spidergui.core.language import tr
 
 AGENT = "SpiderGUI"
-_DEFAULT_HEADERS = {
+_DEFAULT_HEADERS = {  # no-tr
     "User-Agent": f"Mozilla/5.0 (compatible; {AGENT}/{__version__})",
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Encoding": bodies.ACCEPT_ENCODING,
@@ -43,7 +44,7 @@ class Composer:
         self._secrets: dict[str, Kept] | None = None
         self.mask = Mask(())
         wants_json = any(rule.path for rule in job.page_rules[""])  # Some APIs show a page to whoever prefers HTML.
-        self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})
+        self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})  # no-tr
 
     def load_secrets(self) -> dict[str, Kept]:
         """Raise UsageError if one is missing, or is of no use to this job."""
@@ -68,14 +69,14 @@ class Composer:
     def for_a_script(self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool) -> PreparedRequest:
         """Complete a request of a page's own. A stranger's page must not borrow the job's login or headers."""
         prepared = self.compose(url, with_secret_parameters=False)
-        ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")
+        ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")  # no-tr
         ours.pop("Content-Type", None)
         headers = CaseInsensitiveDict[str | bytes](ours if is_trusted else {})
         headers.update({name: value for name, value in given.items() if name.lower() not in _NOT_PASSED_ON})
         headers.update({name: ours[name] for name in ("User-Agent", "Accept-Encoding")})
         headers.update({name: ours[name] for name, _ in self._job.request.headers if name.lower() == "accept-language"})
-        if is_trusted and isinstance(known := ours.get("Cookie"), bytes):
-            headers["Cookie"] = _with_cookies(cookie, known)
+        if is_trusted and isinstance(known := ours.get("Cookie"), bytes):  # no-tr
+            headers["Cookie"] = _with_cookies(cookie, known)  # no-tr
         prepared.method, prepared.headers = method, headers
         return prepared
 
@@ -100,8 +101,10 @@ class Composer:
 
     def _checked(self, name: str, kept: Kept) -> Kept:
         if not self._job.origins or kept.origin not in ("", *self._job.origins):
-            home = kept.origin or "the sites that a job spells out"
-            raise UsageError(f'The secret "{name}" goes only to {home}, and this job does not start there.')
+            home = kept.origin or tr("the sites that a job spells out")
+            raise UsageError(
+                tr('The secret "{name}" goes only to {home}, and this job does not start there.', name=name, home=home)
+            )
         check_value(name, kept.value)
         return kept
 
@@ -121,13 +124,17 @@ class Composer:
                 else:
                     headers[name] = value.encode()
         if cookie:
-            headers["Cookie"] = cookie
+            headers["Cookie"] = cookie  # no-tr
         return headers
 
     def _body(self, fields: Any, secrets: dict[str, str], url: str) -> tuple[str, bytes]:
         def revealed(value: Any) -> Any:
             if (secret := sending.secret_in(value)) and secret.name not in secrets:
-                reason = f'The request needs the secret "{secret.name}", which is not for {urls.origin_of(url)}.'
+                reason = tr(
+                    'The request needs the secret "{name}", which is not for {url}.',
+                    name=secret.name,
+                    url=urls.origin_of(url),
+                )
                 raise PageError(skipped(Cause.SECRET, reason))
             return secrets[secret.name] if secret else value
 

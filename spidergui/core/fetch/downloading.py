@@ -20,6 +20,7 @@ from spidergui.core.attachments import PART, Attachment, disk_fault
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch import bodies
 from spidergui.core.fetch.line import Line
+from spidergui.core.language import tr
 
 _CHUNK = 2**20
 
@@ -29,7 +30,12 @@ def receive_file(reply: BaseHTTPResponse, url: str, line: Line, arrivals: Path, 
     is_page = "html" in reply.headers.get("Content-Type", "").lower() and "Content-Disposition" not in reply.headers
     if reply.status == 204 or (is_page and not may_be_page):
         raise PageError(
-            Fault(Cause.BODY, f"The server sent {'a web page' if is_page else 'nothing'} in place of the file.")
+            Fault(
+                Cause.BODY,
+                tr("The server sent a web page in place of the file.")
+                if is_page
+                else tr("The server sent nothing in place of the file."),
+            )
         )
     _check_size(reply.length_remaining or 0)
     name, digest, size, counted = file_name(reply, url), hashlib.sha256(), 0, 0
@@ -85,7 +91,9 @@ def file_name(reply: BaseHTTPResponse, url: str) -> str:
 
 def _check_size(size: int) -> None:
     if size > limits.FILE_BYTES:
-        raise PageError(Fault(Cause.LIMIT, f"The file is larger than the limit of {limits.FILE_BYTES >> 30} GB."))
+        raise PageError(
+            Fault(Cause.LIMIT, tr("The file is larger than the limit of {limit} GB.", limit=limits.FILE_BYTES >> 30))
+        )
 
 
 @contextmanager

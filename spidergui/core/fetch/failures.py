@@ -15,6 +15,7 @@ from urllib3.exceptions import LocationValueError
 
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch.line import STEP_NAMES
+from spidergui.core.language import tr
 from spidergui.core.wording import duration, printable, shortened
 
 _LONGEST_WAIT = 86_400
@@ -45,7 +46,7 @@ def _seconds_from(retry_after: str | None) -> float | None:
 
 
 def stall_fault(step: str, seconds: float) -> Fault:
-    reason = f"Stalled for {duration(seconds)} while {STEP_NAMES[step]}."
+    reason = tr("Stalled for {time} while {step}.", time=duration(seconds), step=STEP_NAMES[step])
     return Fault(Cause.STALL, reason, retry=True, silent=step in ("dns", "connect"))
 
 
@@ -56,34 +57,44 @@ def network_fault(error: BaseException, host: str, step: str) -> Fault:
         return next((cause for cause in chain if isinstance(cause, kinds)), None)
 
     if isinstance(bad := first(ssl.SSLCertVerificationError), ssl.SSLCertVerificationError):
-        return Fault(Cause.CERTIFICATE, f"The certificate of {host} does not verify: {bad.verify_message.rstrip('.')}.")
+        return Fault(
+            Cause.CERTIFICATE,
+            tr("The certificate of {host} does not verify: {value}.", host=host, value=bad.verify_message.rstrip(".")),
+        )
     if first(InvalidURL, LocationValueError, UnicodeError):
-        return Fault(Cause.NETWORK, f"{host} is not a valid host name.")
+        return Fault(Cause.NETWORK, tr("{host} is not a valid host name.", host=host))
     if first(InvalidSchema):
-        return Fault(Cause.NETWORK, "The system's proxy is a SOCKS proxy. Give the job an HTTP proxy.")
+        return Fault(Cause.NETWORK, tr("The system's proxy is a SOCKS proxy. Give the job an HTTP proxy."))
     if step == "body":
-        cut = "was cut off before its end" if first(IncompleteRead, OSError) else "is damaged"
-        return Fault(Cause.BODY, f"The reply {cut}.", retry=True)
-    peer = "The proxy" if first(ProxyError) else host
+        cut = first(IncompleteRead, OSError)
+        reason = tr("The reply was cut off before its end.") if cut else tr("The reply is damaged.")
+        return Fault(Cause.BODY, reason, retry=True)
+    peer = tr("The proxy") if first(ProxyError) else host
     if first(socket.gaierror):
-        what = "was not found (DNS). Check its spelling and the network"
+        reason = tr("{peer} was not found (DNS). Check its spelling and the network.", peer=peer)
     elif first(ConnectionRefusedError):
-        what = "refused the connection"
+        reason = tr("{peer} refused the connection.", peer=peer)
     elif any(isinstance(cause, OSError) and cause.errno in (errno.ENETUNREACH, errno.EHOSTUNREACH) for cause in chain):
-        what = "cannot be reached from this network"
+        reason = tr("{peer} cannot be reached from this network.", peer=peer)
     elif first(ConnectionError, ssl.SSLEOFError):
-        what = "closed the connection without a reply"
+        reason = tr("{peer} closed the connection without a reply.", peer=peer)
     elif first(TimeoutError):
-        what = "did not answer in time"
+        reason = tr("{peer} did not answer in time.", peer=peer)
     else:
         detail = printable(shortened(str(chain[-1]).strip(), 100))
         if first(ssl.SSLError):
             return Fault(
-                Cause.NETWORK, f"{peer} made no secure connection. It may speak only http:// ({detail}).", retry=True
+                Cause.NETWORK,
+                tr("{peer} made no secure connection. It may speak only http:// ({detail}).", peer=peer, detail=detail),
+                retry=True,
             )
-        what = "sent a reply that is not HTTP" if first(HTTPException) else "could not be reached"
-        return Fault(Cause.NETWORK, f"{peer} {what} ({detail}).", retry=True)
-    return Fault(Cause.NETWORK, f"{peer} {what}.", retry=True, silent=True)
+        reason = (
+            tr("{peer} sent a reply that is not HTTP ({detail}).", peer=peer, detail=detail)
+            if first(HTTPException)
+            else tr("{peer} could not be reached ({detail}).", peer=peer, detail=detail)
+        )
+        return Fault(Cause.NETWORK, reason, retry=True)
+    return Fault(Cause.NETWORK, reason, retry=True, silent=True)
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

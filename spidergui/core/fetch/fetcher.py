@@ -26,6 +26,7 @@ from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.transport import Call, Transport
 from spidergui.core.job.model import Job
 from spidergui.core.job.sending import BREAKS_A_HEADER
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 from spidergui.core.wording import printable, shortened
 
@@ -87,7 +88,9 @@ class Fetcher:
                 body = bodies.read_feed(reply) if may_be_feed and _MAYBE_A_FEED.search(media_type) else None
             if body is None:
                 kind = printable(shortened(media_type, 80))
-                raise PageError(skipped(Cause.NOT_A_PAGE, f"This is a file of the type {kind}, and no page."))
+                raise PageError(
+                    skipped(Cause.NOT_A_PAGE, tr("This is a file of the type {kind}, and no page.", kind=kind))
+                )
             body = bodies.without_gzip(body) if may_be_feed else body
             # A page's scripts may need its tokens. Such a page is masked once they have run.
             return body if self._job.request.browser and not any_type else self.composer.mask.in_bytes(body)
@@ -102,7 +105,7 @@ class Fetcher:
         from spidergui.core.fetch.downloading import receive_file
 
         prepared = self.composer.compose(asked, with_secret_parameters=True)
-        prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})
+        prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})  # no-tr
         url = request.url_of(asked)
         return self._exchange(
             asked,
@@ -175,8 +178,8 @@ class Fetcher:
             reply.drain_conn()
         if reply.status == 304 and earlier:
             return replace(earlier, url=asked, private=private)
-        if reply.status in _REDIRECTS and "Location" in reply.headers:
-            location = self.composer.mask.in_text(reply.headers.getlist("Location")[0])
+        if reply.status in _REDIRECTS and "Location" in reply.headers:  # no-tr
+            location = self.composer.mask.in_text(reply.headers.getlist("Location")[0])  # no-tr
             target = _target(request.url_of(asked), location)
             if self._job.request.browser:
                 target += urls.route_of(location) or urls.route_of(request.url_of(asked))
@@ -219,17 +222,19 @@ class Fetcher:
             raise addresses.private_refusal(hostname)
 
 
-ENDLESS_REDIRECTS = Fault(Cause.REDIRECT_LOOP, f"The address still redirects after {limits.REDIRECTS} hops.")
+ENDLESS_REDIRECTS = Fault(
+    Cause.REDIRECT_LOOP, tr("The address still redirects after {limit} hops.", limit=limits.REDIRECTS)
+)
 
 
 def _page(asked: str, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse], bytes], *, private: bool) -> Page:
     if reply.status == 206:
-        raise PageError(Fault(Cause.BODY, "The server sent only a part of the page (HTTP 206).", retry=True))
+        raise PageError(Fault(Cause.BODY, tr("The server sent only a part of the page (HTTP 206)."), retry=True))
     headers = reply.headers
     etag, modified = headers.get("ETag", ""), headers.get("Last-Modified", "")
     if request.is_post(asked) or BREAKS_A_HEADER.search(etag + modified):
         etag = modified = ""
-    elif modified and not _seconds(modified) < _seconds(headers.get("Date", modified)):
+    elif modified and not _seconds(modified) < _seconds(headers.get("Date", modified)):  # no-tr
         modified = ""  # A page from the very second of its last change may change again under the same time.
     content_type, language = headers.get("Content-Type", ""), headers.get("Content-Language", "")
     return Page(asked, read(reply), content_type, language, time.time(), private, etag, modified)
@@ -252,5 +257,8 @@ def _target(url: str, location: str) -> str:
     else:
         if urls.is_web(target) and len(target) <= limits.URL_LENGTH:
             return urls.for_request(target)
-    reason = f"It redirects to {printable(shortened(target))}, which is no http or https address that can be followed."
+    reason = tr(
+        "It redirects to {target}, which is no http or https address that can be followed.",
+        target=printable(shortened(target)),
+    )
     raise PageError(skipped(Cause.BAD_LINK, reason))

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 
 from spidergui.core.faults import Cause, Fault, PageError
+from spidergui.core.language import tr
 
 
 class Line:
@@ -24,7 +25,7 @@ class Line:
     def hold(self, sock: socket.socket) -> None:
         with self._lock:
             if self.aborted:
-                raise ConnectionAbortedError("the request was aborted")
+                raise ConnectionAbortedError(tr("the request was aborted"))
             self._drop()
             # A duplicate, because wrapping a socket in TLS detaches the original.
             self._socket = socket.socket(fileno=socket.dup(sock.fileno()))
@@ -32,7 +33,7 @@ class Line:
     def check_not_aborted(self) -> None:
         """A shut socket can look like the end of a body."""
         if self.aborted:
-            raise PageError(Fault(Cause.NETWORK, "The request was aborted.", retry=True))
+            raise PageError(Fault(Cause.NETWORK, tr("The request was aborted."), retry=True))
 
     def release(self) -> None:
         with self._lock:
@@ -51,14 +52,14 @@ class Line:
 
 
 STEP_NAMES = {
-    "waiting": "getting ready",
-    "dns": "looking up the host (DNS)",
-    "connect": "connecting",
-    "tls": "securing the connection (TLS)",
-    "headers": "waiting for the headers",
-    "body": "receiving the body",
-    "disk": "writing the file",
-    "render": "running the page's scripts",
-    "turn": "waiting for its turn",
-    "read": "reading the page",
+    "waiting": tr("getting ready"),
+    "dns": tr("looking up the host (DNS)"),
+    "connect": tr("connecting"),
+    "tls": tr("securing the connection (TLS)"),
+    "headers": tr("waiting for the headers"),
+    "body": tr("receiving the body"),
+    "disk": tr("writing the file"),
+    "render": tr("running the page's scripts"),
+    "turn": tr("waiting for its turn"),
+    "read": tr("reading the page"),
 }

@@ -9,9 +9,10 @@ from spidergui.core.faults import Cause, Fault, PageError, skipped
 from spidergui.core.fetch.composing import AGENT
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.line import Line
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 
-FORBIDDEN = skipped(Cause.ROBOTS, "The site's robots.txt forbids this address.")
+FORBIDDEN = skipped(Cause.ROBOTS, tr("The site's robots.txt forbids this address."))
 _LONGEST_DELAY = 86_400
 
 
@@ -53,5 +54,5 @@ def unread(fault: Fault) -> Fault:
     """Reword a fault of robots.txt for the page that had to wait for it."""
     if fault.silent or not fault.retry:
         return fault
-    reason = f"The site's robots.txt could not be read, so nothing is fetched from it: {fault.reason}"
+    reason = tr("The site's robots.txt could not be read, so nothing is fetched from it: {reason}", reason=fault.reason)
     return replace(fault, cause=Cause.ROBOTS_UNREAD, reason=reason)

@@ -16,6 +16,7 @@ from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Fetcher, Relayed
 from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 
 if TYPE_CHECKING:
@@ -42,11 +43,11 @@ def saved_sample(path: Path, url: str) -> Sample:
             body = file.read(limits.PAGE_BYTES + 1)
         saved_at = path.stat().st_mtime
     except OSError as error:
-        raise UsageError(f"{path}: the file cannot be read: {error.strerror}.") from None
+        raise UsageError(tr("{path}: the file cannot be read: {cause}.", path=path, cause=error.strerror)) from None
     if len(body) > limits.PAGE_BYTES:
         raise too_large()
     if path.suffix.lower() in (".mht", ".mhtml", ".webarchive"):
-        raise UsageError(f"{path}: this is a web archive. Save the page again as “HTML only”.")
+        raise UsageError(tr("{path}: this is a web archive. Save the page again as “HTML only”.", path=path))
     return Sample(Page(url, body, fetched_at=saved_at, private=False))
 
 

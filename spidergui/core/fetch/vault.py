@@ -11,6 +11,7 @@ from typing import Any
 from spidergui.core import urls
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.job.sending import BREAKS_A_HEADER
+from spidergui.core.language import tr
 
 LONGEST_SECRET = 65_536
 _SERVICE = "SpiderGUI"
@@ -38,11 +39,22 @@ def find_secret(name: str) -> Kept:
     try:
         kept = kept_secret(name)
     except NoKeyringError as error:
-        raise UsageError(f'The secret "{name}" cannot be had. {error} Set {variable} instead.') from None
+        raise UsageError(
+            tr(
+                'The secret "{name}" cannot be had. {error} Set {variable} instead.',
+                name=name,
+                error=error,
+                variable=variable,
+            )
+        ) from None
     if kept is None:
         raise UsageError(
-            f'The secret "{name}" is not in the keyring of this computer. Enter it in Settings, '
-            f"or with `spidergui secret set`, or set {variable}."
+            tr(
+                'The secret "{name}" is not in the keyring of this computer. '
+                "Enter it in Settings, or with `spidergui secret set`, or set {variable}.",
+                name=name,
+                variable=variable,
+            )
         )
     return kept
 
@@ -65,14 +77,20 @@ def keep_secret(name: str, value: str, origin: str) -> None:
             keyring.set_password(_SERVICE, _entry(name, number), text[start : start + _PART])
         _delete_parts(keyring, name, len(starts))
     if kept_secret(name) != Kept(value, origin):
-        raise NoKeyringError("The system's keyring is switched off: it keeps nothing.")
+        raise NoKeyringError(tr("The system's keyring is switched off: it keeps nothing."))
 
 
 def check_value(name: str, value: str) -> None:
     if not value or BREAKS_A_HEADER.search(value) or re.search(r"[\ud800-\udfff]", value):
-        raise UsageError(f'The secret "{name}" must be one line of text, without control characters.')
+        raise UsageError(tr('The secret "{name}" must be one line of text, without control characters.', name=name))
     if len(value) > LONGEST_SECRET:
-        raise UsageError(f'The secret "{name}" is longer than the limit of {LONGEST_SECRET:,} characters.')
+        raise UsageError(
+            tr(
+                'The secret "{name}" is longer than the limit of {longest_secret:,} characters.',
+                name=name,
+                longest_secret=LONGEST_SECRET,
+            )
+        )
 
 
 def forget_secret(name: str) -> bool:
@@ -96,14 +114,14 @@ def _parts(keyring: Any, name: str) -> Iterator[str]:
 
 
 def _entry(name: str, number: int) -> str:
-    return f"{name.lower()} (part {number + 1})" if number else name.lower()
+    return f"{name.lower()} (part {number + 1})" if number else name.lower()  # no-tr
 
 
 def _origin_in(variable: str) -> str:
     try:
         return urls.origin_of(urls.from_typed(typed)) if (typed := os.environ.get(variable)) else ""
     except ValueError as error:
-        raise UsageError(f"{variable} {error}.") from None
+        raise UsageError(tr("{name} {error}.", name=variable, error=error)) from None
 
 
 @contextmanager
@@ -114,6 +132,6 @@ def _keyring() -> Iterator[Any]:
     try:
         yield keyring
     except errors.NoKeyringError:
-        raise NoKeyringError("This computer has no keyring, such as GNOME Keyring or KWallet.") from None
+        raise NoKeyringError(tr("This computer has no keyring, such as GNOME Keyring or KWallet.")) from None
     except Exception as error:  # Each system's backend lets errors of its own through.
-        raise NoKeyringError(f"The system's keyring is locked or failed ({error}).") from None
+        raise NoKeyringError(tr("The system's keyring is locked or failed ({error}).", error=error)) from None

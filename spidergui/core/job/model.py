@@ -23,6 +23,7 @@ from spidergui.core.job.settings import (
     settings_of,
 )
 from spidergui.core.job.steps import Step, known_column, read_cleaning
+from spidergui.core.language import tr
 
 FORMAT = 1
 TOP = ""  # Stands where a detail rule's name would, for the pages on which the top-level rules run.
@@ -55,7 +56,9 @@ class Job:
     def with_input_columns(self, names: Sequence[str]) -> "Job":
         """Return the job as it runs on a spreadsheet. Only now can all names of columns be checked."""
         if taken := next((name for name in names if name in self.columns), None):
-            problem = f'{self.input.file} has a column "{taken}" too. Give this one another name.'
+            problem = tr(
+                '{file} has a column "{taken}" too. Give this one another name.', file=self.input.file, taken=taken
+            )
             raise JobError(("rules", self.rule_of(taken)), problem)
         job = replace(self, columns=(*names, *self.columns), input_columns=tuple(names))
         _check_named_columns(job)
@@ -149,7 +152,9 @@ class Job:
 def read_job(text: str, data: Mapping[str, Any]) -> Job:
     version = entries.number(data.get("format", FORMAT), ("format",), 1, 1_000_000, whole=True)
     if version > FORMAT:
-        raise JobError(("format",), f"this job is in format {version}, from a newer SpiderGUI. Please upgrade.")
+        raise JobError(
+            ("format",), tr("this job is in format {version}, from a newer SpiderGUI. Please upgrade.", version=version)
+        )
     _check_places(data)
     entries.table(data, (), _KEYS)
     rules = read_rules(data.get("rules", {}))
@@ -157,11 +162,15 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
     topic = read_section(Topic, "topic", data)
     crawl = read_section(Crawl, "crawl", data, has_topic=topic.is_set)
     if data.get("topic") and not topic.is_set:
-        raise JobError(("topic", "words"), "a topic needs words, or relevant examples.")
+        raise JobError(("topic", "words"), tr("a topic needs words, or relevant examples."))
     if "best-first" in dict(crawl.order) and not topic.is_set:
-        raise JobError(("crawl", "order"), "best-first needs a topic: give words or relevant examples under [topic].")
+        raise JobError(
+            ("crawl", "order"), tr("best-first needs a topic: give words or relevant examples under [topic].")
+        )
     if topic.is_set and (taken := next((name for name in TOPIC_COLUMNS if name in columns), None)):
-        raise JobError(("rules",), f'a job with a topic has a column "{taken}" of its own. Choose another name.')
+        raise JobError(
+            ("rules",), tr('a job with a topic has a column "{taken}" of its own. Choose another name.', taken=taken)
+        )
     records = entries.table(data.get("records", {}), ("records",), ("require", "key"))
 
     source = _read_input(data)
@@ -201,27 +210,27 @@ def _check_named_columns(job: Job) -> None:
 def _read_input(data: Mapping[str, Any]) -> Input:
     source = read_section(Input, "input", data)
     if (source.url or source.sheet) and not source.file:
-        raise JobError(("input", "file"), 'an input needs its file, such as file = "shops.xlsx".')
+        raise JobError(("input", "file"), tr('an input needs its file, such as file = "shops.xlsx".'))
     if source.file and entries.texts(data.get("start", []), ("start",)):
-        raise JobError(("start",), "the job starts from its [input], so it cannot have start addresses too.")
+        raise JobError(("start",), tr("the job starts from its [input], so it cannot have start addresses too."))
     return source
 
 
 def _read_request(data: Mapping[str, Any]) -> Request:
     asking = read_section(Request, "request", data)
     if asking.form is not None and asking.json is not None:
-        raise JobError(("request", "json"), "a request has form fields or a JSON body, and not both.")
+        raise JobError(("request", "json"), tr("a request has form fields or a JSON body, and not both."))
     if asking.body is not None and data["request"].get("method") == "GET":
-        raise JobError(("request", "method"), "GET sends no body. Choose POST, or put the fields into the address.")
+        raise JobError(("request", "method"), tr("GET sends no body. Choose POST, or put the fields into the address."))
     if not asking.browser and (name := next((name for name in _FOR_A_BROWSER if getattr(asking, name)), None)):
-        raise JobError(("request", name), "this needs browser = true, which runs the pages' scripts.")
+        raise JobError(("request", name), tr("this needs browser = true, which runs the pages' scripts."))
     return asking
 
 
 def _read_schedule(data: Mapping[str, Any]) -> Schedule:
     schedule = read_section(Schedule, "schedule", data)
     if schedule.cron and schedule.every_minutes:
-        raise JobError(("schedule", "cron"), "a schedule has cron or every_minutes, and not both.")
+        raise JobError(("schedule", "cron"), tr("a schedule has cron or every_minutes, and not both."))
     return schedule
 
 
@@ -233,5 +242,9 @@ def _check_places(data: Mapping[str, Any]) -> None:
         given = data.get(heading) if heading else data
         for name in given if isinstance(given, dict) else ():
             if (home := homes.get(name, heading)) != heading:
-                place = f"under [{home}]" if home else "at the top of the file, before any [heading]"
-                raise StrayKeyError((heading, name) if heading else (name,), f"this key belongs {place}.")
+                problem = (
+                    tr("this key belongs under [{home}].", home=home)
+                    if home
+                    else tr("this key belongs at the top of the file, before any [heading].")
+                )
+                raise StrayKeyError((heading, name) if heading else (name,), problem)

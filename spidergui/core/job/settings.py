@@ -12,19 +12,29 @@ from spidergui.core.job import entries, sending, templates
 from spidergui.core.job.entries import Key
 from spidergui.core.job.patterns import compile_selector
 from spidergui.core.job.sending import Secret
+from spidergui.core.language import tr
 
 Kind = Literal["flag", "whole", "number", "choice", "text", "keywords", "headers", "query", "form", "json", "order"]
 Section = TypeVar("Section")
 
 # Each crawl order in plain words, and when to use it.
 ORDERS = {
-    "breadth-first": ("Nearest to the start first", "For a whole site, or its top levels. The usual choice."),
-    "depth-first": ("Newest links first", "To finish one branch of a site before the next."),
-    "best-first": ("Most on-topic first", "To spend few pages on one subject. It needs a topic."),
-    "backlinks": ("Most linked-to first", "For the pages that a site itself points to most."),
-    "pagerank": ("Most important first (PageRank)", "Like most linked-to, but links from important pages count more."),
-    "opic": ("Most important first (quick)", "Importance kept up to date with each page (OPIC), for large crawls."),
-    "large-site": ("Largest site first", "Over many sites, so that the largest is not left for last with its delay."),
+    "breadth-first": (tr("Nearest to the start first"), tr("For a whole site, or its top levels. The usual choice.")),
+    "depth-first": (tr("Newest links first"), tr("To finish one branch of a site before the next.")),
+    "best-first": (tr("Most on-topic first"), tr("To spend few pages on one subject. It needs a topic.")),
+    "backlinks": (tr("Most linked-to first"), tr("For the pages that a site itself points to most.")),
+    "pagerank": (
+        tr("Most important first (PageRank)"),
+        tr("Like most linked-to, but links from important pages count more."),
+    ),
+    "opic": (
+        tr("Most important first (quick)"),
+        tr("Importance kept up to date with each page (OPIC), for large crawls."),
+    ),
+    "large-site": (
+        tr("Largest site first"),
+        tr("Over many sites, so that the largest is not left for last with its delay."),
+    ),
 }
 
 
@@ -75,7 +85,7 @@ def _order(value: object, key: Key) -> tuple[tuple[str, float], ...]:
     given = entries.table(value, key, ORDERS).items()
     weights = tuple((name, entries.number(weight, (*key, name), 0, 1_000_000, whole=False)) for name, weight in given)
     if not any(weight for _, weight in weights):
-        raise JobError(key, "a blend needs an order with a weight above 0, such as { best-first = 3, opic = 1 }.")
+        raise JobError(key, tr("a blend needs an order with a weight above 0, such as {{ best-first = 3, opic = 1 }}."))
     return tuple(pair for pair in weights if pair[1])
 
 
@@ -84,15 +94,23 @@ def _cron(line: str, key: Key) -> str:
 
     from cronsim import CronSim, CronSimError
 
-    advice = 'It has five fields: minute, hour, day, month and weekday. "0 7 * * *" is every day at 7:00.'
+    advice = tr('It has five fields: minute, hour, day, month and weekday. "0 7 * * *" is every day at 7:00.')
     if len(line.split()) != 5:
-        raise JobError(key, f"{entries.quoted(line)} is no cron line. {advice}")
+        raise JobError(key, tr("{line} is no cron line. {advice}", line=entries.quoted(line), advice=advice))
     try:
         next(CronSim(line, datetime(2024, 1, 1)))
     except CronSimError as error:
-        raise JobError(key, f"{entries.quoted(line)} is no cron line: {str(error).lower()}. {advice}") from None
+        raise JobError(
+            key,
+            tr(
+                "{line} is no cron line: {lower}. {advice}",
+                line=entries.quoted(line),
+                lower=str(error).lower(),
+                advice=advice,
+            ),
+        ) from None
     except StopIteration:
-        raise JobError(key, f"{entries.quoted(line)} names a day that never comes.") from None
+        raise JobError(key, tr("{line} names a day that never comes.", line=entries.quoted(line))) from None
     return line
 
 
@@ -101,7 +119,14 @@ def _encoding(label: str, key: Key) -> str:
 
     if not re.fullmatch(r"[\w-]+", label) or not resolve_encoding(label):
         common = ("utf-8", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252")
-        raise JobError(key, f"{entries.quoted(label)} is no encoding of the web. {entries.nearest(label, common)}")
+        raise JobError(
+            key,
+            tr(
+                "{label} is no encoding of the web. {hint}",
+                label=entries.quoted(label),
+                hint=entries.nearest(label, common),
+            ),
+        )
     return label
 
 
@@ -109,7 +134,7 @@ def _address(typed: str, key: Key) -> str:
     try:
         return urls.from_typed(typed, keeps_route=True)
     except ValueError as error:
-        raise JobError(key, f"this {error}.") from None
+        raise JobError(key, tr("this {error}.", error=error)) from None
 
 
 def _selector(source: str, key: Key) -> str:
@@ -119,149 +144,175 @@ def _selector(source: str, key: Key) -> str:
 
 def _proxy(address: str, key: Key) -> str:
     if "@" in address:
-        raise JobError(key, "a job must hold no password. Set such a proxy in the system, and leave this empty.")
+        raise JobError(key, tr("a job must hold no password. Set such a proxy in the system, and leave this empty."))
     try:
         url = urls.from_typed(address if "://" in address else f"http://{address}")
     except ValueError as error:
-        raise JobError(key, f"{entries.quoted(address)} {error}.") from None
+        raise JobError(key, tr("{name} {error}.", name=entries.quoted(address), error=error)) from None
     if urlsplit(url).path != "/":
-        raise JobError(key, 'must be a host and a port, such as "http://proxy.example:3128".')
+        raise JobError(key, tr('must be a host and a port, such as "http://proxy.example:3128".'))
     return urls.origin_of(url)
 
 
 @dataclass(frozen=True)
 class Links:
-    """Which links to follow"""
-
     discover: bool = _setting(
-        "flag", False, "Follow every link", "Crawl the whole site, and not only the links that your rules follow."
+        "flag",
+        False,
+        tr("Follow every link"),
+        tr("Crawl the whole site, and not only the links that your rules follow."),
     )
     scope: str = _setting(
         "choice",
         "site",
-        "Stay on",
-        "Binds the links found by “Follow every link”. A link that a rule follows may lead anywhere.",
-        choices={"site": "The sites of the start pages", "any": "Any site"},
+        tr("Stay on"),
+        tr("Binds the links found by “Follow every link”. A link that a rule follows may lead anywhere."),
+        choices={"site": tr("The sites of the start pages"), "any": tr("Any site")},
     )
     must_contain_all: tuple[str, ...] = _setting(
-        "keywords", (), "Address must contain", "One keyword on each line. A found link needs all of them."
+        "keywords", (), tr("Address must contain"), tr("One keyword on each line. A found link needs all of them.")
     )
     must_not_contain_any: tuple[str, ...] = _setting(
-        "keywords", (), "Address must not contain", "One keyword on each line. Any of them rules a link out."
+        "keywords", (), tr("Address must not contain"), tr("One keyword on each line. Any of them rules a link out.")
     )
 
 
 @dataclass(frozen=True)
 class Limits:
-    """When to stop"""
-
     depth: int | None = _setting(
-        "whole", None, "Depth", "How many links away from a start page. A next page adds none.", most=1_000_000
+        "whole", None, tr("Depth"), tr("How many links away from a start page. A next page adds none."), most=1_000_000
     )
     pages: int | None = _setting(
-        "whole", None, "Pages", "Done and failed pages together. Raise it later to go on.", least=1, most=10**9
+        "whole",
+        None,
+        tr("Pages##the limit"),
+        tr("Done and failed pages together. Raise it later to go on."),
+        least=1,
+        most=10**9,
     )
     minutes: float | None = _setting(
-        "number", None, "Time", "Time spent crawling, without pauses.", least=0.001, most=1_000_000, unit="min"
+        "number",
+        None,
+        tr("Time"),
+        tr("Time spent crawling, without pauses."),
+        least=0.001,
+        most=1_000_000,
+        unit=tr("min"),
     )
 
 
 @dataclass(frozen=True)
 class Crawl:
-    """How to crawl"""
-
     order: tuple[tuple[str, float], ...] = _setting(
-        "order", (("breadth-first", 1),), "Order", "Which waiting page is fetched next. Detail pages always go first."
+        "order",
+        (("breadth-first", 1),),
+        tr("Order"),
+        tr("Which waiting page is fetched next. Detail pages always go first."),
     )
     rescore_every: int = _setting(
         "whole",
         100,
-        "Compute PageRank every",
-        "Only for that order. Less often is quicker.",
+        tr("Compute PageRank every"),
+        tr("Only for that order. Less often is quicker."),
         least=1,
         most=10**9,
-        unit="pages",
+        unit=tr("pages"),
     )
-    threads: int = _setting("whole", 8, "Workers", "Pages worked on at once, over all sites.", least=1, most=256)
+    threads: int = _setting(
+        "whole", 8, tr("Workers"), tr("Pages worked on at once, over all sites."), least=1, most=256
+    )
     per_host: int = _setting(
-        "whole", 2, "Requests to one site", "The most that one site is asked at once.", least=1, most=256
+        "whole", 2, tr("Requests to one site"), tr("The most that one site is asked at once."), least=1, most=256
     )
     delay_seconds: float = _setting(
-        "number", 0.5, "Delay", "Between two requests to one site. Small sites need it.", most=86_400, unit="s"
+        "number",
+        0.5,
+        tr("Delay"),
+        tr("Between two requests to one site. Small sites need it."),
+        most=86_400,
+        unit=tr("s"),
     )
     stall_seconds: float = _setting(
         "number",
         30,
-        "Give up on a page after",
-        "A worker that spends this long on one page is replaced.",
+        tr("Give up on a page after"),
+        tr("A worker that spends this long on one page is replaced."),
         least=0.01,
         most=86_400,
-        unit="s",
+        unit=tr("s"),
     )
     retries: int = _setting(
-        "whole", 2, "Retries", "After a stall, a network fault or a busy server. The wait doubles from 1 s.", most=100
+        "whole",
+        2,
+        tr("Retries"),
+        tr("After a stall, a network fault or a busy server. The wait doubles from 1 s."),
+        most=100,
     )
     obey_robots: bool = _setting(
-        "flag", True, "Obey robots.txt", "Leave out the pages that a site asks crawlers not to fetch."
+        "flag", True, tr("Obey robots.txt"), tr("Leave out the pages that a site asks crawlers not to fetch.")
     )
 
 
 @dataclass(frozen=True)
 class Request:
-    """How to ask"""
-
     method: str = _setting(
         "choice",
         "GET",
-        "Method",
-        "For start pages and their next pages. With form fields or a JSON body it is POST.",
+        tr("Method"),
+        tr("For start pages and their next pages. With form fields or a JSON body it is POST."),
         choices={"GET": "GET", "POST": "POST"},
     )
-    form: Mapping[str, Any] | None = _setting("form", None, "Form fields", "“name=value” on each line.")
+    form: Mapping[str, Any] | None = _setting("form", None, tr("Form fields"), tr("“name=value” on each line."))
     json: Mapping[str, Any] | Sequence[Any] | None = _setting(
-        "json", None, "JSON body", 'Such as {"query": "books", "page": 1}.'
+        "json", None, "JSON body", tr('Such as {{"query": "books", "page": 1}}.')
     )
     query: tuple[tuple[str, Secret], ...] = _setting(
-        "query", (), "Secret parameters", "Added to each address of the start pages’ sites as it is sent."
+        "query", (), tr("Secret parameters"), tr("Added to each address of the start pages’ sites as it is sent.")
     )
     headers: tuple[tuple[str, str | Secret], ...] = _setting(
         "headers",
         (),
-        "Headers",
-        "“Name: value” on each line. Only User-Agent and the Accept headers go beyond the start pages’ sites.",
+        tr("Headers"),
+        tr("“Name: value” on each line. Only User-Agent and the Accept headers go beyond the start pages’ sites."),
     )
     login: str = _setting(
         "text",
         "",
-        "Log in at",
-        "The page at which you log in. The login itself is kept apart from the job.",
+        tr("Log in at"),
+        tr("The page at which you log in. The login itself is kept apart from the job."),
         check=_address,
     )
     browser: bool = _setting(
         "flag",
         False,
-        "Run the pages’ scripts",
-        "For content that scripts build. It is much slower than plain fetching.",
+        tr("Run the pages’ scripts"),
+        tr("For content that scripts build. It is much slower than plain fetching."),
     )
     wait_for: str = _setting(
         "text",
         "",
-        "Wait for",
-        "A CSS selector. If empty, a page is read once it has been still for half a second.",
+        tr("Wait for"),
+        tr("A CSS selector. If empty, a page is read once it has been still for half a second."),
         check=_selector,
     )
-    scroll: bool = _setting("flag", False, "Scroll for more rows", "Until no new rows come.")
+    scroll: bool = _setting("flag", False, tr("Scroll for more rows"), tr("Until no new rows come."))
     click: str = _setting(
-        "text", "", "Click for more rows", "The text of a button such as Load more, or its CSS selector."
+        "text", "", tr("Click for more rows"), tr("The text of a button such as Load more, or its CSS selector.")
     )
     most_loads: int = _setting(
-        "whole", 500, "Load more at most", "On one page. A feed may never end.", least=1, most=100_000, unit="times"
+        "whole",
+        500,
+        tr("Load more at most"),
+        tr("On one page. A feed may never end."),
+        least=1,
+        most=100_000,
+        unit=tr("times"),
     )
     encoding: str = _setting(
-        "text", "", "Text encoding", "Such as gbk, for a site that names the wrong one.", check=_encoding
+        "text", "", tr("Text encoding"), tr("Such as gbk, for a site that names the wrong one."), check=_encoding
     )
     proxy: str = _setting(
-        "text", "", "Proxy", "Such as http://proxy.example:3128. If empty, the system’s is used.", check=_proxy
+        "text", "", tr("Proxy"), tr("Such as http://proxy.example:3128. If empty, the system’s is used."), check=_proxy
     )
 
     @property
@@ -293,34 +344,36 @@ class Request:
 
 @dataclass(frozen=True)
 class Input:
-    """A spreadsheet to start from"""
-
-    file: str = _setting("text", "", "File", "A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back.")
+    file: str = _setting("text", "", tr("File"), tr("A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back."))
     url: str = _setting(
         "text",
         "",
-        "Address of each row",
-        "{Website} for a column of addresses, or https://shop.example/?q={Name} for one of keywords.",
+        tr("Address of each row"),
+        tr("{{Website}} for a column of addresses, or https://shop.example/?q={{Name}} for one of keywords."),
         check=templates.check_input_address,
     )
-    sheet: str = _setting("text", "", "Sheet", "Of a workbook that has several.")
+    sheet: str = _setting("text", "", tr("Sheet"), tr("Of a workbook that has several."))
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """When to run by itself"""
-
     every_minutes: float | None = _setting(
-        "number", None, "Every", "From the start of one run to that of the next.", least=0.001, most=10**6, unit="min"
+        "number",
+        None,
+        tr("Every##interval"),
+        tr("From the start of one run to that of the next."),
+        least=0.001,
+        most=10**6,
+        unit=tr("min"),
     )
     cron: str = _setting(
-        "text", "", "Or at", "A cron line, in local time. 0 7 * * * is every day at 7:00.", check=_cron
+        "text", "", tr("Or at"), tr("A cron line, in local time. 0 7 * * * is every day at 7:00."), check=_cron
     )
     export: str = _setting(
         "text",
         "",
-        "Export to",
-        "Each run’s new and changed rows, beside the job. Such as news-{date}.csv.",
+        tr("Export to"),
+        tr("Each run’s new and changed rows, beside the job. Such as news-{{date}}.csv."),
         check=templates.check_export_name,
     )
 
@@ -331,46 +384,52 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Repeat:
-    """When the job runs again"""
-
     skip_known_details: bool = _setting(
         "flag",
         False,
-        "Skip detail pages that it has",
-        "Takes them, and attachments, from the last run. A change on them goes unseen.",
+        tr("Skip detail pages that it has"),
+        tr("Takes them, and attachments, from the last run. A change on them goes unseen."),
     )
     stop_at_known_rows: bool = _setting(
-        "flag", False, "Stop paging at known rows", "At a page without a new row. For lists with the newest first."
+        "flag",
+        False,
+        tr("Stop paging at known rows"),
+        tr("At a page without a new row. For lists with the newest first."),
     )
     keep_runs: int = _setting(
         "whole",
         10,
-        "Keep the last",
-        "With their pages and queues. Of older runs, every record is kept.",
+        tr("Keep the last"),
+        tr("With their pages and queues. Of older runs, every record is kept."),
         least=1,
         most=10**6,
-        unit="runs",
+        unit=tr("runs"),
     )
 
 
 @dataclass(frozen=True)
 class Topic:
-    """What the crawl is about"""
-
     words: tuple[str, ...] = _setting(
-        "keywords", (), "Topic words", "One on each line. With words or examples, on-topic links are followed first."
+        "keywords",
+        (),
+        tr("Topic words"),
+        tr("One on each line. With words or examples, on-topic links are followed first."),
     )
     relevant: tuple[str, ...] = _setting(
         "keywords",
         (),
-        "Relevant examples",
-        "Folders, files or addresses. Each of several folders is a topic of its own.",
+        tr("Relevant examples"),
+        tr("Folders, files or addresses. Each of several folders is a topic of its own."),
     )
     irrelevant: tuple[str, ...] = _setting(
-        "keywords", (), "Irrelevant examples", "Not needed, but they sharpen the scores."
+        "keywords", (), tr("Irrelevant examples"), tr("Not needed, but they sharpen the scores.")
     )
     threshold: float = _setting(
-        "number", 0.2, "Skip links that score under", "From 0 to 1. Lower it and run again to bring them back.", most=1
+        "number",
+        0.2,
+        tr("Skip links that score under"),
+        tr("From 0 to 1. Lower it and run again to bring them back."),
+        most=1,
     )
 
     @property
@@ -387,6 +446,16 @@ SECTIONS: dict[str, type] = {
     "topic": Topic,
     "schedule": Schedule,
     "repeat": Repeat,
+}
+TITLES = {
+    "start": tr("Where to start"),
+    "links": tr("Which links to follow"),
+    "limits": tr("When to stop"),
+    "crawl": tr("How to crawl"),
+    "request": tr("How to ask"),
+    "schedule": tr("When to run by itself"),
+    "repeat": tr("When the job runs again"),
+    "topic": tr("What the crawl is about"),
 }
 DEFAULTS_WITH_TOPIC: dict[Key, Any] = {("links", "discover"): True, ("crawl", "order"): "best-first"}
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from spidergui.core import limits, urls
 from spidergui.core.errors import JobError
 from spidergui.core.job import entries
+from spidergui.core.language import tr
 
 _RANGE = re.compile(r"\[(\d{1,18})-(\d{1,18})(?::(\d{1,18}))?\]", re.ASCII)
 _KEY = ("start",)
@@ -17,21 +18,25 @@ def read_start(value: object) -> tuple[str, ...]:
     """Check the start entries without expanding them."""
     patterns = entries.texts(value, _KEY)
     if not patterns:
-        raise JobError(_KEY, 'the job needs an address to start from, such as start = ["https://shop.example/"].')
+        raise JobError(_KEY, tr('the job needs an address to start from, such as start = ["https://shop.example/"].'))
     total = 0
     for pattern in patterns:
         if len(pattern) > limits.URL_LENGTH:
-            raise JobError(_KEY, f"an address is longer than the limit of {limits.URL_LENGTH:,} characters.")
+            raise JobError(
+                _KEY, tr("an address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
+            )
         ranges = [_numbers(match) for match in _RANGE.finditer(pattern)]
         total += math.prod(map(len, ranges))
         if total > limits.START_URLS:
-            raise JobError(_KEY, f"the ranges make more than the limit of {limits.START_URLS:,} addresses.")
+            raise JobError(
+                _KEY, tr("the ranges make more than the limit of {limit:,} addresses.", limit=limits.START_URLS)
+            )
         for end in (0, -1) if ranges else (0,):
             try:
                 urls.from_typed(_template(pattern).format(*(numbers[end] for numbers in ranges)))
             except ValueError as error:
                 shown = re.sub(r"[^/]*@", "…@", pattern)
-                raise JobError(_KEY, f"{entries.quoted(shown)} {error}.") from None
+                raise JobError(_KEY, tr("{name} {error}.", name=entries.quoted(shown), error=error)) from None
     return patterns
 
 
@@ -55,7 +60,7 @@ def origins(pattern: str) -> set[str]:
 def _numbers(match: re.Match[str]) -> range:
     first, last, step = int(match[1]), int(match[2]), int(match[3] or 1)
     if last < first or step == 0:
-        raise JobError(_KEY, f"the range {match[0]} must count upwards, like [1-20] or [0-90:10].")
+        raise JobError(_KEY, tr("the range {match} must count upwards, like [1-20] or [0-90:10].", match=match[0]))
     return range(first, last + 1, step)
 
 

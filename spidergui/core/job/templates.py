@@ -50,7 +50,9 @@ def check_input_address(template: str, key: Key) -> str:
     try:
         urls.from_typed(filled(template, lambda _: "1.example"))
     except ValueError as error:
-        raise JobError(key, f"{entries.quoted(re.sub(r'[^/]*@', '…@', template))} {error}.") from None
+        raise JobError(
+            key, tr("{name} {error}.", name=entries.quoted(re.sub(r"[^/]*@", "…@", template)), error=error)
+        ) from None
     return template
 
 

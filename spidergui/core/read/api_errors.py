@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule
+from spidergui.core.language import tr
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_text import spelled
 from spidergui.core.wording import printable, shortened
@@ -12,12 +13,19 @@ from spidergui.core.wording import printable, shortened
 
 def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> None:
     if document.json and (complaint := _complaint_in(document.json.value)):
-        raise PageError(Fault(Cause.API, f"The API answered with an error: {complaint}", retry=True))
+        raise PageError(
+            Fault(Cause.API, tr("The API answered with an error: {complaint}", complaint=complaint), retry=True)
+        )
     finding = [rule for rule in rules if rule.has_finder]
     # Among discovered pages there are all sorts.
     needs_json = finding and all(rule.path and not rule.on_url for rule in finding) and not job.links.discover
     if needs_json and document.json is None and document.text.strip():
-        raise PageError(Fault(Cause.NOT_JSON, f"The rules read JSON, and this is none: {document.why_not_json}."))
+        raise PageError(
+            Fault(
+                Cause.NOT_JSON,
+                tr("The rules read JSON, and this is none: {why_not_json}.", why_not_json=document.why_not_json),
+            )
+        )
 
 
 def _complaint_in(reply: object) -> str:

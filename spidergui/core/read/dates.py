@@ -115,4 +115,4 @@ def _parser(language: str, now: datetime, order: str, direction: str) -> Any:
 
 
 def load_languages() -> None:
-    _from_words("no date", "", "", datetime.now())
+    _from_words("no date", "", "", datetime.now())  # no-tr

@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 from spidergui.core import request, urls
 from spidergui.core.faults import Fault
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.lazy import lazy
 from spidergui.core.page import Page
 from spidergui.core.read.json_text import JsonText
@@ -53,7 +54,7 @@ class Document:
             self.why_not_json = str(error)
             return None
         if not _AFTER_JSON.fullmatch(self.text, found.end):
-            self.why_not_json = f"more follows its end, at character {found.end + 1}"
+            self.why_not_json = tr("more follows its end, at character {end}", end=found.end + 1)
             return None
         return found
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spidergui.core import limits
 from spidergui.core.faults import past_limit
+from spidergui.core.language import tr
 from spidergui.core.read import links, markup
 from spidergui.core.read.document import Document, Link
 
@@ -32,7 +33,7 @@ def feed_in(document: Document) -> Feed | None:
     else:
         addresses = _articles(document.text[root.start("name") - len(root["prefix"] or "") - 1 :], document.url)
     if len(addresses) > limits.LINKS_ON_PAGE:
-        raise past_limit(f"has more than {limits.LINKS_ON_PAGE:,} links")
+        raise past_limit(tr("has more than {limit:,} links", limit=limits.LINKS_ON_PAGE))
     found = (links.link_from(document.url, address.strip()) for address in addresses if address.strip())
     return Feed(list({link.url: link for link in found}.values()), root["name"] == "sitemapindex")
 

@@ -7,6 +7,7 @@ from spidergui.core import urls
 from spidergui.core.barriers import is_logout_address
 from spidergui.core.faults import LOGS_OUT, Cause, Fault, skipped
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 
 
 class Gate:
@@ -29,26 +30,31 @@ class Gate:
             return fault
         for keyword in self._links.must_contain_all if discovered or is_entry else ():
             if not urls.has_keyword(url, keyword):
-                return skipped(Cause.KEYWORD, f'The address lacks the keyword "{keyword}".')
+                return skipped(Cause.KEYWORD, tr('The address lacks the keyword "{keyword}".', keyword=keyword))
         return None
 
     def redirect_refusal(self, url: str, *, discovered: bool) -> Fault | None:
         if discovered and self._links.scope == "site" and urls.site_of(url) not in self._sites:
-            return skipped(Cause.SCOPE, f"{urls.host_of(url)} is outside the scope: it is not a start page's site.")
+            return skipped(
+                Cause.SCOPE, tr("{host} is outside the scope: it is not a start page's site.", host=urls.host_of(url))
+            )
         if self._logs_in and is_logout_address(url):
             return LOGS_OUT
         for keyword in self._links.must_not_contain_any:
             if urls.has_keyword(url, keyword):
-                return skipped(Cause.KEYWORD, f'The address has the forbidden keyword "{keyword}".')
+                return skipped(Cause.KEYWORD, tr('The address has the forbidden keyword "{keyword}".', keyword=keyword))
         return None
 
     def topic_refusal(self, promise: float | None) -> Fault | None:
         if promise is not None and promise < self._threshold:
             score = math.floor(promise * 100) / 100  # Rounded up, it could seem to reach the threshold.
-            return skipped(Cause.OFF_TOPIC, f"Its score for the topic is {score:.2f}, which is under the threshold.")
+            return skipped(
+                Cause.OFF_TOPIC,
+                tr("Its score for the topic is {score:.2f}, which is under the threshold.", score=score),
+            )
         return None
 
     def depth_refusal(self, depth: int) -> Fault | None:
         if self._depth is not None and depth > self._depth:
-            return skipped(Cause.DEPTH, f"The page lies beyond the depth limit of {self._depth}.")
+            return skipped(Cause.DEPTH, tr("The page lies beyond the depth limit of {depth}.", depth=self._depth))
         return None

@@ -5,11 +5,13 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from spidergui.core.language import tr
 from spidergui.core.lazy import lazy
 
 Span = tuple[int, int]
 
 # What sites put before their JSON: a guard against being run as a script, a JSONP call, or an old way to hide it.
+_NO_BRACKET = tr("it does not begin with {{ or [")
 _LEAD = re.compile(
     r"""(?:\s++|\)\]\}',?|for\s?\(;;\);|while\s?\(1\);|/\*.*?\*/|(?://\s*)?<!\[CDATA\[|<!--)*+
         (?:(?:typeof\s++[\w$.]++\s*+===?\s*+["']function["']\s*+&&\s*+|[\w$.]++\s*+&&\s*+)?[\w$.]++\s*+\(\s*+|\(\s*+
@@ -46,14 +48,14 @@ class JsonText:
 
     def __init__(self, text: str, offset: int | None = 0) -> None:
         if not (lead := _LEAD.match(text)):
-            raise ValueError("it does not begin with { or [")
+            raise ValueError(_NO_BRACKET)
         self.text, self.offset, self._start = text, offset, lead.end()
         try:
             self.value, self.end = _decode(text, self._start)
         except RecursionError:
-            raise ValueError("its brackets nest too deeply") from None
+            raise ValueError(tr("its brackets nest too deeply")) from None
         except ArithmeticError:
-            raise ValueError("a number in it is out of range") from None
+            raise ValueError(tr("a number in it is out of range")) from None
 
     def span_of(self, container: Any) -> Span | None:
         """Return where one of the text's own objects or arrays stands."""

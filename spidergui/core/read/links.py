@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core import limits, urls
 from spidergui.core.barriers import LOGOUT_TEXT
 from spidergui.core.faults import LOGS_OUT, Cause, past_limit, skipped
+from spidergui.core.language import tr
 from spidergui.core.read.document import Document, Link
 from spidergui.core.wording import printable, shortened
 
@@ -70,20 +71,20 @@ def scripted(href: str) -> Link | None:
     """Return a link that only a script could follow, so that it is counted and not taken for no link at all."""
     if not _SCRIPT_URL.match(href) or _IDLE_SCRIPT.fullmatch(href):
         return None
-    reason = "The link runs a script, and spells out no address to follow."
+    reason = tr("The link runs a script, and spells out no address to follow.")
     return Link(printable(shortened(href.strip(), 200)), skipped(Cause.BAD_LINK, reason))
 
 
 def link_from(base: str, href: str, encoding: str = "utf-8") -> Link:
     if len(href) > limits.URL_LENGTH:
-        reason = f"The address is longer than the limit of {limits.URL_LENGTH:,} characters."
+        reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
         return Link(printable(shortened(href, 200)), skipped(Cause.LIMIT, reason))
     try:
         url = urls.resolve(base, href, encoding)
     except ValueError:
-        return Link(printable(href), skipped(Cause.BAD_LINK, "This is not a valid address."))
+        return Link(printable(href), skipped(Cause.BAD_LINK, tr("This is not a valid address.")))
     if not urls.is_web(url):
-        return Link(url, skipped(Cause.BAD_LINK, "Only http and https addresses are followed."))
+        return Link(url, skipped(Cause.BAD_LINK, tr("Only http and https addresses are followed.")))
     return Link(urls.for_request(url))
 
 
@@ -109,7 +110,7 @@ def discover(document: Document) -> list[Link]:
 def _all_links(document: Document) -> list[Link]:
     hrefs = dict.fromkeys(href if document.has_routes else href.partition("#")[0] for href in _hrefs(document) if href)
     if len(hrefs) > limits.LINKS_ON_PAGE:
-        raise past_limit(f"has more than {limits.LINKS_ON_PAGE:,} links")
+        raise past_limit(tr("has more than {limit:,} links", limit=limits.LINKS_ON_PAGE))
     found = {
         link.url: link for href in hrefs if (link := link_to(document, href)) and not _is_for_another_program(link)
     }
@@ -161,7 +162,10 @@ def _with_traps_named(page_url: str, links: list[Link]) -> list[Link]:
         added = link.url.partition("?")[0][len(folder) :].split("/")[:-1] if link.url.startswith(folder) else []
         for name in added:
             if name in worn:
-                return Link(link.url, skipped(Cause.TRAP, f'A link trap: the path repeats "{name}/" again and again.'))
+                return Link(
+                    link.url,
+                    skipped(Cause.TRAP, tr('A link trap: the path repeats "{name}/" again and again.', name=name)),
+                )
         return link
 
     return list(map(judged, links))

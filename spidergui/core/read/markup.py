@@ -8,6 +8,7 @@ from html.entities import html5
 
 from spidergui.core import limits
 from spidergui.core.faults import past_limit
+from spidergui.core.language import tr
 
 STAMP = "data-spidergui-at"
 
@@ -31,14 +32,14 @@ def _names(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())
 
 
-BLOCKS = _names(
+BLOCKS = _names(  # no-tr
     """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav ol optgroup option p pre
     section select summary table tbody td tfoot th thead tr ul"""
 )
-_VOID = _names("area base br col embed frame hr img input link meta param source track wbr")
+_VOID = _names("area base br col embed frame hr img input link meta param source track wbr")  # no-tr
 # The parser reopens these when they are left unclosed, and keeps that bounded only while they look alike.
-_FORMATTING = _names("b big code em font i nobr s small strike strong tt u")
+_FORMATTING = _names("b big code em font i nobr s small strike strong tt u")  # no-tr
 # Start tags that end an earlier element: which ones, unless which container has opened since.
 _ENDS_EARLIER = {
     "li": (("li",), ("ul", "ol", "menu")),
@@ -141,5 +142,5 @@ def _elements(markup: str) -> Iterator[tuple[int, str, int, int]]:
             levels[name].append(len(stack))
             stack.append((start, name, end))
             if len(stack) > limits.NESTING:
-                raise past_limit(f"nests its elements more than {limits.NESTING:,} deep")
+                raise past_limit(tr("nests its elements more than {limit:,} deep", limit=limits.NESTING))
     yield from close_down_to(0, len(markup))

@@ -11,7 +11,7 @@ _NUMBER = re.compile(
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₴฿₫]|USD|EUR|GBP|CNY|RMB|JPY|INR|HKD|AUD|CAD|CHF)"
 _MINUS = re.compile(rf"(?:(?<![^\W\u4e00-\u9fff])[-−–](?:{_CURRENCY} ?)?|{_CURRENCY} ?[-−–])$")
 _TRAILING_MINUS = re.compile(r"[-−]\s*$")
-_SCALE_WORDS = {
+_SCALE_WORDS = {  # no-tr
     2: "百",
     3: "千 k thousand",
     4: "万 萬 만",

@@ -5,6 +5,7 @@ from typing import Any
 from spidergui.core import limits, request, urls
 from spidergui.core.faults import Cause, skipped
 from spidergui.core.job.rules import BY_ROWS, Rule
+from spidergui.core.language import tr
 from spidergui.core.read.document import Link
 from spidergui.core.read.json_text import spelled
 from spidergui.core.read.pieces import JsonValue, Piece
@@ -32,7 +33,9 @@ def by_parameter(current: str, rule: Rule, piece: Piece, rows: int, encoding: st
         # Offsets start at 0, but page numbers at either 0 or 1, and the wrong guess would lose a page.
         count = "0" if now in (None, "") and rule.step != 1 else str(now)
         if not (count.isdecimal() and len(count) < 19):
-            reason = f'The request has no number in "{rule.param}" to count on from. Give it the first page\'s.'
+            reason = tr(
+                'The request has no number in "{param}" to count on from. Give it the first page\'s.', param=rule.param
+            )
             return Link(f"{rule.param}={'' if now is None else now}", skipped(Cause.BAD_LINK, reason))
         value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
     if holder is not None:
@@ -40,7 +43,7 @@ def by_parameter(current: str, rule: Rule, piece: Piece, rows: int, encoding: st
     else:
         url = urls.with_parameter(url, rule.param, as_text(value), encoding)
     if len(url) > limits.URL_LENGTH:
-        reason = f"The address is longer than the limit of {limits.URL_LENGTH:,} characters."
+        reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
         return Link(url[:200], skipped(Cause.LIMIT, reason))
     return Link(url if body is None else request.posted(url, body))
 

@@ -51,7 +51,7 @@ class Source:
 
     @lazy
     def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
-        return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}
+        return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}  # no-tr
 
     def element_at(self, start: int) -> LexborNode | None:
         """Return the element whose start tag begins at an offset. The source must be located."""
@@ -103,7 +103,7 @@ class Stretch:
         cell = _FIRST_CELL.search(self.source.text, self.start, self.end)
         if cell and (row := self.source.rows_by_cell_start.get(cell.start())) is not None:
             return Element(self.source, row)
-        cells = self.select("td, th")
+        cells = self.select("td, th")  # no-tr
         return cells[0].table_row() if cells else None
 
     def _is_inside_tag(self, raw: str) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spidergui.core import request, urls
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.job.rules import Rule, repeats_on_page
+from spidergui.core.language import tr
 from spidergui.core.read import links, paging
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.finding import Match, find
@@ -41,7 +42,11 @@ class Extraction:
         url = self._document.url
         rules = [rule for rule in rules if not rule.on_url or urls.has_keyword(url, rule.on_url)]
         if len(lists := [rule.name for rule in rules if repeats_on_page(rule)]) > 1:
-            reason = f'The lists "{lists[0]}" and "{lists[1]}" both apply to this address, and would pair wrongly.'
+            reason = tr(
+                'The lists "{lists}" and "{other_lists}" both apply to this address, and would pair wrongly.',
+                lists=lists[0],
+                other_lists=lists[1],
+            )
             raise PageError(Fault(Cause.RULE, reason))
         return [row for row in self._rows(rules, self._document.whole) if row]
 

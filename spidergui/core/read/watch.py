@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from spidergui.core import limits
 from spidergui.core.faults import Cause, Fault, PageError, past_limit
+from spidergui.core.language import tr
 from spidergui.core.wording import duration
 
 Result = TypeVar("Result")
@@ -26,9 +27,11 @@ class Watch:
         try:
             return search(max(self._pattern_seconds - spent, 0.001))
         except (TimeoutError, MemoryError):
-            reason = (
-                f'The pattern of the rule "{self.rule}" was still searching after {duration(self._pattern_seconds)}. '
-                "Look for a repeat inside a repeat, or several .* in a row."
+            reason = tr(
+                'The pattern of the rule "{rule}" was still searching after {time}. '
+                "Look for a repeat inside a repeat, or several .* in a row.",
+                rule=self.rule,
+                time=duration(self._pattern_seconds),
             )
             raise PageError(Fault(Cause.RULE, reason)) from None
         finally:
@@ -37,9 +40,13 @@ class Watch:
     def count_matches(self, number: int) -> None:
         self._matches[self.rule] += number
         if self._matches[self.rule] > limits.ROWS_ON_PAGE:
-            raise past_limit(f'has more than {limits.ROWS_ON_PAGE:,} matches of the rule "{self.rule}"')
+            raise past_limit(
+                tr('has more than {limit:,} matches of the rule "{rule}"', limit=limits.ROWS_ON_PAGE, rule=self.rule)
+            )
 
     def count_characters(self, number: int) -> None:
         self._characters += number
         if self._characters > limits.CHARACTERS_FROM_PAGE:
-            raise past_limit(f"gives rows of more than {limits.CHARACTERS_FROM_PAGE:,} characters in all")
+            raise past_limit(
+                tr("gives rows of more than {limit:,} characters in all", limit=limits.CHARACTERS_FROM_PAGE)
+            )

@@ -16,10 +16,13 @@ _NEARLY_EMPTY = 0.2  # Of how often the column used to be filled.
 _SURELY_MISSED = 5  # Of a column that is seldom filled, fewer cells may be missing by chance.
 
 
-def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -> list[str]:
-    """Several runs are compared, so that the second run with a broken rule does not pass for normal."""
+def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -> dict[str, str]:
+    """Return each alarm, with the rule that it suspects, if any.
+
+    Several runs are compared, so that the second run with a broken rule does not pass for normal.
+    """
     if not (runs.is_finished(run) and run.read_start_page):
-        return []
+        return {}
     earlier = [
         (one, Fills(*json.loads(one.fills)))
         for one in runs.runs_before(store, run.id, RUNS_COMPARED)
@@ -29,7 +32,7 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -
     counts = [fills.rows for one, fills in earlier if _covers_the_same(one, run, job)]
     # A run that stops at known rows is meant to have few.
     least = 1 if job.repeat.stop_at_known_rows else _COLLAPSE * median_high(counts or [0])
-    alarms = []
+    alarms = {}
     if counts and now.rows < least:
         text = tr_count(
             now.rows,
@@ -37,7 +40,7 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -
             "This run has {count:,} rows, and earlier ones had about {usual:,}.",
             usual=median_high(counts),
         )
-        alarms.append(tr("{text} The site may have changed, and a rule probably broke.", text=text))
+        alarms[tr("{text} The site may have changed, and a rule probably broke.", text=text)] = ""
     whole_rows = now.rows - partial_rows  # A page that failed is no rule's fault.
     for column, filled in now.filled.items() if whole_rows else ():
         shares = [fills.filled[column] / fills.rows for _, fills in earlier if fills.filled.get(column)]
@@ -51,7 +54,7 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -
                 filled=filled,
                 rows=now.rows,
             )
-            alarms.append(tr('{text} The rule "{rule}" probably broke.', text=text, rule=rule))
+            alarms[tr('{text} The rule "{rule}" probably broke.', text=text, rule=rule)] = rule
     return alarms
 
 

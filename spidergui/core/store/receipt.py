@@ -52,6 +52,7 @@ class Receipt:
     input_rows_without_result: int
     changes: dict[str, int]  # How many rows are new, changed and unchanged.
     alarms: list[str]
+    suspected_rules: list[str]  # Those that the alarms name.
     dropped_for_require: dict[str, int]  # By the first column that they lack.
     dropped_for_key: int
     dropped_on_repeated_pages: int
@@ -75,6 +76,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
     )
     columns = _column_fills(store, run, job)
     fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
+    alarms = alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0))
     return Receipt(
         seconds=run.seconds,
         errors=_causes(store, run, "error"),
@@ -85,7 +87,8 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
         input_rows_without_result=by_state.get(RowState.BARE, 0),
         changes=_changes(store, run, fills.rows),
-        alarms=alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0)),
+        alarms=list(alarms),
+        suspected_rules=list(dict.fromkeys(filter(None, alarms.values()))),
         dropped_for_require=dict(store.rows(lacking.group_by(TableRow.lacks))),
         dropped_for_key=by_state.get(RowState.DUPLICATE, 0),
         dropped_on_repeated_pages=store.value(

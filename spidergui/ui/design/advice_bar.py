@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton
 
+from spidergui.core.language import tr
 from spidergui.core.wording import shortened
 from spidergui.ui.widgets import button, clear, icon_button, label, row, stretching, without_mnemonics
 
@@ -16,11 +17,13 @@ class AdviceBar(QFrame):
         self.setProperty("role", "advice")
         self.message, self.value = label(wrap=True), QLineEdit()
         self.value.setFixedWidth(260)
-        self.value.setAccessibleName("The right value")
+        self.value.setAccessibleName(tr("The right value"))
         self.value.returnPressed.connect(lambda: next(iter(self.buttons.values())).click())
         self.buttons: dict[str, QPushButton] = {}
         self._actions = row()
-        layout = row(stretching(self.message), self.value, self._actions, icon_button("close", "Dismiss", self.hide))
+        layout = row(
+            stretching(self.message), self.value, self._actions, icon_button("close", tr("Dismiss"), self.hide)
+        )
         layout.setContentsMargins(10, 3, 4, 3)
         self.setLayout(layout)
         self.hide()

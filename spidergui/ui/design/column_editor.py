@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from spidergui.core.job.editing import as_list
+from spidergui.core.language import tr
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import (
     Choice,
@@ -24,15 +25,15 @@ from spidergui.ui.widgets import (
 )
 
 _STEPS: dict[str, tuple[str, Any]] = {
-    "number": ("Read as a number", "number"),
-    "date": ("Read as a date", "date"),
-    "halfwidth": ("Full-width to half-width", "halfwidth"),
-    "lower": ("lower case", "lower"),
-    "upper": ("UPPER CASE", "upper"),
-    "replace": ("Replace", {"replace": [r"\s+", " "]}),
-    "default": ("If empty, use", {"default": ""}),
+    "number": (tr("Read as a number"), "number"),
+    "date": (tr("Read as a date"), "date"),
+    "halfwidth": (tr("Full-width to half-width"), "halfwidth"),
+    "lower": (tr("lower case"), "lower"),
+    "upper": (tr("UPPER CASE"), "upper"),
+    "replace": (tr("Replace"), {"replace": [r"\s+", " "]}),
+    "default": (tr("If empty, use"), {"default": ""}),
 }
-_DECIMAL_MARKS = {"": "as the page", ".": "1,234.5", ",": "1.234,5"}
+_DECIMAL_MARKS = {"": tr("as the page"), ".": "1,234.5", ",": "1.234,5"}
 
 
 class _StepRow(QWidget):
@@ -50,11 +51,11 @@ class _StepRow(QWidget):
             field.setAccessibleName(f"{name}: {hint}")
             field.textEdited.connect(self._emit)
         if self._mark:
-            self._mark.setAccessibleName("Decimal mark")
+            self._mark.setAccessibleName(tr("Decimal mark"))
             self._mark.setProperty("stretch", 1)
             self._mark.activated.connect(self._emit)
         parts: list[Any] = [self._mark] if self._mark else self._fields or [None]
-        remove = icon_button("close", "Remove the step", lambda: self.edited.emit(None))
+        remove = icon_button("close", tr("Remove the step"), lambda: self.edited.emit(None))
         self.setLayout(row(label(_STEPS.get(name, (name,))[0]), *parts, remove))
 
     def show_argument(self, argument: Any) -> None:
@@ -77,24 +78,24 @@ class ColumnEditor(QWidget):
         super().__init__()
         self._document = document
         self._rows: list[_StepRow] = []
-        self.heading = label("Column", "heading")
+        self.heading = label(tr("Column"), "heading")
         self.columns = Choice()
-        self.columns.setAccessibleName("Column")
+        self.columns.setAccessibleName(tr("Column"))
         self.columns.setMinimumContentsLength(8)
         self.columns.activated.connect(self._refresh)
         self.columns.activated.connect(self.column_changed)
         self.fill = one_line(role="muted")
-        self.misses = button("Next miss", lambda: self.miss_asked.emit(self.name), role="link")
+        self.misses = button(tr("Next miss"), lambda: self.miss_asked.emit(self.name), role="link")
         self._steps = column(spacing=4)
-        self.add_step = button("Clean", icon="add")
+        self.add_step = button(tr("Clean"), icon="add")
         self.step_menu = QMenu(self)
         for title, step in _STEPS.values():
             self.step_menu.addAction(title, partial(self._add, step))
         self.add_step.setMenu(self.step_menu)
         self.error = label(role="error", wrap=True)
-        self.boxes = {"require": QCheckBox("Required"), "key": QCheckBox("Key")}
-        self.boxes["require"].setToolTip("Drop, and count, the rows in which this column is empty.")
-        self.boxes["key"].setToolTip("Of the rows that agree in all key columns, keep only the first.")
+        self.boxes = {"require": QCheckBox(tr("Required")), "key": QCheckBox(tr("Key"))}
+        self.boxes["require"].setToolTip(tr("Drop, and count, the rows in which this column is empty."))
+        self.boxes["key"].setToolTip(tr("Of the rows that agree in all key columns, keep only the first."))
         for name, box in self.boxes.items():
             box.clicked.connect(partial(self._toggle, name))
         top, bottom = (
@@ -116,7 +117,10 @@ class ColumnEditor(QWidget):
 
     def show_fill(self, filled: int, unread: int, total: int) -> None:
         self.fill.setText(
-            f"{filled:,} of {total:,} rows" + (f", {unread:,} not cleaned" if unread else "") if total else ""
+            tr("{filled:,} of {total:,} rows", filled=filled, total=total)
+            + (tr(", {unread:,} not cleaned", unread=unread) if unread else "")
+            if total
+            else ""
         )
         self.misses.setVisible(filled < total or unread > 0)
 
@@ -142,15 +146,15 @@ class ColumnEditor(QWidget):
         show_text(self.error, error.problem if error and error.key[:2] == ("clean", self.name) else "")
 
     def _add(self, step: Any) -> None:
-        self._document.set("Add Cleaning Step", {("clean", self.name): [*self._step_values(), step]})
+        self._document.set(tr("Add Cleaning Step"), {("clean", self.name): [*self._step_values(), step]})
 
     def _replace(self, index: int, step: Any) -> None:
         steps = self._step_values()
         steps[index : index + 1] = [] if step is None else [step]
         typing_in = None if step is None else (self.name, index)
-        self._document.set("Edit Cleaning", {("clean", self.name): steps or None}, typing_in)
+        self._document.set(tr("Edit Cleaning"), {("clean", self.name): steps or None}, typing_in)
 
     def _toggle(self, name: str, *_: object) -> None:
         others = [other for other in as_list(self._document.value("records", name)) if other != self.name]
         columns = [*others, self.name] if self.boxes[name].isChecked() else others
-        self._document.set("Edit Column", {("records", name): columns or None})
+        self._document.set(tr("Edit Column"), {("records", name): columns or None})

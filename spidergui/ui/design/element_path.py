@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
+from spidergui.core.language import tr
 from spidergui.core.preview.result import Ancestor
 from spidergui.core.wording import shortened
 from spidergui.ui.background import Refresher
@@ -43,7 +44,9 @@ class ElementPath(QWidget):
     def _show(self, ancestors: list[Ancestor]) -> None:
         clear(self._row)
         self.buttons = []
-        hint = "Make a rule from: " if ancestors else "Click in the source to make a rule from the element there."
+        hint = (
+            tr("Make a rule from: ") if ancestors else tr("Click in the source to make a rule from the element there.")
+        )
         self._row.addWidget(label(hint if self._previews.sample else "", "muted"))
         for index in range(len(ancestors))[-_ELEMENTS_SHOWN:]:
             if self.buttons:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu
 from spidergui.core.file_names import path_for
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.preview.result import PreviewRow
 from spidergui.ui.widgets import (
     Choice,
@@ -25,13 +26,13 @@ from spidergui.ui.widgets import (
 )
 
 _WAYS = {
-    "link": "Following the link that is found",
-    "value": "Putting the value into a parameter",
-    "count": "Counting a parameter up",
-    "rows": "Counting it up by the rows",
+    "link": tr("Following the link that is found"),
+    "value": tr("Putting the value into a parameter"),
+    "count": tr("Counting a parameter up"),
+    "rows": tr("Counting it up by the rows"),
 }
 _USUAL_PARAMETERS = {"value": "cursor", "count": "page", "rows": "offset"}
-_OWN_FIELDS = {"filename": "the file’s own name", "ext": "its ending, such as pdf"}
+_OWN_FIELDS = {"filename": tr("the file’s own name"), "ext": tr("its ending, such as pdf")}
 
 
 class PagerFields(QObject):
@@ -40,14 +41,14 @@ class PagerFields(QObject):
     def __init__(self, form: QFormLayout) -> None:
         super().__init__(form)
         self._form = form
-        self.way, self.param, self.step, self._by = Choice(_WAYS), QLineEdit(), QLineEdit(), label("by")
-        self.param.setAccessibleName("Parameter")
-        self.param.setPlaceholderText("of the address or the body")
-        self.step.setAccessibleName("Count up by")
+        self.way, self.param, self.step, self._by = Choice(_WAYS), QLineEdit(), QLineEdit(), label(tr("by"))
+        self.param.setAccessibleName(tr("Parameter"))
+        self.param.setPlaceholderText(tr("of the address or the body"))
+        self.step.setAccessibleName(tr("Count up by"))
         self.step.setFixedWidth(56)
         self._row = row(stretching(self.param), self._by, self.step)
-        form.addRow("Turn by", self.way)
-        form.addRow(label("Parameter"), self._row)
+        form.addRow(tr("Turn by"), self.way)
+        form.addRow(label(tr("Parameter")), self._row)
         self.way.activated.connect(self._switch)
         self.param.textEdited.connect(lambda text: self.edited.emit({"param": text}, "param"))
         self.step.textEdited.connect(lambda text: self.edited.emit({"step": typed_number(text) or text}, "step"))
@@ -78,14 +79,14 @@ class SaveAsFields(QObject):
         super().__init__(form)
         self._form = form
         self.save_as, self.example = QLineEdit(), label(role="muted", wrap=True)
-        self.save_as.setAccessibleName("Save as")
+        self.save_as.setAccessibleName(tr("Save as"))
         self.save_as.setPlaceholderText(templates.USUAL_SAVE_AS)
-        insert = button("Field ▾", role="link")
+        insert = button(tr("Field ▾"), role="link")
         self.fields = QMenu(insert)
         insert.setMenu(self.fields)
         self._names: list[str] = []
         self._row = row(stretching(self.save_as), insert, spacing=2)
-        form.addRow(label("Save as"), self._row)
+        form.addRow(label(tr("Save as")), self._row)
         form.addRow(self.example)
         self.save_as.textEdited.connect(lambda text: self.edited.emit({"save_as": text or None}, "save_as"))
 
@@ -103,12 +104,12 @@ class SaveAsFields(QObject):
         [column] = rule.columns
         cells = next((one.cells for one in rows if column in one.cells), None)
         if cells is None:
-            show_text(self.example, "The files go into the job’s folder.")
+            show_text(self.example, tr("The files go into the job’s folder."))
             return
         file_name = unquote(str(cells[column]).partition("#")[0].partition("?")[0].rpartition("/")[2])
         elsewhere = {field: f"{{{field}}}" for field in templates.fields_in(rule.save_as)}
         path = path_for(rule.save_as, elsewhere | cells, file_name)
-        show_text(self.example, f"The first would be {path}, beside the job.")
+        show_text(self.example, tr("The first would be {path}, beside the job.", path=path))
 
     def _offer(self, columns: list[str]) -> None:
         if (names := [*_OWN_FIELDS, *columns]) != self._names:

@@ -10,9 +10,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPointF, QR
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
+from spidergui.core.language import tr_count
 from spidergui.core.preview.json_lines import JsonLines
 from spidergui.core.read.json_text import spelled
-from spidergui.core.wording import counted, printable, shortened
+from spidergui.core.wording import printable, shortened
 from spidergui.ui import theme
 from spidergui.ui.design.line_view import paint_ground
 from spidergui.ui.design.page.outline import Index
@@ -55,7 +56,11 @@ class JsonModel(QAbstractListModel):
     def value_of(self, line: int) -> str:
         start, size = self.lines.starts[line], self.lines.sizes[line]
         if size >= 0:
-            return f"[{counted(size, 'item')}]" if self.text[start] == "[" else f"{{{counted(size, 'field')}}}"
+            return (
+                tr_count(size, "[{count:,} item]", "[{count:,} items]")
+                if self.text[start] == "["
+                else "{" + tr_count(size, "{count:,} field", "{count:,} fields") + "}"
+            )
         written = self.text[start : min(self.lines.ends[line], start + _LONGEST)]
         whole = _WHOLE_CHARACTERS.match(written)
         return (_on_one_line(json.loads(whole[0] + '"', strict=False)) or '""') if whole else written

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
+from spidergui.core.language import tr
 from spidergui.core.preview.json_lines import JsonLines, lines_of
 from spidergui.core.preview.result import Place
 from spidergui.ui.background import Refresher
@@ -17,7 +18,7 @@ from spidergui.ui.source_view import Layer
 
 class JsonTree(LineView):
     def __init__(self, previews: Previews) -> None:
-        super().__init__("JSON tree", "Enter makes a value a column. Left and Right fold and unfold.")
+        super().__init__("JSON tree", tr("Enter makes a value a column. Left and Right fold and unfold."))
         self._previews = previews
         self._model = JsonModel(self)
         self.setModel(self._model)

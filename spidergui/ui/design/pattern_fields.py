@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from spidergui.core.job.between import pattern_between, texts_around
 from spidergui.core.job.patterns import group_spans
+from spidergui.core.language import tr
 from spidergui.ui import theme
 from spidergui.ui.widgets import set_text, text_of
 
@@ -44,9 +45,12 @@ class BetweenForm(QWidget):
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(5)
-        for title, field, example in (("Comes after", self.before, "Price:"), ("Comes before", self.after, "</span>")):
+        for title, field, example in (
+            (tr("Comes after"), self.before, tr("Price:")),
+            (tr("Comes before"), self.after, "</span>"),
+        ):
             field.setFont(theme.code_font())
-            field.setPlaceholderText(f"such as {example}")
+            field.setPlaceholderText(tr("such as {example}", example=example))
             field.textEdited.connect(self.edited)
             form.addRow(title, field)
 

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from spidergui.core.language import tr
 from spidergui.core.preview.result import Place
 from spidergui.core.propose.correction import correct
 from spidergui.core.propose.picking import pick, pick_file
@@ -69,17 +70,21 @@ class Picking(QObject):
     def show_menu(self, offset: int, at: QPoint, selected_text: str) -> None:
         menu, rule = QMenu(self._tab), self._selected
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Make this a column", partial(self._proposing.start, self._add, offset))
+        menu.addAction(tr("Make this a column"), partial(self._proposing.start, self._add, offset))
         for title, as_image in self._files_at(offset).items():
             menu.addAction(title, partial(self._proposing.start, self._add_file, offset, as_image))
         if selected_text:
             menu.addAction(
-                "Make the selected text a column…",
+                tr("Make the selected text a column…"),
                 partial(self._proposing.start, self._proposing.from_value, selected_text),
             )
         if rule in self._previews.marks.by_rule and not self._previews.is_json:
             is_wanted = not self._match_of(rule, offset)
-            title = f'"{rule}" should take this too' if is_wanted else f'"{rule}" should not take this'
+            title = (
+                tr('"{rule}" should take this too', rule=rule)
+                if is_wanted
+                else tr('"{rule}" should not take this', rule=rule)
+            )
             menu.addAction(without_mnemonics(title), partial(self._teach, rule, offset, is_wanted=is_wanted))
         menu.popup(at)
 
@@ -87,10 +92,10 @@ class Picking(QObject):
         """Return a title for each thing there that could be downloaded, and whether it is an image."""
         text = self._previews.source.text if self._previews.source else ""
         if self._previews.is_json:
-            return {"Download the file at this address": False} if _JSON_ADDRESS.match(text, offset) else {}
+            return {tr("Download the file at this address"): False} if _JSON_ADDRESS.match(text, offset) else {}
         tags = _LINK_TAG.findall(text, max(offset - _LINK_REACH, 0), offset + 3)
-        image = {"Download this image": True} if text[offset : offset + 4].lower() == "<img" else {}
-        return image | ({"Download the linked file": False} if tags and not tags[-1] else {})
+        image = {tr("Download this image"): True} if text[offset : offset + 4].lower() == "<img" else {}
+        return image | ({tr("Download the linked file"): False} if tags and not tags[-1] else {})
 
     def _match_of(self, rule: str, offset: int) -> Place | None:
         return next(
@@ -118,12 +123,16 @@ class Picking(QObject):
     async def _add(self, offset: int) -> None:
         proposal = await self._previews.ask(pick, self._previews.kind, offset)
         if proposal is None or not proposal.rules:
-            self._bar.advise("There is nothing to take there. Click on a text, a link or an image.")
+            self._bar.advise(tr("There is nothing to take there. Click on a text, a link or an image."))
             return
-        self._lesson = _Lesson(name := self._proposing.apply("Pick Column", proposal), [offset])
+        self._lesson = _Lesson(name := self._proposing.apply(tr("Pick Column"), proposal), [offset])
         if proposal.rules[name].get("follow") == "next":
-            what = "use that value to ask for" if "param" in proposal.rules[name] else "follow that link to"
-            self._bar.advise(" ".join([f"The crawl will {what} the next page.", *proposal.warnings]))
+            what = (
+                tr("The crawl will use that value to ask for the next page.")
+                if "param" in proposal.rules[name]
+                else tr("The crawl will follow that link to the next page.")
+            )
+            self._bar.advise(" ".join([what, *proposal.warnings]))
             return
         links = [name] if name in proposal.addresses or proposal.rules[name].get("attr") == "href" else []
         actions = self._proposing.offers(links, links) or {
@@ -133,16 +142,16 @@ class Picking(QObject):
         how = (
             ""
             if self._previews.is_json
-            else " To correct it, click a value that it missed, or one that it should not have."
+            else tr(" To correct it, click a value that it missed, or one that it should not have.")
         )
-        self._bar.advise(f'Added "{name}".{how}', actions)
+        self._bar.advise(tr('Added "{name}".{how}', name=name, how=how), actions)
 
     async def _add_file(self, offset: int, as_image: bool) -> None:
         if proposal := await self._previews.ask(pick_file, self._previews.kind, offset, as_image):
-            self._lesson = _Lesson(self._proposing.apply("Download Files", proposal), [offset])
+            self._lesson = _Lesson(self._proposing.apply(tr("Download Files"), proposal), [offset])
             self._bar.advise(DOWNLOADS)
         else:
-            self._bar.advise("No address of a file was found there.")
+            self._bar.advise(tr("No address of a file was found there."))
 
     def _teach(self, rule: str, offset: int, *, is_wanted: bool) -> None:
         lesson = self._lesson if self._lesson.rule == rule else _Lesson(rule)
@@ -151,11 +160,15 @@ class Picking(QObject):
 
         async def teach() -> None:
             if proposal := await self._previews.ask(correct, self._previews.kind, rule, wanted, unwanted):
-                self._proposing.apply("Correct Rule", proposal)
+                self._proposing.apply(tr("Correct Rule"), proposal)
                 self._lesson = _Lesson(rule, wanted, unwanted)
-                self._bar.advise(f'"{rule}" {"takes that too" if is_wanted else "leaves that out"} now.')
+                self._bar.advise(
+                    tr('"{rule}" takes that too now.', rule=rule)
+                    if is_wanted
+                    else tr('"{rule}" leaves that out now.', rule=rule)
+                )
             else:
-                self._bar.advise(f'No simple rule tells that apart, so "{rule}" is as it was.')
+                self._bar.advise(tr('No simple rule tells that apart, so "{rule}" is as it was.', rule=rule))
 
         self._proposing.start(teach)
 

@@ -15,6 +15,7 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.language import tr
 from spidergui.core.preview.entries import FirstEntry, first_entry
 from spidergui.core.preview.loading import from_the_store, from_the_web
 from spidergui.core.preview.previewer import Answer, Previewer, Rest
@@ -49,7 +50,7 @@ class Previews(QObject):
         self.marks = Marks({}, [])
         self._entry: FirstEntry | None = None
         self.activity = self.fetch_fault = self.read_fault = ""
-        self._is_browser = False
+        self._is_browser = self._is_slow = False
         self._rules: dict[str, Any] = {}
         self._shown: tuple[Sample | None, str] = None, ""
         self.sampler, self._previewer, self._lane = Sampler(), Previewer(pattern_seconds=_PATTERN_SECONDS), Lane()
@@ -77,7 +78,7 @@ class Previews(QObject):
         if kind != self.kind:
             self.kind = kind
             if self.sample is None and TOP in self.samples:
-                self._get(lambda: self._find_detail_sample(kind), "Fetching a detail page…")
+                self._get(lambda: self._find_detail_sample(kind), tr("Fetching a detail page…"))
             else:
                 self._fetching.cancel()
                 self._set_state()
@@ -100,7 +101,7 @@ class Previews(QObject):
             if kind == TOP:
                 self.fetched.emit(url)
 
-        self._get(fetch, f"Fetching {request.url_of(url)}…")
+        self._get(fetch, tr("Fetching {url}…", url=request.url_of(url)))
 
     def page_of(self, url: str) -> str:
         """A #/route makes another page only for a browser."""
@@ -114,13 +115,13 @@ class Previews(QObject):
             if feed:
                 self.use(TOP, await self._past_feed(feed, from_the_web(job, self.sampler, self._previewer)))
 
-        self._get(fetch, "Fetching the first page in it…")
+        self._get(fetch, tr("Fetching the first page in it…"))
 
     def open_file(self, path: Path, url: str) -> None:
         async def load() -> None:
             self.use(self.kind, await in_thread(lambda: saved_sample(path, url)))
 
-        self._get(load, f"Opening {path.name}…")
+        self._get(load, tr("Opening {name}…", name=path.name))
 
     async def ancestors(self, offset: int) -> list[Ancestor]:
         job, sample = self._document.last_good, self.sample
@@ -153,7 +154,7 @@ class Previews(QObject):
             try:
                 await work()
             except (PageError, SpiderError) as error:
-                self._set_state(fetch_fault=f"The page could not be loaded. {error}")
+                self._set_state(fetch_fault=tr("The page could not be loaded. {error}", error=error))
             else:
                 self._set_state(fetch_fault=self.fetch_fault)
 
@@ -161,8 +162,8 @@ class Previews(QObject):
         self._set_state(activity)
         self._fetching.start(get())
 
-    def _set_state(self, activity: str = "", fetch_fault: str = "") -> None:
-        self.activity, self.fetch_fault = activity, fetch_fault
+    def _set_state(self, activity: str = "", fetch_fault: str = "", *, is_slow: bool = False) -> None:
+        self.activity, self.fetch_fault, self._is_slow = activity, fetch_fault, is_slow
         self.state_changed.emit()
 
     def use(self, kind: str, sample: Sample) -> None:
@@ -201,7 +202,9 @@ class Previews(QObject):
             self.samples[kind] = await self.fetch_sample(url, listing)
             self._refreshing.request()
         else:
-            self.fetch_fault = f'The rule "{kind}" finds no link on its page, so there is no detail page to show.'
+            self.fetch_fault = tr(
+                'The rule "{kind}" finds no link on its page, so there is no detail page to show.', kind=kind
+            )
 
     def _on_opened(self) -> None:
         self.samples, self.kind, self.sampler, self.typed_url = {}, TOP, Sampler(), ""
@@ -232,14 +235,14 @@ class Previews(QObject):
         if self.kind not in job.page_rules:
             self.kind = TOP
         elif self.kind in stale:
-            self._get(partial(self._find_detail_sample, self.kind), "Fetching a detail page…")
+            self._get(partial(self._find_detail_sample, self.kind), tr("Fetching a detail page…"))
         self._refreshing.request()
 
     def _on_slow(self) -> None:
         if self._refreshing.is_wanted:  # The user has typed on, so this answer is of no use.
             self._previewer.interrupt()
         elif not self.activity:
-            self._set_state("Still reading the page…", self.fetch_fault)
+            self._set_state(tr("Still reading the page…"), self.fetch_fault, is_slow=True)
 
     async def _refresh(self) -> None:
         job, kind, sample = self._document.last_good, self.kind, self.sample
@@ -260,7 +263,7 @@ class Previews(QObject):
             self.read_fault = "" if self._refreshing.is_wanted else str(error)
         finally:
             self._slowness.stop()
-        self._set_state("" if self.activity.startswith("Still") else self.activity, self.fetch_fault)
+        self._set_state("" if self._is_slow else self.activity, self.fetch_fault)
 
     async def _read(self, job: Job, sample: Sample, kind: str) -> None:
         self._slowness.start(_SLOW_MILLISECONDS)

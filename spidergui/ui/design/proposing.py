@@ -14,6 +14,7 @@ from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
+from spidergui.core.language import tr, tr_count
 from spidergui.core.preview.result import Place
 from spidergui.core.propose.examples.details import detail_fields
 from spidergui.core.propose.examples.learning import learn
@@ -21,7 +22,7 @@ from spidergui.core.propose.examples.mending import mend
 from spidergui.core.propose.examples.selection import pattern_for
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.propose.suggestion import suggest
-from spidergui.core.wording import counted, shortened
+from spidergui.core.wording import listed, shortened
 from spidergui.ui import dialogs
 from spidergui.ui.background import Tasks
 from spidergui.ui.design.advice_bar import Action, AdviceBar
@@ -35,7 +36,7 @@ _CHANGES_SHOWN = 8
 _FILE = re.compile(
     r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|wps|ofd|csv|zip|rar|7z|gz|jpe?g|png|gif|webp|mp[34])(?:[?#]|$)", re.IGNORECASE
 )
-DOWNLOADS = "The run will download each file, and put its path into the table. “Save as” says how it is named."
+DOWNLOADS = tr("The run will download each file, and put its path into the table. “Save as” says how it is named.")
 
 
 class Proposing(QObject):
@@ -63,9 +64,9 @@ class Proposing(QObject):
         if not self.is_allowed:
             return
         if self._document.error:
-            self._bar.advise(f"Mend this first. {self._document.error}")
+            self._bar.advise(tr("Mend this first. {error}", error=self._document.error))
         elif self._previews.sample is None:
-            self._bar.advise("Fetch a page first.")
+            self._bar.advise(tr("Fetch a page first."))
         else:
             self._tasks.cancel()
             self._tasks.start(work(*arguments))
@@ -81,7 +82,7 @@ class Proposing(QObject):
 
     async def for_the_page(self) -> None:
         if self._document.rules and not await dialogs.ask(
-            self._tab, "Propose rules in place of the job’s own?", "Replace"
+            self._tab, tr("Propose rules in place of the job’s own?"), tr("Replace")
         ):
             return
         text = self._document.text
@@ -94,7 +95,7 @@ class Proposing(QObject):
     def _choose(self, proposals: Sequence[Proposal], chosen: Proposal | None) -> None:
         emptied = editing.without_rules(self._document.text)
         text = self._document.with_names_free(chosen.applied_to(emptied)) if chosen else emptied
-        self._document.edit("Propose Rules", text)
+        self._document.edit(tr("Propose Rules"), text)
         self.made.emit(next(iter(self._document.rules), ""))
         others: dict[str, Action] = {
             one.title: partial(self._choose, proposals, one) for one in proposals if one is not chosen
@@ -102,22 +103,27 @@ class Proposing(QObject):
         addresses = chosen.addresses if chosen else {}
         files = [name for name, address in addresses.items() if _FILE.search(address)]
         actions = self.offers([name for name in addresses if name not in files], files)
-        actions["Other choices"] = others | (
-            {"No rules: I will pick myself": partial(self._choose, proposals, None)} if chosen else {}
+        actions[tr("Other choices")] = others | (
+            {tr("No rules: I will pick myself"): partial(self._choose, proposals, None)} if chosen else {}
         )
-        found = f"Found {chosen.title}. {' '.join(chosen.warnings)}" if chosen else ""
+        warnings = " ".join(chosen.warnings) if chosen else ""
+        found = tr("Found {title}. {warnings}", title=chosen.title, warnings=warnings) if chosen else ""
         self._bar.advise(f"{found.strip()} {self._how_to_pick}".strip(), actions)
 
     @property
     def _how_to_pick(self) -> str:
-        return f"Click {'any value' if self._previews.is_json else 'anything on the page'} to make it a column."
+        return (
+            tr("Click any value to make it a column.")
+            if self._previews.is_json
+            else tr("Click anything on the page to make it a column.")
+        )
 
     def offers(self, links: Sequence[str], files: Sequence[str]) -> dict[str, Any]:
         """Return the next steps for columns that hold addresses. A JSON record may have many, to choose among."""
         actions: dict[str, Any] = {}
         for title, work, names in (
-            ("Follow each link", self.follow, links),
-            ("Download each file", self.download, files),
+            (tr("Follow each link"), self.follow, links),
+            (tr("Download each file"), self.download, files),
         ):
             choices = {name: partial(self.start, work, name) for name in names}
             if choices:
@@ -133,9 +139,9 @@ class Proposing(QObject):
         """Make a link lead to each row's own page, and propose that page's fields."""
         listing, rows = self._previews.sample, self._previews.preview.rows if self._previews.preview else []
         links = dict.fromkeys(self._previews.page_of(str(row.cells[name])) for row in rows if name in row.cells)
-        self._bar.advise("Fetching a few of the linked pages…")
+        self._bar.advise(tr("Fetching a few of the linked pages…"))
         pages: list[Sample] = []
-        fault = "The rule finds no link."
+        fault = tr("The rule finds no link.")
         for url in islice((url for url in links if url.startswith("http")), 2 * _DETAIL_PAGES_COMPARED):
             try:
                 pages.append(await self._previews.fetch_sample(url, listing, politely=True))
@@ -144,21 +150,23 @@ class Proposing(QObject):
             if len(pages) == _DETAIL_PAGES_COMPARED:
                 break
         if not pages:
-            self._bar.advise(f"No linked page could be loaded. {fault}")
+            self._bar.advise(tr("No linked page could be loaded. {fault}", fault=fault))
             return
         self._edits.change(name, {"follow": "detail"})
         self._previews.use(name, pages[0])
         proposal = await self._previews.ask(detail_fields, name, [sample.page for sample in pages[1:]])
-        found = "No field stands out on this page."
+        found = tr("No field stands out on this page.")
         if proposal and proposal.rules:
-            self.apply("Propose Fields", proposal)
+            self.apply(tr("Propose Fields"), proposal)
             self.made.emit(next(iter(proposal.rules)))
-            found = f"Each row also gets, from its own page: {', '.join(proposal.rules)}."
+            found = tr("Each row also gets, from its own page: {rules}.", rules=listed(proposal.rules))
         self._bar.advise(f"{found} {self._how_to_pick}")
 
     async def from_value(self, value: str = "") -> None:
         answers = await dialogs.fields(
-            self._tab, "A column from an example", {"Its value on this page": value, "Name of the column": ""}
+            self._tab,
+            tr("A column from an example"),
+            {tr("Its value on this page"): value, tr("Name of the column"): ""},
         )
         if answers and answers[0].strip():
             name = self._edits.free_name(answers[1].strip() or "column")
@@ -169,10 +177,18 @@ class Proposing(QObject):
 
     def _offer(self, proposal: Proposal | None) -> None:
         if proposal and proposal.rules:
-            self._bar.advise(f'Added the column "{self.apply("Add Rule", proposal)}". {" ".join(proposal.warnings)}')
+            self._bar.advise(
+                tr(
+                    'Added the column "{name}". {warnings}',
+                    name=self.apply(tr("Add Rule"), proposal),
+                    warnings=" ".join(proposal.warnings),
+                )
+            )
         else:
             self._bar.advise(
-                " ".join(proposal.warnings) if proposal and proposal.warnings else "No rule could be found for that."
+                " ".join(proposal.warnings)
+                if proposal and proposal.warnings
+                else tr("No rule could be found for that.")
             )
 
     def ask_for_value(self, column: str, others: Callable[[], list[Sample]]) -> None:
@@ -183,8 +199,8 @@ class Proposing(QObject):
             self.start(self._mend, column, self._bar.value.text(), others())
 
         self._bar.advise(
-            f'"{column}" misses on this page. Type or paste the right value to mend its rule.',
-            {"Mend": start},
+            tr('"{column}" misses on this page. Type or paste the right value to mend its rule.', column=column),
+            {tr("Mend"): start},
             asks=True,
         )
 
@@ -194,20 +210,27 @@ class Proposing(QObject):
         mending = await self._previews.ask(mend, self._previews.kind, rule, value, others, column) if rule else None
         if mending is None:
             self._bar.message.setText(
-                "No rule gives that value here and still fits the other pages. Is it on the page as typed?"
+                tr("No rule gives that value here and still fits the other pages. Is it on the page as typed?")
             )
             return
+        empty = tr("(empty)")
         lines = [
-            shortened(f"{url}: {before or '(empty)'} → {after or '(empty)'}", 160)
-            for url, before, after in mending.changes
+            shortened(f"{url}: {before or empty} → {after or empty}", 160) for url, before, after in mending.changes
         ]
         what_else = (
-            f"It also changes {counted(len(lines), 'other page')}:" if lines else "Nothing changes on the other pages."
+            tr_count(len(lines), "It also changes {count:,} other page:", "It also changes {count:,} other pages:")
+            if lines
+            else tr("Nothing changes on the other pages.")
         )
-        question = "\n".join([f"The mended rule gives “{shortened(value)}” here. {what_else}", *lines[:_CHANGES_SHOWN]])
-        if await dialogs.ask(self._tab, question + "\n…" * (len(lines) > _CHANGES_SHOWN), "Mend the Rule"):
-            self.apply("Mend Rule", mending.proposal)
-            self._bar.advise(f'Mended the rule for "{column}".')
+        question = "\n".join(
+            [
+                tr("The mended rule gives “{value}” here. {what_else}", value=shortened(value), what_else=what_else),
+                *lines[:_CHANGES_SHOWN],
+            ]
+        )
+        if await dialogs.ask(self._tab, question + "\n…" * (len(lines) > _CHANGES_SHOWN), tr("Mend the Rule")):
+            self.apply(tr("Mend Rule"), mending.proposal)
+            self._bar.advise(tr('Mended the rule for "{column}".', column=column))
 
     def _withdraw_question(self) -> None:
         if not self._bar.value.isHidden() and self._previews.sample is not self._asked_on:

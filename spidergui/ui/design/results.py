@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from spidergui.core import request
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import on_page
+from spidergui.core.language import tr
 from spidergui.core.preview.result import PreviewLink, PreviewRow
 from spidergui.core.table import Value
 from spidergui.core.wording import shortened
@@ -33,10 +34,10 @@ class RowsModel(TableModel):
         if row >= len(self.rows):
             return None
         if dropped := self.rows[row].dropped:
-            return "faint", f"The crawl drops this row. {dropped}"
+            return "faint", tr("The crawl drops this row. {dropped}", dropped=dropped)
         is_unread = self.headings[column] in self.rows[row].unread
         return (
-            ("warning", "This could not be cleaned, or could be read in two ways, and stays as it is.")
+            ("warning", tr("This could not be cleaned, or could be read in two ways, and stays as it is."))
             if is_unread
             else None
         )
@@ -57,13 +58,23 @@ class LinksModel(TableModel):
         if row >= len(self.links):
             return ""
         link = self.links[row]
-        what = "Next page" if link.is_next else "File to download" if request.is_download(link.url) else "Detail page"
-        found_by = f'{what}, by the rule "{link.rule}".' if link.rule else ""
+        what = (
+            tr("Next page")
+            if link.is_next
+            else tr("File to download")
+            if request.is_download(link.url)
+            else tr("Detail page")
+        )
+        found_by = tr('{what}, by the rule "{rule}".', what=what, rule=link.rule) if link.rule else ""
         if request.is_post(link.url):
-            found_by += f" It sends {json.dumps(request.body_of(link.url), ensure_ascii=False)}"
-        passes = "It passes every filter." if link.score is None else f"Its score for the topic is {link.score:.2f}."
+            found_by += tr(" It sends {body}", body=json.dumps(request.body_of(link.url), ensure_ascii=False))
+        passes = (
+            tr("It passes every filter.")
+            if link.score is None
+            else tr("Its score for the topic is {score:.2f}.", score=link.score)
+        )
         why = f"{found_by} {link.refusal}".strip() or passes
-        return ("no" if link.refusal else "yes", request.url_of(link.url), why)[column]
+        return (tr("no") if link.refusal else tr("yes"), request.url_of(link.url), why)[column]
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         return ("muted", "") if row < len(self.links) and self.links[row].refusal else None
@@ -76,11 +87,14 @@ class Results(QWidget):
         super().__init__()
         self._previews = previews
         self.rows, self.links = RowsModel(), LinksModel()
-        self.row_grid, self.link_grid = Grid(self.rows, "Preview rows"), Grid(self.links, "Links", whole_rows=True)
+        self.row_grid, self.link_grid = (
+            Grid(self.rows, tr("Preview rows")),
+            Grid(self.links, tr("Links"), whole_rows=True),
+        )
         self.tabs, stack = QTabBar(), QStackedWidget()
         self.survey = SurveyPane(document, previews)
         for page in (self.row_grid, self.link_grid, self.survey):
-            self.tabs.addTab("Many pages")
+            self.tabs.addTab(tr("Many pages"))
             stack.addWidget(page)
         self.survey.changed.connect(self._count_pages)
         self.tabs.currentChanged.connect(stack.setCurrentIndex)
@@ -120,32 +134,49 @@ class Results(QWidget):
         self.links.links = (
             sorted(preview.links, key=lambda link: (bool(link.refusal), -(link.score or 0))) if preview else []
         )
-        self.links.resize(("Followed", "Address", "Why"), len(self.links.links))
+        self.links.resize((tr("Followed"), tr("Address"), tr("Why")), len(self.links.links))
         (self.link_grid if self.tabs.currentIndex() else self.row_grid).fit_columns()
         dropped, refused = (
             sum(bool(one.dropped) for one in self.rows.rows),
             sum(bool(one.refusal) for one in self.links.links),
         )
-        self.tabs.setTabText(0, f"Rows ({self.rows.length - dropped:,}{f', {dropped:,} dropped' if dropped else ''})")
-        self.tabs.setTabText(1, f"Links ({self.links.length - refused:,} followed, {refused:,} not)")
-        waiting = "The rows appear here once there is a page to try the rules on."
+        kept = self.rows.length - dropped
+        self.tabs.setTabText(
+            0,
+            tr("Rows ({kept:,}, {dropped:,} dropped)", kept=kept, dropped=dropped)
+            if dropped
+            else tr("Rows ({kept:,})", kept=kept),
+        )
+        self.tabs.setTabText(
+            1,
+            tr("Links ({followed:,} followed, {refused:,} not)", followed=self.links.length - refused, refused=refused),
+        )
+        waiting = tr("The rows appear here once there is a page to try the rules on.")
         nothing = (
-            "The rules find nothing on this page."
+            tr("The rules find nothing on this page.")
             if self.rows.headings
-            else "Add a rule, and what it finds appears here."
+            else tr("Add a rule, and what it finds appears here.")
         )
         self.row_grid.show_placeholder(nothing if preview else waiting)
-        self.link_grid.show_placeholder("This page has no links." if preview else "")
+        self.link_grid.show_placeholder(tr("This page has no links.") if preview else "")
         has_details = any(rule.follow == "detail" for rule in rules)
-        hint = "Double-click a row to preview its detail page." if has_details else ""
-        self._hint.setText(hint if has_details or kind == TOP else "These cells join the row that links to this page.")
+        hint = tr("Double-click a row to preview its detail page.") if has_details else ""
+        self._hint.setText(
+            hint if has_details or kind == TOP else tr("These cells join the row that links to this page.")
+        )
 
         if preview and preview.verdict:
-            self._hint.setText(f"Relevance {preview.verdict.relevance:.2f} ({shortened(preview.verdict.words, 110)})")
+            self._hint.setText(
+                tr(
+                    "Relevance {relevance:.2f} ({words})",
+                    relevance=preview.verdict.relevance,
+                    words=shortened(preview.verdict.words, 110),
+                )
+            )
 
     def _count_pages(self) -> None:
         count = len(self.survey.samples)
-        self.tabs.setTabText(2, f"Many pages ({count})" if count else "Many pages")
+        self.tabs.setTabText(2, tr("Many pages ({count})", count=count) if count else tr("Many pages"))
 
     def _on_current(self) -> None:
         index = self.row_grid.currentIndex()

@@ -10,6 +10,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.job.between import texts_around
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import FINDERS
+from spidergui.core.language import tr
 from spidergui.core.preview.result import PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor
@@ -34,32 +35,38 @@ from spidergui.ui.widgets import (
 )
 
 _FINDERS = {
-    "css": "CSS selector",
-    "regex": "Regex",
-    "between": "Text between",
-    "cell": "Table cell",
-    "json": "JSON path",
-    "auto": "Automatic",
+    "css": tr("CSS selector"),
+    "regex": tr("Regex"),
+    "between": tr("Text between"),
+    "cell": tr("Table cell"),
+    "json": tr("JSON path"),
+    "auto": tr("Automatic"),
 }
 _AUTOS = {
-    "article": "The article’s text, without menus and adverts",
-    "title": "The article’s title",
-    "date": "The date it was published",
-    "author": "Its author",
+    "article": tr("The article’s text, without menus and adverts"),
+    "title": tr("The article’s title"),
+    "date": tr("The date it was published"),
+    "author": tr("Its author"),
 }
 _EXAMPLES = {
-    "css": "h1, or li.book, or #price",
-    "regex": "<b>(.*?)</b> takes what is in the brackets",
-    "cell": "The cell’s number: 1 for the first",
-    "json": "data.items, or author.name, or tags[0]",
+    "css": tr("h1, or li.book, or #price"),
+    "regex": tr("<b>(.*?)</b> takes what is in the brackets"),
+    "cell": tr("The cell’s number: 1 for the first"),
+    "json": tr("data.items, or author.name, or tags[0]"),
 }
-_OPTIONAL = "Optional: what shows that there is more. Without it, paging ends at an empty list"
-_TAKES = {"first": "The first match", "each": "Each match, as a row", "joined": "All, joined in one cell"}
-_FOLLOWS = {"": "No", "detail": "To a detail page", "next": "To the next page", "download": "Download the file"}
+_OPTIONAL = tr("Optional: what shows that there is more. Without it, paging ends at an empty list")
+_TAKES = {"first": tr("The first match"), "each": tr("Each match, as a row"), "joined": tr("All, joined in one cell")}
+_FOLLOWS = {
+    "": tr("No##do not follow"),
+    "detail": tr("To a detail page"),
+    "next": tr("To the next page"),
+    "download": tr("Download the file"),
+}
 _KEYS_OF_FOLLOWS = {"param": "next", "step": "next", "save_as": "download"}
-_NOTHING_SELECTED = (
-    "Click anything on the page to make it a column. If it stands in a list, you get a row for each item.\n\n"
-    "“Add rule” has other ways: from an example value, or by writing a CSS selector, a regex or a JSON path."
+_NOTHING_SELECTED = tr(
+    "Click anything on the page to make it a column. "
+    "If it stands in a list, you get a row for each item.\n\n“Add rule” has other ways: from an example value, or by "
+    "writing a CSS selector, a regex or a JSON path."
 )
 
 
@@ -74,41 +81,45 @@ class RuleEditor(QStackedWidget):
         self.rule = ""
         self.name, self.attr, self.on_url = QLineEdit(), QLineEdit(), QLineEdit()
         self.inside, self.finder, self.take, self.follow = Choice(), Choice(_FINDERS), Choice(_TAKES), Choice(_FOLLOWS)
-        self.pattern, self.html = TextBox(2), QCheckBox("Keep HTML")
+        self.pattern, self.html = TextBox(2), QCheckBox(tr("Keep HTML"))
         self.auto, self.between = Choice(_AUTOS), BetweenForm()
         self._colours, self._reference = GroupColours(self.pattern), label(REFERENCE, "muted", wrap=True)
         self._as_form: bool | None = None  # Whether a regex is shown as two texts. None until the user says.
         self._unused_finder = ""  # The one that is chosen, while a pager that counts has nothing to find.
-        self.follow_link = button("Follow this link to each row’s own page", lambda: self.follow_asked.emit(self.rule))
+        self.follow_link = button(
+            tr("Follow this link to each row’s own page"), lambda: self.follow_asked.emit(self.rule)
+        )
         self.error = label(role="error", wrap=True)
         self.column = ColumnEditor(document)
         self.pattern.setFont(theme.code_font())
-        self.pattern.setAccessibleName("Pattern")
-        self.auto.setAccessibleName("What to find")
-        self.inside.setAccessibleName("Inside")
-        self.attr.setPlaceholderText("the text; or href, src, …")
-        self.on_url.setPlaceholderText("any page; or a keyword of the address")
+        self.pattern.setAccessibleName(tr("Pattern"))
+        self.auto.setAccessibleName(tr("What to find"))
+        self.inside.setAccessibleName(tr("Inside"))
+        self.attr.setPlaceholderText(tr("the text; or href, src, …"))
+        self.on_url.setPlaceholderText(tr("any page; or a keyword of the address"))
         self._form = QFormLayout()
         self._form.setVerticalSpacing(5)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._form.addRow(label("Name"), row(stretching(self.name), label("in"), stretching(self.inside)))
-        self._form.addRow(label("Find by"), row(stretching(self.finder), self.html))
+        self._form.addRow(
+            label(tr("Name")), row(stretching(self.name), label(tr("in##a parent rule")), stretching(self.inside))
+        )
+        self._form.addRow(label(tr("Find by")), row(stretching(self.finder), self.html))
         self._form.addRow(self.pattern)
         self._form.addRow(self.between)
         self._form.addRow(self._reference)
-        self._form.addRow("Find", self.auto)
+        self._form.addRow(tr("Find##a part of an article"), self.auto)
         self._form.addRow(self.error)
         for title, field in (
-            ("Attribute", self.attr),
-            ("Take", self.take),
-            ("Follow", self.follow),
+            (tr("Attribute"), self.attr),
+            (tr("Take"), self.take),
+            (tr("Follow"), self.follow),
         ):
             self._form.addRow(title, field)
         self.pager, self.saving = PagerFields(self._form), SaveAsFields(self._form)
         self._rows: Sequence[PreviewRow] = ()
-        self._form.addRow("Only on", self.on_url)
-        self.name.setAccessibleName("Name")
-        self.finder.setAccessibleName("Find by")
+        self._form.addRow(tr("Only on"), self.on_url)
+        self.name.setAccessibleName(tr("Name"))
+        self.finder.setAccessibleName(tr("Find by"))
         self.addWidget(panel(column(label(_NOTHING_SELECTED, "muted", wrap=True), None, margin=10)))
         self.addWidget(scrolling(column(self._form, self.follow_link, self.column, None, margin=2, spacing=10)))
         self.setMinimumWidth(330)
@@ -199,7 +210,7 @@ class RuleEditor(QStackedWidget):
             for name in rules
             if self.rule not in self._edits.lineage(name) and rules[name].get("follow") not in ("next", "download")
         ]
-        self.inside.offer({TOP: "the page"} | {name: name for name in holders})
+        self.inside.offer({TOP: tr("the page")} | {name: name for name in holders})
         self.inside.choose(entry.get("in", TOP))
         pattern = str(entry.get("regex", ""))
         fits_form = finder == "regex" and (texts_around(pattern) is not None or (not pattern and bool(self._as_form)))

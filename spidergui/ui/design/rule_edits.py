@@ -7,6 +7,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import FINDERS
+from spidergui.core.language import tr
 from spidergui.ui.document import JobDocument
 
 _KEY_ORDER = ("in", "on_url", *FINDERS, "attr", "take", "follow", "param", "step", "save_as", "html")
@@ -19,12 +20,14 @@ class Template(NamedTuple):
 
 
 TEMPLATES = {
-    "list": Template("A list: one row for each match", "item", {"take": "each"}),
-    "column": Template("A column", "column", {}),
-    "detail": Template("A link to each row’s own page", "link", {"attr": "href", "follow": "detail"}),
-    "next": Template("The link to the next page", "next", {"attr": "href", "follow": "next"}),
-    "count": Template("A page number or offset that counts up", "next", {"follow": "next", "param": "page", "step": 1}),
-    "download": Template("A file to download for each row", "file", {"attr": "href", "follow": "download"}),
+    "list": Template(tr("A list: one row for each match"), "item", {"take": "each"}),
+    "column": Template(tr("A column"), "column", {}),
+    "detail": Template(tr("A link to each row’s own page"), "link", {"attr": "href", "follow": "detail"}),
+    "next": Template(tr("The link to the next page"), "next", {"attr": "href", "follow": "next"}),
+    "count": Template(
+        tr("A page number or offset that counts up"), "next", {"follow": "next", "param": "page", "step": 1}
+    ),
+    "download": Template(tr("A file to download for each row"), "file", {"attr": "href", "follow": "download"}),
 }
 
 
@@ -70,7 +73,7 @@ class RuleEdits:
             finder = {"json": "", "attr": ""}
         else:
             finder = {"css": selector}
-        self._write("Add Rule", name, {"in": parent} | entry | finder)
+        self._write(tr("Add Rule"), name, {"in": parent} | entry | finder)
         return name
 
     def free_name(self, stem: str) -> str:
@@ -97,24 +100,24 @@ class RuleEdits:
         return next((name for name in reversed(lists) if not rules[name].get("follow")), kind)
 
     def change(self, name: str, changes: dict[str, Any], typing_in: object = None) -> None:
-        self._write("Edit Rule", name, self._document.rules[name] | changes, typing_in)
+        self._write(tr("Edit Rule"), name, self._document.rules[name] | changes, typing_in)
 
     def download(self, name: str) -> str:
         """Add a rule that saves what a column links to. The column stays, so the table has the address too."""
         entry = self._document.rules[name] | {"follow": "download"}
-        self._write("Download Files", added := self.free_name("file"), entry)
+        self._write(tr("Download Files"), added := self.free_name("file"), entry)
         return added
 
     def rename(self, old: str, new: str) -> None:
         if not new:
-            raise JobError(("rules", old), "A rule needs a name.")
+            raise JobError(("rules", old), tr("A rule needs a name."))
         others = (rule for rule in self._document.last_good.rules.values() if rule.name != old)
         if new in self._document.rules or any(new in rule.columns for rule in others):
-            raise JobError(("rules", old), f'There is already a rule or column "{new}".')
-        self._document.edit("Rename Rule", editing.with_rule_renamed(self._document.text, old, new))
+            raise JobError(("rules", old), tr('There is already a rule or column "{new}".', new=new))
+        self._document.edit(tr("Rename Rule"), editing.with_rule_renamed(self._document.text, old, new))
 
     def remove(self, name: str) -> None:
-        self._document.edit("Remove Rule", editing.without_rule(self._document.text, name))
+        self._document.edit(tr("Remove Rule"), editing.without_rule(self._document.text, name))
 
     def neighbour(self, name: str, step: int) -> str | None:
         siblings = [other for other in self._document.rules if self.parent_of(other) == self.parent_of(name)]
@@ -123,7 +126,7 @@ class RuleEdits:
 
     def move(self, name: str, step: int) -> None:
         if other := self.neighbour(name, step):
-            self._document.edit("Move Rule", editing.with_rules_swapped(self._document.text, name, other))
+            self._document.edit(tr("Move Rule"), editing.with_rules_swapped(self._document.text, name, other))
 
     def _write(self, action: str, name: str, entry: dict[str, Any], typing_in: object = None) -> None:
         document = self._document

@@ -7,10 +7,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QBrush, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
+from spidergui.core.language import tr
 from spidergui.ui import theme
 from spidergui.ui.design.rule_edits import TEMPLATES, RuleEdits
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import button, column, icon_button, label, row
+
+_FOLLOWS = {"detail": tr("detail"), "next": tr("next"), "download": tr("download")}
 
 
 class RuleTree(QWidget):
@@ -27,7 +30,7 @@ class RuleTree(QWidget):
         self.items: dict[str, QTreeWidgetItem] = {}
         self.current = ""
         self.tree = QTreeWidget()
-        self.tree.setAccessibleName("Rules")
+        self.tree.setAccessibleName(tr("Rules"))
         self.tree.setColumnCount(3)
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
@@ -38,20 +41,20 @@ class RuleTree(QWidget):
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.currentItemChanged.connect(lambda item: self.select(item.text(0) if item else ""))
-        self.add_button = button("Add rule", icon="add")
+        self.add_button = button(tr("Add rule"), icon="add")
         self.add_menu = QMenu(self)
-        self.add_menu.addAction("From an example value…", self.example_asked.emit)
+        self.add_menu.addAction(tr("From an example value…"), self.example_asked.emit)
         self.add_menu.addSeparator()
         for name, template in TEMPLATES.items():
             self.add_menu.addAction(template.title, partial(self.add_asked.emit, name))
         self.add_button.setMenu(self.add_menu)
-        self.up = icon_button("up", "Move the rule up", lambda: edits.move(self.current, -1))
-        self.down = icon_button("down", "Move the rule down", lambda: edits.move(self.current, 1))
-        self.remove = icon_button("remove", "Remove the rule", lambda: edits.remove(self.current))
+        self.up = icon_button("up", tr("Move the rule up"), lambda: edits.move(self.current, -1))
+        self.down = icon_button("down", tr("Move the rule down"), lambda: edits.move(self.current, 1))
+        self.remove = icon_button("remove", tr("Remove the rule"), lambda: edits.remove(self.current))
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.tree)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         delete.activated.connect(self.remove.click)
-        heading = label("Rules", "heading")
+        heading = label(tr("Rules"), "heading")
         heading.setMinimumHeight(28)
         self.setLayout(
             column(heading, self.tree, row(self.add_button, None, self.up, self.down, self.remove, spacing=0))
@@ -108,9 +111,8 @@ class RuleTree(QWidget):
         for name, item in self.items.items():
             entry, count = self._document.rules[name], self._counts.get(name)
             is_wrong = error is not None and error.key[:2] == ("rules", name)
-            item.setText(
-                1, f"→ {entry['follow']}" if entry.get("follow") else "each" if entry.get("take") == "each" else ""
-            )
+            follow, each = str(entry.get("follow") or ""), tr("each") if entry.get("take") == "each" else ""
+            item.setText(1, f"→ {_FOLLOWS.get(follow, follow)}" if follow else each)
             item.setText(2, "! " if is_wrong else "" if count is None else f"{count:,} ")
             item.setForeground(1, QBrush(theme.colour("muted")))
             item.setForeground(2, QBrush(theme.colour("error")) if is_wrong or count == 0 else QBrush())

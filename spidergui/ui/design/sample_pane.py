@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from spidergui.core import request
 from spidergui.core.job.entries import Key
 from spidergui.core.job.model import TOP
+from spidergui.core.language import tr, tr_count
 from spidergui.core.preview.result import Place
-from spidergui.core.wording import counted
 from spidergui.ui import theme
 from spidergui.ui.design.element_path import ElementPath
 from spidergui.ui.design.json_tree import JsonTree
@@ -30,7 +30,6 @@ from spidergui.ui.widgets import (
 )
 
 PAGE, SOURCE, OUTLINE = range(3)
-_FEED = "This is a feed or sitemap with {}. The rules run on each page in it."
 
 
 class SamplePane(QWidget):
@@ -40,22 +39,22 @@ class SamplePane(QWidget):
         self._previews = previews
         self._selected = ""
         self._kinds: list[str] = []
-        self.tabs, self.banner, self.source = QTabBar(), Banner(), SourceView("Source")
+        self.tabs, self.banner, self.source = QTabBar(), Banner(), SourceView(tr("Source"))
         self.page, self.path = PageView(previews, document), ElementPath(previews)
         self.view_tabs, self._views = QTabBar(), QStackedWidget()
-        self.view_tabs.setAccessibleName("View of the sample")
+        self.view_tabs.setAccessibleName(tr("View of the sample"))
         self.view_tabs.setUsesScrollButtons(False)
         self.tabs.setExpanding(False)
-        for name in ("Page", "Source", "Outline"):
+        for name in (tr("Page"), tr("Source"), tr("Outline")):
             self.view_tabs.addTab(name)
         self._views.addWidget(self.page)
-        self.from_selection = button("Make a regex for the selection", role="link")
+        self.from_selection = button(tr("Make a regex for the selection"), role="link")
         self.from_selection.hide()
         self.source.copyAvailable.connect(lambda can: self.from_selection.setVisible(can and not previews.is_json))
         self._views.addWidget(panel(column(self.source, row(stretching(self.path), self.from_selection), spacing=4)))
         self.tree = JsonTree(previews)
         self._views.addWidget(self.tree)
-        self.find_box, self._about = search_box("Find"), one_line(role="muted")
+        self.find_box, self._about = search_box(tr("Find")), one_line(role="muted")
         self.find_box.setFixedWidth(140)
         self._about.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.source.setPlaceholderText(NO_SAMPLE)
@@ -107,7 +106,7 @@ class SamplePane(QWidget):
         self.source.show_source("")
         self.from_selection.hide()
         self.path.setVisible(not is_json)
-        self.view_tabs.setTabText(PAGE, "Tree" if is_json else "Page")
+        self.view_tabs.setTabText(PAGE, tr("Tree") if is_json else tr("Page"))
         if is_json and self.view_tabs.currentIndex() == OUTLINE:
             self.view_tabs.setCurrentIndex(PAGE)
         self.view_tabs.setTabVisible(OUTLINE, not is_json)
@@ -151,16 +150,29 @@ class SamplePane(QWidget):
             change: dict[Key, str] = {("request", "encoding"): source.better_encoding}
             self.banner.tell(
                 source.complaint(),
-                f"Read as {source.better_encoding}",
-                lambda: self._document.set("Set Encoding", change),
+                tr("Read as {better_encoding}", better_encoding=source.better_encoding),
+                lambda: self._document.set(tr("Set Encoding"), change),
             )
         elif source and source.bad_characters:
-            self.banner.tell(f"{source.complaint()} If its text looks wrong, name another encoding in Settings.")
+            self.banner.tell(
+                tr(
+                    "{complaint} If its text looks wrong, name another encoding in Settings.",
+                    complaint=source.complaint(),
+                )
+            )
         elif previews.entry and previews.entry.is_entry:
             self.banner.tell(previews.entry.note)
         elif previews.preview and previews.preview.is_feed:
-            note = previews.entry.note if previews.entry else _FEED.format(counted(len(previews.preview.links), "link"))
-            self.banner.tell(note, "Show the first page", previews.show_first_entry)
+            note = (
+                previews.entry.note
+                if previews.entry
+                else tr_count(
+                    len(previews.preview.links),
+                    "This is a feed or sitemap with {count:,} link. The rules run on each page in it.",
+                    "This is a feed or sitemap with {count:,} links. The rules run on each page in it.",
+                )
+            )
+            self.banner.tell(note, tr("Show the first page"), previews.show_first_entry)
         else:
             self.banner.tell("")
 
@@ -171,8 +183,10 @@ class SamplePane(QWidget):
             self._kinds = kinds
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            self.tabs.addTab("List page" if len(kinds) > 1 else "Sample")
+            self.tabs.addTab(tr("List page") if len(kinds) > 1 else tr("Sample"))
             for kind in kinds[1:]:
-                self.tabs.addTab("Detail page" if len(kinds) == 2 else without_mnemonics(f"Page of {kind}"))
+                self.tabs.addTab(
+                    tr("Detail page") if len(kinds) == 2 else without_mnemonics(tr("Page of {kind}", kind=kind))
+                )
         self.tabs.setCurrentIndex(kinds.index(self._previews.kind) if self._previews.kind in kinds else 0)
         self.tabs.blockSignals(False)

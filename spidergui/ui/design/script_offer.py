@@ -10,6 +10,7 @@ from spidergui.core.fetch.browser.needs import NoBrowserError
 from spidergui.core.job import editing
 from spidergui.core.job.entries import Key
 from spidergui.core.job.model import TOP
+from spidergui.core.language import tr
 from spidergui.core.preview import scripted
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.scripted import ScriptedList
@@ -19,9 +20,8 @@ from spidergui.ui.design.advice_bar import Action, AdviceBar
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
 
-_LOOKING = "Looking whether its scripts build a list…"
-_BUILT = "This page’s list is built by scripts. With them, it has {rows}."
-_FROM_JSON = "The page gets these rows from a JSON request. Asking for that directly is much faster."
+_LOOKING = tr("Looking whether its scripts build a list…")
+_FROM_JSON = tr("The page gets these rows from a JSON request. Asking for that directly is much faster.")
 
 
 class ScriptOffer:
@@ -55,18 +55,20 @@ class ScriptOffer:
 
     def _offer(self, found: ScriptedList, choose: Callable[[Proposal], None], *, is_rendered: bool) -> None:
         faster: Mapping[str, Action] = (
-            {"Use the JSON request": partial(self._ask_directly, found)} if found.source else {}
+            {tr("Use the JSON request"): partial(self._ask_directly, found)} if found.source else {}
         )
         if is_rendered:
             if faster:
                 self._bar.add(_FROM_JSON, faster)
             return
-        text = _BUILT.format(rows=found.proposal.title) + (f" {_FROM_JSON}" if faster else "")
-        self._bar.advise(text, {"Run the scripts": partial(self._switch, found, choose), **faster})
+        text = tr("This page’s list is built by scripts. With them, it has {rows}.", rows=found.proposal.title) + (
+            f" {_FROM_JSON}" if faster else ""
+        )
+        self._bar.advise(text, {tr("Run the scripts"): partial(self._switch, found, choose), **faster})
 
     def _switch(self, found: ScriptedList, choose: Callable[[Proposal], None]) -> None:
         self._previews.use(TOP, found.sample)
-        self._document.history.beginMacro("Run the Scripts")
+        self._document.history.beginMacro(tr("Run the Scripts"))
         self._document.set("", found.settings)
         choose(found.proposal)
         self._document.history.endMacro()
@@ -79,7 +81,7 @@ class ScriptOffer:
         }
         self._previews.samples.clear()
         self._document.edit(
-            "Use the JSON Request", editing.with_values(editing.without_rules(self._document.text), plain)
+            tr("Use the JSON Request"), editing.with_values(editing.without_rules(self._document.text), plain)
         )
         self._bar.advise("")
         self._previews.request_found.emit(command)

@@ -11,11 +11,11 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.preview import survey
 from spidergui.core.preview.loading import from_the_store, from_the_web
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import PreviewRow
-from spidergui.core.wording import counted
 from spidergui.ui.background import Lane, Refresher, Tasks
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
@@ -41,12 +41,15 @@ class SurveyPane(QWidget):
         self._noted_kind = previews.kind
         self.fills: list[survey.Fill] = []
         self.table = ListModel()
-        self.grid = Grid(self.table, "Columns on many pages", whole_rows=True)
-        self.grid.show_placeholder("A rule that works here may miss on other pages. Try it on more before you run.")
-        self.pin = button("Pin this page", self._pin)
-        self.try_more = button(f"Try {survey.PAGES_TO_TRY} pages", lambda: self._start_gathering(stored=False))
-        self.use_stored = button("Use stored pages", lambda: self._start_gathering(stored=True))
-        self.clear, self.note = button("Clear", self._clear), label(role="muted", wrap=True)
+        self.grid = Grid(self.table, tr("Columns on many pages"), whole_rows=True)
+        self.grid.show_placeholder(tr("A rule that works here may miss on other pages. Try it on more before you run."))
+        self.pin = button(tr("Pin this page"), self._pin)
+        self.try_more = button(
+            tr("Try {pages_to_try} pages", pages_to_try=survey.PAGES_TO_TRY),
+            lambda: self._start_gathering(stored=False),
+        )
+        self.use_stored = button(tr("Use stored pages"), lambda: self._start_gathering(stored=True))
+        self.clear, self.note = button(tr("Clear"), self._clear), label(role="muted", wrap=True)
         controls = column(self.try_more, self.use_stored, row(self.pin, self.clear), self.note, None, spacing=4)
         self.setLayout(row(side := panel(controls), self.grid, spacing=8))
         side.setFixedWidth(230)
@@ -119,12 +122,15 @@ class SurveyPane(QWidget):
         found = survey.gather(job, kind, self._previewer, load, most, self._document.input_folder)
         count = 0
         try:
-            self.note.setText("Looking for pages…")
+            self.note.setText(tr("Looking for pages…"))
             while sample := await self._lane.call(lambda: next(found, None)):
                 count += 1
-                self.note.setText(f"Looking for pages… {count}")
+                self.note.setText(tr("Looking for pages… {count}", count=count))
                 self._add(kind, sample)
-            self.note.setText(f"Found {counted(count, 'page')}." + " Click a column to open a miss." * bool(count))
+            self.note.setText(
+                tr_count(count, "Found {count:,} page.", "Found {count:,} pages.")
+                + tr(" Click a column to open a miss.") * bool(count)
+            )
         except (PageError, SpiderError) as error:
             self.note.setText(str(error))
 
@@ -143,10 +149,16 @@ class SurveyPane(QWidget):
         self.fills = survey.fills(job, kind, [self._rows.get(sample, []) for sample in samples]) if samples else []
         self.fills.sort(key=lambda fill: not fill.misses)
         lines = [
-            (fill.column, fill.in_words(), f"Open a miss ({counted(len(fill.misses), 'page')})" if fill.misses else "")
+            (
+                fill.column,
+                fill.in_words(),
+                tr_count(len(fill.misses), "Open a miss ({count:,} page)", "Open a miss ({count:,} pages)")
+                if fill.misses
+                else "",
+            )
             for fill in self.fills
         ]
-        self.table.show(("Column", "On these pages", "") if lines else (), lines)
+        self.table.show((tr("Column"), tr("On these pages"), "") if lines else (), lines)
         self.grid.fit_columns()
 
     def _rows_of(self, job: Job, sample: Sample, kind: str) -> list[PreviewRow]:

@@ -49,7 +49,7 @@ class Field(QWidget):
         if setting.kind in ("whole", "number"):
             self.title_row.addWidget(self.input)
             self.title_row.addWidget(unit := label(setting.unit, "muted"))
-            unit.setFixedWidth(self.fontMetrics().horizontalAdvance("pages") + 2)
+            unit.setFixedWidth(self.fontMetrics().horizontalAdvance(tr("pages")) + 2)
         elif setting.kind in ("text", "choice"):
             self.input.setFixedWidth(230)
             self.title_row.addWidget(self.input)

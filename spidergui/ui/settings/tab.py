@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.entries import Key
-from spidergui.core.job.settings import SECTIONS, settings_of
+from spidergui.core.job.settings import SECTIONS, TITLES, settings_of
 from spidergui.ui import dialogs
 from spidergui.ui.background import Tasks
 from spidergui.ui.document import JobDocument
@@ -48,11 +48,10 @@ class SettingsTab(QWidget):
         self._refresh()
 
     def _card(self, heading: str) -> QFrame:
-        title = SECTIONS[heading].__doc__ if heading in SECTIONS else "Where to start"
         fields: list[QWidget] = [field for key, field in self.fields.items() if key[0] == heading]
         if heading == "start":
             fields += [self.input_summary, *(field for key, field in self.fields.items() if key[0] == "input")]
-        return panel(column(label(title or "", "heading"), *fields, margin=12, spacing=8), "card")
+        return panel(column(label(TITLES[heading], "heading"), *fields, margin=12, spacing=8), "card")
 
     def _refresh(self) -> None:
         has_input = bool(self._document.value("input"))

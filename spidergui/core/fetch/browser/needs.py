@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 from spidergui.core.errors import SpiderError
+from spidergui.core.language import tr
 
 FLAGS = "QTWEBENGINE_CHROMIUM_FLAGS"
 
@@ -20,7 +21,8 @@ def obstacle() -> str:
     if sys.platform != "linux" or not is_sandboxed:
         return ""
     if os.geteuid() == 0:
-        return "Chromium's sandbox does not work for the user root. Start SpiderGUI as another user."
-    if shutil.which("unshare") and subprocess.run(["unshare", "-Ur", "true"], capture_output=True).returncode:
-        return "Chromium's sandbox needs user namespaces, which this system forbids."
+        return tr("Chromium's sandbox does not work for the user root. Start SpiderGUI as another user.")
+    trial = ["unshare", "-Ur", "true"]  # no-tr
+    if shutil.which("unshare") and subprocess.run(trial, capture_output=True).returncode:
+        return tr("Chromium's sandbox needs user namespaces, which this system forbids.")
     return ""

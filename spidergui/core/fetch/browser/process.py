@@ -5,6 +5,7 @@ import os
 from spidergui.core.child import Parent, leave
 from spidergui.core.fetch.browser import needs
 from spidergui.core.fetch.browser.messages import Start, Unavailable
+from spidergui.core.language import tr
 
 # No name and no address resolves but the gateway's, so what would go around it goes nowhere.
 _FLAGS = (
@@ -29,7 +30,7 @@ def main() -> None:
     try:
         from spidergui.core.fetch.browser.chromium import serve
     except ImportError as error:
-        parent.send(Unavailable(f"QtWebEngine needs a system library that is missing: {error}."))
+        parent.send(Unavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error)))
         leave()
     if obstacle := needs.obstacle():
         parent.send(Unavailable(obstacle))

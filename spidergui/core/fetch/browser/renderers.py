@@ -12,6 +12,7 @@ from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch.browser.messages import Call, Close, Crashed, Left, Open, Start, Unavailable, Value
 from spidergui.core.fetch.browser.needs import NoBrowserError
 from spidergui.core.fetch.line import Line
+from spidergui.core.language import tr
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 2
@@ -27,8 +28,10 @@ class Renderer:
         self.left: Left | None = None
         if not isinstance(first := self._child.receive(_START_SECONDS), Value):
             self.kill()
-            reason = first.reason if isinstance(first, Unavailable) else "QtWebEngine did not start."
-            raise NoBrowserError(f"Pages' scripts cannot be run on this computer. {reason} See docs/install.md.")
+            reason = first.reason if isinstance(first, Unavailable) else tr("QtWebEngine did not start.")
+            raise NoBrowserError(
+                tr("Pages' scripts cannot be run on this computer. {reason} See docs/install.md.", reason=reason)
+            )
 
     def open(self, order: Open) -> None:
         self.pages, self.left = self.pages + 1, None
@@ -46,7 +49,7 @@ class Renderer:
                 case Left() as left if left.url.startswith("http"):
                     self.left = self.left or left
                 case Crashed() | Ended():
-                    raise PageError(Fault(Cause.RENDERER, "The browser crashed on this page.", retry=True))
+                    raise PageError(Fault(Cause.RENDERER, tr("The browser crashed on this page."), retry=True))
 
     def close_page(self) -> bool:
         """Return whether it is fit for another."""

@@ -18,6 +18,7 @@ from spidergui.core.fetch.fetcher import Fetcher, Redirect, Relayed
 from spidergui.core.fetch.line import Line
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 
 _MOST_RENDERERS = 6  # Each takes a few hundred MB.
@@ -90,11 +91,13 @@ class Browser:
         waiting.settle(asking.wait_for if TOP in kinds else "")
         self._fetcher.cookies.keep_from_scripts(url, (renderer.call(line, "cookies") or "").split("; "))
         if (left := renderer.left) and not left.by_form:
-            return Redirect(urls.for_request(left.url) + urls.route_of(left.url), "by a script", page.private)
+            return Redirect(urls.for_request(left.url) + urls.route_of(left.url), tr("by a script"), page.private)
         if (asking.scroll or asking.click) and (lists or TOP in kinds):
             waiting.load_more(selector, most_loads)
         if renderer.left:
-            waiting.note = "The page tried to go to another, and was read as it was. For a pager, follow its next link."
+            waiting.note = tr(
+                "The page tried to go to another, and was read as it was. For a pager, follow its next link."
+            )
         html: str = renderer.call(line, "html", selector) or ""
         return html
 

@@ -16,6 +16,7 @@ from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher, Relayed
 from spidergui.core.fetch.line import Line
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 from spidergui.core.wording import shortened
 
@@ -147,7 +148,7 @@ class Traffic:
         if job.request.logs_in and barriers.is_logout_address(url):
             raise PageError(LOGS_OUT)
         if word := next((word for word in job.links.must_not_contain_any if urls.has_keyword(url, word)), None):
-            raise PageError(skipped(Cause.KEYWORD, f'The address has the forbidden keyword "{word}".'))
+            raise PageError(skipped(Cause.KEYWORD, tr('The address has the forbidden keyword "{word}".', word=word)))
 
     def _note_data(self, asked: DataRequest, reply: Relayed) -> None:
         self.data_requests += 1
@@ -163,7 +164,9 @@ class Traffic:
 
     def _note(self, url: str, fault: Fault, *, is_awaited: bool) -> None:
         """Without its data a page looks empty, or its list shorter than it is, and neither may pass for the truth."""
-        reason = f"The page's scripts need {shortened(url.partition('?')[0])}: {fault.reason}"
+        reason = tr(
+            "The page's scripts need {value}: {reason}", value=shortened(url.partition("?")[0]), reason=fault.reason
+        )
         if fault.retry and is_awaited and self.is_own(url) and not self._is_closed:
             self.fault = self.fault or Fault(fault.cause, reason, retry=True, host_wait=fault.host_wait)
         elif fault.cause == Cause.PRIVATE or (self.is_own(url) and (fault.skip or fault.cause in _REFUSED)):

@@ -8,7 +8,8 @@ from spidergui.core.fetch.browser.renderers import Renderer
 from spidergui.core.fetch.browser.traffic import Traffic
 from spidergui.core.fetch.line import Line
 from spidergui.core.job.model import Job
-from spidergui.core.wording import counted, duration, shortened
+from spidergui.core.language import tr, tr_count
+from spidergui.core.wording import duration, shortened
 
 _POLL_SECONDS = 0.05
 _STILL_SECONDS = 0.5
@@ -47,7 +48,11 @@ class Waiting:
                 return
             if spent >= self._patience and self._may_give_up(state, spent):
                 if not state["hasWanted"]:
-                    self.note = f'"{wanted}" had not appeared after {duration(spent)}, and the page was read as it was.'
+                    self.note = tr(
+                        '"{wanted}" had not appeared after {time}, and the page was read as it was.',
+                        wanted=wanted,
+                        time=duration(spent),
+                    )
                 return
 
     def load_more(self, list_selector: str, most: int) -> None:
@@ -65,7 +70,11 @@ class Waiting:
                     break
             else:
                 return
-        self.note = f"Stopped after loading more rows {counted(most, 'time')}. Raise most_loads for the rest."
+        self.note = tr_count(
+            most,
+            "Stopped after loading more rows {count:,} time. Raise most_loads for the rest.",
+            "Stopped after loading more rows {count:,} times. Raise most_loads for the rest.",
+        )
 
     def _ask_for_more(self, list_selector: str) -> bool:
         # By screens, since a long list may hold only the rows that are in view.
@@ -80,6 +89,14 @@ class Waiting:
         """A page that is merely restless is read as it is. One that waits for its own site is not."""
         slow = [url for _, url in self._traffic.unanswered(self._patience / 2) if self._traffic.is_own(url)]
         if (slow or not (state and state["isParsed"])) and spent >= self._stall_seconds:
-            what = f"waiting for {shortened(slow[0].partition('?')[0])}" if slow else "loading"
-            raise PageError(Fault(Cause.STALL, f"After {duration(spent)} the page was still {what}.", retry=True))
+            reason = (
+                tr(
+                    "After {time} the page was still waiting for {url}.",
+                    time=duration(spent),
+                    url=shortened(slow[0].partition("?")[0]),
+                )
+                if slow
+                else tr("After {time} the page was still loading.", time=duration(spent))
+            )
+            raise PageError(Fault(Cause.STALL, reason, retry=True))
         return bool(state and state["isParsed"] and not slow)

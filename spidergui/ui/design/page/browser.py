@@ -13,6 +13,7 @@ from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QFrame
 
 from spidergui.core.files import RESOURCES
+from spidergui.core.language import tr
 from spidergui.core.preview.drawing import Drawing, Extents
 from spidergui.ui.background import Tasks
 from spidergui.ui.design.page import marks
@@ -29,7 +30,8 @@ _TURNED_OFF = """JavascriptEnabled JavascriptCanOpenWindows PluginsEnabled PdfVi
     LocalContentCanAccessFileUrls LocalContentCanAccessRemoteUrls DnsPrefetchEnabled HyperlinkAuditingEnabled
     AutoLoadIconsForPage ErrorPageEnabled WebGLEnabled NavigateOnDropEnabled FocusOnNavigationEnabled
     LinksIncludedInFocusChain""".split()
-_KEYS = {"Control": "Meta", "Meta": "Control"} if sys.platform == "darwin" else {}  # There, Qt calls Cmd Control.
+# On macOS, Qt calls Cmd Control.
+_KEYS = {"Control": "Meta", "Meta": "Control"} if sys.platform == "darwin" else {}  # no-tr
 
 
 class Browser(QFrame):
@@ -52,7 +54,7 @@ class Browser(QFrame):
         self.view.setPage(self._page)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.view.setAcceptDrops(False)
-        self.view.setAccessibleName("Page")
+        self.view.setAccessibleName(tr("Page"))
         self.setProperty("role", "card")
         self.setLayout(column(self.view, margin=2))
         self._page.bridge.received.connect(self._on_message)
@@ -94,7 +96,9 @@ class Browser(QFrame):
             # Counted, since a clock would run on while the computer sleeps.
             self._silent_seconds += self.is_ready or self._is_loading
             if self._silent_seconds > PATIENCE_SECONDS:
-                self.failed.emit(f"Drawing this page was given up after {PATIENCE_SECONDS} s.")
+                self.failed.emit(
+                    tr("Drawing this page was given up after {patience_seconds} s.", patience_seconds=PATIENCE_SECONDS)
+                )
 
     def _take_apart(self) -> None:
         self.forget()
@@ -112,7 +116,7 @@ class Browser(QFrame):
             self._page.runJavaScript(f"spider.{function}(...{json.dumps(arguments)})", WORLD)
 
     def _on_crash(self) -> None:
-        self.failed.emit("The program that draws the page crashed.")
+        self.failed.emit(tr("The program that draws the page crashed."))
 
     def _on_message(self, text: str) -> None:
         message = json.loads(text)
@@ -127,7 +131,7 @@ class Browser(QFrame):
         elif message["kind"] == "picked":
             modifiers = Qt.KeyboardModifier.NoModifier
             for key in message["keys"]:
-                modifiers |= Qt.KeyboardModifier[f"{_KEYS.get(key, key)}Modifier"]
+                modifiers |= Qt.KeyboardModifier[f"{_KEYS.get(key, key)}Modifier"]  # no-tr
             self.picked.emit(message["start"], modifiers)
         elif message["kind"] == "menu":
             point = QPoint(*(round(message[axis] * self._page.zoomFactor()) for axis in "xy"))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from spidergui.core.language import tr
 from spidergui.core.preview.drawing import Extents, OutlineLine
 from spidergui.ui import theme
 from spidergui.ui.design.line_view import LineView, paint_ground
@@ -36,7 +37,7 @@ class _Lines(QAbstractListModel):
 
 class OutlineView(LineView):
     def __init__(self) -> None:
-        super().__init__("Outline of the page", "Enter picks an element, and Left goes to the one around it.")
+        super().__init__(tr("Outline of the page"), tr("Enter picks an element, and Left goes to the one around it."))
         self._model, self._extents = _Lines(self), Extents({})
         self._rows: dict[int, int] = {}
         self.setModel(self._model)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from spidergui.core.fetch.browser import needs
 from spidergui.core.fetch.sampling import Sample
+from spidergui.core.language import tr
 from spidergui.core.preview.drawing import Extents, drawing_of, outline_of
 from spidergui.core.preview.result import Place
 from spidergui.ui.background import Refresher
@@ -23,7 +24,7 @@ from spidergui.ui.widgets import Banner, column, label, panel, stretching
 if TYPE_CHECKING:
     from spidergui.ui.design.page.browser import Browser
 
-NO_SAMPLE = "Press Fetch, above, to load a page to try the rules on."
+NO_SAMPLE = tr("Press Fetch, above, to load a page to try the rules on.")
 
 
 class PageView(QWidget):
@@ -121,18 +122,22 @@ class PageView(QWidget):
 
     def _update(self) -> None:
         has_sample = self._previews.source is not None and not self._previews.is_json
-        self._hint.setText("Drawing the page…" if has_sample else NO_SAMPLE)
+        self._hint.setText(tr("Drawing the page…") if has_sample else NO_SAMPLE)
         view = self.outline if self.shows_outline else self._is_drawn and self.browser
         self._stack.setCurrentWidget(view if view and has_sample else self._blank)
         if not has_sample or self._wants_outline:
             self.banner.tell("")
         elif self._engine_fault:
-            self.banner.tell(f"Pages cannot be drawn, so this is an outline. {self._engine_fault}")
+            self.banner.tell(
+                tr("Pages cannot be drawn, so this is an outline. {engine_fault}", engine_fault=self._engine_fault)
+            )
         elif self._page_fault:
-            self.banner.tell(f"{self._page_fault} This is its outline.", "Draw again", self._draw_again)
+            self.banner.tell(
+                tr("{page_fault} This is its outline.", page_fault=self._page_fault), tr("Draw again"), self._draw_again
+            )
         elif self._holds_back:
             self.banner.tell(
-                "This is a saved page, so nothing was fetched for it.", "Load images and styles", self._allow
+                tr("This is a saved page, so nothing was fetched for it."), tr("Load images and styles"), self._allow
             )
         else:
             self.banner.tell("")
@@ -175,7 +180,7 @@ class PageView(QWidget):
         try:
             from spidergui.ui.design.page.browser import Browser
         except ImportError as error:
-            self._engine_fault = f"QtWebEngine did not load: {error}. See docs/install.md."
+            self._engine_fault = tr("QtWebEngine did not load: {error}. See docs/install.md.", error=error)
             return None
         browser = Browser()
         self._adopt(browser)
