@@ -607,6 +607,10 @@
       <translation>cron 表达式</translation>
     </message>
     <message>
+      <source>DMY, MDY or %d.%m.%Y</source>
+      <translation>DMY、MDY 或 %d.%m.%Y</translation>
+    </message>
+    <message>
       <source>Database</source>
       <translation>数据库</translation>
     </message>
@@ -1063,6 +1067,10 @@
       <translation>它在此页面上的值</translation>
     </message>
     <message>
+      <source>JSON body</source>
+      <translation>JSON 请求体</translation>
+    </message>
+    <message>
       <source>JSON has no value such as {value}. Put it in quotes.</source>
       <translation>JSON 中没有 {value} 这样的值。请加上引号。</translation>
     </message>
@@ -1073,6 +1081,10 @@
     <message>
       <source>JSON path</source>
       <translation>JSON 路径</translation>
+    </message>
+    <message>
+      <source>JSON tree</source>
+      <translation>JSON 树</translation>
     </message>
     <message>
       <source>Job</source>
@@ -2993,6 +3005,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>树</translation>
     </message>
     <message>
+      <source>Tried {count:,} pages.</source>
+      <translation>已试 {count:,} 个页面。</translation>
+    </message>
+    <message>
       <source>Tries</source>
       <translation>尝试次数</translation>
     </message>
@@ -3159,6 +3175,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Write sqlite:///FILE, postgresql://USER@HOST:PORT/DATABASE or mysql://USER@HOST:PORT/DATABASE.</source>
       <translation>请写成 sqlite:///文件、postgresql://用户@主机:端口/数据库 或 mysql://用户@主机:端口/数据库。</translation>
+    </message>
+    <message>
+      <source>Wrote {count:,} rows to {target}.</source>
+      <translation>已将 {count:,} 行写入 {target}。</translation>
     </message>
     <message>
       <source>Your scheduled jobs go on. To end them, choose Quit in this icon’s menu.</source>
@@ -4186,7 +4206,7 @@ If you quit, a run that is missed or under way is made up when you open it again
     </message>
     <message>
       <source>waiting for the headers</source>
-      <translation>正在等待响应头</translation>
+      <translation>等待响应头</translation>
     </message>
     <message>
       <source>waiting for the network to come back</source>

@@ -9,8 +9,8 @@ from tqdm import tqdm
 
 from spidergui.core.export.exporting import export
 from spidergui.core.export.targets import Target
+from spidergui.core.language import tr_count
 from spidergui.core.store.tables import Which
-from spidergui.core.wording import counted
 from spidergui.terminal.output import say
 
 _BAR = "{percentage:3.0f}%|{bar:20}| exporting, {remaining} left"
@@ -37,5 +37,8 @@ def export_rows(store: Path, target: Target, which: Which = Which.LATEST) -> Non
     finally:
         signal.signal(signal.SIGTERM, before)
         bar.close()
-    for line in (f"Wrote {counted(count, 'row')} to {target}.", *notes):
+    for line in (
+        tr_count(count, "Wrote {count:,} row to {target}.", "Wrote {count:,} rows to {target}.", target=target),
+        *notes,
+    ):
         say(line)

@@ -10,12 +10,13 @@ from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample, Sampler
 from spidergui.core.job.entries import nearest
 from spidergui.core.job.file import load_job, naming, store_path
+from spidergui.core.language import tr_count
 from spidergui.core.preview import survey
 from spidergui.core.preview.evidence import locate_cell
 from spidergui.core.preview.loading import from_the_store, from_the_web
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.store.pages import origin_of_cell, row_id_at
-from spidergui.core.wording import counted, printable
+from spidergui.core.wording import printable
 from spidergui.terminal.output import say
 from spidergui.terminal.previewing import check_kind
 
@@ -38,7 +39,7 @@ def print_survey(job_path: Path, kind: str, *, stored: bool) -> None:
                 rows.append([])
     if not pages:
         raise SpiderError(f"No page of that kind {'is stored' if stored else 'could be fetched'}.")
-    say(f"Tried {counted(len(pages), 'page')}.")
+    say(tr_count(len(pages), "Tried {count:,} page.", "Tried {count:,} pages."))
     for fill in survey.fills(job, kind, rows):
         misses = "".join(f"\n  {pages[number]}" for number in fill.misses[:_MISSES_NAMED])
         print(printable(f"{fill.column}: {fill.in_words()}{misses}"))

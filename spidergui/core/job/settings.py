@@ -264,7 +264,7 @@ class Request:
     )
     form: Mapping[str, Any] | None = _setting("form", None, tr("Form fields"), tr("“name=value” on each line."))
     json: Mapping[str, Any] | Sequence[Any] | None = _setting(
-        "json", None, "JSON body", tr('Such as {{"query": "books", "page": 1}}.')
+        "json", None, tr("JSON body"), tr('Such as {{"query": "books", "page": 1}}.')
     )
     query: tuple[tuple[str, Secret], ...] = _setting(
         "query", (), tr("Secret parameters"), tr("Added to each address of the start pages’ sites as it is sent.")

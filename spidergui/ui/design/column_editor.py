@@ -44,7 +44,7 @@ class _StepRow(QWidget):
         self.name = name
         self._fields: list[QLineEdit] = []
         self._mark = Choice(_DECIMAL_MARKS) if name == "number" else None
-        hints = {"date": ["DMY, MDY or %d.%m.%Y"], "replace": ["regex", "with"], "default": ["text"]}
+        hints = {"date": [tr("DMY, MDY or %d.%m.%Y")], "replace": ["regex", "with"], "default": ["text"]}
         for hint in hints.get(name, []):
             self._fields.append(field := QLineEdit())
             field.setPlaceholderText(hint)

@@ -18,7 +18,7 @@ from spidergui.ui.source_view import Layer
 
 class JsonTree(LineView):
     def __init__(self, previews: Previews) -> None:
-        super().__init__("JSON tree", tr("Enter makes a value a column. Left and Right fold and unfold."))
+        super().__init__(tr("JSON tree"), tr("Enter makes a value a column. Left and Right fold and unfold."))
         self._previews = previews
         self._model = JsonModel(self)
         self.setModel(self._model)
