@@ -3869,6 +3869,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>已重定向</translation>
     </message>
     <message>
+      <source>regex</source>
+      <translation>正则表达式</translation>
+    </message>
+    <message>
       <source>replace takes a pattern and a text, such as {{ replace = ["kg", ""] }}.</source>
       <translation>replace 需要一个正则表达式和一段文本，例如 {{ replace = ["kg", ""] }}。</translation>
     </message>
@@ -3935,6 +3939,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>such as {example}</source>
       <translation>例如 {example}</translation>
+    </message>
+    <message>
+      <source>text##a hint</source>
+      <translation>文本</translation>
     </message>
     <message>
       <source>the CSS selector is empty.</source>
@@ -4223,6 +4231,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>what follows # is never sent to the site, so a field cannot stand there.</source>
       <translation># 之后的内容不会发送给网站，因此字段不能放在那里。</translation>
+    </message>
+    <message>
+      <source>with</source>
+      <translation>替换为</translation>
     </message>
     <message>
       <source>would lead to another folder of the site</source>

@@ -44,7 +44,11 @@ class _StepRow(QWidget):
         self.name = name
         self._fields: list[QLineEdit] = []
         self._mark = Choice(_DECIMAL_MARKS) if name == "number" else None
-        hints = {"date": [tr("DMY, MDY or %d.%m.%Y")], "replace": ["regex", "with"], "default": ["text"]}
+        hints = {
+            "date": [tr("DMY, MDY or %d.%m.%Y")],
+            "replace": [tr("regex"), tr("with")],
+            "default": [tr("text##a hint")],
+        }
         for hint in hints.get(name, []):
             self._fields.append(field := QLineEdit())
             field.setPlaceholderText(hint)
