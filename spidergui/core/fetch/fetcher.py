@@ -17,7 +17,7 @@ from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
-from spidergui.core import limits, request, urls
+from spidergui.core import barriers, limits, request, urls
 from spidergui.core.faults import Cause, Fault, PageError, skipped
 from spidergui.core.fetch import addresses, admission, bodies, failures
 from spidergui.core.fetch.composing import Composer
@@ -107,14 +107,24 @@ class Fetcher:
         prepared = self.composer.compose(asked, with_secret_parameters=True)
         prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})  # no-tr
         url = request.url_of(asked)
-        return self._exchange(
-            asked,
-            prepared,
-            line,
-            may_be_private,
-            earlier,
-            lambda reply: receive_file(reply, url, line, arrivals, may_be_page=may_be_page).as_bytes(),
-        )
+
+        def check(body: bytes, content_type: str) -> None:
+            page, is_logged_in = Page(asked, body, content_type), self.composer.is_logged_in_at(url)
+            admission.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
+
+        def read(reply: BaseHTTPResponse) -> bytes:
+            """A login or a captcha may come in place of the file."""
+            content_type = reply.headers.get("Content-Type", "")
+            is_page = "html" in content_type.lower() and "Content-Disposition" not in reply.headers
+            if is_page and not may_be_page:
+                check(bodies.read_body(reply), content_type)
+            file = receive_file(reply, url, line, arrivals, may_be_page=may_be_page)
+            if is_page and file.size < barriers.LARGEST_BARRIER:
+                with suppress(FileNotFoundError):  # The same file has come by another link, and has its name.
+                    check((arrivals / file.digest).read_bytes(), content_type)
+            return file.as_bytes()
+
+        return self._exchange(asked, prepared, line, may_be_private, earlier, read)
 
     def relay(self, prepared: PreparedRequest, line: Line, *, may_be_private: bool, keeps_cookies: bool) -> Relayed:
         """Make a request for a page's script, and return whatever comes."""
@@ -201,7 +211,7 @@ class Fetcher:
             page = Page(asked, b"", content_type)
             with suppress(PageError, OSError, HTTPError, HTTPException):  # The status says enough then.
                 page = replace(page, body=bodies.read_body(reply))
-            admission.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
+            admission.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False, is_refusal=True)
 
     def _proxy_for(self, url: str) -> str | None:
         if self._job.request.proxy:

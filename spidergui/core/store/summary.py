@@ -180,8 +180,11 @@ def _advice(job: Job, status: Status, receipt: Receipt) -> str:
     if receipt.dropped_for_require:
         column = max(receipt.dropped_for_require, key=receipt.dropped_for_require.__getitem__)
         return f'There are no rows: all were dropped, most for lack of the required "{column}". Check its rule.'
-    if receipt.start_page_is_mostly_scripts:
-        return "There are no rows. The start page has hardly any text, so its scripts probably build its content."
+    if receipt.start_page_is_mostly_scripts and not job.request.browser:
+        return (
+            "There are no rows. The start page has hardly any text, so its scripts probably build its content. "
+            "Turn on “Run the pages’ scripts” in Settings, or set browser = true under [request]."
+        )
     roots = job.page_rules[""]
     if all(rule.on_url for rule in roots):
         keywords = " or ".join(sorted({f'"{rule.on_url}"' for rule in roots}))
