@@ -71,8 +71,6 @@ def _prose_in(node: ast.AST, marked: set[int], *, is_shown: bool) -> Iterator[Te
     shown = node.args[:1] if called(node) in _SHOWING else []
     if is_shown and isinstance(node, ast.IfExp | ast.BoolOp):
         shown = [node.body, node.orelse] if isinstance(node, ast.IfExp) else node.values
-    if called(node) == "counted":
-        shown = node.args[1:]
     for child in _readable_parts(node):
         yield from _prose_in(child, marked, is_shown=child in shown)
 

@@ -16,10 +16,6 @@ from spidergui.core.language import CONTEXT, VARIABLE, tr, tr_count
 
 PACKAGE = ROOT / "spidergui"
 TRANSLATIONS = read_translations(TS)
-NOT_WRAPPED_YET = """core/crawl core/fetch core/read core/schedule core/sample_site core/attachments.py
-core/file_names.py core/urls.py core/faults.py core/job/settings.py core/job/start.py core/job/model.py
-core/store/runs.py core/store/summary.py ui/settings/tab.py ui/design ui/address_bar.py ui/background.py ui/banners.py
-ui/crawling.py ui/menus.py ui/pasting.py ui/running.py ui/status_line.py ui/theme.py ui/window.py""".split()
 
 
 def python(script, **variables):
@@ -28,7 +24,8 @@ def python(script, **variables):
 
 def test_no_prose_bypasses_tr():
     files = set(python_files(PACKAGE / "core", PACKAGE / "ui"))
-    files -= set(python_files(*(PACKAGE / name for name in NOT_WRAPPED_YET)))
+    # The sample site's pages are English, as any other site's may be.
+    files -= set(python_files(PACKAGE / "core/sample_site")) - {PACKAGE / "core/sample_site/__init__.py"}
 
     assert report(*files) == []
 

@@ -79,6 +79,10 @@
       <translation>该行含有 {lookalike}，而 TOML 需要对应的半角字符。</translation>
     </message>
     <message>
+      <source> The receipt has {number} more.</source>
+      <translation>运行报告中还有 {number} 条。</translation>
+    </message>
+    <message>
       <source> The rule found nothing here.</source>
       <translation>规则在此处未找到任何内容。</translation>
     </message>
@@ -101,6 +105,14 @@
     <message>
       <source> in {name}, line {lineno}</source>
       <translation>（{name} 第 {lineno} 行）</translation>
+    </message>
+    <message>
+      <source> or </source>
+      <translation> 或 </translation>
+    </message>
+    <message>
+      <source> {count:,} pages failed.</source>
+      <translation>{count:,} 个页面失败。</translation>
     </message>
     <message>
       <source>"{column}" misses on this page. Type or paste the right value to mend its rule.</source>
@@ -159,12 +171,108 @@
       <translation>“{word}”太短或太常见，无法用来区分页面。</translation>
     </message>
     <message>
+      <source>&amp;About SpiderGUI</source>
+      <translation>关于 SpiderGUI(&amp;A)</translation>
+    </message>
+    <message>
+      <source>&amp;Continue</source>
+      <translation>继续(&amp;C)</translation>
+    </message>
+    <message>
       <source>&amp;Copy</source>
       <translation>复制(&amp;C)</translation>
     </message>
     <message>
+      <source>&amp;Dark</source>
+      <translation>深色(&amp;D)</translation>
+    </message>
+    <message>
+      <source>&amp;Edit</source>
+      <translation>编辑(&amp;E)</translation>
+    </message>
+    <message>
+      <source>&amp;Examples</source>
+      <translation>示例(&amp;E)</translation>
+    </message>
+    <message>
+      <source>&amp;Export…</source>
+      <translation>导出(&amp;E)…</translation>
+    </message>
+    <message>
+      <source>&amp;Fetch</source>
+      <translation>获取(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;File</source>
+      <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;Find</source>
+      <translation>查找(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;Help</source>
+      <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+      <source>&amp;Job</source>
+      <translation>任务(&amp;J)</translation>
+    </message>
+    <message>
       <source>&amp;Language</source>
       <translation>语言 / Language(&amp;L)</translation>
+    </message>
+    <message>
+      <source>&amp;Light</source>
+      <translation>浅色(&amp;L)</translation>
+    </message>
+    <message>
+      <source>&amp;New Job</source>
+      <translation>新建任务(&amp;N)</translation>
+    </message>
+    <message>
+      <source>&amp;Open a Job…</source>
+      <translation>打开任务(&amp;O)…</translation>
+    </message>
+    <message>
+      <source>&amp;Pause</source>
+      <translation>暂停(&amp;P)</translation>
+    </message>
+    <message>
+      <source>&amp;Quit</source>
+      <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+      <source>&amp;Redo</source>
+      <translation>重做(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Resume</source>
+      <translation>恢复(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Run</source>
+      <translation>运行(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Save</source>
+      <translation>保存(&amp;S)</translation>
+    </message>
+    <message>
+      <source>&amp;Stop</source>
+      <translation>停止(&amp;S)</translation>
+    </message>
+    <message>
+      <source>&amp;Theme</source>
+      <translation>外观(&amp;T)</translation>
+    </message>
+    <message>
+      <source>&amp;Undo</source>
+      <translation>撤销(&amp;U)</translation>
+    </message>
+    <message>
+      <source>&amp;View</source>
+      <translation>视图(&amp;V)</translation>
     </message>
     <message>
       <source>(empty)</source>
@@ -215,6 +323,10 @@
       <translation>CSS 选择器。留空则在页面静止半秒后读取。</translation>
     </message>
     <message>
+      <source>A JSON API</source>
+      <translation>JSON API</translation>
+    </message>
+    <message>
       <source>A SQLite URL has three slashes and then a file, as in sqlite:///rows.db.</source>
       <translation>SQLite 的 URL 应为三个斜杠后接文件，例如 sqlite:///rows.db。</translation>
     </message>
@@ -239,8 +351,16 @@
       <translation>cron 表达式，按本地时间。0 7 * * * 表示每天 7:00。</translation>
     </message>
     <message>
+      <source>A feed, on a schedule</source>
+      <translation>定时抓取订阅源</translation>
+    </message>
+    <message>
       <source>A file to download for each row</source>
       <translation>每行要下载的文件</translation>
+    </message>
+    <message>
+      <source>A folder of example pages</source>
+      <translation>存放示例页面的文件夹</translation>
     </message>
     <message>
       <source>A header in the command is not written as “Name: value”.</source>
@@ -261,6 +381,10 @@
     <message>
       <source>A link trap: the path repeats "{name}/" again and again.</source>
       <translation>链接陷阱：路径中反复出现“{name}/”。</translation>
+    </message>
+    <message>
+      <source>A list, its next pages and its detail pages</source>
+      <translation>列表及其翻页和详情页</translation>
     </message>
     <message>
       <source>A list: one row for each match</source>
@@ -295,6 +419,10 @@
       <translation>每个工作表在表头下最多容纳 {sheet_rows:,} 行，其余的行续写在 {later} 中。</translation>
     </message>
     <message>
+      <source>A spreadsheet in, the same spreadsheet out</source>
+      <translation>输入电子表格，补全后输出</translation>
+    </message>
+    <message>
       <source>A table in a database</source>
       <translation>数据库中的表</translation>
     </message>
@@ -315,8 +443,20 @@
       <translation>添加清洗步骤</translation>
     </message>
     <message>
+      <source>Add Examples</source>
+      <translation>添加示例</translation>
+    </message>
+    <message>
       <source>Add Rule</source>
       <translation>添加规则</translation>
+    </message>
+    <message>
+      <source>Add a R&amp;ule</source>
+      <translation>添加规则(&amp;U)</translation>
+    </message>
+    <message>
+      <source>Add a folder…</source>
+      <translation>添加文件夹…</translation>
     </message>
     <message>
       <source>Add a rule, and what it finds appears here.</source>
@@ -399,12 +539,20 @@
       <translation>前面已有主键相同的行。</translation>
     </message>
     <message>
+      <source>An endless list that a script builds</source>
+      <translation>由脚本生成的无限滚动列表</translation>
+    </message>
+    <message>
       <source>Another export is writing to {target}. Try again when it has ended.</source>
       <translation>另一个导出正在写入 {target}。请等它结束后重试。</translation>
     </message>
     <message>
       <source>Another program wrote to {target} meanwhile. Nothing was changed: try again.</source>
       <translation>其他程序在此期间写入了 {target}。未做任何更改，请重试。</translation>
+    </message>
+    <message>
+      <source>Another window or terminal is running this job. You can watch it here, but not change it.</source>
+      <translation>另一个窗口或终端正在运行此任务。这里只能查看，不能修改。</translation>
     </message>
     <message>
       <source>Any site</source>
@@ -439,12 +587,28 @@
       <translation>最多只能复制 {most_cells_copied:,} 个单元格。请少选一些，或使用“导出”。</translation>
     </message>
     <message>
+      <source>At {time} every day</source>
+      <translation>每天 {time}</translation>
+    </message>
+    <message>
+      <source>At {time} on {days}</source>
+      <translation>每{days} {time}</translation>
+    </message>
+    <message>
+      <source>Attachments</source>
+      <translation>附件</translation>
+    </message>
+    <message>
       <source>Attribute</source>
       <translation>属性</translation>
     </message>
     <message>
       <source>Automatic</source>
       <translation>自动</translation>
+    </message>
+    <message>
+      <source>Back</source>
+      <translation>后退</translation>
     </message>
     <message>
       <source>Between two requests to one site. Small sites need it.</source>
@@ -463,8 +627,42 @@
       <translation>按 cron 表达式</translation>
     </message>
     <message>
+      <source>By the cron line {line}</source>
+      <translation>按 cron 表达式 {line}</translation>
+    </message>
+    <message>
       <source>CSS selector</source>
       <translation>CSS 选择器</translation>
+    </message>
+    <message>
+      <source>CSS selectors
+    h1    an element
+    li.book    with a class
+    #price    with an id
+    h3 a    one inside another
+    + dd    the element after the parent rule’s
+    td:lexbor-contains("Price") + td    the element after a label
+    :scope    the parent rule’s own element
+
+Regex, on the source as it is shown
+    &lt;b&gt;(.*?)&lt;/b&gt;    what lies between two things
+    (\d+)    digits
+    \s*    any white space
+    (?P&lt;name&gt;…)    a column of its own</source>
+      <translation>CSS 选择器
+    h1    某种元素
+    li.book    带某个 class
+    #price    带某个 id
+    h3 a    位于另一元素之内
+    + dd    上级规则的元素之后的元素
+    td:lexbor-contains("价格") + td    某段文字之后的元素
+    :scope    上级规则自身的元素
+
+正则表达式，作用于所显示的源代码
+    &lt;b&gt;(.*?)&lt;/b&gt;    两者之间的内容
+    (\d+)    数字
+    \s*    任意空白
+    (?P&lt;name&gt;…)    单独成为一列</translation>
     </message>
     <message>
       <source>Cancel</source>
@@ -551,6 +749,10 @@
       <translation>列</translation>
     </message>
     <message>
+      <source>Columns</source>
+      <translation>列</translation>
+    </message>
+    <message>
       <source>Columns on many pages</source>
       <translation>各列在多个页面上的情况</translation>
     </message>
@@ -607,8 +809,20 @@
       <translation>cron 表达式</translation>
     </message>
     <message>
+      <source>Cut off</source>
+      <translation>意外中断</translation>
+    </message>
+    <message>
+      <source>Cut off before the end. Run the job again to go on.</source>
+      <translation>运行意外中断。再次运行任务即可继续。</translation>
+    </message>
+    <message>
       <source>DMY, MDY or %d.%m.%Y</source>
       <translation>DMY、MDY 或 %d.%m.%Y</translation>
+    </message>
+    <message>
+      <source>Data</source>
+      <translation>数据</translation>
     </message>
     <message>
       <source>Database</source>
@@ -633,6 +847,10 @@
     <message>
       <source>Depth</source>
       <translation>深度</translation>
+    </message>
+    <message>
+      <source>Design</source>
+      <translation>设计</translation>
     </message>
     <message>
       <source>Detail page</source>
@@ -735,6 +953,18 @@
       <translation>编辑规则</translation>
     </message>
     <message>
+      <source>Edit as &amp;Text…</source>
+      <translation>以文本编辑(&amp;T)…</translation>
+    </message>
+    <message>
+      <source>Edit as Text</source>
+      <translation>以文本编辑</translation>
+    </message>
+    <message>
+      <source>Edit as text</source>
+      <translation>以文本编辑</translation>
+    </message>
+    <message>
       <source>Enter a secret</source>
       <translation>输入密钥</translation>
     </message>
@@ -763,8 +993,28 @@
       <translation>每天</translation>
     </message>
     <message>
+      <source>Every hour</source>
+      <translation>每小时</translation>
+    </message>
+    <message>
+      <source>Every minute</source>
+      <translation>每分钟</translation>
+    </message>
+    <message>
       <source>Every record of all runs, once</source>
       <translation>历次运行的全部记录（去重）</translation>
+    </message>
+    <message>
+      <source>Every {days:g} days</source>
+      <translation>每 {days:g} 天</translation>
+    </message>
+    <message>
+      <source>Every {hours:g} hours</source>
+      <translation>每 {hours:g} 小时</translation>
+    </message>
+    <message>
+      <source>Every {minutes:g} minutes</source>
+      <translation>每 {minutes:g} 分钟</translation>
     </message>
     <message>
       <source>Every##interval</source>
@@ -859,6 +1109,30 @@
       <translation>查找</translation>
     </message>
     <message>
+      <source>Finished</source>
+      <translation>已完成</translation>
+    </message>
+    <message>
+      <source>Finished at the page limit</source>
+      <translation>达到页面数上限，已结束</translation>
+    </message>
+    <message>
+      <source>Finished at the page limit. Raise it to go on.</source>
+      <translation>已达到页面数上限。调高上限即可继续。</translation>
+    </message>
+    <message>
+      <source>Finished at the time limit</source>
+      <translation>达到时间上限，已结束</translation>
+    </message>
+    <message>
+      <source>Finished at the time limit. Raise it to go on.</source>
+      <translation>已达到时间上限。调高上限即可继续。</translation>
+    </message>
+    <message>
+      <source>Finished: no page is left to fetch.</source>
+      <translation>已完成：没有待抓取的页面。</translation>
+    </message>
+    <message>
       <source>Folders, files or addresses. Each of several folders is a topic of its own.</source>
       <translation>文件夹、文件或网址。有多个文件夹时，每个各为一个主题。</translation>
     </message>
@@ -911,6 +1185,22 @@
       <translation>适合网站自身链接得最多的页面。</translation>
     </message>
     <message>
+      <source>Forget the &amp;Login…</source>
+      <translation>清除登录信息(&amp;L)…</translation>
+    </message>
+    <message>
+      <source>Forget the Login</source>
+      <translation>清除登录信息</translation>
+    </message>
+    <message>
+      <source>Forget the Login…</source>
+      <translation>清除登录信息…</translation>
+    </message>
+    <message>
+      <source>Forget the login at {site}? Every job on this computer that uses it will need a new one.</source>
+      <translation>清除 {site} 的登录信息吗？本机上用到它的任务都需要重新登录。</translation>
+    </message>
+    <message>
       <source>Form fields</source>
       <translation>表单字段</translation>
     </message>
@@ -925,6 +1215,14 @@
     <message>
       <source>Found {title}. {warnings}</source>
       <translation>找到 {title}。{warnings}</translation>
+    </message>
+    <message>
+      <source>Free All</source>
+      <translation>全部清理</translation>
+    </message>
+    <message>
+      <source>Free Those of Other Runs</source>
+      <translation>清理其他运行的页面</translation>
     </message>
     <message>
       <source>Fri</source>
@@ -955,8 +1253,20 @@
       <translation>为要计入的每种顺序设置权重。其得分会归一到 0 至 1 之间。</translation>
     </message>
     <message>
+      <source>Give the address of a page first, so that SpiderGUI knows where to log in.</source>
+      <translation>请先填写网址，SpiderGUI 才知道在哪里登录。</translation>
+    </message>
+    <message>
       <source>Give up on a page after</source>
       <translation>单个页面超时</translation>
+    </message>
+    <message>
+      <source>Go to the &amp;Address</source>
+      <translation>转到地址栏(&amp;A)</translation>
+    </message>
+    <message>
+      <source>Going on with the interrupted run.</source>
+      <translation>继续被中断的运行。</translation>
     </message>
     <message>
       <source>Going on.</source>
@@ -975,6 +1285,10 @@
       <translation>隐藏已保存的页面</translation>
     </message>
     <message>
+      <source>Hold the crawl, or let it go on</source>
+      <translation>暂停或继续抓取</translation>
+    </message>
+    <message>
       <source>How many links away from a start page. A next page adds none.</source>
       <translation>距起始页的链接层数。下一页不计入。</translation>
     </message>
@@ -987,12 +1301,20 @@
       <translation>如何抓取</translation>
     </message>
     <message>
+      <source>I am logged in</source>
+      <translation>我已登录</translation>
+    </message>
+    <message>
       <source>If empty, use</source>
       <translation>为空时填入</translation>
     </message>
     <message>
       <source>If that is part of the values, let the file's name end in .txt; if not, add the missing headings.</source>
       <translation>如果它是值的一部分，请将扩展名改为 .txt；否则请补上缺少的表头。</translation>
+    </message>
+    <message>
+      <source>If the page failed because the login has expired, log in again.</source>
+      <translation>如果是登录过期导致页面加载失败，请重新登录。</translation>
     </message>
     <message>
       <source>Importance kept up to date with each page (OPIC), for large crawls.</source>
@@ -1019,6 +1341,10 @@
       <translation>它还会改变另外 {count:,} 个页面：</translation>
     </message>
     <message>
+      <source>It does not run by itself: {no_schedule}</source>
+      <translation>不会自动运行：{no_schedule}</translation>
+    </message>
+    <message>
       <source>It has five fields: minute, hour, day, month and weekday. "0 7 * * *" is every day at 7:00.</source>
       <translation>它有五个字段：分、时、日、月、星期。“0 7 * * *”表示每天 7:00。</translation>
     </message>
@@ -1029,6 +1355,10 @@
     <message>
       <source>It loses {count:,} other values that it had.</source>
       <translation>它会失去原有的另外 {count:,} 个值。</translation>
+    </message>
+    <message>
+      <source>It needs a display, and there is none.</source>
+      <translation>它需要图形界面，而当前没有。</translation>
     </message>
     <message>
       <source>It passes every filter.</source>
@@ -1053,6 +1383,10 @@
     <message>
       <source>Its rows were dropped, because the required "{lacks}" is empty.</source>
       <translation>其结果行已丢弃，因为必填列“{lacks}”为空。</translation>
+    </message>
+    <message>
+      <source>Its rules or start pages have changed, so it cannot go on.</source>
+      <translation>规则或起始页已更改，因此无法继续。</translation>
     </message>
     <message>
       <source>Its score for the topic is {score:.2f}, which is under the threshold.</source>
@@ -1135,6 +1469,10 @@
       <translation>上次运行</translation>
     </message>
     <message>
+      <source>Later</source>
+      <translation>稍后</translation>
+    </message>
+    <message>
       <source>Later run</source>
       <translation>之后的运行</translation>
     </message>
@@ -1167,12 +1505,56 @@
       <translation>最多加载</translation>
     </message>
     <message>
+      <source>Load this page to try the rules on</source>
+      <translation>加载此页面以试用规则</translation>
+    </message>
+    <message>
       <source>Log</source>
       <translation>日志</translation>
     </message>
     <message>
+      <source>Log &amp;In…</source>
+      <translation>登录(&amp;I)…</translation>
+    </message>
+    <message>
+      <source>Log In</source>
+      <translation>登录</translation>
+    </message>
+    <message>
+      <source>Log In Again…</source>
+      <translation>重新登录…</translation>
+    </message>
+    <message>
+      <source>Log In – SpiderGUI</source>
+      <translation>登录 – SpiderGUI</translation>
+    </message>
+    <message>
+      <source>Log In…</source>
+      <translation>登录…</translation>
+    </message>
+    <message>
+      <source>Log in again, and the run goes on by itself. If only this page is closed to you, skip it.</source>
+      <translation>重新登录后，运行会自动继续。如果只是无权访问此页面，请跳过它。</translation>
+    </message>
+    <message>
+      <source>Log in as you always do, until you see the pages that you want. SpiderGUI keeps only the cookies of {sites}, and never your password.</source>
+      <translation>请照常登录，直到看见所需的页面。SpiderGUI 只保存 {sites} 的 Cookie，绝不保存密码。</translation>
+    </message>
+    <message>
       <source>Log in at</source>
       <translation>登录页面</translation>
+    </message>
+    <message>
+      <source>Log in with the browser window that has opened, and then press “I am logged in” there.</source>
+      <translation>请在已打开的浏览器窗口中登录，然后单击其中的“我已登录”。</translation>
+    </message>
+    <message>
+      <source>Log in with the browser window that opens, and then press “I am logged in” there.</source>
+      <translation>请在即将打开的浏览器窗口中登录，然后单击其中的“我已登录”。</translation>
+    </message>
+    <message>
+      <source>Log in with your own browser instead, copy a request as cURL there, and choose Job ▸ Paste as cURL or run `spidergui curl`.</source>
+      <translation>请改用自己的浏览器登录，在其中以 cURL 格式复制一个请求，再选择“任务 ▸ 粘贴 cURL”或运行 `spidergui curl`。</translation>
     </message>
     <message>
       <source>Looking for pages…</source>
@@ -1229,6 +1611,10 @@
     <message>
       <source>Mend the Rule</source>
       <translation>修复规则</translation>
+    </message>
+    <message>
+      <source>Mend the job before you log in. {error}</source>
+      <translation>登录前请先修正任务。{error}</translation>
     </message>
     <message>
       <source>Mend the job first. {error}</source>
@@ -1309,6 +1695,10 @@
     <message>
       <source>New and changed rows</source>
       <translation>新增和有变化的行</translation>
+    </message>
+    <message>
+      <source>New job</source>
+      <translation>新任务</translation>
     </message>
     <message>
       <source>New or changed</source>
@@ -1411,8 +1801,20 @@
       <translation>不用推荐，我自己选取</translation>
     </message>
     <message>
+      <source>No schedule</source>
+      <translation>未定时</translation>
+    </message>
+    <message>
       <source>No simple rule tells that apart, so "{rule}" is as it was.</source>
       <translation>没有简单的规则能区分它，因此“{rule}”保持不变。</translation>
+    </message>
+    <message>
+      <source>No start page could be read</source>
+      <translation>起始页均无法读取</translation>
+    </message>
+    <message>
+      <source>No start page could be read.</source>
+      <translation>起始页均无法读取。</translation>
     </message>
     <message>
       <source>No way to a next page was found in the reply or the request. If there are more, add the first page's parameter to the request, such as page=1 or offset=0, and propose again.</source>
@@ -1443,12 +1845,20 @@
       <translation>无：第一行也是数据</translation>
     </message>
     <message>
+      <source>Not encrypted</source>
+      <translation>未加密</translation>
+    </message>
+    <message>
       <source>Not needed, but they sharpen the scores.</source>
       <translation>可不填，但能让评分更准确。</translation>
     </message>
     <message>
       <source>Not relevant</source>
       <translation>不相关</translation>
+    </message>
+    <message>
+      <source>Not run yet</source>
+      <translation>尚未运行</translation>
     </message>
     <message>
       <source>Note</source>
@@ -1475,6 +1885,10 @@
       <translation>数字和日期保持其类型，000123 这样的编号保持原样，运行报告在第二个工作表中。</translation>
     </message>
     <message>
+      <source>Numbers, dates and a key, for Excel or a database</source>
+      <translation>数字、日期和主键，用于 Excel 或数据库</translation>
+    </message>
+    <message>
       <source>OK</source>
       <translation>确定</translation>
     </message>
@@ -1493,6 +1907,10 @@
     <message>
       <source>On chosen weekdays</source>
       <translation>每周指定几天</translation>
+    </message>
+    <message>
+      <source>On its schedule: {failure}</source>
+      <translation>定时运行：{failure}</translation>
     </message>
     <message>
       <source>On one page. A feed may never end.</source>
@@ -1587,10 +2005,18 @@
       <translation>打开</translation>
     </message>
     <message>
+      <source>Open &amp;Recent</source>
+      <translation>最近打开(&amp;R)</translation>
+    </message>
+    <message>
       <source>Open a .xlsx, .csv, .tsv or .txt file, or copy cells or lines and press Paste.
 Every row comes back in its order, with what was found on its page.</source>
       <translation>打开 .xlsx、.csv、.tsv 或 .txt 文件，或复制单元格或文本行后单击“粘贴”。
 每一行都会按原顺序返回，并附上在其页面上找到的内容。</translation>
+    </message>
+    <message>
+      <source>Open a Saved &amp;Page…</source>
+      <translation>打开已保存的页面(&amp;P)…</translation>
     </message>
     <message>
       <source>Open a file…</source>
@@ -1603,6 +2029,10 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>Open a miss ({count:,} pages)</source>
       <translation>查看遗漏（{count:,} 个页面）</translation>
+    </message>
+    <message>
+      <source>Open a saved page</source>
+      <translation>打开已保存的页面</translation>
     </message>
     <message>
       <source>Open a spreadsheet</source>
@@ -1653,12 +2083,24 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>{kind} 的页面</translation>
     </message>
     <message>
+      <source>Pages</source>
+      <translation>页面</translation>
+    </message>
+    <message>
       <source>Pages and errors over time</source>
       <translation>页面数和错误数的变化</translation>
     </message>
     <message>
+      <source>Pages behind a login</source>
+      <translation>需要登录的页面</translation>
+    </message>
+    <message>
       <source>Pages cannot be drawn, so this is an outline. {engine_fault}</source>
       <translation>无法绘制页面，因此显示大纲。{engine_fault}</translation>
+    </message>
+    <message>
+      <source>Pages that scripts build</source>
+      <translation>由脚本生成的页面</translation>
     </message>
     <message>
       <source>Pages worked on at once, over all sites.</source>
@@ -1671,6 +2113,14 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>Pages' scripts cannot be run on this computer. {reason} See docs/install.md.</source>
       <translation>本机无法运行页面脚本。{reason}请参阅 docs/install.md。</translation>
+    </message>
+    <message>
+      <source>Paging</source>
+      <translation>翻页</translation>
+    </message>
+    <message>
+      <source>Paging stopped at page {page}: {why}</source>
+      <translation>翻页止于第 {page} 页：{why}</translation>
     </message>
     <message>
       <source>Parameter</source>
@@ -1687,6 +2137,10 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>Paste</source>
       <translation>粘贴</translation>
+    </message>
+    <message>
+      <source>Paste as &amp;cURL</source>
+      <translation>粘贴 cURL(&amp;C)</translation>
     </message>
     <message>
       <source>Paste as cURL</source>
@@ -1713,6 +2167,14 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>暂停</translation>
     </message>
     <message>
+      <source>Paused, because the login has expired. Log in again, and run the job to go on.</source>
+      <translation>登录已过期，已暂停。请重新登录，再运行任务以继续。</translation>
+    </message>
+    <message>
+      <source>Paused, because the site shows a captcha or a block page. Run the job later to go on.</source>
+      <translation>网站显示验证码或拦截页面，已暂停。请稍后运行任务以继续。</translation>
+    </message>
+    <message>
       <source>Paused.</source>
       <translation>已暂停。</translation>
     </message>
@@ -1727,6 +2189,10 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>PostgreSQL cannot hold a NUL character, so it is ␀ in {count:,} cells.</source>
       <translation>PostgreSQL 无法保存 NUL 字符，已在 {count:,} 个单元格中将其替换为 ␀。</translation>
+    </message>
+    <message>
+      <source>Pr&amp;opose Rules for This Page</source>
+      <translation>为此页面推荐规则(&amp;O)</translation>
     </message>
     <message>
       <source>Press Enter to put the secret into the keyring.</source>
@@ -1789,6 +2255,10 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>退出</translation>
     </message>
     <message>
+      <source>Re&amp;build the Rows</source>
+      <translation>重建结果行(&amp;B)</translation>
+    </message>
+    <message>
       <source>Read as a date</source>
       <translation>转为日期</translation>
     </message>
@@ -1825,6 +2295,18 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>原因</translation>
     </message>
     <message>
+      <source>Rebuild</source>
+      <translation>重建</translation>
+    </message>
+    <message>
+      <source>Rebuild from the stored pages</source>
+      <translation>用已保存的页面重建</translation>
+    </message>
+    <message>
+      <source>Rebuilding: </source>
+      <translation>正在重建：</translation>
+    </message>
+    <message>
       <source>Rebuilt the rows from {count:,} stored pages.</source>
       <translation>已用 {count:,} 个已保存的页面重建各行。</translation>
     </message>
@@ -1839,6 +2321,10 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>Redirected to {url} ({redirected_by}), which is read in its place.</source>
       <translation>已重定向到 {url}（{redirected_by}），改为读取该页面。</translation>
+    </message>
+    <message>
+      <source>Redirected to {url}: {reason}</source>
+      <translation>已重定向到 {url}：{reason}</translation>
     </message>
     <message>
       <source>Regex</source>
@@ -1859,6 +2345,10 @@ Every row comes back in its order, with what was found on its page.</source>
     <message>
       <source>Relevant examples</source>
       <translation>相关示例</translation>
+    </message>
+    <message>
+      <source>Reload</source>
+      <translation>刷新</translation>
     </message>
     <message>
       <source>Remove</source>
@@ -1981,6 +2471,10 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>待抓取</translation>
     </message>
     <message>
+      <source>Run##the tab</source>
+      <translation>运行</translation>
+    </message>
+    <message>
       <source>SQLite File…</source>
       <translation>SQLite 文件…</translation>
     </message>
@@ -2001,6 +2495,10 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>保存</translation>
     </message>
     <message>
+      <source>Save &amp;As…</source>
+      <translation>另存为(&amp;A)…</translation>
+    </message>
+    <message>
       <source>Save and Schedule</source>
       <translation>保存并定时</translation>
     </message>
@@ -2017,6 +2515,10 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>保存任务</translation>
     </message>
     <message>
+      <source>Save the job and crawl</source>
+      <translation>保存任务并抓取</translation>
+    </message>
+    <message>
       <source>Save the job first: its pages and rows are kept beside it</source>
       <translation>请先保存任务：页面和数据将存放在任务文件旁边</translation>
     </message>
@@ -2025,8 +2527,16 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>已保存的页面</translation>
     </message>
     <message>
+      <source>Sc&amp;hedule…</source>
+      <translation>定时(&amp;H)…</translation>
+    </message>
+    <message>
       <source>Schedule</source>
       <translation>定时</translation>
+    </message>
+    <message>
+      <source>Scheduled &amp;Jobs</source>
+      <translation>定时任务(&amp;J)</translation>
     </message>
     <message>
       <source>Scheduled Jobs</source>
@@ -2043,6 +2553,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>定时任务只在 SpiderGUI 打开时运行，而此桌面没有可供驻留的系统托盘。
 
 如果退出，错过或未完成的运行将在下次打开时补上。</translation>
+    </message>
+    <message>
+      <source>Scheduled run: </source>
+      <translation>定时运行：</translation>
     </message>
     <message>
       <source>Schedule…</source>
@@ -2097,6 +2611,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>设置起始页</translation>
     </message>
     <message>
+      <source>Settings</source>
+      <translation>设置</translation>
+    </message>
+    <message>
       <source>Sheet</source>
       <translation>工作表</translation>
     </message>
@@ -2109,12 +2627,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>显示全部</translation>
     </message>
     <message>
+      <source>Show me</source>
+      <translation>查看</translation>
+    </message>
+    <message>
       <source>Show the first page</source>
       <translation>显示第一个页面</translation>
     </message>
     <message>
+      <source>Show the receipt</source>
+      <translation>查看运行报告</translation>
+    </message>
+    <message>
+      <source>Show the rule</source>
+      <translation>查看规则</translation>
+    </message>
+    <message>
       <source>Show the saved page</source>
       <translation>显示已保存的页面</translation>
+    </message>
+    <message>
+      <source>Skip This Page</source>
+      <translation>跳过此页面</translation>
     </message>
     <message>
       <source>Skip detail pages that it has</source>
@@ -2133,12 +2667,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>有些行与前面的行相同。设置主键（{names}）后只保留第一行。</translation>
     </message>
     <message>
+      <source>Some rows are the same as earlier ones. To keep only the first of each, set key = [{key}] in [records].</source>
+      <translation>有些行与之前的行相同。如只保留第一行，请在 [records] 中设置 key = [{key}]。</translation>
+    </message>
+    <message>
       <source>Source</source>
       <translation>源代码</translation>
     </message>
     <message>
       <source>SpiderGUI cannot do what {shown} does. Remove it from the command.</source>
       <translation>SpiderGUI 不支持 {shown} 的功能。请将其从命令中去掉。</translation>
+    </message>
+    <message>
+      <source>SpiderGUI does not solve captchas. Wait a while, or raise the delay in Settings.</source>
+      <translation>SpiderGUI 不破解验证码。请稍等片刻，或在“设置”中加大请求间隔。</translation>
     </message>
     <message>
       <source>SpiderGUI is still running</source>
@@ -2151,6 +2693,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>SpiderGUI sends only GET and POST, and no {method} request. Copy one that reads the data.</source>
       <translation>SpiderGUI 只发送 GET 和 POST 请求，不发送 {method} 请求。请复制一个读取数据的请求。</translation>
+    </message>
+    <message>
+      <source>SpiderGUI {version}
+
+Turns websites into tables. Free software under the MIT licence.</source>
+      <translation>SpiderGUI {version}
+
+把网站变成表格。以 MIT 许可证发布的自由软件。</translation>
     </message>
     <message>
       <source>Spreadsheets and lists ({names})</source>
@@ -2169,6 +2719,18 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{step}时卡住了 {time}。</translation>
     </message>
     <message>
+      <source>Start a &amp;New Run</source>
+      <translation>重新运行(&amp;N)</translation>
+    </message>
+    <message>
+      <source>Start a New Run</source>
+      <translation>重新运行</translation>
+    </message>
+    <message>
+      <source>Start from a Sprea&amp;dsheet…</source>
+      <translation>从电子表格开始(&amp;D)…</translation>
+    </message>
+    <message>
       <source>Start from a Spreadsheet</source>
       <translation>从电子表格开始</translation>
     </message>
@@ -2183,6 +2745,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Started a new run.</source>
       <translation>已开始新的运行。</translation>
+    </message>
+    <message>
+      <source>Starting a run.</source>
+      <translation>开始运行。</translation>
+    </message>
+    <message>
+      <source>Starting…</source>
+      <translation>正在启动…</translation>
     </message>
     <message>
       <source>State</source>
@@ -2209,8 +2779,42 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>停止抓取</translation>
     </message>
     <message>
+      <source>Stop the crawl. It can be resumed</source>
+      <translation>停止抓取，之后可以恢复</translation>
+    </message>
+    <message>
+      <source>Stopped</source>
+      <translation>已停止</translation>
+    </message>
+    <message>
       <source>Stopped after loading more rows {count:,} times. Raise most_loads for the rest.</source>
       <translation>加载更多 {count:,} 次后已停止。如需其余的行，请调高 most_loads。</translation>
+    </message>
+    <message>
+      <source>Stopped before the end. Run the job again to go on.</source>
+      <translation>已中途停止。再次运行任务即可继续。</translation>
+    </message>
+    <message>
+      <source>Stopped, because the network stayed down. Run the job again to go on.</source>
+      <translation>网络持续中断，已停止。再次运行任务即可继续。</translation>
+    </message>
+    <message>
+      <source>Stopped. It goes on at its next time.</source>
+      <translation>已停止，将在下次定时继续。</translation>
+    </message>
+    <message>
+      <source>Stored Pa&amp;ges…</source>
+      <translation>已保存的页面(&amp;G)…</translation>
+    </message>
+    <message>
+      <source>Stored pages of the latest rows: {latest}.
+Of other runs: {earlier}.
+
+Freeing them keeps every row. But a row without its page cannot be rebuilt, nor show where it came from.</source>
+      <translation>最新结果行的已保存页面：{latest}。
+其他运行的页面：{earlier}。
+
+清理页面不会删除任何行，但没有页面的行无法重建，也无法查看来源。</translation>
     </message>
     <message>
       <source>Such as gbk, for a site that names the wrong one.</source>
@@ -2309,12 +2913,36 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>浏览器在此页面上崩溃。</translation>
     </message>
     <message>
+      <source>The browser for logging in cannot start. {reason}
+
+{other_way}</source>
+      <translation>登录用的浏览器无法启动。{reason}
+
+{other_way}</translation>
+    </message>
+    <message>
+      <source>The browser for logging in has ended unexpectedly.
+
+{other_way}</source>
+      <translation>登录用的浏览器意外退出。
+
+{other_way}</translation>
+    </message>
+    <message>
+      <source>The browser was closed, and no login was kept.</source>
+      <translation>浏览器已关闭，未保存登录信息。</translation>
+    </message>
+    <message>
       <source>The cell in "{field}" {cause}{shown}.</source>
       <translation>“{field}”列的单元格{cause}{shown}。</translation>
     </message>
     <message>
       <source>The cell’s number: 1 for the first</source>
       <translation>单元格的序号，第一个为 1</translation>
+    </message>
+    <message>
+      <source>The certificate of {host} cannot be trusted, so nothing was sent to it.</source>
+      <translation>{host} 的证书不可信，因此未向其发送任何内容。</translation>
     </message>
     <message>
       <source>The certificate of {host} does not verify: {value}.</source>
@@ -2433,8 +3061,16 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>尚未抓取到详情页。</translation>
     </message>
     <message>
+      <source>The example</source>
+      <translation>示例</translation>
+    </message>
+    <message>
       <source>The example crawls a small bookshop on this computer, and needs no network.</source>
       <translation>示例抓取的是本机上的一个小书店，无需联网。</translation>
+    </message>
+    <message>
+      <source>The export failed. {cause} Its rows are kept, and go out with the next.</source>
+      <translation>导出失败。{cause}这些行已保留，将随下次导出。</translation>
     </message>
     <message>
       <source>The export to {target} failed: {cause}. Nothing was changed.</source>
@@ -2517,8 +3153,28 @@ If you quit, a run that is missed or under way is made up when you open it again
 {error}</translation>
     </message>
     <message>
+      <source>The job cannot run yet.
+
+{error}</source>
+      <translation>任务还不能运行。
+
+{error}</translation>
+    </message>
+    <message>
+      <source>The job cannot run: {value}</source>
+      <translation>任务无法运行：{value}</translation>
+    </message>
+    <message>
+      <source>The job file is in order again.</source>
+      <translation>任务文件已恢复正常。</translation>
+    </message>
+    <message>
       <source>The job has changes that are not saved.</source>
       <translation>任务有尚未保存的更改。</translation>
+    </message>
+    <message>
+      <source>The job needs a login at {host}, and this computer has none, or its keyring is locked. Choose Job ▸ Log In, or run `spidergui login`.</source>
+      <translation>任务需要登录 {host}，但本机没有其登录信息，或密钥环已锁定。请选择“任务 ▸ 登录”，或运行 `spidergui login`。</translation>
     </message>
     <message>
       <source>The key is set. It applies from the next run, or after a rebuild.</source>
@@ -2545,6 +3201,26 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>日志</translation>
     </message>
     <message>
+      <source>The login at {address} is forgotten.</source>
+      <translation>已清除 {address} 的登录信息。</translation>
+    </message>
+    <message>
+      <source>The login at {site} is forgotten.</source>
+      <translation>已清除 {site} 的登录信息。</translation>
+    </message>
+    <message>
+      <source>The login cannot be kept in {parent}: {cause}.</source>
+      <translation>无法把登录信息保存到 {parent}：{cause}。</translation>
+    </message>
+    <message>
+      <source>The login has expired</source>
+      <translation>登录已过期</translation>
+    </message>
+    <message>
+      <source>The login may still be in the keyring. {error}</source>
+      <translation>登录信息可能仍在密钥环中。{error}</translation>
+    </message>
+    <message>
       <source>The mended rule gives “{value}” here. {what_else}</source>
       <translation>修复后的规则在此得到“{value}”。{what_else}</translation>
     </message>
@@ -2565,8 +3241,16 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>网络已恢复。</translation>
     </message>
     <message>
+      <source>The network or the site is down. The run is waiting, and goes on by itself when it is back.</source>
+      <translation>网络或网站中断。运行正在等待，恢复后会自动继续。</translation>
+    </message>
+    <message>
       <source>The network or the site is down: nothing answers. Waiting for it to come back.</source>
       <translation>网络或网站中断，没有任何响应。正在等待恢复。</translation>
+    </message>
+    <message>
+      <source>The network or the site stayed down</source>
+      <translation>网络或网站持续中断</translation>
     </message>
     <message>
       <source>The next file is {name}. If a name is taken, it gets a number: no file is overwritten.</source>
@@ -2677,6 +3361,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>正确的值</translation>
     </message>
     <message>
+      <source>The robots.txt of {host} asks for {time} between requests.</source>
+      <translation>{host} 的 robots.txt 要求请求间隔 {time}。</translation>
+    </message>
+    <message>
       <source>The rows appear here once there is a page to try the rules on.</source>
       <translation>有了可试用规则的页面后，结果行会显示在这里。</translation>
     </message>
@@ -2705,12 +3393,24 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>规则在此页面上没有找到内容。</translation>
     </message>
     <message>
+      <source>The rules have changed since the rows were made.</source>
+      <translation>这些行生成之后，规则已更改。</translation>
+    </message>
+    <message>
       <source>The rules lead to {count:,} pages never fetched, now in the run queue.</source>
       <translation>规则指向 {count:,} 个从未抓取的页面，已加入待抓取队列。</translation>
     </message>
     <message>
       <source>The rules or start pages have changed since the latest run began, and one table cannot mix the two. Apply the change to the stored pages with `spidergui rebuild`, or start a new run with --restart.</source>
       <translation>最近一次运行开始后，规则或起始页已更改，新旧结果不能混在同一张表中。请用 `spidergui rebuild` 将更改应用到已保存的页面，或用 --restart 重新运行。</translation>
+    </message>
+    <message>
+      <source>The rules or start pages have changed since this run began, and one table cannot mix the two.
+
+Rebuild applies the change to the stored pages, after which the run can go on. A new run fetches all again.</source>
+      <translation>此次运行开始后，规则或起始页已更改，新旧结果不能混在同一张表中。
+
+“重建”会把更改应用到已保存的页面，之后可继续运行。“重新运行”会重新抓取全部页面。</translation>
     </message>
     <message>
       <source>The rules read JSON, and this is none: {why_not_json}.</source>
@@ -2721,12 +3421,32 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>本次运行没有任何行。原因见“运行”选项卡中的运行报告。</translation>
     </message>
     <message>
+      <source>The run is paused, because the login has expired. No page is lost.</source>
+      <translation>登录已过期，运行已暂停。不会丢失任何页面。</translation>
+    </message>
+    <message>
+      <source>The run is paused, because the site shows a captcha or a block page. No page is lost.</source>
+      <translation>网站显示验证码或拦截页面，运行已暂停。不会丢失任何页面。</translation>
+    </message>
+    <message>
+      <source>The run is under way.</source>
+      <translation>正在运行。</translation>
+    </message>
+    <message>
+      <source>The run reached its time limit before a start page answered.</source>
+      <translation>起始页尚未响应，运行就已达到时间上限。</translation>
+    </message>
+    <message>
       <source>The run will download each file, and put its path into the table. “Save as” says how it is named.</source>
       <translation>运行时会下载每个文件，并把路径写入表格。文件名由“保存为”决定。</translation>
     </message>
     <message>
       <source>The saved job runs while SpiderGUI is open or in the tray. A missed run is made up once.</source>
       <translation>已保存的任务会在 SpiderGUI 打开或驻留托盘时运行。错过的运行会补一次。</translation>
+    </message>
+    <message>
+      <source>The schedule is no longer watched. The run goes on as soon as it is again.</source>
+      <translation>定时已不再有程序看管。恢复看管后，运行会立即继续。</translation>
     </message>
     <message>
       <source>The secret "{name}" cannot be had. {error} Set {variable} instead.</source>
@@ -2759,6 +3479,22 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>The server sent only a part of the page (HTTP 206).</source>
       <translation>服务器只返回了页面的一部分（HTTP 206）。</translation>
+    </message>
+    <message>
+      <source>The site asks for a login. Choose Job ▸ Log In, or run `spidergui login`.</source>
+      <translation>网站要求登录。请选择“任务 ▸ 登录”，或运行 `spidergui login`。</translation>
+    </message>
+    <message>
+      <source>The site asks for the login again.</source>
+      <translation>网站要求重新登录。</translation>
+    </message>
+    <message>
+      <source>The site shows a captcha or a block page</source>
+      <translation>网站显示验证码或拦截页面</translation>
+    </message>
+    <message>
+      <source>The site shows a captcha or a block page in its place. A longer delay may prevent that.</source>
+      <translation>网站显示的是验证码或拦截页面。加大请求间隔或许可以避免。</translation>
     </message>
     <message>
       <source>The site's certificate is checked, though the command says not to.</source>
@@ -2813,6 +3549,26 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>响应的 {name} 数据已损坏。</translation>
     </message>
     <message>
+      <source>There are no rows, because the job has no rule that makes a column.</source>
+      <translation>没有结果行，因为任务中没有生成列的规则。</translation>
+    </message>
+    <message>
+      <source>There are no rows. Check that the crawl reaches pages with {keywords} in their address, and preview one.</source>
+      <translation>没有结果行。请确认抓取能到达网址含 {keywords} 的页面，并预览其中一个。</translation>
+    </message>
+    <message>
+      <source>There are no rows. The start page has hardly any text, so its scripts probably build its content. Turn on “Run the pages’ scripts” in Settings, or set browser = true under [request].</source>
+      <translation>没有结果行。起始页几乎没有文字，其内容很可能由脚本生成。请在“设置”中开启“运行页面脚本”，或在 [request] 下设置 browser = true。</translation>
+    </message>
+    <message>
+      <source>There are no rows: all were dropped, most for lack of the required "{column}". Check its rule.</source>
+      <translation>没有结果行：所有行都被丢弃，多数是因为缺少必填的“{column}”。请检查其规则。</translation>
+    </message>
+    <message>
+      <source>There are no rows: the rules ({names}) found nothing on any page. Try them in the preview.</source>
+      <translation>没有结果行：规则（{names}）在所有页面上都没有找到内容。请在预览中检查。</translation>
+    </message>
+    <message>
       <source>There are no such rows.</source>
       <translation>没有这样的行。</translation>
     </message>
@@ -2823,6 +3579,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>There is already a rule or column "{new}".</source>
       <translation>已有名为“{new}”的规则或列。</translation>
+    </message>
+    <message>
+      <source>There is no cookie from {sites} yet. Finish logging in first. If you have, the site keeps its login elsewhere: cancel, and use Job ▸ Paste as cURL.</source>
+      <translation>还没有来自 {sites} 的 Cookie。请先完成登录。如果已登录，说明网站把登录信息存放在别处：请取消，改用“任务 ▸ 粘贴 cURL”。</translation>
     </message>
     <message>
       <source>There is no such file or folder as {path}.</source>
@@ -2885,6 +3645,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>这是 {kind} 类型的文件，不是页面。</translation>
     </message>
     <message>
+      <source>This is a login page. Log in to get at the pages behind it.</source>
+      <translation>这是登录页面。登录后才能访问其后的页面。</translation>
+    </message>
+    <message>
       <source>This is a saved page, so nothing was fetched for it.</source>
       <translation>这是已保存的页面，因此没有联网获取任何内容。</translation>
     </message>
@@ -2901,6 +3665,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>这不是 SQLite、PostgreSQL 或 MySQL 数据库的 URL。{forms}</translation>
     </message>
     <message>
+      <source>This is the site's login page.</source>
+      <translation>这是网站的登录页面。</translation>
+    </message>
+    <message>
       <source>This is {tool}, and no cURL command. {advice}</source>
       <translation>这是 {tool}，不是 cURL 命令。{advice}</translation>
     </message>
@@ -2911,6 +3679,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>This is {what}. The rules run on each page in it, and are tried on {url}</source>
       <translation>这是{what}。规则将在其中的每个页面上运行，现在试用于 {url}</translation>
+    </message>
+    <message>
+      <source>This job has a schedule, which is not turned on here: {schedule}.</source>
+      <translation>此任务设有定时，但尚未在本机启用：{schedule}。</translation>
+    </message>
+    <message>
+      <source>This job needs a login, and this computer has none for it.</source>
+      <translation>此任务需要登录，但本机没有其登录信息。</translation>
     </message>
     <message>
       <source>This link would log out.</source>
@@ -3013,6 +3789,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>尝试次数</translation>
     </message>
     <message>
+      <source>Try Again</source>
+      <translation>重试</translation>
+    </message>
+    <message>
       <source>Try the example</source>
       <translation>试用示例</translation>
     </message>
@@ -3035,6 +3815,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Turn by</source>
       <translation>翻页方式</translation>
+    </message>
+    <message>
+      <source>Turn it on…</source>
+      <translation>启用…</translation>
     </message>
     <message>
       <source>Type a cron line, such as 0 7 * * * for every day at 7:00.</source>
@@ -3063,6 +3847,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Until no new rows come.</source>
       <translation>直到不再出现新行。</translation>
+    </message>
+    <message>
+      <source>Use a spreadsheet…</source>
+      <translation>使用电子表格…</translation>
     </message>
     <message>
       <source>Use it</source>
@@ -3099,6 +3887,18 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>Waiting for the keyring…</source>
       <translation>正在等待密钥环…</translation>
+    </message>
+    <message>
+      <source>Waiting for the next time.</source>
+      <translation>正在等待下次定时。</translation>
+    </message>
+    <message>
+      <source>Waiting {time} before asking {host} again: {reason}</source>
+      <translation>等待 {time}后再请求 {host}：{reason}</translation>
+    </message>
+    <message>
+      <source>Web pages, JSON and feeds (*.html *.htm *.xhtml *.json *.xml)</source>
+      <translation>网页、JSON 和订阅源 (*.html *.htm *.xhtml *.json *.xml)</translation>
     </message>
     <message>
       <source>Wed</source>
@@ -3177,12 +3977,40 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>请写成 sqlite:///文件、postgresql://用户@主机:端口/数据库 或 mysql://用户@主机:端口/数据库。</translation>
     </message>
     <message>
+      <source>Write the rows to a file or a database</source>
+      <translation>把结果行写入文件或数据库</translation>
+    </message>
+    <message>
+      <source>Writing &amp;Rules</source>
+      <translation>编写规则(&amp;R)</translation>
+    </message>
+    <message>
+      <source>Wrote {count:,} new or changed rows to {target}.</source>
+      <translation>已将新增或有变化的 {count:,} 行写入 {target}。</translation>
+    </message>
+    <message>
       <source>Wrote {count:,} rows to {target}.</source>
       <translation>已将 {count:,} 行写入 {target}。</translation>
     </message>
     <message>
+      <source>You are logged in at {address}.</source>
+      <translation>已登录 {address}。</translation>
+    </message>
+    <message>
+      <source>You are logged in.</source>
+      <translation>已登录。</translation>
+    </message>
+    <message>
+      <source>Your password at {host}:</source>
+      <translation>{host} 的密码：</translation>
+    </message>
+    <message>
       <source>Your scheduled jobs go on. To end them, choose Quit in this icon’s menu.</source>
       <translation>定时任务会继续运行。如需结束，请在此图标的菜单中选择“退出”。</translation>
+    </message>
+    <message>
+      <source>Your user name at {host}:</source>
+      <translation>{host} 的用户名：</translation>
     </message>
     <message>
       <source>[{count:,} items]</source>
@@ -3233,6 +4061,14 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>设置了主题的任务自带“{taken}”列。请另取名称。</translation>
     </message>
     <message>
+      <source>a limit</source>
+      <translation>达到上限</translation>
+    </message>
+    <message>
+      <source>a loop</source>
+      <translation>循环</translation>
+    </message>
+    <message>
       <source>a name cannot hold &lt; &gt; : " | ? * or a brace of its own.</source>
       <translation>名称中不能含有 &lt; &gt; : " | ? * 或多余的花括号。</translation>
     </message>
@@ -3243,6 +4079,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>a number in it is out of range</source>
       <translation>其中有数字超出范围</translation>
+    </message>
+    <message>
+      <source>a page already read</source>
+      <translation>页面已读取过</translation>
+    </message>
+    <message>
+      <source>a page or file</source>
+      <translation>页面或文件</translation>
     </message>
     <message>
       <source>a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.</source>
@@ -3289,6 +4133,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>包含 {count:,} 个页面的站点地图</translation>
     </message>
     <message>
+      <source>a skipped link</source>
+      <translation>链接被跳过</translation>
+    </message>
+    <message>
       <source>a text in it has half of a \u pair.</source>
       <translation>其中一段文本含有不成对的 \u 代理项。</translation>
     </message>
@@ -3315,6 +4163,18 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>an address is longer than the limit of {limit:,} characters.</source>
       <translation>有网址超出 {limit:,} 个字符的上限。</translation>
+    </message>
+    <message>
+      <source>an earlier run had all its rows.</source>
+      <translation>其中各行在之前的运行中都已有。</translation>
+    </message>
+    <message>
+      <source>an empty page</source>
+      <translation>空页</translation>
+    </message>
+    <message>
+      <source>an error</source>
+      <translation>出错</translation>
     </message>
     <message>
       <source>an index of {count:,} sitemaps</source>
@@ -3441,12 +4301,28 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>下载</translation>
     </message>
     <message>
+      <source>dropped: an earlier row has the same key</source>
+      <translation>被丢弃：主键与之前的行相同</translation>
+    </message>
+    <message>
+      <source>dropped: on a repeated page</source>
+      <translation>被丢弃：位于重复的页面</translation>
+    </message>
+    <message>
+      <source>dropped: the required "{column}" is empty</source>
+      <translation>被丢弃：必填的“{column}”为空</translation>
+    </message>
+    <message>
       <source>each</source>
       <translation>逐个</translation>
     </message>
     <message>
       <source>each step stands in braces of its own, such as {{ default = "none" }}.</source>
       <translation>每个步骤须单独写在一对花括号中，例如 {{ default = "none" }}。</translation>
+    </message>
+    <message>
+      <source>empty pages</source>
+      <translation>连续空页</translation>
     </message>
     <message>
       <source>endless redirects</source>
@@ -3625,6 +4501,38 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>开头不是 {{ 或 [</translation>
     </message>
     <message>
+      <source>it ended in an error: {reason}</source>
+      <translation>出错：{reason}</translation>
+    </message>
+    <message>
+      <source>it has no link to a next page.</source>
+      <translation>没有下一页的链接。</translation>
+    </message>
+    <message>
+      <source>it is still waiting.</source>
+      <translation>仍在等待抓取。</translation>
+    </message>
+    <message>
+      <source>it is the third page in a row with an empty list.</source>
+      <translation>已连续三页列表为空。</translation>
+    </message>
+    <message>
+      <source>it leads back to an earlier page, in a loop.</source>
+      <translation>它又链接回之前的页面，形成循环。</translation>
+    </message>
+    <message>
+      <source>it repeats the rows of page {repeats}.</source>
+      <translation>与第 {repeats} 页的行重复。</translation>
+    </message>
+    <message>
+      <source>it was read already, as a start page or by another link.</source>
+      <translation>它已作为起始页或经其他链接读取过。</translation>
+    </message>
+    <message>
+      <source>it was skipped: {reason}</source>
+      <translation>已跳过：{reason}</translation>
+    </message>
+    <message>
       <source>its brackets nest deeper than the limit of {nesting}.</source>
       <translation>括号嵌套超过 {nesting} 层的上限。</translation>
     </message>
@@ -3637,12 +4545,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>扩展名，如 pdf</translation>
     </message>
     <message>
+      <source>its list is empty.</source>
+      <translation>列表为空。</translation>
+    </message>
+    <message>
       <source>joined links cannot be followed. Take "each" of them.</source>
       <translation>合并后的链接无法跟进。请改为逐个提取（"each"）。</translation>
     </message>
     <message>
       <source>keyword</source>
       <translation>关键词不符</translation>
+    </message>
+    <message>
+      <source>known rows</source>
+      <translation>已有的行</translation>
     </message>
     <message>
       <source>line {line} is not in the UTF-8 encoding. Save the file again as UTF-8.</source>
@@ -3675,6 +4591,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>lower case</source>
       <translation>转为小写</translation>
+    </message>
+    <message>
+      <source>made under earlier rules (see _error)</source>
+      <translation>由旧规则生成（见 _error）</translation>
     </message>
     <message>
       <source>marked as not relevant; {words}</source>
@@ -3753,6 +4673,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>从未运行</translation>
     </message>
     <message>
+      <source>never##by itself</source>
+      <translation>从不</translation>
+    </message>
+    <message>
       <source>new##a row</source>
       <translation>新增</translation>
     </message>
@@ -3767,6 +4691,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>no limit</source>
       <translation>不限</translation>
+    </message>
+    <message>
+      <source>no link</source>
+      <translation>没有链接</translation>
     </message>
     <message>
       <source>no row of {name} has a usable address. {fault}{way_out}</source>
@@ -3797,8 +4725,16 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>不是网址</translation>
     </message>
     <message>
+      <source>not finished</source>
+      <translation>尚未完成</translation>
+    </message>
+    <message>
       <source>of the address or the body</source>
       <translation>位于网址或请求体中</translation>
+    </message>
+    <message>
+      <source>of the input, with nothing found</source>
+      <translation>来自输入表格，但未找到内容</translation>
     </message>
     <message>
       <source>off the topic</source>
@@ -3871,6 +4807,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>regex</source>
       <translation>正则表达式</translation>
+    </message>
+    <message>
+      <source>repeated rows</source>
+      <translation>行重复</translation>
     </message>
     <message>
       <source>replace takes a pattern and a text, such as {{ replace = ["kg", ""] }}.</source>
@@ -3959,6 +4899,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>the JSON path is wrong{place}.{advice}</source>
       <translation>JSON 路径有误{place}。{advice}</translation>
+    </message>
+    <message>
+      <source>the detail page</source>
+      <translation>详情页</translation>
     </message>
     <message>
       <source>the disk failed or is full. Mend that and run the job again: all that was saved is kept.</source>
@@ -4065,6 +5009,14 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>规则生成的列超过 {limit} 列的上限。</translation>
     </message>
     <message>
+      <source>the run reached its limit before this page.</source>
+      <translation>运行在此页之前已达到上限。</translation>
+    </message>
+    <message>
+      <source>the same as an earlier row</source>
+      <translation>与之前的行相同</translation>
+    </message>
+    <message>
       <source>the selector has more than the limit of {limit} brackets.</source>
       <translation>选择器的括号超过 {limit} 个的上限。</translation>
     </message>
@@ -4153,6 +5105,14 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>不是有效的 TOML：{error}。{advice}</translation>
     </message>
     <message>
+      <source>this job has no login to forget.</source>
+      <translation>此任务没有可清除的登录信息。</translation>
+    </message>
+    <message>
+      <source>this job has no schedule. Give it every_minutes or cron, or use Job &gt; Schedule in the window.</source>
+      <translation>此任务没有定时。请设置 every_minutes 或 cron，或在窗口中使用“任务 ▸ 定时”。</translation>
+    </message>
+    <message>
       <source>this job is in format {version}, from a newer SpiderGUI. Please upgrade.</source>
       <translation>此任务的格式版本为 {version}，来自更新的 SpiderGUI。请升级。</translation>
     </message>
@@ -4187,6 +5147,14 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>times</source>
       <translation>次</translation>
+    </message>
+    <message>
+      <source>today</source>
+      <translation>今天</translation>
+    </message>
+    <message>
+      <source>tomorrow</source>
+      <translation>明天</translation>
     </message>
     <message>
       <source>too deep</source>
@@ -4237,6 +5205,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>替换为</translation>
     </message>
     <message>
+      <source>without {missing} (see _error)</source>
+      <translation>缺少{missing}（见 _error）</translation>
+    </message>
+    <message>
       <source>would lead to another folder of the site</source>
       <translation>会指向网站的其他目录</translation>
     </message>
@@ -4247,6 +5219,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>yes</source>
       <translation>是</translation>
+    </message>
+    <message>
+      <source>yesterday</source>
+      <translation>昨天</translation>
     </message>
     <message>
       <source>{complaint} If its text looks wrong, name another encoding in Settings.</source>
@@ -4271,6 +5247,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>{count:,} fields</source>
       <translation>{count:,} 个字段</translation>
+    </message>
+    <message>
+      <source>{count:,} pagers stopped for: {pager_stops}</source>
+      <translation>{count:,} 处翻页停止，原因：{pager_stops}</translation>
     </message>
     <message>
       <source>{count:,} pages, {size:,.1f} MB</source>
@@ -4305,6 +5285,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{count:,} 个定时任务</translation>
     </message>
     <message>
+      <source>{count:,} stalled workers replaced</source>
+      <translation>已替换 {count:,} 个卡住的工作线程</translation>
+    </message>
+    <message>
       <source>{count:,} to fetch</source>
       <translation>{count:,} 行待抓取</translation>
     </message>
@@ -4313,8 +5297,24 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>已替换 {count:,} 个工作线程</translation>
     </message>
     <message>
+      <source>{count:,} {cause}</source>
+      <translation>{cause}：{count:,} 个</translation>
+    </message>
+    <message>
+      <source>{count:,} {what}##rows</source>
+      <translation>{count:,} 行{what}</translation>
+    </message>
+    <message>
       <source>{done:,} done</source>
       <translation>已完成 {done:,}</translation>
+    </message>
+    <message>
+      <source>{done:,} done##pages</source>
+      <translation>已完成 {done:,} 个</translation>
+    </message>
+    <message>
+      <source>{error:,} failed</source>
+      <translation>失败 {error:,} 个</translation>
     </message>
     <message>
       <source>{errors:,} failed</source>
@@ -4361,8 +5361,16 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{file}：文件夹 {parent} 不存在。</translation>
     </message>
     <message>
+      <source>{file}: {cause}.</source>
+      <translation>{file}：{cause}。</translation>
+    </message>
+    <message>
       <source>{filled:,} of {total:,} rows</source>
       <translation>{filled:,}/{total:,} 行</translation>
+    </message>
+    <message>
+      <source>{headline} ({time})</source>
+      <translation>{headline}（用时 {time}）</translation>
     </message>
     <message>
       <source>{hostname} is a private address, and the link to it came from a public site.</source>
@@ -4449,6 +5457,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{name} {error}。</translation>
     </message>
     <message>
+      <source>{name}: filled in {filled:,} of {total:,}</source>
+      <translation>{name}：{total:,} 行中 {filled:,} 行有值</translation>
+    </message>
+    <message>
       <source>{name}: no rule was found that takes just "{value}".</source>
       <translation>{name}：未找到只提取“{value}”的规则。</translation>
     </message>
@@ -4461,12 +5473,20 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>{new} 中已有另一个 {file}。请将任务保存到其他文件夹。</translation>
     </message>
     <message>
+      <source>{not_cleaned:,} could not be cleaned, and stay as they were</source>
+      <translation>{not_cleaned:,} 行无法清洗，保持原样</translation>
+    </message>
+    <message>
       <source>{page_fault} This is its outline.</source>
       <translation>{page_fault}以下是它的大纲。</translation>
     </message>
     <message>
       <source>{pages_per_second:,.1f} pages/s</source>
       <translation>{pages_per_second:,.1f} 页/秒</translation>
+    </message>
+    <message>
+      <source>{parent} is a link that leads out of the job's folder.</source>
+      <translation>{parent} 是指向任务文件夹之外的链接。</translation>
     </message>
     <message>
       <source>{path} could not be written: {cause}. Nothing was changed.{advice}</source>
@@ -4525,6 +5545,18 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>找不到 {peer}（DNS）。请检查拼写和网络。</translation>
     </message>
     <message>
+      <source>{relevant:,} on the topic</source>
+      <translation>切合主题 {relevant:,} 个</translation>
+    </message>
+    <message>
+      <source>{result}: {count:,} rows, {new:,} new, {changed:,} changed.{failed}</source>
+      <translation>{result}：{count:,} 行，新增 {new:,} 行，有变化 {changed:,} 行。{failed}</translation>
+    </message>
+    <message>
+      <source>{rows:,} kept</source>
+      <translation>保留 {rows:,} 行</translation>
+    </message>
+    <message>
       <source>{rows} in {where}</source>
       <translation>{where} 中的 {rows}</translation>
     </message>
@@ -4547,6 +5579,10 @@ If you quit, a run that is missed or under way is made up when you open it again
     <message>
       <source>{rule}: {count:,} values</source>
       <translation>{rule}：{count:,} 个值</translation>
+    </message>
+    <message>
+      <source>{run:,} still waiting</source>
+      <translation>待抓取 {run:,} 个</translation>
     </message>
     <message>
       <source>{run:,} waiting</source>
@@ -4573,6 +5609,10 @@ Next: {coming}</source>
     <message>
       <source>{share:.0%} relevant</source>
       <translation>相关 {share:.0%}</translation>
+    </message>
+    <message>
+      <source>{skipped:,} skipped</source>
+      <translation>已跳过 {skipped:,} 个</translation>
     </message>
     <message>
       <source>{store}: the job's folder cannot be written to: {cause}.</source>
@@ -4607,8 +5647,16 @@ Next: {coming}</source>
       <translation>{text}网站可能已改版，某条规则可能已失效。</translation>
     </message>
     <message>
+      <source>{total:,} empty</source>
+      <translation>{total:,} 行为空</translation>
+    </message>
+    <message>
       <source>{unknown} is not a done page of the latest run.</source>
       <translation>{unknown} 不是最近一次运行中已完成的页面。</translation>
+    </message>
+    <message>
+      <source>{url} failed: {reason}</source>
+      <translation>{url} 失败：{reason}</translation>
     </message>
     <message>
       <source>{url} has a table "{table}" that SpiderGUI did not make, so it is left alone. Give another name for the table.</source>

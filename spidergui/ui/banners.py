@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from spidergui.core.errors import JobError, SpiderError, StrayKeyError
+from spidergui.core.language import tr
 from spidergui.core.schedule.last_run import LastRun, read_last_run
 from spidergui.core.schedule.times import schedule_in_words
 from spidergui.ui.background import Refresher, in_thread
@@ -60,21 +61,24 @@ class Banners(QObject):
         if self._crawling.store_fault:
             tell(self._crawling.store_fault)
         elif not window.is_editable:
-            tell("Another window or terminal is running this job. You can watch it here, but not change it.")
+            tell(tr("Another window or terminal is running this job. You can watch it here, but not change it."))
         elif progress and progress.offline:
-            tell("The network or the site is down. The run is waiting, and goes on by itself when it is back.")
+            tell(tr("The network or the site is down. The run is waiting, and goes on by itself when it is back."))
         elif error and place is None:
-            tell(str(error), "Edit as text", window.menus.edit_text.trigger)
+            tell(str(error), tr("Edit as text"), window.menus.edit_text.trigger)
         elif error and error.key in form.SETTINGS:
-            tell(str(error), "Show me", window.menus.schedule.trigger)
+            tell(str(error), tr("Show me"), window.menus.schedule.trigger)
         elif error and place not in ((tab, ""), (tab, window.design.rules.current)):
-            tell(str(error), "Show me", lambda: self.show_error(error))
+            tell(str(error), tr("Show me"), lambda: self.show_error(error))
         elif self._rows_are_outdated() and tab != SETTINGS:
-            text = "The rules have changed since the rows were made."
-            tell(text, "Rebuild from the stored pages", window.menus.rebuild.trigger)
+            text = tr("The rules have changed since the rows were made.")
+            tell(text, tr("Rebuild from the stored pages"), window.menus.rebuild.trigger)
         elif schedule.is_set and not window.scheduling.is_listed(self._document.path):
-            text = f"This job has a schedule, which is not turned on here: {schedule_in_words(schedule)}."
-            tell(text, "Turn it on…", window.menus.schedule.trigger)
+            text = tr(
+                "This job has a schedule, which is not turned on here: {schedule}.",
+                schedule=schedule_in_words(schedule),
+            )
+            tell(text, tr("Turn it on…"), window.menus.schedule.trigger)
         else:
             tell("")
 
@@ -83,14 +87,21 @@ class Banners(QObject):
         alarms = self._last.alarms if self._last and not self._rows_are_outdated() else ()
         is_told_elsewhere = self._crawling.is_running or self._window.logins.barrier
         if scheduled and scheduled.failure and not alarms and not is_told_elsewhere:
-            self.alarm.tell(f"On its schedule: {scheduled.failure}", "Scheduled jobs", self._window.desk.show_list)
+            self.alarm.tell(
+                tr("On its schedule: {failure}", failure=scheduled.failure),
+                tr("Scheduled jobs"),
+                self._window.desk.show_list,
+            )
             return
-        text = " ".join(alarms[:2]) + (f" The receipt has {len(alarms) - 2} more." if len(alarms) > 2 else "")
-        rules = (name for alarm in alarms for name in self._document.rules if f'The rule "{name}"' in alarm)
+        text = " ".join(alarms[:2]) + (
+            tr(" The receipt has {number} more.", number=len(alarms) - 2) if len(alarms) > 2 else ""
+        )
+        suspected = self._last.suspected_rules if self._last and alarms else ()
+        rules = (name for name in suspected if name in self._document.rules)
         if rule := next(rules, None):
-            self.alarm.tell(text, "Show the rule", lambda: self._go_to(DESIGN, rule))
+            self.alarm.tell(text, tr("Show the rule"), lambda: self._go_to(DESIGN, rule))
         else:
-            self.alarm.tell(text, "Show the receipt", self._show_receipt)
+            self.alarm.tell(text, tr("Show the receipt"), self._show_receipt)
 
     def _show_receipt(self) -> None:
         self._go_to(RUN)

@@ -10,6 +10,7 @@ from spidergui.core.crawl.plan import Mode, RulesChangedError
 from spidergui.core.errors import JobError
 from spidergui.core.fetch.logins import lacks_login
 from spidergui.core.job.file import parse_job
+from spidergui.core.language import tr
 from spidergui.core.store.pages import free_pages, space_taken
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
@@ -17,9 +18,10 @@ from spidergui.ui.crawling import Crawling
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
 
-_RULES_CHANGED = (
-    "The rules or start pages have changed since this run began, and one table cannot mix the two.\n\n"
-    "Rebuild applies the change to the stored pages, after which the run can go on. A new run fetches all again."
+_REBUILD, _FREE_ALL = tr("Rebuild"), tr("Free All")
+_RULES_CHANGED = tr(
+    "The rules or start pages have changed since this run began, and one table cannot mix the two.\n\nRebuild applies "
+    "the change to the stored pages, after which the run can go on. A new run fetches all again."
 )
 
 
@@ -40,7 +42,7 @@ class Running(QObject):
             job = parse_job(self._document.text)
         except JobError as error:
             self.refused.emit(error)
-            dialogs.tell(self._window, f"The job cannot run yet.\n\n{error}")
+            dialogs.tell(self._window, tr("The job cannot run yet.\n\n{error}", error=error))
             return
         if job.request.login and mode != Mode.REBUILD and await in_thread(lambda: lacks_login(job)):
             self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
@@ -50,10 +52,10 @@ class Running(QObject):
         try:
             await self._crawling.check_resumable(job, mode)
         except RulesChangedError:
-            answer = await dialogs.ask(self._window, _RULES_CHANGED, "Rebuild", "Start a New Run")
+            answer = await dialogs.ask(self._window, _RULES_CHANGED, _REBUILD, tr("Start a New Run"))
             if answer is None:
                 return
-            mode, retry = Mode.REBUILD if answer == "Rebuild" else Mode.RESTART, None
+            mode, retry = Mode.REBUILD if answer == _REBUILD else Mode.RESTART, None
         if not self._crawling.is_running:
             self._crawling.start(job, mode, retry, skips_barred=skips_barred)
             self.started.emit(mode)
@@ -76,12 +78,14 @@ class Running(QObject):
     async def offer_to_free_pages(self) -> None:
         store = self._crawling.store
         assert store
-        latest, earlier = await in_thread(lambda: space_taken(store))
-        question = (
-            f"Stored pages of the latest rows: {latest.in_words()}.\nOf other runs: {earlier.in_words()}.\n\n"
-            "Freeing them keeps every row. But a row without its page cannot be rebuilt, nor show where it came from."
+        latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))
+        question = tr(
+            "Stored pages of the latest rows: {latest}.\nOf other runs: {earlier}.\n\nFreeing them keeps every row. "
+            "But a row without its page cannot be rebuilt, nor show where it came from.",
+            latest=latest,
+            earlier=earlier,
         )
-        answer = await dialogs.ask(self._window, question, "Free Those of Other Runs", "Free All")
+        answer = await dialogs.ask(self._window, question, tr("Free Those of Other Runs"), _FREE_ALL)
         if answer is not None:
-            await in_thread(lambda: free_pages(store, keep_latest=answer != "Free All"))
+            await in_thread(lambda: free_pages(store, keep_latest=answer != _FREE_ALL))
             self._crawling.look_again()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from spidergui.core.language import tr
 from spidergui.core.schedule.watched import Standing
 from spidergui.core.store.status import counts_in_words
 from spidergui.core.store.summary import HEADLINES
@@ -33,9 +34,9 @@ class StatusLine(QWidget):
         self._timer.start(_NOTE_MILLISECONDS)
 
     def refresh(self, scheduled: Standing | None) -> None:
-        progress, lead = self._crawling.progress, "Rebuilding: " * self._crawling.is_rebuilding
+        progress, lead = self._crawling.progress, tr("Rebuilding: ") * self._crawling.is_rebuilding
         if not progress and scheduled and scheduled.progress:
-            progress, lead = scheduled.progress, "Scheduled run: "
+            progress, lead = scheduled.progress, tr("Scheduled run: ")
         self.status.setText(lead + progress.in_words() if progress else "   ".join(self._words()))
         self._progress.setVisible(self._crawling.status.state == "running" and progress is not None)
         if progress:
@@ -45,8 +46,8 @@ class StatusLine(QWidget):
     def _words(self) -> Iterator[str]:
         status = self._crawling.status
         if self._crawling.is_running:
-            yield "Starting…"
+            yield tr("Starting…")
         elif status.state == "new":
-            yield "Not run yet"
+            yield tr("Not run yet")
         else:
             yield from (HEADLINES[status.stop_reason], counts_in_words(status.counts))

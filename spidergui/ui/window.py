@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
 
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.job.model import TOP
+from spidergui.core.language import tr
 from spidergui.core.store.selections import RowSelection, Selection
 from spidergui.ui import dialogs, theme
 from spidergui.ui.address_bar import AddressBar
@@ -143,13 +144,13 @@ class Window(QMainWindow):
         self.tasks.start(self.filing.open(path))
 
     async def open_saved_page(self) -> None:
-        kinds = ["Web pages, JSON and feeds (*.html *.htm *.xhtml *.json *.xml)", "All files (*)"]
-        if path := await dialogs.file_to_open(self, "Open a saved page", self.preferences.folder, kinds):
+        kinds = [tr("Web pages, JSON and feeds (*.html *.htm *.xhtml *.json *.xml)"), tr("All files (*)")]
+        if path := await dialogs.file_to_open(self, tr("Open a saved page"), self.preferences.folder, kinds):
             self.address.open_saved_page(path)
 
     async def edit_as_text(self) -> None:
         if (text := await dialogs.edited_job_text(self, self.document.text)) is not None:
-            self.document.edit("Edit as Text", text)
+            self.document.edit(tr("Edit as Text"), text)
 
     def fetch_first_page(self) -> None:
         if self.document.value("input"):
@@ -235,8 +236,8 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         document, previews = self.document, self.previews
-        name = "The example" if self.filing.is_example else document.path.name if document.path else "New job"
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SpiderGUI")
+        name = tr("The example") if self.filing.is_example else document.path.name if document.path else tr("New job")
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SpiderGUI")  # no-tr
         self.setWindowModified(document.is_modified)
         is_blank = not (
             document.path or document.rules or TOP in previews.samples or previews.activity or previews.fetch_fault
@@ -256,8 +257,8 @@ class Window(QMainWindow):
         scheduled = self.scheduling.standing_of(self.document.path)
         runs_on_schedule = scheduled is not None and scheduled.is_running
         is_free, is_editable = crawling.status.state != "running" and not runs_on_schedule, self.is_editable
-        menus.run.setText("&Resume" if crawling.status.state == "interrupted" else "&Run")
-        menus.pause.setText("&Continue" if crawling.is_running and crawling.is_paused else "&Pause")
+        menus.run.setText(tr("&Resume") if crawling.status.state == "interrupted" else tr("&Run"))
+        menus.pause.setText(tr("&Continue") if crawling.is_running and crawling.is_paused else tr("&Pause"))
         for action, enabled in (
             (menus.run, is_free),
             (menus.restart, is_free),

@@ -14,6 +14,7 @@ from spidergui.core.faults import BARRIERS, Cause, Fault
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.request import url_of
 from spidergui.core.store.leftovers import forget_leftover
 from spidergui.core.store.schema import State
@@ -84,7 +85,7 @@ class Setbacks:
         fault = _with_hop(errand, fault)
         self._visits.move(visit, State.SKIPPED if fault.skip else State.ERROR, fault)
         if not fault.skip:
-            self._log(f"{url_of(visit.url)} failed: {fault.reason}")
+            self._log(tr("{url} failed: {reason}", url=url_of(visit.url), reason=fault.reason))
 
     def requeue_due(self, now: float) -> None:
         while self._delayed and self._delayed[0][0] <= now:
@@ -119,7 +120,11 @@ class Setbacks:
         self._frontier.set_crawl_delay(urls.host_of(errand.url), rules.delay)
         if rules.delay:
             self._log(
-                f"The robots.txt of {urls.host_of(errand.url)} asks for {duration(rules.delay)} between requests."
+                tr(
+                    "The robots.txt of {host} asks for {time} between requests.",
+                    host=urls.host_of(errand.url),
+                    time=duration(rules.delay),
+                )
             )
 
     def robots_failed(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
@@ -144,7 +149,14 @@ class Setbacks:
         if fault.host_wait is not None:
             host, seconds = urls.host_of(errand.url), fault.host_wait or backoff
             self._frontier.hold(host, now + seconds)
-            self._log(f"Waiting {duration(seconds)} before asking {host} again: {fault.reason}")
+            self._log(
+                tr(
+                    "Waiting {time} before asking {host} again: {reason}",
+                    time=duration(seconds),
+                    host=host,
+                    reason=fault.reason,
+                )
+            )
 
 
 def _backoff(attempts: int) -> float:
@@ -152,4 +164,8 @@ def _backoff(attempts: int) -> float:
 
 
 def _with_hop(errand: Errand, fault: Fault) -> Fault:
-    return replace(fault, reason=f"Redirected to {url_of(errand.url)}: {fault.reason}") if errand.hops else fault
+    return (
+        replace(fault, reason=tr("Redirected to {url}: {reason}", url=url_of(errand.url), reason=fault.reason))
+        if errand.hops
+        else fault
+    )

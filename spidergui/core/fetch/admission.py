@@ -6,14 +6,15 @@ from w3lib.encoding import html_to_unicode
 
 from spidergui.core import barriers, request
 from spidergui.core.faults import Cause, Fault, PageError, skipped
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 
 BLOCKED = Fault(
-    Cause.BLOCKED, "The site shows a captcha or a block page in its place. A longer delay may prevent that."
+    Cause.BLOCKED, tr("The site shows a captcha or a block page in its place. A longer delay may prevent that.")
 )
-EXPIRED = Fault(Cause.LOGIN, "The site asks for the login again.", retry=True)
-_NEEDS_LOGIN = Fault(Cause.LOGIN, "The site asks for a login. Choose Job ▸ Log In, or run `spidergui login`.")
-_LOGIN_FORM = skipped(Cause.LOGOUT, "This is the site's login page.")
+EXPIRED = Fault(Cause.LOGIN, tr("The site asks for the login again."), retry=True)
+_NEEDS_LOGIN = Fault(Cause.LOGIN, tr("The site asks for a login. Choose Job ▸ Log In, or run `spidergui login`."))
+_LOGIN_FORM = skipped(Cause.LOGOUT, tr("This is the site's login page."))
 
 
 def check_page(

@@ -14,6 +14,7 @@ from spidergui.core import urls
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.fetch import vault
 from spidergui.core.job.model import NO_START, Job
+from spidergui.core.language import tr
 
 
 class NotLoggedInError(UsageError):
@@ -76,7 +77,9 @@ def add_login(address: str, login: Login) -> None:
     try:
         keep_login(address, login)
     except OSError as error:
-        raise SpiderError(f"The login cannot be kept in {_file_for(address).parent}: {error.strerror}.") from None
+        raise SpiderError(
+            tr("The login cannot be kept in {parent}: {cause}.", parent=_file_for(address).parent, cause=error.strerror)
+        ) from None
 
 
 def find_login(address: str) -> Login | None:
@@ -105,8 +108,11 @@ def needed_login(job: Job) -> Login:
     if login := _login_for(job):
         return login
     raise NotLoggedInError(
-        f"The job needs a login at {urls.host_of(job.request.login)}, and this computer has none, "
-        "or its keyring is locked. Choose Job ▸ Log In, or run `spidergui login`."
+        tr(
+            "The job needs a login at {host}, and this computer has none, or its keyring is locked. "
+            "Choose Job ▸ Log In, or run `spidergui login`.",
+            host=urls.host_of(job.request.login),
+        )
     )
 
 
@@ -118,11 +124,11 @@ def forget_login(address: str) -> None:
         vault.forget_secret(_name_for(address))
     except vault.NoKeyringError as error:  # A keyring that is only locked still has the login.
         if not isinstance(error.__context__, NoKeyringError):
-            raise SpiderError(f"The login may still be in the keyring. {error}") from None
+            raise SpiderError(tr("The login may still be in the keyring. {error}", error=error)) from None
 
 
 def _name_for(address: str) -> str:
-    return f"login at {urls.site_of(address)}"
+    return f"login at {urls.site_of(address)}"  # no-tr
 
 
 def _file_for(address: str) -> Path:

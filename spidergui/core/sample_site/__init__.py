@@ -6,19 +6,25 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from spidergui.core.errors import SpiderError
+from spidergui.core.language import tr
 
 # Each is a folder in resources/examples, with a job of the same name.
-EXAMPLES = {
-    "books": "A list, its next pages and its detail pages",
-    "lookup": "A spreadsheet in, the same spreadsheet out",
-    "stock": "Numbers, dates and a key, for Excel or a database",
-    "api": "A JSON API",
-    "leaflets": "Attachments",
-    "news": "A feed, on a schedule",
-    "scripted": "An endless list that a script builds",
-    "members": "Pages behind a login",
-}
+EXAMPLES = ("books", "lookup", "stock", "api", "leaflets", "news", "scripted", "members")
 _PLACEHOLDER = b"http://shop.example"
+
+
+def example_titles() -> dict[str, str]:
+    """No constant, since this module is loaded before the language is settled."""
+    return {
+        "books": tr("A list, its next pages and its detail pages"),
+        "lookup": tr("A spreadsheet in, the same spreadsheet out"),
+        "stock": tr("Numbers, dates and a key, for Excel or a database"),
+        "api": tr("A JSON API"),
+        "leaflets": tr("Attachments"),
+        "news": tr("A feed, on a schedule"),
+        "scripted": tr("An endless list that a script builds"),
+        "members": tr("Pages behind a login"),
+    }
 
 
 @contextmanager

@@ -11,12 +11,12 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.export.exporting import export
 from spidergui.core.file_names import with_mark
 from spidergui.core.job import templates
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store import owing, runs
 from spidergui.core.store.database import Store, writing
 from spidergui.core.store.lock import locked
 from spidergui.core.store.schema import Run
 from spidergui.core.store.tables import Which, table_of
-from spidergui.core.wording import counted
 
 _FOLDER_PATIENCE_SECONDS = 600
 
@@ -30,10 +30,23 @@ def deliver(store_path: Path, template: str, tell: Callable[[str], object]) -> N
             total, digest = _measure(store, run)
             try:
                 if digest != run.exported_digest and (target := _export(store, run, template, total)):
-                    tell(f"Wrote {counted(total, 'new or changed row')} to {target}.")
+                    tell(
+                        tr_count(
+                            total,
+                            "Wrote {count:,} new or changed row to {target}.",
+                            "Wrote {count:,} new or changed rows to {target}.",
+                            target=target,
+                        )
+                    )
             except (SpiderError, OSError) as error:
-                cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else error
-                raise SpiderError(f"The export failed. {cause} Its rows are kept, and go out with the next.") from error
+                cause = (
+                    tr("{file}: {cause}.", file=error.filename, cause=error.strerror)
+                    if isinstance(error, OSError)
+                    else error
+                )
+                raise SpiderError(
+                    tr("The export failed. {cause} Its rows are kept, and go out with the next.", cause=cause)
+                ) from error
             runs.update_run(store, run, exported_until=owing.last_event(store, run)[0], exported_digest=digest)
 
 
@@ -53,7 +66,7 @@ def _export(store: Store, run: Run, template: str, total: int) -> Path | None:
     home = store.path.parent
     wanted = home / export_name(template, run.started_at)
     if not Path(os.path.realpath(wanted.parent)).is_relative_to(home.resolve()):
-        raise SpiderError(f"{wanted.parent} is a link that leads out of the job's folder.")
+        raise SpiderError(tr("{parent} is a link that leads out of the job's folder.", parent=wanted.parent))
     wanted.parent.mkdir(parents=True, exist_ok=True)
     with locked(home / ".spidergui-export", _FOLDER_PATIENCE_SECONDS):  # Two jobs may ask for one name.
         names = (wanted.with_name(with_mark(wanted.name, str(number))) if number > 1 else wanted for number in count(1))

@@ -3,25 +3,26 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store import owing, runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.receipt import read_receipt
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.status import read_status
-from spidergui.core.wording import counted
 
 # The last line in the log of a run that nobody asked to stop. It tells the next watcher not to wait.
-WATCHER_ENDED = "The schedule is no longer watched. The run goes on as soon as it is again."
+# That one may speak another language, so it is stored in English.
+WATCHER_ENDED = "The schedule is no longer watched. The run goes on as soon as it is again."  # no-tr
 _RESULTS = {
-    StopReason.COMPLETED: "Finished",
-    StopReason.PAGE_LIMIT: "Finished at the page limit",
-    StopReason.TIME_LIMIT: "Finished at the time limit",
-    StopReason.NO_START_PAGE: "No start page could be read",
-    StopReason.STOPPED: "Stopped",
-    StopReason.OFFLINE: "The network or the site stayed down",
-    StopReason.LOGIN: "The login has expired",
-    StopReason.BLOCKED: "The site shows a captcha or a block page",
-    StopReason.KILLED: "Cut off",
+    StopReason.COMPLETED: tr("Finished"),
+    StopReason.PAGE_LIMIT: tr("Finished at the page limit"),
+    StopReason.TIME_LIMIT: tr("Finished at the time limit"),
+    StopReason.NO_START_PAGE: tr("No start page could be read"),
+    StopReason.STOPPED: tr("Stopped"),
+    StopReason.OFFLINE: tr("The network or the site stayed down"),
+    StopReason.LOGIN: tr("The login has expired"),
+    StopReason.BLOCKED: tr("The site shows a captcha or a block page"),
+    StopReason.KILLED: tr("Cut off"),
 }
 
 
@@ -39,6 +40,7 @@ class LastRun:
     changed: int = 0
     errors: int = 0
     alarms: tuple[str, ...] = ()
+    suspected_rules: tuple[str, ...] = ()
     start_page_fault: str = ""
     barrier: str = ""  # The page at which a login or a captcha holds the run up.
 
@@ -53,8 +55,16 @@ class LastRun:
     def in_words(self) -> str:
         if self.has_failed:
             return f"{self.result}. {self.barrier or self.start_page_fault}".strip()
-        failed = f" {counted(self.errors, 'page')} failed." if self.errors else ""
-        return f"{self.result}: {counted(self.rows, 'row')}, {self.new:,} new, {self.changed:,} changed.{failed}"
+        failed = tr_count(self.errors, " {count:,} page failed.", " {count:,} pages failed.") if self.errors else ""
+        return tr_count(
+            self.rows,
+            "{result}: {count:,} row, {new:,} new, {changed:,} changed.{failed}",
+            "{result}: {count:,} rows, {new:,} new, {changed:,} changed.{failed}",
+            result=self.result,
+            new=self.new,
+            changed=self.changed,
+            failed=failed,
+        )
 
 
 def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
@@ -79,9 +89,16 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         changed=receipt.changes["changed"],
         errors=status.counts["error"],
         alarms=tuple(receipt.alarms),
+        suspected_rules=tuple(receipt.suspected_rules),
         start_page_fault=receipt.start_page_fault,
         barrier=receipt.barrier,
     )
+
+
+def event_in_words(message: str) -> str:
+    if message == WATCHER_ENDED:
+        return tr("The schedule is no longer watched. The run goes on as soon as it is again.")
+    return message
 
 
 def store_stamp(path: Path) -> object:

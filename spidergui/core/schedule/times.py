@@ -1,11 +1,17 @@
 """When a schedule's times come. Moments are seconds since the epoch, and cron lines are in local time."""
 
 import math
+import re
 from datetime import datetime
 
 from spidergui.core.job.settings import Schedule
+from spidergui.core.language import ENGLISH, current_language, tr
 from spidergui.core.schedule.last_run import LastRun
 from spidergui.core.store.runs import StopReason
+from spidergui.core.wording import listed
+
+DAYS = {1: tr("Mon"), 2: tr("Tue"), 3: tr("Wed"), 4: tr("Thu"), 5: tr("Fri"), 6: tr("Sat"), 0: tr("Sun")}
+PLAIN_CRON = re.compile(r"(\d\d?) (\d\d?) \* \* (\*|1-5|[0-6](?:,[0-6])*)")
 
 _CLOCK_SLACK_SECONDS = 60
 
@@ -50,16 +56,31 @@ def coming_times(schedule: Schedule, last: LastRun | None, now: float, count: in
 
 def schedule_in_words(schedule: Schedule) -> str:
     if minutes := schedule.every_minutes:
-        size, unit = next((one for one in ((1440, "day"), (60, "hour")) if minutes % one[0] == 0), (1, "minute"))
-        return f"Every {unit}" if minutes == size else f"Every {minutes / size:g} {unit}s"
+        if minutes % 1440 == 0:
+            return tr("Every day") if minutes == 1440 else tr("Every {days:g} days", days=minutes / 1440)
+        if minutes % 60 == 0:
+            return tr("Every hour") if minutes == 60 else tr("Every {hours:g} hours", hours=minutes / 60)
+        return tr("Every minute") if minutes == 1 else tr("Every {minutes:g} minutes", minutes=minutes)
     if not schedule.cron:
-        return "No schedule"
+        return tr("No schedule")
+    if current_language() != ENGLISH:  # cronsim explains in English only.
+        return _cron_in_words(schedule.cron)
     from cronsim import CronSim
 
     return CronSim(schedule.cron, datetime.now()).explain()
 
 
+def _cron_in_words(line: str) -> str:
+    if not (plain := PLAIN_CRON.fullmatch(line)):
+        return tr("By the cron line {line}", line=line)
+    time = f"{int(plain[2]):02}:{int(plain[1]):02}"
+    if plain[3] == "*":
+        return tr("At {time} every day", time=time)
+    days = listed(DAYS[int(day)] for day in plain[3].replace("1-5", "1,2,3,4,5").split(","))
+    return tr("At {time} on {days}", time=time, days=days)
+
+
 def moment_in_words(moment: float, now: float) -> str:
     then, today = datetime.fromtimestamp(moment), datetime.fromtimestamp(now).date()
-    near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((then.date() - today).days)
+    near = {-1: tr("yesterday"), 0: tr("today"), 1: tr("tomorrow")}.get((then.date() - today).days)
     return f"{near or then.date().isoformat()} {then:%H:%M}"

@@ -10,8 +10,9 @@ from spidergui.core.crawl.plan import Mode, RulesChangedError
 from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.schedule.delivery import deliver
-from spidergui.core.schedule.last_run import WATCHER_ENDED, LastRun, read_last_run
+from spidergui.core.schedule.last_run import WATCHER_ENDED, LastRun, event_in_words, read_last_run
 from spidergui.core.store import runs
 from spidergui.core.store.database import writing
 from spidergui.core.store.lock import StoreBusyError, is_locked, locked
@@ -79,15 +80,15 @@ class Turn(threading.Thread):
 
     def _crawl(self) -> StopReason:
         if self.last and not self.last.reason.finishes:
-            self._tell("Going on with the interrupted run.", False)
+            self._tell(tr("Going on with the interrupted run."), False)
             try:
                 reason = self._follow(Mode.AUTO)
             except RulesChangedError:
-                self._tell("Its rules or start pages have changed, so it cannot go on.", False)
+                self._tell(tr("Its rules or start pages have changed, so it cannot go on."), False)
             else:
                 self.resumed = reason.finishes and reason != StopReason.NO_START_PAGE
                 return reason
-        self._tell("Starting a run.", False)
+        self._tell(tr("Starting a run."), False)
         return self._follow(Mode.RESTART)
 
     def _follow(self, mode: Mode) -> StopReason:
@@ -109,9 +110,14 @@ class Turn(threading.Thread):
 
     def _note_stop(self) -> None:
         """A crawl that was slow to stop has been killed, and could not record who had asked."""
-        self._tell(WATCHER_ENDED if self._ends_with_watcher else "Stopped. It goes on at its next time.", False)
+        self._tell(
+            event_in_words(WATCHER_ENDED) if self._ends_with_watcher else tr("Stopped. It goes on at its next time."),
+            False,
+        )
         with writing(self._store) as store, store.database.atomic():
             run = runs.latest_run(store)
             if run and not runs.is_finished(run):
                 runs.update_run(store, run, stop_reason=StopReason.STOPPED)
-                runs.add_event(store, run, WATCHER_ENDED if self._ends_with_watcher else "Waiting for the next time.")
+                runs.add_event(
+                    store, run, WATCHER_ENDED if self._ends_with_watcher else tr("Waiting for the next time.")
+                )

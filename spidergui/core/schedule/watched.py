@@ -9,13 +9,14 @@ from spidergui.core.errors import JobError, SpiderError, unexpected
 from spidergui.core.job.file import parse_job, read_text, store_path
 from spidergui.core.job.model import Job
 from spidergui.core.job.settings import Schedule
+from spidergui.core.language import tr
 from spidergui.core.schedule.last_run import LastRun, read_last_run, store_stamp
 from spidergui.core.schedule.times import due_time, next_time
 from spidergui.core.schedule.turn import Tell, Turn, is_taken
 from spidergui.core.store.runs import StopReason
 
 _REPLACING_SECONDS = 5
-NO_SCHEDULE = "this job has no schedule. Give it every_minutes or cron, or use Job > Schedule in the window."
+NO_SCHEDULE = tr("this job has no schedule. Give it every_minutes or cron, or use Job > Schedule in the window.")
 
 
 @dataclass(frozen=True)
@@ -133,16 +134,20 @@ class Watched:
                 return
             self._job, self._text = None, text
             self._job = parse_job(text)
-            fault = "" if self._job.schedule.is_set else f"It does not run by itself: {NO_SCHEDULE}"
+            fault = (
+                ""
+                if self._job.schedule.is_set
+                else tr("It does not run by itself: {no_schedule}", no_schedule=NO_SCHEDULE)
+            )
             if self._fault:  # The edit may be the cure.
                 self._tried, self._export_failed = None, False
         except Exception as error:
             if text is None:  # It may come back unchanged.
                 self._job = self._text = None
-            fault = f"The job cannot run: {error if isinstance(error, JobError) else unexpected(error)}"
+            fault = tr("The job cannot run: {value}", value=error if isinstance(error, JobError) else unexpected(error))
             self.is_asked_for = False
         if fault != self._file_fault:
-            self._tell(fault or "The job file is in order again.", bool(fault))
+            self._tell(fault or tr("The job file is in order again."), bool(fault))
         self._file_fault = fault
 
     def _read_store(self, now: float, *, is_own: bool = False) -> None:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from spidergui.core.faults import cause_in_words
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr, tr_count
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.lock import is_locked
@@ -12,33 +14,33 @@ from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import PagerStop
 from spidergui.core.store.selections import RowKind, RowSelection, Selection, VisitSelection
 from spidergui.core.store.status import Status, read_status
-from spidergui.core.wording import counted, duration
+from spidergui.core.wording import duration
 
 _PAGERS_NAMED = 5
 HEADLINES = {
-    None: "The run is under way.",
-    StopReason.COMPLETED: "Finished: no page is left to fetch.",
-    StopReason.PAGE_LIMIT: "Finished at the page limit. Raise it to go on.",
-    StopReason.TIME_LIMIT: "Finished at the time limit. Raise it to go on.",
-    StopReason.NO_START_PAGE: "No start page could be read.",
-    StopReason.STOPPED: "Stopped before the end. Run the job again to go on.",
-    StopReason.OFFLINE: "Stopped, because the network stayed down. Run the job again to go on.",
-    StopReason.LOGIN: "Paused, because the login has expired. Log in again, and run the job to go on.",
-    StopReason.BLOCKED: "Paused, because the site shows a captcha or a block page. Run the job later to go on.",
-    StopReason.KILLED: "Cut off before the end. Run the job again to go on.",
+    None: tr("The run is under way."),
+    StopReason.COMPLETED: tr("Finished: no page is left to fetch."),
+    StopReason.PAGE_LIMIT: tr("Finished at the page limit. Raise it to go on."),
+    StopReason.TIME_LIMIT: tr("Finished at the time limit. Raise it to go on."),
+    StopReason.NO_START_PAGE: tr("No start page could be read."),
+    StopReason.STOPPED: tr("Stopped before the end. Run the job again to go on."),
+    StopReason.OFFLINE: tr("Stopped, because the network stayed down. Run the job again to go on."),
+    StopReason.LOGIN: tr("Paused, because the login has expired. Log in again, and run the job to go on."),
+    StopReason.BLOCKED: tr("Paused, because the site shows a captcha or a block page. Run the job later to go on."),
+    StopReason.KILLED: tr("Cut off before the end. Run the job again to go on."),
 }
-_PAGER_ENDS = {
-    PagerStop.NO_LINK: "it has no link to a next page.",
-    PagerStop.LOOP: "it leads back to an earlier page, in a loop.",
-    PagerStop.REPEAT: "it repeats the rows of page {repeats}.",
-    PagerStop.EMPTY: "it is the third page in a row with an empty list.",
-    PagerStop.END: "its list is empty.",
-    PagerStop.KNOWN: "an earlier run had all its rows.",
-    PagerStop.JOINED: "it was read already, as a start page or by another link.",
-    PagerStop.ERROR: "it ended in an error: {reason}",
-    PagerStop.SKIPPED: "it was skipped: {reason}",
-    PagerStop.LIMIT: "the run reached its limit before this page.",
-    PagerStop.UNFINISHED: "it is still waiting.",
+_PAGER_STOPS = {
+    PagerStop.NO_LINK: tr("no link"),
+    PagerStop.LOOP: tr("a loop"),
+    PagerStop.REPEAT: tr("repeated rows"),
+    PagerStop.EMPTY: tr("empty pages"),
+    PagerStop.END: tr("an empty page"),
+    PagerStop.KNOWN: tr("known rows"),
+    PagerStop.JOINED: tr("a page already read"),
+    PagerStop.ERROR: tr("an error"),
+    PagerStop.SKIPPED: tr("a skipped link"),
+    PagerStop.LIMIT: tr("a limit"),
+    PagerStop.UNFINISHED: tr("not finished"),
 }
 
 
@@ -59,7 +61,20 @@ class Summary:
 
 
 def pager_sentence(page: int, stop: PagerStop, repeats: int | None = None, reason: str = "") -> str:
-    return f"Paging stopped at page {page}: " + _PAGER_ENDS[stop].format(repeats=repeats, reason=reason)
+    why = {
+        PagerStop.NO_LINK: tr("it has no link to a next page."),
+        PagerStop.LOOP: tr("it leads back to an earlier page, in a loop."),
+        PagerStop.REPEAT: tr("it repeats the rows of page {repeats}.", repeats=repeats),
+        PagerStop.EMPTY: tr("it is the third page in a row with an empty list."),
+        PagerStop.END: tr("its list is empty."),
+        PagerStop.KNOWN: tr("an earlier run had all its rows."),
+        PagerStop.JOINED: tr("it was read already, as a start page or by another link."),
+        PagerStop.ERROR: tr("it ended in an error: {reason}", reason=reason),
+        PagerStop.SKIPPED: tr("it was skipped: {reason}", reason=reason),
+        PagerStop.LIMIT: tr("the run reached its limit before this page."),
+        PagerStop.UNFINISHED: tr("it is still waiting."),
+    }[stop]
+    return tr("Paging stopped at page {page}: {why}", page=page, why=why)
 
 
 def read_summary(path: Path) -> tuple[Status, Summary | None]:
@@ -75,13 +90,13 @@ def read_summary(path: Path) -> tuple[Status, Summary | None]:
 
 def _summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
     sections = {
-        "Pages": _page_lines(status, receipt),
-        "Rows": _row_lines(job, status, receipt),
-        "Columns": _column_lines(status, receipt),
-        "Paging": _pager_lines(receipt),
+        tr("Pages"): _page_lines(status, receipt),
+        tr("Rows"): _row_lines(job, status, receipt),
+        tr("Columns"): _column_lines(status, receipt),
+        tr("Paging"): _pager_lines(receipt),
     }
     return Summary(
-        f"{HEADLINES[status.stop_reason]} ({duration(receipt.seconds)})",
+        tr("{headline} ({time})", headline=HEADLINES[status.stop_reason], time=duration(receipt.seconds)),
         _advice(job, status, receipt),
         {name: lines for name, lines in sections.items() if lines},
         receipt,
@@ -91,42 +106,76 @@ def _summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
 def _page_lines(status: Status, receipt: Receipt) -> list[Line]:
     counts = status.counts
     relevant = receipt.relevant_pages
-    on_topic = () if relevant is None else (Line(f"{relevant:,} on the topic", VisitSelection("done", on_topic=True)),)
-    lines = [Line(f"{counts['done']:,} done", VisitSelection("done"), on_topic)]
+    on_topic = (
+        ()
+        if relevant is None
+        else (Line(tr("{relevant:,} on the topic", relevant=relevant), VisitSelection("done", on_topic=True)),)
+    )
+    lines = [Line(tr("{done:,} done##pages", done=counts["done"]), VisitSelection("done"), on_topic)]
     if counts["run"]:
-        lines.append(Line(f"{counts['run']:,} still waiting", VisitSelection("run")))
-    for queue, word, causes in (("error", "failed", receipt.errors), ("skipped", "skipped", receipt.skipped)):
-        by_cause = tuple(Line(f"{count:,} {cause}", VisitSelection(queue, cause)) for cause, count in causes.items())
-        lines.append(
-            Line(f"{counts[queue]:,} {word}", VisitSelection(queue), by_cause, queue == "error" and bool(causes))
+        lines.append(Line(tr("{run:,} still waiting", run=counts["run"]), VisitSelection("run")))
+    failed, skipped = (
+        tr("{error:,} failed", error=counts["error"]),
+        tr("{skipped:,} skipped", skipped=counts["skipped"]),
+    )
+    for queue, text, causes in (("error", failed, receipt.errors), ("skipped", skipped, receipt.skipped)):
+        by_cause = tuple(
+            Line(tr("{count:,} {cause}", count=count, cause=cause_in_words(cause)), VisitSelection(queue, cause))
+            for cause, count in causes.items()
         )
+        lines.append(Line(text, VisitSelection(queue), by_cause, queue == "error" and bool(causes)))
     if counts["restarts"]:
-        lines.append(Line(f"{counted(counts['restarts'], 'stalled worker')} replaced"))
+        lines.append(
+            Line(
+                tr_count(counts["restarts"], "{count:,} stalled worker replaced", "{count:,} stalled workers replaced")
+            )
+        )
     return lines
 
 
 def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[Line]:
-    missing = "a page or file" if job.input.file or job.downloads else "the detail page"
+    missing = tr("a page or file") if job.input.file or job.downloads else tr("the detail page")
     among_kept = [
-        (receipt.rows_without_detail, f"without {missing} (see _error)", RowSelection("open")),
-        (receipt.input_rows_without_result, "of the input, with nothing found", RowSelection("bare")),
-        (receipt.rows_not_rebuilt, "made under earlier rules (see _error)", RowSelection("carried")),
-        (receipt.repeated_rows, "the same as an earlier row", RowSelection("repeated")),
+        (receipt.rows_without_detail, tr("without {missing} (see _error)", missing=missing), RowSelection("open")),
+        (receipt.input_rows_without_result, tr("of the input, with nothing found"), RowSelection("bare")),
+        (receipt.rows_not_rebuilt, tr("made under earlier rules (see _error)"), RowSelection("carried")),
+        (receipt.repeated_rows, tr("the same as an earlier row"), RowSelection("repeated")),
     ]
     dropped: list[tuple[int, str, Selection]] = [
-        (count, f'dropped: the required "{column}" is empty', RowSelection("incomplete", column))
+        (count, tr('dropped: the required "{column}" is empty', column=column), RowSelection("incomplete", column))
         for column, count in receipt.dropped_for_require.items()
     ]
     dropped += [
-        (receipt.dropped_for_key, "dropped: an earlier row has the same key", RowSelection("duplicate")),
-        (receipt.dropped_on_repeated_pages, "dropped: on a repeated page", VisitSelection("done", repeated_pages=True)),
+        (receipt.dropped_for_key, tr("dropped: an earlier row has the same key"), RowSelection("duplicate")),
+        (
+            receipt.dropped_on_repeated_pages,
+            tr("dropped: on a repeated page"),
+            VisitSelection("done", repeated_pages=True),
+        ),
     ]
-    notes = tuple(Line(f"{count:,} {text}", lead, warns=True) for count, text, lead in among_kept if count)
+    notes = tuple(
+        Line(tr("{count:,} {what}##rows", count=count, what=text), lead, warns=True)
+        for count, text, lead in among_kept
+        if count
+    )
     if receipt.changes["new"] < status.counts["rows"]:
-        kinds: tuple[RowKind, ...] = ("new", "changed", "unchanged")
-        notes = (*(Line(f"{receipt.changes[kind]:,} {kind}", RowSelection(kind)) for kind in kinds), *notes)
-    kept = Line(f"{status.counts['rows']:,} kept", RowSelection(), notes)
-    return [kept, *(Line(f"{count:,} {text}", lead) for count, text, lead in dropped if count)]
+        kinds: dict[RowKind, str] = {
+            "new": tr("new##a row"),
+            "changed": tr("changed##a row"),
+            "unchanged": tr("unchanged##a row"),
+        }
+        notes = (
+            *(
+                Line(tr("{count:,} {what}##rows", count=receipt.changes[kind], what=text), RowSelection(kind))
+                for kind, text in kinds.items()
+            ),
+            *notes,
+        )
+    kept = Line(tr("{rows:,} kept", rows=status.counts["rows"]), RowSelection(), notes)
+    return [
+        kept,
+        *(Line(tr("{count:,} {what}##rows", count=count, what=text), lead) for count, text, lead in dropped if count),
+    ]
 
 
 def _column_lines(status: Status, receipt: Receipt) -> list[Line]:
@@ -135,11 +184,11 @@ def _column_lines(status: Status, receipt: Receipt) -> list[Line]:
     for column in receipt.columns if total else ():
         notes = []
         if column.filled < total:
-            notes.append(Line(f"{total - column.filled:,} empty", RowSelection("empty", column.name)))
+            notes.append(Line(tr("{total:,} empty", total=total - column.filled), RowSelection("empty", column.name)))
         if column.not_cleaned:
-            text = f"{column.not_cleaned:,} could not be cleaned, and stay as they were"
+            text = tr("{not_cleaned:,} could not be cleaned, and stay as they were", not_cleaned=column.not_cleaned)
             notes.append(Line(text, RowSelection("unread", column.name), warns=True))
-        text = f"{column.name}: filled in {column.filled:,} of {total:,}"
+        text = tr("{name}: filled in {filled:,} of {total:,}", name=column.name, filled=column.filled, total=total)
         lines.append(Line(text, RowSelection("filled", column.name), tuple(notes), warns=not column.filled))
     return lines
 
@@ -157,39 +206,48 @@ def _pager_lines(receipt: Receipt) -> list[Line]:
             lines += map(named, ends)
         else:
             lead = VisitSelection(ends[0].queue, ids=tuple(end.visit for end in ends))
-            lines.append(Line(f"{count:,} pagers stopped for: {stop}", lead))
+            lines.append(
+                Line(
+                    tr("{count:,} pagers stopped for: {pager_stops}", count=count, pager_stops=_PAGER_STOPS[stop]), lead
+                )
+            )
     return lines
 
 
 def _advice(job: Job, status: Status, receipt: Receipt) -> str:
     if status.stop_reason == StopReason.NO_START_PAGE:
-        return receipt.start_page_fault or "The run reached its time limit before a start page answered."
+        return receipt.start_page_fault or tr("The run reached its time limit before a start page answered.")
     if receipt.barrier:
         return receipt.barrier
     if receipt.alarms:
         return "\n".join(receipt.alarms)
     if receipt.suggested_key:
         key = ", ".join(f'"{column}"' for column in receipt.suggested_key)
-        return (
-            f"Some rows are the same as earlier ones. To keep only the first of each, set key = [{key}] in [records]."
+        return tr(
+            "Some rows are the same as earlier ones. To keep only the first of each, set key = [{key}] in [records].",
+            key=key,
         )
     if status.counts["rows"] or not status.counts["done"] or status.state != "finished":
         return ""
     if not job.columns:
-        return "There are no rows, because the job has no rule that makes a column."
+        return tr("There are no rows, because the job has no rule that makes a column.")
     if receipt.dropped_for_require:
         column = max(receipt.dropped_for_require, key=receipt.dropped_for_require.__getitem__)
-        return f'There are no rows: all were dropped, most for lack of the required "{column}". Check its rule.'
+        return tr(
+            'There are no rows: all were dropped, most for lack of the required "{column}". Check its rule.',
+            column=column,
+        )
     if receipt.start_page_is_mostly_scripts and not job.request.browser:
-        return (
+        return tr(
             "There are no rows. The start page has hardly any text, so its scripts probably build its content. "
             "Turn on “Run the pages’ scripts” in Settings, or set browser = true under [request]."
         )
     roots = job.page_rules[""]
     if all(rule.on_url for rule in roots):
-        keywords = " or ".join(sorted({f'"{rule.on_url}"' for rule in roots}))
-        return (
-            f"There are no rows. Check that the crawl reaches pages with {keywords} in their address, and preview one."
+        keywords = tr(" or ").join(sorted({f'"{rule.on_url}"' for rule in roots}))
+        return tr(
+            "There are no rows. Check that the crawl reaches pages with {keywords} in their address, and preview one.",
+            keywords=keywords,
         )
     names = ", ".join(f'"{rule.name}"' for rule in roots if rule.follow != "next")
-    return f"There are no rows: the rules ({names}) found nothing on any page. Try them in the preview."
+    return tr("There are no rows: the rules ({names}) found nothing on any page. Try them in the preview.", names=names)

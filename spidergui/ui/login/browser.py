@@ -8,6 +8,7 @@ from PySide6.QtWebEngineCore import QWebEngineProfile
 from PySide6.QtWidgets import QApplication, QWidget
 
 from spidergui import __version__
+from spidergui.core.language import tr
 from spidergui.ui import theme
 from spidergui.ui.design.page.engine import prepare_for_drawing
 from spidergui.ui.login.harvest import Harvest
@@ -41,15 +42,18 @@ class LoginBrowser(QWidget):
         self._profile.cookieStore().cookieAdded.connect(self._harvest.add_cookie)
         self._profile.cookieStore().cookieRemoved.connect(self._harvest.remove_cookie)
         self.pane = Pane(self._profile, self._harvest.note_page)
-        self.done = button("I am logged in", self._finish_soon, role="primary")
+        self.done = button(tr("I am logged in"), self._finish_soon, role="primary")
         advice = label(
-            "Log in as you always do, until you see the pages that you want. "
-            f"SpiderGUI keeps only the cookies of {self._sites}, and never your password.",
+            tr(
+                "Log in as you always do, until you see the pages that you want. "
+                "SpiderGUI keeps only the cookies of {sites}, and never your password.",
+                sites=self._sites,
+            ),
             wrap=True,
         )
-        buttons = row(stretching(advice), button("Cancel", self.close), self.done, spacing=10)
+        buttons = row(stretching(advice), button(tr("Cancel"), self.close), self.done, spacing=10)
         self.setLayout(column(stretching(self.pane), buttons, margin=10, spacing=10))
-        self.setWindowTitle("Log In – SpiderGUI")
+        self.setWindowTitle(tr("Log In – SpiderGUI"))
         self.setWindowIcon(theme.icon("spidergui"))
         self.resize(1000, 660)
         self.pane.page.load(QUrl(begin.address))
@@ -69,6 +73,9 @@ class LoginBrowser(QWidget):
             return
         self.done.setEnabled(True)
         self.pane.banner.tell(
-            f"There is no cookie from {self._sites} yet. Finish logging in first. If you have, the site keeps "
-            "its login elsewhere: cancel, and use Job ▸ Paste as cURL."
+            tr(
+                "There is no cookie from {sites} yet. Finish logging in first. "
+                "If you have, the site keeps its login elsewhere: cancel, and use Job ▸ Paste as cURL.",
+                sites=self._sites,
+            )
         )

@@ -12,6 +12,7 @@ from spidergui.core.input.starts import read_input
 from spidergui.core.job.editing import with_values
 from spidergui.core.job.file import load_job, naming, read_text
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.ui.login.visit import LoginVisit, login_address
 
 
@@ -20,24 +21,24 @@ def log_in(path: Path) -> None:
     with naming(path):
         address = login_address(job, "" if job.request.login else _first_page(job, path))
     visit = LoginVisit(job, address)
-    click.echo("Log in with the browser window that opens, and then press “I am logged in” there.", err=True)
+    click.echo(tr("Log in with the browser window that opens, and then press “I am logged in” there."), err=True)
     try:
         if not visit.wait():
-            raise SpiderError("The browser was closed, and no login was kept.")
+            raise SpiderError(tr("The browser was closed, and no login was kept."))
     finally:
         visit.close()
     if not job.request.login:
         text = with_values(read_text(path), {("request", "login"): address})
         with replacing(path) as file:
             file.write(text)
-    click.echo(f"You are logged in at {urls.site_of(address)}.", err=True)
+    click.echo(tr("You are logged in at {address}.", address=urls.site_of(address)), err=True)
 
 
 def forget(path: Path) -> None:
     if not (address := load_job(path).request.login):
-        raise JobError(("request", "login"), "this job has no login to forget.", str(path))
+        raise JobError(("request", "login"), tr("this job has no login to forget."), str(path))
     forget_login(address)
-    click.echo(f"The login at {urls.site_of(address)} is forgotten.", err=True)
+    click.echo(tr("The login at {address} is forgotten.", address=urls.site_of(address)), err=True)
 
 
 def _first_page(job: Job, path: Path) -> str:

@@ -14,6 +14,7 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.fetch.admission import shows_login
 from spidergui.core.fetch.logins import forget_login, lacks_login
 from spidergui.core.job.model import NO_START
+from spidergui.core.language import tr
 from spidergui.core.schedule.last_run import LastRun, read_last_run
 from spidergui.core.store.runs import StopReason
 from spidergui.ui import dialogs
@@ -26,15 +27,15 @@ if TYPE_CHECKING:
 
 Step = Callable[[], Coroutine[Any, Any, None]]
 _PAUSED = {
-    StopReason.LOGIN: "The run is paused, because the login has expired. No page is lost.",
-    StopReason.BLOCKED: "The run is paused, because the site shows a captcha or a block page. No page is lost.",
+    StopReason.LOGIN: tr("The run is paused, because the login has expired. No page is lost."),
+    StopReason.BLOCKED: tr("The run is paused, because the site shows a captcha or a block page. No page is lost."),
 }
 _ADVICE = {
-    StopReason.LOGIN: "Log in again, and the run goes on by itself. If only this page is closed to you, skip it.",
-    StopReason.BLOCKED: "SpiderGUI does not solve captchas. Wait a while, or raise the delay in Settings.",
+    StopReason.LOGIN: tr("Log in again, and the run goes on by itself. If only this page is closed to you, skip it."),
+    StopReason.BLOCKED: tr("SpiderGUI does not solve captchas. Wait a while, or raise the delay in Settings."),
 }
-_LOG_IN, _SKIP = "Log In…", "Skip This Page"
-_NO_LOGIN = "This job needs a login, and this computer has none for it."
+_LOG_IN, _SKIP = tr("Log In…"), tr("Skip This Page")
+_NO_LOGIN = tr("This job needs a login, and this computer has none for it.")
 
 
 class LoginDesk(QObject):
@@ -77,10 +78,12 @@ class LoginDesk(QObject):
         if not (address := self._document.last_good.request.login):
             return
         site = urls.site_of(address)
-        question = f"Forget the login at {site}? Every job on this computer that uses it will need a new one."
-        if await dialogs.ask(self._window, question, "Forget the Login"):
+        question = tr(
+            "Forget the login at {site}? Every job on this computer that uses it will need a new one.", site=site
+        )
+        if await dialogs.ask(self._window, question, tr("Forget the Login")):
             await in_thread(lambda: forget_login(address))
-            self._window.status_line.say(f"The login at {site} is forgotten.")
+            self._window.status_line.say(tr("The login at {site} is forgotten.", site=site))
             self._check_again()
 
     def cancel(self) -> None:
@@ -92,8 +95,8 @@ class LoginDesk(QObject):
         tell, barrier = self.banner.tell, self.barrier
         self.skip_button.setVisible(barrier is not None and not self.is_open)
         if self.is_open:
-            text = "Log in with the browser window that has opened, and then press “I am logged in” there."
-            tell(text, "Cancel", self.cancel)
+            text = tr("Log in with the browser window that has opened, and then press “I am logged in” there.")
+            tell(text, tr("Cancel"), self.cancel)
         elif barrier:
             action, step = self._way_past(barrier)
             tell(f"{_PAUSED[barrier]} {self._barred_page()}", action, lambda: self._tasks.start(step()))
@@ -102,9 +105,9 @@ class LoginDesk(QObject):
         elif self._lacks_login:
             tell(_NO_LOGIN, _LOG_IN, self.start_logging_in)
         elif self._sample_is_login:
-            tell("This is a login page. Log in to get at the pages behind it.", _LOG_IN, self.start_logging_in)
+            tell(tr("This is a login page. Log in to get at the pages behind it."), _LOG_IN, self.start_logging_in)
         elif self._window.previews.fetch_fault and self._document.last_good.request.login:
-            tell("If the page failed because the login has expired, log in again.", _LOG_IN, self.start_logging_in)
+            tell(tr("If the page failed because the login has expired, log in again."), _LOG_IN, self.start_logging_in)
         else:
             tell("")
 
@@ -112,7 +115,7 @@ class LoginDesk(QObject):
         if self.is_open:
             return
         if self._document.error:
-            raise SpiderError(f"Mend the job before you log in. {self._document.error}")
+            raise SpiderError(tr("Mend the job before you log in. {error}", error=self._document.error))
         job = self._document.last_good
         address = login_address(job, self._first_page())
         self._visit = visit = LoginVisit(job, address, self._window.preferences.theme)
@@ -126,10 +129,10 @@ class LoginDesk(QObject):
             self._visit = self._visiting = None
             self.refresh()
         if not job.request.login:
-            self._document.set("Log In", {("request", "login"): address})
+            self._document.set(tr("Log In"), {("request", "login"): address})
         self._lacks_login = self._sample_is_login = False
         self._check_again()
-        self._window.status_line.say("You are logged in.")
+        self._window.status_line.say(tr("You are logged in."))
         if then or self.barrier == StopReason.LOGIN:
             await (then or self._resume)()
         else:
@@ -156,7 +159,7 @@ class LoginDesk(QObject):
         box = dialogs.message_box(self._window, text, QMessageBox.Icon.Warning)
         action, step = self._way_past(barrier)
         go_on, skip = (box.addButton(name, QMessageBox.ButtonRole.AcceptRole) for name in (action, _SKIP))
-        box.addButton("Later", QMessageBox.ButtonRole.RejectRole)
+        box.addButton(tr("Later"), QMessageBox.ButtonRole.RejectRole)
         box.setDefaultButton(go_on)
         await dialogs.finished(box)
         if box.clickedButton() is go_on:
@@ -166,8 +169,8 @@ class LoginDesk(QObject):
 
     def _way_past(self, barrier: StopReason) -> tuple[str, Step]:
         if barrier == StopReason.LOGIN:
-            return "Log In Again…", self._log_in
-        return "Try Again", self._resume
+            return tr("Log In Again…"), self._log_in
+        return tr("Try Again"), self._resume
 
     def _barred_page(self) -> str:
         return self._last.barrier if self._last else ""

@@ -8,6 +8,7 @@ from PySide6.QtWebEngineCore import QWebEngineCertificateError, QWebEnginePage, 
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
+from spidergui.core.language import tr
 from spidergui.ui.widgets import Banner, button, column, label, row, stretching
 
 _LOOK_MILLISECONDS = 1000  # A script may draw the form long after the page has loaded.
@@ -23,10 +24,10 @@ class Pane(QWidget):
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.address, self.banner = QLineEdit(), Banner()
         self.address.setReadOnly(True)
-        self.address.setAccessibleName("Address")
-        self._not_encrypted = label("Not encrypted", "error")
+        self.address.setAccessibleName(tr("Address"))
+        self._not_encrypted = label(tr("Not encrypted"), "error")
         self._not_encrypted.hide()
-        self.back, reload = button("Back", self.view.back), button("Reload", self.view.reload)
+        self.back, reload = button(tr("Back"), self.view.back), button(tr("Reload"), self.view.reload)
         self.back.setEnabled(False)
         bar = row(self.back, reload, stretching(self.address), self._not_encrypted)
         self.setLayout(column(bar, self.banner, stretching(self.view)))
@@ -49,7 +50,7 @@ class Pane(QWidget):
         pane = Pane(self._profile, self._note_page)
         pane.setParent(self.window(), Qt.WindowType.Window)
         pane.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        pane.setWindowTitle("Log In – SpiderGUI")
+        pane.setWindowTitle(tr("Log In – SpiderGUI"))
         pane.setContentsMargins(8, 8, 8, 8)
         pane.resize(640, 620)
         pane.page.windowCloseRequested.connect(pane.close)
@@ -74,13 +75,15 @@ class Pane(QWidget):
     def _refuse_certificate(self, error: QWebEngineCertificateError) -> None:
         host = error.url().host()
         error.rejectCertificate()
-        self.banner.tell(f"The certificate of {host} cannot be trusted, so nothing was sent to it.")
+        self.banner.tell(tr("The certificate of {host} cannot be trusted, so nothing was sent to it.", host=host))
 
     def _ask_for_password(self, host: str, authenticator: QAuthenticator) -> None:
-        user, goes_on = QInputDialog.getText(self, "SpiderGUI", f"Your user name at {host}:")
+        user, goes_on = QInputDialog.getText(self, "SpiderGUI", tr("Your user name at {host}:", host=host))
         if goes_on:
             hidden = QLineEdit.EchoMode.Password
-            password, goes_on = QInputDialog.getText(self, "SpiderGUI", f"Your password at {host}:", hidden)
+            password, goes_on = QInputDialog.getText(
+                self, "SpiderGUI", tr("Your password at {host}:", host=host), hidden
+            )
         if goes_on:
             authenticator.setUser(user)
             authenticator.setPassword(password)

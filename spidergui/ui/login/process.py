@@ -5,6 +5,7 @@ import sys
 
 from spidergui.core.child import Ended, Parent, leave
 from spidergui.core.fetch.browser import needs
+from spidergui.core.language import tr
 from spidergui.ui.login.messages import Begin, Unavailable
 
 _FLAGS = "--disable-gpu --disable-background-networking --no-pings"
@@ -25,10 +26,10 @@ def main() -> None:
     try:
         from spidergui.ui.login.browser import show_browser
     except ImportError as error:
-        parent.send(Unavailable(f"QtWebEngine needs a system library that is missing: {error}."))
+        parent.send(Unavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error)))
         leave()
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        parent.send(Unavailable("It needs a display, and there is none."))
+        parent.send(Unavailable(tr("It needs a display, and there is none.")))
     elif obstacle := needs.obstacle():
         parent.send(Unavailable(obstacle))
     else:

@@ -5,12 +5,13 @@ from spidergui.core.child import Child
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.fetch.logins import Login, add_login
 from spidergui.core.job.model import NO_START, Job
+from spidergui.core.language import tr
 from spidergui.ui.login.messages import Begin, Cancelled, Unavailable
 
 PROCESS = "spidergui.ui.login.process"
-_OTHER_WAY = (
-    "Log in with your own browser instead, copy a request as cURL there, and choose Job ▸ Paste as cURL "
-    "or run `spidergui curl`."
+_OTHER_WAY = tr(
+    "Log in with your own browser instead, copy a request as cURL there, and choose Job ▸ Paste as cURL or run "
+    "`spidergui curl`."
 )
 
 
@@ -19,7 +20,7 @@ def login_address(job: Job, first_page: str) -> str:
     if job.request.login:
         return job.request.login
     if first_page in ("", NO_START):
-        raise UsageError("Give the address of a page first, so that SpiderGUI knows where to log in.")
+        raise UsageError(tr("Give the address of a page first, so that SpiderGUI knows where to log in."))
     return first_page
 
 
@@ -42,8 +43,14 @@ class LoginVisit:
             case Cancelled():
                 return False
             case Unavailable(reason):
-                raise SpiderError(f"The browser for logging in cannot start. {reason}\n\n{_OTHER_WAY}")
-        raise SpiderError(f"The browser for logging in has ended unexpectedly.\n\n{_OTHER_WAY}")
+                raise SpiderError(
+                    tr(
+                        "The browser for logging in cannot start. {reason}\n\n{other_way}",
+                        reason=reason,
+                        other_way=_OTHER_WAY,
+                    )
+                )
+        raise SpiderError(tr("The browser for logging in has ended unexpectedly.\n\n{other_way}", other_way=_OTHER_WAY))
 
     def close(self) -> None:
         self._child.kill()

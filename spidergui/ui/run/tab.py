@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabBar, QWidget
 
 from spidergui.core.errors import StoreError
 from spidergui.core.language import tr
+from spidergui.core.schedule.last_run import event_in_words
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.summary import read_summary
@@ -122,7 +123,10 @@ class RunTab(QWidget):
             self.log.clear()
             known_event = 0
         if history.events:
-            lines = (f"{time.strftime('%H:%M:%S', time.localtime(at))}  {message}" for _, at, message in history.events)
+            lines = (
+                f"{time.strftime('%H:%M:%S', time.localtime(at))}  {event_in_words(message)}"
+                for _, at, message in history.events
+            )
             self.log.appendPlainText("\n".join(lines))
         self._logged = history.run, history.events[-1][0] if history.events else known_event
         self.chart.show_samples(history.samples)

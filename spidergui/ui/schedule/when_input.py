@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from spidergui.core.language import tr
+from spidergui.core.schedule.times import DAYS, PLAIN_CRON
 from spidergui.ui.widgets import Choice, column, label, panel, row, stretching, typed_number
 
 _KINDS = {
@@ -17,8 +18,6 @@ _KINDS = {
     "never": tr("Never by itself"),
 }
 _UNITS = {"1": tr("minutes"), "60": tr("hours"), "1440": tr("days")}
-_DAYS = {1: tr("Mon"), 2: tr("Tue"), 3: tr("Wed"), 4: tr("Thu"), 5: tr("Fri"), 6: tr("Sat"), 0: tr("Sun")}
-_PLAIN_CRON = re.compile(r"(\d\d?) (\d\d?) \* \* (\*|1-5|[0-6](?:,[0-6])*)")
 _TIME = re.compile(r"([01]?\d|2[0-3])(?:[:：.]([0-5]\d))?")
 
 
@@ -29,7 +28,7 @@ class WhenInput(QWidget):
         super().__init__()
         self.kind, self.unit = Choice(_KINDS), Choice(_UNITS)
         self.number, self.time, self.cron = QLineEdit("1"), QLineEdit("07:00"), QLineEdit("0 7 * * *")
-        self.days = {day: QCheckBox(name) for day, name in _DAYS.items()}
+        self.days = {day: QCheckBox(name) for day, name in DAYS.items()}
         for widget, name, width in (
             (self.kind, tr("When"), 190),
             (self.number, tr("Interval"), 70),
@@ -84,7 +83,7 @@ class WhenInput(QWidget):
             is_number = isinstance(minutes, int | float)
             kind, unit = "interval", next((size for size in (1440, 60) if is_number and minutes % size == 0), 1)
             self.number.setText(f"{minutes / unit:.10g}" if is_number else str(minutes))
-        elif plain := _PLAIN_CRON.fullmatch(cron):
+        elif plain := PLAIN_CRON.fullmatch(cron):
             self.time.setText(f"{int(plain[2]):02}:{int(plain[1]):02}")
             kind, days = "daily" if plain[3] == "*" else "weekly", days if plain[3] in ("*", "1-5") else plain[3]
         elif cron:

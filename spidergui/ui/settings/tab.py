@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.entries import Key
 from spidergui.core.job.settings import SECTIONS, TITLES, settings_of
+from spidergui.core.language import tr
 from spidergui.ui import dialogs
 from spidergui.ui.background import Tasks
 from spidergui.ui.document import JobDocument
@@ -17,7 +18,7 @@ from spidergui.ui.settings.field import START, Field
 from spidergui.ui.widgets import button, column, label, panel, row, scrolling, stretching
 
 _COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("scripts", "schedule", "repeat", "topic"))
-_TITLES = TITLES | {"scripts": "Pages that scripts build"}
+_TITLES = TITLES | {"scripts": tr("Pages that scripts build")}
 _BROWSER = ("request", "browser")
 _WITH_A_BROWSER = tuple(("request", name) for name in ("wait_for", "scroll", "click", "most_loads"))
 
@@ -28,7 +29,7 @@ class _BrowserField(Field):
         changes: dict[Key, bool | None] = {_BROWSER: True}
         if not self._typed():
             changes = dict.fromkeys((_BROWSER, *_WITH_A_BROWSER))
-        self._document.set(f"Change {self._setting.label}", changes)
+        self._document.set(tr("Change {label}", label=self._setting.label), changes)
 
 
 class SettingsTab(QWidget):
@@ -45,20 +46,20 @@ class SettingsTab(QWidget):
             for name, setting in settings_of(section):
                 kind = _BrowserField if (heading, name) == _BROWSER else Field
                 self.fields[heading, name] = kind(document, (heading, name), setting)
-        self.login_button = button("Log In…", self.login_asked.emit)
-        self.forget_button = button("Forget the Login…", self.forgetting_asked.emit)
+        self.login_button = button(tr("Log In…"), self.login_asked.emit)
+        self.forget_button = button(tr("Forget the Login…"), self.forgetting_asked.emit)
         if layout := self.fields["request", "login"].layout():
             layout.addWidget(panel(row(self.login_button, self.forget_button, None)))
         self.folder_buttons = {
-            name: button("Add a folder…", partial(self._add_folder, name), role="link")
+            name: button(tr("Add a folder…"), partial(self._add_folder, name), role="link")
             for name in ("relevant", "irrelevant")
         }
         for name, one in self.folder_buttons.items():
             self.fields["topic", name].title_row.addWidget(one)
-        self.fields["schedule", "every_minutes"].input.setProperty("placeholderText", "never")
+        self.fields["schedule", "every_minutes"].input.setProperty("placeholderText", tr("never##by itself"))
         self.input_summary = InputSummary(document)
         self.input_summary.change_asked.connect(self.spreadsheet_asked)
-        self.spreadsheet_button = button("Use a spreadsheet…", self.spreadsheet_asked.emit, role="link")
+        self.spreadsheet_button = button(tr("Use a spreadsheet…"), self.spreadsheet_asked.emit, role="link")
         self.fields["start",].title_row.addWidget(self.spreadsheet_button)
         columns = [stretching(panel(column(*map(self._card, headings), None, spacing=10))) for headings in _COLUMNS]
         self.setLayout(column(scrolling(row(*columns, spacing=10))))
@@ -92,10 +93,10 @@ class SettingsTab(QWidget):
     def _add_folder(self, name: str) -> None:
         async def add() -> None:
             home = self._document.path.parent if self._document.path else None
-            if folder := await dialogs.folder_to_open(self, "A folder of example pages", home or Path.home()):
+            if folder := await dialogs.folder_to_open(self, tr("A folder of example pages"), home or Path.home()):
                 entry = (folder.relative_to(home) if home and folder.is_relative_to(home) else folder).as_posix()
                 self._document.set(
-                    "Add Examples", {("topic", name): [*as_list(self._document.value("topic", name)), entry]}
+                    tr("Add Examples"), {("topic", name): [*as_list(self._document.value("topic", name)), entry]}
                 )
 
         self._tasks.start(add())
