@@ -142,3 +142,16 @@ def test_an_input_is_the_same_in_either_language_so_that_its_run_can_resume(monk
 
     assert chinese.rows[1].fault == "“site”列的单元格为空，因此该行没有网址。"
     assert chinese.digest == english.digest
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("5 7 * * *", "每天 07:05"), ("0 9 * * 1,5", "每周一、周五 09:00"), ("0 0 1 * *", "按 cron 表达式 0 0 1 * *")],
+)
+def test_a_cron_line_is_explained_in_chinese(line, expected):
+    script = f"""
+from spidergui.core.job.settings import Schedule
+from spidergui.core.schedule.times import schedule_in_words
+print(schedule_in_words(Schedule(cron={line!r})))"""
+
+    assert python(script, SPIDERGUI_LANGUAGE="zh_CN", PYTHONUTF8="1") == expected

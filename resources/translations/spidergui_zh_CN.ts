@@ -4393,6 +4393,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>的工作表“{sheet}”中没有内容。</translation>
     </message>
     <message>
+      <source>holds</source>
+      <translation>内容为</translation>
+    </message>
+    <message>
       <source>holds a user name or password, which a job must not</source>
       <translation>含有用户名或密码，不能写入任务</translation>
     </message>
@@ -4407,6 +4411,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>hours</source>
       <translation>小时</translation>
+    </message>
+    <message>
+      <source>idle</source>
+      <translation>空闲</translation>
     </message>
     <message>
       <source>in##a parent rule</source>
@@ -5183,6 +5191,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>waiting for the headers</source>
       <translation>等待响应头</translation>
+    </message>
+    <message>
+      <source>waiting for the headers##a long step</source>
+      <translation>建立安全连接（TLS）</translation>
     </message>
     <message>
       <source>waiting for the network to come back</source>

@@ -21,6 +21,7 @@ from spidergui.core.request import url_of
 from spidergui.core.store.runs import StopReason
 
 _MONITOR_MILLISECONDS = 25
+_IDLE = tr("idle")
 _COMMIT_SECONDS = 0.2
 # How long a killed worker's thread may go on reading before only a new process can be rid of it.
 _GRACE_SECONDS = 2
@@ -224,5 +225,5 @@ def _url_of(attempt: Attempt) -> str:
 
 def _activity(worker: Worker) -> Activity:
     if (attempt := worker.attempt) is None:
-        return Activity(worker.number, "", "idle", 0)
+        return Activity(worker.number, "", _IDLE, 0)
     return Activity(worker.number, _url_of(attempt), STEP_NAMES[attempt.line.step], time.monotonic() - attempt.began)

@@ -93,7 +93,7 @@ class InputDialog(QDialog):
             (tr("Headings"), self.header, 0, 0, 1),
             (tr("Sheet"), self.sheet, 0, 2, 1),
             (tr("The column"), self.column, 1, 0, 1),
-            ("holds", self.kind, 1, 2, 1),
+            (tr("holds"), self.kind, 1, 2, 1),
             (tr("Search address"), self.address, 2, 0, 3),
         ]
         for name, widget, line, at, span in places:

@@ -93,7 +93,9 @@ class RunTab(QWidget):
         is_first = not self.workers.length
         self.workers.show((tr("No."), tr("Doing"), tr("For"), tr("Address")), rows)
         for at, sample in (
-            enumerate((tr("No."), tr("waiting for the headers"), tr("{seconds:.1f} s", seconds=10))) if is_first else ()
+            enumerate((tr("No."), tr("waiting for the headers##a long step"), tr("{seconds:.1f} s", seconds=10)))
+            if is_first
+            else ()
         ):
             self._worker_grid.setColumnWidth(at, self.fontMetrics().horizontalAdvance(sample) + 24)
 

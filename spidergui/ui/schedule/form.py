@@ -11,6 +11,7 @@ from spidergui.core.language import tr
 from spidergui.core.schedule.delivery import export_name
 from spidergui.core.schedule.last_run import LastRun
 from spidergui.core.schedule.times import coming_times, moment_in_words, schedule_in_words
+from spidergui.core.wording import listed
 from spidergui.ui.document import JobDocument
 from spidergui.ui.schedule.when_input import WhenInput
 from spidergui.ui.settings.field import Field
@@ -70,7 +71,7 @@ class ScheduleForm(QDialog):
         error, schedule, now = self._draft.error, self._draft.last_good.schedule, time.time()
         problem = self._problem or (error.problem if error and error.key in (_EVERY, _CRON) else "")
         times = coming_times(schedule, self._last, now, _TIMES_SHOWN)
-        coming = ", ".join(tr("at once") if moment <= now else moment_in_words(moment, now) for moment in times)
+        coming = listed(tr("at once") if moment <= now else moment_in_words(moment, now) for moment in times)
         outlook = (
             tr("{schedule}.\nNext: {coming}", schedule=schedule_in_words(schedule), coming=coming)
             if times
