@@ -16,10 +16,6 @@ from spidergui.core.language import CONTEXT, VARIABLE, tr, tr_count
 
 PACKAGE = ROOT / "spidergui"
 TRANSLATIONS = read_translations(TS)
-NOT_WRAPPED_YET = """core/crawl core/fetch core/read core/schedule core/sample_site core/attachments.py
-core/file_names.py core/urls.py core/faults.py core/job/settings.py core/job/start.py core/job/model.py
-core/store/runs.py core/store/summary.py ui/settings/tab.py ui/design ui/address_bar.py ui/background.py ui/banners.py
-ui/crawling.py ui/menus.py ui/pasting.py ui/running.py ui/status_line.py ui/theme.py ui/window.py""".split()
 
 
 def python(script, **variables):
@@ -28,7 +24,8 @@ def python(script, **variables):
 
 def test_no_prose_bypasses_tr():
     files = set(python_files(PACKAGE / "core", PACKAGE / "ui"))
-    files -= set(python_files(*(PACKAGE / name for name in NOT_WRAPPED_YET)))
+    # The sample site's pages are English, as any other site's may be.
+    files -= set(python_files(PACKAGE / "core/sample_site")) - {PACKAGE / "core/sample_site/__init__.py"}
 
     assert report(*files) == []
 
@@ -145,3 +142,16 @@ def test_an_input_is_the_same_in_either_language_so_that_its_run_can_resume(monk
 
     assert chinese.rows[1].fault == "“site”列的单元格为空，因此该行没有网址。"
     assert chinese.digest == english.digest
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("5 7 * * *", "每天 07:05"), ("0 9 * * 1,5", "每周一、周五 09:00"), ("0 0 1 * *", "按 cron 表达式 0 0 1 * *")],
+)
+def test_a_cron_line_is_explained_in_chinese(line, expected):
+    script = f"""
+from spidergui.core.job.settings import Schedule
+from spidergui.core.schedule.times import schedule_in_words
+print(schedule_in_words(Schedule(cron={line!r})))"""
+
+    assert python(script, SPIDERGUI_LANGUAGE="zh_CN", PYTHONUTF8="1") == expected

@@ -16,10 +16,12 @@ from spidergui.core.crawl.stint import Stint
 from spidergui.core.crawl.tasks import Outcome, Work
 from spidergui.core.fetch.line import STEP_NAMES
 from spidergui.core.fetch.robots import robots_url
+from spidergui.core.language import tr
 from spidergui.core.request import url_of
 from spidergui.core.store.runs import StopReason
 
 _MONITOR_MILLISECONDS = 25
+_IDLE = tr("idle")
 _COMMIT_SECONDS = 0.2
 # How long a killed worker's thread may go on reading before only a new process can be rid of it.
 _GRACE_SECONDS = 2
@@ -165,8 +167,13 @@ class Runner(QObject):
             self._idle.append(successor := self._hire())
             self._stint.run.restarts += 1
             self._stint.log(
-                f"Worker {worker.number} was killed, and worker {successor.number} takes its place. "
-                f"{fault.reason} ({_url_of(attempt)})"
+                tr(
+                    "Worker {number} was killed, and worker {other_number} takes its place. {reason} ({attempt})",
+                    number=worker.number,
+                    other_number=successor.number,
+                    reason=fault.reason,
+                    attempt=_url_of(attempt),
+                )
             )
             self._engine.accept(attempt.task, attempt.failure(fault))
 
@@ -218,5 +225,5 @@ def _url_of(attempt: Attempt) -> str:
 
 def _activity(worker: Worker) -> Activity:
     if (attempt := worker.attempt) is None:
-        return Activity(worker.number, "", "idle", 0)
+        return Activity(worker.number, "", _IDLE, 0)
     return Activity(worker.number, _url_of(attempt), STEP_NAMES[attempt.line.step], time.monotonic() - attempt.began)

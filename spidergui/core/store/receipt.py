@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from peewee import fn
 
-from spidergui.core.faults import BARRIERS
+from spidergui.core.faults import BARRIERS, Cause
 from spidergui.core.job.model import Job
 from spidergui.core.page import decompress
 from spidergui.core.request import url_of
@@ -43,6 +43,7 @@ class ColumnFill:
 @dataclass(frozen=True)
 class Receipt:
     seconds: float
+    pages_in_part: int  # Done, but their scripts may have had more rows.
     errors: dict[str, int]  # By cause.
     skipped: dict[str, int]
     pager_stops: dict[PagerStop, int]
@@ -52,6 +53,7 @@ class Receipt:
     input_rows_without_result: int
     changes: dict[str, int]  # How many rows are new, changed and unchanged.
     alarms: list[str]
+    suspected_rules: list[str]  # Those that the alarms name.
     dropped_for_require: dict[str, int]  # By the first column that they lack.
     dropped_for_key: int
     dropped_on_repeated_pages: int
@@ -75,8 +77,10 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
     )
     columns = _column_fills(store, run, job)
     fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
+    alarms = alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0))
     return Receipt(
         seconds=run.seconds,
+        pages_in_part=_causes(store, run, "done").get(Cause.PARTIAL, 0) if job.request.browser else 0,
         errors=_causes(store, run, "error"),
         skipped=_causes(store, run, "skipped"),
         pager_stops=pager_stops,
@@ -85,7 +89,8 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
         input_rows_without_result=by_state.get(RowState.BARE, 0),
         changes=_changes(store, run, fills.rows),
-        alarms=alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0)),
+        alarms=list(alarms),
+        suspected_rules=list(dict.fromkeys(filter(None, alarms.values()))),
         dropped_for_require=dict(store.rows(lacking.group_by(TableRow.lacks))),
         dropped_for_key=by_state.get(RowState.DUPLICATE, 0),
         dropped_on_repeated_pages=store.value(

@@ -260,7 +260,7 @@ def test_slow_cursors_and_a_button_that_comes_back_late_lose_no_row(site, projec
         site.serve(f"/api?before=170000000{number}", slow(3.2 * (number == 2), f'["r{number}"]'))
     site.serve("/api?before=1700000003", status(403))
 
-    project.crawl(site.url("/"), request=BROWSER | {"click": "Load more"}, rules=ITEMS)
+    assert "1 perhaps incomplete" in project.crawl(site.url("/"), request=BROWSER | {"click": "Load more"}, rules=ITEMS)
 
     assert project.column("item") == ["r0", "r1", "r2"]
     assert "The list may go on" in project.reasons("done")["/"]

@@ -19,6 +19,7 @@ from spidergui.core.fetch.fetcher import Fetcher, Redirect, Relayed
 from spidergui.core.fetch.line import Line
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 
 _LABELS = {"cp932": "shift_jis", "cp949": "euc-kr", "big5hkscs": "big5"}
@@ -97,11 +98,13 @@ class Browser:
         waiting.settle(asking.wait_for if TOP in kinds else "")
         self._fetcher.cookies.keep_from_scripts(url, (renderer.call(line, "cookies") or "").split("; "))
         if (left := renderer.left) and not left.by_form:
-            return Redirect(urls.for_request(left.url) + urls.route_of(left.url), "by a script", page.private)
+            return Redirect(urls.for_request(left.url) + urls.route_of(left.url), tr("by a script"), page.private)
         if (asking.scroll or asking.click) and (selector is not None or TOP in kinds):
             waiting.load_more(most_loads)
         if renderer.left:
-            waiting.note = "The page tried to go to another, and was read as it was. For a pager, follow its next link."
+            waiting.note = tr(
+                "The page tried to go to another, and was read as it was. For a pager, follow its next link."
+            )
         html: str = renderer.call(line, "html", selector or "", url) or ""
         return html
 

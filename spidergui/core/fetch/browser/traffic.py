@@ -16,6 +16,7 @@ from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher, Relayed
 from spidergui.core.fetch.line import Line
 from spidergui.core.job.model import Job
+from spidergui.core.language import tr
 from spidergui.core.page import Page
 from spidergui.core.wording import shortened
 
@@ -128,7 +129,7 @@ class Traffic:
             self._asked[same := (_VARYING.sub(_unless_a_clock, url), body)] += 1
             is_awaited = self._asked[same] < _REPEATS_THAT_ARE_POLLING
             # Across origins, only a script's own request has this header.
-            asked = self._open[line] = _Open(url, is_awaited, "Origin" in headers)
+            asked = self._open[line] = _Open(url, is_awaited, "origin" in headers)
         try:
             return self._relay(method, asked, headers, body, line)
         except PageError as error:
@@ -171,7 +172,7 @@ class Traffic:
         if job.request.logs_in and barriers.is_logout_address(url):
             raise PageError(LOGS_OUT)
         if word := next((word for word in job.links.must_not_contain_any if urls.has_keyword(url, word)), None):
-            raise PageError(skipped(Cause.KEYWORD, f'The address has the forbidden keyword "{word}".'))
+            raise PageError(skipped(Cause.KEYWORD, tr('The address has the forbidden keyword "{word}".', word=word)))
 
     def _note_data(self, asked: _Open, data: DataRequest, reply: Relayed) -> None:
         url = asked.url
@@ -191,7 +192,11 @@ class Traffic:
 
     def _note(self, asked: _Open, fault: Fault) -> None:
         """Without its data a page looks empty, or its list shorter than it is, and neither may pass for the truth."""
-        reason = f"The page's scripts need {shortened(asked.url.partition('?')[0])}: {fault.reason}"
+        reason = tr(
+            "The page's scripts need {value}: {reason}",
+            value=shortened(asked.url.partition("?")[0]),
+            reason=fault.reason,
+        )
         told, is_own = Fault(fault.cause, reason, retry=fault.retry), self._is_own(asked.url)
         if self._is_closed or not asked.is_awaited or not (fault.retry or fault.skip or fault.cause in _REFUSED):
             return

@@ -9,7 +9,8 @@ from spidergui.core.fetch.browser.renderers import Renderer
 from spidergui.core.fetch.browser.traffic import Traffic
 from spidergui.core.fetch.line import Line
 from spidergui.core.job.model import Job
-from spidergui.core.wording import counted, duration, shortened
+from spidergui.core.language import tr, tr_count
+from spidergui.core.wording import duration, shortened
 
 _POLL_SECONDS = 0.05
 _STILL_SECONDS = 0.5
@@ -45,7 +46,11 @@ class Waiting:
                 return
             if spent >= self._patience and self._may_give_up(state, spent):
                 if not state["hasWanted"]:
-                    self.note = f'"{wanted}" had not appeared after {duration(spent)}, and the page was read as it was.'
+                    self.note = tr(
+                        '"{wanted}" had not appeared after {time}, and the page was read as it was.',
+                        wanted=wanted,
+                        time=duration(spent),
+                    )
                 return
 
     def load_more(self, most: int) -> None:
@@ -58,9 +63,13 @@ class Waiting:
                 before, has_asked = self._measure(), self._ask_for_more()
             if self._renderer.left or not (has_asked and self._grows(before)):
                 if refusal := self._traffic.own_refusal:
-                    self.note = f"The list may go on. {refusal.reason}"
+                    self.note = tr("The list may go on. {reason}", reason=refusal.reason)
                 return
-        self.note = f"Stopped after loading more rows {counted(most, 'time')}. Raise most_loads for the rest."
+        self.note = tr_count(
+            most,
+            "Stopped after loading more rows {count:,} time. Raise most_loads for the rest.",
+            "Stopped after loading more rows {count:,} times. Raise most_loads for the rest.",
+        )
 
     def _measure(self) -> Any:
         measures = self._renderer.call(self._line, "measure", self._list)
@@ -97,6 +106,14 @@ class Waiting:
         """A page that is merely restless is read as it is. One that waits for its data is not."""
         slow = self._traffic.unanswered(self._patience / 2)
         if (slow or not (state and state["isParsed"])) and spent >= self._stall_seconds:
-            what = f"waiting for {shortened(slow[0].partition('?')[0])}" if slow else "loading"
-            raise PageError(Fault(Cause.STALL, f"After {duration(spent)} the page was still {what}.", retry=True))
+            reason = (
+                tr(
+                    "After {time} the page was still waiting for {url}.",
+                    time=duration(spent),
+                    url=shortened(slow[0].partition("?")[0]),
+                )
+                if slow
+                else tr("After {time} the page was still loading.", time=duration(spent))
+            )
+            raise PageError(Fault(Cause.STALL, reason, retry=True))
         return bool(state and state["isParsed"] and not slow)
