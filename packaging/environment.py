@@ -1,5 +1,6 @@
 """Sets up .venv in the checkout, and on Debian the system libraries that Qt needs. It uses only Python itself."""
 
+import compileall
 import hashlib
 import importlib.util
 import os
@@ -33,6 +34,7 @@ def set_up(extra: str = "") -> None:
         needs_venv = importlib.util.find_spec("ensurepip") is None
         for_extra = {"dev": DEBIAN_TEST_PACKAGES, "app": ["binutils", *_python_library()]}.get(extra, [])
         _install_with_apt([*DEBIAN_PACKAGES, *for_extra, *(["python3-venv"] if needs_venv else [])])
+    compileall.compile_dir(ROOT / "spidergui", quiet=2)  # As pip does for a package that is not installed in place.
     constraints = ROOT / "packaging" / "constraints.txt"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + constraints.read_bytes() + bytes(ROOT)).hexdigest()
     stamp = VENV / (f"installed-{extra}" if extra else "installed")

@@ -3,12 +3,24 @@
 import sys
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from spidergui.cli.shared import INTERRUPTED, job_argument, store_of, table_option
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.sample_site import EXAMPLES, example_job
+
+if TYPE_CHECKING:
+    from spidergui.core.child import Child
+
+
+def _crawl_process() -> "Child":
+    """Start it before anything else is imported, so that both processes load at once."""
+    from spidergui.core.child import Child
+    from spidergui.core.crawl import PROCESS
+
+    return click.get_current_context().with_resource(Child(PROCESS))
 
 
 @click.command()
@@ -60,6 +72,7 @@ def run(
 
     Example: spidergui run books.toml --out books.csv
     """
+    process = _crawl_process()
     from spidergui.core.crawl.messages import Order, Retry
     from spidergui.core.crawl.plan import Mode
     from spidergui.core.export.exporting import check_target
@@ -79,7 +92,9 @@ def run(
         check_target(target, store)
     mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
     with naming(job_path):
-        reason = crawl(job, Order(job.text, store, mode, Retry() if retry_errors else None, skips_barred=skip_barred))
+        reason = crawl(
+            job, Order(job.text, store, mode, Retry() if retry_errors else None, skips_barred=skip_barred), process
+        )
     print_receipt(store, reason)
     if reason == StopReason.STOPPED:
         sys.exit(INTERRUPTED)
@@ -96,6 +111,7 @@ def rebuild(job_path: Path) -> None:
 
     Example: spidergui rebuild books.toml
     """
+    process = _crawl_process()
     from spidergui.core.crawl.messages import Order
     from spidergui.core.crawl.plan import Mode
     from spidergui.core.job.file import load_job, naming, store_path
@@ -107,7 +123,7 @@ def rebuild(job_path: Path) -> None:
     if not store.exists():
         raise SpiderError("There is nothing to rebuild: this job has had no run.")
     with naming(job_path):
-        if crawl(job, Order(job.text, store, Mode.REBUILD)) == StopReason.STOPPED:
+        if crawl(job, Order(job.text, store, Mode.REBUILD), process) == StopReason.STOPPED:
             say("The rebuild was stopped, and nothing was changed.")
             sys.exit(INTERRUPTED)
     print_receipt(store, StopReason.COMPLETED)

@@ -1,8 +1,11 @@
 """Knowing a login page, a link that logs out, and a captcha or block page when we meet one."""
 
 import re
+from itertools import islice
 from urllib.parse import unquote
 
+_MANY_LINKS = 8  # A page that is served as usual and has these is the site itself.
+_LINK = re.compile(b"<a ")
 _SHORT_TEXT = 1500  # Characters. A page with more is about something, even if it has a login box.
 LARGEST_BARRIER = 300_000
 _BARE_TEXT = 300
@@ -72,8 +75,14 @@ def may_be_a_login(body: bytes) -> bool:
     return len(body) < LARGEST_BARRIER and any(hint in body for hint in (b"assword", b"ASSWORD", b"<form"))
 
 
-def may_be_a_challenge(body: bytes) -> bool:
-    return len(body) < LARGEST_BARRIER and any(hint in body for hint in (*_HINTS, *_MORE_HINTS, *_CHINESE_HINTS))
+def may_be_a_challenge(body: bytes, *, is_refusal: bool = False) -> bool:
+    if len(body) >= LARGEST_BARRIER or not (is_refusal or _has_few_links(body)):
+        return False
+    return any(hint in body for hint in (*_HINTS, *_MORE_HINTS, *_CHINESE_HINTS))
+
+
+def _has_few_links(body: bytes) -> bool:
+    return next(islice(_LINK.finditer(body), _MANY_LINKS - 1, None), None) is None
 
 
 def is_challenge(html: str, *, is_refusal: bool = False) -> bool:
@@ -85,12 +94,12 @@ def is_challenge(html: str, *, is_refusal: bool = False) -> bool:
     has_widget, says_so = bool(_WIDGET.search(html)), bool(_CHALLENGE.search(text))
     if "<article" in html and not is_refusal:
         return False
+    if links >= _MANY_LINKS and not is_refusal:
+        return False
     if (has_widget or is_refusal) and any(map(_CHALLENGE_HEADING.fullmatch, headings)):
         return True
     if is_refusal:
-        return says_so or (has_widget and links < 8)
-    if links >= 8:
-        return False
+        return says_so or (has_widget and links < _MANY_LINKS)
     is_bare = links < 3 and len(text) < _BARE_TEXT
     if says_so:
         return has_widget or is_bare or any(_CHALLENGE.fullmatch(one.strip(".!?…。！ ")) for one in headings)

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NoReturn, Self
 
 from spidergui.core import standalone
 
@@ -51,6 +51,12 @@ class Child:
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         threading.Thread(target=_relay, args=(self._process.stdout, self._inbox.put), daemon=True).start()
         threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
 
     def send(self, message: object) -> None:
         """Queue a message. This never waits, not even for a child that hangs."""

@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from pathvalidate import sanitize_filename
-
 from spidergui.core.job import templates
 from spidergui.core.table import Value, as_text
 
@@ -30,6 +28,8 @@ def with_mark(name: str, mark: str) -> str:
 
 
 def _safe(name: str) -> str:
+    from pathvalidate import sanitize_filename
+
     unseen = "Cf", "Cs"  # no-tr
     seen = "".join(one for one in unicodedata.normalize("NFC", name) if unicodedata.category(one) not in unseen)
     # A leading dot would hide the file, or make it the settings of some program.

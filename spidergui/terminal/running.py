@@ -11,6 +11,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from spidergui.core.child import Child
 from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.crawl.supervisor import Supervisor
@@ -28,8 +29,8 @@ _SECONDS_BETWEEN_LINES = 10
 _RECEIPT_SECONDS = 0.5
 
 
-def crawl(job: Job, order: Order) -> StopReason:
-    reason = _follow(job, order)
+def crawl(job: Job, order: Order, process: Child) -> StopReason:
+    reason = _follow(Supervisor(job, order, process))
     if reason.finishes and order.mode != Mode.REBUILD:
         try:
             deliver(order.store_path, job.schedule.export, say)
@@ -40,8 +41,7 @@ def crawl(job: Job, order: Order) -> StopReason:
     return reason
 
 
-def _follow(job: Job, order: Order) -> StopReason:
-    supervisor = Supervisor(job, order)
+def _follow(supervisor: Supervisor) -> StopReason:
     # In a log file a bar would be a line of noise for each update.
     bar = tqdm(total=1, bar_format=_BAR, file=sys.stderr, disable=not sys.stderr.isatty(), leave=False)
     next_line_at = 0.0

@@ -26,11 +26,11 @@ from spidergui.core.read import links
 from spidergui.core.read.document import Document, needs_locations
 from spidergui.core.read.reading import PageResult, read_page
 from spidergui.core.read.watch import Watch
-from spidergui.core.topic.observation import observe
 from spidergui.core.wording import duration
 
 if TYPE_CHECKING:
     from spidergui.core.fetch.browser.rendering import Browser
+    from spidergui.core.topic.observation import Observation
 
 _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
 
@@ -163,7 +163,7 @@ class Performer:
             discover = job.links.discover and is_first
             result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
             weightless = links.weightless(document) if is_first and not job.needs_no_standings else set()
-            seen = observe(document, job.topic.words) if job.topic.is_set and is_first and not result.feed else None
+            seen = _observed(document, job) if job.topic.is_set and is_first and not result.feed else None
         if result.forward and not stored:
             return Redirect(result.forward.url, "meta refresh", page.private)  # no-tr
         return PageRead(stored or packed(page), result, weightless, seen)
@@ -182,3 +182,9 @@ class Performer:
                 yield
             finally:
                 self._announce(NowReading(None))
+
+
+def _observed(document: Document, job: Job) -> "Observation":
+    from spidergui.core.topic.observation import observe
+
+    return observe(document, job.topic.words)

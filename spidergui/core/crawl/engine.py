@@ -331,7 +331,6 @@ class Engine:
             visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
             visit.attempts, visit.target = asked.attempts + (task.work == Work.FETCH), None
             self.visits.move(visit, State.DONE, Fault(Cause.PARTIAL, read.note) if read.note else None)
-            self.visits.number_as_read(visit)
             if task.work != Work.REPLAY:
                 self.visits.save_page(visit, read.packed)
             if read.note:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from spidergui.core.child import Child, Ended
-from spidergui.core.crawl import messages
+from spidergui.core.crawl import PROCESS, messages
 from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.errors import SpiderError
@@ -25,7 +25,8 @@ _FRUITLESS_STARTS = 8
 class Supervisor:
     """Call `poll` until it gives Finished or Failed."""
 
-    def __init__(self, job: Job, order: Order) -> None:
+    def __init__(self, job: Job, order: Order, started: Child | None = None) -> None:
+        """A process that was started beforehand has had time to load."""
         self._order = order
         self._hang_seconds = messages.hang_seconds(job.crawl.stall_seconds)
         self._suspects: Counter[int] = Counter()
@@ -33,7 +34,7 @@ class Supervisor:
         self._fruitless = 0
         self._counts: tuple[int, ...] = ()
         self._patience = self._polled = 0.0
-        self._start()
+        self._start(started)
 
     @property
     def pid(self) -> int:
@@ -78,8 +79,8 @@ class Supervisor:
             news.append(item)
         return news
 
-    def _start(self) -> None:
-        self._child = Child("spidergui.core.crawl.process")
+    def _start(self, started: Child | None = None) -> None:
+        self._child = started or Child(PROCESS)
         self._child.send(self._order)
         self._reading: int | None = None
         self._patience = _START_SECONDS

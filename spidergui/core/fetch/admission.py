@@ -23,7 +23,8 @@ def check_page(
     if (is_logged_in or was_redirected) and shows_login(page):
         is_linked_to = barriers.is_login_address(request.url_of(page.url)) and not (was_redirected or is_start)
         raise PageError(_LOGIN_FORM if is_linked_to else EXPIRED if is_logged_in else _NEEDS_LOGIN)
-    if barriers.may_be_a_challenge(page.body) and barriers.is_challenge(_html_of(page), is_refusal=is_refusal):
+    may_be_one = barriers.may_be_a_challenge(page.body, is_refusal=is_refusal)
+    if may_be_one and barriers.is_challenge(_html_of(page), is_refusal=is_refusal):
         raise PageError(BLOCKED)
 
 

@@ -32,6 +32,8 @@ def read_body(response: BaseHTTPResponse, beginning: bytes = b"") -> bytes:
         size += len(chunk)
         if size > limits.PAGE_BYTES:
             raise too_large()
+        if response.length_remaining == 0:
+            break
     body = b"".join(chunks)
     for name in reversed(response.headers.get("Content-Encoding", "").lower().split(",")[-5:]):
         body = body and _unpack(name.strip(), body)

@@ -113,7 +113,7 @@ class Composer:
 
     def _headers_for(self, url: str, secrets: dict[str, str], *, is_own: bool) -> CaseInsensitiveDict[str | bytes]:
         headers = CaseInsensitiveDict[str | bytes](self._usual_headers)
-        if self.is_logged_in_at(url) and self._cookies.login:
+        if self._job.request.login and self.is_logged_in_at(url) and self._cookies.login:
             headers["User-Agent"] = self._cookies.login.user_agent
         cookie = self._cookies.header(url).encode("latin-1", "replace")
         for name, given in self._job.request.headers:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
+from functools import lru_cache
 from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
@@ -154,7 +155,7 @@ class Fetcher:
             prepared.headers.update({name: value for name, value in conditions.items() if value})
         with self._reply_to(call, prepared) as reply:
             self.cookies.keep(call.url, reply)
-            for name in _STORED_HEADERS:
+            for name in _STORED_HEADERS if self.composer.mask.hides_any else ():
                 if name in reply.headers:
                     reply.headers[name] = self.composer.mask.in_text(reply.headers[name])
             if 200 <= reply.status < 300:
@@ -167,7 +168,7 @@ class Fetcher:
             self._judge_behind_proxy(call)
         try:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
-            reply = self._transport.call(call, prepared, timeout=self._job.crawl.stall_seconds + 5).raw
+            reply = self._transport.call(call, prepared, timeout=self._job.crawl.stall_seconds + 5)
             call.line.step = "body"
             try:
                 yield reply
@@ -250,6 +251,7 @@ def _page(asked: str, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse]
     return Page(asked, read(reply), content_type, language, time.time(), private, etag, modified)
 
 
+@lru_cache(maxsize=256)
 def _seconds(http_date: str) -> float:
     try:
         return mktime_tz(parts) if (parts := parsedate_tz(http_date)) else math.nan

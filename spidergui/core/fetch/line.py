@@ -16,7 +16,7 @@ class Line:
         self.aborted = False
         self.progressed_at = 0.0  # When a long piece of work was last seen to be getting on.
         self._lock = threading.Lock()
-        self._socket: socket.socket | None = None
+        self._socket: int | None = None  # Its number. An object for it costs more than a small request.
 
     def has_stalled(self, began: float, patience: float, now: float) -> bool:
         """Waiting for its turn or for the disk is no stall, nor is a file or a list that is still arriving."""
@@ -28,7 +28,7 @@ class Line:
                 raise ConnectionAbortedError(tr("the request was aborted"))
             self._drop()
             # A duplicate, because wrapping a socket in TLS detaches the original.
-            self._socket = socket.socket(fileno=socket.dup(sock.fileno()))
+            self._socket = socket.dup(sock.fileno())
 
     def check_not_aborted(self) -> None:
         """A shut socket can look like the end of a body."""
@@ -42,12 +42,13 @@ class Line:
     def abort(self) -> None:
         with self._lock, suppress(OSError):
             self.aborted = True
-            if self._socket:
-                self._socket.shutdown(socket.SHUT_RDWR)
+            if self._socket is not None:
+                with socket.socket(fileno=socket.dup(self._socket)) as sock:
+                    sock.shutdown(socket.SHUT_RDWR)
 
     def _drop(self) -> None:
-        if self._socket:
-            self._socket.close()
+        if self._socket is not None:
+            socket.close(self._socket)
             self._socket = None
 
 

@@ -25,6 +25,10 @@ class Mask:
         parts = {part for secret in secrets for one in _parts(secret) for part in (one, unquote(one))}
         self._patterns = [_pattern(part) for part in sorted(parts, key=len, reverse=True) if len(part) >= _SHORTEST]
 
+    @property
+    def hides_any(self) -> bool:
+        return bool(self._patterns)
+
     def in_bytes(self, data: bytes) -> bytes:
         for pattern in self._patterns:
             data = pattern.sub(MASK, data)

@@ -5,19 +5,20 @@ import socket
 import ssl
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, cast
 
 import certifi
-from requests import PreparedRequest, Response
+from requests import PreparedRequest
 from requests.adapters import HTTPAdapter
-from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
+from urllib3 import BaseHTTPResponse, HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import create_urllib3_context
 from urllib3.util.connection import allowed_gai_family
 
 from spidergui.core import urls
 from spidergui.core.fetch import addresses
+from spidergui.core.fetch.heads import Reply
 from spidergui.core.fetch.line import Line
 
 # A host's first address may be a dead route, as IPv6 often is, and must leave time for the others.
@@ -40,6 +41,7 @@ _call: ContextVar[Call] = ContextVar("call")
 
 
 class _Connection(HTTPConnection):
+    response_class = Reply
     _is_private = False
 
     def _new_conn(self) -> socket.socket:
@@ -109,10 +111,31 @@ class Transport(HTTPAdapter):
     def __init__(self, hosts: int, connections: int) -> None:
         super().__init__(pool_connections=hosts, pool_maxsize=connections)
         self._use_our_pools(self.poolmanager)
+        # Working these out takes a fifth of a request's time.
+        self._route_to = lru_cache(hosts)(self._find_route)
 
-    def call(self, call: Call, request: PreparedRequest, timeout: float) -> Response:
+    def call(self, call: Call, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
         _call.set(call)
-        return self.send(request, stream=True, timeout=timeout, proxies={"all": call.proxy} if call.proxy else None)
+        return cast("BaseHTTPResponse", self.send(request, stream=True, timeout=timeout))
+
+    def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
+        return self._route()[0]
+
+    def request_url(self, request: Any, proxies: Any) -> str:
+        """The connection needs only to know whether to send a path or a whole URL."""
+        return self._route()[1]
+
+    def _route(self) -> tuple[Any, str]:
+        return self._route_to(urls.origin_of((call := _call.get()).url), call.proxy)
+
+    def _find_route(self, origin: str, proxy: str | None) -> tuple[Any, str]:
+        request, proxies = PreparedRequest(), {"all": proxy} if proxy else {}
+        request.url = f"{origin}/"
+        return super().get_connection_with_tls_context(request, True, proxies), super().request_url(request, proxies)
+
+    def close(self) -> None:
+        self._route_to.cache_clear()
+        super().close()
 
     def proxy_manager_for(self, proxy: str, **proxy_kwargs: Any) -> Any:
         return self._use_our_pools(super().proxy_manager_for(proxy, **proxy_kwargs))
@@ -124,10 +147,9 @@ class Transport(HTTPAdapter):
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         """`_tls` verifies. The base class would load every root certificate anew for each connection."""
 
-    def build_response(self, req: PreparedRequest, resp: Any) -> Response:
-        response = Response()
-        response.status_code, response.raw = resp.status, resp
-        return response
+    def build_response(self, req: PreparedRequest, resp: Any) -> Any:
+        """The fetcher reads urllib3's own reply."""
+        return resp
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

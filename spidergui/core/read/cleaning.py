@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from spidergui.core.job.model import Job
 from spidergui.core.job.steps import Step
-from spidergui.core.read.dates import from_unix_time, load_languages, read_date
 from spidergui.core.read.document import Document
-from spidergui.core.read.numbers import read_number
 from spidergui.core.read.watch import Watch
 from spidergui.core.table import Value, as_text
 
@@ -17,6 +15,8 @@ _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.make
 def prepare(job: Job) -> None:
     """Load what the job's steps need, so that the time is not held against the first page."""
     if any(step.name == "date" for steps in job.clean.values() for step in steps):
+        from spidergui.core.read.dates import load_languages
+
         load_languages()
 
 
@@ -37,9 +37,9 @@ def _apply(step: Step, value: Value, document: Document, watch: Watch) -> Value 
     if pattern := step.pattern:
         replaced = watch.timed(lambda seconds: pattern.sub(step.argument, text, timeout=seconds, concurrent=True))
         return value if replaced == text else replaced
-    if step.name == "date" and not isinstance(value, str) and (moment := from_unix_time(value)):
-        return moment
-    if not text or not (isinstance(value, str) or step.name == "date"):
+    if step.name == "date" and text:
+        return _date_in(value, step, document)
+    if not text or not isinstance(value, str):
         return value
     match step.name:
         case "lower":
@@ -47,8 +47,16 @@ def _apply(step: Step, value: Value, document: Document, watch: Watch) -> Value 
         case "upper":
             return text.upper()
         case "number":
+            from spidergui.core.read.numbers import read_number
+
             return read_number(text.translate(_HALF_WIDTH), step.argument, document.language)
-        case "date":
-            written = text if "%" in step.argument else text.translate(_HALF_WIDTH)
-            return read_date(written, step.argument, document.language, document.page.fetched_at)
     return text.translate(_HALF_WIDTH)
+
+
+def _date_in(value: Value, step: Step, document: Document) -> str | None:
+    from spidergui.core.read.dates import from_unix_time, read_date
+
+    if not isinstance(value, str) and (moment := from_unix_time(value)):
+        return moment
+    written = as_text(value) if "%" in step.argument else as_text(value).translate(_HALF_WIDTH)
+    return read_date(written, step.argument, document.language, document.page.fetched_at)

@@ -60,9 +60,11 @@ class Document:
 
     @lazy
     def base(self) -> str:
-        tag = None if self.json else self.source.tree.css_first("base[href]")
+        tag = None if self.json else next((one for one in self.source.tree.tags("base") if "href" in one.attrs), None)
+        if tag is None:
+            return self.url.partition("#")[0]
         try:
-            base = urls.resolve(self.url, (tag is not None and tag.attrs["href"]) or "", self.encoding)
+            base = urls.resolve(self.url, tag.attrs["href"] or "", self.encoding)
         except ValueError:
             return self.url
         return base if urls.is_web(base) else self.url

@@ -7,7 +7,6 @@ import regex
 
 from spidergui.core import limits
 from spidergui.core.job.rules import Rule
-from spidergui.core.read.automatic import find_automatically
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_finding import find_values
 from spidergui.core.read.pieces import Attribute, Derived, Element, Piece, Stretch
@@ -29,6 +28,8 @@ def find(rule: Rule, piece: Piece, document: Document, watch: Watch, most: int |
     elif not rule.has_finder:
         matches = [Match(Derived("", str, ()))]
     elif rule.auto:
+        from spidergui.core.read.automatic import find_automatically
+
         found = find_automatically(rule.auto, piece, document)
         matches = [Match(found, found.parts)] if found else []
     elif rule.cell:

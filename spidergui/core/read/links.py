@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -24,6 +25,9 @@ _IDLE_SCRIPT = re.compile(r"\s*javascript:(?:void|return|false|[\s;()0])*+", re.
 _REFRESH = re.compile(
     r"""\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE | re.DOTALL
 )
+_RARER_LINKS = "area[href], frame[src], iframe[src], meta[http-equiv=refresh i], [onclick]"
+_HAS_PATH = re.compile(r"(?:https?://|[\w./-])[^:]{0,500}$|https?://.{1,500}$")
+_LINKS_REMEMBERED = 50_000
 _TRAP_REPEATS = 3
 # Where a page loads its images late, `src` holds a stand-in and one of the others the real address.
 IMAGE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "src")
@@ -108,14 +112,31 @@ def discover(document: Document) -> list[Link]:
 
 
 def _all_links(document: Document) -> list[Link]:
-    hrefs = dict.fromkeys(href if document.has_routes else href.partition("#")[0] for href in _hrefs(document) if href)
+    written = filter(None, _hrefs(document))
+    hrefs = dict.fromkeys(written if document.has_routes else [href.partition("#")[0] for href in written])
     if len(hrefs) > limits.LINKS_ON_PAGE:
         raise past_limit(tr("has more than {limit:,} links", limit=limits.LINKS_ON_PAGE))
-    found = {
-        link.url: link for href in hrefs if (link := link_to(document, href)) and not _is_for_another_program(link)
-    }
+    # Most links stand on every page of a folder. Only an address without a path depends on more than the folder.
+    folder, encoding = document.base.partition("?")[0].rpartition("/")[0] + "/", document.encoding
+    is_plain = not (document.has_routes or document.logout_urls)
+    links = [
+        _in_folder(folder, href, encoding)
+        if is_plain and _HAS_PATH.match(href)
+        else _to_a_page(link_to(document, href))
+        for href in hrefs
+    ]
+    found = {link.url: link for link in links if link}
     found.pop(document.page.url, None)
     return _with_traps_named(document.url, list(found.values()))
+
+
+@lru_cache(maxsize=_LINKS_REMEMBERED)
+def _in_folder(folder: str, href: str, encoding: str) -> Link | None:
+    return _to_a_page(link_from(folder, address, encoding)) if (address := _address_in(href)) else None
+
+
+def _to_a_page(link: Link | None) -> Link | None:
+    return None if link and _is_for_another_program(link) else link
 
 
 def weightless(document: Document) -> set[str]:
@@ -132,10 +153,15 @@ def weightless(document: Document) -> set[str]:
     return found and found - urls_of(f":is(a, area)[href]:not({marked})")
 
 
-def _hrefs(document: Document) -> Iterator[str | None]:
-    for node in document.source.tree.css(
-        ":is(a[href], area[href], frame[src], iframe[src], meta[http-equiv], [onclick])"
-    ):
+def _hrefs(document: Document) -> Iterable[str | None]:
+    tree = document.source.tree
+    if tree.css_first(_RARER_LINKS) is None:
+        return [node.attrs.get("href") for node in tree.tags("a")]
+    return _hrefs_among(tree.css(f":is(a[href], {_RARER_LINKS})"))
+
+
+def _hrefs_among(nodes: list[LexborNode]) -> Iterator[str | None]:
+    for node in nodes:
         attributes = node.attributes
         if "onclick" in attributes:
             yield clicked_address(node)
@@ -173,7 +199,9 @@ def _with_traps_named(page_url: str, links: list[Link]) -> list[Link]:
 
 def refresh(document: Document) -> Refresh | None:
     """Return where the page sends a browser by itself. A <noscript> speaks only to browsers without scripts."""
-    for node in [] if document.json else document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"):
+    if document.json or not any(map(_refresh_of, document.source.tree.tags("meta"))):
+        return None
+    for node in document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"):
         if (written := _refresh_of(node)) and (link := link_to(document, written[1])):
             return None if link.fault or link.url == document.page.url else Refresh(written[0], link)
     return None

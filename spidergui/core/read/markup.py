@@ -78,6 +78,8 @@ def attribute_text(value: str) -> str:
 
 def check_nesting(markup: str) -> None:
     """Refuse a page so deep that the parser, which cannot be interrupted, would take minutes."""
+    if len(markup) < 3 * limits.NESTING:
+        return
     unclosed, stretch = 0, 3 * limits.NESTING // 2
     for start in range(0, len(markup), stretch):
         end = start + stretch

@@ -96,6 +96,8 @@ class Stretch:
         if self.end - self.start < len(source.text):
             place = self.place()
             source = Source(self.html(), located=source.located, offset=place and place[0], fragment=True)
+        if most == 1 and not source.fragment:
+            return [] if (first := source.tree.css_first(selector)) is None else [Element(source, first)]
         return _elements(source, source.tree.css(selector), selector)
 
     def table_row(self) -> "Element | None":

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,12 @@ class Store:
 
     def sql(self, statement: str, *values: Any) -> sqlite3.Cursor:
         """Run a fixed statement. Where one runs for every page, building it with peewee would cost more than it."""
-        cursor: sqlite3.Cursor = self.database.execute_sql(statement, values)
-        return cursor
+        return self._connection.execute(statement, values)
+
+    @cached_property
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection = self.database.connection()
+        return connection
 
     def value(self, statement: str, *values: Any) -> Any:
         found = self.sql(statement, *values).fetchone()

@@ -188,10 +188,11 @@ class Visits:
         if not keep_reason:
             visit.cause = fault.cause if fault else ""
         self.store.sql(
-            """UPDATE visit SET state = ?, attempts = ?, target = ?, cause = ?, reason = coalesce(?, reason)
-            WHERE id = ?""",
+            """UPDATE visit SET state = ?, attempts = ?, target = ?, cause = ?, reason = coalesce(?, reason),
+            read_as = ? WHERE id = ?""",
             *(state, visit.attempts, visit.target, visit.cause),
             None if keep_reason else fault.reason if fault else "",
+            self.counts[state] if state == State.DONE else None,
             visit.id,
         )
 
@@ -208,9 +209,6 @@ class Visits:
     def fingerprint(self, visit: Visit) -> bytes | None:
         found: bytes | None = self.store.value("SELECT fingerprint FROM visit WHERE id = ?", visit.id)
         return found
-
-    def number_as_read(self, visit: Visit) -> None:
-        self.store.sql("UPDATE visit SET read_as = ? WHERE id = ?", self.counts[State.DONE], visit.id)
 
     def save_page(self, visit: Visit, packed: Page) -> None:
         self.store.sql(
