@@ -1,6 +1,7 @@
 """Whole-site crawls of two manuals into a CSV, by SpiderGUI and its peers. Whole processes are timed, in turns."""
 
 import argparse
+import compileall
 import csv
 import statistics
 import subprocess
@@ -13,6 +14,7 @@ from serving import MANUALS, manual
 
 PEERS = Path(__file__).resolve().parent / "peers"
 SPIDERGUI = Path(sys.executable).with_name("spidergui")
+compileall.compile_dir(PEERS.parent.parent / "spidergui", quiet=2)  # As pip has done for the peers.
 JOB = """start = ["{url}"]
 [links]
 discover = true

@@ -1,5 +1,6 @@
 """The `spidergui` command. Each command imports what it needs, so that the light ones start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -70,4 +71,7 @@ def main() -> None:
     if isinstance(sys.stderr, io.TextIOWrapper):  # A log on Windows would get a code page, and lose its Chinese.
         sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     # On Windows, click would expand *, ~ and %NAME% in arguments, which here are addresses and patterns.
-    commands(prog_name="spidergui", windows_expand_args=False)
+    try:
+        commands(prog_name="spidergui", windows_expand_args=False)
+    finally:
+        gc.freeze()  # Or Python would search all modules for garbage, several times, on its way out.

@@ -6,6 +6,7 @@ The functions that take a `url` expect one that `resolve` or `from_typed` return
 import re
 import string
 import unicodedata
+from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import quote, unquote_plus, unquote_to_bytes
 
@@ -105,6 +106,7 @@ def with_parameter(url: str, name: str, value: str, encoding: str = "utf-8") -> 
     return f"{address}?{'&'.join(pairs)}"
 
 
+@lru_cache(maxsize=256)  # A link is looked up, added and fetched in close succession.
 def request_hash(request: str) -> bytes:
     """Name a request. Only spellings that RFC 3986 calls equal share a name, so that no page is lost."""
     if "%" in request:

@@ -2,11 +2,12 @@
 
 import gc
 import sys
+import warnings
 
 from spidergui.core.child import Parent, die_with_parent
 
-# peewee and requests load these if they are installed, which takes a third of the start. A crawl uses none.
-_UNUSED = ("psycopg", "psycopg2", "pymysql", "MySQLdb", "charset_normalizer")
+# peewee and requests load these if they are installed, which takes a third of the start, for nothing.
+_UNUSED = ("psycopg", "psycopg2", "pymysql", "MySQLdb", "chardet", "charset_normalizer")
 
 
 def main() -> None:
@@ -14,8 +15,11 @@ def main() -> None:
     parent = Parent()
     sys.modules.update(dict.fromkeys(_UNUSED))  # type: ignore[arg-type]
     gc.disable()
-    from spidergui.core.crawl.serving import serve
-
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="requests")
+        from spidergui.core.crawl.serving import serve
+    for name in _UNUSED:
+        del sys.modules[name]
     # Modules stay for good, and a page's many small objects form no cycles, so the usual pace only wastes time.
     gc.freeze()
     gc.set_threshold(50_000)

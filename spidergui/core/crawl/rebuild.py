@@ -21,10 +21,14 @@ class RebuildStint(Stint):
         if run is None:
             raise SpiderError(tr("There is nothing to rebuild: no run of this job has read a start page yet."))
         self._seconds_crawled = run.seconds
-        table = self._read_input()
-        leftovers.take_apart(self._store, run.id, runs.job_of(run), self.job)
-        runs.update_run(self._store, run, job=self.job.text, read_start_page=False, fills=None)
-        self._add_starts(run, table)
+        table, earlier = self._read_input(), runs.job_of(run)
+        runs.update_run(self._store, run, job=self.job.text, fills=None)
+        if run.settled and leftovers.leads_the_same_way(self._store, run.id, earlier, self.job):
+            leftovers.take_rows_only(self._store, run.id)
+        else:
+            leftovers.take_apart(self._store, run.id, earlier, self.job)
+            runs.update_run(self._store, run, read_start_page=False)
+            self._add_starts(run, table)
         run.seconds = 0
         return run
 

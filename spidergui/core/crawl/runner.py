@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import count
 from queue import SimpleQueue
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt, QThread, QTimer, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal, Slot
 
 from spidergui.core.child import Ended
 from spidergui.core.crawl.attempt import Attempt, Performer
@@ -79,10 +79,9 @@ class Runner(QObject):
         self._monitor = QTimer(self)
         self._alarm = QTimer(self)
         self._alarm.setSingleShot(True)
-        self._alarm.setTimerType(Qt.TimerType.PreciseTimer)
         self._monitor.timeout.connect(self._on_tick)
         self._alarm.timeout.connect(self._on_news)
-        self._reported.connect(self._on_news, Qt.ConnectionType.QueuedConnection)
+        self._reported.connect(self._on_news)  # Queued, since it comes from another thread.
 
     def run(self) -> Finished | Replace:
         self._monitor.start(_MONITOR_MILLISECONDS)

@@ -3,13 +3,16 @@
 from collections.abc import Set
 from dataclasses import dataclass
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from spidergui.core.faults import Fault
 from spidergui.core.fetch.fetcher import Redirect
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.page import Page
 from spidergui.core.read.reading import PageResult
-from spidergui.core.topic.observation import Observation
+
+if TYPE_CHECKING:
+    from spidergui.core.topic.observation import Observation
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +52,7 @@ class PageRead:
     packed: Page  # Its body is compressed.
     result: PageResult
     weightless: Set[str] = frozenset()
-    seen: Observation | None = None  # In a job with a topic.
+    seen: "Observation | None" = None  # In a job with a topic.
     note: str = ""  # Why its scripts may have built only a part of it.
 
 

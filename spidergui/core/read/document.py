@@ -1,6 +1,7 @@
 """A page as text and tree, with what the page says about itself."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Set
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,7 +37,8 @@ class Document:
         self.encoding, text = html_to_unicode(content_type or None, page.body, url=self.url)
         # Browsers do the same, and a pattern then need not know which line ends a site uses.
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-        self.source = Source(self.text, located=located)
+        is_as_sent = self.encoding == "utf-8" and "\ufffd" not in text and not page.body.startswith(BOM_UTF8)
+        self.source = Source(self.text, located=located, utf8=page.body if is_as_sent else None)
         self.whole = Stretch(self.source, 0, len(self.text))
         self.links: list[Link] | None = None  # Once they have been discovered.
         self.article: Article | None = None  # Once `article_of` has found it.

@@ -155,7 +155,7 @@ def weightless(document: Document) -> set[str]:
 
 def _hrefs(document: Document) -> Iterable[str | None]:
     tree = document.source.tree
-    if tree.css_first(_RARER_LINKS) is None:
+    if tree.css_first(_RARER_LINKS) is None:  # Then the quickest way will do.
         return [node.attrs.get("href") for node in tree.tags("a")]
     return _hrefs_among(tree.css(f":is(a[href], {_RARER_LINKS})"))
 

@@ -78,7 +78,7 @@ def attribute_text(value: str) -> str:
 
 def check_nesting(markup: str) -> None:
     """Refuse a page so deep that the parser, which cannot be interrupted, would take minutes."""
-    if len(markup) < 3 * limits.NESTING:
+    if len(markup) < 3 * limits.NESTING or (len(markup) < 100 * limits.NESTING and markup.count("<") < limits.NESTING):
         return
     unclosed, stretch = 0, 3 * limits.NESTING // 2
     for start in range(0, len(markup), stretch):

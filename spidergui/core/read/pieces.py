@@ -25,7 +25,10 @@ _TAG_REACH = 4000
 class Source:
     """HTML text and its tree: a page, or a part of one that a regex cut out."""
 
-    def __init__(self, text: str, *, located: bool, offset: int | None = 0, fragment: bool = False) -> None:
+    def __init__(
+        self, text: str, *, located: bool, offset: int | None = 0, fragment: bool = False, utf8: bytes | None = None
+    ) -> None:
+        self._utf8 = utf8  # The same text. It spares the parser encoding it, for which it holds up all other threads.
         self.text = text
         self.located = located  # Its elements know where they stand in the text. That costs a second scan.
         self.offset = offset  # Where the text stands in the page. None for an attribute's decoded value.
@@ -35,11 +38,11 @@ class Source:
 
     @lazy
     def tree(self) -> LexborHTMLParser:
-        text = self.text
+        text = self._utf8 or self.text
         if self.located:
-            text, self.ends = markup.stamped(text)
+            text, self.ends = markup.stamped(self.text)
         else:
-            markup.check_nesting(text)
+            markup.check_nesting(self.text)
         # Only inside a template may a fragment begin with any tag, <tr> and <td> among them.
         return LexborHTMLParser(text, is_fragment=self.fragment, fragment_tag="template")
 

@@ -22,6 +22,28 @@ class Leftover(NamedTuple):
     is_frozen: bool  # Its rows were carried over, so it must give no more.
 
 
+def leads_the_same_way(store: Store, run_id: int, old: Job, new: Job) -> bool:
+    """Tell whether today's rules would come to exactly the stored pages, because no rule has a say in the way."""
+
+    def way(job: Job) -> tuple[object, ...]:
+        return job.start, job.links, job.limits.depth, job.crawl.obey_robots, job.crawl.order, job.request
+
+    if way(old) != way(new) or any(job.has_waits or job.paged or job.topic.is_set for job in (old, new)):
+        return False
+    # A page that is gone cannot be read again, and one that a rule failed on has yet to give its links.
+    return not store.value(
+        """SELECT 1 FROM visit WHERE run = ? AND state IN ('done', 'error')
+        AND (state = 'done') != EXISTS (SELECT 1 FROM page WHERE visit = id)""",
+        run_id,
+    )
+
+
+def take_rows_only(store: Store, run_id: int) -> None:
+    """Leave the queues and the links as they are. The engine reads each done page again that is not listed."""
+    store.sql("DELETE FROM table_row WHERE run = ?", run_id)
+    store.sql("UPDATE visit SET listed = 0 WHERE run = ? AND state = 'done'", run_id)
+
+
 def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
     """Undo all that rules have made of a run. Its visits lie dormant until today's rules lead to them."""
     store.sql(

@@ -205,3 +205,20 @@ def test_what_robots_txt_or_the_topic_ruled_out_stays_out(site, project):
     rebuild(project, site, rules=TITLE, topic={"words": ["compost", "soil"]})
 
     assert (set(project.reasons("skipped")), project.status()["state"]) == ({"/x/1", "/y/4"}, "finished")
+
+
+def test_a_whole_site_is_rebuilt_to_what_a_new_run_gives_with_its_queues_untouched(site, project):
+    site.serve_all({"/": "<h1>Home</h1><p>same</p>" + links("/b", "/old", "/gone", "/c", "/d"), "/old": redirect("/a")})
+    site.serve_all({"/a": "<h1>A</h1><p>a</p>", "/b": "<p>same</p>", "/c": "<h1>C</h1><p>c</p>", "/d": "<p>d</p>"})
+    settings = {"links": {"discover": True}, "limits": {"pages": 5}, "crawl": {"threads": 1}}
+    project.crawl(site.url("/"), rules=TITLE, **settings)
+    queues, hits = [project.queue(name) for name in ("run", "done", "error", "skipped")], len(site.hits)
+    project.write(site.url("/"), rules={"text": {"css": "p"}}, records={"key": ["text"]}, **settings)
+
+    assert project.call("rebuild").exit_code == 0
+
+    assert ([project.queue(name) for name in ("run", "done", "error", "skipped")], len(site.hits)) == (queues, hits)
+    rebuilt = project.rows()
+    assert project.status()["stop_reason"] == "page-limit"
+    project.run("--restart")
+    assert (rebuilt, [row["text"] for row in rebuilt]) == (project.rows(), ["same", "a", "c"])

@@ -122,3 +122,12 @@ def test_a_followed_link_that_only_a_script_knows_has_a_reason():
     assert [(link.url, link.fault.cause) for link in links] == [
         (f"javascript:go({n})", "not a web address") for n in (3, 4)
     ]
+
+
+def test_a_link_that_was_met_before_is_resolved_for_its_own_page():
+    body = '<a href="?n=2"></a><a href=" "></a><a href="http:?n=3"></a><a href="x"></a><a href="../y"></a>'
+
+    one, other = ([link.url for link in found(body, url=url)] for url in ("http://a.test/d/p", "http://a.test/d/q?r/s"))
+
+    assert one == ["http://a.test/d/p?n=2", "http://a.test/d/p?n=3", "http://a.test/d/x", "http://a.test/y"]
+    assert other == ["http://a.test/d/q?n=2", "http://a.test/d/q?n=3", "http://a.test/d/x", "http://a.test/y"]
