@@ -1,188 +1,55 @@
 """Each setting, declared once. The checks on a job file and the Settings tab are both made from these."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
-from urllib.parse import urlsplit
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
 
-from spidergui.core import urls
-from spidergui.core.errors import JobError
 from spidergui.core.job import entries, sending, templates
 from spidergui.core.job.entries import Key
-from spidergui.core.job.patterns import compile_selector
 from spidergui.core.job.sending import Secret
+from spidergui.core.job.setting import (
+    Setting,
+    checked_address,
+    checked_cron,
+    checked_encoding,
+    checked_proxy,
+    checked_selector,
+    declare,
+)
 from spidergui.core.language import tr
 
-Kind = Literal["flag", "whole", "number", "choice", "text", "keywords", "headers", "query", "form", "json", "order"]
 Section = TypeVar("Section")
-
-# Each crawl order in plain words, and when to use it.
-ORDERS = {
-    "breadth-first": (tr("Nearest to the start first"), tr("For a whole site, or its top levels. The usual choice.")),
-    "depth-first": (tr("Newest links first"), tr("To finish one branch of a site before the next.")),
-    "best-first": (tr("Most on-topic first"), tr("To spend few pages on one subject. It needs a topic.")),
-    "backlinks": (tr("Most linked-to first"), tr("For the pages that a site itself points to most.")),
-    "pagerank": (
-        tr("Most important first (PageRank)"),
-        tr("Like most linked-to, but links from important pages count more."),
-    ),
-    "opic": (
-        tr("Most important first (quick)"),
-        tr("Importance kept up to date with each page (OPIC), for large crawls."),
-    ),
-    "large-site": (
-        tr("Largest site first"),
-        tr("Over many sites, so that the largest is not left for last with its delay."),
-    ),
-}
-
-
-@dataclass(frozen=True)
-class Setting:
-    kind: Kind
-    default: Any
-    label: str
-    help: str
-    least: float = 0
-    most: float = 0
-    unit: str = ""
-    choices: Mapping[str, str] = field(default_factory=dict)  # Each value, with its name in plain words.
-    check: Callable[[str, Key], str] | None = None
-
-    def read(self, value: object, key: Key) -> Any:
-        match self.kind:
-            case "flag":
-                return entries.flag(value, key)
-            case "whole" | "number":
-                return entries.number(value, key, self.least, self.most, whole=self.kind == "whole")
-            case "choice":
-                return entries.choice(value, key, self.choices)
-            case "order":
-                return _order(value, key)
-            case "keywords":
-                return tuple(keyword.strip() for keyword in entries.texts(value, key))
-            case "headers":
-                return sending.read_headers(value, key)
-            case "query":
-                return sending.read_query(value, key)
-            case "form":
-                return sending.read_form(value, key)
-            case "json":
-                return sending.read_json(value, key)
-            case "text":
-                text = entries.text(value, key).strip()
-                return self.check(text, key) if text and self.check else text
-
-
-def _setting(kind: Kind, default: Any, label: str, help: str, **details: Any) -> Any:
-    return field(default=default, metadata={"setting": Setting(kind, default, label, help, **details)})
-
-
-def _order(value: object, key: Key) -> tuple[tuple[str, float], ...]:
-    if not isinstance(value, dict):
-        return ((entries.choice(value, key, ORDERS), 1),)
-    given = entries.table(value, key, ORDERS).items()
-    weights = tuple((name, entries.number(weight, (*key, name), 0, 1_000_000, whole=False)) for name, weight in given)
-    if not any(weight for _, weight in weights):
-        raise JobError(key, tr("a blend needs an order with a weight above 0, such as {{ best-first = 3, opic = 1 }}."))
-    return tuple(pair for pair in weights if pair[1])
-
-
-def _cron(line: str, key: Key) -> str:
-    from datetime import datetime
-
-    from cronsim import CronSim, CronSimError
-
-    advice = tr('It has five fields: minute, hour, day, month and weekday. "0 7 * * *" is every day at 7:00.')
-    if len(line.split()) != 5:
-        raise JobError(key, tr("{line} is no cron line. {advice}", line=entries.quoted(line), advice=advice))
-    try:
-        next(CronSim(line, datetime(2024, 1, 1)))
-    except CronSimError as error:
-        raise JobError(
-            key,
-            tr(
-                "{line} is no cron line: {lower}. {advice}",
-                line=entries.quoted(line),
-                lower=str(error).lower(),
-                advice=advice,
-            ),
-        ) from None
-    except StopIteration:
-        raise JobError(key, tr("{line} names a day that never comes.", line=entries.quoted(line))) from None
-    return line
-
-
-def _encoding(label: str, key: Key) -> str:
-    from w3lib.encoding import resolve_encoding
-
-    if not re.fullmatch(r"[\w-]+", label) or not resolve_encoding(label):
-        common = ("utf-8", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252")
-        raise JobError(
-            key,
-            tr(
-                "{label} is no encoding of the web. {hint}",
-                label=entries.quoted(label),
-                hint=entries.nearest(label, common),
-            ),
-        )
-    return label
-
-
-def _address(typed: str, key: Key) -> str:
-    try:
-        return urls.from_typed(typed, keeps_route=True)
-    except ValueError as error:
-        raise JobError(key, tr("this {error}.", error=error)) from None
-
-
-def _selector(source: str, key: Key) -> str:
-    compile_selector(source, key)
-    return source
-
-
-def _proxy(address: str, key: Key) -> str:
-    if "@" in address:
-        raise JobError(key, tr("a job must hold no password. Set such a proxy in the system, and leave this empty."))
-    try:
-        url = urls.from_typed(address if "://" in address else f"http://{address}")
-    except ValueError as error:
-        raise JobError(key, tr("{name} {error}.", name=entries.quoted(address), error=error)) from None
-    if urlsplit(url).path != "/":
-        raise JobError(key, tr('must be a host and a port, such as "http://proxy.example:3128".'))
-    return urls.origin_of(url)
 
 
 @dataclass(frozen=True)
 class Links:
-    discover: bool = _setting(
+    discover: bool = declare(
         "flag",
         False,
         tr("Follow every link"),
         tr("Crawl the whole site, and not only the links that your rules follow."),
     )
-    scope: str = _setting(
+    scope: str = declare(
         "choice",
         "site",
         tr("Stay on"),
         tr("Binds the links found by “Follow every link”. A link that a rule follows may lead anywhere."),
         choices={"site": tr("The sites of the start pages"), "any": tr("Any site")},
     )
-    must_contain_all: tuple[str, ...] = _setting(
+    must_contain_all: tuple[str, ...] = declare(
         "keywords", (), tr("Address must contain"), tr("One keyword on each line. A found link needs all of them.")
     )
-    must_not_contain_any: tuple[str, ...] = _setting(
+    must_not_contain_any: tuple[str, ...] = declare(
         "keywords", (), tr("Address must not contain"), tr("One keyword on each line. Any of them rules a link out.")
     )
 
 
 @dataclass(frozen=True)
 class Limits:
-    depth: int | None = _setting(
+    depth: int | None = declare(
         "whole", None, tr("Depth"), tr("How many links away from a start page. A next page adds none."), most=1_000_000
     )
-    pages: int | None = _setting(
+    pages: int | None = declare(
         "whole",
         None,
         tr("Pages##the limit"),
@@ -190,7 +57,7 @@ class Limits:
         least=1,
         most=10**9,
     )
-    minutes: float | None = _setting(
+    minutes: float | None = declare(
         "number",
         None,
         tr("Time"),
@@ -203,13 +70,13 @@ class Limits:
 
 @dataclass(frozen=True)
 class Crawl:
-    order: tuple[tuple[str, float], ...] = _setting(
+    order: tuple[tuple[str, float], ...] = declare(
         "order",
         (("breadth-first", 1),),
         tr("Order"),
         tr("Which waiting page is fetched next. Detail pages always go first."),
     )
-    rescore_every: int = _setting(
+    rescore_every: int = declare(
         "whole",
         100,
         tr("Compute PageRank every"),
@@ -218,13 +85,11 @@ class Crawl:
         most=10**9,
         unit=tr("pages"),
     )
-    threads: int = _setting(
-        "whole", 8, tr("Workers"), tr("Pages worked on at once, over all sites."), least=1, most=256
-    )
-    per_host: int = _setting(
+    threads: int = declare("whole", 8, tr("Workers"), tr("Pages worked on at once, over all sites."), least=1, most=256)
+    per_host: int = declare(
         "whole", 2, tr("Requests to one site"), tr("The most that one site is asked at once."), least=1, most=256
     )
-    delay_seconds: float = _setting(
+    delay_seconds: float = declare(
         "number",
         0.5,
         tr("Delay"),
@@ -232,7 +97,7 @@ class Crawl:
         most=86_400,
         unit=tr("s"),
     )
-    stall_seconds: float = _setting(
+    stall_seconds: float = declare(
         "number",
         30,
         tr("Give up on a page after"),
@@ -241,65 +106,65 @@ class Crawl:
         most=86_400,
         unit=tr("s"),
     )
-    retries: int = _setting(
+    retries: int = declare(
         "whole",
         2,
         tr("Retries"),
         tr("After a stall, a network fault or a busy server. The wait doubles from 1 s."),
         most=100,
     )
-    obey_robots: bool = _setting(
+    obey_robots: bool = declare(
         "flag", True, tr("Obey robots.txt"), tr("Leave out the pages that a site asks crawlers not to fetch.")
     )
 
 
 @dataclass(frozen=True)
 class Request:
-    method: str = _setting(
+    method: str = declare(
         "choice",
         "GET",
         tr("Method"),
         tr("For start pages and their next pages. With form fields or a JSON body it is POST."),
         choices={"GET": "GET", "POST": "POST"},
     )
-    form: Mapping[str, Any] | None = _setting("form", None, tr("Form fields"), tr("“name=value” on each line."))
-    json: Mapping[str, Any] | Sequence[Any] | None = _setting(
+    form: Mapping[str, Any] | None = declare("form", None, tr("Form fields"), tr("“name=value” on each line."))
+    json: Mapping[str, Any] | Sequence[Any] | None = declare(
         "json", None, tr("JSON body"), tr('Such as {{"query": "books", "page": 1}}.')
     )
-    query: tuple[tuple[str, Secret], ...] = _setting(
+    query: tuple[tuple[str, Secret], ...] = declare(
         "query", (), tr("Secret parameters"), tr("Added to each address of the start pages’ sites as it is sent.")
     )
-    headers: tuple[tuple[str, str | Secret], ...] = _setting(
+    headers: tuple[tuple[str, str | Secret], ...] = declare(
         "headers",
         (),
         tr("Headers"),
         tr("“Name: value” on each line. Only User-Agent and the Accept headers go beyond the start pages’ sites."),
     )
-    login: str = _setting(
+    login: str = declare(
         "text",
         "",
         tr("Log in at"),
         tr("The page at which you log in. The login itself is kept apart from the job."),
-        check=_address,
+        check=checked_address,
     )
-    browser: bool = _setting(
+    browser: bool = declare(
         "flag",
         False,
         tr("Run the pages’ scripts"),
         tr("For content that scripts build. It is much slower than plain fetching."),
     )
-    wait_for: str = _setting(
+    wait_for: str = declare(
         "text",
         "",
         tr("Wait for"),
         tr("A CSS selector. If empty, a page is read once it has been still for half a second."),
-        check=_selector,
+        check=checked_selector,
     )
-    scroll: bool = _setting("flag", False, tr("Scroll for more rows"), tr("Until no new rows come."))
-    click: str = _setting(
+    scroll: bool = declare("flag", False, tr("Scroll for more rows"), tr("Until no new rows come."))
+    click: str = declare(
         "text", "", tr("Click for more rows"), tr("The text of a button such as Load more, or its CSS selector.")
     )
-    most_loads: int = _setting(
+    most_loads: int = declare(
         "whole",
         500,
         tr("Load more at most"),
@@ -308,11 +173,15 @@ class Request:
         most=100_000,
         unit=tr("times"),
     )
-    encoding: str = _setting(
-        "text", "", tr("Text encoding"), tr("Such as gbk, for a site that names the wrong one."), check=_encoding
+    encoding: str = declare(
+        "text", "", tr("Text encoding"), tr("Such as gbk, for a site that names the wrong one."), check=checked_encoding
     )
-    proxy: str = _setting(
-        "text", "", tr("Proxy"), tr("Such as http://proxy.example:3128. If empty, the system’s is used."), check=_proxy
+    proxy: str = declare(
+        "text",
+        "",
+        tr("Proxy"),
+        tr("Such as http://proxy.example:3128. If empty, the system’s is used."),
+        check=checked_proxy,
     )
 
     @property
@@ -344,20 +213,20 @@ class Request:
 
 @dataclass(frozen=True)
 class Input:
-    file: str = _setting("text", "", tr("File"), tr("A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back."))
-    url: str = _setting(
+    file: str = declare("text", "", tr("File"), tr("A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back."))
+    url: str = declare(
         "text",
         "",
         tr("Address of each row"),
         tr("{{Website}} for a column of addresses, or https://shop.example/?q={{Name}} for one of keywords."),
         check=templates.check_input_address,
     )
-    sheet: str = _setting("text", "", tr("Sheet"), tr("Of a workbook that has several."))
+    sheet: str = declare("text", "", tr("Sheet"), tr("Of a workbook that has several."))
 
 
 @dataclass(frozen=True)
 class Schedule:
-    every_minutes: float | None = _setting(
+    every_minutes: float | None = declare(
         "number",
         None,
         tr("Every##interval"),
@@ -366,10 +235,10 @@ class Schedule:
         most=10**6,
         unit=tr("min"),
     )
-    cron: str = _setting(
-        "text", "", tr("Or at"), tr("A cron line, in local time. 0 7 * * * is every day at 7:00."), check=_cron
+    cron: str = declare(
+        "text", "", tr("Or at"), tr("A cron line, in local time. 0 7 * * * is every day at 7:00."), check=checked_cron
     )
-    export: str = _setting(
+    export: str = declare(
         "text",
         "",
         tr("Export to"),
@@ -384,19 +253,19 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Repeat:
-    skip_known_details: bool = _setting(
+    skip_known_details: bool = declare(
         "flag",
         False,
         tr("Skip detail pages that it has"),
         tr("Takes them, and attachments, from the last run. A change on them goes unseen."),
     )
-    stop_at_known_rows: bool = _setting(
+    stop_at_known_rows: bool = declare(
         "flag",
         False,
         tr("Stop paging at known rows"),
         tr("At a page without a new row. For lists with the newest first."),
     )
-    keep_runs: int = _setting(
+    keep_runs: int = declare(
         "whole",
         10,
         tr("Keep the last"),
@@ -409,22 +278,22 @@ class Repeat:
 
 @dataclass(frozen=True)
 class Topic:
-    words: tuple[str, ...] = _setting(
+    words: tuple[str, ...] = declare(
         "keywords",
         (),
         tr("Topic words"),
         tr("One on each line. With words or examples, on-topic links are followed first."),
     )
-    relevant: tuple[str, ...] = _setting(
+    relevant: tuple[str, ...] = declare(
         "keywords",
         (),
         tr("Relevant examples"),
         tr("Folders, files or addresses. Each of several folders is a topic of its own."),
     )
-    irrelevant: tuple[str, ...] = _setting(
+    irrelevant: tuple[str, ...] = declare(
         "keywords", (), tr("Irrelevant examples"), tr("Not needed, but they sharpen the scores.")
     )
-    threshold: float = _setting(
+    threshold: float = declare(
         "number",
         0.2,
         tr("Skip links that score under"),

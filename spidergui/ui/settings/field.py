@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.entries import Key
-from spidergui.core.job.settings import DEFAULTS_WITH_TOPIC, Setting
+from spidergui.core.job.setting import Setting
+from spidergui.core.job.settings import DEFAULTS_WITH_TOPIC
 from spidergui.core.language import tr
 from spidergui.ui.document import JobDocument
 from spidergui.ui.settings.order_input import OrderInput

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from spidergui.core.job.settings import ORDERS
+from spidergui.core.job.setting import ORDERS
 from spidergui.core.language import tr
 from spidergui.ui.widgets import Choice, column, label, panel, row, set_text, stretching, typed_number
 
