@@ -5723,6 +5723,10 @@ Next: {coming}</source>
       <translation>每行一个“名称: 值”。只有 User-Agent 和 Accept 类请求头会发往其他网站。</translation>
     </message>
     <message>
+      <source>“Run the pages’ scripts” has been switched since the latest run began. Start a new run.</source>
+      <translation>最近一次运行开始后，“运行页面脚本”已被切换。请开始新的运行。</translation>
+    </message>
+    <message>
       <source>“name=value” on each line.</source>
       <translation>每行一个“名称=值”。</translation>
     </message>

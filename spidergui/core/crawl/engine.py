@@ -222,7 +222,7 @@ class Engine:
             case Fault():
                 self.visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
             case Gone():
-                self.visits.move(visit, State.DONE)
+                self.visits.move(visit, State.DONE, self._replay.doubt(visit))
                 self._note_start_page(visit)
             case None:  # Set aside until the rebuild ends, when it goes back to waiting.
                 self.visits.move(visit, State.RETRY)
@@ -330,8 +330,10 @@ class Engine:
         if task.work != Work.REREAD:
             visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
             visit.attempts, visit.target = asked.attempts + (task.work == Work.FETCH), None
-            self.visits.move(visit, State.DONE, Fault(Cause.PARTIAL, read.note) if read.note else None)
-            if task.work != Work.REPLAY:
+            if task.work == Work.REPLAY:
+                self.visits.move(visit, State.DONE, self._replay.doubt(visit))
+            else:
+                self.visits.move(visit, State.DONE, Fault(Cause.PARTIAL, read.note) if read.note else None)
                 self.visits.save_page(visit, read.packed)
             if read.note:
                 self._log(f"{url_of(visit.url)}: {read.note}")

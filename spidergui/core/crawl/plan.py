@@ -33,6 +33,12 @@ def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = Fa
     earlier = runs.job_of(run)
     if mode == Mode.AUTO and runs.is_finished(run) and not _limit_was_raised(store, run, earlier, job):
         return None
+    if job.request.browser != earlier.request.browser:  # No rebuild can make up for that.
+        if mode == Mode.RESUME and run.read_start_page:
+            raise UsageError(
+                tr("“Run the pages’ scripts” has been switched since the latest run began. Start a new run.")
+            )
+        return None
     if job.reads_like(earlier) and (is_under_way or _has_the_same_input(store, run, job)):
         return run
     if not run.read_start_page:

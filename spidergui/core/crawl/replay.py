@@ -45,6 +45,11 @@ class Replay:
             return Fault(left.cause, left.reason, skip=left.state == State.SKIPPED)
         return None if is_awaited or self._intake.wants_listing(visit) else Gone()
 
+    def doubt(self, visit: Visit) -> Fault | None:
+        """Return why the page may have been incomplete when it was stored. Reading it again does not change that."""
+        left = leftovers.leftover_of(self._visits.store, visit.id)
+        return Fault(Cause.PARTIAL, left.reason) if left and left.cause == Cause.PARTIAL else None
+
     def _lead_on(self, visit: Visit) -> None:
         """A page whose rows were carried over still leads where it did."""
         for kind, targets in links_from(self._visits.store, visit.id):

@@ -52,6 +52,18 @@ def test_a_page_is_read_once_its_data_has_come_and_is_stored_as_it_was_built(sit
     assert json.loads(project.call("preview", site.url("/")).stdout)["rows"] == [{"all": "a; 书"}]
 
 
+def test_one_run_never_mixes_plain_and_rendered_pages(site, project):
+    site.serve_all({"/a": scripted("show(['a'])"), "/b": scripted("show(['b'])")})
+    start = [site.url("/a"), site.url("/b")]
+    project.crawl(start, rules=ITEMS, limits={"pages": 1})
+    project.write(start, request=BROWSER, rules=ITEMS)
+
+    assert "Start a new run" in project.run("--resume", expect=2)
+    project.run()
+
+    assert project.column("item") == ["a", "b"]
+
+
 def test_it_waits_for_a_chosen_element_and_not_for_clocks_and_polling(site, project):
     site.serve("/late", scripted("setTimeout(() => show(['late']), 2500)"))
     busy = "setInterval(() => { document.title = Date.now(); fetch('/poll?' + Date.now()) }, 100); show(['busy'])"
@@ -263,6 +275,10 @@ def test_slow_cursors_and_a_button_that_comes_back_late_lose_no_row(site, projec
     assert "1 perhaps incomplete" in project.crawl(site.url("/"), request=BROWSER | {"click": "Load more"}, rules=ITEMS)
 
     assert project.column("item") == ["r0", "r1", "r2"]
+    assert "The list may go on" in project.reasons("done")["/"]
+
+    project.write(site.url("/"), request=BROWSER, rules=ITEMS)
+    project.call("rebuild")
     assert "The list may go on" in project.reasons("done")["/"]
 
 
