@@ -1,6 +1,7 @@
 """Starting Qt, and turning every uncaught error into a message."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
         raise SpiderError(
             tr("The window needs a system library that is missing: {error}. See docs/install.md.", error=error)
         ) from error
+    gc.disable()  # What is made until the window shows is there to stay.
     import qasync
     from PySide6.QtCore import QSettings
 
@@ -50,6 +52,8 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
         sys.excepthook = partial(_report, partial(dialogs.tell, window))
         window.closed.connect(closed.set)
         window.show()
+        gc.freeze()  # Or each full collection would go through it, and hold up the window.
+        gc.enable()
         if example:
             window.menus.examples[example].trigger()
         elif job_path:

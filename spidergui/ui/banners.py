@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from spidergui.core.errors import JobError, SpiderError, StrayKeyError
+from spidergui.core.job.settings import SECTIONS, settings_of
 from spidergui.core.language import tr
 from spidergui.core.schedule.last_run import LastRun, read_last_run
 from spidergui.core.schedule.times import schedule_in_words
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.menus import DESIGN, RUN, SETTINGS
-from spidergui.ui.schedule import form
 from spidergui.ui.widgets import Banner, set_style
 
 if TYPE_CHECKING:
     from spidergui.ui.window import Window
+
+_SETTINGS = {(heading, name) for heading, section in SECTIONS.items() for name, _ in settings_of(section)}
 
 
 class Banners(QObject):
@@ -43,10 +45,10 @@ class Banners(QObject):
 
     def _place_of(self, error: JobError) -> tuple[int, str] | None:
         """Return the tab, and the rule, whose form can mend an error."""
-        document, fields = self._document, self._window.settings.fields
+        document = self._document
         if not document.fits_forms or isinstance(error, StrayKeyError):
             return None
-        if error.key[:1] in fields or error.key[:2] in fields:
+        if error.key[:1] == ("start",) or error.key[:2] in _SETTINGS:
             return SETTINGS, ""
         heading, name = (*error.key, "", "")[:2]
         if heading == "rules" and name in document.rules:
@@ -66,7 +68,7 @@ class Banners(QObject):
             tell(tr("The network or the site is down. The run is waiting, and goes on by itself when it is back."))
         elif error and place is None:
             tell(str(error), tr("Edit as text"), window.menus.edit_text.trigger)
-        elif error and error.key in form.SETTINGS:
+        elif error and _is_on_the_schedule_form(error):
             tell(str(error), tr("Show me"), window.menus.schedule.trigger)
         elif error and place not in ((tab, ""), (tab, window.design.rules.current)):
             tell(str(error), tr("Show me"), lambda: self.show_error(error))
@@ -120,3 +122,9 @@ class Banners(QObject):
                 last = await in_thread(lambda: read_last_run(store, self._last))
         self._last = last if store == self._crawling.store else None
         self._show_alarm()
+
+
+def _is_on_the_schedule_form(error: JobError) -> bool:
+    from spidergui.ui.schedule import form
+
+    return error.key in form.SETTINGS

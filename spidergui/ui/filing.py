@@ -15,7 +15,6 @@ from spidergui.core.sample_site import example_job
 from spidergui.ui import dialogs
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.document import JobDocument
-from spidergui.ui.exporting import export_rows
 from spidergui.ui.preferences import Preferences
 
 
@@ -102,6 +101,8 @@ class Filing(QObject):
         return True
 
     async def export(self) -> None:
+        from spidergui.ui.exporting import export_rows
+
         if store := self._crawling.store:
             said = await export_rows(self._window, store, self._suggestion(".toml"), self._preferences)
             if said:

@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QStringListModel, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QStringListModel,
+    Qt,
+)
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
@@ -82,7 +89,7 @@ class TableModel(QAbstractTableModel):
             return None
         value = self.value(index.row(), index.column())
         if role == DISPLAY:
-            return shortened(as_text(value), 300).replace("\n", " ")
+            return cell_text(value)
         if role == ALIGNMENT:
             return None if isinstance(value, str) else _RIGHT
         remark = self.remark(index.row(), index.column())
@@ -113,6 +120,8 @@ class Grid(QTableView):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
+        # With the table's own, each paint would ask about every row to learn whether a column is selected.
+        header.setSelectionModel(QItemSelectionModel(table, header))
         header.setStretchLastSection(True)
         header.sectionResized.connect(self._note_dragging)
         table.modelReset.connect(self._forget_dragging)
@@ -213,6 +222,10 @@ class ListModel(TableModel):
 
     def value(self, row: int, column: int) -> Value:
         return self._rows[row][column] if row < len(self._rows) else ""
+
+
+def cell_text(value: Value) -> str:
+    return shortened(as_text(value), 300).replace("\n", " ")
 
 
 def put_on_clipboard(cells: Copied) -> None:

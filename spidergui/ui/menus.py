@@ -67,7 +67,7 @@ class Menus:
         action.setToolTip(tip)
 
         def perform() -> None:
-            self._window.design.editor.finish_renaming()
+            self._window.typing_ended.emit()
             if inspect.iscoroutine(result := command()):
                 self._window.tasks.start(result)
 

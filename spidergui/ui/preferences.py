@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
-from PySide6.QtWidgets import QMainWindow, QSplitter
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from spidergui.core.schedule.watched import Listing
 from spidergui.ui.widgets import descendants
@@ -68,10 +68,12 @@ class Preferences:
     def restore_layout(self, window: QMainWindow) -> None:
         if isinstance(geometry := self.settings.value("layout/window"), QByteArray):
             window.restoreGeometry(geometry)
-        for splitter in _splitters(window):
+
+    def restore_splitters(self, tab: QWidget) -> None:
+        for splitter in _splitters(tab):
             if isinstance(state := self.settings.value(f"layout/{splitter.objectName()}"), QByteArray):
                 splitter.restoreState(state)
 
 
-def _splitters(window: QMainWindow) -> list[QSplitter]:
-    return [one for one in descendants(window, QSplitter) if one.window() is window]
+def _splitters(parent: QWidget) -> list[QSplitter]:
+    return [one for one in descendants(parent, QSplitter) if one.window() is parent.window()]

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -13,20 +12,21 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from spidergui.core.errors import StoreError
 from spidergui.core.export.clipboard_format import copied
 from spidergui.core.language import tr
-from spidergui.core.store import runs
-from spidergui.core.store.database import Store, explaining, open_to_read
+from spidergui.core.store.database import Store
 from spidergui.core.store.listing import Entry, Listing, View
 from spidergui.core.store.schema import Change, Run, State
 from spidergui.core.store.selections import CHANGE_COLUMN, Selection
 from spidergui.core.table import Value
-from spidergui.ui.background import Lane, Refresher, Tasks
+from spidergui.ui.background import Refresher, Tasks, in_thread
+from spidergui.ui.cell_painter import CellPainter
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.grid import Grid, TableModel, put_on_clipboard
+from spidergui.ui.store_reader import StoreReader
 
-Result = TypeVar("Result")
 Block = list[Entry | None]
 _BLOCK = 100
 _BLOCKS_KEPT = 40
+_LISTED_FIRST = 1000
 _SELECTED_ROWS_FOLLOWED = 200
 _HEADINGS = {
     "url": tr("Address"),
@@ -41,6 +41,7 @@ _HEADINGS = {
     "relevance": tr("Relevance"),
     "topic": tr("Topic"),
 }
+_COLOURS = {"_error": "error", "_url": "muted", _HEADINGS["found_on"]: "muted"}
 _STORED_WORDS: dict[str, str] = {
     State.WAITING: tr("waiting##a state"),
     State.ACTIVE: tr("active##a state"),
@@ -53,37 +54,6 @@ _STORED_WORDS: dict[str, str] = {
     Change.CHANGED: tr("changed##a row"),
     Change.UNCHANGED: tr("unchanged##a row"),
 }
-
-
-class _Reader:
-    """The connection, which only the lane's thread touches."""
-
-    def __init__(self, choose_run: Callable[[Store], Run | None]) -> None:
-        self._choose_run = choose_run
-        self._store: Store | None = None
-        self.listing: Listing | None = None
-
-    def relist(self, path: Path | None, view: View) -> None:
-        self.close()
-        self._store = open_to_read(path) if path else None
-        if self._store:
-            with explaining(self._store.path):
-                run = self._choose_run(self._store)
-                self.listing = Listing(self._store, run, runs.job_of(run), view) if run else None
-
-    def ask(self, question: Callable[[Listing], list[Result]]) -> list[Result]:
-        if self._store is None or self.listing is None:
-            return []
-        with explaining(self._store.path):
-            return question(self.listing)
-
-    def blocks(self, numbers: set[int]) -> dict[int, Block]:
-        return dict(self.ask(lambda listing: [(number, listing.block(number * _BLOCK, _BLOCK)) for number in numbers]))
-
-    def close(self) -> None:
-        if self._store:
-            self._store.close()
-        self._store = self.listing = None
 
 
 class StoreModel(TableModel):
@@ -106,7 +76,7 @@ class StoreModel(TableModel):
         return _STORED_WORDS.get(str(value), value) if column == self.worded_column else value
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
-        colour = {"_error": "error", "_url": "muted", tr("Found on"): "muted"}.get(self.headings[column])
+        colour = _COLOURS.get(self.headings[column])
         return (colour, "") if colour else None
 
 
@@ -124,11 +94,12 @@ class StoreGrid(Grid):
     ) -> None:
         self.rows = StoreModel()
         super().__init__(self.rows, name, whole_rows=whole_rows)
+        self.setItemDelegate(CellPainter(self))
         self.view = View(selection)
         if whole_rows:  # The end of an address says more than its middle.
             self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._crawling = crawling
-        self._lane, self._reader = Lane(), _Reader(choose_run)
+        self._choose_run, self._reader = choose_run, StoreReader()
         self._listed: tuple[Path | None, View] | None = None
         self._is_stale = True
         self._tasks = Tasks(self)
@@ -141,6 +112,11 @@ class StoreGrid(Grid):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self._sort)
+
+    @property
+    def awaits_more(self) -> bool:
+        """Only the first rows are listed so far."""
+        return self._reader.listing is not None and self._reader.listing.may_have_more
 
     def show_view(self, view: View) -> None:
         if view != self.view:
@@ -156,7 +132,7 @@ class StoreGrid(Grid):
 
     async def selected_ids(self) -> list[int]:
         spans = [(part.top(), part.bottom()) for part in self.selectionModel().selection().toList()]
-        return await self._ask(lambda listing: [found for span in spans for found in listing.ids_between(*span)])
+        return await self._reader.ask(lambda listing: [found for span in spans for found in listing.ids_between(*span)])
 
     async def selected_values(self, columns: list[int]) -> list[list[Value]]:
         rows = self.selected_rows()
@@ -166,17 +142,17 @@ class StoreGrid(Grid):
             entries = (entry for row in rows for entry in blocks[row // _BLOCK][row % _BLOCK :][:1] if entry)
             return [[entry.values[at] for at in columns] for entry in entries]
 
-        return await self._ask(read)
+        return await self._reader.ask(read)
 
     def copy_cells(self, columns: list[int], headings: list[str]) -> None:
         async def copy() -> None:
             rows = await self.selected_values(columns)
-            put_on_clipboard(await self._lane.call(lambda: copied(headings, rows)))
+            put_on_clipboard(await in_thread(lambda: copied(headings, rows)))
 
         self._tasks.start(copy())
 
     def shut_down(self) -> None:
-        self._lane.close(self._reader.close)
+        self._reader.abandon()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -197,9 +173,6 @@ class StoreGrid(Grid):
         descending = order == Qt.SortOrder.DescendingOrder
         self.show_view(replace(self.view, sort_column=column if column >= 0 else None, descending=descending))
 
-    async def _ask(self, question: Callable[[Listing], list[Result]]) -> list[Result]:
-        return await self._lane.call(lambda: self._reader.ask(question))
-
     def _visible_blocks(self) -> set[int]:
         first = max(self.rowAt(0), 0)
         last = first + self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
@@ -211,17 +184,21 @@ class StoreGrid(Grid):
         is_same = wanted == self._listed
         numbers, selected = (self._visible_blocks(), self._selected_entries()) if is_same else ({0}, [])
 
-        def relist() -> tuple[Listing | None, dict[int, Block], list[int]]:
-            self._reader.relist(path, view)
-            positions = self._reader.ask(lambda listing: listing.positions(selected)) if selected else []
-            return self._reader.listing, self._reader.blocks(numbers), positions
-
+        most = None if is_same or view.sort_column is not None else _LISTED_FIRST  # A sort has to see all rows anyway.
+        reader, blocks, positions = StoreReader(), {}, []  # The old one serves the scrolling meanwhile.
         try:
-            listing, blocks, positions = await self._lane.call(relist)
+            await reader.open(path, self._choose_run, view, most)
+            positions = await reader.ask(lambda listing: listing.positions(selected)) if selected else []
+            blocks = await _read_blocks(reader, numbers)
         except StoreError as error:
-            listing, blocks, positions = None, {}, []
+            reader.listing = None
             self._crawling.store_fault = str(error)
             self._crawling.changed.emit()
+        except BaseException:
+            reader.abandon()
+            raise
+        self._reader.close()
+        self._reader, listing = reader, reader.listing
         self._loading.cancel()
         is_still_selected = selected == self._selected_entries()
         self._listed, self.rows.blocks, was_short = wanted, blocks, self.rows.length < _BLOCK
@@ -241,12 +218,14 @@ class StoreGrid(Grid):
         self.listed.emit()
         if was_short or not is_same:
             self.fit_columns()
-        if self._crawling.status.state == "running":  # Leave most of the computer to the crawl.
-            await asyncio.sleep(max(0.15, (time.monotonic() - began) * 5))
+        if self.awaits_more:
+            self._listing.request()
+        elif self._crawling.status.state == "running":  # Leave most of the computer to the crawl.
+            await asyncio.sleep(max(0.3, (time.monotonic() - began) * 5))
 
     async def _load_visible(self) -> None:
         if numbers := self._visible_blocks() - self.rows.blocks.keys():
-            loaded = await self._lane.call(lambda: self._reader.blocks(numbers))
+            loaded = await _read_blocks(self._reader, numbers)
             if len(self.rows.blocks) > _BLOCKS_KEPT:
                 self.rows.blocks = {n: block for n, block in self.rows.blocks.items() if n in self._visible_blocks()}
             self.rows.blocks |= {number: loaded.get(number, []) for number in numbers}
@@ -264,3 +243,7 @@ class StoreGrid(Grid):
         for row in rows:
             selection.select(self.rows.index(row, 0), self.rows.index(row, len(self.rows.headings) - 1))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+
+async def _read_blocks(reader: StoreReader, numbers: set[int]) -> dict[int, Block]:
+    return dict(await reader.ask(lambda listing: [(one, listing.block(one * _BLOCK, _BLOCK)) for one in numbers]))

@@ -1,43 +1,49 @@
 """The window: its tabs, its bars, and what is possible in each state."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from spidergui.core.crawl.plan import Mode
 from spidergui.core.job.model import TOP
 from spidergui.core.language import tr
-from spidergui.core.store.selections import RowSelection, Selection
 from spidergui.ui import dialogs, theme
 from spidergui.ui.address_bar import AddressBar
 from spidergui.ui.background import Tasks
 from spidergui.ui.banners import Banners
 from spidergui.ui.crawling import Crawling
-from spidergui.ui.data.tab import DataTab
 from spidergui.ui.design.previews import Previews
-from spidergui.ui.design.tab import DesignTab
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
 from spidergui.ui.input.spreadsheets import Spreadsheets
 from spidergui.ui.language import start_again
 from spidergui.ui.login.desk import LoginDesk
-from spidergui.ui.menus import DATA, DESIGN, RUN, TABS, Menus
+from spidergui.ui.menus import DATA, DESIGN, RUN, SETTINGS, TABS, Menus
 from spidergui.ui.preferences import Preferences
-from spidergui.ui.run.tab import RunTab
 from spidergui.ui.running import Running
 from spidergui.ui.schedule.desk import ScheduleDesk
 from spidergui.ui.schedule.scheduling import Scheduling
-from spidergui.ui.settings.tab import SettingsTab
 from spidergui.ui.status_line import StatusLine
-from spidergui.ui.store_grid import StoreGrid
+from spidergui.ui.tabs import MAKERS
 from spidergui.ui.welcome import Welcome
 from spidergui.ui.widgets import button_for, column, descendants, panel, row, stretching
+
+if TYPE_CHECKING:
+    from spidergui.ui.data.tab import DataTab
+    from spidergui.ui.design.tab import DesignTab
+    from spidergui.ui.run.tab import RunTab
+    from spidergui.ui.settings.tab import SettingsTab
 
 
 class Window(QMainWindow):
     closed = Signal()
+    # These are for the tabs that have been made.
+    forms_enabled = Signal(bool)
+    typing_ended = Signal()  # A command is about to use the job.
+    shutting_down = Signal()
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
@@ -58,23 +64,46 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         others = [self.menus.spreadsheet, self.menus.open, self.menus.open_page]
         self.welcome = Welcome(self.menus.examples["books"], others, self.open_job)
-        self.design, self.run_tab = DesignTab(self.document, self.previews), RunTab(self.document, self.crawling)
-        self.data, self.settings = DataTab(self.document, self.crawling), SettingsTab(self.document)
+        self._made_tabs: dict[int, QWidget] = {}
         self._lay_out()
         self._connect()
         self.setWindowIcon(theme.icon("spidergui"))
         self.resize(1280, 720)
         preferences.restore_layout(self)
-        self._refresh()
+        self.refresh()
         self.address.setFocus()
+
+    @property
+    def design(self) -> "DesignTab":
+        return cast("DesignTab", self._tab(DESIGN))
+
+    @property
+    def run_tab(self) -> "RunTab":
+        return cast("RunTab", self._tab(RUN))
+
+    @property
+    def data(self) -> "DataTab":
+        return cast("DataTab", self._tab(DATA))
+
+    @property
+    def settings(self) -> "SettingsTab":
+        return cast("SettingsTab", self._tab(SETTINGS))
+
+    def _tab(self, index: int) -> QWidget:
+        if index not in self._made_tabs:
+            tab = self._made_tabs[index] = MAKERS[index](self)
+            self._pages.addWidget(tab)
+            self.preferences.restore_splitters(tab)
+            # It has missed all that happened so far.
+            (self.crawling if index in (RUN, DATA) else self.document).changed.emit()
+        return self._made_tabs[index]
 
     def _lay_out(self) -> None:
         self.tabs.setProperty("role", "main")
         for name in TABS:
             self.tabs.addTab(name)
         self._pages = QStackedWidget()
-        for page in (self.design, self.run_tab, self.data, self.settings, self.welcome):
-            self._pages.addWidget(page)
+        self._pages.addWidget(self.welcome)
         menus = self.menus
         self.buttons = {
             name: button_for(getattr(menus, name), name, "primary" if name == "run" else "")
@@ -93,31 +122,20 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         for signal in (
-            *(
-                self.document.changed,
-                self.document.history.indexChanged,
-                self.crawling.changed,
-                self.scheduling.changed,
-            ),
-            *(self.previews.state_changed, self.tabs.currentChanged, self.design.rules.selected, self.data.grid.listed),
+            *(self.document.changed, self.document.history.indexChanged, self.crawling.changed),
+            *(self.scheduling.changed, self.previews.state_changed, self.tabs.currentChanged),
         ):
-            signal.connect(self._refresh)
+            signal.connect(self.refresh)
         self.document.opened.connect(self._on_opened)
         self.address.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
-        self.address.began_job.connect(self.design.propose)
+        self.address.began_job.connect(lambda: self.design.propose())
         self.filing.example_opened.connect(self.fetch_first_page)
         self.spreadsheets.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
-        self.spreadsheets.began_job.connect(self.design.propose)
-        self.settings.spreadsheet_asked.connect(self.menus.spreadsheet.trigger)
-        self.settings.login_asked.connect(self.menus.log_in.trigger)
-        self.settings.forgetting_asked.connect(self.menus.forget_login.trigger)
+        self.spreadsheets.began_job.connect(lambda: self.design.propose())
         self.filing.said.connect(self.status_line.say)
         self.crawling.said.connect(self.status_line.say)
         self.running.started.connect(lambda mode: self.tabs.setCurrentIndex(DATA if mode == Mode.REBUILD else RUN))
         self.running.refused.connect(self.banners.show_error)
-        self.run_tab.queues.retry_asked.connect(lambda ids: self.tasks.start(self.running.retry(ids)))
-        self.run_tab.queues.relevance.marked.connect(lambda mark: self.tasks.start(self.running.mark(mark)))
-        self.run_tab.receipt.followed.connect(self._show_selection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
     @property
@@ -131,11 +149,11 @@ class Window(QMainWindow):
         await self.crawling.stop()
 
     def quit(self) -> None:
-        self.design.editor.finish_renaming()
+        self.typing_ended.emit()
         self.tasks.start(self._close_if_allowed(may_stay=False))
 
     async def restart(self) -> None:
-        self.design.editor.finish_renaming()
+        self.typing_ended.emit()
         await self._close_if_allowed(may_stay=False)
         if self._may_close:
             start_again(None if self.filing.is_example else self.document.path)
@@ -181,7 +199,7 @@ class Window(QMainWindow):
         self.document.changed.emit()  # Items keep the colours that they were given.
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.design.editor.finish_renaming()
+        self.typing_ended.emit()
         application = QGuiApplication.instance()
         is_logging_out = isinstance(application, QGuiApplication) and application.isSavingSession()
         may_stay = self.scheduling.has_work and not is_logging_out
@@ -198,15 +216,12 @@ class Window(QMainWindow):
         self.document.history.blockSignals(True)
         for tasks in descendants(self, Tasks):
             tasks.stop()
-        for grid in descendants(self, StoreGrid):
-            grid.shut_down()
+        self.shutting_down.emit()
         self.logins.cancel()
         self.scheduling.shut_down()
         self.desk.tray.hide()
         self.crawling.shut_down()
         self.previews.shut_down()
-        self.data.evidence.shut_down()
-        self.design.results.survey.shut_down()
         self.filing.shut_down()
 
     async def _close_if_allowed(self, *, may_stay: bool) -> None:
@@ -225,16 +240,9 @@ class Window(QMainWindow):
     def _on_opened(self) -> None:
         self.crawling.watch(self.document.store)
         self.tabs.setCurrentIndex(DESIGN)
-        self._refresh()
+        self.refresh()
 
-    def _show_selection(self, selection: Selection) -> None:
-        if isinstance(selection, RowSelection):
-            self.data.show_selection(selection)
-            self.tabs.setCurrentIndex(DATA)
-        else:
-            self.run_tab.queues.show_selection(selection)
-
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         document, previews = self.document, self.previews
         name = tr("The example") if self.filing.is_example else document.path.name if document.path else tr("New job")
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SpiderGUI")  # no-tr
@@ -245,7 +253,9 @@ class Window(QMainWindow):
         shows_welcome = is_blank and self.tabs.currentIndex() == DESIGN
         if shows_welcome and not self.welcome.isVisible():
             self.welcome.show_recent(self.preferences.recent)
-        self._pages.setCurrentIndex(len(TABS) if shows_welcome else self.tabs.currentIndex())
+        if not is_blank:
+            self._tab(DESIGN)  # It must be there before the first page is.
+        self._pages.setCurrentWidget(self.welcome if shows_welcome else self._tab(self.tabs.currentIndex()))
         self._enable_commands()
         self.banners.refresh()
         self.logins.refresh()
@@ -279,6 +289,4 @@ class Window(QMainWindow):
             (menus.add_rule.menuAction(), is_editable and self.document.fits_forms),
         ):
             action.setEnabled(enabled)
-        self.settings.login_button.setEnabled(menus.log_in.isEnabled())
-        self.design.set_editable(is_editable and self.document.fits_forms)
-        self.settings.setEnabled(is_editable and self.document.fits_forms)
+        self.forms_enabled.emit(is_editable and self.document.fits_forms)

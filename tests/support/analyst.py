@@ -80,10 +80,12 @@ def trigger(menu, text):
 class Analyst:
     def __init__(self, window):
         self.window = window
-        self.design = window.design
-        self.editor = window.design.editor
-        self.preview = window.design.results.row_grid
-        self.queues = window.run_tab.queues
+
+    # The window makes a tab when it is first needed, and a test must not have it made sooner.
+    design = property(lambda self: self.window.design)
+    editor = property(lambda self: self.design.editor)
+    preview = property(lambda self: self.design.results.row_grid)
+    queues = property(lambda self: self.window.run_tab.queues)
 
     async def open(self, project, fetch=False):
         self.window.open_job(project.path)

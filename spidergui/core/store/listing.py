@@ -26,16 +26,20 @@ class Entry(NamedTuple):
 class Listing:
     """Holds only the ids, in a temporary table, so that any position is one look-up away."""
 
-    def __init__(self, store: Store, run: Run, job: Job, view: View) -> None:
+    def __init__(self, store: Store, run: Run, job: Job, view: View, most: int | None = None) -> None:
+        """The first few of a long table are found much sooner than all."""
         self._store = store
         self._selection = view.selection
         self._query = view.selection.query(run, job)
         self.columns = view.selection.columns(run, job)
         chosen = view.selection.narrowed(self._query, job, view.search, view.sort_column, descending=view.descending)
-        statement, values = store.database.get_sql_context().sql(chosen.select(view.selection.id_field)).query()
+        statement, values = (
+            store.database.get_sql_context().sql(chosen.select(view.selection.id_field).limit(most)).query()
+        )
         store.sql("DROP TABLE IF EXISTS temp.listing")
         store.sql(f"CREATE TEMP TABLE listing AS {statement}", *values)
         self.length: int = store.value("SELECT max(rowid) FROM temp.listing") or 0
+        self.may_have_more = self.length == most
 
     def ids_between(self, first: int, last: int) -> list[int]:
         found = self._store.sql(

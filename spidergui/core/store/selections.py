@@ -186,6 +186,8 @@ class RowSelection:
         url, errors, *judged = query.selected_columns[2:]
         if search:
             in_cells = SQL("EXISTS (SELECT 1 FROM json_each(cells) WHERE value GLOB ?)", [_glob(search)])
+            if search.isprintable() and not {*search} & {'"', "\\"}:  # Then JSON spells it as it is.
+                in_cells = _contains(TableRow.cells, search) & in_cells  # Most rows need no parsing.
             query = query.where(in_cells | _contains(url, search) | _contains(errors, search))
         if column is not None:
             value = [*map(cell_at, range(len(job.columns))), *map(fn.trim, (url, errors, *judged))][column]

@@ -78,11 +78,12 @@ class DataTab(QWidget):
         assert isinstance(view.selection, RowSelection)
         self._show_changes(view.selection)
         count = self.grid.rows.length
-        self.count.setText(
+        counted = (
             tr_count(count, "{count:,} row found", "{count:,} rows found")
             if view.search
             else tr_count(count, "{count:,} row", "{count:,} rows")
         )
+        self.count.setText(tr("Reading…") if self.grid.awaits_more else counted)
         empty = (
             tr("The run has no rows. Its receipt, on the Run tab, says why.")
             if has_run

@@ -1,30 +1,36 @@
-"""The samples of the open job, and a preview that follows every edit."""
+"""The samples of the open job, and a preview that follows every edit.
+
+An empty window has this too, so what fetches and reads pages is imported only when it is used.
+"""
+
+from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Concatenate
+from typing import TYPE_CHECKING, Any, Concatenate
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spidergui.core import request, urls
 from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
-from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
-from spidergui.core.preview.entries import FirstEntry, first_entry
-from spidergui.core.preview.loading import from_the_store, from_the_web
-from spidergui.core.preview.previewer import Answer, Previewer, Rest
 from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
-from spidergui.core.preview.survey import Load
-from spidergui.core.read.document import Document
 from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Lane, Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
+
+if TYPE_CHECKING:
+    from spidergui.core.fetch.sampling import Sample, Sampler
+    from spidergui.core.preview.entries import FirstEntry
+    from spidergui.core.preview.previewer import Answer, Previewer, Rest
+    from spidergui.core.preview.survey import Load
+    from spidergui.core.read.document import Document
 
 _PATTERN_SECONDS = 3
 _SLOW_MILLISECONDS = 700
@@ -53,13 +59,27 @@ class Previews(QObject):
         self._is_browser = self._is_slow = False
         self._rules: dict[str, Any] = {}
         self._shown: tuple[Sample | None, str] = None, ""
-        self.sampler, self._previewer, self._lane = Sampler(), Previewer(pattern_seconds=_PATTERN_SECONDS), Lane()
+        self._sampler: Sampler | None = None
+        self._lane = Lane()
         self._fetching = Tasks(self)
         self._refreshing = Refresher(self, self._refresh)
         self._slowness = QTimer(self)
         self._slowness.timeout.connect(self._on_slow)
         document.changed.connect(self._on_edit)
         document.opened.connect(self._on_opened)
+
+    @property
+    def sampler(self) -> Sampler:
+        from spidergui.core.fetch.sampling import Sampler
+
+        self._sampler = self._sampler or Sampler()
+        return self._sampler
+
+    @cached_property
+    def _previewer(self) -> Previewer:
+        from spidergui.core.preview.previewer import Previewer
+
+        return Previewer(pattern_seconds=_PATTERN_SECONDS)
 
     @property
     def sample(self) -> Sample | None:
@@ -96,7 +116,7 @@ class Previews(QObject):
                 self._document.start_request(url) if kind == TOP and not request.is_post(url) else url, linked_from
             )
             if kind == TOP:
-                sample = await self._past_feed(sample, from_the_web(job, self.sampler, self._previewer))
+                sample = await self._past_feed(sample, self._from_the_web(job))
             self.use(kind, sample)
             if kind == TOP:
                 self.fetched.emit(url)
@@ -113,11 +133,13 @@ class Previews(QObject):
 
         async def fetch() -> None:
             if feed:
-                self.use(TOP, await self._past_feed(feed, from_the_web(job, self.sampler, self._previewer)))
+                self.use(TOP, await self._past_feed(feed, self._from_the_web(job)))
 
         self._get(fetch, tr("Fetching the first page in it…"))
 
     def open_file(self, path: Path, url: str) -> None:
+        from spidergui.core.fetch.sampling import saved_sample
+
         async def load() -> None:
             self.use(self.kind, await in_thread(lambda: saved_sample(path, url)))
 
@@ -172,19 +194,26 @@ class Previews(QObject):
         self._refreshing.request()
 
     async def fetch_sample(self, url: str, linked_from: Sample | None, *, politely: bool = False) -> Sample:
-        job = self._document.last_good
+        job, sampler, previewer = self._document.last_good, self.sampler, self._previewer
         if politely:
-            await asyncio.sleep(max(job.crawl.delay_seconds, self.sampler.crawl_delay(url)))
+            await asyncio.sleep(max(job.crawl.delay_seconds, sampler.crawl_delay(url)))
         # A saved file is the user's own choice, like a typed address, and a link to its own site may be private.
         may_be_private = (
             linked_from is None
             or linked_from.page.private
             or url.startswith(tuple(f"{origin}/" for origin in job.origins))
         )
-        sample = await in_thread(lambda: self.sampler.fetch(job, url, may_be_private=may_be_private))
-        return await in_thread(lambda: self._previewer.past_refreshes(job, sample, self.sampler))
+        sample = await in_thread(lambda: sampler.fetch(job, url, may_be_private=may_be_private))
+        return await in_thread(lambda: previewer.past_refreshes(job, sample, sampler))
+
+    def _from_the_web(self, job: Job) -> Load:
+        from spidergui.core.preview.loading import from_the_web
+
+        return from_the_web(job, self.sampler, self._previewer)
 
     async def _past_feed(self, sample: Sample, load: Load) -> Sample:
+        from spidergui.core.preview.entries import first_entry
+
         job = self._document.last_good
         self._entry = await in_thread(lambda: first_entry(job, sample, self._previewer, load))
         return self._entry.sample if self._entry else sample
@@ -207,7 +236,10 @@ class Previews(QObject):
             )
 
     def _on_opened(self) -> None:
-        self.samples, self.kind, self.sampler, self.typed_url = {}, TOP, Sampler(), ""
+        from spidergui.core.fetch.sampling import Sample
+        from spidergui.core.preview.loading import from_the_store
+
+        self.samples, self.kind, self._sampler, self.typed_url = {}, TOP, None, ""
         self._fetching.cancel()
         self._refreshing.request()
         store, job = self._document.store, self._document.last_good

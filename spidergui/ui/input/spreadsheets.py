@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from spidergui.core import request
 from spidergui.core.errors import JobError, SpiderError, UsageError
-from spidergui.core.fetch.sampling import Sample
 from spidergui.core.input.starts import InputTable, read_input
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP, Job
@@ -19,7 +18,6 @@ from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.design.previews import Previews
 from spidergui.ui.document import JobDocument
-from spidergui.ui.input.dialog import InputDialog
 from spidergui.ui.preferences import Preferences
 
 
@@ -45,6 +43,8 @@ class Spreadsheets(QObject):
 
     async def choose(self) -> None:
         """Let the user start the job from a spreadsheet, or change the one that it has."""
+        from spidergui.ui.input.dialog import InputDialog
+
         document = self._document
         if not document.fits_forms:
             raise UsageError(tr("Mend the job first. {error}", error=document.error))
@@ -100,6 +100,8 @@ class Spreadsheets(QObject):
                 self.fetching.emit()
 
     async def _show_stored_page(self) -> None:
+        from spidergui.core.fetch.sampling import Sample
+
         store, first = self._document.store, self._document.first_request
         if store and self._document.input_table and TOP not in self._previews.samples and not self._wants_page:
             with suppress(SpiderError):  # The Run tab reports a bad store.

@@ -17,6 +17,7 @@ from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.summary import read_summary
 from spidergui.ui.background import Refresher, in_thread
+from spidergui.ui.cell_painter import CellPainter
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.document import JobDocument
 from spidergui.ui.grid import Grid, ListModel
@@ -49,6 +50,7 @@ class RunTab(QWidget):
         )
         self.workers = ListModel()
         self._worker_grid = Grid(self.workers, tr("Workers"), whole_rows=True)
+        self._worker_grid.setItemDelegate(CellPainter(self._worker_grid))
         self._worker_grid.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self._worker_grid.show_placeholder(tr("The workers appear here while this window runs the job."))
         self.side_tabs, side = QTabBar(), QStackedWidget()

@@ -15,7 +15,6 @@ from spidergui.core.language import tr, tr_count
 from spidergui.core.schedule.last_run import read_last_run
 from spidergui.ui import dialogs, theme
 from spidergui.ui.background import in_thread
-from spidergui.ui.schedule.form import SETTINGS, ScheduleForm
 from spidergui.ui.schedule.job_list import JobList, next_run_in_words
 from spidergui.ui.schedule.tray import Tray
 from spidergui.ui.widgets import button
@@ -45,6 +44,8 @@ class ScheduleDesk(QObject):
         self._scheduling.troubled.connect(self._report)
 
     async def edit(self) -> None:
+        from spidergui.ui.schedule.form import SETTINGS, ScheduleForm
+
         window, document, last = self._window, self._window.document, None
         try:
             without = editing.with_values(document.text, dict.fromkeys(SETTINGS)) if document.fits_forms else None
