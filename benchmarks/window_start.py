@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 
-ROUNDS = 11
+ROUNDS = 15
 # Both get the same probe. After the first paint it posts a key, and ends the process once a field holds it.
 PROBE = """
 import os

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from spidergui.core.errors import JobError
 from spidergui.core.job.file import load_job, store_path
+from spidergui.core.schedule.listing import Listing
 from spidergui.core.schedule.times import moment_in_words
-from spidergui.core.schedule.watched import NO_SCHEDULE, Listing
+from spidergui.core.schedule.watched import NO_SCHEDULE
 from spidergui.core.schedule.watcher import Watcher
 from spidergui.terminal.output import say
 from spidergui.terminal.running import stop_requests

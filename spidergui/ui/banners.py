@@ -1,5 +1,7 @@
 """What the window says above its tabs about the open job, and where each message leads."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -8,20 +10,19 @@ from PySide6.QtCore import QObject
 from spidergui.core.errors import JobError, SpiderError, StrayKeyError
 from spidergui.core.job.settings import SECTIONS, settings_of
 from spidergui.core.language import tr
-from spidergui.core.schedule.last_run import LastRun, read_last_run
-from spidergui.core.schedule.times import schedule_in_words
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.menus import DESIGN, RUN, SETTINGS
 from spidergui.ui.widgets import Banner, set_style
 
 if TYPE_CHECKING:
+    from spidergui.core.schedule.last_run import LastRun
     from spidergui.ui.window import Window
 
 _SETTINGS = {(heading, name) for heading, section in SECTIONS.items() for name, _ in settings_of(section)}
 
 
 class Banners(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document, self._crawling = window, window.document, window.crawling
         self._last: LastRun | None = None
@@ -76,6 +77,8 @@ class Banners(QObject):
             text = tr("The rules have changed since the rows were made.")
             tell(text, tr("Rebuild from the stored pages"), window.menus.rebuild.trigger)
         elif schedule.is_set and not window.scheduling.is_listed(self._document.path):
+            from spidergui.core.schedule.times import schedule_in_words
+
             text = tr(
                 "This job has a schedule, which is not turned on here: {schedule}.",
                 schedule=schedule_in_words(schedule),
@@ -114,7 +117,9 @@ class Banners(QObject):
         return bool(job and made_by and not self._crawling.is_running and not job.reads_like(made_by))
 
     async def _read_alarms(self) -> None:
-        store, state, last = self._crawling.store, self._crawling.status.state, None
+        from spidergui.core.schedule.last_run import read_last_run
+
+        store, state, last = self._crawling.store, self._crawling.state, None
         if state == "running" and not self._crawling.is_running:
             return  # What the run before found stands until this one has ended.
         if store and state == "finished":

@@ -1,25 +1,26 @@
-"""The window's hold on a crawl: its own, or one that something else is running."""
+"""The window's hold on a crawl: its own, or one that something else is running.
+
+An empty window has this too, so the store and its libraries are imported only when they are used.
+"""
+
+from __future__ import annotations
 
 import asyncio
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from spidergui.core.crawl import plan
-from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress, Retry
-from spidergui.core.crawl.plan import Mode
-from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.job.model import Job
-from spidergui.core.schedule.delivery import deliver
-from spidergui.core.schedule.last_run import store_stamp
-from spidergui.core.store import runs
-from spidergui.core.store.database import reading
-from spidergui.core.store.lock import StoreBusyError, is_locked
-from spidergui.core.store.runs import StopReason
-from spidergui.core.store.settling import settle_if_killed
-from spidergui.core.store.status import Status, read_status
 from spidergui.ui.background import Refresher, Tasks, in_thread
+
+if TYPE_CHECKING:
+    from spidergui.core.crawl.messages import Failed, Progress, Retry
+    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.crawl.supervisor import Supervisor
+    from spidergui.core.store.status import Status
 
 _POLL_SECONDS = 0.05
 _WATCH_MILLISECONDS = 1000
@@ -35,7 +36,7 @@ class Crawling(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.store: Path | None = None
-        self.status = Status()
+        self._status: Status | None = None
         self.progress: Progress | None = None
         self.store_fault = ""
         self.supervisor: Supervisor | None = None
@@ -50,12 +51,22 @@ class Crawling(QObject):
         self._timer.start(_WATCH_MILLISECONDS)
 
     @property
+    def status(self) -> Status:
+        from spidergui.core.store.status import Status
+
+        return self._status or Status()
+
+    @property
+    def state(self) -> str:
+        return self._status.state if self._status else "new"
+
+    @property
     def is_running(self) -> bool:
         return self.supervisor is not None
 
     @property
     def runs_elsewhere(self) -> bool:
-        return self.status.state == "running" and not self.is_running
+        return self.state == "running" and not self.is_running
 
     @property
     def counts(self) -> dict[str, int]:
@@ -63,7 +74,7 @@ class Crawling(QObject):
 
     def watch(self, store: Path | None) -> None:
         self._looking.cancel()
-        self.store, self.status, self.store_fault, self._last_seen = store, Status(), "", None
+        self.store, self._status, self.store_fault, self._last_seen = store, None, "", None
         self.table_job = None
         self.changed.emit()
         self.store_changed.emit()
@@ -74,23 +85,23 @@ class Crawling(QObject):
 
     async def check_resumable(self, job: Job, mode: Mode) -> None:
         """Raise RulesChangedError here, where the user can be asked, and not in the crawl process."""
-        path = self.store
-        assert path
+        from spidergui.ui.store_look import check_resumable
 
-        def check() -> None:
-            with reading(path) as store:
-                if store and mode != Mode.REBUILD:
-                    plan.run_to_resume(store, job, mode)
-
-        await in_thread(check)
+        assert self.store
+        await in_thread(partial(check_resumable, self.store, job, mode))
 
     def start(self, job: Job, mode: Mode, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
+        from spidergui.core.crawl.messages import Order
+        from spidergui.core.crawl.plan import Mode
+        from spidergui.core.crawl.supervisor import Supervisor
+        from spidergui.core.store.status import Status
+
         assert self.store
         self._looking.cancel()
         order = Order(job.text, self.store, mode, retry, skips_barred=skips_barred)
         self.supervisor, self.is_paused = Supervisor(job, order), False
         self.is_rebuilding = mode == Mode.REBUILD
-        self.status = Status("running", None, self.status.counts)
+        self._status = Status("running", None, self.status.counts)
         self._following = self._tasks.start(self._follow(self.supervisor, job))
         self.changed.emit()
 
@@ -111,6 +122,9 @@ class Crawling(QObject):
             self.supervisor.close()
 
     async def _follow(self, supervisor: Supervisor, job: Job) -> None:
+        from spidergui.core.crawl.messages import Failed, Finished, Logged, Progress
+        from spidergui.core.store.runs import StopReason
+
         ending = None
         while ending is None:
             await asyncio.sleep(_POLL_SECONDS)
@@ -136,6 +150,10 @@ class Crawling(QObject):
             self.barred.emit()
 
     async def _deliver(self, template: str) -> Failed | None:
+        from spidergui.core.crawl.messages import Failed
+        from spidergui.core.schedule.delivery import deliver
+        from spidergui.core.store.lock import StoreBusyError
+
         path, messages = self.store, list[str]()
         assert path
         try:
@@ -155,25 +173,10 @@ class Crawling(QObject):
 
     async def _read_status(self) -> bool:
         """Return whether the store has changed since the last look."""
-        path, last_seen = self.store, self._last_seen
-        if path is None:
+        if self.store is None:
             return False
+        from spidergui.ui.store_look import look_at
 
-        def look() -> tuple[object, Status | None, Job | None, str]:
-            running = is_locked(path)
-            seen = running, store_stamp(path)
-            if seen == last_seen and not self.is_running:
-                return seen, None, None, ""
-            try:
-                if not running:
-                    settle_if_killed(path)
-                with reading(path) as store:
-                    run = runs.run_with_table(store)
-                    return seen, read_status(store, running=running), runs.job_of(run) if run else None, ""
-            except SpiderError as error:
-                return seen, Status(), None, str(error)
-
-        self._last_seen, status, job, fault = await in_thread(look)
-        if status is not None:
-            self.status, self.table_job, self.store_fault = status, job, fault
-        return status is not None
+        if look := await in_thread(partial(look_at, self.store, None if self.is_running else self._last_seen)):
+            self._last_seen, self._status, self.table_job, self.store_fault = look
+        return look is not None

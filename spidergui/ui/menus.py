@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from spidergui import __version__
-from spidergui.core.crawl.plan import Mode
 from spidergui.core.language import tr
 from spidergui.core.sample_site import example_titles
 from spidergui.ui import dialogs
@@ -118,15 +117,13 @@ class Menus:
         self.edit_text = self._add(menu, tr("Edit as &Text…"), window.edit_as_text)
         menu.addSeparator()
         self.run = self._add(menu, tr("&Run"), window.running.run, "Ctrl+R", tr("Save the job and crawl"))
-        self.restart = self._add(
-            menu, tr("Start a &New Run"), partial(window.running.run, Mode.RESTART), "Ctrl+Shift+R"
-        )
+        self.restart = self._add(menu, tr("Start a &New Run"), window.running.restart, "Ctrl+Shift+R")
         self.pause = self._add(
             menu, tr("&Pause"), window.crawling.toggle_pause, "Ctrl+P", tr("Hold the crawl, or let it go on")
         )
         self.stop = self._add(menu, tr("&Stop"), window.stop, "Ctrl+.", tr("Stop the crawl. It can be resumed"))
         menu.addSeparator()
-        self.rebuild = self._add(menu, tr("Re&build the Rows"), partial(window.running.run, Mode.REBUILD), "Ctrl+B")
+        self.rebuild = self._add(menu, tr("Re&build the Rows"), window.running.rebuild, "Ctrl+B")
         self.stored_pages = self._add(menu, tr("Stored Pa&ges…"), window.running.offer_to_free_pages)
         menu.addSeparator()
         self.schedule = self._add(menu, tr("Sc&hedule…"), window.desk.edit, "Ctrl+T")

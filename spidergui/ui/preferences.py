@@ -7,7 +7,7 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from spidergui.core.schedule.watched import Listing
+from spidergui.core.schedule.listing import Listing
 from spidergui.ui.widgets import descendants
 
 _RECENT_JOBS = 8

@@ -1,22 +1,25 @@
 """Starting a crawl from the window, and what must be settled first."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.crawl.messages import Mark, Retry
-from spidergui.core.crawl.plan import Mode, RulesChangedError
 from spidergui.core.errors import JobError
-from spidergui.core.fetch.logins import lacks_login
 from spidergui.core.job.file import parse_job
 from spidergui.core.language import tr
-from spidergui.core.store.pages import free_pages, space_taken
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.document import JobDocument
 from spidergui.ui.filing import Filing
+
+if TYPE_CHECKING:
+    from spidergui.core.crawl.messages import Mark, Retry
+    from spidergui.core.crawl.plan import Mode
 
 _REBUILD, _FREE_ALL = tr("Rebuild"), tr("Free All")
 _RULES_CHANGED = tr(
@@ -26,7 +29,7 @@ _RULES_CHANGED = tr(
 
 
 class Running(QObject):
-    started = Signal(object)  # The mode.
+    started = Signal()
     refused = Signal(object)  # A JobError.
     login_needed = Signal(object)  # What starts the run once there is one.
 
@@ -37,7 +40,11 @@ class Running(QObject):
         self._crawling = crawling
         self._filing = filing
 
-    async def run(self, mode: Mode = Mode.AUTO, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
+    async def run(self, mode: Mode | None = None, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
+        from spidergui.core.crawl.plan import Mode, RulesChangedError
+        from spidergui.core.fetch.logins import lacks_login
+
+        mode = mode or Mode.AUTO
         try:
             job = parse_job(self._document.text)
         except JobError as error:
@@ -58,13 +65,30 @@ class Running(QObject):
             mode, retry = Mode.REBUILD if answer == _REBUILD else Mode.RESTART, None
         if not self._crawling.is_running:
             self._crawling.start(job, mode, retry, skips_barred=skips_barred)
-            self.started.emit(mode)
+            self.started.emit()
+
+    async def restart(self) -> None:
+        from spidergui.core.crawl.plan import Mode
+
+        await self.run(Mode.RESTART)
+
+    async def rebuild(self) -> None:
+        from spidergui.core.crawl.plan import Mode
+
+        await self.run(Mode.REBUILD)
+
+    async def resume(self, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
+        from spidergui.core.crawl.plan import Mode
+
+        await self.run(Mode.RESUME, retry, skips_barred=skips_barred)
 
     async def retry(self, ids: list[int] | None) -> None:
+        from spidergui.core.crawl.messages import Retry
+
         if self._crawling.supervisor:
             self._crawling.supervisor.retry(ids)
         else:
-            await self.run(Mode.RESUME, Retry(ids))
+            await self.resume(Retry(ids))
 
     async def mark(self, mark: Mark) -> None:
         from spidergui.core.crawl.marking import mark_pages
@@ -76,6 +100,8 @@ class Running(QObject):
             self._crawling.look_again()
 
     async def offer_to_free_pages(self) -> None:
+        from spidergui.core.store.pages import free_pages, space_taken
+
         store = self._crawling.store
         assert store
         latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))

@@ -1,16 +1,19 @@
 """The bottom of the window: where the run stands, and a passing note."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spidergui.core.language import tr
-from spidergui.core.schedule.watched import Standing
-from spidergui.core.store.status import counts_in_words
-from spidergui.core.store.summary import HEADLINES
 from spidergui.ui.crawling import Crawling
 from spidergui.ui.widgets import label, one_line, row
+
+if TYPE_CHECKING:
+    from spidergui.core.schedule.watched import Standing
 
 _NOTE_MILLISECONDS = 12_000
 
@@ -38,16 +41,19 @@ class StatusLine(QWidget):
         if not progress and scheduled and scheduled.progress:
             progress, lead = scheduled.progress, tr("Scheduled run: ")
         self.status.setText(lead + progress.in_words() if progress else "   ".join(self._words()))
-        self._progress.setVisible(self._crawling.status.state == "running" and progress is not None)
+        self._progress.setVisible(self._crawling.state == "running" and progress is not None)
         if progress:
             pages = progress.counts["done"] + progress.counts["error"]
             self._progress.setValue(100 * pages // max(pages + progress.pages_left, 1))
 
     def _words(self) -> Iterator[str]:
-        status = self._crawling.status
         if self._crawling.is_running:
             yield tr("Starting…")
-        elif status.state == "new":
+        elif self._crawling.state == "new":
             yield tr("Not run yet")
         else:
+            from spidergui.core.store.status import counts_in_words
+            from spidergui.core.store.summary import HEADLINES
+
+            status = self._crawling.status
             yield from (HEADLINES[status.stop_reason], counts_in_words(status.counts))

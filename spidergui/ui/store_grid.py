@@ -220,7 +220,7 @@ class StoreGrid(Grid):
             self.fit_columns()
         if self.awaits_more:
             self._listing.request()
-        elif self._crawling.status.state == "running":  # Leave most of the computer to the crawl.
+        elif self._crawling.state == "running":  # Leave most of the computer to the crawl.
             await asyncio.sleep(max(0.3, (time.monotonic() - began) * 5))
 
     async def _load_visible(self) -> None:

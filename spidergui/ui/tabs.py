@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from spidergui.core.store.selections import RowSelection, Selection
 from spidergui.ui.menus import DATA
 
 if TYPE_CHECKING:
@@ -25,6 +24,7 @@ def make_design(window: "Window") -> "DesignTab":
 
 
 def make_run(window: "Window") -> "RunTab":
+    from spidergui.core.store.selections import RowSelection, Selection
     from spidergui.ui.run.tab import RunTab
 
     def show_selection(selection: Selection) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
-from spidergui.core.crawl.plan import Mode
 from spidergui.core.job.model import TOP
 from spidergui.core.language import tr
 from spidergui.ui import dialogs, theme
@@ -134,7 +133,7 @@ class Window(QMainWindow):
         self.spreadsheets.began_job.connect(lambda: self.design.propose())
         self.filing.said.connect(self.status_line.say)
         self.crawling.said.connect(self.status_line.say)
-        self.running.started.connect(lambda mode: self.tabs.setCurrentIndex(DATA if mode == Mode.REBUILD else RUN))
+        self.running.started.connect(lambda: self.tabs.setCurrentIndex(DATA if self.crawling.is_rebuilding else RUN))
         self.running.refused.connect(self.banners.show_error)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
@@ -266,18 +265,18 @@ class Window(QMainWindow):
         menus, crawling, history = self.menus, self.crawling, self.document.history
         scheduled = self.scheduling.standing_of(self.document.path)
         runs_on_schedule = scheduled is not None and scheduled.is_running
-        is_free, is_editable = crawling.status.state != "running" and not runs_on_schedule, self.is_editable
-        menus.run.setText(tr("&Resume") if crawling.status.state == "interrupted" else tr("&Run"))
+        is_free, is_editable = crawling.state != "running" and not runs_on_schedule, self.is_editable
+        menus.run.setText(tr("&Resume") if crawling.state == "interrupted" else tr("&Run"))
         menus.pause.setText(tr("&Continue") if crawling.is_running and crawling.is_paused else tr("&Pause"))
         for action, enabled in (
             (menus.run, is_free),
             (menus.restart, is_free),
             (menus.rebuild, is_free and crawling.table_job is not None),
-            (menus.stored_pages, is_free and crawling.status.state != "new"),
+            (menus.stored_pages, is_free and crawling.state != "new"),
             (menus.pause, crawling.is_running),
             (menus.stop, crawling.is_running or runs_on_schedule),
             (menus.schedule, is_editable),
-            (menus.export, crawling.status.state != "new"),
+            (menus.export, crawling.state != "new"),
             (menus.undo, is_editable and history.canUndo()),
             (menus.redo, is_editable and history.canRedo()),
             (menus.edit_text, is_editable),

@@ -104,6 +104,26 @@ async def test_the_theme_the_layout_and_recent_jobs_are_remembered(new_analyst, 
     assert window.preferences.recent == [project.path]
 
 
+def test_an_empty_window_loads_neither_the_store_nor_the_fetcher_nor_a_tab(tmp_path):
+    script = """
+import sys
+from spidergui.cli import main
+from spidergui.ui.window import Window
+
+Window.paintEvent = lambda window, _: window.quit()
+try:
+    main()
+finally:
+    print(*sys.modules)
+"""
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment, check=True)
+
+    assert "spidergui.ui.welcome" in done.stdout
+    assert not {"peewee", "requests", "spidergui.ui.design.tab"} & set(done.stdout.split())
+
+
 def test_the_program_turns_an_error_into_a_message_box_and_exits_cleanly(tmp_path):
     script = """
 import sys

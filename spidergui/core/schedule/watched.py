@@ -11,21 +11,13 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.settings import Schedule
 from spidergui.core.language import tr
 from spidergui.core.schedule.last_run import LastRun, read_last_run, store_stamp
+from spidergui.core.schedule.listing import Listing
 from spidergui.core.schedule.times import due_time, next_time
 from spidergui.core.schedule.turn import Tell, Turn, is_taken
 from spidergui.core.store.runs import StopReason
 
 _REPLACING_SECONDS = 5
 NO_SCHEDULE = tr("this job has no schedule. Give it every_minutes or cron, or use Job > Schedule in the window.")
-
-
-@dataclass(frozen=True)
-class Listing:
-    """A job that is to be watched."""
-
-    path: Path
-    since: float  # A cron job that has never run waits for its first time after this.
-    is_paused: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from spidergui.core.schedule.listing import Listing
 from spidergui.core.schedule.turn import Turn
-from spidergui.core.schedule.watched import Listing, Standing, Watched
+from spidergui.core.schedule.watched import Standing, Watched
 
 MOST_AT_ONCE = 4
 _CLOSING_SECONDS = 5

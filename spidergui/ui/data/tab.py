@@ -89,7 +89,7 @@ class DataTab(QWidget):
             if has_run
             else tr("Press Run to crawl. The rows appear here.")
         )
-        is_running = self._crawling.status.state == "running"
+        is_running = self._crawling.state == "running"
         self.grid.show_placeholder(
             tr("No row matches the search.")
             if view.search

@@ -20,8 +20,6 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
-from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
-from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Lane, Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
 
@@ -29,6 +27,7 @@ if TYPE_CHECKING:
     from spidergui.core.fetch.sampling import Sample, Sampler
     from spidergui.core.preview.entries import FirstEntry
     from spidergui.core.preview.previewer import Answer, Previewer, Rest
+    from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
     from spidergui.core.preview.survey import Load
     from spidergui.core.read.document import Document
 
@@ -53,7 +52,6 @@ class Previews(QObject):
         self.source: SourceText | None = None
         self.preview: Preview | None = None
         self.job: Job | None = None  # The one that made the preview.
-        self.marks = Marks({}, [])
         self._entry: FirstEntry | None = None
         self.activity = self.fetch_fault = self.read_fault = ""
         self._is_browser = self._is_slow = False
@@ -74,6 +72,12 @@ class Previews(QObject):
 
         self._sampler = self._sampler or Sampler()
         return self._sampler
+
+    @cached_property
+    def marks(self) -> Marks:
+        from spidergui.core.preview.result import Marks
+
+        return Marks({}, [])
 
     @cached_property
     def _previewer(self) -> Previewer:
@@ -238,6 +242,7 @@ class Previews(QObject):
     def _on_opened(self) -> None:
         from spidergui.core.fetch.sampling import Sample
         from spidergui.core.preview.loading import from_the_store
+        from spidergui.core.store.pages import saved_page
 
         self.samples, self.kind, self._sampler, self.typed_url = {}, TOP, None, ""
         self._fetching.cancel()
@@ -277,6 +282,8 @@ class Previews(QObject):
             self._set_state(tr("Still reading the page…"), self.fetch_fault, is_slow=True)
 
     async def _refresh(self) -> None:
+        from spidergui.core.preview.result import Marks
+
         job, kind, sample = self._document.last_good, self.kind, self.sample
         self._previewer.job_folder = self._document.folder
         try:

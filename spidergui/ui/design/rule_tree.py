@@ -61,7 +61,7 @@ class RuleTree(QWidget):
         )
         document.changed.connect(self._refresh)
         document.opened.connect(self._forget_counts)
-        self._refresh()
+        self.select("")  # The rules come with the next change, when the tab hears which is selected.
 
     def select(self, name: str) -> None:
         is_new, self.current = name != self.current, name

@@ -13,7 +13,6 @@ from spidergui.core.input.starts import InputTable, read_input
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
-from spidergui.core.store.pages import saved_page
 from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.design.previews import Previews
@@ -101,6 +100,7 @@ class Spreadsheets(QObject):
 
     async def _show_stored_page(self) -> None:
         from spidergui.core.fetch.sampling import Sample
+        from spidergui.core.store.pages import saved_page
 
         store, first = self._document.store, self._document.first_request
         if store and self._document.input_table and TOP not in self._previews.samples and not self._wants_page:

@@ -1,5 +1,7 @@
 """The open job's login, and the questions when a login or a captcha holds its run up."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -9,37 +11,26 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
 from spidergui.core import request, urls
-from spidergui.core.crawl.plan import Mode
 from spidergui.core.errors import SpiderError
-from spidergui.core.fetch.admission import shows_login
-from spidergui.core.fetch.logins import forget_login, lacks_login
 from spidergui.core.job.model import NO_START
 from spidergui.core.language import tr
-from spidergui.core.schedule.last_run import LastRun, read_last_run
-from spidergui.core.store.runs import StopReason
 from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, Tasks, in_thread
-from spidergui.ui.login.visit import LoginVisit, login_address
 from spidergui.ui.widgets import Banner, button
 
 if TYPE_CHECKING:
+    from spidergui.core.schedule.last_run import LastRun
+    from spidergui.core.store.runs import StopReason
+    from spidergui.ui.login.visit import LoginVisit
     from spidergui.ui.window import Window
 
 Step = Callable[[], Coroutine[Any, Any, None]]
-_PAUSED = {
-    StopReason.LOGIN: tr("The run is paused, because the login has expired. No page is lost."),
-    StopReason.BLOCKED: tr("The run is paused, because the site shows a captcha or a block page. No page is lost."),
-}
-_ADVICE = {
-    StopReason.LOGIN: tr("Log in again, and the run goes on by itself. If only this page is closed to you, skip it."),
-    StopReason.BLOCKED: tr("SpiderGUI does not solve captchas. Wait a while, or raise the delay in Settings."),
-}
 _LOG_IN, _SKIP = tr("Log In…"), tr("Skip This Page")
 _NO_LOGIN = tr("This job needs a login, and this computer has none for it.")
 
 
 class LoginDesk(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document, self._crawling = window, window.document, window.crawling
         self._tasks = Tasks(self)
@@ -68,13 +59,19 @@ class LoginDesk(QObject):
 
     @property
     def barrier(self) -> StopReason | None:
+        if self._crawling.state != "interrupted":
+            return None
+        from spidergui.ui.login.pauses import PAUSED
+
         reason = self._crawling.status.stop_reason
-        return reason if reason in _PAUSED else None
+        return reason if reason in PAUSED else None
 
     def start_logging_in(self) -> None:
         self._tasks.start(self._log_in())
 
     async def forget(self) -> None:
+        from spidergui.core.fetch.logins import forget_login
+
         if not (address := self._document.last_good.request.login):
             return
         site = urls.site_of(address)
@@ -98,8 +95,10 @@ class LoginDesk(QObject):
             text = tr("Log in with the browser window that has opened, and then press “I am logged in” there.")
             tell(text, tr("Cancel"), self.cancel)
         elif barrier:
+            from spidergui.ui.login.pauses import PAUSED
+
             action, step = self._way_past(barrier)
-            tell(f"{_PAUSED[barrier]} {self._barred_page()}", action, lambda: self._tasks.start(step()))
+            tell(f"{PAUSED[barrier]} {self._barred_page()}", action, lambda: self._tasks.start(step()))
         elif self._crawling.is_running:
             tell("")
         elif self._lacks_login:
@@ -112,6 +111,9 @@ class LoginDesk(QObject):
             tell("")
 
     async def _log_in(self, then: Step | None = None) -> None:
+        from spidergui.core.store.runs import StopReason
+        from spidergui.ui.login.visit import LoginVisit, login_address
+
         if self.is_open:
             return
         if self._document.error:
@@ -152,10 +154,12 @@ class LoginDesk(QObject):
             await self._log_in(run)
 
     async def _ask_about_barrier(self) -> None:
+        from spidergui.ui.login.pauses import ADVICE, PAUSED
+
         await self._read_barrier()
         if not (barrier := self.barrier):
             return
-        text = f"{_PAUSED[barrier]}\n\n{self._barred_page()}\n\n{_ADVICE[barrier]}"
+        text = f"{PAUSED[barrier]}\n\n{self._barred_page()}\n\n{ADVICE[barrier]}"
         box = dialogs.message_box(self._window, text, QMessageBox.Icon.Warning)
         action, step = self._way_past(barrier)
         go_on, skip = (box.addButton(name, QMessageBox.ButtonRole.AcceptRole) for name in (action, _SKIP))
@@ -168,6 +172,8 @@ class LoginDesk(QObject):
             await self._skip()
 
     def _way_past(self, barrier: StopReason) -> tuple[str, Step]:
+        from spidergui.core.store.runs import StopReason
+
         if barrier == StopReason.LOGIN:
             return tr("Log In Again…"), self._log_in
         return tr("Try Again"), self._resume
@@ -176,10 +182,10 @@ class LoginDesk(QObject):
         return self._last.barrier if self._last else ""
 
     async def _resume(self) -> None:
-        await self._window.running.run(Mode.RESUME)
+        await self._window.running.resume()
 
     async def _skip(self) -> None:
-        await self._window.running.run(Mode.RESUME, skips_barred=True)
+        await self._window.running.resume(skips_barred=True)
 
     def _on_opened(self) -> None:
         self.cancel()
@@ -197,6 +203,8 @@ class LoginDesk(QObject):
 
     async def _check_login(self) -> None:
         """The keyring is asked only when something that matters has changed, and not at each keystroke."""
+        from spidergui.core.fetch.logins import lacks_login
+
         job = self._document.last_good
         if (needs := (job.request.login, job.origins)) != self._checked:
             self._checked = needs
@@ -204,11 +212,15 @@ class LoginDesk(QObject):
             self.refresh()
 
     async def _judge_sample(self) -> None:
+        from spidergui.core.fetch.admission import shows_login
+
         sample = self._window.previews.sample
         self._sample_is_login = sample is not None and await in_thread(lambda: shows_login(sample.page))
         self.refresh()
 
     async def _read_barrier(self) -> None:
+        from spidergui.core.schedule.last_run import read_last_run
+
         store, last = self._crawling.store, None
         if store and self.barrier:
             with suppress(SpiderError):  # Another banner reports it.

@@ -88,7 +88,7 @@ class Queues(QWidget):
             self.tabs.setTabText(index, f"{_TITLES[queue]} ({counts[queue]:,})")
         for at in _HIDDEN_COLUMNS[name]:
             grid.setColumnHidden(at, True)
-        is_new = self._crawling.status.state == "new"
+        is_new = self._crawling.state == "new"
         empty = tr("Press Run to crawl. The queues fill here.") if is_new else _WHEN_EMPTY[name]
         grid.show_placeholder(tr("Nothing matches the search.") if grid.view.search else empty)
         is_filtered = grid.view.selection != whole

@@ -103,7 +103,7 @@ class RunTab(QWidget):
 
     async def _read_receipt(self) -> None:
         path, summary = self._crawling.store, None
-        if path and self._crawling.status.state in ("finished", "interrupted"):
+        if path and self._crawling.state in ("finished", "interrupted"):
             with suppress(StoreError):  # The window's banner reports it.
                 summary = (await in_thread(lambda: read_summary(path)))[1]
         if summary != self.receipt.summary:

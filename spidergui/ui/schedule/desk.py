@@ -1,5 +1,7 @@
 """What the analyst does about schedules: setting one, seeing the list, and leaving the jobs to run."""
 
+from __future__ import annotations
+
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -12,14 +14,13 @@ from spidergui.core.errors import JobError, StoreError
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job
 from spidergui.core.language import tr, tr_count
-from spidergui.core.schedule.last_run import read_last_run
 from spidergui.ui import dialogs, theme
 from spidergui.ui.background import in_thread
-from spidergui.ui.schedule.job_list import JobList, next_run_in_words
 from spidergui.ui.schedule.tray import Tray
 from spidergui.ui.widgets import button
 
 if TYPE_CHECKING:
+    from spidergui.ui.schedule.job_list import JobList
     from spidergui.ui.window import Window
 
 _NO_TRAY = tr(
@@ -30,7 +31,7 @@ _IN_TRAY = tr("Your scheduled jobs go on. To end them, choose Quit in this icon�
 
 
 class ScheduleDesk(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._scheduling = window, window.scheduling
         self._has_explained_tray = False
@@ -44,6 +45,7 @@ class ScheduleDesk(QObject):
         self._scheduling.troubled.connect(self._report)
 
     async def edit(self) -> None:
+        from spidergui.core.schedule.last_run import read_last_run
         from spidergui.ui.schedule.form import SETTINGS, ScheduleForm
 
         window, document, last = self._window, self._window.document, None
@@ -53,7 +55,7 @@ class ScheduleDesk(QObject):
         except JobError as error:
             dialogs.tell(window, tr("The job cannot be scheduled yet.\n\n{error}", error=error))
             return
-        if (store := document.store) and window.crawling.status.state != "running":
+        if (store := document.store) and window.crawling.state != "running":
             with suppress(StoreError):  # The window's banner reports it.
                 last = await in_thread(lambda: read_last_run(store))
         form = ScheduleForm(window, document, last)
@@ -71,6 +73,8 @@ class ScheduleDesk(QObject):
         window.activateWindow()
 
     def show_list(self) -> None:
+        from spidergui.ui.schedule.job_list import JobList
+
         if self._job_list is None:
             self._job_list = JobList(self._window, self._scheduling)
             self._job_list.open_asked.connect(self._open)
@@ -97,9 +101,12 @@ class ScheduleDesk(QObject):
     def refresh(self) -> None:
         standings = self._scheduling.standings
         own = self._scheduling.standing_of(self._window.document.path)
-        self.form_button.setText(
-            tr("Next run: {when}", when=next_run_in_words(own, time.time())) if own else tr("Schedule…")
-        )
+        if own:
+            from spidergui.ui.schedule.job_list import next_run_in_words
+
+            self.form_button.setText(tr("Next run: {when}", when=next_run_in_words(own, time.time())))
+        else:
+            self.form_button.setText(tr("Schedule…"))
         troubled = sum(bool(one.troubles) for one in standings)
         text = tr_count(len(standings), "{count:,} scheduled job", "{count:,} scheduled jobs") + (
             tr(", {troubled} in trouble", troubled=troubled) if troubled else ""

@@ -1,17 +1,23 @@
 """The window's hold on the scheduled jobs. Only those that the analyst has put on the list ever run."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from spidergui.core.schedule.watched import Listing, Standing
-from spidergui.core.schedule.watcher import Notice, Watcher
+from spidergui.core.schedule.listing import Listing
 from spidergui.ui.background import Lane, Refresher
 from spidergui.ui.preferences import Preferences
+
+if TYPE_CHECKING:
+    from spidergui.core.schedule.watched import Standing
+    from spidergui.core.schedule.watcher import Notice, Watcher
 
 _TICK_MILLISECONDS = 1000
 
@@ -26,7 +32,8 @@ class Scheduling(QObject):
         self.standings: list[Standing] = []
         self._today = date.today()
         self._preferences = preferences
-        self._watcher, self._lane = Watcher(), Lane()
+        self._made_watcher: Watcher | None = None
+        self._lane = Lane()
         self._ticking = Refresher(self, self._tick)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._ticking.request)
@@ -35,6 +42,14 @@ class Scheduling(QObject):
     @property
     def has_work(self) -> bool:
         return any(not one.is_paused for one in self.listings) or any(one.is_running for one in self.standings)
+
+    @property
+    def _watcher(self) -> Watcher:
+        """Only the lane's thread touches it. A window without scheduled jobs never makes one."""
+        from spidergui.core.schedule.watcher import Watcher
+
+        self._made_watcher = self._made_watcher or Watcher()
+        return self._made_watcher
 
     def is_listed(self, path: Path | None) -> bool:
         return any(one.path == path for one in self.listings)
@@ -60,11 +75,15 @@ class Scheduling(QObject):
 
     async def wind_down(self) -> None:
         self._timer.stop()
-        await self._lane.call(self._watcher.close)
+        await self._lane.call(self._close_watcher)
 
     def shut_down(self) -> None:
         self._timer.stop()
-        self._lane.close(self._watcher.close)
+        self._lane.close(self._close_watcher)
+
+    def _close_watcher(self) -> None:
+        if self._made_watcher:
+            self._made_watcher.close()
 
     def _ask(self, command: Callable[[], None]) -> None:
         self._lane.call(command)
