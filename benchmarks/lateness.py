@@ -45,7 +45,7 @@ def drive(scenario):
 
     async def play(window):
         try:
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(2)  # As long as a person takes to choose a job.
             await scenario(window)
         except Exception:
             failures.append(traceback.format_exc())

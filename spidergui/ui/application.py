@@ -37,6 +37,7 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     from spidergui.ui import dialogs
     from spidergui.ui.design.page.engine import prepare_for_drawing
     from spidergui.ui.preferences import Preferences
+    from spidergui.ui.warming import warm_up
     from spidergui.ui.window import Window
 
     prepare_for_drawing()
@@ -52,8 +53,9 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
         sys.excepthook = partial(_report, partial(dialogs.tell, window))
         window.closed.connect(closed.set)
         window.show()
-        gc.freeze()  # Or each full collection would go through it, and hold up the window.
+        gc.freeze()
         gc.enable()
+        window.tasks.start(warm_up())
         if example:
             window.menus.examples[example].trigger()
         elif job_path:

@@ -3,9 +3,10 @@ import subprocess
 import sys
 import tomllib
 
-from PySide6.QtWidgets import QDialog, QPlainTextEdit
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSplitter
 
 from spidergui.ui import theme
+from spidergui.ui.warming import warm_up
 from tests.support.analyst import click, fill, pick, until
 from tests.support.project import TITLE
 
@@ -104,13 +105,37 @@ async def test_the_theme_the_layout_and_recent_jobs_are_remembered(new_analyst, 
     assert window.preferences.recent == [project.path]
 
 
+async def test_a_tab_that_is_made_late_has_its_remembered_sizes(new_analyst):
+    first = new_analyst()
+    first.go_to("Run")
+    first.window.run_tab.findChild(QSplitter, "run-across").setSizes([600, 650])
+    sizes = first.window.run_tab.findChild(QSplitter, "run-across").sizes()
+    first.window.close()
+    new_analyst().window.close()
+
+    third = new_analyst()
+    third.window.resize(first.window.size())
+    third.go_to("Run")
+
+    await until(lambda: third.window.run_tab.findChild(QSplitter, "run-across").sizes() == sizes, 5)
+
+
+async def test_warming_up_imports_the_tabs_and_makes_none(analyst, monkeypatch):
+    monkeypatch.setattr("gc.freeze", lambda: None)
+
+    await warm_up()
+
+    assert "spidergui.ui.data.tab" in sys.modules
+    assert not analyst.window.findChildren(QSplitter)
+
+
 def test_an_empty_window_loads_neither_the_store_nor_the_fetcher_nor_a_tab(tmp_path):
     script = """
 import sys
 from spidergui.cli import main
 from spidergui.ui.window import Window
 
-Window.paintEvent = lambda window, _: window.quit()
+Window.show = lambda window: window.quit()
 try:
     main()
 finally:

@@ -172,6 +172,9 @@ class Previews(QObject):
             return None
 
     def shut_down(self) -> None:
+        if "_previewer" not in vars(self):  # It was never needed.
+            self._lane.close()
+            return
         self._lane.close(self._previewer.interrupt)
         self._previewer.interrupt()
 

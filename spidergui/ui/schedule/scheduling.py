@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,7 @@ class Scheduling(QObject):
 
     @property
     def _watcher(self) -> Watcher:
-        """Only the lane's thread touches it. A window without scheduled jobs never makes one."""
+        """Only the lane's thread calls it. A window without scheduled jobs never makes one."""
         from spidergui.core.schedule.watcher import Watcher
 
         self._made_watcher = self._made_watcher or Watcher()
@@ -68,10 +69,10 @@ class Scheduling(QObject):
         self._keep([replace(one, is_paused=paused) if one.path == path else one for one in self._preferences.scheduled])
 
     def run_now(self, path: Path) -> None:
-        self._ask(lambda: self._watcher.run_now(path))
+        self._ask(partial(self._watcher.run_now, path))
 
     def stop(self, path: Path) -> None:
-        self._ask(lambda: self._watcher.stop(path))
+        self._ask(partial(self._watcher.stop, path))
 
     async def wind_down(self) -> None:
         self._timer.stop()
@@ -98,10 +99,11 @@ class Scheduling(QObject):
         listings = self.listings = self._preferences.scheduled  # Another window may have changed the list.
         if not listings and not self.standings:
             return
+        watcher = self._watcher
 
         def tick() -> tuple[list[Standing], list[Notice]]:
-            self._watcher.watch(listings)
-            return self._watcher.tick(), self._watcher.take_notices()
+            watcher.watch(listings)
+            return watcher.tick(), watcher.take_notices()
 
         standings, notices = await self._lane.call(tick)
         if (standings, date.today()) != (self.standings, self._today):  # At midnight “tomorrow” becomes “today”.
