@@ -1,6 +1,7 @@
 """Starting Qt, and turning every uncaught error into a message."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
         raise SpiderError(
             tr("The window needs a system library that is missing: {error}. See docs/install.md.", error=error)
         ) from error
+    gc.disable()  # What is made until the window shows is there to stay.
     import qasync
     from PySide6.QtCore import QSettings
 
@@ -35,6 +37,7 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     from spidergui.ui import dialogs
     from spidergui.ui.design.page.engine import prepare_for_drawing
     from spidergui.ui.preferences import Preferences
+    from spidergui.ui.warming import warm_up
     from spidergui.ui.window import Window
 
     prepare_for_drawing()
@@ -50,6 +53,9 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
         sys.excepthook = partial(_report, partial(dialogs.tell, window))
         window.closed.connect(closed.set)
         window.show()
+        gc.freeze()
+        gc.enable()
+        window.tasks.start(warm_up())
         if example:
             window.menus.examples[example].trigger()
         elif job_path:

@@ -1,25 +1,28 @@
 """What the window says above its tabs about the open job, and where each message leads."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
 from spidergui.core.errors import JobError, SpiderError, StrayKeyError
+from spidergui.core.job.settings import SECTIONS, settings_of
 from spidergui.core.language import tr
-from spidergui.core.schedule.last_run import LastRun, read_last_run
-from spidergui.core.schedule.times import schedule_in_words
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.menus import DESIGN, RUN, SETTINGS
-from spidergui.ui.schedule import form
 from spidergui.ui.widgets import Banner, set_style
 
 if TYPE_CHECKING:
+    from spidergui.core.schedule.last_run import LastRun
     from spidergui.ui.window import Window
+
+_SETTINGS = {(heading, name) for heading, section in SECTIONS.items() for name, _ in settings_of(section)}
 
 
 class Banners(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document, self._crawling = window, window.document, window.crawling
         self._last: LastRun | None = None
@@ -43,10 +46,10 @@ class Banners(QObject):
 
     def _place_of(self, error: JobError) -> tuple[int, str] | None:
         """Return the tab, and the rule, whose form can mend an error."""
-        document, fields = self._document, self._window.settings.fields
+        document = self._document
         if not document.fits_forms or isinstance(error, StrayKeyError):
             return None
-        if error.key[:1] in fields or error.key[:2] in fields:
+        if error.key[:1] == ("start",) or error.key[:2] in _SETTINGS:
             return SETTINGS, ""
         heading, name = (*error.key, "", "")[:2]
         if heading == "rules" and name in document.rules:
@@ -66,7 +69,7 @@ class Banners(QObject):
             tell(tr("The network or the site is down. The run is waiting, and goes on by itself when it is back."))
         elif error and place is None:
             tell(str(error), tr("Edit as text"), window.menus.edit_text.trigger)
-        elif error and error.key in form.SETTINGS:
+        elif error and _is_on_the_schedule_form(error):
             tell(str(error), tr("Show me"), window.menus.schedule.trigger)
         elif error and place not in ((tab, ""), (tab, window.design.rules.current)):
             tell(str(error), tr("Show me"), lambda: self.show_error(error))
@@ -74,6 +77,8 @@ class Banners(QObject):
             text = tr("The rules have changed since the rows were made.")
             tell(text, tr("Rebuild from the stored pages"), window.menus.rebuild.trigger)
         elif schedule.is_set and not window.scheduling.is_listed(self._document.path):
+            from spidergui.core.schedule.times import schedule_in_words
+
             text = tr(
                 "This job has a schedule, which is not turned on here: {schedule}.",
                 schedule=schedule_in_words(schedule),
@@ -112,7 +117,9 @@ class Banners(QObject):
         return bool(job and made_by and not self._crawling.is_running and not job.reads_like(made_by))
 
     async def _read_alarms(self) -> None:
-        store, state, last = self._crawling.store, self._crawling.status.state, None
+        from spidergui.core.schedule.last_run import read_last_run
+
+        store, state, last = self._crawling.store, self._crawling.state, None
         if state == "running" and not self._crawling.is_running:
             return  # What the run before found stands until this one has ended.
         if store and state == "finished":
@@ -120,3 +127,9 @@ class Banners(QObject):
                 last = await in_thread(lambda: read_last_run(store, self._last))
         self._last = last if store == self._crawling.store else None
         self._show_alarm()
+
+
+def _is_on_the_schedule_form(error: JobError) -> bool:
+    from spidergui.ui.schedule import form
+
+    return error.key in form.SETTINGS
