@@ -15,7 +15,7 @@ from spidergui.core.topic import promise
 from spidergui.core.topic.classifier import TopicClass, judge
 from spidergui.core.topic.examples import Example, load_examples
 from spidergui.core.topic.observation import Observation, SeenLink
-from spidergui.core.topic.training import classes_for
+from spidergui.core.topic.training import classes_for, lacks_irrelevant
 
 _FIRST_LESSON = 10
 _EARLY_PAGES = 500  # Until then much is learnt from few pages, and learning is cheap.
@@ -42,11 +42,11 @@ class Focus:
         self._next_lesson: int = model[2]
 
     def is_lesson_due(self, pages_done: int) -> bool:
-        return self.is_stale or pages_done >= self._next_lesson
+        return pages_done >= self._next_lesson
 
     def keep(self, visit: Visit, seen: Observation, ids: dict[str, int]) -> Observation:
         """Store what was seen on a page, with visits in place of URLs."""
-        known = [link._replace(url=str(ids[link.url])) for link in seen.links if link.url in ids]
+        known = [SeenLink(str(ids[link.url]), *link[1:]) for link in seen.links if link.url in ids]
         seen = seen._replace(links=known)
         self._pages.add(visit.id, seen)
         return seen
@@ -59,8 +59,10 @@ class Focus:
 
     def learn(self, pages_done: int, urls: dict[int, str], redirects: dict[int, int]) -> None:
         """Train anew. Afterwards every page must be spread again, onto fresh standings."""
-        crawled = [seen[0] for _, seen in islice(self._pages.observations(), _PAGES_FOR_USUAL_WORDS)]
-        classes = classes_for(self._words, self._examples, list(self._marks.values()), crawled)
+        classes, marked = self._model.classes, list(self._marks.values())
+        if self.is_stale or not classes or lacks_irrelevant(self._examples, marked):
+            crawled = (seen[0] for _, seen in islice(self._pages.observations(), _PAGES_FOR_USUAL_WORDS))
+            classes = classes_for(self._words, self._examples, marked, crawled)
         relevance: dict[int, float] = {}
         led_by: dict[int, list[str]] = {}
         for visit_id, (vector, _, links, _) in self._pages.observations():

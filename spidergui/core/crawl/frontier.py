@@ -4,7 +4,7 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 
 from spidergui.core import urls
 from spidergui.core.crawl.tasks import Errand
@@ -13,6 +13,7 @@ from spidergui.core.store.visits import Visit, Visits
 
 Rank = tuple[float, int]
 _UNKNOWN: Rank = (-math.inf, 0)
+_OUTDATED_ENTRIES = 100
 
 
 @dataclass(slots=True)
@@ -121,6 +122,13 @@ class Frontier:
         if not host.cooling and (host.rank is None or rank < host.rank):
             host.rank = rank
             heappush(self._ready, (rank, name))
+            if len(self._ready) > 2 * len(self._hosts) + _OUTDATED_ENTRIES:
+                self._drop_outdated()
+
+    def _drop_outdated(self) -> None:
+        """A host that ranks better leaves its old entry behind. Depth first, those would never come to the top."""
+        self._ready = [(host.rank, name) for name, host in self._hosts.items() if host.rank]
+        heapify(self._ready)
 
     def _has_room(self, host: _Host) -> bool:
         return host.active < self._settings.per_host and not host.blocked

@@ -17,7 +17,7 @@ class LinkGraph:
         self._sources.extend([source] * len(targets))
         self._targets.extend(targets)
 
-    def ranks(self, nodes: Sequence[int], redirects: Mapping[int, int], tolerance: float) -> list[float]:
+    def ranks(self, nodes: Sequence[int], redirects: Mapping[int, int], tolerance: float) -> Sequence[float]:
         """Return the rank of each node, given in ascending order. Links to any other carry no weight.
 
         Rank that reaches a page without links is dropped. Spreading it would only scale every rank alike.
@@ -25,9 +25,9 @@ class LinkGraph:
         import numpy as np
 
         count = len(nodes)
-        sources, targets = (np.array(ends, dtype=np.int64) for ends in (self._sources, self._targets))
-        first = int(min(nodes[0], targets.min(initial=nodes[0]), *redirects))
-        place = np.full(int(max(nodes[-1], targets.max(initial=0), *redirects)) - first + 1, -1)
+        sources, targets = (np.asarray(ends) for ends in (self._sources, self._targets))
+        first = int(min(sources.min(initial=nodes[0]), targets.min(initial=nodes[0]), *redirects))
+        place = np.full(int(max(nodes[-1], targets.max(initial=0), *redirects)) - first + 1, -1, dtype=np.int32)
         place[np.array(nodes) - first] = np.arange(count)
         for visit, landing in redirects.items():
             place[visit - first] = place[landing - first]
@@ -35,12 +35,11 @@ class LinkGraph:
         counts = (sources >= 0) & (targets >= 0) & (sources != targets)
         sources, targets = sources[counts], targets[counts]
         if redirects:  # Two links may have turned out to be one.
-            sources, targets = np.divmod(np.unique(sources * count + targets), count)
+            sources, targets = np.divmod(np.unique(sources.astype(np.int64) * count + targets), count)
         share = DAMPING / np.maximum(np.bincount(sources, minlength=count), 1)
         ranks = np.full(count, BASE_RANK)
         for _ in range(_MOST_ROUNDS):
             earlier, ranks = ranks, BASE_RANK + np.bincount(targets, (ranks * share)[sources], count)
             if np.abs(ranks - earlier).max() < tolerance:
                 break
-        result: list[float] = ranks.tolist()
-        return result
+        return array("d", ranks.tobytes())

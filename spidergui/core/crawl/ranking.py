@@ -1,6 +1,6 @@
 """Keeping every waiting visit's priority true to the crawl order and the topic."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
 
 from spidergui.core.crawl.focus import Focus
 from spidergui.core.crawl.frontier import Frontier
@@ -10,13 +10,25 @@ from spidergui.core.crawl.pagerank import LinkGraph
 from spidergui.core.faults import Cause
 from spidergui.core.job.model import Job
 from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State
-from spidergui.core.store.standings import Standing, Standings, load_note, load_standings, save_note, save_standings
+from spidergui.core.store.standings import (
+    FreshStandings,
+    Standing,
+    Standings,
+    forget_standings,
+    load_note,
+    load_standings,
+    save_note,
+    save_standings,
+)
 from spidergui.core.store.visits import Visit, Visits, links_from
 from spidergui.core.topic.observation import Observation
 from spidergui.core.topic.promise import promise_of
 
 _ALWAYS_ON_TIME_UP_TO = 1000  # Known URLs. Past this, PageRank is put off while it would take too much of the time.
 _MOST_OF_THE_TIME = 0.2
+_GUESSED_SECONDS_FOR_A_URL = 1e-5  # Until a computation has been timed.
+_VISITS_AT_ONCE = 2000
+_UNFETCHED = (State.WAITING, State.ACTIVE, State.RETRY)
 _MAY_COME_BACK = (Cause.OFF_TOPIC, Cause.DEPTH, Cause.TRAP)
 
 
@@ -41,14 +53,13 @@ class Ranking:
         self._is_needed = not job.needs_no_standings
         pagerank = blend.orders.get("pagerank")
         self._pagerank = pagerank if isinstance(pagerank, PageRank) else None
-        self._graph = LinkGraph()
-        self._began, self._spent, self._last_cost = clock(), 0.0, 0.0
+        self._graph: LinkGraph | None = None  # Read when it is first needed, so that a resume does not wait for it.
+        self._began, self._spent = clock(), 0.0
+        self._last_cost = visits.counts.total() * _GUESSED_SECONDS_FOR_A_URL
         note: list[int] = load_note(self._store, visits.run_id, "pagerank") or [0, 0]
         self._ranked_at, ranked_up_to = note
         if self._pagerank:
             self._pagerank.ranked_up_to = ranked_up_to
-            for page in visits.in_state(State.DONE):
-                self._graph.add(page.id, self._links_of(page)[1])
 
     def page_read(self, page: Visit, asked_as: Visit, seen: Observation | None, ids: dict[str, int]) -> None:
         """Pass on a page's weight. It has the standing of the URL that was asked for, before any redirect."""
@@ -63,15 +74,18 @@ class Ranking:
         self._spread(
             page, standings[asked_as.id], self._visits.counts[State.DONE], (targets, endorsed), skipped, seen, standings
         )
-        if self._pagerank:
+        if self._graph:
             self._graph.add(page.id, endorsed)
+        save_standings(self._store, (standings[visit.id] for visit in open_ones))
         self._reorder(open_ones, standings)
 
     def keep_up(self) -> None:
         """Do whatever is due for all waiting visits at once."""
         counts = self._visits.counts
-        if self.focus and self.focus.is_lesson_due(counts[State.DONE]):
+        if self.focus and self.focus.is_stale:
             self.start_over()
+        elif self.focus and self.focus.is_lesson_due(counts[State.DONE]):
+            self._rescore(self._spread_all())  # A lesson changes nothing for a URL that no page links to.
         if self._pagerank and counts[State.DONE] + counts[State.ERROR] - self._ranked_at >= self._rescore_every:
             now = self._clock()
             # The next computation is larger than the last, so it is taken to cost twice as much.
@@ -83,18 +97,31 @@ class Ranking:
 
     def start_over(self) -> None:
         """Work out every standing from the stored pages, as the order or the classifier now is."""
-        standings, redirects = Standings(), self._visits.redirects()
+        forget_standings(self._store, self._visits.run_id)
+        self._spread_all()
+        self._rescore(self._visits.ids_in((*_UNFETCHED, State.SKIPPED)))
+
+    def _spread_all(self) -> list[int]:
+        """Let every page pass on its weight anew. Return the visits whose standings that has set."""
+        standings, redirects = FreshStandings(self._store), self._visits.redirects()
         pages = self._visits.in_order_of_reading() if self._is_needed else []
-        skipped = set(self._visits.ids_in((State.SKIPPED,)))
         if self.focus:
             self.focus.learn(self._visits.counts[State.DONE], {page.id: page.url for page in pages}, redirects)
         asked_as = {landing: visit for visit, landing in redirects.items()}
         only_topic = self._blend.orders.keys() <= {"best-first", "breadth-first", "large-site"}
+        skipped = set(self._visits.ids_in((State.SKIPPED,)) if self._pagerank else ())
         for number, page in enumerate(pages, 1):
-            own = standings[page.id if page.id in standings else asked_as.get(page.id, page.id)]
+            own = standings[page.id if standings.knows(page.id) else asked_as.get(page.id, page.id)]
             links = ([], []) if only_topic else self._links_of(page)
             self._spread(page, own, number, links, skipped, self.focus.recall(page) if self.focus else None, standings)
-        self._reorder(self._open_visits(), standings)
+            standings.make_room()
+        standings.save()
+        return sorted(standings.saved)
+
+    def _rescore(self, visit_ids: Sequence[int]) -> None:
+        for part in _parts_of(visit_ids):
+            open_ones = self._open_among(visit_ids[part])
+            self._reorder(open_ones, load_standings(self._store, (visit.id for visit in open_ones)))
         if self._pagerank and self._ranked_at:
             self._compute_pagerank()
 
@@ -123,12 +150,11 @@ class Ranking:
         weightless = {target for kind, linked in by_kind if kind == LinkKind.WEIGHTLESS for target in linked}
         return list(targets), [target for target in targets if target not in weightless]
 
-    def _open_visits(self) -> Iterable[Visit]:
-        states = (State.WAITING, State.ACTIVE, State.RETRY, State.SKIPPED)
-        return (visit for state in states for visit in self._visits.in_state(state) if _is_open(visit))
+    def _open_among(self, visit_ids: Sequence[int]) -> list[Visit]:
+        return list(filter(_is_open, self._visits.get_many(visit_ids)))
 
-    def _reorder(self, visits: Iterable[Visit], standings: Standings) -> None:
-        changed, open_ones = [], list(visits)
+    def _reorder(self, open_ones: Sequence[Visit], standings: Standings) -> None:
+        changed = []
         for visit in open_ones:
             standing = standings[visit.id]
             priority = visit.priority if visit.priority <= DETAILS_FIRST else -self._blend.score(standing, visit.depth)
@@ -136,8 +162,6 @@ class Ranking:
             if (priority, promise) != (visit.priority, visit.promise):
                 visit.priority, visit.promise = priority, promise
                 changed.append(visit)
-        if self._is_needed:
-            save_standings(self._store, (standings[visit.id] for visit in open_ones))
         self._visits.save_priorities(changed)
         for visit in changed:
             if self.focus and (visit.state == State.WAITING or visit.cause == Cause.OFF_TOPIC):
@@ -148,22 +172,38 @@ class Ranking:
     def _compute_pagerank(self) -> None:
         assert self._pagerank
         counts = self._visits.counts
-        nodes = self._visits.ids_in((State.WAITING, State.ACTIVE, State.RETRY, State.DONE, State.ERROR))
+        nodes = self._visits.ids_in((*_UNFETCHED, State.DONE, State.ERROR))
         if nodes:
             tolerance = 1e-13 if len(nodes) <= _ALWAYS_ON_TIME_UP_TO else 1e-4
-            ranks = dict(zip(nodes, self._graph.ranks(nodes, self._visits.redirects(), tolerance), strict=True))
-            ranked = [visit for visit in self._open_visits() if visit.id in ranks]
-            standings = load_standings(self._store, (visit.id for visit in ranked))
-            for visit in ranked:
-                standings[visit.id].rank = ranks[visit.id]
-            self._reorder(ranked, standings)
+            ranks = self._link_graph().ranks(nodes, self._visits.redirects(), tolerance)
+            for part in _parts_of(nodes):
+                self._take_ranks(dict(zip(nodes[part], ranks[part], strict=True)))
             self._pagerank.ranked_up_to = nodes[-1]
         self._ranked_at = counts[State.DONE] + counts[State.ERROR]
         save_note(self._store, self._visits.run_id, "pagerank", [self._ranked_at, self._pagerank.ranked_up_to])
+
+    def _link_graph(self) -> LinkGraph:
+        if self._graph is None:
+            self._graph = LinkGraph()
+            for page in self._visits.in_state(State.DONE):
+                self._graph.add(page.id, self._links_of(page)[1])
+        return self._graph
+
+    def _take_ranks(self, ranks: dict[int, float]) -> None:
+        standings = load_standings(self._store, ranks)
+        moved = self._open_among([visit_id for visit_id, rank in ranks.items() if rank != standings[visit_id].rank])
+        for visit in moved:
+            standings[visit.id].rank = ranks[visit.id]
+        save_standings(self._store, (standings[visit.id] for visit in moved))
+        self._reorder(moved, standings)
+
+
+def _parts_of(visit_ids: Sequence[int]) -> Iterator[slice]:
+    return (slice(start, start + _VISITS_AT_ONCE) for start in range(0, len(visit_ids), _VISITS_AT_ONCE))
 
 
 def _is_open(visit: Visit) -> bool:
     """Tell whether a visit may yet be fetched."""
     if visit.state == State.SKIPPED:
         return visit.cause in _MAY_COME_BACK
-    return visit.state in (State.WAITING, State.ACTIVE, State.RETRY)
+    return visit.state in _UNFETCHED

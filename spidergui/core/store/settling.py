@@ -1,8 +1,9 @@
 """Putting a run's rows in their final order, which must not depend on the order of fetching."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from spidergui.core.errors import StoreError
@@ -12,16 +13,24 @@ from spidergui.core.store.inputs import Inputs
 from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, LinkKind, Run
 from spidergui.core.store.visits import links_from, redirects_of, requeue_unfinished
 
+_STEPS_AT_ONCE = 10_000
+_UNSEEN, _QUEUED, _START = range(3)
+
 
 def settle(store: Store, run: Run) -> None:
     requeue_unfinished(store, run.id)
     job = runs.job_of(run)
     has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run.id)
-    walked = list(_walk(store, run.id)) if has_rows_to_order or not job.needs_true_depths else []
-    (_order_adopted_pages if job.input.file else _order_pages)(store, run.id, walked)
-    if not job.needs_true_depths:
-        depths = ((depth, visit, depth) for _, visit, depth in walked)
-        store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
+    pages: list[tuple[int, int]] = []
+    if has_rows_to_order or not job.needs_true_depths:
+        top_pages = {page for (page,) in store.sql("SELECT top_page FROM table_row WHERE run = ?", run.id)}
+        steps = _walk(store, run.id, top_pages)
+        while part := list(islice(steps, _STEPS_AT_ONCE)):
+            pages += ((start, visit) for start, visit, _ in part if visit in top_pages)
+            if not job.needs_true_depths:
+                depths = ((depth, visit, depth) for _, visit, depth in part)
+                store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
+    (_order_adopted_pages if job.input.file else _order_pages)(store, run.id, pages)
     store.sql(
         """UPDATE table_row SET state = ranked.state FROM (
             SELECT id,
@@ -44,10 +53,10 @@ def settle_if_killed(path: Path) -> None:
             settle(store, run)
 
 
-def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) -> None:
+def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
     place_of = dict(store.sql("SELECT DISTINCT top_page, page_place FROM table_row WHERE run = ?", run_id))
-    by_start = sorted((entry for entry in walked if entry[1] in place_of), key=lambda entry: entry[0])
-    in_order = dict.fromkeys([*(visit for _, visit, _ in by_start), *place_of])
+    by_start = sorted(walked, key=lambda entry: entry[0])
+    in_order = dict.fromkeys([*(visit for _, visit in by_start), *place_of])
     # The places already in use are dealt out anew, so a run that was fetched in order has nothing to rewrite.
     store.many(
         "UPDATE table_row SET page_place = ? WHERE run = ? AND page_place = ? AND top_page = ?",
@@ -59,30 +68,37 @@ def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) 
     )
 
 
-def _order_adopted_pages(store: Store, run_id: int, walked: list[tuple[int, int, int]]) -> None:
+def _order_adopted_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
     store.many(
         f"UPDATE table_row SET page_place = page_place - page_place % ? + ? WHERE top_page = ? AND {IS_ADOPTED}",
-        ((ADOPTED, place, visit) for place, (_, visit, _) in enumerate(walked, 1)),
+        ((ADOPTED, place, visit) for place, (_, visit) in enumerate(walked, 1)),
     )
 
 
-def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int, int]]:
-    """Yield each visit between the number of its start page and its depth.
+def _walk(store: Store, run_id: int, top_pages: Set[int]) -> Iterator[tuple[int, int, int]]:
+    """Yield visits, each between the number of its start page and its depth.
 
     The walk is breadth first, in link order, and a page's next pages, or a feed's entries, come right after it.
+    A visit with neither rows nor links needs no place, only a depth. There may be millions, so they skip the queue.
     """
     targets = redirects_of(store, run_id)
 
     def landing(visit: int) -> int:
         return targets.get(visit, visit)
 
+    linking = store.sql("SELECT visit FROM links JOIN visit ON visit.id = links.visit WHERE +run = ?", run_id)
+    placed = {*top_pages, *(visit for (visit,) in linking)}
+    marks = bytearray((store.value("SELECT max(id) FROM visit") or 0) + 1)
+    queue: deque[tuple[int, int, int]] = deque()
     found = store.sql("SELECT id FROM visit WHERE run = ? AND start_number IS NOT NULL ORDER BY start_number", run_id)
-    starts = dict.fromkeys(landing(visit) for (visit,) in found)
-    queue = deque((number, start, 0) for number, start in enumerate(starts))
-    queued, walked = set(starts), set()
+    for number, visit in enumerate(landing(visit) for (visit,) in found):
+        if marks[visit] == _UNSEEN and visit in placed:
+            queue.append((number, visit, 0))
+        marks[visit] = _START
+    walked = set()
     while queue:
         start, first, depth = queue.popleft()
-        pager, entries = deque([first]), []
+        pager, entries = deque([first]), deque[tuple[int, int, int]]()
         while pager:
             if (visit := pager.popleft()) in walked:
                 continue
@@ -90,13 +106,14 @@ def _walk(store: Store, run_id: int) -> Iterator[tuple[int, int, int]]:
             yield start, visit, depth
             for kind, linked in links_from(store, visit):
                 if kind == LinkKind.NEXT:
-                    pager.extend(target for target in map(landing, linked) if target not in starts)
+                    pager.extend(target for target in map(landing, linked) if marks[target] != _START)
                     continue
-                for target in [landing(target) for target in linked if target not in queued]:
-                    if target not in queued:
-                        queued.add(target)
-                        if kind == LinkKind.ENTRY:
-                            entries.append((start, target, depth))
+                line, next_depth = (entries, depth) if kind == LinkKind.ENTRY else (queue, depth + 1)
+                for target in map(landing, [target for target in linked if marks[target] == _UNSEEN]):
+                    if marks[target] == _UNSEEN:
+                        marks[target] = _QUEUED
+                        if target in placed:
+                            line.append((start, target, next_depth))
                         else:
-                            queue.append((start, target, depth + 1))
+                            yield start, target, next_depth
         queue.extendleft(reversed(entries))

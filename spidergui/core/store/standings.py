@@ -10,6 +10,7 @@ from spidergui.core.page import compress, decompress
 from spidergui.core.store.database import Store
 
 BASE_RANK = 0.15
+_MOST_IN_MEMORY = 100_000
 
 
 @dataclass(slots=True)
@@ -28,6 +29,7 @@ class Standing:
 
 _NAMES = [field.name for field in fields(Standing)]
 _values = attrgetter(*_NAMES)
+_SELECT = f"SELECT {', '.join(_NAMES)} FROM standing"
 
 
 class Standings(dict[int, Standing]):
@@ -38,14 +40,45 @@ class Standings(dict[int, Standing]):
         return standing
 
 
+class FreshStandings(Standings):
+    """Standings that begin at nothing, whatever is stored. They overflow into the store: there may be millions."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.saved: set[int] = set()
+
+    def __missing__(self, visit_id: int) -> Standing:
+        if visit_id not in self.saved:
+            return super().__missing__(visit_id)
+        standing = self[visit_id] = Standing(*self._store.sql(f"{_SELECT} WHERE visit = ?", visit_id).fetchone())
+        return standing
+
+    def knows(self, visit_id: int) -> bool:
+        return visit_id in self or visit_id in self.saved
+
+    def make_room(self) -> None:
+        """Call this only while no standing is in use."""
+        if len(self) > _MOST_IN_MEMORY:
+            self.save()
+
+    def save(self) -> None:
+        save_standings(self._store, map(self.__getitem__, sorted(self)))
+        self.saved.update(self)
+        self.clear()
+
+
 def load_standings(store: Store, visit_ids: Iterable[int]) -> Standings:
-    statement = f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit IN (SELECT value FROM json_each(?))"
+    statement = f"{_SELECT} WHERE visit IN (SELECT value FROM json_each(?))"
     return Standings({found[0]: Standing(*found) for found in store.sql(statement, json.dumps(list(visit_ids)))})
 
 
 def save_standings(store: Store, standings: Iterable[Standing]) -> None:
     statement = f"REPLACE INTO standing ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
     store.many(statement, map(_values, standings))
+
+
+def forget_standings(store: Store, run_id: int) -> None:
+    store.sql("DELETE FROM standing WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
 
 
 def packed(value: object) -> bytes:

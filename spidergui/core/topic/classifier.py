@@ -6,7 +6,9 @@ between the means of the examples, each judged without itself. So scores spread,
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, repeat, takewhile
+from operator import mul
 from statistics import fmean
 from typing import NamedTuple
 
@@ -31,13 +33,14 @@ class TopicClass(NamedTuple):
     even_odds: float
     scale: float
 
+    def pulls(self, vector: Vector) -> Iterator[float]:
+        return map(mul, vector.values(), map(self.weights.get, vector, repeat(0)))
+
     def log_odds(self, vector: Vector) -> float:
-        weight = self.weights.get
-        return self.scale * (sum([share * weight(term, 0) for term, share in vector.items()]) - self.even_odds)
+        return self.scale * (sum(self.pulls(vector)) - self.even_odds)
 
     def total(self, terms: Sequence[str]) -> float:
-        weight = self.weights.get
-        return sum([weight(term, 0) for term in terms])
+        return sum(map(self.weights.get, terms, repeat(0)))
 
 
 class Verdict(NamedTuple):
@@ -71,14 +74,16 @@ def judge(classes: Sequence[TopicClass], vector: Vector, *, explain: bool = True
 
 
 def _deciding_words(topic: TopicClass, vector: Vector) -> str:
-    pulls = sorted((share * topic.weights.get(term, 0), term) for term, share in vector.items())
-    # A single character beside a pair that holds it would only say the same again.
-    pairs = "".join(term for _, term in pulls if len(term) == 2 and term in topic.weights)
-    pulls = [(pull, term) for pull, term in pulls if len(term) > 1 or term not in pairs]
-    sides = {
-        tr("for##a topic"): [term for pull, term in reversed(pulls) if pull > 0][:_WORDS_SHOWN],
-        tr("against##a topic"): [term for pull, term in pulls if pull < 0][:_WORDS_SHOWN],
-    }
+    pulls = dict(zip(vector, topic.pulls(vector), strict=True))
+    ranked = sorted(pulls, key=pulls.__getitem__)
+    pairs = "".join([term for term in vector if len(term) == 2 and term in topic.weights])
+
+    def strongest(terms: Iterable[str], sign: int) -> list[str]:
+        pulling = takewhile(lambda term: sign * pulls[term] > 0, terms)
+        # A single character beside a pair that holds it would only say the same again.
+        return list(islice((term for term in pulling if len(term) > 1 or term not in pairs), _WORDS_SHOWN))
+
+    sides = {tr("for##a topic"): strongest(reversed(ranked), 1), tr("against##a topic"): strongest(ranked, -1)}
     return "; ".join(f"{side}: {', '.join(terms)}" for side, terms in sides.items() if terms) or tr(
         "none of the topic's words"
     )

@@ -1,7 +1,7 @@
 """From a job's words and examples, the user's marks and the crawl so far, to classes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from spidergui.core.errors import JobError
 from spidergui.core.language import tr
@@ -14,11 +14,17 @@ _USUAL_PAGES = 200
 _FEWEST_USUAL_PAGES = 3
 
 
+def lacks_irrelevant(examples: Sequence[Example], marked: Sequence[tuple[Vector, bool]]) -> bool:
+    """Only then do crawled pages have a say in the classes."""
+    verdicts = [*(example.is_relevant for example in examples), *(is_relevant for _, is_relevant in marked)]
+    return verdicts.count(False) < _ENOUGH_IRRELEVANT
+
+
 def classes_for(
     words: Sequence[str],
     examples: Sequence[Example],
     marked: Sequence[tuple[Vector, bool]] = (),
-    crawled: Sequence[Vector] = (),
+    crawled: Iterable[Vector] = (),
 ) -> list[TopicClass]:
     for word in words:
         if not terms_of(word):
@@ -35,7 +41,7 @@ def classes_for(
         relevant[judge(classes, vector).topic].append(vector)
     if marked_relevant:
         classes = train(words, relevant, irrelevant, ())
-    if relevant and len(irrelevant) < _ENOUGH_IRRELEVANT:
+    if relevant and lacks_irrelevant(examples, marked):
         usual = [vector for vector in crawled if vector and max(one.log_odds(vector) for one in classes) < 0]
         if len(usual) >= _FEWEST_USUAL_PAGES:
             return train(words, relevant, irrelevant, usual[:_USUAL_PAGES])
