@@ -16,7 +16,8 @@ from spidergui.core.store.standings import (
     Standings,
     forget_standings,
     load_note,
-    load_standings,
+    load_standing,
+    load_unfetched,
     save_note,
     save_standings,
 )
@@ -66,14 +67,12 @@ class Ranking:
         if not self._is_needed:
             return
         targets, endorsed = self._links_of(page)
-        linked = self._visits.get_many(targets)
-        open_ones = [visit for visit in linked if _is_open(visit)]
-        standings = load_standings(self._store, [asked_as.id, *(visit.id for visit in open_ones)])
+        linked, standings = load_unfetched(self._store, targets)
+        open_ones = list(filter(_is_open, linked))
         skipped = {visit.id for visit in linked if visit.state == State.SKIPPED}
         seen = self.focus.keep(page, seen, ids) if self.focus and seen else None
-        self._spread(
-            page, standings[asked_as.id], self._visits.counts[State.DONE], (targets, endorsed), skipped, seen, standings
-        )
+        own = load_standing(self._store, asked_as.id)
+        self._spread(page, own, self._visits.counts[State.DONE], (targets, endorsed), skipped, seen, standings)
         if self._graph:
             self._graph.add(page.id, endorsed)
         save_standings(self._store, (standings[visit.id] for visit in open_ones))
@@ -120,8 +119,8 @@ class Ranking:
 
     def _rescore(self, visit_ids: Sequence[int]) -> None:
         for part in _parts_of(visit_ids):
-            open_ones = self._open_among(visit_ids[part])
-            self._reorder(open_ones, load_standings(self._store, (visit.id for visit in open_ones)))
+            visits, standings = load_unfetched(self._store, visit_ids[part])
+            self._reorder(list(filter(_is_open, visits)), standings)
         if self._pagerank and self._ranked_at:
             self._compute_pagerank()
 
@@ -135,7 +134,7 @@ class Ranking:
         seen: Observation | None,
         standings: Standings,
     ) -> None:
-        targets, endorsed = ([standings[target] for target in ids] for ids in links)
+        targets, endorsed = (list(map(standings.__getitem__, ids)) for ids in links)
         page_links = PageLinks(number, own, targets, endorsed, len(skipped.intersection(links[1])))
         for order in self._blend.orders.values():
             order.spread(page_links)
@@ -149,9 +148,6 @@ class Ranking:
         targets = dict.fromkeys(target for _, linked in by_kind for target in linked if target != page.id)
         weightless = {target for kind, linked in by_kind if kind == LinkKind.WEIGHTLESS for target in linked}
         return list(targets), [target for target in targets if target not in weightless]
-
-    def _open_among(self, visit_ids: Sequence[int]) -> list[Visit]:
-        return list(filter(_is_open, self._visits.get_many(visit_ids)))
 
     def _reorder(self, open_ones: Sequence[Visit], standings: Standings) -> None:
         changed = []
@@ -190,8 +186,8 @@ class Ranking:
         return self._graph
 
     def _take_ranks(self, ranks: dict[int, float]) -> None:
-        standings = load_standings(self._store, ranks)
-        moved = self._open_among([visit_id for visit_id, rank in ranks.items() if rank != standings[visit_id].rank])
+        visits, standings = load_unfetched(self._store, list(ranks))
+        moved = [visit for visit in visits if ranks[visit.id] != standings[visit.id].rank]
         for visit in moved:
             standings[visit.id].rank = ranks[visit.id]
         save_standings(self._store, (standings[visit.id] for visit in moved))
@@ -203,7 +199,5 @@ def _parts_of(visit_ids: Sequence[int]) -> Iterator[slice]:
 
 
 def _is_open(visit: Visit) -> bool:
-    """Tell whether a visit may yet be fetched."""
-    if visit.state == State.SKIPPED:
-        return visit.cause in _MAY_COME_BACK
-    return visit.state in _UNFETCHED
+    """Tell whether an unfetched visit may yet be fetched."""
+    return visit.state != State.SKIPPED or visit.cause in _MAY_COME_BACK

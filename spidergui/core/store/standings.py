@@ -1,13 +1,14 @@
 """What the crawl orders and the topic have gathered about each URL."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any
 
 from spidergui.core.page import compress, decompress
 from spidergui.core.store.database import Store
+from spidergui.core.store.visits import Visit
 
 BASE_RANK = 0.15
 _MOST_IN_MEMORY = 100_000
@@ -29,7 +30,10 @@ class Standing:
 
 _NAMES = [field.name for field in fields(Standing)]
 _values = attrgetter(*_NAMES)
-_SELECT = f"SELECT {', '.join(_NAMES)} FROM standing"
+_VISIT_NAMES = [field.name for field in fields(Visit)]
+_WITH_VISITS = f"""SELECT {", ".join([*_VISIT_NAMES, *_NAMES])}
+    FROM visit LEFT JOIN standing ON standing.visit = visit.id
+    WHERE id IN (SELECT value FROM json_each(?)) AND state IN ('waiting', 'active', 'retry', 'skipped')"""
 
 
 class Standings(dict[int, Standing]):
@@ -50,7 +54,7 @@ class FreshStandings(Standings):
     def __missing__(self, visit_id: int) -> Standing:
         if visit_id not in self.saved:
             return super().__missing__(visit_id)
-        standing = self[visit_id] = Standing(*self._store.sql(f"{_SELECT} WHERE visit = ?", visit_id).fetchone())
+        standing = self[visit_id] = load_standing(self._store, visit_id)
         return standing
 
     def knows(self, visit_id: int) -> bool:
@@ -67,9 +71,16 @@ class FreshStandings(Standings):
         self.clear()
 
 
-def load_standings(store: Store, visit_ids: Iterable[int]) -> Standings:
-    statement = f"{_SELECT} WHERE visit IN (SELECT value FROM json_each(?))"
-    return Standings({found[0]: Standing(*found) for found in store.sql(statement, json.dumps(list(visit_ids)))})
+def load_standing(store: Store, visit_id: int) -> Standing:
+    found = store.sql(f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit = ?", visit_id).fetchone()
+    return Standing(*found) if found else Standing(visit_id)
+
+
+def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], Standings]:
+    """Return those of the visits that are waiting, under way or skipped, and their standings."""
+    found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), len(_VISIT_NAMES)
+    standings = Standings({values[0]: Standing(*values[split:]) for values in found if values[split]})
+    return [Visit(*values[:split]) for values in found], standings
 
 
 def save_standings(store: Store, standings: Iterable[Standing]) -> None:
