@@ -1,15 +1,17 @@
 """What the crawl orders and the topic have gathered about each URL."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any
 
 from spidergui.core.page import compress, decompress
 from spidergui.core.store.database import Store
+from spidergui.core.store.visits import Visit
 
 BASE_RANK = 0.15
+_MOST_IN_MEMORY = 100_000
 
 
 @dataclass(slots=True)
@@ -28,6 +30,10 @@ class Standing:
 
 _NAMES = [field.name for field in fields(Standing)]
 _values = attrgetter(*_NAMES)
+_VISIT_NAMES = [field.name for field in fields(Visit)]
+_WITH_VISITS = f"""SELECT {", ".join([*_VISIT_NAMES, *_NAMES])}
+    FROM visit LEFT JOIN standing ON standing.visit = visit.id
+    WHERE id IN (SELECT value FROM json_each(?)) AND state IN ('waiting', 'active', 'retry', 'skipped')"""
 
 
 class Standings(dict[int, Standing]):
@@ -38,14 +44,52 @@ class Standings(dict[int, Standing]):
         return standing
 
 
-def load_standings(store: Store, visit_ids: Iterable[int]) -> Standings:
-    statement = f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit IN (SELECT value FROM json_each(?))"
-    return Standings({found[0]: Standing(*found) for found in store.sql(statement, json.dumps(list(visit_ids)))})
+class FreshStandings(Standings):
+    """Standings that begin at nothing, whatever is stored. They overflow into the store: there may be millions."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.saved: set[int] = set()
+
+    def __missing__(self, visit_id: int) -> Standing:
+        if visit_id not in self.saved:
+            return super().__missing__(visit_id)
+        standing = self[visit_id] = load_standing(self._store, visit_id)
+        return standing
+
+    def knows(self, visit_id: int) -> bool:
+        return visit_id in self or visit_id in self.saved
+
+    def make_room(self) -> None:
+        """Call this only while no standing is in use."""
+        if len(self) > _MOST_IN_MEMORY:
+            self.save()
+
+    def save(self) -> None:
+        save_standings(self._store, map(self.__getitem__, sorted(self)))
+        self.saved.update(self)
+        self.clear()
+
+
+def load_standing(store: Store, visit_id: int) -> Standing:
+    found = store.sql(f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit = ?", visit_id).fetchone()
+    return Standing(*found) if found else Standing(visit_id)
+
+
+def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], Standings]:
+    """Return those of the visits that are waiting, under way or skipped, and their standings."""
+    found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), len(_VISIT_NAMES)
+    standings = Standings({values[0]: Standing(*values[split:]) for values in found if values[split]})
+    return [Visit(*values[:split]) for values in found], standings
 
 
 def save_standings(store: Store, standings: Iterable[Standing]) -> None:
     statement = f"REPLACE INTO standing ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
     store.many(statement, map(_values, standings))
+
+
+def forget_standings(store: Store, run_id: int) -> None:
+    store.sql("DELETE FROM standing WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
 
 
 def packed(value: object) -> bytes:
