@@ -52,7 +52,7 @@ def test_ordinary_pages_are_no_login_pages(html):
     ],
 )
 def test_challenges_are_known(html, is_refusal):
-    assert barriers.may_be_a_challenge(html.encode())
+    assert barriers.may_be_a_challenge(html.encode(), is_refusal=is_refusal)
     assert barriers.is_challenge(html, is_refusal=is_refusal)
 
 

@@ -47,8 +47,8 @@ def selected(document: Document, selector: str, scope: LexborNode | None = None,
         compiled = compile_selector(selector, ())
     except JobError:
         return []
-    piece = document.whole if scope is None else Element(document.source, scope)
-    return [element.node for element in piece.select(compiled, most)]
+    found = document.whole.select(compiled) if scope is None else Element(document.source, scope).select(compiled, most)
+    return [element.node for element in found]
 
 
 def finds_first(document: Document, selector: str, scope: LexborNode | None, node: LexborNode) -> bool:

@@ -37,11 +37,12 @@ if os.environ.get("TEST_PARSER_FAULTS"):
     _real_parser = lexbor.LexborHTMLParser
 
     def _parser(html, **options):
-        if "HANG-THE-THREAD" in html:
+        text = str(html)  # It may be bytes.
+        if "HANG-THE-THREAD" in text:
             time.sleep(600)
-        if "HANG-THE-PROCESS" in html:
+        if "HANG-THE-PROCESS" in text:
             ctypes.PyDLL(None).sleep(600)  # Keeps the GIL, as a loop in C would.
-        if "CRASH-THE-PROCESS" in html:
+        if "CRASH-THE-PROCESS" in text:
             os.kill(os.getpid(), 9)
         return _real_parser(html, **options)
 
