@@ -1,6 +1,7 @@
 """The workers, and the monitor that replaces those that stall."""
 
 import math
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from spidergui.core.store.runs import StopReason
 _MONITOR_MILLISECONDS = 25
 _IDLE = tr("idle")
 _COMMIT_SECONDS = 0.2
+_GIVE_WAY_SECONDS = 0.02
 # How long a killed worker's thread may go on reading before only a new process can be rid of it.
 _GRACE_SECONDS = 2
 
@@ -74,6 +76,7 @@ class Runner(QObject):
         self._killed: dict[Worker, tuple[Attempt, float]] = {}
         self._results: deque[tuple[Worker, Attempt, Outcome]] = deque()
         self._is_woken = False
+        self._busy = threading.Lock()
         self._committed = -math.inf
         self._ending: Finished | Replace | BaseException | None = None
         self._monitor = QTimer(self)
@@ -109,9 +112,10 @@ class Runner(QObject):
 
     def _take_steps(self, *steps: Callable[[], None]) -> None:
         try:
-            for step in (*steps, self._commit_if_due):
-                if self._ending is None:
-                    step()
+            with self._busy:
+                for step in (*steps, self._commit_if_due):
+                    if self._ending is None:
+                        step()
         except BaseException as error:  # Qt would print it and carry on.
             self._end(error)
 
@@ -123,11 +127,26 @@ class Runner(QObject):
                 worker.attempt = None
                 self._idle.append(worker)
                 self._engine.accept(attempt.task, outcome)
+                self._give_tasks()  # At once, or the workers would fall into step, and all wait for each other.
+
+    def _give_tasks(self) -> None:
+        while (
+            not self._stint.paused
+            and (self._idle or len(self._workers) < self._settings.threads)
+            and (task := self._engine.next_task())
+        ):
+            attempt = self._performer.attempt(task)
+            attempt.line.give_way = self._let_the_engine_finish
+            (self._idle.pop() if self._idle else self._hire()).give(attempt)
+
+    def _let_the_engine_finish(self) -> None:
+        """Called on a worker's thread. The engine lets go of the GIL at each statement, and would queue behind all."""
+        if self._busy.acquire(timeout=_GIVE_WAY_SECONDS):
+            self._busy.release()
 
     def _hand_out(self) -> None:
+        self._give_tasks()
         if not self._stint.paused:
-            while (self._idle or len(self._workers) < self._settings.threads) and (task := self._engine.next_task()):
-                (self._idle.pop() if self._idle else self._hire()).give(self._performer.attempt(task))
             # Anything further off is met by a tick of the monitor first.
             wait = (self._engine.next_due() - time.monotonic()) * 1000
             if -1 < wait < _MONITOR_MILLISECONDS and (self._idle or not self._workers):

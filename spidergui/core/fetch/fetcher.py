@@ -170,6 +170,7 @@ class Fetcher:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
             reply = self._transport.call(call, prepared, timeout=self._job.crawl.stall_seconds + 5)
             call.line.step = "body"
+            call.line.give_way()
             try:
                 yield reply
             finally:

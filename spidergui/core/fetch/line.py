@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 from spidergui.core.faults import Cause, Fault, PageError
@@ -13,6 +14,7 @@ class Line:
 
     def __init__(self) -> None:
         self.step = "waiting"
+        self.give_way: Callable[[], None] = lambda: None  # Called when the reply begins to arrive.
         self.aborted = False
         self.progressed_at = 0.0  # When a long piece of work was last seen to be getting on.
         self._lock = threading.Lock()
