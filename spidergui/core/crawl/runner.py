@@ -24,6 +24,8 @@ from spidergui.core.store.runs import StopReason
 _MONITOR_MILLISECONDS = 25
 _IDLE = tr("idle")
 _COMMIT_SECONDS = 0.2
+# More workers than this starve the engine of the GIL, unless it goes first. With fewer, that only costs overlap.
+_CROWD = 16
 _GIVE_WAY_SECONDS = 0.02
 # How long a killed worker's thread may go on reading before only a new process can be rid of it.
 _GRACE_SECONDS = 2
@@ -127,7 +129,8 @@ class Runner(QObject):
                 worker.attempt = None
                 self._idle.append(worker)
                 self._engine.accept(attempt.task, outcome)
-                self._give_tasks()  # At once, or the workers would fall into step, and all wait for each other.
+                if len(self._workers) > _CROWD:  # Or they would fall into step, and all wait for each other.
+                    self._give_tasks()
 
     def _give_tasks(self) -> None:
         while (
@@ -136,7 +139,8 @@ class Runner(QObject):
             and (task := self._engine.next_task())
         ):
             attempt = self._performer.attempt(task)
-            attempt.line.give_way = self._let_the_engine_finish
+            if len(self._workers) > _CROWD:
+                attempt.line.give_way = self._let_the_engine_finish
             (self._idle.pop() if self._idle else self._hire()).give(attempt)
 
     def _let_the_engine_finish(self) -> None:

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from tests.support.project import TITLE
-from tests.support.site import hang_up, page, raw, stall, status, trickle
+from tests.support.site import hang_up, page, raw, slow, stall, status, trickle
 
 IMPATIENT = {"stall_seconds": 0.5, "retries": 0, "obey_robots": False}
 
@@ -82,3 +82,12 @@ def test_a_page_that_brings_down_the_parser_costs_only_itself(site, project, mon
     assert project.column("title") == [f"/{n}" for n in range(1, 21) if n != 2]
     assert list(project.reasons("error")) == ["/2"]
     assert "crawl process" in messages
+
+
+def test_a_crowd_of_workers_reads_each_page_once(site, project):
+    site.serve_all({f"/{number}": slow(0.1, f"<h1>{number}</h1>") for number in range(120)})
+
+    project.crawl(site.url("/[0-119]"), crawl={"threads": 40, "per_host": 40}, rules=TITLE)
+
+    assert project.column("title") == [str(number) for number in range(120)]
+    assert sorted(site.paths) == sorted(f"/{number}" for number in range(120))
