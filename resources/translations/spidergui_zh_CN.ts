@@ -1789,6 +1789,10 @@ Regex, on the source as it is shown
       <translation>找不到合适的规则。</translation>
     </message>
     <message>
+      <source>No rule finds anything on this page, though the rules work on others like it.</source>
+      <translation>规则在同类页面上有效，在此页面上却什么也没找到。</translation>
+    </message>
+    <message>
       <source>No rule follows it, and “Follow every link” is off.</source>
       <translation>没有规则跟进它，且“跟进所有链接”未开启。</translation>
     </message>
@@ -2671,6 +2675,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>有些行与之前的行相同。如只保留第一行，请在 [records] 中设置 key = [{key}]。</translation>
     </message>
     <message>
+      <source>Some text is garbled: the site may name the wrong encoding. Choose the right one in Settings, or set it under [request], as in encoding = "gbk". Then rebuild the rows.</source>
+      <translation>部分文字是乱码：网站声明的编码可能有误。请在“设置”中选择正确的编码，或在 [request] 下设置，例如 encoding = "gbk"，然后重建数据行。</translation>
+    </message>
+    <message>
       <source>Source</source>
       <translation>源代码</translation>
     </message>
@@ -2865,8 +2873,16 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
       <translation>文本编码</translation>
     </message>
     <message>
+      <source>That is the site's home page, so this page is probably gone.</source>
+      <translation>那是网站的首页，此页面可能已不存在。</translation>
+    </message>
+    <message>
       <source>The API answered with an error: {complaint}</source>
       <translation>API 返回错误：{complaint}</translation>
+    </message>
+    <message>
+      <source>The API reports errors next to its data, so some may be missing: {complaint}</source>
+      <translation>API 在返回数据的同时报告了错误，数据可能不全：{complaint}</translation>
     </message>
     <message>
       <source>The address has a token in its path, which would have to stand in the job. Use a request that sends it as a header or a parameter.</source>
@@ -3079,6 +3095,10 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
     <message>
       <source>The export was cancelled, and nothing was changed.</source>
       <translation>导出已取消，未做任何更改。</translation>
+    </message>
+    <message>
+      <source>The feed or sitemap was cut off before its end.</source>
+      <translation>订阅源或站点地图在结束前被截断。</translation>
     </message>
     <message>
       <source>The file could not be saved: {cause}.</source>
@@ -3473,6 +3493,14 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>密钥“{name}”必须是单行文本，且不含控制字符。</translation>
     </message>
     <message>
+      <source>The server accepted the request, but sent no page (HTTP 202).</source>
+      <translation>服务器接受了请求，但没有返回页面（HTTP 202）。</translation>
+    </message>
+    <message>
+      <source>The server sent a message in place of the file: {message}</source>
+      <translation>服务器返回的是一条消息，而不是文件：{message}</translation>
+    </message>
+    <message>
       <source>The server sent a web page in place of the file.</source>
       <translation>服务器返回的是网页，而不是文件。</translation>
     </message>
@@ -3491,6 +3519,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>The site asks for the login again.</source>
       <translation>网站要求重新登录。</translation>
+    </message>
+    <message>
+      <source>The site sent an error page in its place: “{notice}”</source>
+      <translation>网站返回了错误页面：“{notice}”</translation>
     </message>
     <message>
       <source>The site shows a captcha or a block page</source>
@@ -4509,6 +4541,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>被分成 1,000 多段压缩</translation>
     </message>
     <message>
+      <source>it and the pages before it have an empty list.</source>
+      <translation>此页及其前几页的列表都为空。</translation>
+    </message>
+    <message>
       <source>it does not begin with {{ or [</source>
       <translation>开头不是 {{ 或 [</translation>
     </message>
@@ -4523,10 +4559,6 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>it is still waiting.</source>
       <translation>仍在等待抓取。</translation>
-    </message>
-    <message>
-      <source>it is the third page in a row with an empty list.</source>
-      <translation>已连续三页列表为空。</translation>
     </message>
     <message>
       <source>it leads back to an earlier page, in a loop.</source>
@@ -5237,6 +5269,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>写入文件</translation>
     </message>
     <message>
+      <source>wrong page sent</source>
+      <translation>返回了错误的页面</translation>
+    </message>
+    <message>
       <source>yes</source>
       <translation>是</translation>
     </message>
@@ -5259,6 +5295,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>{count:,} blank</source>
       <translation>{count:,} 行为空</translation>
+    </message>
+    <message>
+      <source>{count:,} entries have no link, and were left out.</source>
+      <translation>{count:,} 个条目没有链接，已略过。</translation>
     </message>
     <message>
       <source>{count:,} errors</source>
@@ -5387,6 +5427,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>{filled:,} of {total:,} rows</source>
       <translation>{filled:,}/{total:,} 行</translation>
+    </message>
+    <message>
+      <source>{garbled:,} with characters that could not be decoded (�)</source>
+      <translation>{garbled:,} 个含有无法解码的字符（�）</translation>
     </message>
     <message>
       <source>{headline} ({time})</source>
@@ -5563,6 +5607,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>{peer} was not found (DNS). Check its spelling and the network.</source>
       <translation>找不到 {peer}（DNS）。请检查拼写和网络。</translation>
+    </message>
+    <message>
+      <source>{reason} It says: “{words}”</source>
+      <translation>{reason}页面内容：“{words}”</translation>
     </message>
     <message>
       <source>{relevant:,} on the topic</source>

@@ -22,6 +22,7 @@ class Cause(StrEnum):  # no-tr
     BUG = "internal fault"
     NOT_JSON = "not JSON"
     API = "API error"
+    REFUSAL = "wrong page sent"
     LOGIN = "login needed"
     BLOCKED = "captcha or block page"
     RENDERER = "browser crashed"
@@ -56,6 +57,7 @@ _CAUSES_IN_WORDS: dict[str, str] = {
     Cause.BUG: tr("internal fault"),
     Cause.NOT_JSON: tr("not JSON"),
     Cause.API: tr("API error"),
+    Cause.REFUSAL: tr("wrong page sent"),
     Cause.LOGIN: tr("login needed"),
     Cause.BLOCKED: tr("captcha or block page"),
     Cause.PARTIAL: tr("perhaps incomplete"),

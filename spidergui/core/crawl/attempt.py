@@ -19,11 +19,12 @@ from spidergui.core.fetch.failures import stall_fault
 from spidergui.core.fetch.fetcher import Fetcher, Redirect
 from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.robots import Robots, fetch_robots
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.page import Page, packed, unpacked
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, needs_locations
+from spidergui.core.read.layout import BARE_LINKS, layout_of
 from spidergui.core.read.reading import PageResult, read_page
 from spidergui.core.read.watch import Watch
 from spidergui.core.wording import duration
@@ -119,7 +120,7 @@ class Performer:
             has_rows = any(reading.rows for reading in outcome.result.readings)
             if rendering.refusal and not has_rows and not self._job.links.discover:
                 raise PageError(rendering.refusal)
-            return replace(outcome, note=rendering.note)
+            return replace(outcome, note=rendering.note or outcome.note)
         return outcome
 
     def _fetch(self, task: Task, line: Line) -> Page | Redirect:
@@ -164,9 +165,12 @@ class Performer:
             result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
             weightless = links.weightless(document) if is_first and not job.needs_no_standings else set()
             seen = _observed(document, job) if job.topic.is_set and is_first and not result.feed else None
+            # A page with several links to discover is no refusal, and most of a site's pages may be blank.
+            is_any_page = attempt.task.kinds == (TOP,) and len(result.discovered) > BARE_LINKS
+            blank = layout_of(document) if is_first and result.is_blank and not is_any_page else None
         if result.forward and not stored:
             return Redirect(result.forward.url, "meta refresh", page.private)  # no-tr
-        return PageRead(stored or packed(page), result, weightless, seen)
+        return PageRead(stored or packed(page), result, weightless, seen, result.note, blank)
 
     @contextmanager
     def _turn(self, attempt: Attempt) -> Iterator[None]:

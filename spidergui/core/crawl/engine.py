@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from spidergui.core import limits, urls
 from spidergui.core.crawl.assembly import Assembly
+from spidergui.core.crawl.blank_pages import BlankPages
 from spidergui.core.crawl.focus import Focus
 from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.intake import INSIDE, NEXT, START, Intake
@@ -36,6 +37,7 @@ from spidergui.core.store.visits import Visit, Visits
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
 _VISITS_IN_ONE_GO = 500
 _CULPRIT = Fault(Cause.HANG, tr("Reading this page hung or crashed the crawl process, again and again."))
+_SENT_HOME = Fault(Cause.REFUSAL, tr("That is the site's home page, so this page is probably gone."))
 _MAY_WANT_REREADING = (
     f"((NOT listed AND roles & {int(~(Role.DETAIL | Role.INSIDE))})"
     " OR EXISTS (SELECT 1 FROM wait WHERE wait.visit = visit.id))"
@@ -70,6 +72,7 @@ class Engine:
         self.setbacks = Setbacks(job, self.visits, self._frontier, self.intake, log)
         self._replay = Replay(job, self.visits, self.intake)
         self._recall = Recall(job, self.visits, self.assembly.attaching)
+        self._blank_pages = BlankPages(job, self.visits)
         self._outage = Outage(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
         self._in_flight: dict[bytes, list[Errand]] = {}  # By request: the other errands that wait for its end.
         self._rereading: set[int] = set()
@@ -87,6 +90,8 @@ class Engine:
         if self.setbacks.barrier:
             return None
         self.setbacks.requeue_due(now)
+        if self._blank_pages.held:
+            self._judge_held_pages(now)
         if task := self._next_reread(now) or self._next_probe(now):
             return task
         if self._doubts_the_network():
@@ -217,6 +222,8 @@ class Engine:
         match answer:
             case Page():
                 return Task(Work.REPLAY, errand, now, self.assembly.kinds_wanted(visit), answer)
+            case Visit() if self.intake.is_sent_home(visit, answer.url):
+                self.setbacks.give_up(visit, replace(errand, url=answer.url, hops=1), _SENT_HOME)
             case Visit():
                 self._make_alias(visit, replace(errand, redirected_by=tr("as stored")), answer)
             case Fault():
@@ -287,9 +294,25 @@ class Engine:
                 self._log(tr("The network is back."))
         return False
 
-    def _apply(self, task: Task, outcome: Outcome, now: float) -> None:
+    def _judge_held_pages(self, now: float) -> None:
+        counts = self.visits.counts
+        more_may_come = (
+            counts[State.ACTIVE] > len(self._blank_pages.held)
+            or (counts[State.RETRY] and not self._is_rebuild)
+            or (counts[State.WAITING] and self._has_pages_left())
+        )
+        for task, read in self._blank_pages.release(is_last_chance=not more_may_come):
+            self._apply(task, read, now, was_held=True)
+            self.ranking.keep_up()
+
+    def _apply(self, task: Task, outcome: Outcome, now: float, *, was_held: bool = False) -> None:
         errand = task.errand
         visit = self.visits.get(errand.visit)
+        if isinstance(outcome, PageRead) and outcome.blank:
+            if not was_held and self._blank_pages.hold(task, outcome):
+                return
+            if refusal := self._blank_pages.refusal(visit, task, outcome.blank):
+                outcome = Unread(outcome.packed, refusal)
         if isinstance(outcome, Unread):
             if not errand.hops and visit.state == State.ACTIVE:
                 self.visits.save_page(visit, outcome.packed)
@@ -312,6 +335,8 @@ class Engine:
         hop = Errand(visit.id, redirect.url, redirect.private, errand.hops + 1, errand.redirected_by or redirect.how)
         if hop.hops > limits.REDIRECTS:
             self.setbacks.fail(visit, replace(errand, hops=0), ENDLESS_REDIRECTS, self._clock())
+        elif self.intake.is_sent_home(visit, redirect.url):
+            self.setbacks.fail(visit, hop, _SENT_HOME, self._clock())
         elif refusal := self.intake.redirect_refusal(visit, redirect.url):
             self.setbacks.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
         else:
@@ -330,16 +355,18 @@ class Engine:
         if task.work != Work.REREAD:
             visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
             visit.attempts, visit.target = asked.attempts + (task.work == Work.FETCH), None
+            doubt = Fault(Cause.PARTIAL, read.note) if read.note else None
             if task.work == Work.REPLAY:
-                self.visits.move(visit, State.DONE, self._replay.doubt(visit))
+                self.visits.move(visit, State.DONE, doubt or self._replay.doubt(visit))
             else:
-                self.visits.move(visit, State.DONE, Fault(Cause.PARTIAL, read.note) if read.note else None)
+                self.visits.move(visit, State.DONE, doubt)
                 self.visits.save_page(visit, read.packed)
             if read.note:
                 self._log(f"{url_of(visit.url)}: {read.note}")
             if visit.id != asked.id:
                 self._make_alias(asked, task.errand, visit)
             self._note_start_page(visit)
+        self._blank_pages.add_sibling(visit, read)
         ids = self.assembly.apply(visit, read)
         if task.work != Work.REREAD:
             self.ranking.page_read(visit, asked, read.seen, ids)

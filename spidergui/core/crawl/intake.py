@@ -1,7 +1,9 @@
 """From links to visits: each URL once, at the depth of its shortest path, waiting or skipped with a reason."""
 
+import re
 from collections import deque
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from spidergui.core import urls
@@ -11,6 +13,7 @@ from spidergui.core.faults import BY_FILTERS, Cause, Fault
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.gate import Gate
+from spidergui.core.request import is_post, url_of
 from spidergui.core.store.leftovers import leftover_of
 from spidergui.core.store.schema import ADDING_NO_DEPTH, Role, State
 from spidergui.core.store.standings import Standing
@@ -22,6 +25,7 @@ _BY_THE_JOB = NEXT | DETAIL | ENTRY  # Such a link may lead to any site.
 # Skips that only a fetch could decide, and the roles that are worth another.
 _REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | _BY_THE_JOB}
 _REMEMBERED_LINKS = 200_000
+_HOME_PAGE = re.compile(r"\w+://[^/]+/(?:[a-z]{2}(?:[-_][a-z]{2,4})?/)?(?:(?:index|default|home)(?:\.\w+|/)?)?", re.I)
 
 
 def first_priority(blend: Blend, depth: int) -> float:
@@ -103,6 +107,19 @@ class Intake:
         if visit.roles & START:
             return None
         return self._gate.redirect_refusal(url, discovered=not visit.roles & _BY_THE_JOB)
+
+    def is_sent_home(self, visit: Visit, target: str) -> bool:
+        """Tell whether a redirect leads from one particular page to its site's home page, as when an item is gone."""
+        if not _HOME_PAGE.fullmatch(target) or urls.site_of(target) != urls.site_of(visit.url) or is_post(visit.url):
+            return False
+        if visit.roles & (DETAIL | ENTRY):
+            return not _HOME_PAGE.fullmatch(url_of(visit.url))
+        if _HOME_PAGE.fullmatch(visit.url.partition("?")[0]) or self._job.links.discover:
+            return False
+        if visit.roles & START:  # A job's only start page may simply have moved there.
+            return bool(self._job.input.file) or len(list(islice(self._job.start_urls(), 2))) > 1
+        home = self._visits.find(target)
+        return not (home and home.roles & (START | NEXT))  # Otherwise it is a pager that wraps round.
 
     def widen_scope(self, url: str) -> bool:
         if not self._gate.widen(url):

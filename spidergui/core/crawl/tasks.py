@@ -9,6 +9,7 @@ from spidergui.core.faults import Fault
 from spidergui.core.fetch.fetcher import Redirect
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.page import Page
+from spidergui.core.read.layout import Layout
 from spidergui.core.read.reading import PageResult
 
 if TYPE_CHECKING:
@@ -53,7 +54,8 @@ class PageRead:
     result: PageResult
     weightless: Set[str] = frozenset()
     seen: "Observation | None" = None  # In a job with a topic.
-    note: str = ""  # Why its scripts may have built only a part of it.
+    note: str = ""  # Why it may be incomplete.
+    blank: Layout | None = None  # Of a page on which the rules found nothing.
 
 
 @dataclass(frozen=True, slots=True)

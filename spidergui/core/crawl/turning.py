@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 
 from spidergui.core.crawl.intake import START
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page
 from spidergui.core.read.document import Link
+from spidergui.core.read.layout import without_numbers
 from spidergui.core.read.reading import Reading
 from spidergui.core.request import url_of
 from spidergui.core.store.history import last_run_paged_to_the_end
@@ -16,6 +18,7 @@ from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.table import Value, first_missing
 
 _EMPTY_PAGES_THAT_END_A_PAGER = 3
+_EMPTY_REPLIES_THAT_END_A_PAGER = 10  # An API may filter each page after it has cut it.
 Follow = Callable[[Link, Visit, str, int], Visit]
 
 
@@ -40,7 +43,7 @@ class Turning:
         if number == 1:
             pager.append(visit.id)
         repeats = pager.repeated_by(number, reading.fingerprint) if reading.fingerprint else None
-        stop = PagerStop.REPEAT if repeats else self._stop_at(pager, number, reading, inherited)
+        stop = PagerStop.REPEAT if repeats else self._stop_at(pager, visit, reading, inherited)
         pager.record(number, reading.fingerprint, len(reading.rows), stop, repeats)
         if stop in (PagerStop.LOOP, PagerStop.NO_LINK):
             targets = [self._follow(link, visit, reading.rule, visit.depth) for link in reading.next]
@@ -52,16 +55,24 @@ class Turning:
             self._log(f"{pager_sentence(number, stop, repeats)} ({url_of(visit.url)})")
         return not repeats
 
-    def _stop_at(self, pager: Pager, number: int, reading: Reading, inherited: Mapping[str, Value]) -> PagerStop:
+    def _stop_at(self, pager: Pager, visit: Visit, reading: Reading, inherited: Mapping[str, Value]) -> PagerStop:
         """Return why paging would end at this page, if no other follows."""
-        earlier = _EMPTY_PAGES_THAT_END_A_PAGER - 1
-        if reading.fingerprint is None and reading.is_of_an_api:
-            return PagerStop.END
-        if reading.fingerprint is None and pager.empty_pages(number - earlier, number - 1) == earlier:
-            return PagerStop.EMPTY
+        if reading.fingerprint is None:
+            if reading.is_of_an_api and not self._has_a_fresh_cursor(visit, reading):
+                return PagerStop.END
+            earlier = (_EMPTY_REPLIES_THAT_END_A_PAGER if reading.is_of_an_api else _EMPTY_PAGES_THAT_END_A_PAGER) - 1
+            if pager.empty_pages_before(visit.id, earlier) == earlier:
+                return PagerStop.EMPTY
         if not reading.next:
             return PagerStop.NO_LINK
         return PagerStop.KNOWN if self._has_only_known_rows(reading, inherited) else PagerStop.LOOP
+
+    def _has_a_fresh_cursor(self, visit: Visit, reading: Reading) -> bool:
+        """Tell whether an API says that there is more. A next page that is only counted on to says nothing."""
+        rules = list(on_page(self._job.page_rules[reading.rule]))
+        plain = str if any(rule.param for rule in rules) else without_numbers
+        is_new = any(plain(link.url) != plain(visit.url) for link in reading.next)
+        return is_new and not any(rule.step for rule in rules)
 
     def _has_only_known_rows(self, reading: Reading, inherited: Mapping[str, Value]) -> bool:
         """One known row is not enough, since it may be pinned to the top."""

@@ -19,6 +19,7 @@ from spidergui.core import limits
 from spidergui.core.attachments import PART, Attachment, disk_fault
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch import bodies
+from spidergui.core.fetch.file_types import SNIFFED_BYTES, WEB_PAGE, check_content
 from spidergui.core.fetch.line import Line
 from spidergui.core.language import tr
 
@@ -27,21 +28,15 @@ _CHUNK = 2**20
 
 def receive_file(reply: BaseHTTPResponse, url: str, line: Line, arrivals: Path, *, may_be_page: bool) -> Attachment:
     """Leave the file in the folder of arrivals, under its digest."""
-    is_page = "html" in reply.headers.get("Content-Type", "").lower() and "Content-Disposition" not in reply.headers
-    if reply.status == 204 or (is_page and not may_be_page):
-        raise PageError(
-            Fault(
-                Cause.BODY,
-                tr("The server sent a web page in place of the file.")
-                if is_page
-                else tr("The server sent nothing in place of the file."),
-            )
-        )
+    content_type = reply.headers.get("Content-Type", "").lower()
+    if "html" in content_type and "Content-Disposition" not in reply.headers and not may_be_page:
+        raise PageError(WEB_PAGE)
     _check_size(reply.length_remaining or 0)
     name, digest, size, counted = file_name(reply, url), hashlib.sha256(), 0, 0
     draft, checked_at = arrivals / f"{secrets.token_hex(8)}{PART}", time.monotonic()
     # Some servers call an archive's own packing an encoding. Browsers save it packed all the same.
     is_archive = name.lower().endswith((".gz", ".tgz"))
+    beginning = b""
     try:
         with _on_disk():
             arrivals.mkdir(exist_ok=True)
@@ -50,12 +45,14 @@ def receive_file(reply: BaseHTTPResponse, url: str, line: Line, arrivals: Path, 
             for chunk in bodies.stream_body(reply, _CHUNK, unpack=not is_archive):
                 _check_size(size := size + len(chunk))
                 digest.update(chunk)
+                beginning += chunk[: SNIFFED_BYTES - len(beginning)]
                 with _on_disk():
                     file.write(chunk)
                 if size - counted >= limits.FILE_BYTES_A_SECOND * ((now := time.monotonic()) - checked_at):
                     line.progressed_at = checked_at = now
                     counted = size
             line.check_not_aborted()
+            check_content(beginning, content_type, [name, urlsplit(url).path], may_be_page=may_be_page)
             line.step = "disk"
             with _on_disk():
                 file.flush()

@@ -244,12 +244,18 @@ def _page(asked: str, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse]
         raise PageError(Fault(Cause.BODY, tr("The server sent only a part of the page (HTTP 206)."), retry=True))
     headers = reply.headers
     etag, modified = headers.get("ETag", ""), headers.get("Last-Modified", "")
-    if request.is_post(asked) or BREAKS_A_HEADER.search(etag + modified):
+    is_uncacheable = request.is_post(asked) or "no-store" in headers.get("Cache-Control", "").lower()
+    if is_uncacheable or BREAKS_A_HEADER.search(etag + modified):
         etag = modified = ""
     elif modified and not _seconds(modified) < _seconds(headers.get("Date", modified)):  # no-tr
         modified = ""  # A page from the very second of its last change may change again under the same time.
     content_type, language = headers.get("Content-Type", ""), headers.get("Content-Language", "")
-    return Page(asked, read(reply), content_type, language, time.time(), private, etag, modified)
+    body = read(reply)
+    if reply.status == 202 and not body.strip():
+        raise PageError(
+            Fault("HTTP 202", tr("The server accepted the request, but sent no page (HTTP 202)."), retry=True)
+        )
+    return Page(asked, body, content_type, language, time.time(), private, etag, modified)
 
 
 @lru_cache(maxsize=256)

@@ -31,9 +31,9 @@ class Document:
     def __init__(self, page: Page, encoding: str = "", *, located: bool = False) -> None:
         self.page = page
         self.url = request.url_of(page.url)
+        # RFC 8259 gives JSON no charset parameter, and servers add a wrong one. Nor has a <meta> in its texts a say.
+        encoding = encoding or ("utf-8" if "json" in page.content_type and _is_utf8(page.body) else "")
         content_type = f"text/html; charset={encoding}" if encoding else page.content_type
-        if "json" in content_type and "charset" not in content_type.lower():  # A <meta> in its texts has no say.
-            content_type += "; charset=utf-8"
         self.encoding, text = html_to_unicode(content_type or None, page.body, url=self.url)
         # Browsers do the same, and a pattern then need not know which line ends a site uses.
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
@@ -83,6 +83,12 @@ class Document:
         ):
             declared = meta.attrs.get("content")
         return (declared or self.page.language).strip().lower().replace("_", "-")[:35]
+
+
+def _is_utf8(body: bytes) -> bool:
+    """A stray byte does not make a text another encoding's, in which nearly no character would be valid UTF-8."""
+    text = body.decode(errors="replace")
+    return 4 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def needs_locations(job: Job) -> bool:

@@ -5,8 +5,8 @@ import re
 from typing import NamedTuple
 
 from spidergui.core import limits
-from spidergui.core.faults import past_limit
-from spidergui.core.language import tr
+from spidergui.core.faults import Cause, Fault, PageError, past_limit
+from spidergui.core.language import tr, tr_count
 from spidergui.core.read import links, markup
 from spidergui.core.read.document import Document, Link
 
@@ -21,6 +21,7 @@ _WARNINGS = 2000
 class Feed(NamedTuple):
     entries: list[Link]
     is_index: bool  # Its entries are sitemaps.
+    note: str  # On the entries that have no link.
 
 
 def feed_in(document: Document) -> Feed | None:
@@ -28,14 +29,25 @@ def feed_in(document: Document) -> Feed | None:
     start = max(document.text.find("<?xml", 0, _WARNINGS), 0) if "xml" in document.page.content_type else 0
     if not (root := _ROOT.match(document.text, start)):
         return None
-    if root["name"] in ("urlset", "sitemapindex"):
-        addresses = _locations(document.text, root["prefix"] or "")
+    prefix, name = root["prefix"] or "", root["name"]
+    text = document.text[root.start("name") - len(prefix) - 1 :]
+    if f"</{prefix}{name}" not in text and not re.match(r"<[^<>]*/>", text):
+        raise PageError(Fault(Cause.BODY, tr("The feed or sitemap was cut off before its end."), retry=True))
+    if name in ("urlset", "sitemapindex"):
+        addresses = _locations(text, prefix)
+        entries = len(re.findall(rf"<{prefix}(?:url|sitemap)[\s/>]", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)))
     else:
-        addresses = _articles(document.text[root.start("name") - len(root["prefix"] or "") - 1 :], document.url)
+        addresses = _articles(text, document.url)
+        entries = len(addresses)
     if len(addresses) > limits.LINKS_ON_PAGE:
         raise past_limit(tr("has more than {limit:,} links", limit=limits.LINKS_ON_PAGE))
-    found = (links.link_from(document.url, address.strip()) for address in addresses if address.strip())
-    return Feed(list({link.url: link for link in found}.values()), root["name"] == "sitemapindex")
+    found = [links.link_from(document.url, address.strip()) for address in addresses if address.strip()]
+    note = tr_count(
+        left_out := entries - len(found),
+        "{count:,} entry has no link, and was left out.",
+        "{count:,} entries have no link, and were left out.",
+    )
+    return Feed(list({link.url: link for link in found}.values()), name == "sitemapindex", note if left_out > 0 else "")
 
 
 def _locations(text: str, prefix: str) -> list[str]:

@@ -49,6 +49,21 @@ def find_values(rule: Rule, piece: Piece, document: Document, most: int) -> list
     return list(islice(matches, most))
 
 
+def count_entries(rule: Rule, piece: Piece, document: Document) -> int:
+    """Return how many entries the list that a rule reads has, with those that are null or lack what the path takes."""
+    source, within = json_in(piece, document)
+    path = rule.path.parsed
+    if path["type"] == "subexpression" and (last := path["children"][-1])["type"] == "projection":
+        path = path | {"children": [*path["children"][:-1], last["children"][0]]}
+    elif path["type"] == "projection":  # As in edges[].node, which leaves out the nulls.
+        path = path["children"][0]
+    try:
+        found = None if source is None else evaluate(path, within)
+    except (ValueError, RecursionError):
+        return 0
+    return len(found) if isinstance(found, list) else int(found is not None)
+
+
 def json_in(piece: Piece, document: Document, *, is_itself: bool = False) -> tuple[JsonText | None, Any]:
     if piece is document.whole:
         return document.json, document.json and document.json.value

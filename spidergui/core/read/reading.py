@@ -6,8 +6,7 @@ from functools import partial
 
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import Rule, descend, on_page, repeats_on_page
-from spidergui.core.read import links
-from spidergui.core.read.api_errors import check_rowless_reply
+from spidergui.core.read import links, refusals
 from spidergui.core.read.cleaning import clean
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.feeds import Feed, feed_in
@@ -43,6 +42,7 @@ class Reading:
     blank: Row  # What a parent row gets from a detail page without rows.
     fingerprint: bytes | None  # Shared by pages of a pager that repeat each other. None for an empty list.
     is_of_an_api: bool = False
+    is_blank: bool = False  # Rules ran on it, and found neither a row nor a next page.
 
 
 @dataclass(slots=True)
@@ -51,6 +51,11 @@ class PageResult:
     discovered: list[Link]
     forward: Link | None = None  # The page is nothing but a meta refresh to this.
     feed: Feed | None = None  # The page is a list of pages to read, and gives no rows itself.
+    note: str = ""  # Why it may be incomplete.
+
+    @property
+    def is_blank(self) -> bool:
+        return bool(self.readings) and all(reading.is_blank for reading in self.readings)
 
 
 @dataclass(slots=True)
@@ -72,7 +77,7 @@ def read_page(
         document.logout_urls = links.logout_urls(document)
     if TOP in kinds and (feed := feed_in(document)):
         others = [_read(job, document, kind, watch, trace) for kind in kinds if kind != TOP]
-        return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed)
+        return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed, note=feed.note)
     discovered = links.discover(document) if discover else []
     refresh = links.refresh(document)
     if refresh and refresh.seconds == 0:
@@ -83,7 +88,8 @@ def read_page(
         has_rows = any(reading.rows or reading.next for reading in readings)
         if not has_rows and all(link == refresh.link for link in discovered):
             return PageResult(readings, discovered, refresh.link)
-    return PageResult(readings, discovered)
+    reads_json = any(rule.path for kind in kinds for rule in job.page_rules[kind])
+    return PageResult(readings, discovered, note=refusals.errors_beside_rows(document) if reads_json else "")
 
 
 def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | None) -> Reading:
@@ -97,22 +103,29 @@ def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | 
     cleaner = _Cleaner(job, rules, document, watch, memo)
     rows = list(map(cleaner.row, raw_rows))
     if not rows:
-        check_rowless_reply(job, document, rules)
+        refusals.check_rowless_reply(job, document, rules)
+    applied = [rule for rule in rules if rule.name in extraction.matches]
+    if applied:
+        refusals.check_notice(document, applied, extraction.matches)
+    is_blank = not rows and any(rule.columns for rule in on_page(applied))
     if kind not in job.paged:
-        return Reading(kind, rows, [], cleaner.row({}), None)
+        return Reading(kind, rows, [], cleaner.row({}), None, is_blank=is_blank)
     lists = {name: len(matches) for name, matches in extraction.matches.items() if job.rules[name].repeats}
     outermost = next((rule.name for rule in on_page(rules) if rule.name in lists), "")
     items = lists.get(outermost, 0)
-    following = extraction.next_links(items, job.request.query_encoding)
+    entries = extraction.entries.get(outermost, items)
+    following = extraction.next_links(entries, job.request.query_encoding)
+    is_blank &= not following or any(rule.step for rule in on_page(rules))
     is_of_an_api = document.json is not None or any(rule.param for rule in on_page(rules))
     has_list = bool(items and rows)
     expects_list = any(map(repeats_on_page, rules)) if is_of_an_api else lists and not job.links.discover
-    is_empty = expects_list and not has_list and not any(rule.is_filtered_list for rule in on_page(rules))
+    hides_entries = entries > items or any(rule.is_filtered_list for rule in on_page(rules))
+    is_empty = expects_list and not has_list and not hides_entries
     if is_of_an_api and has_list:  # What stands around the list, such as the page's number, may differ in a repeat.
         listed = {column for rule in on_page([job.rules[outermost]]) for column in rule.columns}
         raw_rows = [{column: cell for column, cell in row.items() if column in listed} for row in raw_rows]
     fingerprint = None if is_empty else _fingerprint(document, raw_rows, following, has_list=has_list)
-    return Reading(kind, rows, following, cleaner.row({}), fingerprint, is_of_an_api)
+    return Reading(kind, rows, following, cleaner.row({}), fingerprint, is_of_an_api, is_blank)
 
 
 def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], *, has_list: bool) -> bytes:

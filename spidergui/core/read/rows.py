@@ -1,17 +1,18 @@
 """From a tree of rules to the rows of one page."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from spidergui.core import request, urls
 from spidergui.core.faults import Cause, Fault, PageError
-from spidergui.core.job.rules import Rule, repeats_on_page
+from spidergui.core.job.rules import BY_ROWS, Rule, on_page, repeats_on_page
 from spidergui.core.language import tr
 from spidergui.core.read import links, paging
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.finding import Match, find
+from spidergui.core.read.json_finding import count_entries
 from spidergui.core.read.memo import Memo
 from spidergui.core.read.pieces import Attribute, Derived, Element, JsonValue, Piece
 from spidergui.core.read.watch import Watch
@@ -35,11 +36,14 @@ class Extraction:
         self._most_matches = most_matches
         self._document = document
         self._watch = watch
+        self._counts_entries = False
         self._leads_on: list[tuple[Rule, Piece]] = []
         self.matches: defaultdict[str, list[Match]] = defaultdict(list)
+        self.entries: Counter[str] = Counter()  # The length of each JSON list. Its nulls are entries, but no matches.
 
     def page_rows(self, rules: Sequence[Rule]) -> list[RawRow]:
         url = self._document.url
+        self._counts_entries = any(rule.step == BY_ROWS for rule in on_page(rules))
         rules = [rule for rule in rules if not rule.on_url or urls.has_keyword(url, rule.on_url)]
         if len(lists := [rule.name for rule in rules if repeats_on_page(rule)]) > 1:
             reason = tr(
@@ -71,6 +75,8 @@ class Extraction:
                 (rule.signature, id(piece), most), partial(self._apply, rule, piece, most)
             )
             self.matches[rule.name] += matches
+            if rule.path and rule.repeats and self._counts_entries:
+                self.entries[rule.name] += count_entries(rule, piece, self._document)
             if rule.follow == "next":
                 self._leads_on += ((rule, match.piece) for match in matches)
                 continue

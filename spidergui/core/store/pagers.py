@@ -6,6 +6,7 @@ from spidergui.core.store.database import Store
 from spidergui.core.store.schema import PagerStop
 
 _WHERE = "FROM pager_page WHERE pager = ? AND rule = ?"
+_OF_VISIT = "FROM pager_page INDEXED BY pagerpage_visit WHERE visit = ? AND pager = ? AND rule = ?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,8 +18,7 @@ class Pager:
 
     def append(self, visit_id: int) -> int | None:
         """Add a page at the end, unless the pager has it. Return its number if it was added."""
-        known = "SELECT 1 FROM pager_page INDEXED BY pagerpage_visit WHERE visit = ? AND pager = ? AND rule = ?"
-        if self.store.value(known, visit_id, self.first, self.rule):
+        if self.store.value(f"SELECT 1 {_OF_VISIT}", visit_id, self.first, self.rule):
             return None
         last: int = self.store.value(f"SELECT max(number) {_WHERE}", self.first, self.rule) or 0
         self.store.sql(
@@ -39,12 +39,15 @@ class Pager:
         )
         return found
 
-    def empty_pages(self, first_number: int, last_number: int) -> int:
-        found: int = self.store.value(
-            f"SELECT count(*) {_WHERE} AND number BETWEEN ? AND ? AND stop IS NOT NULL AND +fingerprint IS NULL",
-            *(self.first, self.rule, first_number, last_number),
-        )
-        return found
+    def empty_pages_before(self, visit_id: int, most: int) -> int:
+        """Count the empty pages in a row that led to a page. Those of the pager's other branches do not count."""
+        count = 0
+        while count < most and (visit_id := self.store.value("SELECT parent FROM visit WHERE id = ?", visit_id)):
+            if self.store.value(f"SELECT 1 {_OF_VISIT} AND +fingerprint IS NULL", visit_id, self.first, self.rule):
+                count += 1
+            elif not self.store.value("SELECT target FROM visit WHERE id = ?", visit_id):
+                break
+        return count
 
     def record(self, number: int, fingerprint: bytes | None, rows: int, stop: PagerStop, repeats: int | None) -> None:
         self.store.sql(
@@ -60,6 +63,13 @@ def place_in_pager(store: Store, visit_id: int, rule: str) -> tuple[int, int] | 
         "SELECT pager, number FROM pager_page WHERE visit = ? AND rule = ? ORDER BY pager, number", visit_id, rule
     ).fetchone()
     return found
+
+
+def follows_a_short_page(store: Store, rule: str, first: int, number: int) -> bool:
+    """Tell whether the page before this one had fewer rows than the one before that, as a last page has."""
+    found = store.sql(f"SELECT row_count {_WHERE} AND number < ? ORDER BY number DESC LIMIT 2", first, rule, number)
+    counts = [count or 0 for (count,) in found]
+    return len(counts) == 2 and counts[0] < counts[1]
 
 
 def redirect(store: Store, old_visit: int, new_visit: int) -> None:

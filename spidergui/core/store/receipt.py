@@ -16,7 +16,7 @@ from spidergui.core.store.records import Fills
 from spidergui.core.store.relevance import TopicPages
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import EXPORTED, QUEUES, Change, PagerStop, Role, RowState, Run, State, TableRow, Visit
-from spidergui.core.store.selections import cell_at, is_unread
+from spidergui.core.store.selections import cell_at, is_garbled, is_unread
 from spidergui.core.store.status import Status
 
 _PAGERS_SHOWN = 200
@@ -38,12 +38,13 @@ class ColumnFill:
     name: str
     filled: int
     not_cleaned: int
+    garbled: int  # Cells with text that could not be decoded.
 
 
 @dataclass(frozen=True)
 class Receipt:
     seconds: float
-    pages_in_part: int  # Done, but their scripts may have had more rows.
+    pages_in_part: int  # Done, but they may have had more rows.
     errors: dict[str, int]  # By cause.
     skipped: dict[str, int]
     pager_stops: dict[PagerStop, int]
@@ -80,7 +81,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
     alarms = alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0))
     return Receipt(
         seconds=run.seconds,
-        pages_in_part=_causes(store, run, "done").get(Cause.PARTIAL, 0) if job.request.browser else 0,
+        pages_in_part=_causes(store, run, "done").get(Cause.PARTIAL, 0),
         errors=_causes(store, run, "error"),
         skipped=_causes(store, run, "skipped"),
         pager_stops=pager_stops,
@@ -130,9 +131,10 @@ def _column_fills(store: Store, run: Run, job: Job) -> list[ColumnFill]:
         return []
     filled = [fn.total(cell_at(index) != "") for index in range(len(job.columns))]
     unread = [fn.total(is_unread(column)) for column in job.columns]
-    query = TableRow.select(*filled, *unread).where(TableRow.run == run.id, TableRow.state.in_(EXPORTED))
+    garbled = [fn.total(is_garbled(index)) for index in range(len(job.columns))]
+    query = TableRow.select(*filled, *unread, *garbled).where(TableRow.run == run.id, TableRow.state.in_(EXPORTED))
     totals = list(map(int, store.rows(query).fetchone()))
-    return [ColumnFill(name, totals[index], totals[len(filled) + index]) for index, name in enumerate(job.columns)]
+    return [ColumnFill(name, *totals[index :: len(filled)]) for index, name in enumerate(job.columns)]
 
 
 def _repeats(store: Store, run: Run, job: Job) -> tuple[int, list[str]]:

@@ -36,7 +36,7 @@ CARRIED = tr("Made under earlier rules: its page is no longer stored, so it coul
 CHANGE_COLUMN = "_change"
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
 RowKind = Literal[
-    "all", "open", "carried", "bare", "filled", "empty", "unread", "incomplete", "duplicate", "repeated",
+    "all", "open", "carried", "bare", "filled", "empty", "unread", "garbled", "incomplete", "duplicate", "repeated",
     "new", "changed", "unchanged", "new or changed",  # no-tr
 ]  # fmt: skip
 
@@ -176,6 +176,8 @@ class RowSelection:
                 return exported & (cell_at(job.columns.index(self.column)) == "")
             case "unread":
                 return exported & is_unread(self.column)
+            case "garbled":
+                return exported & is_garbled(job.columns.index(self.column))
             case "repeated":
                 twin = TableRow.alias("twin")
                 kept = twin.select(twin.cells).where(twin.run == run_id, twin.state == RowState.KEPT)
@@ -239,6 +241,10 @@ def cell_at(index: int) -> Any:
 
 def is_unread(column: str) -> Any:
     return SQL("(unread IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(unread) WHERE value = ?))", [column])
+
+
+def is_garbled(index: int) -> Any:
+    return fn.instr(cell_at(index), "\N{REPLACEMENT CHARACTER}") > 0
 
 
 def _contains(field: Any, search: str) -> Any:

@@ -65,7 +65,7 @@ def pager_sentence(page: int, stop: PagerStop, repeats: int | None = None, reaso
         PagerStop.NO_LINK: tr("it has no link to a next page."),
         PagerStop.LOOP: tr("it leads back to an earlier page, in a loop."),
         PagerStop.REPEAT: tr("it repeats the rows of page {repeats}.", repeats=repeats),
-        PagerStop.EMPTY: tr("it is the third page in a row with an empty list."),
+        PagerStop.EMPTY: tr("it and the pages before it have an empty list."),
         PagerStop.END: tr("its list is empty."),
         PagerStop.KNOWN: tr("an earlier run had all its rows."),
         PagerStop.JOINED: tr("it was read already, as a start page or by another link."),
@@ -190,6 +190,9 @@ def _column_lines(status: Status, receipt: Receipt) -> list[Line]:
         if column.not_cleaned:
             text = tr("{not_cleaned:,} could not be cleaned, and stay as they were", not_cleaned=column.not_cleaned)
             notes.append(Line(text, RowSelection("unread", column.name), warns=True))
+        if column.garbled:
+            text = tr("{garbled:,} with characters that could not be decoded (�)", garbled=column.garbled)
+            notes.append(Line(text, RowSelection("garbled", column.name), warns=True))
         text = tr("{name}: filled in {filled:,} of {total:,}", name=column.name, filled=column.filled, total=total)
         lines.append(Line(text, RowSelection("filled", column.name), tuple(notes), warns=not column.filled))
     return lines
@@ -223,6 +226,11 @@ def _advice(job: Job, status: Status, receipt: Receipt) -> str:
         return receipt.barrier
     if receipt.alarms:
         return "\n".join(receipt.alarms)
+    if any(column.garbled for column in receipt.columns):
+        return tr(
+            "Some text is garbled: the site may name the wrong encoding. Choose the right one in Settings, "
+            'or set it under [request], as in encoding = "gbk". Then rebuild the rows.'
+        )
     if receipt.suggested_key:
         key = ", ".join(f'"{column}"' for column in receipt.suggested_key)
         return tr(

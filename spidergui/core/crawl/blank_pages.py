@@ -1,0 +1,167 @@
+"""Telling whether a page on which the rules find nothing is a refusal, by comparing it with its siblings.
+
+Its siblings are the pages of the same host on which the same rules did find something.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from spidergui.core import request, urls
+from spidergui.core.crawl.intake import START
+from spidergui.core.crawl.tasks import PageRead, Task
+from spidergui.core.faults import Cause, Fault
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page
+from spidergui.core.language import tr
+from spidergui.core.page import unpacked
+from spidergui.core.read.document import Document
+from spidergui.core.read.layout import Layout, layout_of, without_numbers
+from spidergui.core.read.refusals import NO_RESULTS
+from spidergui.core.store import pagers, runs
+from spidergui.core.store.pages import load_page
+from spidergui.core.store.standings import load_note, save_note
+from spidergui.core.store.visits import Visit, Visits
+from spidergui.core.wording import printable, shortened
+
+_SIBLINGS = 3
+_EARLIER_RUNS = 3
+_MOST_HELD = 20
+_GROUPS_IN_MEMORY = 10_000
+_SMALLEST_TEMPLATE = 3  # Fewer landmarks say nothing about how a site's pages look.
+_ENOUGH_SHARED = 10
+
+
+class Comparison:
+    """A blank page beside its siblings."""
+
+    def __init__(self, page: Layout, siblings: Sequence[Layout]) -> None:
+        self._page = page
+        self._template = frozenset.intersection(*(sibling.landmarks for sibling in siblings))
+        self._shared = len(self._template & page.landmarks)
+        plain = str if page.is_json else without_numbers
+        usual = {plain(text) for sibling in siblings for text in sibling.texts}
+        self.new_text = " ".join(text for text in page.texts if plain(text) not in usual)
+
+    @property
+    def words(self) -> str:
+        return self._page.wording or self.new_text
+
+    @property
+    def says_no_results(self) -> bool:
+        return bool(NO_RESULTS.search(self.words))
+
+    @property
+    def has_the_template(self) -> bool:
+        return self._shared >= max(min(len(self._template) / 2, _ENOUGH_SHARED), 1)
+
+    @property
+    def lacks_only_a_detail(self) -> bool:
+        return self._shared > 0 and len(self._template) - self._shared <= max(len(self._template) / 4, 3)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the page is plainly not built as its siblings are."""
+        if self._page.is_json:
+            return bool(self.new_text or (self._page.landmarks and self._template and not self._shared))
+        return len(self._template) >= _SMALLEST_TEMPLATE and not self.has_the_template
+
+
+class BlankPages:
+    """Keeps a few siblings for each kind of page, and holds a blank page back until it has one."""
+
+    def __init__(self, job: Job, visits: Visits) -> None:
+        self._job = job
+        self._store, self._run_id = visits.store, visits.run_id
+        self._earlier_runs = [run.id for run in runs.runs_before(self._store, self._run_id, _EARLIER_RUNS)]
+        self._siblings: dict[str, list[int]] = {}
+        self._layout = lru_cache(maxsize=64)(self._stored_layout)
+        self.held: deque[tuple[Task, PageRead]] = deque()
+
+    def add_sibling(self, visit: Visit, read: PageRead) -> None:
+        for reading in read.result.readings:
+            if (
+                reading.rows
+                and len(siblings := self._siblings_of(group := _group(reading.rule, visit.url))) < _SIBLINGS
+            ):
+                siblings.append(visit.id)
+                save_note(self._store, self._run_id, group, siblings)
+
+    def hold(self, task: Task, read: PageRead) -> bool:
+        """Keep a page for later if it has no sibling yet, so that the order of fetching does not decide."""
+        if self._has_siblings(task):
+            return False
+        self.held.append((task, read))
+        return True
+
+    def release(self, *, is_last_chance: bool) -> Iterator[tuple[Task, PageRead]]:
+        for entry in list(self.held):
+            if is_last_chance or len(self.held) > _MOST_HELD or self._has_siblings(entry[0]):
+                self.held.remove(entry)
+                yield entry
+
+    def refusal(self, visit: Visit, task: Task, page: Layout) -> Fault | None:
+        """Return why a blank page is an error, or None if it is just empty."""
+        kind = task.kinds[0]
+        group = _group(kind, task.errand.url)
+        if siblings := self._layouts(self._siblings_of(group)):
+            comparison = Comparison(page, siblings)
+            is_refusal = self._is_refusal(visit, kind, page, comparison)
+        elif siblings := self._layouts(self._earlier_siblings(group)):
+            # The site may have been redesigned since, so only a bare page counts.
+            comparison = Comparison(page, siblings)
+            is_refusal = page.is_bare and comparison.is_foreign and not comparison.says_no_results
+        else:
+            return None
+        if not is_refusal:
+            return None
+        reason = tr("No rule finds anything on this page, though the rules work on others like it.")
+        if words := printable(shortened(comparison.words, 120)):
+            reason = tr("{reason} It says: “{words}”", reason=reason, words=words)
+        return Fault(Cause.REFUSAL, reason, retry=True)
+
+    def _is_refusal(self, visit: Visit, kind: str, page: Layout, comparison: Comparison) -> bool:
+        rules = list(on_page(self._job.page_rules[kind]))
+        place = pagers.place_in_pager(self._store, visit.id, kind)
+        is_start = kind == TOP and bool(visit.roles & START) and not self._job.links.discover
+        is_next = place is not None and place[1] > 1 and not is_start
+        is_search = is_start and ("?" in visit.url or request.is_post(visit.url))
+        listed = {inner for rule in rules if rule.repeats for inner in on_page([rule])}
+        fields = sum(bool(rule.columns) for rule in rules if rule not in listed)
+        is_list = bool(listed) and (kind == TOP or not fields)
+
+        if (is_list or is_start or is_next) and comparison.says_no_results:
+            return False
+        if kind == TOP and not is_start and (self._job.links.discover or not is_next):
+            return page.is_bare and comparison.is_foreign  # Discovered pages and a sitemap's are of all sorts.
+        if place and is_next and not page.is_json:
+            # A link has promised more rows. A pager that only counts has not, and neither has a short last page.
+            may_be_the_end = any(rule.step for rule in rules) or pagers.follows_a_short_page(self._store, kind, *place)
+            return bool(comparison.new_text) and not (may_be_the_end and comparison.has_the_template)
+        if is_list or is_search or is_next:
+            return comparison.is_foreign
+        return fields > 1 or comparison.is_foreign or bool(comparison.new_text and not comparison.lacks_only_a_detail)
+
+    def _has_siblings(self, task: Task) -> bool:
+        return bool(self._siblings_of(_group(task.kinds[0], task.errand.url)))
+
+    def _siblings_of(self, group: str) -> list[int]:
+        if group not in self._siblings:
+            if len(self._siblings) > _GROUPS_IN_MEMORY:
+                self._siblings.clear()
+            self._siblings[group] = load_note(self._store, self._run_id, group) or []
+        return self._siblings[group]
+
+    def _earlier_siblings(self, group: str) -> list[int]:
+        return next(filter(None, (load_note(self._store, run_id, group) for run_id in self._earlier_runs)), [])
+
+    def _layouts(self, visit_ids: Sequence[int]) -> list[Layout]:
+        return [layout for layout in map(self._layout, visit_ids) if layout]
+
+    def _stored_layout(self, visit_id: int) -> Layout | None:
+        page = load_page(self._store, visit_id)
+        return layout_of(Document(unpacked(page), self._job.request.encoding)) if page else None
+
+
+def _group(kind: str, url: str) -> str:
+    return f"siblings {urls.host_of(url)} {kind}"  # no-tr

@@ -1,0 +1,139 @@
+"""Recognising a reply that has the status 200, but says itself that it is a refusal or an error."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from spidergui.core.faults import Cause, Fault, PageError
+from spidergui.core.job.model import Job
+from spidergui.core.job.rules import Rule, on_page
+from spidergui.core.language import tr
+from spidergui.core.read import markup
+from spidergui.core.read.document import Document
+from spidergui.core.read.finding import Match
+from spidergui.core.read.json_text import spelled
+from spidergui.core.wording import printable, shortened
+
+_LARGEST_NOTICE = 300_000
+_LONGEST_NOTICE = 1500  # Characters outside links. A page with more is about something.
+_SLOW_DOWN = (
+    r"too many requests|(?:api )?rate[ -]limit(?:ed| exceeded| reached)|slow down|quota exceeded"
+    r"|service (?:temporarily )?unavailable|(?:site )?(?:is )?(?:down for|under) maintenance|bad gateway"
+    r"|gateway time-?out|internal server error"
+    r"|(?:您的?)?(?:请求|访问|操作)(?:过于|太)(?:频繁|快)|(?:系统|服务器?)繁忙|(?:系统|网站)(?:正在)?维护中?"
+)
+_GONE = (
+    r"(?:this |the )?page (?:was )?(?:not|cannot be|can.t be|could not be) found|(?:file )?not found"
+    r"|access denied|forbidden|(?:您访问的)?页面(?:不存在|未找到|找不到了?)|找不到(?:该)?(?:页面|网页)"
+)
+_STATUS = r"(?:(?:http )?(?:error )?(?:40[34]|410|429|50[0234])(?: error)?)"
+# All of a heading. "What does 404 Not Found mean?" is none.
+_NOTICE = re.compile(
+    rf"(?:oops|sorry|error|抱歉|对不起)?\W*(?:{_STATUS}?\W*(?:(?P<busy>{_SLOW_DOWN})|{_GONE})\W*{_STATUS}?"
+    rf"|error {_STATUS}|{_STATUS} error)\W*(?:(?:please )?try again later|请稍后再试)?\W*",
+    re.IGNORECASE,
+)
+_HEADINGS = [
+    re.compile(rf"<(?:{tag}|{tag.upper()})(?:\s[^<>]*+)?>(.{{0,300}}?)</", re.DOTALL) for tag in ("title", "h1")
+]
+_TITLE_PARTS = re.compile(r" [-–—·] | ?[|_] ?")
+_LINK = re.compile(r"<a\s[^<>]*+>.{0,1000}?</a", re.IGNORECASE | re.DOTALL)
+_BUSY_API = re.compile(rf"{_SLOW_DOWN}|rate.?limit|over.query.limit|call frequency|throttl", re.IGNORECASE)
+NO_RESULTS = re.compile(
+    r"\b(?:no|zero|0)[ _](?:more |further |matching |search )?(?:results?|match\w*|items?|records?|products?|entries"
+    r"|posts?|data|hits)\b|nothing (?:was )?(?:found|match|to show)|(?:not|n.t) (?:find|match|return) any"
+    r"|end of (?:the )?(?:list|results)|keine? (?:weiteren )?(?:treffer|ergebnis)|aucun r[ée]sultat|nenhum resultado"
+    r"|(?:sin|no hay|no se encontraron) resultados|nessun risultato|geen resultaten|ничего не найдено|該当する"
+    r"|暂无|无(?:相关|匹配|更多)?(?:数据|结果|记录)|[没沒]有(?:找到|更多|相关|符合|数据)|未(?:找到|查询?到|搜索到)(?!页面)",
+    re.IGNORECASE,
+)
+_STATUS_KEYS = re.compile(r"(?:err(?:or)?|status|result|ret|resp(?:onse)?)?_?code|status|errno|ret|success|ok", re.I)
+_MESSAGE_KEYS = re.compile(r"(?:err(?:or)?_?)?(?:message|msg)|detail|description|note|info(?:rmation)?", re.I)
+_SUCCESS = ("", "2", "ok", "true", "success")  # Without their zeros, so that 0, 0000 and 200 are among them.
+
+
+def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str, list[Match]]) -> None:
+    """Raise PageError for a short page whose title or main heading is that of an error page.
+
+    What the rules find counts for more: a book may be called "Not Found".
+    """
+    if len(document.text) > _LARGEST_NOTICE or not (notice := _notice_in(document.text)) or document.json:
+        return
+    has_list = any(rule.repeats for rule in on_page(rules))
+    if has_list and notice[0].strip(" .!").lower() == "not found":  # A search may say that of its results.
+        return
+    specific = [rule for rule in on_page(rules) if rule.columns and _is_specific(rule)]
+    found = [rule for rule in specific if any(one.piece.text() != notice[0] for one in matches.get(rule.name, ()))]
+    if found and 2 * len(found) >= len(specific):
+        return
+    if len(markup.visible_text(_LINK.sub(" ", document.text))) <= _LONGEST_NOTICE:
+        reason = tr("The site sent an error page in its place: “{notice}”", notice=printable(notice[0]))
+        is_busy = bool(notice["busy"])
+        raise PageError(Fault(Cause.REFUSAL, reason, retry=is_busy, host_wait=0 if is_busy else None))
+
+
+def _notice_in(html: str) -> re.Match[str] | None:
+    for pattern in _HEADINGS:
+        if heading := pattern.search(html):
+            for part in _TITLE_PARTS.split(heading[1].rpartition(">")[2]):
+                if len(part) < 100 and (notice := _NOTICE.fullmatch(" ".join(part.split()))):
+                    return notice
+    return None
+
+
+def _is_specific(rule: Rule) -> bool:
+    """Tell whether a rule describes this site's pages. A bare tag, such as h1, is on any page."""
+    return bool(rule.pattern or rule.path or {*rule.selector} & {*".#["})
+
+
+def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> None:
+    """Raise PageError for an API's error, which must not pass for an empty list."""
+    if document.json and _is_api_error(reply := document.json.value):
+        complaint = printable(shortened(spelled(reply), 200))
+        reason = tr("The API answered with an error: {complaint}", complaint=complaint)
+        raise PageError(Fault(Cause.API, reason, retry=True, host_wait=0 if _BUSY_API.search(complaint) else None))
+    finding = [rule for rule in rules if rule.has_finder]
+    # Among discovered pages there are all sorts.
+    needs_json = finding and all(rule.path and not rule.on_url for rule in finding) and not job.links.discover
+    if needs_json and document.json is None and document.text.strip():
+        reason = tr("The rules read JSON, and this is none: {why_not_json}.", why_not_json=document.why_not_json)
+        raise PageError(Fault(Cause.NOT_JSON, reason))
+
+
+def errors_beside_rows(document: Document) -> str:
+    """Return a sentence on the errors that an API lists next to its data, as GraphQL does, or nothing."""
+    reply = document.json.value if document.json else None
+    errors = reply.get("errors") if isinstance(reply, dict) else None
+    if not isinstance(errors, list):
+        return ""
+    messages = (spelled(error["message"]) for error in errors if isinstance(error, dict) and "message" in error)
+    if complaint := printable(shortened("; ".join(dict.fromkeys(messages)), 200)):
+        return tr("The API reports errors next to its data, so some may be missing: {complaint}", complaint=complaint)
+    return ""
+
+
+def unusual_statuses(reply: object) -> dict[str, str]:
+    """Return the status fields of an API's reply, without those that plainly mean success."""
+    statuses = _fields(reply, _STATUS_KEYS)
+    return {key: value for key, value in statuses.items() if value.lower().strip("0") not in _SUCCESS}
+
+
+def _is_api_error(reply: object) -> bool:
+    if not isinstance(reply, dict):
+        return False
+    error = str(reply.get("error") or reply.get("errors") or "")
+    statuses = {key: value for key, value in unusual_statuses(reply).items() if value != "1"}  # Success, to some APIs.
+    message = " ".join(_fields(reply, _MESSAGE_KEYS).values())
+    words = " ".join([error, message, *statuses.values()])
+    if _BUSY_API.search(words):
+        return True
+    if NO_RESULTS.search(words):
+        return False
+    is_failure = any(re.fullmatch(r"[45]\d\d|false|error|fail\w*", value, re.I) for value in statuses.values())
+    return is_failure or bool(statuses and message) or error.lower() not in ("", "0", "false", "ok")
+
+
+def _fields(reply: object, keys: re.Pattern[str]) -> dict[str, str]:
+    """Return the plain values under these keys, as text."""
+    entries = reply.items() if isinstance(reply, dict) else ()
+    plain = ((key, value) for key, value in entries if isinstance(value, str | int | float) and value != "")
+    return {key: spelled(value) for key, value in plain if keys.fullmatch(key)}
