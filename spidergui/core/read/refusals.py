@@ -15,7 +15,7 @@ from spidergui.core.wording import printable, shortened
 
 _LARGEST_NOTICE = 300_000
 _LONGEST_NOTICE = 1500  # Characters outside links. A page with more is about something.
-_SLOW_DOWN = (
+_SLOW_DOWN = (  # no-tr
     r"too many requests|(?:api )?rate[ -]limit(?:ed| exceeded| reached)|slow down|quota exceeded"
     r"|service (?:temporarily )?unavailable|(?:site )?(?:is )?(?:down for|under) maintenance|bad gateway"
     r"|gateway time-?out|internal server error"
@@ -59,7 +59,8 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
     if len(document.text) > _LARGEST_NOTICE or not (notice := _notice_in(document.text)) or document.json:
         return
     has_list = any(rule.repeats for rule in on_page(rules))
-    if has_list and notice[0].strip(" .!").lower() == "not found":  # A search may say that of its results.
+    # A search may say that of its results.
+    if has_list and notice[0].strip(" .!").lower() == "not found":  # no-tr
         return
     specific = [rule for rule in on_page(rules) if rule.columns and _is_specific(rule)]
     found = [rule for rule in specific if any(one.piece.text() != notice[0] for one in matches.get(rule.name, ()))]
