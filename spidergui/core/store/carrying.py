@@ -58,11 +58,18 @@ def shelve_unreached(store: Store, run_id: int) -> int:
 
 def _old_columns(old: Job, new: Job) -> list[str]:
     """Return for each new column the old one of the same name, or else one that was only renamed."""
+    gone = {_definition(old, column): column for column in old.columns if column not in new.columns}
+    return [column if column in old.columns else gone.get(_definition(new, column), "") for column in new.columns]
 
-    def making(job: Job, column: str) -> object:
-        rule = job.rules[job.rule_of(column)]
-        unnamed = re.sub(r"\(\?P?<\w+>", "(", rule.pattern.pattern) if rule.pattern else ""
-        return unnamed, rule.selector, rule.attr, rule.cell, rule.auto, list(rule.columns).index(column)
 
-    gone = {making(old, column): column for column in old.columns if column not in new.columns}
-    return [column if column in old.columns else gone.get(making(new, column), "") for column in new.columns]
+def _definition(job: Job, column: str) -> str:
+    """Return all that decides a column's values, without the names: its rule, and every rule that it is inside."""
+    name = job.rule_of(column)
+    parts: list[object] = [job.rules[name].columns[column]]
+    while name:
+        entry = {"take": "first", "html": False, **job.data["rules"][name], "in": ""}
+        if "regex" in entry:
+            entry["regex"] = re.sub(r"\(\?P?<\w+>", "(", str(entry["regex"]))
+        parts.append(sorted(entry.items()))
+        name = job.rules[name].parent
+    return repr(parts)

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from tests.support.project import TITLE, wait_for
-from tests.support.site import links, redirect, robots
+from tests.support.site import as_json, links, redirect, robots
 from tests.support.topics import serve_two_sections
 
 LIST = {
@@ -222,3 +222,22 @@ def test_a_whole_site_is_rebuilt_to_what_a_new_run_gives_with_its_queues_untouch
     assert project.status()["stop_reason"] == "page-limit"
     project.run("--restart")
     assert (rebuilt, [row["text"] for row in rebuilt]) == (project.rows(), ["same", "a", "c"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ({"in": "net", "json": "amount", "take": "first"}, 8),
+        ({"in": "net", "json": "currency"}, ""),
+        ({"in": "gross", "json": "amount"}, ""),
+    ],
+)
+def test_a_carried_value_goes_only_to_a_column_that_reads_the_same_place(site, project, rule, expected):
+    site.serve("/", as_json({"id": 1, "net": {"amount": 8, "currency": "EUR"}, "gross": {"amount": 10}}))
+    rules = {"id": {"json": "id"}, "net": {"json": "net"}, "gross": {"json": "gross"}}
+    project.crawl(site.url("/"), rules=rules | {"before": {"in": "net", "json": "amount"}})
+    project.call("pages", "--free", "all")
+
+    rebuild(project, site, rules=rules | {"after": rule})
+
+    assert project.column("after") == [expected]
