@@ -1,6 +1,7 @@
 """Every record that a job has seen, and whether a row is new, changed or unchanged against them.
 
 A row is *partial* if a page or file of it is missing. Its empty cells then say nothing, and change nothing.
+What was new or changed in a run that was given up stays so until a finished run has had it.
 """
 
 import json
@@ -9,11 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.schema import Change, Run
 from spidergui.core.store.selections import RowSelection
 from spidergui.core.store.standings import load_note, save_note
-from spidergui.core.table import Value, as_text, digest, key_of
+from spidergui.core.table import Value, as_text, digest, first_missing, key_of
 
 Cells = Mapping[str, Value]
 _OF_ALL_RUNS = 0
@@ -33,12 +35,16 @@ class _Record(NamedTuple):
     first_run: int
     changed_run: int
     last_run: int
+    is_unreported: bool = False  # Only runs that were given up have seen it.
 
 
 class Records:
     def __init__(self, store: Store, run_id: int, job: Job, table: str = "record") -> None:
         self._store, self._run, self._job, self._table = store, run_id, job, table
-        self._list_columns = [column for column in job.columns if is_on_the_list(job, column)]
+        self._key_links = _links_to_the_key(job)
+        self._lasting_columns = _lasting_columns(job) if self._key_links else job.columns
+        self._list_columns = [column for column in self._lasting_columns if is_on_the_list(job, column)]
+        self._unreported = runs.unreported_runs(store, run_id)
         self._has_any = bool(store.value(f"SELECT 1 FROM {table}"))
 
     def name_anew_if_needed(self) -> None:
@@ -130,9 +136,11 @@ class Records:
         merged = record.cells | {column: value for column, value in cells.items() if value != "" or not error}
         self._store.sql(
             f"""UPDATE {self._table} SET identity = ?, stub = ?, origin = ?, cells = ?, url = coalesce(?, url),
-            error = ?, changed_run = ?, last_run = ? WHERE id = ?""",
+            error = ?, first_run = ?, first_place = coalesce(?, first_place), changed_run = ?, last_run = ?
+            WHERE id = ?""",
             *(*self._names(merged), _encode(merged), None if error else url),
-            *(record.error and error, changed_run, self._run, record.id),
+            *(record.error and error, record.first_run, place if record.is_unreported else None),
+            *(changed_run, self._run, record.id),
         )
 
     def _same(self, cells: Cells) -> _Record | None:
@@ -149,7 +157,16 @@ class Records:
         """Yield the partial records that could be the beginning of a row."""
         if self._job.has_waits and self._has_any:
             found = self._where("stub IN (?, ?) AND error != ''", *self._names(cells)[1:])
-            yield from (record for record in found if self._is_within(record.cells, cells))
+            yield from (record for record in found if self._is_within(self._telling_cells(record), cells))
+
+    def _telling_cells(self, record: _Record) -> Cells:
+        """Return the cells by which a partial record is recognised.
+
+        One whose key is on a page that failed is known by its link to that page, since its other cells may change.
+        """
+        if key_of(record.cells, self._job.key) or first_missing(record.cells, self._key_links):
+            return record.cells
+        return {column: record.cells.get(column, "") for column in self._lasting_columns}
 
     def _where(self, condition: str, *values: bytes | None) -> Iterator[_Record]:
         found = self._store.sql(
@@ -157,7 +174,15 @@ class Records:
             WHERE {condition} LIMIT {_MOST_COMPARED}""",
             *values,
         ).fetchall()
-        return (_Record(json.loads(cells), *rest) for cells, *rest in found)
+        return (self._as_of_this_run(_Record(json.loads(cells), *rest)) for cells, *rest in found)
+
+    def _as_of_this_run(self, record: _Record) -> _Record:
+        """Credit this run with what a run that was given up found new or changed."""
+        if record.last_run not in self._unreported:
+            return record
+        if record.first_run == record.last_run:
+            return record._replace(first_run=self._run, changed_run=self._run, is_unreported=True)
+        return record._replace(changed_run=self._run) if record.changed_run == record.last_run else record
 
     def _is_within(self, part: Cells, whole: Cells) -> bool:
         return all(as_text(whole.get(column, "")) == text for column, text in filled_cells(part, self._job.columns))
@@ -175,6 +200,20 @@ class Records:
 
 def filled_cells(cells: Cells, columns: Sequence[str]) -> list[tuple[str, str]]:
     return sorted((column, text) for column in columns if (text := as_text(cells.get(column, ""))))
+
+
+def _links_to_the_key(job: Job) -> list[str]:
+    """Return the columns that lead to the detail pages on which the key is found."""
+    rules = [rule for column in job.key if (rule := job.rule_of(column))]
+    if job.downloads.keys() & rules:
+        return []
+    return [column for rule in rules if job.page_of(rule) != TOP for column in job.rules[job.page_of(rule)].columns]
+
+
+def _lasting_columns(job: Job) -> tuple[str, ...]:
+    """Return the columns that say which thing a row is about: the input's, the key's and the detail links."""
+    links = [column for rule in job.rules.values() if rule.follow == "detail" for column in rule.columns]
+    return tuple(column for column in job.columns if column in (*job.input_columns, *job.key, *links))
 
 
 def is_on_the_list(job: Job, column: str) -> bool:

@@ -70,6 +70,12 @@ def is_finished(run: Run) -> bool:
     return run.stop_reason is not None and StopReason(run.stop_reason).finishes
 
 
+def unreported_runs(store: Store, run_id: int) -> set[int]:
+    """Return the earlier runs that were given up before their end, with no scheduled export to report their rows."""
+    query = Run.select().where(Run.read_start_page, Run.id < run_id)
+    return {run.id for run in query.execute(store.database) if not (is_finished(run) or job_of(run).schedule.export)}
+
+
 def create_run(store: Store, job: Job) -> Run:
     Run.insert(job=job.text, started_at=time.time()).execute(store.database)
     run = latest_run(store)

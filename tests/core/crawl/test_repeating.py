@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.interrupting import kill_at
 from tests.support.project import TITLE
 from tests.support.site import page, redirect, status
 
@@ -23,6 +24,7 @@ def listing(*items, following=""):
 
 def exported(project, option, *columns):
     target = project.path.with_name("some.jsonl")
+    target.unlink(missing_ok=True)
     assert project.call("export", target, option).exit_code == 0
     rows = map(json.loads, target.read_text(encoding="utf-8").splitlines())
     return ["".join(str(row[column]) for column in columns or ("name", "price")) for row in rows]
@@ -213,3 +215,29 @@ def test_a_row_that_changed_while_its_page_was_down_is_one_record_in_the_end(sit
     project.run()
 
     assert exported(project, "--all-runs", "price", "title", "_error") == ["2A"]
+
+
+def test_rows_whose_key_was_on_a_failed_page_are_known_by_their_links(site, project):
+    site.serve("/", listing("a1", "b1"), listing("a2", "b2"), listing("a3", "b2"), listing("a4"))
+    site.serve("/a", "<h1>A</h1>", status(404), status(404), "<h1>A</h1>")
+    project.write(site.url("/"), rules=DETAILS, records={"key": ["title"]})
+
+    for _ in range(4):
+        project.run()
+
+    assert exported(project, "--all-runs", "name", "price", "title") == ["a4A", "b2"]
+
+
+def test_what_runs_that_were_given_up_found_is_still_new_or_changed_once(site, project):
+    site.serve("/", listing("a1", "b1"))
+    project.crawl(site.url("/"), rules=LIST | MORE, records=BY_NAME)
+    site.serve("/", listing("c1", "a2", "b1", following="/2"))
+    for _ in range(2):
+        kill_at(site, project, "/2", rows=3)
+    site.serve("/2", listing("d1"))
+
+    project.run("--restart")
+    assert (exported(project, "--new"), changes(project)) == (["c1", "a2", "d1"], [2, 1, 1])
+    project.run()
+
+    assert (exported(project, "--new"), exported(project, "--all-runs")) == ([], ["a2", "b1", "c1", "d1"])
