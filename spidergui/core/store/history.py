@@ -6,7 +6,7 @@ from spidergui.core import urls
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
 from spidergui.core.store import runs
-from spidergui.core.store.alarms import RUNS_COMPARED
+from spidergui.core.store.alarms import RUNS_COMPARED, fullest_run
 from spidergui.core.store.database import Store
 from spidergui.core.store.owing import runs_to_spare
 from spidergui.core.store.pages import load_page
@@ -41,13 +41,16 @@ def drop_old_runs(store: Store, keep: int) -> None:
         keep,
     ).fetchall()
     spared = runs_to_spare(store) if old else set()
+    latest = runs.run_with_table(store)
+    _, fullest = fullest_run(store, latest) if old and latest else (0, 0)
     for run_id, age in (found for found in old if found[0] not in spared):
         store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
         for table in _BY_VISIT:
             store.sql(f"DELETE FROM {table} WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
         for table in _BY_RUN:
             store.sql(f"DELETE FROM {table} WHERE run = ?", run_id)
-        if age > RUNS_COMPARED + 1:  # Until then, its figures are needed to tell that a rule broke.
+        # A recent run's figures tell that a rule broke, and the fullest run's that the rows have collapsed.
+        if age > RUNS_COMPARED + 1 and run_id != fullest:
             store.sql("DELETE FROM run WHERE id = ?", run_id)
 
 
