@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from spidergui.cli.shared import INTERRUPTED, job_argument, store_of, table_option
+from spidergui.cli.shared import INTERRUPTED, force_option, job_argument, store_of, table_option
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.sample_site import EXAMPLES, example_job
 
@@ -55,6 +55,7 @@ def demo(ctx: click.Context, name: str, out: str | None, serve: bool) -> None:
     "--out", metavar="FILE|URL", help="At the end, export the rows to this file or database, as `export` does."
 )
 @table_option
+@force_option
 @click.option("--resume", is_flag=True, help="Go on with the latest run, even if it has finished.")
 @click.option("--restart", is_flag=True, help="Start a new run, even if the latest was interrupted.")
 @click.option("--retry-errors", is_flag=True, help="Go on with the latest run, and try its error queue again.")
@@ -63,6 +64,7 @@ def run(
     job_path: Path,
     out: str | None,
     table: str | None,
+    force: bool,
     resume: bool,
     restart: bool,
     retry_errors: bool,
@@ -86,10 +88,12 @@ def run(
         raise UsageError("--restart begins anew, so it cannot go with --resume or --retry-errors.")
     if table is not None and out is None:
         raise UsageError("--table goes with --out and the URL of a database.")
+    if force and out is None:
+        raise UsageError("--force goes with --out.")
     job, store = load_job(job_path), store_path(job_path)
     target = None if out is None else target_named(out, table, job_path.stem)
     if target:
-        check_target(target, store)
+        check_target(target, store, job_path)
     mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
     with naming(job_path):
         reason = crawl(
@@ -101,7 +105,7 @@ def run(
     if reason.is_failure:
         sys.exit(1)
     if target:
-        export_rows(store, target)
+        export_rows(store, job_path, target, force=force)
 
 
 @click.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from spidergui.cli.shared import job_argument, store_of, table_option
+from spidergui.cli.shared import force_option, job_argument, store_of, table_option
 from spidergui.core.errors import UsageError
 from spidergui.core.wording import printable
 
@@ -68,7 +68,8 @@ def queue(job_path: Path, name: str) -> None:
 @table_option
 @click.option("--new", is_flag=True, help="Only the rows that are new or changed since the runs before.")
 @click.option("--all-runs", is_flag=True, help="Every record ever seen, once, with its latest values.")
-def export(job_path: Path, destination: str, table: str | None, new: bool, all_runs: bool) -> None:
+@force_option
+def export(job_path: Path, destination: str, table: str | None, new: bool, all_runs: bool, force: bool) -> None:
     """Write the latest run's rows to an .xlsx, .csv or .jsonl file, or into a database.
 
     A database is sqlite:///FILE, postgresql://USER@HOST/NAME or mysql://USER@HOST/NAME. Its rows are updated by the
@@ -83,7 +84,8 @@ def export(job_path: Path, destination: str, table: str | None, new: bool, all_r
     if new and all_runs:
         raise UsageError("Give --new or --all-runs, and not both.")
     target = target_named(destination, table, job_path.stem)
-    export_rows(store_of(job_path), target, Which.NEW if new else Which.ALL_RUNS if all_runs else Which.LATEST)
+    which = Which.NEW if new else Which.ALL_RUNS if all_runs else Which.LATEST
+    export_rows(store_of(job_path), job_path, target, which, force=force)
 
 
 @click.command()

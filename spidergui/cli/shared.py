@@ -12,6 +12,11 @@ job_argument: Callable[[Any], Any] = click.argument("job_path", metavar="JOB", t
 table_option: Callable[[Any], Any] = click.option(
     "--table", metavar="NAME", help="The table, in a database. By default it has the job's name."
 )
+force_option: Callable[[Any], Any] = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace the file, or delete the table's other rows, even if the run looks incomplete.",
+)
 
 
 def store_of(job_path: Path) -> Path:

@@ -1,10 +1,11 @@
-"""Files that ship with the program, and writing a file all or nothing."""
+"""Files that ship with the program, telling files apart, and writing a file all or nothing."""
 
 import os
 import secrets
 import shutil
 import sys
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,18 @@ from spidergui.core.language import tr
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the folder inside the package; a checkout holds it beside.
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+
+
+def may_be_same_file(one: Path, other: Path) -> bool:
+    """Tell whether two paths could name one file, even one that is not there yet. Neither is opened.
+
+    Many file systems ignore letter case and how an accent is encoded.
+    """
+    with suppress(OSError):
+        if one.samefile(other):
+            return True
+    first, second = (unicodedata.normalize("NFC", os.path.realpath(path)).casefold() for path in (one, other))
+    return first == second
 
 
 def replacing(path: Path, encoding: str = "utf-8") -> AbstractContextManager[TextIO]:

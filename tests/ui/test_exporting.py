@@ -136,3 +136,35 @@ print(application.clipboard().text(), *application.clipboard().mimeData().format
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 
     assert (ended.returncode, ended.stdout) == (0, "b text/plain text/html\n")
+
+
+async def test_a_collapsed_run_replaces_a_file_only_when_the_user_insists(analyst, site, project, tmp_path):
+    crawl_rows(site, project, [{"n": n} for n in range(5)])
+    project.call("export", file := tmp_path / "out.csv")
+    crawl_rows(site, project, [{"n": 9}])
+    await analyst.open(project)
+
+    for answer, outcome, lines in (("Keep the File", "cancelled", 6), ("Replace Anyway", "Exported 1 row", 2)):
+        await begin_export(analyst, ".csv")
+        click((await analyst.dialog(ExportDialog)).go)
+        (await analyst.dialog(QFileDialog)).setOption(QFileDialog.Option.DontConfirmOverwrite)
+        await analyst.choose_file(file)
+        assert "earlier ones had about 5" in await analyst.answer(answer)
+        await until(lambda outcome=outcome: outcome in analyst.window.note.text())
+        assert len(file.read_text(encoding="utf-8").splitlines()) == lines
+
+
+async def test_a_run_in_doubt_deletes_rows_only_when_the_user_insists(analyst, site, project, tmp_path):
+    database = databases.sqlite_database(tmp_path / "rows.sqlite")
+    crawl_rows(site, project, [{"n": n} for n in range(5)])
+    project.call("export", database.url, "--table", "t")
+    crawl_rows(site, project, [{"n": 9}])
+    await analyst.open(project)
+
+    for answer, rows in (("Keep the Old Data", 6), ("Delete It Anyway", 1)):
+        dialog = await begin_export(analyst, "database")
+        fill(dialog.table, "t")
+        fill(dialog.url, database.url, enter=True)
+        assert "5 rows that this run lacks" in await analyst.answer(answer)
+        await until(lambda: "Exported 1 row" in analyst.window.note.text())
+        assert len(database.rows("n")) == rows

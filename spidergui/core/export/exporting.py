@@ -1,21 +1,28 @@
 """Streaming a job's rows into a file or a database, all or nothing."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.export.csv_format import write_csv
 from spidergui.core.export.jsonl_format import write_jsonl
+from spidergui.core.export.protection import protect_good_file, protect_job_files
 from spidergui.core.export.targets import DatabaseTarget, Target
 from spidergui.core.files import replacing, replacing_bytes
 from spidergui.core.language import tr
-from spidergui.core.store import runs
-from spidergui.core.store.database import reading
+from spidergui.core.store import completeness, runs
+from spidergui.core.store.alarms import COLLAPSE, rows_found
+from spidergui.core.store.database import Store, reading
 from spidergui.core.store.schema import Run
 from spidergui.core.store.settling import settle_if_killed
 from spidergui.core.store.tables import Table, Which, table_of
 from spidergui.core.table import Value
+
+if TYPE_CHECKING:
+    from spidergui.core.export.database.batch import Source
 
 FORMATS = {".xlsx": tr("Excel workbook"), ".csv": "CSV", ".jsonl": "JSON Lines"}
 _ROWS_BETWEEN_REPORTS = 200
@@ -40,14 +47,18 @@ def format_for(target: Path) -> str:
     return target.suffix.lower()
 
 
-def check_target(target: Target, store_path: Path) -> None:
+def check_target(target: Target, store_path: Path, job_path: Path | None = None) -> None:
     """Call it before a crawl, so that a wrong name or password costs no time."""
     if isinstance(target, Path):
+        protect_job_files(target, store_path, job_path)
         format_for(target)
     else:
+        from spidergui.core.export.database.engines import file_of
         from spidergui.core.export.database.updating import check_database
 
-        check_database(target, store_path)
+        if target.engine == "sqlite":
+            protect_job_files(file_of(target), store_path, job_path)
+        check_database(target)
 
 
 def export(
@@ -57,32 +68,43 @@ def export(
     which: Which = Which.LATEST,
     note: Callable[[str], None] = lambda sentence: None,
     of_run: Run | None = None,
+    *,
+    job_path: Path | None = None,
+    force: bool = False,
+    withhold: Callable[[str], None] = lambda text: None,
 ) -> int:
     """Write the rows, of the latest run unless another is given, and return their number.
 
-    `report` may raise to give up, and its total is never 0. `note` is told what the target could not take as it was.
+    `report` may raise to give up, and its total is never 0. `note` is told what the target could not take as it was,
+    and if the run is unfinished. Unless `force` is set, a run that is in doubt destroys nothing: a good file raises
+    CollapsedRunError, and `withhold` is told what was left alone in a database.
     """
-    check_target(target, store_path)
+    check_target(target, store_path, job_path)
     settle_if_killed(store_path)
+    marks: list[str] = []
+    if isinstance(target, DatabaseTarget):
+        from spidergui.core.export.database.ownership import claim_marks
+
+        marks = claim_marks(store_path)
     with reading(store_path) as store:
         run = of_run or runs.run_with_table(store)
-        if store is None or run is None:
+        if store is None or run is None or (isinstance(target, DatabaseTarget) and not marks):
             raise SpiderError(tr("There is nothing to export: no run of this job has read a start page yet."))
         table = table_of(store, run, which)
-        steps = max(table.total, 1)
+        if isinstance(target, Path) and not force:
+            protect_good_file(target, store, run, which, table.total)
+        steps, withheld = max(table.total, 1), ""
 
         def advance(share: float) -> None:
             report(round(share * steps), steps)
 
         if isinstance(target, DatabaseTarget):
-            from spidergui.core.export.database.batch import Source
             from spidergui.core.export.database.updating import update_database
 
-            is_complete = which == Which.ALL_RUNS or (which == Which.LATEST and runs.is_finished(run))
-            notes = update_database(
+            notes, withheld = update_database(
                 target,
                 _watched(table, lambda share: advance(share * _READING_SHARE)),
-                Source(runs.job_of(run), store_path, is_complete),
+                _source(store, run, which, marks, force=force),
                 lambda share: advance(_READING_SHARE + share * (1 - _READING_SHARE)),
             )
         elif format_for(target) == ".xlsx":
@@ -96,9 +118,27 @@ def export(
         else:
             notes = []
             _write_text(target, _watched(table, advance))
-    for sentence in notes:
+    for sentence in notes if runs.is_finished(run) or withheld else [completeness.early_end(run), *notes]:
         note(sentence)
+    if withheld:
+        withhold(withheld)
     return table.total
+
+
+def _source(store: Store, run: Run, which: Which, marks: list[str], *, force: bool) -> "Source":
+    """Say what a run's rows may do to those that a database has."""
+    from spidergui.core.export.database.batch import Source
+
+    job, replaces = runs.job_of(run), which != Which.NEW
+    if force:
+        return Source(job, marks, replaces)
+    receipt, found = completeness.receipt_of_run(store, run), rows_found(store, run)
+    suspects = [
+        name for name in job.columns if (rule := job.rule_of(name)) and (rule in receipt.suspected_rules or not found)
+    ]
+    may_fall_short = which == Which.LATEST and completeness.may_fall_short(store, run)
+    doubts = completeness.doubts_of(store, run, receipt)
+    return Source(job, marks, replaces, doubts, suspects, found / COLLAPSE if may_fall_short else math.inf)
 
 
 def _write_text(target: Path, table: Table) -> None:

@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 from spidergui.core.language import tr, tr_count
 from spidergui.core.store import runs
+from spidergui.core.store.completeness import early_end
 from spidergui.core.store.database import Store
+from spidergui.core.store.lock import is_locked
+from spidergui.core.store.receipt import read_receipt
 from spidergui.core.store.schema import Run
-from spidergui.core.store.summary import Line, read_summary
+from spidergui.core.store.status import status_of
+from spidergui.core.store.summary import Line, summarise
 from spidergui.core.store.tables import Which
 
 
@@ -19,22 +23,24 @@ class Entry(NamedTuple):
 
 
 def receipt_of(store: Store, run: Run, which: Which, total: int) -> list[Entry]:
-    entries = [
+    entries = [] if runs.is_finished(run) else [Entry(tr("Note"), early_end(run))]
+    entries += [
         Entry(tr("Job"), store.path.stem),
         Entry(tr("Exported"), _rows_in_words(total, which, run.id)),
         Entry(tr("Exported at"), _local(datetime.now())),
         Entry(tr("Run started at"), _local(datetime.fromtimestamp(run.started_at))),
     ]
-    if (latest := runs.latest_run(store)) and latest.id != run.id:
-        entries.append(
-            Entry(tr("Later run"), tr("Run {id} has read no start page. The lines below are about it.", id=latest.id))
-        )
-    if summary := read_summary(store.path)[1]:
-        entries.append(Entry(tr("Outcome"), summary.headline))
-        entries += [Entry(tr("Advice"), line) for line in summary.advice.splitlines()]
-        for heading, lines in summary.sections.items():
-            first, *rest = _flattened(lines, 0)
-            entries += [Entry("", ""), first._replace(heading=heading), *rest]
+    job, latest = runs.job_of(run), runs.latest_run(store) or run
+    if not latest.read_start_page:
+        entries.append(Entry(tr("Later run"), tr("Run {id} has read no start page.", id=latest.id)))
+    # The lock alone does not tell: a scheduled export holds it too.
+    status = status_of(store, run, running=run.stop_reason is None and latest.id == run.id and is_locked(store.path))
+    summary = summarise(job, status, read_receipt(store, run, job, status))
+    entries.append(Entry(tr("Outcome"), summary.headline))
+    entries += [Entry(tr("Advice"), line) for line in summary.advice.splitlines()]
+    for heading, lines in summary.sections.items():
+        first, *rest = _flattened(lines, 0)
+        entries += [Entry("", ""), first._replace(heading=heading), *rest]
     return entries
 
 

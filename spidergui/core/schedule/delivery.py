@@ -28,8 +28,9 @@ def deliver(store_path: Path, template: str, tell: Callable[[str], object]) -> N
     with writing(store_path) as store:
         for run in owing.owed_runs(store):
             total, digest = _measure(store, run)
+            notes: list[str] = []
             try:
-                if digest != run.exported_digest and (target := _export(store, run, template, total)):
+                if digest != run.exported_digest and (target := _export(store, run, template, total, notes.append)):
                     tell(
                         tr_count(
                             total,
@@ -38,6 +39,8 @@ def deliver(store_path: Path, template: str, tell: Callable[[str], object]) -> N
                             target=target,
                         )
                     )
+                    for sentence in notes:
+                        tell(sentence)
             except (SpiderError, OSError) as error:
                 cause = (
                     tr("{file}: {cause}.", file=error.filename, cause=error.strerror)
@@ -62,7 +65,7 @@ def _measure(store: Store, run: Run) -> tuple[int, bytes]:
     return table.total, digest.digest()
 
 
-def _export(store: Store, run: Run, template: str, total: int) -> Path | None:
+def _export(store: Store, run: Run, template: str, total: int, note: Callable[[str], None]) -> Path | None:
     home = store.path.parent
     wanted = home / export_name(template, run.started_at)
     if not Path(os.path.realpath(wanted.parent)).is_relative_to(home.resolve()):
@@ -73,5 +76,5 @@ def _export(store: Store, run: Run, template: str, total: int) -> Path | None:
         target = next(name for name in names if not os.path.lexists(name))
         if not total and target != wanted:
             return None
-        export(store.path, target, which=Which.NEW, of_run=run)
+        export(store.path, target, which=Which.NEW, note=note, of_run=run)
     return target

@@ -1,4 +1,5 @@
 import itertools
+import shutil
 import sys
 from datetime import date, datetime
 from urllib.parse import quote
@@ -8,15 +9,17 @@ import pytest
 from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.export.exporting import export
 from spidergui.core.export.targets import database_target
+from spidergui.core.table import digest
 from tests.support import databases
 from tests.support.databases import PASSWORD
 from tests.support.listing import crawl_rows
 from tests.support.project import TITLE, Project
-from tests.support.site import status
+from tests.support.site import as_json, status
 
 BY_ID = {"records": {"key": ["id"]}}
 ON_SERVERS = pytest.mark.parametrize("database", ["postgresql", "mariadb"], indirect=True)
 ON_MARIADB = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+ON_SQLITE = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 BOOKS = {
     "book": {"css": "li", "take": "each"},
     "name": {"in": "book", "css": "a"},
@@ -296,3 +299,89 @@ def test_no_export_goes_into_a_store(site, project):
 
     with pytest.raises(UsageError, match="the store of a job"):
         export(project.store, database_target(f"sqlite:///{twin}", "t"))
+
+
+def numbers(*values):
+    return [{"n": value} for value in values]
+
+
+def moved(project, folder, how=shutil.move):
+    folder.mkdir()
+    other = Project(folder / "renamed.toml", [])
+    how(project.path, other.path)
+    how(project.store, other.store)
+    return other
+
+
+def publish(site, project, database, rows, path="/"):
+    site.serve(path, as_json(rows))
+    project.write(site.url(path), rules={"item": {"json": "@", "take": "each"}, "n": {"in": "item", "json": "n"}})
+    project.run("--restart", "--out", database.url, "--table", "t")
+    return [n for (n,) in database.rows("n")]
+
+
+def test_a_row_that_two_jobs_have_stays_until_neither_does(site, project, database):
+    other = Project(project.path.with_name("other.toml"), [])
+    publish(site, project, database, numbers(1, 2))
+    assert publish(site, other, database, numbers(2, 3), "/other") == [1, 2, 3]
+
+    assert publish(site, other, database, numbers(3, 4), "/other") == [1, 2, 3, 4]
+    assert publish(site, project, database, numbers(1, 5)) == [1, 3, 4, 5]
+
+
+@ON_SQLITE
+def test_a_row_that_three_jobs_have_is_deleted_by_none(site, project, database):
+    jobs = [Project(project.path.with_name(f"{name}.toml"), []) for name in "abc"]
+    for job in jobs:
+        publish(site, job, database, numbers(1))
+
+    assert [publish(site, job, database, numbers(2)) for job in jobs[1:]] == [[1, 2], [1, 2]]
+
+
+@ON_SQLITE
+def test_a_moved_job_keeps_its_rows_and_a_new_job_in_its_place_gets_none(site, project, database, tmp_path):
+    publish(site, project, database, numbers(1, 2))
+    other = moved(project, tmp_path / "elsewhere")
+
+    assert publish(site, project, database, numbers(7), "/other") == [1, 2, 7]
+    assert publish(site, other, database, numbers(1, 3)) == [1, 3, 7]
+    assert publish(site, other, database, numbers(4, 5), "/edited") == [4, 5, 7]
+
+
+@ON_SQLITE
+@pytest.mark.parametrize(("start", "original_stays"), [("/", True), ("/other", True), ("/other", False)])
+def test_a_copy_of_a_job_is_another_job(site, project, database, tmp_path, start, original_stays):
+    publish(site, project, database, numbers(1, 2))
+    copy = moved(project, tmp_path / "copy", shutil.copy)
+    if not original_stays:
+        moved(project, tmp_path / "away")
+
+    assert publish(site, copy, database, numbers(3, 4), start) == [1, 2, 3, 4]
+
+
+@ON_SQLITE
+def test_a_job_whose_store_was_deleted_keeps_its_rows(site, project, database):
+    publish(site, project, database, numbers(1, 2))
+    project.store.unlink()
+
+    assert publish(site, project, database, numbers(1, 3)) == [1, 3]
+
+
+@ON_SQLITE
+def test_rows_that_are_marked_by_the_stores_path_alone_are_still_the_jobs(site, project, database, tmp_path):
+    publish(site, project, database, numbers(1, 2))
+    mark = digest(str(project.store.resolve())).hex()[:12]
+    database.sql(f"UPDATE t SET _spidergui_origin = 'job-{mark}-' || substr(_spidergui_origin, -32)")
+
+    assert publish(site, moved(project, tmp_path / "elsewhere"), database, numbers(1, 3)) == [1, 3]
+
+
+def test_a_broken_rule_blanks_no_column_unless_forced(site, project, database, send):
+    crawl_rows(site, project, [{"id": n, "price": 5, "stock": 1} for n in range(6)], **BY_ID)
+    send()
+    crawl_rows(site, project, [{"id": n, "price": "", "stock": 2} for n in range(6)], **BY_ID)
+
+    assert '"price" is now empty' in send()
+    assert database.rows("price", "stock") == [(5, 2)] * 6
+    send("--force")
+    assert database.rows("price", "stock") == [(None, 2)] * 6

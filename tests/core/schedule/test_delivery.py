@@ -1,5 +1,8 @@
 import re
 
+import openpyxl
+
+from tests.support.interrupting import kill_at
 from tests.support.news import RULES, exported, headlines, write_job
 from tests.support.site import status
 
@@ -74,3 +77,20 @@ def test_a_run_outlasts_keep_runs_until_its_rows_are_out(site, project):
     project.run()
 
     assert exported(project.path.parent) == {"out/new.csv": ["a"], "out/new-2.csv": ["b"], "out/new-3.csv": ["c"]}
+
+
+def test_each_workbook_has_the_receipt_of_its_own_run(site, project):
+    rules = RULES | {"more": {"css": "a", "follow": "next"}}
+    site.serve("/", headlines("a") + '<a href="/2">more</a>')
+    write_job(project, site, sections={"rules": rules}, every_minutes=60, export="new.xlsx")
+    kill_at(site, project, "/2", rows=1)
+    site.serve("/2", headlines("b"))
+
+    said = project.run("--restart")
+
+    first, second = (
+        dict(openpyxl.load_workbook(project.path.with_name(name))["Receipt"].values)
+        for name in ("new.xlsx", "new-2.xlsx")
+    )
+    assert (first["Outcome"].split()[0], "unfinished" in first["Note"], "Later run" in first) == ("Cut", True, False)
+    assert (second["Outcome"].split()[0], "Note" in second, said.count("unfinished")) == ("Finished:", False, 1)

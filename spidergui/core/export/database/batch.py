@@ -1,9 +1,9 @@
 """An export's rows in a temporary file, where their types and identities are settled before the database changes."""
 
 import json
+import math
 import sqlite3
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from spidergui.core.errors import SpiderError
@@ -14,20 +14,25 @@ from spidergui.core.store.records import filled_cells, is_on_the_list
 from spidergui.core.store.tables import Table
 from spidergui.core.table import Value, digest, key_of
 
-KEYED = "key-"
+KEYED, KEYLESS = "key-", "job-"
+_MOST_OWNERS = 2  # No more marks fit into an origin.
+_MANY_OWNERS = "many"  # Stands for the marks that did not fit. No job has it, so the row is never deleted.
 _SCHEMA = """
     PRAGMA journal_mode = off;
-    CREATE TABLE new (id TEXT UNIQUE, stub TEXT, is_keyed, is_partial, cells);
+    CREATE TABLE new (id TEXT UNIQUE, stub TEXT, is_keyed, is_partial, cells, other_owners);
     CREATE TABLE twins (cells PRIMARY KEY, count) WITHOUT ROWID;
-    CREATE TABLE old (id TEXT PRIMARY KEY, stub TEXT, is_replaceable, is_partial) WITHOUT ROWID;
+    CREATE TABLE old (id TEXT PRIMARY KEY, stub TEXT, is_replaceable, is_partial, other_owners) WITHOUT ROWID;
     BEGIN;
 """
 
 
 class Source(NamedTuple):
     job: Job
-    store: Path
-    is_complete: bool  # The rows are all that the job has, so that one which is not among them is gone.
+    marks: Sequence[str]  # Of the job's own rows, today's first.
+    replaces: bool  # The rows are meant to be all that the job has, so that one which is not among them is gone.
+    doubts: Sequence[str] = ()  # Why they may not be.
+    suspect_columns: Collection[str] = ()  # Their empty cells may be a broken rule's, and so blank nothing.
+    most_replaced: float = math.inf  # Beside more rows than this, the run counts as collapsed.
 
 
 class Row(NamedTuple):
@@ -40,7 +45,8 @@ class Row(NamedTuple):
 class Batch:
     """A row is *partial* if it has an `_error`, and its *stub* is the cells that it had before any detail page.
 
-    A row's origin is a mark and its stub. The mark names the key's columns or, for a row without a key, the job.
+    A row's origin is a mark and its stub. The mark names the key's columns or, for a row without a key, the jobs
+    that have it.
     """
 
     def __init__(self, table: Table, source: Source) -> None:
@@ -49,9 +55,9 @@ class Batch:
         self._file.executescript(_SCHEMA)
         self._key = sorted(table.key)
         self.key_mark = f"{KEYED}{digest(self._key).hex()[:12]}-"
-        self.job_mark = f"job-{digest(str(source.store.resolve())).hex()[:12]}-"
         self.kinds: list[set[Kind]] = [set() for _ in table.columns]
         self.has_keyless_partial_rows = False
+        self.rows_owned = 0  # In the database.
 
     def read(self) -> None:
         table, job = self._table, self._source.job
@@ -66,7 +72,7 @@ class Batch:
             self.has_keyless_partial_rows |= is_partial and not key
             identity = key or self._numbered(digest(filled_cells(cells, job.columns)))
             self._sql(
-                """INSERT INTO new VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+                """INSERT INTO new VALUES (?, ?, ?, ?, ?, '') ON CONFLICT (id) DO UPDATE
                 SET stub = excluded.stub, is_partial = 0, cells = excluded.cells
                 WHERE is_partial AND NOT excluded.is_partial""",
                 *(identity.hex(), digest(filled_cells(cells, list_columns)).hex(), bool(key), is_partial),
@@ -76,8 +82,14 @@ class Batch:
     def compare(self, old_rows: Iterable[tuple[str, str, bool]]) -> None:
         """Take the id, origin and partialness of rows that the database has, and work out which of them are stale."""
         for identity, origin, is_partial in old_rows:
-            stub, is_ours = origin.rpartition("-")[2], origin.startswith(self.job_mark)
-            self._sql("INSERT INTO old VALUES (?, ?, ?, ?)", identity, stub, is_ours, is_partial)
+            _, *owners, stub = origin.split("-")
+            others = [owner for owner in owners if owner not in self._source.marks]
+            is_ours = origin.startswith(KEYLESS) and others != owners
+            self.rows_owned += is_ours
+            self._sql("INSERT INTO old VALUES (?, ?, ?, ?, ?)", identity, stub, is_ours, is_partial, "-".join(others))
+        self._sql(
+            "UPDATE new SET other_owners = old.other_owners FROM old WHERE old.id = new.id AND old.other_owners != ''"
+        )
         self._sql("DELETE FROM old WHERE NOT is_partial AND id IN (SELECT id FROM new)")
         # Where a page is missing today, the whole rows that it gave before stand in for the partial one.
         self._sql(
@@ -88,22 +100,27 @@ class Batch:
             "DELETE FROM new WHERE is_partial AND NOT is_keyed AND stub IN (SELECT stub FROM old WHERE NOT is_partial)"
         )
 
-    def stale_ids(self) -> Iterator[str]:
+    def stale_rows(self, *, is_complete: bool) -> Iterator[tuple[str, str]]:
+        """Yield the id of each row that the job no longer has, with its new origin if another job still has it."""
         found = self._sql(
-            """SELECT id FROM old WHERE is_replaceable AND id NOT IN (SELECT id FROM new)
+            """SELECT id, other_owners, stub FROM old WHERE is_replaceable AND id NOT IN (SELECT id FROM new)
             AND (? OR is_partial AND stub IN (SELECT stub FROM new))""",
-            self._source.is_complete,
+            is_complete,
         )
-        return (identity for (identity,) in found)
+        return ((identity, others and f"{KEYLESS}{others}-{stub}") for identity, others, stub in found)
 
     def rows(self) -> Iterator[tuple[Row, int]]:
         """Yield each row, with about how many bytes it takes."""
-        for identity, stub, is_keyed, is_partial, cells in self._sql("SELECT * FROM new ORDER BY rowid"):
-            origin = (self.key_mark if is_keyed else self.job_mark) + stub
+        for identity, stub, is_keyed, is_partial, cells, others in self._sql("SELECT * FROM new ORDER BY rowid"):
+            origin = (self.key_mark if is_keyed else self._job_mark(others)) + stub
             yield Row(identity, origin, bool(is_partial), json.loads(cells)), len(cells)
 
     def close(self) -> None:
         self._file.close()
+
+    def _job_mark(self, other_owners: str) -> str:
+        owners = [*filter(None, other_owners.split("-")), self._source.marks[0]]
+        return f"{KEYLESS}{'-'.join(owners) if len(owners) <= _MOST_OWNERS else _MANY_OWNERS}-"
 
     def _numbered(self, cells: bytes) -> bytes:
         """Without a key, no row is a duplicate: the second of two alike is always the second."""

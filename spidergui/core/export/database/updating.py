@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
-from pathlib import Path
+from typing import NamedTuple
 
 from peewee import PeeweeException
 
 from spidergui.core.errors import SpiderError, UsageError
-from spidergui.core.export.database.batch import KEYED, Batch, Row, Source
+from spidergui.core.export.database.batch import KEYED, KEYLESS, Batch, Row, Source
 from spidergui.core.export.database.columns import (
     EXACT_IN_A_FLOAT,
     ID,
@@ -33,13 +33,14 @@ _BYTES_AT_ONCE = 1 << 20  # Well under the smallest packet that a MySQL server t
 _OLD_ROWS_AT_ONCE = 10_000
 
 
-def check_database(target: DatabaseTarget, store: Path) -> None:
+class UpdateReport(NamedTuple):
+    notes: list[str]  # On what was not simply added or updated.
+    withheld: str  # What was left as it was because the run is in doubt, and why.
+
+
+def check_database(target: DatabaseTarget) -> None:
     if target.engine == "sqlite":
         file = file_of(target)
-        if str(file).casefold() in (
-            f"{store.resolve()}{ending}".casefold() for ending in ("", "-wal", "-shm", "-journal", "-lock")
-        ):
-            raise UsageError(tr("{file} is the job's own store. Export into a file of another name.", file=file))
         if not file.parent.is_dir():
             raise UsageError(tr("{file}: there is no folder {parent}.", file=file, parent=file.parent))
     with _connected(target) as engine:
@@ -56,12 +57,11 @@ def check_database(target: DatabaseTarget, store: Path) -> None:
 
 def update_database(
     target: DatabaseTarget, table: Table, source: Source, advance: Callable[[float], None]
-) -> list[str]:
-    """Return notes on what was not simply added or updated."""
+) -> UpdateReport:
     with closing(Batch(table, source)) as batch:
         batch.read()
         with _connected(target) as engine, engine.alone():
-            return _Update(engine, table, batch, advance).carry_out()
+            return _Update(engine, table, source, batch, advance).carry_out()
 
 
 @contextmanager
@@ -113,22 +113,29 @@ def _own_columns(engine: Engine) -> dict[str, str]:
 
 
 class _Update:
-    def __init__(self, engine: Engine, table: Table, batch: Batch, advance: Callable[[float], None]) -> None:
+    def __init__(
+        self, engine: Engine, table: Table, source: Source, batch: Batch, advance: Callable[[float], None]
+    ) -> None:
         self._engine, self._table, self._batch, self._advance = engine, table, batch, advance
         self._name, self._mark = engine.quoted(engine.target.table), engine.database.param
         self._old = _own_columns(engine)
         self._names = column_names(table.columns, self._old, engine.takes)
         self._cells_with_nul = 0
+        self._source = source
+        by_name = dict(zip(self._names, table.columns, strict=True))
+        self._spared = {name: column for name, column in by_name.items() if column in source.suspect_columns}
 
-    def carry_out(self) -> list[str]:
+    def carry_out(self) -> UpdateReport:
         if self._old:
             self._refuse_another_key()
             self._batch.compare(self._old_rows())
         types = dict(zip(self._names, map(self._type_for, self._names, self._batch.kinds), strict=True))
         changes = {name: kind for name, kind in types.items() if kind != self._old.get(name)}
         notes = list(self._column_notes(changes))
+        doubts = self._doubts()
+        withheld = list(self._withheld()) if doubts else []
         with self._engine.changing(self._old, changes) as table:
-            removed, done = self._remove_stale_rows(table), 0
+            removed, done = self._remove_stale_rows(table, is_complete=self._source.replaces and not doubts), 0
             for rows in self._portions():
                 self._advance(done / self._table.total)
                 self._write(table, types, rows)
@@ -150,7 +157,30 @@ class _Update:
                     "PostgreSQL cannot hold a NUL character, so it is ␀ in {count:,} cells.",
                 )
             )
-        return notes
+        return UpdateReport(notes, "\n".join([*withheld, *doubts]) if withheld else "")
+
+    def _doubts(self) -> Sequence[str]:
+        if self._source.doubts or self._batch.rows_owned <= self._source.most_replaced:
+            return self._source.doubts
+        return [tr("The run found fewer than half as many rows as the table has.")]
+
+    def _withheld(self) -> Iterator[str]:
+        def stale(is_complete: bool) -> int:
+            return sum(not origin for _, origin in self._batch.stale_rows(is_complete=is_complete))
+
+        if kept := stale(self._source.replaces) - stale(False):
+            yield tr_count(
+                kept,
+                "{count:,} row that this run lacks was left in the table, because the run may be incomplete.",
+                "{count:,} rows that this run lacks were left in the table, because the run may be incomplete.",
+            )
+        if self._table.total and self._has_row_with_key():
+            for name, column in self._spared.items():
+                if name in self._old and self._has_row(f"{self._engine.quoted(name)} IS NOT NULL"):
+                    yield tr('Where "{column}" is now empty, the table keeps its earlier values.', column=column)
+
+    def _has_row_with_key(self) -> bool:
+        return bool(self._old) and self._has_row(f"{ORIGIN} LIKE {self._mark}", f"{KEYED}%")
 
     def _has_row(self, condition: str, *values: object) -> bool:
         return bool(self._engine.sql(f"SELECT 1 FROM {self._name} WHERE {condition} LIMIT 1", values).fetchone())
@@ -168,7 +198,7 @@ class _Update:
 
     def _old_rows(self) -> Iterator[tuple[str, str, bool]]:
         """In portions, since the servers' drivers hold a whole answer in memory."""
-        origin = "%" if self._batch.has_keyless_partial_rows else f"{self._batch.job_mark}%"
+        origin = "%" if self._batch.has_keyless_partial_rows else f"{KEYLESS}%"
         query = f"""SELECT {ID}, {ORIGIN}, _error IS NOT NULL FROM {self._name}
             WHERE {ID} > {self._mark} AND {ORIGIN} LIKE {self._mark} ORDER BY {ID} LIMIT {_OLD_ROWS_AT_ONCE}"""
         after = ""
@@ -205,11 +235,16 @@ class _Update:
                     'The column "{name}" has become text, since its old type cannot hold the new values.', name=name
                 )
 
-    def _remove_stale_rows(self, table: str) -> int:
-        stale, count = self._batch.stale_ids(), 0
-        while ids := list(islice(stale, _VALUES_AT_ONCE)):
+    def _remove_stale_rows(self, table: str, *, is_complete: bool) -> int:
+        """A row that another job has too is left to that job."""
+        stale, count, mark = self._batch.stale_rows(is_complete=is_complete), 0, self._mark
+        while rows := list(islice(stale, _VALUES_AT_ONCE)):
             self._advance(0)
-            self._engine.sql(f"DELETE FROM {table} WHERE {ID} IN ({', '.join([self._mark] * len(ids))})", ids)
+            for identity, origin in rows:
+                if origin:
+                    self._engine.sql(f"UPDATE {table} SET {ORIGIN} = {mark} WHERE {ID} = {mark}", (origin, identity))
+            if ids := [identity for identity, origin in rows if not origin]:
+                self._engine.sql(f"DELETE FROM {table} WHERE {ID} IN ({', '.join([mark] * len(ids))})", ids)
             count += len(ids)
         return count
 
@@ -242,10 +277,13 @@ class _Update:
         engine.sql(f"INSERT INTO {table} ({columns}) VALUES {marks} {engine.on_conflict} {updates}", values)
 
     def _assignment(self, table: str, name: str, is_partial: bool) -> str:
-        """A partial row's empty cells say nothing, and a row that was whole stays whole, as in the store's records."""
+        """A partial row's empty cells say nothing, and a row that was whole stays whole, as in the store's records.
+
+        Nor do the empty cells of a column whose rule may have broken.
+        """
         column = self._engine.quoted(name)
         old, new = f"{table}.{column}", self._engine.incoming.format(column)
-        if not is_partial:
+        if not is_partial and name not in self._spared:
             return f"{column} = {new}"
         if name == "_error":
             return f"{column} = CASE WHEN {old} IS NULL THEN NULL ELSE {new} END"

@@ -1,0 +1,110 @@
+"""What an export must not overwrite: the job's own files, and a good file when the run has gone wrong."""
+
+import csv
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spidergui.core.errors import JobError, SpiderError, UsageError
+from spidergui.core.files import may_be_same_file
+from spidergui.core.job.file import parse_toml, read_text
+from spidergui.core.job.model import TOPIC_COLUMNS
+from spidergui.core.job.rules import OWN_COLUMNS
+from spidergui.core.language import tr, tr_count
+from spidergui.core.store import completeness, runs
+from spidergui.core.store.alarms import COLLAPSE, rows_found
+from spidergui.core.store.database import Store, reading
+from spidergui.core.store.schema import Run
+from spidergui.core.store.tables import Which
+
+_STORE_ENDINGS = ("", "-wal", "-shm", "-journal", "-lock")
+_LONGEST_CELL = 2**31 - 1  # The most that the csv module takes on Windows.
+_SHEETS_WITHOUT_ROWS = ("Receipt", "Long cells")  # no-tr
+
+
+class CollapsedRunError(SpiderError):
+    """A good file was not replaced, because the run has too few rows. The user may overrule it."""
+
+
+def protect_job_files(file: Path, store_path: Path, job_path: Path | None) -> None:
+    """Refuse a file that is the job, its store or its input. The job is by default the one beside the store."""
+    job_path = job_path or store_path.with_suffix(".toml")
+    if any(may_be_same_file(file, Path(os.path.realpath(store_path) + ending)) for ending in _STORE_ENDINGS):
+        raise UsageError(tr("{file} is the job's own store. Export into a file of another name.", file=file))
+    if may_be_same_file(file, job_path):
+        raise UsageError(tr("{file} is the job itself. Export into a file of another name.", file=file))
+    if any(may_be_same_file(file, store_path.parent / name) for name in _input_names(store_path, job_path) if name):
+        raise UsageError(tr("{file} is the job's input. Export into a file of another name.", file=file))
+
+
+def _input_names(store_path: Path, job_path: Path) -> Iterator[str]:
+    """Yield the input that the job names now, and the one that its rows came from. The job may be broken."""
+    with suppress(JobError):
+        match parse_toml(read_text(job_path)):
+            case {"input": {"file": str(name)}}:
+                yield name
+    with reading(store_path) as store:
+        run = runs.run_with_table(store)
+    if run:
+        yield runs.job_of(run).input.file
+
+
+def protect_good_file(file: Path, store: Store, run: Run, which: Which, total: int) -> None:
+    """Refuse to put the rows of an empty or collapsed run in place of more than twice as many."""
+    if not file.is_file():
+        return
+    found = min(total, rows_found(store, run))
+    match which:
+        case Which.LATEST:
+            is_suspect = completeness.may_fall_short(store, run)
+        case Which.NEW:  # Any number of new rows is normal, if the run itself is.
+            is_suspect = completeness.has_collapsed(store, run)
+        case Which.ALL_RUNS:
+            is_suspect = not total
+    not_found = {*runs.job_of(run).input_columns, *OWN_COLUMNS, *TOPIC_COLUMNS}
+    if is_suspect and _has_more_rows(file, int(found / COLLAPSE), not_found):
+        refusal = tr_count(
+            found,
+            "{file} was not replaced: this run found {count:,} row for it, and the file has far more.",
+            "{file} was not replaced: this run found {count:,} rows for it, and the file has far more.",
+            file=file,
+        )
+        if not found:
+            refusal = tr("{file} was not replaced: it has rows, and this run found none for it.", file=file)
+        raise CollapsedRunError("\n".join([refusal, *completeness.doubts_of(store, run)]))
+
+
+def _has_more_rows(file: Path, count: int, ignored_columns: Collection[str]) -> bool:
+    """Count the rows that have a value outside these columns. A file that cannot be read may have any number."""
+
+    def has_value(row: Mapping[Any, object]) -> bool:
+        return any(value not in ("", None) for name, value in row.items() if name not in ignored_columns)
+
+    try:
+        return any(islice((True for row in _rows_in(file) if has_value(row)), count, None))
+    except Exception:  # The readers raise many kinds of error on a damaged file.
+        return True
+
+
+def _rows_in(file: Path) -> Iterator[Mapping[Any, object]]:
+    if file.suffix.lower() == ".xlsx":
+        from openpyxl import load_workbook
+
+        with closing(load_workbook(file, read_only=True)) as book:
+            for sheet in book.worksheets:
+                if sheet.title not in _SHEETS_WITHOUT_ROWS:
+                    yield from _under_headings(sheet.values)
+    else:
+        csv.field_size_limit(_LONGEST_CELL)
+        with file.open(encoding="utf-8-sig", errors="replace", newline="") as text:
+            yield from _under_headings(csv.reader(text)) if file.suffix.lower() == ".csv" else map(json.loads, text)
+
+
+def _under_headings(lines: Iterable[Iterable[object]]) -> Iterator[Mapping[Any, object]]:
+    rows = iter(lines)
+    headings = list(next(rows, ()))
+    return (dict(zip(headings, row, strict=False)) for row in rows)
