@@ -93,6 +93,7 @@ class Project:
 
     def rows(self):
         target = self.path.with_name("rows.jsonl")
+        target.unlink(missing_ok=True)
         result = self.call("export", target)
         assert result.exit_code == 0, result.stderr
         return [json.loads(line) for line in target.read_text(encoding="utf-8").splitlines()]

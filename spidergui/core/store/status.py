@@ -7,7 +7,7 @@ from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.rows import count_rows
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.schema import QUEUES
+from spidergui.core.store.schema import QUEUES, Run
 from spidergui.core.store.visits import count_states
 
 COUNTS = (*QUEUES, "rows", "restarts")
@@ -39,6 +39,10 @@ def read_status(store: Store | None, *, running: bool) -> Status:
     run = runs.latest_run(store)
     if store is None or run is None:
         return Status("running" if running else "new")
+    return status_of(store, run, running=running)
+
+
+def status_of(store: Store, run: Run, *, running: bool) -> Status:
     counts = queue_counts(count_states(store, run.id)) | {"rows": count_rows(store, run.id), "restarts": run.restarts}
     if running:
         return Status("running", None, counts)

@@ -85,10 +85,10 @@ def read_summary(path: Path) -> tuple[Status, Summary | None]:
         if store is None or run is None:
             return status, None
         job = runs.job_of(run)
-        return status, _summarise(job, status, read_receipt(store, run, job, status))
+        return status, summarise(job, status, read_receipt(store, run, job, status))
 
 
-def _summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
+def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
     sections = {
         tr("Pages"): _page_lines(status, receipt),
         tr("Rows"): _row_lines(job, status, receipt),
