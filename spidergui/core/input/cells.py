@@ -32,6 +32,8 @@ class Grid(NamedTuple):
     is_list: bool = False  # A text file with one value on each line.
     delimiter: str = ""  # Where it was guessed.
     is_hidden: bool = False
+    encoding: str = ""  # Of a text file.
+    is_encoding_guessed: bool = False
 
 
 def value_of(cell: Cell) -> Value:

@@ -1,5 +1,7 @@
 """From an input's file to its cells."""
 
+import io
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ from spidergui.core.job import entries
 from spidergui.core.language import tr
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt")
-ENDINGS = (*TEXT_ENDINGS, ".xlsx", ".xlsm")
+ENDINGS = (*TEXT_ENDINGS, ".xlsx", ".xlsm", ".xls", ".ods")
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -20,10 +22,10 @@ class Source(NamedTuple):
     grids: list[Grid]  # Those that have cells, and at least one.
 
 
-def read_source(path: Path, sheet: str = "") -> Source:
+def read_source(path: Path, sheet: str = "", encoding: str = "") -> Source:
     """Read the sheet that is named, or else all that show."""
     try:
-        grids = [grid for grid in _grids(path, sheet) if grid.lines and (sheet or not grid.is_hidden)]
+        grids = [grid for grid in _grids(path, sheet, encoding) if grid.lines and (sheet or not grid.is_hidden)]
         if not grids:
             raise refusal(tr('has nothing on the sheet "{sheet}".', sheet=sheet) if sheet else tr("is empty."))
     except JobError as error:
@@ -31,16 +33,18 @@ def read_source(path: Path, sheet: str = "") -> Source:
     return Source(path.name, grids)
 
 
-def _grids(path: Path, sheet: str) -> list[Grid]:
-    data, ending = _bytes_of(path), path.suffix.lower()
-    if data.startswith(_COMPOUND_FILE):
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise refusal(tr("is locked with a password. Save a copy without one."))
-        raise refusal(tr("is in Excel's old .xls format. Open it in Excel and save it as .xlsx."))
-    if data.startswith(_ZIP):
-        from spidergui.core.input.workbooks import read_workbook
+def is_unchanged_since(path: Path, moment: float) -> bool:
+    try:
+        status = path.stat()
+    except OSError:
+        return False
+    return max(status.st_mtime, status.st_ctime) <= moment
 
-        names, grids = read_workbook(data, sheet)
+
+def _grids(path: Path, sheet: str, encoding: str) -> list[Grid]:
+    data, ending = _bytes_of(path), path.suffix.lower()
+    if data.startswith((_ZIP, _COMPOUND_FILE)):
+        names, grids = _read_workbook(data, sheet)
         if sheet and not grids:
             raise JobError(
                 ("input", "sheet"),
@@ -48,12 +52,39 @@ def _grids(path: Path, sheet: str) -> list[Grid]:
             )
         return grids
     if ending not in ENDINGS:
-        raise refusal(tr("is no .csv, .tsv, .txt or .xlsx file. Save it as one of those."))
+        raise refusal(tr("is no .csv, .tsv, .txt, .xlsx, .xls or .ods file. Save it as one of those."))
     if data and ending not in TEXT_ENDINGS:
         raise refusal(tr("is damaged, or is no Excel workbook. If it is text, let its name end in .csv."))
     if sheet:
         raise JobError(("input", "sheet"), tr("is a text file, which has no sheets. Remove this key."))
-    return [read_text_file(data, ending)]
+    return [read_text_file(data, ending, encoding)]
+
+
+def _read_workbook(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
+    """Read a workbook by what it holds, whatever its name says. Each library is loaded only for its format."""
+    from spidergui.core.input.workbooks import check_archive
+
+    try:
+        if data.startswith(_COMPOUND_FILE):
+            from spidergui.core.input.xls_files import read_xls
+
+            return read_xls(data, sheet)
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        check_archive(archive)
+        parts = set(archive.namelist())
+        if parts & {"xl/workbook.bin", "Index/Document.iwa"}:
+            raise refusal(tr("is a Numbers or binary Excel file. Save it as .xlsx or .csv."))
+        if "META-INF/manifest.xml" in parts and "[Content_Types].xml" not in parts:
+            from spidergui.core.input.ods_files import read_ods
+
+            return read_ods(archive, sheet)
+        from spidergui.core.input.xlsx_files import read_xlsx
+
+        return read_xlsx(data, sheet)
+    except (JobError, ImportError):
+        raise
+    except Exception as error:  # What a damaged file makes these libraries raise has no common type.
+        raise refusal(tr("is damaged, or is no Excel workbook. Open it in Excel and save it as .xlsx.")) from error
 
 
 def _bytes_of(path: Path) -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -33,10 +34,10 @@ class Blank(Unusable):
 
 
 def filled_address(template: str, cells: Cells, encoding: str) -> str:
-    """Return a row's URL, or raise ValueError with a sentence that says why it has none."""
+    """Return a row's URL, with its #/route, or raise ValueError with a sentence that says why it has none."""
 
-    def as_text(part: str) -> str:
-        return templates.filled(part, lambda field: urls.encoded(_text(field, cells), encoding))
+    def as_text(part: str, read: Callable[[str, Cells], str] = _text) -> str:
+        return templates.filled(part, lambda field: urls.encoded(read(field, cells), encoding))
 
     def as_segment(part: str) -> str:
         if (segment := as_text(part)) in (".", "..") and segment != part:
@@ -45,7 +46,7 @@ def filled_address(template: str, cells: Cells, encoding: str) -> str:
         return segment
 
     head, segments, query = templates.address_parts(template)
-    path, query = "/".join(map(as_segment, segments)), as_text(query)
+    path, query = "/".join(map(as_segment, segments)), as_text(query, _keyword)
     if whole := templates.FIELD.fullmatch(head):
         url = _extended(_address(whole[1], cells), path, query)
     else:
@@ -53,7 +54,7 @@ def filled_address(template: str, cells: Cells, encoding: str) -> str:
     if len(url) > limits.URL_LENGTH:
         raise ValueError(tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH))
     try:
-        return url if head == template and whole else urls.from_typed(url)
+        return url if head == template and whole else urls.from_typed(url, keeps_route=True)
     except ValueError as error:
         raise ValueError(tr("The address {error}.", error=error)) from None
 
@@ -75,7 +76,7 @@ def filled_body(body: Any, cells: Cells) -> Any:
     """Only texts change, and into texts, so no cell can add a field or name a secret."""
 
     def value_of(field: str) -> str:
-        return _text(field, cells) if field in cells else f"{{{field}}}"
+        return _keyword(field, cells) if field in cells else f"{{{field}}}"
 
     return sending.with_leaves(body, lambda leaf: _filled_leaf(leaf, value_of) if isinstance(leaf, str) else leaf)
 
@@ -105,7 +106,14 @@ def _text(field: str, cells: Cells) -> str:
         raise Unusable(field, cell.fault)
     if not (text := text_of(cell).strip("\u200b\ufeff")):
         raise Blank(field)
+    if "\ufffd" in text:
+        raise Unusable(field, tr("has characters that could not be read"), cell)
     return text
+
+
+def _keyword(field: str, cells: Cells) -> str:
+    """Return a value as it would be typed into a search box: with plain spaces, and é as one character."""
+    return unicodedata.normalize("NFC", _text(field, cells)).replace("\u00a0", " ")  # no-tr
 
 
 def _address(field: str, cells: Cells) -> str:
@@ -117,10 +125,12 @@ def _address(field: str, cells: Cells) -> str:
 
 
 def _extended(url: str, path: str, query: str) -> str:
-    address, _, own_query = url.partition("?")
+    """Add to a cell's address. Another path replaces its query and its route, and another route its own."""
+    address, _, own_query = urls.for_request(url).partition("?")
     if path:
         return (address.rstrip("/") if path.startswith("/") else address) + path + query
-    return url + ("&" + query[1:] if own_query and query.startswith("?") else query)
+    added = "&" + query[1:] if own_query and query.startswith("?") else query
+    return urls.for_request(url) + added + ("" if "#" in query else urls.route_of(url))
 
 
 def _host_part(field: str, cells: Cells, head: str) -> str:

@@ -3,20 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from itertools import count, takewhile
+from itertools import count, pairwise
 
 from spidergui.core.input.addresses import is_address
-from spidergui.core.input.cells import Grid, Line, text_of
+from spidergui.core.input.cells import Cell, Grid, Line, text_of
 from spidergui.core.job.model import TOPIC_COLUMNS
 from spidergui.core.job.rules import OWN_COLUMNS
 
 LINES_SEARCHED = 100
-_LINES_ABOVE_A_LIST = 6
 _RESERVED = (*OWN_COLUMNS, *TOPIC_COLUMNS, "_change")
-_OF_ADDRESSES = re.compile(r"_?(?:urls?|links?|web ?sites?|home ?page|domains?|网址|链接|网站|官网)")
+_OF_ADDRESSES = re.compile(r"_?(?:urls?|links?|(?:web ?)?sites?|home ?page|domains?|网址|链接|网站|官网)")
 _OF_KEYWORDS = re.compile(r"(?:name|keyword|search term|title|isbn|sku|id)s?|query|company|关键[词字]|名称|书名")
-_PLACEHOLDER = re.compile(r"[\d\W]+|#?n/?a|none|无", re.IGNORECASE)
-_NOT_A_HEADING = re.compile(r"[\d\W]+|\d{4}-\d\d-\d\d.*|.*[:：]")
+_PLACEHOLDER = re.compile(r"[\d\W]*|#?n/?a|none|null|tb[acd]|unknown|暂?无|\S+@\S+", re.IGNORECASE)
+_LABEL = re.compile(r".*[:：]")
+_SOURCE = re.compile(r"source|(?:数据)?来源", re.IGNORECASE)
+_DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d.*|\d\d?[-/.]\d\d?[-/.]\d{4}.*")
 
 
 def folded(name: str) -> str:
@@ -51,59 +52,136 @@ def position_of(field: str, names: Sequence[str]) -> int | None:
     return next((spellings.index(one) for one in wanted if one in spellings), None)
 
 
-def header_with(grid: Grid, fields: Collection[str], width: int) -> Line | None:
-    """Return the line that has these headings, if one does."""
-    lines = grid.lines[:LINES_SEARCHED]
-    if width == 1:  # Further down a list, the word is one of its entries.
-        lines = lines[:1] + list(takewhile(lambda line: not is_address(line.cells[0]), lines[:_LINES_ABOVE_A_LIST]))
+def line_with(grid: Grid, fields: Collection[str], width: int) -> Line | None:
+    """Return the line that has these headings, if one does. It may yet be a row of data: see `rows_above`."""
+    lines, likely = grid.lines[:LINES_SEARCHED], likely_header(grid, width)
     # Any line has a column_3, if its third cell is blank.
     if all(re.fullmatch(r"column_\d+", folded(field)) for field in fields):
-        lines = lines[:1] if _has_no_blanks(lines[0], width) else []
-    for line in filter(None, [likely_header(grid, width), *lines]):
+        lines = lines[:1] if _filled(lines[0]) == width else []
+        if likely and not (_has_usual_heading(likely) or any(map(_has_address, grid.lines[:LINES_SEARCHED]))):
+            likely = None
+    for line in filter(None, [likely, *lines]):
         names = names_in(line, width)
         if all(position_of(field, names) is not None for field in fields):
             return line
     return None
 
 
+def rows_above(grid: Grid, header: Line, fields: Collection[str], width: int) -> list[Line]:
+    """Return the lines that would be lost with these headings, and that look like data rather than a title."""
+    top = _Top(grid)
+    at = top.lines.index(header)
+    if width == 1 and any(map(_has_address, top.lines[:at])):
+        return top.lines[:at]
+    start = max((above + 1 for above in range(at) if top.stands_apart(above)), default=0)
+    rows = [line for line in top.lines[start:at] if top.is_wide(line) and not _is_label(line)]
+    if any(map(_has_address, rows)):
+        return rows
+    # The line right above the first address, in the column that the job names, is no row of data.
+    below, names = top.lines[at + 1 : at + 2], names_in(header, width)
+    columns = [position_of(field, names) or 0 for field in fields]
+    if any(is_address(_cell_at(line, column)) for line in below for column in columns):
+        return []
+    # A table has its headings and a row, so one line alone is a title. A list needs no headings.
+    return rows if len(rows) > 1 or grid.is_list else []
+
+
 def likely_header(grid: Grid, width: int) -> Line | None:
-    """Return the line that looks like headings. Where in doubt it is an early one, so that no row is lost."""
-    lines = grid.lines[:LINES_SEARCHED]
-    usual = sorted(map(_filled, lines))[len(lines) * 3 // 4]
-
-    def is_wide(line: Line) -> bool:
-        return 3 * _filled(line) >= 2 * usual
-
-    data = (at for at, line in enumerate(lines) if is_wide(line) and any(map(is_address, line.cells)))
-    first, second = next(data, len(lines)), next(data, len(lines))
-    # A title may cite its source, and so look like a row.
-    is_cited = width > 1 and second < len(lines) and any(map(_names_addresses, lines[first + 1 : second]))
-    above, has_addresses = lines[: second if is_cited else first], first < len(lines)
-    if width == 1 and not has_addresses:  # A keyword looks just like a heading.
-        return lines[0] if _OF_KEYWORDS.fullmatch(folded(text_of(lines[0].cells[0]))) else None
-    numbers = {line.number for line in lines}
-
-    def merit(line: Line) -> tuple[bool, ...]:
-        texts = [text for text in map(text_of, line.cells) if text]
-        stands_apart = line.number + 1 not in numbers and (_filled(line) < usual or width == 1)
-        return (
-            has_addresses and _names_addresses(line),
-            is_wide(line),
-            not stands_apart,
-            len(texts) >= usual or not any(map(_NOT_A_HEADING.fullmatch, texts)),
-        )
-
-    best = max((line for line in above if not any(map(is_address, line.cells))), key=merit, default=None)
-    return None if best and width == 1 and _PLACEHOLDER.fullmatch(text_of(best.cells[0])) else best
+    """Return the first line that is no title, unless it looks like data. A later one needs better evidence."""
+    top = _Top(grid)
+    lines = top.lines
+    first = next((at for at, line in enumerate(lines) if _has_address(line) and not top.is_citation(at)), None)
+    if first is None:
+        if width == 1:  # A keyword looks just like a heading.
+            return lines[0] if _names_keywords(lines[0].cells[0]) else None
+        return next((line for at, line in enumerate(lines) if not top.is_title(at, top.usual - 1)), lines[0])
+    column = next(at for at, cell in enumerate(lines[first].cells) if is_address(cell))
+    above = [at for at in range(first) if not _has_address(lines[at])]
+    # Headings can look like a title, for example with an empty row under them.
+    likely = [at for at in above if not top.is_title(at, column)] or above[-1:]
+    if not likely:
+        return None
+    header = lines[likely[0]]
+    is_heading = _is_heading(header, column, lines[first:])
+    for at in (at for at in above if _names_addresses(_cell_at(lines[at], column))):
+        # Under headings, a row may well say "website" where it has no address.
+        is_under_headings = is_heading and at > likely[0] and not any(map(top.stands_apart, range(likely[0], at)))
+        if not is_under_headings or top.usual == 1 or any(map(_names_keywords, lines[at].cells)):
+            return lines[at]
+    return header if is_heading else None
 
 
-def _names_addresses(line: Line) -> bool:
-    return any(_OF_ADDRESSES.fullmatch(folded(text_of(cell))) for cell in line.cells)
+class _Top:
+    """The first lines of a grid, among which titles and headings are told from data."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.lines = grid.lines[:LINES_SEARCHED]
+        self.usual = sorted(map(_filled, self.lines))[len(self.lines) * 3 // 4]  # How many cells a row fills.
+        self._steps = [after.number - line.number for line, after in pairwise(self.lines)]
+        self._spacing = min(self._steps, default=1)
+
+    def is_wide(self, line: Line) -> bool:
+        return 3 * _filled(line) >= 2 * self.usual
+
+    def stands_apart(self, at: int) -> bool:
+        """Tell whether an empty row follows a line. In a file that is double spaced, it takes two."""
+        return at < len(self._steps) and self._steps[at] > self._spacing
+
+    def is_title(self, at: int, column: int) -> bool:
+        """Tell whether a line is a title or a note. Headings may have blanks, but they reach the given column."""
+        line = self.lines[at]
+        reaches_column = _filled(line) > 1 and len(line.cells) > column > 0
+        if _is_label(line):
+            return True
+        if self.stands_apart(at) and (_filled(line) < self.usual or self.usual == 1):
+            return not (self.is_wide(line) and reaches_column)
+        return not (self.is_wide(line) or reaches_column)
+
+    def is_citation(self, at: int) -> bool:
+        """Tell whether a line's address is a title's source, because headings and other addresses follow."""
+        line, rest = self.lines[at], self.lines[at + 1 :]
+        following = next((offset for offset, other in enumerate(rest) if _has_address(other)), 0)
+        if _is_label(line):
+            return any(map(self.is_wide, rest[:following]))
+        is_set_apart = self.usual > 1 and any(map(self.stands_apart, range(at, at + following)))
+        return (is_set_apart or not self.is_wide(line)) and any(map(_has_usual_heading, rest[:following]))
+
+
+def _is_heading(line: Line, column: int, rows: list[Line]) -> bool:
+    """Tell whether a line names the column of addresses, rather than lacking an address itself."""
+    text = text_of(_cell_at(line, column))
+    recurs = any(text_of(_cell_at(row, column)) == text and row.cells != line.cells for row in rows)
+    return _names_keywords(line.cells[0]) or not (_PLACEHOLDER.fullmatch(text) or recurs)
+
+
+def _is_label(line: Line) -> bool:
+    """Tell whether a line is a note such as "Exported, 2024-03-01". Headings may end in colons too, but all do."""
+    texts = [text for text in map(text_of, line.cells) if text]
+    if len(texts) != 2 or _LABEL.fullmatch(texts[1]) or _names_addresses(texts[1]):
+        return False
+    cites_source = _SOURCE.fullmatch(texts[0]) and is_address(texts[1])
+    return bool(_LABEL.fullmatch(texts[0]) or _DATE.fullmatch(texts[1]) or cites_source)
+
+
+def _has_usual_heading(line: Line) -> bool:
+    return any(_names_addresses(cell) or _names_keywords(cell) for cell in line.cells)
+
+
+def _names_addresses(cell: Cell) -> bool:
+    return bool(_OF_ADDRESSES.fullmatch(folded(text_of(cell))))
+
+
+def _names_keywords(cell: Cell) -> bool:
+    return bool(_OF_KEYWORDS.fullmatch(folded(text_of(cell))))
+
+
+def _has_address(line: Line) -> bool:
+    return any(map(is_address, line.cells))
+
+
+def _cell_at(line: Line, column: int) -> Cell:
+    return line.cells[column] if column < len(line.cells) else ""
 
 
 def _filled(line: Line) -> int:
     return sum(bool(text_of(cell)) for cell in line.cells)
-
-
-def _has_no_blanks(line: Line, width: int) -> bool:
-    return _filled(line) == width

@@ -108,7 +108,8 @@ def no_such_column(file: str, field: str, columns: Sequence[str], advice: str = 
 
 def _sheet_with(grid: Grid, fields: Sequence[str]) -> Sheet | None:
     width = width_of(grid)
-    if header := headings.header_with(grid, fields, width):
+    header = headings.line_with(grid, fields, width)
+    if header and not headings.rows_above(grid, header, fields, width):
         return sheet_under(grid, header)
     if all(headings.position_of(field, headings.names_in(None, width)) is not None for field in fields):
         return sheet_under(grid, None)
@@ -124,6 +125,19 @@ def _is_joined(line: str, fields: Sequence[str]) -> bool:
     return headings.position_of(fields[0], [part.strip('" ') for part in re.split(r"[,;|，；]", line)]) is not None
 
 
+def _headings_among_rows(file: str, field: str, header: Line, row: Line) -> JobError:
+    problem = tr(
+        "{file} has {field} in row {number}, but the rows above it look like data, starting with {first}. "
+        "If they are a title, put an empty row under them. If not, name a heading of the first row, "
+        "or write {{column_1}} for a first column without one.",
+        file=file,
+        field=entries.quoted(field),
+        number=header.number,
+        first=entries.quoted(next(filter(None, map(text_of, row.cells)))),
+    )
+    return JobError(("input", "url"), problem)
+
+
 def _no_such_columns(source: Source, fields: Sequence[str]) -> JobError:
     grid = source.grids[0]
     if width_of(grid) == 1 and _is_joined(text_of(grid.lines[0].cells[0]), fields):
@@ -136,6 +150,10 @@ def _no_such_columns(source: Source, fields: Sequence[str]) -> JobError:
             cause=cause,
         )
         return JobError(("input", "file"), problem)
+    for one in source.grids:
+        header = headings.line_with(one, fields, width_of(one))
+        if header and (rows := headings.rows_above(one, header, fields, width_of(one))):
+            return _headings_among_rows(source.name, fields[0], header, rows[0])
     columns = [name for one in source.grids for name in likely_sheet(one).columns]
     if columns == [headings.unnamed(0)]:
         columns = headings.names_in(grid.lines[0], 1)

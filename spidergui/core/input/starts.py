@@ -1,8 +1,8 @@
 """From a job's input to a request for each of its rows."""
 
+import dataclasses
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +10,11 @@ from typing import NamedTuple
 from spidergui.core import request, urls
 from spidergui.core.errors import JobError
 from spidergui.core.input import filling
-from spidergui.core.input.cells import Cell, value_of
+from spidergui.core.input.addresses import has_stale_link
+from spidergui.core.input.cells import value_of
 from spidergui.core.input.files import Source, read_source
 from spidergui.core.input.headings import position_of
+from spidergui.core.input.notes import guessed_encoding, notes_on, notes_on_addresses
 from spidergui.core.input.sheets import Sheet, no_such_column, sheet_for
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
@@ -30,11 +32,12 @@ class InputRow(NamedTuple):
     fault: str  # and then why not.
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class InputTable:
     columns: tuple[str, ...]
     rows: list[InputRow]
     blanks: int = 0  # The rows whose fault is a blank cell.
+    notes: tuple[str, ...] = dataclasses.field(default=(), compare=False)  # What was guessed or left out, in sentences.
 
     @property
     def digest(self) -> bytes:
@@ -59,19 +62,35 @@ class InputTable:
 
 
 def read_input(job: Job, job_folder: Path) -> InputTable:
-    return table_of(job, read_source(job_folder / job.input.file, job.input.sheet))
+    return table_of(job, read_source(job_folder / job.input.file, job.input.sheet, job.input.encoding))
 
 
-def start_requests(job: Job, job_folder: Path) -> Iterator[str]:
+def start_requests(job: Job, job_folder: Path, on_note: Callable[[str], object] = lambda _: None) -> Iterator[str]:
     if job.input.file:
         table = read_input(job, job_folder)
         job.with_input_columns(table.columns)
+        for note in table.notes:
+            on_note(note)
         yield from table.requests()
     else:
         yield from map(job.start_request, job.start_urls())
 
 
 def table_of(job: Job, source: Source) -> InputTable:
+    try:
+        return _table_of(job, source)
+    except JobError as error:
+        # A wrong guess is the likely reason why a heading such as 网址 is not found.
+        if guess := guessed_encoding(source.name, source.grids[0]):
+            raise JobError(error.key, f"{error.problem} {guess}") from None
+        raise
+
+
+def _table_of(job: Job, source: Source) -> InputTable:
+    if templates.has_field_in_route(job.input.url) and not job.request.browser:
+        raise JobError(
+            _URL, tr("a field after #/ needs browser = true under [request], which runs the pages' scripts.")
+        )
     body, encoding = job.request.body, job.request.query_encoding
     in_body = filling.fields_in_body(body)
     # Braces around anything but a name may be the body's own, as in {3F2504E0-4F89}.
@@ -93,15 +112,14 @@ def table_of(job: Job, source: Source) -> InputTable:
             tr("this names no column, so every row would get the same page. Write it like {example}", example=example),
         )
 
-    def request_of(row: list[Cell]) -> str:
-        cells = {field: row[position] for field, position in positions.items()}
-        url = filling.filled_address(template, cells, encoding)
-        return url if body is None else request.posted(url, filling.filled_body(body, cells))
-
-    rows, blanks = [], 0
+    rows, blanks, routes = [], 0, 0
     for row in sheet.rows:
+        cells = {name: row[position] for name, position in positions.items()}
         try:
-            asked, fault = request_of(row), ""
+            url = filling.filled_address(template, cells, encoding)
+            if urls.route_of(url) and not job.request.browser:
+                url, routes = urls.for_request(url), routes + 1
+            asked, fault = url if body is None else request.posted(url, filling.filled_body(body, cells)), ""
         except ValueError as error:
             asked, fault = "", str(error)
             blanks += isinstance(error, filling.Blank)
@@ -116,7 +134,9 @@ def table_of(job: Job, source: Source) -> InputTable:
                 way_out=_way_out(sheet),
             ),
         )
-    return InputTable(sheet.columns, rows, blanks)
+    whole = templates.FIELD.match(template)
+    stale = sum(has_stale_link(row[positions[whole[1]]]) for row in sheet.rows) if whole else 0
+    return InputTable(sheet.columns, rows, blanks, (*notes_on(source.name, sheet), *notes_on_addresses(stale, routes)))
 
 
 def field_for(column: str) -> str:

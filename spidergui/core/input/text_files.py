@@ -6,22 +6,32 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from w3lib.encoding import html_to_unicode, read_bom
+
 from spidergui.core import limits
 from spidergui.core.input.cells import Grid, Line, Tally, check_width, refusal
+from spidergui.core.input.encodings import encoding_label
 from spidergui.core.language import tr
 
 _DELIMITERS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _LINES_SAMPLED, _CHARACTERS_SAMPLED = 200, 20_000
-# What Excel saves in, by the language of its Windows. Rarer ones would only be mistaken for these.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp1251 cp1252".split()
-_PLAIN_LINE = re.compile(rb"(?m)^[\x01-\x09\x0b-\x7f]++\n")  # Thousands of these would drown the few that tell.
 _RESAVE = tr("Save it from Excel as “CSV UTF-8” or as .xlsx.")
 
 
-def read_text_file(data: bytes, ending: str) -> Grid:
-    text = _decoded(data)
+def read_text_file(data: bytes, ending: str, encoding: str = "") -> Grid:
+    codec, text = html_to_unicode(f"text/plain; charset={encoding}" if encoding else None, data)
+    if "\0" in text:
+        raise refusal(
+            tr("is not a text file, or is damaged. If it is UTF-16, choose that encoding. {resave}", resave=_RESAVE)
+        )
+    grid = _parsed(re.sub(r"\r\r?\n?", "\n", text).lstrip("\ufeff").removesuffix("\x1a"), ending)
+    is_known = encoding or codec == "utf-8" or read_bom(data)[0]
+    return grid._replace(encoding=encoding_label(codec), is_encoding_guessed=not is_known)
+
+
+def _parsed(text: str, ending: str) -> Grid:
     if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
         raise refusal(tr("is a web page or XML, whatever its name says. {resave}", resave=_RESAVE))
     if declared := _DECLARED.match(text):
@@ -31,27 +41,6 @@ def read_text_file(data: bytes, ending: str) -> Grid:
         return _grid([line.strip()] for line in io.StringIO(text))._replace(is_list=True)
     delimiter = "\t" if ending != ".csv" and _is_tabbed(sample) else _delimiter_in(sample)
     return _grid(_records(text, delimiter))._replace(delimiter=delimiter)
-
-
-def _decoded(data: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(_PLAIN_LINE.sub(b"", data), max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    try:
-        text = data.decode(found["encoding"] or "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise refusal(
-            tr(
-                "is not text in one encoding: line {line:,} is not {encoding}. {resave}",
-                line=line,
-                encoding=error.encoding,
-                resave=_RESAVE,
-            )
-        ) from None
-    if "\0" in text:
-        raise refusal(tr("is not a text file, or is damaged. {resave}", resave=_RESAVE))
-    return re.sub(r"\r\r?\n?", "\n", text).lstrip("\ufeff").removesuffix("\x1a")
 
 
 def _is_tabbed(sample: str) -> bool:

@@ -1,28 +1,21 @@
-"""Excel's workbooks."""
+"""What all formats of workbook share: typed values, links, merged cells and the limits on archives."""
 
-import io
 import math
 import re
-import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import NamedTuple
 
-import openpyxl
-from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.packaging.relationship import get_dependents, get_rels_path
-from openpyxl.utils import coordinate_to_tuple, range_boundaries
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.utils import coordinate_to_tuple
 
 from spidergui.core import limits, urls
-from spidergui.core.errors import JobError
 from spidergui.core.input.cells import Cell, Grid, Line, Marked, Tally, check_width, refusal, text_of, value_of
 from spidergui.core.language import tr
 from spidergui.core.table import Value
 
-Rows = dict[int, dict[int, Cell]]  # By the numbers of row and column.
+LOCKED = tr("is locked with a password. Save a copy without one.")
 _BOMB_RATIO, _BOMB_BYTES = 100, 2**23
 _TERM = r'"(?:[^"]|"")*"|\$?[A-Z]{1,3}\$?\d+'
 _JOINED = rf"\s*(?:{_TERM})(?:\s*&\s*(?:{_TERM}))*\s*"
@@ -30,25 +23,89 @@ _HYPERLINK = re.compile(rf"=\s*HYPERLINK\(({_JOINED})(?:[,;](?:({_JOINED})|.*))?
 _NOT_WORKED_OUT = tr("is a formula without a saved result; open the workbook in Excel and save it")
 
 
-def read_workbook(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
-    """Return the names of all sheets, and the one that is named or else each of them."""
-    try:
-        _check_archive(zipfile.ZipFile(io.BytesIO(data)))
-        with warnings.catch_warnings(action="ignore"):  # They are about what saving the workbook would lose.
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
-            wanted = [one for one in book.worksheets if sheet.casefold() in ("", one.title.strip().casefold())]
-            tally = Tally()
-            return [one.title for one in book.worksheets], [_grid(one, tally) for one in wanted]
-    except JobError:
-        raise
-    except Exception as error:  # What a damaged file makes zipfile, zlib, expat and openpyxl raise has no common type.
-        raise refusal(tr("is damaged, or is no Excel workbook. Open it in Excel and save it as .xlsx.")) from error
+class CellRange(NamedTuple):
+    """A block of cells, counted from 1, with both ends included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
 
 
-def _check_archive(archive: zipfile.ZipFile) -> None:
-    names = archive.namelist()
-    if "content.xml" in names or "xl/workbook.bin" in names or "Index/Document.iwa" in names:
-        raise refusal(tr("is an OpenDocument, Numbers or binary Excel file. Save it as .xlsx or .csv."))
+class GridBuilder:
+    """Collects a sheet's cells, links and merged ranges, and makes a grid of them."""
+
+    def __init__(self, name: str, tally: Tally, *, is_hidden: bool) -> None:
+        self._name, self._tally, self._is_hidden = name, tally, is_hidden
+        self._rows: dict[int, dict[int, Cell]] = {}
+        self._formulas: list[tuple[int, int, re.Match[str]]] = []
+        self._links: list[tuple[CellRange, str]] = []
+        self._merges: list[CellRange] = []
+
+    def add_row(self, number: int, cells: dict[int, Cell]) -> None:
+        if filled := {column: cell for column, cell in cells.items() if cell != ""}:
+            check_width(max(filled), number)
+            self._tally.count(max(filled))
+            self._rows[number] = filled
+
+    def add_formula(self, number: int, column: int, formula: str) -> None:
+        if link := _HYPERLINK.fullmatch(formula):
+            self._formulas.append((number, column, link))
+
+    def add_link(self, place: CellRange, target: str, fragment: str | None = None) -> None:
+        """Note a link, if it leads to the web. Excel keeps what follows # apart from the rest."""
+        if urls.is_web(target.lower()):
+            self._links.append((place, f"{target}#{fragment}" if fragment else target))
+
+    def add_merge(self, place: CellRange) -> None:
+        self._merges.append(place)
+
+    def build(self) -> Grid:
+        rows, numbers = self._rows, sorted(self._rows)
+        for number, column, link in self._formulas:
+            self._work_out_link(number, column, link)
+        for place, target in self._links:
+            for number in self._rows_within(place, numbers):
+                for column in range(place.left, min(place.right, limits.COLUMNS) + 1):
+                    if column in rows[number]:
+                        rows[number][column] = Marked(value_of(rows[number][column]), target)
+        for place in self._merges:
+            # A cell that is merged down belongs to each of its rows. One that is merged across is still one value.
+            if (cell := rows.get(place.top, {}).get(place.left)) is not None:
+                for number in self._rows_within(place, numbers):
+                    rows[number][place.left] = cell
+        lines = (Line(at, [rows[at].get(column + 1, "") for column in range(max(rows[at]))]) for at in numbers)
+        filled = [line for line in lines if any(map(text_of, line.cells))]
+        return Grid(filled, self._name, is_hidden=self._is_hidden)
+
+    def _rows_within(self, place: CellRange, numbers: list[int]) -> Iterator[int]:
+        width = max(min(place.right, limits.COLUMNS) - place.left + 1, 1)
+        for number in numbers[bisect_left(numbers, place.top) : bisect_right(numbers, place.bottom)]:
+            self._tally.count(width, rows=0)
+            yield number
+
+    def _work_out_link(self, number: int, column: int, link: re.Match[str]) -> None:
+        """A workbook keeps only the text that =HYPERLINK() shows, and not where it leads."""
+
+        def term(written: str) -> str:
+            if written.startswith('"'):
+                return written[1:-1].replace('""', '"')
+            row, at = coordinate_to_tuple(written.replace("$", ""))
+            return text_of(self._rows.get(row, {}).get(at, ""))[: limits.URL_LENGTH]
+
+        target, words = ("".join(map(term, re.findall(_TERM, part or "", re.IGNORECASE))) for part in link.groups())
+        if (shown := self._rows.get(number, {}).get(column)) is not None:
+            # Programs that work out no formulas save nothing as the result, or 0.
+            value = words or target if isinstance(shown, Marked) or shown == 0 else shown
+            self._rows[number][column] = Marked(value, target[: limits.URL_LENGTH + 1])
+
+
+def is_wanted(name: str, sheet: str) -> bool:
+    """Tell whether a sheet is the one that the job names. If it names none, all are wanted."""
+    return sheet.casefold() in ("", name.strip().casefold())
+
+
+def check_archive(archive: zipfile.ZipFile) -> None:
     # zipfile unpacks no more of a part than the size that is stated here.
     parts = archive.infolist()
     if sum(part.file_size for part in parts) > limits.INPUT_BYTES_UNPACKED:
@@ -64,96 +121,16 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
         )
 
 
-class _Parser(WorkSheetParser):
-    """openpyxl's public readers either skip links and merged cells, or make an object for each cell of their ranges."""
-
-    def parse_cell(self, element: Any) -> Any:
-        cell: Any = super().parse_cell(element)
-        if element.find(FORMULA_TAG) is not None:
-            formula = self.parse_formula(element)  # type: ignore[no-untyped-call]
-            cell["formula"] = getattr(formula, "text", formula)
-        return cell
+def error_cell(error: str) -> Marked:
+    return Marked(error, fault=tr("is Excel's error {value}", value=error))
 
 
-def _grid(sheet: Any, tally: Tally) -> Grid:
-    book = sheet.parent
-    rows: Rows = {}
-    links = []
-    with sheet._get_source() as source:
-        dates = {"date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
-        parser: Any = _Parser(source, sheet._shared_strings, data_only=True, epoch=book.epoch, **dates)
-        for number, found in parser.parse():
-            cells = {}
-            for entry in found:
-                formula = entry.pop("formula", None)
-                if (cell := _cell(ReadOnlyCell(sheet, **entry), formula)) != "":
-                    cells[entry["column"]] = cell
-                if isinstance(formula, str) and (link := _HYPERLINK.fullmatch(formula)):
-                    links.append((number, entry["column"], link))
-            if cells:
-                check_width(max(cells), number)
-                tally.count(max(cells))
-                rows[number] = cells
-    for number, column, link in links:
-        _work_out_link(rows, number, column, link)
-    numbers = sorted(rows)
-    for place, target in _links(sheet, parser):
-        for number, columns in _within(place, numbers, tally):
-            for column in (column for column in columns if column in rows[number]):
-                rows[number][column] = Marked(value_of(rows[number][column]), target)
-    for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
-        # A cell that is merged down belongs to each of its rows. One that is merged across is still one value.
-        cell = rows.get(merged.min_row, {}).get(merged.min_col, "")
-        for number, _ in _within(merged.ref, numbers, tally) if cell != "" else ():
-            rows[number][merged.min_col] = cell
-    lines = (Line(at, [rows[at].get(column + 1, "") for column in range(max(rows[at]))]) for at in numbers)
-    filled = [line for line in lines if any(map(text_of, line.cells))]
-    return Grid(filled, sheet.title, is_hidden=sheet.sheet_state != "visible")
+def unsaved_result(formula: str) -> Marked:
+    return Marked(formula, fault=_NOT_WORKED_OUT)
 
 
-def _within(place: str, numbers: list[int], tally: Tally) -> Iterator[tuple[int, range]]:
-    """Yield the rows of a range that are not empty, each with the range's columns."""
-    left, top, right, bottom = range_boundaries(place)
-    columns = range(left or 1, min(right or limits.COLUMNS, limits.COLUMNS) + 1)
-    for number in numbers[bisect_left(numbers, top or 1) : bisect_right(numbers, bottom or math.inf)]:
-        tally.count(len(columns), rows=0)
-        yield number, columns
-
-
-def _links(sheet: Any, parser: Any) -> list[tuple[str, str]]:
-    outward = [link for link in parser.hyperlinks.hyperlink if link.id]
-    part = get_rels_path(sheet._worksheet_path)  # type: ignore[no-untyped-call]
-    related: Any = get_dependents(sheet.parent._archive, part) if outward else []
-    targets = {relation.Id: relation.Target for relation in related if urls.is_web(relation.Target.lower())}
-    return [(link.ref, targets[link.id]) for link in outward if link.id in targets]
-
-
-def _work_out_link(rows: Rows, number: int, column: int, link: re.Match[str]) -> None:
-    """A workbook keeps only the text that =HYPERLINK() shows, and not where it leads."""
-
-    def term(written: str) -> str:
-        if written.startswith('"'):
-            return written[1:-1].replace('""', '"')
-        row, at = coordinate_to_tuple(written.replace("$", ""))
-        return text_of(rows.get(row, {}).get(at, ""))[: limits.URL_LENGTH]
-
-    target, words = ("".join(map(term, re.findall(_TERM, part or "", re.IGNORECASE))) for part in link.groups())
-    if (shown := rows.get(number, {}).get(column)) is not None:
-        # Programs that work out no formulas save nothing as the result, or 0.
-        value = words or target if isinstance(shown, Marked) or shown == 0 else shown
-        rows[number][column] = Marked(value, target[: limits.URL_LENGTH + 1])
-
-
-def _cell(cell: Any, formula: object) -> Cell:
-    if cell.value is None:
-        is_unknown = isinstance(formula, str) and cell.data_type == "n"
-        return Marked(str(formula), fault=_NOT_WORKED_OUT) if is_unknown else ""
-    if cell.data_type == "e":
-        return Marked(str(cell.value), fault=tr("is Excel's error {value}", value=cell.value))
-    return _value(cell.value, cell.number_format if cell.data_type == "n" and cell.has_style else "")
-
-
-def _value(value: object, number_format: str) -> Value:
+def table_value(value: object, number_format: str = "") -> Value:
+    """Return a workbook's typed value as the table holds it."""
     match value:
         case bool():
             return str(value).upper()

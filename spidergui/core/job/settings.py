@@ -213,7 +213,9 @@ class Request:
 
 @dataclass(frozen=True)
 class Input:
-    file: str = declare("text", "", tr("File"), tr("A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back."))
+    file: str = declare(
+        "text", "", tr("File"), tr("A .csv, .tsv, .txt, .xlsx, .xls or .ods file. Each of its rows comes back.")
+    )
     url: str = declare(
         "text",
         "",
@@ -222,6 +224,9 @@ class Input:
         check=templates.check_input_address,
     )
     sheet: str = declare("text", "", tr("Sheet"), tr("Of a workbook that has several."))
+    encoding: str = declare(
+        "text", "", tr("Encoding"), tr("Of a text file, such as gbk. If empty, it is guessed."), check=checked_encoding
+    )
 
 
 @dataclass(frozen=True)

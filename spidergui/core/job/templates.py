@@ -41,7 +41,7 @@ def check_input_address(template: str, key: Key) -> str:
     shape = filled(template, lambda _: "\0")
     if "{" in shape.partition("?")[0] or "{}" in shape or "｛" in shape or shape.count("{") != shape.count("}"):
         raise JobError(key, tr("a field is a column's name between plain braces, such as {{Website}}."))
-    if "\0" in shape.partition("#")[2]:
+    if "\0" in shape.partition("#")[2] and not urls.route_of(shape):
         raise JobError(key, tr("what follows # is never sent to the site, so a field cannot stand there."))
     if not fields_in(template) and not re.search(r"[./:]", template):
         raise JobError(key, tr("a column's name goes between braces: {{{template}}}.", template=template))
@@ -54,6 +54,10 @@ def check_input_address(template: str, key: Key) -> str:
             key, tr("{name} {error}.", name=entries.quoted(re.sub(r"[^/]*@", "…@", template)), error=error)
         ) from None
     return template
+
+
+def has_field_in_route(template: str) -> bool:
+    return "\0" in urls.route_of(filled(template, lambda _: "\0"))
 
 
 def origin_spelled_in(template: str) -> str:

@@ -9,11 +9,10 @@ from tests.support.project import job_text
 def read(tmp_path):
     """Read an input from its text or bytes, or from a file that is there already."""
 
-    def read(content=None, url="{Website}", name="in.csv", sheet="", **sections):
+    def read(content=None, url="{Website}", name="in.csv", sheet="", encoding="", **sections):
         if content is not None:
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_input(
-            parse_job(job_text([], input={"file": name, "url": url, "sheet": sheet}, **sections)), tmp_path
-        )
+        source = {"file": name, "url": url, "sheet": sheet, "encoding": encoding}
+        return read_input(parse_job(job_text([], input=source, **sections)), tmp_path)
 
     return read

@@ -40,6 +40,15 @@ def test_preview_and_survey_go_by_the_rows(site, project, shops):
     assert project.call("survey").stdout == f"title: filled on 1 of 2\n  {site.url('/b')}\n"
 
 
+@pytest.mark.parametrize("command", ["run", "preview"])
+def test_what_was_guessed_and_left_out_is_said(project, shops, command):
+    said = project.call(command).stderr
+
+    assert "The encoding of shops.csv was guessed to be GBK (Simplified Chinese)" in said
+    assert 'Left out 1 row above the headings in shops.csv: "商店名单".' in said
+    assert "Left out 2 empty rows in shops.csv." in said
+
+
 def test_each_row_posts_its_own_values(site, project):
     site.serve("/api", "<h1>Found</h1>")
     project.path.with_name("words.txt").write_text("a&b\nc, d\n")

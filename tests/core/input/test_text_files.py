@@ -26,7 +26,7 @@ def cells(table):
         "Our shops\n\n" + CLEAN,
         "Shops, by town\nExported:;2024-03-01\n\n" + CLEAN.replace(",", ";"),
         "Source,https://c.test/\n\n" + CLEAN,
-        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "gbk")),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, saved, url):
@@ -36,21 +36,60 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, saved, url):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *(
-            (text, "gbk")
-            for text in ("书", "宿州", "阿里巴巴", "苹果\n香蕉", "公司\n" + "x\n" * 5000, "x\n" * 150_000 + "手机")
-        ),
+        *((text, "gbk") for text in ("苹果\n香蕉", "公司\n" + "x\n" * 5000)),
         *(
             (text, "cp1252")
             for text in ("Müller", "España", "Größe\nÄpfel", "Café\nCrème brûlée", "O’Brien", "São Paulo")
         ),
         ("台北書店\n高雄的圖書館", "big5"),
         ("Книга\nМосква", "cp1251"),
+        ("Kraków\nPłock\nŚwinoujście", "cp1250"),
+        ("とうきょう\nおおさか", "cp932"),
     ],
     ids=lambda value: ascii(value[:12]),
 )
 def test_a_few_letters_are_enough_to_tell_the_encoding(read, text, encoding):
     assert cells(read(text.encode(encoding), SEARCH, "in.txt")) == [(line,) for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "gbk") for text in ("书", "宿州", "阿里巴巴", "x\n" * 150_000 + "手机")),
+        ("宿州", "utf-16le"),
+        ("宿州", "utf-16be"),
+    ],
+    ids=lambda value: ascii(value[:12]),
+)
+def test_the_job_can_name_the_encoding(read, text, encoding):
+    table = read(text.encode(encoding), SEARCH, "in.txt", encoding=encoding)
+
+    assert (cells(table), table.notes) == ([(line,) for line in text.splitlines()], ())
+
+
+def test_a_guessed_encoding_is_named_with_a_sample(read):
+    (note,) = read("Name\nTea\nCrème\n".encode("cp1252"), SEARCH).notes
+
+    assert 'in.csv was guessed to be windows-1252 (Western European), which gives "Crème"' in note
+    assert [read(CLEAN.encode(encoding)).notes for encoding in ("utf-8", "utf-8-sig", "utf-16")] == [(), (), ()]
+
+
+def test_a_heading_that_is_not_found_under_a_guess_names_the_guess(read):
+    with pytest.raises(JobError, match=r'no column "书".*was guessed to be'):
+        read("书\na\n".encode("gbk"), "http://a.test/?q={书}")
+
+
+def test_a_byte_that_cannot_be_read_costs_only_its_own_row(read):
+    table = read("Name\n宿州\n".encode() + b"d\x92Arc\n", SEARCH, encoding="utf-8")
+
+    assert [row.request for row in table.rows] == ["http://a.test/?q=%E5%AE%BF%E5%B7%9E", ""]
+    assert "could not be read" in table.rows[1].fault
+    assert table.notes == ("1 row of in.csv has characters that could not be read: row 3.",)
+
+
+def test_an_unknown_encoding_is_refused(read):
+    with pytest.raises(JobError, match=r'input\.encoding: "gkb" is no encoding'):
+        read(CLEAN, encoding="gkb")
 
 
 def test_ragged_rows_and_poor_headings_lose_no_cell(read):
@@ -81,6 +120,12 @@ def test_a_stray_comma_in_a_single_column_cuts_nothing(read):
 def test_a_line_of_a_text_file_is_one_value(read):
     assert cells(read('Smith, John\n"Dune", 1965\n', SEARCH, "in.txt")) == [("Smith, John",), ('"Dune", 1965',)]
     assert cells(read("name\nSmith, John\n", SEARCH, "in.txt")) == [("Smith, John",)]
+
+
+def test_a_keyword_is_sent_as_it_would_be_typed_and_comes_back_as_it_was(read):
+    pasted = "the\u0301\u00a0vert"
+
+    assert read(pasted, SEARCH, "in.txt").rows == [((pasted,), "http://a.test/?q=th%C3%A9%20vert", "")]
 
 
 def test_a_quote_in_tab_separated_text_is_kept(read):
@@ -118,10 +163,11 @@ def test_our_own_export_can_be_fed_back(read):
         ("in.csv", "Name\nSmith, John\nDoe, Jane\n", SEARCH, "one heading, but rows with"),
         ("in.csv", "<html><table>", "", "is a web page"),
         ("in.csv", bytes(range(256)) * 9, "", "not .*text"),
+        ("in.csv", CLEAN.encode("utf-16-le"), "", "If it is UTF-16, choose that encoding"),
         ("in.txt", CLEAN, SEARCH, "all its headings in one column"),
-        ("in.pdf", "%PDF", "", "no .csv, .tsv, .txt or .xlsx"),
+        ("in.pdf", "%PDF", "", "no .csv, .tsv, .txt, .xlsx, .xls or .ods"),
         ("in.xlsx", CLEAN, "", "no Excel workbook"),
-        ("in.xls", b"\xd0\xcf\x11\xe0", "", "old .xls format"),
+        ("in.xls", b"\xd0\xcf\x11\xe0", "", "is damaged"),
         ("in.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "", "password"),
     ],
     ids=lambda value: ascii(value)[:25],

@@ -63,6 +63,39 @@ def test_a_link_gives_the_address_and_its_text_comes_back(read, tmp_path, url):
     ]
 
 
+@pytest.mark.parametrize(
+    ("shown", "link", "fetched", "is_noted"),
+    [
+        ("http://a.test/2", "http://a.test/1", "http://a.test/2", True),
+        ("http://a.test/1", "http://a.test/12", "http://a.test/1", True),
+        ("http://a.test/xY", "http://a.test/Xy", "http://a.test/xY", True),
+        ("www.b.test", "http://www.a.test/", "https://www.b.test/", True),
+        ("www.a.test", "http://www.a.test/", "http://www.a.test/", False),
+        ("a.test", "https://shop.a.test/en/", "https://shop.a.test/en/", False),
+        ("http://a.test/a-lo…", "http://a.test/a-long-way", "http://a.test/a-long-way", False),
+        ("Node.js", "https://nodejs.test/", "https://nodejs.test/", False),
+        ("Report.pdf", "http://a.test/files/report.pdf", "http://a.test/files/report.pdf", False),
+        ("b.test", "http://a.test/", "", False),
+    ],
+)
+def test_a_cell_that_shows_an_address_is_not_overruled_by_an_old_link(read, save, shown, link, fetched, is_noted):
+    save(lambda sheet: setattr(sheet["B2"], "hyperlink", link), Shops=[ROWS[0], ["B", shown], ROWS[1]])
+
+    table = read(name="in.xlsx")
+
+    assert (table.rows[0].request, bool(table.notes)) == (fetched, is_noted)
+    assert (f"links to {link}" in table.rows[0].fault) == (not fetched)
+
+
+def test_a_date_in_one_of_excels_chinese_formats_is_a_date(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["Website", "a.test"])
+        sheet.write_column("B1", ["Since", 45352], book.add_format({"num_format": 31}))
+
+    assert read(name="in.xlsx").rows[0].cells == ("a.test", "2024-03-01")
+
+
 def test_an_error_or_a_formula_without_a_result_is_no_keyword(read, save):
     save(Shops=[["Name"], ["#N/A"], ["=1+1"], ["tea"]])
 
@@ -93,7 +126,7 @@ def test_a_cell_far_down_costs_no_more_than_another(read, save):
 
 @pytest.mark.parametrize(
     ("part", "size", "words"),
-    [("content.xml", 9, "OpenDocument"), ("word/document.xml", 9, "no Excel"), ("xl/styles.xml", 2**24, "unpacks")],
+    [("xl/workbook.bin", 9, "binary Excel"), ("word/document.xml", 9, "no Excel"), ("xl/styles.xml", 2**24, "unpacks")],
 )
 def test_another_archive_is_refused(read, tmp_path, part, size, words):
     with zipfile.ZipFile(tmp_path / "in.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
