@@ -16,7 +16,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.language import tr, tr_count
 from spidergui.core.store import history, runs
 from spidergui.core.store.database import Store
-from spidergui.core.store.inputs import Inputs
+from spidergui.core.store.inputs import Inputs, input_notes, save_input_notes
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State
 from spidergui.core.store.settling import settle
@@ -44,6 +44,8 @@ class Stint:
         self.engine = Engine(self.job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild)
         self.engine.culprits = order.culprits
         self._begin(order)
+        for note in input_notes(store, self.run.id) or ():
+            self.log(note)
         focus = self.engine.ranking.focus
         runs.update_run(store, self.run, has_topic_classes=focus is not None and focus.has_classes)
         self._ticked = clock()
@@ -86,6 +88,7 @@ class Stint:
         Visits(store, run.id).add_start_urls(requests, first_priority(Blend(job.crawl.order), 0))
         if table:
             Inputs(store, run.id, job).add(table.rows)
+            save_input_notes(store, run.id, table.notes)
 
     def _begin(self, order: Order) -> None:
         earlier, job = self._earlier, self.job

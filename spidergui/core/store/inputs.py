@@ -2,19 +2,33 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from spidergui.core import urls
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.store.database import Store
 from spidergui.core.store.rows import Draft, Rows, Wait
-from spidergui.core.store.schema import ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
+from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
+from spidergui.core.store.standings import load_note, save_note
+from spidergui.core.store.visits import redirects_of
 from spidergui.core.table import Value
 
 _OF_INPUT_ROW = f"""FROM table_row WHERE table_row.run = input_row.run
     AND page_place >= number * {PAGES_OF_INPUT_ROW} AND page_place < (number + 1) * {PAGES_OF_INPUT_ROW}"""
 _UNREAD = tr("Nothing was found, but some pages of its site failed or were not reached.")
 _SAME_KEY = tr("Its rows were dropped, because earlier rows have the same key.")
+_NOTES = "input"
+
+
+def save_input_notes(store: Store, run_id: int, notes: Sequence[str]) -> None:
+    save_note(store, run_id, _NOTES, list(notes))
+
+
+def input_notes(store: Store, run_id: int) -> list[str] | None:
+    """Return what was guessed or left out when a run read its input, or None if the run kept no notes."""
+    notes: list[str] | None = load_note(store, run_id, _NOTES)
+    return notes
 
 
 class Inputs:
@@ -49,17 +63,47 @@ class Inputs:
         self._store.sql(statement, new_visit, urls.site_of(new_url), old_visit)
 
     def owners_of(self, visit_id: int, url: str) -> list[Draft]:
-        """Return the input rows from whose page this one was found, or else the first that lead to its site."""
-        owner = self._store.sql(
+        """Return the input rows from whose page this one was found. `assign_owners` has the last word."""
+        start = self._store.value(
             """WITH RECURSIVE way(id) AS (VALUES (?) UNION SELECT parent FROM visit JOIN way USING (id))
-            SELECT visit, site FROM way CROSS JOIN input_row ON visit = way.id LIMIT 1""",
+            SELECT visit FROM way CROSS JOIN input_row ON visit = way.id LIMIT 1""",
             visit_id,
-        ).fetchone()
-        visit, site = owner or (None, "")
-        if site != urls.site_of(url):  # One input's site has linked to another's.
+        )
+        return self._owners(start, visit_id, url)
+
+    def assign_owners(self, walked: Iterable[tuple[int, int]]) -> None:
+        """Give each discovered page to the input row that is fewest links from it, and of those to the first.
+
+        `walked` has each page after the place of that row's address among the start pages.
+        """
+        store, rows = self._store, Rows(self._store, self._run, self._job)
+        targets = redirects_of(store, self._run)
+        found = store.sql(
+            "SELECT id FROM visit WHERE run = ? AND start_number IS NOT NULL ORDER BY start_number", self._run
+        )
+        starts = [targets.get(visit, visit) for (visit,) in found]
+        of_page = f"SELECT id, page_place FROM table_row WHERE top_page = ? AND {IS_ADOPTED} ORDER BY id"
+        for start, visit in walked:
+            by_owner: dict[int, list[int]] = {}
+            for row_id, page_place in store.sql(of_page, visit).fetchall():
+                by_owner.setdefault(page_place // PAGES_OF_INPUT_ROW, []).append(row_id)
+            if not by_owner:
+                continue
+            owners = self._owners(starts[start], visit, store.value("SELECT url FROM visit WHERE id = ?", visit))
+            if owners and by_owner.keys() != {owner.page_place // PAGES_OF_INPUT_ROW for owner in owners}:
+                drafts = [rows.take(row_id) for row_id in by_owner[min(by_owner)]]
+                rows.remove_page(visit)
+                for owner in owners:
+                    for draft in drafts:
+                        rows.add(replace(draft, page_place=owner.page_place, cells=draft.cells | owner.cells))
+
+    def _owners(self, start: int | None, visit_id: int, url: str) -> list[Draft]:
+        """Return the input rows of a start page or, for a page on another input row's site, the first of that site."""
+        site = urls.site_of(url)
+        if self._store.value("SELECT site FROM input_row WHERE visit = ?", start) != site:
             statement = "SELECT visit FROM input_row WHERE run = ? AND site = ? ORDER BY +number LIMIT 1"
-            visit = self._store.value(statement, self._run, urls.site_of(url)) or visit
-        found = self._store.sql("SELECT number, cells FROM input_row WHERE visit = ?", visit).fetchall()
+            start = self._store.value(statement, self._run, site) or start
+        found = self._store.sql("SELECT number, cells FROM input_row WHERE visit = ?", start).fetchall()
         return [self._draft(number, cells, visit_id, place=ADOPTED + visit_id) for number, cells in found]
 
     def drop_bare_rows(self) -> None:

@@ -1,6 +1,10 @@
 """Every row of an input comes back, in its order, whatever becomes of its page."""
 
+import sqlite3
 import threading
+from contextlib import closing
+
+import pytest
 
 from tests.support.project import TITLE, wait_for
 from tests.support.site import gated, links, redirect, stall, status
@@ -75,6 +79,39 @@ def test_pages_found_from_a_row_belong_to_it(site, new_site, project):
     project.run()
 
     assert project.column("No", "title") == [("1", ""), ("2", "A2"), ("2", "A1"), ("3", "B"), ("4", "A2"), ("4", "A1")]
+
+
+@pytest.mark.parametrize("late", ["/a", "/b"])
+def test_a_page_found_from_two_rows_belongs_to_the_nearest_and_then_to_the_first(site, project, late):
+    gate = threading.Event()
+    pages = {"/a": links("/both", "/way"), "/b": links("/both", "/near"), "/way": links("/near")}
+    site.serve_all(pages | {late: gated(gate, pages[late]), "/near": "<h1>Near</h1>", "/one": "<h2>1</h2>"})
+    site.serve("/both", '<h1>Both</h1><a href="/one">')
+    rules = TITLE | {"link": {"css": "h1 + a", "follow": "detail"}, "more": {"in": "link", "css": "h2"}}
+    write(project, site, ["/a", "/b", "/b"], links={"discover": True}, rules=rules)
+    process = project.start()
+    wait_for(lambda: "/one" in site.paths and "/near" in site.paths)
+    gate.set()
+
+    assert process.wait() == 0
+    assert project.column("No", "title", "more") == [("1", "Both", "1"), ("2", "Near", ""), ("3", "Near", "")]
+
+
+def test_a_run_of_an_earlier_release_goes_on_while_its_file_is_untouched(site, project):
+    site.serve_all({"/a": "<h1>A</h1>", "/b": "<h1>B</h1>", "/c": "<h1>C</h1>"})
+    write(project, site, ["/a", "/b", "/c"], limits={"pages": 1})
+    project.run()
+    # Such a run has no notes on its input, and may have read the file otherwise.
+    with closing(sqlite3.connect(project.store)) as store, store:
+        store.execute("DELETE FROM ranking_note WHERE name = 'input'")
+        store.execute("UPDATE run SET input_digest = x'00'")
+
+    project.write([], input={"file": "in.csv", "url": "{Site}"}, rules=TITLE, limits={"pages": 2})
+    project.run()
+    assert site.paths == ["/a", "/b"]
+
+    write(project, site, ["/a", "/c"])
+    assert "have changed" in project.run(expect=2)
 
 
 def test_rows_that_a_limit_left_are_marked_and_completed_later(site, project):
