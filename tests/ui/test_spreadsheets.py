@@ -100,6 +100,43 @@ async def test_the_first_pasted_line_can_be_called_a_heading(analyst):
     assert dialog.address.text() == "http://a.test/?q={Drink}"
 
 
+async def opened(analyst, path):
+    analyst.window.menus.spreadsheet.trigger()
+    dialog = await analyst.dialog(InputDialog)
+    click(dialog.open_button)
+    await analyst.choose_file(path)
+    await until(dialog.encoding.isVisible)
+    return dialog
+
+
+async def test_a_wrong_guess_of_the_encoding_is_shown_and_can_be_put_right(analyst, site, tmp_path):
+    site.serve("/a", "<h1>Alpha</h1>")
+    (path := tmp_path / "shops.csv").write_bytes(f"Shops\n\nName,Website\n书,{site.url('/a')}\n".encode("gbk"))
+    dialog = await opened(analyst, path)
+    await until(lambda: "was guessed to be" in dialog.notes.text())
+    assert dialog.encoding.currentText().startswith("Automatic: ")
+
+    pick(dialog.encoding, "gbk")
+
+    await analyst.sees([("书",)], dialog.grid, 1)
+    left_out = 'Left out 1 row above the headings in shops.csv: "Shops".\nLeft out 1 empty row in shops.csv.'
+    assert dialog.notes.text() == left_out
+    await accept(analyst, dialog)
+    assert analyst.window.document.value("input", "encoding") == "gbk"
+    analyst.go_to("Settings")
+    await until(lambda: analyst.window.settings.input_summary.notes.text() == left_out)
+
+
+async def test_a_file_that_cannot_be_read_still_offers_the_encodings(analyst, tmp_path):
+    (path := tmp_path / "shops.csv").write_bytes("Website\na.test\n".encode("utf-16-le"))
+    dialog = await opened(analyst, path)
+    assert "UTF-16" in dialog.error.text()
+
+    pick(dialog.encoding, "utf-16le")
+
+    await analyst.sees([("https://a.test/",)], dialog.grid, 0)
+
+
 async def test_proposed_columns_are_not_called_like_those_of_pasted_cells(analyst, site):
     site.serve("/a", BOOKS)
     await accept(analyst, await pasted(analyst, f"title\tprice\tpage\r\nA\t1\t{site.url('/a')}\r\n"))

@@ -1,7 +1,7 @@
 """Choosing a spreadsheet and the address of its rows, with what will come of them in view."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,9 @@ from spidergui.core import request
 from spidergui.core.errors import JobError
 from spidergui.core.input import files, searches
 from spidergui.core.input.cells import value_of
+from spidergui.core.input.encodings import LANGUAGES, encoding_in_words
 from spidergui.core.input.headings import position_of
+from spidergui.core.input.notes import notes_on
 from spidergui.core.input.sheets import Sheet
 from spidergui.core.input.starts import InputTable, field_for
 from spidergui.core.job import templates
@@ -29,8 +31,8 @@ from spidergui.ui.widgets import Choice, button, column, label, one_line, row, s
 ADDRESS, SEARCH = "address", "search"
 _ROWS_SHOWN = 200
 _NOTHING_YET = tr(
-    "Open a .xlsx, .csv, .tsv or .txt file, or copy cells or lines and press Paste.\nEvery row comes back in its "
-    "order, with what was found on its page."
+    "Open a .xlsx, .xls, .ods, .csv, .tsv or .txt file, or copy cells or lines and press Paste.\nEvery row comes back "
+    "in its order, with what was found on its page."
 )
 _SEARCH_HELP = tr("Search the site for any word in your browser, and paste the address of the results here.")
 
@@ -53,6 +55,7 @@ class InputDialog(QDialog):
         self._folder = folder
         self._trial: Trial | None = None
         self._sheet: Sheet | None = None
+        self._text_file: Path | None = None  # The open file, if it has an encoding to choose.
         self.changes: dict[Key, Any] = {}  # What the job gets if this is accepted.
         self.columns: tuple[str, ...] = ()
         self._reading, self._trying = Tasks(self), Refresher(self, self._try)
@@ -65,21 +68,23 @@ class InputDialog(QDialog):
         self.finished.connect(self._trying.stop)
         self._show_choices()
         if (source := document.last_good.input).file:
-            self._load(lambda: document.input_folder / source.file, source.sheet, source.url)
+            self._load(lambda: document.input_folder / source.file, source.sheet, source.url, source.encoding)
 
     def _make_controls(self) -> None:
         self.open_button = button(tr("Open a file…"), lambda: self._reading.start(self._open()))
         self.paste_button, self._name = button(tr("Paste"), self._paste), one_line()
-        self.sheet, self.header, self.column = Choice(), Choice(), Choice()
+        self.sheet, self.encoding, self.header, self.column = Choice(), Choice(), Choice(), Choice()
         self.kind = Choice({ADDRESS: tr("The address of a page"), SEARCH: tr("A keyword to search a site for")})
         self.address, self._help = QLineEdit(), label(role="muted", wrap=True)
         self.address.setPlaceholderText("https://shop.example/search?q=tea")
         self._rows = _RowsModel()
         self.grid = Grid(self._rows, tr("The first rows"))
         self.counts, self.error = one_line(), label(role="error", wrap=True)
+        self.notes = label(role="muted", wrap=True)
         self.accept_button = button(tr("Use these rows"), self.accept, role="primary")
         self.accept_button.setDefault(True)
         self.sheet.activated.connect(lambda: self._use_sheet())
+        self.encoding.activated.connect(self._use_encoding)
         self.header.activated.connect(lambda: self._reading.start(self._use_header()))
         self.column.activated.connect(self._use_column)
         self.kind.activated.connect(self._use_column)
@@ -92,6 +97,7 @@ class InputDialog(QDialog):
         places: list[tuple[str, QWidget, int, int, int]] = [
             (tr("Headings"), self.header, 0, 0, 1),
             (tr("Sheet"), self.sheet, 0, 2, 1),
+            (tr("Encoding"), self.encoding, 0, 2, 1),
             (tr("The column"), self.column, 1, 0, 1),
             (tr("holds"), self.kind, 1, 2, 1),
             (tr("Search address"), self.address, 2, 0, 3),
@@ -106,7 +112,7 @@ class InputDialog(QDialog):
         form.setColumnMinimumWidth(0, self._labels[self.address].sizeHint().width())
         top = row(self.open_button, self.paste_button, self._name)
         bottom = row(self.counts, button(tr("Cancel"), self.reject), self.accept_button)
-        self.setLayout(column(top, form, stretching(self.grid), self.error, bottom, margin=12, spacing=10))
+        self.setLayout(column(top, form, stretching(self.grid), self.notes, self.error, bottom, margin=12, spacing=10))
 
     async def _open(self) -> None:
         kinds = [
@@ -123,15 +129,20 @@ class InputDialog(QDialog):
         else:
             show_text(self.error, tr("The clipboard has no text. Copy cells or lines first."))
 
-    def _load(self, find: Callable[[], Path], sheet: str = "", url: str = "") -> None:
+    def _load(self, find: Callable[[], Path], sheet: str = "", url: str = "", encoding: str = "") -> None:
         async def load() -> None:
-            job = self._document.last_good
+            job, path = self._document.last_good, await in_thread(find)
             try:
-                self._trial = trial = await in_thread(lambda: Trial(find(), job))
+                self._trial = trial = await in_thread(lambda: Trial(path, job, encoding))
             except JobError as error:
                 self._name.clear()
+                # Another encoding may be the way out.
+                self._offer_encodings(path if path.suffix.lower() in files.TEXT_ENDINGS else None, encoding)
+                self._show_choices()
                 self._show_outcome(None, error.problem)
                 return
+            used = trial.source.grids[0].encoding
+            self._offer_encodings(path if used else None, encoding, used)
             self._name.setText(trial.path.name)
             self._name.setToolTip(tooltip(str(trial.path)))
             self.sheet.offer({grid.sheet: grid.sheet for grid in trial.source.grids})
@@ -139,10 +150,33 @@ class InputDialog(QDialog):
 
         self._reading.cancel()
         self._trying.cancel()
-        self._trial = self._sheet = None
+        self._trial = self._sheet = self._text_file = None
         self._name.setText(tr("Reading…"))
         self._show_choices()
         self._reading.start(load())
+
+    def _offer_encodings(self, path: Path | None, chosen: str, used: str = "") -> None:
+        self._text_file = path
+        automatic = tr("Automatic")
+        if used and not chosen:
+            automatic = tr("Automatic: {encoding}", encoding=encoding_in_words(used))
+        labels = {name.lower(): encoding_in_words(name) for name in LANGUAGES}
+        self.encoding.clear()
+        self.encoding.offer({"": automatic} | labels)
+        if chosen.lower() not in ("", *labels):
+            self.encoding.addItem(chosen, chosen.lower())
+        self.encoding.choose(chosen.lower())
+
+    def _use_encoding(self) -> None:
+        if path := self._text_file:
+            url = self._url() if self._sheet else ""
+            # Any other heading than an English one reads differently in the new encoding.
+            is_kept = all(field.isascii() for field in templates.fields_in(url))
+            self._load(lambda: path, url=url if is_kept else "", encoding=self.encoding.currentData())
+
+    def _url(self) -> str:
+        is_whole = self.kind.currentData() == ADDRESS
+        return field_for(self.column.currentData()) if is_whole else self.address.text().strip()
 
     def _use_sheet(self) -> None:
         async def use(trial: Trial, name: str) -> None:
@@ -189,9 +223,11 @@ class InputDialog(QDialog):
     def _show_choices(self) -> None:
         is_search = self._sheet is not None and self.kind.currentData() == SEARCH
         wanted: dict[QWidget, bool] = {self.sheet: self.sheet.count() > 1, self.address: is_search}
+        shown = {widget: self._sheet is not None and wanted.get(widget, True) for widget in self._labels}
+        shown[self.encoding] = self._text_file is not None
         for widget, name in self._labels.items():
             for one in (widget, name):
-                one.setVisible(self._sheet is not None and wanted.get(widget, True))
+                one.setVisible(shown[widget])
         field = field_for(self.column.currentData() or "")
         show_text(
             self._help,
@@ -210,20 +246,20 @@ class InputDialog(QDialog):
         trial, sheet = self._trial, self._sheet
         if trial is None or sheet is None or self._trying.is_wanted:
             return
-        is_whole = self.kind.currentData() == ADDRESS
-        url = field_for(self.column.currentData()) if is_whole else self.address.text().strip()
+        url = self._url()
         table, problem = None, ""
         try:
             table = await in_thread(lambda: trial.table(sheet, url)) if url else None
         except JobError as error:
             problem = error.problem
+        notes = [] if url else await in_thread(lambda: list(notes_on(trial.path.name, sheet)))
         if not self._trying.is_wanted:
             file = self._document.whereabouts.spelled(trial.path, self._document.folder)
             self.changes = {("start",): None, ("input",): trial.entries(file, sheet, url)}
             self.columns = table.columns if table else ()
-            self._show_outcome(table, problem)
+            self._show_outcome(table, problem, notes)
 
-    def _show_outcome(self, table: InputTable | None, problem: str) -> None:
+    def _show_outcome(self, table: InputTable | None, problem: str, notes: Sequence[str] = ()) -> None:
         rows = table.rows[:_ROWS_SHOWN] if table else []
         self._rows.faulty = {at for at, one in enumerate(rows) if one.fault}
         if table:
@@ -236,6 +272,7 @@ class InputDialog(QDialog):
         self.grid.show_placeholder("" if self._sheet else _NOTHING_YET)
         self.grid.fit_columns()
         self.counts.setText(table.in_words if table else "")
+        show_text(self.notes, "\n".join(table.notes if table else notes))
         starts_with_name = self._trial is None or problem.startswith(self._trial.path.name)
         show_text(self.error, problem if starts_with_name else problem[:1].upper() + problem[1:])
         self.accept_button.setEnabled(table is not None)

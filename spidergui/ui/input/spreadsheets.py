@@ -84,7 +84,7 @@ class Spreadsheets(QObject):
             document.note_input(None)
             return
         stamp = await in_thread(lambda: _stamp(folder / job.input.file))
-        if (wanted := (job.input, job.request.body, job.request.encoding, stamp)) != self._read:
+        if (wanted := (job.input, job.request.body, job.request.encoding, job.request.browser, stamp)) != self._read:
             outcome = await in_thread(lambda: _outcome(job, folder))
             if self._reading.is_wanted and document.last_good.input != job.input:
                 return

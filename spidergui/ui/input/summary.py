@@ -18,6 +18,7 @@ class InputSummary(QWidget):
         self._document = document
         self._file, self._address = one_line(), one_line(role="muted")
         self.counts, self.error = label(role="muted", wrap=True), label(role="error", wrap=True)
+        self.notes = label(role="muted", wrap=True)
         self.change = button(tr("Change…"), self.change_asked.emit, role="link")
         self.remove = button(tr("Remove"), self._remove, role="link")
         title = row(self._file, self.change, self.remove)
@@ -26,7 +27,7 @@ class InputSummary(QWidget):
         self.key.setToolTip(tr("A column that names each row, so that later runs can tell which have changed."))
         self.key.activated.connect(self._use_key)
         key = row(label(tr("Key column")), stretching(self.key))
-        self.setLayout(column(title, row(self._address), self.counts, self.error, key, spacing=2))
+        self.setLayout(column(title, row(self._address), self.counts, self.notes, self.error, key, spacing=2))
         document.changed.connect(self._refresh)
         document.input_read.connect(self._refresh)
 
@@ -36,6 +37,7 @@ class InputSummary(QWidget):
         self._file.setToolTip(tooltip(source.file))
         show_text(self._address, source.url)
         show_text(self.counts, table.in_words if table else "" if fault or not source.file else tr("Reading…"))
+        show_text(self.notes, "\n".join(table.notes) if table else "")
         show_text(self.error, fault.problem if fault else "")
         columns = table.columns if table else ()
         self.key.offer({"": tr("None")} | {name: name for name in columns})

@@ -20,8 +20,9 @@ _HEADERS_OFFERED = 10
 
 
 class Trial:
-    def __init__(self, path: Path, job: Job) -> None:
-        self.path, self.source = path, read_source(path)
+    def __init__(self, path: Path, job: Job, encoding: str = "") -> None:
+        self.path, self.source = path, read_source(path, encoding=encoding)
+        self._encoding = encoding if self.source.grids[0].encoding else ""  # A workbook has none.
         self._job = job
 
     def first_sheet(self, name: str, url: str) -> Sheet:
@@ -51,7 +52,9 @@ class Trial:
 
     def entries(self, file: str, sheet: Sheet, url: str) -> dict[str, str]:
         """Return the job's [input]."""
-        return {"file": file, "url": url} | ({"sheet": sheet.grid.sheet} if len(self.source.grids) > 1 else {})
+        name = sheet.grid.sheet if len(self.source.grids) > 1 else ""
+        optional = {"sheet": name, "encoding": self._encoding}
+        return {"file": file, "url": url} | {key: value for key, value in optional.items() if value}
 
     def table(self, sheet: Sheet, url: str) -> InputTable:
         """Return the rows just as a run will read them."""
