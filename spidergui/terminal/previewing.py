@@ -55,7 +55,7 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
 def first_request(job: Job, job_path: Path) -> str:
     """Return the request for the first start page, or for the first usable row of an input."""
     with naming(job_path):
-        return next(start_requests(job, job_path.parent))
+        return next(start_requests(job, job_path.parent, say))
 
 
 def check_kind(job: Job, kind: str) -> None:

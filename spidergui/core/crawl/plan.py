@@ -5,11 +5,13 @@ from enum import Enum
 
 from spidergui.core.errors import UsageError
 from spidergui.core.faults import Cause
+from spidergui.core.input.files import is_unchanged_since
 from spidergui.core.input.starts import read_input
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.inputs import input_notes
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State, Visit
 
@@ -52,7 +54,12 @@ def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = Fa
 
 
 def _has_the_same_input(store: Store, run: Run, job: Job) -> bool:
-    return not job.input.file or read_input(job, store.path.parent).digest == run.input_digest
+    if not job.input.file:
+        return True
+    # A run without notes is from an earlier release, which may have made other rows of the very same file.
+    if input_notes(store, run.id) is None and is_unchanged_since(store.path.parent / job.input.file, run.started_at):
+        return True
+    return read_input(job, store.path.parent).digest == run.input_digest
 
 
 def _limit_was_raised(store: Store, run: Run, earlier: Job, job: Job) -> bool:

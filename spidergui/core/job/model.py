@@ -209,7 +209,7 @@ def _check_named_columns(job: Job) -> None:
 
 def _read_input(data: Mapping[str, Any]) -> Input:
     source = read_section(Input, "input", data)
-    if (source.url or source.sheet) and not source.file:
+    if (source.url or source.sheet or source.encoding) and not source.file:
         raise JobError(("input", "file"), tr('an input needs its file, such as file = "shops.xlsx".'))
     if source.file and entries.texts(data.get("start", []), ("start",)):
         raise JobError(("start",), tr("the job starts from its [input], so it cannot have start addresses too."))
@@ -240,8 +240,9 @@ def _check_places(data: Mapping[str, Any]) -> None:
     homes |= {"start": "", "format": "", "require": "records", "key": "records"}
     for heading in ("", *SECTIONS, "records"):
         given = data.get(heading) if heading else data
+        own = dict(settings_of(SECTIONS[heading])) if heading in SECTIONS else {}
         for name in given if isinstance(given, dict) else ():
-            if (home := homes.get(name, heading)) != heading:
+            if name not in own and (home := homes.get(name, heading)) != heading:
                 problem = (
                     tr("this key belongs under [{home}].", home=home)
                     if home

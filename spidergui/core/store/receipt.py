@@ -12,6 +12,7 @@ from spidergui.core.page import decompress
 from spidergui.core.request import url_of
 from spidergui.core.store.alarms import alarms_of
 from spidergui.core.store.database import Store
+from spidergui.core.store.inputs import input_notes
 from spidergui.core.store.records import Fills
 from spidergui.core.store.relevance import TopicPages
 from spidergui.core.store.runs import StopReason
@@ -52,6 +53,7 @@ class Receipt:
     rows_without_detail: int
     rows_not_rebuilt: int
     input_rows_without_result: int
+    input_notes: list[str]  # What was guessed or left out when the input was read.
     changes: dict[str, int]  # How many rows are new, changed and unchanged.
     alarms: list[str]
     suspected_rules: list[str]  # Those that the alarms name.
@@ -89,6 +91,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         rows_without_detail=by_state.get(RowState.OPEN, 0),
         rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
         input_rows_without_result=by_state.get(RowState.BARE, 0),
+        input_notes=input_notes(store, run.id) or [],
         changes=_changes(store, run, fills.rows),
         alarms=list(alarms),
         suspected_rules=list(dict.fromkeys(filter(None, alarms.values()))),

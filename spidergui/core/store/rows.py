@@ -93,16 +93,20 @@ class Rows:
         """Remove and yield the rows that wait for a page under a rule."""
         waiting = self._store.sql("SELECT row_id FROM wait WHERE visit = ? AND rule = ?", visit_id, rule).fetchall()
         for (row_id,) in waiting:
-            state, page_place, place, cells, unread, pages = self._store.sql(
-                "SELECT state, page_place, place, cells, unread, pages FROM table_row WHERE id = ?", row_id
-            ).fetchone()
-            found = self._store.sql("SELECT rule, visit, pager, number, has_rows FROM wait WHERE row_id = ?", row_id)
-            waits = {name: Wait(*wait) for name, *wait in found}
-            self._store.sql("DELETE FROM table_row WHERE id = ?", row_id)
-            self._store.sql("DELETE FROM wait WHERE row_id = ?", row_id)
-            self.count -= state in EXPORTED
-            by_column = dict(zip(self._job.columns, json.loads(cells), strict=True))
-            yield Draft(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
+            yield self.take(row_id)
+
+    def take(self, row_id: int) -> Draft:
+        """Remove a row, and return it."""
+        state, page_place, place, cells, unread, pages = self._store.sql(
+            "SELECT state, page_place, place, cells, unread, pages FROM table_row WHERE id = ?", row_id
+        ).fetchone()
+        found = self._store.sql("SELECT rule, visit, pager, number, has_rows FROM wait WHERE row_id = ?", row_id)
+        waits = {name: Wait(*wait) for name, *wait in found}
+        self._store.sql("DELETE FROM table_row WHERE id = ?", row_id)
+        self._store.sql("DELETE FROM wait WHERE row_id = ?", row_id)
+        self.count -= state in EXPORTED
+        by_column = dict(zip(self._job.columns, json.loads(cells), strict=True))
+        return Draft(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
 
     def remove_page(self, visit_id: int) -> int:
         """Remove the rows that began on a page, and return how many there were. Not those that waited for it."""

@@ -22,7 +22,7 @@ def settle(store: Store, run: Run) -> None:
     job = runs.job_of(run)
     has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run.id)
     pages: list[tuple[int, int]] = []
-    if has_rows_to_order or not job.needs_true_depths:
+    if has_rows_to_order or job.input.file or not job.needs_true_depths:
         top_pages = {page for (page,) in store.sql("SELECT top_page FROM table_row WHERE run = ?", run.id)}
         steps = _walk(store, run.id, top_pages)
         while part := list(islice(steps, _STEPS_AT_ONCE)):
@@ -30,6 +30,8 @@ def settle(store: Store, run: Run) -> None:
             if not job.needs_true_depths:
                 depths = ((depth, visit, depth) for _, visit, depth in part)
                 store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
+    if job.input.file:
+        Inputs(store, run.id, job).assign_owners(pages)
     (_order_adopted_pages if job.input.file else _order_pages)(store, run.id, pages)
     store.sql(
         """UPDATE table_row SET state = ranked.state FROM (

@@ -90,6 +90,7 @@ def read_summary(path: Path) -> tuple[Status, Summary | None]:
 
 def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
     sections = {
+        tr("Spreadsheet"): [Line(note) for note in receipt.input_notes],
         tr("Pages"): _page_lines(status, receipt),
         tr("Rows"): _row_lines(job, status, receipt),
         tr("Columns"): _column_lines(status, receipt),
