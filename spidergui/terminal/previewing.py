@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from spidergui.core import request, urls
 from spidergui.core.errors import JobError, SpiderError, UsageError
@@ -13,7 +14,9 @@ from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.input.starts import start_requests
 from spidergui.core.job.entries import nearest
 from spidergui.core.job.file import load_job, naming
+from spidergui.core.job.headers import withheld_warning
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.url_keys import Redactor
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import Preview
 from spidergui.terminal.output import say
@@ -30,8 +33,11 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     pages = pages or [request.url_of(first)]
     sources = [page_source(page, keeps_route=job.request.browser) for page in pages]
     sampler, failures = Sampler(), 0
+    redactor = Redactor([*job.addresses, base, *pages])
+    if warning := withheld_warning(job):
+        say(warning)
     with Previewer(job_path.parent) as previewer:
-        for page, source in zip(pages, sources, strict=True):
+        for page, source in zip(map(redactor.text, pages), sources, strict=True):
             try:
                 if isinstance(source, Path):
                     sample = saved_sample(source, request.moved(first, base) if kind == TOP else base)
@@ -44,10 +50,10 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
             except JobError:
                 raise
             except (PageError, SpiderError) as error:
-                say(f"{page}: {error}")
+                say(redactor.text(f"{page}: {error}"))
                 failures += 1
                 line = {"rows": [], "next": [], "links": [], "error": str(error)}
-            sys.stdout.write(json_line({"page": page} | line))
+            sys.stdout.write(json_line({"page": page} | _redacted(line, redactor)))
             sys.stdout.flush()
     return 1 if failures == len(pages) else 0
 
@@ -76,7 +82,7 @@ def typed_address(typed: str, name: str, *, keeps_route: bool = False) -> str:
     try:
         return urls.from_typed(typed, keeps_route=keeps_route)
     except ValueError as error:
-        raise UsageError(f'{name}: "{typed}" {error}.') from None
+        raise UsageError(f'{name}: "{Redactor([typed]).text(typed)}" {error}.') from None
 
 
 def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
@@ -95,6 +101,14 @@ def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
     if refused:
         line["refused"] = {request.url_of(link.url): link.refusal for link in preview.links if link.refusal}
     return line
+
+
+def _redacted(value: Any, redactor: Redactor) -> Any:
+    if isinstance(value, dict):
+        return {_redacted(name, redactor): _redacted(entry, redactor) for name, entry in value.items()}
+    if isinstance(value, list):
+        return [_redacted(entry, redactor) for entry in value]
+    return redactor.text(value) if isinstance(value, str) else value
 
 
 def point_out_bad_characters(page: str, job: Job, sample: Sample, previewer: Previewer) -> None:

@@ -13,11 +13,13 @@ from spidergui.core.fetch.sampling import Sample, Sampler, saved_sample
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
+from spidergui.core.job.url_keys import Redactor, without_keys
 from spidergui.core.preview.entries import first_entry
 from spidergui.core.preview.loading import from_the_web
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.scripted import find_scripted_list, may_have_scripted_list
 from spidergui.core.propose.proposal import Proposal
+from spidergui.core.propose.typed_keys import name_keys
 from spidergui.core.wording import CONTROLS
 from spidergui.terminal.output import say
 from spidergui.terminal.previewing import page_source, point_out_bad_characters, typed_address
@@ -42,12 +44,15 @@ def print_proposed_job(
     base = typed_address(base_url, "--base-url") if base_url else PLACEHOLDER
     start = base if isinstance(source, Path) else source
     # In `start`, brackets around numbers would be taken for a range.
-    text = editing.with_values(editing.NEW_JOB, {("start",): [_without_ranges(start)]})
-    job, sampler = parse_job(text), Sampler()
+    typed = name_keys([_without_ranges(start)], editing.NEW_JOB)
+    text = editing.with_values(editing.NEW_JOB, {("start",): typed.addresses} | typed.changes)
+    job, sampler = parse_job(text), Sampler({name: one for name, one in typed.secrets.values.items() if one.value})
+    url = without_keys(start)
+    shown = Redactor([page]).text(page)
     try:
-        sample = saved_sample(source, base) if isinstance(source, Path) else sampler.fetch(job, source)
+        sample = saved_sample(source, url) if isinstance(source, Path) else sampler.fetch(job, url)
     except PageError as error:
-        raise SpiderError(f"{page}: {error}") from None
+        raise SpiderError(f"{shown}: {error}") from None
     with Previewer() as previewer:
         try:
             if not isinstance(source, Path):
@@ -55,15 +60,15 @@ def print_proposed_job(
                 if entry := first_entry(job, sample, previewer, from_the_web(job, sampler, previewer)):
                     say(entry.note)
                     sample, question = entry.sample, for_entry or question
-            point_out_bad_characters(page, job, sample, previewer)
+            point_out_bad_characters(shown, job, sample, previewer)
             proposal = previewer.ask(job, sample, question, *arguments)
             if looks_for_list and may_have_scripted_list(sample, proposal):
                 text, proposal = _with_scripts(text, proposal, job, sample, page, sampler, previewer)
         except PageError as error:
-            proposal = Proposal(warnings=(f"{page}: {error}",))
+            proposal = Proposal(warnings=(f"{shown}: {error}",))
     print_job(proposal.applied_to(text))
-    for line in filter(None, (proposal.title, *proposal.warnings)):
-        say(line)
+    for line in filter(None, (*typed.keep(), proposal.title, *proposal.warnings)):
+        say(job.redactor.text(line))
     if start == PLACEHOLDER:
         say("`start` is a placeholder. Put the page's address there, or give --base-url.")
 
@@ -71,7 +76,7 @@ def print_proposed_job(
 def _with_scripts(
     text: str, plain: Proposal, job: Job, sample: Sample, page: str, sampler: Sampler, previewer: Previewer
 ) -> tuple[str, Proposal]:
-    url = typed_address(page, "PAGE", keeps_route=True)
+    url = without_keys(typed_address(page, "PAGE", keeps_route=True))
     try:
         found = find_scripted_list(job, sample, url, sampler, previewer)
     except (PageError, SpiderError) as error:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from spidergui.core import request
 from spidergui.core.errors import JobError, SpiderError
-from spidergui.core.job import start
+from spidergui.core.job import start, url_keys
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.model import NO_START, TOP
 from spidergui.core.language import tr
@@ -51,10 +51,10 @@ class AddressBar(QLineEdit):
     def fetch(self) -> None:
         if command := command_in(self.text()):
             self._take_command(command)
-        elif url := self._typed_url():
-            self._asked, self._proposes_rules = self.text().strip(), False
-            self._previews.fetch(url)
-            self.fetching.emit()
+        elif self._typed_url() and (starts := self._starts_with_typed_key()):
+            self._take_keys(starts)
+        else:
+            self._fetch_typed()
 
     def paste_as_curl(self) -> None:
         """Fill in the job's request from the command on the clipboard, and fetch its page."""
@@ -74,6 +74,44 @@ class AddressBar(QLineEdit):
         if url := sample.page.url if sample else self._typed_url() if self.text().strip() else NO_START:
             self._previews.open_file(path, url)
             self.fetching.emit()
+
+    def _fetch_typed(self) -> None:
+        if url := self._typed_url():
+            self._asked, self._proposes_rules = self.text().strip(), False
+            self._previews.fetch(url)
+            self.fetching.emit()
+
+    def _starts_with_typed_key(self) -> list[str]:
+        """Return the starts to give the job, if the typed address has a key and is the job's first or its own."""
+        typed, starts = self.text().strip(), self._starts()
+        plain = url_keys.without_keys(typed)
+        if plain == typed or typed in starts or self._has_input() or not self._document.fits_forms:
+            return []
+        if not starts:
+            return [typed]
+        own = url_keys.split_keys(starts)[0]  # Keys that differ from start to start stay, and then none matches.
+        is_own = _first_url(plain) in map(_first_url, own)
+        return [url_keys.with_keys_of(typed, one) for one in starts] if is_own else []
+
+    def _take_keys(self, starts: list[str]) -> None:
+        self._tasks.cancel()
+        self._tasks.start(self._start_with_keys(starts))
+
+    async def _start_with_keys(self, starts: list[str]) -> None:
+        from spidergui.ui.pasting import keep_keys
+
+        plain = url_keys.without_keys(self.text().strip())
+        try:
+            changes, note, lack = await keep_keys(self._document, ("start",), starts)
+        except SpiderError as error:
+            self.banner.tell(str(error))
+            return
+        self._document.set(tr("Set Start Page"), changes)
+        self.setText(plain)  # This also empties the bar's own undo history.
+        if not lack:
+            self._fetch_typed()
+            self._proposes_rules = True
+        self.banner.tell(lack or note, "OK", lambda: self.banner.tell(""))
 
     def _on_edited(self, text: str) -> None:
         """Catch a command that came by the mouse. It ends at the cursor, which counts in UTF-16."""
@@ -98,7 +136,7 @@ class AddressBar(QLineEdit):
             return
         self._show_start()
         if not adopted.lack:
-            self.fetch()
+            self._fetch_typed()
             self._proposes_rules = True
         self.banner.tell(adopted.lack or " ".join(adopted.notes), "OK", lambda: self.banner.tell(""))
 
@@ -148,5 +186,16 @@ class AddressBar(QLineEdit):
             self.began_job.emit()
 
     def _start_here(self) -> None:
+        if self._asked != url_keys.without_keys(self._asked):
+            self.setText(self._asked)
+            self._take_keys([self._asked])
+            return
         self._document.set(tr("Set Start Page"), {("start",): [self._asked]})
-        self.banner.tell("")
+        self.banner.tell(url_keys.left_in_warning([self._asked]), "OK", lambda: self.banner.tell(""))
+
+
+def _first_url(entry: str) -> str:
+    try:
+        return next(start.expand(*start.read_start(entry), keeps_route=True))
+    except JobError:
+        return ""

@@ -1,12 +1,17 @@
-"""Taking a request that was copied from a browser into the open job."""
+"""Taking a pasted request or address into the open job, and its secrets into the keyring."""
+
+from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from spidergui.core.errors import UsageError
+from spidergui.core.job.entries import Key
 from spidergui.core.job.model import NO_START
 from spidergui.core.language import tr
 from spidergui.core.propose.curl.adopting import Adopted, adopt, is_asked_by, renew
 from spidergui.core.propose.curl.pasted import read_curl
+from spidergui.core.propose.typed_keys import name_keys
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
 from spidergui.ui.document import JobDocument
@@ -35,3 +40,14 @@ async def paste_request(parent: QWidget, document: JobDocument, command: str) ->
     adopted = await in_thread(lambda: take(pasted, text))
     document.edit(tr("Paste as cURL"), adopted.applied_to(document.text))
     return adopted
+
+
+async def keep_keys(document: JobDocument, key: Key, addresses: Sequence[str]) -> tuple[dict[Key, Any], str, str]:
+    """Put the keys in what is to be the job's start, or its input's address, into the keyring.
+
+    Return the changes to make to the job, a note on the keys, and why the job cannot run yet, if it cannot.
+    """
+    text = document.text
+    typed = await in_thread(lambda: name_keys(addresses, text))
+    note, lack = await in_thread(typed.keep)
+    return {key: typed.addresses if key == ("start",) else typed.addresses[0]} | typed.changes, note, lack

@@ -1,6 +1,7 @@
 """What is sent for a request: its headers, its body, and the secrets that its origin may have."""
 
 import json
+import re
 import threading
 from collections.abc import Mapping
 from typing import Any
@@ -16,9 +17,11 @@ from spidergui.core.faults import Cause, PageError, skipped
 from spidergui.core.fetch import bodies
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.logins import needed_login
-from spidergui.core.fetch.masking import Mask
+from spidergui.core.fetch.sessions import LoginSigns
 from spidergui.core.fetch.vault import Kept, check_value, find_secret
-from spidergui.core.job import sending
+from spidergui.core.job import secrecy, sending, url_keys
+from spidergui.core.job.headers import goes_to_every_site
+from spidergui.core.job.masking import MASK, Mask
 from spidergui.core.job.model import Job
 from spidergui.core.job.sending import Secret
 from spidergui.core.language import tr
@@ -34,6 +37,8 @@ _NOT_PASSED_ON = frozenset(
     """host connection keep-alive proxy-authorization proxy-connection transfer-encoding te upgrade expect
     if-none-match if-modified-since""".split()
 )
+# What a site puts into its links in place of the key that it was sent.
+_BLANKED_OUT = re.compile(rf"^$|{MASK.decode()}|(?i:\*\*\*|xxxx|\.\.\.|redacted|hidden|filtered|removed)|^[{{<\[]")
 
 
 class Composer:
@@ -43,18 +48,25 @@ class Composer:
         self._lock = threading.Lock()
         self._secrets: dict[str, Kept] | None = None
         self.mask = Mask(())
+        self.login_signs = LoginSigns()
+        addresses = job.addresses if job.request.query else ()
+        self._own_parameters = {pair for address in addresses for pair in url_keys.parameters_of(address)}
         wants_json = any(rule.path for rule in job.page_rules[""])  # Some APIs show a page to whoever prefers HTML.
         self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})  # no-tr
 
-    def load_secrets(self) -> dict[str, Kept]:
-        """Raise UsageError if one is missing, or is of no use to this job."""
+    def load_secrets(self, at_hand: Mapping[str, Kept] | None = None) -> dict[str, Kept]:
+        """Look up those that are not at hand. Raise UsageError if one is missing, or is of no use to this job."""
         with self._lock:
             if self._secrets is None:
-                secrets = {name: self._checked(name, find_secret(name)) for name in sorted(self._job.request.secrets)}
+                secrets = {
+                    name: self._checked(name, (at_hand or {}).get(name) or find_secret(name))
+                    for name in sorted(self._job.request.secrets)
+                }
                 address = self._job.request.login
                 login = needed_login(self._job) if address else None
                 in_cookies = "; ".join(f"{one.name}={one.value}" for one in login.cookies) if login else ""
-                self._secrets, self.mask = secrets, Mask([*(kept.value for kept in secrets.values()), in_cookies])
+                names = (name for name, _ in self._named_secrets())
+                self._secrets, self.mask = secrets, Mask([*(one.value for one in secrets.values()), in_cookies], names)
                 cookie = next((one for name, one in self._job.request.headers if name.lower() == "cookie"), "")
                 self._cookies.belong_to(secrets[cookie.name].value if isinstance(cookie, Secret) else cookie)
                 self._cookies.use_login(address, login)
@@ -86,10 +98,7 @@ class Composer:
         secrets = self._secrets_for(urls.origin_of(url)) if is_own else {}
         prepared = PreparedRequest()
         prepared.method, prepared.headers = "GET", self._headers_for(url, secrets, is_own=is_own)
-        for name, secret in self._job.request.query if with_secret_parameters else ():
-            if secret.name in secrets:
-                url = urls.with_parameter(url, name, secrets[secret.name])
-        prepared.url = url
+        prepared.url = url = self._with_secret_parameters(url, secrets) if with_secret_parameters else url
         if request.is_post(asked):
             content_type, body = self._body(request.body_of(asked), secrets, url)
             prepared.method, prepared.body = "POST", body
@@ -98,6 +107,43 @@ class Composer:
         elif self._job.request.body is not None:  # It tells of the body, and a server may look for one.
             prepared.headers.pop("Content-Type", None)
         return prepared
+
+    def _named_secrets(self) -> list[tuple[str, Secret]]:
+        """Return each secret of the request with the name of its parameter, header or field."""
+        asking = self._job.request
+        named = (*asking.query, *asking.headers, *sending.named_secrets(asking.body))
+        return [(name, one) for name, one in named if isinstance(one, Secret)]
+
+    def _with_secret_parameters(self, url: str, secrets: dict[str, str]) -> str:
+        for name, secret in self._job.request.query:
+            if secret.name in secrets and not self._has_value_from_the_site(url, name):
+                url = urls.with_parameter(url, name, secrets[secret.name])
+        if f"={MASK.decode()}" in url:
+            for name, value in list(url_keys.parameters_of(url)):
+                if value == MASK.decode() and (token := self._token_called(name, secrets, url)):
+                    url = urls.with_parameter(url, name, token)
+        return url
+
+    def _has_value_from_the_site(self, url: str, name: str) -> bool:
+        """A link's own key= or token= may be what tells its page from the others."""
+        value = urls.parameter(url, name)
+        if value is None or (name, value) in self._own_parameters:
+            return False
+        return not (_BLANKED_OUT.search(value) or secrecy.is_stand_in(value))
+
+    def _token_called(self, name: str, secrets: dict[str, str], url: str) -> str:
+        """Return the secret that a link's masked parameter stood for, or nothing where that is unclear.
+
+        Only a credential's name counts, so that a link with comment=SECRET cannot have the site publish it.
+        """
+        sent = {given.lower(): secrets[one.name] for given, one in self._named_secrets() if one.name in secrets}
+        pairs = ";".join((sent.pop("cookie", ""), self._cookies.header(url))).split(";")
+        cookies = (pair.strip().partition("=") for pair in pairs)
+        tokens = {given: re.sub(r"(?i)^(?:Bearer|Token) ", "", value) for given, value in sent.items()}
+        token = ({given.lower(): value for given, _, value in cookies} | tokens).get(name.lower(), "")
+        if not token and len(set(tokens.values())) == 1:
+            token = next(iter(tokens.values()))
+        return token if secrecy.is_named_so(name, token) else ""
 
     def _checked(self, name: str, kept: Kept) -> Kept:
         if not self._job.origins or kept.origin not in ("", *self._job.origins):
@@ -117,9 +163,9 @@ class Composer:
             headers["User-Agent"] = self._cookies.login.user_agent
         cookie = self._cookies.header(url).encode("latin-1", "replace")
         for name, given in self._job.request.headers:
-            lower, value = name.lower(), secrets.get(given.name) if isinstance(given, Secret) else given
-            if value is not None and (is_own or lower == "user-agent" or lower.split("-")[0] == "accept"):
-                if lower == "cookie":
+            value = secrets.get(given.name) if isinstance(given, Secret) else given
+            if value is not None and (is_own or goes_to_every_site(name)):
+                if name.lower() == "cookie":
                     cookie = _with_cookies(value.encode(), cookie)
                 else:
                     headers[name] = value.encode()

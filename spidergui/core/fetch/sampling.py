@@ -2,7 +2,8 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from spidergui.core.fetch.failures import stall_fault
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Fetcher, Relayed
 from spidergui.core.fetch.line import Line
 from spidergui.core.fetch.robots import Robots
+from spidergui.core.fetch.vault import Kept
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.page import Page
@@ -54,7 +56,8 @@ def saved_sample(path: Path, url: str) -> Sample:
 class Sampler:
     """Fetches as the crawl would, and keeps cookies from one sample to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, secrets: Mapping[str, Kept] | None = None) -> None:
+        self._secrets = secrets  # By name. They need not be in the keyring.
         self._cookies = Cookies()
         self._robots: dict[str, Robots] = {}
         self._files: dict[str, Relayed] = {}
@@ -67,6 +70,8 @@ class Sampler:
         def work() -> None:
             fetcher = Fetcher(job, self._cookies)
             try:
+                if self._secrets:
+                    fetcher.composer.load_secrets(self._secrets)
                 results.append(self._follow(job, fetcher, url, line, may_be_private))
             except Exception as error:
                 results.append(error)
@@ -84,6 +89,8 @@ class Sampler:
             fault = stall_fault(line.step, job.crawl.stall_seconds)
             line.abort()
             raise PageError(fault)
+        if isinstance(error := results[0], PageError):
+            raise PageError(replace(error.fault, reason=job.redactor.text(error.fault.reason))) from error
         if isinstance(results[0], Exception):
             raise results[0]
         return results[0]

@@ -23,6 +23,7 @@ from spidergui.core.job.settings import (
     settings_of,
 )
 from spidergui.core.job.steps import Step, known_column, read_cleaning
+from spidergui.core.job.url_keys import Redactor
 from spidergui.core.language import tr
 
 FORMAT = 1
@@ -127,6 +128,16 @@ class Job:
         """The origins that the job's own text spells out."""
         of_input = filter(None, [templates.origin_spelled_in(self.input.url)])
         return frozenset((*(origin for pattern in self.start for origin in start.origins(pattern)), *of_input))
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        """The start entries or the input's address, as they are written."""
+        return self.start or (self.input.url,)
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        """Masks the keys that are written into the job's addresses."""
+        return Redactor(self.addresses)
 
     def reads_like(self, other: "Job") -> bool:
         """Tell whether rows made by the two jobs can stand in one table."""

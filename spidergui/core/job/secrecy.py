@@ -1,7 +1,9 @@
 """Telling a cookie or a token from an ordinary value, by its name and its looks."""
 
+import base64
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import unquote
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -25,14 +27,41 @@ _KNOWN_SHAPE = re.compile(
     r"|xox[abp]-\d)|^(?:Bearer|Basic) (?=\S*[\d=])\S{8,}$|(?<=/bot)\d{6,}:[\w-]{30}",
     re.ASCII,
 )
+_STAND_IN = re.compile(r"(?:^|[\s:=])(?:\$[A-Z][A-Z_]+|\$\{\w+\}|\$\(.*\)|%[A-Z_]{3,}%|<[\w -]+>|YOUR[_-][A-Z_-]+):?$")
+_CONTRACT_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
+# Such as refrigeratorparts, summer-sale-2024, iphone15pro or INC0012345.
+_WORDS_OR_MODEL = re.compile(
+    r"[a-z]{1,23}|(?=.*[a-z]{4})(?:[A-Z]?[a-z]+|\d{1,4})(?:[-_.,](?:[A-Z]?[a-z]+|\d{1,4}))+"
+    r"|(?=.{1,15}$)(?:(?:[A-Za-z]++|\d++)[-_.]?){1,4}"
+)
 _INNER_PAIR = re.compile(r"""(?<![\w.-])([\w.-]{1,60})(?:=|\\?"\s?:\s?\\?")([^&;#?"\\\s]+)""")
 
 
 def is_secret(name: str, value: str) -> bool:
     """Judge a parameter or a field. It may be an address or JSON itself, with a token inside."""
-    if _is_named_so(name, value):
+    if is_named_so(name, value):
         return True
     return not _is_of_a_list(_words(name)) and (has_known_token(value) or any(tokens_inside(value)))
+
+
+def is_url_key(name: str, value: str) -> bool:
+    """Judge a parameter of a typed address, where key= or ticket= is as often a search or an id."""
+    if _CONTRACT_ADDRESS.fullmatch(value) or (is_ambiguous(name) and _WORDS_OR_MODEL.fullmatch(value)):
+        return False
+    return is_secret(name, value)
+
+
+def is_ambiguous(name: str) -> bool:
+    """Tell whether it takes a look at the value to know if a parameter of this name is a secret."""
+    return not is_named_so(name, "word")
+
+
+def is_stand_in(value: str) -> bool:
+    """Tell whether this is what API docs print where the secret goes, such as $API_KEY or <token>."""
+    if value.startswith("Basic "):
+        with suppress(ValueError):
+            value = base64.b64decode(value.removeprefix("Basic ")).decode()
+    return bool(_STAND_IN.search(value[-200:]))
 
 
 def is_secret_header(name: str, value: str) -> bool:
@@ -54,7 +83,7 @@ def has_known_token(text: str) -> bool:
 def tokens_inside(text: str) -> Iterator[str]:
     """Yield the secret values among the cookies, parameters or JSON fields that a text spells."""
     for spelling in dict.fromkeys((text, unquote(text))):
-        yield from (value for name, value in _INNER_PAIR.findall(spelling) if _is_named_so(name, value))
+        yield from (value for name, value in _INNER_PAIR.findall(spelling) if is_named_so(name, value))
 
 
 def looks_random(value: str, shortest: int) -> bool:
@@ -64,7 +93,8 @@ def looks_random(value: str, shortest: int) -> bool:
     return bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) or changes_of_case > 3
 
 
-def _is_named_so(name: str, value: str) -> bool:
+def is_named_so(name: str, value: str) -> bool:
+    """Tell whether the name is what makes a value a secret."""
     words = _words(name)
     if value.lower() in _NOTHING or not words or words[-1] in _ABOUT_A_THING or _is_of_a_list(words):
         return False

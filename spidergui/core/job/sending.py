@@ -83,6 +83,15 @@ def leaves(body: Any) -> Iterator[Any]:
         yield from leaves(entry) if _holds_more(entry) else [secret_in(entry) or entry]
 
 
+def named_secrets(body: Any, name: str = "") -> Iterator[tuple[str, Secret]]:
+    """Yield the secrets in a body, each with the name of its field."""
+    for field, entry in body.items() if isinstance(body, dict) else ((name, one) for one in body or ()):
+        if secret := secret_in(entry):
+            yield field, secret
+        elif _holds_more(entry):
+            yield from named_secrets(entry, field)
+
+
 def with_leaves(body: Any, change: Callable[[Any], Any]) -> Any:
     """Return a body with each plain value, and each secret's table, put through a function."""
 

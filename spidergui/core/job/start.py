@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from spidergui.core import limits, urls
 from spidergui.core.errors import JobError
-from spidergui.core.job import entries
+from spidergui.core.job import entries, secrecy
 from spidergui.core.language import tr
 
 _RANGE = re.compile(r"\[(\d{1,18})-(\d{1,18})(?::(\d{1,18}))?\]", re.ASCII)
@@ -35,9 +35,16 @@ def read_start(value: object) -> tuple[str, ...]:
             try:
                 urls.from_typed(_template(pattern).format(*(numbers[end] for numbers in ranges)))
             except ValueError as error:
-                shown = re.sub(r"[^/]*@", "…@", pattern)
+                shown = without_credentials(pattern)
                 raise JobError(_KEY, tr("{name} {error}.", name=entries.quoted(shown), error=error)) from None
     return patterns
+
+
+def without_credentials(address: str) -> str:
+    """Return a faulty address as a message may quote it."""
+    for token in secrecy.tokens_inside(address):
+        address = address.replace(f"={token}", "=…")
+    return re.sub(r"[^/]*@", "…@", address)
 
 
 def has_range(pattern: str) -> bool:

@@ -50,7 +50,7 @@ def first_entry(
             note = tr(
                 "This is {what}. The rules run on each page in it, and are tried on {url}",
                 what=listing.in_words,
-                url=entry.page.url,
+                url=job.redactor.text(entry.page.url),
             )
             return FirstEntry(entry, note, True)
     return FirstEntry(

@@ -6,7 +6,7 @@ A table here is `[request]` or a part of it, with `json` parsed.
 import json
 import re
 import secrets
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -92,6 +92,29 @@ class Named:
             if kept.value:
                 vault.keep_secret(name, kept.value, kept.origin)
 
+    def keep_or_explain(self) -> str:
+        """Keep the values. If the request cannot be sent yet, return why not, and the way out."""
+        try:
+            self.keep()
+            missing = [name for name, kept in self.values.items() if not (kept.value or vault.kept_secret(name))]
+        except vault.NoKeyringError as error:
+            return tr(
+                "{error} So the job has only the names of its secrets. "
+                "Set up or unlock one, and paste again, or set {variables}.",
+                error=error,
+                variables=", ".join(map(vault.variable_for, self.values)),
+            )
+        lack = tr(
+            "There is only a stand-in for {names}. "
+            "Enter the whole value, with any “Bearer”, in Settings or with `spidergui secret set`.",
+            names=", ".join(missing),
+        )
+        return lack if missing else ""
+
+
+def kept_note(host: str, names: Iterable[str]) -> str:
+    return tr("Kept in the system's keyring, for {host} alone: {names}.", host=host, names=", ".join(names))
+
 
 def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequence[str]) -> Named:
     """Give each hidden value a name. This asks the keyring, but changes nothing in it.
@@ -113,7 +136,7 @@ def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequenc
         if not isinstance(value, Hidden):
             return value
         for name in names_for(place):
-            kept = values.get(name) or _kept(name)
+            kept = values.get(name) or kept_if_any(name)
             is_own = name == known.get(folded(place)) and (name not in values or values[name].value == value.value)
             if kept is None or (is_own and kept.origin in origins):
                 break
@@ -123,7 +146,7 @@ def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequenc
     return Named(changed(table, name_it), values)
 
 
-def _kept(name: str) -> vault.Kept | None:
+def kept_if_any(name: str) -> vault.Kept | None:
     with suppress(vault.NoKeyringError):  # Keeping it will say so.
         return vault.kept_secret(name)
     return None

@@ -125,7 +125,7 @@ class Previews(QObject):
             if kind == TOP:
                 self.fetched.emit(url)
 
-        self._get(fetch, tr("Fetching {url}…", url=request.url_of(url)))
+        self._get(fetch, tr("Fetching {url}…", url=job.redactor.text(request.url_of(url))))
 
     def page_of(self, url: str) -> str:
         """A #/route makes another page only for a browser."""

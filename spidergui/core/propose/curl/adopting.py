@@ -8,7 +8,6 @@ from typing import Any
 
 from spidergui.core import urls
 from spidergui.core.errors import UsageError
-from spidergui.core.fetch import vault
 from spidergui.core.job import editing, sending, start
 from spidergui.core.job.entries import Key
 from spidergui.core.job.file import parse_job, parse_toml
@@ -95,31 +94,9 @@ def _kept(
     changes = {key: entry for key, entry in changes.items() if key[0] != "request" or entry != earlier.get(key[1])}
     # Before the keyring is touched. The rest of the job may have faults of its own.
     parse_job(editing.with_values(editing.NEW_JOB, {("start",): [pasted.start]} | changes))
-    try:
-        named.keep()
-        missing = [name for name, kept in named.values.items() if not (kept.value or vault.kept_secret(name))]
-    except vault.NoKeyringError as error:
-        variables = ", ".join(map(vault.variable_for, named.values))
-        lack = tr(
-            "{error} So the job has only the names of its secrets. "
-            "Set up or unlock one, and paste again, or set {variables}.",
-            error=error,
-            variables=variables,
-        )
-        return Adopted(changes, notes, lack)
+    lack = named.keep_or_explain()
     places = hiding.by_place(table).items()
-    if what := dict.fromkeys(hiding.name_of(at) for at, one in places if isinstance(one, hiding.Hidden) and one.value):
-        notes = (
-            tr(
-                "Kept in the system's keyring, for {host} alone: {names}.",
-                host=urls.host_of(pasted.origin),
-                names=", ".join(what),
-            ),
-            *notes,
-        )
-    lack = tr(
-        "The command has only a stand-in for {names}. "
-        "Enter the whole value, with any “Bearer”, in Settings or with `spidergui secret set`.",
-        names=", ".join(missing),
-    )
-    return Adopted(changes, notes, lack if missing else "")
+    what = dict.fromkeys(hiding.name_of(at) for at, one in places if isinstance(one, hiding.Hidden) and one.value)
+    if what and not lack:
+        notes = (hiding.kept_note(urls.host_of(pasted.origin), what), *notes)
+    return Adopted(changes, notes, lack)

@@ -1,6 +1,5 @@
 """A command as a job would ask it: a start, and a request whose secrets are set apart."""
 
-import base64
 import json
 import re
 from contextlib import suppress
@@ -9,8 +8,8 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, unquote_plus, unquote_to_bytes
 
 from spidergui.core.errors import JobError, UsageError
-from spidergui.core.fetch.masking import Mask
 from spidergui.core.job import secrecy, sending, start
+from spidergui.core.job.masking import Mask
 from spidergui.core.language import tr
 from spidergui.core.propose import hiding
 from spidergui.core.propose.curl import options, words
@@ -25,7 +24,6 @@ _DROPPED = re.compile(
     re.IGNORECASE,
 )
 _FORM, _JSON = "application/x-www-form-urlencoded", "application/json"
-_STAND_IN = re.compile(r"(?:^|[\s:=])(?:\$[A-Z][A-Z_]+|\$\{\w+\}|\$\(.*\)|%[A-Z_]{3,}%|<[\w -]+>|YOUR[_-][A-Z_-]+):?$")
 _SESSION_IN_PATH = re.compile(r";jsessionid=([^;/]*)", re.IGNORECASE)
 _UNMISTAKABLE = 16
 
@@ -149,7 +147,7 @@ def _with_secrets_hidden(request: dict[str, Any], command: options.Command) -> d
 
     def by_value(_: Place, value: Any) -> Any:
         if isinstance(value, Hidden):
-            return Hidden("") if _is_stand_in(value.value) else value
+            return Hidden("") if secrecy.is_stand_in(value.value) else value
         return Hidden(value) if isinstance(value, str) and _repeats_a_token(value, mask) else value
 
     return dict(hiding.changed(request, by_value))
@@ -162,14 +160,6 @@ def _mask_of(request: dict[str, Any]) -> Mask:
 def _repeats_a_token(text: str, mask: Mask) -> bool:
     """Sites send a cookie's token again, under any name."""
     return len(text) >= _UNMISTAKABLE and mask.in_text(text) != text
-
-
-def _is_stand_in(value: str) -> bool:
-    """API docs print $API_KEY or <token> where the secret goes."""
-    if value.startswith("Basic "):
-        with suppress(ValueError):
-            value = base64.b64decode(value.removeprefix("Basic ")).decode()
-    return bool(_STAND_IN.search(value[-200:]))
 
 
 def _check_path(address: str, request: dict[str, Any]) -> None:

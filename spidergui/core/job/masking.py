@@ -1,4 +1,4 @@
-"""Taking secrets out of what a server sends back, before any of it is read or stored."""
+"""Finding secrets in text, however they are escaped, and putting a mask in their place."""
 
 import base64
 import html
@@ -12,30 +12,68 @@ from urllib.parse import quote, unquote
 from spidergui.core.job import secrecy
 
 MASK = b"SECRET"  # Fit to stand in a URL, in JSON and in HTML.
-_SHORTEST = 6  # Anything shorter would turn up in pages by chance.
+_SHORTEST = 6  # Anything shorter turns up in pages by chance.
 _UNMISTAKABLE = 16  # Anything shorter may be a part of another word or number.
 _LONGER_THAN_AN_ID = 40  # A cookie may hold the id of the product last seen, which links need.
 _ONE_PLAIN_COOKIE = re.compile(r"[A-Za-z_]+=(?:[A-Za-z_-]{1,15}|\d{1,15})")  # Links have lang=en too.
+_WORDS_OR_NUMBER = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*|\d+(?:[ .,:/-]\d+)*")
+_LABEL = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]+)\]?(?:
+        (?P<equals>=)["']? | (?P<key_quote>\\?["'])?\s*[:：]\s*(?P<quote>\\?["'])? | ["'][^<>]*\svalue=["']
+    )(?:Bearer[ +])?\Z""",
+    re.VERBOSE,
+)
+_LABEL_REACH = 120
+_MORE_WORDS = re.compile(rb"(?:[ '+.,-]|%20)[A-Za-z0-9\x80-\xff]|[\x80-\xff]")
 _MOST_ESCAPES = 200  # With more, a pattern that lets each vary takes seconds to compile.
+_BASE64 = (base64.b64encode, base64.urlsafe_b64encode)
+_LONGEST_ENCODED = 200  # A longer one is a list of cookies, which no page repeats whole.
 _ENTITIES = {"&": "&amp;", '"': "&quot;", "'": "&apos;", "<": "&lt;", ">": "&gt;"}
 
 
 class Mask:
-    def __init__(self, secrets: Iterable[str]) -> None:
-        parts = {part for secret in secrets for one in _parts(secret) for part in (one, unquote(one))}
-        self._patterns = [_pattern(part) for part in sorted(parts, key=len, reverse=True) if len(part) >= _SHORTEST]
+    """Masks secrets wherever they stand. One that could be ordinary data is masked only after a label.
+
+    A label is a name such as password=, or one of the `names` under which the secrets are sent.
+    """
+
+    def __init__(self, secrets: Iterable[str], names: Iterable[str] = ()) -> None:
+        parts = {part for secret in secrets for one in _parts(secret) for part in (one, unquote(one)) if part}
+        self._names = {name.lower() for name in names}
+        self._patterns = [(_pattern(part), _is_ordinary(part)) for part in sorted(parts, key=len, reverse=True)]
 
     @property
     def hides_any(self) -> bool:
         return bool(self._patterns)
 
     def in_bytes(self, data: bytes) -> bytes:
-        for pattern in self._patterns:
-            data = pattern.sub(MASK, data)
+        for pattern, is_ordinary in self._patterns:
+            data = pattern.sub(self._if_labelled if is_ordinary else MASK, data)
         return data
 
     def in_text(self, text: str) -> str:
-        return self.in_bytes(text.encode()).decode(errors="replace") if self._patterns else text
+        data = text.encode(errors="replace")
+        return text if (masked := self.in_bytes(data)) == data else masked.decode(errors="replace")
+
+    def _if_labelled(self, found: re.Match[bytes]) -> bytes:
+        before = found.string[max(found.start() - _LABEL_REACH, 0) : found.start()].decode(errors="replace")
+        label = _LABEL.search(html.unescape(unquote(unquote(before))).replace("\\u003d", "="))
+        if label is None:
+            return found[0]
+        is_own_name = label["name"].lower() in self._names and len(found[0]) >= _SHORTEST
+        if not (is_own_name or secrecy.is_secret(label["name"], found[0].decode(errors="replace"))):
+            return found[0]
+        if not label["equals"] and _MORE_WORDS.match(found.string, found.end()):  # As in "Secret: summer sale".
+            return found[0]
+        is_json_number = label["key_quote"] and not label["quote"]
+        return label["key_quote"].encode().join((b"", MASK, b"")) if is_json_number else MASK
+
+
+def _is_ordinary(text: str) -> bool:
+    """Tell whether a page may well have this text for its own reasons: it is short, or words, or a number."""
+    if len(text) < _SHORTEST:
+        return True
+    return len(text) < _UNMISTAKABLE and bool(_WORDS_OR_NUMBER.fullmatch(text)) and not secrecy.looks_random(text, 0)
 
 
 def _parts(secret: str) -> Iterator[str]:
@@ -45,12 +83,16 @@ def _parts(secret: str) -> Iterator[str]:
     """
     if not _ONE_PLAIN_COOKIE.fullmatch(secret):
         yield secret
+    if _SHORTEST <= len(secret) <= _LONGEST_ENCODED:
+        yield from (encode(secret.encode()).decode().rstrip("=") for encode in _BASE64)
     if token := re.fullmatch(r"([A-Za-z-]+) (\S+)", secret):
-        yield token[2]
+        yield from [token[2]] if _is_ordinary(token[2]) else _parts(token[2])
         if token[1].lower() == "basic":
             with suppress(ValueError):
                 user, _, password = base64.b64decode(token[2]).decode().partition(":")
-                yield password or user
+                yield from (f"{user}:{password}", password) if password else ()
+                if not password or secrecy.looks_random(user, _UNMISTAKABLE):  # Some APIs take their key as the user.
+                    yield user
     for name, quoted in re.findall(r"(?:^|;)\s*([^=;\s]+)=([^;=][^;]*)", secret):
         value = quoted.strip('" ')
         if secrecy.looks_random(value, _LONGER_THAN_AN_ID) or _is_no_word(value, name):

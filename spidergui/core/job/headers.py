@@ -1,0 +1,68 @@
+"""What a job's headers mean for a run: where they are sent, and whether a change of them changes the pages."""
+
+from spidergui.core.job import secrecy
+from spidergui.core.job.model import Job
+from spidergui.core.job.sending import Secret
+from spidergui.core.language import tr
+from spidergui.core.wording import listed
+
+_OF_THE_CLIENT = ("user-agent", "referer", "origin")  # These get changed to get past a refusal.
+_LONGER_THAN_A_SETTING = 16
+
+
+def goes_to_every_site(name: str) -> bool:
+    return name.lower() == "user-agent" or name.lower().split("-")[0] == "accept"
+
+
+def withheld_warning(job: Job) -> str:
+    """Return a warning if some of the job's headers are sent to no site at all."""
+    names = [name for name, _ in job.request.headers if not goes_to_every_site(name)]
+    if job.origins or not names:
+        return ""
+    return tr(
+        "These headers are not sent: {names}. They go only to a site that the job spells out, and here the spreadsheet "
+        "gives the site. To send them, begin the address of each row with the site, as in https://shop.example/p/{{Id}}.",
+        names=listed(names),
+    )
+
+
+def content_headers(job: Job) -> dict[str, str]:
+    """Return the headers that may choose a page's language, currency or the like. Credentials are left out."""
+    found = {}
+    for name, value in job.request.headers:
+        if isinstance(value, Secret) or name.lower() in _OF_THE_CLIENT:
+            continue
+        if name.lower() == "cookie":
+            found["cookie"] = _settings_among(value)
+        elif not secrecy.is_secret_header(name, value):
+            found[name.lower()] = value
+    return {name: value for name, value in found.items() if value}
+
+
+def changed_warning(earlier: Job, job: Job) -> str:
+    """Return a warning if a run goes on as another client, or with a login added or removed."""
+    before, now = _identity(earlier), _identity(job)
+    names = sorted(name for name in before | now if before.get(name) != now.get(name))
+    if not names:
+        return ""
+    return tr(
+        "Changed since the earlier pages were fetched: {names}. If the site shows other content for that, start a new "
+        "run.",
+        names=listed(names),
+    )
+
+
+def _identity(job: Job) -> dict[str, str]:
+    headers = {
+        name.title(): str(value) if name.lower() in _OF_THE_CLIENT else "" for name, value in job.request.headers
+    }
+    return headers | ({"login": ""} if job.request.login else {})
+
+
+def _settings_among(cookies: str) -> str:
+    pairs = (pair.strip().partition("=")[::2] for pair in cookies.split(";"))
+    return "; ".join(
+        f"{name}={value}"
+        for name, value in sorted(pairs)
+        if name and not (secrecy.is_secret_header(name, value) or secrecy.looks_random(value, _LONGER_THAN_A_SETTING))
+    )
