@@ -200,3 +200,17 @@ def test_what_cannot_be_sent_is_refused_without_showing_a_secret(command, cause)
         read_curl(command.replace("curl ", f"curl -b sid={TOKEN} ", 1))
 
     assert TOKEN not in str(refusal.value)
+
+
+def test_a_cmd_command_whose_characters_were_blanked_is_refused():
+    with pytest.raises(UsageError, match=r"Copy as cURL \(bash\)"):
+        split(r'curl ^"https://a.test/^" --data-raw ^"^{^\^"city^\^":^\^"Z^ rich^\^"^}^"')
+
+    assert split('curl ^"https://a.test/^" -d ^"a=2 ^^ 3^" -H A:^ b') == [
+        "https://a.test/",
+        "-d",
+        "a=2 ^ 3",
+        "-H",
+        "A:",
+        "b",
+    ]

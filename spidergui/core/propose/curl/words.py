@@ -19,6 +19,7 @@ _OTHER_TOOLS = {
 _ANY_COMMAND = re.compile("|".join((_CURL, *_OTHER_TOOLS.values())), re.IGNORECASE)
 _START = re.compile(rf"[\s\ufeff]*+(?:(?:```|#).*\n\s*+)*+(?:[$%>]\s*+)?{_CURL}", re.IGNORECASE)
 _CARET = re.compile(r'("\^\n\n"|\^\n\n)|\^\n|\^([^A-Za-z0-9])|(?<=%)\^')
+_CARET_QUOTED = re.compile(r'\^"(?:\^\\\^.|\^[^"]|[^^])*+(?:\^")?', re.DOTALL)
 _GAP = re.compile(r"(?:\s|[\\`][ \t]*\n|\\(?=\s|\Z)|#.*|```)*+")
 _PIECE = re.compile(
     r"""'(?P<single>[^']*+)'
@@ -58,6 +59,13 @@ def split(text: str) -> list[str]:
         raise UsageError(tr("This is no cURL command. {advice}", advice=HOW_TO_COPY))
     text = text[start.end() :]
     if _is_for_cmd(text):
+        if _has_lost_characters(text):
+            raise UsageError(
+                tr(
+                    "“Copy as cURL (cmd)” has turned characters such as é or 书 into spaces. "
+                    "Copy the request again with “Copy as cURL (bash)”, which works here on Windows too."
+                )
+            )
         text = _CARET.sub(lambda match: "\n" if match[1] else match[2] or "", text)
     words, at = [], 0
     while (at := _past_gap(text, at)) < len(text):
@@ -74,6 +82,11 @@ def _is_for_cmd(text: str) -> bool:
     first_quote = re.search(r"""\^?"|'|\Z""", text)
     assert first_quote
     return first_quote[0] == '^"' or (first_quote[0] != "'" and bool(re.search(r"\^[\n&%]|\^\\\^", text)))
+
+
+def _has_lost_characters(text: str) -> bool:
+    """Chrome escapes each character outside ASCII, and then blanks it. It never escapes a true space."""
+    return any("^ " in word[0].replace("^^", "") for word in _CARET_QUOTED.finditer(text))
 
 
 def _past_gap(text: str, at: int) -> int:
