@@ -6,12 +6,18 @@ from enum import Enum
 from spidergui.core.errors import UsageError
 from spidergui.core.faults import Cause
 from spidergui.core.input.starts import read_input
+from spidergui.core.job.headers import content_headers
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State, Visit
+from spidergui.core.store.standings import load_note, save_note
+from spidergui.core.wording import listed
+
+_OF_ALL_RUNS = 0  # A rebuild deletes the notes of its own run.
+_HEADERS_NOTE = "headers"
 
 
 class Mode(Enum):
@@ -23,6 +29,10 @@ class Mode(Enum):
 
 class RulesChangedError(UsageError):
     pass
+
+
+class HeadersChangedError(RulesChangedError):
+    """A change that no rebuild can apply, since the site would have sent other pages."""
 
 
 def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = False) -> Run | None:
@@ -39,6 +49,16 @@ def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = Fa
                 tr("“Run the pages’ scripts” has been switched since the latest run began. Start a new run.")
             )
         return None
+    if names := _changed_headers(store, run, job):
+        if not run.read_start_page:
+            return None
+        raise HeadersChangedError(
+            tr(
+                "These headers have changed since the latest run began: {names}. The site may now send other pages, "
+                "and one table cannot mix the two. Put the headers back, or start a new run.",
+                names=listed(names),
+            )
+        )
     if job.reads_like(earlier) and (is_under_way or _has_the_same_input(store, run, job)):
         return run
     if not run.read_start_page:
@@ -49,6 +69,22 @@ def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = Fa
             "Apply the change to the stored pages with `spidergui rebuild`, or start a new run with --restart."
         )
     )
+
+
+def remember_headers(store: Store) -> None:
+    """Call this before a rebuild, which gives the run today's job while its pages stay as they were fetched."""
+    if run := runs.run_with_table(store):
+        save_note(store, _OF_ALL_RUNS, _HEADERS_NOTE, [run.id, _headers_of(store, run)])
+
+
+def _headers_of(store: Store, run: Run) -> dict[str, str]:
+    run_id, headers = load_note(store, _OF_ALL_RUNS, _HEADERS_NOTE) or (None, {})
+    return dict(headers) if run_id == run.id else content_headers(runs.job_of(run))
+
+
+def _changed_headers(store: Store, run: Run, job: Job) -> list[str]:
+    before, now = _headers_of(store, run), content_headers(job)
+    return sorted(name.title() for name in before | now if before.get(name) != now.get(name))
 
 
 def _has_the_same_input(store: Store, run: Run, job: Job) -> bool:

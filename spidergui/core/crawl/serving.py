@@ -3,23 +3,27 @@
 import threading
 import time
 from collections import deque
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spidergui.core.attachments import arrivals_of
 from spidergui.core.child import Ended, Parent, die_after, leave
 from spidergui.core.crawl.attempt import Performer
 from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, Order, hang_seconds
-from spidergui.core.crawl.plan import Mode
+from spidergui.core.crawl.plan import Mode, remember_headers
 from spidergui.core.crawl.rebuild import RebuildStint
 from spidergui.core.crawl.runner import Runner
 from spidergui.core.crawl.stint import Stint
 from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.fetch.cookies import Cookies, cookie_folder
 from spidergui.core.fetch.fetcher import Fetcher
+from spidergui.core.job import headers
 from spidergui.core.job.file import parse_job
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.read.cleaning import prepare
-from spidergui.core.store.database import writing
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store, writing
+from spidergui.core.store.pages import saved_page
 
 if TYPE_CHECKING:
     from spidergui.core.fetch.browser.rendering import Browser
@@ -47,10 +51,11 @@ def serve(parent: Parent) -> None:
         fetcher = Fetcher(job, cookies)
         if order.mode != Mode.REBUILD:
             fetcher.composer.load_secrets()
+            _recall_login_signs(job, order.store_path, fetcher)
         browser = _browser_for(job, fetcher) if job.request.browser and order.mode != Mode.REBUILD else None
         with writing(order.store_path) as store:
             prepare(job)
-            stint = (RebuildStint if order.mode == Mode.REBUILD else Stint)(job, store, cookies, order, time.monotonic)
+            stint = _open_stint(job, store, cookies, order)
             parent.send(Began())
             performer = Performer(
                 job, fetcher, browser, arrivals_of(store.path), parent.send if order.careful else None
@@ -63,6 +68,29 @@ def serve(parent: Parent) -> None:
         ending = Failed(unexpected(error))
     parent.send(ending)
     leave()  # Here, since Qt aborts if the runner goes while a thread of its own is stuck.
+
+
+def _open_stint(job: Job, store: Store, cookies: Cookies, order: Order) -> Stint:
+    """Start, resume or rebuild the run, and log any warning about its headers."""
+    if order.mode == Mode.REBUILD:
+        remember_headers(store)
+        return RebuildStint(job, store, cookies, order, time.monotonic)
+    latest = runs.latest_run(store)
+    stint = Stint(job, store, cookies, order, time.monotonic)
+    if warning := headers.withheld_warning(job):
+        stint.log(warning)
+    has_earlier_pages = latest == stint.run and stint.run.read_start_page
+    if latest and has_earlier_pages and (warning := headers.changed_warning(runs.job_of(latest), job)):
+        stint.log(warning)
+    return stint
+
+
+def _recall_login_signs(job: Job, store_path: Path, fetcher: Fetcher) -> None:
+    """A login mostly expires between runs, so the last start page that was fetched with this one counts too."""
+    login = fetcher.cookies.login
+    page = saved_page(store_path, job.start_request(job.first_url)) if login else None
+    if login and page and page.fetched_at > login.made_at:
+        fetcher.composer.login_signs.check(page, [TOP])
 
 
 def _browser_for(job: Job, fetcher: Fetcher) -> "Browser":

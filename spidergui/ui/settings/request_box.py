@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from spidergui.core import urls
 from spidergui.core.errors import JobError, SpiderError
 from spidergui.core.fetch.vault import NoKeyringError, variable_for
+from spidergui.core.job.headers import withheld_warning
 from spidergui.core.job.model import NO_START
 from spidergui.core.job.sending import json_for_toml, secret_in
 from spidergui.core.language import tr
@@ -79,6 +80,8 @@ class RequestBox(TextBox):
         if self._job.value("request", self._kind) != self._shown:
             self._show_job()
         self._list_secrets()
+        if self._kind == "headers" and not (self._waiting or self._is_keeping):
+            self._judge(self.problem)
 
     def _show_job(self) -> None:
         self._shown, self._waiting = self._job.value("request", self._kind), None
@@ -91,7 +94,8 @@ class RequestBox(TextBox):
         self.secrets.show_names(list(dict.fromkeys(names)), self._origins())
 
     def _judge(self, problem: str = "", hint: str = "") -> None:
-        self.problem, self.hint = problem, hint
+        self.problem = problem
+        self.hint = hint or (withheld_warning(self._job.last_good) if self._kind == "headers" else "")
         lines = sum(1 + len(line) // _LINE_LENGTH for line in text_of(self).split("\n"))
         self._lines = min(max(lines, 2), _MOST_LINES)
         self.updateGeometry()
