@@ -57,7 +57,7 @@ def queue(job_path: Path, name: str) -> None:
             write_csv(sys.stdout, VISIT_COLUMNS, [])
             return
         job = job_of(latest)
-        visits = map(selection.values, store.rows(selection.query(latest, job)))
+        visits = map(job.redactor.row, map(selection.values, store.rows(selection.query(latest, job))))
         rows = ([printable(value) if isinstance(value, str) else value for value in visit] for visit in visits)
         write_csv(sys.stdout, selection.columns(latest, job), rows)
 

@@ -31,11 +31,11 @@ def print_survey(job_path: Path, kind: str, *, stored: bool) -> None:
         for sample in survey.gather(
             job, kind, previewer, load, survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
         ):
-            pages.append(sample.page.url)
+            pages.append(job.redactor.text(sample.page.url))
             try:
                 rows.append(previewer.preview(job, sample, kind).rows)
             except PageError as error:
-                say(f"{sample.page.url}: {error}")
+                say(f"{pages[-1]}: {error}")
                 rows.append([])
     if not pages:
         raise SpiderError(f"No page of that kind {'is stored' if stored else 'could be fetched'}.")
@@ -62,7 +62,7 @@ def print_evidence(store: Path, number: int, column: str) -> None:
         )
     fetched_at = datetime.fromtimestamp(origin.page.fetched_at).astimezone().isoformat(timespec="seconds")
     found = (
-        {"line": text.count("\n", 0, place[0]) + 1, "match": text[slice(*place)]}
+        {"line": text.count("\n", 0, place[0]) + 1, "match": origin.job.redactor.text(text[slice(*place)])}
         if place
         else {"line": None, "match": ""}
     )

@@ -42,5 +42,6 @@ def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None
     if mending is None:
         raise SpiderError("No rule gives that value here and still fits the other pages. Is it on the page as typed?")
     print_job(mending.proposal.applied_to(job.text))
-    for url, before, after in mending.changes:
+    for change in mending.changes:
+        url, before, after = map(job.redactor.text, change)
         say(f"Also changes {url}: {shortened(before) or '(empty)'} → {shortened(after) or '(empty)'}")

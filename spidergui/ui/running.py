@@ -41,7 +41,7 @@ class Running(QObject):
         self._filing = filing
 
     async def run(self, mode: Mode | None = None, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
-        from spidergui.core.crawl.plan import Mode, RulesChangedError
+        from spidergui.core.crawl.plan import HeadersChangedError, Mode, RulesChangedError
         from spidergui.core.fetch.logins import lacks_login
 
         mode = mode or Mode.AUTO
@@ -58,6 +58,10 @@ class Running(QObject):
             return
         try:
             await self._crawling.check_resumable(job, mode)
+        except HeadersChangedError as error:
+            if not await dialogs.ask(self._window, str(error), tr("Start a New Run")):
+                return
+            mode, retry = Mode.RESTART, None
         except RulesChangedError:
             answer = await dialogs.ask(self._window, _RULES_CHANGED, _REBUILD, tr("Start a New Run"))
             if answer is None:

@@ -109,7 +109,8 @@ class Performer:
             self._fetcher.fetch(errand.url, attempt.line, may_be_private=errand.may_be_private)
             return Robots()
         reply, rendering = self._fetch(task, attempt.line), None
-        self._check_for_barrier(task, reply)  # First, since a challenge's scripts are not ours to run.
+        # First, since a challenge's scripts are not ours to run.
+        self._check_for_barrier(task, reply, is_final=not self._browser)
         if self._browser and isinstance(reply, Page) and not request.is_download(errand.url):
             rendering = self._browser.render(reply, attempt.line, task.kinds)
             self._check_for_barrier(task, reply := rendering.result)
@@ -133,7 +134,7 @@ class Performer:
                 )
             return self._fetcher.fetch(url, line, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier)
 
-    def _check_for_barrier(self, task: Task, reply: Page | Redirect) -> None:
+    def _check_for_barrier(self, task: Task, reply: Page | Redirect, *, is_final: bool = True) -> None:
         errand, login = task.errand, self._fetcher.cookies.login
         is_logged_in = self._fetcher.composer.is_logged_in_at(errand.url)
         if isinstance(reply, Page):
@@ -142,6 +143,9 @@ class Performer:
             admission.check_page(
                 reply, is_logged_in=is_logged_in, was_redirected=was_redirected, is_start=task.may_be_feed
             )
+            # Discovered pages are of any template, and a site may serve its public ones from a cache.
+            if is_logged_in and is_final and (task.may_be_feed or not self._job.links.discover):
+                self._fetcher.composer.login_signs.check(reply, task.kinds)
         elif is_logged_in:
             admission.check_redirect(errand.url, reply.url, login.form_urls if login else ())
 

@@ -127,9 +127,15 @@ class Engine:
             self._apply(task, outcome, now)
             self.ranking.keep_up()
 
+    def _find_listed(self, url: str) -> Visit | None:
+        """Find a visit by its URL, or by that as a queue lists it, with its key masked."""
+        redactor = self._job.redactor
+        done = self.visits.in_state(State.DONE) if redactor.names else ()
+        return self.visits.find(url) or next((visit for visit in done if redactor.text(visit.url) == url), None)
+
     def mark(self, mark: Mark) -> list[str]:
         """Retrain with the user's verdict on some pages, and reorder. Return the URLs that are no done pages."""
-        found = {url: self.visits.past_redirects(visit) for url in mark.urls if (visit := self.visits.find(url))}
+        found = {url: self.visits.past_redirects(visit) for url in mark.urls if (visit := self._find_listed(url))}
         done = {url: visit for url, visit in found.items() if visit.state == State.DONE}
         if self.ranking.focus and done:
             self.ranking.focus.mark(list(done.values()), mark.is_relevant)

@@ -3,6 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
 from spidergui.core.crawl import plan
 from spidergui.core.crawl.engine import Engine
@@ -105,6 +106,7 @@ class Stint:
             self.retry(order.retry)
 
     def log(self, message: str) -> None:
+        message = self.job.redactor.text(message)
         runs.add_event(self._store, self.run, message)
         self.unsent_log.append(message)
 
@@ -162,6 +164,7 @@ class Stint:
         then, pages_then = self._recent[0] if self._recent else (seconds, pages)
         speed = max(pages - pages_then, 0) / (seconds - then) if seconds > then else 0.0
         left = max(min(counts["run"], (self.job.limits.pages or pages + counts["run"]) - pages), 0)
+        workers = tuple(replace(one, url=self.job.redactor.text(one.url)) for one in workers)
         return Progress(counts, seconds, speed, left, workers, self.paused, self.engine.offline)
 
     def _count_time(self) -> None:

@@ -84,7 +84,7 @@ class Turn(threading.Thread):
             try:
                 reason = self._follow(Mode.AUTO)
             except RulesChangedError:
-                self._tell(tr("Its rules or start pages have changed, so it cannot go on."), False)
+                self._tell(tr("Its rules, start pages or headers have changed, so it cannot go on."), False)
             else:
                 self.resumed = reason.finishes and reason != StopReason.NO_START_PAGE
                 return reason

@@ -30,6 +30,7 @@ class Listing:
         """The first few of a long table are found much sooner than all."""
         self._store = store
         self._selection = view.selection
+        self._redactor = job.redactor
         self._query = view.selection.query(run, job)
         self.columns = view.selection.columns(run, job)
         chosen = view.selection.narrowed(self._query, job, view.search, view.sort_column, descending=view.descending)
@@ -55,5 +56,5 @@ class Listing:
         """Return the entries from a position on. One that a running crawl has moved away since is None."""
         ids = self.ids_between(start, start + size - 1)
         rows = self._store.rows(self._query.where(self._selection.id_field.in_(ids)).order_by())
-        entries = {row[0]: Entry(row[0], self._selection.values(row)) for row in rows}
+        entries = {row[0]: Entry(row[0], self._redactor.row(self._selection.values(row))) for row in rows}
         return list(map(entries.get, ids))

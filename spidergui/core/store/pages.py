@@ -70,7 +70,9 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
         else:
             column = ""
         url = store.value("SELECT url FROM visit WHERE id = ?", visit)
-        return Origin(job, request.url_of(url or ""), _unpacked(load_page(store, visit)), kind, row, column)
+        return Origin(
+            job, job.redactor.text(request.url_of(url or "")), _unpacked(load_page(store, visit)), kind, row, column
+        )
 
 
 def row_id_at(path: Path, number: int) -> int | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from peewee import fn
 
@@ -81,13 +81,15 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
     columns = _column_fills(store, run, job)
     fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
     alarms = alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0))
+    start_page_fault = "" if run.read_start_page else (store.rows(failed_start.limit(1)).fetchone() or [""])[0]
+    redact = job.redactor.text
     return Receipt(
         seconds=run.seconds,
         pages_in_part=_causes(store, run, "done").get(Cause.PARTIAL, 0),
         errors=_causes(store, run, "error"),
         skipped=_causes(store, run, "skipped"),
         pager_stops=pager_stops,
-        pagers=pagers,
+        pagers=[replace(end, url=redact(end.url), reason=redact(end.reason)) for end in pagers],
         rows_without_detail=by_state.get(RowState.OPEN, 0),
         rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
         input_rows_without_result=by_state.get(RowState.BARE, 0),
@@ -104,8 +106,8 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         suggested_key=key,
         columns=columns,
         relevant_pages=TopicPages(store, run.id).count_relevant() if job.topic.is_set else None,
-        barrier=_barrier(store, run) if status.stop_reason in (StopReason.LOGIN, StopReason.BLOCKED) else "",
-        start_page_fault="" if run.read_start_page else (store.rows(failed_start.limit(1)).fetchone() or [""])[0],
+        barrier=redact(_barrier(store, run)) if status.stop_reason in (StopReason.LOGIN, StopReason.BLOCKED) else "",
+        start_page_fault=redact(start_page_fault),
         start_page_is_mostly_scripts=not by_state and _is_mostly_scripts(store, run),
     )
 

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 from peewee import fn
 
+from spidergui.core.job.model import Job
+from spidergui.core.job.url_keys import Redactor
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.records import Records
@@ -35,10 +37,20 @@ def table_of(store: Store, run: Run, which: Which) -> Table:
     if which == Which.ALL_RUNS:
         records = _with_latest_rows(store, run)
         total, rows = records.count(), ([record.get(column, "") for column in columns] for record in records.all())
-        return Table(columns, job.key, job.date_columns, total, rows)
+        redacted = map(_keys_of_earlier_runs(store, run, job).row, map(job.redactor.row, rows))
+        return Table(columns, job.key, job.date_columns, total, redacted)
     query = selection.query(run, job)
     total = store.rows(query.select(fn.count()).order_by()).fetchone()[0]
-    return Table(columns, job.key, job.date_columns, total, map(selection.values, store.rows(query)))
+    values = map(job.redactor.row, map(selection.values, store.rows(query)))
+    return Table(columns, job.key, job.date_columns, total, values)
+
+
+def _keys_of_earlier_runs(store: Store, run: Run, job: Job) -> Redactor:
+    """A record outlasts its run, and may have a key that has since been renewed or moved to the keyring."""
+    earlier = [address for one in runs.runs_before(store, run.id, run.id) for address in runs.job_of(one).addresses]
+    names = job.redactor.names | Redactor(earlier).names | {name for name, _ in job.request.query}
+    found = store.sql("SELECT DISTINCT url FROM all_runs WHERE last_run != ?", run.id) if names else ()
+    return Redactor([*earlier, *(url for (url,) in found)], names)
 
 
 def _with_latest_rows(store: Store, run: Run) -> Records:

@@ -43,6 +43,7 @@ class Spreadsheets(QObject):
     async def choose(self) -> None:
         """Let the user start the job from a spreadsheet, or change the one that it has."""
         from spidergui.ui.input.dialog import InputDialog
+        from spidergui.ui.pasting import keep_keys
 
         document = self._document
         if not document.fits_forms:
@@ -50,9 +51,15 @@ class Spreadsheets(QObject):
         dialog = InputDialog(self._window, document, document.folder if document.path else self._preferences.folder)
         if await dialogs.finished(dialog):
             clashing = [name for name in dialog.columns if name in document.last_good.columns]
-            text = editing.with_values(editing.with_names_free(document.text, clashing), dialog.changes)
+            url = dialog.changes["input",]["url"]
+            is_new = url != document.last_good.input.url
+            keys, _, lack = await keep_keys(document, ("input", "url"), [url]) if is_new else ({}, "", "")
+            text = editing.with_values(editing.with_names_free(document.text, clashing), dialog.changes | keys)
             document.edit(tr("Start from a Spreadsheet"), text)
-            self.fetch_first_page()
+            if lack:
+                dialogs.tell(self._window, lack)
+            else:
+                self.fetch_first_page()
 
     def fetch_first_page(self) -> None:
         """Fetch the page of the first usable row, as soon as the rows are read."""

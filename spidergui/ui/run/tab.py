@@ -118,7 +118,9 @@ class RunTab(QWidget):
                     with reading(path) as store:
                         if store and (run := runs.latest_run(store)):
                             after = known_event if (path, run.started_at) == known_run else 0
-                            events = runs.events_after(store, run, after, _LOG_LINES)
+                            found = runs.events_after(store, run, after, _LOG_LINES)
+                            redact = runs.job_of(run).redactor.text if found else str
+                            events = [(number, at, redact(text)) for number, at, text in found]
                             return _History((path, run.started_at), tuple(runs.samples(store, run)), tuple(events))
             return _History()
 

@@ -14,6 +14,7 @@ from spidergui.ui import dialogs
 from spidergui.ui.background import Tasks
 from spidergui.ui.document import JobDocument
 from spidergui.ui.input.summary import InputSummary
+from spidergui.ui.settings.address_fields import AddressField
 from spidergui.ui.settings.field import START, Field
 from spidergui.ui.widgets import button, column, label, panel, row, scrolling, stretching
 
@@ -41,10 +42,10 @@ class SettingsTab(QWidget):
         super().__init__()
         self._document = document
         self._tasks = Tasks(self)
-        self.fields: dict[Key, Field] = {("start",): Field(document, ("start",), START)}
+        self.fields: dict[Key, Field] = {("start",): AddressField(document, ("start",), START)}
         for heading, section in SECTIONS.items():
             for name, setting in settings_of(section):
-                kind = _BrowserField if (heading, name) == _BROWSER else Field
+                kind = {_BROWSER: _BrowserField, ("input", "url"): AddressField}.get((heading, name), Field)
                 self.fields[heading, name] = kind(document, (heading, name), setting)
         self.login_button = button(tr("Log In…"), self.login_asked.emit)
         self.forget_button = button(tr("Forget the Login…"), self.forgetting_asked.emit)

@@ -67,10 +67,11 @@ class Browser:
         cookies = [("Set-Cookie", f"{pair}; Path=/") for pair in self._fetcher.cookies.for_scripts(url)]
         headers = [("Content-Type", f"text/html; charset={_label(encoding)}"), *cookies]
         traffic = Traffic(self._shared, page, Relayed(200, headers, page.body))
-        agent = self._fetcher.composer.compose(url, with_secret_parameters=False).headers["User-Agent"]
+        sent = self._fetcher.composer.compose(url, with_secret_parameters=True)
+        agent, location = sent.headers["User-Agent"], f"{sent.url}{urls.route_of(url)}"  # Scripts read their key there.
         try:
             with self._renderers.one(line) as renderer, self._gateway.serving(traffic.answer) as password:
-                renderer.open(Open(url, password, agent.decode() if isinstance(agent, bytes) else agent))
+                renderer.open(Open(location, password, agent.decode() if isinstance(agent, bytes) else agent))
                 waiting = Waiting(self._job, renderer, traffic, line, self._list_of(kinds) or "")
                 result = self._result(page, renderer, waiting, line, kinds, most_loads or self._job.request.most_loads)
         finally:
