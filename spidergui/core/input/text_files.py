@@ -2,6 +2,7 @@
 
 import csv
 import io
+import locale
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -17,11 +18,14 @@ _DELIMITERS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _LINES_SAMPLED, _CHARACTERS_SAMPLED = 200, 20_000
+# w3lib weighs its guess by a page's country. A file's is that of the computer, whose code page Excel saves in.
+_REGIONS = {"cp936": "http://a.cn/", "cp950": "http://a.tw/", "cp932": "http://a.jp/", "cp949": "http://a.kr/"}
 _RESAVE = tr("Save it from Excel as “CSV UTF-8” or as .xlsx.")
 
 
 def read_text_file(data: bytes, ending: str, encoding: str = "") -> Grid:
-    codec, text = html_to_unicode(f"text/plain; charset={encoding}" if encoding else None, data)
+    label = f"text/plain; charset={encoding}" if encoding else None
+    codec, text = html_to_unicode(label, data, url=_REGIONS.get(locale.getencoding()))
     if "\0" in text:
         raise refusal(
             tr("is not a text file, or is damaged. If it is UTF-16, choose that encoding. {resave}", resave=_RESAVE)

@@ -67,6 +67,14 @@ def test_the_job_can_name_the_encoding(read, text, encoding):
     assert (cells(table), table.notes) == ([(line,) for line in text.splitlines()], ())
 
 
+@pytest.mark.parametrize("word", ["书", "宿州", "阿里巴巴"])
+def test_on_a_chinese_windows_one_word_is_enough_to_tell_gbk(read, monkeypatch, word):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp936")
+
+    assert cells(read(word.encode("gbk"), SEARCH, "in.txt")) == [(word,)]
+    assert cells(read(word.encode(), SEARCH, "in.txt")) == [(word,)]
+
+
 def test_a_guessed_encoding_is_named_with_a_sample(read):
     (note,) = read("Name\nTea\nCrème\n".encode("cp1252"), SEARCH).notes
 
