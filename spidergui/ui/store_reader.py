@@ -27,7 +27,7 @@ class StoreReader:
         def make_listing() -> None:
             store = self._store = open_to_read(path) if path else None
             if store:
-                with explaining(store.path):
+                with explaining(store.path), store.snapshot():
                     store.database.connection().set_progress_handler(self._is_abandoned.is_set, _STEPS_BETWEEN_CHECKS)
                     run = choose_run(store)
                     self.listing = Listing(store, run, runs.job_of(run), view, most) if run else None
@@ -40,7 +40,7 @@ class StoreReader:
             return []
 
         def answer() -> list[Result]:
-            with explaining(store.path):
+            with explaining(store.path), store.snapshot():
                 return question(listing)
 
         return await self._lane.call(answer)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,33 +12,93 @@ from peewee import PeeweeException, SqliteDatabase
 from spidergui.core.errors import StoreError
 from spidergui.core.language import tr
 from spidergui.core.store import migrations
+from spidergui.core.store.drives import is_on_network
+from spidergui.core.store.durable_locks import RESERVED, SHARED, WAL_IN_USE, WAL_READER, WAL_WRITER, DurableLocks
 from spidergui.core.store.lock import locked
 
 _BUSY_SECONDS = 5
+_NETWORK_BUSY_SECONDS = 600  # There a commit has to wait for every reader, such as a long export.
 _ADVICE = {
     "SQLITE_FULL": tr("the disk is full. Free some space and run the job again: all that was saved is kept."),
     "SQLITE_IOERR": tr("the disk failed or is full. Mend that and run the job again: all that was saved is kept."),
     "SQLITE_BUSY": tr("another program has the store locked. Close it there, and try again."),
     "SQLITE_READONLY": tr("the store is read-only."),
     "SQLITE_CANTOPEN": tr("the store cannot be opened. Check that it and its folder may be written to."),
-    "SQLITE_CORRUPT": tr("the store is damaged. Put back a copy, or move it away to start afresh."),
-    "SQLITE_NOTADB": tr("the store is damaged, or no SQLite file. Put back a copy, or move it away to start afresh."),
 }
+_SIGNS_OF_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+
+class _LockKeepingDatabase(SqliteDatabase):
+    """Doubles SQLite's locks with durable ones: while it is connected, and for the length of each transaction."""
+
+    def __init__(self, path: Path, locks: DurableLocks, **options: Any) -> None:
+        super().__init__(str(path), **options)
+        self._locks = locks
+        self._uses_wal = False
+
+    def begin(self, lock_type: str | None = None) -> None:
+        self._release_transaction()  # After some faults SQLite ends a transaction by itself.
+        self.notice_wal()
+        if lock_type != "DEFERRED":
+            super().begin(lock_type)
+            self._locks.take_over(WAL_WRITER if self._uses_wal else RESERVED)
+        elif self._uses_wal:
+            self._locks.hold(WAL_READER, wait=True)  # Only a checkpoint that is under way can be in the way.
+            super().begin(lock_type)
+        else:
+            super().begin(lock_type)
+            self._read_header()  # First, since undoing the journal of a crash needs the file to itself.
+            self._locks.hold(SHARED)
+
+    def commit(self) -> None:
+        super().commit()
+        self._release_transaction()
+
+    def rollback(self) -> None:
+        try:
+            super().rollback()
+        finally:
+            self._release_transaction()
+
+    def notice_wal(self) -> None:
+        """Take the locks of a WAL connection, if this has become one."""
+        if self._uses_wal:
+            return
+        if self._locks.has_log():
+            self._locks.hold(SHARED)  # Before SQLite opens the log, so that it cannot go in between.
+        self._read_header()
+        self._uses_wal = self.pragma("journal_mode") == "wal"
+        if self._uses_wal:
+            self._locks.hold(SHARED)
+            self._locks.hold(WAL_IN_USE, wait=True)
+        else:
+            self._locks.release()
+
+    def _read_header(self) -> None:
+        self.pragma("schema_version")
+
+    def _release_transaction(self) -> None:
+        self._locks.release(keep=(SHARED, WAL_IN_USE) if self._uses_wal else ())
 
 
 class Store:
     """One connection, for one thread."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, writes: bool = False) -> None:
         self.path = path
-        self.database = SqliteDatabase(
-            str(path),
-            timeout=_BUSY_SECONDS,
+        self.is_on_network = is_on_network(path)
+        self._closing = ExitStack()
+        self._locks = self._closing.enter_context(closing(DurableLocks(path)))
+        self._database = _LockKeepingDatabase(
+            path,
+            self._locks,
+            timeout=_NETWORK_BUSY_SECONDS if writes and self.is_on_network else _BUSY_SECONDS,
             lock_type="IMMEDIATE",
             thread_safe=False,
             check_same_thread=False,
-            pragmas={"synchronous": "normal", "cache_size": -32_000},
+            pragmas={"synchronous": "full" if self.is_on_network else "normal", "cache_size": -32_000},
         )
+        self.database: SqliteDatabase = self._database
 
     def sql(self, statement: str, *values: Any) -> sqlite3.Cursor:
         """Run a fixed statement. Where one runs for every page, building it with peewee would cost more than it."""
@@ -62,10 +122,10 @@ class Store:
         return cursor
 
     def begin(self) -> None:
-        self.sql("BEGIN IMMEDIATE")
+        self.database.begin()
 
     def commit(self) -> None:
-        self.sql("COMMIT")
+        self.database.commit()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -74,28 +134,54 @@ class Store:
             yield
 
     def close(self) -> None:
-        self.database.close()
+        with self._closing:
+            self._locks.release()  # The last connection needs the file to itself, to fold the log into it.
+            self.database.close()
+
+    def enter_wal(self) -> None:
+        self.database.pragma("journal_mode", "wal")
+        self._database.notice_wal()
+
+    def has_unsafe_journal(self) -> bool:
+        """WAL needs memory that all users of the file share, and the computers on a network have none."""
+        return self.is_on_network and self._locks.is_in_wal_mode()
 
     def found_format(self) -> int:
-        """Return the format of the file, 0 if it is still empty. A file that is not ours is left untouched."""
         with self.snapshot():
-            version: int = self.value("PRAGMA user_version")
-            owner, tables = self.value("PRAGMA application_id"), self.value("SELECT count(*) FROM sqlite_master")
-        if tables == 0:
-            return 0
-        if owner != migrations.APPLICATION_ID:
-            raise StoreError(
-                tr("{path}: this database is not SpiderGUI's. Move it away, or rename the job.", path=self.path)
+            return _format_of(self.database, self.path)
+
+
+def _format_of(database: SqliteDatabase, path: Path) -> int:
+    """Return the format of the file, 0 if it is still empty. A file that is not ours is left untouched."""
+    version: int = database.pragma("user_version")
+    if not database.execute_sql("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        return 0
+    if database.pragma("application_id") != migrations.APPLICATION_ID:
+        raise StoreError(tr("{path}: this database is not SpiderGUI's. Move it away, or rename the job.", path=path))
+    if version > migrations.current_format():
+        raise StoreError(
+            tr(
+                "{path}: this store is in format {version}, from a newer SpiderGUI. Please upgrade.",
+                path=path,
+                version=version,
             )
-        if version > migrations.current_format():
-            raise StoreError(
-                tr(
-                    "{path}: this store is in format {version}, from a newer SpiderGUI. Please upgrade.",
-                    path=self.path,
-                    version=version,
-                )
-            )
-        return version
+        )
+    return version
+
+
+def _leave_wal(path: Path) -> None:
+    """Fold the log into the store, and use a rollback journal from now on. An exclusive lock needs no shared memory."""
+    with closing(SqliteDatabase(str(path), timeout=_BUSY_SECONDS, pragmas={"locking_mode": "exclusive"})) as database:
+        _format_of(database, path)
+        database.pragma("journal_mode", "delete")
+
+
+def _remove_orphaned_log(path: Path) -> None:
+    """A window may still have the log of a deleted store open, and a new store must not share it."""
+    if not path.exists():
+        for suffix in ("-wal", "-shm"):
+            with suppress(OSError):
+                Path(f"{path.resolve()}{suffix}").unlink()
 
 
 @contextmanager
@@ -104,49 +190,73 @@ def explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except (PeeweeException, sqlite3.Error) as error:
-        cause: BaseException | None = error
-        while cause is not None:  # A failed rollback can hide the first fault.
-            name = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
-            if name in _ADVICE:
-                raise StoreError(f"{path}: {_ADVICE[name]}") from error
-            cause = cause.__context__
-        raise StoreError(
-            tr("{path}: the store failed, and may be damaged: {error}.", path=path, error=error)
-        ) from error
+        raise StoreError(f"{path}: {_explanation(path, error)}") from error
+
+
+def _explanation(path: Path, error: BaseException) -> str:
+    cause: BaseException | None = error
+    while cause is not None:  # A failed rollback can hide the first fault.
+        name = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
+        if name in _SIGNS_OF_DAMAGE:
+            return _explain_failed_read(path, cause)
+        if name == "SQLITE_BUSY" and is_on_network(path):
+            return tr(
+                "the store is in use, and on a network drive it cannot be read and written at once. "
+                "Try again later, or move the job's folder to this computer."
+            )
+        if name in _ADVICE:
+            return _ADVICE[name]
+        cause = cause.__context__
+    return tr("the store could not be used: {error}.", error=error)
+
+
+def _explain_failed_read(path: Path, error: BaseException) -> str:
+    from spidergui.core.store.integrity import Integrity, check_integrity
+
+    match check_integrity(path):
+        case Integrity.DAMAGED:
+            return tr("the store is damaged, or no SQLite file. Put back a copy, or move it away to start afresh.")
+        case Integrity.SOUND:
+            return tr(
+                "a read failed, but a fresh check finds the store sound. Its files may have been changed while they "
+                "were open. Keep them all, and start SpiderGUI again."
+            )
+        case Integrity.UNKNOWN:
+            return tr(
+                "a read failed, and the store could not be checked. Keep its files, and start SpiderGUI again. "
+                "SQLite said: {error}.",
+                error=error,
+            )
 
 
 @contextmanager
 def writing(path: Path, patience: float = 1.0) -> Iterator[Store]:
     """Take the lock and open the store, creating or migrating it. What is not committed is dropped."""
-    with locked(path, patience), explaining(path):
-        store = Store(path)
-        try:
-            found = store.found_format()
-            store.sql("PRAGMA journal_mode = wal").fetchall()
-            if found < migrations.current_format():
-                migrations.bring_up_to_date(store.database, found)
-            yield store
-        finally:
-            store.close()
+    with locked(path, patience), explaining(path), closing(Store(path, writes=True)) as store:
+        _remove_orphaned_log(path)
+        if store.has_unsafe_journal():
+            _leave_wal(path)
+        found = store.found_format()
+        if not store.is_on_network:
+            store.enter_wal()
+        if found < migrations.current_format():
+            migrations.bring_up_to_date(store.database, found)
+        yield store
 
 
 def open_to_read(path: Path) -> Store | None:
     """Return the store, or None if no run has made one yet."""
     if not path.exists():
         return None
-    store = Store(path)
-    try:
-        with explaining(path):
-            found = store.found_format()
-        if 0 < found < migrations.current_format():
-            with writing(path):
+    with ExitStack() as unless_opened, explaining(path):
+        store = unless_opened.enter_context(closing(Store(path)))
+        found = None if store.has_unsafe_journal() else store.found_format()
+        if found == 0:
+            return None
+        if found != migrations.current_format():
+            with writing(path, patience=_BUSY_SECONDS):  # Another reader may be doing the same.
                 pass
-    except BaseException:
-        store.close()
-        raise
-    if found == 0:
-        store.close()
-        return None
+        unless_opened.pop_all()
     return store
 
 

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from peewee import TextField
 
+from spidergui.core.errors import StoreError
 from spidergui.core.store import database, migrations
 from tests.support.project import TITLE
 
@@ -68,3 +69,34 @@ def test_a_migration_that_fails_changes_nothing(crawled, monkeypatch):
         database.open_to_read(crawled.store)
 
     assert crawled.column("title") == ["Kept"]
+
+
+def test_a_failed_read_of_a_sound_store_is_not_called_damage(crawled):
+    with pytest.raises(StoreError, match="finds the store sound") as caught, database.reading(crawled.store) as store:
+        whole = crawled.store.read_bytes()
+        crawled.store.write_bytes(whole[:4096].ljust(len(whole), b"\xff"))  # As a program that copies it back might.
+        try:
+            store.value("SELECT cells FROM table_row")
+        finally:
+            crawled.store.write_bytes(whole)
+
+    assert "damaged" not in caught.value.args[0].removeprefix(str(crawled.store))
+    assert crawled.column("title") == ["Kept"]
+
+
+def test_another_fault_is_quoted_and_not_called_damage(crawled):
+    execute(crawled.store, "DROP TABLE table_row")
+
+    assert crawled.call("status").stderr.endswith("the store could not be used: no such table: table_row.\n")
+
+
+def test_a_store_that_is_deleted_while_it_is_open_starts_afresh(site, crawled):
+    with closing(database.open_to_read(crawled.store)):
+        execute(crawled.store, "CREATE TABLE note AS SELECT zeroblob(100000)")
+        crawled.store.unlink()
+        site.serve("/", "<h1>Afresh</h1>")
+
+        crawled.run()
+
+        assert crawled.column("title") == ["Afresh"]
+    assert crawled.column("title") == ["Afresh"]
