@@ -17,7 +17,7 @@ from spidergui.core.standalone import CONSOLE_PROGRAM
 WHOLE_PACKAGES = "spidergui ada_url backports.zstd dateutil filelock frostwork psycopg pymysql tzdata"
 UNUSED_MODULES = [
     *(f"PySide6.Qt{name}" for name in ("OpenGL", "Positioning", "Qml", "Quick", "QuickWidgets")),
-    *"_pytest hypothesis mypy psutil pygments pytest readline rich setuptools tkinter".split(),
+    *"_pytest hypothesis mypy pygments pytest readline rich setuptools tkinter".split(),
 ]
 UNUSED_FILES = re.compile(
     r"""

@@ -4,7 +4,7 @@ import json
 import re
 
 from spidergui.core.errors import SpiderError
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.store.database import Store
 from spidergui.core.store.schema import IS_EXPORTED, RowState, State
@@ -18,8 +18,9 @@ def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
     store.sql(
         """UPDATE leftover SET is_frozen = 1 WHERE visit IN (
             SELECT top_page FROM table_row, json_each(pages) WHERE run = ? AND value != 0
-            AND (state IN (?, ?) OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value)))""",
-        *(run_id, *CARRIED_STATES),
+            AND (state IN (?, ?) OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value))
+            AND NOT EXISTS (SELECT 1 FROM wait WHERE row_id = table_row.id AND rule = ?))""",
+        *(run_id, *CARRIED_STATES, TOP),  # An input's row that still waits for its page has lost nothing.
     )
     if old.input.file or new.input.file:
         if store.value("SELECT 1 FROM leftover JOIN visit ON id = visit WHERE run = ? AND is_frozen", run_id):
