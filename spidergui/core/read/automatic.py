@@ -17,7 +17,7 @@ def find_automatically(kind: str, piece: Piece, document: Document) -> Derived |
     if kind == "article":
         kept = [block for block in article.blocks if block.kept]
         parts = tuple(part for block in kept if (part := _written(block, source)))
-        return Derived(article.text, lambda: "\n".join(map(_html, kept)), parts) if kept else None
+        return Derived(article.text, lambda: "\n".join(map(_html, kept)), parts, source) if kept else None
     if kind == "date":
         found = credits.date_of(article, document, whole_page=piece is document.whole)
     else:
@@ -32,11 +32,9 @@ def _article_around(piece: Piece, document: Document) -> tuple[Source, Article]:
     if piece is document.whole:
         return document.source, article_of(document)
     if isinstance(piece, Element):
-        return piece.source, article_in(piece.node)
-    stretch = piece.stretch()
-    place = stretch.place()
-    source = Source(stretch.html(), located=stretch.source.located, offset=place and place[0])
-    return source, article_in(source.root)
+        return piece.source, article_in(piece.node, piece.source.styles)
+    source = piece.stretch().cut_out(fragment=False)
+    return source, article_in(source.root, source.styles)
 
 
 def _written(block: Block, source: Source) -> Piece | None:

@@ -54,7 +54,7 @@ def _search(pattern: regex.Pattern[str], within: Stretch, most: int, watch: Watc
         start, end = match.span(number)
         if start < 0:  # An optional group that took no part.
             start = end = match.start()
-        return Stretch(within.source, within.start + start, within.start + end)
+        return Stretch(within.source, within.start + start, within.start + end, start == match.start())
 
     if pattern.groups <= 1:
         return [Match(group(match, pattern.groups)) for match in found]

@@ -1,4 +1,4 @@
-"""HTML as source text: what a reader sees of it, and where its elements begin and end."""
+"""HTML as source text: its text, and where its elements begin and end."""
 
 import html
 import re
@@ -37,6 +37,7 @@ BLOCKS = _names(  # no-tr
     figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav ol optgroup option p pre
     section select summary table tbody td tfoot th thead tr ul"""
 )
+SHOWN_RAW = _names("title textarea xmp")  # no-tr
 _VOID = _names("area base br col embed frame hr img input link meta param source track wbr")  # no-tr
 # The parser reopens these when they are left unclosed, and keeps that bounded only while they look alike.
 _FORMATTING = _names("b big code em font i nobr s small strike strong tt u")  # no-tr
@@ -53,18 +54,33 @@ _ENDS_EARLIER = {
 
 
 def visible_text(markup: str) -> str:
-    """Return what a reader sees: no tags, scripts or styles, entities decoded, white space collapsed."""
+    """Return markup without its tags, scripts and styles, with entities decoded and white space collapsed."""
     if "<" in markup:
         markup = _TOKEN.sub(_in_place_of_token, _TEMPLATE.sub("", markup))
-    if "&" in markup:
-        markup = html.unescape(_ENDLESS_NUMBER.sub("&#0", markup))
-    return " ".join(markup.split())
+    return " ".join(_decoded(markup).split())
+
+
+def texts_in(markup: str, start: int, end: int) -> Iterator[tuple[int, str, bool]]:
+    """Yield the texts in a range, decoded: an offset inside each, the text, and whether it stands in place of a tag."""
+    while start < end:
+        token = _TOKEN.search(markup, start, end)
+        if text := markup[start : token.start() if token else end]:
+            yield start, _decoded(text), False
+        if token is None:
+            return
+        if text := _in_place_of_token(token):
+            yield token.start() + 1, _decoded(text), True
+        start = (_TEMPLATE.match(markup, token.start(), end) or token).end()
+
+
+def _decoded(text: str) -> str:
+    return html.unescape(_ENDLESS_NUMBER.sub("&#0", text)) if "&" in text else text
 
 
 def _in_place_of_token(token: re.Match[str]) -> str:
     if name := token["name"]:
         return " " if name.lower() in BLOCKS else ""
-    return f" {token['content']} " if (token["raw"] or "").lower() in ("title", "textarea", "xmp") else ""
+    return f" {token['content']} " if (token["raw"] or "").lower() in SHOWN_RAW else ""
 
 
 def attribute_text(value: str) -> str:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,28 +12,46 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
 from spidergui.core.lazy import lazy
 from spidergui.core.read import markup
+from spidergui.core.read.digits import TextRun, join_runs
 from spidergui.core.read.json_text import JsonText, spelled
 from spidergui.core.read.markup import STAMP
+from spidergui.core.read.styles import Styles, lineage
 from spidergui.core.read.tables import Tables
+from spidergui.core.read.visible import shown_text
 
 Place = tuple[int, int]
 
 _FIRST_CELL = re.compile(r"<t[dh][\s>]", re.IGNORECASE)
 _QUERY = re.compile(r"(?=.*&\w+=)[^<\s]*+")  # Where "&copy=2" is no entity, even in a script.
 _TAG_REACH = 4000
+_START_TAG = re.compile(r"<[a-zA-Z]")
+# Markup that may hide text, or has tags between digits. The text of any other is known without its tree.
+_NEEDS_TREE = re.compile(
+    r"""\shidden[\s=>/] | display\s*+:\s*+none | visibility\s*+: | <sup\b
+      | [0-9][.,€$]?(?:\s|&nbsp;|&\#160;)*+(?:<[^<>]*+>(?:\s|&nbsp;|&\#160;)*+)++€?[0-9]""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class Source:
     """HTML text and its tree: a page, or a part of one that a regex cut out."""
 
     def __init__(
-        self, text: str, *, located: bool, offset: int | None = 0, fragment: bool = False, utf8: bytes | None = None
+        self,
+        text: str,
+        *,
+        located: bool,
+        offset: int | None = 0,
+        fragment: bool = False,
+        utf8: bytes | None = None,
+        outer: "Source | None" = None,
     ) -> None:
         self._utf8 = utf8  # The same text. It spares the parser encoding it, for which it holds up all other threads.
         self.text = text
         self.located = located  # Its elements know where they stand in the text. That costs a second scan.
         self.offset = offset  # Where the text stands in the page. None for an attribute's decoded value.
         self.fragment = fragment
+        self.outer = outer  # What it was made from, and has its style sheets from.
         self.ends: dict[int, int] = {}
         self.tables = Tables()
 
@@ -53,6 +72,18 @@ class Source:
         return root
 
     @lazy
+    def styles(self) -> Styles:
+        return Styles(self.tree, self.outer.styles if self.outer else None)
+
+    @property
+    def with_locations(self) -> "Source":
+        return self if self.located else self._located_copy
+
+    @lazy
+    def _located_copy(self) -> "Source":
+        return Source(self.text, located=True, fragment=self.fragment, outer=self.outer)
+
+    @lazy
     def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
         return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}  # no-tr
 
@@ -64,6 +95,18 @@ class Source:
     def _elements_by_start(self) -> dict[int | None, LexborNode]:
         return {_start_of(node): node for node in self.tree.css("*")}
 
+    def element_around(self, offset: int) -> LexborNode | None:
+        """Return the innermost element that holds the text at an offset. The source must be located."""
+        index = bisect_right(self._starts, offset - 1)
+        for node in lineage(self._elements_by_start[self._starts[index - 1]] if index else None):
+            if (stretch := Element(self, node).located()) and offset < stretch.end:
+                return node
+        return None
+
+    @lazy
+    def _starts(self) -> list[int]:
+        return sorted(start for start in self._elements_by_start if start is not None)
+
     def in_page(self, start: int, end: int) -> Place | None:
         return None if self.offset is None else (self.offset + start, self.offset + end)
 
@@ -73,6 +116,7 @@ class Stretch:
     source: Source
     start: int
     end: int
+    names_its_start: bool = True  # False for a group with more pattern before it: that is aimed at what is around.
 
     def html(self) -> str:
         return self.source.text[self.start : self.end]
@@ -83,7 +127,17 @@ class Stretch:
             self.source.offset is None or self._is_inside_tag(raw) or _QUERY.fullmatch(raw)
         ):
             return " ".join(self.address().split())
-        return markup.visible_text(raw)
+        if "<" not in raw or not (_NEEDS_TREE.search(raw) or self.source.styles.rules_may_hide_in(raw)):
+            return markup.visible_text(raw)
+        if len(raw) == len(self.source.text) and not self.source.fragment:
+            return Element(self.source, self.source.root).text()
+        stretch = self._in_outermost()
+        source = stretch.source.with_locations
+        tag = _START_TAG.search(source.text, stretch.start, stretch.end)
+        if tag and source.element_at(tag.start()) is None:  # It is markup in a comment or a script.
+            source = Source(raw, located=True, fragment=True, outer=source)
+            stretch = Stretch(source, 0, len(raw), self.names_its_start)
+        return join_runs(list(stretch._runs(source)), source.styles)
 
     def address(self) -> str:
         return self.html() if self.source.offset is None else markup.attribute_text(self.html())
@@ -97,8 +151,7 @@ class Stretch:
     def select(self, selector: str, most: float = math.inf) -> list["Element"]:
         source = self.source
         if self.end - self.start < len(source.text):
-            place = self.place()
-            source = Source(self.html(), located=source.located, offset=place and place[0], fragment=True)
+            source = self.cut_out(fragment=True)
         if most == 1 and not source.fragment:
             return [] if (first := source.tree.css_first(selector)) is None else [Element(source, first)]
         return _elements(source, source.tree.css(selector), selector)
@@ -110,6 +163,49 @@ class Stretch:
             return Element(self.source, row)
         cells = self.select("td, th")  # no-tr
         return cells[0].table_row() if cells else None
+
+    def cut_out(self, *, fragment: bool) -> Source:
+        """Return the stretch as a source of its own."""
+        raw, place = self.html(), self.place()
+        # A style rule may name elements outside the stretch, so its elements must be found again in the whole.
+        located = self.source.located or self.source.styles.rules_may_hide_in(raw)
+        source = _CutSource(raw, located=located, offset=place and place[0], fragment=fragment, outer=self.source)
+        source.start = self.start
+        return source
+
+    def _in_outermost(self) -> "Stretch":
+        source, shift = self.source, 0
+        while isinstance(source, _CutSource) and source.outer:
+            source, shift = source.outer, shift + source.start
+        return Stretch(source, self.start + shift, self.end + shift, self.names_its_start)
+
+    def _runs(self, source: Source) -> Iterator[TextRun]:
+        """Yield the texts that are shown. An element that is open around the whole stretch hides nothing of it."""
+        styles = source.styles
+        states: dict[int, tuple[bool, bool]] = {}  # By element: whether it is displayed, and whether it is visible.
+
+        def is_shown(node: LexborNode | None) -> bool:
+            state, inner = (True, True), []
+            for element in lineage(node):
+                if element.mem_id in states or self._is_aimed_at(Element(source, element)):
+                    state = states.get(element.mem_id, state)
+                    break
+                inner.append(element)
+            for element in reversed(inner):
+                is_displayed = state[0] and not styles.is_removed(element)
+                state = states[element.mem_id] = is_displayed, styles.is_visible(element, inherited=state[1])
+            return all(state)
+
+        for offset, text, is_tag in markup.texts_in(source.text, self.start, self.end):
+            node = source.element_around(offset)
+            if is_shown(node):
+                yield text, None if is_tag else source.root if node is None else node
+
+    def _is_aimed_at(self, element: "Element") -> bool:
+        written = element.located()
+        if written is None or written.end < self.end:
+            return False
+        return written.start < self.start or (written.start == self.start and self.names_its_start)
 
     def _is_inside_tag(self, raw: str) -> bool:
         text, reach = self.source.text, max(self.start - _TAG_REACH, 0)
@@ -125,10 +221,14 @@ class Element:
         return self.stretch().html()
 
     def text(self) -> str:
-        # A script has no visible text, so whoever selects one wants what is in it.
-        if self.node.tag in ("script", "style"):
+        """Return what a reader sees in the element, once the element itself and all around it are shown."""
+        first = self.node.first_child
+        # A script has no visible text either, so whoever selects one wants what is in it.
+        if first is None or (first.next is None and first.is_text_node and self.node.tag != "iframe"):
             return " ".join(self.node.text().split())
-        return markup.visible_text(self.node.html or "")
+        if isinstance(self.source, _CutSource) and self.source.located and (stretch := self.located()):
+            return stretch.text()
+        return shown_text(self.node, self.source.styles)
 
     def address(self) -> str:
         link = self.node.css_first("[href], [src], [onclick]")
@@ -145,7 +245,8 @@ class Element:
         if located := self.located():
             return located
         rebuilt = markup.without_stamps(self.node.html or "")
-        return Stretch(_RebuiltSource(rebuilt, located=self.source.located, fragment=True), 0, len(rebuilt))
+        source = _RebuiltSource(rebuilt, located=self.source.located, fragment=True, outer=self.source)
+        return Stretch(source, 0, len(rebuilt))
 
     def select(self, selector: str, most: float = math.inf) -> list["Element"]:
         if SCOPE_ATTRIBUTE not in selector:
@@ -183,6 +284,12 @@ class Element:
             if following is not None and start < (bound := _start_of(following) or 0) < end:
                 end = bound
         return Stretch(self.source, start, end)
+
+
+class _CutSource(Source):
+    """A stretch of the outer source, parsed by itself."""
+
+    start = 0  # In the outer source.
 
 
 class _RebuiltSource(Source):
@@ -237,6 +344,7 @@ class Derived:
     value: str
     html: Callable[[], str]
     parts: tuple["Piece", ...]
+    source: Source | None = None  # That of the parts.
 
     def text(self) -> str:
         return self.value
@@ -249,7 +357,7 @@ class Derived:
 
     def stretch(self) -> Stretch:
         rebuilt = self.html()
-        return Stretch(_RebuiltSource(rebuilt, located=False, fragment=True), 0, len(rebuilt))
+        return Stretch(_RebuiltSource(rebuilt, located=False, fragment=True, outer=self.source), 0, len(rebuilt))
 
     def select(self, selector: str, most: float = math.inf) -> list[Element]:
         return self.stretch().select(selector)

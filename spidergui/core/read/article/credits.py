@@ -12,6 +12,7 @@ from spidergui.core.read.article.roles import COMMENTS
 from spidergui.core.read.article.statements import Finding, linked_values, meta_values
 from spidergui.core.read.dates import read_date
 from spidergui.core.read.document import Document
+from spidergui.core.read.visible import shown_text
 
 _LINE_CHARACTERS = 160
 _LINES_AFTER_HEADLINE = 15
@@ -69,7 +70,7 @@ def _date_candidates(article: Article) -> Iterator[Finding]:
     yield from linked_values(root, "datePublished")
     yield from meta_values(root, _DATE_NAMES)
     for node in root.css("[itemprop~=datePublished], time[pubdate], time.published")[:_MOST_CANDIDATES]:
-        yield Finding(node.attrs.get("datetime") or node.attrs.get("content") or node.text(), node)
+        yield Finding(node.attrs.get("datetime") or node.attrs.get("content") or shown_text(node, article.styles), node)
     for block in _lines_near(article):
         if (time := block.box.node.css_first("time[datetime]")) is not None and block.box.end - block.box.start == 1:
             yield Finding(time.attrs["datetime"] or "", time)
@@ -86,7 +87,7 @@ def _author_candidates(article: Article) -> Iterator[Finding]:
             yield Finding(byline[1] or byline[2], block.box.node)
     # Comments and teasers have authors too, so the name must be on one of these lines.
     for node in article.root.css(_AUTHOR_ELEMENTS)[:_MOST_CANDIDATES]:
-        text = " ".join(node.text().split())
+        text = shown_text(node, article.styles)
         if re.fullmatch(rf"{_NAMES}|[\u3400-\u9fff·]{{2,12}}", text[:_LINE_CHARACTERS]) and any(
             text in block.text for block in lines
         ):

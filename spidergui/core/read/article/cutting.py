@@ -6,7 +6,9 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.read.article.blocks import MOSTLY_LINKS, Block, Box, Edge, Layout
 from spidergui.core.read.article.roles import HIDDEN, role_of
+from spidergui.core.read.digits import TextRun, join_runs
 from spidergui.core.read.markup import BLOCKS
+from spidergui.core.read.styles import Styles
 
 _UNSEEN = frozenset(
     """head title script style template noscript iframe noembed noframes object svg canvas video audio select
@@ -16,10 +18,10 @@ _PUNCTUATION = re.compile(r"[.,;!?](?![^\s\"'”’)])|[。，、；！？،؟�
 _UNPUNCTUATED = 0.3
 
 
-def cut(root: LexborNode, *, with_hidden: bool) -> Layout:
+def cut(root: LexborNode, styles: Styles, *, with_hidden: bool) -> Layout:
     """This loop meets every node of the page and takes most of an article's time, so it makes few calls."""
     box = Box(root, root.tag or "", "", 0, None, 0, 0)
-    boxes, run = [box], _Run()
+    boxes, run = [box], _Run(styles)
     blocks = run.blocks
     edge = (root, True)
     node, in_link, inline_role = root.first_child, False, 0
@@ -38,14 +40,16 @@ def cut(root: LexborNode, *, with_hidden: bool) -> Layout:
         elif (tag := node.tag or "-") == "-text":
             text = node.text_content or " "
             if not text.isspace():
-                run.add(text, in_link, inline_role)
+                run.add((text, node), in_link, inline_role)
             elif run.parts:
-                run.parts.append(" ")
+                run.parts.append((" ", node))
         elif tag[0] != "-" and tag not in _UNSEEN:
             attributes = node.attributes
             role = role_of(tag, attributes)
             if with_hidden:
                 role &= ~HIDDEN
+            elif styles.may_hide(tag, attributes) and styles.hides(node):
+                role |= HIDDEN
             if not role & HIDDEN:
                 above.append((node, is_box := tag in BLOCKS, in_link, inline_role))
                 if is_box:
@@ -68,26 +72,27 @@ def cut(root: LexborNode, *, with_hidden: bool) -> Layout:
 class _Run:
     """The text and links since the latest edge."""
 
-    def __init__(self) -> None:
+    def __init__(self, styles: Styles) -> None:
+        self._styles = styles
         self.blocks: list[Block] = []
-        self.parts: list[str] = []
+        self.parts: list[TextRun] = []
         self.links: list[LexborNode] = []
         self.link_awaits_text = False
         self._linked: list[str] = []
         self._shared_role = 0
 
-    def add(self, text: str, in_link: bool, inline_role: int) -> None:
+    def add(self, part: TextRun, in_link: bool, inline_role: int) -> None:
         self._shared_role = self._shared_role & inline_role if self.parts else inline_role
-        self.parts.append(text)
+        self.parts.append(part)
         if in_link:
-            self._linked.append(text)
+            self._linked.append(part[0])
             self.link_awaits_text = False
 
     def end(self, box: Box, edges: tuple[Edge, Edge]) -> None:
         # A link around block-level elements belongs with the first text in it.
         carried = [self.links.pop()] if self.link_awaits_text else []
         if self.parts or self.links:
-            text = " ".join("".join(self.parts).split())
+            text = join_runs(self.parts, self._styles)
             size = len(text.encode())
             linked = len(" ".join(" ".join(self._linked).split()).encode()) if self._linked else 0
             link_share = linked / size if linked < size else 1.0

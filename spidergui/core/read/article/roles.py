@@ -10,7 +10,7 @@ FURNITURE = 1  # Menus, adverts, buttons and teasers.
 COMMENTS = 2
 NOTE = 4  # About the article, but not its text: captions, bylines, tags.
 TEASER = 8  # Told by shape, and not by name.
-HIDDEN = 16
+HIDDEN = 16  # Named as text for screen readers.
 
 
 def _table(words_by_role: dict[int, str]) -> dict[str, int]:
@@ -30,7 +30,6 @@ _BY_WORD = _table(  # no-tr
     }
 )
 _LONGEST_NAMES = 500
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_NAME = re.compile(r"sr-only|screen-?reader|visually-?hidden")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Generated names spell "ad" by chance.
@@ -46,8 +45,6 @@ def role_of(tag: str, attributes: dict[str, str | None]) -> int:
         for key in ("class", "role") if tag in HEADINGS else ("class", "id", "role"):
             if key in attributes and (names := attributes[key]):
                 role |= _role_of_names(names[:_LONGEST_NAMES])
-        if "hidden" in attributes or ("style" in attributes and _HIDING_STYLE.search(attributes["style"] or "")):
-            role |= HIDDEN
     return role
 
 

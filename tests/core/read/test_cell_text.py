@@ -1,0 +1,194 @@
+import pytest
+
+from tests.support.project import read, table
+
+ROW = {"row": {"css": "tr", "take": "each"}}
+CUT_ROW = {"row": {"regex": "<tr>.*?</tr>", "take": "each"}}
+WAYS = {
+    "css": {"v": {"css": "td"}},
+    "cell": ROW | {"v": {"in": "row", "cell": 1}},
+    "regex": {"v": {"regex": "<td>(.*?)</td>"}},
+    "regex in css": ROW | {"v": {"in": "row", "regex": "<td>(.*?)</td>"}},
+    "css in regex": CUT_ROW | {"v": {"in": "row", "css": "td"}},
+    "regex in regex": CUT_ROW | {"v": {"in": "row", "regex": "<td>(.*?)</td>"}},
+}
+every_way = pytest.mark.parametrize("rules", WAYS.values(), ids=WAYS)
+DECOY = '4<span class="x y" id="z">7</span>2'
+
+
+def page(cell, css="", after=""):
+    return f'<!doctype html><style>{css}</style><div class="shop"><table><tr><td>{cell}</td></tr></table></div>{after}'
+
+
+@every_way
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("4<i hidden>7</i>2", "42"),
+        ('4<i style="color: red; DISPLAY : None !important">7</i>2', "42"),
+        ('4<div style="display:none"><p>7</p><p>8</p></div>2', "42"),
+        ('4<i style="visibility:hidden">7<b style="visibility:visible">1</b></i>2', "412"),
+        ('4<input type="hidden" value="7">2', "42"),
+        ('4<i hidden style="display:inline">7</i>2', "472"),
+        ('4<i style="display:none;display:inline">7</i>2', "472"),
+        ('4<i style="overflow:hidden;border:none" aria-hidden="true">7</i>2', "472"),
+        ('4<i style="font-size:0">7</i>2<i style="position:absolute;left:-9999px">9</i>', "42"),
+        ('Rated <i style="text-indent:-9999px">4 stars</i>', "Rated 4 stars"),
+        ("A &amp; <i hidden>x</i><script>1</script>B<br>C<template>D</template>", "A & B C"),
+    ],
+)
+def test_text_that_attributes_hide_is_left_out(rules, cell, expected):
+    assert table(page(cell), rules) == [(expected,)]
+
+
+@every_way
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".x { display: none }",
+        "p, #z { visibility: hidden }",
+        ".shop td > span.x { display: none }",
+        "td > :first-child { display: none }",
+        "[id=z] { display: none }",
+        "@import 'a.css'; /* } */ a::after { content: '}' } .x { DISPLAY: none",
+        ".x { display: inline } .y { display: none }",
+        "#z { display: none } .x.y { display: inline }",
+        ".x { display: none !important } #z { display: inline }",
+        ".x { display: none } td:hover .x { display: inline } .other .x { display: inline }",
+        ".x { display: none } @media print { .x { display: inline } }",
+        ".x { display: none } @media (max-width: 600px) { .x { display: inline } }",
+        ".x { display: none } :where(#z) { display: inline } .x:nth-child(nonsense) { display: inline }",
+        "@media screen { .x { display: none } }",
+        "@layer base { .x { display: none } }",
+    ],
+)
+def test_text_that_a_style_rule_hides_is_left_out(rules, css):
+    assert table(page(DECOY, css), rules) == [("42",)]
+
+
+@every_way
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".x { display: none } .y { display: inline }",
+        ".shop .x { display: inline } .x { display: none }",
+        ".x { display: none } span:not(#other) { display: inline }",
+        ".x { display: none } @media (min-width: 700px) { .x { display: inline } }",
+        "@layer base { #z { display: none } } .x { display: inline }",
+        "@media print { .x { display: none } }",
+        "@media (min-width: 700px) { .x { display: none } }",
+        "td:hover .x, .x::before, .x:after, .other .x { display: none }",
+        "@keyframes x { to { visibility: hidden } } /* .x { display: none } */",
+        "body { display: none }",
+    ],
+)
+def test_text_that_a_style_rule_does_not_surely_hide_stays(rules, css):
+    assert table(page(DECOY, css), rules) == [("472",)]
+
+
+def test_an_inline_style_beats_a_rule_that_is_not_important():
+    cell = '4<b style="display:inline">7</b><i style="display:inline">8</i>'
+
+    assert table(page(cell, "b { display: none } i { display: none !important }"), WAYS["css"]) == [("47",)]
+
+
+@pytest.mark.parametrize("sheet", ['<style media="print">{}</style>', "<noscript><style>{}</style></noscript>"])
+def test_a_sheet_for_other_readers_hides_nothing(sheet):
+    assert table(page(DECOY, after=sheet.format(".x { display: none }")), WAYS["css"]) == [("472",)]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"css": "#specs"},
+        {"css": "#specs p"},
+        {"regex": '<div id="specs".*?</div>'},
+        {"regex": '(<div id="specs".*?</div>)'},
+        {"regex": "<p>(.*?)</p>"},
+    ],
+)
+def test_a_rule_aimed_at_a_closed_tab_reads_what_it_would_show(rule):
+    body = '<style>.tab { display: none }</style><div id="specs" class="tab"><p>3<i hidden>0</i> kg</p></div>'
+
+    assert table(body, {"v": rule}) == [("3 kg",)]
+
+
+@every_way
+def test_a_cell_with_only_hidden_text_is_empty(rules):
+    assert table(page("<span hidden>0042</span>"), rules) == []
+
+
+def test_a_hidden_input_gives_its_value_to_a_rule_that_asks():
+    assert table('<input type="hidden" value="7">', {"v": {"css": "input", "attr": "value"}}) == [("7",)]
+
+
+@every_way
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("$12<sup>99</sup>", "$12.99"),
+        ("<sup>$</sup><b>1,299</b> <sup>50</sup>", "$1,299.50"),
+        ("1.299<sup>50</sup>&nbsp;€", "1.299,50 €"),
+        ("12<sup>€99</sup>", "12.99€"),
+        ("12€<sup>99</sup>", "12.99€"),
+        ("12,<sup>99</sup>", "12,99"),
+        ("£12<sup>.99</sup>", "£12.99"),
+        ("$10<small>99</small>", "$10.99"),
+        ('$12<span style="vertical-align: super">99</span>', "$12.99"),
+        ('<span class="price">12<sup>99</sup></span>', "12.99"),
+        ('<span>12</span><span class="priceFraction">99</span>', "12.99"),
+        ("12<sup>99</sup>", "12^99"),
+        ("520<sup>2</sup>", "520²"),
+        ("520 <sup>2</sup>", "520²"),
+        ("520<sup>1,2</sup>", "520¹,²"),
+        ("520<sup><a href='#n'>[2]</a></sup>", "520[2]"),
+        ("$520<sup><a href='#n'>12</a></sup>", "$520¹²"),
+        ("$520<sup>14</sup>", "$520¹⁴"),
+        ("$5.20<sup>12</sup>", "$5.20¹²"),
+        ("$10<sup>2</sup>", "$10"),
+        ("10<sup>14</sup>", "10"),
+        ("2.5×10<sup>-6</sup>", "2.5×10⁻⁶"),
+        ("80 m<sup>2</sup>", "80 m²"),
+        ("1<sup>st</sup> H<sub>2</sub>O", "1st H2O"),
+        ("1<sup>1</sup>/<sub>2</sub>", "1 1/2"),
+        ("<sup>3</sup>52", "3 52"),
+        ("<sup>12</sup>", "12"),
+        ("<del>20</del><ins>15</ins>", "20 15"),
+        ("<del>200</del> <ins>150</ins>", "200; 150"),
+        ("200<br>150", "200; 150"),
+        ('<span class="score">4.5</span><span class="votes">12</span>', "4.5 12"),
+        ('7<span style="margin-left: 6px">12</span>', "7 12"),
+        ("<span>1</span><span>20</span>", "120"),
+        ('1<b>23</b>4<span class="highlight">5</span>', "12345"),
+        ('<i class="n n1">1</i><i class="n n2">2</i>', "12"),
+        ("<b>12</b> 500", "12 500"),
+        ('<span class="whole">12</span><span class="decimal">.5</span>', "12.5"),
+    ],
+)
+def test_digits_of_separate_elements_make_no_other_number(rules, cell, expected):
+    assert table(page(cell, after="<p><sup>14</sup> An estimate.</p>"), rules) == [(expected,)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [("$12<sup>99</sup>", 12.99), ("520<sup>2</sup>", 520), ("<s>200</s><b>150</b>", "200; 150")],
+)
+def test_cleaning_gives_the_true_number_or_none(cell, expected):
+    _, result = read(page(cell), WAYS["css"], clean={"v": ["number"]})
+
+    assert result.readings[0].rows[0].cells == {"v": expected}
+
+
+def test_html_in_json_is_read_by_its_own_styles():
+    body = '{"html": "<style>.x{display:none}</style><p>4<i class=x>7</i>2<sup>1</sup></p>"}'
+
+    assert table(body, {"html": {"json": "html"}, "v": {"in": "html", "css": "p"}}) == [("42¹",)]
+
+
+@pytest.mark.parametrize("within", [{}, {"css": "article"}, {"regex": "<article>.*</article>"}])
+def test_an_article_is_what_a_reader_sees(within):
+    sentence = "The ferry carried 4<i class=x>7</i>2 cars in 2019<sup>3</sup>, at $12<sup>50</sup> each. "
+    body = f"<style>.x {{ display: none }}</style><article><h1>Ferry</h1><p>{sentence * 5}</p></article>"
+    rules = {"part": within, "text": {"in": "part", "auto": "article"}} if within else {"text": {"auto": "article"}}
+
+    assert table(body, rules) == [(("The ferry carried 42 cars in 2019³, at $12.50 each. " * 5).strip(),)]
