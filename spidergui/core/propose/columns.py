@@ -7,12 +7,15 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.figures import is_part_of_number
 from spidergui.core.propose.headers import cells_of, headers_above
 from spidergui.core.propose.lists import UNSEEN, size_of, spread
 from spidergui.core.propose.naming import is_heading, kind_of, name_for
 from spidergui.core.propose.paths import children, finds_first, own_text, selected, selectors_for, sibling, text_of
+from spidergui.core.propose.prices import Sale, guarded, is_price_column, sale_in_list
 from spidergui.core.propose.proposal import Entry
-from spidergui.core.propose.selectors import lasting_classes
+from spidergui.core.propose.selectors import ancestors, lasting_classes
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
 
@@ -24,7 +27,7 @@ _MOST_COLUMNS = 12
 _MOST_CELLS = 60
 _SELECTORS_TRIED = 12
 _EMPHASIS = frozenset(("b", "i", "em", "strong", "mark", "u", "sup", "sub", "code", "font"))
-_FIRST_NAMES = ("title", "link", "date", "price", "image")
+_FIRST_NAMES = ("title", "link", "date", "price", "old_price", "image")
 _LOOSE_DATE = r">[^<]*?(\d{4}[-/.年]\d\d?[-/.月]\d\d?)"
 
 
@@ -34,6 +37,7 @@ class Column:
     rule: Entry
     slot: Slot = field(default_factory=dict)
     values: tuple[str, ...] = ()
+    finder: Finder | None = None  # In place of `rule`, since it may take two.
 
 
 def image_attribute(images: Sequence[LexborNode], example: LexborNode | None = None) -> str:
@@ -47,8 +51,8 @@ def _is_address(value: str | None) -> bool:
     return value is not None and bool(value.strip()) and not value.startswith(("data:", "#", "javascript:"))
 
 
-def slots_of(items: Sequence[LexborNode]) -> dict[_Path, Slot]:
-    """Line up the elements of the items by their tags, their most usual classes and their order."""
+def slots_of(items: Sequence[LexborNode], document: Document) -> dict[_Path, Slot]:
+    """Line up the shown elements of the items by their tags, their most usual classes and their order."""
     usual = Counter(
         name
         for item in items
@@ -67,7 +71,7 @@ def slots_of(items: Sequence[LexborNode]) -> dict[_Path, Slot]:
             seen: Counter[tuple[str, str]] = Counter()
             inner = []
             for child in children(node)[:_ELEMENTS_IN_ITEM]:
-                if child.tag not in UNSEEN:
+                if child.tag not in UNSEEN and not document.source.styles.hides(child):
                     kind = child.tag or "", max(lasting_classes(child), key=lambda name: usual[name], default="")
                     inner.append(((*path, (*kind, seen[kind])), child))
                     seen[kind] += 1
@@ -92,13 +96,13 @@ def selector_for(slot: Slot, items: Sequence[LexborNode], example: int, document
             best, most = selector, agreed
         if agreed == len(slot):
             break
-    return best
+    return best and guarded(best, node, document)
 
 
 def columns_of(all_items: Sequence[LexborNode], document: Document) -> list[Column]:
     items = spread(all_items)
     if items[0].tag == "tr" and len(cells_of(items[0], document)) > 1:
-        return list(_table_columns(items, document))
+        return list(_table_columns(all_items, document))
     distinct: dict[tuple[str, ...], Column] = {}
     for column in _item_columns(items, document):
         filled = [value for value in column.values if value]
@@ -106,6 +110,8 @@ def columns_of(all_items: Sequence[LexborNode], document: Document) -> list[Colu
         if len(filled) >= 0.3 * len(items) and not is_label:
             distinct.setdefault(column.values, column)
     columns = _with_title(list(distinct.values()), document)
+    if sale := sale_in_list(all_items, document):
+        columns = _with_sale(columns, sale)
     if all(column.name != "date" for column in columns) and kind_of([own_text(item) for item in items]) == "date":
         columns.append(Column("date", {"regex": _LOOSE_DATE}))
     firsts = [first for name in _FIRST_NAMES for first in [one for one in columns if one.name == name][:1]]
@@ -116,6 +122,17 @@ def columns_of(all_items: Sequence[LexborNode], document: Document) -> list[Colu
     return [done for column in ordered if (done := _with_selector(column, items, document))]
 
 
+def _with_sale(columns: list[Column], sale: Sale) -> list[Column]:
+    """Put the current and the old price in place of the columns that mix them, or have only some of either."""
+    kept = [
+        replace(column, name="amount") if column.name == "price" else column
+        for column in columns
+        if "attr" in column.rule
+        or sum(bool(sale.column_at(node)) for node in column.slot.values()) * 2 < len(column.slot)
+    ]
+    return [*(Column(name, {}, finder=finder) for name, finder in sale.finders.items()), *kept]
+
+
 def _with_selector(column: Column, items: Sequence[LexborNode], document: Document) -> Column | None:
     if not column.slot:
         return column
@@ -124,9 +141,13 @@ def _with_selector(column: Column, items: Sequence[LexborNode], document: Docume
 
 
 def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[Column]:
-    slots = slots_of(items)
+    slots = slots_of(items, document)
     within_text: set[_Path] = set()
+    pieces = _pieces_of_numbers(slots, document)
+    wholes = {path[:-1] for path in pieces}
     for path, slot in slots.items():
+        if any(path[:length] in pieces for length in range(len(path) + 1)):
+            continue
         number, node = next(iter(slot.items()))
         nodes = [slot.get(index) for index in range(len(items))]
         # Siblings of one kind whose number varies, as tags do, are one column.
@@ -146,10 +167,18 @@ def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[C
         is_part = path[:-1] in within_text and node.tag != "a" and not lasting_classes(node)
         is_emphasised = node.tag == "a" and all(child.tag in _EMPHASIS for child in children(node))
         is_rest = not path and node.tag != "a" and node.css_first("a") is not None and kind_of(own) == "date"
-        if (has_text or is_emphasised) and not (is_wrapper or is_part or is_rest):
+        if path in wholes or ((has_text or is_emphasised) and not (is_wrapper or is_part or is_rest)):
             within_text.add(path)
             name = name_for(node, values, items[number])
             yield Column(name, {"take": "joined"} if is_run else _whole_title(slot, values), slot, values)
+
+
+def _pieces_of_numbers(slots: dict[_Path, Slot], document: Document) -> set[_Path]:
+    return {
+        path
+        for path, slot in slots.items()
+        if path and any(node.tag != "a" and is_part_of_number(node, document) for node in spread([*slot.values()], 4))
+    }
 
 
 def _whole_title(slot: Slot, values: Sequence[str]) -> Entry:
@@ -185,11 +214,18 @@ def _with_title(columns: list[Column], document: Document) -> list[Column]:
     return [replace(title, name="title"), *([link] if link else []), *others]
 
 
-def _table_columns(rows: Sequence[LexborNode], document: Document) -> Iterator[Column]:
+def _table_columns(all_rows: Sequence[LexborNode], document: Document) -> Iterator[Column]:
+    rows = spread(all_rows)
     headers = headers_above(rows[0], document)
     grid = [cells_of(row, document) for row in rows]
     extras: dict[str, tuple[int, Column]] = {}
-    for index in range(min(max(map(len, grid)), _MOST_CELLS)):
+    width, hides = min(max(map(len, grid)), _MOST_CELLS), document.source.styles.hides
+    shown = [
+        index for index in range(width) if any(one and not hides(one) for all_ in grid for one in all_[index:][:1])
+    ]
+    if len(shown) == max(headers, default=0) == len(headers) < width and not _has_hidden_header(rows[0], document):
+        headers = {shown[number - 1] + 1: header for number, header in headers.items()}
+    for index in shown:
         cells = {row: cell for row, all_ in enumerate(grid) for cell in all_[index : index + 1] if cell is not None}
         values = [text_of(cell, document) for cell in cells.values()]
         for name, selector in (("link", "a[href]"), ("image", "img")):
@@ -202,5 +238,18 @@ def _table_columns(rows: Sequence[LexborNode], document: Document) -> Iterator[C
         if any(values) or index + 1 in headers:
             first = next(iter(cells.values()))
             named = name_for(first.css_first("a") or first, values, first.parent)
-            yield Column(headers.get(index + 1) or named, {"cell": index + 1})
+            name = headers.get(index + 1) or named
+            is_price = is_price_column(rows[next(iter(cells))], index + 1, document)
+            sale = sale_in_list(all_rows, document, index + 1) if is_price else None
+            if sale and "price" in sale.finders:
+                yield Column(headers.get(index + 1) or "price", {}, finder=sale.finders["price"])
+                yield from (Column(old, {}, finder=one) for old, one in sale.finders.items() if old != "price")
+            else:
+                yield Column("old_price" if sale and name == "price" else name, {"cell": index + 1})
     yield from (done for _, column in extras.values() if (done := _with_selector(column, rows, document)))
+
+
+def _has_hidden_header(row: LexborNode, document: Document) -> bool:
+    """A hidden column often has no header at all, and the headers then stand over the shown cells."""
+    table = next((above for above in ancestors(row) if above.tag == "table"), row)
+    return any(map(document.source.styles.hides, table.css("tr:first-child > *")[: len(headers_above(row, document))]))

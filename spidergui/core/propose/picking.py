@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -10,13 +11,15 @@ from spidergui.core.job.rules import on_page
 from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
 from spidergui.core.propose.correction import start_of
+from spidergui.core.propose.figures import whole_number
 from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
 from spidergui.core.propose.json.picking import pick_value
 from spidergui.core.propose.lists import find_lists, selector_of, spread
-from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
+from spidergui.core.propose.naming import cleaning_for, is_struck_out, name_for, names_in, unused
 from spidergui.core.propose.pager import find_pager
 from spidergui.core.propose.pager_links import address_of
 from spidergui.core.propose.paths import children, finds_first, selectors_for, sibling, text_of
+from spidergui.core.propose.prices import Sale, guarded, sale_around, sale_at
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.propose.trial import try_out
@@ -26,7 +29,13 @@ from spidergui.core.read.pieces import Element
 
 _RULES_TRIED = 25
 _LISTS_TRIED = 3
-_Option = tuple[dict[str, Entry], str, Entry]  # Rules that the column needs, its name if it has a header, its rule.
+
+
+class _Option(NamedTuple):
+    needed: dict[str, Entry]  # Rules that the column stands in.
+    header: str  # Its name, if that is known.
+    rule: Entry
+    is_proven: bool = False  # It gives the clicked value, though perhaps from another element.
 
 
 def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | None:
@@ -38,18 +47,21 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
         return None
     if proposal := _next_page(job, document, kind, node):
         return proposal
-    for needed, header, rule in islice(_options(job, document, kind, node), _RULES_TRIED):
+    if node.tag not in ("a", "img"):
+        node = whole_number(node, document)
+    for needed, header, rule, is_proven in islice(_options(job, document, kind, node), _RULES_TRIED):
         taken = names_in(job) | needed.keys()
         draft = unused("picked", taken)
         trial = try_out(Proposal({**needed, draft: rule}), document, job, kind)
         matches = trial.trace.matches.get(draft, []) if trial else []
-        targets = {offset, *(start_of(Element(document.source, cell)) for cell in _cell_around(node, rule))}
-        if trial and any(start_of(match.piece) in targets for match in matches):
+        targets = {start_of(Element(document.source, one)) for one in (node, *_cell_around(node, rule))}
+        if trial and any(is_proven or start_of(match.piece) in targets for match in matches):
             values = [str(row.cells[draft]) for row in trial.reading.rows if draft in row.cells]
             sample = spread(values)
             by_attribute = "link" if rule.get("attr") == "href" else "image" if "attr" in rule else ""
             is_single = rule.get("in", TOP) == kind
-            name = unused(by_attribute or header or name_for(node, sample, is_single=is_single), taken)
+            wanted = by_attribute or header or name_for(node, sample, is_single=is_single)
+            name = unused("old_price" if wanted == "price" and is_struck_out(node, document) else wanted, taken)
             steps = [] if by_attribute else cleaning_for(name, sample, document)
             count = len(matches) if is_single else len(values)
             title = tr_count(count, "{rule}: {count:,} value", "{rule}: {count:,} values", rule=name)
@@ -99,36 +111,54 @@ def _options(job: Job, document: Document, kind: str, node: LexborNode) -> Itera
     lists = [rule for rule in on_page(job.page_rules[kind]) if rule.repeats]
     for rule in reversed(lists) if trial else []:
         if trial and not (rule.follow or rule.attr):
-            yield from _in_matches(rule.name, trial.trace.matches.get(rule.name, []), node, document)
+            yield from _in_matches(job, rule.name, trial.trace.matches.get(rule.name, []), node, document)
     if not lists:
         yield from _in_new_list(job, document, kind, node)
+    yield from _on_sale(job, sale_around(node, document), node, kind, {})
     for selector in selectors_for(node):
         if finds_first(document, selector, None, node):
-            yield {}, "", _outermost(kind, {"css": selector, **_attribute([node], document)})
+            rule_keys = {"css": guarded(selector, node, document), **_attribute([node], document)}
+            yield _Option({}, "", _outermost(kind, rule_keys))
 
 
-def _in_matches(name: str, matches: list[Match], node: LexborNode, document: Document) -> Iterator[_Option]:
+def _on_sale(job: Job, sale: Sale | None, node: LexborNode, parent: str, needed: dict[str, Entry]) -> Iterator[_Option]:
+    if sale and (name := sale.column_at(node)) in sale.finders:
+        *areas, (_, rule) = sale.finders[name].rules(name, parent, names_in(job) | needed.keys()).items()
+        yield _Option(needed | dict(areas), name, rule, is_proven=True)
+
+
+def _in_matches(job: Job, name: str, matches: list[Match], node: LexborNode, document: Document) -> Iterator[_Option]:
     pieces = [match.piece for match in matches]
     items = [piece.node for piece in pieces if isinstance(piece, Element) and piece.source is document.source]
     if items:
-        if (item := _item_of(node, items)) is not None and (found := _column(node, item, items, document)):
-            yield {}, found[0], {"in": name, **found[1]}
+        if (item := _item_of(node, items)) is not None:
+            yield from _on_sale(job, sale_at(node, item, items, document), node, name, {})
+            if found := _column(node, item, items, document):
+                yield _Option({}, found[0], {"in": name, **found[1]})
         return
     # What a regex cut out is no element, so there is nothing to line up, and the trial decides.
     start = start_of(Element(document.source, node)) or 0
     if any(place and place[0] <= start < place[1] for place in (piece.place() for piece in pieces)):
         near = [one for above in islice(ancestors(node), 3) for one in selectors_for(node, above) if one[0] != ">"]
         for selector in islice(dict.fromkeys(near), _RULES_TRIED // 2):
-            yield {}, "", {"in": name, "css": selector, **_attribute([node], document)}
+            yield _Option({}, "", {"in": name, "css": selector, **_attribute([node], document)})
 
 
 def _in_new_list(job: Job, document: Document, kind: str, node: LexborNode) -> Iterator[_Option]:
     around = ((one, item) for one in find_lists(document) if (item := _item_of(node, one.items)) is not None)
     for listing, item in islice(around, _LISTS_TRIED):
-        if not _is_labelled_fact(item, kind) and (found := _column(node, item, listing.items, document, least=2)):
+        if _is_labelled_fact(item, kind):
+            continue
+        sale, found = (
+            sale_at(node, item, listing.items, document),
+            _column(node, item, listing.items, document, least=2),
+        )
+        if sale or found:
             name = unused("row" if item.tag == "tr" else "item", names_in(job))
             rule = _outermost(kind, {"css": selector_of(listing.items, document), "take": "each"})
-            yield {name: rule}, found[0], {"in": name, **found[1]}
+            yield from _on_sale(job, sale, node, name, {name: rule})
+            if found:
+                yield _Option({name: rule}, found[0], {"in": name, **found[1]})
 
 
 def _is_labelled_fact(item: LexborNode, kind: str) -> bool:
@@ -168,7 +198,7 @@ def _column(
                     return header, {"cell": number}
                 break
     sample = [item, *(other for other in spread(items) if other.mem_id != item.mem_id)]
-    slots = (slot for slot in slots_of(sample).values() if 0 in slot and slot[0].mem_id == node.mem_id)
+    slots = (slot for slot in slots_of(sample, document).values() if 0 in slot and slot[0].mem_id == node.mem_id)
     slot = next(slots, {0: node})
     selector = selector_for(slot, sample, 0, document) if len(slot) >= least or len(items) > 4 else ""
     return (header, {"css": selector, **_attribute(list(slot.values()), document)}) if selector else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr, tr_count
-from spidergui.core.propose.columns import columns_of
+from spidergui.core.propose.columns import Column, columns_of
 from spidergui.core.propose.json.embedded import for_scripts
 from spidergui.core.propose.json.suggestion import for_reply
 from spidergui.core.propose.lists import Listing, find_lists, selector_of, size_of, spread
@@ -104,18 +104,21 @@ def _is_running_text(listing: Listing) -> bool:
 
 
 def _for_list(listing: Listing, document: Document) -> Proposal | None:
-    columns: dict[str, Entry] = {}
-    for column in columns_of(listing.items, document):
-        columns[unused(column.name, {*columns, *names_in(None)})] = column.rule
+    columns: dict[str, Column] = {}
+    for one in columns_of(listing.items, document):
+        columns[unused(one.name, {*columns, *names_in(None)})] = one
     name = unused("row" if listing.items[0].tag == "tr" else "item", columns)
-    rules = {name: {"css": selector_of(listing.items, document), "take": "each"}}
-    rules |= {column: {"in": name, **rule} for column, rule in columns.items()}
+    rules: dict[str, Entry] = {name: {"css": selector_of(listing.items, document), "take": "each"}}
+    for column, one in columns.items():
+        rules |= (
+            one.finder.rules(column, name, {*columns, *rules}) if one.finder else {column: {"in": name, **one.rule}}
+        )
     trial = try_out(Proposal(rules), document, most_matches=_ROWS_TRIED) if columns else None
     if trial is None or not trial.reading.rows:
         return None
     clean = {column: steps for column in columns if (steps := cleaning_for(column, values_in(trial, column), document))}
     rows = len(listing.items) if len(trial.trace.matches[name]) == _ROWS_TRIED else len(trial.reading.rows)
-    links = [column for column, rule in columns.items() if rule.get("attr") == "href"]
+    links = [column for column, one in columns.items() if one.rule.get("attr") == "href"]
     addresses = {column: next(filter(None, values_in(trial, column)), "") for column in links}
     title = tr_count(rows, "{count:,} row: {columns}", "{count:,} rows: {columns}", columns=", ".join(columns))
     return Proposal(rules, clean, title, addresses=addresses)

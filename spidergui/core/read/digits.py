@@ -174,10 +174,9 @@ class _Line:
             if re.search(r"(?<![0-9.,])10$", before):
                 if is_footnote or self._tail.endswith(" ") or _CURRENCY_BEFORE.search(before[:-2]):
                     return ""  # It would be read as a power of ten.
-            elif self._is_short and not is_footnote and re.fullmatch(r"[0-9]{2}", text.strip()):
-                if _WHOLE_AMOUNT.search(before):  # Cents, a footnote or a power: no cleaning step may choose.
-                    self._take_back()
-                    return f"^{text.lstrip()}"
+            elif self._is_short and not is_footnote and _CENTS.fullmatch(text) and _WHOLE_AMOUNT.search(before):
+                self._take_back()
+                return f"^{text.lstrip()}"  # Cents, a footnote or a power: no cleaning step may choose.
             self._take_back()
             text = text.lstrip()
         return text.translate(_SUPERSCRIPTS)

@@ -176,7 +176,8 @@ class Stretch:
     def _in_outermost(self) -> "Stretch":
         source, shift = self.source, 0
         while isinstance(source, _CutSource) and source.outer:
-            source, shift = source.outer, shift + source.start
+            shift += source.start
+            source = source.outer
         return Stretch(source, self.start + shift, self.end + shift, self.names_its_start)
 
     def _runs(self, source: Source) -> Iterator[TextRun]:

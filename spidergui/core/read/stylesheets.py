@@ -151,9 +151,9 @@ def _selectors(written: str) -> Iterator[tuple[str, str, tuple[int, int, int]]]:
             continue
         selector = "".join(parts)
         is_at_rest = all(_STRUCTURAL.fullmatch(one) for one in parts if one[0] == ":")
+        is_at_rest = is_at_rest and not _BEFORE_SCRIPTS.search(selector)
         if parts and is_at_rest and selector.count("(") <= limits.PATTERN_NESTING:
-            if not _BEFORE_SCRIPTS.search(selector):
-                yield selector, _key(parts), _specificity(iter(parts))
+            yield selector, _key(parts), _specificity(iter(parts))
         parts = []
 
 

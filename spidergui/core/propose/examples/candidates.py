@@ -17,14 +17,18 @@ from spidergui.core.propose.examples.finder import Finder
 from spidergui.core.propose.examples.labels import echoes, labels_before
 from spidergui.core.propose.examples.paths import Paths
 from spidergui.core.propose.examples.text import PageText, folded
+from spidergui.core.propose.paths import children, text_of
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.pieces import Piece, Place, Stretch
+from spidergui.core.read.styles import lineage
 
 _MOST_PLACES = 200
 _MOST_SPOTS = 14
+_LONGEST_SHOWN = 1000
+_HIDDEN_COST = 1
 _ADDRESSES = ("href", "src")
 _MARGINS = frozenset(("nav", "footer", "aside", "select"))
 _JSON_PAIR = re.compile(r'"([\w@-]{1,40})"\s*:\s*(?:"((?:[^"\\]|\\.)*+)"|([\d.-]+))')
@@ -62,6 +66,7 @@ class Search:
     def spots(self, value: str) -> list[Spot]:
         """Return the likeliest places of a value."""
         in_text = [self._in_text(place, value) for place in islice(self.page.places_of(value), _MOST_PLACES)]
+        in_text += islice(self._as_shown(value), _MOST_SPOTS)
         found = [*in_text, *islice(self._in_attributes(value), _MOST_SPOTS), *islice(self._in_scripts(value), 3)]
         return sorted(found, key=lambda spot: spot.cost)[:_MOST_SPOTS]
 
@@ -144,6 +149,7 @@ class Search:
         cost += place[0] / len(text) / 2
         if "<" not in (written := text[slice(*place)]) and "&" not in written and written.split() != value.split():
             cost += 1
+        cost += _HIDDEN_COST * any(map(self.page.source.styles.hides, islice(lineage(node), 2)))
         if self.page.length_of(node) == len(folded(value)):
             return Spot(place, node, "element", cost)
         first, last = (self.page.runs[self.page.run_at(offset)] for offset in (place[0], place[1] - 1))
@@ -151,6 +157,27 @@ class Search:
         edges = (text[max(edge - 1, 0) : edge + 1] for edge in place)
         splits_word = any(len(pair) == 2 and pair.isascii() and pair.isalnum() for pair in edges)
         return Spot(place, node, "part", cost + 0.3 + 1.5 * cuts + 6 * splits_word + (len(first.text) > 150))
+
+    def _as_shown(self, value: str) -> Iterator[Spot]:
+        """Yield the elements that show a value which is written otherwise, with hidden text or raised cents."""
+        wanted = folded(value)
+        signs = [sign for sign in wanted if sign.isalnum()]
+        for node in self._with_parts if signs else []:
+            written = self.page.folded_text_of(node)
+            remaining = iter(written)
+            if written == wanted or not all(sign in remaining for sign in signs):
+                continue
+            if self._shows(node, wanted) and not any(self._shows(child, wanted) for child in children(node)):
+                runs = self.page.runs_in(self.page.place_of(node))
+                place = self.page.runs[runs[0]].start, self.page.runs[runs[-1]].end
+                yield Spot(place, node, "element", place[0] / len(self._document.text) / 2)
+
+    def _shows(self, node: LexborNode, wanted: str) -> bool:
+        return folded(text_of(node, self._document)) == wanted
+
+    @lazy
+    def _with_parts(self) -> list[LexborNode]:
+        return [node for node in self.page.root.css("body :has(> *)") if self.page.length_of(node) <= _LONGEST_SHOWN]
 
     def _in_attributes(self, value: str) -> Iterator[Spot]:
         linking = (

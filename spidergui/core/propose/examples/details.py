@@ -15,11 +15,12 @@ from spidergui.core.propose.examples.finder import Finder
 from spidergui.core.propose.examples.pairs import labelled_fields
 from spidergui.core.propose.examples.text import folded
 from spidergui.core.propose.json.suggestion import for_detail
-from spidergui.core.propose.naming import free_name, kind_of, names_in
+from spidergui.core.propose.naming import free_name, is_struck_out, kind_of, names_in
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.quantities import are_quantities
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
+from spidergui.core.read.pieces import Attribute, Element
 
 MOST_FIELDS = 12
 _MOST_PAIRS = 30
@@ -81,6 +82,8 @@ def _best_finder(field: Field, documents: Sequence[Document]) -> tuple[Finder, t
         [text] = finder.texts(first, [first.whole])
         if not text or (field.text and folded(text) != folded(field.text)):
             continue
+        if field.name == "price" and any(_finds_old_price(finder, document) for document in documents):
+            continue
         texts = (text, *(finder.texts(other, [other.whole])[0] for other in others))
         is_furniture = bool(others) and len(set(texts)) == 1 and not finder.auto
         if (filled := sum(map(bool, texts))) >= needed and not is_furniture:
@@ -88,6 +91,12 @@ def _best_finder(field: Field, documents: Sequence[Document]) -> tuple[Finder, t
         if needed > len(documents):
             break
     return best
+
+
+def _finds_old_price(finder: Finder, document: Document) -> bool:
+    [piece] = finder.pieces(document, [document.whole])
+    element = piece.element if isinstance(piece, Attribute) else piece
+    return isinstance(element, Element) and any(is_struck_out(node, document) for node in element.node.css("*"))
 
 
 def _present(job: Job, documents: Sequence[Document], kind: str) -> set[tuple[str, ...]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ from spidergui.core.propose.examples.finder import Finder
 from spidergui.core.propose.examples.labels import name_from
 from spidergui.core.propose.examples.paths import Paths
 from spidergui.core.propose.examples.text import PageText, folded
+from spidergui.core.propose.figures import whole_number
+from spidergui.core.propose.naming import is_struck_out
+from spidergui.core.propose.prices import sale_around
 from spidergui.core.propose.selectors import ancestors, quoted, tag_of
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.article.statements import linked_values
@@ -61,7 +65,13 @@ def headline_fields(page: PageText) -> Iterator[Field]:
     yield Field("title", [*title[:6], Finder("title")])
     shown = _price_after(page, 0 if heading is None else page.place_of(heading)[0])
     stated = [Finder("[itemprop=price]", "content"), Finder("[itemprop=price]"), _meta("product:price:amount")]
-    yield Field("price", stated + ([] if shown is None else _selectors(page, shown, "price")[:6]))
+    sale = None if shown is None else sale_around(shown, page.document)
+    finders = stated + ([] if shown is None else _selectors(page, shown, "price")[:6])
+    on_sale = dict(sale.finders) if sale else {}
+    finders += [on_sale.pop("price")] if "price" in on_sale else []
+    unstruck = [replace(one, css=f"{one.css}:not(del *, s *, strike *)") for one in finders if one.css]
+    yield Field("price", finders + unstruck)
+    yield from (Field(name, [finder]) for name, finder in on_sale.items())
     images = (node for node in page.root.css("img[src]")[:40] if is_content(node) and _is_picture(node))
     image = max(images, key=lambda node: _shows_heading(node, heading), default=None)
     paths = [Finder("img[itemprop=image]"), *([] if image is None else _selectors(page, image, "image")[:6])]
@@ -110,12 +120,13 @@ def _price_after(page: PageText, start: int) -> LexborNode | None:
     first = max(page.run_at(start), 0)
     sums = ((number, run) for number, run in enumerate(page.runs[first:]) if _MONEY.fullmatch(run.text))
     for number, run in islice(sums, 10):
-        node = page.holder(run.start, run.end)
+        node = whole_number(page.holder(run.start, run.end), page.document)
         around = [node, *islice(ancestors(node), 2)]
         names = " ".join(f"{one.attrs.get('class') or ''} {one.attrs.get('id') or ''}" for one in around)
         said = f"{names} {page.runs[first + number - 1].text[-30:] if number else ''}"
-        is_former = any(one.tag in ("s", "del", "strike") for one in around) or _FORMER_PRICE.search(said)
-        if is_content(node) and not is_former and (number <= _NEAR_RUNS or _PRICE.search(said)):
+        is_former = is_struck_out(node, page.document) or _FORMER_PRICE.search(said)
+        is_shown = not any(map(page.source.styles.hides, around))
+        if is_content(node) and is_shown and not is_former and (number <= _NEAR_RUNS or _PRICE.search(said)):
             return node
     return None
 

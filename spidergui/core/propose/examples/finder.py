@@ -23,7 +23,7 @@ _SAMPLED_ROWS = 40
 
 @dataclass(frozen=True)
 class Finder:
-    """With both `css` and `regex`, the pattern runs inside the element."""
+    """With `regex` and also `css` or `cell`, the pattern runs inside the element."""
 
     css: str = ""
     attr: str = ""
@@ -42,7 +42,7 @@ class Finder:
 
     def rules(self, name: str, parent: str, taken: Container[str]) -> dict[str, Entry]:
         where = {"in": parent} if parent else {}
-        if not (self.css and self.regex):
+        if not ((self.css or self.cell) and self.regex):
             return {name: where | self.keys}
         area = free_name(f"{name}_area", taken)
         return {area: where | replace(self, regex="").keys, name: {"in": area, "regex": self.regex}}

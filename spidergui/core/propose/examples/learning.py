@@ -1,6 +1,7 @@
 """Rules that find given values on pages like one example."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from spidergui.core.job.model import TOP, Job
@@ -9,10 +10,11 @@ from spidergui.core.propose.examples.candidates import Search, Spot, is_same
 from spidergui.core.propose.examples.finder import Finder, Scope, column_kept, scopes_of
 from spidergui.core.propose.json.learning import learn_values
 from spidergui.core.propose.naming import free_name, names_in
+from spidergui.core.propose.prices import guarded, sale_at
 from spidergui.core.propose.proposal import Entry, Proposal, not_learned
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Piece
+from spidergui.core.read.pieces import Element, Piece
 from spidergui.core.table import as_text
 
 _MOST_TRIES = 250
@@ -94,8 +96,28 @@ def _best_first(
     for scope in scopes:
         # A row that merely mentions the page's heading must not draw the rule into the list.
         near_best = [spot for spot in spots if scope is scopes[-1] or spot.cost <= spots[0].cost + 4]
-        for finder in islice(ranked_finders(search, scope, near_best, column, value, accepts), 3):
+        if finder := _on_sale(scope, near_best, search.page.document):
             yield scope, finder
+        for finder in islice(ranked_finders(search, scope, near_best, column, value, accepts), 3):
+            yield scope, _guarded(finder, scope, search.page.document)
+
+
+def _on_sale(scope: Scope, spots: Sequence[Spot], document: Document) -> Finder | None:
+    """Return the finder for current prices or for old ones, if the value is one and some in its list are reduced."""
+    spot = next((spot for spot in spots if scope.around(spot.place)), None)
+    item = spot and scope.around(spot.place)
+    if spot is None or spot.kind not in ("element", "part") or not isinstance(item, Element):
+        return None
+    items = [piece.node for piece in scope.pieces if isinstance(piece, Element)]
+    sale = sale_at(spot.node, item.node, items, document)
+    return sale.finders.get(sale.column_at(spot.node)) if sale else None
+
+
+def _guarded(finder: Finder, scope: Scope, document: Document) -> Finder:
+    found = next(filter(None, finder.pieces(document, scope.pieces[:_SHORTLIST])), None)
+    if finder.css and isinstance(found, Element):
+        return replace(finder, css=guarded(finder.css, found.node, document))
+    return finder
 
 
 def _ambiguity(finder: Finder, within: Piece) -> float:

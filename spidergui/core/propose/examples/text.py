@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read.document import Document
 from spidergui.core.read.markup import visible_text
-from spidergui.core.read.pieces import Element, Place
+from spidergui.core.read.pieces import Element, Place, Stretch
 
 _UNSEEN = re.compile(
     r"""<(script|style|template)[\s>].*?(?:</\1\s*>|\Z) | <!--.*?(?:-->|\Z)
@@ -66,12 +66,17 @@ class PageText:
         return range(bisect_left(self._run_starts, place[0]), bisect_left(self._run_starts, place[1]))
 
     def text_in(self, place: Place) -> str:
-        return visible_text(self.source.text[place[0] : place[1]])
+        return Stretch(self.source, *place).text()
 
     def length_of(self, node: LexborNode) -> int:
         """Return the length of an element's folded text."""
         inside = self.runs_in(self.place_of(node))
         return self._offsets[inside.stop] - self._offsets[inside.start]
+
+    def folded_text_of(self, node: LexborNode) -> str:
+        """Return all the text that is written in an element, shown or not."""
+        inside = self.runs_in(self.place_of(node))
+        return self._folded[self._offsets[inside.start] : self._offsets[inside.stop]]
 
     def place_of(self, node: LexborNode) -> Place:
         """An element that the parser supplied stands where its nearest written ancestor does."""

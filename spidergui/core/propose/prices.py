@@ -1,0 +1,274 @@
+"""What a thing costs now, told from the struck-out price beside it, and rules that keep the two apart."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, product, takewhile
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.figures import is_part_of_number, numbers_in
+from spidergui.core.propose.headers import cells_of, headers_above
+from spidergui.core.propose.lists import spread
+from spidergui.core.propose.naming import is_struck_out
+from spidergui.core.propose.paths import children, selectors_for, text_of
+from spidergui.core.propose.selectors import ancestors, lasting_classes, tag_of
+from spidergui.core.read.digits import CURRENCY, PRICE_WORDS
+from spidergui.core.read.document import Document
+from spidergui.core.read.pieces import Element, Piece
+from spidergui.core.read.styles import STRIKING_TAGS, class_words, lineage
+from spidergui.core.read.visible import shown_text
+
+_MONEY = re.compile(rf"{CURRENCY}\s*\d|\d\s*{CURRENCY}")
+_PRICE_HEADER = re.compile(r"price|cost|preis|prix|precio|[价價]", re.IGNORECASE)
+_FIGURE = re.compile(r"\d[\d.,\s]*")
+_EXTRA = re.compile(
+    r"(?<![a-z])(?:sav(?:e|ings?)|discount|off|shipping|delivery|coupon)(?![a-z])|^\W?[-−+]|[省减券]|运费"
+)
+_LONGEST_AMOUNT = 40
+_ITEMS_SEARCHED = 300
+_ELEMENTS_SEARCHED = 150
+_SALES_TRIED = 8
+_SELECTORS_TRIED = 8
+
+
+class Offer(NamedTuple):
+    """The prices of one thing."""
+
+    scope: LexborNode | None  # What rules look in: an item of a list, or else the page.
+    current: LexborNode | None  # It has the old price in it too, if the new one has no element of its own.
+    old: LexborNode | None
+    amount: str  # The current price, as it is written.
+
+
+class Sale(NamedTuple):
+    offers: list[Offer]
+    finders: dict[str, Finder]  # For `price` and `old_price`, each if there is one.
+
+    def column_at(self, node: LexborNode) -> str:
+        """Return the column that an element stands for, or nothing."""
+        around = {element.mem_id for element in lineage(node)}
+        for offer in self.offers:
+            if offer.old is not None and offer.old.mem_id in around:
+                return "old_price"
+            if offer.current is not None and offer.current.mem_id in around:
+                return "price"
+            for name, part in (("price", offer.current), ("old_price", offer.old)):
+                is_around = part is not None and node.mem_id in {one.mem_id for one in islice(ancestors(part), 2)}
+                if is_around and node.css_first("a, img, h1, h2, h3, h4") is None:
+                    return name
+        return ""
+
+
+def sale_in_list(
+    items: Sequence[LexborNode], document: Document, cell: int = 0, example: LexborNode | None = None
+) -> Sale | None:
+    """Return the prices of a list's items, or of one column of its rows, if any of them is struck out."""
+
+    def offer_of(item: LexborNode) -> Offer:
+        region = document.source.tables.cell(item, cell) if cell else item
+        return Offer(item, None, None, "") if region is None else _offer(region, item, document)
+
+    def is_reduced(item: LexborNode) -> bool:
+        region = document.source.tables.cell(item, cell) if cell else item
+        return region is not None and _old_price(region, document) is not None
+
+    reduced = list(islice(filter(is_reduced, spread(items, _ITEMS_SEARCHED)), _SALES_TRIED))
+    sample = {item.mem_id: item for item in [*reduced, *([] if example is None else [example]), *spread(items)]}
+    return _sale(list(map(offer_of, sample.values())), document, cell) if reduced else None
+
+
+def sale_at(node: LexborNode, item: LexborNode, items: Sequence[LexborNode], document: Document) -> Sale | None:
+    """Return the prices of a list, or of the column that an element of one item is in, if any is struck out."""
+    if not any(map(str.isdecimal, text_of(node, document))):
+        return None
+    line = {one.mem_id for one in (node, *ancestors(node))}
+    cells = enumerate(cells_of(item, document) if item.tag == "tr" else [], 1)
+    number = next((number for number, cell in cells if cell is not None and cell.mem_id in line), 0)
+    if number and not is_price_column(item, number, document):
+        return None
+    return sale_in_list(items, document, number, item)
+
+
+def sale_around(node: LexborNode, document: Document) -> Sale | None:
+    """Return the prices that stand at an element of a page about one thing, if one of them is struck out."""
+    for region in islice(lineage(node), 4):
+        if len(text_of(region, document)) > 4 * _LONGEST_AMOUNT:
+            break
+        if (offer := _offer(region, None, document)).old is not None and offer.current is not None:
+            return _sale([offer], document, 0)
+    return None
+
+
+def is_price_column(row: LexborNode, number: int, document: Document) -> bool:
+    cell = document.source.tables.cell(row, number)
+    is_money = cell is not None and _MONEY.search(text_of(cell, document))
+    return bool(is_money or _PRICE_HEADER.search(headers_above(row, document).get(number, "")))
+
+
+def guarded(selector: str, node: LexborNode, document: Document) -> str:
+    """Keep a selector from the old price on later pages, where a shop may wrap the very same markup in <del>."""
+    text = text_of(node, document)
+    if not _is_amount(node, text) or "," in selector or selector.endswith(":scope") or is_struck_out(node, document):
+        return selector
+    is_wrapped = any(
+        "price" in class_words(above) and text_of(above, document) == text for above in islice(ancestors(node), 3)
+    )
+    return f"{selector}:not(del *, s *)" if is_wrapped and "price" not in lasting_classes(node) else selector
+
+
+def _is_amount(node: LexborNode, text: str) -> bool:
+    if len(text) > _LONGEST_AMOUNT or len(numbers_in(text)) != 1:
+        return False
+    if _MONEY.search(text):
+        return True
+    is_named = (class_words(one) & PRICE_WORDS or one.tag == "td" for one in islice(lineage(node), 3))
+    return bool(_FIGURE.fullmatch(text)) and any(is_named)
+
+
+def _shown_elements(region: LexborNode, document: Document, without: LexborNode | None = None) -> Iterator[LexborNode]:
+    waiting = [region]
+    for _ in range(_ELEMENTS_SEARCHED):
+        if not waiting:
+            return
+        yield (node := waiting.pop())
+        inner = (child for child in children(node) if without is None or child.mem_id != without.mem_id)
+        waiting += reversed([child for child in inner if not document.source.styles.hides(child)])
+
+
+def _old_price(region: LexborNode, document: Document) -> LexborNode | None:
+    for node in _shown_elements(region, document):
+        if is_struck_out(node, document, levels=1) and _is_amount(node, text_of(node, document)):
+            return node
+    return None
+
+
+def _offer(region: LexborNode, scope: LexborNode | None, document: Document) -> Offer:
+    old = _old_price(region, document)
+    if old is not None and old.mem_id == region.mem_id:
+        return Offer(scope, None, old, "")
+    around_old = [] if old is None else [above.mem_id for above in ancestors(old)]
+    amounts: dict[int, tuple[LexborNode, str]] = {}
+    for node in _shown_elements(region, document, old):
+        text = shown_text(node, document.source.styles, 0 if old is None else old.mem_id)
+        if _is_amount(node, text) and not is_struck_out(node, document):
+            outer = next((amounts[one.mem_id] for one in islice(ancestors(node), 4) if one.mem_id in amounts), None)
+            if outer and (
+                numbers_in(outer[1]) != numbers_in(text) or (_MONEY.search(outer[1]) and not _MONEY.search(text))
+            ):
+                continue
+            if not is_part_of_number(node, document):
+                amounts.pop(outer[0].mem_id if outer else 0, None)  # The innermost element has least else in it.
+                amounts[node.mem_id] = node, text
+
+    def doubt(amount: tuple[LexborNode, str]) -> tuple[bool, int, bool]:
+        node, text = amount
+        line = [node, *takewhile(lambda one: one.mem_id != region.mem_id, islice(ancestors(node), 3))]
+        said = [text_of(one, document).lower() for one in line if one.mem_id not in around_old]
+        words = {word for one in line for word in class_words(one)}
+        own_words = " ".join(class_words(node) - ({"discount"} if "price" in words else set()))
+        is_extra = any(_EXTRA.search(one) for one in (text.lower(), own_words, *said) if len(numbers_in(one)) <= 1)
+        distance = next((around_old.index(one.mem_id) for one in lineage(node) if one.mem_id in around_old), 0)
+        return is_extra, distance, not words & PRICE_WORDS
+
+    best = min(amounts.values(), key=doubt, default=None)
+    return Offer(scope, None, old, "") if best is None else Offer(scope, best[0], old, best[1])
+
+
+def _sale(offers: list[Offer], document: Document, cell: int) -> Sale:
+    olds = [offer.old for offer in offers if offer.old is not None]
+    old_texts = ["" if offer.old is None else text_of(offer.old, document) for offer in offers]
+    marks = list(dict.fromkeys(_mark_of(old, offers) for old in olds))
+    found = {
+        "price": _best(_for_current(offers, marks, cell), offers, [one.amount for one in offers], document),
+        "old_price": _best(_for_old(offers, marks, cell), offers, old_texts, document),
+    }
+    return Sale(offers, {name: finder for name, finder in found.items() if finder})
+
+
+def _mark_of(old: LexborNode, offers: list[Offer]) -> str:
+    """Return the selector for what tells an old price from the current ones."""
+    if old.tag in STRIKING_TAGS:
+        return old.tag
+    if "line-through" in (old.attrs.get("style") or ""):
+        return '[style*="line-through"]'
+    currents = (one for offer in offers for one in islice(lineage(offer.current), 4))
+    shared = {name for one in currents for name in lasting_classes(one)}
+    return next((f".{name}" for name in lasting_classes(old) if name not in shared), tag_of(old))
+
+
+def _selectors(pairs: Sequence[tuple[LexborNode | None, LexborNode | None]]) -> list[str]:
+    """Return selectors for the first and the last of some elements, each with its scope."""
+    present = [(node, scope) for node, scope in pairs if node is not None]
+    found = (islice(selectors_for(node, scope), 4 * _SELECTORS_TRIED) for node, scope in spread(present, 2))
+    return list(dict.fromkeys(chain.from_iterable(found)))
+
+
+def _for_current(offers: list[Offer], marks: list[str], cell: int) -> Iterator[Finder]:
+    reduced = [offer for offer in offers if offer.old is not None]
+    on_sale = _selectors([(offer.current, offer.scope) for offer in reduced])
+    regular = _selectors([(offer.current, offer.scope) for offer in offers if offer.old is None])
+    guard = f":not({', '.join(f'{mark}, {mark} *' for mark in marks)})"
+    patterns = _patterns_without(reduced[0].old, marks[0])
+    if cell:
+        yield from (Finder(cell=cell, regex=pattern) for pattern in patterns)
+    named = [one for one in regular + on_sale if ":nth" not in one and re.search(r"[.#\[]|ins\b", one)]
+    for selectors in (named, regular + on_sale):
+        for selector in selectors:
+            yield Finder(selector)
+            yield Finder(selector + guard)
+        for one, other in product(on_sale[:_SELECTORS_TRIED], regular[:_SELECTORS_TRIED]):
+            if one in selectors and other in selectors and other[0] not in ">+":
+                yield Finder(f"{one}, {other}")
+                yield Finder(f"{one}, {other}{guard}")
+                yield Finder(f"{one}, {other}:not(:has({', '.join(marks)}))")
+        holders = [one for one in on_sale[:_SELECTORS_TRIED] if one in selectors]
+        holders += [f"{one}, {other}" for one, other in product(holders[:2], regular[:2]) if other[0] not in ">+"]
+        yield from (Finder(holder, regex=pattern) for holder in holders for pattern in patterns)
+
+
+def _for_old(offers: list[Offer], marks: list[str], cell: int) -> Iterator[Finder]:
+    old = next(offer.old for offer in offers if offer.old is not None)
+    if cell:
+        yield Finder(cell=cell, regex=_pattern_for(old, marks[0]))
+    selectors = _selectors([(offer.old, offer.scope) for offer in offers])
+    # Where every item is reduced, a selector that ignores the striking is right on this page alone.
+    yield from (Finder(one) for one in selectors if marks[0] in one)
+    yield Finder(", ".join(marks))
+    yield from map(Finder, selectors)
+
+
+def _pattern_for(old: LexborNode, mark: str) -> str:
+    tag = re.escape(old.tag or "")
+    sign = "line-through" if mark[0] == "[" else rf"\b{mark[1:]}\b" if mark[0] == "." else ""
+    inner = len(old.css(tag_of(old)))
+    return rf"<{tag}\b{f'[^>]*{sign}' if sign else ''}" + (
+        f".*?</{tag}>" if inner == 1 else f"(?:.*?</{tag}>){{{inner}}}"
+    )
+
+
+def _patterns_without(old: LexborNode | None, mark: str) -> list[str]:
+    """Return patterns for all of an element but its old price, which may come first, last or either."""
+    struck = "" if old is None else _pattern_for(old, mark)
+    before = rf"(.*?)(?:{struck}|$)"
+    return [rf"(?i)^(?:.*{struck})?(.*)", f"(?i)^{before}", rf"(?i)^(?:(?:<[^>]*>|[^<\d])*?{struck})?{before}"]
+
+
+def _best(finders: Iterator[Finder], offers: list[Offer], wanted: list[str], document: Document) -> Finder | None:
+    """Return the first finder that gives just the wanted amounts, else the one with most of them and no other."""
+    scopes: list[Piece] = [
+        document.whole if one.scope is None else Element(document.source, one.scope) for one in offers
+    ]
+    numbers = list(map(numbers_in, wanted))
+    best, most = None, 0
+    for finder in dict.fromkeys(finders) if any(wanted) else ():
+        if numbers_in(finder.texts(document, scopes[:1])[0]) not in (numbers[0], []):
+            continue
+        texts = finder.texts(document, scopes)
+        right = sum(bool(text) and numbers_in(text) == one for text, one in zip(texts, numbers, strict=True))
+        if right == sum(bool(numbers_in(text)) for text in texts) and right > most:
+            best, most = finder, right
+        if most == sum(map(bool, wanted)):
+            break
+    return best
