@@ -8,7 +8,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.examples.finder import Finder
-from spidergui.core.propose.figures import is_part_of_number
+from spidergui.core.propose.figures import finder_for_pieces, is_part_of_number
 from spidergui.core.propose.headers import cells_of, headers_above
 from spidergui.core.propose.lists import UNSEEN, size_of, spread
 from spidergui.core.propose.naming import is_heading, kind_of, name_for
@@ -18,6 +18,7 @@ from spidergui.core.propose.proposal import Entry
 from spidergui.core.propose.selectors import ancestors, lasting_classes
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
+from spidergui.core.read.pieces import Element
 
 Slot = dict[int, LexborNode]  # The elements that play one part, by the number of their item.
 _Path = tuple[tuple[str, str, int], ...]
@@ -71,8 +72,9 @@ def slots_of(items: Sequence[LexborNode], document: Document) -> dict[_Path, Slo
             seen: Counter[tuple[str, str]] = Counter()
             inner = []
             for child in children(node)[:_ELEMENTS_IN_ITEM]:
-                if child.tag not in UNSEEN and not document.source.styles.hides(child):
-                    kind = child.tag or "", max(lasting_classes(child), key=lambda name: usual[name], default="")
+                kind = child.tag or "", max(lasting_classes(child), key=lambda name: usual[name], default="")
+                is_folded = child.tag in ("a", "li") and seen[kind] > 0  # As tags behind a "more" button are.
+                if child.tag not in UNSEEN and (is_folded or not document.source.styles.hides(child)):
                     inner.append(((*path, (*kind, seen[kind])), child))
                     seen[kind] += 1
             waiting += reversed(inner)
@@ -167,7 +169,10 @@ def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[C
         is_part = path[:-1] in within_text and node.tag != "a" and not lasting_classes(node)
         is_emphasised = node.tag == "a" and all(child.tag in _EMPHASIS for child in children(node))
         is_rest = not path and node.tag != "a" and node.css_first("a") is not None and kind_of(own) == "date"
-        if path in wholes or ((has_text or is_emphasised) and not (is_wrapper or is_part or is_rest)):
+        if path in wholes and (finder := finder_for_pieces(node, document)):
+            found = finder.texts(document, [Element(document.source, item) for item in items])
+            yield Column(kind_of(found) or "number", {}, values=tuple(found), finder=finder)
+        elif path in wholes or ((has_text or is_emphasised) and not (is_wrapper or is_part or is_rest)):
             within_text.add(path)
             name = name_for(node, values, items[number])
             yield Column(name, {"take": "joined"} if is_run else _whole_title(slot, values), slot, values)
@@ -206,6 +211,7 @@ def _with_title(columns: list[Column], document: Document) -> list[Column]:
         return is_heading(next(iter(column.slot.values()))), size_of("".join(column.values))
 
     texts = [one for one in columns if one.name not in ("link", "image", "date", "price") and "take" not in one.rule]
+    texts = [one for one in texts if one.slot]
     title = max((one for one in texts if one.name == "title" or link_around(one)), key=weight, default=None)
     if title is None:
         return columns

@@ -5,12 +5,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.propose.examples.finder import Finder
 from spidergui.core.propose.paths import children, own_text, text_of
-from spidergui.core.propose.selectors import ancestors
+from spidergui.core.propose.selectors import ancestors, lasting_classes
 from spidergui.core.read.document import Document
 
 _NUMBER = re.compile(r"\d+(?:[.,^]\d+)*")
 _MOST_PARTS = 12
+_LONGEST_UNIT = 6
 
 
 def numbers_in(text: str) -> list[str]:
@@ -25,7 +27,36 @@ def is_part_of_number(node: LexborNode, document: Document) -> bool:
         return False
     if len(children(parent)) == 1 and not own_text(parent):
         return False
-    return numbers[0] not in numbers_in(text_of(parent, document)) and not document.source.styles.hides(node)
+    seen, hides = numbers_in(text_of(parent, document)), document.source.styles.hides
+    if numbers[0] in seen or hides(node):
+        return False
+    # Plain elements side by side may as well be two figures that a linked style sheet sets apart.
+    written = [number for child in children(parent) for number in numbers_in(text_of(child, document))]
+    return (
+        _marks_in(seen) > _marks_in(written)
+        or any(map(hides, children(parent)))
+        or bool(numbers_in(own_text(parent)))
+        or (len(written) > 2 and all(len(number) == 1 for number in written))
+    )
+
+
+def _marks_in(numbers: list[str]) -> int:
+    return sum(not sign.isdecimal() for number in numbers for sign in number)
+
+
+def finder_for_pieces(holder: LexborNode, document: Document) -> Finder | None:
+    """Return a pattern for a number in pieces that has no element of its own, but stands among other things."""
+    pieces = [child for child in children(holder) if is_part_of_number(child, document)]
+    taken = {piece.mem_id for piece in pieces}
+    others = (
+        child for child in children(holder) if child.mem_id not in taken and not document.source.styles.hides(child)
+    )
+    if len(pieces) < 2 or all(len(text_of(other, document)) <= _LONGEST_UNIT for other in others):
+        return None
+    first, last = (re.escape(piece.tag or "") for piece in (pieces[0], pieces[-1]))
+    named = "".join(rf"[^>]*\b{name}\b" for name in lasting_classes(pieces[0])[:1])
+    rest = rf"(?:\s*<(?:{first}|{last})\b[^>]*>[\d.,\s]+</\w+>)"
+    return Finder(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{'*' if named else '+'}")
 
 
 def whole_number(node: LexborNode, document: Document) -> LexborNode:

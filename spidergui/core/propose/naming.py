@@ -24,7 +24,8 @@ _DATE = re.compile(
     r"|\b\d\d?(?:st|nd|rd|th|\.)? [^\W\d]{3,9}\.?,? \d{4}|\b[^\W\d]{3,9}\.? \d\d?(?:st|nd|rd|th)?, \d{4}"
 )
 _PRICE = re.compile(r"[$€£¥￥₹₩₽]\s*\d|\d\s*(?:[€元円₽]|EUR|USD|zł|kr\b)")
-_FIGURE = re.compile(r"[-+−]?(?!0\d|\d{10})\d[\d.,]*\s?[%万亿]?")  # A leading zero or ten digits make a code.
+# A leading zero or ten digits make a code. A footnote mark may follow.
+_FIGURE = re.compile(r"[-+−]?(?!0\d|\d{10})\d[\d.,]*\s?[%万亿]?[⁰¹²³⁴-⁹]*")
 _STYLING = re.compile(
     r"(?:col|row|pull|float|d|[mp][trblxy]?|f[lrs]?|fw|bg|btn|font|text(?=[-_])|span|icon|fa|js|is|has|ng)(?:[-_\d].*)?"
     r"|.{1,2}|left|right|center|small|large|bold|clear|inner|wrap(?:per)?|container|item|flex|block|link|gr[ae]y|red"

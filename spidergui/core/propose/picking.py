@@ -11,7 +11,7 @@ from spidergui.core.job.rules import on_page
 from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
 from spidergui.core.propose.correction import start_of
-from spidergui.core.propose.figures import whole_number
+from spidergui.core.propose.figures import finder_for_pieces, whole_number
 from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
 from spidergui.core.propose.json.picking import pick_value
 from spidergui.core.propose.lists import find_lists, selector_of, spread
@@ -47,9 +47,13 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
         return None
     if proposal := _next_page(job, document, kind, node):
         return proposal
-    if node.tag not in ("a", "img"):
-        node = whole_number(node, document)
-    for needed, header, rule, is_proven in islice(_options(job, document, kind, node), _RULES_TRIED):
+    whole = node if node.tag in ("a", "img") else whole_number(node, document)
+    pieces = None if whole is node else finder_for_pieces(whole, document)
+    node = node if pieces else whole
+    options = _options(job, document, kind, node)
+    if pieces:
+        options = (_by_pattern(option, pieces.regex) for option in options)
+    for needed, header, rule, is_proven in islice(options, _RULES_TRIED):
         taken = names_in(job) | needed.keys()
         draft = unused("picked", taken)
         trial = try_out(Proposal({**needed, draft: rule}), document, job, kind)
@@ -119,6 +123,13 @@ def _options(job: Job, document: Document, kind: str, node: LexborNode) -> Itera
         if finds_first(document, selector, None, node):
             rule_keys = {"css": guarded(selector, node, document), **_attribute([node], document)}
             yield _Option({}, "", _outermost(kind, rule_keys))
+
+
+def _by_pattern(option: _Option, pattern: str) -> _Option:
+    if option.is_proven or "css" not in option.rule:
+        return option
+    rule = {key: value for key, value in option.rule.items() if key == "in"} | {"regex": pattern}
+    return option._replace(rule=rule, is_proven=True)
 
 
 def _on_sale(job: Job, sale: Sale | None, node: LexborNode, parent: str, needed: dict[str, Entry]) -> Iterator[_Option]:

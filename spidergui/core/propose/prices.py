@@ -113,7 +113,7 @@ def guarded(selector: str, node: LexborNode, document: Document) -> str:
     if not _is_amount(node, text) or "," in selector or selector.endswith(":scope") or is_struck_out(node, document):
         return selector
     is_wrapped = any(
-        "price" in class_words(above) and text_of(above, document) == text for above in islice(ancestors(node), 3)
+        "price" in lasting_classes(above) and text_of(above, document) == text for above in islice(ancestors(node), 3)
     )
     return f"{selector}:not(del *, s *)" if is_wrapped and "price" not in lasting_classes(node) else selector
 
@@ -140,7 +140,8 @@ def _shown_elements(region: LexborNode, document: Document, without: LexborNode 
 def _old_price(region: LexborNode, document: Document) -> LexborNode | None:
     for node in _shown_elements(region, document):
         if is_struck_out(node, document, levels=1) and _is_amount(node, text_of(node, document)):
-            return node
+            # A line that is drawn says more than the name of an element around it.
+            return next((inner for inner in node.css("*") if document.source.styles.strikes(inner)), node)
     return None
 
 
@@ -149,6 +150,7 @@ def _offer(region: LexborNode, scope: LexborNode | None, document: Document) -> 
     if old is not None and old.mem_id == region.mem_id:
         return Offer(scope, None, old, "")
     around_old = [] if old is None else [above.mem_id for above in ancestors(old)]
+    old_numbers = [] if old is None else numbers_in(text_of(old, document))
     amounts: dict[int, tuple[LexborNode, str]] = {}
     for node in _shown_elements(region, document, old):
         text = shown_text(node, document.source.styles, 0 if old is None else old.mem_id)
@@ -162,7 +164,7 @@ def _offer(region: LexborNode, scope: LexborNode | None, document: Document) -> 
                 amounts.pop(outer[0].mem_id if outer else 0, None)  # The innermost element has least else in it.
                 amounts[node.mem_id] = node, text
 
-    def doubt(amount: tuple[LexborNode, str]) -> tuple[bool, int, bool]:
+    def doubt(amount: tuple[LexborNode, str]) -> tuple[bool, int, bool, bool]:
         node, text = amount
         line = [node, *takewhile(lambda one: one.mem_id != region.mem_id, islice(ancestors(node), 3))]
         said = [text_of(one, document).lower() for one in line if one.mem_id not in around_old]
@@ -170,7 +172,8 @@ def _offer(region: LexborNode, scope: LexborNode | None, document: Document) -> 
         own_words = " ".join(class_words(node) - ({"discount"} if "price" in words else set()))
         is_extra = any(_EXTRA.search(one) for one in (text.lower(), own_words, *said) if len(numbers_in(one)) <= 1)
         distance = next((around_old.index(one.mem_id) for one in lineage(node) if one.mem_id in around_old), 0)
-        return is_extra, distance, not words & PRICE_WORDS
+        is_old = numbers_in(text) == old_numbers  # Some shops say it again, for screen readers.
+        return is_extra or is_old, distance, not words & PRICE_WORDS, len(text.split()) > 2
 
     best = min(amounts.values(), key=doubt, default=None)
     return Offer(scope, None, old, "") if best is None else Offer(scope, best[0], old, best[1])
@@ -216,7 +219,8 @@ def _for_current(offers: list[Offer], marks: list[str], cell: int) -> Iterator[F
     named = [one for one in regular + on_sale if ":nth" not in one and re.search(r"[.#\[]|ins\b", one)]
     for selectors in (named, regular + on_sale):
         for selector in selectors:
-            yield Finder(selector)
+            if selector in named:
+                yield Finder(selector)
             yield Finder(selector + guard)
         for one, other in product(on_sale[:_SELECTORS_TRIED], regular[:_SELECTORS_TRIED]):
             if one in selectors and other in selectors and other[0] not in ">+":

@@ -36,6 +36,9 @@ _CENTS = re.compile(r"\s*(?P<sign>€?)(?P<cents>[0-9]{2})(?P<rest>\s*|\s?[^\s0-
 _CURRENCY_BEFORE = re.compile(rf"{CURRENCY} ?$")
 _CURRENCY_AFTER = re.compile(rf"\s*{CURRENCY}")
 _LIKE_THOUSANDS = re.compile(r"\D*+\d{1,3}(?:[., \0]\d{3})++(?:[.,]\d+)?\D*+")
+_DATE = re.compile(r"[0-9]{4}[-/.][0-9]{2}[-/.][0-9]{2}|[0-9]{2}[-/.][0-9]{2}[-/.][0-9]{4}")
+_ENDS_IN_DECIMALS = re.compile(r"[0-9][.,][0-9]{2}$")
+_GAPS = ("gap", "column-gap")
 _ZERO = re.compile(r"0(?:\.0+)?[a-z%]*")
 _OFF_SCREEN = re.compile(r"-[0-9]{3,}[a-z]+")
 
@@ -133,7 +136,7 @@ class _Line:
             return cents
         if raised is not None and _MARK.fullmatch(raised.text()) and (right or self._tail[-1:] in "⁺⁻⁽,"):
             return self._as_mark(index, raised)
-        if raised is not None or self._are_apart(left, right, is_touching=is_touching):
+        if raised is not None or self._are_apart(left, right, text, is_touching=is_touching):
             return self._set_apart(text)
         return text
 
@@ -181,13 +184,13 @@ class _Line:
             text = text.lstrip()
         return text.translate(_SUPERSCRIPTS)
 
-    def _are_apart(self, left: list[LexborNode], right: list[LexborNode], *, is_touching: bool) -> bool:
+    def _are_apart(self, left: list[LexborNode], right: list[LexborNode], text: str, *, is_touching: bool) -> bool:
         """Tell two numbers from one that is only split over elements, by the elements that hold just one side."""
         if not self._tail.rstrip()[-1:].isdecimal():
             return False
         if any(map(self._styles.strikes, left)) != any(map(self._styles.strikes, right)):
             return True
-        names = [{word for one in side for word in class_words(one) if len(word) > 2} for side in (left, right)]
+        names = [{word for one in side for word in class_words(one)} for side in (left, right)]
         if (names[0] ^ names[1]) & _APART_WORDS or any(map(self._is_block, left + right)):
             return True
         if not is_touching:
@@ -196,7 +199,17 @@ class _Line:
             return True
         if any(self._has_margin(one, side) for side, own in (("right", left), ("left", right)) for one in own):
             return True
-        return all(names) and names[0] != names[1] and not (names[0] ^ names[1]) & _HIGHLIGHT_WORDS
+        if _DATE.match(text) or any(date.end() == len(self._tail) for date in _DATE.finditer(self._tail)):
+            return True
+        if (names[0] ^ names[1]) & _HIGHLIGHT_WORDS or not (left and right):
+            return False
+        if (row := right[-1].parent) is not None and any(self._styles.value(row, name) for name in _GAPS):
+            return True
+        if _ENDS_IN_DECIMALS.search(self._tail) and (names[0] != names[1] or left[-1].tag != right[-1].tag):
+            return True
+        # A counter may give each of its digits a class of its own.
+        is_counter = len(left[0].text()) == len(right[0].text()) == 1
+        return all(names) and names[0] != names[1] and not is_counter
 
     def _is_raised(self, element: LexborNode) -> bool:
         alignment = self._styles.value(element, "vertical-align")

@@ -54,6 +54,7 @@ class Source:
         self.outer = outer  # What it was made from, and has its style sheets from.
         self.ends: dict[int, int] = {}
         self.tables = Tables()
+        self._last_around: tuple[int, LexborNode | None] = -1, None
 
     @lazy
     def tree(self) -> LexborHTMLParser:
@@ -98,8 +99,12 @@ class Source:
     def element_around(self, offset: int) -> LexborNode | None:
         """Return the innermost element that holds the text at an offset. The source must be located."""
         index = bisect_right(self._starts, offset - 1)
-        for node in lineage(self._elements_by_start[self._starts[index - 1]] if index else None):
+        start = self._starts[index - 1] if index else -1
+        earlier, inner = self._last_around
+        # Going on from the last answer keeps a long row of end tags from taking quadratic time.
+        for node in lineage(inner if start < earlier <= offset else self._elements_by_start.get(start)):
             if (stretch := Element(self, node).located()) and offset < stretch.end:
+                self._last_around = offset, node
                 return node
         return None
 

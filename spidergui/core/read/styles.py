@@ -10,6 +10,7 @@ from spidergui.core.read.markup import BLOCKS
 from spidergui.core.read.stylesheets import (
     ANY_ELEMENT,
     HIDING_VALUES,
+    StyleRule,
     StyleSheet,
     declared,
     parse_sheet,
@@ -17,6 +18,7 @@ from spidergui.core.read.stylesheets import (
 )
 
 Attributes = dict[str, str | None]
+_RankedRule = tuple[tuple[bool, bool, tuple[int, int, int], int, int], str, StyleRule]  # The highest rank wins.
 
 STRIKING_TAGS = ("del", "s", "strike")
 _HIDING_WORD = re.compile(r"none|hidden|collapse", re.IGNORECASE)
@@ -58,6 +60,8 @@ class Styles:
         self._hiding_keys: frozenset[str] = (
             outer._hiding_keys if outer else frozenset().union(*(sheet.hiding_keys for sheet in self._sheets))
         )
+        self._rules: dict[tuple[str, str], list[_RankedRule]] = {}
+        self._can_hide: dict[str, bool] = {}
         self._matches: dict[str, set[int]] = {}
 
     def value(self, node: LexborNode, name: str) -> str:
@@ -67,15 +71,10 @@ class Styles:
         if inline and inline.is_important:
             return inline.value
         keys = _keys(node.tag or "", attributes) if self._sheets else []
-        ranked = [
-            ((rule.declaration.is_important, rule.is_unlayered, rule.specificity, order, rule.position), key, rule)
-            for order, sheet in enumerate(self._sheets)
-            if (index := sheet.rules_for(name))
-            for key in keys
-            for rule in index.get(key, ())
-            if rule.declaration.is_important or not inline
-        ]
+        ranked = [entry for key in keys for entry in self._ranked(name, key)]
         for _, key, rule in sorted(ranked, reverse=True):
+            if inline and not rule.declaration.is_important:
+                break
             if rule.selector == key or node.mem_id in self._matching(rule.selector):
                 return rule.declaration.value
         return inline.value if inline else ""
@@ -84,13 +83,19 @@ class Styles:
         """Tell quickly whether anything might hide an element."""
         if "hidden" in attributes or ("style" in attributes and _HIDING_WORD.search(attributes["style"] or "")):
             return True
-        return bool(self._hiding_keys) and not self._hiding_keys.isdisjoint(_keys(tag, attributes))
+        if not self._hiding_keys:
+            return False
+        keys = self._hiding_keys.intersection(_keys(tag, attributes))
+        return bool(keys) and any(map(self._has_hiding_rule, keys))
 
     def rules_may_hide_in(self, markup: str) -> bool:
         """Tell, without parsing it, whether a style rule might hide an element of some markup."""
-        if not self._hiding_keys or ANY_ELEMENT in self._hiding_keys:
-            return bool(self._hiding_keys)
-        return not self._hiding_names.isdisjoint(_NAME_IN_MARKUP.findall(markup.lower()))
+        if self._outer:
+            return self._outer.rules_may_hide_in(markup)
+        if not self._hiding_keys:
+            return False
+        names = self._keys_by_name.keys() & [ANY_ELEMENT, *_NAME_IN_MARKUP.findall(markup.lower())]
+        return any(self._has_hiding_rule(key) for name in names for key in self._keys_by_name[name])
 
     def is_removed(self, node: LexborNode) -> bool:
         """Tell whether an element is not displayed. A page that hides all of itself does so only while it loads."""
@@ -129,8 +134,32 @@ class Styles:
         return found
 
     @lazy
-    def _hiding_names(self) -> set[str]:
-        return self._outer._hiding_names if self._outer else {key.lstrip(".#[").lower() for key in self._hiding_keys}
+    def _keys_by_name(self) -> dict[str, list[str]]:
+        """The keys that may hide an element, by how markup spells them."""
+        keys: dict[str, list[str]] = {}
+        for key in self._hiding_keys:
+            keys.setdefault(key.lstrip(".#[").lower(), []).append(key)
+        return keys
+
+    def _has_hiding_rule(self, key: str) -> bool:
+        if key not in self._can_hide:
+            self._can_hide[key] = any(
+                rule.declaration.value in values
+                for name, values in HIDING_VALUES.items()
+                for _, _, rule in self._ranked(name, key)
+            )
+        return self._can_hide[key]
+
+    def _ranked(self, name: str, key: str) -> list[_RankedRule]:
+        """Return the rules under a key that set a property of some element in the tree."""
+        if (name, key) not in self._rules:
+            self._rules[name, key] = [
+                ((rule.declaration.is_important, rule.is_unlayered, rule.specificity, order, rule.position), key, rule)
+                for order, sheet in enumerate(self._sheets)
+                for rule in sheet.rules_for(name).get(key, ())
+                if rule.selector == key or self._matching(rule.selector)
+            ]
+        return self._rules[name, key]
 
     def _matching(self, selector: str) -> set[int]:
         if selector not in self._matches:

@@ -12,14 +12,16 @@ from spidergui.core.lazy import lazy
 ANY_ELEMENT = "*"
 HIDING_VALUES = {"display": ("none",), "visibility": ("hidden", "collapse")}
 
-_LONGEST_CACHED = 500_000
+_CACHED_LENGTHS = range(300, 1_000_000)  # Some pages have hundreds of tiny sheets, which would push out the others.
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-_COMMENT = re.compile(rf"({_STRING}|url\([^)\"']*+\))|/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_COMMENT = re.compile(rf"({_STRING}|url\([^()\"']*+\))|/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _UP_TO_BRACE = re.compile(rf"""((?:[^{{}}"'\\]++|{_STRING}|\\.?|["'])*+)([{{}}]|\Z)""", re.DOTALL)
 _NAME = r"(?:[\w-]|\\[0-9a-fA-F]{1,6} ?|\\.)++"
 _SELECTOR_PART = re.compile(
     rf"\[(?:{_STRING}|[^\]\[])*+\]|:nth-[\w-]+\([^()]*+\)|::?{_NAME}\(?|[.#]?{_NAME}|\s*+[>+~,]\s*+|\s++|.", re.DOTALL
 )
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)")
+_PLAIN_SELECTOR = re.compile(r"\.[\w-]+")
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6}) ?|(.))")
 # Any other pseudo-class depends on what the reader does, and a pseudo-element is no part of the text.
 _STRUCTURAL = re.compile(r":(?:(?:not|is|where|has)\(|nth-.*|(?:first|last|only)-(?:child|of-type)|empty|root)")
@@ -65,7 +67,10 @@ class _Scope(NamedTuple):
             return self._replace(is_unlayered=False)
         if prelude.startswith(("@supports", "@container")):
             return self._replace(is_certain=False)
-        return self._replace(applies=False)
+        return _NOWHERE
+
+
+_NOWHERE = _Scope(applies=False)
 
 
 class StyleSheet:
@@ -86,15 +91,15 @@ class StyleSheet:
         """An element with none of these keys is not hidden by this sheet."""
         return frozenset(
             key
-            for name, values in HIDING_VALUES.items()
-            for key, rules in self.rules_for(name).items()
-            if any(rule.declaration.value in values for rule in rules)
+            for selectors, body, scope in self._blocks
+            if scope.is_certain and _HIDING.search(body)
+            for _, key, _ in _selectors(selectors)
         )
 
     def _index(self, name: str) -> dict[str, list[StyleRule]]:
         index = defaultdict(list)
         for position, (selectors, body, scope) in enumerate(self._blocks):
-            declaration = declared(name, body) if name in body else None
+            declaration = declared(name, body)
             if declaration and (scope.is_certain or declaration.value not in HIDING_VALUES.get(name, ())):
                 for selector, key, specificity in _selectors(selectors):
                     index[key].append(StyleRule(selector, declaration, scope.is_unlayered, specificity, position))
@@ -106,13 +111,13 @@ _cached_sheet = lru_cache(maxsize=64)(StyleSheet)
 
 def parse_sheet(text: str, media: str) -> StyleSheet:
     """Return a style sheet. The pages of a site share theirs, so the latest are kept."""
-    return _cached_sheet(text, media) if len(text) <= _LONGEST_CACHED else StyleSheet(text, media)
+    return _cached_sheet(text, media) if len(text) in _CACHED_LENGTHS else StyleSheet(text, media)
 
 
 def declared(name: str, declarations: str) -> Declaration | None:
     """Return what lower-case declarations set a property to."""
     found = None
-    for declaration in declarations.split(";"):
+    for declaration in declarations.split(";") if name in declarations else []:
         written, _, value = declaration.partition(":")
         if written.strip().removesuffix("-line") == name:
             value, mark, _ = value.partition("!")
@@ -135,13 +140,16 @@ def _blocks(text: str, outermost: _Scope) -> Iterator[tuple[str, str, _Scope]]:
         if brace == "{":
             prelude = before.rpartition(";")[2].strip()
             opened.append((prelude, scope))
-            scope = scope.under(prelude)
+            scope = scope.under(prelude) if prelude.startswith("@") else _NOWHERE
         elif opened:
             scope = opened.pop()[1]
 
 
 def _selectors(written: str) -> Iterator[tuple[str, str, tuple[int, int, int]]]:
     """Yield each selector of a list that holds while the page is at rest, with its key and specificity."""
+    if _PLAIN_SELECTOR.fullmatch(written):
+        yield written, written, (0, 1, 0)
+        return
     parts: list[str] = []
     depth = 0
     for part in [*_SELECTOR_PART.findall(written), ","] if len(written) <= limits.PATTERN_LENGTH else []:

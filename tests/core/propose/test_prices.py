@@ -30,6 +30,10 @@ LAYOUTS = {
         '<p><span class="regular-price">{now}</span></p>',
         '<p><span class="old-price">{old}</span> <span class="special-price">{now}</span></p>',
     ),
+    "said again for screen readers": (
+        '<p class="price"><bdi>{now}</bdi></p>',
+        '<p class="price"><del><bdi>{old}</bdi></del><span class="sr">Was {old}.</span><ins><bdi>{now}</bdi></ins></p>',
+    ),
     "a saving between": (
         "<p><b>{now}</b></p>",
         "<p><del>{old}</del> <em>Save $30</em> <b>{now}</b></p>",
@@ -144,9 +148,16 @@ SPLIT_PRICES = [
     "<p><b>${}</b><sup>25</sup></p>",
     '<p><span>${}</span><span class="key">7</span><span>.25</span></p>',
 ]
+LOOSE_PRICE = '<span class="sum">${}</span><sup>25</sup>'
 
 
-@pytest.mark.parametrize("price", SPLIT_PRICES)
+def test_plain_figures_side_by_side_stay_two_columns():
+    body = cards(f"<p><span>{n + 10}</span><span>{n + 30}</span></p>" for n in range(6))
+
+    assert {10, 30} <= set(rows_of(body, suggest(None, document_of(body))[0])[0].values())
+
+
+@pytest.mark.parametrize("price", [*SPLIT_PRICES, LOOSE_PRICE])
 def test_a_price_in_pieces_is_one_column(price):
     body = cards(price.format(n + 10) for n in range(6))
 
@@ -156,7 +167,7 @@ def test_a_price_in_pieces_is_one_column(price):
     assert set(rows[0]) == {"title", "link", "price"}
 
 
-@pytest.mark.parametrize("price", SPLIT_PRICES)
+@pytest.mark.parametrize("price", [*SPLIT_PRICES, LOOSE_PRICE])
 def test_a_click_on_a_piece_of_a_price_takes_all_of_it(price):
     body = cards(price.format(n + 10) for n in range(6))
 
@@ -170,6 +181,12 @@ def test_an_example_is_typed_as_the_page_shows_it(price):
     proposal = learn(None, document_of(example), {"price": "$12.25"})
 
     assert rows_of(other, proposal) == [{"price": "$340.25"}]
+
+
+def test_a_column_with_a_footnote_is_still_one_of_numbers():
+    body = grid(["310", "470<sup>1</sup>", "95", "1200"])
+
+    assert column(body, suggest(None, document_of(body))[0], "price") == [310, 470, 95, 1200]
 
 
 def test_hidden_parts_and_columns_are_not_proposed():

@@ -158,6 +158,11 @@ def test_a_hidden_input_gives_its_value_to_a_rule_that_asks():
         ("200<br>150", "200; 150"),
         ('<span class="score">4.5</span><span class="votes">12</span>', "4.5 12"),
         ('7<span style="margin-left: 6px">12</span>', "7 12"),
+        ('<span class="qa">$120</span><span class="qb">10% off</span>', "$120 10% off"),
+        ('<i class="one">1</i><i class="two">2</i>', "12"),
+        ("<b>$1.50</b><i>12</i>", "$1.50 12"),
+        ("7<i>2024-03-01</i>", "7 2024-03-01"),
+        ('<p style="display:flex;gap:1em"><i>7</i><i>12</i></p>', "7 12"),
         ("<span>1</span><span>20</span>", "120"),
         ('1<b>23</b>4<span class="highlight">5</span>', "12345"),
         ('<i class="n n1">1</i><i class="n n2">2</i>', "12"),
@@ -177,6 +182,10 @@ def test_cleaning_gives_the_true_number_or_none(cell, expected):
     _, result = read(page(cell), WAYS["css"], clean={"v": ["number"]})
 
     assert result.readings[0].rows[0].cells == {"v": expected}
+
+
+def test_markup_in_a_comment_is_read_as_markup():
+    assert table("<!-- <td>4<i hidden>7</i>2<sup>1</sup></td> -->", WAYS["regex"]) == [("42¹",)]
 
 
 def test_html_in_json_is_read_by_its_own_styles():
