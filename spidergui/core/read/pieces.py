@@ -28,7 +28,7 @@ _START_TAG = re.compile(r"<[a-zA-Z]")
 # Markup that may hide text, or has tags between digits. The text of any other is known without its tree.
 _NEEDS_TREE = re.compile(
     r"""\shidden[\s=>/] | display\s*+:\s*+none | visibility\s*+: | <sup\b
-      | [0-9][.,€$]?(?:\s|&nbsp;|&\#160;)*+(?:<[^<>]*+>(?:\s|&nbsp;|&\#160;)*+)++€?[0-9]""",
+      | [0-9€][.,$]?(?:\s|&nbsp;|&\#160;)*+(?:<[^<>]*+>(?:\s|&nbsp;|&\#160;)*+)++€?[0-9]""",
     re.VERBOSE | re.IGNORECASE,
 )
 

@@ -131,6 +131,7 @@ def test_a_hidden_input_gives_its_value_to_a_rule_that_asks():
         ("1.299<sup>50</sup>&nbsp;€", "1.299,50 €"),
         ("12<sup>€99</sup>", "12.99€"),
         ("12€<sup>99</sup>", "12.99€"),
+        ("<b>12</b>€<small>99</small>", "12.99€"),
         ("12,<sup>99</sup>", "12,99"),
         ("£12<sup>.99</sup>", "£12.99"),
         ("$10<small>99</small>", "$10.99"),
