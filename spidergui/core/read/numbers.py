@@ -8,6 +8,8 @@ _MARKS = " '’\u00a0\u202f\u2009"
 _NUMBER = re.compile(
     rf"(?P<digits>\d+(?:[.,]\d+|[{_MARKS}]\d{{3}}(?!\d))*|(?<![\w.])\.\d+)(?P<exponent>[eE][+-]?\d{{1,2}}(?!\d))?"
 )
+_POWER_OF_TEN = re.compile(r"(?:(?<=\d)(?P<times> ?[×xX*·⋅] ?)|(?<![\d.,]))10(?P<power>[⁺⁻]?[⁰¹²³⁴-⁹]+)")
+_FOOTNOTE = re.compile(r"(?<=\S) ?\[\d{1,3}\]")
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₴฿₫]|USD|EUR|GBP|CNY|RMB|JPY|INR|HKD|AUD|CAD|CHF)"
 _MINUS = re.compile(rf"(?:(?<![^\W\u4e00-\u9fff])[-−–](?:{_CURRENCY} ?)?|{_CURRENCY} ?[-−–])$")
 _TRAILING_MINUS = re.compile(r"[-−]\s*$")
@@ -38,7 +40,10 @@ _COMMA_CURRENCY = re.compile(r"R\$|[₽₺₴₫]|\d\s*(?:€|EUR\b|kr\b|zł|Kč
 
 def read_number(text: str, mark: str = "", language: str = "") -> int | float | None:
     """Return the one number in a half-width text. `mark` is the decimal mark, if the job names it."""
-    found = _NUMBER.search(text) if len(text) <= 1000 else None
+    if len(text) > 1000:
+        return None
+    text = _FOOTNOTE.sub("", _POWER_OF_TEN.sub(_as_exponent, text))
+    found = _NUMBER.search(text)
     if found is None or _NUMBER.search(text, found.end()) or re.search("[¼-¾⅐-⅞]", text):
         return None
     before, after = text[: found.start()], text[found.end() :]
@@ -52,6 +57,11 @@ def read_number(text: str, mark: str = "", language: str = "") -> int | float | 
         return int(value)
     # More digits than a float holds would be cut without a word.
     return float(value) if Decimal(repr(float(value))) == value else None
+
+
+def _as_exponent(found: re.Match[str]) -> str:
+    power = found["power"].translate(str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789"))
+    return f"e{power}" if found["times"] else f"1e{power}"
 
 
 def _may_be_negative(before: str, digits: str, after: str) -> bool:

@@ -64,6 +64,25 @@ def test_number(text, expected):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("730⁴", 730),
+        ("$4,800¹²", 4800),
+        ("110²", 110),
+        ("730[4]", 730),
+        ("730 [4][12]", 730),
+        ("[4]", 4),
+        ("10⁵", 100000),
+        ("3.5×10⁴", 35000),
+        ("3.5 x 10⁻³ mol", 0.0035),
+        ("30 25", UNREAD),
+    ],
+)
+def test_raised_digits_are_a_footnote_or_a_power_of_ten(text, expected):
+    assert cleaned(text, "number") == expected
+
+
+@pytest.mark.parametrize(
     ("text", "language", "expected"),
     [
         ("1,299", "en", 1299),
