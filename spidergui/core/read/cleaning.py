@@ -1,5 +1,6 @@
 """Applying a column's cleaning steps to one value."""
 
+import re
 from collections.abc import Sequence
 
 from spidergui.core.job.model import Job
@@ -10,6 +11,10 @@ from spidergui.core.table import Value, as_text
 
 # Not NFKC, which would also turn m² into m2 and ½ into 1⁄2.
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u3000￠￡￥￦", " ¢£¥₩")
+# Sites draw digits with a font of their own, from the private-use characters. One that stands alone is an icon.
+_PRIVATE = r"[\ue000-\uf8ff\U000f0000-\U0010ffff]"
+_ICON = re.compile(rf"(?<!\S){_PRIVATE}(?!\S| \d{{3}}(?!\d))")
+_ILLEGIBLE = re.compile(rf"{_PRIVATE}|\d\W{{0,3}}\ufffd|\ufffd\W{{0,3}}\d")
 
 
 def prepare(job: Job) -> None:
@@ -37,6 +42,8 @@ def _apply(step: Step, value: Value, document: Document, watch: Watch) -> Value 
     if pattern := step.pattern:
         replaced = watch.timed(lambda seconds: pattern.sub(step.argument, text, timeout=seconds, concurrent=True))
         return value if replaced == text else replaced
+    if step.name in ("number", "date") and _ILLEGIBLE.search(_ICON.sub("", text)):
+        return None
     if step.name == "date" and text:
         return _date_in(value, step, document)
     if not text or not isinstance(value, str):
