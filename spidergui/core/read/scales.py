@@ -10,13 +10,12 @@ from babel import Locale, UnknownLocaleError
 from spidergui.core.read.currencies import CURRENCY, is_money
 
 # Their words are known on any page, since many pages declare no language or the wrong one.
-_COMMON_LANGUAGES = (  # no-tr
-    "ar bg bn cs da de el es fa fi fr he hi hr hu id it nb nl pl pt pt-pt ro ru sv ta th tr uk ur vi"
-)
+_LATIN_LANGUAGES = "ca cs da de es et fi fr hr hu id it lt lv nb nl pl pt pt-pt ro sl sq sv tr vi"  # no-tr
+_OTHER_LANGUAGES = "am ar be bg bn el fa gu he hi hy ka km kn lo ml mr pa ru sr ta te th uk ur"  # no-tr
 # What people write beyond Babel's words. These hold unless the page's language has the word in another sense.
 _USUAL_WORDS = {  # no-tr
     2: "hundred hundert 百 佰 백",
-    3: "thousand thousands tsd tys ribu ngàn eft الف हजार 千 仟 천",
+    3: "thousand thousands tsd tys ribu ngàn eft мың الف हजार 千 仟 천",
     4: "万 萬 만",
     5: "lakh lakhs lpa 十万 十萬 십만",
     6: "million millions mn mio mln juta mft εκατ",
@@ -59,6 +58,8 @@ def read_scale(before: str, digits: str, after: str, language: str) -> int | Non
     """Return the power of ten that the words after a number give it, or None if that is in doubt."""
     if _has_scale_in_front(before, language):
         return None
+    if " " in (phrase := after.replace(".", "").strip().casefold()) and phrase in _powers_in(language):
+        return _powers_in(language)[phrase]
     total, text = 0, f"{before}{digits}{after}"
     # Words multiply: 千万, mil millones, lakh crore.
     while (lead := _LEAD.match(after)) and (word := _WORD.match(after, lead.end())):
@@ -90,12 +91,13 @@ def locale_of(language: str) -> Locale | None:
 
 def _has_scale_in_front(before: str, language: str) -> bool:
     """Tell whether the scale comes first, as in "Mio. € 5", "TEUR 500" and Swahili's "elfu 5"."""
+    if (own := before.strip().casefold()) in _powers_in(language) and (len(own) > 3 or not own.isascii()):
+        return True
     word = re.search(rf"([^\W\d]+)(?:\.? ?{CURRENCY})?\.? ?-?$", before)
     if word is None:
         return False
-    is_own = len(word[1]) > 3 and word[1].casefold() in _powers_in(language)
     is_with_currency = _WITH_CURRENCY.fullmatch(word[1]) or re.match("[kKMT]€", word[0])
-    return bool(is_own or is_with_currency or _SCALE_STEM.match(word[1]))
+    return bool(is_with_currency or _SCALE_STEM.match(word[1]))
 
 
 def _is_part_of_name(lead: str, word: str, rest: str, text: str) -> bool:
@@ -122,6 +124,8 @@ def _power_of_letter(written: str, digits: str, rest: str, text: str, language: 
     own = _powers_in(language).get(letter)
     if letter == "l" and _RUPEES.search(text):
         return 5 if written[-1] == "L" and not rest.strip() else None
+    if own and (written.endswith("mM") or (rest.startswith(".") and own != _powers_in("en").get(letter))):
+        return None  # Such as the Finnish "5 t." for thousands.
     if usual is None:
         is_scale = written[-1].isupper() and (own or (letter == "g" and rest.startswith(("$", "€"))))
         return None if is_scale else 0
@@ -146,6 +150,8 @@ def _power_of_word(written: str, rest: str, text: str, language: str) -> int | N
         return 0  # As "mega" in a unit.
     if word in ("兆", "조"):  # Also megabits, and a team or a clause.
         return 12 if is_money(text) or spoken == "ja" else None
+    if word == "km":  # Catalan's kM is a scale.
+        return None if written == "kM" else 0
     if not is_money(text) and _is_unit(written, spoken, text):
         return 0
     if word == "cr" and written != "CR" and (_RUPEES.search(text) or language.endswith("-in")):
@@ -155,20 +161,18 @@ def _power_of_word(written: str, rest: str, text: str, language: str) -> int | N
     own = _powers_in(language).get(word)
     if word in _MONEY_WORDS and not (own and word.isascii()):
         return _MONEY_WORDS[word] if is_money(text) else None
-    if len(word) <= 2 and not word.isascii() and word not in _POWERS:
-        # A letter or two of another script, which is a unit as often.
-        return None if own or _SCALE_STEM.match(written + rest) else 0
+    is_short_in_other_script = len(word) <= 2 and not word.isascii() and word not in _POWERS  # As often a unit.
     if own:
         # "5 Bio Eier" are eggs, and "bn" is more often borrowed from English than meant in the page's own sense.
         lacks_dot = word in ("bio", "mil", "bil") and own > 3 and not rest.startswith(".") and not is_money(text)
         is_borrowed = _POWERS.get(word, own) != own and (word != "billion" or (spoken == "de" and written.islower()))
-        return None if lacks_dot or is_borrowed else own
+        return None if lacks_dot or is_borrowed or is_short_in_other_script else own
     if word in _POWERS:
         return _POWERS[word]
-    if powers := _common_powers().get(word):
+    if powers := _common_powers(bool(regex.match(r"\p{Latin}", word))).get(word):
         # A short word in Latin letters may be anything in another language, and "billions" is also English.
         is_doubtful = len(powers) > 1 or (word.isascii() and len(word) < 5) or word == "billions"
-        return None if is_doubtful else min(powers)
+        return None if is_doubtful or is_short_in_other_script else min(powers)
     return None if word in _DOUBTFUL or _SCALE_STEM.match(written + rest) else 0
 
 
@@ -196,15 +200,15 @@ def _powers_in(language: str) -> dict[str, int]:
         for patterns in locale.compact_decimal_formats[width].values():
             for magnitude, pattern in patterns.items():
                 positive = pattern.pattern.partition(";")[0]
-                if "0" in positive and (word := regex.sub(r"[0'.\p{Cf}]", "", positive).strip().casefold()):
+                if "0" in positive and (word := " ".join(regex.sub(r"[0'.\p{Cf}]", "", positive).casefold().split())):
                     powers.setdefault(word, len(magnitude) - positive.count("0"))
     return powers
 
 
 @cache
-def _common_powers() -> dict[str, set[int]]:
+def _common_powers(is_latin: bool) -> dict[str, set[int]]:
     powers = defaultdict(set)
-    for language in _COMMON_LANGUAGES.split():
+    for language in (_LATIN_LANGUAGES if is_latin else _OTHER_LANGUAGES).split():
         for word, power in _powers_in(language).items():
             powers[word].add(power)
     return dict(powers)

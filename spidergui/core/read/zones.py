@@ -4,8 +4,6 @@ import re
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from dateparser.timezone_parser import is_timezone_token
-
 _NAMES_BY_HOURS = {  # no-tr
     -10: "HST",
     -9: "AKST",
@@ -113,6 +111,8 @@ def _offset_zone(found: re.Match[str]) -> tzinfo | None:
 
 def _zone_of_word(word: str, after: str, language: str) -> tzinfo | None:
     """Return the zone that the word after a time names, or None for any other word."""
+    from dateparser.timezone_parser import is_timezone_token  # Slow to import, and most dates need none of it.
+
     name = word.upper()
     if "/" in word:
         try:
