@@ -4,6 +4,7 @@ import compileall
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -17,8 +18,9 @@ APP = ROOT / "dist" / ("SpiderGUI.app" if sys.platform == "darwin" else "SpiderG
 DEBIAN_PACKAGES = (ROOT / "packaging" / "debian-packages.txt").read_text(encoding="utf-8").split()
 # The database servers that the tests export into.
 DEBIAN_TEST_PACKAGES = (ROOT / "packaging" / "debian-test-packages.txt").read_text(encoding="utf-8").split()
-# Qt's build for Arm asks for the first of each pair, and Debian 12 has only the second.
+# Qt 6.8's build for Arm asks for the first of each pair, and Debian 12 has only the second.
 NEWER_LIBRARIES = {"libwebp.so.6": "libwebp.so.7", "libtiff.so.5": "libtiff.so.6"}
+QT_WHEELS = ("PySide6", "PySide6_Addons", "PySide6_Essentials", "PySide6_Pdf", "PySide6_WebEngine", "shiboken6")
 
 
 def run(*command: str | Path) -> None:
@@ -43,6 +45,7 @@ def set_up(extra: str = "") -> None:
     if not shutil.which("pip", path=PROGRAMS):
         run(sys.executable, "-m", "venv", VENV)
     print("Installing into .venv. The first time, this downloads several hundred MB.", flush=True)
+    _remove_other_qt(constraints)
     install = (PROGRAMS / "python", "-m", "pip", "install", "-q", "-c", constraints, "-e")
     run(*install, f".[{extra}]" if extra else ".")
     # Not every system has a build of the drivers, and all else works without them.
@@ -53,6 +56,8 @@ def set_up(extra: str = "") -> None:
 
 def link_libraries() -> None:
     """Let the tests load QtWebEngine. These stand-ins cross versions, so only the tests are told of them."""
+    if platform.machine() != "aarch64":
+        return
     system, links = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or ""), VENV / "linked-libraries"
     for wanted, newer in NEWER_LIBRARIES.items():
         if (system / newer).exists() and not (system / wanted).exists():
@@ -60,6 +65,17 @@ def link_libraries() -> None:
             (links / wanted).unlink(missing_ok=True)
             # A copy that calls itself by the older name. Unlike a link, it also serves when it is preloaded.
             (links / wanted).write_bytes((system / newer).read_bytes().replace(newer.encode(), wanted.encode()))
+
+
+def _remove_other_qt(constraints: Path) -> None:
+    """Remove a PySide6 of earlier pins. pip would keep it, and an upgrade in place deletes files of the new one."""
+    [pin] = (line for line in constraints.read_text(encoding="utf-8").splitlines() if line.startswith("PySide6"))
+    stamp = VENV / "pinned-qt"
+    if not stamp.exists() or stamp.read_text() != pin:
+        run(PROGRAMS / "python", "-m", "pip", "uninstall", "-qq", "--yes", *QT_WHEELS)
+        for other in VENV.glob("installed*"):
+            other.unlink()
+        stamp.write_text(pin)
 
 
 def _python_library() -> list[str]:

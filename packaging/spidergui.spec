@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
@@ -67,7 +67,8 @@ def program(name, **options):
 found = Analysis(
     [str(ROOT / "spidergui" / "__main__.py")],
     pathex=[str(ROOT)],
-    datas=[(str(ROOT / "resources"), "spidergui/resources")],
+    # PySide6's version tells whether to warn of an old browser.
+    datas=[(str(ROOT / "resources"), "spidergui/resources"), *copy_metadata("PySide6")],
     hiddenimports=["_cffi_backend", *(name for one in WHOLE_PACKAGES.split() for name in collect_submodules(one))],
     excludes=UNUSED_MODULES,
 )
