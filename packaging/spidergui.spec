@@ -67,8 +67,8 @@ def program(name, **options):
 found = Analysis(
     [str(ROOT / "spidergui" / "__main__.py")],
     pathex=[str(ROOT)],
-    # odfdo looks up its own version when it is imported.
-    datas=[(str(ROOT / "resources"), "spidergui/resources"), *copy_metadata("odfdo")],
+    # odfdo looks up its own version when it is imported, and PySide6's tells whether to warn of an old browser.
+    datas=[(str(ROOT / "resources"), "spidergui/resources"), *copy_metadata("odfdo"), *copy_metadata("PySide6")],
     hiddenimports=["_cffi_backend", *(name for one in WHOLE_PACKAGES.split() for name in collect_submodules(one))],
     excludes=UNUSED_MODULES,
 )
