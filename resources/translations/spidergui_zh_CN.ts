@@ -311,8 +311,8 @@
       <translation>&lt;b&gt;(.*?)&lt;/b&gt; 提取括号中的内容</translation>
     </message>
     <message>
-      <source>A .csv, .tsv, .txt or .xlsx file. Each of its rows comes back.</source>
-      <translation>.csv、.tsv、.txt 或 .xlsx 文件。其中每一行都会出现在结果中。</translation>
+      <source>A .csv, .tsv, .txt, .xlsx, .xls or .ods file. Each of its rows comes back.</source>
+      <translation>.csv、.tsv、.txt、.xlsx、.xls 或 .ods 文件。其中每一行都会出现在结果中。</translation>
     </message>
     <message>
       <source>A .txt file has one value on each line</source>
@@ -563,6 +563,10 @@
       <translation>应用</translation>
     </message>
     <message>
+      <source>Arabic</source>
+      <translation>阿拉伯文</translation>
+    </message>
+    <message>
       <source>Article: {names}</source>
       <translation>文章：{names}</translation>
     </message>
@@ -607,8 +611,16 @@
       <translation>自动</translation>
     </message>
     <message>
+      <source>Automatic: {encoding}</source>
+      <translation>自动：{encoding}</translation>
+    </message>
+    <message>
       <source>Back</source>
       <translation>后退</translation>
+    </message>
+    <message>
+      <source>Baltic</source>
+      <translation>波罗的海语言</translation>
     </message>
     <message>
       <source>Between two requests to one site. Small sites need it.</source>
@@ -673,6 +685,10 @@ Regex, on the source as it is shown
       <translation>单元格</translation>
     </message>
     <message>
+      <source>Central European</source>
+      <translation>中欧语言</translation>
+    </message>
+    <message>
       <source>Change the Schedule</source>
       <translation>更改定时</translation>
     </message>
@@ -687,6 +703,10 @@ Regex, on the source as it is shown
     <message>
       <source>Changed</source>
       <translation>有变化</translation>
+    </message>
+    <message>
+      <source>Changed since the earlier pages were fetched: {names}. If the site shows other content for that, start a new run.</source>
+      <translation>获取之前的页面后，以下内容已更改：{names}。如果网站因此显示不同的内容，请开始新的运行。</translation>
     </message>
     <message>
       <source>Change…</source>
@@ -817,6 +837,10 @@ Regex, on the source as it is shown
       <translation>运行意外中断。再次运行任务即可继续。</translation>
     </message>
     <message>
+      <source>Cyrillic</source>
+      <translation>西里尔文</translation>
+    </message>
+    <message>
       <source>DMY, MDY or %d.%m.%Y</source>
       <translation>DMY、MDY 或 %d.%m.%Y</translation>
     </message>
@@ -843,6 +867,10 @@ Regex, on the source as it is shown
     <message>
       <source>Delay</source>
       <translation>请求间隔</translation>
+    </message>
+    <message>
+      <source>Delete It Anyway</source>
+      <translation>仍然删除</translation>
     </message>
     <message>
       <source>Depth</source>
@@ -965,6 +993,10 @@ Regex, on the source as it is shown
       <translation>以文本编辑</translation>
     </message>
     <message>
+      <source>Encoding</source>
+      <translation>编码</translation>
+    </message>
+    <message>
       <source>Enter a secret</source>
       <translation>输入密钥</translation>
     </message>
@@ -1039,6 +1071,10 @@ Regex, on the source as it is shown
     <message>
       <source>Export to</source>
       <translation>导出到</translation>
+    </message>
+    <message>
+      <source>Export to another name, or use `spidergui export` with --force to replace the file anyway.</source>
+      <translation>请导出到其他文件名，或使用 `spidergui export` 并加上 --force 强制替换该文件。</translation>
     </message>
     <message>
       <source>Exported</source>
@@ -1273,12 +1309,20 @@ Regex, on the source as it is shown
       <translation>已继续。</translation>
     </message>
     <message>
+      <source>Greek</source>
+      <translation>希腊文</translation>
+    </message>
+    <message>
       <source>Headers</source>
       <translation>请求头</translation>
     </message>
     <message>
       <source>Headings</source>
       <translation>表头</translation>
+    </message>
+    <message>
+      <source>Hebrew</source>
+      <translation>希伯来文</translation>
     </message>
     <message>
       <source>Hide the saved page</source>
@@ -1385,8 +1429,8 @@ Regex, on the source as it is shown
       <translation>其结果行已丢弃，因为必填列“{lacks}”为空。</translation>
     </message>
     <message>
-      <source>Its rules or start pages have changed, so it cannot go on.</source>
-      <translation>规则或起始页已更改，因此无法继续。</translation>
+      <source>Its rules, start pages or headers have changed, so it cannot go on.</source>
+      <translation>规则、起始页或请求头已更改，因此无法继续。</translation>
     </message>
     <message>
       <source>Its score for the topic is {score:.2f}, which is under the threshold.</source>
@@ -1421,6 +1465,10 @@ Regex, on the source as it is shown
       <translation>JSON 树</translation>
     </message>
     <message>
+      <source>Japanese</source>
+      <translation>日文</translation>
+    </message>
+    <message>
       <source>Job</source>
       <translation>任务</translation>
     </message>
@@ -1439,6 +1487,14 @@ Regex, on the source as it is shown
     <message>
       <source>Keep HTML</source>
       <translation>保留 HTML</translation>
+    </message>
+    <message>
+      <source>Keep the File</source>
+      <translation>保留文件</translation>
+    </message>
+    <message>
+      <source>Keep the Old Data</source>
+      <translation>保留旧数据</translation>
     </message>
     <message>
       <source>Keep the last</source>
@@ -1461,6 +1517,10 @@ Regex, on the source as it is shown
       <translation>主键列</translation>
     </message>
     <message>
+      <source>Korean</source>
+      <translation>韩文</translation>
+    </message>
+    <message>
       <source>Largest site first</source>
       <translation>最大的网站优先</translation>
     </message>
@@ -1479,6 +1539,14 @@ Regex, on the source as it is shown
     <message>
       <source>Leave out the pages that a site asks crawlers not to fetch.</source>
       <translation>不抓取网站禁止爬虫访问的页面。</translation>
+    </message>
+    <message>
+      <source>Left out {count:,} empty rows in {file}.</source>
+      <translation>已略去 {file} 中的 {count:,} 个空行。</translation>
+    </message>
+    <message>
+      <source>Left out {count:,} rows above the headings in {file}, starting with {first}.</source>
+      <translation>已略去 {file} 中表头上方的 {count:,} 行，第一行是 {first}。</translation>
     </message>
     <message>
       <source>Like most linked-to, but links from important pages count more.</source>
@@ -1901,6 +1969,10 @@ Regex, on the source as it is shown
       <translation>遵守 robots.txt</translation>
     </message>
     <message>
+      <source>Of a text file, such as gbk. If empty, it is guessed.</source>
+      <translation>文本文件的编码，例如 gbk。留空则自动推测。</translation>
+    </message>
+    <message>
       <source>Of a workbook that has several.</source>
       <translation>用于含多个工作表的工作簿。</translation>
     </message>
@@ -2013,10 +2085,10 @@ Regex, on the source as it is shown
       <translation>最近打开(&amp;R)</translation>
     </message>
     <message>
-      <source>Open a .xlsx, .csv, .tsv or .txt file, or copy cells or lines and press Paste.
+      <source>Open a .xlsx, .xls, .ods, .csv, .tsv or .txt file, or copy cells or lines and press Paste.
 Every row comes back in its order, with what was found on its page.</source>
-      <translation>打开 .xlsx、.csv、.tsv 或 .txt 文件，或复制单元格或文本行后单击“粘贴”。
-每一行都会按原顺序返回，并附上在其页面上找到的内容。</translation>
+      <translation>请打开 .xlsx、.xls、.ods、.csv、.tsv 或 .txt 文件，或复制单元格或多行文本后单击“粘贴”。
+每一行都会按原顺序返回，并附上在其页面中找到的内容。</translation>
     </message>
     <message>
       <source>Open a Saved &amp;Page…</source>
@@ -2387,6 +2459,10 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>替换</translation>
     </message>
     <message>
+      <source>Replace Anyway</source>
+      <translation>仍然替换</translation>
+    </message>
+    <message>
       <source>Replace the Request</source>
       <translation>替换请求</translation>
     </message>
@@ -2467,8 +2543,8 @@ Every row comes back in its order, with what was found on its page.</source>
       <translation>运行脚本</translation>
     </message>
     <message>
-      <source>Run {id} has read no start page. The lines below are about it.</source>
-      <translation>第 {id} 次运行未读取任何起始页。以下各行是该次运行的情况。</translation>
+      <source>Run {id} has read no start page.</source>
+      <translation>第 {id} 次运行未读取到任何起始页。</translation>
     </message>
     <message>
       <source>Run##the queue</source>
@@ -2651,6 +2727,10 @@ If you quit, a run that is missed or under way is made up when you open it again
       <translation>显示已保存的页面</translation>
     </message>
     <message>
+      <source>Simplified Chinese</source>
+      <translation>简体中文</translation>
+    </message>
+    <message>
       <source>Skip This Page</source>
       <translation>跳过此页面</translation>
     </message>
@@ -2709,6 +2789,10 @@ Turns websites into tables. Free software under the MIT licence.</source>
       <translation>SpiderGUI {version}
 
 把网站变成表格。以 MIT 许可证发布的自由软件。</translation>
+    </message>
+    <message>
+      <source>Spreadsheet</source>
+      <translation>电子表格</translation>
     </message>
     <message>
       <source>Spreadsheets and lists ({names})</source>
@@ -2873,6 +2957,10 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
       <translation>文本编码</translation>
     </message>
     <message>
+      <source>Thai</source>
+      <translation>泰文</translation>
+    </message>
+    <message>
       <source>That is the site's home page, so this page is probably gone.</source>
       <translation>那是网站的首页，此页面可能已不存在。</translation>
     </message>
@@ -3001,10 +3089,6 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
       <translation>命令中没有可用来更新任务的 Cookie 或令牌。请登录后重新复制。</translation>
     </message>
     <message>
-      <source>The command has only a stand-in for {names}. Enter the whole value, with any “Bearer”, in Settings or with `spidergui secret set`.</source>
-      <translation>命令中的 {names} 只是占位符。请在“设置”中或用 `spidergui secret set` 输入完整的值（如有“Bearer”也要包含）。</translation>
-    </message>
-    <message>
       <source>The command is longer than the limit of {longest_command:,} characters. {how_to_copy}</source>
       <translation>命令超过 {longest_command:,} 个字符的上限。{how_to_copy}</translation>
     </message>
@@ -3075,6 +3159,10 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
     <message>
       <source>The detail page was not reached.</source>
       <translation>尚未抓取到详情页。</translation>
+    </message>
+    <message>
+      <source>The encoding of {file} was guessed to be {encoding}, which gives {sample}. If that is wrong, choose its encoding, or set encoding under [input].</source>
+      <translation>{file} 的编码被推测为 {encoding}，读出的文字如 {sample}。如果不对，请选择编码，或在 [input] 下设置 encoding。</translation>
     </message>
     <message>
       <source>The example</source>
@@ -3185,6 +3273,10 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
       <translation>任务无法运行：{value}</translation>
     </message>
     <message>
+      <source>The job file has a key that cannot go to the keyring: it is in an address's path, or is not one value for one site. Exports mask it.</source>
+      <translation>任务文件中有一个无法存入密钥环的密钥：它位于网址的路径中，或者不是只用于一个网站的同一个值。导出时会将其遮盖。</translation>
+    </message>
+    <message>
       <source>The job file is in order again.</source>
       <translation>任务文件已恢复正常。</translation>
     </message>
@@ -3195,6 +3287,10 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
     <message>
       <source>The job needs a login at {host}, and this computer has none, or its keyring is locked. Choose Job ▸ Log In, or run `spidergui login`.</source>
       <translation>任务需要登录 {host}，但本机没有其登录信息，或密钥环已锁定。请选择“任务 ▸ 登录”，或运行 `spidergui login`。</translation>
+    </message>
+    <message>
+      <source>The job sends another "{name}" with its other addresses at {host}. To replace it for all, renew it under Secret parameters. To give each address its own, remove it there.</source>
+      <translation>任务在请求 {host} 的其他网址时发送的是另一个“{name}”。要全部替换，请在“密钥参数”中更新它；要让每个网址使用各自的值，请在那里删除它。</translation>
     </message>
     <message>
       <source>The key is set. It applies from the next run, or after a rebuild.</source>
@@ -3417,6 +3513,10 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
       <translation>规则在此页面上没有找到内容。</translation>
     </message>
     <message>
+      <source>The rules found nothing on {count:,} pages that should have data.</source>
+      <translation>有 {count:,} 个页面本应有数据，但规则未找到任何内容。</translation>
+    </message>
+    <message>
       <source>The rules have changed since the rows were made.</source>
       <translation>这些行生成之后，规则已更改。</translation>
     </message>
@@ -3441,6 +3541,22 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>规则读取的是 JSON，但此页面不是：{why_not_json}。</translation>
     </message>
     <message>
+      <source>The run ended at the page limit.</source>
+      <translation>运行因达到页数上限而结束。</translation>
+    </message>
+    <message>
+      <source>The run ended at the time limit.</source>
+      <translation>运行因达到时间上限而结束。</translation>
+    </message>
+    <message>
+      <source>The run found fewer than half as many rows as the table has.</source>
+      <translation>本次运行找到的行数不到表中行数的一半。</translation>
+    </message>
+    <message>
+      <source>The run found no rows.</source>
+      <translation>本次运行未找到任何行。</translation>
+    </message>
+    <message>
       <source>The run has no rows. Its receipt, on the Run tab, says why.</source>
       <translation>本次运行没有任何行。原因见“运行”选项卡中的运行报告。</translation>
     </message>
@@ -3455,6 +3571,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>The run is under way.</source>
       <translation>正在运行。</translation>
+    </message>
+    <message>
+      <source>The run is unfinished, so rows may be missing.</source>
+      <translation>运行尚未完成，可能缺少部分行。</translation>
     </message>
     <message>
       <source>The run reached its time limit before a start page answered.</source>
@@ -3637,8 +3757,20 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>那里没有可提取的内容。请单击文本、链接或图片。</translation>
     </message>
     <message>
+      <source>There is only a stand-in for {names}. Enter the whole value, with any “Bearer”, in Settings or with `spidergui secret set`.</source>
+      <translation>{names} 只是占位符。请在“设置”中或用 `spidergui secret set` 输入完整的值（如有“Bearer”也要包含）。</translation>
+    </message>
+    <message>
       <source>These cells join the row that links to this page.</source>
       <translation>这些单元格会并入链接到此页面的那一行。</translation>
+    </message>
+    <message>
+      <source>These headers are not sent: {names}. They go only to a site that the job spells out, and here the spreadsheet gives the site. To send them, begin the address of each row with the site, as in https://shop.example/p/{{Id}}.</source>
+      <translation>以下请求头不会发送：{names}。它们只发往任务中写明的网站，而这里的网站由电子表格给出。要发送它们，请让每行的网址以网站开头，例如 https://shop.example/p/{{Id}}。</translation>
+    </message>
+    <message>
+      <source>These headers have changed since the latest run began: {names}. The site may now send other pages, and one table cannot mix the two. Put the headers back, or start a new run.</source>
+      <translation>最近一次运行开始后，以下请求头已更改：{names}。网站现在可能返回不同的页面，而一张表不能混用两者。请改回请求头，或开始新的运行。</translation>
     </message>
     <message>
       <source>These rows were dropped, because an earlier row has the same key. They are not exported.</source>
@@ -3793,6 +3925,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>要获取后续页面，查询中需要一个游标变量，例如 "after: $cursor"。</translation>
     </message>
     <message>
+      <source>To make the table match this run anyway, use `spidergui export` with --force.</source>
+      <translation>如仍要让该表与本次运行一致，请使用 `spidergui export` 并加上 --force。</translation>
+    </message>
+    <message>
       <source>To spend few pages on one subject. It needs a topic.</source>
       <translation>用较少的页面覆盖一个主题。需要设置主题。</translation>
     </message>
@@ -3811,6 +3947,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>Topic words</source>
       <translation>主题词</translation>
+    </message>
+    <message>
+      <source>Traditional Chinese</source>
+      <translation>繁体中文</translation>
     </message>
     <message>
       <source>Tree</source>
@@ -3845,6 +3985,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>周二</translation>
     </message>
     <message>
+      <source>Turkish</source>
+      <translation>土耳其文</translation>
+    </message>
+    <message>
       <source>Turn a website into a table</source>
       <translation>把网站变成表格</translation>
     </message>
@@ -3871,6 +4015,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>Unchanged</source>
       <translation>无变化</translation>
+    </message>
+    <message>
+      <source>Unicode</source>
+      <translation>通用字符集</translation>
     </message>
     <message>
       <source>Unit</source>
@@ -3913,6 +4061,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>值</translation>
     </message>
     <message>
+      <source>Vietnamese</source>
+      <translation>越南文</translation>
+    </message>
+    <message>
       <source>View of the sample</source>
       <translation>样本视图</translation>
     </message>
@@ -3945,6 +4097,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>{order}的权重</translation>
     </message>
     <message>
+      <source>Western European</source>
+      <translation>西欧语言</translation>
+    </message>
+    <message>
       <source>What the crawl is about</source>
       <translation>抓取的主题</translation>
     </message>
@@ -3975,6 +4131,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>When to stop</source>
       <translation>何时停止</translation>
+    </message>
+    <message>
+      <source>Where "{column}" is now empty, the table keeps its earlier values.</source>
+      <translation>“{column}”现在为空的地方，表中保留了原有的值。</translation>
     </message>
     <message>
       <source>Where to start</source>
@@ -4077,6 +4237,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>包含 {count:,} 个页面的订阅源</translation>
     </message>
     <message>
+      <source>a field after #/ needs browser = true under [request], which runs the pages' scripts.</source>
+      <translation>#/ 之后的字段需要在 [request] 下设置 browser = true，以运行页面脚本。</translation>
+    </message>
+    <message>
       <source>a field is a column's name between plain braces, such as {{Website}}.</source>
       <translation>字段是写在半角花括号中的列名，例如 {{Website}}。</translation>
     </message>
@@ -4143,6 +4307,14 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>a range does not work here. For further pages, add a rule that follows the next page.</source>
       <translation>此处不能使用范围。如需更多页面，请添加一条跟进下一页的规则。</translation>
+    </message>
+    <message>
+      <source>a read failed, and the store could not be checked. Keep its files, and start SpiderGUI again. SQLite said: {error}.</source>
+      <translation>读取失败，且无法检查存储文件。请保留其所有文件，并重新启动 SpiderGUI。SQLite 的提示：{error}。</translation>
+    </message>
+    <message>
+      <source>a read failed, but a fresh check finds the store sound. Its files may have been changed while they were open. Keep them all, and start SpiderGUI again.</source>
+      <translation>读取失败，但重新检查后存储文件完好。其文件可能在打开期间被改动过。请保留所有文件，并重新启动 SpiderGUI。</translation>
     </message>
     <message>
       <source>a request has form fields or a JSON body, and not both.</source>
@@ -4401,6 +4573,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>的第 {begun:,} 行有一个引号（"）到单元格结束时仍未闭合。{resave}</translation>
     </message>
     <message>
+      <source>has characters that could not be read</source>
+      <translation>含有无法识别的字符</translation>
+    </message>
+    <message>
       <source>has more than the limit of {limit:,} cells. Split it, or remove columns.</source>
       <translation>超过 {limit:,} 个单元格的上限。请拆分文件或删除一些列。</translation>
     </message>
@@ -4465,6 +4641,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>是 Excel 错误值 {value}</translation>
     </message>
     <message>
+      <source>is a Numbers or binary Excel file. Save it as .xlsx or .csv.</source>
+      <translation>是 Numbers 文件或二进制 Excel 文件。请另存为 .xlsx 或 .csv。</translation>
+    </message>
+    <message>
       <source>is a formula without a saved result; open the workbook in Excel and save it</source>
       <translation>是未保存计算结果的公式，请用 Excel 打开工作簿并保存</translation>
     </message>
@@ -4475,10 +4655,6 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>is a web page or XML, whatever its name says. {resave}</source>
       <translation>实际上是网页或 XML，与扩展名不符。{resave}</translation>
-    </message>
-    <message>
-      <source>is an OpenDocument, Numbers or binary Excel file. Save it as .xlsx or .csv.</source>
-      <translation>是 OpenDocument、Numbers 或二进制 Excel 文件。请另存为 .xlsx 或 .csv。</translation>
     </message>
     <message>
       <source>is an e-mail address, not a web address</source>
@@ -4501,10 +4677,6 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>是空文件。</translation>
     </message>
     <message>
-      <source>is in Excel's old .xls format. Open it in Excel and save it as .xlsx.</source>
-      <translation>是旧版 Excel 的 .xls 格式。请用 Excel 打开并另存为 .xlsx。</translation>
-    </message>
-    <message>
       <source>is larger than the limit of {limit} MB. Split it into several files.</source>
       <translation>超过 {limit} MB 的上限。请拆分为多个文件。</translation>
     </message>
@@ -4517,24 +4689,20 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>有密码保护。请另存一份不带密码的副本。</translation>
     </message>
     <message>
-      <source>is no .csv, .tsv, .txt or .xlsx file. Save it as one of those.</source>
-      <translation>不是 .csv、.tsv、.txt 或 .xlsx 文件。请另存为其中一种格式。</translation>
+      <source>is no .csv, .tsv, .txt, .xlsx, .xls or .ods file. Save it as one of those.</source>
+      <translation>不是 .csv、.tsv、.txt、.xlsx、.xls 或 .ods 文件。请另存为其中一种。</translation>
     </message>
     <message>
       <source>is not a file.</source>
       <translation>不是文件。</translation>
     </message>
     <message>
-      <source>is not a text file, or is damaged. {resave}</source>
-      <translation>不是文本文件，或已损坏。{resave}</translation>
+      <source>is not a text file, or is damaged. If it is UTF-16, choose that encoding. {resave}</source>
+      <translation>不是文本文件，或已损坏。如果它是 UTF-16，请选择该编码。{resave}</translation>
     </message>
     <message>
       <source>is not a web address</source>
       <translation>不是网址</translation>
-    </message>
-    <message>
-      <source>is not text in one encoding: line {line:,} is not {encoding}. {resave}</source>
-      <translation>的编码不统一：第 {line:,} 行不是 {encoding}。{resave}</translation>
     </message>
     <message>
       <source>is packed in more than 1,000 parts</source>
@@ -4619,6 +4787,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>link trap</source>
       <translation>链接陷阱</translation>
+    </message>
+    <message>
+      <source>links to {link}, but shows another address</source>
+      <translation>链接到 {link}，显示的却是另一个网址</translation>
     </message>
     <message>
       <source>login needed</source>
@@ -5077,12 +5249,16 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>无法打开存储文件。请检查该文件及其文件夹是否可写。</translation>
     </message>
     <message>
+      <source>the store could not be used: {error}.</source>
+      <translation>无法使用存储文件：{error}。</translation>
+    </message>
+    <message>
       <source>the store is damaged, or no SQLite file. Put back a copy, or move it away to start afresh.</source>
       <translation>存储文件已损坏，或不是 SQLite 文件。请恢复备份，或将其移走后重新开始。</translation>
     </message>
     <message>
-      <source>the store is damaged. Put back a copy, or move it away to start afresh.</source>
-      <translation>存储文件已损坏。请恢复备份，或将其移走后重新开始。</translation>
+      <source>the store is in use, and on a network drive it cannot be read and written at once. Try again later, or move the job's folder to this computer.</source>
+      <translation>存储文件正在使用中，而在网络驱动器上无法同时读写。请稍后重试，或将任务所在的文件夹移到本机。</translation>
     </message>
     <message>
       <source>the store is read-only.</source>
@@ -5285,6 +5461,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>{complaint}如果出现乱码，请在“设置”中指定其他编码。</translation>
     </message>
     <message>
+      <source>{count:,} addresses have a #/route, which only counts with “Run the pages’ scripts” (browser = true).</source>
+      <translation>{count:,} 个网址带有 #/ 路由，只有启用“运行页面脚本”（browser = true）时路由才有效。</translation>
+    </message>
+    <message>
       <source>{count:,} alarms</source>
       <translation>{count:,} 条警报</translation>
     </message>
@@ -5295,6 +5475,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>{count:,} blank</source>
       <translation>{count:,} 行为空</translation>
+    </message>
+    <message>
+      <source>{count:,} cells show one address and link to another. The ones that they show are fetched.</source>
+      <translation>{count:,} 个单元格显示的网址与其链接不同。将抓取显示的网址。</translation>
     </message>
     <message>
       <source>{count:,} entries have no link, and were left out.</source>
@@ -5309,8 +5493,24 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>{count:,} 个字段</translation>
     </message>
     <message>
+      <source>{count:,} list pages were skipped.</source>
+      <translation>{count:,} 个列表页被跳过。</translation>
+    </message>
+    <message>
       <source>{count:,} pagers stopped for: {pager_stops}</source>
       <translation>{count:,} 处翻页停止，原因：{pager_stops}</translation>
+    </message>
+    <message>
+      <source>{count:,} pages are beyond the depth limit.</source>
+      <translation>{count:,} 个页面超出深度上限。</translation>
+    </message>
+    <message>
+      <source>{count:,} pages failed.</source>
+      <translation>{count:,} 个页面失败。</translation>
+    </message>
+    <message>
+      <source>{count:,} pages may be incomplete.</source>
+      <translation>{count:,} 个页面可能不完整。</translation>
     </message>
     <message>
       <source>{count:,} pages, {size:,.1f} MB</source>
@@ -5325,12 +5525,24 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>{count:,} 行</translation>
     </message>
     <message>
+      <source>{count:,} rows could not be rebuilt.</source>
+      <translation>{count:,} 行无法重建。</translation>
+    </message>
+    <message>
       <source>{count:,} rows found</source>
       <translation>找到 {count:,} 行</translation>
     </message>
     <message>
       <source>{count:,} rows had no stored page, and only a new run can bring them up to date.</source>
       <translation>{count:,} 行没有已保存的页面，只能通过重新运行来更新。</translation>
+    </message>
+    <message>
+      <source>{count:,} rows of {file} have characters that could not be read, starting with row {first:,}.</source>
+      <translation>{file} 中有 {count:,} 行含有无法识别的字符，首次出现在第 {first:,} 行。</translation>
+    </message>
+    <message>
+      <source>{count:,} rows that this run lacks were left in the table, because the run may be incomplete.</source>
+      <translation>本次运行可能不完整，因此表中保留了它所没有的 {count:,} 行。</translation>
     </message>
     <message>
       <source>{count:,} rows: {columns}</source>
@@ -5409,12 +5621,32 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
       <translation>{file} 中有多个网址列。</translation>
     </message>
     <message>
+      <source>{file} has {field} in row {number}, but the rows above it look like data, starting with {first}. If they are a title, put an empty row under them. If not, name a heading of the first row, or write {{column_1}} for a first column without one.</source>
+      <translation>{file} 的第 {number} 行有 {field}，但它上方的行像是数据，第一行是 {first}。如果这些行是标题，请在其下方插入一个空行；否则请使用第一行中的表头，第一列没有表头时可写 {{column_1}}。</translation>
+    </message>
+    <message>
+      <source>{file} is the job itself. Export into a file of another name.</source>
+      <translation>{file} 是任务文件本身。请导出到其他名称的文件。</translation>
+    </message>
+    <message>
+      <source>{file} is the job's input. Export into a file of another name.</source>
+      <translation>{file} 是任务的输入表格。请导出到其他名称的文件。</translation>
+    </message>
+    <message>
       <source>{file} is the job's own store. Export into a file of another name.</source>
       <translation>{file} 是任务自己的存储文件。请换一个文件名导出。</translation>
     </message>
     <message>
       <source>{file} is the store of a job. Export into a file of another name.</source>
       <translation>{file} 是某个任务的存储文件。请换一个文件名导出。</translation>
+    </message>
+    <message>
+      <source>{file} was not replaced: it has rows, and this run found none for it.</source>
+      <translation>{file} 未被替换：文件中已有数据行，而本次运行没有找到可写入的行。</translation>
+    </message>
+    <message>
+      <source>{file} was not replaced: this run found {count:,} rows for it, and the file has far more.</source>
+      <translation>{file} 未被替换：本次运行只找到 {count:,} 行可写入，远少于文件中已有的行。</translation>
     </message>
     <message>
       <source>{file}: there is no folder {parent}.</source>
@@ -5451,6 +5683,10 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>{hours:.1f} h</source>
       <translation>{hours:.1f} 小时</translation>
+    </message>
+    <message>
+      <source>{label} ({language})</source>
+      <translation>{label}（{language}）</translation>
     </message>
     <message>
       <source>{label} is no encoding of the web. {hint}</source>
@@ -5559,10 +5795,6 @@ Rebuild applies the change to the stored pages, after which the run can go on. A
     <message>
       <source>{path}: the file cannot be read: {cause}.</source>
       <translation>{path}：无法读取文件：{cause}。</translation>
-    </message>
-    <message>
-      <source>{path}: the store failed, and may be damaged: {error}.</source>
-      <translation>{path}：存储文件出错，可能已损坏：{error}。</translation>
     </message>
     <message>
       <source>{path}: this database is not SpiderGUI's. Move it away, or rename the job.</source>
@@ -5765,6 +5997,10 @@ Next: {coming}</source>
     <message>
       <source>{{Website}} for a column of addresses, or https://shop.example/?q={{Name}} for one of keywords.</source>
       <translation>网址列写作 {{Website}}，关键词列写作 https://shop.example/?q={{Name}}。</translation>
+    </message>
+    <message>
+      <source>“Copy as cURL (cmd)” has turned characters such as é or 书 into spaces. Copy the request again with “Copy as cURL (bash)”, which works here on Windows too.</source>
+      <translation>“Copy as cURL (cmd)”已把 é、书 这样的字符变成了空格。请改用“Copy as cURL (bash)”重新复制请求，在 Windows 上同样可以粘贴到这里。</translation>
     </message>
     <message>
       <source>“Name: value” on each line. Only User-Agent and the Accept headers go beyond the start pages’ sites.</source>
