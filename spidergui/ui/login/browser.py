@@ -8,13 +8,14 @@ from PySide6.QtWebEngineCore import QWebEngineProfile
 from PySide6.QtWidgets import QApplication, QWidget
 
 from spidergui import __version__
+from spidergui.core.fetch.browser.needs import old_browser_warning
 from spidergui.core.language import tr
 from spidergui.ui import theme
 from spidergui.ui.design.page.engine import prepare_for_drawing
 from spidergui.ui.login.harvest import Harvest
 from spidergui.ui.login.messages import Begin, Cancelled
 from spidergui.ui.login.pane import Pane
-from spidergui.ui.widgets import button, column, label, row, stretching
+from spidergui.ui.widgets import Banner, button, column, label, row, stretching
 
 _LAST_COOKIES_MILLISECONDS = 300  # Chromium reports a cookie a moment after it has set it.
 
@@ -52,7 +53,9 @@ class LoginBrowser(QWidget):
             wrap=True,
         )
         buttons = row(stretching(advice), button(tr("Cancel"), self.close), self.done, spacing=10)
-        self.setLayout(column(stretching(self.pane), buttons, margin=10, spacing=10))
+        self.warning = Banner()
+        self.setLayout(column(self.warning, stretching(self.pane), buttons, margin=10, spacing=10))
+        self.warning.tell(old_browser_warning())
         self.setWindowTitle(tr("Log In – SpiderGUI"))
         self.setWindowIcon(theme.icon("spidergui"))
         self.resize(1000, 660)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from spidergui.core import request, urls
 from spidergui.core.errors import SpiderError
+from spidergui.core.fetch.browser.needs import old_browser_warning
 from spidergui.core.job.model import NO_START
 from spidergui.core.language import tr
 from spidergui.ui import dialogs
@@ -39,6 +40,7 @@ class LoginDesk(QObject):
         self._last: LastRun | None = None
         self._checked: object = None
         self._lacks_login = self._sample_is_login = self._proposes = False
+        self._has_read_warning = False
         self.banner = Banner()
         self.skip_button = button(_SKIP, lambda: self._tasks.start(self._skip()))
         if layout := self.banner.layout():
@@ -107,8 +109,14 @@ class LoginDesk(QObject):
             tell(tr("This is a login page. Log in to get at the pages behind it."), _LOG_IN, self.start_logging_in)
         elif self._window.previews.fetch_fault and self._document.last_good.request.login:
             tell(tr("If the page failed because the login has expired, log in again."), _LOG_IN, self.start_logging_in)
+        elif self._document.last_good.request.browser and not self._has_read_warning:
+            tell(old_browser_warning(), tr("Dismiss"), self._dismiss_warning)
         else:
             tell("")
+
+    def _dismiss_warning(self) -> None:
+        self._has_read_warning = True
+        self.refresh()
 
     async def _log_in(self, then: Step | None = None) -> None:
         from spidergui.core.store.runs import StopReason
@@ -206,7 +214,7 @@ class LoginDesk(QObject):
         from spidergui.core.fetch.logins import lacks_login
 
         job = self._document.last_good
-        if (needs := (job.request.login, job.origins)) != self._checked:
+        if (needs := (job.request.login, job.origins, job.request.browser)) != self._checked:
             self._checked = needs
             self._lacks_login = bool(job.request.login) and await in_thread(lambda: lacks_login(job))
             self.refresh()

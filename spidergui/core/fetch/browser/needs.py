@@ -1,5 +1,6 @@
 """What Chromium needs of the computer. Nothing here loads it."""
 
+import importlib.metadata
 import os
 import shutil
 import subprocess
@@ -9,10 +10,23 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.language import tr
 
 FLAGS = "QTWEBENGINE_CHROMIUM_FLAGS"
+_CURRENT_QT = (6, 12)
 
 
 class NoBrowserError(SpiderError):
     pass
+
+
+def old_browser_warning() -> str:
+    """Return a warning if this computer's PySide6 holds an outdated Chromium, and else nothing."""
+    version = importlib.metadata.version("PySide6")
+    if tuple(map(int, version.split(".")[:2])) >= _CURRENT_QT:
+        return ""
+    return tr(
+        "The built-in browser on this computer (PySide6 {version}) lacks recent security fixes. "
+        "Run scripts and log in only on sites that you trust. See docs/install.md.",
+        version=version,
+    )
 
 
 def obstacle() -> str:
