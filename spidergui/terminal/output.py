@@ -3,12 +3,18 @@
 import sys
 from collections.abc import Iterable, Iterator
 
+from spidergui.core.fetch.browser.needs import old_browser_warning
 from spidergui.core.store.summary import Line, Summary
 from spidergui.core.wording import printable
 
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def warn_of_old_browser() -> None:
+    if warning := old_browser_warning():
+        say(warning)
 
 
 def summary_text(summary: Summary) -> str:

@@ -19,7 +19,7 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.url_keys import Redactor
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import Preview
-from spidergui.terminal.output import say
+from spidergui.terminal.output import say, warn_of_old_browser
 
 _FILE_LIKE = re.compile(r"[^/]*\.(?:x?html?|txt|xml|json)$|[./~]|[A-Za-z]:[\\/]|[^./:]+(?:[\\/]|$)", re.IGNORECASE)
 
@@ -32,6 +32,8 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     base = typed_address(base_url, "--base-url") if base_url else request.url_of(first)
     pages = pages or [request.url_of(first)]
     sources = [page_source(page, keeps_route=job.request.browser) for page in pages]
+    if job.request.browser:
+        warn_of_old_browser()
     sampler, failures = Sampler(), 0
     redactor = Redactor([*job.addresses, base, *pages])
     if warning := withheld_warning(job):

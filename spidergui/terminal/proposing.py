@@ -21,7 +21,7 @@ from spidergui.core.preview.scripted import find_scripted_list, may_have_scripte
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.propose.typed_keys import name_keys
 from spidergui.core.wording import CONTROLS
-from spidergui.terminal.output import say
+from spidergui.terminal.output import say, warn_of_old_browser
 from spidergui.terminal.previewing import page_source, point_out_bad_characters, typed_address
 
 PLACEHOLDER = "https://site.example/"
@@ -84,6 +84,7 @@ def _with_scripts(
     if found is None:
         return text, plain
     say("The page's list is built by scripts, so the job runs them.")
+    warn_of_old_browser()
     if found.source:
         address = found.source.reply.url.partition("?")[0]
         say(f"It gets the rows from {found.source.method} {address}. A job for that is much faster.")

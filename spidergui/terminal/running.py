@@ -22,7 +22,7 @@ from spidergui.core.store.lock import StoreBusyError
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.summary import HEADLINES, Summary, read_summary
 from spidergui.core.wording import printable
-from spidergui.terminal.output import say, summary_text
+from spidergui.terminal.output import say, summary_text, warn_of_old_browser
 
 _BAR = "{percentage:3.0f}%|{bar:20}| {desc}"
 _SECONDS_BETWEEN_LINES = 10
@@ -30,6 +30,8 @@ _RECEIPT_SECONDS = 0.5
 
 
 def crawl(job: Job, order: Order, process: Child) -> StopReason:
+    if job.request.browser and order.mode != Mode.REBUILD:
+        warn_of_old_browser()
     reason = _follow(Supervisor(job, order, process))
     if reason.finishes and order.mode != Mode.REBUILD:
         try:

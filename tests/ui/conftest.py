@@ -14,11 +14,6 @@ from tests.support.analyst import Analyst
 prepare_for_drawing()
 
 
-def pytest_configure(config):
-    # QtWebEngine looks for a graphics card even when it is to use none.
-    config.addinivalue_line("qt_log_ignore", "^(QRhiGles2|QVulkanInstance): Failed|^Unable to detect GPU vendor")
-
-
 @pytest.fixture(scope="session")
 def qt_loop(qapp):
     qapp.setQuitOnLastWindowClosed(False)

@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from spidergui.ui import store_reader
+from spidergui.ui.store_grid import StoreModel
 from tests.support.analyst import fill, until
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
@@ -56,11 +57,14 @@ async def test_a_new_search_breaks_off_the_one_before(analyst, crawled, monkeypa
 
 
 async def test_selecting_a_column_does_not_ask_about_every_row(analyst, crawled, monkeypatch):
+    asked, count_rows = [], StoreModel.rowCount
+    # Before the model is made, since PySide6 remembers which method an object has.
+    monkeypatch.setattr(StoreModel, "rowCount", lambda *given: asked.append(1) or count_rows(*given))
     await analyst.open(crawled)
     analyst.go_to("Data")
-    grid, asked = analyst.window.data.grid, []
+    grid = analyst.window.data.grid
     await until(lambda: grid.rows.length == 2500)
-    monkeypatch.setattr(type(grid.rows), "rowCount", lambda *_: asked.append(1) or 2500)
+    asked.clear()
 
     grid.selectAll()
     grid.horizontalHeader().grab()

@@ -1,6 +1,7 @@
 """Paging through JSON, by GET and by POST."""
 
 import json
+from datetime import datetime
 from urllib.parse import parse_qsl
 
 import pytest
@@ -103,7 +104,11 @@ def test_times_since_1970_are_dates(site, project):
 
     project.crawl(site.url("/"), rules=ITEMS, clean={"id": ["date"]})
 
-    assert project.column("id") == [*["2021-03-04T00:00:00+00:00"] * 2, "2021-03-04", "1614816000"]
+    assert project.column("id") == [
+        *[datetime.fromtimestamp(1614816000).astimezone().isoformat()] * 2,
+        "2021-03-04",
+        "1614816000",
+    ]
 
 
 @pytest.mark.parametrize(
