@@ -3037,6 +3037,10 @@ Freeing them keeps every row. But a row without its page cannot be rebuilt, nor 
       <translation>浏览器已关闭，未保存登录信息。</translation>
     </message>
     <message>
+      <source>The built-in browser on this computer (PySide6 {version}) lacks recent security fixes. Run scripts and log in only on sites that you trust. See docs/install.md.</source>
+      <translation>这台电脑上的内置浏览器（PySide6 {version}）缺少近期的安全修复。请只在信任的网站上运行脚本和登录。详见 docs/install.md。</translation>
+    </message>
+    <message>
       <source>The cell in "{field}" {cause}{shown}.</source>
       <translation>“{field}”列的单元格{cause}{shown}。</translation>
     </message>

@@ -89,7 +89,7 @@ class BlankPages:
 
     def hold(self, task: Task, read: PageRead) -> bool:
         """Keep a page for later if it has no sibling yet, so that the order of fetching does not decide."""
-        if self._has_siblings(task):
+        if self._has_siblings(task) or read.result.discovered:  # The crawl must not wait for its links.
             return False
         self.held.append((task, read))
         return True
@@ -140,7 +140,9 @@ class BlankPages:
             return bool(comparison.new_text) and not (may_be_the_end and comparison.has_the_template)
         if is_list or is_search or is_next:
             return comparison.is_foreign
-        return fields > 1 or comparison.is_foreign or bool(comparison.new_text and not comparison.lacks_only_a_detail)
+        if fields > 1 or comparison.lacks_only_a_detail:
+            return fields > 1
+        return comparison.is_foreign or bool(comparison.new_text and not is_start)
 
     def _has_siblings(self, task: Task) -> bool:
         return bool(self._siblings_of(_group(task.kinds[0], task.errand.url)))
