@@ -7,7 +7,7 @@ import time
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.page import Page
-from spidergui.core.preview.bench import Bench
+from spidergui.core.preview.bench import PreviewSession
 from spidergui.core.preview.focus import PreviewFocus
 from spidergui.core.preview.json_lines import lines_of
 from spidergui.core.propose.picking import pick
@@ -34,7 +34,7 @@ def main():
     print("| Reply | Records | Tree | Suggest | Click | All rows | Colours |")
     for count in (2_000, 20_000):
         body = json.dumps({"items": [record(number) for number in range(count)]})
-        bench, empty = Bench(Sample(Page(URL, body.encode())), ""), parse_job(f'start = "{URL}"\n')
+        bench, empty = PreviewSession(Sample(Page(URL, body.encode())), ""), parse_job(f'start = "{URL}"\n')
         print(f"| {len(body) / 1e6:.1f} MB | {count:,} |", end="")
         timed(lines_of, empty, bench.document)
         job = parse_job(timed(suggest, empty, bench.document)[0].applied_to(empty.text))

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.fetch.vault import Kept, keep_secret, kept_secret, variable_for
+from spidergui.core.fetch.vault import StoredSecret, keep_secret, kept_secret, variable_for
 from tests.support.site import page
 
 TOKEN = "k7Qw9ZxP2mLr8TvB4nYc"
@@ -60,7 +60,7 @@ def test_a_name_that_is_kept_for_another_origin_is_left_alone(site, project):
 
     headers = tomllib.loads(project.path.read_text(encoding="utf-8"))["request"]["headers"]
     assert set(headers) == {"cookie", "X-Page"}
-    assert kept_secret(headers["cookie"]["secret"]) == Kept("sid=mine", site.origin)
+    assert kept_secret(headers["cookie"]["secret"]) == StoredSecret("sid=mine", site.origin)
     assert (refused.exit_code, kept_secret("shop").value) == (2, "theirs")
 
 
@@ -89,9 +89,9 @@ def test_without_a_keyring_the_job_has_only_names_and_the_way_out_is_told(site, 
 
 def test_a_secret_is_set_renewed_checked_and_forgotten():
     assert call("secret", "set", "shop", "--origin", "https://a.test/x", given="long" * 900 + "\n").exit_code == 0
-    assert kept_secret("shop") == Kept("long" * 900, "https://a.test")
+    assert kept_secret("shop") == StoredSecret("long" * 900, "https://a.test")
     assert call("secret", "set", "shop", given=TOKEN).exit_code == 0
-    assert kept_secret("shop") == Kept(TOKEN, "https://a.test")
+    assert kept_secret("shop") == StoredSecret(TOKEN, "https://a.test")
     assert call("secret", "check", "shop").output == 'The secret "shop" is in the keyring, for https://a.test.\n'
     assert call("secret", "forget", "shop").exit_code == 0
     assert json.loads(Path(os.environ["TEST_KEYRING_FILE"]).read_text()) == {}

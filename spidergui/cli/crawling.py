@@ -75,8 +75,8 @@ def run(
     Example: spidergui run books.toml --out books.csv
     """
     process = _crawl_process()
-    from spidergui.core.crawl.messages import Order, Retry
-    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.crawl.messages import RetryErrors, StartCrawl
+    from spidergui.core.crawl.plan import RunMode
     from spidergui.core.export.exporting import check_target
     from spidergui.core.export.targets import target_named
     from spidergui.core.job.file import load_job, naming, store_path
@@ -94,10 +94,12 @@ def run(
     target = None if out is None else target_named(out, table, job_path.stem)
     if target:
         check_target(target, store, job_path)
-    mode = Mode.RESTART if restart else Mode.RESUME if resume or retry_errors else Mode.AUTO
+    mode = RunMode.RESTART if restart else RunMode.RESUME if resume or retry_errors else RunMode.AUTO
     with naming(job_path):
         reason = crawl(
-            job, Order(job.text, store, mode, Retry() if retry_errors else None, skips_barred=skip_barred), process
+            job,
+            StartCrawl(job.text, store, mode, RetryErrors() if retry_errors else None, skips_barred=skip_barred),
+            process,
         )
     print_receipt(store, reason)
     if reason == StopReason.STOPPED:
@@ -116,8 +118,8 @@ def rebuild(job_path: Path) -> None:
     Example: spidergui rebuild books.toml
     """
     process = _crawl_process()
-    from spidergui.core.crawl.messages import Order
-    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.crawl.messages import StartCrawl
+    from spidergui.core.crawl.plan import RunMode
     from spidergui.core.job.file import load_job, naming, store_path
     from spidergui.core.store.runs import StopReason
     from spidergui.terminal.output import say
@@ -127,7 +129,7 @@ def rebuild(job_path: Path) -> None:
     if not store.exists():
         raise SpiderError("There is nothing to rebuild: this job has had no run.")
     with naming(job_path):
-        if crawl(job, Order(job.text, store, Mode.REBUILD), process) == StopReason.STOPPED:
+        if crawl(job, StartCrawl(job.text, store, RunMode.REBUILD), process) == StopReason.STOPPED:
             say("The rebuild was stopped, and nothing was changed.")
             sys.exit(INTERRUPTED)
     print_receipt(store, StopReason.COMPLETED)

@@ -78,13 +78,13 @@ def export(job_path: Path, destination: str, table: str | None, new: bool, all_r
     Example: spidergui export books.toml books.xlsx
     """
     from spidergui.core.export.targets import target_named
-    from spidergui.core.store.tables import Which
+    from spidergui.core.store.tables import RowScope
     from spidergui.terminal.exporting import export_rows
 
     if new and all_runs:
         raise UsageError("Give --new or --all-runs, and not both.")
     target = target_named(destination, table, job_path.stem)
-    which = Which.NEW if new else Which.ALL_RUNS if all_runs else Which.LATEST
+    which = RowScope.NEW if new else RowScope.ALL_RUNS if all_runs else RowScope.LATEST
     export_rows(store_of(job_path), job_path, target, which, force=force)
 
 

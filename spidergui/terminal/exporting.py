@@ -11,7 +11,7 @@ from spidergui.core.export.exporting import export
 from spidergui.core.export.protection import CollapsedRunError
 from spidergui.core.export.targets import Target
 from spidergui.core.language import tr, tr_count
-from spidergui.core.store.tables import Which
+from spidergui.core.store.tables import RowScope
 from spidergui.terminal.output import say
 
 _BAR = "{percentage:3.0f}%|{bar:20}| exporting, {remaining} left"
@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 def export_rows(
-    store: Path, job_path: Path, target: Target, which: Which = Which.LATEST, *, force: bool = False
+    store: Path, job_path: Path, target: Target, which: RowScope = RowScope.LATEST, *, force: bool = False
 ) -> None:
     notes: list[str] = []
     withheld: list[str] = []

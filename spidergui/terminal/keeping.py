@@ -54,6 +54,6 @@ def _forget(name: str, origin: str) -> None:
     say(f'The secret "{name}" is forgotten.')
 
 
-def _check_origin(name: str, kept: vault.Kept, origin: str, advice: str = "") -> None:
+def _check_origin(name: str, kept: vault.StoredSecret, origin: str, advice: str = "") -> None:
     if origin and kept.origin not in ("", origin):
         raise UsageError(f'The secret "{name}" is for {kept.origin}, and not for {origin}.{advice}')

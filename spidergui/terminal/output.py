@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from spidergui.core.fetch.browser.needs import old_browser_warning
-from spidergui.core.store.summary import Line, Summary
+from spidergui.core.store.summary import Summary, SummaryLine
 from spidergui.core.wording import printable
 
 
@@ -24,7 +24,7 @@ def summary_text(summary: Summary) -> str:
     return printable("\n".join([*lines, summary.advice] if summary.advice else lines))
 
 
-def _indented(lines: Iterable[Line], indent: str) -> Iterator[str]:
+def _indented(lines: Iterable[SummaryLine], indent: str) -> Iterator[str]:
     for line in lines:
         yield indent + line.text
         yield from _indented(line.lines, indent + "  ")

@@ -12,8 +12,8 @@ from typing import Any
 from tqdm import tqdm
 
 from spidergui.core.child import Child
-from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress
-from spidergui.core.crawl.plan import Mode
+from spidergui.core.crawl.messages import Failed, Finished, Logged, Progress, StartCrawl
+from spidergui.core.crawl.plan import RunMode
 from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.errors import SpiderError
 from spidergui.core.job.model import Job
@@ -29,11 +29,11 @@ _SECONDS_BETWEEN_LINES = 10
 _RECEIPT_SECONDS = 0.5
 
 
-def crawl(job: Job, order: Order, process: Child) -> StopReason:
-    if job.request.browser and order.mode != Mode.REBUILD:
+def crawl(job: Job, order: StartCrawl, process: Child) -> StopReason:
+    if job.request.browser and order.mode != RunMode.REBUILD:
         warn_of_old_browser()
     reason = _follow(Supervisor(job, order, process))
-    if reason.finishes and order.mode != Mode.REBUILD:
+    if reason.finishes and order.mode != RunMode.REBUILD:
         try:
             deliver(order.store_path, job.schedule.export, say)
         except StoreBusyError:

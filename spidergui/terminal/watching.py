@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spidergui.core.errors import JobError
 from spidergui.core.job.file import load_job, store_path
-from spidergui.core.schedule.listing import Listing
+from spidergui.core.schedule.listing import ScheduleEntry
 from spidergui.core.schedule.times import moment_in_words
 from spidergui.core.schedule.watched import NO_SCHEDULE
 from spidergui.core.schedule.watcher import Watcher
@@ -25,7 +25,7 @@ def watch_jobs(paths: Sequence[Path]) -> None:
             raise JobError(("schedule",), NO_SCHEDULE, str(path))
     each_once = {store_path(path).resolve(): path for path in paths}.values()
     watcher, announced = Watcher(), dict[Path, str]()
-    watcher.watch(Listing(path, time.time()) for path in each_once)
+    watcher.watch(ScheduleEntry(path, time.time()) for path in each_once)
     with stop_requests() as requests:
         try:
             while not requests:

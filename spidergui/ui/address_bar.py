@@ -14,7 +14,7 @@ from spidergui.core.job.model import NO_START, TOP
 from spidergui.core.language import tr
 from spidergui.core.propose.curl.words import LONGEST_COMMAND, command_in
 from spidergui.ui.background import Tasks
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import Banner
 
@@ -26,7 +26,7 @@ class AddressBar(QLineEdit):
     fetching = Signal()
     began_job = Signal()  # A job without rules has got its start.
 
-    def __init__(self, document: JobDocument, previews: Previews) -> None:
+    def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document
         self._previews = previews

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject
 Result = TypeVar("Result")
 
 
-class Lane:
+class SerialExecutor:
     """A thread that does calls in turn. Unlike an executor's, it cannot hold up the program's exit."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Lane:
 
 
 async def in_thread(function: Callable[[], Result]) -> Result:
-    lane = Lane()
+    lane = SerialExecutor()
     try:
         return await lane.call(function)
     finally:

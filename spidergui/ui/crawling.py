@@ -17,8 +17,8 @@ from spidergui.core.job.model import Job
 from spidergui.ui.background import Refresher, Tasks, in_thread
 
 if TYPE_CHECKING:
-    from spidergui.core.crawl.messages import Failed, Progress, Retry
-    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.crawl.messages import Failed, Progress, RetryErrors
+    from spidergui.core.crawl.plan import RunMode
     from spidergui.core.crawl.supervisor import Supervisor
     from spidergui.core.store.status import Status
 
@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.05
 _WATCH_MILLISECONDS = 1000
 
 
-class Crawling(QObject):
+class CrawlController(QObject):
     changed = Signal()  # The state or the counts.
     store_changed = Signal()
     ended = Signal()
@@ -83,24 +83,24 @@ class Crawling(QObject):
     def look_again(self) -> None:
         self._looking.request()
 
-    async def check_resumable(self, job: Job, mode: Mode) -> None:
+    async def check_resumable(self, job: Job, mode: RunMode) -> None:
         """Raise RulesChangedError here, where the user can be asked, and not in the crawl process."""
         from spidergui.ui.store_look import check_resumable
 
         assert self.store
         await in_thread(partial(check_resumable, self.store, job, mode))
 
-    def start(self, job: Job, mode: Mode, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
-        from spidergui.core.crawl.messages import Order
-        from spidergui.core.crawl.plan import Mode
+    def start(self, job: Job, mode: RunMode, retry: RetryErrors | None = None, *, skips_barred: bool = False) -> None:
+        from spidergui.core.crawl.messages import StartCrawl
+        from spidergui.core.crawl.plan import RunMode
         from spidergui.core.crawl.supervisor import Supervisor
         from spidergui.core.store.status import Status
 
         assert self.store
         self._looking.cancel()
-        order = Order(job.text, self.store, mode, retry, skips_barred=skips_barred)
+        order = StartCrawl(job.text, self.store, mode, retry, skips_barred=skips_barred)
         self.supervisor, self.is_paused = Supervisor(job, order), False
-        self.is_rebuilding = mode == Mode.REBUILD
+        self.is_rebuilding = mode == RunMode.REBUILD
         self._status = Status("running", None, self.status.counts)
         self._following = self._tasks.start(self._follow(self.supervisor, job))
         self.changed.emit()

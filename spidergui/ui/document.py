@@ -16,7 +16,7 @@ from spidergui.core.job.entries import Key
 from spidergui.core.job.file import parse_job, parse_toml, store_path
 from spidergui.core.job.model import NO_START, Job
 from spidergui.core.job.settings import SECTIONS
-from spidergui.ui.input.whereabouts import Whereabouts
+from spidergui.ui.input.whereabouts import InputLocation
 
 
 class JobDocument(QObject):
@@ -33,7 +33,7 @@ class JobDocument(QObject):
         self.job: Job | None = None  # None while the text has an error.
         self.error: JobError | None = None
         self.fits_forms = True
-        self.whereabouts = Whereabouts()
+        self.whereabouts = InputLocation()
         self.input_table: InputTable | None = None  # None without an input, while it is being read, and on a fault.
         self.input_fault: JobError | None = None
         self.last_good = parse_job(self.text, NO_START)

@@ -12,7 +12,7 @@ from spidergui.core.export.exporting import FORMATS, check_target
 from spidergui.core.export.targets import DatabaseTarget, database_target
 from spidergui.core.fetch import vault
 from spidergui.core.language import tr
-from spidergui.core.store.tables import Which
+from spidergui.core.store.tables import RowScope
 from spidergui.core.table import digest
 from spidergui.ui import dialogs
 from spidergui.ui.background import Tasks, in_thread
@@ -20,9 +20,9 @@ from spidergui.ui.widgets import Choice, button, column, label, row, show_text
 
 DATABASE = "database"
 _ROWS = {
-    Which.LATEST.value: tr("All rows of the latest run"),
-    Which.NEW.value: tr("Only the new and changed rows"),
-    Which.ALL_RUNS.value: tr("Every record of all runs, once"),
+    RowScope.LATEST.value: tr("All rows of the latest run"),
+    RowScope.NEW.value: tr("Only the new and changed rows"),
+    RowScope.ALL_RUNS.value: tr("Every record of all runs, once"),
 }
 _HINTS = {
     ".xlsx": tr(
@@ -38,7 +38,7 @@ _HINTS = {
 
 
 @dataclass(frozen=True)
-class Habit:
+class LastExport:
     """What a job's last export chose. It holds no password."""
 
     kind: str = ".xlsx"
@@ -47,7 +47,7 @@ class Habit:
     keeps_password: bool = False
 
     @classmethod
-    def load(cls, settings: QSettings, store: Path) -> "Habit":
+    def load(cls, settings: QSettings, store: Path) -> "LastExport":
         try:
             return cls(**json.loads(str(settings.value(_setting_for(store)))))
         except (ValueError, TypeError):
@@ -58,7 +58,7 @@ class Habit:
 
 
 class ExportDialog(QDialog):
-    def __init__(self, parent: QWidget, store: Path, job_path: Path, habit: Habit) -> None:
+    def __init__(self, parent: QWidget, store: Path, job_path: Path, habit: LastExport) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Export the rows"))
         self.habit = habit
@@ -77,7 +77,7 @@ class ExportDialog(QDialog):
         self.go.setDefault(True)
         self._hint, self.problem = label(role="muted", wrap=True), label(role="error", wrap=True)
         self._lay_out()
-        self.kind.choose(habit.kind if habit.kind in _HINTS else Habit.kind)
+        self.kind.choose(habit.kind if habit.kind in _HINTS else LastExport.kind)
         self.kind.currentIndexChanged.connect(self._refresh)
         self.url.textChanged.connect(self._refresh)
         self.url.editingFinished.connect(self._hide_password)
@@ -85,8 +85,8 @@ class ExportDialog(QDialog):
         self._refresh()
 
     @property
-    def which(self) -> Which:
-        return Which(self.rows.currentData())
+    def which(self) -> RowScope:
+        return RowScope(self.rows.currentData())
 
     def _lay_out(self) -> None:
         self._form, self._address = QFormLayout(), row(self.url, self.file_button)
@@ -151,13 +151,13 @@ class ExportDialog(QDialog):
             self._refresh()
             show_text(self.problem, str(error))
         else:
-            self.habit = Habit(DATABASE, target.url, target.table, keeps)
+            self.habit = LastExport(DATABASE, target.url, target.table, keeps)
             self.accept()
         finally:
             self.go.setEnabled(True)
 
 
-def _logged_in(target: DatabaseTarget, store: Path, before: Habit, keeps: bool) -> DatabaseTarget:
+def _logged_in(target: DatabaseTarget, store: Path, before: LastExport, keeps: bool) -> DatabaseTarget:
     # The name comes from the URL, so that a password goes to no other server than its own.
     secret = f"database-{digest(target.url).hex()}"
     was_kept = before.keeps_password and before.url == target.url

@@ -10,10 +10,10 @@ from spidergui.core.export.exporting import FORMATS, export
 from spidergui.core.export.protection import CollapsedRunError
 from spidergui.core.export.targets import Target
 from spidergui.core.language import tr, tr_count
-from spidergui.core.store.tables import Which
+from spidergui.core.store.tables import RowScope
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
-from spidergui.ui.export_dialog import ExportDialog, Habit
+from spidergui.ui.export_dialog import ExportDialog, LastExport
 from spidergui.ui.preferences import Preferences
 
 
@@ -24,14 +24,14 @@ class _Cancelled(Exception):
 async def export_rows(window: QWidget, store: Path, job_path: Path, preferences: Preferences) -> str:
     """Return a line that says how it went. Files are suggested beside `job_path`."""
     settings = preferences.settings
-    dialog = ExportDialog(window, store, job_path, Habit.load(settings, store))
+    dialog = ExportDialog(window, store, job_path, LastExport.load(settings, store))
     if not await dialogs.finished(dialog):
         return ""
     habit, which = dialog.habit, dialog.which
     habit.save(settings, store)
     target: Target | None = dialog.database
     if target is None:
-        ending = habit.kind if which == Which.LATEST else f"-{which}{habit.kind}"
+        ending = habit.kind if which == RowScope.LATEST else f"-{which}{habit.kind}"
         kinds = {habit.kind: FORMATS[habit.kind]} | FORMATS
         target = await dialogs.file_to_save(
             window, tr("Export the rows"), job_path.with_name(job_path.stem + ending), kinds
@@ -55,7 +55,7 @@ async def _insists(window: QWidget, text: str, keep: str, overrule: str) -> bool
     return box.clickedButton() is risky
 
 
-async def _carry_out(window: QWidget, store: Path, target: Target, which: Which, *, force: bool = False) -> str:
+async def _carry_out(window: QWidget, store: Path, target: Target, which: RowScope, *, force: bool = False) -> str:
     cancelled, percent, notes, withheld = threading.Event(), [0], list[str](), list[str]()
 
     def report(done: int, total: int) -> None:

@@ -13,16 +13,18 @@ from spidergui.core.job.file import naming, read_text
 from spidergui.core.language import tr
 from spidergui.core.sample_site import example_job
 from spidergui.ui import dialogs
-from spidergui.ui.crawling import Crawling
+from spidergui.ui.crawling import CrawlController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.preferences import Preferences
 
 
-class Filing(QObject):
+class FileController(QObject):
     said = Signal(str)
     example_opened = Signal()
 
-    def __init__(self, window: QWidget, document: JobDocument, crawling: Crawling, preferences: Preferences) -> None:
+    def __init__(
+        self, window: QWidget, document: JobDocument, crawling: CrawlController, preferences: Preferences
+    ) -> None:
         super().__init__(window)
         self._window = window
         self._document = document

@@ -7,7 +7,7 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from spidergui.core.schedule.listing import Listing
+from spidergui.core.schedule.listing import ScheduleEntry
 from spidergui.ui.widgets import descendants
 
 _RECENT_JOBS = 8
@@ -40,17 +40,17 @@ class Preferences:
         )
 
     @property
-    def scheduled(self) -> list[Listing]:
+    def scheduled(self) -> list[ScheduleEntry]:
         """The jobs that the analyst has allowed to run by themselves. A job's file cannot put it here."""
         self.settings.sync()
         try:
             found = json.loads(str(self.settings.value("scheduled", "[]")))
-            return [Listing(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
+            return [ScheduleEntry(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
         except (ValueError, TypeError):
             return []
 
     @scheduled.setter
-    def scheduled(self, listings: list[Listing]) -> None:
+    def scheduled(self, listings: list[ScheduleEntry]) -> None:
         self.settings.setValue("scheduled", json.dumps([(str(one.path), one.since, one.is_paused) for one in listings]))
         self.settings.sync()
 

@@ -13,13 +13,13 @@ from spidergui.core.job.file import parse_job
 from spidergui.core.language import tr
 from spidergui.ui import dialogs
 from spidergui.ui.background import in_thread
-from spidergui.ui.crawling import Crawling
+from spidergui.ui.crawling import CrawlController
 from spidergui.ui.document import JobDocument
-from spidergui.ui.filing import Filing
+from spidergui.ui.filing import FileController
 
 if TYPE_CHECKING:
-    from spidergui.core.crawl.messages import Mark, Retry
-    from spidergui.core.crawl.plan import Mode
+    from spidergui.core.crawl.messages import MarkPages, RetryErrors
+    from spidergui.core.crawl.plan import RunMode
 
 _REBUILD, _FREE_ALL = tr("Rebuild"), tr("Free All")
 _RULES_CHANGED = tr(
@@ -28,30 +28,34 @@ _RULES_CHANGED = tr(
 )
 
 
-class Running(QObject):
+class RunController(QObject):
     started = Signal()
     refused = Signal(object)  # A JobError.
     login_needed = Signal(object)  # What starts the run once there is one.
 
-    def __init__(self, window: QWidget, document: JobDocument, crawling: Crawling, filing: Filing) -> None:
+    def __init__(
+        self, window: QWidget, document: JobDocument, crawling: CrawlController, filing: FileController
+    ) -> None:
         super().__init__(window)
         self._window = window
         self._document = document
         self._crawling = crawling
         self._filing = filing
 
-    async def run(self, mode: Mode | None = None, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
-        from spidergui.core.crawl.plan import HeadersChangedError, Mode, RulesChangedError
+    async def run(
+        self, mode: RunMode | None = None, retry: RetryErrors | None = None, *, skips_barred: bool = False
+    ) -> None:
+        from spidergui.core.crawl.plan import HeadersChangedError, RulesChangedError, RunMode
         from spidergui.core.fetch.logins import lacks_login
 
-        mode = mode or Mode.AUTO
+        mode = mode or RunMode.AUTO
         try:
             job = parse_job(self._document.text)
         except JobError as error:
             self.refused.emit(error)
             dialogs.tell(self._window, tr("The job cannot run yet.\n\n{error}", error=error))
             return
-        if job.request.login and mode != Mode.REBUILD and await in_thread(lambda: lacks_login(job)):
+        if job.request.login and mode != RunMode.REBUILD and await in_thread(lambda: lacks_login(job)):
             self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
             return
         if not await self._filing.save_for_run():
@@ -61,40 +65,40 @@ class Running(QObject):
         except HeadersChangedError as error:
             if not await dialogs.ask(self._window, str(error), tr("Start a New Run")):
                 return
-            mode, retry = Mode.RESTART, None
+            mode, retry = RunMode.RESTART, None
         except RulesChangedError:
             answer = await dialogs.ask(self._window, _RULES_CHANGED, _REBUILD, tr("Start a New Run"))
             if answer is None:
                 return
-            mode, retry = Mode.REBUILD if answer == _REBUILD else Mode.RESTART, None
+            mode, retry = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART, None
         if not self._crawling.is_running:
             self._crawling.start(job, mode, retry, skips_barred=skips_barred)
             self.started.emit()
 
     async def restart(self) -> None:
-        from spidergui.core.crawl.plan import Mode
+        from spidergui.core.crawl.plan import RunMode
 
-        await self.run(Mode.RESTART)
+        await self.run(RunMode.RESTART)
 
     async def rebuild(self) -> None:
-        from spidergui.core.crawl.plan import Mode
+        from spidergui.core.crawl.plan import RunMode
 
-        await self.run(Mode.REBUILD)
+        await self.run(RunMode.REBUILD)
 
-    async def resume(self, retry: Retry | None = None, *, skips_barred: bool = False) -> None:
-        from spidergui.core.crawl.plan import Mode
+    async def resume(self, retry: RetryErrors | None = None, *, skips_barred: bool = False) -> None:
+        from spidergui.core.crawl.plan import RunMode
 
-        await self.run(Mode.RESUME, retry, skips_barred=skips_barred)
+        await self.run(RunMode.RESUME, retry, skips_barred=skips_barred)
 
     async def retry(self, ids: list[int] | None) -> None:
-        from spidergui.core.crawl.messages import Retry
+        from spidergui.core.crawl.messages import RetryErrors
 
         if self._crawling.supervisor:
             self._crawling.supervisor.retry(ids)
         else:
-            await self.resume(Retry(ids))
+            await self.resume(RetryErrors(ids))
 
-    async def mark(self, mark: Mark) -> None:
+    async def mark(self, mark: MarkPages) -> None:
         from spidergui.core.crawl.marking import mark_pages
 
         if self._crawling.supervisor:

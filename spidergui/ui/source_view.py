@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QResizeEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from spidergui.core.language import tr
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.ui import theme
 from spidergui.ui.widgets import is_theme_change
 
@@ -24,7 +24,7 @@ _ENCLOSING_MARKS = 20
 
 
 class Layer(NamedTuple):
-    places: Sequence[Place]  # Sorted.
+    places: Sequence[Span]  # Sorted.
     colour: QColor
     is_list: bool = False
     is_selected: bool = False
@@ -38,7 +38,7 @@ class SourceView(QPlainTextEdit):
         self.source = ""
         self._widened: list[int] = []  # The source offsets after which Qt counts one position more.
         self._layers: Sequence[Layer] = ()
-        self.focus: Place | None = None
+        self.focus: Span | None = None
         self._painting = QTimer(self)
         self._painting.setSingleShot(True)
         self._painting.timeout.connect(self._colour_visible)
@@ -77,7 +77,7 @@ class SourceView(QPlainTextEdit):
         self._layers = layers
         self._repaint()
 
-    def reveal(self, place: Place | None, *, focus: bool = True) -> None:
+    def reveal(self, place: Span | None, *, focus: bool = True) -> None:
         """Scroll to a stretch, and make it stand out."""
         self.focus = place if focus else None
         if place and not self._visible()[0] <= place[0] < self._visible()[1] - 80:
@@ -87,7 +87,7 @@ class SourceView(QPlainTextEdit):
             self.blockSignals(False)
         self._repaint()
 
-    def shows_any(self, places: Sequence[Place]) -> bool:
+    def shows_any(self, places: Sequence[Span]) -> bool:
         return any(_overlapping(places, *self._visible()))
 
     def find_text(self, text: str, *, again: bool) -> bool:
@@ -99,7 +99,7 @@ class SourceView(QPlainTextEdit):
             self.centerCursor()
         return found is not None
 
-    def selected_place(self) -> Place:
+    def selected_place(self) -> Span:
         cursor = self.textCursor()
         return self.offset_of(cursor.selectionStart()), self.offset_of(cursor.selectionEnd())
 
@@ -134,7 +134,7 @@ class SourceView(QPlainTextEdit):
             )
         return cursor
 
-    def _visible(self) -> Place:
+    def _visible(self) -> Span:
         corners = QPoint(0, 0), self.viewport().rect().bottomRight()
         first, last = (self.offset_of(self.cursorForPosition(corner).position()) for corner in corners)
         return first, last
@@ -143,7 +143,7 @@ class SourceView(QPlainTextEdit):
         first, last = self._visible()
         first, last = max(first - 200, 0), last + 200
 
-        def coloured(place: Place, *, background: QColor | None = None, text: QColor | None = None) -> Any:
+        def coloured(place: Span, *, background: QColor | None = None, text: QColor | None = None) -> Any:
             selection: Any = QTextEdit.ExtraSelection()
             selection.cursor = self._cursor(max(place[0], first), min(place[1], last))
             if background:
@@ -163,6 +163,6 @@ class SourceView(QPlainTextEdit):
         self.setExtraSelections(selections)
 
 
-def _overlapping(places: Sequence[Place], first: int, last: int) -> Iterator[Place]:
+def _overlapping(places: Sequence[Span], first: int, last: int) -> Iterator[Span]:
     start = max(bisect_left(places, (first, 0)) - _ENCLOSING_MARKS, 0)
     return (place for place in places[start : bisect_left(places, (last, 0))][:2000] if place[1] > first)

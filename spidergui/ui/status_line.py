@@ -9,17 +9,17 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spidergui.core.language import tr
-from spidergui.ui.crawling import Crawling
+from spidergui.ui.crawling import CrawlController
 from spidergui.ui.widgets import label, one_line, row
 
 if TYPE_CHECKING:
-    from spidergui.core.schedule.watched import Standing
+    from spidergui.core.schedule.watched import JobState
 
 _NOTE_MILLISECONDS = 12_000
 
 
 class StatusLine(QWidget):
-    def __init__(self, crawling: Crawling) -> None:
+    def __init__(self, crawling: CrawlController) -> None:
         super().__init__()
         self._crawling = crawling
         self.status, self.note, self._progress = label(), one_line(role="muted"), QProgressBar()
@@ -36,7 +36,7 @@ class StatusLine(QWidget):
         self.note.setText(text)
         self._timer.start(_NOTE_MILLISECONDS)
 
-    def refresh(self, scheduled: Standing | None) -> None:
+    def refresh(self, scheduled: JobState | None) -> None:
         progress, lead = self._crawling.progress, tr("Rebuilding: ") * self._crawling.is_rebuilding
         if not progress and scheduled and scheduled.progress:
             progress, lead = scheduled.progress, tr("Scheduled run: ")

@@ -13,17 +13,17 @@ from spidergui.core.errors import StoreError
 from spidergui.core.export.clipboard_format import copied
 from spidergui.core.language import tr
 from spidergui.core.store.database import Store
-from spidergui.core.store.listing import Entry, Listing, View
+from spidergui.core.store.listing import QueryOptions, QueryRow, StoreQuery
 from spidergui.core.store.schema import Change, Run, State
 from spidergui.core.store.selections import CHANGE_COLUMN, Selection
 from spidergui.core.table import Value
 from spidergui.ui.background import Refresher, Tasks, in_thread
 from spidergui.ui.cell_painter import CellPainter
-from spidergui.ui.crawling import Crawling
+from spidergui.ui.crawling import CrawlController
 from spidergui.ui.grid import Grid, TableModel, put_on_clipboard
 from spidergui.ui.store_reader import StoreReader
 
-Block = list[Entry | None]
+Block = list[QueryRow | None]
 _BLOCK = 100
 _BLOCKS_KEPT = 40
 _LISTED_FIRST = 1000
@@ -64,7 +64,7 @@ class StoreModel(TableModel):
         self.blocks: dict[int, Block] = {}
         self.worded_column: int | None = None  # The one that holds our own words, and not those of a site.
 
-    def entry(self, row: int) -> Entry | None:
+    def entry(self, row: int) -> QueryRow | None:
         block = self.blocks.get(row // _BLOCK)
         if block is None:
             self.wants_rows.emit()
@@ -85,7 +85,7 @@ class StoreGrid(Grid):
 
     def __init__(
         self,
-        crawling: Crawling,
+        crawling: CrawlController,
         selection: Selection,
         choose_run: Callable[[Store], Run | None],
         name: str,
@@ -95,12 +95,12 @@ class StoreGrid(Grid):
         self.rows = StoreModel()
         super().__init__(self.rows, name, whole_rows=whole_rows)
         self.setItemDelegate(CellPainter(self))
-        self.view = View(selection)
+        self.view = QueryOptions(selection)
         if whole_rows:  # The end of an address says more than its middle.
             self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._crawling = crawling
         self._choose_run, self._reader = choose_run, StoreReader()
-        self._listed: tuple[Path | None, View] | None = None
+        self._listed: tuple[Path | None, QueryOptions] | None = None
         self._is_stale = True
         self._tasks = Tasks(self)
         self._listing = Refresher(self, self._relist)
@@ -118,7 +118,7 @@ class StoreGrid(Grid):
         """Only the first rows are listed so far."""
         return self._reader.listing is not None and self._reader.listing.may_have_more
 
-    def show_view(self, view: View) -> None:
+    def show_view(self, view: QueryOptions) -> None:
         if view != self.view:
             self.view = view
             self._listing.cancel()
@@ -127,7 +127,7 @@ class StoreGrid(Grid):
     def search(self, text: str) -> None:
         self.show_view(replace(self.view, search=text.strip()))
 
-    def current_entry(self) -> Entry | None:
+    def current_entry(self) -> QueryRow | None:
         return self.rows.entry(self.currentIndex().row()) if self.selectionModel().hasSelection() else None
 
     async def selected_ids(self) -> list[int]:
@@ -137,7 +137,7 @@ class StoreGrid(Grid):
     async def selected_values(self, columns: list[int]) -> list[list[Value]]:
         rows = self.selected_rows()
 
-        def read(listing: Listing) -> list[list[Value]]:
+        def read(listing: StoreQuery) -> list[list[Value]]:
             blocks = {number: listing.block(number * _BLOCK, _BLOCK) for number in {row // _BLOCK for row in rows}}
             entries = (entry for row in rows for entry in blocks[row // _BLOCK][row % _BLOCK :][:1] if entry)
             return [[entry.values[at] for at in columns] for entry in entries]

@@ -14,14 +14,14 @@ from spidergui.core.store.settling import settle_if_killed
 from spidergui.core.store.status import Status, read_status
 
 
-class Look(NamedTuple):
+class RunSnapshot(NamedTuple):
     stamp: object
     status: Status
     table_job: Job | None = None
     fault: str = ""
 
 
-def look_at(path: Path, known_stamp: object) -> Look | None:
+def look_at(path: Path, known_stamp: object) -> RunSnapshot | None:
     """Return None if the store is as it was."""
     running = is_locked(path)
     stamp = running, store_stamp(path)
@@ -32,12 +32,12 @@ def look_at(path: Path, known_stamp: object) -> Look | None:
             settle_if_killed(path)
         with reading(path) as store:
             run = runs.run_with_table(store)
-            return Look(stamp, read_status(store, running=running), runs.job_of(run) if run else None)
+            return RunSnapshot(stamp, read_status(store, running=running), runs.job_of(run) if run else None)
     except SpiderError as error:
-        return Look(stamp, Status(), fault=str(error))
+        return RunSnapshot(stamp, Status(), fault=str(error))
 
 
-def check_resumable(path: Path, job: Job, mode: plan.Mode) -> None:
+def check_resumable(path: Path, job: Job, mode: plan.RunMode) -> None:
     with reading(path) as store:
-        if store and mode != plan.Mode.REBUILD:
+        if store and mode != plan.RunMode.REBUILD:
             plan.run_to_resume(store, job, mode)

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, explaining, open_to_read
-from spidergui.core.store.listing import Listing, View
+from spidergui.core.store.listing import QueryOptions, StoreQuery
 from spidergui.core.store.schema import Run
-from spidergui.ui.background import Lane
+from spidergui.ui.background import SerialExecutor
 
 Result = TypeVar("Result")
 _STEPS_BETWEEN_CHECKS = 100_000  # Of SQLite's, which take a few milliseconds.
@@ -17,12 +17,12 @@ _STEPS_BETWEEN_CHECKS = 100_000  # Of SQLite's, which take a few milliseconds.
 
 class StoreReader:
     def __init__(self) -> None:
-        self._lane, self._is_abandoned = Lane(), threading.Event()
+        self._lane, self._is_abandoned = SerialExecutor(), threading.Event()
         self._store: Store | None = None
-        self.listing: Listing | None = None
+        self.listing: StoreQuery | None = None
 
     async def open(
-        self, path: Path | None, choose_run: Callable[[Store], Run | None], view: View, most: int | None
+        self, path: Path | None, choose_run: Callable[[Store], Run | None], view: QueryOptions, most: int | None
     ) -> None:
         def make_listing() -> None:
             store = self._store = open_to_read(path) if path else None
@@ -30,11 +30,11 @@ class StoreReader:
                 with explaining(store.path), store.snapshot():
                     store.database.connection().set_progress_handler(self._is_abandoned.is_set, _STEPS_BETWEEN_CHECKS)
                     run = choose_run(store)
-                    self.listing = Listing(store, run, runs.job_of(run), view, most) if run else None
+                    self.listing = StoreQuery(store, run, runs.job_of(run), view, most) if run else None
 
         await self._lane.call(make_listing)
 
-    async def ask(self, question: Callable[[Listing], list[Result]]) -> list[Result]:
+    async def ask(self, question: Callable[[StoreQuery], list[Result]]) -> list[Result]:
         store, listing = self._store, self.listing
         if store is None or listing is None:
             return []

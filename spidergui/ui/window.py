@@ -13,18 +13,18 @@ from spidergui.ui import dialogs, theme
 from spidergui.ui.address_bar import AddressBar
 from spidergui.ui.background import Tasks
 from spidergui.ui.banners import Banners
-from spidergui.ui.crawling import Crawling
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.crawling import CrawlController
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
-from spidergui.ui.filing import Filing
-from spidergui.ui.input.spreadsheets import Spreadsheets
+from spidergui.ui.filing import FileController
+from spidergui.ui.input.spreadsheets import InputController
 from spidergui.ui.language import start_again
-from spidergui.ui.login.desk import LoginDesk
+from spidergui.ui.login.desk import LoginController
 from spidergui.ui.menus import DATA, DESIGN, RUN, SETTINGS, TABS, Menus
 from spidergui.ui.preferences import Preferences
-from spidergui.ui.running import Running
-from spidergui.ui.schedule.desk import ScheduleDesk
-from spidergui.ui.schedule.scheduling import Scheduling
+from spidergui.ui.running import RunController
+from spidergui.ui.schedule.desk import ScheduleController
+from spidergui.ui.schedule.scheduling import BackgroundScheduler
 from spidergui.ui.status_line import StatusLine
 from spidergui.ui.tabs import MAKERS
 from spidergui.ui.welcome import Welcome
@@ -50,16 +50,16 @@ class Window(QMainWindow):
         self._may_close = False
         theme.apply_theme(preferences.theme)
         self.tasks = Tasks(self)
-        self.document, self.crawling = JobDocument(self), Crawling(self)
-        self.previews = Previews(self, self.document)
-        self.filing = Filing(self, self.document, self.crawling, preferences)
-        self.running = Running(self, self.document, self.crawling, self.filing)
-        self.scheduling = Scheduling(self, preferences)
-        self.desk, self.banners, self.status_line = ScheduleDesk(self), Banners(self), StatusLine(self.crawling)
+        self.document, self.crawling = JobDocument(self), CrawlController(self)
+        self.previews = PreviewController(self, self.document)
+        self.filing = FileController(self, self.document, self.crawling, preferences)
+        self.running = RunController(self, self.document, self.crawling, self.filing)
+        self.scheduling = BackgroundScheduler(self, preferences)
+        self.desk, self.banners, self.status_line = ScheduleController(self), Banners(self), StatusLine(self.crawling)
         self.banner, self.status, self.note = self.banners.general, self.status_line.status, self.status_line.note
         self.address, self.tabs = AddressBar(self.document, self.previews), QTabBar()
-        self.spreadsheets = Spreadsheets(self, self.document, self.previews, preferences)
-        self.logins = LoginDesk(self)
+        self.spreadsheets = InputController(self, self.document, self.previews, preferences)
+        self.logins = LoginController(self)
         self.menus = Menus(self)
         others = [self.menus.spreadsheet, self.menus.open, self.menus.open_page]
         self.welcome = Welcome(self.menus.examples["books"], others, self.open_job)

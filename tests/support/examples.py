@@ -4,7 +4,7 @@ from spidergui.core.job.file import parse_job
 from spidergui.core.page import Page
 from spidergui.core.read.document import Document
 from spidergui.core.read.reading import read_page
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from tests.support.project import PAGE_URL, job_text
 
 
@@ -23,5 +23,5 @@ def job_of(rules=None, **sections):
 def rows_with(proposal, body, job=None, kind=""):
     """Write a proposal into the job's text, and read a page with the result."""
     changed = parse_job(proposal.applied_to((job or job_of()).text))
-    [reading] = read_page(changed, document_of(body), [kind], Watch(), discover=False).readings
+    [reading] = read_page(changed, document_of(body), [kind], ReadBudget(), discover=False).readings
     return [row.cells for row in reading.rows]

@@ -17,7 +17,7 @@ from spidergui.core.job.file import parse_job
 from spidergui.core.page import Page
 from spidergui.core.read.document import Document, needs_locations
 from spidergui.core.read.reading import read_page
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 
 TITLE = {"title": {"css": "h1"}}
 PAGE_URL = "http://a.test/d/p.html"
@@ -33,7 +33,7 @@ def read(body, rules=None, *, url=PAGE_URL, content_type="text/html; charset=utf
     job = parse_job(job_text(rules=rules or {}, **sections))
     page = Page(url, body.encode() if isinstance(body, str) else body, content_type, fetched_at=fetched_at)
     document = Document(page, job.request.encoding, located=needs_locations(job))
-    return job, read_page(job, document, [""], Watch(0.3), discover=job.links.discover)
+    return job, read_page(job, document, [""], ReadBudget(0.3), discover=job.links.discover)
 
 
 def table(body, rules, **options):

@@ -85,7 +85,7 @@ def faults_in(top, names):
 
 async def walk(folder):
     from spidergui.ui.login.browser import LoginBrowser
-    from spidergui.ui.login.messages import Begin
+    from spidergui.ui.login.messages import BeginLogin
     from spidergui.ui.menus import DESIGN
     from spidergui.ui.preferences import Preferences
     from spidergui.ui.window import Window
@@ -147,7 +147,7 @@ async def walk(folder):
         for rule in window.document.rules:
             window.design.rules.select(rule)
             await look(window, f"json-{rule}")
-        login = LoginBrowser(Begin("about:blank", ("shop.example",), "", "light"), lambda answer: None)
+        login = LoginBrowser(BeginLogin("about:blank", ("shop.example",), "", "light"), lambda answer: None)
         login.show()
         await look(login, "login")
         shiboken6.delete(login.pane)  # A page must go before its profile.

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
 
-from spidergui.core.fetch.vault import Kept, keep_secret, kept_secret
+from spidergui.core.fetch.vault import StoredSecret, keep_secret, kept_secret
 from tests.support.analyst import click, fill, type_on, until
 from tests.support.project import TITLE, job_text
 from tests.support.site import page
@@ -107,7 +107,7 @@ async def test_a_typed_token_goes_to_the_keyring_off_the_windows_thread(analyst,
 
     (secret,) = await until(lambda: document.job.request.secrets)
     assert threading.main_thread() not in threads
-    assert kept_secret(secret) == Kept(plain, "http://a.test")
+    assert kept_secret(secret) == StoredSecret(plain, "http://a.test")
     assert TOKEN[:4] not in "".join(texts) + box.toPlainText()
     assert secret in box.toPlainText()
     assert not box.document().isUndoAvailable()
@@ -158,7 +158,7 @@ async def test_a_secret_that_this_computer_lacks_is_entered_in_settings(analyst)
     fill(dialog.findChild(QLineEdit), TOKEN, enter=True)
 
     await until(lambda: secrets.buttons["shop"].text() == "Renew…")
-    assert (kept_secret("shop"), analyst.window.document.text) == (Kept(TOKEN, "http://a.test"), text)
+    assert (kept_secret("shop"), analyst.window.document.text) == (StoredSecret(TOKEN, "http://a.test"), text)
 
 
 async def test_a_job_with_an_input_previews_pages_and_gets_no_start(analyst, site, project):

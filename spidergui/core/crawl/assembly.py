@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from spidergui.core import request
-from spidergui.core.crawl.attaching import Attaching
-from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, Intake, Route
+from spidergui.core.crawl.attaching import FilesPipeline
+from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, LinkScheduler, Route
 from spidergui.core.crawl.tasks import PageRead
-from spidergui.core.crawl.turning import Turning
+from spidergui.core.crawl.turning import Paginator
 from spidergui.core.faults import Cause
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr_count
@@ -16,13 +16,15 @@ from spidergui.core.read.feeds import Feed
 from spidergui.core.read.reading import Reading, Row
 from spidergui.core.store import pagers
 from spidergui.core.store.inputs import Inputs
-from spidergui.core.store.rows import Draft, Rows, Wait
+from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
 from spidergui.core.store.schema import DETAILS_FIRST, ENTRIES_OF_SITEMAP, PAGES_OF_INPUT_ROW, PLACE, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits
 
 
-class Assembly:
-    def __init__(self, job: Job, run_id: int, visits: Visits, intake: Intake, log: Callable[[str], None]) -> None:
+class RowJoiner:
+    def __init__(
+        self, job: Job, run_id: int, visits: Visits, intake: LinkScheduler, log: Callable[[str], None]
+    ) -> None:
         self._job = job
         self._visits = visits
         self._intake = intake
@@ -31,8 +33,8 @@ class Assembly:
         self._inside = 0
         self._inputs = Inputs(visits.store, run_id, job) if job.input.file else None
         self.rows = Rows(visits.store, run_id, job)
-        self.attaching = Attaching(job, visits, intake)
-        self._turning = Turning(job, visits, self.rows, self._follow, log)
+        self.attaching = FilesPipeline(job, visits, intake)
+        self._turning = Paginator(job, visits, self.rows, self._follow, log)
 
     def kinds_wanted(self, visit: Visit) -> tuple[str, ...]:
         """Return the kinds of page as which this one has yet to be read."""
@@ -101,7 +103,7 @@ class Assembly:
                 continue
             for number, entry in enumerate(map(self._visits.past_redirects, entries), 1):
                 if entry.cause != Cause.KEYWORD:
-                    place, waits = parent.page_place + number * spacing, {TOP: Wait(self._await(entry).id)}
+                    place, waits = parent.page_place + number * spacing, {TOP: AwaitedPage(self._await(entry).id)}
                     self.rows.add(replace(parent, page_place=place, pages=[entry.id, *parent.pages[1:]], waits=waits))
 
     def _begin_rows(self, visit: Visit, reading: Reading) -> bool:
@@ -114,7 +116,7 @@ class Assembly:
             if (place or is_start or reading.next) and not self._turning.turn(visit, reading, first, number, {}):
                 return False
         slots = len(self._slots)
-        alone = Draft(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {})
+        alone = PendingRow(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {})
         for parent in self._inputs.owners_of(visit.id, visit.url) if self._inputs and reading.rows else [alone]:
             self._add_rows(parent, visit, reading, 1)
         return True
@@ -135,7 +137,7 @@ class Assembly:
             if following:
                 self._await(self._visits.get(following))
                 self.rows.add(
-                    replace(parent, waits=parent.waits | {rule: Wait(following, first, number + 1, has_rows)})
+                    replace(parent, waits=parent.waits | {rule: AwaitedPage(following, first, number + 1, has_rows)})
                 )
             elif not has_rows and not (rule == TOP and self._job.links.discover):  # Then other pages may give some.
                 rows = [reading.blank]
@@ -147,7 +149,7 @@ class Assembly:
                 for draft in self.rows.take_waiting(visit.id, rule):
                     self._add(draft)
 
-    def _add_rows(self, parent: Draft, visit: Visit, reading: Reading, number: int) -> None:
+    def _add_rows(self, parent: PendingRow, visit: Visit, reading: Reading, number: int) -> None:
         slot = self._slots[reading.rule]
         before, after = parent.place[: slot * PLACE.size], parent.place[(slot + 1) * PLACE.size :]
         pages = [*parent.pages[:slot], visit.id, *parent.pages[slot + 1 :]]
@@ -156,18 +158,18 @@ class Assembly:
             waits = parent.waits | self._waits_of(row, visit, details)
             place = before + PLACE.pack(number, index) + after
             self._add(
-                Draft(parent.page_place, place, parent.cells | row.cells, parent.unread + row.unread, pages, waits)
+                PendingRow(parent.page_place, place, parent.cells | row.cells, parent.unread + row.unread, pages, waits)
             )
         self._visits.save_links(visit, LinkKind.DETAIL, reading.rule, list(details.values()))
 
-    def _add(self, draft: Draft) -> None:
+    def _add(self, draft: PendingRow) -> None:
         self.rows.add(self.attaching.with_files(draft) if self._job.downloads and draft.waits else draft)
 
-    def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, str], int]) -> dict[str, Wait]:
+    def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, str], int]) -> dict[str, AwaitedPage]:
         for rule, link in row.details.items():
             if (rule, link.url) not in details:
                 details[rule, link.url] = self._await(self._follow(link, visit, rule, visit.depth + 1)).id
-        return {rule: Wait(details[rule, link.url]) for rule, link in row.details.items()}
+        return {rule: AwaitedPage(details[rule, link.url]) for rule, link in row.details.items()}
 
     def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.

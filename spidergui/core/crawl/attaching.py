@@ -3,31 +3,31 @@
 from dataclasses import replace
 
 from spidergui.core.attachments import Attachment, disk_fault
-from spidergui.core.crawl.intake import Intake
-from spidergui.core.crawl.saving import Saving
+from spidergui.core.crawl.intake import LinkScheduler
+from spidergui.core.crawl.saving import FileStore
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule
 from spidergui.core.page import Page, decompress
 from spidergui.core.store.pages import load_page
-from spidergui.core.store.rows import Draft
+from spidergui.core.store.rows import PendingRow
 from spidergui.core.store.schema import State
 from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.table import first_missing
 
 
-class Attaching:
-    def __init__(self, job: Job, visits: Visits, intake: Intake) -> None:
+class FilesPipeline:
+    def __init__(self, job: Job, visits: Visits, intake: LinkScheduler) -> None:
         self._rules = job.downloads
         self._required = [column for column in job.require if job.rule_of(column) not in job.downloads]
         self._visits = visits
         self._intake = intake
-        self._saving = Saving(visits.store)
+        self._saving = FileStore(visits.store)
 
     def is_on_disk(self, packed: Page) -> bool:
         return self._saving.source_of(_note_in(packed)) is not None
 
-    def with_files(self, draft: Draft) -> Draft:
+    def with_files(self, draft: PendingRow) -> PendingRow:
         """Return a row with the path of each file that can be saved by now, and waiting for the others."""
         cells, waits = dict(draft.cells), dict(draft.waits)
         has_all_pages = waits.keys() <= self._rules.keys()
@@ -45,7 +45,7 @@ class Attaching:
                 del waits[name]
         return replace(draft, cells=cells, waits=waits)
 
-    def _save(self, visit: Visit, rule: Rule, draft: Draft) -> str:
+    def _save(self, visit: Visit, rule: Rule, draft: PendingRow) -> str:
         if visit.state != State.DONE:
             return ""
         packed = load_page(self._visits.store, visit.id)

@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 
 from spidergui.core import limits, request
 from spidergui.core.crawl.messages import NowReading
-from spidergui.core.crawl.tasks import Outcome, PageRead, Task, Unread, Work
+from spidergui.core.crawl.tasks import FailedRead, Outcome, PageRead, Task, TaskKind
 from spidergui.core.errors import unexpected
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch import admission
 from spidergui.core.fetch.failures import stall_fault
 from spidergui.core.fetch.fetcher import Fetcher, Redirect
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.fetch.robots import Robots, fetch_robots
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
@@ -26,7 +26,7 @@ from spidergui.core.read import links
 from spidergui.core.read.document import Document, needs_locations
 from spidergui.core.read.layout import BARE_LINKS, layout_of
 from spidergui.core.read.reading import PageResult, read_page
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from spidergui.core.wording import duration
 
 if TYPE_CHECKING:
@@ -39,14 +39,14 @@ _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
 @dataclass(slots=True, eq=False)
 class Attempt:
     task: Task
-    watch: Watch
+    watch: ReadBudget
     began: float
-    line: Line = field(default_factory=Line)
+    line: RequestHandle = field(default_factory=RequestHandle)
     reading_began: float = 0.0
     page: Page | None = None
 
-    def failure(self, fault: Fault) -> Fault | Unread:
-        return Unread(packed(self.page), fault) if self.page else fault
+    def failure(self, fault: Fault) -> Fault | FailedRead:
+        return FailedRead(packed(self.page), fault) if self.page else fault
 
     def stall_fault(self, stall_seconds: float, now: float) -> Fault:
         if self.line.step != "read" or now - self.reading_began < stall_seconds / 2:
@@ -64,7 +64,7 @@ class Attempt:
         return Fault(Cause.HANG, tr("Stalled for {time} while parsing the page.", time=duration(stall_seconds)))
 
 
-class Performer:
+class TaskExecutor:
     """What all workers share."""
 
     def __init__(
@@ -86,7 +86,7 @@ class Performer:
         self._pattern_seconds = min(limits.PATTERN_SECONDS, job.crawl.stall_seconds + 0.5)
 
     def attempt(self, task: Task) -> Attempt:
-        return Attempt(task, Watch(self._pattern_seconds), time.monotonic())
+        return Attempt(task, ReadBudget(self._pattern_seconds), time.monotonic())
 
     def perform(self, attempt: Attempt) -> Outcome:
         try:
@@ -98,14 +98,14 @@ class Performer:
 
     def _perform(self, attempt: Attempt) -> Outcome:
         task, errand = attempt.task, attempt.task.errand
-        if task.work == Work.ROBOTS:
+        if task.work == TaskKind.ROBOTS:
             rules = fetch_robots(self._fetcher, errand.url, attempt.line, may_be_private=errand.may_be_private)
             if self._browser:
                 self._browser.pacer.learn_rules(errand.url, rules)
             return rules
         if task.stored:
             return self._read(attempt, unpacked(task.stored))
-        if task.work == Work.PROBE:
+        if task.work == TaskKind.PROBE:
             self._fetcher.fetch(errand.url, attempt.line, may_be_private=errand.may_be_private)
             return Robots()
         reply, rendering = self._fetch(task, attempt.line), None
@@ -124,7 +124,7 @@ class Performer:
             return replace(outcome, note=rendering.note or outcome.note)
         return outcome
 
-    def _fetch(self, task: Task, line: Line) -> Page | Redirect:
+    def _fetch(self, task: Task, line: RequestHandle) -> Page | Redirect:
         url, private, earlier = task.errand.url, task.errand.may_be_private, task.earlier and unpacked(task.earlier)
         with self._browser.pacer.turn(url, line) if self._browser else nullcontext():
             if request.is_download(url):
@@ -158,7 +158,7 @@ class Performer:
         return not (task.errand.hops or ending or all(one[1:].isalnum() for one in endings))
 
     def _read(self, attempt: Attempt, page: Page) -> Outcome:
-        job, stored, is_first = self._job, attempt.task.stored, attempt.task.work != Work.REREAD
+        job, stored, is_first = self._job, attempt.task.stored, attempt.task.work != TaskKind.REREAD
         if request.is_download(page.url):
             return PageRead(stored or packed(page), PageResult([], []))
         attempt.page = None if stored else page

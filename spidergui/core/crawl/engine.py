@@ -5,26 +5,26 @@ from collections.abc import Callable, Set
 from dataclasses import replace
 
 from spidergui.core import limits, urls
-from spidergui.core.crawl.assembly import Assembly
+from spidergui.core.crawl.assembly import RowJoiner
 from spidergui.core.crawl.blank_pages import BlankPages
-from spidergui.core.crawl.focus import Focus
+from spidergui.core.crawl.focus import TopicFocus
 from spidergui.core.crawl.frontier import Frontier
-from spidergui.core.crawl.intake import INSIDE, NEXT, START, Intake
-from spidergui.core.crawl.messages import Mark
+from spidergui.core.crawl.intake import INSIDE, NEXT, START, LinkScheduler
+from spidergui.core.crawl.messages import MarkPages
 from spidergui.core.crawl.orders import Blend
-from spidergui.core.crawl.outage import GIVE_UP_SECONDS, Outage
+from spidergui.core.crawl.outage import GIVE_UP_SECONDS, ConnectivityMonitor
 from spidergui.core.crawl.ranking import Ranking
-from spidergui.core.crawl.recall import Recall
-from spidergui.core.crawl.replay import Gone, Replay
-from spidergui.core.crawl.setbacks import Setbacks
-from spidergui.core.crawl.tasks import Errand, Outcome, PageRead, Task, Unread, Work
+from spidergui.core.crawl.recall import HttpCache
+from spidergui.core.crawl.replay import FreedPage, Replay
+from spidergui.core.crawl.setbacks import RetryPolicy
+from spidergui.core.crawl.tasks import FailedRead, Outcome, PageRead, QueuedRequest, Task, TaskKind
 from spidergui.core.faults import Cause, Fault, skipped
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Redirect
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr, tr_count
 from spidergui.core.page import Page
-from spidergui.core.read.gate import Gate
+from spidergui.core.read.gate import LinkFilter
 from spidergui.core.request import is_post, url_of
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
@@ -64,17 +64,17 @@ class Engine:
         self.visits = Visits(store, run.id)
         blend = Blend(job.crawl.order)
         self._frontier = Frontier(self.visits, job.crawl, blend.host_score if "large-site" in blend.orders else None)
-        gate = Gate(job, [*self.visits.start_redirects(), *Inputs(store, run.id, job).sites()])
-        self.intake = Intake(self.visits, self._frontier, gate, job, blend)
-        focus = Focus(job, self.visits, run.id, store.path.parent) if job.topic.is_set else None
+        gate = LinkFilter(job, [*self.visits.start_redirects(), *Inputs(store, run.id, job).sites()])
+        self.intake = LinkScheduler(self.visits, self._frontier, gate, job, blend)
+        focus = TopicFocus(job, self.visits, run.id, store.path.parent) if job.topic.is_set else None
         self.ranking = Ranking(job, blend, focus, self.visits, self.intake, self._frontier, clock)
-        self.assembly = Assembly(job, run.id, self.visits, self.intake, log)
-        self.setbacks = Setbacks(job, self.visits, self._frontier, self.intake, log)
+        self.assembly = RowJoiner(job, run.id, self.visits, self.intake, log)
+        self.setbacks = RetryPolicy(job, self.visits, self._frontier, self.intake, log)
         self._replay = Replay(job, self.visits, self.intake)
-        self._recall = Recall(job, self.visits, self.assembly.attaching)
+        self._recall = HttpCache(job, self.visits, self.assembly.attaching)
         self._blank_pages = BlankPages(job, self.visits)
-        self._outage = Outage(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
-        self._in_flight: dict[bytes, list[Errand]] = {}  # By request: the other errands that wait for its end.
+        self._outage = ConnectivityMonitor(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
+        self._in_flight: dict[bytes, list[QueuedRequest]] = {}  # By request: the other errands that wait for its end.
         self._rereading: set[int] = set()
         self._probing = False
         self._has_more_now = False
@@ -100,7 +100,7 @@ class Engine:
             if errand := self._frontier.take_begun(now):
                 visit = self.visits.get(errand.visit)
             elif self._has_pages_left() and (waiting := self._frontier.take(now)):
-                visit, errand = waiting, Errand(waiting.id, waiting.url, bool(waiting.roles & INSIDE))
+                visit, errand = waiting, QueuedRequest(waiting.id, waiting.url, bool(waiting.roles & INSIDE))
                 self.visits.move(visit, State.ACTIVE, keep_reason=True)
             else:
                 return None
@@ -123,7 +123,7 @@ class Engine:
         self._end(task)
         if not task.stored and self._is_held_for_outage(task, outcome, now):
             return
-        if task.work != Work.PROBE:
+        if task.work != TaskKind.PROBE:
             self._apply(task, outcome, now)
             self.ranking.keep_up()
 
@@ -133,7 +133,7 @@ class Engine:
         done = self.visits.in_state(State.DONE) if redactor.names else ()
         return self.visits.find(url) or next((visit for visit in done if redactor.text(visit.url) == url), None)
 
-    def mark(self, mark: Mark) -> list[str]:
+    def mark(self, mark: MarkPages) -> list[str]:
         """Retrain with the user's verdict on some pages, and reorder. Return the URLs that are no done pages."""
         found = {url: self.visits.past_redirects(visit) for url in mark.urls if (visit := self._find_listed(url))}
         done = {url: visit for url, visit in found.items() if visit.state == State.DONE}
@@ -180,7 +180,7 @@ class Engine:
             most is None or counts[State.DONE] + counts[State.ERROR] + counts[State.ACTIVE] + counts[State.RETRY] < most
         )
 
-    def _task_for(self, visit: Visit, errand: Errand, now: float) -> Task | None:
+    def _task_for(self, visit: Visit, errand: QueuedRequest, now: float) -> Task | None:
         """Return the request that an errand needs, or deal with it here if it needs none."""
         if visit.id in self.culprits:
             self.setbacks.give_up(visit, errand, _CULPRIT)
@@ -201,7 +201,7 @@ class Engine:
         kinds = self.assembly.kinds_wanted(visit)
         match self._recall.in_place_of(errand.url, visit.roles):
             case Page() as page:
-                return Task(Work.RECALL, errand, now, kinds, page)
+                return Task(TaskKind.RECALL, errand, now, kinds, page)
             case str(target):
                 self._follow_redirect(visit, errand, Redirect(target, tr("as in the last run"), errand.may_be_private))
                 return None
@@ -209,7 +209,7 @@ class Engine:
             rules = self.setbacks.robots_for(errand.url, now)
             if rules is None:
                 self._frontier.begin(urls.host_of(errand.url), now, alone=True)
-                return Task(Work.ROBOTS, errand, now)
+                return Task(TaskKind.ROBOTS, errand, now)
             if isinstance(rules, Fault) or not rules.allows(errand.url):
                 self.setbacks.give_up(visit, errand, rules if isinstance(rules, Fault) else FORBIDDEN)
                 return None
@@ -220,21 +220,21 @@ class Engine:
         self._in_flight[request] = []
         self._frontier.begin(urls.host_of(errand.url), now)
         earlier, may_be_feed = self._recall.to_check(errand.url), bool(visit.roles & (START | NEXT))
-        return Task(Work.FETCH, errand, now, kinds, earlier=earlier, may_be_feed=may_be_feed, link=visit.url)
+        return Task(TaskKind.FETCH, errand, now, kinds, earlier=earlier, may_be_feed=may_be_feed, link=visit.url)
 
     def _task_from_store(
-        self, visit: Visit, errand: Errand, answer: Page | Visit | Fault | Gone | None, now: float
+        self, visit: Visit, errand: QueuedRequest, answer: Page | Visit | Fault | FreedPage | None, now: float
     ) -> Task | None:
         match answer:
             case Page():
-                return Task(Work.REPLAY, errand, now, self.assembly.kinds_wanted(visit), answer)
+                return Task(TaskKind.REPLAY, errand, now, self.assembly.kinds_wanted(visit), answer)
             case Visit() if self.intake.is_sent_home(visit, answer.url):
                 self.setbacks.give_up(visit, replace(errand, url=answer.url, hops=1), _SENT_HOME)
             case Visit():
                 self._make_alias(visit, replace(errand, redirected_by=tr("as stored")), answer)
             case Fault():
                 self.visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
-            case Gone():
+            case FreedPage():
                 self.visits.move(visit, State.DONE, self._replay.doubt(visit))
                 self._note_start_page(visit)
             case None:  # Set aside until the rebuild ends, when it goes back to waiting.
@@ -247,12 +247,12 @@ class Engine:
             visit = self.visits.get(rereads.popitem()[0])
             is_free = visit.state == State.DONE and visit.id not in self._rereading
             if is_free and (kinds := self.assembly.kinds_wanted(visit)):
-                errand = Errand(visit.id, visit.url, False)
+                errand = QueuedRequest(visit.id, visit.url, False)
                 if visit.id in self.culprits:
                     self.setbacks.give_up(visit, errand, _CULPRIT)
                 elif page := load_page(self.visits.store, visit.id):
                     self._rereading.add(visit.id)
-                    return Task(Work.REREAD, errand, now, kinds, page)
+                    return Task(TaskKind.REREAD, errand, now, kinds, page)
                 else:  # It has been freed.
                     self.intake.requeue(visit)
         return None
@@ -267,30 +267,30 @@ class Engine:
             return None
         self._probing = True
         self._frontier.begin(urls.host_of(self._outage.probe.url), now)
-        return Task(Work.PROBE, self._outage.probe, now)
+        return Task(TaskKind.PROBE, self._outage.probe, now)
 
     def _end(self, task: Task) -> None:
         errand = task.errand
-        if task.work == Work.REREAD:
+        if task.work == TaskKind.REREAD:
             self._rereading.remove(errand.visit)
         if task.stored:
             return
-        self._frontier.end(urls.host_of(errand.url), alone=task.work == Work.ROBOTS)
-        if task.work == Work.PROBE:
+        self._frontier.end(urls.host_of(errand.url), alone=task.work == TaskKind.ROBOTS)
+        if task.work == TaskKind.PROBE:
             self._probing = False
-        elif task.work == Work.FETCH:
+        elif task.work == TaskKind.FETCH:
             for waiting in self._in_flight.pop(urls.request_hash(errand.url)):
                 self._frontier.put_first(waiting)
 
     def _is_held_for_outage(self, task: Task, outcome: Outcome, now: float) -> bool:
         was_offline = self.offline
         if isinstance(outcome, Fault) and outcome.silent:
-            if task.work != Work.PROBE:
+            if task.work != TaskKind.PROBE:
                 return self._outage.hold(task, outcome, now)
             self._outage.probe_failed(now)
             if self.offline and not was_offline:
                 self._log(tr("The network or the site is down: nothing answers. Waiting for it to come back."))
-        elif task.work == Work.PROBE or not isinstance(outcome, Fault) or _came_from_a_server(outcome):
+        elif task.work == TaskKind.PROBE or not isinstance(outcome, Fault) or _came_from_a_server(outcome):
             for held, fault, failed_at in self._outage.answered(task):
                 if was_offline:
                     self._frontier.put_first(held.errand)
@@ -318,27 +318,29 @@ class Engine:
             if not was_held and self._blank_pages.hold(task, outcome):
                 return
             if refusal := self._blank_pages.refusal(visit, task, outcome.blank):
-                outcome = Unread(outcome.packed, refusal)
-        if isinstance(outcome, Unread):
+                outcome = FailedRead(outcome.packed, refusal)
+        if isinstance(outcome, FailedRead):
             if not errand.hops and visit.state == State.ACTIVE:
                 self.visits.save_page(visit, outcome.packed)
             outcome = outcome.fault
         if isinstance(outcome, Robots):
             self.setbacks.robots_read(errand, outcome, now)
             self._frontier.put_first(errand)
-        elif visit.state != (State.DONE if task.work == Work.REREAD else State.ACTIVE):
+        elif visit.state != (State.DONE if task.work == TaskKind.REREAD else State.ACTIVE):
             return  # Another visit's redirect has brought its page in the meantime.
         elif isinstance(outcome, PageRead):
             self._keep_page(visit, task, outcome)
         elif isinstance(outcome, Redirect):
             self._follow_redirect(visit, errand, outcome)
-        elif task.work == Work.ROBOTS:
+        elif task.work == TaskKind.ROBOTS:
             self.setbacks.robots_failed(visit, errand, outcome, now)
         else:
             self.setbacks.fail(visit, errand, replace(outcome, retry=False) if self._is_rebuild else outcome, now)
 
-    def _follow_redirect(self, visit: Visit, errand: Errand, redirect: Redirect) -> None:
-        hop = Errand(visit.id, redirect.url, redirect.private, errand.hops + 1, errand.redirected_by or redirect.how)
+    def _follow_redirect(self, visit: Visit, errand: QueuedRequest, redirect: Redirect) -> None:
+        hop = QueuedRequest(
+            visit.id, redirect.url, redirect.private, errand.hops + 1, errand.redirected_by or redirect.how
+        )
         if hop.hops > limits.REDIRECTS:
             self.setbacks.fail(visit, replace(errand, hops=0), ENDLESS_REDIRECTS, self._clock())
         elif self.intake.is_sent_home(visit, redirect.url):
@@ -358,11 +360,11 @@ class Engine:
 
     def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
         asked = visit
-        if task.work != Work.REREAD:
+        if task.work != TaskKind.REREAD:
             visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
-            visit.attempts, visit.target = asked.attempts + (task.work == Work.FETCH), None
+            visit.attempts, visit.target = asked.attempts + (task.work == TaskKind.FETCH), None
             doubt = Fault(Cause.PARTIAL, read.note) if read.note else None
-            if task.work == Work.REPLAY:
+            if task.work == TaskKind.REPLAY:
                 self.visits.move(visit, State.DONE, doubt or self._replay.doubt(visit))
             else:
                 self.visits.move(visit, State.DONE, doubt)
@@ -374,13 +376,13 @@ class Engine:
             self._note_start_page(visit)
         self._blank_pages.add_sibling(visit, read)
         ids = self.assembly.apply(visit, read)
-        if task.work != Work.REREAD:
+        if task.work != TaskKind.REREAD:
             self.ranking.page_read(visit, asked, read.seen, ids)
         # Other rows may have come to wait for this page, under other rules, while it was on its way.
         if self.assembly.kinds_wanted(self.visits.get(visit.id) if self._job.has_waits else visit):
             self.intake.rereads[visit.id] = None
 
-    def _make_alias(self, visit: Visit, errand: Errand, target: Visit) -> None:
+    def _make_alias(self, visit: Visit, errand: QueuedRequest, target: Visit) -> None:
         visit.target = target.id
         reason = tr(
             "Redirected to {url} ({redirected_by}), which is read in its place.",

@@ -9,7 +9,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.language import tr
 from spidergui.core.store.relevance import RELEVANT_FROM, TopicPages
 from spidergui.core.store.schema import Role
-from spidergui.core.store.standings import Standing, Standings, load_note, save_note
+from spidergui.core.store.standings import LinkScores, ScoreTable, load_note, save_note
 from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.topic import promise
 from spidergui.core.topic.classifier import TopicClass, judge
@@ -22,7 +22,7 @@ _EARLY_PAGES = 500  # Until then much is learnt from few pages, and learning is 
 _PAGES_FOR_USUAL_WORDS = 1000
 
 
-class Focus:
+class TopicFocus:
     def __init__(self, job: Job, visits: Visits, run_id: int, job_folder: Path) -> None:
         self._words, self._threshold = job.topic.words, job.topic.threshold
         self._store, self._run = visits.store, run_id
@@ -38,7 +38,7 @@ class Focus:
         self._examples = [Example(*example) for example in saved["examples"]]
         self.has_classes = any(example.topic for example in self._examples)
         model = load_note(self._store, run_id, "model") or [[], {}, 0]
-        self._model = promise.Model([TopicClass(*one) for one in model[0]], model[1])
+        self._model = promise.LinkModel([TopicClass(*one) for one in model[0]], model[1])
         self._next_lesson: int = model[2]
 
     def is_lesson_due(self, pages_done: int) -> bool:
@@ -72,7 +72,7 @@ class Focus:
                 if (landing := redirects.get(int(target), int(target))) in urls and landing not in led_by:
                     led_by[landing] = text + address
         outcomes = [(terms, relevance[target]) for target, terms in led_by.items() if target in relevance]
-        self._model = promise.Model(classes, promise.experience_from(outcomes))
+        self._model = promise.LinkModel(classes, promise.experience_from(outcomes))
         self._next_lesson = max(_FIRST_LESSON, int(pages_done * (1.25 if pages_done < _EARLY_PAGES else 3)))
         self.is_stale, self.relevant = False, 0
         save_note(self._store, self._run, "model", [*self._model, self._next_lesson])
@@ -81,7 +81,7 @@ class Focus:
         seen: Any = self._pages.observation(visit.id)
         return Observation(seen[0], seen[1], [SeenLink(*link) for link in seen[2]], seen[3]) if seen else None
 
-    def spread(self, visit: Visit, own: Standing, seen: Observation, standings: Standings) -> None:
+    def spread(self, visit: Visit, own: LinkScores, seen: Observation, standings: ScoreTable) -> None:
         relevance, topic, words = judge(self._model.classes, seen.vector)
         if mark := self._marks.get(visit.url):
             relevance = float(mark[1])

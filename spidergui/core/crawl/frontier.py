@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 
 from spidergui.core import urls
-from spidergui.core.crawl.tasks import Errand
-from spidergui.core.job.settings import Crawl
+from spidergui.core.crawl.tasks import QueuedRequest
+from spidergui.core.job.settings import CrawlSettings
 from spidergui.core.store.visits import Visit, Visits
 
 Rank = tuple[float, int]
@@ -30,7 +30,7 @@ class _Host:
 class Frontier:
     """Holds hosts, not URLs: the store has those, so memory does not grow with the queue."""
 
-    def __init__(self, visits: Visits, settings: Crawl, host_score: Callable[[int], float] | None) -> None:
+    def __init__(self, visits: Visits, settings: CrawlSettings, host_score: Callable[[int], float] | None) -> None:
         self._host_score = host_score
         if host_score:
             visits.count_by_host()
@@ -39,7 +39,7 @@ class Frontier:
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
         self._ready: list[tuple[Rank, str]] = []
         self._cooling: list[tuple[float, str]] = []
-        self._begun: dict[str, deque[Errand]] = {}
+        self._begun: dict[str, deque[QueuedRequest]] = {}
         for name in visits.waiting_hosts():
             self._enlist(name, _UNKNOWN)
 
@@ -72,11 +72,11 @@ class Frontier:
                     return visit
         return None
 
-    def put_first(self, errand: Errand) -> None:
+    def put_first(self, errand: QueuedRequest) -> None:
         """Queue the next request of a visit that is under way. It goes before its host's waiting visits."""
         self._begun.setdefault(urls.host_of(errand.url), deque()).append(errand)
 
-    def take_begun(self, now: float) -> Errand | None:
+    def take_begun(self, now: float) -> QueuedRequest | None:
         for name, errands in self._begun.items():
             if self.is_due(name, now):
                 if len(errands) == 1:

@@ -12,11 +12,11 @@ from spidergui.core.crawl.orders import Blend
 from spidergui.core.faults import BY_FILTERS, Cause, Fault
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
-from spidergui.core.read.gate import Gate
+from spidergui.core.read.gate import LinkFilter
 from spidergui.core.request import is_post, url_of
 from spidergui.core.store.leftovers import leftover_of
 from spidergui.core.store.schema import ADDING_NO_DEPTH, Role, State
-from spidergui.core.store.standings import Standing
+from spidergui.core.store.standings import LinkScores
 from spidergui.core.store.visits import Visit, Visits, links_from
 
 # Plain numbers, because arithmetic on flags is slow and runs for every link.
@@ -29,7 +29,7 @@ _HOME_PAGE = re.compile(r"\w+://[^/]+/(?:[a-z]{2}(?:[-_][a-z]{2,4})?/)?(?:(?:ind
 
 
 def first_priority(blend: Blend, depth: int) -> float:
-    return -blend.score(Standing(0), depth)
+    return -blend.score(LinkScores(0), depth)
 
 
 class Route(NamedTuple):
@@ -41,8 +41,8 @@ class Route(NamedTuple):
     parent: int
 
 
-class Intake:
-    def __init__(self, visits: Visits, frontier: Frontier, gate: Gate, job: Job, blend: Blend) -> None:
+class LinkScheduler:
+    def __init__(self, visits: Visits, frontier: Frontier, gate: LinkFilter, job: Job, blend: Blend) -> None:
         self._job = job
         self._blend = blend
         self._visits = visits

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from spidergui.core.crawl.plan import Mode
+from spidergui.core.crawl.plan import RunMode
 from spidergui.core.errors import SpiderError
 from spidergui.core.language import tr
 from spidergui.core.store.runs import StopReason
@@ -20,7 +20,7 @@ def hang_seconds(stall_seconds: float) -> float:
 
 
 @dataclass(frozen=True)
-class Retry:
+class RetryErrors:
     ids: list[int] | None = None  # None for the whole error queue.
 
 
@@ -30,7 +30,7 @@ class Pause:
 
 
 @dataclass(frozen=True)
-class Mark:
+class MarkPages:
     urls: tuple[str, ...]
     is_relevant: bool | None  # None takes a mark back.
 
@@ -40,13 +40,13 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Order:
+class StartCrawl:
     """The first message to a crawl process."""
 
     job_text: str
     store_path: Path
-    mode: Mode = Mode.AUTO
-    retry: Retry | None = None
+    mode: RunMode = RunMode.AUTO
+    retry: RetryErrors | None = None
     paused: bool = False
     skips_barred: bool = False  # The pages at which a login or a captcha held the run up go to the error queue.
     replaces: str = ""  # What became of the process before this one.

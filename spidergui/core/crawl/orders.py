@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spidergui.core import limits
 from spidergui.core.store.schema import LARGE_SITE
-from spidergui.core.store.standings import Standing
+from spidergui.core.store.standings import LinkScores
 from spidergui.core.topic.promise import promise_of
 
 DAMPING = 0.85
@@ -15,58 +15,58 @@ class PageLinks(NamedTuple):
     """A page that has just been read."""
 
     number: int  # How many pages have been read, this one included.
-    standing: Standing
-    targets: Sequence[Standing]  # Distinct, in page order.
-    endorsed: Sequence[Standing]  # Without those marked nofollow, sponsored or ugc.
+    standing: LinkScores
+    targets: Sequence[LinkScores]  # Distinct, in page order.
+    endorsed: Sequence[LinkScores]  # Without those marked nofollow, sponsored or ugc.
     skipped: int  # How many of the endorsed ones the crawl leaves out.
 
 
-class Order:
+class CrawlOrder:
     half_at: float | None = None  # For a score with no upper bound: the one that counts as a half in a blend.
 
     def spread(self, page: PageLinks) -> None:
         """Let a page that has been read change the standings of its links."""
 
-    def score(self, standing: Standing, depth: int) -> float:
+    def score(self, standing: LinkScores, depth: int) -> float:
         return 0
 
     def normalised(self, score: float) -> float:
         return score if self.half_at is None else score / (score + self.half_at)
 
 
-class BreadthFirst(Order):
-    def score(self, standing: Standing, depth: int) -> float:
+class BreadthFirst(CrawlOrder):
+    def score(self, standing: LinkScores, depth: int) -> float:
         return 1 / (1 + depth)
 
 
-class DepthFirst(Order):
+class DepthFirst(CrawlOrder):
     half_at = 100
 
     def spread(self, page: PageLinks) -> None:
         for position, target in enumerate(page.targets):
             target.recency = page.number - position / (4 * limits.LINKS_ON_PAGE)
 
-    def score(self, standing: Standing, depth: int) -> float:
+    def score(self, standing: LinkScores, depth: int) -> float:
         return standing.recency
 
 
-class BestFirst(Order):
-    def score(self, standing: Standing, depth: int) -> float:
+class BestFirst(CrawlOrder):
+    def score(self, standing: LinkScores, depth: int) -> float:
         return promise_of(standing)
 
 
-class Backlinks(Order):
+class Backlinks(CrawlOrder):
     half_at = 3
 
     def spread(self, page: PageLinks) -> None:
         for target in page.endorsed:
             target.backlinks += 1
 
-    def score(self, standing: Standing, depth: int) -> float:
+    def score(self, standing: LinkScores, depth: int) -> float:
         return standing.backlinks
 
 
-class PageRank(Order):
+class PageRank(CrawlOrder):
     """Between two computations (see pagerank.py), a new URL gets what its known in-links would pass it."""
 
     half_at = 0.3
@@ -77,28 +77,28 @@ class PageRank(Order):
             if target.visit > self.ranked_up_to:
                 target.rank += DAMPING * page.standing.rank / max(len(page.endorsed) - page.skipped, 1)
 
-    def score(self, standing: Standing, depth: int) -> float:
+    def score(self, standing: LinkScores, depth: int) -> float:
         return standing.rank
 
 
-class Opic(Order):
+class Opic(CrawlOrder):
     half_at = 2
 
     def spread(self, page: PageLinks) -> None:
         for target in page.endorsed:
             target.cash += page.standing.cash / len(page.endorsed)
 
-    def score(self, standing: Standing, depth: int) -> float:
+    def score(self, standing: LinkScores, depth: int) -> float:
         return standing.cash
 
 
-class LargeSite(Order):
+class LargeSite(CrawlOrder):
     """Its score is the host's number of waiting URLs, which the frontier adds, since it changes for all at once."""
 
     half_at = LARGE_SITE
 
 
-ORDERS: dict[str, type[Order]] = {
+ORDERS: dict[str, type[CrawlOrder]] = {
     "breadth-first": BreadthFirst,
     "depth-first": DepthFirst,
     "best-first": BestFirst,
@@ -117,7 +117,7 @@ class Blend:
         self.orders = {name: ORDERS[name]() for name, _ in weights}
         self._shares = [(self.orders[name], weight / total) for name, weight in weights]
 
-    def score(self, standing: Standing, depth: int) -> float:
+    def score(self, standing: LinkScores, depth: int) -> float:
         if len(self._shares) == 1:
             score = self._shares[0][0].score(standing, depth)
         else:

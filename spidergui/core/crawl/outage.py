@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 
 from spidergui.core import request, urls
-from spidergui.core.crawl.tasks import Errand, Task
+from spidergui.core.crawl.tasks import QueuedRequest, Task
 from spidergui.core.faults import Fault
 from spidergui.core.fetch.robots import robots_url
 
@@ -20,11 +20,11 @@ _WAIT_FOR_OTHER_ANSWERS = 1
 Held = tuple[Task, Fault, float]
 
 
-class Outage:
+class ConnectivityMonitor:
     def __init__(self, answered: Iterable[tuple[str, bool]], *, robots_known: bool) -> None:
         self._robots_known = robots_known
         self._witnesses: dict[str, tuple[str, bool]] = {}  # The origins that answered last, each with a URL.
-        self._to_probe: list[Errand] = []
+        self._to_probe: list[QueuedRequest] = []
         self._pause = 0.5
         self.held: list[Held] = []
         self.since: float | None = None
@@ -53,7 +53,7 @@ class Outage:
         return released
 
     @property
-    def probe(self) -> Errand:
+    def probe(self) -> QueuedRequest:
         return self._to_probe[0]
 
     def probe_failed(self, now: float) -> None:
@@ -67,11 +67,11 @@ class Outage:
             self._pause = min(self._pause * 2, _LONGEST_PAUSE)
             self.probe_due = now + self._pause
 
-    def _probes(self) -> list[Errand]:
+    def _probes(self) -> list[QueuedRequest]:
         witnesses = list(reversed(self._witnesses.values()))
-        probes = [Errand(0, robots_url(url), private) for url, private in witnesses]
+        probes = [QueuedRequest(0, robots_url(url), private) for url, private in witnesses]
         # Where robots.txt has never been asked for, its silence proves nothing.
-        return probes if self._robots_known else [*probes, Errand(0, *witnesses[0])]
+        return probes if self._robots_known else [*probes, QueuedRequest(0, *witnesses[0])]
 
     def _note_witness(self, url: str, private: bool) -> None:
         origin = urls.origin_of(url)

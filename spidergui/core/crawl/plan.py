@@ -14,7 +14,7 @@ from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.inputs import input_notes
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.schema import Run, State, Visit
+from spidergui.core.store.schema import Run, State, StoredVisit
 from spidergui.core.store.standings import load_note, save_note
 from spidergui.core.wording import listed
 
@@ -22,7 +22,7 @@ _OF_ALL_RUNS = 0  # A rebuild deletes the notes of its own run.
 _HEADERS_NOTE = "headers"
 
 
-class Mode(Enum):
+class RunMode(Enum):
     AUTO = "auto"
     RESUME = "resume"
     RESTART = "restart"
@@ -37,16 +37,16 @@ class HeadersChangedError(RulesChangedError):
     """A change that no rebuild can apply, since the site would have sent other pages."""
 
 
-def run_to_resume(store: Store, job: Job, mode: Mode, *, is_under_way: bool = False) -> Run | None:
+def run_to_resume(store: Store, job: Job, mode: RunMode, *, is_under_way: bool = False) -> Run | None:
     """A run whose process is only being replaced keeps to its copy of the input."""
     run = runs.latest_run(store)
-    if run is None or mode == Mode.RESTART:
+    if run is None or mode == RunMode.RESTART:
         return None
     earlier = runs.job_of(run)
-    if mode == Mode.AUTO and runs.is_finished(run) and not _limit_was_raised(store, run, earlier, job):
+    if mode == RunMode.AUTO and runs.is_finished(run) and not _limit_was_raised(store, run, earlier, job):
         return None
     if job.request.browser != earlier.request.browser:  # No rebuild can make up for that.
-        if mode == Mode.RESUME and run.read_start_page:
+        if mode == RunMode.RESUME and run.read_start_page:
             raise UsageError(
                 tr("“Run the pages’ scripts” has been switched since the latest run began. Start a new run.")
             )
@@ -106,7 +106,9 @@ def _limit_was_raised(store: Store, run: Run, earlier: Job, job: Job) -> bool:
         return bool(now > before)
 
     def has_skipped(cause: Cause) -> bool:
-        query = Visit.select().where(Visit.run == run.id, Visit.state == State.SKIPPED, Visit.cause == cause)
+        query = StoredVisit.select().where(
+            StoredVisit.run == run.id, StoredVisit.state == State.SKIPPED, StoredVisit.cause == cause
+        )
         return bool(query.exists(store.database))
 
     return (

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from spidergui.core.crawl.focus import Focus
+from spidergui.core.crawl.focus import TopicFocus
 from spidergui.core.crawl.frontier import Frontier
-from spidergui.core.crawl.intake import Intake
+from spidergui.core.crawl.intake import LinkScheduler
 from spidergui.core.crawl.orders import Blend, PageLinks, PageRank
 from spidergui.core.crawl.pagerank import LinkGraph
 from spidergui.core.faults import Cause
 from spidergui.core.job.model import Job
 from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State
 from spidergui.core.store.standings import (
-    FreshStandings,
-    Standing,
-    Standings,
+    LinkScores,
+    ScoreCache,
+    ScoreTable,
     forget_standings,
     load_note,
     load_standing,
@@ -38,9 +38,9 @@ class Ranking:
         self,
         job: Job,
         blend: Blend,
-        focus: Focus | None,
+        focus: TopicFocus | None,
         visits: Visits,
-        intake: Intake,
+        intake: LinkScheduler,
         frontier: Frontier,
         clock: Callable[[], float],
     ) -> None:
@@ -102,7 +102,7 @@ class Ranking:
 
     def _spread_all(self) -> list[int]:
         """Let every page pass on its weight anew. Return the visits whose standings that has set."""
-        standings, redirects = FreshStandings(self._store), self._visits.redirects()
+        standings, redirects = ScoreCache(self._store), self._visits.redirects()
         pages = self._visits.in_order_of_reading() if self._is_needed else []
         if self.focus:
             self.focus.learn(self._visits.counts[State.DONE], {page.id: page.url for page in pages}, redirects)
@@ -127,12 +127,12 @@ class Ranking:
     def _spread(
         self,
         page: Visit,
-        own: Standing,
+        own: LinkScores,
         number: int,
         links: tuple[list[int], list[int]],
         skipped: set[int],
         seen: Observation | None,
-        standings: Standings,
+        standings: ScoreTable,
     ) -> None:
         targets, endorsed = (list(map(standings.__getitem__, ids)) for ids in links)
         page_links = PageLinks(number, own, targets, endorsed, len(skipped.intersection(links[1])))
@@ -149,7 +149,7 @@ class Ranking:
         weightless = {target for kind, linked in by_kind if kind == LinkKind.WEIGHTLESS for target in linked}
         return list(targets), [target for target in targets if target not in weightless]
 
-    def _reorder(self, open_ones: Sequence[Visit], standings: Standings) -> None:
+    def _reorder(self, open_ones: Sequence[Visit], standings: ScoreTable) -> None:
         changed = []
         for visit in open_ones:
             standing = standings[visit.id]

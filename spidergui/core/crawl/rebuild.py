@@ -1,8 +1,8 @@
 """A rebuild: the crawl again, under today's rules, with the store in place of the network and in one transaction."""
 
-from spidergui.core.crawl.messages import Order
+from spidergui.core.crawl.messages import StartCrawl
 from spidergui.core.crawl.saving import clear_arrivals
-from spidergui.core.crawl.stint import Stint
+from spidergui.core.crawl.stint import CrawlSession
 from spidergui.core.errors import SpiderError
 from spidergui.core.language import tr, tr_count
 from spidergui.core.store import leftovers, runs
@@ -13,10 +13,10 @@ from spidergui.core.store.schema import Run, State
 from spidergui.core.store.settling import settle
 
 
-class RebuildStint(Stint):
+class RebuildSession(CrawlSession):
     is_rebuild = True
 
-    def _open_run(self, order: Order) -> Run:
+    def _open_run(self, order: StartCrawl) -> Run:
         run = runs.run_with_table(self._store)
         if run is None:
             raise SpiderError(tr("There is nothing to rebuild: no run of this job has read a start page yet."))
@@ -32,7 +32,7 @@ class RebuildStint(Stint):
         run.seconds = 0
         return run
 
-    def _begin(self, order: Order) -> None:
+    def _begin(self, order: StartCrawl) -> None:
         self.engine.ranking.keep_up()
 
     def commit(self) -> None:

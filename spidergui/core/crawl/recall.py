@@ -1,7 +1,7 @@
 """What the pages of earlier runs can spare this one: a whole request, or its body."""
 
 from spidergui.core import request
-from spidergui.core.crawl.attaching import Attaching
+from spidergui.core.crawl.attaching import FilesPipeline
 from spidergui.core.crawl.intake import DETAIL, ENTRY, NEXT, START
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
@@ -9,8 +9,8 @@ from spidergui.core.store.history import EarlierPages
 from spidergui.core.store.visits import Visits
 
 
-class Recall:
-    def __init__(self, job: Job, visits: Visits, attaching: Attaching) -> None:
+class HttpCache:
+    def __init__(self, job: Job, visits: Visits, attaching: FilesPipeline) -> None:
         self._pages = EarlierPages(visits.store, visits.run_id, job)
         self._skips_details = job.repeat.skip_known_details
         self._renders = job.request.browser

@@ -1,6 +1,6 @@
 """Answering a visit from the store, in place of the network, once a rebuild has taken its run apart."""
 
-from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, NEXT, Intake, Route
+from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, NEXT, LinkScheduler, Route
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.job.model import Job
 from spidergui.core.page import Page
@@ -18,18 +18,18 @@ _ROLES: dict[str, int] = {
 }
 
 
-class Gone:
+class FreedPage:
     """The page was read, but is no longer stored."""
 
 
 class Replay:
-    def __init__(self, job: Job, visits: Visits, intake: Intake) -> None:
+    def __init__(self, job: Job, visits: Visits, intake: LinkScheduler) -> None:
         self._job = job
         self._visits = visits
         self._intake = intake
         self._has_any = leftovers.has_leftovers(visits.store, visits.run_id)
 
-    def answer(self, visit: Visit, *, is_awaited: bool) -> Page | Visit | Fault | Gone | None:
+    def answer(self, visit: Visit, *, is_awaited: bool) -> Page | Visit | Fault | FreedPage | None:
         """Return a visit's page, the visit that it redirects to, or why it had none. None means: fetch it."""
         left = leftovers.leftover_of(self._visits.store, visit.id) if self._has_any else None
         if left is None or (left.cause == Cause.ROBOTS and not self._job.crawl.obey_robots):
@@ -43,7 +43,7 @@ class Replay:
             return self._visits.get(left.target)
         if left.state != State.DONE:
             return Fault(left.cause, left.reason, skip=left.state == State.SKIPPED)
-        return None if is_awaited or self._intake.wants_listing(visit) else Gone()
+        return None if is_awaited or self._intake.wants_listing(visit) else FreedPage()
 
     def doubt(self, visit: Visit) -> Fault | None:
         """Return why the page may have been incomplete when it was stored. Reading it again does not change that."""

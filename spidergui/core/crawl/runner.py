@@ -11,10 +11,10 @@ from queue import SimpleQueue
 from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal, Slot
 
 from spidergui.core.child import Ended
-from spidergui.core.crawl.attempt import Attempt, Performer
-from spidergui.core.crawl.messages import Activity, Finished, Logged, Mark, Pause, Replace, Retry, Stop
-from spidergui.core.crawl.stint import Stint
-from spidergui.core.crawl.tasks import Outcome, Work
+from spidergui.core.crawl.attempt import Attempt, TaskExecutor
+from spidergui.core.crawl.messages import Activity, Finished, Logged, MarkPages, Pause, Replace, RetryErrors, Stop
+from spidergui.core.crawl.stint import CrawlSession
+from spidergui.core.crawl.tasks import Outcome, TaskKind
 from spidergui.core.fetch.line import STEP_NAMES
 from spidergui.core.fetch.robots import robots_url
 from spidergui.core.language import tr
@@ -32,7 +32,9 @@ _GRACE_SECONDS = 2
 
 
 class Worker(QThread):
-    def __init__(self, number: int, performer: Performer, report: Callable[["Worker", Attempt, Outcome], None]) -> None:
+    def __init__(
+        self, number: int, performer: TaskExecutor, report: Callable[["Worker", Attempt, Outcome], None]
+    ) -> None:
         super().__init__()
         self.number = number
         self.attempt: Attempt | None = None
@@ -62,7 +64,7 @@ class Runner(QObject):
     _reported = Signal()
 
     def __init__(
-        self, stint: Stint, performer: Performer, controls: deque[object], send: Callable[[object], None]
+        self, stint: CrawlSession, performer: TaskExecutor, controls: deque[object], send: Callable[[object], None]
     ) -> None:
         self._application = QCoreApplication.instance() or QCoreApplication([])
         super().__init__()
@@ -169,9 +171,9 @@ class Runner(QObject):
             match self._controls.popleft():
                 case Pause(paused):
                     self._stint.pause(paused)
-                case Retry() as retry:
+                case RetryErrors() as retry:
                     self._stint.retry(retry)
-                case Mark() as mark:
+                case MarkPages() as mark:
                     self._engine.mark(mark)
                 case Stop() | Ended():
                     self._finish(StopReason.STOPPED)
@@ -242,7 +244,7 @@ class Runner(QObject):
 
 def _url_of(attempt: Attempt) -> str:
     url = attempt.task.errand.url
-    return robots_url(url) if attempt.task.work == Work.ROBOTS else url_of(url)
+    return robots_url(url) if attempt.task.work == TaskKind.ROBOTS else url_of(url)
 
 
 def _activity(worker: Worker) -> Activity:

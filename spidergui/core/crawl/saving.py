@@ -14,7 +14,7 @@ from spidergui.core.store.database import Store
 from spidergui.core.table import Value
 
 
-class Saving:
+class FileStore:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folder = store.path.parent.resolve()

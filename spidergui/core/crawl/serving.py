@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from spidergui.core.attachments import arrivals_of
 from spidergui.core.child import Ended, Parent, die_after, leave
-from spidergui.core.crawl.attempt import Performer
-from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, Order, hang_seconds
-from spidergui.core.crawl.plan import Mode, remember_headers
-from spidergui.core.crawl.rebuild import RebuildStint
+from spidergui.core.crawl.attempt import TaskExecutor
+from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, StartCrawl, hang_seconds
+from spidergui.core.crawl.plan import RunMode, remember_headers
+from spidergui.core.crawl.rebuild import RebuildSession
 from spidergui.core.crawl.runner import Runner
-from spidergui.core.crawl.stint import Stint
+from spidergui.core.crawl.stint import CrawlSession
 from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.fetch.cookies import Cookies, cookie_folder
 from spidergui.core.fetch.fetcher import Fetcher
@@ -33,7 +33,7 @@ _ORPHAN_SECONDS = 0.5
 
 def serve(parent: Parent) -> None:
     order = parent.receive()
-    if not isinstance(order, Order):
+    if not isinstance(order, StartCrawl):
         leave()
     controls: deque[object] = deque()
 
@@ -49,15 +49,15 @@ def serve(parent: Parent) -> None:
         threading.Thread(target=_beat, args=(parent, hang_seconds(job.crawl.stall_seconds)), daemon=True).start()
         cookies = Cookies(cookie_folder(order.store_path))
         fetcher = Fetcher(job, cookies)
-        if order.mode != Mode.REBUILD:
+        if order.mode != RunMode.REBUILD:
             fetcher.composer.load_secrets()
             _recall_login_signs(job, order.store_path, fetcher)
-        browser = _browser_for(job, fetcher) if job.request.browser and order.mode != Mode.REBUILD else None
+        browser = _browser_for(job, fetcher) if job.request.browser and order.mode != RunMode.REBUILD else None
         with writing(order.store_path) as store:
             prepare(job)
             stint = _open_stint(job, store, cookies, order)
             parent.send(Began())
-            performer = Performer(
+            performer = TaskExecutor(
                 job, fetcher, browser, arrivals_of(store.path), parent.send if order.careful else None
             )
             runner = Runner(stint, performer, controls, parent.send)
@@ -70,13 +70,13 @@ def serve(parent: Parent) -> None:
     leave()  # Here, since Qt aborts if the runner goes while a thread of its own is stuck.
 
 
-def _open_stint(job: Job, store: Store, cookies: Cookies, order: Order) -> Stint:
+def _open_stint(job: Job, store: Store, cookies: Cookies, order: StartCrawl) -> CrawlSession:
     """Start, resume or rebuild the run, and log any warning about its headers."""
-    if order.mode == Mode.REBUILD:
+    if order.mode == RunMode.REBUILD:
         remember_headers(store)
-        return RebuildStint(job, store, cookies, order, time.monotonic)
+        return RebuildSession(job, store, cookies, order, time.monotonic)
     latest = runs.latest_run(store)
-    stint = Stint(job, store, cookies, order, time.monotonic)
+    stint = CrawlSession(job, store, cookies, order, time.monotonic)
     if warning := headers.withheld_warning(job):
         stint.log(warning)
     has_earlier_pages = latest == stint.run and stint.run.read_start_page

@@ -8,8 +8,8 @@ from heapq import heappop, heappush
 
 from spidergui.core import urls
 from spidergui.core.crawl.frontier import Frontier
-from spidergui.core.crawl.intake import Intake
-from spidergui.core.crawl.tasks import Errand
+from spidergui.core.crawl.intake import LinkScheduler
+from spidergui.core.crawl.tasks import QueuedRequest
 from spidergui.core.faults import BARRIERS, Cause, Fault
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.robots import Robots
@@ -28,9 +28,9 @@ _ROBOTS_LIFETIME = 86_400
 _ROBOTS_FAULT_LIFETIME = 60
 
 
-class Setbacks:
+class RetryPolicy:
     def __init__(
-        self, job: Job, visits: Visits, frontier: Frontier, intake: Intake, log: Callable[[str], None]
+        self, job: Job, visits: Visits, frontier: Frontier, intake: LinkScheduler, log: Callable[[str], None]
     ) -> None:
         self._retries = job.crawl.retries
         self._own_sites = {urls.site_of(origin) for origin in job.origins}
@@ -44,7 +44,7 @@ class Setbacks:
         self._robots_failures: Counter[str] = Counter()
         self.dead_ends: dict[str, Fault] = {}  # So that a second redirect to one needs no request.
 
-    def fail(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
+    def fail(self, visit: Visit, errand: QueuedRequest, fault: Fault, now: float) -> None:
         if self._holds_up_the_run(errand, fault):
             self._hold_up(visit, _with_hop(errand, fault))
             return
@@ -75,13 +75,13 @@ class Setbacks:
     def _barred(self) -> Iterator[Visit]:
         return self._visits.in_state(State.WAITING, "cause IN (?, ?)", *BARRIERS)
 
-    def _holds_up_the_run(self, errand: Errand, fault: Fault) -> bool:
+    def _holds_up_the_run(self, errand: QueuedRequest, fault: Fault) -> bool:
         """Of thousands of sites in a spreadsheet some always keep crawlers out, and those cost only their own rows."""
         if fault.cause == Cause.BLOCKED:
             return urls.site_of(errand.url) in self._own_sites or self._visits.has_pages_from(urls.host_of(errand.url))
         return fault.cause == Cause.LOGIN and fault.retry
 
-    def give_up(self, visit: Visit, errand: Errand, fault: Fault) -> None:
+    def give_up(self, visit: Visit, errand: QueuedRequest, fault: Fault) -> None:
         fault = _with_hop(errand, fault)
         self._visits.move(visit, State.SKIPPED if fault.skip else State.ERROR, fault)
         if not fault.skip:
@@ -114,7 +114,7 @@ class Setbacks:
         verdict, expiry = self._robots.get(urls.origin_of(url), (None, now))
         return verdict if now < expiry else None
 
-    def robots_read(self, errand: Errand, rules: Robots, now: float) -> None:
+    def robots_read(self, errand: QueuedRequest, rules: Robots, now: float) -> None:
         self._robots[urls.origin_of(errand.url)] = rules, now + _ROBOTS_LIFETIME
         self._robots_failures.pop(urls.origin_of(errand.url), None)
         self._frontier.set_crawl_delay(urls.host_of(errand.url), rules.delay)
@@ -127,7 +127,7 @@ class Setbacks:
                 )
             )
 
-    def robots_failed(self, visit: Visit, errand: Errand, fault: Fault, now: float) -> None:
+    def robots_failed(self, visit: Visit, errand: QueuedRequest, fault: Fault, now: float) -> None:
         """The tries are counted for the site, so that a thousand waiting pages do not ask a thousand times."""
         origin, fault = urls.origin_of(errand.url), robots.unread(fault)
         self._robots_failures[origin] += 1
@@ -145,7 +145,7 @@ class Setbacks:
         visit.attempts += failures
         self.give_up(visit, errand, fault)
 
-    def _rest_host(self, errand: Errand, fault: Fault, now: float, backoff: float) -> None:
+    def _rest_host(self, errand: QueuedRequest, fault: Fault, now: float, backoff: float) -> None:
         if fault.host_wait is not None:
             host, seconds = urls.host_of(errand.url), fault.host_wait or backoff
             self._frontier.hold(host, now + seconds)
@@ -163,7 +163,7 @@ def _backoff(attempts: int) -> float:
     return float(min(2 ** (attempts - 1), _LONGEST_BACKOFF))
 
 
-def _with_hop(errand: Errand, fault: Fault) -> Fault:
+def _with_hop(errand: QueuedRequest, fault: Fault) -> Fault:
     return (
         replace(fault, reason=tr("Redirected to {url}: {reason}", url=url_of(errand.url), reason=fault.reason))
         if errand.hops

@@ -8,7 +8,7 @@ from dataclasses import replace
 from spidergui.core.crawl import plan
 from spidergui.core.crawl.engine import Engine
 from spidergui.core.crawl.intake import first_priority
-from spidergui.core.crawl.messages import Activity, Order, Progress, Retry
+from spidergui.core.crawl.messages import Activity, Progress, RetryErrors, StartCrawl
 from spidergui.core.crawl.orders import Blend
 from spidergui.core.crawl.saving import clear_arrivals
 from spidergui.core.fetch.cookies import Cookies
@@ -28,10 +28,10 @@ from spidergui.core.store.visits import Visits, requeue_unfinished
 _SPEED_SECONDS = 10
 
 
-class Stint:
+class CrawlSession:
     is_rebuild = False
 
-    def __init__(self, job: Job, store: Store, cookies: Cookies, order: Order, clock: Callable[[], float]) -> None:
+    def __init__(self, job: Job, store: Store, cookies: Cookies, order: StartCrawl, clock: Callable[[], float]) -> None:
         self.job = job
         self.paused = order.paused
         self.unsent_log: list[str] = []
@@ -54,7 +54,7 @@ class Stint:
         self._recent: deque[tuple[float, int]] = deque()
         self.commit()
 
-    def _open_run(self, order: Order) -> Run:
+    def _open_run(self, order: StartCrawl) -> Run:
         store, job = self._store, self.job
         if run := plan.run_to_resume(store, job, order.mode, is_under_way=bool(order.replaces)):
             self._earlier = runs.job_of(run)
@@ -91,7 +91,7 @@ class Stint:
             Inputs(store, run.id, job).add(table.rows)
             save_input_notes(store, run.id, table.notes)
 
-    def _begin(self, order: Order) -> None:
+    def _begin(self, order: StartCrawl) -> None:
         earlier, job = self._earlier, self.job
         self.log(order.replaces or (tr("Resumed the run.") if earlier else tr("Started a new run.")))
         filters_changed = earlier is not None and plan.filters_differ(earlier, job)
@@ -110,7 +110,7 @@ class Stint:
         runs.add_event(self._store, self.run, message)
         self.unsent_log.append(message)
 
-    def retry(self, retry: Retry) -> None:
+    def retry(self, retry: RetryErrors) -> None:
         self.log(
             tr_count(
                 self.engine.setbacks.retry_errors(retry.ids),

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from spidergui.core.child import Child, Ended
 from spidergui.core.crawl import PROCESS, messages
-from spidergui.core.crawl.messages import Failed, Finished, Logged, Order, Progress
-from spidergui.core.crawl.plan import Mode
+from spidergui.core.crawl.messages import Failed, Finished, Logged, Progress, StartCrawl
+from spidergui.core.crawl.plan import RunMode
 from spidergui.core.errors import SpiderError
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr
@@ -25,7 +25,7 @@ _FRUITLESS_STARTS = 8
 class Supervisor:
     """Call `poll` until it gives Finished or Failed."""
 
-    def __init__(self, job: Job, order: Order, started: Child | None = None) -> None:
+    def __init__(self, job: Job, order: StartCrawl, started: Child | None = None) -> None:
         """A process that was started beforehand has had time to load."""
         self._order = order
         self._hang_seconds = messages.hang_seconds(job.crawl.stall_seconds)
@@ -45,9 +45,9 @@ class Supervisor:
         self._child.send(messages.Pause(paused))
 
     def retry(self, ids: list[int] | None) -> None:
-        self._child.send(messages.Retry(ids))
+        self._child.send(messages.RetryErrors(ids))
 
-    def mark(self, mark: messages.Mark) -> None:
+    def mark(self, mark: messages.MarkPages) -> None:
         self._child.send(mark)
 
     def stop(self) -> None:
@@ -89,8 +89,8 @@ class Supervisor:
     def _handle(self, message: object) -> News | None:
         match message:
             case messages.Began():
-                if self._order.mode != Mode.REBUILD:  # That begins anew, having committed nothing.
-                    self._order = replace(self._order, mode=Mode.RESUME, retry=None)
+                if self._order.mode != RunMode.REBUILD:  # That begins anew, having committed nothing.
+                    self._order = replace(self._order, mode=RunMode.RESUME, retry=None)
             case messages.NowReading(visit):
                 self._reading = visit
             case messages.Replace():

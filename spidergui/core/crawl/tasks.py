@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class QueuedRequest:
     """One request for a visit: to its own URL, or to where redirects have led."""
 
     visit: int
@@ -27,7 +27,7 @@ class Errand:
     redirected_by: str = ""
 
 
-class Work(Enum):
+class TaskKind(Enum):
     FETCH = "fetch"
     ROBOTS = "robots"  # Fetch the robots.txt that the errand needs first.
     REREAD = "reread"  # Read a stored page under rules that did not need it when it was fetched.
@@ -38,8 +38,8 @@ class Work(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    work: Work
-    errand: Errand
+    work: TaskKind
+    errand: QueuedRequest
     started: float
     kinds: tuple[str, ...] = ()
     stored: Page | None = None
@@ -59,11 +59,11 @@ class PageRead:
 
 
 @dataclass(frozen=True, slots=True)
-class Unread:
+class FailedRead:
     """A page that the rules failed on. It is stored, so that mended rules need not fetch it again."""
 
     packed: Page
     fault: Fault
 
 
-Outcome = PageRead | Unread | Redirect | Robots | Fault
+Outcome = PageRead | FailedRead | Redirect | Robots | Fault

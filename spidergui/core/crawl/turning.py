@@ -22,7 +22,7 @@ _EMPTY_REPLIES_THAT_END_A_PAGER = 10  # An API may filter each page after it has
 Follow = Callable[[Link, Visit, str, int], Visit]
 
 
-class Turning:
+class Paginator:
     def __init__(self, job: Job, visits: Visits, rows: Rows, follow: Follow, log: Callable[[str], None]) -> None:
         self._job = job
         self._visits = visits

@@ -18,11 +18,11 @@ from spidergui.core.store.alarms import COLLAPSE, rows_found
 from spidergui.core.store.database import Store, reading
 from spidergui.core.store.schema import Run
 from spidergui.core.store.settling import settle_if_killed
-from spidergui.core.store.tables import Table, Which, table_of
+from spidergui.core.store.tables import RowScope, Table, table_of
 from spidergui.core.table import Value
 
 if TYPE_CHECKING:
-    from spidergui.core.export.database.batch import Source
+    from spidergui.core.export.database.batch import ExportSource
 
 FORMATS = {".xlsx": tr("Excel workbook"), ".csv": "CSV", ".jsonl": "JSON Lines"}
 _ROWS_BETWEEN_REPORTS = 200
@@ -65,7 +65,7 @@ def export(
     store_path: Path,
     target: Target,
     report: Callable[[int, int], None] = lambda done, total: None,
-    which: Which = Which.LATEST,
+    which: RowScope = RowScope.LATEST,
     note: Callable[[str], None] = lambda sentence: None,
     of_run: Run | None = None,
     *,
@@ -125,20 +125,20 @@ def export(
     return table.total
 
 
-def _source(store: Store, run: Run, which: Which, marks: list[str], *, force: bool) -> "Source":
+def _source(store: Store, run: Run, which: RowScope, marks: list[str], *, force: bool) -> "ExportSource":
     """Say what a run's rows may do to those that a database has."""
-    from spidergui.core.export.database.batch import Source
+    from spidergui.core.export.database.batch import ExportSource
 
-    job, replaces = runs.job_of(run), which != Which.NEW
+    job, replaces = runs.job_of(run), which != RowScope.NEW
     if force:
-        return Source(job, marks, replaces)
+        return ExportSource(job, marks, replaces)
     receipt, found = completeness.receipt_of_run(store, run), rows_found(store, run)
     suspects = [
         name for name in job.columns if (rule := job.rule_of(name)) and (rule in receipt.suspected_rules or not found)
     ]
-    may_fall_short = which == Which.LATEST and completeness.may_fall_short(store, run)
+    may_fall_short = which == RowScope.LATEST and completeness.may_fall_short(store, run)
     doubts = completeness.doubts_of(store, run, receipt)
-    return Source(job, marks, replaces, doubts, suspects, found / COLLAPSE if may_fall_short else math.inf)
+    return ExportSource(job, marks, replaces, doubts, suspects, found / COLLAPSE if may_fall_short else math.inf)
 
 
 def _write_text(target: Path, table: Table) -> None:

@@ -19,7 +19,7 @@ from spidergui.core.store import completeness, runs
 from spidergui.core.store.alarms import COLLAPSE, rows_found
 from spidergui.core.store.database import Store, reading
 from spidergui.core.store.schema import Run
-from spidergui.core.store.tables import Which
+from spidergui.core.store.tables import RowScope
 
 _STORE_ENDINGS = ("", "-wal", "-shm", "-journal", "-lock")
 _LONGEST_CELL = 2**31 - 1  # The most that the csv module takes on Windows.
@@ -53,17 +53,17 @@ def _input_names(store_path: Path, job_path: Path) -> Iterator[str]:
         yield runs.job_of(run).input.file
 
 
-def protect_good_file(file: Path, store: Store, run: Run, which: Which, total: int) -> None:
+def protect_good_file(file: Path, store: Store, run: Run, which: RowScope, total: int) -> None:
     """Refuse to put the rows of an empty or collapsed run in place of more than twice as many."""
     if not file.is_file():
         return
     found = min(total, rows_found(store, run))
     match which:
-        case Which.LATEST:
+        case RowScope.LATEST:
             is_suspect = completeness.may_fall_short(store, run)
-        case Which.NEW:  # Any number of new rows is normal, if the run itself is.
+        case RowScope.NEW:  # Any number of new rows is normal, if the run itself is.
             is_suspect = completeness.has_collapsed(store, run)
-        case Which.ALL_RUNS:
+        case RowScope.ALL_RUNS:
             is_suspect = not total
     not_found = {*runs.job_of(run).input_columns, *OWN_COLUMNS, *TOPIC_COLUMNS}
     if is_suspect and _has_more_rows(file, int(found / COLLAPSE), not_found):

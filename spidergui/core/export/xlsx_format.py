@@ -17,7 +17,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
 from spidergui.core.export.cell_types import is_spreadsheet_number, spreadsheet_moment
-from spidergui.core.export.receipt_sheet import Entry
+from spidergui.core.export.receipt_sheet import ReceiptEntry
 from spidergui.core.language import tr, tr_count
 from spidergui.core.store.tables import Table
 from spidergui.core.table import Value, as_text
@@ -42,7 +42,7 @@ class _Exact(float):
         return repr(float(self))  # XlsxWriter asks for 16 digits, and some floats need 17.
 
 
-def write_xlsx(file: BinaryIO, table: Table, receipt: Sequence[Entry]) -> list[str]:
+def write_xlsx(file: BinaryIO, table: Table, receipt: Sequence[ReceiptEntry]) -> list[str]:
     """Return notes on what did not fit. The receipt has them too."""
     with TemporaryDirectory(prefix="spidergui-", ignore_cleanup_errors=True) as folder:
         packed = Path(folder) / "book.xlsx"
@@ -72,7 +72,7 @@ class _Writer:
         self._long_cells = self._long_parts = 0
         self._zones: dict[str, set[str]] = {}
 
-    def write(self, receipt: Sequence[Entry]) -> list[str]:
+    def write(self, receipt: Sequence[ReceiptEntry]) -> list[str]:
         columns, sheet, at = self._table.columns, self._add_row_sheet(), 0
         receipt_sheet = self._book.add_worksheet("Receipt", _Sheet)  # no-tr
         self._write_header(sheet, columns)
@@ -89,7 +89,7 @@ class _Writer:
             for column, width in enumerate(self._widths):
                 one.set_column(column, column, min(max(width + 2, _NARROWEST), _WIDEST))
         notes = list(self._notes())
-        self._write_receipt(receipt_sheet, [*(Entry(tr("Note"), note) for note in notes), *receipt])
+        self._write_receipt(receipt_sheet, [*(ReceiptEntry(tr("Note"), note) for note in notes), *receipt])
         return notes
 
     def _add_row_sheet(self) -> Any:
@@ -172,7 +172,7 @@ class _Writer:
                     number=len(zones),
                 )
 
-    def _write_receipt(self, sheet: Any, entries: Sequence[Entry]) -> None:
+    def _write_receipt(self, sheet: Any, entries: Sequence[ReceiptEntry]) -> None:
         sheet.set_column(0, 0, 16)
         sheet.set_column(1, 1, 110)
         for row, entry in enumerate(entries):

@@ -18,7 +18,7 @@ from spidergui.core.fetch import bodies
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.logins import needed_login
 from spidergui.core.fetch.sessions import LoginSigns
-from spidergui.core.fetch.vault import Kept, check_value, find_secret
+from spidergui.core.fetch.vault import StoredSecret, check_value, find_secret
 from spidergui.core.job import secrecy, sending, url_keys
 from spidergui.core.job.headers import goes_to_every_site
 from spidergui.core.job.masking import MASK, Mask
@@ -41,12 +41,12 @@ _NOT_PASSED_ON = frozenset(
 _BLANKED_OUT = re.compile(rf"^$|{MASK.decode()}|(?i:\*\*\*|xxxx|\.\.\.|redacted|hidden|filtered|removed)|^[{{<\[]")
 
 
-class Composer:
+class RequestBuilder:
     def __init__(self, job: Job, cookies: Cookies) -> None:
         self._job = job
         self._cookies = cookies
         self._lock = threading.Lock()
-        self._secrets: dict[str, Kept] | None = None
+        self._secrets: dict[str, StoredSecret] | None = None
         self.mask = Mask(())
         self.login_signs = LoginSigns()
         addresses = job.addresses if job.request.query else ()
@@ -54,7 +54,7 @@ class Composer:
         wants_json = any(rule.path for rule in job.page_rules[""])  # Some APIs show a page to whoever prefers HTML.
         self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})  # no-tr
 
-    def load_secrets(self, at_hand: Mapping[str, Kept] | None = None) -> dict[str, Kept]:
+    def load_secrets(self, at_hand: Mapping[str, StoredSecret] | None = None) -> dict[str, StoredSecret]:
         """Look up those that are not at hand. Raise UsageError if one is missing, or is of no use to this job."""
         with self._lock:
             if self._secrets is None:
@@ -145,7 +145,7 @@ class Composer:
             token = next(iter(tokens.values()))
         return token if secrecy.is_named_so(name, token) else ""
 
-    def _checked(self, name: str, kept: Kept) -> Kept:
+    def _checked(self, name: str, kept: StoredSecret) -> StoredSecret:
         if not self._job.origins or kept.origin not in ("", *self._job.origins):
             home = kept.origin or tr("the sites that a job spells out")
             raise UsageError(

@@ -20,13 +20,15 @@ from spidergui.core.attachments import PART, Attachment, disk_fault
 from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.fetch import bodies
 from spidergui.core.fetch.file_types import SNIFFED_BYTES, WEB_PAGE, check_content
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.language import tr
 
 _CHUNK = 2**20
 
 
-def receive_file(reply: BaseHTTPResponse, url: str, line: Line, arrivals: Path, *, may_be_page: bool) -> Attachment:
+def receive_file(
+    reply: BaseHTTPResponse, url: str, line: RequestHandle, arrivals: Path, *, may_be_page: bool
+) -> Attachment:
     """Leave the file in the folder of arrivals, under its digest."""
     content_type = reply.headers.get("Content-Type", "").lower()
     if "html" in content_type and "Content-Disposition" not in reply.headers and not may_be_page:

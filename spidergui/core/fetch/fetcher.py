@@ -21,10 +21,10 @@ from urllib3.exceptions import HTTPError
 from spidergui.core import barriers, limits, request, urls
 from spidergui.core.faults import Cause, Fault, PageError, skipped
 from spidergui.core.fetch import addresses, admission, bodies, failures
-from spidergui.core.fetch.composing import Composer
+from spidergui.core.fetch.composing import RequestBuilder
 from spidergui.core.fetch.cookies import Cookies
-from spidergui.core.fetch.line import Line
-from spidergui.core.fetch.transport import Call, Transport
+from spidergui.core.fetch.line import RequestHandle
+from spidergui.core.fetch.transport import Exchange, Transport
 from spidergui.core.job.model import Job
 from spidergui.core.job.sending import BREAKS_A_HEADER
 from spidergui.core.language import tr
@@ -47,7 +47,7 @@ class Redirect:
     private: bool  # It came from a private address, so it may lead to another.
 
 
-class Relayed(NamedTuple):
+class RawResponse(NamedTuple):
     status: int
     headers: list[tuple[str, str]]
     body: bytes
@@ -63,7 +63,7 @@ class Fetcher:
     def __init__(self, job: Job, cookies: Cookies | None = None) -> None:
         self._job = job
         self.cookies = cookies or Cookies()
-        self.composer = Composer(job, self.cookies)
+        self.composer = RequestBuilder(job, self.cookies)
         self._transport = Transport(_KEPT_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1)
         self._proxies: dict[str, str | None] = {}
         self._private_behind_proxy: dict[str, bool] = {}
@@ -71,7 +71,7 @@ class Fetcher:
     def fetch(
         self,
         asked: str,
-        line: Line,
+        line: RequestHandle,
         *,
         may_be_private: bool,
         any_type: bool = False,
@@ -100,7 +100,14 @@ class Fetcher:
         return self._exchange(asked, prepared, line, may_be_private, earlier, read)
 
     def download(
-        self, asked: str, line: Line, arrivals: Path, *, may_be_private: bool, earlier: Page | None, may_be_page: bool
+        self,
+        asked: str,
+        line: RequestHandle,
+        arrivals: Path,
+        *,
+        may_be_private: bool,
+        earlier: Page | None,
+        may_be_page: bool,
     ) -> Page | Redirect:
         """Stream a file to disk. The page's body is the note on it."""
         from spidergui.core.fetch.downloading import receive_file
@@ -127,14 +134,16 @@ class Fetcher:
 
         return self._exchange(asked, prepared, line, may_be_private, earlier, read)
 
-    def relay(self, prepared: PreparedRequest, line: Line, *, may_be_private: bool, keeps_cookies: bool) -> Relayed:
+    def relay(
+        self, prepared: PreparedRequest, line: RequestHandle, *, may_be_private: bool, keeps_cookies: bool
+    ) -> RawResponse:
         """Make a request for a page's script, and return whatever comes."""
         url = prepared.url or ""
-        call = Call(url, line, may_be_private, self._proxy_for(url))
+        call = Exchange(url, line, may_be_private, self._proxy_for(url))
         with self._reply_to(call, prepared) as reply:
             if keeps_cookies:
                 self.cookies.keep(url, reply)
-            return Relayed(reply.status, list(reply.headers.iteritems()), bodies.read_body(reply), call.private)
+            return RawResponse(reply.status, list(reply.headers.iteritems()), bodies.read_body(reply), call.private)
 
     def close(self) -> None:
         self._transport.close()
@@ -143,13 +152,13 @@ class Fetcher:
         self,
         asked: str,
         prepared: PreparedRequest,
-        line: Line,
+        line: RequestHandle,
         may_be_private: bool,
         earlier: Page | None,
         read: Callable[[BaseHTTPResponse], bytes],
     ) -> Page | Redirect:
         url = request.url_of(asked)
-        call = Call(prepared.url or url, line, may_be_private, self._proxy_for(url))
+        call = Exchange(prepared.url or url, line, may_be_private, self._proxy_for(url))
         if earlier:
             conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
             prepared.headers.update({name: value for name, value in conditions.items() if value})
@@ -163,7 +172,7 @@ class Fetcher:
             return self._without_body(asked, reply, earlier, private=call.private)
 
     @contextmanager
-    def _reply_to(self, call: Call, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
+    def _reply_to(self, call: Exchange, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
         if call.proxy:
             self._judge_behind_proxy(call)
         try:
@@ -224,7 +233,7 @@ class Fetcher:
             self._proxies[origin] = None if is_local else select_proxy(url, get_environ_proxies(url))
         return self._proxies[origin]
 
-    def _judge_behind_proxy(self, call: Call) -> None:
+    def _judge_behind_proxy(self, call: Exchange) -> None:
         hostname = urlsplit(call.url).hostname or ""
         if hostname not in self._private_behind_proxy:
             call.line.step = "dns"

@@ -8,7 +8,7 @@ _MOST_HEADERS = 200
 _WITHOUT_BODY = (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED)
 
 
-class Reply(HTTPResponse):
+class FastResponse(HTTPResponse):
     """Sets what `HTTPResponse.begin` does, and leaves the body to it."""
 
     _method: str

@@ -9,7 +9,7 @@ from spidergui.core.faults import Cause, Fault, PageError
 from spidergui.core.language import tr
 
 
-class Line:
+class RequestHandle:
     """One request's step and socket. `abort` frees the requesting thread from any step but "dns"."""
 
     def __init__(self) -> None:

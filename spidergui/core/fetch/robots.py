@@ -8,7 +8,7 @@ from spidergui.core import limits, urls
 from spidergui.core.faults import Cause, Fault, PageError, skipped
 from spidergui.core.fetch.composing import AGENT
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.language import tr
 from spidergui.core.page import Page
 
@@ -35,7 +35,7 @@ def robots_url(url: str) -> str:
     return f"{urls.origin_of(url)}/robots.txt"
 
 
-def fetch_robots(fetcher: Fetcher, url: str, line: Line, *, may_be_private: bool) -> Robots:
+def fetch_robots(fetcher: Fetcher, url: str, line: RequestHandle, *, may_be_private: bool) -> Robots:
     """Return the rules for a URL's origin. Raise PageError if there may be some, but they cannot be had."""
     url = robots_url(url)
     try:

@@ -13,10 +13,10 @@ from spidergui.core.faults import PageError, too_large
 from spidergui.core.fetch import admission, robots
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import stall_fault
-from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Fetcher, Relayed
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Fetcher, RawResponse
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.fetch.robots import Robots
-from spidergui.core.fetch.vault import Kept
+from spidergui.core.fetch.vault import StoredSecret
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.page import Page
@@ -56,15 +56,15 @@ def saved_sample(path: Path, url: str) -> Sample:
 class Sampler:
     """Fetches as the crawl would, and keeps cookies from one sample to the next."""
 
-    def __init__(self, secrets: Mapping[str, Kept] | None = None) -> None:
+    def __init__(self, secrets: Mapping[str, StoredSecret] | None = None) -> None:
         self._secrets = secrets  # By name. They need not be in the keyring.
         self._cookies = Cookies()
         self._robots: dict[str, Robots] = {}
-        self._files: dict[str, Relayed] = {}
+        self._files: dict[str, RawResponse] = {}
 
     def fetch(self, job: Job, url: str, *, may_be_private: bool = True) -> Sample:
         """Return the page at the end of any redirects, or raise PageError."""
-        line = Line()
+        line = RequestHandle()
         results: list[Sample | Exception] = []
 
         def work() -> None:
@@ -99,7 +99,7 @@ class Sampler:
         rules = self._robots.get(urls.origin_of(url))
         return rules.delay if rules else 0
 
-    def _follow(self, job: Job, fetcher: Fetcher, url: str, line: Line, may_be_private: bool) -> Sample:
+    def _follow(self, job: Job, fetcher: Fetcher, url: str, line: RequestHandle, may_be_private: bool) -> Sample:
         for _ in range(limits.REDIRECTS + 1):
             rules = self._rules_for(fetcher, url, line, may_be_private) if job.crawl.obey_robots else Robots()
             if not rules.allows(url):
@@ -115,7 +115,7 @@ class Sampler:
             url, may_be_private = reply.url, reply.private
         raise PageError(ENDLESS_REDIRECTS)
 
-    def _render(self, job: Job, fetcher: Fetcher, page: Page, line: Line, rules: Robots) -> "Rendering":
+    def _render(self, job: Job, fetcher: Fetcher, page: Page, line: RequestHandle, rules: Robots) -> "Rendering":
         from spidergui.core.fetch.browser.rendering import Browser
 
         admission.check_page(page, is_logged_in=False, was_redirected=False, is_start=True)
@@ -126,7 +126,7 @@ class Sampler:
         finally:
             browser.close()
 
-    def _rules_for(self, fetcher: Fetcher, url: str, line: Line, may_be_private: bool) -> Robots:
+    def _rules_for(self, fetcher: Fetcher, url: str, line: RequestHandle, may_be_private: bool) -> Robots:
         origin = urls.origin_of(url)
         if origin not in self._robots:
             try:

@@ -18,30 +18,30 @@ from urllib3.util.connection import allowed_gai_family
 
 from spidergui.core import urls
 from spidergui.core.fetch import addresses
-from spidergui.core.fetch.heads import Reply
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.heads import FastResponse
+from spidergui.core.fetch.line import RequestHandle
 
 # A host's first address may be a dead route, as IPv6 often is, and must leave time for the others.
 _SECONDS_FOR_EACH_ADDRESS = 4
 
 
 @dataclass(slots=True)
-class Call:
+class Exchange:
     """What a connection must know about the request that uses it, and what it reports back."""
 
     url: str
-    line: Line
+    line: RequestHandle
     may_be_private: bool
     proxy: str | None
     private: bool = False
 
 
 # urllib3 passes nothing of ours down to its connections, so each thread leaves its call here.
-_call: ContextVar[Call] = ContextVar("call")
+_call: ContextVar[Exchange] = ContextVar("call")
 
 
 class _Connection(HTTPConnection):
-    response_class = Reply
+    response_class = FastResponse
     _is_private = False
 
     def _new_conn(self) -> socket.socket:
@@ -60,7 +60,7 @@ class _Connection(HTTPConnection):
                 continue
         return self._connect_to(found[-1], call, self.timeout)
 
-    def _connect_to(self, entry: Any, call: Call, timeout: Any) -> socket.socket:
+    def _connect_to(self, entry: Any, call: Exchange, timeout: Any) -> socket.socket:
         family, kind, protocol, _, address = entry
         sock = socket.socket(family, kind, protocol)
         try:
@@ -114,7 +114,7 @@ class Transport(HTTPAdapter):
         # Working these out takes a fifth of a request's time.
         self._route_to = lru_cache(hosts)(self._find_route)
 
-    def call(self, call: Call, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
+    def call(self, call: Exchange, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
         _call.set(call)
         return cast("BaseHTTPResponse", self.send(request, stream=True, timeout=timeout))
 

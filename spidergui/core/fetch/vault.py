@@ -23,7 +23,7 @@ class NoKeyringError(SpiderError):
 
 
 @dataclass(frozen=True)
-class Kept:
+class StoredSecret:
     value: str = field(repr=False)
     origin: str  # Nothing for one from the environment that names none: it is for the job's own origins.
 
@@ -32,10 +32,10 @@ def variable_for(name: str) -> str:
     return "SPIDERGUI_SECRET_" + name.upper().replace("-", "_")
 
 
-def find_secret(name: str) -> Kept:
+def find_secret(name: str) -> StoredSecret:
     variable = variable_for(name)
     if value := os.environ.get(variable, "").strip():
-        return Kept(value, _origin_in(f"{variable}_ORIGIN"))
+        return StoredSecret(value, _origin_in(f"{variable}_ORIGIN"))
     try:
         kept = kept_secret(name)
     except NoKeyringError as error:
@@ -59,11 +59,11 @@ def find_secret(name: str) -> Kept:
     return kept
 
 
-def kept_secret(name: str) -> Kept | None:
+def kept_secret(name: str) -> StoredSecret | None:
     with _keyring() as keyring:
         text = "".join(_parts(keyring, name))
     try:
-        return Kept(**json.loads(text))
+        return StoredSecret(**json.loads(text))
     except (ValueError, TypeError):
         return None
 
@@ -76,7 +76,7 @@ def keep_secret(name: str, value: str, origin: str) -> None:
         for number, start in enumerate(starts):
             keyring.set_password(_SERVICE, _entry(name, number), text[start : start + _PART])
         _delete_parts(keyring, name, len(starts))
-    if kept_secret(name) != Kept(value, origin):
+    if kept_secret(name) != StoredSecret(value, origin):
         raise NoKeyringError(tr("The system's keyring is switched off: it keeps nothing."))
 
 

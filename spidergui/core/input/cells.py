@@ -19,15 +19,15 @@ class Marked(NamedTuple):
 Cell = Value | Marked
 
 
-class Line(NamedTuple):
+class SheetRow(NamedTuple):
     number: int  # As a spreadsheet program counts.
     cells: list[Cell]
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     """The lines of a file or a sheet that are not empty."""
 
-    lines: list[Line]
+    lines: list[SheetRow]
     sheet: str = ""
     is_list: bool = False  # A text file with one value on each line.
     delimiter: str = ""  # Where it was guessed.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spidergui.core import limits
 from spidergui.core.errors import JobError
-from spidergui.core.input.cells import Grid, refusal
+from spidergui.core.input.cells import CellGrid, refusal
 from spidergui.core.input.text_files import read_text_file
 from spidergui.core.job import entries
 from spidergui.core.language import tr
@@ -17,12 +17,12 @@ ENDINGS = (*TEXT_ENDINGS, ".xlsx", ".xlsm", ".xls", ".ods")
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-class Source(NamedTuple):
+class InputFile(NamedTuple):
     name: str
-    grids: list[Grid]  # Those that have cells, and at least one.
+    grids: list[CellGrid]  # Those that have cells, and at least one.
 
 
-def read_source(path: Path, sheet: str = "", encoding: str = "") -> Source:
+def read_source(path: Path, sheet: str = "", encoding: str = "") -> InputFile:
     """Read the sheet that is named, or else all that show."""
     try:
         grids = [grid for grid in _grids(path, sheet, encoding) if grid.lines and (sheet or not grid.is_hidden)]
@@ -30,7 +30,7 @@ def read_source(path: Path, sheet: str = "", encoding: str = "") -> Source:
             raise refusal(tr('has nothing on the sheet "{sheet}".', sheet=sheet) if sheet else tr("is empty."))
     except JobError as error:
         raise JobError(error.key, f"{path.name} {error.problem}") from None
-    return Source(path.name, grids)
+    return InputFile(path.name, grids)
 
 
 def is_unchanged_since(path: Path, moment: float) -> bool:
@@ -41,7 +41,7 @@ def is_unchanged_since(path: Path, moment: float) -> bool:
     return max(status.st_mtime, status.st_ctime) <= moment
 
 
-def _grids(path: Path, sheet: str, encoding: str) -> list[Grid]:
+def _grids(path: Path, sheet: str, encoding: str) -> list[CellGrid]:
     data, ending = _bytes_of(path), path.suffix.lower()
     if data.startswith((_ZIP, _COMPOUND_FILE)):
         names, grids = _read_workbook(data, sheet)
@@ -60,7 +60,7 @@ def _grids(path: Path, sheet: str, encoding: str) -> list[Grid]:
     return [read_text_file(data, ending, encoding)]
 
 
-def _read_workbook(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
+def _read_workbook(data: bytes, sheet: str) -> tuple[list[str], list[CellGrid]]:
     """Read a workbook by what it holds, whatever its name says. Each library is loaded only for its format."""
     from spidergui.core.input.workbooks import check_archive
 

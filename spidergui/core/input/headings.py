@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import count, pairwise
 
 from spidergui.core.input.addresses import is_address
-from spidergui.core.input.cells import Cell, Grid, Line, text_of
+from spidergui.core.input.cells import Cell, CellGrid, SheetRow, text_of
 from spidergui.core.job.model import TOPIC_COLUMNS
 from spidergui.core.job.rules import OWN_COLUMNS
 
@@ -30,7 +30,7 @@ def unnamed(position: int) -> str:
     return f"column_{position + 1}"
 
 
-def names_in(line: Line | None, width: int) -> list[str]:
+def names_in(line: SheetRow | None, width: int) -> list[str]:
     """Return a name for each column, unlike the others and unlike those that an export adds."""
     written = [" ".join(text_of(cell).split()) for cell in line.cells] if line else []
     written += [""] * (width - len(written))
@@ -52,7 +52,7 @@ def position_of(field: str, names: Sequence[str]) -> int | None:
     return next((spellings.index(one) for one in wanted if one in spellings), None)
 
 
-def line_with(grid: Grid, fields: Collection[str], width: int) -> Line | None:
+def line_with(grid: CellGrid, fields: Collection[str], width: int) -> SheetRow | None:
     """Return the line that has these headings, if one does. It may yet be a row of data: see `rows_above`."""
     lines, likely = grid.lines[:LINES_SEARCHED], likely_header(grid, width)
     # Any line has a column_3, if its third cell is blank.
@@ -67,7 +67,7 @@ def line_with(grid: Grid, fields: Collection[str], width: int) -> Line | None:
     return None
 
 
-def rows_above(grid: Grid, header: Line, fields: Collection[str], width: int) -> list[Line]:
+def rows_above(grid: CellGrid, header: SheetRow, fields: Collection[str], width: int) -> list[SheetRow]:
     """Return the lines that would be lost with these headings, and that look like data rather than a title."""
     top = _Top(grid)
     at = top.lines.index(header)
@@ -86,7 +86,7 @@ def rows_above(grid: Grid, header: Line, fields: Collection[str], width: int) ->
     return rows if len(rows) > 1 or grid.is_list else []
 
 
-def likely_header(grid: Grid, width: int) -> Line | None:
+def likely_header(grid: CellGrid, width: int) -> SheetRow | None:
     """Return the first line that is no title, unless it looks like data. A later one needs better evidence."""
     top = _Top(grid)
     lines = top.lines
@@ -114,13 +114,13 @@ def likely_header(grid: Grid, width: int) -> Line | None:
 class _Top:
     """The first lines of a grid, among which titles and headings are told from data."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: CellGrid) -> None:
         self.lines = grid.lines[:LINES_SEARCHED]
         self.usual = sorted(map(_filled, self.lines))[len(self.lines) * 3 // 4]  # How many cells a row fills.
         self._steps = [after.number - line.number for line, after in pairwise(self.lines)]
         self._spacing = min(self._steps, default=1)
 
-    def is_wide(self, line: Line) -> bool:
+    def is_wide(self, line: SheetRow) -> bool:
         return 3 * _filled(line) >= 2 * self.usual
 
     def stands_apart(self, at: int) -> bool:
@@ -147,14 +147,14 @@ class _Top:
         return (is_set_apart or not self.is_wide(line)) and any(map(_has_usual_heading, rest[:following]))
 
 
-def _is_heading(line: Line, column: int, rows: list[Line]) -> bool:
+def _is_heading(line: SheetRow, column: int, rows: list[SheetRow]) -> bool:
     """Tell whether a line names the column of addresses, rather than lacking an address itself."""
     text = text_of(_cell_at(line, column))
     recurs = any(text_of(_cell_at(row, column)) == text and row.cells != line.cells for row in rows)
     return _names_keywords(line.cells[0]) or not (_PLACEHOLDER.fullmatch(text) or recurs)
 
 
-def _is_label(line: Line) -> bool:
+def _is_label(line: SheetRow) -> bool:
     """Tell whether a line is a note such as "Exported, 2024-03-01". Headings may end in colons too, but all do."""
     texts = [text for text in map(text_of, line.cells) if text]
     if len(texts) != 2 or _LABEL.fullmatch(texts[1]) or _names_addresses(texts[1]):
@@ -163,7 +163,7 @@ def _is_label(line: Line) -> bool:
     return bool(_LABEL.fullmatch(texts[0]) or _DATE.fullmatch(texts[1]) or cites_source)
 
 
-def _has_usual_heading(line: Line) -> bool:
+def _has_usual_heading(line: SheetRow) -> bool:
     return any(_names_addresses(cell) or _names_keywords(cell) for cell in line.cells)
 
 
@@ -175,13 +175,13 @@ def _names_keywords(cell: Cell) -> bool:
     return bool(_OF_KEYWORDS.fullmatch(folded(text_of(cell))))
 
 
-def _has_address(line: Line) -> bool:
+def _has_address(line: SheetRow) -> bool:
     return any(map(is_address, line.cells))
 
 
-def _cell_at(line: Line, column: int) -> Cell:
+def _cell_at(line: SheetRow, column: int) -> Cell:
     return line.cells[column] if column < len(line.cells) else ""
 
 
-def _filled(line: Line) -> int:
+def _filled(line: SheetRow) -> int:
     return sum(bool(text_of(cell)) for cell in line.cells)

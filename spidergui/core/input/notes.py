@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from spidergui.core.input.cells import Grid, text_of
+from spidergui.core.input.cells import CellGrid, text_of
 from spidergui.core.input.encodings import encoding_in_words
 from spidergui.core.input.sheets import Sheet
 from spidergui.core.job import entries
@@ -55,7 +55,7 @@ def notes_on_addresses(stale_links: int, dropped_routes: int) -> Iterator[str]:
         )
 
 
-def guessed_encoding(file: str, grid: Grid) -> str:
+def guessed_encoding(file: str, grid: CellGrid) -> str:
     """Name the encoding if it is a guess, with a piece of text by which a reader can judge it."""
     if not grid.is_encoding_guessed:
         return ""

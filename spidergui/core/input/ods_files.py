@@ -11,7 +11,7 @@ from typing import IO, Any
 import odfdo
 from lxml import etree
 
-from spidergui.core.input.cells import Cell, Grid, Tally, check_width, refusal
+from spidergui.core.input.cells import Cell, CellGrid, Tally, check_width, refusal
 from spidergui.core.input.workbooks import (
     LOCKED,
     CellRange,
@@ -31,7 +31,7 @@ _CODE = re.compile(r"0[0-9][0-9 -]*|[0-9]+(?:-[0-9]+)+")  # How a format such as
 _REFERENCE = re.compile(r'("[^"]*")|\[\.([$A-Z0-9]+)\]')
 
 
-def read_ods(archive: zipfile.ZipFile, sheet: str) -> tuple[list[str], list[Grid]]:
+def read_ods(archive: zipfile.ZipFile, sheet: str) -> tuple[list[str], list[CellGrid]]:
     """Return the names of all sheets, and the one that is named or else each of them."""
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
         raise refusal(LOCKED)
@@ -64,7 +64,7 @@ def _is_sheet(element: Any) -> bool:
     return bool(element.tag == f"{_TABLE}table" and element.getparent().tag == f"{_OFFICE}spreadsheet")
 
 
-def _grid(table: Any, events: Iterator[tuple[str, Any]], builder: GridBuilder) -> Grid:
+def _grid(table: Any, events: Iterator[tuple[str, Any]], builder: GridBuilder) -> CellGrid:
     number = 1
     for event, element in events:
         if element is table:

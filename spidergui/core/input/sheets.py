@@ -8,8 +8,8 @@ from functools import cached_property
 from spidergui.core.errors import JobError
 from spidergui.core.input import headings
 from spidergui.core.input.addresses import is_address
-from spidergui.core.input.cells import Cell, Grid, Line, check_cells, text_of
-from spidergui.core.input.files import Source
+from spidergui.core.input.cells import Cell, CellGrid, SheetRow, check_cells, text_of
+from spidergui.core.input.files import InputFile
 from spidergui.core.job import entries
 from spidergui.core.language import tr
 
@@ -19,8 +19,8 @@ _GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 
 @dataclass(frozen=True)
 class Sheet:
-    grid: Grid
-    header: Line | None
+    grid: CellGrid
+    header: SheetRow | None
     columns: tuple[str, ...]
     rows: list[list[Cell]]
 
@@ -36,11 +36,11 @@ class Sheet:
         return found
 
 
-def width_of(grid: Grid) -> int:
+def width_of(grid: CellGrid) -> int:
     return max(len(line.cells) for line in grid.lines)
 
 
-def sheet_under(grid: Grid, header: Line | None) -> Sheet:
+def sheet_under(grid: CellGrid, header: SheetRow | None) -> Sheet:
     lines = [line for line in grid.lines if header is None or line.number > header.number]
     used = [*filter(None, [header]), *lines]
     width = max(len(line.cells) for line in used)
@@ -54,11 +54,11 @@ def sheet_under(grid: Grid, header: Line | None) -> Sheet:
     return Sheet(grid, header, tuple(names[at] for at in kept), rows)
 
 
-def likely_sheet(grid: Grid) -> Sheet:
+def likely_sheet(grid: CellGrid) -> Sheet:
     return sheet_under(grid, headings.likely_header(grid, width_of(grid)))
 
 
-def sheet_for(source: Source, fields: Sequence[str]) -> Sheet:
+def sheet_for(source: InputFile, fields: Sequence[str]) -> Sheet:
     """Return the one sheet that has these columns or, if none is named, a column of addresses."""
     if fields:
         fitting = [sheet for grid in source.grids if (sheet := _sheet_with(grid, fields))]
@@ -106,7 +106,7 @@ def no_such_column(file: str, field: str, columns: Sequence[str], advice: str = 
     return JobError(("input", "url"), problem)
 
 
-def _sheet_with(grid: Grid, fields: Sequence[str]) -> Sheet | None:
+def _sheet_with(grid: CellGrid, fields: Sequence[str]) -> Sheet | None:
     width = width_of(grid)
     header = headings.line_with(grid, fields, width)
     if header and not headings.rows_above(grid, header, fields, width):
@@ -116,7 +116,7 @@ def _sheet_with(grid: Grid, fields: Sequence[str]) -> Sheet | None:
     first = grid.lines[0].cells[0]
     is_headless_list = width == 1 and (grid.is_list or is_address(first)) and not _is_joined(text_of(first), fields)
     if is_headless_list and len(set(map(headings.folded, fields))) == 1:
-        return sheet_under(grid, Line(0, [fields[0]]))
+        return sheet_under(grid, SheetRow(0, [fields[0]]))
     return None
 
 
@@ -125,7 +125,7 @@ def _is_joined(line: str, fields: Sequence[str]) -> bool:
     return headings.position_of(fields[0], [part.strip('" ') for part in re.split(r"[,;|，；]", line)]) is not None
 
 
-def _headings_among_rows(file: str, field: str, header: Line, row: Line) -> JobError:
+def _headings_among_rows(file: str, field: str, header: SheetRow, row: SheetRow) -> JobError:
     problem = tr(
         "{file} has {field} in row {number}, but the rows above it look like data, starting with {first}. "
         "If they are a title, put an empty row under them. If not, name a heading of the first row, "
@@ -138,7 +138,7 @@ def _headings_among_rows(file: str, field: str, header: Line, row: Line) -> JobE
     return JobError(("input", "url"), problem)
 
 
-def _no_such_columns(source: Source, fields: Sequence[str]) -> JobError:
+def _no_such_columns(source: InputFile, fields: Sequence[str]) -> JobError:
     grid = source.grids[0]
     if width_of(grid) == 1 and _is_joined(text_of(grid.lines[0].cells[0]), fields):
         cause = (

@@ -12,7 +12,7 @@ from spidergui.core.errors import JobError
 from spidergui.core.input import filling
 from spidergui.core.input.addresses import has_stale_link
 from spidergui.core.input.cells import value_of
-from spidergui.core.input.files import Source, read_source
+from spidergui.core.input.files import InputFile, read_source
 from spidergui.core.input.headings import position_of
 from spidergui.core.input.notes import guessed_encoding, notes_on, notes_on_addresses
 from spidergui.core.input.sheets import Sheet, no_such_column, sheet_for
@@ -76,7 +76,7 @@ def start_requests(job: Job, job_folder: Path, on_note: Callable[[str], object] 
         yield from map(job.start_request, job.start_urls())
 
 
-def table_of(job: Job, source: Source) -> InputTable:
+def table_of(job: Job, source: InputFile) -> InputTable:
     try:
         return _table_of(job, source)
     except JobError as error:
@@ -86,7 +86,7 @@ def table_of(job: Job, source: Source) -> InputTable:
         raise
 
 
-def _table_of(job: Job, source: Source) -> InputTable:
+def _table_of(job: Job, source: InputFile) -> InputTable:
     if templates.has_field_in_route(job.input.url) and not job.request.browser:
         raise JobError(
             _URL, tr("a field after #/ needs browser = true under [request], which runs the pages' scripts.")

@@ -10,7 +10,7 @@ from itertools import islice
 from w3lib.encoding import html_to_unicode, read_bom
 
 from spidergui.core import limits
-from spidergui.core.input.cells import Grid, Line, Tally, check_width, refusal
+from spidergui.core.input.cells import CellGrid, SheetRow, Tally, check_width, refusal
 from spidergui.core.input.encodings import encoding_label
 from spidergui.core.language import tr
 
@@ -23,7 +23,7 @@ _REGIONS = {"cp936": "http://a.cn/", "cp950": "http://a.tw/", "cp932": "http://a
 _RESAVE = tr("Save it from Excel as “CSV UTF-8” or as .xlsx.")
 
 
-def read_text_file(data: bytes, ending: str, encoding: str = "") -> Grid:
+def read_text_file(data: bytes, ending: str, encoding: str = "") -> CellGrid:
     label = f"text/plain; charset={encoding}" if encoding else None
     codec, text = html_to_unicode(label, data, url=_REGIONS.get(locale.getencoding()))
     if "\0" in text:
@@ -35,7 +35,7 @@ def read_text_file(data: bytes, ending: str, encoding: str = "") -> Grid:
     return grid._replace(encoding=encoding_label(codec), is_encoding_guessed=not is_known)
 
 
-def _parsed(text: str, ending: str) -> Grid:
+def _parsed(text: str, ending: str) -> CellGrid:
     if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
         raise refusal(tr("is a web page or XML, whatever its name says. {resave}", resave=_RESAVE))
     if declared := _DECLARED.match(text):
@@ -106,7 +106,7 @@ def _records(text: str, delimiter: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _grid(records: Iterable[list[str]]) -> Grid:
+def _grid(records: Iterable[list[str]]) -> CellGrid:
     lines, tally = [], Tally()
     for number, record in enumerate(records, 1):
         while record and not record[-1].strip():
@@ -114,5 +114,5 @@ def _grid(records: Iterable[list[str]]) -> Grid:
         if record:
             check_width(len(record), number)
             tally.count(len(record))
-            lines.append(Line(number, [*record]))
-    return Grid(lines)
+            lines.append(SheetRow(number, [*record]))
+    return CellGrid(lines)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from openpyxl.utils import coordinate_to_tuple
 
 from spidergui.core import limits, urls
-from spidergui.core.input.cells import Cell, Grid, Line, Marked, Tally, check_width, refusal, text_of, value_of
+from spidergui.core.input.cells import Cell, CellGrid, Marked, SheetRow, Tally, check_width, refusal, text_of, value_of
 from spidergui.core.language import tr
 from spidergui.core.table import Value
 
@@ -60,7 +60,7 @@ class GridBuilder:
     def add_merge(self, place: CellRange) -> None:
         self._merges.append(place)
 
-    def build(self) -> Grid:
+    def build(self) -> CellGrid:
         rows, numbers = self._rows, sorted(self._rows)
         for number, column, link in self._formulas:
             self._work_out_link(number, column, link)
@@ -74,9 +74,9 @@ class GridBuilder:
             if (cell := rows.get(place.top, {}).get(place.left)) is not None:
                 for number in self._rows_within(place, numbers):
                     rows[number][place.left] = cell
-        lines = (Line(at, [rows[at].get(column + 1, "") for column in range(max(rows[at]))]) for at in numbers)
+        lines = (SheetRow(at, [rows[at].get(column + 1, "") for column in range(max(rows[at]))]) for at in numbers)
         filled = [line for line in lines if any(map(text_of, line.cells))]
-        return Grid(filled, self._name, is_hidden=self._is_hidden)
+        return CellGrid(filled, self._name, is_hidden=self._is_hidden)
 
     def _rows_within(self, place: CellRange, numbers: list[int]) -> Iterator[int]:
         width = max(min(place.right, limits.COLUMNS) - place.left + 1, 1)

@@ -9,11 +9,11 @@ from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlrd.biffh import XLRDError
 
-from spidergui.core.input.cells import Cell, Grid, Tally, refusal
+from spidergui.core.input.cells import Cell, CellGrid, Tally, refusal
 from spidergui.core.input.workbooks import LOCKED, CellRange, GridBuilder, error_cell, is_wanted, table_value
 
 
-def read_xls(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
+def read_xls(data: bytes, sheet: str) -> tuple[list[str], list[CellGrid]]:
     """Return the names of all sheets, and the one that is named or else each of them."""
     try:
         book = xlrd.open_workbook(
@@ -32,7 +32,7 @@ def read_xls(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
     return names, grids
 
 
-def _grid(sheet: Any, tally: Tally) -> Grid:
+def _grid(sheet: Any, tally: Tally) -> CellGrid:
     builder = GridBuilder(sheet.name, tally, is_hidden=bool(sheet.visibility))
     for number, row in enumerate(sheet.get_rows(), 1):
         builder.add_row(number, {column: _cell(cell, sheet.book) for column, cell in enumerate(row, 1)})

@@ -11,14 +11,14 @@ from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils import range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from spidergui.core.input.cells import Cell, Grid, Tally
+from spidergui.core.input.cells import Cell, CellGrid, Tally
 from spidergui.core.input.workbooks import CellRange, GridBuilder, error_cell, is_wanted, table_value, unsaved_result
 
 # Excel's own formats such as 2024年3月1日, which openpyxl takes for plain numbers.
 _EAST_ASIAN_DATES = (*range(27, 37), *range(50, 59))
 
 
-def read_xlsx(data: bytes, sheet: str) -> tuple[list[str], list[Grid]]:
+def read_xlsx(data: bytes, sheet: str) -> tuple[list[str], list[CellGrid]]:
     """Return the names of all sheets, and the one that is named or else each of them."""
     with warnings.catch_warnings(action="ignore"):  # They are about what saving the workbook would lose.
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
@@ -38,7 +38,7 @@ class _Parser(WorkSheetParser):
         return cell
 
 
-def _grid(sheet: Any, tally: Tally) -> Grid:
+def _grid(sheet: Any, tally: Tally) -> CellGrid:
     book = sheet.parent
     builder = GridBuilder(sheet.title, tally, is_hidden=sheet.sheet_state != "visible")
     local_dates = {at for at, style in enumerate(book._cell_styles) if style.numFmtId in _EAST_ASIAN_DATES}

@@ -11,14 +11,14 @@ from spidergui.core.job import entries, start, templates
 from spidergui.core.job.rules import Rule, columns_of, descend, read_rules
 from spidergui.core.job.settings import (
     SECTIONS,
-    Crawl,
-    Input,
-    Limits,
-    Links,
-    Repeat,
-    Request,
-    Schedule,
-    Topic,
+    CrawlSettings,
+    InputSettings,
+    LimitSettings,
+    LinkSettings,
+    RepeatSettings,
+    RequestSettings,
+    ScheduleSettings,
+    TopicSettings,
     read_section,
     settings_of,
 )
@@ -39,14 +39,14 @@ class Job:
     text: str
     data: Mapping[str, Any]
     start: tuple[str, ...]
-    input: Input
-    links: Links
-    limits: Limits
-    crawl: Crawl
-    request: Request
-    topic: Topic
-    schedule: Schedule
-    repeat: Repeat
+    input: InputSettings
+    links: LinkSettings
+    limits: LimitSettings
+    crawl: CrawlSettings
+    request: RequestSettings
+    topic: TopicSettings
+    schedule: ScheduleSettings
+    repeat: RepeatSettings
     rules: Mapping[str, Rule]
     columns: tuple[str, ...]  # After `with_input_columns`, those come first.
     clean: Mapping[str, tuple[Step, ...]]
@@ -170,8 +170,8 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
     entries.table(data, (), _KEYS)
     rules = read_rules(data.get("rules", {}))
     columns = columns_of(rules)
-    topic = read_section(Topic, "topic", data)
-    crawl = read_section(Crawl, "crawl", data, has_topic=topic.is_set)
+    topic = read_section(TopicSettings, "topic", data)
+    crawl = read_section(CrawlSettings, "crawl", data, has_topic=topic.is_set)
     if data.get("topic") and not topic.is_set:
         raise JobError(("topic", "words"), tr("a topic needs words, or relevant examples."))
     if "best-first" in dict(crawl.order) and not topic.is_set:
@@ -190,13 +190,13 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         data=data,
         start=() if source.file else start.read_start(data.get("start", [])),
         input=source,
-        links=read_section(Links, "links", data, has_topic=topic.is_set),
-        limits=read_section(Limits, "limits", data),
+        links=read_section(LinkSettings, "links", data, has_topic=topic.is_set),
+        limits=read_section(LimitSettings, "limits", data),
         crawl=crawl,
         topic=topic,
         request=_read_request(data),
         schedule=_read_schedule(data),
-        repeat=read_section(Repeat, "repeat", data),
+        repeat=read_section(RepeatSettings, "repeat", data),
         rules=rules,
         columns=columns,
         clean=read_cleaning(data.get("clean", {}), columns),
@@ -218,8 +218,8 @@ def _check_named_columns(job: Job) -> None:
         templates.check_path(rule.save_as, ("rules", name, "save_as"), fields)
 
 
-def _read_input(data: Mapping[str, Any]) -> Input:
-    source = read_section(Input, "input", data)
+def _read_input(data: Mapping[str, Any]) -> InputSettings:
+    source = read_section(InputSettings, "input", data)
     if (source.url or source.sheet or source.encoding) and not source.file:
         raise JobError(("input", "file"), tr('an input needs its file, such as file = "shops.xlsx".'))
     if source.file and entries.texts(data.get("start", []), ("start",)):
@@ -227,8 +227,8 @@ def _read_input(data: Mapping[str, Any]) -> Input:
     return source
 
 
-def _read_request(data: Mapping[str, Any]) -> Request:
-    asking = read_section(Request, "request", data)
+def _read_request(data: Mapping[str, Any]) -> RequestSettings:
+    asking = read_section(RequestSettings, "request", data)
     if asking.form is not None and asking.json is not None:
         raise JobError(("request", "json"), tr("a request has form fields or a JSON body, and not both."))
     if asking.body is not None and data["request"].get("method") == "GET":
@@ -238,8 +238,8 @@ def _read_request(data: Mapping[str, Any]) -> Request:
     return asking
 
 
-def _read_schedule(data: Mapping[str, Any]) -> Schedule:
-    schedule = read_section(Schedule, "schedule", data)
+def _read_schedule(data: Mapping[str, Any]) -> ScheduleSettings:
+    schedule = read_section(ScheduleSettings, "schedule", data)
     if schedule.cron and schedule.every_minutes:
         raise JobError(("schedule", "cron"), tr("a schedule has cron or every_minutes, and not both."))
     return schedule

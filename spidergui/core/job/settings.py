@@ -22,7 +22,7 @@ Section = TypeVar("Section")
 
 
 @dataclass(frozen=True)
-class Links:
+class LinkSettings:
     discover: bool = declare(
         "flag",
         False,
@@ -45,7 +45,7 @@ class Links:
 
 
 @dataclass(frozen=True)
-class Limits:
+class LimitSettings:
     depth: int | None = declare(
         "whole", None, tr("Depth"), tr("How many links away from a start page. A next page adds none."), most=1_000_000
     )
@@ -69,7 +69,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Crawl:
+class CrawlSettings:
     order: tuple[tuple[str, float], ...] = declare(
         "order",
         (("breadth-first", 1),),
@@ -119,7 +119,7 @@ class Crawl:
 
 
 @dataclass(frozen=True)
-class Request:
+class RequestSettings:
     method: str = declare(
         "choice",
         "GET",
@@ -212,7 +212,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Input:
+class InputSettings:
     file: str = declare(
         "text", "", tr("File"), tr("A .csv, .tsv, .txt, .xlsx, .xls or .ods file. Each of its rows comes back.")
     )
@@ -230,7 +230,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Schedule:
+class ScheduleSettings:
     every_minutes: float | None = declare(
         "number",
         None,
@@ -257,7 +257,7 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Repeat:
+class RepeatSettings:
     skip_known_details: bool = declare(
         "flag",
         False,
@@ -282,7 +282,7 @@ class Repeat:
 
 
 @dataclass(frozen=True)
-class Topic:
+class TopicSettings:
     words: tuple[str, ...] = declare(
         "keywords",
         (),
@@ -312,14 +312,14 @@ class Topic:
 
 
 SECTIONS: dict[str, type] = {
-    "input": Input,
-    "links": Links,
-    "limits": Limits,
-    "crawl": Crawl,
-    "request": Request,
-    "topic": Topic,
-    "schedule": Schedule,
-    "repeat": Repeat,
+    "input": InputSettings,
+    "links": LinkSettings,
+    "limits": LimitSettings,
+    "crawl": CrawlSettings,
+    "request": RequestSettings,
+    "topic": TopicSettings,
+    "schedule": ScheduleSettings,
+    "repeat": RepeatSettings,
 }
 TITLES = {
     "start": tr("Where to start"),

@@ -11,14 +11,14 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.preview.focus import PreviewFocus
 from spidergui.core.preview.outline import Outline
-from spidergui.core.preview.result import Marks, Place, Preview, PreviewLink, PreviewRow, SourceText
+from spidergui.core.preview.result import Marks, Preview, PreviewLink, PreviewRow, SourceText, Span
 from spidergui.core.read import links
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.feeds import Feed
-from spidergui.core.read.gate import Gate
+from spidergui.core.read.gate import LinkFilter
 from spidergui.core.read.memo import Memo
 from spidergui.core.read.reading import Reading, Row, Trace, read_page
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from spidergui.core.table import first_missing, key_of
 from spidergui.core.topic.observation import observe
 
@@ -26,7 +26,7 @@ _ROWS_AT_A_GLANCE = 100
 NOT_FOLLOWED = tr("No rule follows it, and “Follow every link” is off.")
 
 
-class Bench:
+class PreviewSession:
     def __init__(self, sample: Sample, encoding: str) -> None:
         self.encoding = encoding
         self.document = Document(sample.page, encoding, located=True)
@@ -47,14 +47,16 @@ class Bench:
     def glance(self, job: Job, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
         """Return the first rows of a long list, which fill the screen while the rest are worked out."""
         trace = Trace(Memo(), _ROWS_AT_A_GLANCE)
-        result = read_page(job, self.document, [kind], Watch(pattern_seconds), discover=False, trace=trace)
+        result = read_page(job, self.document, [kind], ReadBudget(pattern_seconds), discover=False, trace=trace)
         rows = _rows(job, result.readings[0]) if result.readings else []
         return rows if len(rows) >= _ROWS_AT_A_GLANCE else None
 
     def preview(self, job: Job, kind: str, pattern_seconds: float, focus: PreviewFocus) -> Preview:
         trace = Trace(self._trace.memo)
         trace.memo.begin_pass()
-        result = read_page(job, self.document, [kind], Watch(pattern_seconds), discover=job.links.discover, trace=trace)
+        result = read_page(
+            job, self.document, [kind], ReadBudget(pattern_seconds), discover=job.links.discover, trace=trace
+        )
         self._trace = trace
         if result.feed:
             return Preview([], self._entries(job, result.feed), {}, "", None, is_feed=True)
@@ -68,7 +70,7 @@ class Bench:
 
     def marks(self) -> Marks:
         """Return the places of the latest preview. The grid need not wait for these."""
-        places: dict[int, Place | None] = {}
+        places: dict[int, Span | None] = {}
         by_rule = {}
         for name, matches in self._trace.matches.items():
             pieces = [piece for match in matches for piece in match.groups or [match.piece]]
@@ -86,7 +88,7 @@ class Bench:
         return Outline(self.document.source)
 
     def _entries(self, job: Job, feed: Feed) -> list[PreviewLink]:
-        gate, is_entry = Gate(job), not feed.is_index
+        gate, is_entry = LinkFilter(job), not feed.is_index
         faults = (link.fault or gate.refusal(link.url, discovered=False, is_entry=is_entry) for link in feed.entries)
         return [
             PreviewLink(link.url, "", False, fault.reason if fault else "")
@@ -95,7 +97,7 @@ class Bench:
 
     def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
         url, origin = self.document.url, urls.origin_of(self.document.url) + "/"
-        gate = Gate(job, [url] if reading.rule == TOP else [])
+        gate = LinkFilter(job, [url] if reading.rule == TOP else [])
         depth = _depth_of(job, reading.rule)
         too_deep = gate.depth_refusal(depth + 1)
 

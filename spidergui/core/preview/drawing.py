@@ -10,7 +10,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from spidergui.core.job.model import Job
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.core.read.document import Document
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.pieces import Source
@@ -49,7 +49,7 @@ class Extents:
             self._parents[start] = around[-1] if around else None
             around.append(start)
 
-    def holder(self, place: Place) -> int | None:
+    def holder(self, place: Span) -> int | None:
         """Return the element that a stretch is, or else the innermost one that holds it."""
         index = bisect_right(self._starts, place[0]) - 1
         start = self._starts[index] if index >= 0 else None

@@ -11,7 +11,7 @@ from spidergui.core.language import tr, tr_count
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in
-from spidergui.core.read.gate import Gate
+from spidergui.core.read.gate import LinkFilter
 
 _ENTRIES_TRIED = 3
 _MOST_FETCHES = 8
@@ -63,7 +63,7 @@ def first_entry(
 def _listing_in(job: Job, document: Document) -> _Listing | None:
     if (feed := feed_in(document)) is None:
         return None
-    gate, count = Gate(job), len(feed.entries)
+    gate, count = LinkFilter(job), len(feed.entries)
     usable = (
         link.url
         for link in feed.entries

@@ -12,7 +12,7 @@ from spidergui.core.faults import PageError
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
-from spidergui.core.preview.bench import Bench
+from spidergui.core.preview.bench import PreviewSession
 from spidergui.core.preview.focus import PreviewFocus
 from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
 from spidergui.core.read.cleaning import prepare
@@ -22,14 +22,14 @@ class Service:
     """The calls that a Previewer makes."""
 
     _sample: Sample
-    _bench: Bench
+    _bench: PreviewSession
     _job: Job
 
     def __init__(self) -> None:
         self._focus = PreviewFocus()
 
     def load(self, sample: Sample, encoding: str) -> None:
-        self._sample, self._bench = sample, Bench(sample, encoding)
+        self._sample, self._bench = sample, PreviewSession(sample, encoding)
 
     def use_job(self, text: str, folder: Path) -> None:
         self._job = parse_job(text, self._bench.document.url)

@@ -7,7 +7,7 @@ from spidergui.core.language import tr_count
 from spidergui.core.table import Value
 from spidergui.core.topic.classifier import Verdict
 
-Place = tuple[int, int]
+Span = tuple[int, int]
 
 
 class PreviewRow(NamedTuple):
@@ -39,8 +39,8 @@ class Preview:
 class Marks:
     """Where in the source a preview's matches and cells stand."""
 
-    by_rule: dict[str, list[Place]]
-    cells: list[dict[str, Place]]
+    by_rule: dict[str, list[Span]]
+    cells: list[dict[str, Span]]
 
 
 @dataclass(frozen=True)
@@ -63,4 +63,4 @@ class SourceText:
 class Ancestor(NamedTuple):
     selector: str
     exact: str  # The same, narrowed so that it matches no earlier sibling.
-    place: Place
+    place: Span

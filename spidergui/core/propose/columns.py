@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.figures import finder_for_pieces, is_part_of_number
 from spidergui.core.propose.headers import cells_of, headers_above
 from spidergui.core.propose.lists import UNSEEN, size_of, spread
@@ -38,7 +38,7 @@ class Column:
     rule: Entry
     slot: Slot = field(default_factory=dict)
     values: tuple[str, ...] = ()
-    finder: Finder | None = None  # In place of `rule`, since it may take two.
+    finder: FinderCandidate | None = None  # In place of `rule`, since it may take two.
 
 
 def image_attribute(images: Sequence[LexborNode], example: LexborNode | None = None) -> str:

@@ -24,7 +24,7 @@ from spidergui.core.propose.selectors import (
 )
 from spidergui.core.propose.trial import Trial, try_out
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Attribute, Element, Piece
+from spidergui.core.read.pieces import Attribute, Element, Fragment
 
 _SELECTORS_OF_ONE = 25
 _MOST_ALTERNATIVES = 5
@@ -33,7 +33,7 @@ _TAG_REACH = 2000
 _Merit = tuple[int, int]  # Wanted elements that are taken; then present matches that stay, less strays.
 
 
-def start_of(piece: Piece) -> int | None:
+def start_of(piece: Fragment) -> int | None:
     place = (piece.element if isinstance(piece, Attribute) else piece).place()
     return place and place[0]
 
@@ -92,7 +92,7 @@ def _search_for(
 
     taken = by_start(meant(clicked[offset]) for offset in wanted)
     left = by_start(matched(clicked[offset]) for offset in unwanted)
-    scopes: list[Piece] = [document.whole]
+    scopes: list[Fragment] = [document.whole]
     if rule.parent != kind:
         scopes = [match.piece for match in trial.trace.matches.get(rule.parent, [])]
     kept = {start: node for start, node in present.items() if start not in left}
@@ -102,7 +102,7 @@ def _search_for(
     return _Search(rule, document, [scope for scope in scopes if id(scope) in compared], taken, left, kept, examples)
 
 
-def _element_of(piece: Piece, document: Document) -> LexborNode | None:
+def _element_of(piece: Fragment, document: Document) -> LexborNode | None:
     """Return the element that a match is, or for a regex's, the one that it begins in."""
     start = start_of(piece)
     for offset in range(start, max(start - _TAG_REACH, -1), -1) if start is not None else []:
@@ -112,7 +112,7 @@ def _element_of(piece: Piece, document: Document) -> LexborNode | None:
     return None
 
 
-def _scope_of(node: LexborNode, scopes: list[Piece], document: Document) -> Piece | None:
+def _scope_of(node: LexborNode, scopes: list[Fragment], document: Document) -> Fragment | None:
     """Return the last piece that begins before a node, since an item may go on beside itself."""
     start = start_of(Element(document.source, node)) or 0
     return next((scope for scope in reversed(scopes) if (start_of(scope) or 0) <= start), None)
@@ -126,7 +126,7 @@ def _look(node: LexborNode) -> tuple[object, ...]:
 class _Search:
     rule: Rule
     document: Document
-    scopes: list[Piece]
+    scopes: list[Fragment]
     wanted: dict[int | None, LexborNode]
     unwanted: dict[int | None, LexborNode]
     present: dict[int | None, LexborNode]

@@ -5,7 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.paths import children, own_text, text_of
 from spidergui.core.propose.selectors import ancestors, lasting_classes
 from spidergui.core.read.document import Document
@@ -44,7 +44,7 @@ def _marks_in(numbers: list[str]) -> int:
     return sum(not sign.isdecimal() for number in numbers for sign in number)
 
 
-def finder_for_pieces(holder: LexborNode, document: Document) -> Finder | None:
+def finder_for_pieces(holder: LexborNode, document: Document) -> FinderCandidate | None:
     """Return a pattern for a number in pieces that has no element of its own, but stands among other things."""
     pieces = [child for child in children(holder) if is_part_of_number(child, document)]
     taken = {piece.mem_id for piece in pieces}
@@ -56,7 +56,7 @@ def finder_for_pieces(holder: LexborNode, document: Document) -> Finder | None:
     first, last = (re.escape(piece.tag or "") for piece in (pieces[0], pieces[-1]))
     named = "".join(rf"[^>]*\b{name}\b" for name in lasting_classes(pieces[0])[:1])
     rest = rf"(?:\s*<(?:{first}|{last})\b[^>]*>[\d.,\s]+</\w+>)"
-    return Finder(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{'*' if named else '+'}")
+    return FinderCandidate(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{'*' if named else '+'}")
 
 
 def whole_number(node: LexborNode, document: Document) -> LexborNode:

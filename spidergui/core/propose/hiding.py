@@ -85,7 +85,7 @@ def checked_values(table: Mapping[str, Any]) -> list[str]:
 @dataclass(frozen=True)
 class Named:
     table: dict[str, Any]  # Fit for a job.
-    values: dict[str, vault.Kept]  # By name.
+    values: dict[str, vault.StoredSecret]  # By name.
 
     def keep(self) -> None:
         for name, kept in self.values.items():
@@ -124,7 +124,7 @@ def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequenc
     """
     checked_values(table)
     known = {folded(place): one.name for place, value in by_place(earlier).items() if (one := secret_in(value))}
-    values: dict[str, vault.Kept] = {}
+    values: dict[str, vault.StoredSecret] = {}
 
     def names_for(place: Place) -> Iterator[str]:
         yield from filter(None, [known.get(folded(place))])
@@ -140,13 +140,13 @@ def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequenc
             is_own = name == known.get(folded(place)) and (name not in values or values[name].value == value.value)
             if kept is None or (is_own and kept.origin in origins):
                 break
-        values[name] = vault.Kept(value.value, kept.origin if kept else origins[0])
+        values[name] = vault.StoredSecret(value.value, kept.origin if kept else origins[0])
         return {"secret": name}
 
     return Named(changed(table, name_it), values)
 
 
-def kept_if_any(name: str) -> vault.Kept | None:
+def kept_if_any(name: str) -> vault.StoredSecret | None:
     with suppress(vault.NoKeyringError):  # Keeping it will say so.
         return vault.kept_secret(name)
     return None

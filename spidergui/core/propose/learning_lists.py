@@ -18,7 +18,7 @@ from spidergui.core.propose.selectors import ancestors
 from spidergui.core.propose.suggestion import suggest
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Element, Piece
+from spidergui.core.read.pieces import Element, Fragment
 from spidergui.core.table import as_text
 
 _FEWEST_ROWS = 3
@@ -52,7 +52,7 @@ def _as_list(document: Document, values: dict[str, str]) -> Proposal | None:
     return proposal if has_the_example and len(full_rows) >= max(_FEWEST_ROWS, len(items) / 2) else None
 
 
-def _are_facts(search: Search, items: list[Piece], values: dict[str, str]) -> bool:
+def _are_facts(search: Search, items: list[Fragment], values: dict[str, str]) -> bool:
     """Tell whether the items are facts about one thing, or only repeat a fact that the page states elsewhere."""
     page, scope = search.page, Scope("", items)
     spots = {name: search.spots(value) if value.strip() else [] for name, value in values.items()}
@@ -72,7 +72,7 @@ def _is_stated(page: PageText, spot: Spot, column: str) -> bool:
     return is_labelled or (spot.node.tag == "h1" and spot.kind == "element")
 
 
-def _has_own_label(page: PageText, spot: Spot, column: str, item: Piece, items: list[Piece]) -> bool:
+def _has_own_label(page: PageText, spot: Spot, column: str, item: Fragment, items: list[Fragment]) -> bool:
     """The items of a list repeat their labels. On a sheet of facts, each has another."""
     bounds = item.place() or spot.place
     labels = list(labels_before(page, spot.place[0], bounds[0], column))

@@ -46,7 +46,7 @@ class _Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class ItemList:
     items: list[LexborNode]
     score: float
     size: int  # Of all its text.
@@ -66,7 +66,7 @@ def size_of(text: str) -> int:
     return (len(text) + len(text.encode(errors="replace"))) // 2
 
 
-def find_lists(document: Document) -> list[Listing]:
+def find_lists(document: Document) -> list[ItemList]:
     """Return every list, the one most like a page's content first. Some are parts of others."""
     kinds: defaultdict[tuple[int, str], list[_Part]] = defaultdict(list)
     everything = _parts(document.source.root)
@@ -144,7 +144,7 @@ def _is_row_of_cards(part: _Part) -> bool:
     return is_all and _shape(cards[0]) == _shape(cards[1])
 
 
-def _judged(group: list[_Part], page_size: int) -> Listing | None:
+def _judged(group: list[_Part], page_size: int) -> ItemList | None:
     if len(group) < 2 or len(group) < 1.5 * len({id(part.parent) for part in group}):
         return None
     sample, tag = spread(group), group[0].tag
@@ -168,7 +168,7 @@ def _judged(group: list[_Part], page_size: int) -> Listing | None:
     score *= 1 if tag == "tr" else 0.5 + 0.5 * linked
     is_content = not is_margin and not (is_menu and len(group) < 20)
     total = sum(part.size for part in group)
-    return Listing([part.node for part in group], score, total, total / max(page_size, 1), is_content)
+    return ItemList([part.node for part in group], score, total, total / max(page_size, 1), is_content)
 
 
 def selector_of(items: list[LexborNode], document: Document) -> str:

@@ -16,7 +16,7 @@ from spidergui.core.read.cleaning import clean
 from spidergui.core.read.digits import PRICE_WORDS
 from spidergui.core.read.document import Document
 from spidergui.core.read.styles import class_words, lineage
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from spidergui.core.wording import CONTROLS
 
 _DATE = re.compile(
@@ -113,4 +113,4 @@ def cleaning_for(column: str, values: Sequence[str], document: Document) -> list
     name = "date" if kind == "date" else "number"
     if name == "number" and not are_quantities(column, filled):
         return []
-    return [] if any(clean(value, [Step(name)], document, Watch(1))[1] for value in filled) else [name]
+    return [] if any(clean(value, [Step(name)], document, ReadBudget(1))[1] for value in filled) else [name]

@@ -19,12 +19,12 @@ _LINKS_TRIED = 8
 
 
 @dataclass(frozen=True)
-class Pager:
+class ProposedPager:
     rule: Entry
     url: str
 
 
-def find_pager(document: Document) -> Pager | None:
+def find_pager(document: Document) -> ProposedPager | None:
     """Return the rule for the next page. Several signs that point to one address add up."""
     by_number = numbered_links(document)
     following = {one.url for one in by_number}
@@ -58,7 +58,7 @@ def _passes(labelled: Candidate, numbered: list[Candidate]) -> bool:
     return any(is_double or differ_in_one_number(labelled.url, one.url) for one in numbered)
 
 
-def _crossing_blocks(candidate: Candidate, jumps: list[Candidate], document: Document) -> Iterator[Pager]:
+def _crossing_blocks(candidate: Candidate, jumps: list[Candidate], document: Document) -> Iterator[ProposedPager]:
     """Yield the rules that work. Where the numbers run out, they take the first of the links that jump ahead."""
     bridges = [one for one in jumps if candidate.bridge in ("", one.url)][:_LINKS_TRIED]
     onward = next((rule["css"] for one in bridges for rule in one.rules if _is_exact(rule, one, document)), "")
@@ -68,14 +68,14 @@ def _crossing_blocks(candidate: Candidate, jumps: list[Candidate], document: Doc
             if _takes_only_pages(rule, candidate, document):
                 wider = rule | {"css": f"{rule['css']}, {onward}"}
                 is_enough = not onward or set(_next_of(wider, document)) == set(_next_of(rule, document))
-                yield Pager(rule if is_enough else wider, candidate.url)
+                yield ProposedPager(rule if is_enough else wider, candidate.url)
                 return
         elif candidate.bridge and not onward:
             continue
         elif "css" not in rule or _is_exact(rule, candidate, document, may_miss=ends_block):
             whole = rule | {"css": f"{rule['css']}, {onward}"} if onward and "css" in rule else rule
             if _next_of(whole, document) == [candidate.url]:
-                yield Pager(whole, candidate.url)
+                yield ProposedPager(whole, candidate.url)
 
 
 def _is_exact(rule: Entry, candidate: Candidate, document: Document, *, may_miss: bool = False) -> bool:

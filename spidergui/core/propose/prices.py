@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.figures import is_part_of_number, numbers_in
 from spidergui.core.propose.headers import cells_of, headers_above
 from spidergui.core.propose.lists import spread
@@ -16,7 +16,7 @@ from spidergui.core.propose.paths import children, selectors_for, text_of
 from spidergui.core.propose.selectors import ancestors, lasting_classes, tag_of
 from spidergui.core.read.digits import CURRENCY, PRICE_WORDS
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Element, Piece
+from spidergui.core.read.pieces import Element, Fragment
 from spidergui.core.read.styles import STRIKING_TAGS, class_words, lineage
 from spidergui.core.read.visible import shown_text
 
@@ -44,7 +44,7 @@ class Offer(NamedTuple):
 
 class Sale(NamedTuple):
     offers: list[Offer]
-    finders: dict[str, Finder]  # For `price` and `old_price`, each if there is one.
+    finders: dict[str, FinderCandidate]  # For `price` and `old_price`, each if there is one.
 
     def column_at(self, node: LexborNode) -> str:
         """Return the column that an element stands for, or nothing."""
@@ -208,39 +208,39 @@ def _selectors(pairs: Sequence[tuple[LexborNode | None, LexborNode | None]]) -> 
     return list(dict.fromkeys(chain.from_iterable(found)))
 
 
-def _for_current(offers: list[Offer], marks: list[str], cell: int) -> Iterator[Finder]:
+def _for_current(offers: list[Offer], marks: list[str], cell: int) -> Iterator[FinderCandidate]:
     reduced = [offer for offer in offers if offer.old is not None]
     on_sale = _selectors([(offer.current, offer.scope) for offer in reduced])
     regular = _selectors([(offer.current, offer.scope) for offer in offers if offer.old is None])
     guard = f":not({', '.join(f'{mark}, {mark} *' for mark in marks)})"
     patterns = _patterns_without(reduced[0].old, marks[0])
     if cell:
-        yield from (Finder(cell=cell, regex=pattern) for pattern in patterns)
+        yield from (FinderCandidate(cell=cell, regex=pattern) for pattern in patterns)
     named = [one for one in regular + on_sale if ":nth" not in one and re.search(r"[.#\[]|ins\b", one)]
     for selectors in (named, regular + on_sale):
         for selector in selectors:
             if selector in named:
-                yield Finder(selector)
-            yield Finder(selector + guard)
+                yield FinderCandidate(selector)
+            yield FinderCandidate(selector + guard)
         for one, other in product(on_sale[:_SELECTORS_TRIED], regular[:_SELECTORS_TRIED]):
             if one in selectors and other in selectors and other[0] not in ">+":
-                yield Finder(f"{one}, {other}")
-                yield Finder(f"{one}, {other}{guard}")
-                yield Finder(f"{one}, {other}:not(:has({', '.join(marks)}))")
+                yield FinderCandidate(f"{one}, {other}")
+                yield FinderCandidate(f"{one}, {other}{guard}")
+                yield FinderCandidate(f"{one}, {other}:not(:has({', '.join(marks)}))")
         holders = [one for one in on_sale[:_SELECTORS_TRIED] if one in selectors]
         holders += [f"{one}, {other}" for one, other in product(holders[:2], regular[:2]) if other[0] not in ">+"]
-        yield from (Finder(holder, regex=pattern) for holder in holders for pattern in patterns)
+        yield from (FinderCandidate(holder, regex=pattern) for holder in holders for pattern in patterns)
 
 
-def _for_old(offers: list[Offer], marks: list[str], cell: int) -> Iterator[Finder]:
+def _for_old(offers: list[Offer], marks: list[str], cell: int) -> Iterator[FinderCandidate]:
     old = next(offer.old for offer in offers if offer.old is not None)
     if cell:
-        yield Finder(cell=cell, regex=_pattern_for(old, marks[0]))
+        yield FinderCandidate(cell=cell, regex=_pattern_for(old, marks[0]))
     selectors = _selectors([(offer.old, offer.scope) for offer in offers])
     # Where every item is reduced, a selector that ignores the striking is right on this page alone.
-    yield from (Finder(one) for one in selectors if marks[0] in one)
-    yield Finder(", ".join(marks))
-    yield from map(Finder, selectors)
+    yield from (FinderCandidate(one) for one in selectors if marks[0] in one)
+    yield FinderCandidate(", ".join(marks))
+    yield from map(FinderCandidate, selectors)
 
 
 def _pattern_for(old: LexborNode, mark: str) -> str:
@@ -259,9 +259,11 @@ def _patterns_without(old: LexborNode | None, mark: str) -> list[str]:
     return [rf"(?i)^(?:.*{struck})?(.*)", f"(?i)^{before}", rf"(?i)^(?:(?:<[^>]*>|[^<\d])*?{struck})?{before}"]
 
 
-def _best(finders: Iterator[Finder], offers: list[Offer], wanted: list[str], document: Document) -> Finder | None:
+def _best(
+    finders: Iterator[FinderCandidate], offers: list[Offer], wanted: list[str], document: Document
+) -> FinderCandidate | None:
     """Return the first finder that gives just the wanted amounts, else the one with most of them and no other."""
-    scopes: list[Piece] = [
+    scopes: list[Fragment] = [
         document.whole if one.scope is None else Element(document.source, one.scope) for one in offers
     ]
     numbers = list(map(numbers_in, wanted))

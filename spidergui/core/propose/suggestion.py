@@ -7,9 +7,9 @@ from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.columns import Column, columns_of
 from spidergui.core.propose.json.embedded import for_scripts
 from spidergui.core.propose.json.suggestion import for_reply
-from spidergui.core.propose.lists import Listing, find_lists, selector_of, size_of, spread
+from spidergui.core.propose.lists import ItemList, find_lists, selector_of, size_of, spread
 from spidergui.core.propose.naming import cleaning_for, names_in, unused
-from spidergui.core.propose.pager import Pager, find_pager
+from spidergui.core.propose.pager import ProposedPager, find_pager
 from spidergui.core.propose.pager_labels import has_script_pager
 from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.selectors import ancestors
@@ -43,7 +43,7 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     if feed_in(document):
         return [replace(_for_article(None), warnings=(FEED,))]
     pager = None if is_entry else find_pager(document)
-    found: list[tuple[Listing, Proposal]] = []
+    found: list[tuple[ItemList, Proposal]] = []
     for listing in _separate(find_lists(document)):
         if len(found) < _MOST_LISTS and (proposal := _for_list(listing, document)):
             found.append((listing, proposal))
@@ -61,9 +61,9 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1], *embedded]
 
 
-def _separate(listings: list[Listing]) -> list[Listing]:
+def _separate(listings: list[ItemList]) -> list[ItemList]:
     """Leave out each list that lies in the items of a better one, or has them in its own."""
-    kept: list[Listing] = []
+    kept: list[ItemList] = []
     items: set[int] = set()
     around: set[int] = set()
     for listing in listings:
@@ -77,7 +77,7 @@ def _separate(listings: list[Listing]) -> list[Listing]:
     return kept
 
 
-def _is_main(listing: Listing, document: Document, *, is_paged: bool) -> bool:
+def _is_main(listing: ItemList, document: Document, *, is_paged: bool) -> bool:
     """A list is not what the page is about if it is an article's own text, or one beside it says about as much."""
     if not listing.is_content:
         return False
@@ -95,7 +95,7 @@ def _is_main(listing: Listing, document: Document, *, is_paged: bool) -> bool:
     return beside < max(_SHORTEST_ARTICLE, min(0.5 * listing.size, _FULL_ARTICLE))
 
 
-def _is_running_text(listing: Listing) -> bool:
+def _is_running_text(listing: ItemList) -> bool:
     """Tell paragraphs and sections from teasers, which are short or have a heading that is a link."""
     sample = spread(listing.items)
     teasers = sum(item.css_first(":is(h1, h2, h3, h4) a, a :is(h1, h2, h3, h4)") is not None for item in sample)
@@ -103,7 +103,7 @@ def _is_running_text(listing: Listing) -> bool:
     return (is_long or sample[0].tag == "p") and teasers < 0.7 * len(sample)
 
 
-def _for_list(listing: Listing, document: Document) -> Proposal | None:
+def _for_list(listing: ItemList, document: Document) -> Proposal | None:
     columns: dict[str, Column] = {}
     for one in columns_of(listing.items, document):
         columns[unused(one.name, {*columns, *names_in(None)})] = one
@@ -139,7 +139,7 @@ def _for_article(document: Document | None) -> Proposal:
     return replace(proposal, warnings=tuple(tr("No {part} was found on this page.", part=part) for part in missing))
 
 
-def _with_pager(proposal: Proposal, pager: Pager | None, warnings_if_none: tuple[str, ...]) -> Proposal:
+def _with_pager(proposal: Proposal, pager: ProposedPager | None, warnings_if_none: tuple[str, ...]) -> Proposal:
     if pager is None:
         return replace(proposal, warnings=proposal.warnings + warnings_if_none)
     return replace(proposal, rules={**proposal.rules, unused("next", proposal.rules): pager.rule})

@@ -9,7 +9,7 @@ from spidergui.core.propose.proposal import Proposal
 from spidergui.core.read.document import Document
 from spidergui.core.read.memo import Memo
 from spidergui.core.read.reading import Reading, Trace, read_page
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 
 _PATTERN_SECONDS = 0.5
 
@@ -34,7 +34,9 @@ def try_out(
     trace = Trace(Memo(), most_matches)
     try:
         tried = read_job("", data)
-        readings = read_page(tried, document, [kind], Watch(_PATTERN_SECONDS), discover=False, trace=trace).readings
+        readings = read_page(
+            tried, document, [kind], ReadBudget(_PATTERN_SECONDS), discover=False, trace=trace
+        ).readings
     except (JobError, PageError):
         return None
     return Trial(tried, readings[0], trace) if readings else None

@@ -41,7 +41,7 @@ def name_keys(addresses: Sequence[str], job_text: str) -> TypedAddresses:
     query = parse_toml(job_text).get("request", {}).get("query", {})
     earlier = {"query": query if isinstance(query, dict) else {}}
     changes: dict[Key, Any] = {}
-    values: dict[str, vault.Kept] = {}
+    values: dict[str, vault.StoredSecret] = {}
     for name, key in keys.items():
         if secret := secret_in(earlier["query"].get(name)):
             _check_not_in_use(name, key, hiding.kept_if_any(secret.name), addresses)
@@ -52,8 +52,8 @@ def name_keys(addresses: Sequence[str], job_text: str) -> TypedAddresses:
     return TypedAddresses(plain, changes, hiding.Named({}, values))
 
 
-def _check_not_in_use(name: str, key: UrlKey, kept: vault.Kept | None, addresses: Sequence[str]) -> None:
-    if kept is None or kept == vault.Kept(key.value, key.origin):
+def _check_not_in_use(name: str, key: UrlKey, kept: vault.StoredSecret | None, addresses: Sequence[str]) -> None:
+    if kept is None or kept == vault.StoredSecret(key.value, key.origin):
         return
     others = (one for one in addresses if name not in dict(url_keys.parameters_of(one)))
     if kept.origin in map(url_keys.only_origin_of, others):

@@ -9,10 +9,10 @@ from spidergui.core.read.article import credits
 from spidergui.core.read.article.blocks import HEADINGS, Block
 from spidergui.core.read.article.content import Article, article_in, article_of
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Derived, Element, Piece, Source, Stretch
+from spidergui.core.read.pieces import Derived, Element, Fragment, Source, TextSpan
 
 
-def find_automatically(kind: str, piece: Piece, document: Document) -> Derived | None:
+def find_automatically(kind: str, piece: Fragment, document: Document) -> Derived | None:
     source, article = _article_around(piece, document)
     if kind == "article":
         kept = [block for block in article.blocks if block.kept]
@@ -28,7 +28,7 @@ def find_automatically(kind: str, piece: Piece, document: Document) -> Derived |
     return Derived(text, lambda: html.escape(text, quote=False), () if node is None else (Element(source, node),))
 
 
-def _article_around(piece: Piece, document: Document) -> tuple[Source, Article]:
+def _article_around(piece: Fragment, document: Document) -> tuple[Source, Article]:
     if piece is document.whole:
         return document.source, article_of(document)
     if isinstance(piece, Element):
@@ -37,7 +37,7 @@ def _article_around(piece: Piece, document: Document) -> tuple[Source, Article]:
     return source, article_in(source.root, source.styles)
 
 
-def _written(block: Block, source: Source) -> Piece | None:
+def _written(block: Block, source: Source) -> Fragment | None:
     """Return a block as it stands in the source. Text between two <br> is no element, so it goes by its edges."""
     if not source.located:
         return None
@@ -45,7 +45,7 @@ def _written(block: Block, source: Source) -> Piece | None:
     start, end = _span(before, source), _span(after, source)
     if start is None or end is None:
         return Element(source, block.box.node)
-    return Stretch(source, start[0] if before_opens else start[1], end[0] if after_opens else end[1])
+    return TextSpan(source, start[0] if before_opens else start[1], end[0] if after_opens else end[1])
 
 
 def _span(node: LexborNode, source: Source) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from spidergui.core.job.model import Job
 from spidergui.core.job.steps import Step
 from spidergui.core.read.document import Document
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from spidergui.core.table import Value, as_text
 
 # Not NFKC, which would also turn m² into m2 and ½ into 1⁄2.
@@ -25,7 +25,7 @@ def prepare(job: Job) -> None:
         load_languages()
 
 
-def clean(value: Value, steps: Sequence[Step], document: Document, watch: Watch) -> tuple[Value, bool]:
+def clean(value: Value, steps: Sequence[Step], document: Document, watch: ReadBudget) -> tuple[Value, bool]:
     """Return the cleaned value, and whether a step could not read it. Such a step leaves the value as it was."""
     unread = False
     for step in steps:
@@ -35,7 +35,7 @@ def clean(value: Value, steps: Sequence[Step], document: Document, watch: Watch)
     return value, unread
 
 
-def _apply(step: Step, value: Value, document: Document, watch: Watch) -> Value | None:
+def _apply(step: Step, value: Value, document: Document, watch: ReadBudget) -> Value | None:
     text = as_text(value)
     if step.name == "default":
         return value if text else step.argument

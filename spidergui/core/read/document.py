@@ -14,7 +14,7 @@ from spidergui.core.language import tr
 from spidergui.core.lazy import lazy
 from spidergui.core.page import Page
 from spidergui.core.read.json_text import JsonText
-from spidergui.core.read.pieces import Piece, Source, Stretch
+from spidergui.core.read.pieces import Fragment, Source, TextSpan
 
 if TYPE_CHECKING:
     from spidergui.core.read.article.content import Article
@@ -39,10 +39,10 @@ class Document:
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         is_as_sent = self.encoding == "utf-8" and "\ufffd" not in text and not page.body.startswith(BOM_UTF8)
         self.source = Source(self.text, located=located, utf8=page.body if is_as_sent else None)
-        self.whole = Stretch(self.source, 0, len(self.text))
+        self.whole = TextSpan(self.source, 0, len(self.text))
         self.links: list[Link] | None = None  # Once they have been discovered.
         self.article: Article | None = None  # Once `article_of` has found it.
-        self.inner_json: tuple[Piece, JsonText | None] | None = None  # The last piece that was read as JSON.
+        self.inner_json: tuple[Fragment, JsonText | None] | None = None  # The last piece that was read as JSON.
         self.why_not_json = ""
         self.has_routes = False  # Its scripts were run, so #/books is another page.
         self.logout_urls: Set[str] = frozenset()

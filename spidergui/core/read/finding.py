@@ -9,16 +9,16 @@ from spidergui.core import limits
 from spidergui.core.job.rules import Rule
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_finding import find_values
-from spidergui.core.read.pieces import Attribute, Derived, Element, Piece, Stretch
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.pieces import Attribute, Derived, Element, Fragment, TextSpan
+from spidergui.core.read.watch import ReadBudget
 
 
 class Match(NamedTuple):
-    piece: Piece
-    groups: tuple[Piece, ...] = ()  # Of a pattern with several, or the paragraphs of an article.
+    piece: Fragment
+    groups: tuple[Fragment, ...] = ()  # Of a pattern with several, or the paragraphs of an article.
 
 
-def find(rule: Rule, piece: Piece, document: Document, watch: Watch, most: int | None = None) -> list[Match]:
+def find(rule: Rule, piece: Fragment, document: Document, watch: ReadBudget, most: int | None = None) -> list[Match]:
     most = 1 if rule.take == "first" else most or limits.ROWS_ON_PAGE + 1
     watch.rule = rule.name
     if rule.pattern:
@@ -45,16 +45,16 @@ def find(rule: Rule, piece: Piece, document: Document, watch: Watch, most: int |
     return matches
 
 
-def _search(pattern: regex.Pattern[str], within: Stretch, most: int, watch: Watch) -> list[Match]:
+def _search(pattern: regex.Pattern[str], within: TextSpan, most: int, watch: ReadBudget) -> list[Match]:
     text = within.html()
     # The timeout runs on between matches, so they are collected before anything is done with them.
     found = watch.timed(lambda seconds: list(islice(pattern.finditer(text, timeout=seconds, concurrent=True), most)))
 
-    def group(match: "regex.Match[str]", number: int) -> Stretch:
+    def group(match: "regex.Match[str]", number: int) -> TextSpan:
         start, end = match.span(number)
         if start < 0:  # An optional group that took no part.
             start = end = match.start()
-        return Stretch(within.source, within.start + start, within.start + end, start == match.start())
+        return TextSpan(within.source, within.start + start, within.start + end, start == match.start())
 
     if pattern.groups <= 1:
         return [Match(group(match, pattern.groups)) for match in found]

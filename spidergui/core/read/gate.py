@@ -10,7 +10,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.language import tr
 
 
-class Gate:
+class LinkFilter:
     def __init__(self, job: Job, start_urls: Iterable[str] = ()) -> None:
         self._links = job.links
         self._logs_in = job.request.logs_in

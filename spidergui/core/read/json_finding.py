@@ -9,7 +9,7 @@ from spidergui.core.job.rules import Rule
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_paths import Node, Placed, entries_of, evaluate, placed
 from spidergui.core.read.json_text import JsonText, Span
-from spidergui.core.read.pieces import Attribute, Element, JsonValue, Piece, Stretch
+from spidergui.core.read.pieces import Attribute, Element, Fragment, JsonValue, TextSpan
 
 
 class _Places:
@@ -17,7 +17,7 @@ class _Places:
 
     __slots__ = ("_path", "_source", "_spans", "_start")
 
-    def __init__(self, path: Node, source: JsonText, start: Piece) -> None:
+    def __init__(self, path: Node, source: JsonText, start: Fragment) -> None:
         self._path, self._source, self._start = path, source, start
         self._spans: list[Span | None] | None = None
 
@@ -34,7 +34,7 @@ class _Places:
         return self._spans[index]
 
 
-def find_values(rule: Rule, piece: Piece, document: Document, most: int) -> list[JsonValue]:
+def find_values(rule: Rule, piece: Fragment, document: Document, most: int) -> list[JsonValue]:
     """Each entry of an array is a match. Null is none."""
     source, within = json_in(piece, document, is_itself=rule.path.expression.strip() == "@")
     if source is None:
@@ -49,7 +49,7 @@ def find_values(rule: Rule, piece: Piece, document: Document, most: int) -> list
     return list(islice(matches, most))
 
 
-def count_entries(rule: Rule, piece: Piece, document: Document) -> int:
+def count_entries(rule: Rule, piece: Fragment, document: Document) -> int:
     """Return how many entries the list that a rule reads has, with those that are null or lack what the path takes."""
     source, within = json_in(piece, document)
     path = rule.path.parsed
@@ -64,7 +64,7 @@ def count_entries(rule: Rule, piece: Piece, document: Document) -> int:
     return len(found) if isinstance(found, list) else int(found is not None)
 
 
-def json_in(piece: Piece, document: Document, *, is_itself: bool = False) -> tuple[JsonText | None, Any]:
+def json_in(piece: Fragment, document: Document, *, is_itself: bool = False) -> tuple[JsonText | None, Any]:
     if piece is document.whole:
         return document.json, document.json and document.json.value
     if isinstance(piece, JsonValue) and (is_itself or not isinstance(piece.value, str)):
@@ -76,9 +76,9 @@ def json_in(piece: Piece, document: Document, *, is_itself: bool = False) -> tup
     return source, source and source.value
 
 
-def _read(piece: Piece) -> JsonText | None:
+def _read(piece: Fragment) -> JsonText | None:
     with suppress(ValueError):
-        if isinstance(piece, Stretch):
+        if isinstance(piece, TextSpan):
             place = piece.place()
             return JsonText(piece.html(), place and place[0])
         if isinstance(piece, Element):

@@ -8,7 +8,7 @@ from spidergui.core.job.rules import BY_ROWS, Rule
 from spidergui.core.language import tr
 from spidergui.core.read.document import Link
 from spidergui.core.read.json_text import spelled
-from spidergui.core.read.pieces import JsonValue, Piece
+from spidergui.core.read.pieces import Fragment, JsonValue
 from spidergui.core.table import as_text
 
 _NO_MORE = ("0", "0.0", "false", "no", "n")
@@ -19,7 +19,7 @@ def by_link(current: str, link: Link) -> Link:
     return link if link.fault else Link(request.moved(current, link.url))
 
 
-def by_parameter(current: str, rule: Rule, piece: Piece, rows: int, encoding: str) -> Link | None:
+def by_parameter(current: str, rule: Rule, piece: Fragment, rows: int, encoding: str) -> Link | None:
     """Return None where the piece says that there is no more."""
     value = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, int | float) else piece.text()
     if rule.has_finder and (value is False or value == "" or (rule.step and str(value).lower() in _NO_MORE)):
@@ -59,7 +59,7 @@ def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
     return body, param
 
 
-def _sort_values(piece: Piece) -> list[Any]:
+def _sort_values(piece: Fragment) -> list[Any]:
     """A cursor may be an array of plain values, as Elasticsearch's search_after is."""
     values = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, list) else []
     return [spelled(one) if isinstance(one, str | dict | list) else one for one in values]

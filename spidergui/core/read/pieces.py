@@ -19,7 +19,7 @@ from spidergui.core.read.styles import Styles, lineage
 from spidergui.core.read.tables import Tables
 from spidergui.core.read.visible import shown_text
 
-Place = tuple[int, int]
+Span = tuple[int, int]
 
 _FIRST_CELL = re.compile(r"<t[dh][\s>]", re.IGNORECASE)
 _QUERY = re.compile(r"(?=.*&\w+=)[^<\s]*+")  # Where "&copy=2" is no entity, even in a script.
@@ -112,12 +112,12 @@ class Source:
     def _starts(self) -> list[int]:
         return sorted(start for start in self._elements_by_start if start is not None)
 
-    def in_page(self, start: int, end: int) -> Place | None:
+    def in_page(self, start: int, end: int) -> Span | None:
         return None if self.offset is None else (self.offset + start, self.offset + end)
 
 
 @dataclass(slots=True)
-class Stretch:
+class TextSpan:
     source: Source
     start: int
     end: int
@@ -141,16 +141,16 @@ class Stretch:
         tag = _START_TAG.search(source.text, stretch.start, stretch.end)
         if tag and source.element_at(tag.start()) is None:  # It is markup in a comment or a script.
             source = Source(raw, located=True, fragment=True, outer=source)
-            stretch = Stretch(source, 0, len(raw), self.names_its_start)
+            stretch = TextSpan(source, 0, len(raw), self.names_its_start)
         return join_runs(list(stretch._runs(source)), source.styles)
 
     def address(self) -> str:
         return self.html() if self.source.offset is None else markup.attribute_text(self.html())
 
-    def place(self) -> Place | None:
+    def place(self) -> Span | None:
         return self.source.in_page(self.start, self.end)
 
-    def stretch(self) -> "Stretch":
+    def stretch(self) -> "TextSpan":
         return self
 
     def select(self, selector: str, most: float = math.inf) -> list["Element"]:
@@ -178,12 +178,12 @@ class Stretch:
         source.start = self.start
         return source
 
-    def _in_outermost(self) -> "Stretch":
+    def _in_outermost(self) -> "TextSpan":
         source, shift = self.source, 0
         while isinstance(source, _CutSource) and source.outer:
             shift += source.start
             source = source.outer
-        return Stretch(source, self.start + shift, self.end + shift, self.names_its_start)
+        return TextSpan(source, self.start + shift, self.end + shift, self.names_its_start)
 
     def _runs(self, source: Source) -> Iterator[TextRun]:
         """Yield the texts that are shown. An element that is open around the whole stretch hides nothing of it."""
@@ -242,17 +242,17 @@ class Element:
             return self.text()
         return link.attrs.get("href") or link.attrs.get("src") or link.attrs.get("onclick") or ""
 
-    def place(self) -> Place | None:
+    def place(self) -> Span | None:
         stretch = self.located()
         return stretch.place() if stretch else None
 
-    def stretch(self) -> Stretch:
+    def stretch(self) -> TextSpan:
         """Return the element as it was written, which is what the Source view shows and a regex must match."""
         if located := self.located():
             return located
         rebuilt = markup.without_stamps(self.node.html or "")
         source = _RebuiltSource(rebuilt, located=self.source.located, fragment=True, outer=self.source)
-        return Stretch(source, 0, len(rebuilt))
+        return TextSpan(source, 0, len(rebuilt))
 
     def select(self, selector: str, most: float = math.inf) -> list["Element"]:
         if SCOPE_ATTRIBUTE not in selector:
@@ -277,7 +277,7 @@ class Element:
         row = self.node.parent if self.node.tag in ("td", "th") else self.node.css_first("tr")
         return None if row is None else Element(self.source, row)
 
-    def located(self) -> Stretch | None:
+    def located(self) -> TextSpan | None:
         start = _start_of(self.node)
         if start is None or start not in self.source.ends:
             return None
@@ -289,7 +289,7 @@ class Element:
                 following = following.next
             if following is not None and start < (bound := _start_of(following) or 0) < end:
                 end = bound
-        return Stretch(self.source, start, end)
+        return TextSpan(self.source, start, end)
 
 
 class _CutSource(Source):
@@ -320,7 +320,7 @@ class Attribute:
     def address(self) -> str:
         return self.value
 
-    def place(self) -> Place | None:
+    def place(self) -> Span | None:
         whole = self.element.place()
         if whole is None:
             return None
@@ -332,9 +332,9 @@ class Attribute:
         start, end = written.span(written.lastindex or 0)
         return whole[0] + start, whole[0] + end
 
-    def stretch(self) -> Stretch:
+    def stretch(self) -> TextSpan:
         source = Source(self.value, located=self.element.source.located, offset=None, fragment=True)
-        return Stretch(source, 0, len(self.value))
+        return TextSpan(source, 0, len(self.value))
 
     def select(self, selector: str, most: float = math.inf) -> list[Element]:
         return self.stretch().select(selector)
@@ -349,7 +349,7 @@ class Derived:
 
     value: str
     html: Callable[[], str]
-    parts: tuple["Piece", ...]
+    parts: tuple["Fragment", ...]
     source: Source | None = None  # That of the parts.
 
     def text(self) -> str:
@@ -358,12 +358,12 @@ class Derived:
     def address(self) -> str:
         return self.value
 
-    def place(self) -> Place | None:
+    def place(self) -> Span | None:
         return self.parts[0].place() if self.parts else None
 
-    def stretch(self) -> Stretch:
+    def stretch(self) -> TextSpan:
         rebuilt = self.html()
-        return Stretch(_RebuiltSource(rebuilt, located=False, fragment=True, outer=self.source), 0, len(rebuilt))
+        return TextSpan(_RebuiltSource(rebuilt, located=False, fragment=True, outer=self.source), 0, len(rebuilt))
 
     def select(self, selector: str, most: float = math.inf) -> list[Element]:
         return self.stretch().select(selector)
@@ -377,7 +377,7 @@ class JsonValue:
     source: JsonText
     value: Any
     located: bool
-    locate: Callable[[], Place | None]  # Gives its span in the source.
+    locate: Callable[[], Span | None]  # Gives its span in the source.
 
     @property
     def number(self) -> int | float | None:
@@ -389,15 +389,15 @@ class JsonValue:
 
     text = address = html
 
-    def place(self) -> Place | None:
+    def place(self) -> Span | None:
         offset = self.source.offset
         span = None if offset is None else self.locate()
         return None if offset is None or span is None else (offset + span[0], offset + span[1])
 
-    def stretch(self) -> Stretch:
+    def stretch(self) -> TextSpan:
         """A text in JSON is often HTML, which rules in it then read as they would a page."""
         text = self.html()
-        return Stretch(_RebuiltSource(text, located=self.located, fragment=True), 0, len(text))
+        return TextSpan(_RebuiltSource(text, located=self.located, fragment=True), 0, len(text))
 
     def select(self, selector: str, most: float = math.inf) -> list[Element]:
         return self.stretch().select(selector)
@@ -406,7 +406,7 @@ class JsonValue:
         return self.stretch().table_row()
 
 
-Piece = Stretch | Element | Attribute | Derived | JsonValue
+Fragment = TextSpan | Element | Attribute | Derived | JsonValue
 
 
 def _elements(source: Source, nodes: list[LexborNode], selector: str) -> list[Element]:

@@ -12,9 +12,9 @@ from spidergui.core.read.document import Document, Link
 from spidergui.core.read.feeds import Feed, feed_in
 from spidergui.core.read.finding import Match
 from spidergui.core.read.memo import Memo
-from spidergui.core.read.pieces import Piece
+from spidergui.core.read.pieces import Fragment
 from spidergui.core.read.rows import Extraction, RawRow
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from spidergui.core.table import Value, digest
 
 # A page that moves on this soon, and holds nothing, is only a signpost.
@@ -65,11 +65,11 @@ class Trace:
     memo: Memo
     most_matches: int | None = None  # Of each list, for a first glance at a long one.
     matches: dict[str, list[Match]] = field(default_factory=dict)
-    pieces: list[dict[str, Piece]] = field(default_factory=list)  # For each row, by column.
+    pieces: list[dict[str, Fragment]] = field(default_factory=list)  # For each row, by column.
 
 
 def read_page(
-    job: Job, document: Document, kinds: Sequence[str], watch: Watch, *, discover: bool, trace: Trace | None = None
+    job: Job, document: Document, kinds: Sequence[str], watch: ReadBudget, *, discover: bool, trace: Trace | None = None
 ) -> PageResult:
     """Read a document as each of these kinds of page: TOP, or the name of a detail rule."""
     document.has_routes = job.request.browser
@@ -92,7 +92,7 @@ def read_page(
     return PageResult(readings, discovered, note=refusals.errors_beside_rows(document) if reads_json else "")
 
 
-def _read(job: Job, document: Document, kind: str, watch: Watch, trace: Trace | None) -> Reading:
+def _read(job: Job, document: Document, kind: str, watch: ReadBudget, trace: Trace | None) -> Reading:
     rules = job.page_rules[kind]
     memo = trace.memo if trace else Memo()
     extraction = Extraction(document, watch, memo, trace.most_matches if trace else None)
@@ -138,7 +138,7 @@ def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], 
 
 
 class _Cleaner:
-    def __init__(self, job: Job, rules: Sequence[Rule], document: Document, watch: Watch, memo: Memo) -> None:
+    def __init__(self, job: Job, rules: Sequence[Rule], document: Document, watch: ReadBudget, memo: Memo) -> None:
         self._memo = memo
         self._document = document
         self._watch = watch

@@ -14,13 +14,13 @@ from spidergui.core.read.document import Document, Link
 from spidergui.core.read.finding import Match, find
 from spidergui.core.read.json_finding import count_entries
 from spidergui.core.read.memo import Memo
-from spidergui.core.read.pieces import Attribute, Derived, Element, JsonValue, Piece
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.pieces import Attribute, Derived, Element, Fragment, JsonValue
+from spidergui.core.read.watch import ReadBudget
 
 
 class RawCell(NamedTuple):
     text: str
-    piece: Piece
+    piece: Fragment
     detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
     number: int | float | None = None  # Of a JSON value that is one.
 
@@ -31,13 +31,13 @@ RawRow = dict[str, RawCell]
 class Extraction:
     """One pass of rules over a document."""
 
-    def __init__(self, document: Document, watch: Watch, memo: Memo, most_matches: int | None) -> None:
+    def __init__(self, document: Document, watch: ReadBudget, memo: Memo, most_matches: int | None) -> None:
         self._memo = memo
         self._most_matches = most_matches
         self._document = document
         self._watch = watch
         self._counts_entries = False
-        self._leads_on: list[tuple[Rule, Piece]] = []
+        self._leads_on: list[tuple[Rule, Fragment]] = []
         self.matches: defaultdict[str, list[Match]] = defaultdict(list)
         self.entries: Counter[str] = Counter()  # The length of each JSON list. Its nulls are entries, but no matches.
 
@@ -66,7 +66,7 @@ class Extraction:
                 found[link.url] = link
         return list(found.values())
 
-    def _rows(self, rules: Sequence[Rule], piece: Piece) -> list[RawRow]:
+    def _rows(self, rules: Sequence[Rule], piece: Fragment) -> list[RawRow]:
         """A rule that finds nothing keeps the row: a book with no price is still a book."""
         rows: list[RawRow] = [{}]
         for rule in rules:
@@ -90,7 +90,7 @@ class Extraction:
                 rows = [row | cells for row in rows for cells in found]
         return rows
 
-    def _apply(self, rule: Rule, piece: Piece, most: int | None) -> tuple[Piece, list[Match], list[RawRow]]:
+    def _apply(self, rule: Rule, piece: Fragment, most: int | None) -> tuple[Fragment, list[Match], list[RawRow]]:
         """Return a rule's matches and the cells of each, with the piece, whose id must stay its own in the memo."""
         matches = find(rule, piece, self._document, self._watch, most)
         return piece, matches, [self._cells(rule, match) for match in matches]
@@ -104,7 +104,7 @@ class Extraction:
                 cells[column] = cell
         return cells
 
-    def _cell(self, rule: Rule, piece: Piece) -> RawCell:
+    def _cell(self, rule: Rule, piece: Fragment) -> RawCell:
         if rule.follow:
             address = self._address(piece)
             if link := self._link(address):
@@ -123,7 +123,7 @@ class Extraction:
     def _link(self, address: str) -> Link | None:
         return links.link_to(self._document, address) or links.scripted(address)
 
-    def _address(self, piece: Piece) -> str:
+    def _address(self, piece: Fragment) -> str:
         """Return where a click on the piece would lead: a dummy href leaves that to the onclick."""
         address = "" if isinstance(piece, JsonValue) and piece.value is False else piece.address()
         element = piece.element if isinstance(piece, Attribute) else piece

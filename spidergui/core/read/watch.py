@@ -13,7 +13,7 @@ from spidergui.core.wording import duration
 Result = TypeVar("Result")
 
 
-class Watch:
+class ReadBudget:
     def __init__(self, pattern_seconds: float = limits.PATTERN_SECONDS) -> None:
         self.rule = ""  # The rule at work, which the monitor reads from another thread.
         self._pattern_seconds = pattern_seconds

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
-from spidergui.core.sample_site.replies import NOT_FOUND, Asked, Book, Reply, filled
+from spidergui.core.sample_site.replies import NOT_FOUND, Book, SiteRequest, SiteResponse, filled
 
 HOME = "/members/"
 USER, PASSWORD, CODE = "reader", "bookworm", "246810"
@@ -22,7 +22,7 @@ class Members:
         self._owing_a_code: set[str] = set()
         self._pages_left: dict[str, int] = {}
 
-    def reply_to(self, asked: Asked) -> Reply:
+    def reply_to(self, asked: SiteRequest) -> SiteResponse:
         token = found[1] if (found := re.search(r"\bmember=(\w+)", asked.cookies)) else ""
         form, name = dict(parse_qsl(asked.body.decode(errors="replace"))), asked.path.removeprefix(HOME)
         with self._lock:
@@ -37,14 +37,14 @@ class Members:
             self._pages_left[token] -= 1
         return self._book(name) if name else self._list(asked.query.get("page", "1"))
 
-    def _check_password(self, form: dict[str, str]) -> Reply:
+    def _check_password(self, form: dict[str, str]) -> SiteResponse:
         if (form.get("user"), form.get("password")) != (USER, PASSWORD):
             fault = "The name or the password is wrong." if form else ""
             return _page("Log in", filled("members-login.html", user=USER, password=PASSWORD, fault=fault))
         self._owing_a_code.add(token := secrets.token_hex(24))
         return _redirect("code", ("Set-Cookie", f"member={token}; Path={HOME}; HttpOnly; SameSite=Lax"))
 
-    def _check_code(self, form: dict[str, str], token: str) -> Reply:
+    def _check_code(self, form: dict[str, str], token: str) -> SiteResponse:
         if form.get("code") != CODE:
             fault = "The code is wrong." if form else ""
             return _page("Enter your code", filled("members-code.html", code=CODE, fault=fault))
@@ -52,7 +52,7 @@ class Members:
         self._pages_left[token] = _PAGES_FOR_A_LOGIN
         return _redirect("")
 
-    def _list(self, number: str) -> Reply:
+    def _list(self, number: str) -> SiteResponse:
         if number not in map(str, range(1, _PAGES + 1)):
             return NOT_FOUND
         books = self._books[(int(number) - 1) * _BOOKS_ON_A_PAGE :][:_BOOKS_ON_A_PAGE]
@@ -60,19 +60,19 @@ class Members:
         pager = f'<a class="next" href="?page={int(number) + 1}">Next page</a>' if int(number) < _PAGES else ""
         return _inside("Books for members", f'<ul class="books">\n{items}\n</ul>\n<p class="pager">{pager}</p>')
 
-    def _book(self, name: str) -> Reply:
+    def _book(self, name: str) -> SiteResponse:
         book = next((book for book in self._books if f"{book['code']}.html" == name), None)
         return _inside(book["title"], filled("members-book.html", **book)) if book else NOT_FOUND
 
 
-def _page(heading: str, content: str, links: str = "") -> Reply:
+def _page(heading: str, content: str, links: str = "") -> SiteResponse:
     page = filled("members.html", heading=heading, content_html=content, links_html=links)
-    return Reply(page.encode(), headers=(("Cache-Control", "no-store"),))
+    return SiteResponse(page.encode(), headers=(("Cache-Control", "no-store"),))
 
 
-def _inside(heading: str, content: str) -> Reply:
+def _inside(heading: str, content: str) -> SiteResponse:
     return _page(heading, content, f'<a href="{HOME}logout">Log out</a>')
 
 
-def _redirect(name: str, *headers: tuple[str, str]) -> Reply:
-    return Reply(b"", status=303, headers=(("Location", HOME + name), *headers))
+def _redirect(name: str, *headers: tuple[str, str]) -> SiteResponse:
+    return SiteResponse(b"", status=303, headers=(("Location", HOME + name), *headers))

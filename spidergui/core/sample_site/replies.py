@@ -10,21 +10,21 @@ SITE = RESOURCES / "site"
 Book = dict[str, str]
 
 
-class Asked(NamedTuple):
+class SiteRequest(NamedTuple):
     path: str
     query: dict[str, str]
     body: bytes
     cookies: str
 
 
-class Reply(NamedTuple):
+class SiteResponse(NamedTuple):
     body: bytes
     content_type: str = "text/html; charset=utf-8"
     status: int = 200
     headers: tuple[tuple[str, str], ...] = ()
 
 
-NOT_FOUND = Reply(b"<h1>There is no such page</h1>", status=404)
+NOT_FOUND = SiteResponse(b"<h1>There is no such page</h1>", status=404)
 
 
 def filled(template: str, **values: object) -> str:

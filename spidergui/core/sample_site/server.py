@@ -7,7 +7,7 @@ from socketserver import TCPServer
 from typing import Any
 from urllib.parse import parse_qsl
 
-from spidergui.core.sample_site.replies import Asked
+from spidergui.core.sample_site.replies import SiteRequest
 from spidergui.core.sample_site.shop import Shop
 
 _LONGEST_BODY = 10_000
@@ -29,7 +29,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
         body = self.rfile.read(min(int(self.headers.get("Content-Length", 0)), _LONGEST_BODY))
-        reply = self.server.shop.reply_to(Asked(path, dict(parse_qsl(query)), body, self.headers.get("Cookie", "")))
+        reply = self.server.shop.reply_to(
+            SiteRequest(path, dict(parse_qsl(query)), body, self.headers.get("Cookie", ""))
+        )
         etag = f'"{blake2b(reply.body, digest_size=8).hexdigest()}"'
         is_unchanged = reply.status == 200 and self.headers.get("If-None-Match") == etag
         headers = {"Content-Type": reply.content_type, "Content-Length": str(len(reply.body)), "ETag": etag}

@@ -16,7 +16,7 @@ from spidergui.core.store import owing, runs
 from spidergui.core.store.database import Store, writing
 from spidergui.core.store.lock import locked
 from spidergui.core.store.schema import Run
-from spidergui.core.store.tables import Which, table_of
+from spidergui.core.store.tables import RowScope, table_of
 
 _FOLDER_PATIENCE_SECONDS = 600
 
@@ -59,7 +59,7 @@ def export_name(template: str, moment: float) -> str:
 
 
 def _measure(store: Store, run: Run) -> tuple[int, bytes]:
-    table, digest = table_of(store, run, Which.NEW), hashlib.sha256()
+    table, digest = table_of(store, run, RowScope.NEW), hashlib.sha256()
     for row in table.rows:
         digest.update(repr(row).encode())
     return table.total, digest.digest()
@@ -76,5 +76,5 @@ def _export(store: Store, run: Run, template: str, total: int, note: Callable[[s
         target = next(name for name in names if not os.path.lexists(name))
         if not total and target != wanted:
             return None
-        export(store.path, target, which=Which.NEW, note=note, of_run=run)
+        export(store.path, target, which=RowScope.NEW, note=note, of_run=run)
     return target

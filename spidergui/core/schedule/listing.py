@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Listing:
+class ScheduleEntry:
     """A job that is to be watched."""
 
     path: Path

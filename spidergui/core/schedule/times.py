@@ -4,7 +4,7 @@ import math
 import re
 from datetime import datetime
 
-from spidergui.core.job.settings import Schedule
+from spidergui.core.job.settings import ScheduleSettings
 from spidergui.core.language import ENGLISH, current_language, tr
 from spidergui.core.schedule.last_run import LastRun
 from spidergui.core.store.runs import StopReason
@@ -16,7 +16,7 @@ PLAIN_CRON = re.compile(r"(\d\d?) (\d\d?) \* \* (\*|1-5|[0-6](?:,[0-6])*)")
 _CLOCK_SLACK_SECONDS = 60
 
 
-def next_time(schedule: Schedule, began: float, ended: float | None = None) -> float:
+def next_time(schedule: ScheduleSettings, began: float, ended: float | None = None) -> float:
     """Return the first time after a run. Those that passed while it was at work are left out."""
     after = max(began, ended or began)
     if schedule.every_minutes:
@@ -32,7 +32,7 @@ def next_time(schedule: Schedule, began: float, ended: float | None = None) -> f
     return next((time for time in times if time > after), math.inf)
 
 
-def due_time(schedule: Schedule, last: LastRun | None, since: float, now: float) -> float:
+def due_time(schedule: ScheduleSettings, last: LastRun | None, since: float, now: float) -> float:
     """Return when a job that was put on its schedule at `since` is next to run. A moment gone by means at once."""
     if not schedule.is_set:
         return math.inf
@@ -47,14 +47,14 @@ def due_time(schedule: Schedule, last: LastRun | None, since: float, now: float)
     return next_time(schedule, last.began, ended)
 
 
-def coming_times(schedule: Schedule, last: LastRun | None, now: float, count: int) -> list[float]:
+def coming_times(schedule: ScheduleSettings, last: LastRun | None, now: float, count: int) -> list[float]:
     times = [max(due_time(schedule, last, now, now), now)]
     while len(times) < count and math.isfinite(times[-1]):
         times.append(next_time(schedule, times[-1]))
     return list(filter(math.isfinite, times))
 
 
-def schedule_in_words(schedule: Schedule) -> str:
+def schedule_in_words(schedule: ScheduleSettings) -> str:
     if minutes := schedule.every_minutes:
         if minutes % 1440 == 0:
             return tr("Every day") if minutes == 1440 else tr("Every {days:g} days", days=minutes / 1440)

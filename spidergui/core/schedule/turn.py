@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from spidergui.core.crawl.messages import Failed, Finished, Order, Progress
-from spidergui.core.crawl.plan import Mode, RulesChangedError
+from spidergui.core.crawl.messages import Failed, Finished, Progress, StartCrawl
+from spidergui.core.crawl.plan import RulesChangedError, RunMode
 from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.errors import SpiderError, unexpected
 from spidergui.core.job.model import Job
@@ -30,7 +30,7 @@ def _claim_of(store: Path) -> Path:
     return store.with_name(f".{store.name}-turn")
 
 
-class Turn(threading.Thread):
+class ScheduledRun(threading.Thread):
     def __init__(self, job: Job, store: Path, last: LastRun | None, tell: Tell, *, crawls: bool) -> None:
         super().__init__(daemon=True)
         self.crawls = crawls
@@ -82,17 +82,17 @@ class Turn(threading.Thread):
         if self.last and not self.last.reason.finishes:
             self._tell(tr("Going on with the interrupted run."), False)
             try:
-                reason = self._follow(Mode.AUTO)
+                reason = self._follow(RunMode.AUTO)
             except RulesChangedError:
                 self._tell(tr("Its rules, start pages or headers have changed, so it cannot go on."), False)
             else:
                 self.resumed = reason.finishes and reason != StopReason.NO_START_PAGE
                 return reason
         self._tell(tr("Starting a run."), False)
-        return self._follow(Mode.RESTART)
+        return self._follow(RunMode.RESTART)
 
-    def _follow(self, mode: Mode) -> StopReason:
-        supervisor = Supervisor(self._job, Order(self._job.text, self._store, mode))
+    def _follow(self, mode: RunMode) -> StopReason:
+        supervisor = Supervisor(self._job, StartCrawl(self._job.text, self._store, mode))
         try:
             while True:
                 if self._is_stopped:

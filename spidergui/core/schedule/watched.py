@@ -8,12 +8,12 @@ from spidergui.core.crawl.messages import Progress
 from spidergui.core.errors import JobError, SpiderError, unexpected
 from spidergui.core.job.file import parse_job, read_text, store_path
 from spidergui.core.job.model import Job
-from spidergui.core.job.settings import Schedule
+from spidergui.core.job.settings import ScheduleSettings
 from spidergui.core.language import tr
 from spidergui.core.schedule.last_run import LastRun, read_last_run, store_stamp
-from spidergui.core.schedule.listing import Listing
+from spidergui.core.schedule.listing import ScheduleEntry
 from spidergui.core.schedule.times import due_time, next_time
-from spidergui.core.schedule.turn import Tell, Turn, is_taken
+from spidergui.core.schedule.turn import ScheduledRun, Tell, is_taken
 from spidergui.core.store.runs import StopReason
 
 _REPLACING_SECONDS = 5
@@ -21,11 +21,11 @@ NO_SCHEDULE = tr("this job has no schedule. Give it every_minutes or cron, or us
 
 
 @dataclass(frozen=True)
-class Standing:
+class JobState:
     """A watched job at one moment."""
 
     path: Path
-    schedule: Schedule
+    schedule: ScheduleSettings
     last: LastRun | None
     due: float  # Infinite while it is paused, or its file is broken.
     is_paused: bool
@@ -43,10 +43,10 @@ class Standing:
         return list(filter(None, (self.failure, *(self.last.alarms if self.last else ()))))
 
 
-class Watched:
-    def __init__(self, listing: Listing, tell: Tell) -> None:
+class ScheduledJob:
+    def __init__(self, listing: ScheduleEntry, tell: Tell) -> None:
         self.listing = listing
-        self.turn: Turn | None = None
+        self.turn: ScheduledRun | None = None
         self.is_asked_for = False
         self._tell = tell
         self._store = store_path(listing.path)
@@ -82,7 +82,7 @@ class Watched:
         due = due_time(schedule, self._last, min(self.listing.since, self._since), now)
         return max(due, next_time(schedule, *self._tried)) if self._tried else due
 
-    def start_if_due(self, now: float) -> Turn | None:
+    def start_if_due(self, now: float) -> ScheduledRun | None:
         if self.turn or self._is_taken or self._job is None:
             return None
         if self._last and self._last.reason == StopReason.KILLED and 0 <= now - self._taken_at < _REPLACING_SECONDS:
@@ -92,14 +92,14 @@ class Watched:
         if not crawls and (not owes_export or self._export_failed or self.listing.is_paused):
             return None
         self.is_asked_for, self._turn_began = False, now
-        self.turn = Turn(self._job, self._store, self._last, self._tell, crawls=crawls)
+        self.turn = ScheduledRun(self._job, self._store, self._last, self._tell, crawls=crawls)
         self.turn.start()
         return self.turn
 
-    def standing(self, now: float) -> Standing:
-        return Standing(
+    def standing(self, now: float) -> JobState:
+        return JobState(
             self.listing.path,
-            self._job.schedule if self._job else Schedule(),
+            self._job.schedule if self._job else ScheduleSettings(),
             self._last,
             self.due(now),
             self.listing.is_paused,
@@ -109,7 +109,7 @@ class Watched:
             fault=self._file_fault or self._fault,
         )
 
-    def _end_turn(self, turn: Turn, now: float) -> None:
+    def _end_turn(self, turn: ScheduledRun, now: float) -> None:
         self.turn, self._stamp, self._last = None, None, turn.last
         if not turn.gave_way:
             self._fault, self._export_failed = turn.fault, bool(turn.fault)

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.schedule.listing import Listing
-from spidergui.core.schedule.turn import Turn
-from spidergui.core.schedule.watched import Standing, Watched
+from spidergui.core.schedule.listing import ScheduleEntry
+from spidergui.core.schedule.turn import ScheduledRun
+from spidergui.core.schedule.watched import JobState, ScheduledJob
 
 MOST_AT_ONCE = 4
 _CLOSING_SECONDS = 5
@@ -30,22 +30,22 @@ class Watcher:
     def __init__(self, clock: Callable[[], float] = time.time, most_at_once: int = MOST_AT_ONCE) -> None:
         self._clock = clock
         self._most_at_once = most_at_once
-        self._jobs: dict[Path, Watched] = {}
-        self._turns: list[Turn] = []
+        self._jobs: dict[Path, ScheduledJob] = {}
+        self._turns: list[ScheduledRun] = []
         self._notices: deque[Notice] = deque()
         self._is_closed = False
 
-    def watch(self, listings: Iterable[Listing]) -> None:
+    def watch(self, listings: Iterable[ScheduleEntry]) -> None:
         """Watch these and no others. The run of a job that is left out is stopped."""
         before, self._jobs = self._jobs, {}
         for listing in listings:
-            job = before.pop(listing.path, None) or Watched(listing, partial(self._note, listing.path))
+            job = before.pop(listing.path, None) or ScheduledJob(listing, partial(self._note, listing.path))
             job.listing, self._jobs[listing.path] = listing, job
         for job in before.values():
             if job.turn:
                 job.turn.stop()
 
-    def tick(self) -> list[Standing]:
+    def tick(self) -> list[JobState]:
         now = self._clock()
         for job in self._jobs.values():
             job.look(now)

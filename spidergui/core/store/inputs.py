@@ -8,7 +8,7 @@ from spidergui.core import urls
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.store.database import Store
-from spidergui.core.store.rows import Draft, Rows, Wait
+from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
 from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
 from spidergui.core.store.standings import load_note, save_note
 from spidergui.core.store.visits import redirects_of
@@ -49,7 +49,7 @@ class Inputs:
             )
             draft = self._draft(number, cells, visit or 0)
             if visit:
-                draft.waits[TOP] = Wait(visit)
+                draft.waits[TOP] = AwaitedPage(visit)
                 rows.add(draft)
             else:
                 rows.add_bare(draft, fault)
@@ -62,7 +62,7 @@ class Inputs:
         statement = "UPDATE input_row SET visit = ?, site = ? WHERE visit = ?"
         self._store.sql(statement, new_visit, urls.site_of(new_url), old_visit)
 
-    def owners_of(self, visit_id: int, url: str) -> list[Draft]:
+    def owners_of(self, visit_id: int, url: str) -> list[PendingRow]:
         """Return the input rows from whose page this one was found. `assign_owners` has the last word."""
         start = self._store.value(
             """WITH RECURSIVE way(id) AS (VALUES (?) UNION SELECT parent FROM visit JOIN way USING (id))
@@ -97,7 +97,7 @@ class Inputs:
                     for draft in drafts:
                         rows.add(replace(draft, page_place=owner.page_place, cells=draft.cells | owner.cells))
 
-    def _owners(self, start: int | None, visit_id: int, url: str) -> list[Draft]:
+    def _owners(self, start: int | None, visit_id: int, url: str) -> list[PendingRow]:
         """Return the input rows of a start page or, for a page on another input row's site, the first of that site."""
         site = urls.site_of(url)
         if self._store.value("SELECT site FROM input_row WHERE visit = ?", start) != site:
@@ -132,8 +132,8 @@ class Inputs:
         statement = "SELECT DISTINCT host FROM visit WHERE run = ? AND state IN ('error', 'waiting')"
         return {host.removeprefix("www.") for (host,) in self._store.sql(statement, self._run)}
 
-    def _draft(self, number: int, cells: str, visit: int, place: int = 0) -> Draft:
+    def _draft(self, number: int, cells: str, visit: int, place: int = 0) -> PendingRow:
         slots = len(self._job.page_rules)
         by_column = dict(zip(self._job.input_columns, json.loads(cells), strict=True))
         pages = [visit, *[0] * (slots - 1)]
-        return Draft(number * PAGES_OF_INPUT_ROW + place, bytes(PLACE.size * slots), by_column, [], pages, {})
+        return PendingRow(number * PAGES_OF_INPUT_ROW + place, bytes(PLACE.size * slots), by_column, [], pages, {})

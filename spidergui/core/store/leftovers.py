@@ -14,7 +14,7 @@ _NO_OUTCOME = (*BY_FILTERS, Cause.REDIRECT_REFUSED)
 _OF_RUN = "IN (SELECT id FROM visit WHERE run = ?)"
 
 
-class Leftover(NamedTuple):
+class PriorOutcome(NamedTuple):
     state: str
     cause: str
     reason: str
@@ -73,11 +73,11 @@ def has_leftovers(store: Store, run_id: int) -> bool:
     return bool(store.value("SELECT 1 FROM leftover JOIN visit ON visit.id = leftover.visit WHERE run = ?", run_id))
 
 
-def leftover_of(store: Store, visit_id: int) -> Leftover | None:
+def leftover_of(store: Store, visit_id: int) -> PriorOutcome | None:
     found = store.sql(
         "SELECT state, cause, reason, target, is_frozen FROM leftover WHERE visit = ?", visit_id
     ).fetchone()
-    return Leftover(*found) if found else None
+    return PriorOutcome(*found) if found else None
 
 
 def forget_used(store: Store, run_id: int) -> None:

@@ -11,22 +11,22 @@ from spidergui.core.table import Value
 
 
 @dataclass(frozen=True)
-class View:
+class QueryOptions:
     selection: Selection
     search: str = ""
     sort_column: int | None = None
     descending: bool = False
 
 
-class Entry(NamedTuple):
+class QueryRow(NamedTuple):
     id: int
     values: list[Value]
 
 
-class Listing:
+class StoreQuery:
     """Holds only the ids, in a temporary table, so that any position is one look-up away."""
 
-    def __init__(self, store: Store, run: Run, job: Job, view: View, most: int | None = None) -> None:
+    def __init__(self, store: Store, run: Run, job: Job, view: QueryOptions, most: int | None = None) -> None:
         """The first few of a long table are found much sooner than all."""
         self._store = store
         self._selection = view.selection
@@ -52,9 +52,9 @@ class Listing:
         found = self._store.sql(f"SELECT rowid - 1 FROM temp.listing WHERE id IN ({', '.join('?' * len(ids))})", *ids)
         return [position for (position,) in found]
 
-    def block(self, start: int, size: int) -> list[Entry | None]:
+    def block(self, start: int, size: int) -> list[QueryRow | None]:
         """Return the entries from a position on. One that a running crawl has moved away since is None."""
         ids = self.ids_between(start, start + size - 1)
         rows = self._store.rows(self._query.where(self._selection.id_field.in_(ids)).order_by())
-        entries = {row[0]: Entry(row[0], self._redactor.row(self._selection.values(row))) for row in rows}
+        entries = {row[0]: QueryRow(row[0], self._redactor.row(self._selection.values(row))) for row in rows}
         return list(map(entries.get, ids))

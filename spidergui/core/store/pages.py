@@ -40,7 +40,7 @@ def saved_page(path: Path, url: str) -> Page | None:
         return _unpacked(load_page(store, store.value(statement, run.id, urls.request_hash(url))))
 
 
-class Origin(NamedTuple):
+class CellSource(NamedTuple):
     """Where a cell came from."""
 
     job: Job
@@ -51,7 +51,7 @@ class Origin(NamedTuple):
     column: str  # Nothing where the cell has no match: it is no rule's, or was made under earlier rules.
 
 
-def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
+def origin_of_cell(path: Path, row_id: int, column: str) -> CellSource | None:
     with reading(path) as store:
         run = runs.run_with_table(store)
         statement = "SELECT state, place, pages, last_page FROM table_row WHERE id = ?"
@@ -70,7 +70,7 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> Origin | None:
         else:
             column = ""
         url = store.value("SELECT url FROM visit WHERE id = ?", visit)
-        return Origin(
+        return CellSource(
             job, job.redactor.text(request.url_of(url or "")), _unpacked(load_page(store, visit)), kind, row, column
         )
 
@@ -85,7 +85,7 @@ def row_id_at(path: Path, number: int) -> int | None:
         return found[0] if found else None
 
 
-class Space(NamedTuple):
+class SpaceUsed(NamedTuple):
     pages: int
     size: int
 
@@ -95,7 +95,7 @@ class Space(NamedTuple):
         )
 
 
-def space_taken(path: Path) -> tuple[Space, Space]:
+def space_taken(path: Path) -> tuple[SpaceUsed, SpaceUsed]:
     """Return what the stored pages of the latest rows take, and those of all other runs."""
     with reading(path) as store:
         run = runs.run_with_table(store)
@@ -108,8 +108,8 @@ def space_taken(path: Path) -> tuple[Space, Space]:
             if store
             else []
         )
-        spaces = {is_latest: Space(pages, size) for is_latest, pages, size in found}
-    return spaces.get(1, Space(0, 0)), spaces.get(0, Space(0, 0))
+        spaces = {is_latest: SpaceUsed(pages, size) for is_latest, pages, size in found}
+    return spaces.get(1, SpaceUsed(0, 0)), spaces.get(0, SpaceUsed(0, 0))
 
 
 def free_pages(path: Path, *, keep_latest: bool) -> None:

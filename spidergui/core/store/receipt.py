@@ -16,7 +16,18 @@ from spidergui.core.store.inputs import input_notes
 from spidergui.core.store.records import Fills
 from spidergui.core.store.relevance import TopicPages
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.schema import EXPORTED, QUEUES, Change, PagerStop, Role, RowState, Run, State, TableRow, Visit
+from spidergui.core.store.schema import (
+    EXPORTED,
+    QUEUES,
+    Change,
+    PagerStop,
+    Role,
+    RowState,
+    Run,
+    State,
+    StoredVisit,
+    TableRow,
+)
 from spidergui.core.store.selections import cell_at, is_garbled, is_unread
 from spidergui.core.store.status import Status
 
@@ -75,8 +86,10 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
     lacking = TableRow.select(TableRow.lacks, fn.count()).where(in_run, TableRow.state == RowState.INCOMPLETE)
     pager_stops, pagers = _pager_ends(store, run, status)
     repeated, key = _repeats(store, run, job)
-    failed_start = Visit.select(Visit.reason).where(
-        Visit.run == run.id, Visit.state.in_((State.ERROR, State.SKIPPED)), Visit.roles.bin_and(int(Role.START))
+    failed_start = StoredVisit.select(StoredVisit.reason).where(
+        StoredVisit.run == run.id,
+        StoredVisit.state.in_((State.ERROR, State.SKIPPED)),
+        StoredVisit.roles.bin_and(int(Role.START)),
     )
     columns = _column_fills(store, run, job)
     fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
@@ -113,13 +126,15 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
 
 
 def _causes(store: Store, run: Run, queue: str) -> dict[str, int]:
-    query = Visit.select(Visit.cause, fn.count()).where(Visit.run == run.id, Visit.state.in_(QUEUES[queue]))
-    return dict(store.rows(query.group_by(Visit.cause).order_by(fn.count().desc(), Visit.cause)))
+    query = StoredVisit.select(StoredVisit.cause, fn.count()).where(
+        StoredVisit.run == run.id, StoredVisit.state.in_(QUEUES[queue])
+    )
+    return dict(store.rows(query.group_by(StoredVisit.cause).order_by(fn.count().desc(), StoredVisit.cause)))
 
 
 def _barrier(store: Store, run: Run) -> str:
-    query = Visit.select(Visit.url, Visit.reason).where(
-        Visit.run == run.id, Visit.state == State.WAITING, Visit.cause.in_(BARRIERS)
+    query = StoredVisit.select(StoredVisit.url, StoredVisit.reason).where(
+        StoredVisit.run == run.id, StoredVisit.state == State.WAITING, StoredVisit.cause.in_(BARRIERS)
     )
     found = store.rows(query.limit(1)).fetchone()
     return f"{url_of(found[0])}: {found[1]}" if found else ""

@@ -14,7 +14,7 @@ from spidergui.core.table import Value, first_missing, key_of
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-class Wait(NamedTuple):
+class AwaitedPage(NamedTuple):
     visit: int
     pager: int = 0
     number: int = 1
@@ -22,7 +22,7 @@ class Wait(NamedTuple):
 
 
 @dataclass(slots=True)
-class Draft:
+class PendingRow:
     """A row, with all that decides where it stands and what it still lacks."""
 
     page_place: int
@@ -30,7 +30,7 @@ class Draft:
     cells: dict[str, Value]
     unread: list[str]
     pages: list[int]
-    waits: dict[str, Wait]
+    waits: dict[str, AwaitedPage]
 
 
 def count_rows(store: Store, run_id: int) -> int:
@@ -47,13 +47,13 @@ class Rows:
         self.records.name_anew_if_needed()
         self.count = count_rows(store, run_id)
 
-    def add(self, draft: Draft) -> None:
+    def add(self, draft: PendingRow) -> None:
         self._insert(draft, *self._verdict(draft))
 
-    def add_bare(self, draft: Draft, reason: str) -> None:
+    def add_bare(self, draft: PendingRow, reason: str) -> None:
         self._insert(draft, RowState.BARE, None, reason)
 
-    def _insert(self, draft: Draft, state: RowState, key: bytes | None, lacks: str | None) -> None:
+    def _insert(self, draft: PendingRow, state: RowState, key: bytes | None, lacks: str | None) -> None:
         lacks_a_page = bool(lacks or draft.waits.keys() - self._job.downloads.keys())
         change = self.records.change_of(draft.cells, is_partial=bool(draft.waits or lacks), lacks_a_page=lacks_a_page)
         row_id = self._store.sql(
@@ -74,7 +74,7 @@ class Rows:
             )
         self.count += state in EXPORTED
 
-    def _verdict(self, draft: Draft) -> tuple[RowState, bytes | None, str | None]:
+    def _verdict(self, draft: PendingRow) -> tuple[RowState, bytes | None, str | None]:
         if draft.waits:
             return RowState.PAGING if any(wait.has_rows for wait in draft.waits.values()) else RowState.OPEN, None, None
         if lacks := first_missing(draft.cells, self._job.require):
@@ -89,24 +89,24 @@ class Rows:
             return []
         return [rule for (rule,) in self._store.sql("SELECT DISTINCT rule FROM wait WHERE visit = ?", visit_id)]
 
-    def take_waiting(self, visit_id: int, rule: str) -> Iterator[Draft]:
+    def take_waiting(self, visit_id: int, rule: str) -> Iterator[PendingRow]:
         """Remove and yield the rows that wait for a page under a rule."""
         waiting = self._store.sql("SELECT row_id FROM wait WHERE visit = ? AND rule = ?", visit_id, rule).fetchall()
         for (row_id,) in waiting:
             yield self.take(row_id)
 
-    def take(self, row_id: int) -> Draft:
+    def take(self, row_id: int) -> PendingRow:
         """Remove a row, and return it."""
         state, page_place, place, cells, unread, pages = self._store.sql(
             "SELECT state, page_place, place, cells, unread, pages FROM table_row WHERE id = ?", row_id
         ).fetchone()
         found = self._store.sql("SELECT rule, visit, pager, number, has_rows FROM wait WHERE row_id = ?", row_id)
-        waits = {name: Wait(*wait) for name, *wait in found}
+        waits = {name: AwaitedPage(*wait) for name, *wait in found}
         self._store.sql("DELETE FROM table_row WHERE id = ?", row_id)
         self._store.sql("DELETE FROM wait WHERE row_id = ?", row_id)
         self.count -= state in EXPORTED
         by_column = dict(zip(self._job.columns, json.loads(cells), strict=True))
-        return Draft(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
+        return PendingRow(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
 
     def remove_page(self, visit_id: int) -> int:
         """Remove the rows that began on a page, and return how many there were. Not those that waited for it."""

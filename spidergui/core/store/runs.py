@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
-from spidergui.core.store.schema import Event, Run, Sample
+from spidergui.core.store.schema import Event, ProgressSample, Run
 
 _CHART_POINTS = 400
 
 
-class Moment(NamedTuple):
+class ProgressPoint(NamedTuple):
     seconds: float
     done: int
     errors: int
@@ -100,10 +100,12 @@ def events_after(store: Store, run: Run, event_id: int, most: int) -> list[tuple
 
 
 def add_sample(store: Store, run: Run, done: int, errors: int, relevant: int | None) -> None:
-    Sample.insert(run=run.id, seconds=run.seconds, done=done, errors=errors, relevant=relevant).execute(store.database)
+    ProgressSample.insert(run=run.id, seconds=run.seconds, done=done, errors=errors, relevant=relevant).execute(
+        store.database
+    )
 
 
-def samples(store: Store, run: Run) -> list[Moment]:
+def samples(store: Store, run: Run) -> list[ProgressPoint]:
     """Return the counts over time, at no more moments than a chart can show."""
     found = store.sql(
         """SELECT max(seconds), done, errors, relevant FROM sample WHERE run = ?
@@ -111,4 +113,4 @@ def samples(store: Store, run: Run) -> list[Moment]:
         run.id,
         max(run.seconds, 0.001) / _CHART_POINTS,
     )
-    return [Moment(*moment) for moment in found]
+    return [ProgressPoint(*moment) for moment in found]

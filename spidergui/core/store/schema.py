@@ -112,7 +112,7 @@ class Run(Model):
     exported_digest = BlobField(null=True)  # Of those rows.
 
 
-class Visit(Model):
+class StoredVisit(Model):
     id = IntegerField(primary_key=True)
     run = IntegerField()
     hash = BlobField()
@@ -140,7 +140,9 @@ class Visit(Model):
         indexes = ((("run", "hash"), True), (("run", "state"), False))
 
 
-Visit.add_index(Visit.run, Visit.host, Visit.priority, name="visit_frontier", where=SQL("state = 'waiting'"))
+StoredVisit.add_index(
+    StoredVisit.run, StoredVisit.host, StoredVisit.priority, name="visit_frontier", where=SQL("state = 'waiting'")
+)
 
 
 class StoredPage(Model):
@@ -157,7 +159,7 @@ class StoredPage(Model):
         table_name = "page"
 
 
-class Links(Model):
+class StoredLinks(Model):
     """The link graph: the visits that one page leads to, in page order."""
 
     visit = IntegerField()
@@ -193,7 +195,7 @@ TableRow.add_index(TableRow.run, TableRow.key, name="table_row_key", where=SQL("
 TableRow.add_index(TableRow.top_page, name="table_row_adopted", where=SQL(IS_ADOPTED))
 
 
-class InputRow(Model):
+class StoredInputRow(Model):
     run = IntegerField()
     number = IntegerField()
     cells = TextField()
@@ -236,7 +238,7 @@ class SavedFile(Model):
         table_name = "saved_file"
 
 
-class Wait(Model):
+class StoredWait(Model):
     """A row's claim on a detail page that has not been read for it yet."""
 
     row_id = IntegerField()
@@ -268,7 +270,7 @@ class PagerPage(Model):
         indexes = ((("pager", "rule", "fingerprint"), False),)
 
 
-class StoredLeftover(Model):
+class StoredPriorOutcome(Model):
     """How a visit had ended when a rebuild took its run apart."""
 
     visit = IntegerField(primary_key=True)
@@ -282,7 +284,7 @@ class StoredLeftover(Model):
         table_name = "leftover"
 
 
-class StoredStanding(Model):
+class StoredLinkScores(Model):
     visit = IntegerField(primary_key=True)
     recency = FloatField()
     backlinks = IntegerField()
@@ -316,7 +318,7 @@ class TopicPage(Model):
         table_name = "topic_page"
 
 
-class Mark(Model):
+class StoredMark(Model):
     url = TextField(primary_key=True)
     vector = BlobField()
     is_relevant = BooleanField()
@@ -329,7 +331,7 @@ class Event(Model):
     message = TextField()
 
 
-class Sample(Model):
+class ProgressSample(Model):
     run = IntegerField(index=True)
     seconds = FloatField()
     done = IntegerField()
@@ -339,22 +341,22 @@ class Sample(Model):
 
 MODELS = (
     Run,
-    Visit,
+    StoredVisit,
     StoredPage,
-    Links,
+    StoredLinks,
     TableRow,
-    InputRow,
+    StoredInputRow,
     Record,
     SavedFile,
-    Wait,
+    StoredWait,
     PagerPage,
-    StoredLeftover,
-    StoredStanding,
+    StoredPriorOutcome,
+    StoredLinkScores,
     RankingNote,
     TopicPage,
-    Mark,
+    StoredMark,
     Event,
-    Sample,
+    ProgressSample,
 )
 VIEWS = tuple(
     f"""CREATE VIEW {queue}_queue AS

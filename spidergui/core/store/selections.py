@@ -22,9 +22,9 @@ from spidergui.core.store.schema import (
     RowState,
     Run,
     State,
+    StoredVisit,
+    StoredWait,
     TableRow,
-    Visit,
-    Wait,
 )
 from spidergui.core.table import Value
 
@@ -53,57 +53,67 @@ class VisitSelection:
         return (*VISIT_COLUMNS, *self._body(job), *self._scores(run, job))
 
     def _body(self, job: Job) -> dict[str, Any]:
-        at = fn.instr(Visit.url, POST)
-        return {} if job.request.body is None else {"body": fn.iif(at, fn.substr(Visit.url, at + len(POST)), "")}
+        at = fn.instr(StoredVisit.url, POST)
+        return {} if job.request.body is None else {"body": fn.iif(at, fn.substr(StoredVisit.url, at + len(POST)), "")}
 
     def _scores(self, run: Run, job: Job) -> dict[str, Any]:
         if self.queue == "run":
-            return {"score": fn.round(fn.iif(Visit.priority > DETAILS_FIRST, _score(job), None), 4)}
+            return {"score": fn.round(fn.iif(StoredVisit.priority > DETAILS_FIRST, _score(job), None), 4)}
         if not job.topic.is_set or self.queue == "error":
             return {}
         if self.queue == "skipped":
-            return {"score": Visit.promise}
+            return {"score": StoredVisit.promise}
         return (
-            {"relevance": Visit.relevance}
-            | ({"topic": Visit.topic} if run.has_topic_classes else {})
-            | {"words": Visit.words}
+            {"relevance": StoredVisit.relevance}
+            | ({"topic": StoredVisit.topic} if run.has_topic_classes else {})
+            | {"words": StoredVisit.words}
         )
 
     def query(self, run: Run, job: Job) -> Any:
         """Select each visit's id and then its columns."""
-        parent = Visit.alias("parent")
-        usual = Visit.id, _url(Visit), Visit.depth, Visit.reason, Visit.state, Visit.attempts, _url(parent)
+        parent = StoredVisit.alias("parent")
+        usual = (
+            StoredVisit.id,
+            _url(StoredVisit),
+            StoredVisit.depth,
+            StoredVisit.reason,
+            StoredVisit.state,
+            StoredVisit.attempts,
+            _url(parent),
+        )
         query = (
-            Visit.select(*usual, *self._body(job).values(), *self._scores(run, job).values())
-            .join(parent, JOIN.LEFT_OUTER, on=parent.id == Visit.parent)
-            .where(Visit.run == run.id, Visit.state.in_(QUEUES[self.queue]))
+            StoredVisit.select(*usual, *self._body(job).values(), *self._scores(run, job).values())
+            .join(parent, JOIN.LEFT_OUTER, on=parent.id == StoredVisit.parent)
+            .where(StoredVisit.run == run.id, StoredVisit.state.in_(QUEUES[self.queue]))
         )
         if self.queue == "run" and "large-site" in dict(job.crawl.order):
-            other = Visit.alias("other")
+            other = StoredVisit.alias("other")
             sizes = other.select(other.host, fn.count().alias("waiting")).where(
                 other.run == run.id, other.state == State.WAITING
             )
             query = query.join(
-                sizes.group_by(other.host).alias("sizes"), JOIN.LEFT_OUTER, on=SQL("sizes.host") == Visit.host
+                sizes.group_by(other.host).alias("sizes"), JOIN.LEFT_OUTER, on=SQL("sizes.host") == StoredVisit.host
             )
         if self.cause is not None:
-            query = query.where(Visit.cause == self.cause)
+            query = query.where(StoredVisit.cause == self.cause)
         if self.ids:
-            query = query.where(Visit.id.in_(self.ids))
+            query = query.where(StoredVisit.id.in_(self.ids))
         if self.on_topic:
-            query = query.where(Visit.relevance >= RELEVANT_FROM)
+            query = query.where(StoredVisit.relevance >= RELEVANT_FROM)
         if self.repeated_pages:
-            query = query.where(Visit.id.in_(PagerPage.select(PagerPage.visit).where(PagerPage.repeats.is_null(False))))
+            query = query.where(
+                StoredVisit.id.in_(PagerPage.select(PagerPage.visit).where(PagerPage.repeats.is_null(False)))
+            )
         if self.queue == "run":
-            return query.order_by(Visit.state, _score(job).desc(), Visit.id)
-        return query.order_by(Visit.id)
+            return query.order_by(StoredVisit.state, _score(job).desc(), StoredVisit.id)
+        return query.order_by(StoredVisit.id)
 
     def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
         if search:
-            query = query.where(_contains(Visit.url, search) | _contains(Visit.reason, search))
+            query = query.where(_contains(StoredVisit.url, search) | _contains(StoredVisit.reason, search))
         if column is not None:
             field = query.selected_columns[1 + column]
-            query = query.order_by(field.desc() if descending else field, Visit.id)
+            query = query.order_by(field.desc() if descending else field, StoredVisit.id)
         return query
 
     def values(self, found: Sequence[Any]) -> list[Value]:
@@ -111,7 +121,7 @@ class VisitSelection:
 
     @property
     def id_field(self) -> Any:
-        return Visit.id
+        return StoredVisit.id
 
 
 @dataclass(frozen=True)
@@ -128,22 +138,22 @@ class RowSelection:
 
     def query(self, run: Run, job: Job) -> Any:
         """Select each row's id, cells, URL and error, in the export's order."""
-        awaited = Visit.alias("awaited")
+        awaited = StoredVisit.alias("awaited")
         file_not_saved = fn.iif(awaited.state == State.DONE, _FILE_NOT_NAMED, _FILE_NOT_REACHED)
         not_reached = Case(
             None,
-            [(Wait.rule == TOP, _INPUT_NOT_REACHED), (Wait.rule.in_(list(job.downloads)), file_not_saved)],
+            [(StoredWait.rule == TOP, _INPUT_NOT_REACHED), (StoredWait.rule.in_(list(job.downloads)), file_not_saved)],
             NOT_REACHED,
         )
         reason = fn.iif(awaited.state.in_((State.ERROR, State.SKIPPED)), awaited.reason, not_reached)
         errors = (
-            Wait.select(fn.group_concat(reason, "; "))
-            .join(awaited, on=awaited.id == Wait.visit)
-            .where(Wait.row_id == TableRow.id)
+            StoredWait.select(fn.group_concat(reason, "; "))
+            .join(awaited, on=awaited.id == StoredWait.visit)
+            .where(StoredWait.row_id == TableRow.id)
         )
         url, *judged = (
-            Visit.select(field).where(Visit.id == TableRow.last_page)
-            for field in (_url(Visit), *_page_fields(run, job).values())
+            StoredVisit.select(field).where(StoredVisit.id == TableRow.last_page)
+            for field in (_url(StoredVisit), *_page_fields(run, job).values())
         )
         carried = fn.trim(fn.printf("%s %s", CARRIED, TableRow.lacks))
         return (
@@ -219,7 +229,7 @@ def _url(visit: Any) -> Any:
 
 def _score(job: Job) -> Any:
     """Return a waiting visit's score, as the frontier adds it up."""
-    weights, own = dict(job.crawl.order), 0 - Visit.priority
+    weights, own = dict(job.crawl.order), 0 - StoredVisit.priority
     if "large-site" not in weights:
         return own
     if len(weights) == 1:
@@ -231,7 +241,7 @@ def _score(job: Job) -> Any:
 
 def _page_fields(run: Run, job: Job) -> dict[str, Any]:
     """Return the columns that follow `_error`, which come from the page that completed the row."""
-    fields = dict(zip(TOPIC_COLUMNS, (Visit.relevance, Visit.topic), strict=True))
+    fields = dict(zip(TOPIC_COLUMNS, (StoredVisit.relevance, StoredVisit.topic), strict=True))
     return dict(list(fields.items())[: job.topic.is_set + run.has_topic_classes])
 
 

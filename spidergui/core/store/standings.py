@@ -15,7 +15,7 @@ _MOST_IN_MEMORY = 100_000
 
 
 @dataclass(slots=True)
-class Standing:
+class LinkScores:
     visit: int
     recency: float = 0
     backlinks: int = 0
@@ -28,7 +28,7 @@ class Standing:
     crossing: float = 0
 
 
-_NAMES = [field.name for field in fields(Standing)]
+_NAMES = [field.name for field in fields(LinkScores)]
 _values = attrgetter(*_NAMES)
 _VISIT_NAMES = [field.name for field in fields(Visit)]
 _WITH_VISITS = f"""SELECT {", ".join([*_VISIT_NAMES, *_NAMES])}
@@ -36,22 +36,22 @@ _WITH_VISITS = f"""SELECT {", ".join([*_VISIT_NAMES, *_NAMES])}
     WHERE id IN (SELECT value FROM json_each(?)) AND state IN ('waiting', 'active', 'retry', 'skipped')"""
 
 
-class Standings(dict[int, Standing]):
+class ScoreTable(dict[int, LinkScores]):
     """Standings in memory. One that is not there is that of a URL about which nothing is known."""
 
-    def __missing__(self, visit_id: int) -> Standing:
-        standing = self[visit_id] = Standing(visit_id)
+    def __missing__(self, visit_id: int) -> LinkScores:
+        standing = self[visit_id] = LinkScores(visit_id)
         return standing
 
 
-class FreshStandings(Standings):
+class ScoreCache(ScoreTable):
     """Standings that begin at nothing, whatever is stored. They overflow into the store: there may be millions."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self.saved: set[int] = set()
 
-    def __missing__(self, visit_id: int) -> Standing:
+    def __missing__(self, visit_id: int) -> LinkScores:
         if visit_id not in self.saved:
             return super().__missing__(visit_id)
         standing = self[visit_id] = load_standing(self._store, visit_id)
@@ -71,19 +71,19 @@ class FreshStandings(Standings):
         self.clear()
 
 
-def load_standing(store: Store, visit_id: int) -> Standing:
+def load_standing(store: Store, visit_id: int) -> LinkScores:
     found = store.sql(f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit = ?", visit_id).fetchone()
-    return Standing(*found) if found else Standing(visit_id)
+    return LinkScores(*found) if found else LinkScores(visit_id)
 
 
-def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], Standings]:
+def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], ScoreTable]:
     """Return those of the visits that are waiting, under way or skipped, and their standings."""
     found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), len(_VISIT_NAMES)
-    standings = Standings({values[0]: Standing(*values[split:]) for values in found if values[split]})
+    standings = ScoreTable({values[0]: LinkScores(*values[split:]) for values in found if values[split]})
     return [Visit(*values[:split]) for values in found], standings
 
 
-def save_standings(store: Store, standings: Iterable[Standing]) -> None:
+def save_standings(store: Store, standings: Iterable[LinkScores]) -> None:
     statement = f"REPLACE INTO standing ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
     store.many(statement, map(_values, standings))
 

@@ -45,10 +45,10 @@ _PAGER_STOPS = {
 
 
 @dataclass(frozen=True)
-class Line:
+class SummaryLine:
     text: str
     leads_to: Selection | None = None
-    lines: tuple["Line", ...] = ()
+    lines: tuple["SummaryLine", ...] = ()
     warns: bool = False
 
 
@@ -56,7 +56,7 @@ class Line:
 class Summary:
     headline: str
     advice: str
-    sections: dict[str, list[Line]]
+    sections: dict[str, list[SummaryLine]]
     receipt: Receipt
 
 
@@ -90,7 +90,7 @@ def read_summary(path: Path) -> tuple[Status, Summary | None]:
 
 def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
     sections = {
-        tr("Spreadsheet"): [Line(note) for note in receipt.input_notes],
+        tr("Spreadsheet"): [SummaryLine(note) for note in receipt.input_notes],
         tr("Pages"): _page_lines(status, receipt),
         tr("Rows"): _row_lines(job, status, receipt),
         tr("Columns"): _column_lines(status, receipt),
@@ -104,39 +104,41 @@ def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
     )
 
 
-def _page_lines(status: Status, receipt: Receipt) -> list[Line]:
+def _page_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:
     counts = status.counts
     relevant = receipt.relevant_pages
     on_topic = (
         ()
         if relevant is None
-        else (Line(tr("{relevant:,} on the topic", relevant=relevant), VisitSelection("done", on_topic=True)),)
+        else (SummaryLine(tr("{relevant:,} on the topic", relevant=relevant), VisitSelection("done", on_topic=True)),)
     )
     text = tr("{count:,} {cause}", count=receipt.pages_in_part, cause=cause_in_words(Cause.PARTIAL))
-    in_part = (Line(text, VisitSelection("done", Cause.PARTIAL), warns=True),) if receipt.pages_in_part else ()
-    lines = [Line(tr("{done:,} done##pages", done=counts["done"]), VisitSelection("done"), (*on_topic, *in_part))]
+    in_part = (SummaryLine(text, VisitSelection("done", Cause.PARTIAL), warns=True),) if receipt.pages_in_part else ()
+    lines = [
+        SummaryLine(tr("{done:,} done##pages", done=counts["done"]), VisitSelection("done"), (*on_topic, *in_part))
+    ]
     if counts["run"]:
-        lines.append(Line(tr("{run:,} still waiting", run=counts["run"]), VisitSelection("run")))
+        lines.append(SummaryLine(tr("{run:,} still waiting", run=counts["run"]), VisitSelection("run")))
     failed, skipped = (
         tr("{error:,} failed", error=counts["error"]),
         tr("{skipped:,} skipped", skipped=counts["skipped"]),
     )
     for queue, text, causes in (("error", failed, receipt.errors), ("skipped", skipped, receipt.skipped)):
         by_cause = tuple(
-            Line(tr("{count:,} {cause}", count=count, cause=cause_in_words(cause)), VisitSelection(queue, cause))
+            SummaryLine(tr("{count:,} {cause}", count=count, cause=cause_in_words(cause)), VisitSelection(queue, cause))
             for cause, count in causes.items()
         )
-        lines.append(Line(text, VisitSelection(queue), by_cause, queue == "error" and bool(causes)))
+        lines.append(SummaryLine(text, VisitSelection(queue), by_cause, queue == "error" and bool(causes)))
     if counts["restarts"]:
         lines.append(
-            Line(
+            SummaryLine(
                 tr_count(counts["restarts"], "{count:,} stalled worker replaced", "{count:,} stalled workers replaced")
             )
         )
     return lines
 
 
-def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[Line]:
+def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[SummaryLine]:
     missing = tr("a page or file") if job.input.file or job.downloads else tr("the detail page")
     among_kept = [
         (receipt.rows_without_detail, tr("without {missing} (see _error)", missing=missing), RowSelection("open")),
@@ -157,7 +159,7 @@ def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[Line]:
         ),
     ]
     notes = tuple(
-        Line(tr("{count:,} {what}##rows", count=count, what=text), lead, warns=True)
+        SummaryLine(tr("{count:,} {what}##rows", count=count, what=text), lead, warns=True)
         for count, text, lead in among_kept
         if count
     )
@@ -169,43 +171,51 @@ def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[Line]:
         }
         notes = (
             *(
-                Line(tr("{count:,} {what}##rows", count=receipt.changes[kind], what=text), RowSelection(kind))
+                SummaryLine(tr("{count:,} {what}##rows", count=receipt.changes[kind], what=text), RowSelection(kind))
                 for kind, text in kinds.items()
             ),
             *notes,
         )
-    kept = Line(tr("{rows:,} kept", rows=status.counts["rows"]), RowSelection(), notes)
+    kept = SummaryLine(tr("{rows:,} kept", rows=status.counts["rows"]), RowSelection(), notes)
     return [
         kept,
-        *(Line(tr("{count:,} {what}##rows", count=count, what=text), lead) for count, text, lead in dropped if count),
+        *(
+            SummaryLine(tr("{count:,} {what}##rows", count=count, what=text), lead)
+            for count, text, lead in dropped
+            if count
+        ),
     ]
 
 
-def _column_lines(status: Status, receipt: Receipt) -> list[Line]:
+def _column_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:
     total = status.counts["rows"]
     lines = []
     for column in receipt.columns if total else ():
         notes = []
         if column.filled < total:
-            notes.append(Line(tr("{total:,} empty", total=total - column.filled), RowSelection("empty", column.name)))
+            notes.append(
+                SummaryLine(tr("{total:,} empty", total=total - column.filled), RowSelection("empty", column.name))
+            )
         if column.not_cleaned:
             text = tr("{not_cleaned:,} could not be cleaned, and stay as they were", not_cleaned=column.not_cleaned)
-            notes.append(Line(text, RowSelection("unread", column.name), warns=True))
+            notes.append(SummaryLine(text, RowSelection("unread", column.name), warns=True))
         if column.garbled:
             text = tr("{garbled:,} with characters that could not be decoded (�)", garbled=column.garbled)
-            notes.append(Line(text, RowSelection("garbled", column.name), warns=True))
+            notes.append(SummaryLine(text, RowSelection("garbled", column.name), warns=True))
         text = tr("{name}: filled in {filled:,} of {total:,}", name=column.name, filled=column.filled, total=total)
-        lines.append(Line(text, RowSelection("filled", column.name), tuple(notes), warns=not column.filled))
+        lines.append(SummaryLine(text, RowSelection("filled", column.name), tuple(notes), warns=not column.filled))
     return lines
 
 
-def _pager_lines(receipt: Receipt) -> list[Line]:
-    def named(end: PagerEnd) -> Line:
+def _pager_lines(receipt: Receipt) -> list[SummaryLine]:
+    def named(end: PagerEnd) -> SummaryLine:
         lead = VisitSelection(end.queue, ids=(end.visit,))
         text = pager_sentence(end.page, end.stop, end.repeats, end.reason)
-        return Line(text, lead, (Line(end.url, lead),), warns=end.stop in (PagerStop.ERROR, PagerStop.SKIPPED))
+        return SummaryLine(
+            text, lead, (SummaryLine(end.url, lead),), warns=end.stop in (PagerStop.ERROR, PagerStop.SKIPPED)
+        )
 
-    lines: list[Line] = []
+    lines: list[SummaryLine] = []
     for stop, count in receipt.pager_stops.items():
         ends = [end for end in receipt.pagers if end.stop == stop]
         if count <= _PAGERS_NAMED:
@@ -213,7 +223,7 @@ def _pager_lines(receipt: Receipt) -> list[Line]:
         else:
             lead = VisitSelection(ends[0].queue, ids=tuple(end.visit for end in ends))
             lines.append(
-                Line(
+                SummaryLine(
                     tr("{count:,} pagers stopped for: {pager_stops}", count=count, pager_stops=_PAGER_STOPS[stop]), lead
                 )
             )

@@ -16,7 +16,7 @@ from spidergui.core.store.selections import RowSelection
 from spidergui.core.table import Value
 
 
-class Which(StrEnum):
+class RowScope(StrEnum):
     LATEST = "latest"
     NEW = "new"  # The latest run's rows that are new or changed.
     ALL_RUNS = "all-runs"  # Every record ever seen, once, with its latest values.
@@ -31,10 +31,10 @@ class Table:
     rows: Iterator[list[Value]]  # Streamed from the store, which must stay open.
 
 
-def table_of(store: Store, run: Run, which: Which) -> Table:
-    job, selection = runs.job_of(run), RowSelection("new or changed" if which == Which.NEW else "all")  # no-tr
+def table_of(store: Store, run: Run, which: RowScope) -> Table:
+    job, selection = runs.job_of(run), RowSelection("new or changed" if which == RowScope.NEW else "all")  # no-tr
     columns = selection.columns(run, job)
-    if which == Which.ALL_RUNS:
+    if which == RowScope.ALL_RUNS:
         records = _with_latest_rows(store, run)
         total, rows = records.count(), ([record.get(column, "") for column in columns] for record in records.all())
         redacted = map(_keys_of_earlier_runs(store, run, job).row, map(job.redactor.row, rows))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spidergui.core.store.relevance import RELEVANT_FROM
-from spidergui.core.store.standings import Standing
+from spidergui.core.store.standings import LinkScores
 from spidergui.core.topic.classifier import TopicClass, probability
 from spidergui.core.topic.observation import NO_BLOCK, Observation, SeenLink
 
@@ -20,7 +20,7 @@ _START_CREDIT = 0.5
 _CREDIT_PASSED_ON = 0.7
 
 
-class Model(NamedTuple):
+class LinkModel(NamedTuple):
     classes: list[TopicClass]
     experience: dict[str, float]  # For each term of a link: how much better than others its pages have turned out.
 
@@ -50,7 +50,7 @@ class Vote(NamedTuple):
     words: float
     crossing: float
 
-    def count_for(self, target: Standing) -> None:
+    def count_for(self, target: LinkScores) -> None:
         target.votes += 1
         target.page_sum += self.relevance
         target.block_sum += self.block
@@ -58,7 +58,7 @@ class Vote(NamedTuple):
         target.crossing = max(target.crossing, self.crossing)
 
 
-def votes(model: Model, page: Observation, relevance: float, credit: float) -> Iterator[tuple[SeenLink, Vote]]:
+def votes(model: LinkModel, page: Observation, relevance: float, credit: float) -> Iterator[tuple[SeenLink, Vote]]:
     classes, learnt = model.classes, model.experience.get
     blocks = [
         math.tanh(max(one.scale * one.total(terms) for one in classes) / (len(terms) + 10) / 4) for terms in page.blocks
@@ -77,7 +77,7 @@ def votes(model: Model, page: Observation, relevance: float, credit: float) -> I
         yield link, Vote(relevance, 0 if link.block == NO_BLOCK else blocks[link.block], total, crossing)
 
 
-def promise_of(target: Standing) -> float:
+def promise_of(target: LinkScores) -> float:
     if not target.votes:
         return 1.0  # Only the job or a rule has asked for it.
     pages = (target.page_sum + _DOUBT * _USUAL_RELEVANCE) / (target.votes + _DOUBT)

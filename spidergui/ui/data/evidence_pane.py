@@ -12,9 +12,9 @@ from spidergui.core.fetch.sampling import Sample
 from spidergui.core.language import tr
 from spidergui.core.preview.evidence import locate_cell
 from spidergui.core.preview.previewer import Previewer
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.core.store.pages import origin_of_cell
-from spidergui.ui.background import Lane, Refresher
+from spidergui.ui.background import Refresher, SerialExecutor
 from spidergui.ui.source_view import SourceView
 from spidergui.ui.widgets import column, icon_button, one_line, row
 
@@ -23,7 +23,7 @@ class EvidencePane(QWidget):
     def __init__(self, on_close: Callable[[], None]) -> None:
         super().__init__()
         self._cell: tuple[Path, int, str] | None = None
-        self._lane, self._previewer = Lane(), Previewer()
+        self._lane, self._previewer = SerialExecutor(), Previewer()
         self._loading = Refresher(self, self._load)
         self.source, self.about = SourceView(tr("Saved page")), one_line(role="muted")
         self.setLayout(
@@ -54,7 +54,7 @@ class EvidencePane(QWidget):
             self.source.show_source(text)
         self.source.reveal(place)
 
-    def _look_up(self, store: Path, row_id: int, name: str) -> tuple[str, str, Place | None]:
+    def _look_up(self, store: Path, row_id: int, name: str) -> tuple[str, str, Span | None]:
         origin = origin_of_cell(store, row_id, name)
         if origin is None or origin.page is None:
             return tr("{url} is no longer stored.", url=origin.url) if origin else "", "", None

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from spidergui.core.language import tr, tr_count
 from spidergui.core.store.runs import run_with_table
 from spidergui.core.store.selections import CHANGE_COLUMN, RowSelection
-from spidergui.ui.crawling import Crawling
+from spidergui.ui.crawling import CrawlController
 from spidergui.ui.data.evidence_pane import EvidencePane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.store_grid import StoreGrid
@@ -25,7 +25,7 @@ _ALL = RowSelection(shows_change=True)
 
 
 class DataTab(QWidget):
-    def __init__(self, document: JobDocument, crawling: Crawling) -> None:
+    def __init__(self, document: JobDocument, crawling: CrawlController) -> None:
         super().__init__()
         self._crawling = crawling
         self.grid = StoreGrid(crawling, _ALL, run_with_table, tr("Rows"), whole_rows=False)

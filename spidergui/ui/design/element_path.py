@@ -10,7 +10,7 @@ from spidergui.core.language import tr
 from spidergui.core.preview.result import Ancestor
 from spidergui.core.wording import shortened
 from spidergui.ui.background import Refresher
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.rule_edits import TEMPLATES
 from spidergui.ui.widgets import button, clear, label, row
 
@@ -20,7 +20,7 @@ _ELEMENTS_SHOWN = 5
 class ElementPath(QWidget):
     rule_asked = Signal(str, object)  # The name of a template, and the elements down to the chosen one.
 
-    def __init__(self, previews: Previews) -> None:
+    def __init__(self, previews: PreviewController) -> None:
         super().__init__()
         self._previews = previews
         self._offset = 0

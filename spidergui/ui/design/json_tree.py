@@ -8,16 +8,16 @@ from PySide6.QtGui import QKeyEvent
 
 from spidergui.core.language import tr
 from spidergui.core.preview.json_lines import JsonLines, lines_of
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.ui.background import Refresher
 from spidergui.ui.design.json_model import JsonModel, JsonPainter
 from spidergui.ui.design.line_view import LineView
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.source_view import Layer
 
 
 class JsonTree(LineView):
-    def __init__(self, previews: Previews) -> None:
+    def __init__(self, previews: PreviewController) -> None:
         super().__init__(tr("JSON tree"), tr("Enter makes a value a column. Left and Right fold and unfold."))
         self._previews = previews
         self._model = JsonModel(self)
@@ -31,7 +31,7 @@ class JsonTree(LineView):
         self._model.layers = layers
         self.viewport().update()
 
-    def reveal(self, place: Place | None, focus: bool = True) -> None:
+    def reveal(self, place: Span | None, focus: bool = True) -> None:
         if place and self._model.shown:
             index = self._model.index(self._model.row_showing(self._model.lines.line_at(place[0])))
             if not self.viewport().rect().contains(self.visualRect(index).center()):
@@ -39,7 +39,7 @@ class JsonTree(LineView):
             if focus:
                 self.setCurrentIndex(index)
 
-    def reveal_any(self, places: Sequence[Place]) -> None:
+    def reveal_any(self, places: Sequence[Span]) -> None:
         """Scroll to the first of these, unless one is in view."""
         if places and self._model.shown and not self.hasFocus():
             top, bottom = self.rowAt(0), self.rowAt(self.viewport().height() - 1)

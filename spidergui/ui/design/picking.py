@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from spidergui.core.language import tr
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.core.propose.correction import correct
 from spidergui.core.propose.picking import pick, pick_file
 from spidergui.ui.design.advice_bar import AdviceBar
-from spidergui.ui.design.previews import Previews
-from spidergui.ui.design.proposing import DOWNLOADS, Proposing
+from spidergui.ui.design.previews import PreviewController
+from spidergui.ui.design.proposing import DOWNLOADS, ProposalController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import without_mnemonics
 
@@ -31,11 +31,16 @@ class _Lesson:
     unwanted: list[int] = field(default_factory=list)
 
 
-class Picking(QObject):
+class PickController(QObject):
     match_chosen = Signal(str, int)  # A rule's name, and an offset in one of its matches.
 
     def __init__(
-        self, tab: QWidget, document: JobDocument, previews: Previews, proposing: Proposing, bar: AdviceBar
+        self,
+        tab: QWidget,
+        document: JobDocument,
+        previews: PreviewController,
+        proposing: ProposalController,
+        bar: AdviceBar,
     ) -> None:
         super().__init__(tab)
         self._tab = tab
@@ -97,7 +102,7 @@ class Picking(QObject):
         image = {tr("Download this image"): True} if text[offset : offset + 4].lower() == "<img" else {}
         return image | ({tr("Download the linked file"): False} if tags and not tags[-1] else {})
 
-    def _match_of(self, rule: str, offset: int) -> Place | None:
+    def _match_of(self, rule: str, offset: int) -> Span | None:
         return next(
             (place for place in self._previews.marks.by_rule.get(rule, ()) if place[0] <= offset < place[1]), None
         )

@@ -20,7 +20,7 @@ from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
-from spidergui.ui.background import Lane, Refresher, Tasks, in_thread
+from spidergui.ui.background import Refresher, SerialExecutor, Tasks, in_thread
 from spidergui.ui.document import JobDocument
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ _PATTERN_SECONDS = 3
 _SLOW_MILLISECONDS = 700
 
 
-class Previews(QObject):
+class PreviewController(QObject):
     sample_changed = Signal()
     fetched = Signal(str)  # A sample for the top-level rules has come from this URL.
     request_found = Signal(str)  # One that the job should make in place of its own, as a cURL command.
@@ -58,7 +58,7 @@ class Previews(QObject):
         self._rules: dict[str, Any] = {}
         self._shown: tuple[Sample | None, str] = None, ""
         self._sampler: Sampler | None = None
-        self._lane = Lane()
+        self._lane = SerialExecutor()
         self._fetching = Tasks(self)
         self._refreshing = Refresher(self, self._refresh)
         self._slowness = QTimer(self)

@@ -15,7 +15,7 @@ from spidergui.core.fetch.sampling import Sample
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
 from spidergui.core.language import tr, tr_count
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.core.propose.examples.details import detail_fields
 from spidergui.core.propose.examples.learning import learn
 from spidergui.core.propose.examples.mending import mend
@@ -26,7 +26,7 @@ from spidergui.core.wording import listed, shortened
 from spidergui.ui import dialogs
 from spidergui.ui.background import Tasks
 from spidergui.ui.design.advice_bar import Action, AdviceBar
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.rule_edits import RuleEdits
 from spidergui.ui.design.script_offer import ScriptOffer
 from spidergui.ui.document import JobDocument
@@ -39,11 +39,11 @@ _FILE = re.compile(
 DOWNLOADS = tr("The run will download each file, and put its path into the table. “Save as” says how it is named.")
 
 
-class Proposing(QObject):
+class ProposalController(QObject):
     made = Signal(str)  # The name of a rule to select.
 
     def __init__(
-        self, tab: QWidget, document: JobDocument, previews: Previews, edits: RuleEdits, bar: AdviceBar
+        self, tab: QWidget, document: JobDocument, previews: PreviewController, edits: RuleEdits, bar: AdviceBar
     ) -> None:
         super().__init__(tab)
         self._tab = tab
@@ -172,7 +172,7 @@ class Proposing(QObject):
             name = self._edits.free_name(answers[1].strip() or "column")
             self._offer(await self._previews.ask(learn, {name: answers[0]}, self._previews.kind))
 
-    async def from_selection(self, place: Place) -> None:
+    async def from_selection(self, place: Span) -> None:
         self._offer(await self._previews.ask(pattern_for, self._previews.kind, *place))
 
     def _offer(self, proposal: Proposal | None) -> None:

@@ -14,7 +14,7 @@ from spidergui.core.preview.result import PreviewLink, PreviewRow
 from spidergui.core.table import Value
 from spidergui.core.wording import shortened
 from spidergui.ui import theme
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.survey_pane import SurveyPane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.grid import DISPLAY, Grid, TableModel
@@ -83,7 +83,7 @@ class LinksModel(TableModel):
 class Results(QWidget):
     cell_chosen = Signal(int, str)  # A row and a column's name.
 
-    def __init__(self, document: JobDocument, previews: Previews) -> None:
+    def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._previews = previews
         self.rows, self.links = RowsModel(), LinksModel()

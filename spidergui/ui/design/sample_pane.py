@@ -7,12 +7,12 @@ from spidergui.core import request
 from spidergui.core.job.entries import Key
 from spidergui.core.job.model import TOP
 from spidergui.core.language import tr, tr_count
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.ui import theme
 from spidergui.ui.design.element_path import ElementPath
 from spidergui.ui.design.json_tree import JsonTree
 from spidergui.ui.design.page.view import NO_SAMPLE, PageView
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.source_view import Layer, SourceView
 from spidergui.ui.widgets import (
@@ -33,7 +33,7 @@ PAGE, SOURCE, OUTLINE = range(3)
 
 
 class SamplePane(QWidget):
-    def __init__(self, document: JobDocument, previews: Previews) -> None:
+    def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document
         self._previews = previews
@@ -75,7 +75,7 @@ class SamplePane(QWidget):
         self._selected = rule
         self._mark()
 
-    def reveal(self, place: Place | None, focus: bool = True) -> None:
+    def reveal(self, place: Span | None, focus: bool = True) -> None:
         """Scroll every view to a stretch of the source, and make it stand out."""
         self.source.reveal(place, focus=focus)
         self.page.reveal(place, focus)

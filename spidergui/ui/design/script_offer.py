@@ -17,7 +17,7 @@ from spidergui.core.preview.scripted import ScriptedList
 from spidergui.core.propose.proposal import Proposal
 from spidergui.ui.background import in_thread
 from spidergui.ui.design.advice_bar import Action, AdviceBar
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
 
 _LOOKING = tr("Looking whether its scripts build a list…")
@@ -25,7 +25,7 @@ _FROM_JSON = tr("The page gets these rows from a JSON request. Asking for that d
 
 
 class ScriptOffer:
-    def __init__(self, document: JobDocument, previews: Previews, bar: AdviceBar) -> None:
+    def __init__(self, document: JobDocument, previews: PreviewController, bar: AdviceBar) -> None:
         self._document, self._previews, self._bar = document, previews, bar
 
     async def make(self, best: Proposal, choose: Callable[[Proposal], None]) -> None:

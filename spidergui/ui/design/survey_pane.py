@@ -16,8 +16,8 @@ from spidergui.core.preview import survey
 from spidergui.core.preview.loading import from_the_store, from_the_web
 from spidergui.core.preview.previewer import Previewer
 from spidergui.core.preview.result import PreviewRow
-from spidergui.ui.background import Lane, Refresher, Tasks
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.background import Refresher, SerialExecutor, Tasks
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.grid import Grid, ListModel
 from spidergui.ui.widgets import button, column, label, panel, row
@@ -29,14 +29,14 @@ class SurveyPane(QWidget):
     changed = Signal()
     miss_opened = Signal(str)  # A column's name.
 
-    def __init__(self, document: JobDocument, previews: Previews) -> None:
+    def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document
         self._previews = previews
         self._by_kind: dict[str, dict[str, Sample]] = {}
         self._surveyed: tuple[Job | None, list[Sample]] = None, []
         self._rows: dict[Sample, list[PreviewRow]] = {}
-        self._lane, self._previewer = Lane(), Previewer(pattern_seconds=_PATTERN_SECONDS)
+        self._lane, self._previewer = SerialExecutor(), Previewer(pattern_seconds=_PATTERN_SECONDS)
         self._gathering, self._surveying = Tasks(self), Refresher(self, self._survey)
         self._noted_kind = previews.kind
         self.fills: list[survey.Fill] = []

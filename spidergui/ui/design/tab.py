@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 from spidergui.core.preview.result import Ancestor
 from spidergui.ui.design.advice_bar import AdviceBar
 from spidergui.ui.design.element_path import name_for, selector_for
-from spidergui.ui.design.picking import Picking
-from spidergui.ui.design.previews import Previews
-from spidergui.ui.design.proposing import Proposing
+from spidergui.ui.design.picking import PickController
+from spidergui.ui.design.previews import PreviewController
+from spidergui.ui.design.proposing import ProposalController
 from spidergui.ui.design.results import Results
 from spidergui.ui.design.rule_editor import RuleEditor
 from spidergui.ui.design.rule_edits import RuleEdits
@@ -21,7 +21,7 @@ _ROWS_SEEN = 20
 
 
 class DesignTab(QWidget):
-    def __init__(self, document: JobDocument, previews: Previews) -> None:
+    def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document
         self._previews = previews
@@ -32,8 +32,8 @@ class DesignTab(QWidget):
             "design-across", Qt.Orientation.Horizontal, (self.rules, 245), (self.sample, 660), (self.editor, 345)
         )
         self.advice = AdviceBar()
-        self.proposing = Proposing(self, document, previews, self.edits, self.advice)
-        self._picking = Picking(self, document, previews, self.proposing, self.advice)
+        self.proposing = ProposalController(self, document, previews, self.edits, self.advice)
+        self._picking = PickController(self, document, previews, self.proposing, self.advice)
         self.setLayout(
             column(self.advice, splitter("design-down", Qt.Orientation.Vertical, (across, 385), (self.results, 190)))
         )

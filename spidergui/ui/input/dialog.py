@@ -25,7 +25,7 @@ from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
 from spidergui.ui.grid import Grid, ListModel
-from spidergui.ui.input.trial import Trial
+from spidergui.ui.input.trial import InputPreview
 from spidergui.ui.widgets import Choice, button, column, label, one_line, row, show_text, stretching, tooltip
 
 ADDRESS, SEARCH = "address", "search"
@@ -53,7 +53,7 @@ class InputDialog(QDialog):
         super().__init__(parent)
         self._document = document
         self._folder = folder
-        self._trial: Trial | None = None
+        self._trial: InputPreview | None = None
         self._sheet: Sheet | None = None
         self._text_file: Path | None = None  # The open file, if it has an encoding to choose.
         self.changes: dict[Key, Any] = {}  # What the job gets if this is accepted.
@@ -133,7 +133,7 @@ class InputDialog(QDialog):
         async def load() -> None:
             job, path = self._document.last_good, await in_thread(find)
             try:
-                self._trial = trial = await in_thread(lambda: Trial(path, job, encoding))
+                self._trial = trial = await in_thread(lambda: InputPreview(path, job, encoding))
             except JobError as error:
                 self._name.clear()
                 # Another encoding may be the way out.
@@ -179,7 +179,7 @@ class InputDialog(QDialog):
         return field_for(self.column.currentData()) if is_whole else self.address.text().strip()
 
     def _use_sheet(self) -> None:
-        async def use(trial: Trial, name: str) -> None:
+        async def use(trial: InputPreview, name: str) -> None:
             self._show_sheet(await in_thread(lambda: trial.first_sheet(name, "")))
 
         if self._trial:
@@ -194,7 +194,7 @@ class InputDialog(QDialog):
         self._sheet = sheet
         self.sheet.choose(sheet.grid.sheet)
         self.header.clear()
-        self.header.offer(Trial.header_choices(sheet))
+        self.header.offer(InputPreview.header_choices(sheet))
         self.header.choose(str(sheet.header.number if sheet.header else 0))
         self.column.offer({name: name for name in sheet.columns})
         named = next((position_of(field, sheet.columns) for field in templates.fields_in(url)), None)

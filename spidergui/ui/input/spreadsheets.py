@@ -15,16 +15,18 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.ui import dialogs
 from spidergui.ui.background import Refresher, in_thread
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.preferences import Preferences
 
 
-class Spreadsheets(QObject):
+class InputController(QObject):
     fetching = Signal()
     began_job = Signal()  # A job without rules has got its first page.
 
-    def __init__(self, window: QWidget, document: JobDocument, previews: Previews, preferences: Preferences) -> None:
+    def __init__(
+        self, window: QWidget, document: JobDocument, previews: PreviewController, preferences: Preferences
+    ) -> None:
         super().__init__(window)
         self._window = window
         self._document = document

@@ -12,14 +12,14 @@ from spidergui.core.input.sheets import Sheet
 from spidergui.core.input.starts import InputTable, table_of
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
-from spidergui.core.job.settings import Input, read_section
+from spidergui.core.job.settings import InputSettings, read_section
 from spidergui.core.language import tr
 from spidergui.core.wording import shortened
 
 _HEADERS_OFFERED = 10
 
 
-class Trial:
+class InputPreview:
     def __init__(self, path: Path, job: Job, encoding: str = "") -> None:
         self.path, self.source = path, read_source(path, encoding=encoding)
         self._encoding = encoding if self.source.grids[0].encoding else ""  # A workbook has none.
@@ -58,7 +58,7 @@ class Trial:
 
     def table(self, sheet: Sheet, url: str) -> InputTable:
         """Return the rows just as a run will read them."""
-        source = read_section(Input, "input", {"input": self.entries(self.path.name, sheet, url)})
+        source = read_section(InputSettings, "input", {"input": self.entries(self.path.name, sheet, url)})
         table = table_of(replace(self._job, input=source), self.source._replace(grids=[sheet.grid]))
         _ = table.in_words
         return table

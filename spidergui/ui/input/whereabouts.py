@@ -17,7 +17,7 @@ from spidergui.core.language import tr
 _PASTED = re.compile(r"pasted-[0-9a-f]{8}\.(?:txt|tsv)")
 
 
-class Whereabouts:
+class InputLocation:
     def __init__(self) -> None:
         self._folders: dict[str, Path] = {}  # Where each file of pasted rows was last seen.
 

@@ -12,15 +12,15 @@ from spidergui.core.fetch.browser.needs import old_browser_warning
 from spidergui.core.language import tr
 from spidergui.ui import theme
 from spidergui.ui.design.page.engine import prepare_for_drawing
-from spidergui.ui.login.harvest import Harvest
-from spidergui.ui.login.messages import Begin, Cancelled
-from spidergui.ui.login.pane import Pane
+from spidergui.ui.login.harvest import LoginCapture
+from spidergui.ui.login.messages import BeginLogin, Cancelled
+from spidergui.ui.login.pane import BrowserPane
 from spidergui.ui.widgets import Banner, button, column, label, row, stretching
 
 _LAST_COOKIES_MILLISECONDS = 300  # Chromium reports a cookie a moment after it has set it.
 
 
-def show_browser(begin: Begin, answer: Callable[[object], None]) -> None:
+def show_browser(begin: BeginLogin, answer: Callable[[object], None]) -> None:
     prepare_for_drawing()
     application = QApplication(["spidergui"])
     application.setApplicationName("SpiderGUI")
@@ -34,15 +34,15 @@ def show_browser(begin: Begin, answer: Callable[[object], None]) -> None:
 
 
 class LoginBrowser(QWidget):
-    def __init__(self, begin: Begin, answer: Callable[[object], None]) -> None:
+    def __init__(self, begin: BeginLogin, answer: Callable[[object], None]) -> None:
         super().__init__()
         self._answer, self._sites = answer, ", ".join(begin.sites[:5])
-        self._harvest = Harvest(begin.sites)
+        self._harvest = LoginCapture(begin.sites)
         self._profile = QWebEngineProfile()  # Having no name, it is off the record.
         self._profile.setHttpUserAgent(f"{self._profile.httpUserAgent()} SpiderGUI/{__version__}")
         self._profile.cookieStore().cookieAdded.connect(self._harvest.add_cookie)
         self._profile.cookieStore().cookieRemoved.connect(self._harvest.remove_cookie)
-        self.pane = Pane(self._profile, self._harvest.note_page)
+        self.pane = BrowserPane(self._profile, self._harvest.note_page)
         self.done = button(tr("I am logged in"), self._finish_soon, role="primary")
         advice = label(
             tr(

@@ -13,14 +13,14 @@ from spidergui.core.job.editing import with_values
 from spidergui.core.job.file import load_job, naming, read_text
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr
-from spidergui.ui.login.visit import LoginVisit, login_address
+from spidergui.ui.login.visit import LoginProcess, login_address
 
 
 def log_in(path: Path) -> None:
     job = load_job(path)
     with naming(path):
         address = login_address(job, "" if job.request.login else _first_page(job, path))
-    visit = LoginVisit(job, address)
+    visit = LoginProcess(job, address)
     click.echo(tr("Log in with the browser window that opens, and then press “I am logged in” there."), err=True)
     try:
         if not visit.wait():

@@ -22,7 +22,7 @@ from spidergui.ui.widgets import Banner, button
 if TYPE_CHECKING:
     from spidergui.core.schedule.last_run import LastRun
     from spidergui.core.store.runs import StopReason
-    from spidergui.ui.login.visit import LoginVisit
+    from spidergui.ui.login.visit import LoginProcess
     from spidergui.ui.window import Window
 
 Step = Callable[[], Coroutine[Any, Any, None]]
@@ -30,13 +30,13 @@ _LOG_IN, _SKIP = tr("Log In…"), tr("Skip This Page")
 _NO_LOGIN = tr("This job needs a login, and this computer has none for it.")
 
 
-class LoginDesk(QObject):
+class LoginController(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document, self._crawling = window, window.document, window.crawling
         self._tasks = Tasks(self)
         self._visiting: asyncio.Future[bool] | None = None
-        self._visit: LoginVisit | None = None
+        self._visit: LoginProcess | None = None
         self._last: LastRun | None = None
         self._checked: object = None
         self._lacks_login = self._sample_is_login = self._proposes = False
@@ -120,7 +120,7 @@ class LoginDesk(QObject):
 
     async def _log_in(self, then: Step | None = None) -> None:
         from spidergui.core.store.runs import StopReason
-        from spidergui.ui.login.visit import LoginVisit, login_address
+        from spidergui.ui.login.visit import LoginProcess, login_address
 
         if self.is_open:
             return
@@ -128,7 +128,7 @@ class LoginDesk(QObject):
             raise SpiderError(tr("Mend the job before you log in. {error}", error=self._document.error))
         job = self._document.last_good
         address = login_address(job, self._first_page())
-        self._visit = visit = LoginVisit(job, address, self._window.preferences.theme)
+        self._visit = visit = LoginProcess(job, address, self._window.preferences.theme)
         self._visiting = asyncio.ensure_future(in_thread(visit.wait))
         self.refresh()
         try:

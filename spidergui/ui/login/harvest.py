@@ -8,7 +8,7 @@ from spidergui.core import barriers, urls
 from spidergui.core.fetch.logins import Login, LoginCookie
 
 
-class Harvest:
+class LoginCapture:
     def __init__(self, sites: tuple[str, ...]) -> None:
         self._sites = sites
         self._cookies: dict[tuple[str, str, str], LoginCookie] = {}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Begin:
+class BeginLogin:
     address: str
     sites: tuple[str, ...]  # Only their cookies leave the process.
     proxy: str
@@ -12,7 +12,7 @@ class Begin:
 
 
 @dataclass(frozen=True)
-class Unavailable:
+class LoginUnavailable:
     reason: str
 
 

@@ -15,7 +15,7 @@ _LOOK_MILLISECONDS = 1000  # A script may draw the form long after the page has 
 _Action = QWebEnginePage.WebAction
 
 
-class Pane(QWidget):
+class BrowserPane(QWidget):
     def __init__(self, profile: QWebEngineProfile, note_page: Callable[[str, str], None]) -> None:
         super().__init__()
         self._profile, self._note_page = profile, note_page
@@ -47,7 +47,7 @@ class Pane(QWidget):
         return _spelled(self.page.url())
 
     def open_pop_up(self) -> QWebEnginePage:
-        pane = Pane(self._profile, self._note_page)
+        pane = BrowserPane(self._profile, self._note_page)
         pane.setParent(self.window(), Qt.WindowType.Window)
         pane.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         pane.setWindowTitle(tr("Log In – SpiderGUI"))
@@ -90,7 +90,7 @@ class Pane(QWidget):
 
 
 class _Page(QWebEnginePage):
-    def __init__(self, profile: QWebEngineProfile, pane: Pane) -> None:
+    def __init__(self, profile: QWebEngineProfile, pane: BrowserPane) -> None:
         super().__init__(profile, pane)
         self._pane = pane
         # A page must not start other programs.

@@ -6,7 +6,7 @@ import sys
 from spidergui.core.child import Ended, Parent, leave
 from spidergui.core.fetch.browser import needs
 from spidergui.core.language import tr
-from spidergui.ui.login.messages import Begin, Unavailable
+from spidergui.ui.login.messages import BeginLogin, LoginUnavailable
 
 _FLAGS = "--disable-gpu --disable-background-networking --no-pings"
 # As in the crawl, the job's proxy is for every address.
@@ -16,7 +16,7 @@ _THROUGH_A_PROXY = "--proxy-server={} --proxy-bypass-list=<-loopback>"
 def main() -> None:
     parent = Parent()
     begin = parent.receive()
-    if not isinstance(begin, Begin):
+    if not isinstance(begin, BeginLogin):
         leave()
     parent.listen(lambda message: leave() if isinstance(message, Ended) else None)
     for stream in (1, 2):  # What Chromium and the pages print can hold tokens.
@@ -26,12 +26,12 @@ def main() -> None:
     try:
         from spidergui.ui.login.browser import show_browser
     except ImportError as error:
-        parent.send(Unavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error)))
+        parent.send(LoginUnavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error)))
         leave()
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        parent.send(Unavailable(tr("It needs a display, and there is none.")))
+        parent.send(LoginUnavailable(tr("It needs a display, and there is none.")))
     elif obstacle := needs.obstacle():
-        parent.send(Unavailable(obstacle))
+        parent.send(LoginUnavailable(obstacle))
     else:
         show_browser(begin, parent.send)
     leave()

@@ -6,7 +6,7 @@ from spidergui.core.errors import SpiderError, UsageError
 from spidergui.core.fetch.logins import Login, add_login
 from spidergui.core.job.model import NO_START, Job
 from spidergui.core.language import tr
-from spidergui.ui.login.messages import Begin, Cancelled, Unavailable
+from spidergui.ui.login.messages import BeginLogin, Cancelled, LoginUnavailable
 
 PROCESS = "spidergui.ui.login.process"
 _OTHER_WAY = tr(
@@ -24,12 +24,12 @@ def login_address(job: Job, first_page: str) -> str:
     return first_page
 
 
-class LoginVisit:
+class LoginProcess:
     def __init__(self, job: Job, address: str, theme: str = "system") -> None:
         self._address = address
         own = {urls.site_of(origin) for origin in job.origins} - {urls.site_of(NO_START)}
         self._child = Child(PROCESS)
-        self._child.send(Begin(address, tuple(sorted(own or {urls.site_of(address)})), job.request.proxy, theme))
+        self._child.send(BeginLogin(address, tuple(sorted(own or {urls.site_of(address)})), job.request.proxy, theme))
 
     def wait(self) -> bool:
         """Wait for the browser to close, and keep the login. Return whether there is one."""
@@ -42,7 +42,7 @@ class LoginVisit:
                 return True
             case Cancelled():
                 return False
-            case Unavailable(reason):
+            case LoginUnavailable(reason):
                 raise SpiderError(
                     tr(
                         "The browser for logging in cannot start. {reason}\n\n{other_way}",

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame
 
 from spidergui.core.language import tr
-from spidergui.core.store.runs import Moment
+from spidergui.core.store.runs import ProgressPoint
 from spidergui.core.wording import duration
 from spidergui.ui import theme
 
@@ -16,12 +16,12 @@ from spidergui.ui import theme
 class Chart(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.samples: Sequence[Moment] = ()
+        self.samples: Sequence[ProgressPoint] = ()
         self.setProperty("role", "card")
         self.setAccessibleName(tr("Chart of pages and errors over time"))
         self.setMinimumSize(220, 110)
 
-    def show_samples(self, samples: Sequence[Moment]) -> None:
+    def show_samples(self, samples: Sequence[ProgressPoint]) -> None:
         self.samples = samples
         self.update()
 

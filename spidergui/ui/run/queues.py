@@ -10,7 +10,7 @@ from spidergui.core.store.runs import latest_run
 from spidergui.core.store.schema import QUEUES
 from spidergui.core.store.selections import VisitSelection
 from spidergui.ui.background import Tasks
-from spidergui.ui.crawling import Crawling
+from spidergui.ui.crawling import CrawlController
 from spidergui.ui.run.relevance_bar import RelevanceBar
 from spidergui.ui.store_grid import StoreGrid
 from spidergui.ui.widgets import Banner, button, column, panel, row, search_box
@@ -28,7 +28,7 @@ _HIDDEN_COLUMNS = {"run": (), "done": (2, 3), "error": (3,), "skipped": (3, 4)}
 class Queues(QWidget):
     retry_asked = Signal(object)  # The ids of visits, or None for all.
 
-    def __init__(self, crawling: Crawling) -> None:
+    def __init__(self, crawling: CrawlController) -> None:
         super().__init__()
         self._crawling = crawling
         self._tasks = Tasks(self)

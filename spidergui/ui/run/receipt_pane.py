@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from spidergui.core.language import tr
 from spidergui.core.store.selections import Selection
-from spidergui.core.store.summary import Line, Summary
+from spidergui.core.store.summary import Summary, SummaryLine
 from spidergui.ui import theme
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import Banner, column, is_theme_change, label, tooltip
@@ -65,7 +65,7 @@ class ReceiptPane(QWidget):
         if is_theme_change(event) and self.summary:
             self.show_summary(self.summary)
 
-    def _add(self, parent: QTreeWidgetItem, lines: Iterable[Line]) -> None:
+    def _add(self, parent: QTreeWidgetItem, lines: Iterable[SummaryLine]) -> None:
         for line in lines:
             item = QTreeWidgetItem(parent, [line.text])
             item.setToolTip(0, tooltip(line.text))

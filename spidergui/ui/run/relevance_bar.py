@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.crawl.messages import Mark
+from spidergui.core.crawl.messages import MarkPages
 from spidergui.core.language import tr
 from spidergui.ui.background import Tasks
 from spidergui.ui.store_grid import StoreGrid
@@ -41,6 +41,6 @@ class RelevanceBar(QWidget):
     def _mark(self, verdict: bool | None) -> None:
         async def mark() -> None:
             pages = await self._grid.selected_values([0])
-            self.marked.emit(Mark(tuple(str(url) for (url,) in pages), verdict))
+            self.marked.emit(MarkPages(tuple(str(url) for (url,) in pages), verdict))
 
         self._tasks.start(mark())

@@ -18,7 +18,7 @@ from spidergui.core.store.database import reading
 from spidergui.core.store.summary import read_summary
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.cell_painter import CellPainter
-from spidergui.ui.crawling import Crawling
+from spidergui.ui.crawling import CrawlController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.grid import Grid, ListModel
 from spidergui.ui.run.chart import Chart
@@ -32,12 +32,12 @@ _RECEIPT, _WORKERS = 0, 1
 
 class _History(NamedTuple):
     run: tuple[Path | None, float] = None, 0
-    samples: tuple[runs.Moment, ...] = ()
+    samples: tuple[runs.ProgressPoint, ...] = ()
     events: tuple[tuple[int, float, str], ...] = ()
 
 
 class RunTab(QWidget):
-    def __init__(self, document: JobDocument, crawling: Crawling) -> None:
+    def __init__(self, document: JobDocument, crawling: CrawlController) -> None:
         super().__init__()
         self._crawling = crawling
         self._logged: tuple[tuple[Path | None, float], int] = (None, 0), 0

@@ -30,7 +30,7 @@ _NO_TRAY = tr(
 _IN_TRAY = tr("Your scheduled jobs go on. To end them, choose Quit in this icon’s menu.")
 
 
-class ScheduleDesk(QObject):
+class ScheduleController(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._scheduling = window, window.scheduling

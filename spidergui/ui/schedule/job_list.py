@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QDialog, QTableView, QWidget
 
 from spidergui.core.language import tr, tr_count
 from spidergui.core.schedule.times import moment_in_words, schedule_in_words
-from spidergui.core.schedule.watched import Standing
+from spidergui.core.schedule.watched import JobState
 from spidergui.core.table import Value
 from spidergui.core.wording import shortened
 from spidergui.ui.grid import Grid, ListModel
-from spidergui.ui.schedule.scheduling import Scheduling
+from spidergui.ui.schedule.scheduling import BackgroundScheduler
 from spidergui.ui.widgets import button, column, label, row, show_text, stretching
 
 _HEADINGS = (tr("Job"), tr("Schedule"), tr("Last run"), tr("Result"), tr("New"), tr("Changed"), tr("Next run"))
@@ -25,7 +25,7 @@ _OPEN, _RUN_NOW, _STOP, _PAUSE, _REMOVE = tr("Open"), tr("Run Now"), tr("Stop"),
 class _Jobs(ListModel):
     def __init__(self) -> None:
         super().__init__()
-        self.standings: list[Standing] = []
+        self.standings: list[JobState] = []
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         if row >= len(self.standings):
@@ -39,7 +39,7 @@ class _Jobs(ListModel):
 class JobList(QDialog):
     open_asked = Signal(object)  # A job's path.
 
-    def __init__(self, parent: QWidget, scheduling: Scheduling) -> None:
+    def __init__(self, parent: QWidget, scheduling: BackgroundScheduler) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Scheduled jobs"))
         self.resize(980, 400)
@@ -49,7 +49,7 @@ class JobList(QDialog):
         self.grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.grid.show_placeholder(tr("No job is scheduled. Open one, and choose Job > Schedule."))
         self.detail, self.trouble = label(role="muted", wrap=True), label(role="error", wrap=True)
-        commands: dict[str, Callable[[Standing], object]] = {
+        commands: dict[str, Callable[[JobState], object]] = {
             _OPEN: self._open,
             _RUN_NOW: lambda one: scheduling.run_now(one.path),
             _STOP: lambda one: scheduling.stop(one.path),
@@ -71,14 +71,14 @@ class JobList(QDialog):
         self._refresh(path)
 
     @property
-    def _selected(self) -> Standing | None:
+    def _selected(self) -> JobState | None:
         standings = self._jobs.standings
         return next((standings[at] for at in self.grid.selected_rows() if at < len(standings)), None)
 
-    def _on_selected(self, command: Callable[[Standing], object]) -> Callable[[], object]:
+    def _on_selected(self, command: Callable[[JobState], object]) -> Callable[[], object]:
         return lambda: command(self._selected) if self._selected else None
 
-    def _open(self, one: Standing) -> None:
+    def _open(self, one: JobState) -> None:
         self.close()
         self.open_asked.emit(one.path)
 
@@ -108,7 +108,7 @@ class JobList(QDialog):
         self.buttons[_PAUSE].setText(tr("Continue") if one.is_paused else tr("Pause"))
 
 
-def _cells(one: Standing, now: float) -> list[Value]:
+def _cells(one: JobState, now: float) -> list[Value]:
     last, result = one.last, ""
     if one.fault:
         result = tr("Failed")
@@ -119,7 +119,7 @@ def _cells(one: Standing, now: float) -> list[Value]:
     return [one.path.name, schedule_in_words(one.schedule), began, result, *counts, next_run_in_words(one, now)]
 
 
-def next_run_in_words(one: Standing, now: float) -> str:
+def next_run_in_words(one: JobState, now: float) -> str:
     if one.is_running or one.runs_elsewhere:
         return tr("running now")
     if math.isinf(one.due):

@@ -12,29 +12,29 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from spidergui.core.schedule.listing import Listing
-from spidergui.ui.background import Lane, Refresher
+from spidergui.core.schedule.listing import ScheduleEntry
+from spidergui.ui.background import Refresher, SerialExecutor
 from spidergui.ui.preferences import Preferences
 
 if TYPE_CHECKING:
-    from spidergui.core.schedule.watched import Standing
+    from spidergui.core.schedule.watched import JobState
     from spidergui.core.schedule.watcher import Notice, Watcher
 
 _TICK_MILLISECONDS = 1000
 
 
-class Scheduling(QObject):
+class BackgroundScheduler(QObject):
     changed = Signal()
     troubled = Signal(object, str)  # A job's path, and what is wrong.
 
     def __init__(self, parent: QObject, preferences: Preferences) -> None:
         super().__init__(parent)
         self.listings = preferences.scheduled
-        self.standings: list[Standing] = []
+        self.standings: list[JobState] = []
         self._today = date.today()
         self._preferences = preferences
         self._made_watcher: Watcher | None = None
-        self._lane = Lane()
+        self._lane = SerialExecutor()
         self._ticking = Refresher(self, self._tick)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._ticking.request)
@@ -55,11 +55,11 @@ class Scheduling(QObject):
     def is_listed(self, path: Path | None) -> bool:
         return any(one.path == path for one in self.listings)
 
-    def standing_of(self, path: Path | None) -> Standing | None:
+    def standing_of(self, path: Path | None) -> JobState | None:
         return next((one for one in self.standings if one.path == path), None)
 
     def add(self, path: Path) -> None:
-        listings = {one.path: one for one in self._preferences.scheduled} | {path: Listing(path, time.time())}
+        listings = {one.path: one for one in self._preferences.scheduled} | {path: ScheduleEntry(path, time.time())}
         self._keep(list(listings.values()))
 
     def remove(self, path: Path) -> None:
@@ -90,7 +90,7 @@ class Scheduling(QObject):
         self._lane.call(command)
         self._ticking.request()
 
-    def _keep(self, listings: list[Listing]) -> None:
+    def _keep(self, listings: list[ScheduleEntry]) -> None:
         self._preferences.scheduled = self.listings = listings
         self.changed.emit()
         self._ticking.request()
@@ -101,7 +101,7 @@ class Scheduling(QObject):
             return
         watcher = self._watcher
 
-        def tick() -> tuple[list[Standing], list[Notice]]:
+        def tick() -> tuple[list[JobState], list[Notice]]:
             watcher.watch(listings)
             return watcher.tick(), watcher.take_notices()
 

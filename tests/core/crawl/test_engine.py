@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from spidergui.core.crawl.messages import Order
-from spidergui.core.crawl.stint import Stint
-from spidergui.core.crawl.tasks import PageRead, Work
+from spidergui.core.crawl.messages import StartCrawl
+from spidergui.core.crawl.stint import CrawlSession
+from spidergui.core.crawl.tasks import PageRead, TaskKind
 from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import status_fault
@@ -26,7 +26,7 @@ class Rig:
     def __init__(self, store, start, **sections):
         self.now = 0.0
         job = parse_job(job_text(start, **sections))
-        self.stint = Stint(job, store, Cookies(), Order(job.text, store.path), lambda: self.now)
+        self.stint = CrawlSession(job, store, Cookies(), StartCrawl(job.text, store.path), lambda: self.now)
         self.engine = self.stint.engine
 
     def play(self, answer=lambda task: None, robots_txt=b""):
@@ -39,10 +39,12 @@ class Rig:
                     self.now = self.engine.next_due()
                 continue
             url = task.errand.url
-            asked.append((self.now, url[7:] if task.work == Work.FETCH else task.work.value))
+            asked.append((self.now, url[7:] if task.work == TaskKind.FETCH else task.work.value))
             readings = [Reading(kind, [], [], Row(), None) for kind in task.kinds]
             usual = (
-                PageRead(Page(url, b""), PageResult(readings, [])) if task.work == Work.FETCH else Robots(robots_txt)
+                PageRead(Page(url, b""), PageResult(readings, []))
+                if task.work == TaskKind.FETCH
+                else Robots(robots_txt)
             )
             self.engine.accept(task, answer(task) or usual)
         return asked

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from spidergui.cli import commands
 from spidergui.core.crawl.marking import mark_pages
-from spidergui.core.fetch.vault import Kept, keep_secret, kept_secret, variable_for
+from spidergui.core.fetch.vault import StoredSecret, keep_secret, kept_secret, variable_for
 from tests.support.logins import FIRST, SECOND, log_in, only_for
 from tests.support.project import TITLE, job_text
 from tests.support.site import as_json, links, page, redirect, status
@@ -101,7 +101,7 @@ def test_a_proposed_job_only_names_the_key(site, project, words):
 
     job = tomllib.loads(result.stdout)
     assert job["start"] == [site.url("/s?key=tea")]
-    assert kept_secret(job["request"]["query"]["api_key"]["secret"]) == Kept(KEY, site.origin)
+    assert kept_secret(job["request"]["query"]["api_key"]["secret"]) == StoredSecret(KEY, site.origin)
     assert project.rows()
     assert KEY not in result.output + json.dumps(project.rows())
 

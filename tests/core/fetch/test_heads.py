@@ -2,7 +2,7 @@ import pytest
 
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.job.file import parse_job
 from tests.support.project import job_text
 from tests.support.site import raw
@@ -12,7 +12,7 @@ OK = b"HTTP/1.1 200 OK\r\n"
 
 def fetch(site, *paths):
     fetcher = Fetcher(parse_job(job_text(site.url("/"))))
-    return [fetcher.fetch(site.url(path), Line(), may_be_private=True) for path in paths]
+    return [fetcher.fetch(site.url(path), RequestHandle(), may_be_private=True) for path in paths]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from backports import zstd
 
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.fetch.robots import Robots, fetch_robots
 from spidergui.core.job.file import parse_job
 from tests.support.project import job_text
@@ -30,7 +30,7 @@ def fetcher_for(start, **sections):
 
 
 def fetch(url, fetcher=None, may_be_private=True):
-    return (fetcher or fetcher_for(url)).fetch(url, Line(), may_be_private=may_be_private)
+    return (fetcher or fetcher_for(url)).fetch(url, RequestHandle(), may_be_private=may_be_private)
 
 
 def fault(url, *arguments, **options):
@@ -191,4 +191,6 @@ def test_robots_rules_survive_a_bom_bad_bytes_and_blank_lines():
 def test_a_missing_robots_file_allows_everything(site, reply):
     site.serve("/robots.txt", reply)
 
-    assert fetch_robots(fetcher_for(site.origin), site.url("/a"), Line(), may_be_private=True).allows(site.url("/a"))
+    assert fetch_robots(fetcher_for(site.origin), site.url("/a"), RequestHandle(), may_be_private=True).allows(
+        site.url("/a")
+    )

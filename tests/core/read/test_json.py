@@ -9,7 +9,7 @@ from spidergui.core.read.json_paths import Placed, placed
 from spidergui.core.read.json_text import JsonText
 from spidergui.core.read.memo import Memo
 from spidergui.core.read.reading import Trace, read_page
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from tests.support.project import read, table
 from tests.support.proposals import document_of, job_of
 
@@ -20,7 +20,7 @@ API = "http://a.test/api"
 def marked(body, rules):
     """Return the text with each cell's place in «»."""
     trace, document = Trace(Memo()), document_of(body)
-    read_page(job_of(rules), document, [""], Watch(), discover=False, trace=trace)
+    read_page(job_of(rules), document, [""], ReadBudget(), discover=False, trace=trace)
     for start, end in sorted((piece.place() for row in trace.pieces for piece in row.values()), reverse=True):
         body = f"{body[:start]}«{body[start:end]}»{body[end:]}"
     return body

@@ -4,12 +4,12 @@ from datetime import datetime
 
 import pytest
 
-from spidergui.core.job.settings import Schedule
+from spidergui.core.job.settings import ScheduleSettings
 from spidergui.core.schedule.last_run import LastRun
 from spidergui.core.schedule.times import coming_times, due_time, schedule_in_words
 from spidergui.core.store.runs import StopReason
 
-HOURLY, AT_SEVEN = Schedule(every_minutes=60), Schedule(cron="0 7 * * *")
+HOURLY, AT_SEVEN = ScheduleSettings(every_minutes=60), ScheduleSettings(cron="0 7 * * *")
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +58,7 @@ def test_the_due_time_at_noon(schedule, last, due):
 
 
 def test_without_a_schedule_nothing_is_due():
-    assert due_time(Schedule(), None, 0, 0) == math.inf
+    assert due_time(ScheduleSettings(), None, 0, 0) == math.inf
 
 
 @pytest.mark.parametrize(
@@ -72,11 +72,11 @@ def test_without_a_schedule_nothing_is_due():
     ],
 )
 def test_cron_keeps_to_local_time_when_the_clocks_change(cron, now, times):
-    assert coming_times(Schedule(cron=cron), None, at(now), 2) == list(map(at, times))
+    assert coming_times(ScheduleSettings(cron=cron), None, at(now), 2) == list(map(at, times))
 
 
 def test_schedules_are_put_in_words():
-    schedules = HOURLY, Schedule(every_minutes=90), Schedule(every_minutes=2880), AT_SEVEN
+    schedules = HOURLY, ScheduleSettings(every_minutes=90), ScheduleSettings(every_minutes=2880), AT_SEVEN
 
     assert list(map(schedule_in_words, schedules)) == [
         *("Every hour", "Every 90 minutes", "Every 2 days", "At 07:00 every day")

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from spidergui.core.schedule.listing import Listing
+from spidergui.core.schedule.listing import ScheduleEntry
 from spidergui.core.schedule.watcher import Watcher
 from tests.support.news import RULES, exported, headlines, write_job
 from tests.support.project import Project, wait_for
@@ -18,7 +18,7 @@ class Rig:
     def __init__(self, *projects, **options):
         self.ahead, self.notices = 0, []
         self.watcher = Watcher(lambda: time.time() + self.ahead, **options)
-        self.watcher.watch(Listing(project.path, time.time()) for project in projects)
+        self.watcher.watch(ScheduleEntry(project.path, time.time()) for project in projects)
 
     def tick(self):
         standings = self.watcher.tick()

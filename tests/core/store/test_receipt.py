@@ -2,7 +2,7 @@ import pytest
 
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
-from spidergui.core.store.listing import Listing, View
+from spidergui.core.store.listing import QueryOptions, StoreQuery
 from spidergui.core.store.selections import RowSelection, VisitSelection
 from spidergui.core.store.summary import read_summary
 from tests.support.project import TITLE
@@ -24,7 +24,7 @@ def crawled(site, project):
 def listed(project, view):
     with reading(project.store) as store:
         run = runs.latest_run(store)
-        listing = Listing(store, run, runs.job_of(run), view)
+        listing = StoreQuery(store, run, runs.job_of(run), view)
         return [entry.values[0] for entry in listing.block(0, listing.length)]
 
 
@@ -56,14 +56,14 @@ def test_each_figure_leads_to_as_many_pages_or_rows(crawled):
     lines = [line for section in read_summary(crawled.store)[1].sections.values() for line in all_lines(section)]
 
     figures = [int(next(word for word in line.text.split() if word.isdecimal())) for line in lines]
-    assert [len(listed(crawled, View(line.leads_to))) for line in lines] == figures
+    assert [len(listed(crawled, QueryOptions(line.leads_to))) for line in lines] == figures
 
 
 def test_tables_are_searched_in_any_case_and_sorted_by_number(crawled, site):
-    assert listed(crawled, View(RowSelection(), "éCO")) == ["École"]
-    assert listed(crawled, View(RowSelection(), "*")) == ["b*"]
-    assert listed(crawled, View(RowSelection(), sort_column=1, descending=True))[:2] == ["École", "b*"]
-    assert listed(crawled, View(VisitSelection("error"), "LOST")) == [site.url("/lost")]
+    assert listed(crawled, QueryOptions(RowSelection(), "éCO")) == ["École"]
+    assert listed(crawled, QueryOptions(RowSelection(), "*")) == ["b*"]
+    assert listed(crawled, QueryOptions(RowSelection(), sort_column=1, descending=True))[:2] == ["École", "b*"]
+    assert listed(crawled, QueryOptions(VisitSelection("error"), "LOST")) == [site.url("/lost")]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def main():
     from PySide6.QtCore import QTimer
 
     from spidergui.ui.login import browser
-    from spidergui.ui.login.pane import Pane
+    from spidergui.ui.login.pane import BrowserPane
 
     class Attended(browser.LoginBrowser):
         def __init__(self, *arguments):
@@ -35,7 +35,7 @@ def main():
             elif "members" in self.pane.page.title() and not self.pane.page.isLoading():
                 self.done.click()
             else:
-                for pane in self.findChildren(Pane):
+                for pane in self.findChildren(BrowserPane):
                     pane.page.runJavaScript(_FILL_IN)
 
     browser.LoginBrowser = Attended

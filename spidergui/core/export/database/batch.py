@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from spidergui.core.errors import SpiderError
-from spidergui.core.export.database.columns import Kind, kind_of
+from spidergui.core.export.database.columns import ColumnType, kind_of
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr
 from spidergui.core.store.records import filled_cells, is_on_the_list
@@ -26,7 +26,7 @@ _SCHEMA = """
 """
 
 
-class Source(NamedTuple):
+class ExportSource(NamedTuple):
     job: Job
     marks: Sequence[str]  # Of the job's own rows, today's first.
     replaces: bool  # The rows are meant to be all that the job has, so that one which is not among them is gone.
@@ -35,7 +35,7 @@ class Source(NamedTuple):
     most_replaced: float = math.inf  # Beside more rows than this, the run counts as collapsed.
 
 
-class Row(NamedTuple):
+class BatchRow(NamedTuple):
     id: str
     origin: str
     is_partial: bool
@@ -49,13 +49,13 @@ class Batch:
     that have it.
     """
 
-    def __init__(self, table: Table, source: Source) -> None:
+    def __init__(self, table: Table, source: ExportSource) -> None:
         self._table, self._source = table, source
         self._file = sqlite3.connect("", isolation_level=None)
         self._file.executescript(_SCHEMA)
         self._key = sorted(table.key)
         self.key_mark = f"{KEYED}{digest(self._key).hex()[:12]}-"
-        self.kinds: list[set[Kind]] = [set() for _ in table.columns]
+        self.kinds: list[set[ColumnType]] = [set() for _ in table.columns]
         self.has_keyless_partial_rows = False
         self.rows_owned = 0  # In the database.
 
@@ -109,11 +109,11 @@ class Batch:
         )
         return ((identity, others and f"{KEYLESS}{others}-{stub}") for identity, others, stub in found)
 
-    def rows(self) -> Iterator[tuple[Row, int]]:
+    def rows(self) -> Iterator[tuple[BatchRow, int]]:
         """Yield each row, with about how many bytes it takes."""
         for identity, stub, is_keyed, is_partial, cells, others in self._sql("SELECT * FROM new ORDER BY rowid"):
             origin = (self.key_mark if is_keyed else self._job_mark(others)) + stub
-            yield Row(identity, origin, bool(is_partial), json.loads(cells)), len(cells)
+            yield BatchRow(identity, origin, bool(is_partial), json.loads(cells)), len(cells)
 
     def close(self) -> None:
         self._file.close()

@@ -17,7 +17,7 @@ _ODD = re.compile(r"[\x00-\x1f\U00010000-\U0010ffff]|\s$")  # MySQL refuses the 
 _KEPT_BYTES = 54
 
 
-class Kind(StrEnum):
+class ColumnType(StrEnum):
     EMPTY = "empty"
     INTEGER = "integer"
     LARGE_INTEGER = "large integer"  # no-tr
@@ -28,24 +28,33 @@ class Kind(StrEnum):
     MIXED = "mixed"  # Only text can hold them all, except in SQLite.
 
 
-def kind_of(value: Value, may_be_date: bool) -> Kind:
+def kind_of(value: Value, may_be_date: bool) -> ColumnType:
     if isinstance(value, float):
-        return Kind.FLOAT
+        return ColumnType.FLOAT
     if isinstance(value, int):
         size = abs(value)
-        return Kind.INTEGER if size <= EXACT_IN_A_FLOAT else Kind.LARGE_INTEGER if size < 2**63 else Kind.TEXT
+        return (
+            ColumnType.INTEGER
+            if size <= EXACT_IN_A_FLOAT
+            else ColumnType.LARGE_INTEGER
+            if size < 2**63
+            else ColumnType.TEXT
+        )
     moment = moment_of(value) if may_be_date else None
     if isinstance(moment, datetime):
-        return Kind.TEXT if moment.tzinfo else Kind.TIME  # Neither server's own types keep a zone.
-    return Kind.DATE if moment else Kind.TEXT
+        return ColumnType.TEXT if moment.tzinfo else ColumnType.TIME  # Neither server's own types keep a zone.
+    return ColumnType.DATE if moment else ColumnType.TEXT
 
 
-def common_kind(kinds: Collection[Kind]) -> Kind:
+def common_kind(kinds: Collection[ColumnType]) -> ColumnType:
     """Return the narrowest kind that holds all of these with nothing lost."""
-    found = set(kinds) - {Kind.EMPTY}
+    found = set(kinds) - {ColumnType.EMPTY}
     if len(found) <= 1:
-        return next(iter(found), Kind.EMPTY)
-    return next((wider for wider in (Kind.FLOAT, Kind.LARGE_INTEGER) if found == {Kind.INTEGER, wider}), Kind.MIXED)
+        return next(iter(found), ColumnType.EMPTY)
+    return next(
+        (wider for wider in (ColumnType.FLOAT, ColumnType.LARGE_INTEGER) if found == {ColumnType.INTEGER, wider}),
+        ColumnType.MIXED,
+    )
 
 
 def is_plain(name: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from peewee import PostgresqlDatabase, SqliteDatabase
 
 from spidergui.core.errors import SpiderError
-from spidergui.core.export.database.columns import ID, ORIGIN, Kind
+from spidergui.core.export.database.columns import ID, ORIGIN, ColumnType
 from spidergui.core.export.targets import DatabaseTarget
 from spidergui.core.language import tr
 from spidergui.core.table import Value, as_text, digest
@@ -17,10 +17,10 @@ from spidergui.core.table import Value, as_text, digest
 WAIT_SECONDS = 10  # For a server to answer, and for another program to let go of the table.
 
 
-class Engine:
+class Dialect:
     """Statements are put together here, because peewee's builder would cost more for each row than the database."""
 
-    types: ClassVar[Mapping[Kind, str]]
+    types: ClassVar[Mapping[ColumnType, str]]
     holds_nul = True
     own_columns = f"{ID} VARCHAR(32) PRIMARY KEY, {ORIGIN} VARCHAR(64)"
     table_options = ""
@@ -50,7 +50,9 @@ class Engine:
         return {one.name: one.data_type.upper() for one in self.database.get_columns(self.target.table)}
 
     def stored(self, value: Value, column_type: str) -> object:
-        return value if column_type in (self.types[Kind.INTEGER], self.types[Kind.FLOAT]) else as_text(value)
+        return (
+            value if column_type in (self.types[ColumnType.INTEGER], self.types[ColumnType.FLOAT]) else as_text(value)
+        )
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -97,9 +99,11 @@ class Engine:
         return given | dict(target.options) | {"connect_timeout": WAIT_SECONDS}
 
 
-class Sqlite(Engine):
+class Sqlite(Dialect):
     # Numbers get no type: under INTEGER or REAL, SQLite would turn a later export's "007" into 7.
-    types: ClassVar = dict.fromkeys(Kind, "") | dict.fromkeys((Kind.TEXT, Kind.DATE, Kind.TIME), "TEXT")
+    types: ClassVar = dict.fromkeys(ColumnType, "") | dict.fromkeys(
+        (ColumnType.TEXT, ColumnType.DATE, ColumnType.TIME), "TEXT"
+    )
 
     def _database(self) -> Any:
         return SqliteDatabase(str(file_of(self.target)), timeout=WAIT_SECONDS, lock_type="IMMEDIATE")
@@ -109,13 +113,13 @@ class Sqlite(Engine):
         return as_text(value) if column_type == "TEXT" or is_too_large else value
 
 
-class Postgresql(Engine):
-    types: ClassVar = dict.fromkeys(Kind, "TEXT") | {
-        Kind.INTEGER: "BIGINT",
-        Kind.LARGE_INTEGER: "BIGINT",
-        Kind.FLOAT: "DOUBLE PRECISION",
-        Kind.DATE: "DATE",
-        Kind.TIME: "TIMESTAMP WITHOUT TIME ZONE",
+class Postgresql(Dialect):
+    types: ClassVar = dict.fromkeys(ColumnType, "TEXT") | {
+        ColumnType.INTEGER: "BIGINT",
+        ColumnType.LARGE_INTEGER: "BIGINT",
+        ColumnType.FLOAT: "DOUBLE PRECISION",
+        ColumnType.DATE: "DATE",
+        ColumnType.TIME: "TIMESTAMP WITHOUT TIME ZONE",
     }
     holds_nul = False
 

@@ -7,19 +7,19 @@ from typing import Any, ClassVar
 from peewee import MySQLDatabase, PeeweeException
 
 from spidergui.core.errors import SpiderError
-from spidergui.core.export.database.columns import ID, ORIGIN, POSITION, Kind
-from spidergui.core.export.database.engines import WAIT_SECONDS, Engine
+from spidergui.core.export.database.columns import ID, ORIGIN, POSITION, ColumnType
+from spidergui.core.export.database.engines import WAIT_SECONDS, Dialect
 from spidergui.core.language import tr
 from spidergui.core.table import digest
 
 
-class Mysql(Engine):
-    types: ClassVar = dict.fromkeys(Kind, "LONGTEXT") | {
-        Kind.INTEGER: "BIGINT",
-        Kind.LARGE_INTEGER: "BIGINT",
-        Kind.FLOAT: "DOUBLE",
-        Kind.DATE: "DATE",
-        Kind.TIME: "DATETIME",
+class Mysql(Dialect):
+    types: ClassVar = dict.fromkeys(ColumnType, "LONGTEXT") | {
+        ColumnType.INTEGER: "BIGINT",
+        ColumnType.LARGE_INTEGER: "BIGINT",
+        ColumnType.FLOAT: "DOUBLE",
+        ColumnType.DATE: "DATE",
+        ColumnType.TIME: "DATETIME",
     }
     # InnoDB keeps rows in the order of the primary key, and that of a digest would shuffle them.
     own_columns = (

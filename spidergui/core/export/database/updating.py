@@ -9,17 +9,17 @@ from typing import NamedTuple
 from peewee import PeeweeException
 
 from spidergui.core.errors import SpiderError, UsageError
-from spidergui.core.export.database.batch import KEYED, KEYLESS, Batch, Row, Source
+from spidergui.core.export.database.batch import KEYED, KEYLESS, Batch, BatchRow, ExportSource
 from spidergui.core.export.database.columns import (
     EXACT_IN_A_FLOAT,
     ID,
     ORIGIN,
-    Kind,
+    ColumnType,
     column_names,
     common_kind,
     is_plain,
 )
-from spidergui.core.export.database.engines import Engine, Postgresql, Sqlite, file_of
+from spidergui.core.export.database.engines import Dialect, Postgresql, Sqlite, file_of
 from spidergui.core.export.database.mysql import Mysql
 from spidergui.core.export.targets import DatabaseTarget
 from spidergui.core.language import tr, tr_count
@@ -27,7 +27,7 @@ from spidergui.core.store.migrations import APPLICATION_ID
 from spidergui.core.store.tables import Table
 from spidergui.core.wording import shortened
 
-_ENGINES: dict[str, type[Engine]] = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}
+_ENGINES: dict[str, type[Dialect]] = {"sqlite": Sqlite, "postgresql": Postgresql, "mysql": Mysql}
 _VALUES_AT_ONCE = 2000
 _BYTES_AT_ONCE = 1 << 20  # Well under the smallest packet that a MySQL server takes by default.
 _OLD_ROWS_AT_ONCE = 10_000
@@ -56,7 +56,7 @@ def check_database(target: DatabaseTarget) -> None:
 
 
 def update_database(
-    target: DatabaseTarget, table: Table, source: Source, advance: Callable[[float], None]
+    target: DatabaseTarget, table: Table, source: ExportSource, advance: Callable[[float], None]
 ) -> UpdateReport:
     with closing(Batch(table, source)) as batch:
         batch.read()
@@ -65,7 +65,7 @@ def update_database(
 
 
 @contextmanager
-def _connected(target: DatabaseTarget) -> Iterator[Engine]:
+def _connected(target: DatabaseTarget) -> Iterator[Dialect]:
     engine = _ENGINES[target.engine](target)
     new_file = file_of(target) if target.engine == "sqlite" and not file_of(target).exists() else None
     try:
@@ -98,7 +98,7 @@ def _first_fault(error: BaseException) -> BaseException:
     return first
 
 
-def _own_columns(engine: Engine) -> dict[str, str]:
+def _own_columns(engine: Dialect) -> dict[str, str]:
     columns = engine.columns()
     if columns and not {ID, ORIGIN} <= columns.keys():
         raise UsageError(
@@ -114,7 +114,7 @@ def _own_columns(engine: Engine) -> dict[str, str]:
 
 class _Update:
     def __init__(
-        self, engine: Engine, table: Table, source: Source, batch: Batch, advance: Callable[[float], None]
+        self, engine: Dialect, table: Table, source: ExportSource, batch: Batch, advance: Callable[[float], None]
     ) -> None:
         self._engine, self._table, self._batch, self._advance = engine, table, batch, advance
         self._name, self._mark = engine.quoted(engine.target.table), engine.database.param
@@ -207,7 +207,7 @@ class _Update:
             yield from rows
             after = rows[-1][0]
 
-    def _type_for(self, name: str, kinds: set[Kind]) -> str:
+    def _type_for(self, name: str, kinds: set[ColumnType]) -> str:
         types, old, column = self._engine.types, self._old.get(name), self._engine.quoted(name)
         wanted = types[common_kind(kinds)]
         if old is None or old == wanted:
@@ -217,9 +217,11 @@ class _Update:
             return old
         if not self._has_row(f"{column} IS NOT NULL"):
             return wanted
-        held = next(kind for kind in Kind if kind != Kind.EMPTY and types[kind] == old)
-        if held == Kind.INTEGER and self._has_row(f"{column} NOT BETWEEN -{EXACT_IN_A_FLOAT} AND {EXACT_IN_A_FLOAT}"):
-            held = Kind.LARGE_INTEGER
+        held = next(kind for kind in ColumnType if kind != ColumnType.EMPTY and types[kind] == old)
+        if held == ColumnType.INTEGER and self._has_row(
+            f"{column} NOT BETWEEN -{EXACT_IN_A_FLOAT} AND {EXACT_IN_A_FLOAT}"
+        ):
+            held = ColumnType.LARGE_INTEGER
         return types[common_kind({held, *kinds})]
 
     def _column_notes(self, changes: Mapping[str, str]) -> Iterator[str]:
@@ -230,7 +232,7 @@ class _Update:
                     wanted=wanted,
                     name=name,
                 )
-            if name in self._old and changes.get(name) == self._engine.types[Kind.TEXT]:
+            if name in self._old and changes.get(name) == self._engine.types[ColumnType.TEXT]:
                 yield tr(
                     'The column "{name}" has become text, since its old type cannot hold the new values.', name=name
                 )
@@ -248,9 +250,9 @@ class _Update:
             count += len(ids)
         return count
 
-    def _portions(self) -> Iterator[list[Row]]:
+    def _portions(self) -> Iterator[list[BatchRow]]:
         """Yield rows that one statement can write: all whole, or all partial."""
-        rows: list[Row] = []
+        rows: list[BatchRow] = []
         total_size = 0
         for row, size in self._batch.rows():
             is_full = len(rows) * (len(self._names) + 2) >= _VALUES_AT_ONCE or total_size + size > _BYTES_AT_ONCE
@@ -262,7 +264,7 @@ class _Update:
         if rows:
             yield rows
 
-    def _write(self, table: str, types: Mapping[str, str], rows: Sequence[Row]) -> None:
+    def _write(self, table: str, types: Mapping[str, str], rows: Sequence[BatchRow]) -> None:
         engine, names = self._engine, [*self._names, ORIGIN]
         values: list[object] = []
         for row in rows:

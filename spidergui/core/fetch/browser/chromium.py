@@ -17,7 +17,7 @@ from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QApplication
 
 from spidergui.core.child import Ended, Parent, leave
-from spidergui.core.fetch.browser.messages import Call, Close, Crashed, Left, Open, Value
+from spidergui.core.fetch.browser.messages import CallScript, ClosePage, Crashed, Navigated, OpenPage, ScriptResult
 from spidergui.core.files import RESOURCES
 
 _SIZE = (1280, 1600)
@@ -42,7 +42,7 @@ def serve(parent: Parent) -> None:
     application.setQuitOnLastWindowClosed(False)
     tab = _Tab(parent.send)
     parent.listen(lambda message: leave() if isinstance(message, Ended) else tab.told.emit([message]))
-    parent.send(Value(""))
+    parent.send(ScriptResult(""))
     application.exec()
 
 
@@ -58,19 +58,19 @@ class _Tab(QObject):
 
     def _obey(self, told: list[object]) -> None:
         match told[0]:
-            case Open() as order:
+            case OpenPage() as order:
                 self._open(order)
-            case Call(script) if self._parts:
+            case CallScript(script) if self._parts:
                 self._parts[1].runJavaScript(
-                    script, _World.ApplicationWorld.value, lambda value: self._send(Value(value or ""))
+                    script, _World.ApplicationWorld.value, lambda value: self._send(ScriptResult(value or ""))
                 )
-            case Close():
+            case ClosePage():
                 for part in self._parts or ():  # Qt needs this order.
                     shiboken6.delete(part)
                 self._parts = None
-                self._send(Close())
+                self._send(ClosePage())
 
-    def _open(self, order: Open) -> None:
+    def _open(self, order: OpenPage) -> None:
         profile = QWebEngineProfile()  # Having no name, it is off the record. Nothing passes from page to page.
         profile.setHttpUserAgent(order.user_agent)
         profile.setUrlRequestInterceptor(self._filter)
@@ -90,7 +90,7 @@ class _Filter(QWebEngineUrlRequestInterceptor):
 
 
 class _Page(QWebEnginePage):
-    def __init__(self, profile: QWebEngineProfile, order: Open, send: Callable[[object], None]) -> None:
+    def __init__(self, profile: QWebEngineProfile, order: OpenPage, send: Callable[[object], None]) -> None:
         super().__init__(profile)
         self._send = send
         self._password = order.password
@@ -120,7 +120,7 @@ class _Page(QWebEnginePage):
             and _without_fragment(QUrl(url)) == _without_fragment(self.url())
         ):
             return True
-        self._send(Left(address, kind == _Navigation.NavigationTypeFormSubmitted))
+        self._send(Navigated(address, kind == _Navigation.NavigationTypeFormSubmitted))
         return False
 
     def javaScriptAlert(self, *_: object) -> None:

@@ -20,9 +20,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from spidergui.core import limits
-from spidergui.core.fetch.fetcher import Relayed
+from spidergui.core.fetch.fetcher import RawResponse
 
-Answer = Callable[[str, str, Message, bytes], Relayed | None]  # From a method, URL, headers and body.
+Answer = Callable[[str, str, Message, bytes], RawResponse | None]  # From a method, URL, headers and body.
 # Those of one connection, those that the fetcher has undone, and those that would have Chromium connect by itself.
 _NOT_PASSED_BACK = frozenset(
     """connection keep-alive transfer-encoding content-length content-encoding proxy-authenticate alt-svc
@@ -30,7 +30,7 @@ _NOT_PASSED_BACK = frozenset(
 )
 
 
-class Gateway(ThreadingTCPServer):
+class Proxy(ThreadingTCPServer):
     daemon_threads = True
     block_on_close = False
     request_queue_size = 128
@@ -76,7 +76,7 @@ class Gateway(ThreadingTCPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Gateway
+    server: Proxy
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     _tunnel = _credentials = ""
@@ -111,12 +111,12 @@ class _Handler(BaseHTTPRequestHandler):
     def _page(self) -> Answer | None:
         self._credentials = self._credentials if self._tunnel else self.headers.get("Proxy-Authorization", "")
         if (answer := self.server.pages.get(self._credentials)) is None:
-            self._send(Relayed(407, [], b""))
+            self._send(RawResponse(407, [], b""))
         return answer
 
-    def _send(self, reply: Relayed | None) -> None:
+    def _send(self, reply: RawResponse | None) -> None:
         # Hanging up would have Chromium try the request again.
-        status, headers, body, _ = reply or Relayed(502, [], b"")
+        status, headers, body, _ = reply or RawResponse(502, [], b"")
         self.send_response_only(status)
         for name, value in headers:
             if name.lower() not in _NOT_PASSED_BACK:

@@ -3,35 +3,35 @@
 from typing import NamedTuple
 
 
-class Start(NamedTuple):
+class StartRenderer(NamedTuple):
     gateway_port: int
 
 
-class Open(NamedTuple):
+class OpenPage(NamedTuple):
     url: str
     password: str
     user_agent: str
 
 
-class Call(NamedTuple):
+class CallScript(NamedTuple):
     """Of a function in resources/render.js. It is answered with a Value."""
 
     script: str
 
 
-class Close:
+class ClosePage:
     pass
 
 
-class Value(NamedTuple):
+class ScriptResult(NamedTuple):
     json: str  # Nothing while the page is not there yet.
 
 
-class Unavailable(NamedTuple):
+class RendererUnavailable(NamedTuple):
     reason: str
 
 
-class Left(NamedTuple):
+class Navigated(NamedTuple):
     """The page tried to go elsewhere, which only the crawl may do."""
 
     url: str

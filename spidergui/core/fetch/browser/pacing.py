@@ -12,9 +12,9 @@ from spidergui.core import urls
 from spidergui.core.faults import PageError
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.fetch.robots import Robots
-from spidergui.core.job.settings import Crawl
+from spidergui.core.job.settings import CrawlSettings
 
 _LOOK_UP_SECONDS = 0.05
 
@@ -24,11 +24,11 @@ class _Host:
     active: int = 0
     last_start: float = -math.inf
     crawl_delay: float = 0
-    queue: list[Line] = field(default_factory=list)
+    queue: list[RequestHandle] = field(default_factory=list)
 
 
-class Pacer:
-    def __init__(self, settings: Crawl, fetcher: Fetcher) -> None:
+class RateLimiter:
+    def __init__(self, settings: CrawlSettings, fetcher: Fetcher) -> None:
         self._settings = settings
         self._fetcher = fetcher
         self._changed = threading.Condition()
@@ -40,7 +40,7 @@ class Pacer:
         self._rules[urls.origin_of(url)] = rules
         self._hosts[urls.host_of(url)].crawl_delay = rules.delay
 
-    def check_allowed(self, url: str, line: Line, *, may_be_private: bool) -> None:
+    def check_allowed(self, url: str, line: RequestHandle, *, may_be_private: bool) -> None:
         if not self._settings.obey_robots:
             return
         with self._asking[urls.origin_of(url)]:
@@ -51,7 +51,7 @@ class Pacer:
             raise PageError(robots.FORBIDDEN)
 
     @contextmanager
-    def turn(self, url: str, line: Line) -> Iterator[None]:
+    def turn(self, url: str, line: RequestHandle) -> Iterator[None]:
         """Wait until the host may be asked. Requests go in the order in which they came."""
         line.step = "turn"
         with self._changed:
@@ -74,7 +74,7 @@ class Pacer:
                 host.active -= 1
                 self._changed.notify_all()
 
-    def _wait_of(self, host: _Host, line: Line) -> float:
+    def _wait_of(self, host: _Host, line: RequestHandle) -> float:
         if host.queue[0] is not line or host.active >= self._settings.per_host:
             return math.inf
         return host.last_start + max(self._settings.delay_seconds, host.crawl_delay) - time.monotonic()

@@ -4,7 +4,7 @@ import os
 
 from spidergui.core.child import Parent, leave
 from spidergui.core.fetch.browser import needs
-from spidergui.core.fetch.browser.messages import Start, Unavailable
+from spidergui.core.fetch.browser.messages import RendererUnavailable, StartRenderer
 from spidergui.core.language import tr
 
 # No name and no address resolves but the gateway's, so what would go around it goes nowhere.
@@ -19,7 +19,7 @@ _FLAGS = (
 def main() -> None:
     parent = Parent()
     start = parent.receive()
-    if not isinstance(start, Start):
+    if not isinstance(start, StartRenderer):
         leave()
     for stream in (1, 2):  # Chromium has much to say about graphics cards and about our certificate.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
@@ -30,10 +30,12 @@ def main() -> None:
     try:
         from spidergui.core.fetch.browser.chromium import serve
     except ImportError as error:
-        parent.send(Unavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error)))
+        parent.send(
+            RendererUnavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error))
+        )
         leave()
     if obstacle := needs.obstacle():
-        parent.send(Unavailable(obstacle))
+        parent.send(RendererUnavailable(obstacle))
         leave()
     serve(parent)
 

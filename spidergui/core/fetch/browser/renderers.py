@@ -9,9 +9,18 @@ from typing import Any
 
 from spidergui.core.child import Child, Ended
 from spidergui.core.faults import Cause, Fault, PageError
-from spidergui.core.fetch.browser.messages import Call, Close, Crashed, Left, Open, Start, Unavailable, Value
+from spidergui.core.fetch.browser.messages import (
+    CallScript,
+    ClosePage,
+    Crashed,
+    Navigated,
+    OpenPage,
+    RendererUnavailable,
+    ScriptResult,
+    StartRenderer,
+)
 from spidergui.core.fetch.browser.needs import NoBrowserError
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.language import tr
 
 _START_SECONDS = 60
@@ -23,39 +32,39 @@ _PAGES_FOR_EACH_PROCESS = 200  # Chromium does not give all of a page's memory b
 class Renderer:
     def __init__(self, gateway_port: int) -> None:
         self._child = Child("spidergui.core.fetch.browser.process")
-        self._child.send(Start(gateway_port))
+        self._child.send(StartRenderer(gateway_port))
         self.pages = 0
-        self.left: Left | None = None
-        if not isinstance(first := self._child.receive(_START_SECONDS), Value):
+        self.left: Navigated | None = None
+        if not isinstance(first := self._child.receive(_START_SECONDS), ScriptResult):
             self.kill()
-            reason = first.reason if isinstance(first, Unavailable) else tr("QtWebEngine did not start.")
+            reason = first.reason if isinstance(first, RendererUnavailable) else tr("QtWebEngine did not start.")
             raise NoBrowserError(
                 tr("Pages' scripts cannot be run on this computer. {reason} See docs/install.md.", reason=reason)
             )
 
-    def open(self, order: Open) -> None:
+    def open(self, order: OpenPage) -> None:
         self.pages, self.left = self.pages + 1, None
         self._child.send(order)
 
-    def call(self, line: Line, function: str, *arguments: object) -> Any:
+    def call(self, line: RequestHandle, function: str, *arguments: object) -> Any:
         """Return None while the page is not there. A script that never ends keeps this waiting until it is aborted."""
-        self._child.send(Call(f"JSON.stringify(self.spider?.{function}(...{json.dumps(arguments)}))"))
+        self._child.send(CallScript(f"JSON.stringify(self.spider?.{function}(...{json.dumps(arguments)}))"))
         while True:
             line.check_not_aborted()
             match self._child.receive(_LOOK_UP_SECONDS):
-                case Value(text):
+                case ScriptResult(text):
                     line.progressed_at = time.monotonic()
                     return json.loads(text or "null")
-                case Left() as left if left.url.startswith("http"):
+                case Navigated() as left if left.url.startswith("http"):
                     self.left = self.left or left
                 case Crashed() | Ended():
                     raise PageError(Fault(Cause.RENDERER, tr("The browser crashed on this page."), retry=True))
 
     def close_page(self) -> bool:
         """Return whether it is fit for another."""
-        self._child.send(Close())
+        self._child.send(ClosePage())
         while (message := self._child.receive(_CLOSE_SECONDS)) is not None and not isinstance(message, Ended):
-            if isinstance(message, Close):
+            if isinstance(message, ClosePage):
                 return self.pages < _PAGES_FOR_EACH_PROCESS
         return False
 
@@ -63,7 +72,7 @@ class Renderer:
         self._child.kill()
 
 
-class Renderers:
+class RendererPool:
     def __init__(self, gateway_port: int, most: int) -> None:
         self._port = gateway_port
         self._free = threading.Semaphore(most)
@@ -74,7 +83,7 @@ class Renderers:
         self._idle.append(Renderer(self._port))
 
     @contextmanager
-    def one(self, line: Line) -> Iterator[Renderer]:
+    def one(self, line: RequestHandle) -> Iterator[Renderer]:
         line.step = "turn"
         while not self._free.acquire(timeout=_LOOK_UP_SECONDS):
             line.check_not_aborted()

@@ -9,14 +9,14 @@ from w3lib.encoding import html_to_unicode
 
 from spidergui.core import limits, request, urls
 from spidergui.core.faults import Fault, too_large
-from spidergui.core.fetch.browser.gateway import Gateway
-from spidergui.core.fetch.browser.messages import Open
-from spidergui.core.fetch.browser.pacing import Pacer
-from spidergui.core.fetch.browser.renderers import Renderer, Renderers
-from spidergui.core.fetch.browser.traffic import DataRequest, Shared, Traffic
-from spidergui.core.fetch.browser.waiting import Waiting
-from spidergui.core.fetch.fetcher import Fetcher, Redirect, Relayed
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.browser.gateway import Proxy
+from spidergui.core.fetch.browser.messages import OpenPage
+from spidergui.core.fetch.browser.pacing import RateLimiter
+from spidergui.core.fetch.browser.renderers import Renderer, RendererPool
+from spidergui.core.fetch.browser.traffic import DataRequest, Interceptor, SharedNetwork
+from spidergui.core.fetch.browser.waiting import PageWaiter
+from spidergui.core.fetch.fetcher import Fetcher, RawResponse, Redirect
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.language import tr
@@ -35,15 +35,15 @@ class Rendering:
 
 
 class Browser:
-    def __init__(self, job: Job, fetcher: Fetcher, files: dict[str, Relayed] | None = None) -> None:
-        self.pacer = Pacer(job.crawl, fetcher)
+    def __init__(self, job: Job, fetcher: Fetcher, files: dict[str, RawResponse] | None = None) -> None:
+        self.pacer = RateLimiter(job.crawl, fetcher)
         self._job, self._fetcher, self._shared = (
             job,
             fetcher,
-            Shared(job, fetcher, self.pacer, {} if files is None else files),
+            SharedNetwork(job, fetcher, self.pacer, {} if files is None else files),
         )
-        self._gateway = Gateway()
-        self._renderers = Renderers(
+        self._gateway = Proxy()
+        self._renderers = RendererPool(
             self._gateway.port, min(job.crawl.threads, 1 + (os.cpu_count() or 1), _MOST_RENDERERS)
         )
 
@@ -55,7 +55,7 @@ class Browser:
         self._gateway.shutdown()
         self._gateway.server_close()
 
-    def render(self, page: Page, line: Line, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
+    def render(self, page: Page, line: RequestHandle, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
         """Raise PageError, or NoBrowserError. What is not HTML comes back as it is."""
         mask, url = self._fetcher.composer.mask, request.url_of(page.url)
         if not ("html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())):
@@ -66,13 +66,13 @@ class Browser:
         encoding = html_to_unicode(declared or None, page.body, url=url)[0]
         cookies = [("Set-Cookie", f"{pair}; Path=/") for pair in self._fetcher.cookies.for_scripts(url)]
         headers = [("Content-Type", f"text/html; charset={_label(encoding)}"), *cookies]
-        traffic = Traffic(self._shared, page, Relayed(200, headers, page.body))
+        traffic = Interceptor(self._shared, page, RawResponse(200, headers, page.body))
         sent = self._fetcher.composer.compose(url, with_secret_parameters=True)
         agent, location = sent.headers["User-Agent"], f"{sent.url}{urls.route_of(url)}"  # Scripts read their key there.
         try:
             with self._renderers.one(line) as renderer, self._gateway.serving(traffic.answer) as password:
-                renderer.open(Open(location, password, agent.decode() if isinstance(agent, bytes) else agent))
-                waiting = Waiting(self._job, renderer, traffic, line, self._list_of(kinds) or "")
+                renderer.open(OpenPage(location, password, agent.decode() if isinstance(agent, bytes) else agent))
+                waiting = PageWaiter(self._job, renderer, traffic, line, self._list_of(kinds) or "")
                 result = self._result(page, renderer, waiting, line, kinds, most_loads or self._job.request.most_loads)
         finally:
             traffic.close()
@@ -92,7 +92,13 @@ class Browser:
         return next((rule.selector for rule in rules if rule.repeats), None)
 
     def _result(
-        self, page: Page, renderer: Renderer, waiting: Waiting, line: Line, kinds: Sequence[str], most_loads: int
+        self,
+        page: Page,
+        renderer: Renderer,
+        waiting: PageWaiter,
+        line: RequestHandle,
+        kinds: Sequence[str],
+        most_loads: int,
     ) -> str | Redirect:
         asking, url = self._job.request, request.url_of(page.url)
         selector = self._list_of(kinds)

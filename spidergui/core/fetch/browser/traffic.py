@@ -11,10 +11,10 @@ from typing import NamedTuple
 from spidergui.core import barriers, request, urls
 from spidergui.core.faults import LOGS_OUT, Cause, Fault, PageError, skipped
 from spidergui.core.fetch import admission
-from spidergui.core.fetch.browser.pacing import Pacer
+from spidergui.core.fetch.browser.pacing import RateLimiter
 from spidergui.core.fetch.failures import status_fault
-from spidergui.core.fetch.fetcher import Fetcher, Relayed
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.fetcher import Fetcher, RawResponse
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr
 from spidergui.core.page import Page
@@ -48,21 +48,21 @@ class _Open(NamedTuple):
 
 
 @dataclass
-class Shared:
+class SharedNetwork:
     """What all pages of a job have in common. Scripts and styles are fetched once, since each costs a delay."""
 
     job: Job
     fetcher: Fetcher
-    pacer: Pacer
-    files: dict[str, Relayed]
+    pacer: RateLimiter
+    files: dict[str, RawResponse]
 
 
-class Traffic:
-    def __init__(self, shared: Shared, page: Page, document: Relayed) -> None:
+class Interceptor:
+    def __init__(self, shared: SharedNetwork, page: Page, document: RawResponse) -> None:
         self._shared, self._page, self._url = shared, page, request.url_of(page.url)
-        self._document: Relayed | None = document
+        self._document: RawResponse | None = document
         self._lock = threading.Lock()
-        self._open: dict[Line, _Open] = {}
+        self._open: dict[RequestHandle, _Open] = {}
         self._data_hosts: set[str] = set()
         self._answers: set[int] = set()
         self._asked: Counter[tuple[str, bytes]] = Counter()
@@ -103,7 +103,7 @@ class Traffic:
             self._asked.clear()
             self.own_refusal = None
 
-    def _awaited(self) -> dict[Line, _Open]:
+    def _awaited(self) -> dict[RequestHandle, _Open]:
         with self._lock:
             return {line: asked for line, asked in self._open.items() if asked.is_awaited}
 
@@ -117,8 +117,8 @@ class Traffic:
             for line in self._open:
                 line.abort()
 
-    def answer(self, method: str, url: str, headers: Message, body: bytes) -> Relayed | None:
-        line = Line()
+    def answer(self, method: str, url: str, headers: Message, body: bytes) -> RawResponse | None:
+        line = RequestHandle()
         line.progressed_at = time.monotonic()
         with self._lock:
             if document := self._document:  # Chromium asks for nothing before the page itself.
@@ -140,7 +140,7 @@ class Traffic:
                 del self._open[line]
                 self.busy_at = time.monotonic() if is_awaited else self.busy_at
 
-    def _relay(self, method: str, asked: _Open, headers: Message, body: bytes, line: Line) -> Relayed:
+    def _relay(self, method: str, asked: _Open, headers: Message, body: bytes, line: RequestHandle) -> RawResponse:
         shared, may_be_private, url = self._shared, self._page.private, asked.url
         self._check_filters(url)
         if method == "GET" and (known := shared.files.get(url)) and (may_be_private or not known.private):
@@ -174,7 +174,7 @@ class Traffic:
         if word := next((word for word in job.links.must_not_contain_any if urls.has_keyword(url, word)), None):
             raise PageError(skipped(Cause.KEYWORD, tr('The address has the forbidden keyword "{word}".', word=word)))
 
-    def _note_data(self, asked: _Open, data: DataRequest, reply: Relayed) -> None:
+    def _note_data(self, asked: _Open, data: DataRequest, reply: RawResponse) -> None:
         url = asked.url
         is_news = len(reply.body) > _LONGER_THAN_AN_OK and hash(reply.body) not in self._answers
         self.idle_requests += not (is_news and len(self._answers) < _MOST_ANSWERS)

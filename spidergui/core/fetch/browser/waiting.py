@@ -6,8 +6,8 @@ from typing import Any
 from spidergui.core import limits
 from spidergui.core.faults import Cause, Fault, PageError, too_large
 from spidergui.core.fetch.browser.renderers import Renderer
-from spidergui.core.fetch.browser.traffic import Traffic
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.browser.traffic import Interceptor
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.job.model import Job
 from spidergui.core.language import tr, tr_count
 from spidergui.core.wording import duration, shortened
@@ -20,8 +20,10 @@ _LONGEST_WAIT = 10
 _IDLE_REQUESTS_WAITED_FOR = 10
 
 
-class Waiting:
-    def __init__(self, job: Job, renderer: Renderer, traffic: Traffic, line: Line, list_selector: str) -> None:
+class PageWaiter:
+    def __init__(
+        self, job: Job, renderer: Renderer, traffic: Interceptor, line: RequestHandle, list_selector: str
+    ) -> None:
         self._request, self._stall_seconds = job.request, job.crawl.stall_seconds
         self._renderer, self._traffic, self._line, self._list = renderer, traffic, line, list_selector
         self._patience = min(self._stall_seconds / 2, _LONGEST_WAIT)

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.job.between import literal
 from spidergui.core.lazy import lazy
 from spidergui.core.propose.examples.contexts import captures, general, patterns_around, shape_of
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.labels import echoes, labels_before
 from spidergui.core.propose.examples.paths import Paths
 from spidergui.core.propose.examples.text import PageText, folded
@@ -22,7 +22,7 @@ from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
 from spidergui.core.read.markup import STAMP
-from spidergui.core.read.pieces import Piece, Place, Stretch
+from spidergui.core.read.pieces import Fragment, Span, TextSpan
 from spidergui.core.read.styles import lineage
 
 _MOST_PLACES = 200
@@ -36,7 +36,7 @@ _JSON_OWNER = re.compile(r'"(\w{1,40})"\s*:\s*\[?\s*\{[^{}]*$')
 
 
 class Spot(NamedTuple):
-    place: Place
+    place: Span
     node: LexborNode
     kind: str  # "element" when the value is all of its text, else "part", "attribute" or "script".
     cost: float
@@ -70,11 +70,11 @@ class Search:
         found = [*in_text, *islice(self._in_attributes(value), _MOST_SPOTS), *islice(self._in_scripts(value), 3)]
         return sorted(found, key=lambda spot: spot.cost)[:_MOST_SPOTS]
 
-    def finders(self, spot: Spot, within: Piece, column: str, value: str) -> Iterator[Finder]:
+    def finders(self, spot: Spot, within: Fragment, column: str, value: str) -> Iterator[FinderCandidate]:
         """Yield finders that are yet to be tried."""
         paths = Paths(self.page, within, column, value)
         bounds = within.place() or (0, 0)
-        found: Iterator[Finder]
+        found: Iterator[FinderCandidate]
         if spot.kind == "attribute":
             found = (replace(finder, attr=spot.attr) for finder in paths.to(spot.node) if finder.css)
         elif spot.kind == "script":
@@ -90,7 +90,7 @@ class Search:
         around = (finder.dearer(9) for finder in patterns_around(self._document.text, spot.place, bounds))
         return (finder.dearer(spot.cost) for finder in chain(found, around))
 
-    def by_label(self, place: Place, bounds: Place, column: str) -> Iterator[Finder]:
+    def by_label(self, place: Span, bounds: Span, column: str) -> Iterator[FinderCandidate]:
         text = self._document.text
         for label in labels_before(self.page, place[0], bounds[0], column):
             if place[0] - label.start > 400:
@@ -100,21 +100,21 @@ class Search:
             later = (re.match(r"(<[^>]*>?)(.*)", part, re.DOTALL) for part in rest)
             left = general(first) + "".join(general(one[1]) + _filler(one[2]) for one in later if one)
             for ending, cost in captures(text, place, bounds[1]):
-                yield Finder(regex=left + ending, cost=label.cost + cost + 0.3 * len(rest))
+                yield FinderCandidate(regex=left + ending, cost=label.cost + cost + 0.3 * len(rest))
                 if text[label.start - 1 : label.start] == ">":
-                    yield Finder(regex=f">{left}{ending}", cost=label.cost + cost + 0.3 * len(rest) - 0.1)
+                    yield FinderCandidate(regex=f">{left}{ending}", cost=label.cost + cost + 0.3 * len(rest) - 0.1)
 
-    def _inside_holder(self, spot: Spot, paths: Paths) -> Iterator[Finder]:
+    def _inside_holder(self, spot: Spot, paths: Paths) -> Iterator[FinderCandidate]:
         text, bounds = self._document.text, self.page.place_of(spot.node)
         value = text[slice(*spot.place)]
         endings = list(captures(text, spot.place, bounds[1]))
         inner = [finder.dearer(1.5) for finder in patterns_around(text, spot.place, bounds)]
         if re.fullmatch(r"<[^>]*>\s*", text[bounds[0] : spot.place[0]][:500]):
-            inner += [Finder(regex=r">\s*" + ending, cost=cost) for ending, cost in endings]
+            inner += [FinderCandidate(regex=r">\s*" + ending, cost=cost) for ending, cost in endings]
         if re.search(r"\d", value) and "<" not in value and len(value) <= 40:
             is_distinct = bool(re.search(r"[^\d.,]", value))
-            inner.append(Finder(regex=f"({shape_of(value)})", cost=0.2 if is_distinct else 3))
-        holder = [Stretch(self.page.source, *bounds)]
+            inner.append(FinderCandidate(regex=f"({shape_of(value)})", cost=0.2 if is_distinct else 3))
+        holder = [TextSpan(self.page.source, *bounds)]
         tried = (
             one
             for one in sorted(inner, key=lambda one: one.cost)[:30]
@@ -128,7 +128,7 @@ class Search:
             if best and path.css:
                 yield replace(path, regex=best.regex, cost=path.cost + best.cost + 0.5)
 
-    def _by_key(self, spot: Spot, column: str) -> Iterator[Finder]:
+    def _by_key(self, spot: Spot, column: str) -> Iterator[FinderCandidate]:
         text = self._document.text
         before = text[max(spot.place[0] - 300, 0) : spot.place[0]]
         ending = '"([^"]*)' if before.endswith('"') else r"([\d.-]+)"
@@ -137,13 +137,13 @@ class Search:
         if owner := _JSON_OWNER.search(before):
             patterns = [rf'"{owner[1]}"[^{{}}]*\{{[^{{}}]*?{one}' for one in patterns] + patterns
         for rank, one in enumerate(patterns):
-            yield Finder(regex=one, cost=1.5 + rank / 10 - echoes(spot.attr, column))
+            yield FinderCandidate(regex=one, cost=1.5 + rank / 10 - echoes(spot.attr, column))
 
     def _wrappers(self, node: LexborNode) -> list[LexborNode]:
         length = self.page.length_of(node)
         return [node, *takewhile(lambda above: self.page.length_of(above) == length, islice(ancestors(node), 3))]
 
-    def _in_text(self, place: Place, value: str) -> Spot:
+    def _in_text(self, place: Span, value: str) -> Spot:
         text, node = self._document.text, self.page.holder(*place)
         cost = 1.5 * any(above.tag in _MARGINS for above in islice(ancestors(node), 8)) + (node.tag == "option") * 3
         cost += place[0] / len(text) / 2

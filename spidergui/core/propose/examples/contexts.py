@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from spidergui.core.job.between import literal
 from spidergui.core.job.patterns import group_spans
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.selectors import is_lasting
-from spidergui.core.read.pieces import Place
+from spidergui.core.read.pieces import Span
 
 _REACH = 600
 _MOST_TOKENS = 24
@@ -21,7 +21,7 @@ _TOKEN = re.compile(
 )
 
 
-def patterns_around(text: str, place: Place, bounds: Place) -> Iterator[Finder]:
+def patterns_around(text: str, place: Span, bounds: Span) -> Iterator[FinderCandidate]:
     """Yield patterns with ever more of what stands before a range. Each is yet to be tried."""
     start = place[0]
     tokens = list(_TOKEN.finditer(text, max(start - _REACH, bounds[0]), start))[-_MOST_TOKENS:]
@@ -39,12 +39,12 @@ def patterns_around(text: str, place: Place, bounds: Place) -> Iterator[Finder]:
             has_name |= bool(token["tag"] and _name_in(token["attributes"]))
             if not token["space"]:
                 cost = (0 if has_words or has_name else 3 if "<" in left else 4) + number / 6 + loose / 2
-                yield from (Finder(regex=left + ending, cost=cost + extra) for ending, extra in endings)
+                yield from (FinderCandidate(regex=left + ending, cost=cost + extra) for ending, extra in endings)
     if start - bounds[0] <= _REACH and not text[bounds[0] : start].strip():
-        yield from (Finder(regex=r"^\s*" + ending, cost=2 + extra) for ending, extra in endings)
+        yield from (FinderCandidate(regex=r"^\s*" + ending, cost=2 + extra) for ending, extra in endings)
 
 
-def captures(text: str, place: Place, bound: int) -> Iterator[tuple[str, float]]:
+def captures(text: str, place: Span, bound: int) -> Iterator[tuple[str, float]]:
     """Yield a group for a range, with what ends it, and a cost."""
     start, end = place
     value = text[start:end]

@@ -10,8 +10,8 @@ from spidergui.core.language import tr
 from spidergui.core.page import Page
 from spidergui.core.propose.examples import fields
 from spidergui.core.propose.examples.candidates import Search
-from spidergui.core.propose.examples.fields import Field
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.fields import DetailField
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.pairs import labelled_fields
 from spidergui.core.propose.examples.text import folded
 from spidergui.core.propose.json.suggestion import for_detail
@@ -58,8 +58,8 @@ def detail_fields(job: Job, document: Document, kind: str, others: list[Page]) -
     return Proposal(rules, clean, ", ".join(names), warnings)
 
 
-def _offers(documents: Sequence[Document]) -> list[tuple[Field, Finder, tuple[str, ...]]]:
-    def settled(found: Iterable[Field]) -> list[tuple[Field, Finder, tuple[str, ...]]]:
+def _offers(documents: Sequence[Document]) -> list[tuple[DetailField, FinderCandidate, tuple[str, ...]]]:
+    def settled(found: Iterable[DetailField]) -> list[tuple[DetailField, FinderCandidate, tuple[str, ...]]]:
         return [(field, *best) for field in found if (best := _best_finder(field, documents))]
 
     document, search = documents[0], Search(documents[0])
@@ -73,10 +73,10 @@ def _offers(documents: Sequence[Document]) -> list[tuple[Field, Finder, tuple[st
     return sorted(offers, key=lambda offer: offer[0].is_doubtful)
 
 
-def _best_finder(field: Field, documents: Sequence[Document]) -> tuple[Finder, tuple[str, ...]] | None:
+def _best_finder(field: DetailField, documents: Sequence[Document]) -> tuple[FinderCandidate, tuple[str, ...]] | None:
     """Return the first of the finders that fill the most pages, with its texts. What never varies is furniture."""
     first, *others = documents
-    best: tuple[Finder, tuple[str, ...]] | None = None
+    best: tuple[FinderCandidate, tuple[str, ...]] | None = None
     needed = len(documents) if field.on_every_page else (len(documents) + 1) // 2
     for finder in field.finders:
         [text] = finder.texts(first, [first.whole])
@@ -93,7 +93,7 @@ def _best_finder(field: Field, documents: Sequence[Document]) -> tuple[Finder, t
     return best
 
 
-def _finds_old_price(finder: Finder, document: Document) -> bool:
+def _finds_old_price(finder: FinderCandidate, document: Document) -> bool:
     [piece] = finder.pieces(document, [document.whole])
     element = piece.element if isinstance(piece, Attribute) else piece
     return isinstance(element, Element) and any(is_struck_out(node, document) for node in element.node.css("*"))

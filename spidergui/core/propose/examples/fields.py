@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.job.between import literal
 from spidergui.core.propose.examples.contexts import general
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.labels import name_from
 from spidergui.core.propose.examples.paths import Paths
 from spidergui.core.propose.examples.text import PageText, folded
@@ -35,16 +35,16 @@ _STATED = ("price", "brand", "sku", "isbn", "author", "datePublished", "ratingVa
 _STATED_NAMES = {"datePublished": "published", "ratingValue": "rating"}
 
 
-class Field(NamedTuple):
+class DetailField(NamedTuple):
     name: str
-    finders: list[Finder]  # Best first.
+    finders: list[FinderCandidate]  # Best first.
     text: str = ""  # What a finder must give on this page, if that is known.
     steps: tuple[Any, ...] = ()
     on_every_page: bool = False
     is_doubtful: bool = False  # It is offered last.
 
 
-def story_fields(document: Document) -> list[Field]:
+def story_fields(document: Document) -> list[DetailField]:
     """Return the `auto` rules if the page is mostly a dated text, and sells nothing."""
     root = document.source.root
     if root.css_first('[itemprop=price], [property$="price:amount"]') or any(linked_values(root, "offers")):
@@ -55,39 +55,43 @@ def story_fields(document: Document) -> list[Field]:
         return []
     if len(text) * 20 < sum(len(block.text) for block in article_of(document).blocks) and not root.css_first("article"):
         return []
-    return [Field(name, [Finder(auto=name)]) for name in ("title", "date", "author", "article")]
+    return [DetailField(name, [FinderCandidate(auto=name)]) for name in ("title", "date", "author", "article")]
 
 
-def headline_fields(page: PageText) -> Iterator[Field]:
+def headline_fields(page: PageText) -> Iterator[DetailField]:
     headings = (node for tag in ("h1", "h2") for node in page.root.css(tag)[:3] if is_content(node))
     heading = next((node for node in headings if page.length_of(node)), None)
     title = [] if heading is None else _selectors(page, heading, "title")
-    yield Field("title", [*title[:6], Finder("title")])
+    yield DetailField("title", [*title[:6], FinderCandidate("title")])
     shown = _price_after(page, 0 if heading is None else page.place_of(heading)[0])
-    stated = [Finder("[itemprop=price]", "content"), Finder("[itemprop=price]"), _meta("product:price:amount")]
+    stated = [
+        FinderCandidate("[itemprop=price]", "content"),
+        FinderCandidate("[itemprop=price]"),
+        _meta("product:price:amount"),
+    ]
     sale = None if shown is None else sale_around(shown, page.document)
     finders = stated + ([] if shown is None else _selectors(page, shown, "price")[:6])
     on_sale = dict(sale.finders) if sale else {}
     finders += [on_sale.pop("price")] if "price" in on_sale else []
     unstruck = [replace(one, css=f"{one.css}:not(del *, s *, strike *)") for one in finders if one.css]
-    yield Field("price", finders + unstruck)
-    yield from (Field(name, [finder]) for name, finder in on_sale.items())
+    yield DetailField("price", finders + unstruck)
+    yield from (DetailField(name, [finder]) for name, finder in on_sale.items())
     images = (node for node in page.root.css("img[src]")[:40] if is_content(node) and _is_picture(node))
     image = max(images, key=lambda node: _shows_heading(node, heading), default=None)
-    paths = [Finder("img[itemprop=image]"), *([] if image is None else _selectors(page, image, "image")[:6])]
-    yield Field("image", [_meta("og:image"), *(Finder(path.css, "src") for path in paths)])
+    paths = [FinderCandidate("img[itemprop=image]"), *([] if image is None else _selectors(page, image, "image")[:6])]
+    yield DetailField("image", [_meta("og:image"), *(FinderCandidate(path.css, "src") for path in paths)])
 
 
-def stated_fields(document: Document) -> Iterator[Field]:
+def stated_fields(document: Document) -> Iterator[DetailField]:
     for key in _STATED:
-        finders = [Finder(f"[itemprop={key}]", "content"), Finder(f"[itemprop={key}]")]
+        finders = [FinderCandidate(f"[itemprop={key}]", "content"), FinderCandidate(f"[itemprop={key}]")]
         linked = rf'"{key}"\s*:\s*(?:\[?\s*\{{[^{{}}]*?"name"\s*:\s*)?"?((?<=")(?:\\.|[^"\\])*|[\d.]+)'
         if key != "description" and any(key in script.text() for script in document.source.root.css(_LINKED)):
-            finders.append(Finder(regex=rf"ld\+json[^<]*?{linked}"))
-        yield Field(_STATED_NAMES.get(key, key), finders)
+            finders.append(FinderCandidate(regex=rf"ld\+json[^<]*?{linked}"))
+        yield DetailField(_STATED_NAMES.get(key, key), finders)
 
 
-def section_fields(page: PageText) -> Iterator[Field]:
+def section_fields(page: PageText) -> Iterator[DetailField]:
     for heading in page.root.css("h2, h3")[:60]:
         text = Element(page.source, heading).text()
         if not (0 < len(text) <= 24 and len(text.split()) <= 3 and is_content(heading)) or re.search(r"\d", text):
@@ -97,13 +101,15 @@ def section_fields(page: PageText) -> Iterator[Field]:
         if parent is not None and is_own_box and page.length_of(parent) > page.length_of(heading):
             opens_it = page.runs_in(page.place_of(parent)).start == page.runs_in(page.place_of(heading)).start
             if opens_it and text in heading.text(deep=False):
-                box = Finder(f"{tag_of(parent)}:has(> {tag}:lexbor-contains({quoted(text)}))")
+                box = FinderCandidate(f"{tag_of(parent)}:has(> {tag}:lexbor-contains({quoted(text)}))")
                 step = {"replace": [rf"^{literal(text)}\s*", ""]}
-                yield Field(name_from(text), [box], Element(page.source, parent).text(), (step,), on_every_page=True)
+                yield DetailField(
+                    name_from(text), [box], Element(page.source, parent).text(), (step,), on_every_page=True
+                )
                 continue
         until = rf"<h[1-{tag[1]}]\b|<footer|</section|</article|</main|$"
         pattern = rf">\s*{general(text)}\s*</{tag}>(.*?)(?:{until})"
-        yield Field(name_from(text), [Finder(regex=pattern)], on_every_page=True)
+        yield DetailField(name_from(text), [FinderCandidate(regex=pattern)], on_every_page=True)
 
 
 def is_content(node: LexborNode) -> bool:
@@ -143,12 +149,12 @@ def _shows_heading(image: LexborNode, heading: LexborNode | None) -> bool:
     return heading is not None and len(described) > 3 and described[:20] in folded(heading.text())
 
 
-def _selectors(page: PageText, node: LexborNode, name: str) -> list[Finder]:
+def _selectors(page: PageText, node: LexborNode, name: str) -> list[FinderCandidate]:
     whole = [page.document.whole]
     paths = sorted(Paths(page, whole[0], name, node.text()).to(node), key=lambda one: one.cost)[:40]
     place = page.place_of(node)
     return [one for one in paths if (found := one.pieces(page.document, whole)[0]) and found.place() == place]
 
 
-def _meta(name: str) -> Finder:
-    return Finder(f'meta[property="{name}"]', "content")
+def _meta(name: str) -> FinderCandidate:
+    return FinderCandidate(f'meta[property="{name}"]', "content")

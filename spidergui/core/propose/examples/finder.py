@@ -14,15 +14,15 @@ from spidergui.core.propose.trial import try_out
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
 from spidergui.core.read.finding import find
-from spidergui.core.read.pieces import Piece, Place
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.pieces import Fragment, Span
+from spidergui.core.read.watch import ReadBudget
 
 _PATTERN_SECONDS = 0.1
 _SAMPLED_ROWS = 40
 
 
 @dataclass(frozen=True)
-class Finder:
+class FinderCandidate:
     """With `regex` and also `css` or `cell`, the pattern runs inside the element."""
 
     css: str = ""
@@ -32,7 +32,7 @@ class Finder:
     auto: str = ""
     cost: float = field(default=0, compare=False)  # The lower, the likelier it is to hold on other pages.
 
-    def dearer(self, extra: float) -> "Finder":
+    def dearer(self, extra: float) -> "FinderCandidate":
         return replace(self, cost=self.cost + extra)
 
     @property
@@ -47,10 +47,10 @@ class Finder:
         area = free_name(f"{name}_area", taken)
         return {area: where | replace(self, regex="").keys, name: {"in": area, "regex": self.regex}}
 
-    def pieces(self, document: Document, within: Sequence[Piece]) -> list[Piece | None]:
+    def pieces(self, document: Document, within: Sequence[Fragment]) -> list[Fragment | None]:
         """Return what it finds in each piece. This sifts many finders quickly; `try_out` has the last word."""
-        found: list[Piece | None] = list(within)
-        watch = Watch(_PATTERN_SECONDS)
+        found: list[Fragment | None] = list(within)
+        watch = ReadBudget(_PATTERN_SECONDS)
         try:
             rules = read_rules({"row": {"regex": "."}} | self.rules("value", "row", ()))
             for rule in list(rules.values())[1:]:
@@ -60,7 +60,7 @@ class Finder:
             return [None] * len(within)
         return found
 
-    def texts(self, document: Document, within: Sequence[Piece]) -> list[str]:
+    def texts(self, document: Document, within: Sequence[Fragment]) -> list[str]:
         is_address = self.attr in ("href", "src") and not self.regex
         return [
             "" if piece is None else links.absolute(document, piece.address()) if is_address else piece.text()
@@ -72,15 +72,15 @@ class Scope(NamedTuple):
     """Where a new rule would stand: its parent's name, and that parent's pieces on the page."""
 
     parent: str
-    pieces: Sequence[Piece]
+    pieces: Sequence[Fragment]
 
-    def around(self, place: Place) -> Piece | None:
+    def around(self, place: Span) -> Fragment | None:
         for piece in self.pieces:
             if (bounds := piece.place()) and bounds[0] <= place[0] and place[1] <= bounds[1]:
                 return piece
         return None
 
-    def filled_by(self, finder: Finder, document: Document) -> float:
+    def filled_by(self, finder: FinderCandidate, document: Document) -> float:
         """Return the share of the pieces that give a value. One value in all of them is a caption, and counts less."""
         sample = self.pieces[:: len(self.pieces) // _SAMPLED_ROWS + 1]
         texts = list(filter(None, finder.texts(document, sample)))
@@ -116,7 +116,7 @@ def column_kept(job: Job | None, parent: str, taken: Container[str]) -> dict[str
     return {free_name(f"{parent}_text", taken): {"in": parent} | finder}
 
 
-def with_finder(entry: Entry, finder: Finder) -> Entry:
+def with_finder(entry: Entry, finder: FinderCandidate) -> Entry:
     """Return a rule that finds its piece in another way, with its other keys as they were."""
     where = {key: entry[key] for key in ("in", "on_url") if key in entry}
     return where | finder.keys | {key: value for key, value in entry.items() if key not in (*FINDERS, "attr")}

@@ -7,14 +7,14 @@ from itertools import islice
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr
 from spidergui.core.propose.examples.candidates import Search, Spot, is_same
-from spidergui.core.propose.examples.finder import Finder, Scope, column_kept, scopes_of
+from spidergui.core.propose.examples.finder import FinderCandidate, Scope, column_kept, scopes_of
 from spidergui.core.propose.json.learning import learn_values
 from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.prices import guarded, sale_at
 from spidergui.core.propose.proposal import Entry, Proposal, not_learned
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Element, Piece
+from spidergui.core.read.pieces import Element, Fragment
 from spidergui.core.table import as_text
 
 _MOST_TRIES = 250
@@ -60,11 +60,11 @@ def ranked_finders(
     column: str,
     value: str,
     accepts: Callable[[str], bool],
-    suits: Callable[[Finder], bool] | None = None,
-) -> Iterator[Finder]:
+    suits: Callable[[FinderCandidate], bool] | None = None,
+) -> Iterator[FinderCandidate]:
     """Yield the finders that give an accepted text in the piece of a spot, those likeliest to last first."""
     document = search.page.document
-    untried: dict[tuple[Finder, int], tuple[Finder, Piece]] = {}
+    untried: dict[tuple[FinderCandidate, int], tuple[FinderCandidate, Fragment]] = {}
     for spot in spots:
         if within := scope.around(spot.place):
             for finder in filter(suits, search.finders(spot, within, column, value)):
@@ -89,7 +89,7 @@ def ranked_finders(
 
 def _best_first(
     search: Search, scopes: Sequence[Scope], spots: Sequence[Spot], column: str, value: str
-) -> Iterator[tuple[Scope, Finder]]:
+) -> Iterator[tuple[Scope, FinderCandidate]]:
     def accepts(text: str) -> bool:
         return is_same(text, value, search.page.document)
 
@@ -102,7 +102,7 @@ def _best_first(
             yield scope, _guarded(finder, scope, search.page.document)
 
 
-def _on_sale(scope: Scope, spots: Sequence[Spot], document: Document) -> Finder | None:
+def _on_sale(scope: Scope, spots: Sequence[Spot], document: Document) -> FinderCandidate | None:
     """Return the finder for current prices or for old ones, if the value is one and some in its list are reduced."""
     spot = next((spot for spot in spots if scope.around(spot.place)), None)
     item = spot and scope.around(spot.place)
@@ -113,14 +113,14 @@ def _on_sale(scope: Scope, spots: Sequence[Spot], document: Document) -> Finder 
     return sale.finders.get(sale.column_at(spot.node)) if sale else None
 
 
-def _guarded(finder: Finder, scope: Scope, document: Document) -> Finder:
+def _guarded(finder: FinderCandidate, scope: Scope, document: Document) -> FinderCandidate:
     found = next(filter(None, finder.pieces(document, scope.pieces[:_SHORTLIST])), None)
     if finder.css and isinstance(found, Element):
         return replace(finder, css=guarded(finder.css, found.node, document))
     return finder
 
 
-def _ambiguity(finder: Finder, within: Piece) -> float:
+def _ambiguity(finder: FinderCandidate, within: Fragment) -> float:
     """A selector that is right only because its match comes first may meet another first on the next page."""
     if not finder.css or finder.css[0] in ">:" or finder.attr:
         return 0

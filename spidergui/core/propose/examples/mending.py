@@ -15,7 +15,7 @@ from spidergui.core.page import Page
 from spidergui.core.propose.examples import unions
 from spidergui.core.propose.examples.candidates import Search, is_same
 from spidergui.core.propose.examples.contexts import general, with_group_named
-from spidergui.core.propose.examples.finder import Finder, scope_of_rule, with_finder
+from spidergui.core.propose.examples.finder import FinderCandidate, scope_of_rule, with_finder
 from spidergui.core.propose.examples.labels import LONGEST_LABEL
 from spidergui.core.propose.examples.learning import ranked_finders
 from spidergui.core.propose.examples.paths import Paths
@@ -25,7 +25,7 @@ from spidergui.core.propose.selectors import ancestors
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.cleaning import clean
 from spidergui.core.read.document import Document
-from spidergui.core.read.watch import Watch
+from spidergui.core.read.watch import ReadBudget
 from spidergui.core.table import as_text
 
 _MOST_FINDERS = 16
@@ -35,7 +35,7 @@ Cells = dict[str, list[str]]  # Each column's filled cells on one page.
 
 
 @dataclass(frozen=True)
-class Mending:
+class RuleRepair:
     proposal: Proposal
     changes: list[tuple[str, str, str]]  # Another page's URL, and its cells that change, before and after.
 
@@ -53,7 +53,7 @@ class _Attempt:
 
 def mend(
     job: Job, document: Document, kind: str, rule: str, value: str, others: list[Page], column: str = ""
-) -> Mending | None:
+) -> RuleRepair | None:
     """`column` says which column the value is for, if the rule makes several. Return None if nothing gives it."""
     columns = list(job.rules[rule].columns)
     column = column or (columns[0] if len(columns) == 1 else "")
@@ -82,7 +82,7 @@ def mend(
         return one.lost, one.lost_here, -one.filled_here, -one.filled, one.keeps_old == is_vouched_for
 
     best = min(attempts, key=rank, default=None)
-    return Mending(best.proposal, best.changes) if best else None
+    return RuleRepair(best.proposal, best.changes) if best else None
 
 
 class _Mender:
@@ -133,15 +133,15 @@ class _Mender:
                     return found
         return []
 
-    def _working(self, name: str, finders: Sequence[Finder], steps: list[Any] | None = None) -> list[_Attempt]:
+    def _working(self, name: str, finders: Sequence[FinderCandidate], steps: list[Any] | None = None) -> list[_Attempt]:
         if not finders:
             return []
         rule, entry = self._job.rules[name], self._job.data["rules"][name]
-        old = Finder(entry.get("css", ""), rule.attr, entry.get("regex", ""))
+        old = FinderCandidate(entry.get("css", ""), rule.attr, entry.get("regex", ""))
         group = rule.columns.get(self._column) or 1
         is_named = bool(rule.pattern and self._column in rule.pattern.groupindex)
         if is_named:
-            finders = [Finder(regex=with_group_named(one.regex, self._column)) for one in finders]
+            finders = [FinderCandidate(regex=with_group_named(one.regex, self._column)) for one in finders]
         cleaning = {self._column: steps} if steps else {}
         is_nested = rule.parent != self._kind
         shapes = [(unions.loosened(old), False), (finders if len(rule.columns) <= 1 else [], False)]
@@ -175,13 +175,13 @@ class _Mender:
             lost -= _lost({self._column: self._before[self._column]}, after)
         return _Attempt(proposal, keeps_old, lost, len(cells))
 
-    def _own_finders(self, value: str) -> list[Finder]:
+    def _own_finders(self, value: str) -> list[FinderCandidate]:
         rule, wanted = self._rule, self._cleaned(value)
 
         def accepts(text: str) -> bool:
             return is_same(text, value, self._document) or is_same(self._cleaned(text), wanted, self._document)
 
-        def suits(finder: Finder) -> bool:
+        def suits(finder: FinderCandidate) -> bool:
             if rule.pattern:
                 return not (finder.css or finder.cell)
             return not finder.regex and not (rule.selector and finder.cell)
@@ -189,15 +189,15 @@ class _Mender:
         ranked = ranked_finders(self._search, self._scope, self._spots, self._column, self._value, accepts, suits)
         found = list(islice(ranked, _MOST_FINDERS))
         if rule.follow and rule.selector and not rule.attr:  # It goes where a click would, with no attribute named.
-            return [Finder(finder.css) for finder in found]
+            return [FinderCandidate(finder.css) for finder in found]
         return sorted(found, key=lambda finder: finder.attr != rule.attr)
 
-    def _parent_finders(self) -> list[Finder]:
+    def _parent_finders(self) -> list[FinderCandidate]:
         """The rule may be right, and miss only because the one that it is in does."""
         if self._rule.parent == self._kind or not self._job.rules[self._rule.parent].selector:
             return []
         scope = scope_of_rule(self._job, self._document, self._kind, self._rule.parent)
-        found: list[Finder] = []
+        found: list[FinderCandidate] = []
         for spot in self._spots[:3]:
             if within := scope.around(spot.place):
                 paths = Paths(self._search.page, within, self._column, self._value)
@@ -206,14 +206,16 @@ class _Mender:
         return list(dict.fromkeys(found))[: _MOST_FINDERS * 3]
 
     @staticmethod
-    def _selectors(paths: Paths, node: LexborNode, *, repeats: bool) -> Iterator[Finder]:
+    def _selectors(paths: Paths, node: LexborNode, *, repeats: bool) -> Iterator[FinderCandidate]:
         if repeats:
-            return (Finder(step) for step, _ in paths.steps(node) if step[0] != "#")
+            return (FinderCandidate(step) for step, _ in paths.steps(node) if step[0] != "#")
         return islice(sorted((one for one in paths.to(node) if one.css), key=lambda one: one.cost), 4)
 
     def _cleaned(self, text: str) -> str:
         try:
-            return text and as_text(clean(text, self._job.clean.get(self._column, ()), self._document, Watch(0.1))[0])
+            return text and as_text(
+                clean(text, self._job.clean.get(self._column, ()), self._document, ReadBudget(0.1))[0]
+            )
         except PageError:
             return text
 

@@ -7,13 +7,13 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.examples.candidates import Search, Spot
-from spidergui.core.propose.examples.fields import Field, is_content
+from spidergui.core.propose.examples.fields import DetailField, is_content
 from spidergui.core.propose.examples.labels import COLONS, LONGEST_LABEL, name_from
-from spidergui.core.propose.examples.text import PageText, Run, folded
+from spidergui.core.propose.examples.text import PageText, TextNode, folded
 from spidergui.core.propose.paths import sibling
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read.markup import BLOCKS
-from spidergui.core.read.pieces import Place
+from spidergui.core.read.pieces import Span
 
 _LONGEST_VALUE = 300
 _INLINE_PAIR = re.compile(r"([^\W\d][^:：<>,.，。!?]{0,23})(?:：|:(?=\s|&nbsp;|[^\x00-\x7f]))(?:\s|&nbsp;)*(?=\S)")
@@ -23,7 +23,7 @@ _BETWEEN_PAIRS = re.compile(
 )
 
 
-def labelled_fields(search: Search) -> Iterator[Field]:
+def labelled_fields(search: Search) -> Iterator[DetailField]:
     page = search.page
     for run in (part for whole in page.runs for part in _facts_in(page, whole)):
         found = _pair_at(page, run)
@@ -37,7 +37,7 @@ def labelled_fields(search: Search) -> Iterator[Field]:
             finders = sorted(search.finders(spot, page.document.whole, name, text), key=lambda one: one.cost)
             # Only the label says what a value is. By its position, another page would give something else.
             word = max(re.findall(r"[^\W\d_]+", label), key=len).removesuffix("s")
-            yield Field(
+            yield DetailField(
                 name,
                 [one for one in finders if word in one.css + one.regex][:12],
                 text,
@@ -45,17 +45,17 @@ def labelled_fields(search: Search) -> Iterator[Field]:
             )
 
 
-def _facts_in(page: PageText, run: Run) -> list[Run]:
+def _facts_in(page: PageText, run: TextNode) -> list[TextNode]:
     """One line may hold several pairs, as "Source: Reuters | Author: Ann Lee" does."""
     source = page.source.text
     if run.end - run.start > 2 * _LONGEST_VALUE or not _INLINE_PAIR.match(source, run.start, run.end):
         return [run]
     cuts = (edge for found in _BETWEEN_PAIRS.finditer(source, run.start, run.end) for edge in found.span())
     edges = [run.start, *cuts, run.end]
-    return [Run(*place, page.text_in(place)) for place in zip(edges[::2], edges[1::2], strict=True)]
+    return [TextNode(*place, page.text_in(place)) for place in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _pair_at(page: PageText, run: Run) -> tuple[str, Spot] | None:
+def _pair_at(page: PageText, run: TextNode) -> tuple[str, Spot] | None:
     """Return the label that a run is or begins with, and the place of its value."""
     written = page.source.text[run.start : run.end]
     if inline := _INLINE_PAIR.match(written):
@@ -77,7 +77,7 @@ def _pair_at(page: PageText, run: Run) -> tuple[str, Spot] | None:
     if not has_colon:
         return None
     # The value runs on to the end of the line, or to the next label.
-    end, line = page.place_of(box)[1], list[Run]()
+    end, line = page.place_of(box)[1], list[TextNode]()
     for later in page.runs[page.run_at(run.start) + 1 : page.run_at(run.start) + 30]:
         gap = page.source.text[run.end : later.start]
         if later.start >= end or later.text.endswith(COLONS) or (line and "<br" in gap.lower()):
@@ -95,7 +95,7 @@ def _is_prose(label: str, value: str) -> bool:
     return label[0].islower() or len(label.split()) > 3 or len(value) > 120
 
 
-def _spot(page: PageText, place: Place) -> Spot:
+def _spot(page: PageText, place: Span) -> Spot:
     node = page.holder(*place)
     return Spot(place, node, "element" if page.length_of(node) == len(folded(page.text_in(place))) else "part", 0)
 

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.labels import Label, echoes, labels_before, words_of
 from spidergui.core.propose.examples.text import PageText
 from spidergui.core.propose.headers import cells_of
@@ -18,7 +18,7 @@ from spidergui.core.propose.selectors import (
     quoted,
     tag_of,
 )
-from spidergui.core.read.pieces import Element, Piece
+from spidergui.core.read.pieces import Element, Fragment
 
 _LEVELS = 12
 _LABEL_LEVELS = 5
@@ -34,7 +34,7 @@ Step = tuple[str, float]
 class Paths:
     """The selectors that lead to elements from one piece: the page, or a row of a list."""
 
-    def __init__(self, page: PageText, within: Piece, column: str, value: str) -> None:
+    def __init__(self, page: PageText, within: Fragment, column: str, value: str) -> None:
         self._page = page
         self._column = column
         self._value_words = words_of(value) - words_of(column)
@@ -42,33 +42,37 @@ class Paths:
         self._is_page = within is page.document.whole
         self._scope = within.node.mem_id if isinstance(within, Element) else None
 
-    def to(self, node: LexborNode) -> Iterator[Finder]:
+    def to(self, node: LexborNode) -> Iterator[FinderCandidate]:
         if node.mem_id == self._scope:
-            yield Finder(":scope", cost=3)
+            yield FinderCandidate(":scope", cost=3)
             return
         chain = self._chain(node)
         own = self.steps(node)
-        yield from (Finder(step, cost=cost) for step, cost in own)
+        yield from (FinderCandidate(step, cost=cost) for step, cost in own)
         for level, above in enumerate(chain[1:], 1):
             for anchor, anchor_cost in self.steps(above)[:2]:
                 for tail, cost in self._descents(chain[:level]):
                     # Two names say more than either, but there are also two that may change.
-                    yield Finder(anchor + tail, cost=max(anchor_cost, cost) + 0.2 * min(anchor_cost, cost) + level / 10)
+                    yield FinderCandidate(
+                        anchor + tail, cost=max(anchor_cost, cost) + 0.2 * min(anchor_cost, cost) + level / 10
+                    )
         for label in labels_before(self._page, self._page.place_of(node)[0], self._bounds[0], self._column):
             yield from self.from_label(label, node)
         whole_way = " > ".join(map(_placed, reversed(chain)))
-        yield Finder(whole_way if self._scope is None else f"> {whole_way}", cost=9 + len(chain) / 2)
+        yield FinderCandidate(whole_way if self._scope is None else f"> {whole_way}", cost=9 + len(chain) / 2)
         row = node.parent
         if node.tag in ("td", "th") and row is not None and self._scope in (None, row.mem_id) and not self._is_page:
-            yield from (Finder(cell=number, cost=2.2) for number in self._columns_of(node, row))
+            yield from (FinderCandidate(cell=number, cost=2.2) for number in self._columns_of(node, row))
 
-    def to_holder(self, node: LexborNode, start: int) -> Iterator[Finder]:
+    def to_holder(self, node: LexborNode, start: int) -> Iterator[FinderCandidate]:
         """Yield selectors for an element by a label that is inside it, before the value."""
         for label in labels_before(self._page, start, self._page.place_of(node)[0], self._column):
             if label.text in label.node.text(deep=False):
                 test = f":lexbor-contains({quoted(label.text)})"
                 is_own = label.node.mem_id == node.mem_id
-                yield Finder(tag_of(node) + (test if is_own else f":has({tag_of(label.node)}{test})"), cost=label.cost)
+                yield FinderCandidate(
+                    tag_of(node) + (test if is_own else f":has({tag_of(label.node)}{test})"), cost=label.cost
+                )
 
     def steps(self, node: LexborNode) -> list[Step]:
         """Return the selectors that describe an element by itself, best first."""
@@ -84,7 +88,7 @@ class Paths:
         steps += [(f"{tag}.{name}", 2.5 + self._bias(name)) for name in lasting_classes(node)[:6]]
         return sorted(steps, key=lambda step: step[1])[:4]
 
-    def from_label(self, label: Label, node: LexborNode) -> Iterator[Finder]:
+    def from_label(self, label: Label, node: LexborNode) -> Iterator[FinderCandidate]:
         # The selector compares text as it is written, where a space may be a line end or a no-break space.
         written = label.node.text(deep=False)
         whole = label.text if label.text in written else max(label.text.split(), key=len)
@@ -93,7 +97,7 @@ class Paths:
         for words, extra in {whole: 0.3, re.sub(r"(?<=[a-z]{3})s$", "", stem) or whole: 0}.items():
             yield from (finder.dearer(extra) for finder in self._from_words(words, label, node))
 
-    def _from_words(self, words: str, label: Label, node: LexborNode) -> Iterator[Finder]:
+    def _from_words(self, words: str, label: Label, node: LexborNode) -> Iterator[FinderCandidate]:
         own = [node, *islice(ancestors(node), _LABEL_LEVELS)]
         theirs = [label.node, *islice(ancestors(label.node), _LABEL_LEVELS)]
         levels = {one.mem_id: level for level, one in enumerate(own)}
@@ -104,7 +108,7 @@ class Paths:
         if height == 0:
             for tail, cost in self._descents(own[:depth]):
                 inside = ":scope" + start[len(tag_of(label.node)) :] if label.node.mem_id == self._scope else start
-                yield Finder(inside + tail, cost=label.cost + cost / 8)
+                yield FinderCandidate(inside + tail, cost=label.cost + cost / 8)
             return
         before, branch = theirs[height - 1], own[depth - 1]
         if (
@@ -118,7 +122,7 @@ class Paths:
         for joint, joint_cost in ((" + ", 0), (" ~ ", 1))[: 1 if _is_among_many(branch) else 2]:
             for tail, cost in self._descents(own[: depth - 1]) if depth > 1 else [("", 0.0)]:
                 total = label.cost + joint_cost + cost / 8 + (height + depth) / 10
-                yield Finder(start + joint + tag_of(branch) + tail, cost=total)
+                yield FinderCandidate(start + joint + tag_of(branch) + tail, cost=total)
 
     def _chain(self, node: LexborNode) -> list[LexborNode]:
         def is_inside(above: LexborNode) -> bool:

@@ -7,7 +7,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.rules import descend
 from spidergui.core.propose.examples.contexts import patterns_around, with_group_named
 from spidergui.core.propose.examples.finder import (
-    Finder,
+    FinderCandidate,
     Scope,
     column_kept,
     scope_of_rule,
@@ -19,7 +19,7 @@ from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Place
+from spidergui.core.read.pieces import Span
 
 _SHORTLIST = 40
 _LABEL = re.compile(r"""(?:([^\W\d][\w ]{0,29})(?:[:：]|</(?:dt|th)>)(?:\s|<[^>]*>)*|class="([a-z_-]+)">\s*)$""")
@@ -41,7 +41,7 @@ def pattern_for(
     lists = [scope for scope in scopes_of(job, document, kind) if scope.parent not in inner]
     for scope in lists[:-1] + scopes + lists[-1:]:
         for finder in _patterns(document, scope, place, takes_all=old.get("take", "first") != "first"):
-            entry = with_finder(old, Finder(regex=_named(finder.regex, columns)))
+            entry = with_finder(old, FinderCandidate(regex=_named(finder.regex, columns)))
             if scope.parent != old.get("in", ""):
                 kept = {key: value for key, value in entry.items() if key not in ("in", "on_url")}
                 entry = ({"in": scope.parent} if scope.parent else {}) | kept
@@ -52,7 +52,7 @@ def pattern_for(
     return None
 
 
-def _patterns(document: Document, scope: Scope, place: Place, *, takes_all: bool) -> list[Finder]:
+def _patterns(document: Document, scope: Scope, place: Span, *, takes_all: bool) -> list[FinderCandidate]:
     within = scope.around(place)
     if within is None:
         return []
@@ -70,7 +70,7 @@ def _named(pattern: str, columns: list[str]) -> str:
     return with_group_named(pattern, columns[0]) if len(columns) == 1 else pattern
 
 
-def _rank(finder: Finder) -> tuple[float, int, str]:
+def _rank(finder: FinderCandidate) -> tuple[float, int, str]:
     return finder.cost, len(finder.regex), finder.regex
 
 

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read.document import Document
 from spidergui.core.read.markup import visible_text
-from spidergui.core.read.pieces import Element, Place, Stretch
+from spidergui.core.read.pieces import Element, Span, TextSpan
 
 _UNSEEN = re.compile(
     r"""<(script|style|template)[\s>].*?(?:</\1\s*>|\Z) | <!--.*?(?:-->|\Z)
@@ -31,7 +31,7 @@ def folded(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-class Run(NamedTuple):
+class TextNode(NamedTuple):
     """The text between two tags."""
 
     start: int
@@ -51,7 +51,7 @@ class PageText:
         self.root = self.source.root  # Parsing is what fills in the elements' ends.
         self._element_starts = sorted(self.source.ends)
 
-    def places_of(self, value: str) -> Iterator[Place]:
+    def places_of(self, value: str) -> Iterator[Span]:
         wanted = folded(value)
         at = self._folded.find(wanted) if wanted else -1
         while at >= 0:
@@ -62,11 +62,11 @@ class PageText:
         """Return the number of the last run that starts at or before an offset."""
         return bisect_right(self._run_starts, offset) - 1
 
-    def runs_in(self, place: Place) -> range:
+    def runs_in(self, place: Span) -> range:
         return range(bisect_left(self._run_starts, place[0]), bisect_left(self._run_starts, place[1]))
 
-    def text_in(self, place: Place) -> str:
-        return Stretch(self.source, *place).text()
+    def text_in(self, place: Span) -> str:
+        return TextSpan(self.source, *place).text()
 
     def length_of(self, node: LexborNode) -> int:
         """Return the length of an element's folded text."""
@@ -78,7 +78,7 @@ class PageText:
         inside = self.runs_in(self.place_of(node))
         return self._folded[self._offsets[inside.start] : self._offsets[inside.stop]]
 
-    def place_of(self, node: LexborNode) -> Place:
+    def place_of(self, node: LexborNode) -> Span:
         """An element that the parser supplied stands where its nearest written ancestor does."""
         place = Element(self.source, node).place()
         if place is None:
@@ -95,7 +95,7 @@ class PageText:
                 return next((above for above in ancestors(node) if self.place_of(above)[1] >= end), self.root)
         return self.root
 
-    def _character(self, position: int) -> Place:
+    def _character(self, position: int) -> Span:
         number = bisect_right(self._offsets, position) - 1
         run, left = self.runs[number], position - self._offsets[number]
         if position + 1 == self._offsets[number + 1] and left:
@@ -107,10 +107,10 @@ class PageText:
         return run.end - 1, run.end
 
 
-def _runs(source: str) -> Iterator[Run]:
+def _runs(source: str) -> Iterator[TextNode]:
     edges = [0, *(edge for unseen in _UNSEEN.finditer(source) for edge in unseen.span()), len(source)]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         written = source[start:end]
         if (kept := written.strip()) and (text := visible_text(kept)):
             start += len(written) - len(written.lstrip())
-            yield Run(start, start + len(kept), text)
+            yield TextNode(start, start + len(kept), text)

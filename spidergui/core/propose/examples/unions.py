@@ -4,34 +4,38 @@ import re
 from collections.abc import Sequence
 
 from spidergui.core.job.patterns import group_spans
-from spidergui.core.propose.examples.finder import Finder
+from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.selectors import with_scope
 
 _COMMA_OR_NOT = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\((?:[^()]|\([^()]*\))*\)|[^,])+""")
 
 
-def loosened(old: Finder) -> list[Finder]:
+def loosened(old: FinderCandidate) -> list[FinderCandidate]:
     """Return a plain selector with one of its demands dropped."""
     if not re.fullmatch(r"[\w\s.#>-]+", old.css):
         return []
     last = re.split(r"[\s>]+", old.css.strip())[-1]
     untagged = re.sub(r"^[\w-]+(?=[.#])", "", last)
     selectors = (old.css.removesuffix(last) + untagged, " ".join(old.css.replace(">", " ").split()), last, untagged)
-    return [Finder(css, old.attr) for css in dict.fromkeys(selectors) if css != old.css and re.search("[.#]", css)]
+    return [
+        FinderCandidate(css, old.attr) for css in dict.fromkeys(selectors) if css != old.css and re.search("[.#]", css)
+    ]
 
 
-def joined(old: Finder, new: Sequence[Finder], group: int, *, is_nested: bool) -> list[list[Finder]]:
+def joined(
+    old: FinderCandidate, new: Sequence[FinderCandidate], group: int, *, is_nested: bool
+) -> list[list[FinderCandidate]]:
     """Return three shapes of union: whichever comes first on the page, the new one first, and the old one first.
 
     `group` is the number that a new pattern's group must get, or 0 if it has a name.
     """
     if old.regex:
         alternatives = [_alternations(old.regex, one.regex, group) for one in new]
-        return [[Finder(regex=pattern) for pattern in shape] for shape in zip(*alternatives, strict=True)]
+        return [[FinderCandidate(regex=pattern) for pattern in shape] for shape in zip(*alternatives, strict=True)]
     if not old.css:
         return []
     lists = [_comma_lists(old.css, one.css, is_nested=is_nested) for one in new if one.attr == old.attr]
-    return [[Finder(css, old.attr) for css in shape] for shape in zip(*lists, strict=True)]
+    return [[FinderCandidate(css, old.attr) for css in shape] for shape in zip(*lists, strict=True)]
 
 
 def _comma_lists(old: str, new: str, *, is_nested: bool) -> tuple[str, str, str]:

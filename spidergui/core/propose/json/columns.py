@@ -21,7 +21,7 @@ _WRAPPERS = ("node", "nodes", "edges", "attributes", "properties", "fields", "_s
 _ADDRESS = re.compile(r"https?://\S+")
 
 
-class Column(NamedTuple):
+class JsonColumn(NamedTuple):
     steps: Steps
     is_joined: bool
     example: Any = None
@@ -45,7 +45,7 @@ class Column(NamedTuple):
         return unused(spelled(next((name for name in names if name not in taken), names[0])), taken)
 
 
-def column_at(steps: Steps, value: Any, *, is_row: bool) -> Column:
+def column_at(steps: Steps, value: Any, *, is_row: bool) -> JsonColumn:
     """Return the column of one value. Only in a record that is itself an array does an index tell what it means."""
     general = [EACH if isinstance(step, int) and (at or not is_row) else step for at, step in enumerate(steps)]
     if isinstance(value, list):
@@ -53,18 +53,18 @@ def column_at(steps: Steps, value: Any, *, is_row: bool) -> Column:
     is_joined = EACH in general
     if general.count(EACH) == 1 and general[-1] is EACH:  # A rule takes each entry of an array anyway.
         general.pop()
-    return Column(tuple(general), is_joined, value)
+    return JsonColumn(tuple(general), is_joined, value)
 
 
-def columns_in(records: Sequence[Any], without: Steps = ()) -> list[Column]:
+def columns_in(records: Sequence[Any], without: Steps = ()) -> list[JsonColumn]:
     """Return the columns in the records' own order. One that is null in all may be filled on a later page."""
-    found: dict[Steps, Column] = {}
+    found: dict[Steps, JsonColumn] = {}
     for record in spread(records, _RECORDS_SEEN):
         for steps, value in islice(_plain_values(record, (), without), _VALUES_SEEN):
             column = column_at(steps, value, is_row=True)
             if (known := found.setdefault(column.steps, column)) is not column:
                 example = value if known.example in (None, "", []) else known.example
-                found[column.steps] = Column(column.steps, known.is_joined or column.is_joined, example)
+                found[column.steps] = JsonColumn(column.steps, known.is_joined or column.is_joined, example)
     holders = {steps[:length] for steps in found for length in range(len(steps))}
     return [one for one in found.values() if one.steps not in holders or one.example not in (None, "", [])]
 

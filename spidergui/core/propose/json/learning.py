@@ -19,7 +19,7 @@ from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_finding import json_in
 from spidergui.core.read.json_text import spelled
-from spidergui.core.read.pieces import Piece
+from spidergui.core.read.pieces import Fragment
 
 _PLACES_COMPARED = 200
 
@@ -59,7 +59,7 @@ def learn_values(job: Job | None, document: Document, values: dict[str, str], ki
     return _with_pager(proposal, growing, document) if is_new else proposal
 
 
-def paths_to(value: str, pieces: Sequence[Piece], document: Document) -> Iterator[str]:
+def paths_to(value: str, pieces: Sequence[Fragment], document: Document) -> Iterator[str]:
     """Yield the paths that give a value inside any of some pieces."""
     seen = set()
     for piece in pieces:

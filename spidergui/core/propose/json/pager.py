@@ -14,7 +14,7 @@ from spidergui.core.propose.json.paging_facts import (
     parameters_of,
     whole_number,
 )
-from spidergui.core.propose.json.records import Records
+from spidergui.core.propose.json.records import RecordList
 from spidergui.core.propose.json.steps import Steps, path_of
 from spidergui.core.propose.proposal import Entry
 from spidergui.core.read import links
@@ -46,14 +46,14 @@ NO_PAGER = tr(
 NO_VARIABLE = tr('To get further pages, the query needs a variable for the cursor, such as "after: $cursor".')
 
 
-class Pager(NamedTuple):
+class JsonPager(NamedTuple):
     rule: Entry
     source: Steps = ()  # The value in the reply that leads on.
     warnings: tuple[str, ...] = ()
     doubt: int = 0
 
 
-def find_pagers(document: Document, records: Records) -> tuple[list[Pager], str]:
+def find_pagers(document: Document, records: RecordList) -> tuple[list[JsonPager], str]:
     """Return the pagers that the signs point to, the surest first, and what to say if none works."""
     search = _Search(document, records.outermost)
     found = [*search.by_link(), *search.by_cursor(), *search.by_counting(), *search.by_echo()]
@@ -62,7 +62,7 @@ def find_pagers(document: Document, records: Records) -> tuple[list[Pager], str]
 
 
 class _Search:
-    def __init__(self, document: Document, records: Records) -> None:
+    def __init__(self, document: Document, records: RecordList) -> None:
         self._document, self._records = document, records
         self._facts = facts_around(document.json and document.json.value, records.steps)
         self._parameters = parameters_of(document.page.url)
@@ -74,7 +74,7 @@ class _Search:
     def fact(self, names: str) -> Fact | None:
         return next(iter(self.facts(names)), None)
 
-    def by_link(self) -> Iterator[Pager]:
+    def by_link(self) -> Iterator[JsonPager]:
         for fact in self.facts(_LINK):
             rule = {"json": fact.path, "follow": "next"}
             if _is_address(fact.value) and (link := links.link_to(self._document, fact.value)):
@@ -82,11 +82,11 @@ class _Search:
                 lost = {one.param for one in parameters_of(self._document.url)}
                 lost -= {one.param for one in parameters_of(link.url)}
                 is_odd = lost or link.fault or urls.host_of(link.url) != urls.host_of(self._document.url)
-                yield Pager(rule, fact.steps, doubt=3 if is_odd else 0)
+                yield JsonPager(rule, fact.steps, doubt=3 if is_odd else 0)
             elif fact.value is None and self._would_be_link(fact):  # There is one page today, and may be more later.
-                yield Pager(rule, fact.steps, doubt=1)
+                yield JsonPager(rule, fact.steps, doubt=1)
 
-    def by_cursor(self) -> Iterator[Pager]:
+    def by_cursor(self) -> Iterator[JsonPager]:
         more, sent = self._more(), [str(one.value) for one in self._parameters if one.value]
         asked = self._asked(_CURSOR_PARAMETER)
         for fact in self.facts(_CURSOR):
@@ -100,16 +100,16 @@ class _Search:
             rule = {"json": f"{more} && {fact.path}" if more else fact.path, "follow": "next"}
             if param := self._variable("after") or (asked and asked.param):
                 warnings = (_starts_late(asked),) if asked and asked.value not in (None, "", "*", 0, "0", "-1") else ()
-                yield Pager(rule | {"param": param}, fact.steps, warnings)
+                yield JsonPager(rule | {"param": param}, fact.steps, warnings)
             elif not self.query and fact.name != "endcursor":
                 yield _guessed(rule, _usual_parameter(fact), fact)
         first = self._records.values[0]
         is_stripe_like = self._asked("startingafter") or any(fact.value == "list" for fact in self.facts("object"))
         if more and is_stripe_like and isinstance(first, dict) and "id" in first:
             path = f"{more} && {path_of((*self._records.steps, -1, 'id'))}"
-            yield Pager({"json": path, "follow": "next", "param": "starting_after"}, doubt=1)
+            yield JsonPager({"json": path, "follow": "next", "param": "starting_after"}, doubt=1)
 
-    def by_counting(self) -> Iterator[Pager]:
+    def by_counting(self) -> Iterator[JsonPager]:
         has_end = any(whole_number(one.value) for one in self._parameters if re.fullmatch(_END, one.name))
         for names, names_if_first, step in ((_PAGE, _PAGE_IF_FIRST, 1), (_OFFSET, _OFFSET_IF_FIRST, "rows")):
             for asked in self._parameters:
@@ -121,9 +121,11 @@ class _Search:
                     condition = self._more() or (self._pages_left() if step == 1 else "")
                     rule = {"follow": "next", "param": asked.param, "step": step}
                     warnings = (_starts_late(asked),) if number > 1 else ()
-                    yield Pager(({"json": condition} if condition else {}) | rule, (), warnings, 0 if is_sure else 1)
+                    yield JsonPager(
+                        ({"json": condition} if condition else {}) | rule, (), warnings, 0 if is_sure else 1
+                    )
 
-    def by_echo(self) -> Iterator[Pager]:
+    def by_echo(self) -> Iterator[JsonPager]:
         """The request names no page, but the reply says which it is, so nothing need be assumed of the first number."""
         if self.query:
             return
@@ -196,14 +198,14 @@ def _usual_parameter(fact: Fact) -> str:
     return key if fact.name == "nexttoken" or bare == key else bare[:1].lower() + bare[1:]
 
 
-def _guessed(rule: Entry, param: str, fact: Fact) -> Pager:
+def _guessed(rule: Entry, param: str, fact: Fact) -> JsonPager:
     param = spelled(param)
     warning = tr(
         'The request has no parameter for the page, so "{param}" is inferred from the reply. '
         "If the run stops because page 2 repeats page 1, the site calls it something else.",
         param=param,
     )
-    return Pager(rule | {"param": param}, fact.steps, (warning,), 2)
+    return JsonPager(rule | {"param": param}, fact.steps, (warning,), 2)
 
 
 def _starts_late(asked: Parameter) -> str:

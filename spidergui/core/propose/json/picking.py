@@ -8,7 +8,7 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import Rule, on_page, read_rules
 from spidergui.core.language import tr
 from spidergui.core.propose.json.columns import column_at
-from spidergui.core.propose.json.records import Records, find_records
+from spidergui.core.propose.json.records import RecordList, find_records
 from spidergui.core.propose.json.steps import EACH, steps_to
 from spidergui.core.propose.json.suggestion import pager_for
 from spidergui.core.propose.naming import names_in, unused
@@ -16,7 +16,7 @@ from spidergui.core.propose.proposal import Entry, Proposal
 from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_finding import find_values
-from spidergui.core.read.pieces import JsonValue, Piece
+from spidergui.core.read.pieces import Fragment, JsonValue
 
 _LISTS_TRIED = 8
 
@@ -55,13 +55,13 @@ def pick_value(job: Job, document: Document, kind: str, offset: int, wanted_name
     return proposal if try_out(proposal, document, job, kind, most_matches=1) else None
 
 
-def _holds(records: Records, outer_record: Any, document: Document, offset: int) -> bool:
+def _holds(records: RecordList, outer_record: Any, document: Document, offset: int) -> bool:
     assert document.json
     return steps_to(document.json, outer_record, offset)[0][: len(records.steps)] == records.steps
 
 
 def _innermost(
-    rules: Sequence[Rule], document: Document, offset: int, within: Piece | None = None
+    rules: Sequence[Rule], document: Document, offset: int, within: Fragment | None = None
 ) -> tuple[str, Any] | None:
     """Return the innermost rule that can hold a column and has a match around an offset, with that match."""
     for rule in rules:
@@ -77,7 +77,7 @@ def _is_around(match: JsonValue, offset: int) -> bool:
     return place is not None and place[0] <= offset < place[1]
 
 
-def _next_page(job: Job, document: Document, kind: str, records: Records, steps: object) -> Proposal | None:
+def _next_page(job: Job, document: Document, kind: str, records: RecordList, steps: object) -> Proposal | None:
     pager = pager_for(document, records)
     if isinstance(pager, str) or not pager.source or pager.source != steps:
         return None

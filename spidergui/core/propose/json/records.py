@@ -26,17 +26,17 @@ _FIGURE = re.compile(r"-?[\d.,]+")
 
 
 @dataclass(frozen=True)
-class Records:
+class RecordList:
     steps: Steps  # To the array or object that holds them, from the top or from each record of `outer`.
     values: list[Any]
     score: float
     ending: str = ""  # What the path needs after the steps.
     headers: tuple[str, ...] = ()  # For records that are arrays.
     keys: tuple[str, ...] = ()  # For records that an object holds.
-    outer: "Records | None" = None
+    outer: "RecordList | None" = None
 
     @property
-    def outermost(self) -> "Records":
+    def outermost(self) -> "RecordList":
         return self.outer or self
 
     def rules(self, parent: str, taken: Container[str]) -> dict[str, Entry]:
@@ -51,14 +51,14 @@ class Records:
         return rules | {name: ({"in": parent} if parent else {}) | {"json": path, "take": "each"}}
 
 
-def find_records(value: Any) -> list[Records]:
+def find_records(value: Any) -> list[RecordList]:
     found = list(_lists_in(value, (), None))
     for outer in sorted(found, key=lambda one: -one.score)[:3]:
         found += _inner_lists(outer)
     return sorted(found, key=lambda one: -one.score)
 
 
-def _lists_in(value: Any, steps: Steps, holder: Any) -> Iterator[Records]:
+def _lists_in(value: Any, steps: Steps, holder: Any) -> Iterator[RecordList]:
     records = _as_records(value, steps, holder)
     if records:
         yield records
@@ -69,7 +69,7 @@ def _lists_in(value: Any, steps: Steps, holder: Any) -> Iterator[Records]:
                 yield from _lists_in(entry, (*steps, key), value)
 
 
-def _as_records(value: Any, steps: Steps, holder: Any) -> Records | None:
+def _as_records(value: Any, steps: Steps, holder: Any) -> RecordList | None:
     values = [entry for _, entry in entries(value) if entry is not None]
     sample = spread(values, 50)
     kinds = {type(one) if isinstance(one, dict | list) else str for one in sample}
@@ -78,20 +78,20 @@ def _as_records(value: Any, steps: Steps, holder: Any) -> Records | None:
     kind = Counter(type(one) for one in sample).most_common(1)[0][0]
     if isinstance(value, dict):
         is_keyed = kinds == {dict} and _are_alike(sample) and (len(values) > 2 or any(map(str.isdigit, "".join(value))))
-        return Records(steps, values, 0.8 * _score(steps, values), ".*", keys=tuple(value)) if is_keyed else None
+        return RecordList(steps, values, 0.8 * _score(steps, values), ".*", keys=tuple(value)) if is_keyed else None
     if kind is list:
         return _table(steps, values, holder)
     if all(isinstance(one, dict) and isinstance(one.get("node"), dict) for one in sample):
         nodes = [one.get("node") for one in values if isinstance(one, dict)]
-        return Records(steps, nodes, _score(steps, nodes), "[].node")
-    return Records(steps, values, _score(steps, values))
+        return RecordList(steps, nodes, _score(steps, nodes), "[].node")
+    return RecordList(steps, values, _score(steps, values))
 
 
-def _table(steps: Steps, rows: list[Any], holder: Any) -> Records:
+def _table(steps: Steps, rows: list[Any], holder: Any) -> RecordList:
     first, score = rows[0] if isinstance(rows[0], list) else [], _score(steps, rows)
     if first and all(isinstance(one, dict) for one in first):  # Records in batches.
         records = [one for row in rows if isinstance(row, list) for one in row]
-        return Records(steps, records, _score(steps, records), "[]")
+        return RecordList(steps, records, _score(steps, records), "[]")
     for key, beside in islice(entries(holder), _KEYS_SEEN):
         if (
             re.search("col|field|head|title|label", plain(key))
@@ -102,16 +102,16 @@ def _table(steps: Steps, rows: list[Any], holder: Any) -> Records:
                 one.get("name") or one.get("label") or one.get("id") if isinstance(one, dict) else one for one in beside
             ]
             if all(isinstance(name, str) for name in names):
-                return Records(steps, rows, score, headers=tuple(map(str, names)))
+                return RecordList(steps, rows, score, headers=tuple(map(str, names)))
     if len(rows) > 2 and all(isinstance(cell, str) and cell for cell in first) and len(set(first)) == len(first):
         below = [row for row in rows[1:20] if isinstance(row, list) and len(row) == len(first)]
         has_figures = any(all(_FIGURE.fullmatch(str(cell)) for cell in column) for column in zip(*below, strict=True))
         if has_figures and not any(map(_FIGURE.fullmatch, first)):
-            return Records(steps, rows[1:], score, "[1:]", tuple(first))
-    return Records(steps, rows, score)
+            return RecordList(steps, rows[1:], score, "[1:]", tuple(first))
+    return RecordList(steps, rows, score)
 
 
-def _inner_lists(outer: Records) -> Iterator[Records]:
+def _inner_lists(outer: RecordList) -> Iterator[RecordList]:
     """The lines of an order are details of it. But a lone wrapper, or a mere heading, is there for its list."""
     opened = [one for one in spread(outer.values, _RECORDS_OPENED) if isinstance(one, dict)]
     by_way: defaultdict[tuple[Steps, str], list[Any]] = defaultdict(list)
@@ -121,7 +121,7 @@ def _inner_lists(outer: Records) -> Iterator[Records]:
                 by_way[inner.steps, inner.ending] += inner.values
     own = {plain(key) for record in opened for key, entry in record.items() if not isinstance(entry, list)}
     for (steps, ending), values in islice(by_way.items(), 10):
-        inner = Records(steps, values, _score(steps, values) * len(outer.values) / len(opened), ending)
+        inner = RecordList(steps, values, _score(steps, values) * len(outer.values) / len(opened), ending)
         if len(outer.values) == 1 and "id" not in own and not outer.ending and outer.steps.count(EACH) == 0:
             yield replace(inner, steps=(*outer.steps, EACH, *steps))
         else:

@@ -6,9 +6,9 @@ from typing import Any
 
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.language import tr, tr_count
-from spidergui.core.propose.json.columns import Column, columns_in
-from spidergui.core.propose.json.pager import Pager, find_pagers
-from spidergui.core.propose.json.records import Records, find_records
+from spidergui.core.propose.json.columns import JsonColumn, columns_in
+from spidergui.core.propose.json.pager import JsonPager, find_pagers
+from spidergui.core.propose.json.records import RecordList, find_records
 from spidergui.core.propose.json.steps import EACH, path_of, plain
 from spidergui.core.propose.naming import names_in, unused
 from spidergui.core.propose.proposal import Entry, Proposal
@@ -53,7 +53,7 @@ def for_record(
     return _with_columns({}, columns, taken, tr_count(rows, "{count:,} row", "{count:,} rows"), most)
 
 
-def for_records(records: Records, parent: str, taken: Collection[str]) -> Proposal:
+def for_records(records: RecordList, parent: str, taken: Collection[str]) -> Proposal:
     levels = [(records.outer, records.steps), (records, ())] if records.outer else [(records, ())]
     found = [(one, columns_in(one.values, without)) for one, without in levels]
     rules = records.rules(parent, {*taken, *(column.name(()) for _, columns in found for column in columns)})
@@ -73,7 +73,7 @@ def has_rows(proposal: Proposal, document: Document) -> bool:
     return bool(trial and trial.reading.rows)
 
 
-def pager_for(document: Document, records: Records) -> Pager | str:
+def pager_for(document: Document, records: RecordList) -> JsonPager | str:
     """Return the surest pager that leads somewhere new or rightly nowhere, or else what to tell the user."""
     pagers, if_none = find_pagers(document, records)
     frame = records.outermost.rules(TOP, ())
@@ -84,7 +84,7 @@ def pager_for(document: Document, records: Records) -> Pager | str:
     return if_none
 
 
-def _with_pager(proposal: Proposal, document: Document, records: Records) -> Proposal:
+def _with_pager(proposal: Proposal, document: Document, records: RecordList) -> Proposal:
     pager = pager_for(document, records)
     if isinstance(pager, str):
         return replace(proposal, warnings=(*proposal.warnings, pager))
@@ -94,7 +94,7 @@ def _with_pager(proposal: Proposal, document: Document, records: Records) -> Pro
 
 def _with_columns(
     frame: dict[str, Entry],
-    columns: Sequence[tuple[str, Column, Sequence[str]]],
+    columns: Sequence[tuple[str, JsonColumn, Sequence[str]]],
     taken: Collection[str],
     rows: str,
     most: int,
@@ -119,7 +119,7 @@ def _with_columns(
     )
 
 
-def _is_one_thing(top: dict[str, Any], best: Records) -> bool:
+def _is_one_thing(top: dict[str, Any], best: RecordList) -> bool:
     """A product has a name of its own, and its pictures or tags are not what the reply is about."""
     keys = set(map(plain, top))
     is_named = "id" in keys and keys & {"name", "title"} and not keys & {"total", "count", "page", "next"}

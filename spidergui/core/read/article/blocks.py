@@ -43,6 +43,6 @@ class Block:
     kept: bool = False
 
 
-class Layout(NamedTuple):
+class BlockLayout(NamedTuple):
     blocks: list[Block]
     boxes: list[Box]  # Parents first.

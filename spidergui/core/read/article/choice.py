@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from spidergui.core.read.article import phrases
-from spidergui.core.read.article.blocks import HEADINGS, Block, Box, Layout
+from spidergui.core.read.article.blocks import HEADINGS, Block, BlockLayout, Box
 from spidergui.core.read.article.clusters import Cluster, Point, clusters_of
 from spidergui.core.read.article.roles import COMMENTS, TEASER
 from spidergui.core.read.article.teasers import teasers_in
@@ -22,7 +22,7 @@ _LINK_COST = 0.5
 _LEAST_GROWTH = 0.2
 
 
-def main_blocks(layout: Layout, headline: Block | None) -> list[Block]:
+def main_blocks(layout: BlockLayout, headline: Block | None) -> list[Block]:
     roles = _inherited_roles(layout, headline)
     points = [Point(block, roles[block.box]) for block in layout.blocks if block.prose and block is not headline]
     # A lesser heading may only repeat the title amid the text, as on a recipe card.
@@ -66,7 +66,7 @@ def _article_around(headline: Block | None) -> Box | None:
     return box
 
 
-def _inherited_roles(layout: Layout, headline: Block | None) -> dict[Box | None, int]:
+def _inherited_roles(layout: BlockLayout, headline: Block | None) -> dict[Box | None, int]:
     """Pass each element's role down, unless it only wraps the page: it has much text, and the headline or is a form."""
     before = [0.0, *accumulate(block.prose for block in layout.blocks)]
     teasers, headed = teasers_in(layout), _roles_by_heading(layout.blocks)

@@ -9,7 +9,7 @@ from spidergui.core.read.article.blocks import HEADINGS, Block, Box
 from spidergui.core.read.article.content import Article
 from spidergui.core.read.article.headline import stated_titles, without_site_name
 from spidergui.core.read.article.roles import COMMENTS
-from spidergui.core.read.article.statements import Finding, linked_values, meta_values
+from spidergui.core.read.article.statements import MetadataValue, linked_values, meta_values
 from spidergui.core.read.dates import read_date
 from spidergui.core.read.document import Document
 from spidergui.core.read.visible import shown_text
@@ -40,58 +40,60 @@ _BYLINE = re.compile(
 _NO_NAME = re.compile(r"://|@|^\W*(?:by|written|authors?|admin|about|share|follow|view)\b|^[\W\d]*$", re.IGNORECASE)
 
 
-def title_of(article: Article) -> Finding | None:
+def title_of(article: Article) -> MetadataValue | None:
     if article.headline:
-        return Finding(article.headline.text, article.headline.box.node)
-    stated = (Finding(without_site_name(title.text), title.node) for title in stated_titles(article.root))
-    headings = (Finding(block.text, block.box.node) for block in article.blocks if block.box.tag in HEADINGS)
+        return MetadataValue(article.headline.text, article.headline.box.node)
+    stated = (MetadataValue(without_site_name(title.text), title.node) for title in stated_titles(article.root))
+    headings = (MetadataValue(block.text, block.box.node) for block in article.blocks if block.box.tag in HEADINGS)
     return next(chain(stated, headings), None)
 
 
-def date_of(article: Article, document: Document, *, whole_page: bool) -> Finding | None:
+def date_of(article: Article, document: Document, *, whole_page: bool) -> MetadataValue | None:
     """Return when the article was published, in ISO 8601."""
     in_url = _DATE_IN_URL.findall(document.page.url) if whole_page else []
-    for text, node in chain(_date_candidates(article), (Finding(text, None) for text in in_url)):
+    for text, node in chain(_date_candidates(article), (MetadataValue(text, None) for text in in_url)):
         if date := read_date(unicodedata.normalize("NFKC", text), "", document.language, document.page.fetched_at):
-            return Finding(date, node)
+            return MetadataValue(date, node)
     return None
 
 
-def author_of(article: Article) -> Finding | None:
+def author_of(article: Article) -> MetadataValue | None:
     for text, node in _author_candidates(article):
         name = re.sub(r"^(?:by|作者)[:：\s]+", "", text, flags=re.IGNORECASE)
         if len(name) < _LINE_CHARACTERS and not _NO_NAME.search(name):
-            return Finding(name, node)
+            return MetadataValue(name, node)
     return None
 
 
-def _date_candidates(article: Article) -> Iterator[Finding]:
+def _date_candidates(article: Article) -> Iterator[MetadataValue]:
     root = article.root
     yield from linked_values(root, "datePublished")
     yield from meta_values(root, _DATE_NAMES)
     for node in root.css("[itemprop~=datePublished], time[pubdate], time.published")[:_MOST_CANDIDATES]:
-        yield Finding(node.attrs.get("datetime") or node.attrs.get("content") or shown_text(node, article.styles), node)
+        yield MetadataValue(
+            node.attrs.get("datetime") or node.attrs.get("content") or shown_text(node, article.styles), node
+        )
     for block in _lines_near(article):
         if (time := block.box.node.css_first("time[datetime]")) is not None and block.box.end - block.box.start == 1:
-            yield Finding(time.attrs["datetime"] or "", time)
+            yield MetadataValue(time.attrs["datetime"] or "", time)
         if written := _DATE.search(block.text):
-            yield Finding(written[0], block.box.node)
+            yield MetadataValue(written[0], block.box.node)
 
 
-def _author_candidates(article: Article) -> Iterator[Finding]:
+def _author_candidates(article: Article) -> Iterator[MetadataValue]:
     yield from linked_values(article.root, "author")
     yield from meta_values(article.root, _AUTHOR_NAMES)
     lines = _lines_near(article)
     for block in lines:
         if byline := _BYLINE.search(block.text):
-            yield Finding(byline[1] or byline[2], block.box.node)
+            yield MetadataValue(byline[1] or byline[2], block.box.node)
     # Comments and teasers have authors too, so the name must be on one of these lines.
     for node in article.root.css(_AUTHOR_ELEMENTS)[:_MOST_CANDIDATES]:
         text = shown_text(node, article.styles)
         if re.fullmatch(rf"{_NAMES}|[\u3400-\u9fff·]{{2,12}}", text[:_LINE_CHARACTERS]) and any(
             text in block.text for block in lines
         ):
-            yield Finding(text, node)
+            yield MetadataValue(text, node)
 
 
 def _lines_near(article: Article) -> list[Block]:

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.read.article.blocks import MOSTLY_LINKS, Block, Box, Edge, Layout
+from spidergui.core.read.article.blocks import MOSTLY_LINKS, Block, BlockLayout, Box, Edge
 from spidergui.core.read.article.roles import HIDDEN, role_of
 from spidergui.core.read.digits import TextRun, join_runs
 from spidergui.core.read.markup import BLOCKS
@@ -18,7 +18,7 @@ _PUNCTUATION = re.compile(r"[.,;!?](?![^\s\"'”’)])|[。，、；！？،؟�
 _UNPUNCTUATED = 0.3
 
 
-def cut(root: LexborNode, styles: Styles, *, with_hidden: bool) -> Layout:
+def cut(root: LexborNode, styles: Styles, *, with_hidden: bool) -> BlockLayout:
     """This loop meets every node of the page and takes most of an article's time, so it makes few calls."""
     box = Box(root, root.tag or "", "", 0, None, 0, 0)
     boxes, run = [box], _Run(styles)
@@ -66,7 +66,7 @@ def cut(root: LexborNode, styles: Styles, *, with_hidden: bool) -> Layout:
                 node = node.first_child
                 continue
         node = node.next
-    return Layout(blocks, boxes)
+    return BlockLayout(blocks, boxes)
 
 
 class _Run:

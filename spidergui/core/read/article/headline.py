@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.read.article.blocks import HEADINGS, Block
 from spidergui.core.read.article.roles import FURNITURE
-from spidergui.core.read.article.statements import Finding, meta_values
+from spidergui.core.read.article.statements import MetadataValue, meta_values
 
 _LONGEST = 300
 _OPENING_BLOCKS = 3
@@ -22,12 +22,12 @@ _SITE_NAME = re.compile(r"\s+[|–—·»-]\s+[^|–—·»]{1,40}$|[|_｜][^|_�
 _NOT_LETTERS = re.compile(r"\W+")
 
 
-def stated_titles(root: LexborNode) -> list[Finding]:
+def stated_titles(root: LexborNode) -> list[MetadataValue]:
     """Return the titles that a page gives itself, those for sharing first, as they seldom have the site's name."""
     titles = list(meta_values(root, ("og:title", "twitter:title", "articletitle")))
     if (tag := root.css_first("head title")) is not None:
-        titles.append(Finding(" ".join(tag.text().split()), tag))
-    return [Finding(title.text[:_LONGEST], title.node) for title in titles if title.text]
+        titles.append(MetadataValue(" ".join(tag.text().split()), tag))
+    return [MetadataValue(title.text[:_LONGEST], title.node) for title in titles if title.text]
 
 
 def without_site_name(title: str) -> str:

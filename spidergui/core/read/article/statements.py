@@ -10,23 +10,23 @@ from selectolax.lexbor import LexborNode
 _MOST_SCRIPTS = 20
 
 
-class Finding(NamedTuple):
+class MetadataValue(NamedTuple):
     text: str
     node: LexborNode | None  # Where it stands.
 
 
-def meta_values(root: LexborNode, names: Sequence[str]) -> Iterator[Finding]:
+def meta_values(root: LexborNode, names: Sequence[str]) -> Iterator[MetadataValue]:
     """Yield the contents of the meta tags with these lower-case names, in the order of the names."""
-    by_name: dict[str, Finding] = {}
+    by_name: dict[str, MetadataValue] = {}
     for meta in root.css("meta[content]"):
         attributes = meta.attributes
         if content := " ".join((attributes["content"] or "").split()):
             for key in ("property", "name", "itemprop"):
-                by_name.setdefault((attributes.get(key) or "").lower(), Finding(content, meta))
+                by_name.setdefault((attributes.get(key) or "").lower(), MetadataValue(content, meta))
     return (by_name[name] for name in names if name in by_name)
 
 
-def linked_values(root: LexborNode, key: str) -> Iterator[Finding]:
+def linked_values(root: LexborNode, key: str) -> Iterator[MetadataValue]:
     """Yield a property of the things that the page describes in JSON-LD, articles first. A person is a name."""
     things = [
         (thing, script)
@@ -44,7 +44,7 @@ def linked_values(root: LexborNode, key: str) -> Iterator[Finding]:
         texts = [" ".join(html.unescape(value[:500]).split()) for value in values if isinstance(value, str)]
         if text := ", ".join(dict.fromkeys(filter(None, texts))):
             # A JSON escape can spell half of a character, which no file could hold.
-            yield Finding(text.encode(errors="replace").decode(), script)
+            yield MetadataValue(text.encode(errors="replace").decode(), script)
 
 
 def _things(script: str) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from spidergui.core.read.article.blocks import MOSTLY_LINKS, Block, Box, Layout
+from spidergui.core.read.article.blocks import MOSTLY_LINKS, Block, BlockLayout, Box
 
 _MOST_BLOCKS = 10
 _FEWEST_ALIKE = 3
@@ -11,7 +11,7 @@ _SUMMARY_SIZE = 80
 _TITLE_SIZE = 20
 
 
-def teasers_in(layout: Layout) -> set[Box]:
+def teasers_in(layout: BlockLayout) -> set[Box]:
     """Return the elements that stand in a row of their like, each with a linked title and at most one paragraph."""
     rows: defaultdict[tuple[Box | None, str], list[Box]] = defaultdict(list)
     for box in layout.boxes:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from spidergui.core.read.article import phrases
-from spidergui.core.read.article.blocks import HEADINGS, MOSTLY_LINKS, Block, Box, Layout
+from spidergui.core.read.article.blocks import HEADINGS, MOSTLY_LINKS, Block, BlockLayout, Box
 from spidergui.core.read.article.roles import COMMENTS
 
 _TEXT_TAGS = HEADINGS.union("p li ul ol dl dd dt blockquote pre td th tr thead tbody table".split())
@@ -19,7 +19,7 @@ _NOTE_SIZE = 300
 Home = tuple[str, str, int]
 
 
-def trimmed(layout: Layout, region: Box, members: set[Block], headline: Block | None) -> list[Block]:
+def trimmed(layout: BlockLayout, region: Box, members: set[Block], headline: Block | None) -> list[Block]:
     """`members` are the clustered blocks."""
     unwanted = _unwanted_boxes(layout, region, members)
     blocks = [
@@ -41,7 +41,7 @@ def trimmed(layout: Layout, region: Box, members: set[Block], headline: Block | 
     return _without_loose_ends(_before_afterword(_below(headline, kept), homes), at_home)
 
 
-def _unwanted_boxes(layout: Layout, region: Box, members: set[Block]) -> set[Box]:
+def _unwanted_boxes(layout: BlockLayout, region: Box, members: set[Block]) -> set[Box]:
     """Believe an element's role unless it holds much of the clustered text: page builders name things carelessly."""
     before = [0.0, *accumulate(block.prose if block in members else 0 for block in layout.blocks)]
     most = _MOST_UNWANTED_SHARE * (before[region.end] - before[region.start])

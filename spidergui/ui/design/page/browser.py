@@ -19,7 +19,7 @@ from spidergui.ui.background import Tasks
 from spidergui.ui.design.page import marks
 from spidergui.ui.design.page.engine import offline_flags
 from spidergui.ui.design.page.resources import Resources
-from spidergui.ui.design.page.supply import Supply, is_drawing, register_schemes
+from spidergui.ui.design.page.supply import SchemeHandler, is_drawing, register_schemes
 from spidergui.ui.source_view import Layer
 from spidergui.ui.widgets import column
 
@@ -34,7 +34,7 @@ _TURNED_OFF = """JavascriptEnabled JavascriptCanOpenWindows PluginsEnabled PdfVi
 _KEYS = {"Control": "Meta", "Meta": "Control"} if sys.platform == "darwin" else {}  # no-tr
 
 
-class Browser(QFrame):
+class PageBrowser(QFrame):
     picked = Signal(int, object)
     menu_asked = Signal(int, object)
     drawn = Signal()
@@ -48,7 +48,7 @@ class Browser(QFrame):
         register_schemes()
         with offline_flags():
             self._profile = QWebEngineProfile(self)  # Having no name, it is off the record.
-            self._supply = Supply(self, self._profile)
+            self._supply = SchemeHandler(self, self._profile)
             self._page = _StillPage(self._profile, self)
         self.view = QWebEngineView(self)
         self.view.setPage(self._page)
@@ -76,7 +76,7 @@ class Browser(QFrame):
     def mark(self, layers: Sequence[Layer]) -> None:
         self._call("mark", marks.style_sheet(layers), [marks.holders(self._extents, one.places) for one in layers])
 
-    def reveal(self, wish: marks.Wish) -> None:
+    def reveal(self, wish: marks.Highlights) -> None:
         self._call("reveal", marks.holders(self._extents, wish.places), wish.focus)
 
     def selected_text(self) -> str:

@@ -6,19 +6,19 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor
 
 from spidergui.core.preview.drawing import Extents
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.ui import theme
 from spidergui.ui.source_view import Layer
 
 
-class Wish(NamedTuple):
+class Highlights(NamedTuple):
     """To see one of some stretches, and perhaps to have the first stand out."""
 
-    places: Sequence[Place] = ()
+    places: Sequence[Span] = ()
     focus: bool = False
 
 
-def holders(extents: Extents, places: Sequence[Place]) -> list[int]:
+def holders(extents: Extents, places: Sequence[Span]) -> list[int]:
     return [start for start in dict.fromkeys(map(extents.holder, places)) if start is not None]
 
 

@@ -12,7 +12,7 @@ from spidergui.core.language import tr
 from spidergui.core.preview.drawing import Extents, OutlineLine
 from spidergui.ui import theme
 from spidergui.ui.design.line_view import LineView, paint_ground
-from spidergui.ui.design.page.marks import Wish, holders
+from spidergui.ui.design.page.marks import Highlights, holders
 from spidergui.ui.source_view import Layer
 
 Index = QModelIndex | QPersistentModelIndex
@@ -53,7 +53,7 @@ class OutlineView(LineView):
         self._model.layers = {start: layer for layer in layers for start in holders(self._extents, layer.places)}
         self.viewport().update()
 
-    def reveal(self, wish: Wish) -> None:
+    def reveal(self, wish: Highlights) -> None:
         rows = [self._rows[start] for start in holders(self._extents, wish.places)]
         if rows and not any(0 <= self.rowViewportPosition(row) < self.viewport().height() for row in rows):
             self.scrollTo(self._model.index(rows[0]), QTableView.ScrollHint.PositionAtCenter)

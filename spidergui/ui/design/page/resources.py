@@ -6,7 +6,7 @@ from spidergui.core import limits, urls
 from spidergui.core.errors import SpiderError
 from spidergui.core.faults import PageError
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import Line
+from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.page import Page
 from spidergui.ui.background import in_thread
 from spidergui.ui.document import JobDocument
@@ -34,7 +34,7 @@ class Resources:
             self._count += 1
             if self._count > MOST_RESOURCES or self._bytes > _MOST_BYTES or len(url) > limits.URL_LENGTH:
                 return None
-            fetcher, line = self._current_fetcher(), Line()
+            fetcher, line = self._current_fetcher(), RequestHandle()
             try:
                 page = await asyncio.wait_for(in_thread(lambda: self._follow(fetcher, url, line)), _SECONDS_EACH)
             except (PageError, SpiderError, TimeoutError, ValueError):
@@ -55,7 +55,7 @@ class Resources:
             self._job, self._fetcher = job, Fetcher(job)
         return self._fetcher
 
-    def _follow(self, fetcher: Fetcher, url: str, line: Line) -> Page | None:
+    def _follow(self, fetcher: Fetcher, url: str, line: RequestHandle) -> Page | None:
         url, may_be_private = urls.for_request(urls.resolve(url, "")), self._may_be_private
         for _ in range(limits.REDIRECTS + 1):
             reply = fetcher.fetch(url, line, may_be_private=may_be_private, any_type=True)

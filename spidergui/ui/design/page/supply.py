@@ -37,7 +37,7 @@ def is_drawing(url: QUrl) -> bool:
     return url.scheme() == _PAGE_SCHEME
 
 
-class Supply(QWebEngineUrlSchemeHandler):
+class SchemeHandler(QWebEngineUrlSchemeHandler):
     def __init__(self, parent: QObject, profile: QWebEngineProfile) -> None:
         super().__init__(parent)
         self.page_url = QUrl()
@@ -92,7 +92,7 @@ class Supply(QWebEngineUrlSchemeHandler):
 
 
 class _Detour(QWebEngineUrlRequestInterceptor):
-    def __init__(self, supply: Supply) -> None:
+    def __init__(self, supply: SchemeHandler) -> None:
         super().__init__(supply)
         self._supply = supply
 

@@ -11,18 +11,18 @@ from spidergui.core.fetch.browser import needs
 from spidergui.core.fetch.sampling import Sample
 from spidergui.core.language import tr
 from spidergui.core.preview.drawing import Extents, drawing_of, outline_of
-from spidergui.core.preview.result import Place
+from spidergui.core.preview.result import Span
 from spidergui.ui.background import Refresher
-from spidergui.ui.design.page.marks import Wish
+from spidergui.ui.design.page.marks import Highlights
 from spidergui.ui.design.page.outline import OutlineView
 from spidergui.ui.design.page.resources import Resources
-from spidergui.ui.design.previews import Previews
+from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.source_view import Layer
 from spidergui.ui.widgets import Banner, column, label, panel, stretching
 
 if TYPE_CHECKING:
-    from spidergui.ui.design.page.browser import Browser
+    from spidergui.ui.design.page.browser import PageBrowser
 
 NO_SAMPLE = tr("Press Fetch, above, to load a page to try the rules on.")
 
@@ -31,14 +31,14 @@ class PageView(QWidget):
     picked = Signal(int, object)  # The offset of an element's start tag, and the keyboard modifiers.
     menu_asked = Signal(int, object)  # The same offset, and a point on the screen.
 
-    def __init__(self, previews: Previews, document: JobDocument) -> None:
+    def __init__(self, previews: PreviewController, document: JobDocument) -> None:
         super().__init__()
         self._previews = previews
         self._document = document
-        self.browser: Browser | None = None
+        self.browser: PageBrowser | None = None
         self.outline, self.banner = OutlineView(), Banner()
         self._layers: Sequence[Layer] = ()
-        self._wish = Wish()
+        self._wish = Highlights()
         self._wants_outline = self._is_drawn = self._is_outlined = False
         self._allowed: Sample | None = None  # A stored one whose resources the user has asked for.
         self._holds_back = False
@@ -73,13 +73,13 @@ class PageView(QWidget):
         for view in self._views():
             view.mark(layers)
 
-    def reveal(self, place: Place | None, focus: bool = True) -> None:
+    def reveal(self, place: Span | None, focus: bool = True) -> None:
         """Scroll to a stretch of the source, and make its element stand out."""
-        self._grant(Wish([place] if place else [], focus))
+        self._grant(Highlights([place] if place else [], focus))
 
-    def reveal_any(self, places: Sequence[Place]) -> None:
+    def reveal_any(self, places: Sequence[Span]) -> None:
         """Scroll to the first of these, unless one is in view."""
-        self._grant(Wish(places))
+        self._grant(Highlights(places))
 
     def selected_text(self) -> str:
         return self.browser.selected_text() if self.browser and not self.shows_outline else ""
@@ -94,15 +94,15 @@ class PageView(QWidget):
         super().showEvent(event)
         self._update()
 
-    def _views(self) -> list["Browser | OutlineView"]:
+    def _views(self) -> list["PageBrowser | OutlineView"]:
         return [self.outline, self.browser] if self.browser else [self.outline]
 
-    def _adopt(self, view: "Browser | OutlineView") -> None:
+    def _adopt(self, view: "PageBrowser | OutlineView") -> None:
         self._stack.addWidget(view)
         view.picked.connect(self.picked)
         view.menu_asked.connect(self.menu_asked)
 
-    def _grant(self, wish: Wish) -> None:
+    def _grant(self, wish: Highlights) -> None:
         self._wish = wish
         for view in self._views():
             view.reveal(wish)
@@ -112,7 +112,7 @@ class PageView(QWidget):
         self._grant(self._wish)
 
     def _on_sample_changed(self) -> None:
-        self._layers, self._wish, self._page_fault = (), Wish(), ""
+        self._layers, self._wish, self._page_fault = (), Highlights(), ""
         self._is_drawn = self._is_outlined = self._holds_back = False
         self._filling.cancel()
         self.outline.show_lines([], Extents({}))
@@ -173,16 +173,16 @@ class PageView(QWidget):
             self._is_drawn, self._holds_back = True, drawing.has_resources and not may_fetch
         self._update()
 
-    def _new_browser(self) -> "Browser | None":
+    def _new_browser(self) -> "PageBrowser | None":
         self._engine_fault = needs.obstacle()
         if self._engine_fault:
             return None
         try:
-            from spidergui.ui.design.page.browser import Browser
+            from spidergui.ui.design.page.browser import PageBrowser
         except ImportError as error:
             self._engine_fault = tr("QtWebEngine did not load: {error}. See docs/install.md.", error=error)
             return None
-        browser = Browser()
+        browser = PageBrowser()
         self._adopt(browser)
         browser.drawn.connect(self._catch_up)
         browser.failed.connect(self._on_failed)
