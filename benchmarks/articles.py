@@ -14,8 +14,8 @@ from statistics import harmonic_mean, mean
 
 import trafilatura
 
-from spidergui.core.page import Page
-from spidergui.core.read.automatic import find_automatically
+from spidergui.core.base.page import Page
+from spidergui.core.read.article.auto import find_automatically
 from spidergui.core.read.document import Document
 
 HAN_OR_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")

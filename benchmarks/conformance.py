@@ -10,9 +10,9 @@ from pathlib import Path
 
 from w3lib.encoding import resolve_encoding
 
-from spidergui.core import urls
+from spidergui.core.base import urls
+from spidergui.core.base.page import Page
 from spidergui.core.fetch.robots import Robots
-from spidergui.core.page import Page
 from spidergui.core.read.document import Document
 
 

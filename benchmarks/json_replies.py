@@ -4,12 +4,11 @@ import gc
 import json
 import time
 
-from spidergui.core.fetch.sampling import Sample
+from spidergui.core.base.page import Page
+from spidergui.core.fetch.samples import Sample
 from spidergui.core.job.file import parse_job
-from spidergui.core.page import Page
-from spidergui.core.preview.bench import PreviewSession
-from spidergui.core.preview.focus import PreviewFocus
 from spidergui.core.preview.json_lines import lines_of
+from spidergui.core.preview.session import PreviewFocus, PreviewSession
 from spidergui.core.propose.picking import pick
 from spidergui.core.propose.suggestion import suggest
 

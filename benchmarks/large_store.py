@@ -6,7 +6,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from spidergui.core import urls
+from spidergui.core.base import urls
 from spidergui.core.job.file import parse_job, store_path
 from spidergui.core.store import runs
 from spidergui.core.store.database import writing

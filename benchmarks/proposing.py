@@ -3,8 +3,8 @@
 import time
 from statistics import median
 
+from spidergui.core.base.page import Page
 from spidergui.core.job.file import parse_job
-from spidergui.core.page import Page
 from spidergui.core.propose.correction import correct
 from spidergui.core.propose.picking import pick
 from spidergui.core.propose.suggestion import suggest

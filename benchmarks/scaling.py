@@ -12,7 +12,7 @@ from pathlib import Path
 from made_up import serving, start_run, usage_of
 from orders import generated
 
-from spidergui.core.crawl.orders import ORDERS
+from spidergui.core.crawl.ranking.orders import ORDERS
 
 MENU = "<nav>" + "".join(f'<a href="/{number}">Section {number}</a>' for number in range(16)) + "</nav>"
 

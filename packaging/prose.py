@@ -1,6 +1,6 @@
 """Lists the texts that users could read and that do not go through `tr`.
 
-    python packaging/prose.py spidergui/ui spidergui/core/urls.py
+    python packaging/prose.py spidergui/ui spidergui/core/base/urls.py
 
 A `# no-tr` comment exempts the texts on its line. On the first line of a statement or class, it exempts all of that.
 """

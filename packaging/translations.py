@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 
 from prose import called, python_files
 
-from spidergui.core.language import CHINESE, CONTEXT
+from spidergui.core.base.translation import CHINESE, CONTEXT
 
 ROOT = Path(__file__).parent.parent
 TS = ROOT / "resources" / "translations" / f"spidergui_{CHINESE}.ts"

@@ -3,10 +3,10 @@
 import sys
 
 if getattr(sys, "frozen", False):
-    from spidergui.core import standalone
+    from spidergui.core.base import processes
 
-    standalone.restore_environment()
-    standalone.become_child_if_asked()
+    processes.restore_environment()
+    processes.become_child_if_asked()
 
 from spidergui.cli import main
 

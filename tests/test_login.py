@@ -7,9 +7,9 @@ import pytest
 import trustme
 
 from spidergui import __version__
-from spidergui.core.fetch.logins import find_login
 from spidergui.core.job.file import load_job
-from spidergui.ui.login import visit
+from spidergui.core.secrets.logins import find_login
+from spidergui.ui.login import client
 from tests.support.logins import FIRST, FORM, hands, only_for  # noqa: F401
 from tests.support.project import TITLE
 from tests.support.site import page, redirect
@@ -68,7 +68,7 @@ def test_a_bad_certificate_is_refused(new_site, project, hands):  # noqa: F811
 
 
 def test_where_the_browser_cannot_start_it_says_why_and_what_else_to_do(site, project, monkeypatch):
-    monkeypatch.setattr(visit, "PROCESS", "spidergui.ui.login.process")
+    monkeypatch.setattr(client, "PROCESS", "spidergui.ui.login.process")
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     project.write(site.url("/"))

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.fetch.vault import StoredSecret, keep_secret, kept_secret, variable_for
+from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret, variable_for
 from tests.support.site import page
 
 TOKEN = "k7Qw9ZxP2mLr8TvB4nYc"

@@ -10,8 +10,8 @@ import pytest
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImageReader
 
-from spidergui.core.child import Child, Ended
-from spidergui.core.files import RESOURCES, replacing
+from spidergui.core.base.files import RESOURCES, replacing
+from spidergui.core.base.processes import Child, Ended
 
 PACKAGING = Path(__file__).parent.parent / "packaging"
 LAUNCHER = """#!{python}
@@ -76,7 +76,7 @@ def test_no_argument_makes_a_child(app, arguments):
     assert "No such option" in done.stderr or "needs a display" in done.stderr
 
 
-@pytest.mark.parametrize("module", ["this", "spidergui.__main__", "spidergui.core.urls"])
+@pytest.mark.parametrize("module", ["this", "spidergui.__main__", "spidergui.core.base.urls"])
 def test_only_a_module_of_ours_with_a_main_is_run(app, module):
     done = subprocess.run([app, module], capture_output=True, text=True, env={"SPIDERGUI_CHILD": module})
 

@@ -9,10 +9,10 @@ from prose import python_files, report, unwrapped, wording_of
 from PySide6.QtCore import QTranslator
 from translations import QM, ROOT, TS, as_ts, fields_of, read_translations, source_texts, texts_in
 
-from spidergui.core.errors import StrayKeyError
-from spidergui.core.input.starts import read_input
+from spidergui.core.base.errors import StrayKeyError
+from spidergui.core.base.translation import CONTEXT, VARIABLE, tr, tr_count
+from spidergui.core.input.requests import read_input
 from spidergui.core.job.file import parse_job
-from spidergui.core.language import CONTEXT, VARIABLE, tr, tr_count
 
 PACKAGE = ROOT / "spidergui"
 TRANSLATIONS = read_translations(TS)
@@ -98,7 +98,7 @@ def test_the_variable_picks_the_language(monkeypatch, language, expected):
 
 
 def test_english_needs_no_qt_and_chinese_no_application():
-    script = "import sys, spidergui.core.wording as w; print(w.duration(30), 'PySide6' in sys.modules)"
+    script = "import sys, spidergui.core.base.text as w; print(w.duration(30), 'PySide6' in sys.modules)"
 
     assert python(script) == "30 s False"
     assert python(script, SPIDERGUI_LANGUAGE="zh_CN", PYTHONUTF8="1") == "30 秒 True"
@@ -118,7 +118,7 @@ print((application := QCoreApplication([])).eventDispatcher() is not None)"""
 def test_no_text_is_fixed_before_the_window_has_settled_its_language():
     script = """
 import spidergui.cli, spidergui.ui.application, spidergui.ui.language
-print(spidergui.core.language._in_chinese.cache_info().misses)"""
+print(spidergui.core.base.translation._in_chinese.cache_info().misses)"""
 
     assert python(script, SPIDERGUI_LANGUAGE="zh_CN") == "0"
 

@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from spidergui import __version__
-from spidergui.cli import authoring, crawling, requesting, results, watching
-from spidergui.cli.shared import INTERRUPTED, PATH
-from spidergui.core.errors import SpiderError, unexpected
-from spidergui.core.wording import printable
+from spidergui.cli import crawl, request, results, rules, watch
+from spidergui.cli.options import INTERRUPTED, PATH
+from spidergui.core.base.errors import SpiderError, unexpected
+from spidergui.core.base.text import printable
 
 
 class _Commands(click.Group):
@@ -56,7 +56,7 @@ def window(job_path: Path | None) -> None:
 
 
 commands.add_command(window)
-for _module in (crawling, results, authoring, requesting, watching):
+for _module in (crawl, results, rules, request, watch):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             commands.add_command(_command)

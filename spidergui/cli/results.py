@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from spidergui.cli.shared import force_option, job_argument, store_of, table_option
-from spidergui.core.errors import UsageError
-from spidergui.core.wording import printable
+from spidergui.cli.options import force_option, job_argument, store_of, table_option
+from spidergui.core.base.errors import UsageError
+from spidergui.core.base.text import printable
 
 
 @click.command()
@@ -20,9 +20,9 @@ def status(job_path: Path, as_json: bool) -> None:
     """
     from dataclasses import asdict
 
-    from spidergui.core.export.jsonl_format import json_line
-    from spidergui.core.store.summary import read_summary
-    from spidergui.terminal.output import summary_text
+    from spidergui.cli.output import summary_text
+    from spidergui.core.export.text_formats import json_line
+    from spidergui.core.report.summary import read_summary
 
     found, summary = read_summary(store_of(job_path))
     figures = {"state": found.state, "stop_reason": found.stop_reason, **found.counts}
@@ -45,10 +45,10 @@ def queue(job_path: Path, name: str) -> None:
 
     Example: spidergui queue books.toml error
     """
-    from spidergui.core.export.csv_format import write_csv
+    from spidergui.core.export.text_formats import write_csv
     from spidergui.core.store.database import reading
+    from spidergui.core.store.queries import VISIT_COLUMNS, VisitSelection
     from spidergui.core.store.runs import job_of, latest_run
-    from spidergui.core.store.selections import VISIT_COLUMNS, VisitSelection
 
     selection = VisitSelection(name)
     with reading(store_of(job_path)) as store:
@@ -77,9 +77,9 @@ def export(job_path: Path, destination: str, table: str | None, new: bool, all_r
 
     Example: spidergui export books.toml books.xlsx
     """
+    from spidergui.cli.progress import export_rows
     from spidergui.core.export.targets import target_named
     from spidergui.core.store.tables import RowScope
-    from spidergui.terminal.exporting import export_rows
 
     if new and all_runs:
         raise UsageError("Give --new or --all-runs, and not both.")
@@ -97,6 +97,6 @@ def evidence(job_path: Path, row: int, column: str) -> None:
 
     Example: spidergui evidence books.toml 12 price
     """
-    from spidergui.terminal.inspecting import print_evidence
+    from spidergui.cli.preview import print_evidence
 
     print_evidence(store_of(job_path), row, column)

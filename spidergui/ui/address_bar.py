@@ -6,17 +6,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
-from spidergui.core import request
-from spidergui.core.errors import JobError, SpiderError
-from spidergui.core.job import start, url_keys
+from spidergui.core.base import request
+from spidergui.core.base.errors import JobError, SpiderError
+from spidergui.core.base.translation import tr
+from spidergui.core.base.urls import NO_START
+from spidergui.core.curl.command import LONGEST_COMMAND, command_in
+from spidergui.core.job import start_urls, url_keys
 from spidergui.core.job.editing import as_list
-from spidergui.core.job.model import NO_START, TOP
-from spidergui.core.language import tr
-from spidergui.core.propose.curl.words import LONGEST_COMMAND, command_in
+from spidergui.core.job.model import TOP
 from spidergui.ui.background import Tasks
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
-from spidergui.ui.widgets import Banner
+from spidergui.ui.widgets.basic import Banner
 
 _HINT = tr("Paste the address of a page, such as https://shop.example/books, or a request copied as cURL")
 _HINT_WITH_INPUT = tr("Paste the address of a page to try the rules on. The job starts from its spreadsheet")
@@ -98,7 +99,7 @@ class AddressBar(QLineEdit):
         self._tasks.start(self._start_with_keys(starts))
 
     async def _start_with_keys(self, starts: list[str]) -> None:
-        from spidergui.ui.pasting import keep_keys
+        from spidergui.ui.controllers.paste import keep_keys
 
         plain = url_keys.without_keys(self.text().strip())
         try:
@@ -125,7 +126,7 @@ class AddressBar(QLineEdit):
         self._tasks.start(self._adopt(command))
 
     async def _adopt(self, command: str) -> None:
-        from spidergui.ui.pasting import paste_request
+        from spidergui.ui.controllers.paste import paste_request
 
         try:
             adopted = await paste_request(self.window(), self._document, command)
@@ -150,7 +151,7 @@ class AddressBar(QLineEdit):
 
     def _typed_url(self) -> str:
         try:
-            url = next(start.expand(start.read_start(self.text())[0], keeps_route=True))
+            url = next(start_urls.expand(start_urls.read_start(self.text())[0], keeps_route=True))
         except JobError as error:
             self.banner.tell(
                 error.problem if self.text().strip() else tr("Paste the address of a page into the bar first.")
@@ -196,6 +197,6 @@ class AddressBar(QLineEdit):
 
 def _first_url(entry: str) -> str:
     try:
-        return next(start.expand(*start.read_start(entry), keeps_route=True))
+        return next(start_urls.expand(*start_urls.read_start(entry), keeps_route=True))
     except JobError:
         return ""

@@ -1,4 +1,4 @@
-"""Starting Qt, and turning every uncaught error into a message."""
+"""Starting Qt and the window, and turning every uncaught error into a message."""
 
 import asyncio
 import gc
@@ -7,11 +7,28 @@ import signal
 import sys
 import traceback
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
-from spidergui.core.errors import SpiderError, UsageError, unexpected
-from spidergui.core.language import tr
+from spidergui.core.base.errors import SpiderError, UsageError, unexpected
+from spidergui.core.base.translation import tr
+
+_FIRST_PAUSE_SECONDS, _PAUSE_SECONDS = 0.3, 0.04
+_MODULES = (  # no-tr
+    *("core.store.locks", "core.store.schema", "core.report.summary", "core.fetch.samples", "core.preview.survey"),
+    *("core.preview.session", "core.propose.picking", "ui.design.proposals", "ui.design.tab"),
+    *("ui.controllers.run_snapshot", "ui.run.tab", "ui.data.tab"),
+)
+
+
+async def warm_up() -> None:
+    """On the window's own thread, since two threads that import one package can fail."""
+    await asyncio.sleep(_FIRST_PAUSE_SECONDS)
+    for name in _MODULES:
+        await asyncio.sleep(_PAUSE_SECONDS)
+        import_module(f"spidergui.{name}")
+    gc.freeze()  # Or each full collection would go through all the modules, and hold up the window.
 
 
 def open_window(job_path: Path | None = None, *, example: str = "") -> None:
@@ -34,10 +51,9 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     settings = QSettings("SpiderGUI", "SpiderGUI")
     settle_language(settings)
 
-    from spidergui.ui import dialogs
     from spidergui.ui.design.page.engine import prepare_for_drawing
     from spidergui.ui.preferences import Preferences
-    from spidergui.ui.warming import warm_up
+    from spidergui.ui.widgets import dialogs
     from spidergui.ui.window import Window
 
     prepare_for_drawing()

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from spidergui.core.errors import JobError, SpiderError, StrayKeyError
+from spidergui.core.base.errors import JobError, SpiderError, StrayKeyError
+from spidergui.core.base.translation import tr
 from spidergui.core.job.settings import SECTIONS, settings_of
-from spidergui.core.language import tr
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.menus import DESIGN, RUN, SETTINGS
-from spidergui.ui.widgets import Banner, set_style
+from spidergui.ui.widgets.basic import Banner, set_style
 
 if TYPE_CHECKING:
     from spidergui.core.schedule.last_run import LastRun

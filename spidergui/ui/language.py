@@ -9,7 +9,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QProcess, QSettings, QTranslat
 from PySide6.QtGui import QActionGroup, QFontDatabase, QFontInfo
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from spidergui.core.language import CHINESE, ENGLISH, VARIABLE, current_language, language_for, tr
+from spidergui.core.base.translation import CHINESE, ENGLISH, VARIABLE, current_language, language_for, tr
 
 _KEY, _SYSTEM = "language", "system"
 # Left to itself, a system that is not Chinese may draw the characters in their Japanese forms.
@@ -41,8 +41,8 @@ def translate_qt(application: QApplication) -> None:
 def add_language_menu(
     parent: QMenu, window: QWidget, settings: QSettings, restart: Callable[[], Awaitable[None]]
 ) -> None:
-    from spidergui.ui import dialogs
     from spidergui.ui.background import Tasks
+    from spidergui.ui.widgets import dialogs
 
     async def choose(choice: str) -> None:
         settings.setValue(_KEY, choice)

@@ -9,12 +9,12 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from spidergui import __version__
-from spidergui.core.language import tr
+from spidergui.core.base.translation import tr
 from spidergui.core.sample_site import example_titles
-from spidergui.ui import dialogs
-from spidergui.ui.design.rule_edits import TEMPLATES
+from spidergui.ui.design.rule_tree import TEMPLATES
 from spidergui.ui.language import add_language_menu
-from spidergui.ui.widgets import without_mnemonics
+from spidergui.ui.widgets import dialogs
+from spidergui.ui.widgets.basic import without_mnemonics
 
 if TYPE_CHECKING:
     from spidergui.ui.window import Window

@@ -7,8 +7,8 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from spidergui.core.schedule.listing import ScheduleEntry
-from spidergui.ui.widgets import descendants
+from spidergui.core.schedule.scheduled_job import ScheduleEntry
+from spidergui.ui.widgets.basic import descendants
 
 _RECENT_JOBS = 8
 

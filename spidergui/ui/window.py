@@ -1,40 +1,196 @@
 """The window: its tabs, its bars, and what is possible in each state."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QGuiApplication
+from PySide6.QtWidgets import QLabel, QMainWindow, QProgressBar, QStackedWidget, QTabBar, QWidget
 
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP
-from spidergui.core.language import tr
-from spidergui.ui import dialogs, theme
+from spidergui.ui import theme
 from spidergui.ui.address_bar import AddressBar
 from spidergui.ui.background import Tasks
 from spidergui.ui.banners import Banners
-from spidergui.ui.crawling import CrawlController
+from spidergui.ui.controllers.crawl import CrawlController
+from spidergui.ui.controllers.files import FileController
+from spidergui.ui.controllers.run import RunController
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
-from spidergui.ui.filing import FileController
-from spidergui.ui.input.spreadsheets import InputController
+from spidergui.ui.input.controller import InputController
 from spidergui.ui.language import start_again
-from spidergui.ui.login.desk import LoginController
+from spidergui.ui.login.controller import LoginController
 from spidergui.ui.menus import DATA, DESIGN, RUN, SETTINGS, TABS, Menus
 from spidergui.ui.preferences import Preferences
-from spidergui.ui.running import RunController
-from spidergui.ui.schedule.desk import ScheduleController
-from spidergui.ui.schedule.scheduling import BackgroundScheduler
-from spidergui.ui.status_line import StatusLine
-from spidergui.ui.tabs import MAKERS
-from spidergui.ui.welcome import Welcome
-from spidergui.ui.widgets import button_for, column, descendants, panel, row, stretching
+from spidergui.ui.schedule.controller import BackgroundScheduler, ScheduleController
+from spidergui.ui.widgets import dialogs
+from spidergui.ui.widgets.basic import (
+    button,
+    button_for,
+    caption_of,
+    clear,
+    column,
+    descendants,
+    label,
+    one_line,
+    panel,
+    row,
+    stretching,
+    tooltip,
+    without_mnemonics,
+)
 
 if TYPE_CHECKING:
+    from spidergui.core.schedule.scheduled_job import JobState
     from spidergui.ui.data.tab import DataTab
     from spidergui.ui.design.tab import DesignTab
     from spidergui.ui.run.tab import RunTab
     from spidergui.ui.settings.tab import SettingsTab
+
+_NOTE_MILLISECONDS = 12_000
+
+_STEPS = (
+    tr("1   Paste a page’s address into the bar above and press Fetch, or start from a spreadsheet."),
+    tr("2   Check the proposed table. Click anything on the page to add a column."),
+    tr("3   Press Run, and export the rows to Excel, CSV or a database."),
+)
+
+
+class StatusLine(QWidget):
+    def __init__(self, crawling: CrawlController) -> None:
+        super().__init__()
+        self._crawling = crawling
+        self.status, self.note, self._progress = label(), one_line(role="muted"), QProgressBar()
+        self._progress.setTextVisible(False)
+        self._progress.setFixedWidth(160)
+        layout = row(self.status, self.note, self._progress, spacing=16)
+        layout.setContentsMargins(10, 0, 10, 2)
+        self.setLayout(layout)
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self.note.clear)
+
+    def say(self, text: str) -> None:
+        self.note.setText(text)
+        self._timer.start(_NOTE_MILLISECONDS)
+
+    def refresh(self, scheduled: JobState | None) -> None:
+        progress, lead = self._crawling.progress, tr("Rebuilding: ") * self._crawling.is_rebuilding
+        if not progress and scheduled and scheduled.progress:
+            progress, lead = scheduled.progress, tr("Scheduled run: ")
+        self.status.setText(lead + progress.in_words() if progress else "   ".join(self._words()))
+        self._progress.setVisible(self._crawling.state == "running" and progress is not None)
+        if progress:
+            pages = progress.counts["done"] + progress.counts["error"]
+            self._progress.setValue(100 * pages // max(pages + progress.pages_left, 1))
+
+    def _words(self) -> Iterator[str]:
+        if self._crawling.is_running:
+            yield tr("Starting…")
+        elif self._crawling.state == "new":
+            yield tr("Not run yet")
+        else:
+            from spidergui.core.report.status import counts_in_words
+            from spidergui.core.report.summary import HEADLINES
+
+            status = self._crawling.status
+            yield from (HEADLINES[status.stop_reason], counts_in_words(status.counts))
+
+
+class Welcome(QWidget):
+    def __init__(self, example: QAction, others: Sequence[QAction], open_job: Callable[[Path], None]) -> None:
+        super().__init__()
+        self._open_job = open_job
+        logo = QLabel()
+        logo.setPixmap(theme.icon("spidergui").pixmap(56, 56))
+        self.example_button = button(tr("Try the example"), example.trigger, role="primary")
+        buttons = row(self.example_button, *(button(caption_of(action), action.trigger) for action in others), None)
+        self._recent = column(spacing=0)
+        title = row(logo, label(tr("Turn a website into a table"), "title"), None, spacing=14)
+        note = label(tr("The example crawls a small bookshop on this computer, and needs no network."), "muted")
+        card = panel(
+            column(
+                title,
+                column(*map(label, _STEPS), spacing=8),
+                column(buttons, note),
+                self._recent,
+                margin=32,
+                spacing=20,
+            ),
+            "card",
+        )
+        self.setLayout(column(None, row(None, card, None), None, None))
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        clear(self._recent)
+        if paths:
+            self._recent.addWidget(label(tr("Recent jobs"), "heading"))
+        for path in paths[:5]:
+            link = button(without_mnemonics(path.name), partial(self._open_job, path), role="link")
+            link.setToolTip(tooltip(str(path)))
+            self._recent.addWidget(link, 0, Qt.AlignmentFlag.AlignLeft)
+
+
+def make_design(window: Window) -> DesignTab:
+    from spidergui.ui.design.tab import DesignTab
+
+    tab = DesignTab(window.document, window.previews)
+    tab.rules.selected.connect(window.refresh)
+    window.forms_enabled.connect(tab.set_editable)
+    window.typing_ended.connect(tab.editor.finish_renaming)
+    window.shutting_down.connect(tab.results.survey.shut_down)
+    return tab
+
+
+def make_run(window: Window) -> RunTab:
+    from spidergui.core.store.queries import RowSelection, Selection
+    from spidergui.ui.run.tab import RunTab
+
+    def show_selection(selection: Selection) -> None:
+        if isinstance(selection, RowSelection):
+            window.data.show_selection(selection)
+            window.tabs.setCurrentIndex(DATA)
+        else:
+            tab.queues.show_selection(selection)
+
+    tab = RunTab(window.document, window.crawling)
+    tab.queues.retry_asked.connect(lambda ids: window.tasks.start(window.running.retry(ids)))
+    tab.queues.relevance.marked.connect(lambda mark: window.tasks.start(window.running.mark(mark)))
+    tab.receipt.followed.connect(show_selection)
+    for grid in tab.queues.grids.values():
+        window.shutting_down.connect(grid.shut_down)
+    return tab
+
+
+def make_data(window: Window) -> DataTab:
+    from spidergui.ui.data.tab import DataTab
+
+    tab = DataTab(window.document, window.crawling)
+    tab.grid.listed.connect(window.refresh)
+    window.shutting_down.connect(tab.grid.shut_down)
+    window.shutting_down.connect(tab.evidence.shut_down)
+    return tab
+
+
+def make_settings(window: Window) -> SettingsTab:
+    from spidergui.ui.settings.tab import SettingsTab
+
+    tab, menus = SettingsTab(window.document), window.menus
+    tab.spreadsheet_asked.connect(menus.spreadsheet.trigger)
+    tab.login_asked.connect(menus.log_in.trigger)
+    tab.forgetting_asked.connect(menus.forget_login.trigger)
+    tab.login_button.setEnabled(menus.log_in.isEnabled())
+    menus.log_in.enabledChanged.connect(tab.login_button.setEnabled)
+    window.forms_enabled.connect(tab.setEnabled)
+    return tab
+
+
+MAKERS = make_design, make_run, make_data, make_settings
 
 
 class Window(QMainWindow):
@@ -73,19 +229,19 @@ class Window(QMainWindow):
         self.address.setFocus()
 
     @property
-    def design(self) -> "DesignTab":
+    def design(self) -> DesignTab:
         return cast("DesignTab", self._tab(DESIGN))
 
     @property
-    def run_tab(self) -> "RunTab":
+    def run_tab(self) -> RunTab:
         return cast("RunTab", self._tab(RUN))
 
     @property
-    def data(self) -> "DataTab":
+    def data(self) -> DataTab:
         return cast("DataTab", self._tab(DATA))
 
     @property
-    def settings(self) -> "SettingsTab":
+    def settings(self) -> SettingsTab:
         return cast("SettingsTab", self._tab(SETTINGS))
 
     def _tab(self, index: int) -> QWidget:

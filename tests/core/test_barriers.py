@@ -1,6 +1,6 @@
 import pytest
 
-from spidergui.core import barriers
+from spidergui.core.read import block_pages
 from tests.support.logins import CAPTCHA, FORM
 
 URL = "https://shop.example/page"
@@ -20,7 +20,7 @@ LINKS = '<a href="/x">Elsewhere</a>' * 10
     ],
 )
 def test_login_pages_are_known(html):
-    assert barriers.is_login_page(html, URL)
+    assert block_pages.is_login_page(html, URL)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_login_pages_are_known(html):
     ],
 )
 def test_ordinary_pages_are_no_login_pages(html):
-    assert not barriers.is_login_page(html, "https://shop.example/blog/how-to-sign-in")
+    assert not block_pages.is_login_page(html, "https://shop.example/blog/how-to-sign-in")
 
 
 @pytest.mark.parametrize(
@@ -52,8 +52,8 @@ def test_ordinary_pages_are_no_login_pages(html):
     ],
 )
 def test_challenges_are_known(html, is_refusal):
-    assert barriers.may_be_a_challenge(html.encode(), is_refusal=is_refusal)
-    assert barriers.is_challenge(html, is_refusal=is_refusal)
+    assert block_pages.may_be_a_challenge(html.encode(), is_refusal=is_refusal)
+    assert block_pages.is_challenge(html, is_refusal=is_refusal)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_challenges_are_known(html, is_refusal):
     ],
 )
 def test_ordinary_pages_are_no_challenges(html, is_refusal):
-    assert not barriers.is_challenge(html, is_refusal=is_refusal)
+    assert not block_pages.is_challenge(html, is_refusal=is_refusal)
 
 
 def test_addresses_are_judged_by_whole_steps():
@@ -78,5 +78,5 @@ def test_addresses_are_judged_by_whole_steps():
     logouts = ["/logout", "/users/sign_out", "/index.php?action=logout"]
     paths = logins + others + logouts
 
-    assert [path for path in paths if barriers.is_login_address(f"https://a.example{path}")] == logins
-    assert [path for path in paths if barriers.is_logout_address(f"https://a.example{path}")] == logouts
+    assert [path for path in paths if block_pages.is_login_address(f"https://a.example{path}")] == logins
+    assert [path for path in paths if block_pages.is_logout_address(f"https://a.example{path}")] == logouts

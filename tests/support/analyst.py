@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from spidergui.ui.export_dialog import ExportDialog
+from spidergui.ui.controllers.export import ExportDialog
 
 # Scrolls to a text, and gives the middle of its first line. A text that is all of its node is preferred.
 _FIND_TEXT = """((text, nth) => {

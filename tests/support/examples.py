@@ -1,10 +1,10 @@
 """Pages and jobs for the tests of rules from examples."""
 
+from spidergui.core.base.page import Page
 from spidergui.core.job.file import parse_job
-from spidergui.core.page import Page
+from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
-from spidergui.core.read.reading import read_page
-from spidergui.core.read.watch import ReadBudget
+from spidergui.core.read.page_reader import read_page
 from tests.support.project import PAGE_URL, job_text
 
 

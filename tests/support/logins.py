@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from spidergui.core import urls
-from spidergui.core.fetch.logins import Login, LoginCookie, keep_login
-from spidergui.ui.login import visit
+from spidergui.core.base import urls
+from spidergui.core.secrets.logins import Login, LoginCookie, keep_login
+from spidergui.ui.login import client
 from tests.support.site import page
 
 FORM = (
@@ -22,7 +22,7 @@ def hands(monkeypatch, tmp_path):
     rules = "MAP * ~NOTFOUND,EXCLUDE 127.0.0.1"
     monkeypatch.setenv("QTWEBENGINE_CHROMIUM_FLAGS", f'--disable-background-networking "--host-resolver-rules={rules}"')
     monkeypatch.setenv("TEST_LOGIN_REPORT", str(tmp_path / "report.json"))
-    monkeypatch.setattr(visit, "PROCESS", "login_hands")
+    monkeypatch.setattr(client, "PROCESS", "login_hands")
     return tmp_path / "report.json"
 
 

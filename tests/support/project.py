@@ -13,11 +13,11 @@ import tomlkit
 from click.testing import CliRunner
 
 from spidergui.cli import commands
+from spidergui.core.base.page import Page
 from spidergui.core.job.file import parse_job
-from spidergui.core.page import Page
+from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, needs_locations
-from spidergui.core.read.reading import read_page
-from spidergui.core.read.watch import ReadBudget
+from spidergui.core.read.page_reader import read_page
 
 TITLE = {"title": {"css": "h1"}}
 PAGE_URL = "http://a.test/d/p.html"

@@ -1,7 +1,7 @@
 """Pages to propose rules for, and what the rules then take."""
 
+from spidergui.core.base.page import Page
 from spidergui.core.job.file import parse_job
-from spidergui.core.page import Page
 from spidergui.core.read.document import Document
 from tests.support.project import PAGE_URL, job_text, read
 

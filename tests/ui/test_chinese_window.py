@@ -85,7 +85,7 @@ def faults_in(top, names):
 
 async def walk(folder):
     from spidergui.ui.login.browser import LoginBrowser
-    from spidergui.ui.login.messages import BeginLogin
+    from spidergui.ui.login.client import BeginLogin
     from spidergui.ui.menus import DESIGN
     from spidergui.ui.preferences import Preferences
     from spidergui.ui.window import Window

@@ -11,8 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QProgressDialog, QPushButton
 from selectolax.lexbor import LexborHTMLParser
 
-from spidergui.core.export import exporting
-from spidergui.ui.export_dialog import ExportDialog
+from spidergui.core.export import exporter
+from spidergui.ui.controllers.export import ExportDialog
 from tests.support import databases
 from tests.support.analyst import click, fill, pick, trigger, until
 from tests.support.listing import crawl_rows
@@ -89,7 +89,7 @@ async def test_cancel_leaves_the_old_file(analyst, site, project, tmp_path, monk
     crawl_rows(site, project, [{"n": 1}])
     await analyst.open(project)
     go_on = threading.Event()
-    monkeypatch.setattr(exporting, "settle_if_killed", lambda _: go_on.wait(30))
+    monkeypatch.setattr(exporter, "settle_if_killed", lambda _: go_on.wait(30))
     await begin_export(analyst, ".csv")
     await analyst.choose_file(tmp_path / "out.csv")
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from spidergui.ui.language import add_language_menu
-from spidergui.ui.widgets import caption_of
+from spidergui.ui.widgets.basic import caption_of
 from tests.support.analyst import trigger, until
 
 STARTING = """

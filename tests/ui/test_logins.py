@@ -1,6 +1,6 @@
 import pytest
 
-from spidergui.core.fetch.logins import find_login
+from spidergui.core.secrets.logins import find_login
 from tests.support.analyst import click, fill, shown, until
 from tests.support.logins import CAPTCHA, FIRST, FORM, hands, log_in, only_for  # noqa: F401
 from tests.support.project import TITLE

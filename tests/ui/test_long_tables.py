@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from spidergui.ui import store_reader
-from spidergui.ui.store_grid import StoreModel
+from spidergui.ui.widgets import store_grid
+from spidergui.ui.widgets.store_grid import StoreModel
 from tests.support.analyst import fill, until
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
@@ -30,7 +30,7 @@ async def test_the_first_rows_show_before_all_are_counted(analyst, crawled):
 
 
 async def test_a_new_search_breaks_off_the_one_before(analyst, crawled, monkeypatch):
-    began, ended, listing = threading.Event(), threading.Event(), store_reader.Listing
+    began, ended, listing = threading.Event(), threading.Event(), store_grid.Listing
 
     def endless_for_one_word(store, run, job, view, most):
         if view.search == "endless":
@@ -41,7 +41,7 @@ async def test_a_new_search_breaks_off_the_one_before(analyst, crawled, monkeypa
                 ended.set()
         return listing(store, run, job, view, most)
 
-    monkeypatch.setattr(store_reader, "Listing", endless_for_one_word)
+    monkeypatch.setattr(store_grid, "Listing", endless_for_one_word)
     await analyst.open(crawled)
     analyst.go_to("Data")
     tab = analyst.window.data

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
 
-from spidergui.core.files import RESOURCES
+from spidergui.core.base.files import RESOURCES
 from spidergui.core.job.file import load_job
 from spidergui.core.sample_site import example_job
 from spidergui.ui.design.sample_pane import OUTLINE, SOURCE

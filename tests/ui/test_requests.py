@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
 
-from spidergui.core.fetch.vault import StoredSecret, keep_secret, kept_secret
+from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret
 from tests.support.analyst import click, fill, type_on, until
 from tests.support.project import TITLE, job_text
 from tests.support.site import page

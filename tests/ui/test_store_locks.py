@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog, QFileSystemModel
 
-from spidergui.ui.export_dialog import ExportDialog
+from spidergui.ui.controllers.export import ExportDialog
 from tests.support.analyst import click, until
 from tests.support.network_drive import share
 from tests.support.project import TITLE

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from spidergui.core.fetch.vault import StoredSecret, keep_secret, kept_secret
+from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret
 from tests.support.analyst import click, fill, shown, type_on, until
 from tests.support.project import TITLE, job_text
 from tests.support.site import page

@@ -6,7 +6,7 @@ import tomllib
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSplitter
 
 from spidergui.ui import theme
-from spidergui.ui.warming import warm_up
+from spidergui.ui.application import warm_up
 from tests.support.analyst import click, fill, pick, until
 from tests.support.project import TITLE
 
@@ -145,7 +145,7 @@ finally:
 
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment, check=True)
 
-    assert "spidergui.ui.welcome" in done.stdout
+    assert "spidergui.ui.window" in done.stdout
     assert not {"peewee", "requests", "spidergui.ui.design.tab"} & set(done.stdout.split())
 
 

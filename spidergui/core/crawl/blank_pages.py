@@ -7,22 +7,21 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from spidergui.core import request, urls
-from spidergui.core.crawl.intake import START
+from spidergui.core.base import request, urls
+from spidergui.core.base.faults import Cause, Fault
+from spidergui.core.base.page import unpacked
+from spidergui.core.base.text import printable, shortened
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.scheduler import START
 from spidergui.core.crawl.tasks import PageRead, Task
-from spidergui.core.faults import Cause, Fault
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
-from spidergui.core.language import tr
-from spidergui.core.page import unpacked
 from spidergui.core.read.document import Document
-from spidergui.core.read.layout import Layout, layout_of, without_numbers
-from spidergui.core.read.refusals import NO_RESULTS
+from spidergui.core.read.refusals import NO_RESULTS, Layout, layout_of, without_numbers
 from spidergui.core.store import pagers, runs
 from spidergui.core.store.pages import load_page
-from spidergui.core.store.standings import load_note, save_note
+from spidergui.core.store.ranking import load_note, save_note
 from spidergui.core.store.visits import Visit, Visits
-from spidergui.core.wording import printable, shortened
 
 _SIBLINGS = 3
 _EARLIER_RUNS = 3

@@ -4,28 +4,28 @@ import math
 from collections.abc import Callable, Set
 from dataclasses import replace
 
-from spidergui.core import limits, urls
-from spidergui.core.crawl.assembly import RowJoiner
+from spidergui.core.base import limits, urls
+from spidergui.core.base.faults import Cause, Fault, skipped
+from spidergui.core.base.page import Page
+from spidergui.core.base.request import is_post, url_of
+from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.crawl.blank_pages import BlankPages
-from spidergui.core.crawl.focus import TopicFocus
+from spidergui.core.crawl.connectivity import GIVE_UP_SECONDS, ConnectivityMonitor
 from spidergui.core.crawl.frontier import Frontier
-from spidergui.core.crawl.intake import INSIDE, NEXT, START, LinkScheduler
+from spidergui.core.crawl.http_cache import HttpCache
 from spidergui.core.crawl.messages import MarkPages
-from spidergui.core.crawl.orders import Blend
-from spidergui.core.crawl.outage import GIVE_UP_SECONDS, ConnectivityMonitor
-from spidergui.core.crawl.ranking import Ranking
-from spidergui.core.crawl.recall import HttpCache
+from spidergui.core.crawl.ranking.focus import TopicFocus
+from spidergui.core.crawl.ranking.orders import Blend
+from spidergui.core.crawl.ranking.priorities import Ranking
 from spidergui.core.crawl.replay import FreedPage, Replay
-from spidergui.core.crawl.setbacks import RetryPolicy
+from spidergui.core.crawl.retry import RetryPolicy
+from spidergui.core.crawl.row_joiner import RowJoiner
+from spidergui.core.crawl.scheduler import INSIDE, NEXT, START, LinkScheduler
 from spidergui.core.crawl.tasks import FailedRead, Outcome, PageRead, QueuedRequest, Task, TaskKind
-from spidergui.core.faults import Cause, Fault, skipped
 from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Redirect
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.job.model import Job
-from spidergui.core.language import tr, tr_count
-from spidergui.core.page import Page
-from spidergui.core.read.gate import LinkFilter
-from spidergui.core.request import is_post, url_of
+from spidergui.core.read.link_filter import LinkFilter
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.inputs import Inputs

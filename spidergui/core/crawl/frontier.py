@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 
-from spidergui.core import urls
+from spidergui.core.base import urls
 from spidergui.core.crawl.tasks import QueuedRequest
 from spidergui.core.job.settings import CrawlSettings
 from spidergui.core.store.visits import Visit, Visits

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from spidergui.core.crawl.plan import RunMode
-from spidergui.core.errors import SpiderError
-from spidergui.core.language import tr
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.text import duration
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.resume import RunMode
+from spidergui.core.report.status import counts_in_words
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.status import counts_in_words
-from spidergui.core.wording import duration
 
 HEARTBEAT_SECONDS = 0.25
 

@@ -4,7 +4,7 @@ import gc
 import sys
 import warnings
 
-from spidergui.core.child import Parent, die_with_parent
+from spidergui.core.base.processes import Parent, die_with_parent
 
 # peewee and requests load these if they are installed, which takes a third of the start, for nothing.
 _UNUSED = ("psycopg", "psycopg2", "pymysql", "MySQLdb", "chardet", "charset_normalizer")
@@ -17,7 +17,7 @@ def main() -> None:
     gc.disable()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="requests")
-        from spidergui.core.crawl.serving import serve
+        from spidergui.core.crawl.main import serve
     for name in _UNUSED:
         del sys.modules[name]
     # Modules stay for good, and a page's many small objects form no cycles, so the usual pace only wastes time.

@@ -1,11 +1,11 @@
 """Answering a visit from the store, in place of the network, once a rebuild has taken its run apart."""
 
-from spidergui.core.crawl.intake import DETAIL, DISCOVERED, ENTRY, NEXT, LinkScheduler, Route
-from spidergui.core.faults import Cause, Fault
+from spidergui.core.base.faults import Cause, Fault
+from spidergui.core.base.page import Page
+from spidergui.core.crawl.scheduler import DETAIL, DISCOVERED, ENTRY, NEXT, LinkScheduler, Route
 from spidergui.core.job.model import Job
-from spidergui.core.page import Page
 from spidergui.core.read.document import Link
-from spidergui.core.store import leftovers
+from spidergui.core.store import prior_outcomes
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.schema import ADDING_NO_DEPTH, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits, links_from
@@ -27,11 +27,11 @@ class Replay:
         self._job = job
         self._visits = visits
         self._intake = intake
-        self._has_any = leftovers.has_leftovers(visits.store, visits.run_id)
+        self._has_any = prior_outcomes.has_leftovers(visits.store, visits.run_id)
 
     def answer(self, visit: Visit, *, is_awaited: bool) -> Page | Visit | Fault | FreedPage | None:
         """Return a visit's page, the visit that it redirects to, or why it had none. None means: fetch it."""
-        left = leftovers.leftover_of(self._visits.store, visit.id) if self._has_any else None
+        left = prior_outcomes.leftover_of(self._visits.store, visit.id) if self._has_any else None
         if left is None or (left.cause == Cause.ROBOTS and not self._job.crawl.obey_robots):
             return None
         if left.is_frozen:
@@ -47,7 +47,7 @@ class Replay:
 
     def doubt(self, visit: Visit) -> Fault | None:
         """Return why the page may have been incomplete when it was stored. Reading it again does not change that."""
-        left = leftovers.leftover_of(self._visits.store, visit.id)
+        left = prior_outcomes.leftover_of(self._visits.store, visit.id)
         return Fault(Cause.PARTIAL, left.reason) if left and left.cause == Cause.PARTIAL else None
 
     def _lead_on(self, visit: Visit) -> None:
@@ -58,5 +58,5 @@ class Replay:
             depth = visit.depth + (kind not in ADDING_NO_DEPTH)
             route = Route(_ROLES[kind], depth, self._intake.priority_at(depth), visit.id)
             for target in self._visits.get_many(targets):
-                if kind != LinkKind.DETAIL or leftovers.leftover_of(self._visits.store, target.id):
+                if kind != LinkKind.DETAIL or prior_outcomes.leftover_of(self._visits.store, target.id):
                     self._intake.admit(Link(target.url), route)

@@ -10,15 +10,15 @@ from queue import SimpleQueue
 
 from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal, Slot
 
-from spidergui.core.child import Ended
-from spidergui.core.crawl.attempt import Attempt, TaskExecutor
+from spidergui.core.base.processes import Ended
+from spidergui.core.base.request import url_of
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.executor import Attempt, TaskExecutor
 from spidergui.core.crawl.messages import Activity, Finished, Logged, MarkPages, Pause, Replace, RetryErrors, Stop
-from spidergui.core.crawl.stint import CrawlSession
+from spidergui.core.crawl.session import CrawlSession
 from spidergui.core.crawl.tasks import Outcome, TaskKind
-from spidergui.core.fetch.line import STEP_NAMES
 from spidergui.core.fetch.robots import robots_url
-from spidergui.core.language import tr
-from spidergui.core.request import url_of
+from spidergui.core.fetch.transport import STEP_NAMES
 from spidergui.core.store.runs import StopReason
 
 _MONITOR_MILLISECONDS = 25

@@ -4,13 +4,13 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from spidergui.core.child import Child, Ended
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.processes import Child, Ended
+from spidergui.core.base.translation import tr
 from spidergui.core.crawl import PROCESS, messages
 from spidergui.core.crawl.messages import Failed, Finished, Logged, Progress, StartCrawl
-from spidergui.core.crawl.plan import RunMode
-from spidergui.core.errors import SpiderError
+from spidergui.core.crawl.resume import RunMode
 from spidergui.core.job.model import Job
-from spidergui.core.language import tr
 from spidergui.core.store.runs import StopReason
 
 News = Progress | Logged | Finished | Failed

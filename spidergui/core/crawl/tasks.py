@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from spidergui.core.faults import Fault
+from spidergui.core.base.faults import Fault
+from spidergui.core.base.page import Page
 from spidergui.core.fetch.fetcher import Redirect
 from spidergui.core.fetch.robots import Robots
-from spidergui.core.page import Page
-from spidergui.core.read.layout import Layout
-from spidergui.core.read.reading import PageResult
+from spidergui.core.read.page_reader import PageResult
+from spidergui.core.read.refusals import Layout
 
 if TYPE_CHECKING:
     from spidergui.core.topic.observation import Observation

@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime
 
-from spidergui.core.table import Value
+from spidergui.core.base.cells import Value
 
 # fromisoformat takes more than this, such as 20240105 and 2024-W01, which are as likely to be codes.
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?)?", re.ASCII)

@@ -9,14 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from spidergui.core.errors import JobError, SpiderError, UsageError
-from spidergui.core.files import may_be_same_file
+from spidergui.core.base.errors import JobError, SpiderError, UsageError
+from spidergui.core.base.files import may_be_same_file
+from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.file import parse_toml, read_text
 from spidergui.core.job.model import TOPIC_COLUMNS
 from spidergui.core.job.rules import OWN_COLUMNS
-from spidergui.core.language import tr, tr_count
-from spidergui.core.store import completeness, runs
-from spidergui.core.store.alarms import COLLAPSE, rows_found
+from spidergui.core.report import completeness
+from spidergui.core.report.alarms import COLLAPSE, rows_found
+from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading
 from spidergui.core.store.schema import Run
 from spidergui.core.store.tables import RowScope

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from spidergui.core.errors import UsageError
-from spidergui.core.language import tr
+from spidergui.core.base.errors import UsageError
+from spidergui.core.base.translation import tr
 
 PASSWORD_VARIABLE = "SPIDERGUI_DATABASE_PASSWORD"
 _ENGINES = {

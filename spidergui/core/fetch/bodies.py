@@ -11,10 +11,10 @@ import brotli
 from backports import zstd
 from urllib3 import BaseHTTPResponse
 
-from spidergui.core import limits
-from spidergui.core.faults import Cause, Fault, PageError, past_limit, too_large
-from spidergui.core.language import tr
-from spidergui.core.wording import printable, shortened
+from spidergui.core.base import limits
+from spidergui.core.base.faults import Cause, Fault, PageError, past_limit, too_large
+from spidergui.core.base.text import printable, shortened
+from spidergui.core.base.translation import tr
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"  # no-tr
 _CHUNK = 2**18

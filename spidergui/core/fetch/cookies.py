@@ -16,8 +16,8 @@ from requests import PreparedRequest
 from requests.cookies import create_cookie, extract_cookies_to_jar, get_cookie_header
 from urllib3 import BaseHTTPResponse
 
-from spidergui.core import urls
-from spidergui.core.fetch.logins import Login, LoginCookie, find_login, keep_login
+from spidergui.core.base import urls
+from spidergui.core.secrets.logins import Login, LoginCookie, find_login, keep_login
 
 _LOGGED_IN = "/login"  # In place of a site.
 _SECONDS_BETWEEN_KEYRING_WRITES = 30

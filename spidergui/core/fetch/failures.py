@@ -13,10 +13,10 @@ from http.client import HTTPException, IncompleteRead
 from requests.exceptions import InvalidSchema, InvalidURL, ProxyError
 from urllib3.exceptions import LocationValueError
 
-from spidergui.core.faults import Cause, Fault
-from spidergui.core.fetch.line import STEP_NAMES
-from spidergui.core.language import tr
-from spidergui.core.wording import duration, printable, shortened
+from spidergui.core.base.faults import Cause, Fault
+from spidergui.core.base.text import duration, printable, shortened
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.transport import STEP_NAMES
 
 _LONGEST_WAIT = 86_400
 

@@ -18,18 +18,18 @@ from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
-from spidergui.core import barriers, limits, request, urls
-from spidergui.core.faults import Cause, Fault, PageError, skipped
-from spidergui.core.fetch import addresses, admission, bodies, failures
-from spidergui.core.fetch.composing import RequestBuilder
+from spidergui.core.base import limits, request, urls
+from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from spidergui.core.base.page import Page
+from spidergui.core.base.request import BREAKS_A_HEADER
+from spidergui.core.base.text import printable, shortened
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch import block_detection, bodies, failures, transport
 from spidergui.core.fetch.cookies import Cookies
-from spidergui.core.fetch.line import RequestHandle
-from spidergui.core.fetch.transport import Exchange, Transport
+from spidergui.core.fetch.request_builder import RequestBuilder
+from spidergui.core.fetch.transport import Exchange, RequestHandle, Transport
 from spidergui.core.job.model import Job
-from spidergui.core.job.sending import BREAKS_A_HEADER
-from spidergui.core.language import tr
-from spidergui.core.page import Page
-from spidergui.core.wording import printable, shortened
+from spidergui.core.read import block_pages
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _KEEPING_THE_BODY = (307, 308)
@@ -110,7 +110,7 @@ class Fetcher:
         may_be_page: bool,
     ) -> Page | Redirect:
         """Stream a file to disk. The page's body is the note on it."""
-        from spidergui.core.fetch.downloading import receive_file
+        from spidergui.core.fetch.downloads import receive_file
 
         prepared = self.composer.compose(asked, with_secret_parameters=True)
         prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})  # no-tr
@@ -118,7 +118,7 @@ class Fetcher:
 
         def check(body: bytes, content_type: str) -> None:
             page, is_logged_in = Page(asked, body, content_type), self.composer.is_logged_in_at(url)
-            admission.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
+            block_detection.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
 
         def read(reply: BaseHTTPResponse) -> bytes:
             """A login or a captcha may come in place of the file."""
@@ -127,7 +127,7 @@ class Fetcher:
             if is_page and not may_be_page:
                 check(bodies.read_body(reply), content_type)
             file = receive_file(reply, url, line, arrivals, may_be_page=may_be_page)
-            if is_page and file.size < barriers.LARGEST_BARRIER:
+            if is_page and file.size < block_pages.LARGEST_BARRIER:
                 with suppress(FileNotFoundError):  # The same file has come by another link, and has its name.
                     check((arrivals / file.digest).read_bytes(), content_type)
             return file.as_bytes()
@@ -214,22 +214,24 @@ class Fetcher:
     def _check_for_barrier(self, asked: str, reply: BaseHTTPResponse) -> None:
         is_logged_in = self.composer.is_logged_in_at(asked)
         if reply.status == 401 and is_logged_in:
-            raise PageError(admission.EXPIRED)
+            raise PageError(block_detection.EXPIRED)
         if reply.headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in reply.headers:
-            raise PageError(admission.BLOCKED)
+            raise PageError(block_detection.BLOCKED)
         content_type = reply.headers.get("Content-Type", "")
         if "html" in content_type and "Retry-After" not in reply.headers:
             page = Page(asked, b"", content_type)
             with suppress(PageError, OSError, HTTPError, HTTPException):  # The status says enough then.
                 page = replace(page, body=bodies.read_body(reply))
-            admission.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False, is_refusal=True)
+            block_detection.check_page(
+                page, is_logged_in=is_logged_in, was_redirected=False, is_start=False, is_refusal=True
+            )
 
     def _proxy_for(self, url: str) -> str | None:
         if self._job.request.proxy:
             return self._job.request.proxy
         origin = urls.origin_of(url)
         if origin not in self._proxies:
-            is_local = addresses.is_this_computer(urlsplit(url).hostname or "")
+            is_local = transport.is_this_computer(urlsplit(url).hostname or "")
             self._proxies[origin] = None if is_local else select_proxy(url, get_environ_proxies(url))
         return self._proxies[origin]
 
@@ -237,10 +239,10 @@ class Fetcher:
         hostname = urlsplit(call.url).hostname or ""
         if hostname not in self._private_behind_proxy:
             call.line.step = "dns"
-            self._private_behind_proxy[hostname] = addresses.looks_private(hostname)
+            self._private_behind_proxy[hostname] = transport.looks_private(hostname)
         call.private = self._private_behind_proxy[hostname]
         if call.private and not call.may_be_private:
-            raise addresses.private_refusal(hostname)
+            raise transport.private_refusal(hostname)
 
 
 ENDLESS_REDIRECTS = Fault(

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from protego import Protego
 
-from spidergui.core import limits, urls
-from spidergui.core.faults import Cause, Fault, PageError, skipped
-from spidergui.core.fetch.composing import AGENT
+from spidergui.core.base import limits, urls
+from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from spidergui.core.base.page import Page
+from spidergui.core.base.translation import tr
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import RequestHandle
-from spidergui.core.language import tr
-from spidergui.core.page import Page
+from spidergui.core.fetch.request_builder import AGENT
+from spidergui.core.fetch.transport import RequestHandle
 
 FORBIDDEN = skipped(Cause.ROBOTS, tr("The site's robots.txt forbids this address."))
 _LONGEST_DELAY = 86_400

@@ -1,11 +1,17 @@
-"""requests' adapter, over connections that can be aborted and that know where they really lead."""
+"""HTTP connections that another thread can abort, and that check the address they really connect to."""
 
 import os
 import socket
 import ssl
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from http import HTTPStatus
+from http.client import HTTPException, HTTPMessage, HTTPResponse, LineTooLong, UnknownProtocol
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Any, cast
 
 import certifi
@@ -16,13 +22,148 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import create_urllib3_context
 from urllib3.util.connection import allowed_gai_family
 
-from spidergui.core import urls
-from spidergui.core.fetch import addresses
-from spidergui.core.fetch.heads import FastResponse
-from spidergui.core.fetch.line import RequestHandle
+from spidergui.core.base import urls
+from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from spidergui.core.base.translation import tr
+
+_NAT64 = IPv6Network("64:ff9b::/96")
+
+_LONGEST_LINE = 65_536
+_MOST_HEADERS = 200
+_WITHOUT_BODY = (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED)
 
 # A host's first address may be a dead route, as IPv6 often is, and must leave time for the others.
 _SECONDS_FOR_EACH_ADDRESS = 4
+
+
+class RequestHandle:
+    """One request's step and socket. `abort` frees the requesting thread from any step but "dns"."""
+
+    def __init__(self) -> None:
+        self.step = "waiting"
+        self.give_way: Callable[[], None] = lambda: None  # Called when the reply begins to arrive.
+        self.aborted = False
+        self.progressed_at = 0.0  # When a long piece of work was last seen to be getting on.
+        self._lock = threading.Lock()
+        self._socket: int | None = None  # Its number. An object for it costs more than a small request.
+
+    def has_stalled(self, began: float, patience: float, now: float) -> bool:
+        """Waiting for its turn or for the disk is no stall, nor is a file or a list that is still arriving."""
+        return self.step not in ("turn", "disk") and now - max(began, self.progressed_at) >= patience
+
+    def hold(self, sock: socket.socket) -> None:
+        with self._lock:
+            if self.aborted:
+                raise ConnectionAbortedError(tr("the request was aborted"))
+            self._drop()
+            # A duplicate, because wrapping a socket in TLS detaches the original.
+            self._socket = socket.dup(sock.fileno())
+
+    def check_not_aborted(self) -> None:
+        """A shut socket can look like the end of a body."""
+        if self.aborted:
+            raise PageError(Fault(Cause.NETWORK, tr("The request was aborted."), retry=True))
+
+    def release(self) -> None:
+        with self._lock:
+            self._drop()
+
+    def abort(self) -> None:
+        with self._lock, suppress(OSError):
+            self.aborted = True
+            if self._socket is not None:
+                with socket.socket(fileno=socket.dup(self._socket)) as sock:
+                    sock.shutdown(socket.SHUT_RDWR)
+
+    def _drop(self) -> None:
+        if self._socket is not None:
+            socket.close(self._socket)
+            self._socket = None
+
+
+STEP_NAMES = {
+    "waiting": tr("getting ready"),
+    "dns": tr("looking up the host (DNS)"),
+    "connect": tr("connecting"),
+    "tls": tr("securing the connection (TLS)"),
+    "headers": tr("waiting for the headers"),
+    "body": tr("receiving the body"),
+    "disk": tr("writing the file"),
+    "render": tr("running the page's scripts"),
+    "turn": tr("waiting for its turn"),
+    "read": tr("reading the page"),
+}
+
+
+@lru_cache(maxsize=4096)
+def is_private(address: str) -> bool:
+    ip = ip_address(address)
+    if isinstance(ip, IPv6Address):
+        ip = ip.ipv4_mapped or ip.sixtofour or (IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip)
+    return not ip.is_global or ip.is_multicast
+
+
+def is_this_computer(hostname: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(hostname).is_loopback
+    return f".{hostname.rstrip('.')}".endswith(".localhost")
+
+
+def looks_private(hostname: str) -> bool:
+    """Judge a host that only a proxy will connect to. A name that is unknown here counts as public."""
+    if is_this_computer(hostname):
+        return True
+    with suppress(OSError, UnicodeError):
+        return any(is_private(str(entry[4][0])) for entry in socket.getaddrinfo(hostname, None))
+    return False
+
+
+def private_refusal(hostname: str) -> PageError:
+    reason = tr("{hostname} is a private address, and the link to it came from a public site.", hostname=hostname)
+    return PageError(skipped(Cause.PRIVATE, reason))
+
+
+class FastResponse(HTTPResponse):
+    """Sets what `HTTPResponse.begin` does, and leaves the body to it."""
+
+    _method: str
+
+    def begin(self) -> None:
+        status = 100
+        while 100 <= status < 200 and status != HTTPStatus.SWITCHING_PROTOCOLS:  # Such as 103 Early Hints.
+            version, status, reason = self._read_status()  # type: ignore[attr-defined]
+            fields = self._read_fields()
+        if not version.startswith(("HTTP/1.", "HTTP/0.9")):
+            raise UnknownProtocol(version)
+        self.code = self.status = status
+        self.reason, self.version = reason.strip(), 10 if version in ("HTTP/1.0", "HTTP/0.9") else 11
+        self.headers = self.msg = HTTPMessage()
+        for name, value in fields:
+            self.headers.set_raw(name, value)
+        first = {name.lower(): value.lower() for name, value in reversed(fields)}
+        self.chunked, self.chunk_left = first.get("transfer-encoding") == "chunked", None
+        length = first.get("content-length", "")
+        self.length = int(length) if length.isdecimal() and len(length) < 20 and not self.chunked else None
+        if status in _WITHOUT_BODY or status < 200 or self._method == "HEAD":
+            self.length = 0
+        connection = first.get("connection", "")
+        stays_open = "close" not in connection if self.version == 11 else "keep-alive" in connection
+        self.will_close = not stays_open or (self.length is None and not self.chunked)
+
+    def _read_fields(self) -> list[tuple[str, str]]:
+        fields: list[tuple[str, str]] = []
+        for _ in range(_MOST_HEADERS + 1):
+            line = self.fp.readline(_LONGEST_LINE + 1).decode("latin-1")
+            if len(line) > _LONGEST_LINE:
+                raise LineTooLong("header")
+            if line in ("\r\n", "\n", ""):
+                return fields
+            name, colon, value = line.replace("\r", " ").partition(":")
+            if line[0] in " \t" and fields:  # The last one goes on.
+                fields[-1] = fields[-1][0], f"{fields[-1][1]} {name}{colon}{value}".strip(" \t\n")
+            elif colon:
+                fields.append((name.strip(" \t"), value.strip(" \t\n")))
+        raise HTTPException(f"{_MOST_HEADERS}+ headers")
 
 
 @dataclass(slots=True)
@@ -49,9 +190,9 @@ class _Connection(HTTPConnection):
         call.line.step = "dns"
         found = socket.getaddrinfo(self._dns_host.strip("[]"), self.port, allowed_gai_family(), socket.SOCK_STREAM)
         if not (call.may_be_private or call.proxy):
-            found = [entry for entry in found if not addresses.is_private(str(entry[4][0]))]
+            found = [entry for entry in found if not is_private(str(entry[4][0]))]
             if not found:
-                raise addresses.private_refusal(self.host)
+                raise private_refusal(self.host)
         call.line.step = "connect"
         for entry in found[:-1]:
             try:
@@ -72,7 +213,7 @@ class _Connection(HTTPConnection):
         except BaseException:
             sock.close()
             raise
-        self._is_private = addresses.is_private(address[0])
+        self._is_private = is_private(address[0])
         call.line.step = "tls"
         return sock
 
@@ -84,7 +225,7 @@ class _Connection(HTTPConnection):
         if not call.proxy:
             # A kept connection may have been opened for a request that was allowed more.
             if self._is_private and not call.may_be_private:
-                raise addresses.private_refusal(self.host)
+                raise private_refusal(self.host)
             call.private = self._is_private
         call.line.hold(self.sock)
         call.line.step = "headers"

@@ -1,11 +1,23 @@
-"""The cells of an input file, before it is known which row holds the headings."""
+"""The cells of an input file, and which of them hold an address."""
 
+import re
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from spidergui.core import limits
-from spidergui.core.errors import JobError
-from spidergui.core.language import tr
-from spidergui.core.table import Value, as_text
+from spidergui.core.base import limits, urls
+from spidergui.core.base.cells import Value, as_text
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+
+_SCHEME = re.compile(r"\W*https?[:：]", re.IGNORECASE)
+_EMAIL = re.compile(r"(?:mailto:)?[^\s/:@]+@[^\s/@]+", re.IGNORECASE)
+_HOST = re.compile(r"(?:[\w.-]+|\[.*\])(?::\d+)?")
+# A browser would take "n/a" for the host "n", and "42" for 0.0.0.42.
+_HOST_WITHOUT_SCHEME = re.compile(
+    r"\W*(?:(?:[\w-]+[.。．])+(?:[^\W\d_]{2,}|xn--[\w-]+)\.?|\d+(?:\.\d+){3}|localhost|\[[\da-f:]+\]|[a-z][\w-]*(?=:\d))"
+    r"(?::\d+)?(?:[/?#]|\W*$)",
+    re.IGNORECASE,
+)
 
 
 class Marked(NamedTuple):
@@ -81,3 +93,68 @@ def check_width(width: int, number: int) -> None:
                 number=number,
             )
         )
+
+
+def address_in(cell: Cell) -> str:
+    """Return the URL that a cell holds or links to, with its #/route, or raise ValueError with the cause."""
+    text = text_of(cell)
+    if not (isinstance(cell, Marked) and cell.link):
+        return _url_in(text)
+    if not is_address(text):
+        return _url_in(cell.link.strip())
+    if is_address(cell.link) and _stands_for(text, target := _url_in(cell.link.strip())):
+        return target
+    # Excel keeps a cell's link when its text is edited, so the address that the reader sees is the newer one.
+    if _SCHEME.match(text) or text.lower().startswith("www."):
+        return _url_in(text)
+    raise ValueError(tr("links to {link}, but shows another address", link=re.sub(r"//[^/]*@", "//…@", cell.link)))
+
+
+def has_stale_link(cell: Cell) -> bool:
+    """Tell whether a cell's link was passed over for the address that it shows."""
+    if not (isinstance(cell, Marked) and cell.link and is_address(cell)):
+        return False
+    return not is_address(cell.link) or address_in(cell) != address_in(cell.link)
+
+
+def is_address(cell: Cell) -> bool:
+    try:
+        return bool(address_in(cell))
+    except ValueError:
+        return False
+
+
+def _stands_for(text: str, target: str) -> bool:
+    """Tell whether a text that looks like an address is the link's own, a short form of it, or its name."""
+    parts = [_bare(part) for part in re.split(r"…|\.\.\.", text)]
+    link = _bare(target)
+    if len(parts) > 1:
+        return link.startswith(parts[0]) and link.endswith(parts[-1])
+    shown = _bare(_url_in(text))
+    if shown == link or _SCHEME.match(text):
+        return shown == link
+    if re.match(rf"(?:[\w.-]+\.)?{re.escape(shown)}(?:[/?#&]|$)", link):
+        return True
+    # A name with a dot in it, such as Node.js for nodejs.org, or report.pdf for /files/report.pdf.
+    name, link = _bare(text).lower(), link.lower()
+    path = link.partition("/")[2]
+    is_in_path = name in path or name.rpartition(".")[0] in re.split(r"\W", path)
+    return "/" not in name and (is_in_path or re.sub(r"\W", "", name) in re.split(r"\W", link.replace("-", "")))
+
+
+def _bare(address: str) -> str:
+    """Return an address without what people leave out when they write it."""
+    return re.sub(r"(?i)^(?:https?://)?(?:www\.)?", "", unquote(address).strip()).rstrip("/")
+
+
+def _url_in(text: str) -> str:
+    if _EMAIL.fullmatch(text):
+        raise ValueError(tr("is an e-mail address, not a web address"))
+    if re.search(r"[\t\n]|[\s,;，；]www\.", text.partition("?")[0]) or "\n" in text:
+        raise ValueError(tr("holds more than one address or line; give each address its own row"))
+    if not (_SCHEME.match(text[:20]) or "://" in text or _HOST_WITHOUT_SCHEME.match(text[:300])):
+        raise ValueError(tr("is not a web address"))
+    url = urls.from_typed(text, keeps_route=True)
+    if not _HOST.fullmatch(urls.host_of(url)):
+        raise ValueError(tr("is not a web address"))
+    return url

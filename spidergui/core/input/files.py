@@ -5,12 +5,12 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core import limits
-from spidergui.core.errors import JobError
+from spidergui.core.base import limits
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
 from spidergui.core.input.cells import CellGrid, refusal
 from spidergui.core.input.text_files import read_text_file
-from spidergui.core.job import entries
-from spidergui.core.language import tr
+from spidergui.core.job import validation
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt")
 ENDINGS = (*TEXT_ENDINGS, ".xlsx", ".xlsm", ".xls", ".ods")
@@ -48,7 +48,11 @@ def _grids(path: Path, sheet: str, encoding: str) -> list[CellGrid]:
         if sheet and not grids:
             raise JobError(
                 ("input", "sheet"),
-                tr("has no sheet {sheet}. {hint}", sheet=entries.quoted(sheet), hint=entries.nearest(sheet, names)),
+                tr(
+                    "has no sheet {sheet}. {hint}",
+                    sheet=validation.quoted(sheet),
+                    hint=validation.nearest(sheet, names),
+                ),
             )
         return grids
     if ending not in ENDINGS:

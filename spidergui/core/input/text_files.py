@@ -1,4 +1,4 @@
-"""CSV, TSV and plain lists."""
+"""CSV, TSV and plain lists, and their encodings."""
 
 import csv
 import io
@@ -7,12 +7,34 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from w3lib.encoding import html_to_unicode, read_bom
+from w3lib.encoding import html_to_unicode, read_bom, resolve_encoding
 
-from spidergui.core import limits
+from spidergui.core.base import limits
+from spidergui.core.base.translation import tr
 from spidergui.core.input.cells import CellGrid, SheetRow, Tally, check_width, refusal
-from spidergui.core.input.encodings import encoding_label
-from spidergui.core.language import tr
+
+LANGUAGES = {
+    "UTF-8": tr("Unicode"),
+    "GBK": tr("Simplified Chinese"),
+    "Big5": tr("Traditional Chinese"),
+    "Shift_JIS": tr("Japanese"),
+    "EUC-JP": tr("Japanese"),
+    "EUC-KR": tr("Korean"),
+    "windows-1252": tr("Western European"),
+    "macintosh": tr("Western European"),
+    "windows-1250": tr("Central European"),
+    "ISO-8859-2": tr("Central European"),
+    "windows-1251": tr("Cyrillic"),
+    "windows-1253": tr("Greek"),
+    "windows-1254": tr("Turkish"),
+    "windows-1255": tr("Hebrew"),
+    "windows-1256": tr("Arabic"),
+    "windows-1257": tr("Baltic"),
+    "windows-1258": tr("Vietnamese"),
+    "windows-874": tr("Thai"),
+    "UTF-16LE": tr("Unicode"),
+    "UTF-16BE": tr("Unicode"),
+}
 
 _DELIMITERS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -21,6 +43,15 @@ _LINES_SAMPLED, _CHARACTERS_SAMPLED = 200, 20_000
 # w3lib weighs its guess by a page's country. A file's is that of the computer, whose code page Excel saves in.
 _REGIONS = {"cp936": "http://a.cn/", "cp950": "http://a.tw/", "cp932": "http://a.jp/", "cp949": "http://a.kr/"}
 _RESAVE = tr("Save it from Excel as “CSV UTF-8” or as .xlsx.")
+
+
+def encoding_label(codec: str) -> str:
+    """Return the web's name for one of Python's codecs."""
+    return next((label for label in LANGUAGES if resolve_encoding(label) == codec), codec)
+
+
+def encoding_in_words(label: str) -> str:
+    return tr("{label} ({language})", label=label, language=LANGUAGES[label]) if label in LANGUAGES else label
 
 
 def read_text_file(data: bytes, ending: str, encoding: str = "") -> CellGrid:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from openpyxl.utils import coordinate_to_tuple
 
-from spidergui.core import limits, urls
+from spidergui.core.base import limits, urls
+from spidergui.core.base.cells import Value
+from spidergui.core.base.translation import tr
 from spidergui.core.input.cells import Cell, CellGrid, Marked, SheetRow, Tally, check_width, refusal, text_of, value_of
-from spidergui.core.language import tr
-from spidergui.core.table import Value
 
 LOCKED = tr("is locked with a password. Save a copy without one.")
 _BOMB_RATIO, _BOMB_BYTES = 100, 2**23

@@ -7,11 +7,11 @@ from typing import Any
 import tomlkit
 from tomlkit.items import InlineTable, Item, Table
 
-from spidergui.core.errors import JobError
-from spidergui.core.job.entries import Key
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
 from spidergui.core.job.file import parse_toml
 from spidergui.core.job.rules import columns_of, read_rules
-from spidergui.core.language import tr
+from spidergui.core.job.validation import Key
 
 NEW_JOB = "format = 1\nstart = []\n"
 

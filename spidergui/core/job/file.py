@@ -9,10 +9,10 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core import limits
-from spidergui.core.errors import JobError
+from spidergui.core.base import limits
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job, read_job
-from spidergui.core.language import tr
 
 
 def store_path(job_path: Path) -> Path:

@@ -1,10 +1,10 @@
 """What a job's headers mean for a run: where they are sent, and whether a change of them changes the pages."""
 
-from spidergui.core.job import secrecy
+from spidergui.core.base.text import listed
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
-from spidergui.core.job.sending import Secret
-from spidergui.core.language import tr
-from spidergui.core.wording import listed
+from spidergui.core.job.request_fields import Secret
+from spidergui.core.secrets import detection
 
 _OF_THE_CLIENT = ("user-agent", "referer", "origin")  # These get changed to get past a refusal.
 _LONGER_THAN_A_SETTING = 16
@@ -34,7 +34,7 @@ def content_headers(job: Job) -> dict[str, str]:
             continue
         if name.lower() == "cookie":
             found["cookie"] = _settings_among(value)
-        elif not secrecy.is_secret_header(name, value):
+        elif not detection.is_secret_header(name, value):
             found[name.lower()] = value
     return {name: value for name, value in found.items() if value}
 
@@ -64,5 +64,6 @@ def _settings_among(cookies: str) -> str:
     return "; ".join(
         f"{name}={value}"
         for name, value in sorted(pairs)
-        if name and not (secrecy.is_secret_header(name, value) or secrecy.looks_random(value, _LONGER_THAN_A_SETTING))
+        if name
+        and not (detection.is_secret_header(name, value) or detection.looks_random(value, _LONGER_THAN_A_SETTING))
     )

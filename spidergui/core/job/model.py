@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from spidergui.core import request
-from spidergui.core.errors import JobError, StrayKeyError
-from spidergui.core.job import entries, start, templates
+from spidergui.core.base import request
+from spidergui.core.base.errors import JobError, StrayKeyError
+from spidergui.core.base.translation import tr
+from spidergui.core.base.urls import NO_START
+from spidergui.core.job import templates, validation
+from spidergui.core.job.cleaning import Step, known_column, read_cleaning
 from spidergui.core.job.rules import Rule, columns_of, descend, read_rules
 from spidergui.core.job.settings import (
     SECTIONS,
@@ -22,14 +25,12 @@ from spidergui.core.job.settings import (
     read_section,
     settings_of,
 )
-from spidergui.core.job.steps import Step, known_column, read_cleaning
+from spidergui.core.job.start_urls import expand, origins, read_start
 from spidergui.core.job.url_keys import Redactor
-from spidergui.core.language import tr
 
 FORMAT = 1
 TOP = ""  # Stands where a detail rule's name would, for the pages on which the top-level rules run.
 TOPIC_COLUMNS = ("_relevance", "_topic")
-NO_START = "http://saved-page.invalid/"  # Where a saved page is taken to be from, if the job spells out no start.
 _FOR_A_BROWSER = ("wait_for", "scroll", "click")
 _KEYS = ("format", "start", *SECTIONS, "rules", "clean", "records")
 
@@ -114,7 +115,7 @@ class Job:
     def start_urls(self) -> Iterator[str]:
         """Yield the URLs in `start`. Those of an input are in its file."""
         for pattern in self.start:
-            yield from start.expand(pattern, keeps_route=self.request.browser)
+            yield from expand(pattern, keeps_route=self.request.browser)
 
     @cached_property
     def first_url(self) -> str:
@@ -127,7 +128,7 @@ class Job:
     def origins(self) -> frozenset[str]:
         """The origins that the job's own text spells out."""
         of_input = filter(None, [templates.origin_spelled_in(self.input.url)])
-        return frozenset((*(origin for pattern in self.start for origin in start.origins(pattern)), *of_input))
+        return frozenset((*(origin for pattern in self.start for origin in origins(pattern)), *of_input))
 
     @property
     def addresses(self) -> tuple[str, ...]:
@@ -161,13 +162,13 @@ class Job:
 
 
 def read_job(text: str, data: Mapping[str, Any]) -> Job:
-    version = entries.number(data.get("format", FORMAT), ("format",), 1, 1_000_000, whole=True)
+    version = validation.number(data.get("format", FORMAT), ("format",), 1, 1_000_000, whole=True)
     if version > FORMAT:
         raise JobError(
             ("format",), tr("this job is in format {version}, from a newer SpiderGUI. Please upgrade.", version=version)
         )
     _check_places(data)
-    entries.table(data, (), _KEYS)
+    validation.table(data, (), _KEYS)
     rules = read_rules(data.get("rules", {}))
     columns = columns_of(rules)
     topic = read_section(TopicSettings, "topic", data)
@@ -182,13 +183,13 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         raise JobError(
             ("rules",), tr('a job with a topic has a column "{taken}" of its own. Choose another name.', taken=taken)
         )
-    records = entries.table(data.get("records", {}), ("records",), ("require", "key"))
+    records = validation.table(data.get("records", {}), ("records",), ("require", "key"))
 
     source = _read_input(data)
     job = Job(
         text=text,
         data=data,
-        start=() if source.file else start.read_start(data.get("start", [])),
+        start=() if source.file else read_start(data.get("start", [])),
         input=source,
         links=read_section(LinkSettings, "links", data, has_topic=topic.is_set),
         limits=read_section(LimitSettings, "limits", data),
@@ -200,8 +201,8 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         rules=rules,
         columns=columns,
         clean=read_cleaning(data.get("clean", {}), columns),
-        require=entries.texts(records.get("require", []), ("records", "require")),
-        key=entries.texts(records.get("key", []), ("records", "key")),
+        require=validation.texts(records.get("require", []), ("records", "require")),
+        key=validation.texts(records.get("key", []), ("records", "key")),
     )
     if not source.file:
         _check_named_columns(job)
@@ -222,7 +223,7 @@ def _read_input(data: Mapping[str, Any]) -> InputSettings:
     source = read_section(InputSettings, "input", data)
     if (source.url or source.sheet or source.encoding) and not source.file:
         raise JobError(("input", "file"), tr('an input needs its file, such as file = "shops.xlsx".'))
-    if source.file and entries.texts(data.get("start", []), ("start",)):
+    if source.file and validation.texts(data.get("start", []), ("start",)):
         raise JobError(("start",), tr("the job starts from its [input], so it cannot have start addresses too."))
     return source
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import regex
 
-from spidergui.core import limits
-from spidergui.core.errors import JobError
-from spidergui.core.job.entries import Key, nearest
-from spidergui.core.language import tr, tr_count
+from spidergui.core.base import limits
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.job.validation import Key, nearest
 
 SCOPE_ATTRIBUTE = "data-spidergui-scope"
 
@@ -23,6 +23,14 @@ _VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z0-9]*x")
 _VERBOSE_COMMENT = re.compile(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?\#[^)]*\))|\#[^\n]*", re.DOTALL)
 _CAPTURING = re.compile(r"\((?![?*])|\(\?P?<(?![=!])")
 _CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
+
+_SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
+_SPACE = r"\s+"
+_VALUE = "(.*?)"
+# Without a text on one side, the value cannot cross a tag or a line end, and so reaches to the nearest.
+_FROM_EDGE = r"(?<![^>\n])([^<>\n]*?)"
+_TO_EDGE = r"\s*([^<\n]*)"
+_EDGE_TO_EDGE = r"(?<![^>\n])[^\S\n]*([^<>\s][^<>\n]*)"
 
 
 def compile_pattern(source: str, key: Key) -> regex.Pattern[str]:
@@ -205,3 +213,33 @@ def _check_length(source: str, key: Key) -> None:
         raise JobError(
             key, tr("the pattern is longer than the limit of {limit:,} characters.", limit=limits.PATTERN_LENGTH)
         )
+
+
+def literal(text: str) -> str:
+    """Return a pattern for exactly this text. Unlike `re.escape`, it leaves spaces and hyphens readable."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def pattern_between(before: str, after: str) -> str:
+    """A run of white space matches any run, and an empty side means the nearest tag or line edge."""
+    left, right = (_SPACE.join(map(literal, re.split(r"\s+", side))) for side in (before, after))
+    return left + _middle(before, after) + right
+
+
+def texts_around(pattern: str) -> tuple[str, str] | None:
+    """Return the two texts that `pattern_between` makes this pattern from, or None if there are none."""
+    for middle in (_VALUE, _FROM_EDGE, _TO_EDGE, _EDGE_TO_EDGE):
+        left, found, right = pattern.partition(middle)
+        if found and pattern_between(before := _text_of(left), after := _text_of(right)) == pattern:
+            return before, after
+    return None
+
+
+def _middle(before: str, after: str) -> str:
+    if before:
+        return _VALUE if after else _TO_EDGE
+    return _FROM_EDGE if after else _EDGE_TO_EDGE
+
+
+def _text_of(side: str) -> str:
+    return re.sub(r"\\s\+|\\(.)", lambda escape: escape[1] or " ", side)

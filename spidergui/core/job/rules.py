@@ -9,11 +9,11 @@ from typing import Any
 
 import regex
 
-from spidergui.core import limits
-from spidergui.core.errors import JobError
-from spidergui.core.job import entries, templates
+from spidergui.core.base import limits
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+from spidergui.core.job import templates, validation
 from spidergui.core.job.patterns import compile_path, compile_pattern, compile_selector
-from spidergui.core.language import tr
 
 FINDERS = ("regex", "css", "cell", "json", "auto")
 AUTOS = ("article", "title", "date", "author")
@@ -104,7 +104,7 @@ def repeats_on_page(rule: Rule) -> Rule | None:
 
 def read_rules(value: object) -> dict[str, Rule]:
     """Return every rule by its name, in file order, each with its children."""
-    given = entries.table(value, ("rules",))
+    given = validation.table(value, ("rules",))
     if len(given) > limits.RULES:
         raise JobError(("rules",), tr("there are more than the limit of {limit} rules.", limit=limits.RULES))
     flat = {name: _read_rule(name, entry) for name, entry in given.items()}
@@ -155,14 +155,15 @@ def _read_rule(name: str, value: object) -> Rule:
         raise JobError(key, tr("a rule needs a name."))
     if isinstance(value, str):
         raise JobError(
-            key, tr("say how to find it, as in {name} = {{ css = {value} }}.", name=name, value=entries.quoted(value))
+            key,
+            tr("say how to find it, as in {name} = {{ css = {value} }}.", name=name, value=validation.quoted(value)),
         )
-    given = entries.table(value, key, _KEYS)
+    given = validation.table(value, key, _KEYS)
     if sum(finder in given for finder in FINDERS) not in ((0, 1) if "step" in given else (1,)):
         raise JobError(key, tr("a rule needs exactly one of {names}.", names=", ".join(FINDERS)))
 
     def text(entry: str) -> str:
-        return entries.text(given.get(entry, ""), (*key, entry))
+        return validation.text(given.get(entry, ""), (*key, entry))
 
     found: dict[str, Any] = {}
     if "regex" in given:
@@ -170,11 +171,11 @@ def _read_rule(name: str, value: object) -> Rule:
     elif "css" in given:
         found["selector"] = compile_selector(text("css"), key)
     elif "auto" in given:
-        found["auto"] = entries.choice(given["auto"], (*key, "auto"), AUTOS)
+        found["auto"] = validation.choice(given["auto"], (*key, "auto"), AUTOS)
     elif "json" in given:
         found["path"] = compile_path(text("json"), key)
     elif "cell" in given:
-        found["cell"] = entries.number(given["cell"], (*key, "cell"), 1, limits.TABLE_COLUMNS, whole=True)
+        found["cell"] = validation.number(given["cell"], (*key, "cell"), 1, limits.TABLE_COLUMNS, whole=True)
     if "step" in given:
         found["step"] = _read_step(given["step"], (*key, "step"))
     if "save_as" in given or given.get("follow") == "download":
@@ -187,9 +188,9 @@ def _read_rule(name: str, value: object) -> Rule:
         on_url=text("on_url").strip(),
         param=text("param").strip(),
         attr=text("attr").strip().lower(),
-        take=entries.choice(given.get("take", "first"), (*key, "take"), TAKES),
-        follow=entries.choice(given["follow"], (*key, "follow"), FOLLOWS) if "follow" in given else "",
-        html=entries.flag(given.get("html", False), (*key, "html")),
+        take=validation.choice(given.get("take", "first"), (*key, "take"), TAKES),
+        follow=validation.choice(given["follow"], (*key, "follow"), FOLLOWS) if "follow" in given else "",
+        html=validation.flag(given.get("html", False), (*key, "html")),
         **found,
     )
     if problem := _contradiction(rule):
@@ -201,7 +202,9 @@ def _read_step(value: object, key: tuple[str, ...]) -> int:
     if value == "rows":
         return BY_ROWS
     if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= 10**9:
-        raise JobError(key, tr('must be a whole number above 0, or "rows", not {value}.', value=entries.quoted(value)))
+        raise JobError(
+            key, tr('must be a whole number above 0, or "rows", not {value}.', value=validation.quoted(value))
+        )
     return value
 
 
@@ -237,7 +240,7 @@ def _check_parents(rule: Rule, rules: Mapping[str, Rule]) -> None:
         others = [name for name in rules if name != rule.name]
         raise JobError(
             key,
-            tr('there is no rule "{parent}". {hint}', parent=rule.parent, hint=entries.nearest(rule.parent, others)),
+            tr('there is no rule "{parent}". {hint}', parent=rule.parent, hint=validation.nearest(rule.parent, others)),
         )
     above = rules.get(rule.parent)
     for _ in rules:

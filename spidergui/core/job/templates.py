@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 from itertools import pairwise
 from pathlib import PureWindowsPath
 
-from spidergui.core import urls
-from spidergui.core.errors import JobError
-from spidergui.core.job import entries, start
-from spidergui.core.job.entries import Key
-from spidergui.core.language import tr
+from spidergui.core.base import urls
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+from spidergui.core.job import start_urls, validation
+from spidergui.core.job.validation import Key
 
 FIELD = re.compile(r"\{([^{}]+)\}")
 FILE_FIELDS = ("filename", "ext")
@@ -45,13 +45,13 @@ def check_input_address(template: str, key: Key) -> str:
         raise JobError(key, tr("what follows # is never sent to the site, so a field cannot stand there."))
     if not fields_in(template) and not re.search(r"[./:]", template):
         raise JobError(key, tr("a column's name goes between braces: {{{template}}}.", template=template))
-    if start.has_range(shape):
+    if start_urls.has_range(shape):
         raise JobError(key, tr("a range does not work here. For further pages, add a rule that follows the next page."))
     try:
         urls.from_typed(filled(template, lambda _: "1.example"))
     except ValueError as error:
         raise JobError(
-            key, tr("{name} {error}.", name=entries.quoted(re.sub(r"[^/]*@", "…@", template)), error=error)
+            key, tr("{name} {error}.", name=validation.quoted(re.sub(r"[^/]*@", "…@", template)), error=error)
         ) from None
     return template
 
@@ -78,7 +78,7 @@ def check_path(template: str, key: Key, known: Collection[str] | None) -> str:
     for field in fields_in(template):
         if known is not None and field not in known:
             raise JobError(
-                key, tr("there is no field {{{field}}}. {hint}", field=field, hint=entries.nearest(field, known))
+                key, tr("there is no field {{{field}}}. {hint}", field=field, hint=validation.nearest(field, known))
             )
     return "/".join(path.parts)
 

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_plus
 
-from spidergui.core import urls
-from spidergui.core.errors import JobError
-from spidergui.core.job import secrecy, start, templates
-from spidergui.core.job.masking import MASK, Mask
-from spidergui.core.language import tr
-from spidergui.core.table import Value
+from spidergui.core.base import urls
+from spidergui.core.base.cells import Value
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+from spidergui.core.job import start_urls, templates
+from spidergui.core.secrets import detection
+from spidergui.core.secrets.masking import MASK, Mask
 
 _SESSION_IN_PATH = re.compile(r";(jsessionid)=([^;/]+)", re.IGNORECASE)
 _MOST_SEARCHED_FOR = 20  # Each costs a pass over every cell.
@@ -34,12 +35,12 @@ def keys_in(address: str) -> Iterator[tuple[str, str]]:
     """Yield the name and value of each secret in an address. A token in the path has no name."""
     for pair in _split(address)[1]:
         name, _, value = pair.partition("=")
-        varies = start.has_range(value) or ("{" in value and '"' not in value)
-        if not varies and secrecy.is_url_key(unquote_plus(name), unquote_plus(value)):
+        varies = start_urls.has_range(value) or ("{" in value and '"' not in value)
+        if not varies and detection.is_url_key(unquote_plus(name), unquote_plus(value)):
             yield unquote_plus(name), unquote_plus(value)
     path = _split(address)[0]
     yield from _SESSION_IN_PATH.findall(path)
-    yield from (("", part) for part in path.split("/") if secrecy.has_known_token(f"/{unquote(part)}"))
+    yield from (("", part) for part in path.split("/") if detection.has_known_token(f"/{unquote(part)}"))
 
 
 def has_key(address: str) -> bool:
@@ -92,7 +93,9 @@ def only_origin_of(address: str) -> str:
     """Return the origin of a start entry or an input's address, or nothing unless it spells out exactly one."""
     try:
         origins = (
-            {templates.origin_spelled_in(address)} if "{" in address else start.origins(*start.read_start(address))
+            {templates.origin_spelled_in(address)}
+            if "{" in address
+            else start_urls.origins(*start_urls.read_start(address))
         )
     except (JobError, ValueError):
         return ""
@@ -129,7 +132,7 @@ class Redactor:
         searched = [
             value
             for name, values in self._values.items()
-            if len(values) == 1 or (len(values) <= _MOST_SEARCHED_FOR and not secrecy.is_ambiguous(name))
+            if len(values) == 1 or (len(values) <= _MOST_SEARCHED_FOR and not detection.is_ambiguous(name))
             for value in values
         ]
         self._mask = Mask(searched, self._values)

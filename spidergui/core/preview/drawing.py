@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from spidergui.core.base.text import shortened
 from spidergui.core.job.model import Job
-from spidergui.core.preview.result import Span
+from spidergui.core.preview.results import Span
 from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Source
 from spidergui.core.read.markup import STAMP
-from spidergui.core.read.pieces import Source
-from spidergui.core.wording import shortened
 
 # The parser's own output drops the identifiers, which decide whether a browser lays the page out the old way.
 _DOCTYPE = re.compile(r"(?:\s++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)

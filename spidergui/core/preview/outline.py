@@ -7,8 +7,8 @@ from itertools import accumulate
 
 from bs4 import BeautifulSoup, Tag
 
-from spidergui.core.preview.result import Ancestor
-from spidergui.core.read.pieces import Source
+from spidergui.core.preview.results import Ancestor
+from spidergui.core.read.fragments import Source
 
 _PLAIN_NAME = re.compile(r"[^\W\d][\w-]*")
 

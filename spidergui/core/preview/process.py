@@ -6,16 +6,15 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from spidergui.core.child import Ended, Parent, die_after, leave
-from spidergui.core.errors import SpiderError, unexpected
-from spidergui.core.faults import PageError
-from spidergui.core.fetch.sampling import Sample
+from spidergui.core.base.errors import SpiderError, unexpected
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.processes import Ended, Parent, die_after, leave
+from spidergui.core.fetch.samples import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
-from spidergui.core.preview.bench import PreviewSession
-from spidergui.core.preview.focus import PreviewFocus
-from spidergui.core.preview.result import Ancestor, Marks, Preview, PreviewRow, SourceText
-from spidergui.core.read.cleaning import prepare
+from spidergui.core.preview.results import Ancestor, Marks, Preview, PreviewRow, SourceText
+from spidergui.core.preview.session import PreviewFocus, PreviewSession
+from spidergui.core.read.cleaning.steps import prepare
 
 
 class Service:

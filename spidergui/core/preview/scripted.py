@@ -7,20 +7,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from spidergui.core.fetch.sampling import Sample, Sampler
+from spidergui.core.base.page import Page
+from spidergui.core.fetch.samples import Sample, Sampler
 from spidergui.core.job import editing
-from spidergui.core.job.entries import Key
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
-from spidergui.core.page import Page
-from spidergui.core.preview.previewer import Previewer
-from spidergui.core.propose.proposal import Proposal
+from spidergui.core.job.validation import Key
+from spidergui.core.preview.client import Previewer
+from spidergui.core.propose.proposal import Proposal, try_out
 from spidergui.core.propose.suggestion import suggest
-from spidergui.core.propose.trial import try_out
 from spidergui.core.read.document import Document
 
 if TYPE_CHECKING:
-    from spidergui.core.fetch.browser.traffic import DataRequest
+    from spidergui.core.fetch.browser.interceptor import DataRequest
 
 BROWSER: Key = ("request", "browser")
 _ROWS_COMPARED = 10

@@ -1,5 +1,6 @@
-"""Rules on many pages: finding such pages, and counting where each column is filled."""
+"""Finding the pages to try rules on, from the web or the store, and counting where each column is filled."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -7,20 +8,25 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.faults import PageError
-from spidergui.core.fetch.sampling import Sample
-from spidergui.core.input.starts import start_requests
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.fetch.samples import Sample, Sampler
+from spidergui.core.input.requests import start_requests
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
-from spidergui.core.language import tr
-from spidergui.core.preview.previewer import Previewer
-from spidergui.core.preview.result import PreviewRow
+from spidergui.core.preview.client import Previewer
+from spidergui.core.preview.results import PreviewRow
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in
+from spidergui.core.read.link_filter import LinkFilter
+from spidergui.core.store.pages import saved_page
 
 PAGES_TO_TRY = 20
 STORED_PAGES_TO_TRY = 200
 Load = Callable[[str, bool], Sample | None]  # From a URL, and whether it may be private.
+
+_ENTRIES_TRIED = 3
+_MOST_FETCHES = 8
 
 
 class Fill(NamedTuple):
@@ -83,3 +89,80 @@ def gather(
                 links = (link for link in previewer.preview(job, sample, kind).links if not link.refusal)
                 onward = (link.url for link in links if link.is_next or (kind == TOP and not link.rule))
                 further += ((url, sample.page.private) for url in islice(onward, 3 * most))
+
+
+def from_the_web(job: Job, sampler: Sampler, previewer: Previewer) -> Load:
+    def load(url: str, may_be_private: bool) -> Sample:
+        time.sleep(max(job.crawl.delay_seconds, sampler.crawl_delay(url)))
+        return previewer.past_refreshes(job, sampler.fetch(job, url, may_be_private=may_be_private), sampler)
+
+    return load
+
+
+def from_the_store(store: Path) -> Load:
+    def load(url: str, may_be_private: bool) -> Sample | None:
+        page = saved_page(store, url)
+        return Sample(page) if page else None
+
+    return load
+
+
+class _Listing(NamedTuple):
+    in_words: str
+    first_urls: list[str]
+
+
+class FirstEntry(NamedTuple):
+    sample: Sample  # The feed itself, if no entry could be had.
+    note: str
+    is_entry: bool
+
+
+def first_entry(
+    job: Job, sample: Sample, previewer: Previewer, load: Callable[[str, bool], Sample | None]
+) -> FirstEntry | None:
+    """Return None if the sample is no feed. `load` takes a URL, and whether it may be private."""
+    if (listing := previewer.ask(job, sample, _listing_in)) is None:
+        return None
+    waiting, fault = [(url, sample.page.private) for url in listing.first_urls], ""
+    for _ in range(_MOST_FETCHES):
+        if not waiting:
+            break
+        try:
+            entry = load(*waiting.pop(0))
+            inner = entry and previewer.ask(job, entry, _listing_in)
+        except PageError as error:
+            fault = f" {error}"
+            continue
+        if entry and inner:
+            waiting[:0] = [(url, entry.page.private) for url in inner.first_urls]
+        elif entry:
+            note = tr(
+                "This is {what}. The rules run on each page in it, and are tried on {url}",
+                what=listing.in_words,
+                url=job.redactor.text(entry.page.url),
+            )
+            return FirstEntry(entry, note, True)
+    return FirstEntry(
+        sample,
+        tr("This is {what}, but no page in it could be loaded.{fault}", what=listing.in_words, fault=fault),
+        False,
+    )
+
+
+def _listing_in(job: Job, document: Document) -> _Listing | None:
+    if (feed := feed_in(document)) is None:
+        return None
+    gate, count = LinkFilter(job), len(feed.entries)
+    usable = (
+        link.url
+        for link in feed.entries
+        if not (link.fault or gate.refusal(link.url, discovered=False, is_entry=not feed.is_index))
+    )
+    if feed.is_index:
+        in_words = tr_count(count, "an index of {count:,} sitemap", "an index of {count:,} sitemaps")
+    elif "urlset" in document.text[:2000]:
+        in_words = tr_count(count, "a sitemap of {count:,} page", "a sitemap of {count:,} pages")
+    else:
+        in_words = tr_count(count, "a feed of {count:,} page", "a feed of {count:,} pages")
+    return _Listing(in_words, list(islice(usable, _ENTRIES_TRIED)))

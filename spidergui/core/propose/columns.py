@@ -8,17 +8,31 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.examples.finder import FinderCandidate
-from spidergui.core.propose.figures import finder_for_pieces, is_part_of_number
-from spidergui.core.propose.headers import cells_of, headers_above
-from spidergui.core.propose.lists import UNSEEN, size_of, spread
+from spidergui.core.propose.lists import UNSEEN, cells_of, headers_above, size_of, spread
 from spidergui.core.propose.naming import is_heading, kind_of, name_for
-from spidergui.core.propose.paths import children, finds_first, own_text, selected, selectors_for, sibling, text_of
-from spidergui.core.propose.prices import Sale, guarded, is_price_column, sale_in_list
+from spidergui.core.propose.prices import (
+    Sale,
+    finder_for_pieces,
+    guarded,
+    is_part_of_number,
+    is_price_column,
+    sale_in_list,
+)
 from spidergui.core.propose.proposal import Entry
-from spidergui.core.propose.selectors import ancestors, lasting_classes
+from spidergui.core.propose.selectors import (
+    ancestors,
+    children,
+    finds_first,
+    lasting_classes,
+    own_text,
+    selected,
+    selectors_for,
+    sibling,
+    text_of,
+)
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Element
+from spidergui.core.read.fragments import Element
 
 Slot = dict[int, LexborNode]  # The elements that play one part, by the number of their item.
 _Path = tuple[tuple[str, str, int], ...]

@@ -6,25 +6,26 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.errors import JobError
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr_count
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import compile_selector
 from spidergui.core.job.rules import FINDERS, Rule
-from spidergui.core.language import tr_count
 from spidergui.core.propose.lists import list_selectors, spread
-from spidergui.core.propose.paths import own_text, selectors_for, sibling
-from spidergui.core.propose.proposal import Proposal
+from spidergui.core.propose.proposal import Proposal, Trial, try_out
 from spidergui.core.propose.selectors import (
     ancestors,
     lasting_classes,
+    own_text,
     place_among_its_kind,
     quoted,
+    selectors_for,
+    sibling,
     tag_of,
     with_scope,
 )
-from spidergui.core.propose.trial import Trial, try_out
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Attribute, Element, Fragment
+from spidergui.core.read.fragments import Attribute, Element, Fragment
 
 _SELECTORS_OF_ONE = 25
 _MOST_ALTERNATIVES = 5

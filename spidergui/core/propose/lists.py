@@ -1,19 +1,29 @@
-"""The lists of a page: elements of one kind, built alike, that stand side by side."""
+"""The lists of a page: elements of one kind that stand side by side, and the data rows and headers of its tables."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from statistics import mean, median
 from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.headers import is_data_row
-from spidergui.core.propose.paths import selected, selectors_for
-from spidergui.core.propose.selectors import is_lasting, lasting_classes
+from spidergui.core.propose.selectors import (
+    ancestors,
+    children,
+    is_lasting,
+    lasting_classes,
+    selected,
+    selectors_for,
+    sibling,
+    text_of,
+)
 from spidergui.core.read.document import Document
+
+_HEADER_ROWS = 4
 
 Item = TypeVar("Item")
 SAMPLES = 20
@@ -26,6 +36,54 @@ _MARGIN_NAME = re.compile(
     re.IGNORECASE,
 )
 _TELLING_LENGTH = 250  # More text in an item makes it no more like a row.
+
+
+def cells_of(row: LexborNode, document: Document) -> list[LexborNode | None]:
+    """Return a row's cells as `cell` rules count them."""
+    cells = (document.source.tables.cell(row, number) for number in count(1))
+    return list(takewhile(lambda cell: cell is not None, cells))
+
+
+def is_data_row(row: LexborNode) -> bool:
+    cells = children(row)
+    if row.parent is None or row.parent.tag in ("thead", "tfoot") or all(cell.tag != "td" for cell in cells):
+        return False
+    if len(cells) == 1 and cells[0].attrs.get("colspan") not in (None, "1"):
+        return False
+    return not _heads_in_plain_cells(row)
+
+
+def _heads_in_plain_cells(row: LexborNode) -> bool:
+    """Many tables write their headers in <td>: a first row that is bold, or has only words above links or figures."""
+    second, caption = sibling(row), sibling(row, before=True)
+    if caption is not None and (len(children(caption)) > 1 or sibling(caption, before=True) is not None):
+        return False
+    if second is None or row.parent is None:
+        return False
+    if (earlier := sibling(row.parent, before=True)) is not None and earlier.tag in ("thead", "tbody"):
+        return False
+    if len(cells := children(row)) < 2 or any(map(str.isdecimal, row.text())):
+        return len(cells) > 1 and _is_bold(row) and not _is_bold(second)
+    has_no_links = row.css_first("a[href]") is None and second.css_first("a[href]") is not None
+    return has_no_links or any(map(str.isdecimal, second.text())) or (_is_bold(row) and not _is_bold(second))
+
+
+def _is_bold(row: LexborNode) -> bool:
+    return all(cell.css_first("th, b, strong") is not None for cell in children(row) if cell.text().strip())
+
+
+def headers_above(first_row: LexborNode, document: Document) -> dict[int, str]:
+    """Return the header of each column, by its number. Headers in several rows are joined."""
+    table = next((above for above in ancestors(first_row) if above.tag == "table"), first_row)
+    rows = (row for group in children(table) for row in children(group) if row.tag == "tr")
+    above = list(takewhile(lambda row: not is_data_row(row), rows))[:_HEADER_ROWS]
+    parts: dict[int, list[str]] = {}
+    for row in above:
+        if len(children(row)) > 1 or len(cells_of(row, document)) == 1:  # One cell across the table is a caption.
+            for number, cell in enumerate(cells_of(row, document), 1):
+                if cell is not None and (text := text_of(cell, document)):
+                    parts.setdefault(number, []).append(text)
+    return {number: " ".join(dict.fromkeys(texts)) for number, texts in parts.items()}
 
 
 @dataclass(slots=True, eq=False)
@@ -125,8 +183,8 @@ def _groups(parts: list[_Part]) -> Iterator[list[_Part]]:
         parts = [part for part in parts if is_data_row(part.node)]
     yield parts
     counts = Counter(name for part in parts for name in part.classes)
-    for name, count in counts.most_common(4):
-        if 1 < count < len(parts):
+    for name, times in counts.most_common(4):
+        if 1 < times < len(parts):
             yield [part for part in parts if name in part.classes]
 
 

@@ -6,18 +6,31 @@ from itertools import chain, count, islice
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.base.text import CONTROLS
+from spidergui.core.job.cleaning import Step
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import OWN_COLUMNS
-from spidergui.core.job.steps import Step
-from spidergui.core.propose.paths import sibling, text_of
-from spidergui.core.propose.quantities import are_quantities
-from spidergui.core.propose.selectors import ancestors, lasting_classes
-from spidergui.core.read.cleaning import clean
-from spidergui.core.read.digits import PRICE_WORDS
+from spidergui.core.propose.selectors import ancestors, lasting_classes, sibling, text_of
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.cleaning.steps import clean
 from spidergui.core.read.document import Document
 from spidergui.core.read.styles import class_words, lineage
-from spidergui.core.read.watch import ReadBudget
-from spidergui.core.wording import CONTROLS
+from spidergui.core.read.visible_text import PRICE_WORDS
+
+_CODE_NAME = re.compile(
+    r"\b(?:zip|(?:zip|post|bar|pin) ?code|postal|plz|version|ver|release|build|edition|id|uid|code|sku|isbn|issn|ean"
+    r"|upc|gtin|mpn|asin|doi|(?:tele)?phone|tel|fax|mobile|serial|ref|reference|account|model|section|clause"
+    r"|(?:no|nr|num|number)(?! of\b))s?\b|[#№]|[编編代条條号號区區][号號码碼]"
+    r"|[货型序账帐证卡单学工文批]号|[电電][话話]|手[机機]|传真|[邮郵][编編政]|版本"
+)
+_QUANTITY_NAME = re.compile(
+    r"\b(?:price|cost|fee|amount|total|sum|rate|rating|score|weight|height|width|length|area|average|percent|salary)s?\b"
+    r"|[价價费額额率]|评分|重量|面积"
+)
+# A leading zero, the length of a telephone number, or the dots of a version.
+_CODE = re.compile(r"0\d+|\+?\d{10,}|\+\d{7,}|(?!\d{1,3}(?:\.\d{3})+$)\d+(?:\.\d+){2,}")
+_TRAILING_ZERO = re.compile(r"\d+\.\d*0")
+_SHORTEST_CODE = 5
 
 _DATE = re.compile(
     r"\d{4}\s*[-/.年]\s*\d\d?\s*[-/.月]\s*\d|\d\d?[-/.]\d\d?[-/.]\d{4}"
@@ -35,6 +48,16 @@ _FORMER_WORDS = frozenset("old was original former previous compare rrp msrp".sp
 _CURRENT_WORDS = frozenset("has no with current now".split())  # no-tr
 _LONGEST_PRICE = 40
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+def are_quantities(name: str, figures: Sequence[str]) -> bool:
+    """Later pages may have 02341 or 1.10 where this one does not, so the column's name counts too."""
+    spoken = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\d\s-]+", " ", name).lower()
+    if _CODE_NAME.search(spoken) or any(map(_CODE.fullmatch, figures)):
+        return False
+    if all(figure.isdecimal() and len(figure) == len(figures[0]) >= _SHORTEST_CODE for figure in figures):
+        return False
+    return bool(_QUANTITY_NAME.search(spoken)) or not any(map(_TRAILING_ZERO.fullmatch, figures))
 
 
 def names_in(job: Job | None) -> set[str]:

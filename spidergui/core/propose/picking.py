@@ -6,26 +6,21 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
-from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
 from spidergui.core.propose.correction import start_of
-from spidergui.core.propose.figures import finder_for_pieces, whole_number
-from spidergui.core.propose.headers import cells_of, headers_above, is_data_row
 from spidergui.core.propose.json.picking import pick_value
-from spidergui.core.propose.lists import find_lists, selector_of, spread
+from spidergui.core.propose.lists import cells_of, find_lists, headers_above, is_data_row, selector_of, spread
 from spidergui.core.propose.naming import cleaning_for, is_struck_out, name_for, names_in, unused
-from spidergui.core.propose.pager import find_pager
-from spidergui.core.propose.pager_links import address_of
-from spidergui.core.propose.paths import children, finds_first, selectors_for, sibling, text_of
-from spidergui.core.propose.prices import Sale, guarded, sale_around, sale_at
-from spidergui.core.propose.proposal import Entry, Proposal
-from spidergui.core.propose.selectors import ancestors
-from spidergui.core.propose.trial import try_out
+from spidergui.core.propose.pager import address_of, find_pager
+from spidergui.core.propose.prices import Sale, finder_for_pieces, guarded, sale_around, sale_at, whole_number
+from spidergui.core.propose.proposal import Entry, Proposal, try_out
+from spidergui.core.propose.selectors import ancestors, children, finds_first, selectors_for, sibling, text_of
 from spidergui.core.read.document import Document
-from spidergui.core.read.finding import Match
-from spidergui.core.read.pieces import Element
+from spidergui.core.read.fragments import Element
+from spidergui.core.read.matches import Match
 
 _RULES_TRIED = 25
 _LISTS_TRIED = 3

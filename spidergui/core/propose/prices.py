@@ -1,4 +1,4 @@
-"""What a thing costs now, told from the struck-out price beside it, and rules that keep the two apart."""
+"""What a thing costs now, told from its raised cents and from the struck-out price beside it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,17 +8,25 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.examples.finder import FinderCandidate
-from spidergui.core.propose.figures import is_part_of_number, numbers_in
-from spidergui.core.propose.headers import cells_of, headers_above
-from spidergui.core.propose.lists import spread
+from spidergui.core.propose.lists import cells_of, headers_above, spread
 from spidergui.core.propose.naming import is_struck_out
-from spidergui.core.propose.paths import children, selectors_for, text_of
-from spidergui.core.propose.selectors import ancestors, lasting_classes, tag_of
-from spidergui.core.read.digits import CURRENCY, PRICE_WORDS
+from spidergui.core.propose.selectors import (
+    ancestors,
+    children,
+    lasting_classes,
+    own_text,
+    selectors_for,
+    tag_of,
+    text_of,
+)
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Element, Fragment
+from spidergui.core.read.fragments import Element, Fragment
 from spidergui.core.read.styles import STRIKING_TAGS, class_words, lineage
-from spidergui.core.read.visible import shown_text
+from spidergui.core.read.visible_text import CURRENCY, PRICE_WORDS, shown_text
+
+_NUMBER = re.compile(r"\d+(?:[.,^]\d+)*")
+_MOST_PARTS = 12
+_LONGEST_UNIT = 6
 
 _MONEY = re.compile(rf"{CURRENCY}\s*\d|\d\s*{CURRENCY}")
 _PRICE_HEADER = re.compile(r"price|cost|preis|prix|precio|[价價]", re.IGNORECASE)
@@ -31,6 +39,58 @@ _ITEMS_SEARCHED = 300
 _ELEMENTS_SEARCHED = 150
 _SALES_TRIED = 8
 _SELECTORS_TRIED = 8
+
+
+def numbers_in(text: str) -> list[str]:
+    return _NUMBER.findall(text)
+
+
+def is_part_of_number(node: LexborNode, document: Document) -> bool:
+    """Tell whether an element's number is only a piece of the one that a reader sees there."""
+    numbers = numbers_in(text_of(node, document)) if node.tag not in ("td", "th", "li", "tr") else []
+    parent = node.parent
+    if len(numbers) != 1 or parent is None or len(list(islice(parent.iter(), _MOST_PARTS + 1))) > _MOST_PARTS:
+        return False
+    if len(children(parent)) == 1 and not own_text(parent):
+        return False
+    seen, hides = numbers_in(text_of(parent, document)), document.source.styles.hides
+    if numbers[0] in seen or hides(node):
+        return False
+    # Plain elements side by side may as well be two figures that a linked style sheet sets apart.
+    written = [number for child in children(parent) for number in numbers_in(text_of(child, document))]
+    return (
+        _marks_in(seen) > _marks_in(written)
+        or any(map(hides, children(parent)))
+        or bool(numbers_in(own_text(parent)))
+        or (len(written) > 2 and all(len(number) == 1 for number in written))
+    )
+
+
+def _marks_in(numbers: list[str]) -> int:
+    return sum(not sign.isdecimal() for number in numbers for sign in number)
+
+
+def finder_for_pieces(holder: LexborNode, document: Document) -> FinderCandidate | None:
+    """Return a pattern for a number in pieces that has no element of its own, but stands among other things."""
+    pieces = [child for child in children(holder) if is_part_of_number(child, document)]
+    taken = {piece.mem_id for piece in pieces}
+    others = (
+        child for child in children(holder) if child.mem_id not in taken and not document.source.styles.hides(child)
+    )
+    if len(pieces) < 2 or all(len(text_of(other, document)) <= _LONGEST_UNIT for other in others):
+        return None
+    first, last = (re.escape(piece.tag or "") for piece in (pieces[0], pieces[-1]))
+    named = "".join(rf"[^>]*\b{name}\b" for name in lasting_classes(pieces[0])[:1])
+    rest = rf"(?:\s*<(?:{first}|{last})\b[^>]*>[\d.,\s]+</\w+>)"
+    return FinderCandidate(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{'*' if named else '+'}")
+
+
+def whole_number(node: LexborNode, document: Document) -> LexborNode:
+    """Return the element that has all of a number, given one that may have a piece of it."""
+    for inner in reversed([node, *islice(ancestors(node), 2)]):
+        if inner.parent is not None and is_part_of_number(inner, document):
+            return inner.parent
+    return node
 
 
 class Offer(NamedTuple):

@@ -2,18 +2,15 @@
 
 from dataclasses import replace
 
+from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import Job
-from spidergui.core.language import tr, tr_count
 from spidergui.core.propose.columns import Column, columns_of
-from spidergui.core.propose.json.embedded import for_scripts
-from spidergui.core.propose.json.suggestion import for_reply
+from spidergui.core.propose.json.suggestion import for_reply, for_scripts
 from spidergui.core.propose.lists import ItemList, find_lists, selector_of, size_of, spread
 from spidergui.core.propose.naming import cleaning_for, names_in, unused
-from spidergui.core.propose.pager import ProposedPager, find_pager
-from spidergui.core.propose.pager_labels import has_script_pager
-from spidergui.core.propose.proposal import Entry, Proposal
+from spidergui.core.propose.pager import ProposedPager, find_pager, has_script_pager
+from spidergui.core.propose.proposal import Entry, Proposal, Trial, try_out
 from spidergui.core.propose.selectors import ancestors
-from spidergui.core.propose.trial import Trial, try_out
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in

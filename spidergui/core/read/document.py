@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core import request, urls
-from spidergui.core.faults import Fault
+from spidergui.core.base import request, urls
+from spidergui.core.base.faults import Fault
+from spidergui.core.base.lazy import lazy
+from spidergui.core.base.page import Page
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
-from spidergui.core.language import tr
-from spidergui.core.lazy import lazy
-from spidergui.core.page import Page
+from spidergui.core.read.fragments import Fragment, Source, TextSpan
 from spidergui.core.read.json_text import JsonText
-from spidergui.core.read.pieces import Fragment, Source, TextSpan
 
 if TYPE_CHECKING:
     from spidergui.core.read.article.content import Article

@@ -4,9 +4,9 @@ import io
 import re
 from typing import NamedTuple
 
-from spidergui.core import limits
-from spidergui.core.faults import Cause, Fault, PageError, past_limit
-from spidergui.core.language import tr, tr_count
+from spidergui.core.base import limits
+from spidergui.core.base.faults import Cause, Fault, PageError, past_limit
+from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.read import links, markup
 from spidergui.core.read.document import Document, Link
 

@@ -5,8 +5,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from spidergui.core.language import tr
-from spidergui.core.lazy import lazy
+from spidergui.core.base.lazy import lazy
+from spidergui.core.base.translation import tr
 
 Span = tuple[int, int]
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core import limits, urls
-from spidergui.core.barriers import LOGOUT_TEXT
-from spidergui.core.faults import LOGS_OUT, Cause, past_limit, skipped
-from spidergui.core.language import tr
+from spidergui.core.base import limits, urls
+from spidergui.core.base.faults import LOGS_OUT, Cause, past_limit, skipped
+from spidergui.core.base.text import printable, shortened
+from spidergui.core.base.translation import tr
+from spidergui.core.read.block_pages import LOGOUT_TEXT
 from spidergui.core.read.document import Document, Link
-from spidergui.core.wording import printable, shortened
 
 _LITERAL_IN_SCRIPT = re.compile(
     r"""(?:\bwindow\.open\s*\(|\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\s*\()

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from html.entities import html5
 
-from spidergui.core import limits
-from spidergui.core.faults import past_limit
-from spidergui.core.language import tr
+from spidergui.core.base import limits
+from spidergui.core.base.faults import past_limit
+from spidergui.core.base.translation import tr
 
 STAMP = "data-spidergui-at"
 

@@ -1,17 +1,21 @@
-"""Recognising a reply that has the status 200, but says itself that it is a refusal or an error."""
+"""Recognising an error page that has the status 200: by what it says, or by how it is built."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from spidergui.core.faults import Cause, Fault, PageError
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.base.faults import Cause, Fault, PageError
+from spidergui.core.base.text import printable, shortened
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule, on_page
-from spidergui.core.language import tr
 from spidergui.core.read import markup
 from spidergui.core.read.document import Document
-from spidergui.core.read.finding import Match
 from spidergui.core.read.json_text import spelled
-from spidergui.core.wording import printable, shortened
+from spidergui.core.read.matches import Match
 
 _LARGEST_NOTICE = 300_000
 _LONGEST_NOTICE = 1500  # Characters outside links. A page with more is about something.
@@ -49,6 +53,13 @@ NO_RESULTS = re.compile(
 _STATUS_KEYS = re.compile(r"(?:err(?:or)?|status|result|ret|resp(?:onse)?)?_?code|status|errno|ret|success|ok", re.I)
 _MESSAGE_KEYS = re.compile(r"(?:err(?:or)?_?)?(?:message|msg)|detail|description|note|info(?:rmation)?", re.I)
 _SUCCESS = ("", "2", "ok", "true", "success")  # Without their zeros, so that 0, 0000 and 200 are among them.
+
+_MOST_NODES = 20_000
+_MOST_KEYS = 200
+_BARE_TEXT = 1500
+BARE_LINKS = 2
+_NOT_SHOWN = ("script", "style", "template", "noscript")
+_DIGITS = re.compile(r"\d+")
 
 
 def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str, list[Match]]) -> None:
@@ -138,3 +149,45 @@ def _fields(reply: object, keys: re.Pattern[str]) -> dict[str, str]:
     entries = reply.items() if isinstance(reply, dict) else ()
     plain = ((key, value) for key, value in entries if isinstance(value, str | int | float) and value != "")
     return {key: spelled(value) for key, value in plain if keys.fullmatch(key)}
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    landmarks: frozenset[str]  # The kinds of element that stand just once on the page, or the keys of a JSON reply.
+    texts: tuple[str, ...]  # Of a JSON reply, its unusual status fields.
+    is_json: bool
+    is_bare: bool  # It has little text and hardly a link, as an error page has.
+    wording: str  # How a JSON reply begins.
+
+
+def layout_of(document: Document) -> Layout:
+    if document.json:
+        reply = document.json.value
+        keys = list(reply)[:_MOST_KEYS] if isinstance(reply, dict) else []
+        statuses = tuple(f"{key}: {value}" for key, value in unusual_statuses(reply).items())
+        return Layout(frozenset(keys), statuses, True, len(document.text) < _BARE_TEXT, spelled(reply)[:_BARE_TEXT])
+    elements, texts, links = Counter[str](), [], 0
+    body = document.source.tree.body
+    for _, node in zip(range(_MOST_NODES), body.traverse(include_text=True) if body else (), strict=False):
+        parent = node.parent
+        if parent is None or parent.tag in _NOT_SHOWN or node.tag in ("body", *_NOT_SHOWN):
+            continue
+        if node.is_element_node:
+            elements[f"{_name(parent)} > {_name(node)}"] += 1
+            links += node.tag == "a"
+        elif node.is_text_node and (text := " ".join(node.text().split())):
+            texts.append(text)
+    landmarks = frozenset(name for name, count in elements.items() if count == 1)
+    return Layout(landmarks, tuple(texts), False, links <= BARE_LINKS and sum(map(len, texts)) < _BARE_TEXT, "")
+
+
+def without_numbers(text: str) -> str:
+    """Return a text in a form in which "Page 2" equals "Page 3"."""
+    return _DIGITS.sub("0", text)
+
+
+def _name(node: LexborNode) -> str:
+    if node.tag == "body":  # Its classes tell the site's pages apart.
+        return "body"
+    first_class = next(iter((node.attrs.get("class") or "").split()), "")
+    return without_numbers(f"{node.tag}#{node.attrs.get('id') or ''}.{first_class}")

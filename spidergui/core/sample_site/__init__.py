@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from spidergui.core.errors import SpiderError
-from spidergui.core.language import tr
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.translation import tr
 
 # Each is a folder in resources/examples, with a job of the same name.
 EXAMPLES = ("books", "lookup", "stock", "api", "leaflets", "news", "scripted", "members")
@@ -32,8 +32,8 @@ def example_job(name: str = "books") -> Iterator[Path]:
     """Serve the site, and yield a job for it in a folder that is removed afterwards."""
     from tempfile import TemporaryDirectory
 
-    from spidergui.core.files import RESOURCES
-    from spidergui.core.sample_site.server import SampleSite
+    from spidergui.core.base.files import RESOURCES
+    from spidergui.core.sample_site.shop import SampleSite
 
     with SampleSite() as site, TemporaryDirectory(prefix="spidergui-", ignore_cleanup_errors=True) as folder:
         threading.Thread(target=site.serve_forever, args=(0.05,), daemon=True).start()
@@ -45,7 +45,7 @@ def example_job(name: str = "books") -> Iterator[Path]:
             site.shop.closing.set()
             site.shutdown()
             if name == "members":  # The site has another port next time, so its login would only litter the keyring.
-                from spidergui.core.fetch.logins import forget_login
+                from spidergui.core.secrets.logins import forget_login
 
                 with suppress(SpiderError):
                     forget_login(f"{site.url}/")

@@ -1,17 +1,122 @@
-"""The shop's pages, made from resources/site."""
+"""The sample shop, made from resources/site and served on loopback."""
 
 import csv
+import html
 import json
+import re
+import secrets
 import threading
-from collections.abc import Callable, Iterable
-from urllib.parse import quote
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from hashlib import blake2b
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
+from string import Template
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, quote
 
-from spidergui.core.sample_site import members
-from spidergui.core.sample_site.replies import NOT_FOUND, SITE, Book, SiteRequest, SiteResponse, filled
+from spidergui.core.base.files import RESOURCES
+
+SITE = RESOURCES / "site"
+Book = dict[str, str]
+
+HOME = "/members/"
+USER, PASSWORD, CODE = "reader", "bookworm", "246810"
+_PAGES_FOR_A_LOGIN = 20  # Fewer than the area has, so that the example shows what happens then.
+_MEMBERS_BOOKS_ON_A_PAGE = 10
+_PAGES = 2
 
 _FILES = {"/robots.txt": "text/plain", "/style.css": "text/css", "/list.js": "text/javascript"}
 _BOOKS_ON_A_PAGE = 10
 _FEED_LENGTH = 5
+
+_LONGEST_BODY = 10_000
+
+
+class SiteRequest(NamedTuple):
+    path: str
+    query: dict[str, str]
+    body: bytes
+    cookies: str
+
+
+class SiteResponse(NamedTuple):
+    body: bytes
+    content_type: str = "text/html; charset=utf-8"
+    status: int = 200
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+NOT_FOUND = SiteResponse(b"<h1>There is no such page</h1>", status=404)
+
+
+def filled(template: str, **values: object) -> str:
+    """Fill a template. Only the values whose names end in "html" are markup."""
+    escaped = {name: value if name.endswith("html") else html.escape(str(value)) for name, value in values.items()}
+    return Template((SITE / template).read_text(encoding="utf-8")).substitute(escaped).rstrip("\n")
+
+
+class Members:
+    def __init__(self, books: Sequence[Book]) -> None:
+        self._books = books[: _MEMBERS_BOOKS_ON_A_PAGE * _PAGES]
+        self._lock = threading.Lock()
+        self._owing_a_code: set[str] = set()
+        self._pages_left: dict[str, int] = {}
+
+    def reply_to(self, asked: SiteRequest) -> SiteResponse:
+        token = found[1] if (found := re.search(r"\bmember=(\w+)", asked.cookies)) else ""
+        form, name = dict(parse_qsl(asked.body.decode(errors="replace"))), asked.path.removeprefix(HOME)
+        with self._lock:
+            if name == "login":
+                return self._check_password(form)
+            if name == "code" and token in self._owing_a_code:
+                return self._check_code(form, token)
+            if name == "logout":
+                self._pages_left.pop(token, None)
+            if not self._pages_left.get(token):
+                return _redirect("login")
+            self._pages_left[token] -= 1
+        return self._book(name) if name else self._list(asked.query.get("page", "1"))
+
+    def _check_password(self, form: dict[str, str]) -> SiteResponse:
+        if (form.get("user"), form.get("password")) != (USER, PASSWORD):
+            fault = "The name or the password is wrong." if form else ""
+            return _page("Log in", filled("members-login.html", user=USER, password=PASSWORD, fault=fault))
+        self._owing_a_code.add(token := secrets.token_hex(24))
+        return _redirect("code", ("Set-Cookie", f"member={token}; Path={HOME}; HttpOnly; SameSite=Lax"))
+
+    def _check_code(self, form: dict[str, str], token: str) -> SiteResponse:
+        if form.get("code") != CODE:
+            fault = "The code is wrong." if form else ""
+            return _page("Enter your code", filled("members-code.html", code=CODE, fault=fault))
+        self._owing_a_code.remove(token)
+        self._pages_left[token] = _PAGES_FOR_A_LOGIN
+        return _redirect("")
+
+    def _list(self, number: str) -> SiteResponse:
+        if number not in map(str, range(1, _PAGES + 1)):
+            return NOT_FOUND
+        books = self._books[(int(number) - 1) * _MEMBERS_BOOKS_ON_A_PAGE :][:_MEMBERS_BOOKS_ON_A_PAGE]
+        items = "\n".join(filled("members-item.html", **book) for book in books)
+        pager = f'<a class="next" href="?page={int(number) + 1}">Next page</a>' if int(number) < _PAGES else ""
+        return _inside("Books for members", f'<ul class="books">\n{items}\n</ul>\n<p class="pager">{pager}</p>')
+
+    def _book(self, name: str) -> SiteResponse:
+        book = next((book for book in self._books if f"{book['code']}.html" == name), None)
+        return _inside(book["title"], filled("members-book.html", **book)) if book else NOT_FOUND
+
+
+def _page(heading: str, content: str, links: str = "") -> SiteResponse:
+    page = filled("members.html", heading=heading, content_html=content, links_html=links)
+    return SiteResponse(page.encode(), headers=(("Cache-Control", "no-store"),))
+
+
+def _inside(heading: str, content: str) -> SiteResponse:
+    return _page(heading, content, f'<a href="{HOME}logout">Log out</a>')
+
+
+def _redirect(name: str, *headers: tuple[str, str]) -> SiteResponse:
+    return SiteResponse(b"", status=303, headers=(("Location", HOME + name), *headers))
 
 
 def listing(heading: str, books: Iterable[Book], item: str = "item.html", pager_html: str = "") -> SiteResponse:
@@ -26,7 +131,7 @@ class Shop:
         self._feeds_served = 0
         with (SITE / "books.csv").open(encoding="utf-8", newline="") as file:
             self.books = {book["code"]: book for book in csv.DictReader(file)}
-        self._members = members.Members(list(self.books.values()))
+        self._members = Members(list(self.books.values()))
         self._pages: dict[str, Callable[[SiteRequest], SiteResponse]] = {
             "/": self._list,
             "/books/": self._list,
@@ -55,7 +160,7 @@ class Shop:
             return SiteResponse((SITE / asked.path[1:]).read_bytes(), _FILES[asked.path])
         if asked.path in self._pages:
             return self._pages[asked.path](asked)
-        if asked.path.startswith(members.HOME):
+        if asked.path.startswith(HOME):
             return self._members.reply_to(asked)
         folder, _, name = asked.path.rpartition("/")
         book = self.books.get(name.removesuffix(".html"))
@@ -114,3 +219,38 @@ def _leaflet(book: Book) -> SiteResponse:
     text = "{title}\n{subject}, {pages} pages, {price}\n".format_map(book)
     disposition = f"attachment; filename*=UTF-8''{quote('Leaflet {code}.txt'.format_map(book))}"
     return SiteResponse(text.encode(), "text/plain; charset=utf-8", headers=(("Content-Disposition", disposition),))
+
+
+class SampleSite(ThreadingHTTPServer):
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.shop = Shop()
+
+    def server_bind(self) -> None:
+        TCPServer.server_bind(self)  # HTTPServer's own would ask DNS for this computer's name.
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: SampleSite
+
+    def do_GET(self) -> None:
+        path, _, query = self.path.partition("?")
+        body = self.rfile.read(min(int(self.headers.get("Content-Length", 0)), _LONGEST_BODY))
+        reply = self.server.shop.reply_to(
+            SiteRequest(path, dict(parse_qsl(query)), body, self.headers.get("Cookie", ""))
+        )
+        etag = f'"{blake2b(reply.body, digest_size=8).hexdigest()}"'
+        is_unchanged = reply.status == 200 and self.headers.get("If-None-Match") == etag
+        headers = {"Content-Type": reply.content_type, "Content-Length": str(len(reply.body)), "ETag": etag}
+        with suppress(ConnectionError):
+            self.send_response(304 if is_unchanged else reply.status)
+            for name, value in (headers | dict(reply.headers)).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(b"" if is_unchanged else reply.body)
+
+    do_POST = do_GET
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """The site is part of the program, and keeps no log."""

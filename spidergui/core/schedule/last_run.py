@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spidergui.core.language import tr, tr_count
-from spidergui.core.store import owing, runs
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.report.receipt import read_receipt
+from spidergui.core.report.status import read_status
+from spidergui.core.store import runs
 from spidergui.core.store.database import reading
-from spidergui.core.store.receipt import read_receipt
-from spidergui.core.store.runs import StopReason
-from spidergui.core.store.status import read_status
+from spidergui.core.store.runs import StopReason, last_event, owed_runs
 
 # The last line in the log of a run that nobody asked to stop. It tells the next watcher not to wait.
 # That one may speak another language, so it is stored in English.
@@ -73,8 +73,8 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         run = runs.latest_run(store)
         if store is None or run is None:
             return None
-        event, ended, message = owing.last_event(store, run)
-        version, owes_export = (run.started_at, event), bool(owing.owed_runs(store))
+        event, ended, message = last_event(store, run)
+        version, owes_export = (run.started_at, event), bool(owed_runs(store))
         reason = StopReason(run.stop_reason or StopReason.KILLED)
         if known and (known.version, known.reason, known.seconds) == (version, reason, run.seconds):
             return replace(known, owes_export=owes_export)

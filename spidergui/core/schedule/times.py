@@ -4,11 +4,11 @@ import math
 import re
 from datetime import datetime
 
+from spidergui.core.base.text import listed
+from spidergui.core.base.translation import ENGLISH, current_language, tr
 from spidergui.core.job.settings import ScheduleSettings
-from spidergui.core.language import ENGLISH, current_language, tr
 from spidergui.core.schedule.last_run import LastRun
 from spidergui.core.store.runs import StopReason
-from spidergui.core.wording import listed
 
 DAYS = {1: tr("Mon"), 2: tr("Tue"), 3: tr("Wed"), 4: tr("Thu"), 5: tr("Fri"), 6: tr("Sat"), 0: tr("Sun")}
 PLAIN_CRON = re.compile(r"(\d\d?) (\d\d?) \* \* (\*|1-5|[0-6](?:,[0-6])*)")

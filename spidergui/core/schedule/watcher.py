@@ -7,9 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.schedule.listing import ScheduleEntry
-from spidergui.core.schedule.turn import ScheduledRun
-from spidergui.core.schedule.watched import JobState, ScheduledJob
+from spidergui.core.schedule.scheduled_job import JobState, ScheduledJob, ScheduleEntry
+from spidergui.core.schedule.scheduled_run import ScheduledRun
 
 MOST_AT_ONCE = 4
 _CLOSING_SECONDS = 5

@@ -1,6 +1,9 @@
-"""Opening a store, and its faults in plain words."""
+"""Opening a store, and explaining its faults in plain words."""
 
+import ctypes
+import os
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
@@ -9,12 +12,17 @@ from typing import Any
 
 from peewee import PeeweeException, SqliteDatabase
 
-from spidergui.core.errors import StoreError
-from spidergui.core.language import tr
+from spidergui.core.base.errors import StoreError
+from spidergui.core.base.translation import tr
 from spidergui.core.store import migrations
-from spidergui.core.store.drives import is_on_network
-from spidergui.core.store.durable_locks import RESERVED, SHARED, WAL_IN_USE, WAL_READER, WAL_WRITER, DurableLocks
-from spidergui.core.store.lock import locked
+from spidergui.core.store.locks import RESERVED, SHARED, WAL_IN_USE, WAL_READER, WAL_WRITER, DurableLocks, locked
+
+_DRIVE_REMOTE = 4
+# With the folders that a virtual machine shares with its host, and FUSE, which mostly serves SSH and cloud storage.
+_NETWORK_FILE_SYSTEMS = frozenset(
+    """9p afpfs afs beegfs ceph cifs coda davfs drvfs fuse gfs2 glusterfs gpfs lustre macfuse ncpfs nfs nfs4 ocfs2
+    osxfuse prl_fs smb3 smbfs vboxsf virtiofs vmhgfs webdav""".split()  # no-tr
+)
 
 _BUSY_SECONDS = 5
 _NETWORK_BUSY_SECONDS = 600  # There a commit has to wait for every reader, such as a long export.
@@ -26,6 +34,27 @@ _ADVICE = {
     "SQLITE_CANTOPEN": tr("the store cannot be opened. Check that it and its folder may be written to."),
 }
 _SIGNS_OF_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+
+def is_on_network(path: Path) -> bool:
+    """Return whether a file, which need not exist yet, is on a network drive."""
+    folder = path.resolve().parent
+    if sys.platform == "win32":  # The anchor is a drive's letter, or a share's UNC name.
+        return bool(ctypes.windll.kernel32.GetDriveTypeW(folder.anchor) == _DRIVE_REMOTE)
+    return not _is_on_block_device(folder) and _file_system_of(folder).partition(".")[0] in _NETWORK_FILE_SYSTEMS
+
+
+def _is_on_block_device(folder: Path) -> bool:
+    """Spare most commands the import of psutil. Linux gives the major number 0 to every mount without a disk."""
+    return sys.platform == "linux" and folder.exists() and os.major(folder.stat().st_dev) != 0
+
+
+def _file_system_of(folder: Path) -> str:
+    import psutil
+
+    # Of two mounts at one place the later counts, such as a share on top of its automounter.
+    mounts: dict[Path, str] = {Path(one.mountpoint): one.fstype for one in psutil.disk_partitions(all=True)}
+    return next((mounts[place] for place in (folder, *folder.parents) if place in mounts), "")
 
 
 class _LockKeepingDatabase(SqliteDatabase):

@@ -2,18 +2,16 @@
 
 import json
 
-from spidergui.core import urls
+from spidergui.core.base import urls
+from spidergui.core.base.page import Page
 from spidergui.core.job.model import Job
-from spidergui.core.page import Page
 from spidergui.core.store import runs
-from spidergui.core.store.alarms import RUNS_COMPARED, fullest_run
 from spidergui.core.store.database import Store
-from spidergui.core.store.owing import runs_to_spare
+from spidergui.core.store.finalize import settle
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.records import Records
-from spidergui.core.store.runs import StopReason
+from spidergui.core.store.runs import RUNS_COMPARED, StopReason, runs_to_spare
 from spidergui.core.store.schema import Role, Run
-from spidergui.core.store.settling import settle
 
 _RUNS_LOOKED_AT = 10
 _BY_VISIT = ("page", "links", "standing", "topic_page", "leftover")
@@ -32,7 +30,7 @@ def record_latest_rows(store: Store) -> None:
     runs.update_run(store, run, fills=json.dumps(records.take_in(run)))
 
 
-def drop_old_runs(store: Store, keep: int) -> None:
+def drop_old_runs(store: Store, keep: int, fullest: int) -> None:
     """Runs that read no start page are counted apart, so that a week offline pushes out no good one."""
     old = store.sql(
         """SELECT id, age FROM (
@@ -41,8 +39,6 @@ def drop_old_runs(store: Store, keep: int) -> None:
         keep,
     ).fetchall()
     spared = runs_to_spare(store) if old else set()
-    latest = runs.run_with_table(store)
-    _, fullest = fullest_run(store, latest) if old and latest else (0, 0)
     for run_id, age in (found for found in old if found[0] not in spared):
         store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
         for table in _BY_VISIT:

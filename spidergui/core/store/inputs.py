@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from spidergui.core import urls
+from spidergui.core.base import urls
+from spidergui.core.base.cells import Value
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.language import tr
 from spidergui.core.store.database import Store
+from spidergui.core.store.ranking import load_note, save_note
 from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
 from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
-from spidergui.core.store.standings import load_note, save_note
 from spidergui.core.store.visits import redirects_of
-from spidergui.core.table import Value
 
 _OF_INPUT_ROW = f"""FROM table_row WHERE table_row.run = input_row.run
     AND page_place >= number * {PAGES_OF_INPUT_ROW} AND page_place < (number + 1) * {PAGES_OF_INPUT_ROW}"""

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from urllib.parse import quote
 
-from spidergui.core.child import Child, Ended, Parent, die_with_parent, leave
+from spidergui.core.base.processes import Child, Ended, Parent, die_with_parent, leave
 
 
 class Integrity(StrEnum):

@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core import request, urls
+from spidergui.core.base import request, urls
+from spidergui.core.base.page import Page, unpacked
+from spidergui.core.base.translation import tr_count
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.language import tr_count
-from spidergui.core.page import Page, unpacked
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
+from spidergui.core.store.queries import RowSelection
 from spidergui.core.store.schema import PLACE, RowState
-from spidergui.core.store.selections import RowSelection
 
 
 def load_page(store: Store, visit_id: int) -> Page | None:

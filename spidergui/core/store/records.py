@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from spidergui.core.base.cells import Value, as_text, digest, first_missing, key_of
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.queries import RowSelection
+from spidergui.core.store.ranking import load_note, save_note
 from spidergui.core.store.schema import Change, Run
-from spidergui.core.store.selections import RowSelection
-from spidergui.core.store.standings import load_note, save_note
-from spidergui.core.table import Value, as_text, digest, first_missing, key_of
 
 Cells = Mapping[str, Value]
 _OF_ALL_RUNS = 0

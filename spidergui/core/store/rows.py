@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spidergui.core.base.cells import Value, first_missing, key_of
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
 from spidergui.core.store.records import Records
 from spidergui.core.store.schema import EXPORTED, IS_ADOPTED, IS_EXPORTED, RowState
-from spidergui.core.table import Value, first_missing, key_of
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 

@@ -1,15 +1,18 @@
-"""Runs, with their logs and their progress over time."""
+"""Runs, with their logs, their progress over time and their pending exports."""
 
 import json
 import time
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from peewee import fn
+
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
 from spidergui.core.store.schema import Event, ProgressSample, Run
 
+RUNS_COMPARED = 10  # How many earlier runs a run is measured against.
 _CHART_POINTS = 400
 
 
@@ -114,3 +117,31 @@ def samples(store: Store, run: Run) -> list[ProgressPoint]:
         max(run.seconds, 0.001) / _CHART_POINTS,
     )
     return [ProgressPoint(*moment) for moment in found]
+
+
+def owed_runs(store: Store) -> list[Run]:
+    """Return them oldest first. A row is new only once, so every run of a job with an export counts.
+
+    An interrupted run is owed once a later one has taken its place. One that went on after its export, as with a retry
+    or a rebuild, has logged more since, and is owed again.
+    """
+    latest = latest_run(store)
+    last_event = Event.select(fn.max(Event.id)).where(Event.run == Run.id)
+    query = Run.select().where(
+        Run.read_start_page, Run.job.contains("export"), fn.coalesce(Run.exported_until, 0) != last_event
+    )
+    return [
+        run
+        for run in query.order_by(Run.id).execute(store.database)
+        if (is_finished(run) or run != latest) and job_of(run).schedule.export
+    ]
+
+
+def runs_to_spare(store: Store) -> set[int]:
+    """Return the runs that must outlast `keep_runs`. A job that has given up its export waits for none."""
+    latest = latest_run(store)
+    return {run.id for run in owed_runs(store)} if latest and job_of(latest).schedule.export else set()
+
+
+def last_event(store: Store, run: Run) -> tuple[int, float, str]:
+    return next(iter(events_after(store, run, 0, 1)), (0, run.started_at, ""))

@@ -6,14 +6,14 @@ from enum import StrEnum
 
 from peewee import fn
 
+from spidergui.core.base.cells import Value
 from spidergui.core.job.model import Job
 from spidergui.core.job.url_keys import Redactor
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.queries import RowSelection
 from spidergui.core.store.records import Records
 from spidergui.core.store.schema import Run
-from spidergui.core.store.selections import RowSelection
-from spidergui.core.table import Value
 
 
 class RowScope(StrEnum):

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from spidergui.core import urls
-from spidergui.core.faults import Fault
-from spidergui.core.page import Page
+from spidergui.core.base import urls
+from spidergui.core.base.faults import Fault
+from spidergui.core.base.page import Page
 from spidergui.core.store.database import Store
 from spidergui.core.store.schema import LinkKind, Role, State
 

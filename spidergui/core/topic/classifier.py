@@ -1,18 +1,20 @@
-"""Multinomial Naive Bayes, each class against the irrelevant pages.
+"""Multinomial Naive Bayes, each class against the irrelevant pages, and its training.
 
 Plain Naive Bayes gives nearly 0 or 1 for any page. Here a page's evidence is its mean for each term, set on a scale
 between the means of the examples, each judged without itself. So scores spread, and a threshold means something.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, repeat, takewhile
 from operator import mul
 from statistics import fmean
 from typing import NamedTuple
 
-from spidergui.core.language import tr
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+from spidergui.core.topic.examples import Example
 from spidergui.core.topic.terms import Vector, phrase_of, terms_of
 
 _SMOOTHING = 2e-4
@@ -25,6 +27,10 @@ _WEIGHT_OF_A_PART = 0.2  # Of a phrase: "York" says little of New York.
 _WORD_SHARE = 0.012  # Of a page that is about the topic words.
 _WEIGHT_AGAINST_WORDS = 0.05
 _WORDS_SHOWN = 8
+
+_ENOUGH_IRRELEVANT = 20
+_USUAL_PAGES = 200
+_FEWEST_USUAL_PAGES = 3
 
 
 class TopicClass(NamedTuple):
@@ -134,3 +140,37 @@ def _from_words(words: Sequence[str], irrelevant: Sequence[Vector]) -> TopicClas
         )
     high = _WORD_SHARE * _WORD_WEIGHT
     return TopicClass("", weights, high * _EVEN_ODDS_AT, _SPREAD / high)
+
+
+def lacks_irrelevant(examples: Sequence[Example], marked: Sequence[tuple[Vector, bool]]) -> bool:
+    """Only then do crawled pages have a say in the classes."""
+    verdicts = [*(example.is_relevant for example in examples), *(is_relevant for _, is_relevant in marked)]
+    return verdicts.count(False) < _ENOUGH_IRRELEVANT
+
+
+def classes_for(
+    words: Sequence[str],
+    examples: Sequence[Example],
+    marked: Sequence[tuple[Vector, bool]] = (),
+    crawled: Iterable[Vector] = (),
+) -> list[TopicClass]:
+    for word in words:
+        if not terms_of(word):
+            raise JobError(
+                ("topic", "words"), tr('"{word}" is too short or too common to tell pages apart.', word=word)
+            )
+    relevant: defaultdict[str, list[Vector]] = defaultdict(list)
+    irrelevant = [vector for vector, is_relevant in marked if not is_relevant]
+    for example in examples:
+        (relevant[example.topic] if example.is_relevant else irrelevant).append(example.vector)
+    classes = train(words, relevant, irrelevant, ())
+    marked_relevant = [vector for vector, is_relevant in marked if is_relevant]
+    for vector in marked_relevant:
+        relevant[judge(classes, vector).topic].append(vector)
+    if marked_relevant:
+        classes = train(words, relevant, irrelevant, ())
+    if relevant and lacks_irrelevant(examples, marked):
+        usual = [vector for vector in crawled if vector and max(one.log_odds(vector) for one in classes) < 0]
+        if len(usual) >= _FEWEST_USUAL_PAGES:
+            return train(words, relevant, irrelevant, usual[:_USUAL_PAGES])
+    return classes

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core import limits, urls
-from spidergui.core.errors import JobError, SpiderError
-from spidergui.core.faults import PageError
-from spidergui.core.fetch.sampling import Sampler, saved_sample
+from spidergui.core.base import limits, urls
+from spidergui.core.base.errors import JobError, SpiderError
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.samples import Sampler, saved_sample
 from spidergui.core.job.model import Job
-from spidergui.core.language import tr
 from spidergui.core.read.document import Document
 from spidergui.core.topic.observation import page_vector
 from spidergui.core.topic.terms import Vector, terms_of, vector_of

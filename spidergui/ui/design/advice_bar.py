@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton
 
-from spidergui.core.language import tr
-from spidergui.core.wording import shortened
-from spidergui.ui.widgets import button, clear, icon_button, label, row, stretching, without_mnemonics
+from spidergui.core.base.text import shortened
+from spidergui.core.base.translation import tr
+from spidergui.ui.widgets.basic import button, clear, icon_button, label, row, stretching, without_mnemonics
 
 Action = Callable[[], object]
 

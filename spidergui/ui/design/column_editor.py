@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
+from spidergui.core.base.translation import tr
 from spidergui.core.job.editing import as_list
-from spidergui.core.language import tr
 from spidergui.ui.document import JobDocument
-from spidergui.ui.widgets import (
+from spidergui.ui.widgets.basic import (
     Choice,
     button,
     clear,

@@ -7,15 +7,15 @@ from functools import partial
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from spidergui.core.language import tr
-from spidergui.core.preview.result import Span
+from spidergui.core.base.translation import tr
+from spidergui.core.preview.results import Span
 from spidergui.core.propose.correction import correct
 from spidergui.core.propose.picking import pick, pick_file
 from spidergui.ui.design.advice_bar import AdviceBar
 from spidergui.ui.design.previews import PreviewController
-from spidergui.ui.design.proposing import DOWNLOADS, ProposalController
+from spidergui.ui.design.proposals import DOWNLOADS, ProposalController
 from spidergui.ui.document import JobDocument
-from spidergui.ui.widgets import without_mnemonics
+from spidergui.ui.widgets.basic import without_mnemonics
 
 _LINK_TAG = re.compile(r"<(/?)a[\s>]", re.IGNORECASE)
 _LINK_REACH = 5000

@@ -15,20 +15,19 @@ from typing import TYPE_CHECKING, Any, Concatenate
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from spidergui.core import request, urls
-from spidergui.core.errors import SpiderError
-from spidergui.core.faults import PageError
+from spidergui.core.base import request, urls
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.language import tr
 from spidergui.ui.background import Refresher, SerialExecutor, Tasks, in_thread
 from spidergui.ui.document import JobDocument
 
 if TYPE_CHECKING:
-    from spidergui.core.fetch.sampling import Sample, Sampler
-    from spidergui.core.preview.entries import FirstEntry
-    from spidergui.core.preview.previewer import Answer, Previewer, Rest
-    from spidergui.core.preview.result import Ancestor, Marks, Preview, SourceText
-    from spidergui.core.preview.survey import Load
+    from spidergui.core.fetch.samples import Sample, Sampler
+    from spidergui.core.preview.client import Answer, Previewer, Rest
+    from spidergui.core.preview.results import Ancestor, Marks, Preview, SourceText
+    from spidergui.core.preview.survey import FirstEntry, Load
     from spidergui.core.read.document import Document
 
 _PATTERN_SECONDS = 3
@@ -68,20 +67,20 @@ class PreviewController(QObject):
 
     @property
     def sampler(self) -> Sampler:
-        from spidergui.core.fetch.sampling import Sampler
+        from spidergui.core.fetch.samples import Sampler
 
         self._sampler = self._sampler or Sampler()
         return self._sampler
 
     @cached_property
     def marks(self) -> Marks:
-        from spidergui.core.preview.result import Marks
+        from spidergui.core.preview.results import Marks
 
         return Marks({}, [])
 
     @cached_property
     def _previewer(self) -> Previewer:
-        from spidergui.core.preview.previewer import Previewer
+        from spidergui.core.preview.client import Previewer
 
         return Previewer(pattern_seconds=_PATTERN_SECONDS)
 
@@ -142,7 +141,7 @@ class PreviewController(QObject):
         self._get(fetch, tr("Fetching the first page in it…"))
 
     def open_file(self, path: Path, url: str) -> None:
-        from spidergui.core.fetch.sampling import saved_sample
+        from spidergui.core.fetch.samples import saved_sample
 
         async def load() -> None:
             self.use(self.kind, await in_thread(lambda: saved_sample(path, url)))
@@ -214,12 +213,12 @@ class PreviewController(QObject):
         return await in_thread(lambda: previewer.past_refreshes(job, sample, sampler))
 
     def _from_the_web(self, job: Job) -> Load:
-        from spidergui.core.preview.loading import from_the_web
+        from spidergui.core.preview.survey import from_the_web
 
         return from_the_web(job, self.sampler, self._previewer)
 
     async def _past_feed(self, sample: Sample, load: Load) -> Sample:
-        from spidergui.core.preview.entries import first_entry
+        from spidergui.core.preview.survey import first_entry
 
         job = self._document.last_good
         self._entry = await in_thread(lambda: first_entry(job, sample, self._previewer, load))
@@ -243,8 +242,8 @@ class PreviewController(QObject):
             )
 
     def _on_opened(self) -> None:
-        from spidergui.core.fetch.sampling import Sample
-        from spidergui.core.preview.loading import from_the_store
+        from spidergui.core.fetch.samples import Sample
+        from spidergui.core.preview.survey import from_the_store
         from spidergui.core.store.pages import saved_page
 
         self.samples, self.kind, self._sampler, self.typed_url = {}, TOP, None, ""
@@ -285,7 +284,7 @@ class PreviewController(QObject):
             self._set_state(tr("Still reading the page…"), self.fetch_fault, is_slow=True)
 
     async def _refresh(self) -> None:
-        from spidergui.core.preview.result import Marks
+        from spidergui.core.preview.results import Marks
 
         job, kind, sample = self._document.last_good, self.kind, self.sample
         self._previewer.job_folder = self._document.folder

@@ -6,19 +6,19 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from spidergui.core import request
+from spidergui.core.base import request
+from spidergui.core.base.cells import Value
+from spidergui.core.base.text import shortened
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import on_page
-from spidergui.core.language import tr
-from spidergui.core.preview.result import PreviewLink, PreviewRow
-from spidergui.core.table import Value
-from spidergui.core.wording import shortened
+from spidergui.core.preview.results import PreviewLink, PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.survey_pane import SurveyPane
 from spidergui.ui.document import JobDocument
-from spidergui.ui.grid import DISPLAY, Grid, TableModel
-from spidergui.ui.widgets import column, one_line, row
+from spidergui.ui.widgets.basic import column, one_line, row
+from spidergui.ui.widgets.grid import DISPLAY, Grid, TableModel
 
 
 class RowsModel(TableModel):

@@ -6,19 +6,18 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStackedWidget
 
-from spidergui.core.errors import JobError
-from spidergui.core.job.between import texts_around
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP
+from spidergui.core.job.patterns import texts_around
 from spidergui.core.job.rules import FINDERS
-from spidergui.core.language import tr
-from spidergui.core.preview.result import PreviewRow
+from spidergui.core.preview.results import PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor
-from spidergui.ui.design.follow_fields import PagerFields, SaveAsFields
-from spidergui.ui.design.pattern_fields import REFERENCE, BetweenForm, GroupColours
-from spidergui.ui.design.rule_edits import RuleEdits
+from spidergui.ui.design.rule_fields import REFERENCE, BetweenForm, GroupColours, PagerFields, SaveAsFields
+from spidergui.ui.design.rule_tree import RuleEdits
 from spidergui.ui.document import JobDocument
-from spidergui.ui.widgets import (
+from spidergui.ui.widgets.basic import (
     Choice,
     TextBox,
     button,

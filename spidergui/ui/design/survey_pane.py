@@ -7,20 +7,20 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.errors import SpiderError
-from spidergui.core.faults import PageError
-from spidergui.core.fetch.sampling import Sample
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.fetch.samples import Sample
 from spidergui.core.job.model import Job
-from spidergui.core.language import tr, tr_count
 from spidergui.core.preview import survey
-from spidergui.core.preview.loading import from_the_store, from_the_web
-from spidergui.core.preview.previewer import Previewer
-from spidergui.core.preview.result import PreviewRow
+from spidergui.core.preview.client import Previewer
+from spidergui.core.preview.results import PreviewRow
+from spidergui.core.preview.survey import from_the_store, from_the_web
 from spidergui.ui.background import Refresher, SerialExecutor, Tasks
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
-from spidergui.ui.grid import Grid, ListModel
-from spidergui.ui.widgets import button, column, label, panel, row
+from spidergui.ui.widgets.basic import button, column, label, panel, row
+from spidergui.ui.widgets.grid import Grid, ListModel
 
 _PATTERN_SECONDS = 1
 

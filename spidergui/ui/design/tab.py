@@ -3,19 +3,17 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.preview.result import Ancestor
+from spidergui.core.preview.results import Ancestor
 from spidergui.ui.design.advice_bar import AdviceBar
-from spidergui.ui.design.element_path import name_for, selector_for
 from spidergui.ui.design.picking import PickController
 from spidergui.ui.design.previews import PreviewController
-from spidergui.ui.design.proposing import ProposalController
+from spidergui.ui.design.proposals import ProposalController
 from spidergui.ui.design.results import Results
 from spidergui.ui.design.rule_editor import RuleEditor
-from spidergui.ui.design.rule_edits import RuleEdits
-from spidergui.ui.design.rule_tree import RuleTree
-from spidergui.ui.design.sample_pane import SamplePane
+from spidergui.ui.design.rule_tree import RuleEdits, RuleTree
+from spidergui.ui.design.sample_pane import SamplePane, name_for, selector_for
 from spidergui.ui.document import JobDocument
-from spidergui.ui.widgets import column, splitter
+from spidergui.ui.widgets.basic import column, splitter
 
 _ROWS_SEEN = 20
 

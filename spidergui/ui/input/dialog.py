@@ -1,7 +1,9 @@
-"""Choosing a spreadsheet and the address of its rows, with what will come of them in view."""
+"""The dialog for choosing a spreadsheet and the address of its rows, with a preview of what will be fetched."""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +11,28 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
-from spidergui.core import request
-from spidergui.core.errors import JobError
-from spidergui.core.input import files, searches
-from spidergui.core.input.cells import value_of
-from spidergui.core.input.encodings import LANGUAGES, encoding_in_words
-from spidergui.core.input.headings import position_of
-from spidergui.core.input.notes import notes_on
-from spidergui.core.input.sheets import Sheet
-from spidergui.core.input.starts import InputTable, field_for
+from spidergui.core.base import request
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.text import shortened
+from spidergui.core.base.translation import tr
+from spidergui.core.input import files, sheets
+from spidergui.core.input.cells import text_of, value_of
+from spidergui.core.input.files import read_source
+from spidergui.core.input.requests import InputTable, field_for, notes_on, table_of
+from spidergui.core.input.sheets import Sheet, position_of
+from spidergui.core.input.templates import with_field
+from spidergui.core.input.text_files import LANGUAGES, encoding_in_words
 from spidergui.core.job import templates
-from spidergui.core.job.entries import Key
-from spidergui.core.language import tr
-from spidergui.ui import dialogs
+from spidergui.core.job.model import Job
+from spidergui.core.job.settings import InputSettings, read_section
+from spidergui.core.job.validation import Key
 from spidergui.ui.background import Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
-from spidergui.ui.grid import Grid, ListModel
-from spidergui.ui.input.trial import InputPreview
-from spidergui.ui.widgets import Choice, button, column, label, one_line, row, show_text, stretching, tooltip
+from spidergui.ui.widgets import dialogs
+from spidergui.ui.widgets.basic import Choice, button, column, label, one_line, row, show_text, stretching, tooltip
+from spidergui.ui.widgets.grid import Grid, ListModel
+
+_HEADERS_OFFERED = 10
 
 ADDRESS, SEARCH = "address", "search"
 _ROWS_SHOWN = 200
@@ -35,6 +41,56 @@ _NOTHING_YET = tr(
     "in its order, with what was found on its page."
 )
 _SEARCH_HELP = tr("Search the site for any word in your browser, and paste the address of the results here.")
+
+
+class InputPreview:
+    def __init__(self, path: Path, job: Job, encoding: str = "") -> None:
+        self.path, self.source = path, read_source(path, encoding=encoding)
+        self._encoding = encoding if self.source.grids[0].encoding else ""  # A workbook has none.
+        self._job = job
+
+    def first_sheet(self, name: str, url: str) -> Sheet:
+        """Return the sheet as a job with these entries reads it, or else as seems likely."""
+        grids = [grid for grid in self.source.grids if grid.sheet.casefold() == name.casefold()] or self.source.grids
+        with suppress(JobError):
+            return _with_addresses_found(sheets.sheet_for(self.source._replace(grids=grids), templates.fields_in(url)))
+        return _with_addresses_found(sheets.likely_sheet(grids[0]))
+
+    def with_header(self, sheet: Sheet, number: int) -> Sheet:
+        header = next((line for line in sheet.grid.lines if line.number == number), None)
+        return _with_addresses_found(sheets.sheet_under(sheet.grid, header))
+
+    @staticmethod
+    def header_choices(sheet: Sheet) -> dict[str, str]:
+        lines = [*sheet.grid.lines[:_HEADERS_OFFERED], *filter(None, [sheet.header])]
+        return {"0": tr("None: the first row is like the others")} | {
+            str(line.number): shortened(
+                tr(
+                    "Row {number}: {names}", number=line.number, names=", ".join(filter(None, map(text_of, line.cells)))
+                ),
+                60,
+            )
+            for line in lines
+            if line.number
+        }
+
+    def entries(self, file: str, sheet: Sheet, url: str) -> dict[str, str]:
+        """Return the job's [input]."""
+        name = sheet.grid.sheet if len(self.source.grids) > 1 else ""
+        optional = {"sheet": name, "encoding": self._encoding}
+        return {"file": file, "url": url} | {key: value for key, value in optional.items() if value}
+
+    def table(self, sheet: Sheet, url: str) -> InputTable:
+        """Return the rows just as a run will read them."""
+        source = read_section(InputSettings, "input", {"input": self.entries(self.path.name, sheet, url)})
+        table = table_of(replace(self._job, input=source), self.source._replace(grids=[sheet.grid]))
+        _ = table.in_words
+        return table
+
+
+def _with_addresses_found(sheet: Sheet) -> Sheet:
+    _ = sheet.address_columns
+    return sheet
 
 
 class _RowsModel(ListModel):
@@ -206,12 +262,12 @@ class InputDialog(QDialog):
         self._use_column()
 
     def _use_column(self) -> None:
-        self.address.setText(searches.with_field(self.address.text(), field_for(self.column.currentData() or "")))
+        self.address.setText(with_field(self.address.text(), field_for(self.column.currentData() or "")))
         self._show_choices()
 
     def _on_entered(self) -> None:
         typed = self.address.text()
-        if "{" not in typed and searches.with_field(typed, "{}") != typed:
+        if "{" not in typed and with_field(typed, "{}") != typed:
             self._use_column()
 
     def _on_typed(self, text: str) -> None:

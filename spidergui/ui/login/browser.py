@@ -1,23 +1,163 @@
-"""The window in which the analyst logs in. Importing this loads QtWebEngine."""
+"""The browser window in which the analyst logs in. Importing this loads QtWebEngine."""
 
+import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWebEngineCore import QWebEngineProfile
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtNetwork import QAuthenticator, QNetworkCookie
+from PySide6.QtWebEngineCore import QWebEngineCertificateError, QWebEnginePage, QWebEngineProfile, QWebEngineSettings
+from PySide6.QtWebEngineWidgets import QWebEngineView
+from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit, QWidget
 
 from spidergui import __version__
-from spidergui.core.fetch.browser.needs import old_browser_warning
-from spidergui.core.language import tr
+from spidergui.core.base import urls
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.browser.requirements import old_browser_warning
+from spidergui.core.read import block_pages
+from spidergui.core.secrets.logins import Login, LoginCookie
 from spidergui.ui import theme
 from spidergui.ui.design.page.engine import prepare_for_drawing
-from spidergui.ui.login.harvest import LoginCapture
-from spidergui.ui.login.messages import BeginLogin, Cancelled
-from spidergui.ui.login.pane import BrowserPane
-from spidergui.ui.widgets import Banner, button, column, label, row, stretching
+from spidergui.ui.login.client import BeginLogin, Cancelled
+from spidergui.ui.widgets.basic import Banner, button, column, label, row, stretching
+
+_LOOK_MILLISECONDS = 1000  # A script may draw the form long after the page has loaded.
+_Action = QWebEnginePage.WebAction
 
 _LAST_COOKIES_MILLISECONDS = 300  # Chromium reports a cookie a moment after it has set it.
+
+
+class LoginCapture:
+    def __init__(self, sites: tuple[str, ...]) -> None:
+        self._sites = sites
+        self._cookies: dict[tuple[str, str, str], LoginCookie] = {}
+        self._form_urls: set[str] = set()
+
+    def add_cookie(self, cookie: QNetworkCookie) -> None:
+        one = _converted(cookie)
+        if one.name:
+            self._cookies[one.name, one.domain, one.path] = one
+
+    def remove_cookie(self, cookie: QNetworkCookie) -> None:
+        one = _converted(cookie)
+        self._cookies.pop((one.name, one.domain, one.path), None)
+
+    def note_page(self, url: str, html: str) -> None:
+        if not urls.is_web(url):
+            return
+        address = url.partition("#")[0].partition("?")[0]
+        if block_pages.is_login_page(html, url):
+            self._form_urls.add(address)
+        elif urls.site_of(url) in self._sites:  # It showed the form only in place of its own content.
+            self._form_urls.discard(address)
+
+    def login(self, user_agent: str, last_url: str) -> Login:
+        """A site may move its members to a subdomain, which is then the job's own too."""
+        sites = set(self._sites)
+        if urls.is_web(last_url) and urls.site_of(last_url).endswith(tuple(f".{site}" for site in sites)):
+            sites.add(urls.site_of(last_url))
+        cookies = tuple(one for one in self._cookies.values() if any(map(one.is_for, sites)))
+        return Login(tuple(sorted(sites)), cookies, user_agent, tuple(sorted(self._form_urls)), time.time())
+
+
+def _converted(cookie: QNetworkCookie) -> LoginCookie:
+    name, value = (bytes(part.data()).decode("latin-1") for part in (cookie.name(), cookie.value()))
+    expires = None if cookie.isSessionCookie() else cookie.expirationDate().toSecsSinceEpoch()
+    return LoginCookie(
+        name, value, cookie.domain(), cookie.path() or "/", cookie.isSecure(), cookie.isHttpOnly(), expires
+    )
+
+
+class BrowserPane(QWidget):
+    def __init__(self, profile: QWebEngineProfile, note_page: Callable[[str, str], None]) -> None:
+        super().__init__()
+        self._profile, self._note_page = profile, note_page
+        self.view, self.page = QWebEngineView(), _Page(profile, self)
+        self.view.setPage(self.page)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.address, self.banner = QLineEdit(), Banner()
+        self.address.setReadOnly(True)
+        self.address.setAccessibleName(tr("Address"))
+        self._not_encrypted = label(tr("Not encrypted"), "error")
+        self._not_encrypted.hide()
+        self.back, reload = button(tr("Back"), self.view.back), button(tr("Reload"), self.view.reload)
+        self.back.setEnabled(False)
+        bar = row(self.back, reload, stretching(self.address), self._not_encrypted)
+        self.setLayout(column(bar, self.banner, stretching(self.view)))
+        going_back = self.page.action(_Action.Back)
+        going_back.enabledChanged.connect(self.back.setEnabled)
+        self.page.urlChanged.connect(self._show_address)
+        self.page.loadFinished.connect(self._on_loaded)
+        self.page.certificateError.connect(self._refuse_certificate)
+        self.page.authenticationRequired.connect(lambda url, who: self._ask_for_password(url.host(), who))
+        self.page.proxyAuthenticationRequired.connect(lambda _, who, host: self._ask_for_password(host, who))
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._look)
+        self._timer.start(_LOOK_MILLISECONDS)
+
+    @property
+    def url(self) -> str:
+        return _spelled(self.page.url())
+
+    def open_pop_up(self) -> QWebEnginePage:
+        pane = BrowserPane(self._profile, self._note_page)
+        pane.setParent(self.window(), Qt.WindowType.Window)
+        pane.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        pane.setWindowTitle(tr("Log In – SpiderGUI"))
+        pane.setContentsMargins(8, 8, 8, 8)
+        pane.resize(640, 620)
+        pane.page.windowCloseRequested.connect(pane.close)
+        pane.show()
+        return pane.page
+
+    def _show_address(self, url: QUrl) -> None:
+        self.address.setText(_spelled(url))
+        self.address.setCursorPosition(0)
+        self._not_encrypted.setVisible(url.scheme() == "http")
+
+    def _on_loaded(self, is_loaded: bool) -> None:
+        if is_loaded:
+            self.banner.tell("")
+            self._look()
+
+    def _look(self) -> None:
+        if not self.page.isLoading():
+            url = self.url
+            self.page.toHtml(lambda html: self._note_page(url, html))
+
+    def _refuse_certificate(self, error: QWebEngineCertificateError) -> None:
+        host = error.url().host()
+        error.rejectCertificate()
+        self.banner.tell(tr("The certificate of {host} cannot be trusted, so nothing was sent to it.", host=host))
+
+    def _ask_for_password(self, host: str, authenticator: QAuthenticator) -> None:
+        user, goes_on = QInputDialog.getText(self, "SpiderGUI", tr("Your user name at {host}:", host=host))
+        if goes_on:
+            hidden = QLineEdit.EchoMode.Password
+            password, goes_on = QInputDialog.getText(
+                self, "SpiderGUI", tr("Your password at {host}:", host=host), hidden
+            )
+        if goes_on:
+            authenticator.setUser(user)
+            authenticator.setPassword(password)
+
+
+class _Page(QWebEnginePage):
+    def __init__(self, profile: QWebEngineProfile, pane: BrowserPane) -> None:
+        super().__init__(profile, pane)
+        self._pane = pane
+        # A page must not start other programs.
+        self.settings().setUnknownUrlSchemePolicy(QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes)
+
+    def createWindow(self, _: QWebEnginePage.WebWindowType) -> QWebEnginePage:
+        return self._pane.open_pop_up()
+
+
+def _spelled(url: QUrl) -> str:
+    """In ASCII and without a user name, so that no address can pass for another."""
+    plain = QUrl(url)
+    plain.setUserInfo("")
+    return bytes(plain.toEncoded().data()).decode().replace("://@", "://", 1)
 
 
 def show_browser(begin: BeginLogin, answer: Callable[[object], None]) -> None:

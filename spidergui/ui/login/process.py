@@ -3,10 +3,10 @@
 import os
 import sys
 
-from spidergui.core.child import Ended, Parent, leave
-from spidergui.core.fetch.browser import needs
-from spidergui.core.language import tr
-from spidergui.ui.login.messages import BeginLogin, LoginUnavailable
+from spidergui.core.base.processes import Ended, Parent, leave
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.browser import requirements
+from spidergui.ui.login.client import BeginLogin, LoginUnavailable
 
 _FLAGS = "--disable-gpu --disable-background-networking --no-pings"
 # As in the crawl, the job's proxy is for every address.
@@ -22,7 +22,7 @@ def main() -> None:
     for stream in (1, 2):  # What Chromium and the pages print can hold tokens.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     proxy = _THROUGH_A_PROXY.format(begin.proxy) if begin.proxy else ""
-    os.environ[needs.FLAGS] = f"{os.environ.get(needs.FLAGS, '')} {_FLAGS} {proxy}".strip()
+    os.environ[requirements.FLAGS] = f"{os.environ.get(requirements.FLAGS, '')} {_FLAGS} {proxy}".strip()
     try:
         from spidergui.ui.login.browser import show_browser
     except ImportError as error:
@@ -30,7 +30,7 @@ def main() -> None:
         leave()
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         parent.send(LoginUnavailable(tr("It needs a display, and there is none.")))
-    elif obstacle := needs.obstacle():
+    elif obstacle := requirements.obstacle():
         parent.send(LoginUnavailable(obstacle))
     else:
         show_browser(begin, parent.send)

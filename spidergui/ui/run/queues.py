@@ -1,19 +1,22 @@
-"""The run, done, error and skipped queues."""
+"""The run, done, error and skipped queues, and a done page's relevance."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from spidergui.core.language import tr
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.messages import MarkPages
+from spidergui.core.store.queries import VisitSelection
 from spidergui.core.store.runs import latest_run
 from spidergui.core.store.schema import QUEUES
-from spidergui.core.store.selections import VisitSelection
 from spidergui.ui.background import Tasks
-from spidergui.ui.crawling import CrawlController
-from spidergui.ui.run.relevance_bar import RelevanceBar
-from spidergui.ui.store_grid import StoreGrid
-from spidergui.ui.widgets import Banner, button, column, panel, row, search_box
+from spidergui.ui.controllers.crawl import CrawlController
+from spidergui.ui.widgets.basic import Banner, button, column, label, panel, row, search_box, stretching
+from spidergui.ui.widgets.store_grid import StoreGrid
+
+_VERDICTS = {True: tr("Relevant"), False: tr("Not relevant"), None: tr("Unmark")}
 
 _TITLES = {"run": tr("Run##the queue"), "done": tr("Done"), "error": tr("Errors"), "skipped": tr("Skipped")}
 _WHEN_EMPTY = {
@@ -23,6 +26,38 @@ _WHEN_EMPTY = {
     "skipped": tr("No link has been skipped."),
 }
 _HIDDEN_COLUMNS = {"run": (), "done": (2, 3), "error": (3,), "skipped": (3, 4)}
+
+
+class RelevanceBar(QWidget):
+    marked = Signal(object)
+
+    def __init__(self, grid: StoreGrid) -> None:
+        super().__init__()
+        self._grid = grid
+        self._tasks = Tasks(self)
+        self.words = label(role="muted", wrap=True)
+        self.buttons = {verdict: button(text, partial(self._mark, verdict)) for verdict, text in _VERDICTS.items()}
+        self.setLayout(row(stretching(self.words), *self.buttons.values()))
+
+    def refresh(self, *, is_current: bool, may_mark: bool) -> None:
+        headings, entry = list(self._grid.rows.headings), self._grid.current_entry()
+        self.setVisible(is_current and tr("Deciding words") in headings)
+        if self.isHidden():
+            return
+        self._grid.setColumnHidden(at := headings.index(tr("Deciding words")), True)
+        words = (
+            str(entry.values[at]) if entry else tr("select a page to see the words that decided it, or to correct it.")
+        )
+        self.words.setText(words[:1].upper() + words[1:])
+        for one in self.buttons.values():
+            one.setEnabled(may_mark and entry is not None)
+
+    def _mark(self, verdict: bool | None) -> None:
+        async def mark() -> None:
+            pages = await self._grid.selected_values([0])
+            self.marked.emit(MarkPages(tuple(str(url) for (url,) in pages), verdict))
+
+        self._tasks.start(mark())
 
 
 class Queues(QWidget):

@@ -8,14 +8,14 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QTableView, QWidget
 
-from spidergui.core.language import tr, tr_count
+from spidergui.core.base.cells import Value
+from spidergui.core.base.text import shortened
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.schedule.scheduled_job import JobState
 from spidergui.core.schedule.times import moment_in_words, schedule_in_words
-from spidergui.core.schedule.watched import JobState
-from spidergui.core.table import Value
-from spidergui.core.wording import shortened
-from spidergui.ui.grid import Grid, ListModel
-from spidergui.ui.schedule.scheduling import BackgroundScheduler
-from spidergui.ui.widgets import button, column, label, row, show_text, stretching
+from spidergui.ui.schedule.controller import BackgroundScheduler
+from spidergui.ui.widgets.basic import button, column, label, row, show_text, stretching
+from spidergui.ui.widgets.grid import Grid, ListModel
 
 _HEADINGS = (tr("Job"), tr("Schedule"), tr("Last run"), tr("Result"), tr("New"), tr("Changed"), tr("Next run"))
 _RESULT = _HEADINGS.index(tr("Result"))

@@ -1,27 +1,79 @@
-"""A form for the start pages and for every setting, made from the settings' own declarations."""
+"""The Settings tab: a form for the start pages and for every setting, made from the settings' declarations."""
 
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from spidergui.core.base.translation import tr
 from spidergui.core.job.editing import as_list
-from spidergui.core.job.entries import Key
 from spidergui.core.job.settings import SECTIONS, TITLES, settings_of
-from spidergui.core.language import tr
-from spidergui.ui import dialogs
+from spidergui.core.job.validation import Key
 from spidergui.ui.background import Tasks
 from spidergui.ui.document import JobDocument
-from spidergui.ui.input.summary import InputSummary
-from spidergui.ui.settings.address_fields import AddressField
-from spidergui.ui.settings.field import START, Field
-from spidergui.ui.widgets import button, column, label, panel, row, scrolling, stretching
+from spidergui.ui.settings.fields import START, AddressField, Field
+from spidergui.ui.widgets import dialogs
+from spidergui.ui.widgets.basic import (
+    Choice,
+    button,
+    column,
+    label,
+    one_line,
+    panel,
+    row,
+    scrolling,
+    show_text,
+    stretching,
+    tooltip,
+)
 
 _COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("scripts", "schedule", "repeat", "topic"))
 _TITLES = TITLES | {"scripts": tr("Pages that scripts build")}
 _BROWSER = ("request", "browser")
 _WITH_A_BROWSER = tuple(("request", name) for name in ("wait_for", "scroll", "click", "most_loads"))
+
+
+class InputSummary(QWidget):
+    change_asked = Signal()
+
+    def __init__(self, document: JobDocument) -> None:
+        super().__init__()
+        self._document = document
+        self._file, self._address = one_line(), one_line(role="muted")
+        self.counts, self.error = label(role="muted", wrap=True), label(role="error", wrap=True)
+        self.notes = label(role="muted", wrap=True)
+        self.change = button(tr("Change…"), self.change_asked.emit, role="link")
+        self.remove = button(tr("Remove"), self._remove, role="link")
+        title = row(self._file, self.change, self.remove)
+        self.key = Choice()
+        self.key.setAccessibleName(tr("Key column"))
+        self.key.setToolTip(tr("A column that names each row, so that later runs can tell which have changed."))
+        self.key.activated.connect(self._use_key)
+        key = row(label(tr("Key column")), stretching(self.key))
+        self.setLayout(column(title, row(self._address), self.counts, self.notes, self.error, key, spacing=2))
+        document.changed.connect(self._refresh)
+        document.input_read.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        source, table, fault = self._document.last_good.input, self._document.input_table, self._document.input_fault
+        self._file.setText(", ".join(filter(None, (PurePath(source.file).name, source.sheet))))
+        self._file.setToolTip(tooltip(source.file))
+        show_text(self._address, source.url)
+        show_text(self.counts, table.in_words if table else "" if fault or not source.file else tr("Reading…"))
+        show_text(self.notes, "\n".join(table.notes) if table else "")
+        show_text(self.error, fault.problem if fault else "")
+        columns = table.columns if table else ()
+        self.key.offer({"": tr("None")} | {name: name for name in columns})
+        self.key.choose(next((name for name in self._document.last_good.key if name in columns), ""))
+
+    def _use_key(self) -> None:
+        job = self._document.last_good
+        key = [*filter(None, [self.key.currentData()]), *(name for name in job.key if name in job.columns)]
+        self._document.set(tr("Set Key"), {("records", "key"): key or None})
+
+    def _remove(self) -> None:
+        self._document.set(tr("Remove the Spreadsheet"), {("input",): None})
 
 
 class _BrowserField(Field):

@@ -11,8 +11,8 @@ import trustme
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.fetch.vault import keep_secret
 from spidergui.core.sample_site import example_job
+from spidergui.core.secrets.keyring import keep_secret
 from tests.support.project import TITLE, Project, wait_for
 from tests.support.site import as_json, page, redirect, robots, slow, stall, status
 

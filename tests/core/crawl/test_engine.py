@@ -5,17 +5,17 @@ from contextlib import ExitStack
 
 import pytest
 
+from spidergui.core.base.faults import Cause, Fault
+from spidergui.core.base.page import Page
 from spidergui.core.crawl.messages import StartCrawl
-from spidergui.core.crawl.stint import CrawlSession
+from spidergui.core.crawl.session import CrawlSession
 from spidergui.core.crawl.tasks import PageRead, TaskKind
-from spidergui.core.faults import Cause, Fault
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Redirect
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.job.file import parse_job
-from spidergui.core.page import Page
-from spidergui.core.read.reading import PageResult, Reading, Row
+from spidergui.core.read.page_reader import PageResult, Reading, Row
 from spidergui.core.store.database import writing
 from tests.support.project import job_text
 

@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.crawl.marking import mark_pages
-from spidergui.core.fetch.vault import StoredSecret, keep_secret, kept_secret, variable_for
+from spidergui.core.crawl.session import mark_pages
+from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret, variable_for
 from tests.support.logins import FIRST, SECOND, log_in, only_for
 from tests.support.project import TITLE, job_text
 from tests.support.site import as_json, links, page, redirect, status

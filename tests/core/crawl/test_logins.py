@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from spidergui.core.fetch.logins import find_login
 from spidergui.core.schedule.last_run import read_last_run
+from spidergui.core.secrets.logins import find_login
 from tests.support.logins import CAPTCHA, FIRST, FORM, SECOND, log_in, only_for
 from tests.support.project import TITLE, wait_for
 from tests.support.site import links, page, redirect, robots, status

@@ -2,12 +2,13 @@
 
 import pytest
 
-from spidergui.core.crawl import frontier, intake, ranking
+from spidergui.core.base.page import Page
+from spidergui.core.crawl import frontier, scheduler
+from spidergui.core.crawl.ranking import priorities
 from spidergui.core.crawl.tasks import PageRead
-from spidergui.core.page import Page
 from spidergui.core.read.document import Link
-from spidergui.core.read.reading import PageResult, Reading, Row
-from spidergui.core.store import settling, standings
+from spidergui.core.read.page_reader import PageResult, Reading, Row
+from spidergui.core.store import finalize, ranking
 from spidergui.core.store.database import writing
 from spidergui.core.store.runs import StopReason
 from tests.core.crawl.test_engine import Rig
@@ -39,10 +40,10 @@ def outcome(path, order):
 @pytest.mark.parametrize("order", ["depth-first", "backlinks", "opic", "pagerank"])
 def test_a_crawl_goes_the_same_way_when_next_to_nothing_fits_in_memory(tmp_path, monkeypatch, order):
     asked, visits = outcome(tmp_path / "roomy.db", order)
-    monkeypatch.setattr(standings, "_MOST_IN_MEMORY", 3)
-    monkeypatch.setattr(ranking, "_VISITS_AT_ONCE", 3)
-    monkeypatch.setattr(settling, "_STEPS_AT_ONCE", 3)
-    monkeypatch.setattr(intake, "_REMEMBERED_LINKS", 3)
+    monkeypatch.setattr(ranking, "_MOST_IN_MEMORY", 3)
+    monkeypatch.setattr(priorities, "_VISITS_AT_ONCE", 3)
+    monkeypatch.setattr(finalize, "_STEPS_AT_ONCE", 3)
+    monkeypatch.setattr(scheduler, "_REMEMBERED_LINKS", 3)
     monkeypatch.setattr(frontier, "_OUTDATED_ENTRIES", -100)
 
     assert outcome(tmp_path / "cramped.db", order) == (asked, visits)

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import pytest
 
-from spidergui.core.fetch.vault import keep_secret
-from spidergui.core.page import decompress
+from spidergui.core.base.page import decompress
+from spidergui.core.secrets.keyring import keep_secret
 from tests.support.project import TITLE
 from tests.support.site import as_json, links, page, raw, redirect
 

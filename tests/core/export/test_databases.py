@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 import pytest
 
-from spidergui.core.errors import SpiderError, UsageError
-from spidergui.core.export.exporting import export
+from spidergui.core.base.cells import digest
+from spidergui.core.base.errors import SpiderError, UsageError
+from spidergui.core.export.exporter import export
 from spidergui.core.export.targets import database_target
-from spidergui.core.table import digest
 from tests.support import databases
 from tests.support.databases import PASSWORD
 from tests.support.listing import crawl_rows

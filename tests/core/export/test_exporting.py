@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spidergui.core.errors import SpiderError
-from spidergui.core.export.csv_format import guarded, write_csv
-from spidergui.core.export.exporting import export
-from spidergui.core.export.jsonl_format import write_jsonl
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.export.exporter import export
+from spidergui.core.export.text_formats import guarded, write_csv, write_jsonl
 from tests.support.project import TITLE
 from tests.support.site import status
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from spidergui.core.report.completeness import doubts_of
 from spidergui.core.store import runs
-from spidergui.core.store.completeness import doubts_of
 from spidergui.core.store.database import reading
 from tests.support.databases import sqlite_database
 from tests.support.interrupting import kill_at

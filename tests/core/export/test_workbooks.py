@@ -11,8 +11,7 @@ import openpyxl
 import pytest
 from openpyxl.utils.escape import unescape
 
-from spidergui.core.export import xlsx_format
-from spidergui.core.export.exporting import export
+from spidergui.core.export.exporter import export
 from tests.support.listing import crawl_rows
 
 
@@ -87,7 +86,7 @@ def test_a_long_cell_goes_on_in_another_sheet(workbook):
 
 
 def test_rows_past_the_end_of_a_sheet_go_on_in_the_next(workbook, monkeypatch):
-    monkeypatch.setattr(xlsx_format, "SHEET_ROWS", 4)
+    monkeypatch.setattr("spidergui.core.export.workbook.SHEET_ROWS", 4)
 
     book, said = workbook([{"n": n} for n in range(7)])
 

@@ -7,10 +7,10 @@ import pytest
 import trustme
 from backports import zstd
 
-from spidergui.core.faults import PageError
+from spidergui.core.base.faults import PageError
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import RequestHandle
 from spidergui.core.fetch.robots import Robots, fetch_robots
+from spidergui.core.fetch.transport import RequestHandle
 from spidergui.core.job.file import parse_job
 from tests.support.project import job_text
 from tests.support.site import page, raw, redirect, status

@@ -1,6 +1,6 @@
 import pytest
 
-from spidergui.core.input.starts import read_input
+from spidergui.core.input.requests import read_input
 from spidergui.core.job.file import parse_job
 from tests.support.project import job_text
 

@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from spidergui.core import request
-from spidergui.core.errors import JobError
+from spidergui.core.base import request
+from spidergui.core.base.errors import JobError
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from spidergui.core.errors import JobError
+from spidergui.core.base.errors import JobError
 
 SEARCH = "http://a.test/?q={Name}"
 

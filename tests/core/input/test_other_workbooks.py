@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from spidergui.core import limits
-from spidergui.core.errors import JobError
+from spidergui.core.base import limits
+from spidergui.core.base.errors import JobError
 
 SAMPLES = Path(__file__).with_name("samples")
 EACH_FORMAT = pytest.mark.parametrize("name", ["shops.xlsx", "shops.xls", "shops.ods"])

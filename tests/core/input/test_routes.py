@@ -2,7 +2,7 @@
 
 import pytest
 
-from spidergui.core.errors import JobError
+from spidergui.core.base.errors import JobError
 
 ROWS = "Name,Website\ngreen tea,http://a.test/?v=1#/shop\n"
 

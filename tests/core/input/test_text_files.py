@@ -1,7 +1,7 @@
 import pytest
 
-from spidergui.core import limits
-from spidergui.core.errors import JobError
+from spidergui.core.base import limits
+from spidergui.core.base.errors import JobError
 
 CLEAN = "Name,Website\n宿州书店,http://a.test/1\nBeta,http://b.test/2\n"
 SEARCH = "http://a.test/?q={Name}"

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from spidergui.core.errors import JobError
+from spidergui.core.base.errors import JobError
 
 ROWS = [["Name", "Website"], ["A", "http://a.test/"]]
 

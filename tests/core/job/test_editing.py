@@ -3,7 +3,7 @@ import tomllib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spidergui.core.files import replacing
+from spidergui.core.base.files import replacing
 from spidergui.core.job import editing
 from spidergui.core.job.file import load_job
 

@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from spidergui.core.errors import JobError
+from spidergui.core.base.errors import JobError
 from spidergui.core.job.file import load_job, parse_job
 
 START = 'start = ["https://shop.example/"]\n'

@@ -5,7 +5,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from spidergui.core.job.masking import Mask
+from spidergui.core.secrets.masking import Mask
 
 
 @pytest.mark.parametrize("token", ["a1/b+c=&'é", "+k7Qw/9ZxP2mLr8TvB4nYc=="])

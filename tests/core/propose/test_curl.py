@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spidergui.core.errors import UsageError
-from spidergui.core.job import start
-from spidergui.core.propose.curl.pasted import read_curl
-from spidergui.core.propose.curl.words import LONGEST_COMMAND, split
-from spidergui.core.propose.hiding import Hidden
+from spidergui.core.base.errors import UsageError
+from spidergui.core.curl.command import LONGEST_COMMAND, split
+from spidergui.core.curl.conversion import read_curl
+from spidergui.core.job import start_urls
+from spidergui.core.job.secret_fields import Hidden
 
 TOKEN = "k7Qw9ZxP2mLr8TvB4nYc"
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjMifQ.c2lnbmF0dXJl"
@@ -60,7 +60,7 @@ COPIES = {
 def test_every_browsers_copy_gives_the_same_request(browser):
     pasted = read_curl(COPIES[browser])
 
-    assert list(start.expand(pasted.start)) == ["https://a.test/s?ids[]=1&r=%5B1-5%5D&q=%E4%B9%A6"]
+    assert list(start_urls.expand(pasted.start)) == ["https://a.test/s?ids[]=1&r=%5B1-5%5D&q=%E4%B9%A6"]
     assert pasted.request == {
         "method": "POST",
         "json": {"q": 'it\'s "书"! & 5%a ^', "after": None},

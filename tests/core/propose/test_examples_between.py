@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spidergui.core.job.between import pattern_between, texts_around
-from spidergui.core.job.patterns import compile_pattern, group_spans
+from spidergui.core.job.patterns import compile_pattern, group_spans, pattern_between, texts_around
 from tests.support.project import table
 
 SIDES = st.lists(st.sampled_from([*"ab s+\\.*?()[]{}^$|<>#\n\t价", "(.*?)", r"\s+", r"\s*([^<\n]*)"])).map("".join)

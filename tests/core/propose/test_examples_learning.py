@@ -2,7 +2,7 @@ import pytest
 import regex
 
 from spidergui.core.propose.examples.learning import learn
-from spidergui.core.propose.examples.selection import pattern_for
+from spidergui.core.propose.examples.patterns import pattern_for
 from tests.support.examples import document_of, job_of, rows_with
 
 LIST = """<h1>Shop</h1><ul>

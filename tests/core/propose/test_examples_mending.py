@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from spidergui.core.propose.examples.mending import mend
+from spidergui.core.propose.examples.repair import mend
 from tests.support.examples import document_of, job_of, page_of, rows_with
 
 OLD = '<h1>Pan</h1><p class="cost"><span class="price">£4.50</span></p>'

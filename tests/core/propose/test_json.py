@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core import request
-from spidergui.core.propose.examples.mending import mend
+from spidergui.core.base import request
+from spidergui.core.propose.examples.list_items import learn_with_list
+from spidergui.core.propose.examples.repair import mend
 from spidergui.core.propose.json.pager import NO_PAGER, NO_VARIABLE
-from spidergui.core.propose.learning_lists import learn_with_list
 from spidergui.core.propose.picking import pick, pick_file
 from spidergui.core.propose.suggestion import FEED, suggest
 from tests.support.project import read

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.propose.learning_lists import learn_with_list
+from spidergui.core.propose.examples.list_items import learn_with_list
 from tests.support.proposals import document_of, rows_of, shop
 from tests.support.site import links
 

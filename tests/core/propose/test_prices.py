@@ -1,12 +1,12 @@
 import pytest
 
-from spidergui.core.page import Page
+from spidergui.core.base.page import Page
 from spidergui.core.propose.examples.details import detail_fields
 from spidergui.core.propose.examples.learning import learn
-from spidergui.core.propose.learning_lists import learn_with_list
+from spidergui.core.propose.examples.list_items import learn_with_list
 from spidergui.core.propose.picking import pick
 from spidergui.core.propose.suggestion import suggest
-from spidergui.core.read.pieces import Element
+from spidergui.core.read.fragments import Element
 from tests.support.proposals import document_of, job_of, rows_of
 
 STYLE = "<style>.gone { text-decoration: line-through } .key { display: none }</style>"

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from spidergui.core.errors import JobError
-from spidergui.core.page import Page
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.page import Page
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 from tests.support.project import PAGE_URL, table

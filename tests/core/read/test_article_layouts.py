@@ -2,7 +2,7 @@
 
 import pytest
 
-from spidergui.core.page import Page
+from spidergui.core.base.page import Page
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from spidergui.core.read.dates import from_unix_time, read_date
-from spidergui.core.read.numbers import read_number
+from spidergui.core.read.cleaning.dates import from_unix_time, read_date
+from spidergui.core.read.cleaning.numbers import read_number
 from tests.support.project import read
 
 FETCHED = datetime(2021, 3, 4, 12, 0).timestamp()

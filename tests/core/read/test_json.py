@@ -3,13 +3,13 @@ import json
 import jmespath
 import pytest
 
-from spidergui.core import request
-from spidergui.core.faults import PageError
+from spidergui.core.base import request
+from spidergui.core.base.faults import PageError
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.extraction import Memo
 from spidergui.core.read.json_paths import Placed, placed
 from spidergui.core.read.json_text import JsonText
-from spidergui.core.read.memo import Memo
-from spidergui.core.read.reading import Trace, read_page
-from spidergui.core.read.watch import ReadBudget
+from spidergui.core.read.page_reader import Trace, read_page
 from tests.support.project import read, table
 from tests.support.proposals import document_of, job_of
 

@@ -1,6 +1,6 @@
 import pytest
 
-from spidergui.core import urls
+from spidergui.core.base import urls
 from tests.support.project import read, table
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from spidergui.core.faults import PageError
+from spidergui.core.base.faults import PageError
 from tests.support.project import read, table
 
 LIST = "<h1>Fruit</h1><ul><li><b>A</b><i>1</i><li><b>B</b><li><b>C</b><i>3</i></ul>"

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from spidergui.core.schedule.listing import ScheduleEntry
+from spidergui.core.schedule.scheduled_job import ScheduleEntry
 from spidergui.core.schedule.watcher import Watcher
 from tests.support.news import RULES, exported, headlines, write_job
 from tests.support.project import Project, wait_for

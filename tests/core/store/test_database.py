@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from peewee import TextField
 
-from spidergui.core.errors import StoreError
+from spidergui.core.base.errors import StoreError
 from spidergui.core.store import database, migrations
 from tests.support.project import TITLE
 

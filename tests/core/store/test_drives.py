@@ -6,8 +6,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from spidergui.core.store.database import reading
-from spidergui.core.store.drives import is_on_network
+from spidergui.core.store.database import is_on_network, reading
 from tests.support.network_drive import add_mount, share
 from tests.support.project import TITLE, wait_for
 from tests.support.site import gated

@@ -19,7 +19,7 @@ def main():
     from PySide6.QtCore import QTimer
 
     from spidergui.ui.login import browser
-    from spidergui.ui.login.pane import BrowserPane
+    from spidergui.ui.login.browser import BrowserPane
 
     class Attended(browser.LoginBrowser):
         def __init__(self, *arguments):

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 from peewee import MySQLDatabase, PeeweeException
 
-from spidergui.core.errors import SpiderError
-from spidergui.core.export.database.columns import ID, ORIGIN, POSITION, ColumnType
-from spidergui.core.export.database.engines import WAIT_SECONDS, Dialect
-from spidergui.core.language import tr
-from spidergui.core.table import digest
+from spidergui.core.base.cells import digest
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.translation import tr
+from spidergui.core.export.database.batch import ID, ORIGIN, POSITION, ColumnType
+from spidergui.core.export.database.dialects import WAIT_SECONDS, Dialect
 
 
 class Mysql(Dialect):

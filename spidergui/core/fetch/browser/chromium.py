@@ -16,9 +16,9 @@ from PySide6.QtWebEngineCore import (
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QApplication
 
-from spidergui.core.child import Ended, Parent, leave
-from spidergui.core.fetch.browser.messages import CallScript, ClosePage, Crashed, Navigated, OpenPage, ScriptResult
-from spidergui.core.files import RESOURCES
+from spidergui.core.base.files import RESOURCES
+from spidergui.core.base.processes import Ended, Parent, leave
+from spidergui.core.fetch.browser.renderers import CallScript, ClosePage, Crashed, Navigated, OpenPage, ScriptResult
 
 _SIZE = (1280, 1600)
 _World = QWebEngineScript.ScriptWorldId

@@ -2,10 +2,10 @@
 
 import os
 
-from spidergui.core.child import Parent, leave
-from spidergui.core.fetch.browser import needs
-from spidergui.core.fetch.browser.messages import RendererUnavailable, StartRenderer
-from spidergui.core.language import tr
+from spidergui.core.base.processes import Parent, leave
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.browser import requirements
+from spidergui.core.fetch.browser.renderers import RendererUnavailable, StartRenderer
 
 # No name and no address resolves but the gateway's, so what would go around it goes nowhere.
 _FLAGS = (
@@ -23,7 +23,9 @@ def main() -> None:
         leave()
     for stream in (1, 2):  # Chromium has much to say about graphics cards and about our certificate.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    os.environ[needs.FLAGS] = f"{os.environ.get(needs.FLAGS, '')} {_FLAGS.format(port=start.gateway_port)}"
+    os.environ[requirements.FLAGS] = (
+        f"{os.environ.get(requirements.FLAGS, '')} {_FLAGS.format(port=start.gateway_port)}"
+    )
     os.environ.update(QT_QPA_PLATFORM="offscreen", QT_QUICK_BACKEND="software")
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
@@ -34,7 +36,7 @@ def main() -> None:
             RendererUnavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error))
         )
         leave()
-    if obstacle := needs.obstacle():
+    if obstacle := requirements.obstacle():
         parent.send(RendererUnavailable(obstacle))
         leave()
     serve(parent)

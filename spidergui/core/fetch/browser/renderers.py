@@ -1,32 +1,61 @@
-"""The renderer processes. One that hangs or crashes is ended, and takes only its page with it."""
+"""The pool of renderer processes and their messages. One that hangs or crashes costs only its page."""
 
 import json
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
-from spidergui.core.child import Child, Ended
-from spidergui.core.faults import Cause, Fault, PageError
-from spidergui.core.fetch.browser.messages import (
-    CallScript,
-    ClosePage,
-    Crashed,
-    Navigated,
-    OpenPage,
-    RendererUnavailable,
-    ScriptResult,
-    StartRenderer,
-)
-from spidergui.core.fetch.browser.needs import NoBrowserError
-from spidergui.core.fetch.line import RequestHandle
-from spidergui.core.language import tr
+from spidergui.core.base.faults import Cause, Fault, PageError
+from spidergui.core.base.processes import Child, Ended
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.browser.requirements import NoBrowserError
+from spidergui.core.fetch.transport import RequestHandle
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 2
 _LOOK_UP_SECONDS = 0.05
 _PAGES_FOR_EACH_PROCESS = 200  # Chromium does not give all of a page's memory back.
+
+
+class StartRenderer(NamedTuple):
+    gateway_port: int
+
+
+class OpenPage(NamedTuple):
+    url: str
+    password: str
+    user_agent: str
+
+
+class CallScript(NamedTuple):
+    """Of a function in resources/render.js. It is answered with a Value."""
+
+    script: str
+
+
+class ClosePage:
+    pass
+
+
+class ScriptResult(NamedTuple):
+    json: str  # Nothing while the page is not there yet.
+
+
+class RendererUnavailable(NamedTuple):
+    reason: str
+
+
+class Navigated(NamedTuple):
+    """The page tried to go elsewhere, which only the crawl may do."""
+
+    url: str
+    by_form: bool
+
+
+class Crashed:
+    pass
 
 
 class Renderer:

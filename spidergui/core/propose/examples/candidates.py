@@ -10,19 +10,18 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.job.between import literal
-from spidergui.core.lazy import lazy
-from spidergui.core.propose.examples.contexts import captures, general, patterns_around, shape_of
+from spidergui.core.base.lazy import lazy
+from spidergui.core.job.patterns import literal
 from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.labels import echoes, labels_before
 from spidergui.core.propose.examples.paths import Paths
+from spidergui.core.propose.examples.patterns import captures, general, patterns_around, shape_of
 from spidergui.core.propose.examples.text import PageText, folded
-from spidergui.core.propose.paths import children, text_of
-from spidergui.core.propose.selectors import ancestors
+from spidergui.core.propose.selectors import ancestors, children, text_of
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Fragment, Span, TextSpan
 from spidergui.core.read.markup import STAMP
-from spidergui.core.read.pieces import Fragment, Span, TextSpan
 from spidergui.core.read.styles import lineage
 
 _MOST_PLACES = 200

@@ -1,26 +1,50 @@
 """The fields of a detail page, proposed from one such page and checked on a few more."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.base.page import Page
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
-from spidergui.core.language import tr
-from spidergui.core.page import Page
-from spidergui.core.propose.examples import fields
-from spidergui.core.propose.examples.candidates import Search
-from spidergui.core.propose.examples.fields import DetailField
+from spidergui.core.job.patterns import literal
+from spidergui.core.propose.examples.candidates import Search, Spot
 from spidergui.core.propose.examples.finder import FinderCandidate
-from spidergui.core.propose.examples.pairs import labelled_fields
-from spidergui.core.propose.examples.text import folded
+from spidergui.core.propose.examples.labels import COLONS, LONGEST_LABEL, name_from
+from spidergui.core.propose.examples.paths import Paths
+from spidergui.core.propose.examples.patterns import general
+from spidergui.core.propose.examples.text import PageText, TextNode, folded
 from spidergui.core.propose.json.suggestion import for_detail
-from spidergui.core.propose.naming import free_name, is_struck_out, kind_of, names_in
-from spidergui.core.propose.proposal import Entry, Proposal
-from spidergui.core.propose.quantities import are_quantities
-from spidergui.core.propose.trial import try_out
+from spidergui.core.propose.naming import are_quantities, free_name, is_struck_out, kind_of, names_in
+from spidergui.core.propose.prices import sale_around, whole_number
+from spidergui.core.propose.proposal import Entry, Proposal, try_out
+from spidergui.core.propose.selectors import ancestors, quoted, sibling, tag_of
+from spidergui.core.read.article.auto import find_automatically
+from spidergui.core.read.article.content import article_of, linked_values
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Attribute, Element
+from spidergui.core.read.fragments import Attribute, Element, Span
+from spidergui.core.read.markup import BLOCKS
+
+_LONGEST_VALUE = 300
+_INLINE_PAIR = re.compile(r"([^\W\d][^:：<>,.，。!?]{0,23})(?:：|:(?=\s|&nbsp;|[^\x00-\x7f]))(?:\s|&nbsp;)*(?=\S)")
+_BETWEEN_PAIRS = re.compile(
+    r"(?:\s|&nbsp;)*[|｜·•](?:\s|&nbsp;)*(?=[^\W\d][\w ]{0,23}[:：])"
+    r"|(?<![:：\s;])(?:\s|&nbsp;)+(?=[\u3400-\u9fff]{2,4}[:：])"
+)
+
+_STORY_BYTES = 300
+_MARGIN = re.compile(r"(?:^|[\s_-])(?:nav\w*|footer|sidebar|menu|comments?|related|breadcrumbs?)(?:$|[\s_-])", re.I)
+_MONEY = re.compile(r"[$€£¥￥₹]\s?\d[\d.,]*|\d[\d.,]*\s?[€元]")
+_PRICE = re.compile(r"price|价", re.IGNORECASE)
+_FORMER_PRICE = re.compile(r"\b(?:old|was|list|original)[\W_]?price|\bwas\b|原价", re.IGNORECASE)
+_NEAR_RUNS = 10
+_LINKED = 'script[type="application/ld+json"]'
+_STATED = ("price", "brand", "sku", "isbn", "author", "datePublished", "ratingValue", "availability", "description")
+_STATED_NAMES = {"datePublished": "published", "ratingValue": "rating"}
 
 MOST_FIELDS = 12
 _MOST_PAIRS = 30
@@ -28,6 +52,214 @@ _FACT_SHEET = 5  # With this many labelled values, a page is more than a story, 
 # A code, such as an ISBN or one with leading zeros, would be spoilt as a number.
 _AMOUNT = re.compile(r"[$€£¥￥₹]?\s?(?!0\d|\d{8})\d+(?:[.,]\d+){0,3}\s?(?:[€元页]|pages)?")
 _DATED = re.compile(r"(?=.*(?<!\d)(?:1[5-9]|20)\d\d(?!\d))(?=.*\D).{6,32}")
+
+
+class DetailField(NamedTuple):
+    name: str
+    finders: list[FinderCandidate]  # Best first.
+    text: str = ""  # What a finder must give on this page, if that is known.
+    steps: tuple[Any, ...] = ()
+    on_every_page: bool = False
+    is_doubtful: bool = False  # It is offered last.
+
+
+def labelled_fields(search: Search) -> Iterator[DetailField]:
+    page = search.page
+    for run in (part for whole in page.runs for part in _facts_in(page, whole)):
+        found = _pair_at(page, run)
+        # In a link, "Minister: no new taxes" is another page's headline.
+        if found is None or not is_content(node := page.holder(run.start, run.end)) or _is_in_link(node):
+            continue
+        label, spot = found
+        text = page.text_in(spot.place)
+        if 0 < len(text) <= _LONGEST_VALUE and not text.endswith(COLONS):
+            name = name_from(label)
+            finders = sorted(search.finders(spot, page.document.whole, name, text), key=lambda one: one.cost)
+            # Only the label says what a value is. By its position, another page would give something else.
+            word = max(re.findall(r"[^\W\d_]+", label), key=len).removesuffix("s")
+            yield DetailField(
+                name,
+                [one for one in finders if word in one.css + one.regex][:12],
+                text,
+                is_doubtful=_is_prose(label, text),
+            )
+
+
+def _facts_in(page: PageText, run: TextNode) -> list[TextNode]:
+    """One line may hold several pairs, as "Source: Reuters | Author: Ann Lee" does."""
+    source = page.source.text
+    if run.end - run.start > 2 * _LONGEST_VALUE or not _INLINE_PAIR.match(source, run.start, run.end):
+        return [run]
+    cuts = (edge for found in _BETWEEN_PAIRS.finditer(source, run.start, run.end) for edge in found.span())
+    edges = [run.start, *cuts, run.end]
+    return [TextNode(*place, page.text_in(place)) for place in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _pair_at(page: PageText, run: TextNode) -> tuple[str, Spot] | None:
+    """Return the label that a run is or begins with, and the place of its value."""
+    written = page.source.text[run.start : run.end]
+    if inline := _INLINE_PAIR.match(written):
+        is_label = len(inline[1].split()) <= 3 and "&" not in inline[1]
+        return (inline[1], _spot(page, (run.start + inline.end(), run.end))) if is_label else None
+    if len(run.text) > LONGEST_LABEL or len(run.text.split()) > 4 or not run.text[0].isalpha():
+        return None
+    node = page.holder(run.start, run.end)
+    box = next((one for one in [node, *islice(ancestors(node), 3)] if one.tag in BLOCKS), node)
+    has_colon = run.text.endswith(COLONS)
+    is_alone, beside = page.length_of(box) == len(folded(run.text)), sibling(box)
+    if is_alone and has_colon and (beside is None or beside.tag not in BLOCKS):
+        box = next(ancestors(box), box)
+    elif is_alone:
+        if beside is None or not (has_colon or _is_term(box, beside)):
+            return None
+        inside = page.runs_in(page.place_of(beside))
+        return (run.text, _spot(page, (page.runs[inside[0]].start, page.runs[inside[-1]].end))) if inside else None
+    if not has_colon:
+        return None
+    # The value runs on to the end of the line, or to the next label.
+    end, line = page.place_of(box)[1], list[TextNode]()
+    for later in page.runs[page.run_at(run.start) + 1 : page.run_at(run.start) + 30]:
+        gap = page.source.text[run.end : later.start]
+        if later.start >= end or later.text.endswith(COLONS) or (line and "<br" in gap.lower()):
+            break
+        line.append(later)
+    return (run.text, _spot(page, (line[0].start, line[-1].end))) if line else None
+
+
+def _is_in_link(node: LexborNode) -> bool:
+    return any(one.tag == "a" and "href" in one.attrs for one in [node, *islice(ancestors(node), 3)])
+
+
+def _is_prose(label: str, value: str) -> bool:
+    """A glossary's entry, or a sentence that ends in a colon, looks like a pair but is seldom on the next page."""
+    return label[0].islower() or len(label.split()) > 3 or len(value) > 120
+
+
+def _spot(page: PageText, place: Span) -> Spot:
+    node = page.holder(*place)
+    return Spot(place, node, "element" if page.length_of(node) == len(folded(page.text_in(place))) else "part", 0)
+
+
+def _is_term(box: LexborNode, beside: LexborNode) -> bool:
+    if box.tag in ("th", "td") and box.parent is not None:
+        return beside.tag == "td" and len(list(islice(box.parent.iter(), 3))) == 2
+    return box.tag == "dt" and beside.tag == "dd"
+
+
+def story_fields(document: Document) -> list[DetailField]:
+    """Return the `auto` rules if the page is mostly a dated text, and sells nothing."""
+    root = document.source.root
+    if root.css_first('[itemprop=price], [property$="price:amount"]') or any(linked_values(root, "offers")):
+        return []
+    text = article_of(document).text
+    # Bytes, since a Chinese character says about as much as three letters.
+    if len(text.encode()) < _STORY_BYTES or not find_automatically("date", document.whole, document):
+        return []
+    if len(text) * 20 < sum(len(block.text) for block in article_of(document).blocks) and not root.css_first("article"):
+        return []
+    return [DetailField(name, [FinderCandidate(auto=name)]) for name in ("title", "date", "author", "article")]
+
+
+def headline_fields(page: PageText) -> Iterator[DetailField]:
+    headings = (node for tag in ("h1", "h2") for node in page.root.css(tag)[:3] if is_content(node))
+    heading = next((node for node in headings if page.length_of(node)), None)
+    title = [] if heading is None else _selectors(page, heading, "title")
+    yield DetailField("title", [*title[:6], FinderCandidate("title")])
+    shown = _price_after(page, 0 if heading is None else page.place_of(heading)[0])
+    stated = [
+        FinderCandidate("[itemprop=price]", "content"),
+        FinderCandidate("[itemprop=price]"),
+        _meta("product:price:amount"),
+    ]
+    sale = None if shown is None else sale_around(shown, page.document)
+    finders = stated + ([] if shown is None else _selectors(page, shown, "price")[:6])
+    on_sale = dict(sale.finders) if sale else {}
+    finders += [on_sale.pop("price")] if "price" in on_sale else []
+    unstruck = [replace(one, css=f"{one.css}:not(del *, s *, strike *)") for one in finders if one.css]
+    yield DetailField("price", finders + unstruck)
+    yield from (DetailField(name, [finder]) for name, finder in on_sale.items())
+    images = (node for node in page.root.css("img[src]")[:40] if is_content(node) and _is_picture(node))
+    image = max(images, key=lambda node: _shows_heading(node, heading), default=None)
+    paths = [FinderCandidate("img[itemprop=image]"), *([] if image is None else _selectors(page, image, "image")[:6])]
+    yield DetailField("image", [_meta("og:image"), *(FinderCandidate(path.css, "src") for path in paths)])
+
+
+def stated_fields(document: Document) -> Iterator[DetailField]:
+    for key in _STATED:
+        finders = [FinderCandidate(f"[itemprop={key}]", "content"), FinderCandidate(f"[itemprop={key}]")]
+        linked = rf'"{key}"\s*:\s*(?:\[?\s*\{{[^{{}}]*?"name"\s*:\s*)?"?((?<=")(?:\\.|[^"\\])*|[\d.]+)'
+        if key != "description" and any(key in script.text() for script in document.source.root.css(_LINKED)):
+            finders.append(FinderCandidate(regex=rf"ld\+json[^<]*?{linked}"))
+        yield DetailField(_STATED_NAMES.get(key, key), finders)
+
+
+def section_fields(page: PageText) -> Iterator[DetailField]:
+    for heading in page.root.css("h2, h3")[:60]:
+        text = Element(page.source, heading).text()
+        if not (0 < len(text) <= 24 and len(text.split()) <= 3 and is_content(heading)) or re.search(r"\d", text):
+            continue
+        parent, tag = heading.parent, heading.tag or ""
+        is_own_box = parent is not None and parent.tag != "body" and len(parent.css(tag)) == 1
+        if parent is not None and is_own_box and page.length_of(parent) > page.length_of(heading):
+            opens_it = page.runs_in(page.place_of(parent)).start == page.runs_in(page.place_of(heading)).start
+            if opens_it and text in heading.text(deep=False):
+                box = FinderCandidate(f"{tag_of(parent)}:has(> {tag}:lexbor-contains({quoted(text)}))")
+                step = {"replace": [rf"^{literal(text)}\s*", ""]}
+                yield DetailField(
+                    name_from(text), [box], Element(page.source, parent).text(), (step,), on_every_page=True
+                )
+                continue
+        until = rf"<h[1-{tag[1]}]\b|<footer|</section|</article|</main|$"
+        pattern = rf">\s*{general(text)}\s*</{tag}>(.*?)(?:{until})"
+        yield DetailField(name_from(text), [FinderCandidate(regex=pattern)], on_every_page=True)
+
+
+def is_content(node: LexborNode) -> bool:
+    around = (one for one in [node, *islice(ancestors(node), 8)] if one.tag not in ("body", "html"))
+    return not any(
+        one.tag in ("nav", "footer", "aside", "head", "select")
+        or _MARGIN.search(f"{one.attrs.get('class') or ''} {one.attrs.get('id') or ''}")
+        for one in around
+    )
+
+
+def _price_after(page: PageText, start: int) -> LexborNode | None:
+    """Return the first sum of money that is called a price or stands near the heading, unless it is a former one."""
+    first = max(page.run_at(start), 0)
+    sums = ((number, run) for number, run in enumerate(page.runs[first:]) if _MONEY.fullmatch(run.text))
+    for number, run in islice(sums, 10):
+        node = whole_number(page.holder(run.start, run.end), page.document)
+        around = [node, *islice(ancestors(node), 2)]
+        names = " ".join(f"{one.attrs.get('class') or ''} {one.attrs.get('id') or ''}" for one in around)
+        said = f"{names} {page.runs[first + number - 1].text[-30:] if number else ''}"
+        is_former = is_struck_out(node, page.document) or _FORMER_PRICE.search(said)
+        is_shown = not any(map(page.source.styles.hides, around))
+        if is_content(node) and is_shown and not is_former and (number <= _NEAR_RUNS or _PRICE.search(said)):
+            return node
+    return None
+
+
+def _is_picture(image: LexborNode) -> bool:
+    width = image.attrs.get("width") or ""
+    is_small = width.isdecimal() and len(width) < 3
+    return not is_small and not re.search(r"logo|icon|sprite|\.gif|\.svg|^data:", image.attrs.get("src") or "", re.I)
+
+
+def _shows_heading(image: LexborNode, heading: LexborNode | None) -> bool:
+    """A page's main picture is described by its heading. Failing that, it is the first."""
+    described = folded(image.attrs.get("alt") or "")
+    return heading is not None and len(described) > 3 and described[:20] in folded(heading.text())
+
+
+def _selectors(page: PageText, node: LexborNode, name: str) -> list[FinderCandidate]:
+    whole = [page.document.whole]
+    paths = sorted(Paths(page, whole[0], name, node.text()).to(node), key=lambda one: one.cost)[:40]
+    place = page.place_of(node)
+    return [one for one in paths if (found := one.pieces(page.document, whole)[0]) and found.place() == place]
+
+
+def _meta(name: str) -> FinderCandidate:
+    return FinderCandidate(f'meta[property="{name}"]', "content")
 
 
 def detail_fields(job: Job, document: Document, kind: str, others: list[Page]) -> Proposal:
@@ -65,11 +297,11 @@ def _offers(documents: Sequence[Document]) -> list[tuple[DetailField, FinderCand
     document, search = documents[0], Search(documents[0])
     pairs = settled(islice(labelled_fields(search), _MOST_PAIRS))
     facts = sum(not field.is_doubtful for field, _, _ in pairs)
-    story = settled(fields.story_fields(document))
+    story = settled(story_fields(document))
     if story and facts < _FACT_SHEET:
         return story
-    later = chain(fields.stated_fields(document), fields.section_fields(search.page))
-    offers = settled(fields.headline_fields(search.page)) + story[-1:] + pairs + settled(later)
+    later = chain(stated_fields(document), section_fields(search.page))
+    offers = settled(headline_fields(search.page)) + story[-1:] + pairs + settled(later)
     return sorted(offers, key=lambda offer: offer[0].is_doubtful)
 
 

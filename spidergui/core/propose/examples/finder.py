@@ -4,18 +4,17 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from spidergui.core.errors import JobError
-from spidergui.core.faults import PageError
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.faults import PageError
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import FINDERS, on_page, read_rules
 from spidergui.core.propose.naming import free_name
-from spidergui.core.propose.proposal import Entry, Proposal
-from spidergui.core.propose.trial import try_out
+from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.read import links
+from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
-from spidergui.core.read.finding import find
-from spidergui.core.read.pieces import Fragment, Span
-from spidergui.core.read.watch import ReadBudget
+from spidergui.core.read.fragments import Fragment, Span
+from spidergui.core.read.matches import find
 
 _PATTERN_SECONDS = 0.1
 _SAMPLED_ROWS = 40

@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from spidergui.core.base.cells import as_text
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.language import tr
 from spidergui.core.propose.examples.candidates import Search, Spot, is_same
 from spidergui.core.propose.examples.finder import FinderCandidate, Scope, column_kept, scopes_of
-from spidergui.core.propose.json.learning import learn_values
+from spidergui.core.propose.json.picking import learn_values
 from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.prices import guarded, sale_at
-from spidergui.core.propose.proposal import Entry, Proposal, not_learned
-from spidergui.core.propose.trial import try_out
+from spidergui.core.propose.proposal import Entry, Proposal, not_learned, try_out
 from spidergui.core.read.document import Document
-from spidergui.core.read.pieces import Element, Fragment
-from spidergui.core.table import as_text
+from spidergui.core.read.fragments import Element, Fragment
 
 _MOST_TRIES = 250
 _SHORTLIST = 12

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.labels import Label, echoes, labels_before, words_of
 from spidergui.core.propose.examples.text import PageText
-from spidergui.core.propose.headers import cells_of
+from spidergui.core.propose.lists import cells_of
 from spidergui.core.propose.selectors import (
     ancestors,
     is_lasting,
@@ -18,7 +18,7 @@ from spidergui.core.propose.selectors import (
     quoted,
     tag_of,
 )
-from spidergui.core.read.pieces import Element, Fragment
+from spidergui.core.read.fragments import Element, Fragment
 
 _LEVELS = 12
 _LABEL_LEVELS = 5

@@ -12,8 +12,8 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Element, Span, TextSpan
 from spidergui.core.read.markup import visible_text
-from spidergui.core.read.pieces import Element, Span, TextSpan
 
 _UNSEEN = re.compile(
     r"""<(script|style|template)[\s>].*?(?:</\1\s*>|\Z) | <!--.*?(?:-->|\Z)

@@ -1,16 +1,23 @@
-"""The lists of records in a JSON value, the likeliest first."""
+"""The lists of records in a JSON value, their columns, and the JMESPaths that lead to them."""
 
+import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from spidergui.core.propose.json.steps import EACH, Steps, entries, path_of, plain
 from spidergui.core.propose.lists import spread
 from spidergui.core.propose.naming import unused
 from spidergui.core.propose.proposal import Entry
+from spidergui.core.read.json_text import JsonText, spelled
+
+EACH = None  # The step into every entry of an array.
+Step = str | int | None
+Steps = tuple[Step, ...]
+_BARE_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_UNSEEN = re.compile(r"[\ud800-\udfff]")
 
 _DEPTH = 12
 _KEYS_SEEN = 300
@@ -23,6 +30,46 @@ _FURNITURE = re.compile(
     r"|breadcrumbs?|menus?|navigation|sort\w*|pagination|paging|navigatepagenums|ads|banners"
 )
 _FIGURE = re.compile(r"-?[\d.,]+")
+
+_RECORDS_SEEN = 2000
+_VALUES_SEEN = 500  # In one record.
+_ENTRIES_SEEN = 5  # Of an array in a record.
+_COLUMN_DEPTH = 6
+_NOISE = ("__typename", "@context")
+# Keys that only wrap a record's fields, and say nothing in a name.
+_WRAPPERS = ("node", "nodes", "edges", "attributes", "properties", "fields", "_source", "data", "item", "rendered")
+_ADDRESS = re.compile(r"https?://\S+")
+
+
+def path_of(steps: Sequence[Step]) -> str:
+    return "".join(map(_spelled, steps)).removeprefix(".") or "@"
+
+
+def _spelled(step: Step) -> str:
+    if not isinstance(step, str):
+        return "[]" if step is EACH else f"[{step}]"
+    return f".{step if _BARE_KEY.fullmatch(step) else json.dumps(step, ensure_ascii=bool(_UNSEEN.search(step)))}"
+
+
+def plain(key: Step) -> str:
+    """Return a key as it is compared: next_page, nextPage and @next-page are one."""
+    return re.sub(r"[\W_]+", "", key).lower() if isinstance(key, str) else ""
+
+
+def entries(value: Any) -> Iterator[tuple[str | int, Any]]:
+    return iter(value.items()) if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ())
+
+
+def steps_to(source: JsonText, within: Any, offset: int) -> tuple[Steps, Any]:
+    """Return the way to the innermost value around an offset, and that value."""
+    steps: list[Step] = []
+    while isinstance(within, dict | list):
+        key = next((key for key, (start, end) in source.spans_in(within).items() if start <= offset < end), None)
+        if key is None:
+            break
+        steps.append(key)
+        within = within[key]  # type: ignore[index]
+    return tuple(steps), within
 
 
 @dataclass(frozen=True)
@@ -151,3 +198,60 @@ def _score(steps: Steps, values: list[Any]) -> float:
     if any(map(_FURNITURE.fullmatch, names)):
         return score / 20
     return score * 3 if not names or _CONTENT.fullmatch(names[-1]) else score
+
+
+class JsonColumn(NamedTuple):
+    steps: Steps
+    is_joined: bool
+    example: Any = None
+
+    def rule(self, parent: str) -> Entry:
+        where = {"in": parent} if parent else {}
+        return where | {"json": path_of(self.steps)} | ({"take": "joined"} if self.is_joined else {})
+
+    @property
+    def address(self) -> str:
+        is_address = isinstance(self.example, str) and not self.is_joined and _ADDRESS.fullmatch(self.example)
+        return str(self.example) if is_address else ""
+
+    def name(self, taken: Collection[str], headers: Sequence[str] = ()) -> str:
+        first = self.steps[0] if self.steps else ""
+        words = [step for step in self.steps if isinstance(step, str)]
+        if isinstance(first, int):
+            words.insert(0, headers[first] if first < len(headers) else f"column_{first + 1}")
+        short = [word for word in words if word not in _WRAPPERS] or words[-1:]
+        names = ["_".join(word.strip("@$_ ") for word in one)[-40:].strip("_") or "value" for one in (short, words)]
+        return unused(spelled(next((name for name in names if name not in taken), names[0])), taken)
+
+
+def column_at(steps: Steps, value: Any, *, is_row: bool) -> JsonColumn:
+    """Return the column of one value. Only in a record that is itself an array does an index tell what it means."""
+    general = [EACH if isinstance(step, int) and (at or not is_row) else step for at, step in enumerate(steps)]
+    if isinstance(value, list):
+        general.append(EACH)
+    is_joined = EACH in general
+    if general.count(EACH) == 1 and general[-1] is EACH:  # A rule takes each entry of an array anyway.
+        general.pop()
+    return JsonColumn(tuple(general), is_joined, value)
+
+
+def columns_in(records: Sequence[Any], without: Steps = ()) -> list[JsonColumn]:
+    """Return the columns in the records' own order. One that is null in all may be filled on a later page."""
+    found: dict[Steps, JsonColumn] = {}
+    for record in spread(records, _RECORDS_SEEN):
+        for steps, value in islice(_plain_values(record, (), without), _VALUES_SEEN):
+            column = column_at(steps, value, is_row=True)
+            if (known := found.setdefault(column.steps, column)) is not column:
+                example = value if known.example in (None, "", []) else known.example
+                found[column.steps] = JsonColumn(column.steps, known.is_joined or column.is_joined, example)
+    holders = {steps[:length] for steps in found for length in range(len(steps))}
+    return [one for one in found.values() if one.steps not in holders or one.example not in (None, "", [])]
+
+
+def _plain_values(value: Any, steps: Steps, without: Steps) -> Iterator[tuple[Steps, Any]]:
+    if not isinstance(value, dict | list) or value == [] or len(steps) == _COLUMN_DEPTH:
+        yield steps, value
+        return
+    for key, entry in islice(entries(value), _ENTRIES_SEEN if steps and isinstance(value, list) else None):
+        if key not in _NOISE and (*steps, key) != without:
+            yield from _plain_values(entry, (*steps, key), without)

@@ -2,8 +2,7 @@
 
 import re
 
-from spidergui.core.read.article.blocks import Block
-from spidergui.core.read.article.roles import COMMENTS, FURNITURE
+from spidergui.core.read.article.blocks import COMMENTS, FURNITURE, Block
 
 _LINE_SIZE = 150
 _PARAGRAPH_SIZE = 400

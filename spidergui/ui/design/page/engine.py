@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QCoreApplication, Qt
 
-from spidergui.core.fetch.browser.needs import FLAGS
+from spidergui.core.fetch.browser.requirements import FLAGS
 
 # The last is the backstop: with no name or address that resolves, Chromium can open no connection.
 _OFFLINE = '--disable-gpu --disable-background-networking --no-pings "--host-resolver-rules=MAP * ~NOTFOUND"'

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from spidergui.core import limits, urls
-from spidergui.core.errors import SpiderError
-from spidergui.core.faults import PageError
+from spidergui.core.base import limits, urls
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.page import Page
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.line import RequestHandle
-from spidergui.core.page import Page
+from spidergui.core.fetch.transport import RequestHandle
 from spidergui.ui.background import in_thread
 from spidergui.ui.document import JobDocument
 

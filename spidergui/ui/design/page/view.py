@@ -7,19 +7,19 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from spidergui.core.fetch.browser import needs
-from spidergui.core.fetch.sampling import Sample
-from spidergui.core.language import tr
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.browser import requirements
+from spidergui.core.fetch.samples import Sample
 from spidergui.core.preview.drawing import Extents, drawing_of, outline_of
-from spidergui.core.preview.result import Span
+from spidergui.core.preview.results import Span
 from spidergui.ui.background import Refresher
-from spidergui.ui.design.page.marks import Highlights
-from spidergui.ui.design.page.outline import OutlineView
+from spidergui.ui.design.outline import OutlineView
+from spidergui.ui.design.page.highlights import Highlights
 from spidergui.ui.design.page.resources import Resources
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
-from spidergui.ui.source_view import Layer
-from spidergui.ui.widgets import Banner, column, label, panel, stretching
+from spidergui.ui.widgets.basic import Banner, column, label, panel, stretching
+from spidergui.ui.widgets.source_view import Layer
 
 if TYPE_CHECKING:
     from spidergui.ui.design.page.browser import PageBrowser
@@ -174,7 +174,7 @@ class PageView(QWidget):
         self._update()
 
     def _new_browser(self) -> "PageBrowser | None":
-        self._engine_fault = needs.obstacle()
+        self._engine_fault = requirements.obstacle()
         if self._engine_fault:
             return None
         try:

@@ -1,0 +1,30 @@
+"""Writing to a terminal that scraped text must not be able to steer."""
+
+import sys
+from collections.abc import Iterable, Iterator
+
+from spidergui.core.base.text import printable
+from spidergui.core.fetch.browser.requirements import old_browser_warning
+from spidergui.core.report.summary import Summary, SummaryLine
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def warn_of_old_browser() -> None:
+    if warning := old_browser_warning():
+        say(warning)
+
+
+def summary_text(summary: Summary) -> str:
+    lines = [summary.headline]
+    for heading, section in summary.sections.items():
+        lines += [heading, *_indented(section, "  ")]
+    return printable("\n".join([*lines, summary.advice] if summary.advice else lines))
+
+
+def _indented(lines: Iterable[SummaryLine], indent: str) -> Iterator[str]:
+    for line in lines:
+        yield indent + line.text
+        yield from _indented(line.lines, indent + "  ")

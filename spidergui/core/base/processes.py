@@ -1,0 +1,172 @@
+"""Child processes, which exchange objects with their parent and never outlive it, also in the standalone app."""
+
+import ctypes
+import faulthandler
+import importlib
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any, NoReturn, Self
+
+CONSOLE_PROGRAM = "spidergui-cli.exe"
+# A child obeys whatever comes down its standard input, so no argument may be enough to make one.
+_CHILD = "SPIDERGUI_CHILD"
+_OWN_MODULE = re.compile(r"spidergui(\.[a-z][a-z0-9_]*)+")
+
+
+def child_command(module: str) -> tuple[list[str], dict[str, str]]:
+    """Return the arguments and the environment that have this program run a module's `main`."""
+    program = Path(sys.executable)
+    if sys.platform == "win32":  # Only in a console program do the system's standard handles follow `dup2`.
+        program = program.with_name(CONSOLE_PROGRAM)
+    return [str(program), module], {**os.environ, _CHILD: module}
+
+
+def become_child_if_asked() -> None:
+    """Return only if this process was not started by `child_command`."""
+    module = os.environ.pop(_CHILD, None)
+    if module is None:
+        return
+    main = None
+    if _OWN_MODULE.fullmatch(module) and sys.argv[1:] == [module]:
+        del sys.argv[1:]
+        main = getattr(importlib.import_module(module), "main", None)
+    if main is None:
+        sys.exit(f"{_CHILD} is for SpiderGUI's own use. Unset it.")  # no-tr
+    sys.exit(main())
+
+
+def restore_environment() -> None:
+    """Keep the app's libraries from other programs. This process's loader has read its path already."""
+    # When the app starts itself, its launcher must set the path anew, and not count on inheriting it.
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
+    if sys.platform != "linux":
+        return
+    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        os.environ.pop(name, None)
+    if (original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None)) is not None:
+        os.environ["LD_LIBRARY_PATH"] = original
+    # Chromium's helper does need them, and this script gives it the path back.
+    os.environ["QTWEBENGINEPROCESS_PATH"] = str(Path(__file__).parents[2] / "web-engine-process")
+
+
+class Ended:
+    """The last message from either side: the other process is gone."""
+
+
+def _relay(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
+    with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            deliver(pickle.load(pipe))
+    deliver(Ended())
+
+
+class Child:
+    """The parent's end. `module` is run as a program (in the standalone app, its `main`), and uses a `Parent`."""
+
+    def __init__(self, module: str) -> None:
+        # -P keeps stray .py files in the user's folder from being imported.
+        command, environment = [sys.executable, "-P", "-m", module], None
+        if getattr(sys, "frozen", False):
+            command, environment = child_command(module)
+        # With a session or console of its own, Ctrl+C reaches only the parent, which decides how to stop.
+        self._process = subprocess.Popen(
+            command,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self.pid = self._process.pid
+        self._inbox: SimpleQueue[Any] = SimpleQueue()
+        self._outbox: SimpleQueue[bytes] = SimpleQueue()
+        threading.Thread(target=_relay, args=(self._process.stdout, self._inbox.put), daemon=True).start()
+        threading.Thread(target=self._write, args=(self._process.stdin,), daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    def send(self, message: object) -> None:
+        """Queue a message. This never waits, not even for a child that hangs."""
+        self._outbox.put(pickle.dumps(message))
+
+    def receive(self, timeout: float) -> Any:
+        """Return the next message, or None if there was none in time."""
+        try:
+            return self._inbox.get(timeout=timeout)
+        except Empty:
+            return None
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._outbox.put(b"")
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while data := self._outbox.get():
+                pipe.write(data)
+                pipe.flush()
+
+
+class Parent:
+    """The child's end."""
+
+    def __init__(self) -> None:
+        self._pipe = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)  # A library's stray print must not land among the messages.
+        # On Windows, loading a library can hang for as long as another thread waits on standard input.
+        self._incoming = os.fdopen(os.dup(0), "rb")
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        self._lock = threading.Lock()
+
+    def receive(self) -> Any:
+        try:
+            return pickle.load(self._incoming)
+        except (EOFError, pickle.UnpicklingError):
+            return Ended()
+
+    def listen(self, deliver: Callable[[Any], None]) -> None:
+        threading.Thread(target=_relay, args=(self._incoming, deliver), daemon=True).start()
+
+    def send(self, message: object) -> None:
+        with self._lock, suppress(OSError):
+            pickle.dump(message, self._pipe)
+            self._pipe.flush()
+
+
+_PR_SET_PDEATHSIG = 1
+_NOWHERE = os.open(os.devnull, os.O_WRONLY)
+
+
+def die_after(seconds: float | None) -> None:
+    """End this process unless this is called again in time. It works even while C code holds the GIL."""
+    if seconds is None:
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=_NOWHERE)
+
+
+def die_with_parent() -> None:
+    """On Linux, have the system see to it, even if this process hangs. The thread that started it must live on."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def leave() -> NoReturn:
+    """End this process without waiting for threads, which may be stuck in DNS or in the parser."""
+    os._exit(0)

@@ -1,0 +1,32 @@
+"""Small pieces of the sentences that users read."""
+
+import re
+from collections.abc import Iterable
+
+from spidergui.core.base.translation import tr
+
+# Control characters, and the marks that reorder the text around them.
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Return text that cannot steer a terminal."""
+    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def shortened(text: str, length: int = 120) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def listed(names: Iterable[str]) -> str:
+    return tr(", ").join(names)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 10:
+        return tr("{seconds:g} s", seconds=round(seconds, 1))
+    if seconds < 120:
+        return tr("{seconds:g} s", seconds=round(seconds))
+    return (
+        tr("{minutes:.0f} min", minutes=seconds / 60) if seconds < 7200 else tr("{hours:.1f} h", hours=seconds / 3600)
+    )

@@ -1,0 +1,136 @@
+"""Web addresses, read as a browser reads them.
+
+The functions that take a `url` expect one that `resolve` or `from_typed` returned.
+"""
+
+import re
+import string
+import unicodedata
+from functools import lru_cache
+from hashlib import blake2b
+from urllib.parse import quote, unquote_plus, unquote_to_bytes
+
+from ada_url import join_url, normalize_url
+
+from spidergui.core.base.translation import tr
+
+NO_START = "http://saved-page.invalid/"  # Where a saved page is taken to be from, if the job spells out no start.
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
+_BLANK_EDGES = re.compile(r"^[\s\u200b-\u200f\ufeff]+|(?<![\s\u200b-\u200f\ufeff])[\s\u200b-\u200f\ufeff]+$")
+_TYPED_SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_FULL_WIDTH_SCHEME = re.compile(r"^\w+[:：][/／]{2}")
+# An address, a name without a dot or a port of its own: such servers seldom have a certificate.
+_LOCAL_LOOKING = re.compile(r"(?:[\d.]+|\[.*\]|[^./?#]+|[^/?#]+:(?!443\b)\d+)(?:[/?#]|$)")
+
+
+def resolve(base: str, href: str, encoding: str = "utf-8") -> str:
+    """Return the absolute form of a link on a page in that encoding, or raise ValueError."""
+    if not href.isascii() and not encoding.startswith("utf"):
+        address, hash_sign, fragment = href.partition("#")
+        path, question_mark, query = address.partition("?")
+        query = _NON_ASCII.sub(lambda match: encoded(match[0], encoding), query)
+        href = path + question_mark + query + hash_sign + fragment
+    return join_url(base, href)
+
+
+def encoded(text: str, encoding: str) -> str:
+    """Spell text so that it stays text, in any part of a URL."""
+    return quote(text.encode(encoding, "xmlcharrefreplace"), safe="")
+
+
+def from_typed(text: str, *, keeps_route: bool = False) -> str:
+    """Return the URL that someone means by what they typed or pasted, or raise ValueError with the cause."""
+    text = _BLANK_EDGES.sub("", text)
+    text = _FULL_WIDTH_SCHEME.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    if re.search(r"[\s,;，；]\s?https?://", text.partition("?")[0]) or re.search(r"\shttps?://", text):
+        raise ValueError(tr("holds more than one address; give each its own entry"))
+    if not _TYPED_SCHEME.match(text):
+        text = text.removeprefix("//")
+        if text.startswith(("/", ".")):
+            raise ValueError(tr("is not a web address"))
+        text = ("http://" if _LOCAL_LOOKING.match(text) else "https://") + text
+    try:
+        url = normalize_url(text)
+    except ValueError:
+        raise ValueError(tr("is not a web address")) from None
+    if not is_web(url):
+        raise ValueError(tr("does not start with http:// or https://"))
+    if _CREDENTIALS.match(url):
+        raise ValueError(tr("holds a user name or password, which a job must not"))
+    return for_request(url) + (route_of(url) if keeps_route else "")
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def for_request(url: str) -> str:
+    """Drop the parts that are not sent to the server."""
+    url = url.partition("#")[0]
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+def route_of(url: str) -> str:
+    """Return a fragment such as #/books, by which a page's scripts choose what to show."""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
+
+
+def host_of(url: str) -> str:
+    """Return the host, with its port if that is not the scheme's own."""
+    return url.split("/", 3)[2]
+
+
+def site_of(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", len("https://"))]
+
+
+def parameter(url: str, name: str) -> str | None:
+    pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&"))
+    return next((unquote_plus(value) for key, _, value in pairs if unquote_plus(key) == name), None)
+
+
+def with_parameter(url: str, name: str, value: str, encoding: str = "utf-8") -> str:
+    """Set one parameter of the query, and leave the others as they are written."""
+    address, _, query = url.partition("?")
+    pairs = query.split("&") if query else []
+    names = [pair.partition("=")[0] for pair in pairs]
+    at = next((at for at, written in enumerate(names) if unquote_plus(written) == name), len(pairs))
+    pairs[at : at + 1] = [f"{names[at] if at < len(names) else encoded(name, encoding)}={encoded(value, encoding)}"]
+    return f"{address}?{'&'.join(pairs)}"
+
+
+@lru_cache(maxsize=256)  # A link is looked up, added and fetched in close succession.
+def request_hash(request: str) -> bytes:
+    """Name a request. Only spellings that RFC 3986 calls equal share a name, so that no page is lost."""
+    if "%" in request:
+        url, hash_sign, rest = request.partition("#")
+        request = _ESCAPE.sub(_plainest_spelling, url) + hash_sign + rest
+    return blake2b(request.encode(), digest_size=16).digest()
+
+
+def _plainest_spelling(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def has_keyword(url: str, keyword: str) -> bool:
+    """Tell whether a URL holds a keyword, whatever their letter case and percent-escapes."""
+    url = url.partition("#")[0]
+    if "%" not in url and "%" not in keyword:
+        return keyword.casefold() in url.casefold()
+    url_bytes, keyword_bytes = unquote_to_bytes(url), unquote_to_bytes(keyword)
+    if keyword_bytes.isascii():
+        return keyword_bytes.lower() in url_bytes.lower()
+    # Chinese sites escape their queries in GBK as often as in UTF-8.
+    return keyword_bytes in url_bytes or any(
+        keyword_bytes.decode(errors="surrogateescape").casefold() in url_bytes.decode(encoding, "replace").casefold()
+        for encoding in ("utf-8", "gb18030")
+    )

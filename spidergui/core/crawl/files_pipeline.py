@@ -1,0 +1,191 @@
+"""Saving downloads in the job's folder, under safe names made from their rows. No file is ever replaced."""
+
+import hashlib
+import os
+import re
+import shutil
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from spidergui.core.base.cells import Value, as_text, first_missing
+from spidergui.core.base.page import Page, decompress
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.scheduler import LinkScheduler
+from spidergui.core.fetch.downloads import PART, Attachment, arrivals_of, disk_fault
+from spidergui.core.job import templates
+from spidergui.core.job.model import Job
+from spidergui.core.job.rules import Rule
+from spidergui.core.store.database import Store
+from spidergui.core.store.pages import load_page
+from spidergui.core.store.rows import PendingRow
+from spidergui.core.store.schema import State
+from spidergui.core.store.visits import Visit, Visits
+
+_LONGEST_NAME = 120  # In bytes. A few folders of this length still fit the paths of most Windows programs.
+_ENDING = re.compile(r"(?:\.tar)?\.[A-Za-z0-9]{1,10}$")
+
+
+def path_for(template: str, cells: Mapping[str, Value], file_name: str) -> PurePosixPath:
+    """Fill a rule's `save_as`. Only the template's own slashes make folders."""
+    own = {"filename": file_name, "ext": _split(file_name)[1].removeprefix(".")}
+
+    def value_of(field: str) -> str:
+        return own[field] if field in own else as_text(cells.get(field, ""))
+
+    return PurePosixPath(*(_safe(templates.filled(part, value_of)) for part in template.split("/")))
+
+
+def with_mark(name: str, mark: str) -> str:
+    stem, ending = _split(name)
+    return f"{stem}-{mark}{ending}"
+
+
+def _safe(name: str) -> str:
+    from pathvalidate import sanitize_filename
+
+    unseen = "Cf", "Cs"  # no-tr
+    seen = "".join(one for one in unicodedata.normalize("NFC", name) if unicodedata.category(one) not in unseen)
+    # A leading dot would hide the file, or make it the settings of some program.
+    stem, ending = _split(" ".join(seen.split()).strip(". "))
+    stem = stem.encode()[: _LONGEST_NAME - len(ending)].decode(errors="ignore")
+    return sanitize_filename(stem + ending, replacement_text="_", platform="universal").strip(". ") or "_"
+
+
+def _split(name: str) -> tuple[str, str]:
+    ending = _ENDING.search(name[-20:])
+    return (name[: -len(ending[0])], ending[0]) if ending else (name, "")
+
+
+class FileStore:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._folder = store.path.parent.resolve()
+        self._arrivals = arrivals_of(store.path)
+
+    def source_of(self, file: Attachment) -> Path | None:
+        """Return where the file's bytes are, unless all copies have since been moved or changed."""
+        if (arrived := self._arrivals / file.digest).is_file():
+            return arrived
+        saved = self._store.sql("SELECT path FROM saved_file WHERE digest = ?", file.digest)
+        return next((self._folder / path for (path,) in saved if self._holds(PurePosixPath(path), file)), None)
+
+    def save(self, file: Attachment, source: Path, template: str, cells: Mapping[str, Value]) -> str:
+        """Return the file's path from the job's folder, or raise OSError."""
+        wanted = path_for(template, cells, file.name)
+        folder = self._make_folders(wanted.parent)
+        # Marked by its content and not by a count, a file has the same name in every run.
+        for name in (wanted.name, with_mark(wanted.name, file.digest[:8]), with_mark(wanted.name, file.digest)):
+            path = folder / name
+            if not self._is_reserved(path) and (self._holds(path, file) or self._put(source, self._folder / path)):
+                self._store.sql(
+                    "REPLACE INTO saved_file (path, digest, modified_ns) VALUES (?, ?, ?)",
+                    *(str(path), file.digest, (self._folder / path).stat().st_mtime_ns),
+                )
+                (self._arrivals / file.digest).unlink(missing_ok=True)
+                return str(path)
+        raise FileExistsError(0, tr("other files have taken the name {wanted}", wanted=wanted))
+
+    def _make_folders(self, wanted: PurePosixPath) -> PurePosixPath:
+        made = PurePosixPath()
+        for name in wanted.parts:
+            path = self._folder / made / name
+            is_taken = self._is_reserved(made / name) or (os.path.lexists(path) and not path.is_dir())
+            made /= f"{name}-files" if is_taken else name
+            if not (self._folder / made).resolve().is_relative_to(self._folder):
+                raise PermissionError(0, tr("{made} is a link that leads out of the job's folder", made=made))
+            (self._folder / made).mkdir(exist_ok=True)
+        return made
+
+    def _is_reserved(self, path: PurePosixPath) -> bool:
+        """SQLite would take a file with such a name for a journal of the store beside it."""
+        return path.name.lower().endswith((".db-wal", ".db-shm", ".db-journal", ".db-lock"))
+
+    def _holds(self, path: PurePosixPath, file: Attachment) -> bool:
+        with suppress(OSError):
+            found = (self._folder / path).lstat()
+            if found.st_size != file.size:
+                return False
+            known = self._store.sql("SELECT digest, modified_ns FROM saved_file WHERE path = ?", str(path)).fetchone()
+            if known and known[1] == found.st_mtime_ns:
+                return bool(known[0] == file.digest)
+            with (self._folder / path).open("rb") as content:
+                return hashlib.file_digest(content, "sha256").hexdigest() == file.digest
+        return False
+
+    def _put(self, source: Path, target: Path) -> bool:
+        """Return False if the name is taken."""
+        if os.path.lexists(target):
+            return False
+        if source.parent != self._arrivals:  # It has a name already, under which it must stay.
+            self._arrivals.mkdir(exist_ok=True)
+            source = shutil.copyfile(source, self._arrivals / f"copy{PART}")
+        try:
+            target.hardlink_to(source)  # Unlike a rename, this fails if the name has just been taken.
+        except FileExistsError:
+            return False
+        except OSError:  # Not every disk has links.
+            source.rename(target)
+        source.unlink(missing_ok=True)
+        return True
+
+
+def clear_arrivals(store_path: Path, *, only_halves: bool) -> None:
+    """Whole files may still be waiting for their rows, while a run can go on."""
+    arrivals = arrivals_of(store_path)
+    with suppress(OSError):
+        for path in arrivals.iterdir():
+            if path.suffix == PART or not only_halves:
+                path.unlink()
+        arrivals.rmdir()
+
+
+class FilesPipeline:
+    def __init__(self, job: Job, visits: Visits, intake: LinkScheduler) -> None:
+        self._rules = job.downloads
+        self._required = [column for column in job.require if job.rule_of(column) not in job.downloads]
+        self._visits = visits
+        self._intake = intake
+        self._saving = FileStore(visits.store)
+
+    def is_on_disk(self, packed: Page) -> bool:
+        return self._saving.source_of(_note_in(packed)) is not None
+
+    def with_files(self, draft: PendingRow) -> PendingRow:
+        """Return a row with the path of each file that can be saved by now, and waiting for the others."""
+        cells, waits = dict(draft.cells), dict(draft.waits)
+        has_all_pages = waits.keys() <= self._rules.keys()
+        if has_all_pages and first_missing(cells, self._required):  # It will be dropped, so it gets no files.
+            return replace(draft, waits={})
+        for name, rule in self._rules.items():
+            if name not in waits:
+                continue
+            [column] = rule.columns
+            cells[column] = ""
+            fields = set(templates.fields_in(rule.save_as)).difference(templates.FILE_FIELDS)
+            if has_all_pages or all(cells.get(field, "") != "" for field in fields):
+                cells[column] = self._save(self._visits.get(waits[name].visit), rule, draft)
+            if cells[column]:
+                del waits[name]
+        return replace(draft, cells=cells, waits=waits)
+
+    def _save(self, visit: Visit, rule: Rule, draft: PendingRow) -> str:
+        if visit.state != State.DONE:
+            return ""
+        packed = load_page(self._visits.store, visit.id)
+        source = packed and self._saving.source_of(_note_in(packed))
+        if not (packed and source):
+            self._visits.forget_page(visit)
+            self._intake.requeue(visit)
+            return ""
+        try:
+            return self._saving.save(_note_in(packed), source, rule.save_as, draft.cells)
+        except OSError as error:
+            self._visits.move(visit, State.ERROR, disk_fault(error))
+            return ""
+
+
+def _note_in(packed: Page) -> Attachment:
+    return Attachment.from_bytes(decompress(packed.body))

@@ -1,0 +1,39 @@
+"""What the pages of earlier runs can spare this one: a whole request, or its body."""
+
+from spidergui.core.base import request
+from spidergui.core.base.page import Page
+from spidergui.core.crawl.files_pipeline import FilesPipeline
+from spidergui.core.crawl.scheduler import DETAIL, ENTRY, NEXT, START
+from spidergui.core.job.model import Job
+from spidergui.core.store.history import EarlierPages
+from spidergui.core.store.visits import Visits
+
+
+class HttpCache:
+    def __init__(self, job: Job, visits: Visits, attaching: FilesPipeline) -> None:
+        self._pages = EarlierPages(visits.store, visits.run_id, job)
+        self._skips_details = job.repeat.skip_known_details
+        self._renders = job.request.browser
+        self._attaching = attaching
+
+    def in_place_of(self, asked: str, roles: int) -> Page | str | None:
+        """Return a detail page or an entry that need not be asked for again, or the known file that it led to."""
+        if not self._skips_details or roles & (START | NEXT) or not roles & (DETAIL | ENTRY):
+            return None
+        found = self._answer(asked, only_if_checkable=False)
+        # A page's redirect may have been to "try again later", and is cheap to ask for. A file's is often signed anew.
+        if isinstance(found, str):
+            is_held = request.is_download(found) and isinstance(self._answer(found, only_if_checkable=False), Page)
+            return found if is_held else None
+        return found
+
+    def to_check(self, asked: str) -> Page | None:
+        """Return a page of which the server can say that it is unchanged."""
+        is_rendered = self._renders and not request.is_download(asked)  # Its scripts may bring other data each time.
+        page = None if is_rendered else self._answer(asked, only_if_checkable=True)
+        return page if isinstance(page, Page) else None
+
+    def _answer(self, asked: str, *, only_if_checkable: bool) -> Page | str | None:
+        found = self._pages.answer(asked, only_if_checkable=only_if_checkable)
+        is_lost = isinstance(found, Page) and request.is_download(asked) and not self._attaching.is_on_disk(found)
+        return None if is_lost else found

@@ -1,0 +1,202 @@
+"""Keeping every waiting visit's priority true to the crawl order and the topic."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from spidergui.core.base.faults import Cause
+from spidergui.core.crawl.frontier import Frontier
+from spidergui.core.crawl.ranking.focus import TopicFocus
+from spidergui.core.crawl.ranking.orders import Blend, LinkGraph, PageLinks, PageRank
+from spidergui.core.crawl.scheduler import LinkScheduler
+from spidergui.core.job.model import Job
+from spidergui.core.store.ranking import (
+    LinkScores,
+    ScoreCache,
+    ScoreTable,
+    forget_standings,
+    load_note,
+    load_standing,
+    load_unfetched,
+    save_note,
+    save_standings,
+)
+from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State
+from spidergui.core.store.visits import Visit, Visits, links_from
+from spidergui.core.topic.observation import Observation
+from spidergui.core.topic.prediction import promise_of
+
+_ALWAYS_ON_TIME_UP_TO = 1000  # Known URLs. Past this, PageRank is put off while it would take too much of the time.
+_MOST_OF_THE_TIME = 0.2
+_GUESSED_SECONDS_FOR_A_URL = 1e-5  # Until a computation has been timed.
+_VISITS_AT_ONCE = 2000
+_UNFETCHED = (State.WAITING, State.ACTIVE, State.RETRY)
+_MAY_COME_BACK = (Cause.OFF_TOPIC, Cause.DEPTH, Cause.TRAP)
+
+
+class Ranking:
+    def __init__(
+        self,
+        job: Job,
+        blend: Blend,
+        focus: TopicFocus | None,
+        visits: Visits,
+        intake: LinkScheduler,
+        frontier: Frontier,
+        clock: Callable[[], float],
+    ) -> None:
+        self._rescore_every = job.crawl.rescore_every
+        self._blend = blend
+        self.focus = focus
+        self._visits, self._store = visits, visits.store
+        self._intake = intake
+        self._frontier = frontier
+        self._clock = clock
+        self._is_needed = not job.needs_no_standings
+        pagerank = blend.orders.get("pagerank")
+        self._pagerank = pagerank if isinstance(pagerank, PageRank) else None
+        self._graph: LinkGraph | None = None  # Read when it is first needed, so that a resume does not wait for it.
+        self._began, self._spent = clock(), 0.0
+        self._last_cost = visits.counts.total() * _GUESSED_SECONDS_FOR_A_URL
+        note: list[int] = load_note(self._store, visits.run_id, "pagerank") or [0, 0]
+        self._ranked_at, ranked_up_to = note
+        if self._pagerank:
+            self._pagerank.ranked_up_to = ranked_up_to
+
+    def page_read(self, page: Visit, asked_as: Visit, seen: Observation | None, ids: dict[str, int]) -> None:
+        """Pass on a page's weight. It has the standing of the URL that was asked for, before any redirect."""
+        if not self._is_needed:
+            return
+        targets, endorsed = self._links_of(page)
+        linked, standings = load_unfetched(self._store, targets)
+        open_ones = list(filter(_is_open, linked))
+        skipped = {visit.id for visit in linked if visit.state == State.SKIPPED}
+        seen = self.focus.keep(page, seen, ids) if self.focus and seen else None
+        own = load_standing(self._store, asked_as.id)
+        self._spread(page, own, self._visits.counts[State.DONE], (targets, endorsed), skipped, seen, standings)
+        if self._graph:
+            self._graph.add(page.id, endorsed)
+        save_standings(self._store, (standings[visit.id] for visit in open_ones))
+        self._reorder(open_ones, standings)
+
+    def keep_up(self) -> None:
+        """Do whatever is due for all waiting visits at once."""
+        counts = self._visits.counts
+        if self.focus and self.focus.is_stale:
+            self.start_over()
+        elif self.focus and self.focus.is_lesson_due(counts[State.DONE]):
+            self._rescore(self._spread_all())  # A lesson changes nothing for a URL that no page links to.
+        if self._pagerank and counts[State.DONE] + counts[State.ERROR] - self._ranked_at >= self._rescore_every:
+            now = self._clock()
+            # The next computation is larger than the last, so it is taken to cost twice as much.
+            has_time = self._spent + 2 * self._last_cost <= _MOST_OF_THE_TIME * (now - self._began)
+            if has_time or counts.total() <= _ALWAYS_ON_TIME_UP_TO:
+                self._compute_pagerank()
+                self._last_cost = self._clock() - now
+                self._spent += self._last_cost
+
+    def start_over(self) -> None:
+        """Work out every standing from the stored pages, as the order or the classifier now is."""
+        forget_standings(self._store, self._visits.run_id)
+        self._spread_all()
+        self._rescore(self._visits.ids_in((*_UNFETCHED, State.SKIPPED)))
+
+    def _spread_all(self) -> list[int]:
+        """Let every page pass on its weight anew. Return the visits whose standings that has set."""
+        standings, redirects = ScoreCache(self._store), self._visits.redirects()
+        pages = self._visits.in_order_of_reading() if self._is_needed else []
+        if self.focus:
+            self.focus.learn(self._visits.counts[State.DONE], {page.id: page.url for page in pages}, redirects)
+        asked_as = {landing: visit for visit, landing in redirects.items()}
+        only_topic = self._blend.orders.keys() <= {"best-first", "breadth-first", "large-site"}
+        skipped = set(self._visits.ids_in((State.SKIPPED,)) if self._pagerank else ())
+        for number, page in enumerate(pages, 1):
+            own = standings[page.id if standings.knows(page.id) else asked_as.get(page.id, page.id)]
+            links = ([], []) if only_topic else self._links_of(page)
+            self._spread(page, own, number, links, skipped, self.focus.recall(page) if self.focus else None, standings)
+            standings.make_room()
+        standings.save()
+        return sorted(standings.saved)
+
+    def _rescore(self, visit_ids: Sequence[int]) -> None:
+        for part in _parts_of(visit_ids):
+            visits, standings = load_unfetched(self._store, visit_ids[part])
+            self._reorder(list(filter(_is_open, visits)), standings)
+        if self._pagerank and self._ranked_at:
+            self._compute_pagerank()
+
+    def _spread(
+        self,
+        page: Visit,
+        own: LinkScores,
+        number: int,
+        links: tuple[list[int], list[int]],
+        skipped: set[int],
+        seen: Observation | None,
+        standings: ScoreTable,
+    ) -> None:
+        targets, endorsed = (list(map(standings.__getitem__, ids)) for ids in links)
+        page_links = PageLinks(number, own, targets, endorsed, len(skipped.intersection(links[1])))
+        for order in self._blend.orders.values():
+            order.spread(page_links)
+        if self.focus and seen:
+            self.focus.spread(page, own, seen, standings)
+
+    def _links_of(self, page: Visit) -> tuple[list[int], list[int]]:
+        """Return a page's distinct targets in page order, and those of them that it endorses."""
+        by_kind = links_from(self._store, page.id, with_weightless=True)
+        by_kind.sort(key=lambda found: found[0] != LinkKind.DISCOVERED)
+        targets = dict.fromkeys(target for _, linked in by_kind for target in linked if target != page.id)
+        weightless = {target for kind, linked in by_kind if kind == LinkKind.WEIGHTLESS for target in linked}
+        return list(targets), [target for target in targets if target not in weightless]
+
+    def _reorder(self, open_ones: Sequence[Visit], standings: ScoreTable) -> None:
+        changed = []
+        for visit in open_ones:
+            standing = standings[visit.id]
+            priority = visit.priority if visit.priority <= DETAILS_FIRST else -self._blend.score(standing, visit.depth)
+            promise = round(promise_of(standing), 4) if self.focus else None
+            if (priority, promise) != (visit.priority, visit.promise):
+                visit.priority, visit.promise = priority, promise
+                changed.append(visit)
+        self._visits.save_priorities(changed)
+        for visit in changed:
+            if self.focus and (visit.state == State.WAITING or visit.cause == Cause.OFF_TOPIC):
+                self._intake.judge(visit)
+            if visit.state == State.WAITING:
+                self._frontier.offer(visit)
+
+    def _compute_pagerank(self) -> None:
+        assert self._pagerank
+        counts = self._visits.counts
+        nodes = self._visits.ids_in((*_UNFETCHED, State.DONE, State.ERROR))
+        if nodes:
+            tolerance = 1e-13 if len(nodes) <= _ALWAYS_ON_TIME_UP_TO else 1e-4
+            ranks = self._link_graph().ranks(nodes, self._visits.redirects(), tolerance)
+            for part in _parts_of(nodes):
+                self._take_ranks(dict(zip(nodes[part], ranks[part], strict=True)))
+            self._pagerank.ranked_up_to = nodes[-1]
+        self._ranked_at = counts[State.DONE] + counts[State.ERROR]
+        save_note(self._store, self._visits.run_id, "pagerank", [self._ranked_at, self._pagerank.ranked_up_to])
+
+    def _link_graph(self) -> LinkGraph:
+        if self._graph is None:
+            self._graph = LinkGraph()
+            for page in self._visits.in_state(State.DONE):
+                self._graph.add(page.id, self._links_of(page)[1])
+        return self._graph
+
+    def _take_ranks(self, ranks: dict[int, float]) -> None:
+        visits, standings = load_unfetched(self._store, list(ranks))
+        moved = [visit for visit in visits if ranks[visit.id] != standings[visit.id].rank]
+        for visit in moved:
+            standings[visit.id].rank = ranks[visit.id]
+        save_standings(self._store, (standings[visit.id] for visit in moved))
+        self._reorder(moved, standings)
+
+
+def _parts_of(visit_ids: Sequence[int]) -> Iterator[slice]:
+    return (slice(start, start + _VISITS_AT_ONCE) for start in range(0, len(visit_ids), _VISITS_AT_ONCE))
+
+
+def _is_open(visit: Visit) -> bool:
+    """Tell whether an unfetched visit may yet be fetched."""
+    return visit.state != State.SKIPPED or visit.cause in _MAY_COME_BACK

@@ -1,0 +1,184 @@
+"""From a page's readings to rows. A list's rows wait for their detail pages and files, and an input's for theirs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from spidergui.core.base import request
+from spidergui.core.base.faults import Cause
+from spidergui.core.base.translation import tr_count
+from spidergui.core.crawl.files_pipeline import FilesPipeline
+from spidergui.core.crawl.paginator import Paginator
+from spidergui.core.crawl.scheduler import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, LinkScheduler, Route
+from spidergui.core.crawl.tasks import PageRead
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.read.document import Link
+from spidergui.core.read.feeds import Feed
+from spidergui.core.read.page_reader import Reading, Row
+from spidergui.core.store import pagers
+from spidergui.core.store.inputs import Inputs
+from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
+from spidergui.core.store.schema import DETAILS_FIRST, ENTRIES_OF_SITEMAP, PAGES_OF_INPUT_ROW, PLACE, LinkKind, State
+from spidergui.core.store.visits import Visit, Visits
+
+
+class RowJoiner:
+    def __init__(
+        self, job: Job, run_id: int, visits: Visits, intake: LinkScheduler, log: Callable[[str], None]
+    ) -> None:
+        self._job = job
+        self._visits = visits
+        self._intake = intake
+        self._log = log
+        self._slots = {kind: slot for slot, kind in enumerate(job.page_rules)}
+        self._inside = 0
+        self._inputs = Inputs(visits.store, run_id, job) if job.input.file else None
+        self.rows = Rows(visits.store, run_id, job)
+        self.attaching = FilesPipeline(job, visits, intake)
+        self._turning = Paginator(job, visits, self.rows, self._follow, log)
+
+    def kinds_wanted(self, visit: Visit) -> tuple[str, ...]:
+        """Return the kinds of page as which this one has yet to be read."""
+        if request.is_download(visit.url):
+            return ()
+        listing = [TOP] if self._intake.wants_listing(visit) else []
+        return tuple(dict.fromkeys([*listing, *self.rows.awaited_rules(visit.id)]))
+
+    def redirect(self, visit: Visit, target: Visit) -> None:
+        self.rows.redirect(visit.id, target.id)
+        pagers.redirect(self._visits.store, visit.id, target.id)
+        if self._inputs:
+            self._inputs.redirect(visit.id, target.id, target.url)
+        self._intake.forward(visit, target)
+        self._intake.rereads[target.id] = None
+        self._attach(target)
+
+    def apply(self, visit: Visit, read: PageRead) -> dict[str, int]:
+        """Store a page's rows and links. Return the visit of each discovered link."""
+        self._inside = INSIDE if read.packed.private else 0
+        discovered, feed = read.result.discovered, read.result.feed
+        self._attach(visit)
+        for reading in read.result.readings:
+            if reading.rule != TOP:
+                self._complete_rows(visit, reading)
+            elif feed:
+                discovered = self._follow_entries(visit, feed)
+            elif self._inputs and TOP in self.rows.awaited_rules(visit.id):
+                if visit.listed:
+                    self.rows.remove_page(visit.id)
+                self._visits.mark_listed(visit, reading.fingerprint)
+                self._complete_rows(visit, reading)
+            elif self._intake.wants_listing(visit) and not self._begin_rows(visit, reading):
+                discovered = []
+        route = Route(DISCOVERED | self._inside, visit.depth + 1, self._intake.priority_at(visit.depth + 1), visit.id)
+        ids = self._intake.admit_discovered(discovered, route)
+        self._visits.save_links(visit, LinkKind.DISCOVERED, TOP, ids)
+        weightless = [target.id for url in sorted(read.weightless) if (target := self._visits.find(url))]
+        self._visits.save_links(visit, LinkKind.WEIGHTLESS, TOP, weightless)
+        return {link.url: target for link, target in zip(discovered, ids, strict=True)}
+
+    def _follow_entries(self, visit: Visit, feed: Feed) -> list[Link]:
+        """Queue a feed's entries. Return those of a feed that was only discovered, which are links like any other."""
+        self._visits.mark_listed(visit, None)
+        if self._job.links.discover and not visit.roles & (START | NEXT):
+            self._pass_on_waits(visit, [], 0)
+            return feed.entries
+        role, kind = (NEXT, LinkKind.NEXT) if feed.is_index else (ENTRY, LinkKind.ENTRY)
+        route = Route(role | self._inside, visit.depth, self._intake.priority_at(visit.depth), visit.id)
+        entries = [self._intake.admit(link, route) for link in feed.entries]
+        self._visits.save_links(visit, kind, TOP, [entry.id for entry in entries])
+        self._pass_on_waits(visit, entries, ENTRIES_OF_SITEMAP if feed.is_index else 1)
+        count = len(feed.entries)
+        self._log(
+            tr_count(count, "{url} lists {count:,} sitemap.", "{url} lists {count:,} sitemaps.", url=visit.url)
+            if feed.is_index
+            else tr_count(count, "{url} lists {count:,} page.", "{url} lists {count:,} pages.", url=visit.url)
+        )
+        return []
+
+    def _pass_on_waits(self, feed: Visit, entries: list[Visit], spacing: int) -> None:
+        """An input's row that waited for a feed now waits for each of its entries."""
+        for parent in self.rows.take_waiting(feed.id, TOP):
+            # Feeds may list each other in a circle. The sitemap protocol allows no index in an index either.
+            if parent.page_place % (ENTRIES_OF_SITEMAP if spacing == 1 else PAGES_OF_INPUT_ROW):
+                continue
+            for number, entry in enumerate(map(self._visits.past_redirects, entries), 1):
+                if entry.cause != Cause.KEYWORD:
+                    place, waits = parent.page_place + number * spacing, {TOP: AwaitedPage(self._await(entry).id)}
+                    self.rows.add(replace(parent, page_place=place, pages=[entry.id, *parent.pages[1:]], waits=waits))
+
+    def _begin_rows(self, visit: Visit, reading: Reading) -> bool:
+        """Add the rows of the top-level rules. Return False for a page that only repeats another."""
+        self._visits.mark_listed(visit, reading.fingerprint)
+        if TOP in self._job.paged:
+            is_start = visit.roles & START
+            place = None if is_start else pagers.place_in_pager(self._visits.store, visit.id, TOP)
+            first, number = place or (visit.id, 1)
+            if (place or is_start or reading.next) and not self._turning.turn(visit, reading, first, number, {}):
+                return False
+        slots = len(self._slots)
+        alone = PendingRow(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {})
+        for parent in self._inputs.owners_of(visit.id, visit.url) if self._inputs and reading.rows else [alone]:
+            self._add_rows(parent, visit, reading, 1)
+        return True
+
+    def _complete_rows(self, visit: Visit, reading: Reading) -> None:
+        rule = reading.rule
+        is_fresh: dict[tuple[int, int], bool] = {}
+        for parent in self.rows.take_waiting(visit.id, rule):
+            wait = parent.waits.pop(rule)
+            first, number = wait.pager or visit.id, wait.number
+            rows, following = reading.rows, None
+            if rule in self._job.paged and (number > 1 or reading.next):
+                if (first, number) not in is_fresh:
+                    is_fresh[first, number] = self._turning.turn(visit, reading, first, number, parent.cells)
+                rows = rows if is_fresh[first, number] else []
+                following = self._turning.pager(first, rule).visit_at(number + 1)
+            has_rows = wait.has_rows or bool(rows)
+            if following:
+                self._await(self._visits.get(following))
+                self.rows.add(
+                    replace(parent, waits=parent.waits | {rule: AwaitedPage(following, first, number + 1, has_rows)})
+                )
+            elif not has_rows and not (rule == TOP and self._job.links.discover):  # Then other pages may give some.
+                rows = [reading.blank]
+            self._add_rows(parent, visit, replace(reading, rows=rows), number)
+
+    def _attach(self, visit: Visit) -> None:
+        if request.is_download(visit.url) and visit.state == State.DONE:
+            for rule in self.rows.awaited_rules(visit.id):
+                for draft in self.rows.take_waiting(visit.id, rule):
+                    self._add(draft)
+
+    def _add_rows(self, parent: PendingRow, visit: Visit, reading: Reading, number: int) -> None:
+        slot = self._slots[reading.rule]
+        before, after = parent.place[: slot * PLACE.size], parent.place[(slot + 1) * PLACE.size :]
+        pages = [*parent.pages[:slot], visit.id, *parent.pages[slot + 1 :]]
+        details: dict[tuple[str, str], int] = {}
+        for index, row in enumerate(reading.rows):
+            waits = parent.waits | self._waits_of(row, visit, details)
+            place = before + PLACE.pack(number, index) + after
+            self._add(
+                PendingRow(parent.page_place, place, parent.cells | row.cells, parent.unread + row.unread, pages, waits)
+            )
+        self._visits.save_links(visit, LinkKind.DETAIL, reading.rule, list(details.values()))
+
+    def _add(self, draft: PendingRow) -> None:
+        self.rows.add(self.attaching.with_files(draft) if self._job.downloads and draft.waits else draft)
+
+    def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, str], int]) -> dict[str, AwaitedPage]:
+        for rule, link in row.details.items():
+            if (rule, link.url) not in details:
+                details[rule, link.url] = self._await(self._follow(link, visit, rule, visit.depth + 1)).id
+        return {rule: AwaitedPage(details[rule, link.url]) for rule, link in row.details.items()}
+
+    def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
+        # Each level of detail goes before the one that leads to it, so that rows are completed early.
+        level = self._slots.get(kind, len(self._slots))
+        role, priority = (NEXT, self._intake.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - level)
+        target = self._intake.admit(link, Route(role | self._inside, depth, priority, visit.id))
+        return self._visits.past_redirects(target)
+
+    def _await(self, target: Visit) -> Visit:
+        if target.state == State.DONE:
+            self._intake.rereads[target.id] = None
+        return target

@@ -1,0 +1,215 @@
+"""From links to visits: each URL once, at the depth of its shortest path, waiting or skipped with a reason."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from spidergui.core.base import urls
+from spidergui.core.base.faults import BY_FILTERS, Cause, Fault
+from spidergui.core.base.request import is_post, url_of
+from spidergui.core.crawl.frontier import Frontier
+from spidergui.core.crawl.ranking.orders import Blend
+from spidergui.core.job.model import Job
+from spidergui.core.read.document import Link
+from spidergui.core.read.link_filter import LinkFilter
+from spidergui.core.store.prior_outcomes import leftover_of
+from spidergui.core.store.ranking import LinkScores
+from spidergui.core.store.schema import ADDING_NO_DEPTH, Role, State
+from spidergui.core.store.visits import Visit, Visits, links_from
+
+# Plain numbers, because arithmetic on flags is slow and runs for every link.
+START, NEXT, DISCOVERED, DETAIL, FORWARDED, INSIDE, ENTRY = map(int, Role)
+_BY_THE_JOB = NEXT | DETAIL | ENTRY  # Such a link may lead to any site.
+# Skips that only a fetch could decide, and the roles that are worth another.
+_REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | _BY_THE_JOB}
+_REMEMBERED_LINKS = 200_000
+_HOME_PAGE = re.compile(r"\w+://[^/]+/(?:[a-z]{2}(?:[-_][a-z]{2,4})?/)?(?:(?:index|default|home)(?:\.\w+|/)?)?", re.I)
+
+
+def first_priority(blend: Blend, depth: int) -> float:
+    return -blend.score(LinkScores(0), depth)
+
+
+class Route(NamedTuple):
+    """One way to a URL."""
+
+    roles: int
+    depth: int
+    priority: float
+    parent: int
+
+
+class LinkScheduler:
+    def __init__(self, visits: Visits, frontier: Frontier, gate: LinkFilter, job: Job, blend: Blend) -> None:
+        self._job = job
+        self._blend = blend
+        self._visits = visits
+        self._frontier = frontier
+        self._gate = gate
+        self._known: dict[str, tuple[int, int, int]] = {}
+        self.rereads: dict[int, None] = {}  # Done visits that more rules may now want to read.
+
+    def priority_at(self, depth: int) -> float:
+        """Return the priority of a new link. An order that goes by more than depth improves on it at once."""
+        return first_priority(self._blend, depth) if self._job.needs_no_standings else 0
+
+    def admit(self, link: Link, route: Route) -> Visit:
+        visit = self._visits.find(link.url)
+        if visit is not None:
+            if not link.fault:
+                self._improve(visit, route)
+            elif visit.state == State.DORMANT:
+                visit.depth = route.depth
+                self._visits.save_route(visit, route.parent)
+                self._visits.move(visit, State.SKIPPED, link.fault)
+            return visit
+        host = urls.host_of(link.url) if urls.is_web(link.url) else ""
+        visit = Visit(0, link.url, host, State.WAITING, 0 if link.fault else route.roles, route.depth, route.priority)
+        if fault := link.fault or self._refusal(visit):
+            visit.state = State.SKIPPED
+        self._visits.add(visit, route.parent, fault)
+        if not fault:
+            self._frontier.offer(visit)
+        return visit
+
+    def admit_discovered(self, links: Sequence[Link], route: Route) -> list[int]:
+        """Most links are in every page's menu, so those that can change nothing are answered from memory."""
+        if len(self._known) > _REMEMBERED_LINKS:
+            self._known.clear()
+        ids = []
+        for link in links:
+            known = self._known.get(link.url)
+            if known is None or route.depth < known[1] or route.roles & ~known[2]:
+                visit = self.admit(link, route)
+                known = self._known[link.url] = visit.id, visit.depth, visit.roles
+            ids.append(known[0])
+        return ids
+
+    def landing(self, visit: Visit, url: str) -> Visit:
+        """Return the visit for the URL at which another's redirects have ended."""
+        target = self._visits.find(url)
+        if target is None:
+            target = Visit(0, url, urls.host_of(url), State.ACTIVE, 0, visit.depth, visit.priority)
+            self._visits.add(target, visit.id, None)
+        return target
+
+    def forward(self, visit: Visit, target: Visit) -> None:
+        """Let a redirect's target take over what was wanted of the visit."""
+        self._improve(target, self._route_through(visit, target))
+
+    def wants_listing(self, visit: Visit) -> bool:
+        """Tell whether the top-level rules should read this page, and have not."""
+        return not visit.listed and self._is_for_top_rules(visit)
+
+    def redirect_refusal(self, visit: Visit, url: str) -> Fault | None:
+        if visit.roles & START:
+            return None
+        return self._gate.redirect_refusal(url, discovered=not visit.roles & _BY_THE_JOB)
+
+    def is_sent_home(self, visit: Visit, target: str) -> bool:
+        """Tell whether a redirect leads from one particular page to its site's home page, as when an item is gone."""
+        if not _HOME_PAGE.fullmatch(target) or urls.site_of(target) != urls.site_of(visit.url) or is_post(visit.url):
+            return False
+        if visit.roles & (DETAIL | ENTRY):
+            return not _HOME_PAGE.fullmatch(url_of(visit.url))
+        if _HOME_PAGE.fullmatch(visit.url.partition("?")[0]) or self._job.links.discover:
+            return False
+        if visit.roles & START:  # A job's only start page may simply have moved there.
+            return bool(self._job.input.file) or len(list(islice(self._job.start_urls(), 2))) > 1
+        home = self._visits.find(target)
+        return not (home and home.roles & (START | NEXT))  # Otherwise it is a pager that wraps round.
+
+    def widen_scope(self, url: str) -> bool:
+        if not self._gate.widen(url):
+            return False
+        site = urls.site_of(url)
+        for visit in self._visits.in_state(
+            State.SKIPPED, "host IN (?, ?) AND cause = ?", site, f"www.{site}", Cause.SCOPE
+        ):
+            self.judge(visit)
+        return True
+
+    def judge_all_anew(self) -> None:
+        """Apply filters that have been changed since the run began."""
+        for visit in self._visits.in_state(State.WAITING):
+            self.judge(visit)
+        for visit in self._visits.in_state(State.SKIPPED):
+            if visit.cause in (*BY_FILTERS, Cause.ROBOTS, Cause.REDIRECT_REFUSED):
+                self.judge(visit)
+
+    def requeue(self, visit: Visit, *, keep_reason: bool = False) -> None:
+        self._visits.move(visit, State.WAITING, keep_reason=keep_reason)
+        self._frontier.offer(visit)
+
+    def _improve(self, first: Visit, first_route: Route) -> None:
+        """Give a visit another route. A shorter one shortens the way to all that lies behind it."""
+        pending = deque([(first, first_route)])
+        while pending:
+            visit, route = pending.popleft()
+            if visit is not first:
+                visit = self._visits.get(visit.id)
+            gained, is_shorter = route.roles & ~visit.roles, route.depth < visit.depth
+            if not (gained or is_shorter or route.priority < visit.priority):
+                continue
+            visit.roles |= gained
+            visit.depth, visit.priority = min(visit.depth, route.depth), min(visit.priority, route.priority)
+            self._visits.save_route(visit, route.parent if is_shorter else None)
+            if visit.state == State.WAITING:
+                self._frontier.offer(visit)
+            elif visit.state == State.DORMANT:
+                self.judge(visit)
+            elif visit.state == State.SKIPPED:
+                if visit.cause in BY_FILTERS or gained & _REOPENED_BY.get(visit.cause, 0):
+                    self.judge(visit)
+            elif visit.target is not None:
+                target = self._visits.get(visit.target)
+                pending.append((target, self._route_through(visit, target)))
+            elif visit.state == State.DONE and gained and self.wants_listing(visit):
+                self.rereads[visit.id] = None
+            if is_shorter and self._job.needs_true_depths and visit.state in (State.DONE, State.ERROR):
+                pending += self._routes_from(visit)
+
+    def _routes_from(self, visit: Visit) -> list[tuple[Visit, Route]]:
+        routes = []
+        for kind, targets in links_from(self._visits.store, visit.id):
+            depth = visit.depth + (kind not in ADDING_NO_DEPTH)
+            behind = (target for target in map(self._visits.get, targets) if target.depth > depth)
+            routes += [(target, Route(0, depth, self.priority_at(depth), visit.id)) for target in behind]
+        return routes
+
+    def _route_through(self, visit: Visit, target: Visit) -> Route:
+        roles = visit.roles & (START | DETAIL)
+        if self._is_for_top_rules(visit) and (
+            visit.roles & (START | NEXT | ENTRY) or not self._gate.redirect_refusal(target.url, discovered=True)
+        ):
+            roles |= FORWARDED
+        return Route(roles, visit.depth, visit.priority, visit.id)
+
+    def _is_for_top_rules(self, visit: Visit) -> bool:
+        if visit.roles & (START | FORWARDED):
+            return True
+        return bool(visit.roles & (NEXT | DISCOVERED | ENTRY)) and not self._gate.refusal(
+            visit.url, discovered=not visit.roles & (NEXT | ENTRY), is_entry=not visit.roles & NEXT
+        )
+
+    def _refusal(self, visit: Visit) -> Fault | None:
+        if visit.roles & (START | FORWARDED):
+            return None
+        discovered = not visit.roles & _BY_THE_JOB
+        fault = self._gate.refusal(visit.url, discovered=discovered, is_entry=visit.roles & _BY_THE_JOB == ENTRY)
+        fault = fault or self._gate.depth_refusal(visit.depth)
+        fault = fault or self._gate.topic_refusal(visit.promise if discovered else None)
+        # A page that is in the store costs nothing, and its rows must not hang on how a rebuild happens to score it.
+        is_free = fault and fault.cause == Cause.OFF_TOPIC and leftover_of(self._visits.store, visit.id)
+        return None if is_free else fault
+
+    def judge(self, visit: Visit) -> None:
+        """Move a waiting or skipped visit to where the filters now put it."""
+        if not visit.roles:  # Only a link trap has led to it.
+            return
+        if fault := self._refusal(visit):
+            self._visits.move(visit, State.SKIPPED, fault)
+        elif visit.state != State.WAITING:
+            self.requeue(visit)

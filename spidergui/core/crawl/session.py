@@ -1,0 +1,291 @@
+"""A session with a run: a crawl from its start or resume to its end, a rebuild, or marking its pages."""
+
+import json
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from spidergui.core.base.errors import SpiderError, UsageError
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.crawl import resume
+from spidergui.core.crawl.engine import Engine
+from spidergui.core.crawl.files_pipeline import clear_arrivals
+from spidergui.core.crawl.messages import Activity, MarkPages, Progress, RetryErrors, StartCrawl
+from spidergui.core.crawl.ranking.orders import Blend
+from spidergui.core.crawl.scheduler import first_priority
+from spidergui.core.fetch.cookies import Cookies
+from spidergui.core.input.requests import InputTable, read_input
+from spidergui.core.job.model import Job
+from spidergui.core.report.alarms import fullest_run
+from spidergui.core.report.status import queue_counts
+from spidergui.core.report.summary import HEADLINES
+from spidergui.core.store import history, prior_outcomes, runs
+from spidergui.core.store.database import Store, writing
+from spidergui.core.store.finalize import settle
+from spidergui.core.store.inputs import Inputs, input_notes, save_input_notes
+from spidergui.core.store.pages import count_stored
+from spidergui.core.store.prior_outcomes import shelve_unreached
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import Run, State
+from spidergui.core.store.visits import Visits, requeue_unfinished
+
+_SPEED_SECONDS = 10
+
+
+class CrawlSession:
+    is_rebuild = False
+
+    def __init__(self, job: Job, store: Store, cookies: Cookies, order: StartCrawl, clock: Callable[[], float]) -> None:
+        self.job = job
+        self.paused = order.paused
+        self.unsent_log: list[str] = []
+        self._store = store
+        self._clock = clock
+        store.begin()
+        self._earlier: Job | None = None  # The job as it was, if its run is resumed.
+        self._cookies = cookies
+        clear_arrivals(store.path, only_halves=True)
+        self.run = self._open_run(order)
+        self.engine = Engine(self.job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild)
+        self.engine.culprits = order.culprits
+        self._begin(order)
+        for note in input_notes(store, self.run.id) or ():
+            self.log(note)
+        focus = self.engine.ranking.focus
+        runs.update_run(store, self.run, has_topic_classes=focus is not None and focus.has_classes)
+        self._ticked = clock()
+        self._sampled = -1.0
+        self._recent: deque[tuple[float, int]] = deque()
+        self.commit()
+
+    def _open_run(self, order: StartCrawl) -> Run:
+        store, job = self._store, self.job
+        if run := resume.run_to_resume(store, job, order.mode, is_under_way=bool(order.replaces)):
+            self._earlier = runs.job_of(run)
+            if job.needs_true_depths and not self._earlier.needs_true_depths:
+                settle(store, run)
+            requeue_unfinished(store, run.id)
+            runs.update_run(store, run, job=job.text, stop_reason=None, settled=False)
+            if job.input.file:
+                self.job = runs.job_of(run)
+                Inputs(store, run.id, self.job).drop_bare_rows()
+            return run
+        table = self._read_input()
+        history.record_latest_rows(store)
+        self._cookies.clear()
+        self._add_starts(run := runs.create_run(store, job), table)
+        return run
+
+    def _read_input(self) -> InputTable | None:
+        if not self.job.input.file:
+            return None
+        table = read_input(self.job, self._store.path.parent)
+        self.job = self.job.with_input_columns(table.columns)
+        return table
+
+    def _add_starts(self, run: Run, table: InputTable | None) -> None:
+        store, job = self._store, self.job
+        columns, digest = (json.dumps(table.columns), table.digest) if table else (None, None)
+        runs.update_run(store, run, input_columns=columns, input_digest=digest)
+        requests = (
+            (row.request for row in table.rows if row.request) if table else map(job.start_request, job.start_urls())
+        )
+        Visits(store, run.id).add_start_urls(requests, first_priority(Blend(job.crawl.order), 0))
+        if table:
+            Inputs(store, run.id, job).add(table.rows)
+            save_input_notes(store, run.id, table.notes)
+
+    def _begin(self, order: StartCrawl) -> None:
+        earlier, job = self._earlier, self.job
+        self.log(order.replaces or (tr("Resumed the run.") if earlier else tr("Started a new run.")))
+        filters_changed = earlier is not None and resume.filters_differ(earlier, job)
+        if filters_changed:
+            self.engine.intake.judge_all_anew()
+        if earlier and (earlier.crawl.order != job.crawl.order or (filters_changed and not job.needs_no_standings)):
+            self.engine.ranking.start_over()
+        self.engine.ranking.keep_up()
+        if order.skips_barred:
+            self.engine.setbacks.give_up_barred()
+        if order.retry:
+            self.retry(order.retry)
+
+    def log(self, message: str) -> None:
+        message = self.job.redactor.text(message)
+        runs.add_event(self._store, self.run, message)
+        self.unsent_log.append(message)
+
+    def retry(self, retry: RetryErrors) -> None:
+        self.log(
+            tr_count(
+                self.engine.setbacks.retry_errors(retry.ids),
+                "Trying {count:,} failed page again.",
+                "Trying {count:,} failed pages again.",
+            )
+        )
+
+    def pause(self, paused: bool) -> None:
+        if paused != self.paused:
+            self._count_time()
+            self.paused = paused
+            self.log(tr("Paused.") if paused else tr("Going on."))
+
+    def stop_reason(self) -> StopReason | None:
+        self._count_time()
+        minutes = self.job.limits.minutes
+        out_of_time = minutes is not None and self.run.seconds >= minutes * 60
+        return self.engine.stop_reason() or (StopReason.TIME_LIMIT if out_of_time else None)
+
+    def commit(self) -> None:
+        self._save()
+        self._store.begin()
+
+    def finish(self, reason: StopReason) -> StopReason:
+        if reason.finishes and not self.run.read_start_page:
+            reason = StopReason.NO_START_PAGE
+        self.log(HEADLINES[reason])
+        self._sampled = -1.0
+        self._cookies.save_login()
+        if not reason.finishes:
+            # Whoever stopped the run may not wait for a long settling. The next reader can do that too.
+            runs.update_run(self._store, self.run, stop_reason=reason)
+        self.commit()
+        settle(self._store, self.run)
+        runs.update_run(self._store, self.run, stop_reason=reason)
+        if reason.finishes:
+            latest = runs.run_with_table(self._store)
+            fullest = fullest_run(self._store, latest)[1] if latest else 0
+            history.drop_old_runs(self._store, self.job.repeat.keep_runs, fullest)
+        self._store.commit()
+        clear_arrivals(self._store.path, only_halves=reason != StopReason.COMPLETED)
+        return reason
+
+    def progress(self, workers: tuple[Activity, ...]) -> Progress:
+        counts = queue_counts(self.engine.visits.counts)
+        counts |= {"rows": self.engine.assembly.rows.count, "restarts": self.run.restarts}
+        seconds, pages = self.run.seconds, counts["done"] + counts["error"]
+        if not self.paused:
+            self._recent.append((seconds, pages))
+        while len(self._recent) > 2 and seconds - self._recent[0][0] > _SPEED_SECONDS:
+            self._recent.popleft()
+        then, pages_then = self._recent[0] if self._recent else (seconds, pages)
+        speed = max(pages - pages_then, 0) / (seconds - then) if seconds > then else 0.0
+        left = max(min(counts["run"], (self.job.limits.pages or pages + counts["run"]) - pages), 0)
+        workers = tuple(replace(one, url=self.job.redactor.text(one.url)) for one in workers)
+        return Progress(counts, seconds, speed, left, workers, self.paused, self.engine.offline)
+
+    def _count_time(self) -> None:
+        now = self._clock()
+        if not self.paused:
+            self.run.seconds += now - self._ticked
+        self._ticked = now
+
+    def _save(self) -> None:
+        self._count_time()
+        run, counts = self.run, self.engine.visits.counts
+        runs.update_run(self._store, run, seconds=run.seconds, restarts=run.restarts)
+        # Ever more seldom, so that a week's crawl has not many more points than an hour's.
+        if run.seconds - self._sampled >= max(0.15, run.seconds / 500):
+            self._sampled = run.seconds
+            focus = self.engine.ranking.focus
+            runs.add_sample(
+                self._store, run, counts[State.DONE], counts[State.ERROR], focus.relevant if focus else None
+            )
+        self._cookies.save()
+        self._store.commit()
+
+
+class RebuildSession(CrawlSession):
+    is_rebuild = True
+
+    def _open_run(self, order: StartCrawl) -> Run:
+        run = runs.run_with_table(self._store)
+        if run is None:
+            raise SpiderError(tr("There is nothing to rebuild: no run of this job has read a start page yet."))
+        self._seconds_crawled = run.seconds
+        table, earlier = self._read_input(), runs.job_of(run)
+        runs.update_run(self._store, run, job=self.job.text, fills=None)
+        if run.settled and prior_outcomes.leads_the_same_way(self._store, run.id, earlier, self.job):
+            prior_outcomes.take_rows_only(self._store, run.id)
+        else:
+            prior_outcomes.take_apart(self._store, run.id, earlier, self.job)
+            runs.update_run(self._store, run, read_start_page=False)
+            self._add_starts(run, table)
+        run.seconds = 0
+        return run
+
+    def _begin(self, order: StartCrawl) -> None:
+        self.engine.ranking.keep_up()
+
+    def commit(self) -> None:
+        """Nothing is committed before the end."""
+
+    def stop_reason(self) -> StopReason | None:
+        self._count_time()
+        return self.engine.stop_reason()
+
+    def finish(self, reason: StopReason) -> StopReason:
+        if reason == StopReason.STOPPED:
+            self._store.sql("ROLLBACK")
+            return reason
+        if not self.run.read_start_page:
+            raise SpiderError(tr("None of the job's start pages is stored, so nothing was changed. Start a new run."))
+        visits, most = self.engine.visits, self.job.limits.pages
+        for visit in visits.in_state(State.RETRY):
+            self.engine.intake.requeue(visit)
+        if not self.job.needs_no_standings:  # Pages that are gone have had no say yet.
+            self.engine.ranking.start_over()
+        counts = visits.counts
+        waiting = counts[State.WAITING]
+        self.log(
+            tr_count(
+                count_stored(self._store, self.run.id),
+                "Rebuilt the rows from {count:,} stored page.",
+                "Rebuilt the rows from {count:,} stored pages.",
+            )
+        )
+        if carried := shelve_unreached(self._store, self.run.id):
+            self.log(
+                tr_count(
+                    carried,
+                    "{count:,} row had no stored page, and only a new run can bring them up to date.",
+                    "{count:,} rows had no stored page, and only a new run can bring them up to date.",
+                )
+            )
+        if waiting:
+            self.log(
+                tr_count(
+                    waiting,
+                    "The rules lead to {count:,} page never fetched, now in the run queue.",
+                    "The rules lead to {count:,} pages never fetched, now in the run queue.",
+                )
+            )
+        if not waiting:
+            outcome = StopReason.COMPLETED
+        elif most is not None and counts[State.DONE] + counts[State.ERROR] >= most:
+            outcome = StopReason.PAGE_LIMIT
+        elif self._seconds_crawled >= (self.job.limits.minutes or float("inf")) * 60:
+            outcome = StopReason.TIME_LIMIT
+        else:
+            outcome = StopReason.STOPPED
+        prior_outcomes.forget_used(self._store, self.run.id)
+        settle(self._store, self.run)
+        runs.update_run(self._store, self.run, stop_reason=outcome)
+        self._store.commit()
+        clear_arrivals(self._store.path, only_halves=True)
+        return StopReason.COMPLETED
+
+
+def mark_pages(store_path: Path, page_urls: Sequence[str], is_relevant: bool | None) -> None:
+    if not store_path.exists():
+        raise UsageError(tr("Only the pages of a run can be marked, and this job has had none."))
+    with writing(store_path) as store, store.database.atomic():
+        run = runs.latest_run(store)
+        if run is None or not (job := runs.job_of(run)).topic.is_set:
+            raise UsageError(tr("Only the pages of a run with a topic can be marked."))
+        engine = Engine(job, store, run, time.monotonic, lambda message: runs.add_event(store, run, message))
+        if unknown := engine.mark(MarkPages(tuple(page_urls), is_relevant)):
+            raise UsageError(tr("{unknown} is not a done page of the latest run.", unknown=unknown[0]))
+        if run.stop_reason == StopReason.COMPLETED and engine.visits.counts[State.WAITING]:
+            runs.update_run(store, run, stop_reason=StopReason.STOPPED)  # Skipped links have come back.

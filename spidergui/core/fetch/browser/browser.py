@@ -1,0 +1,237 @@
+"""Rendering a fetched page: running its scripts, waiting until it is ready, and asking it for more rows."""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from w3lib.encoding import html_to_unicode
+
+from spidergui.core.base import limits, request, urls
+from spidergui.core.base.faults import Cause, Fault, PageError, too_large
+from spidergui.core.base.page import Page
+from spidergui.core.base.text import duration, shortened
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.fetch.browser.interceptor import DataRequest, Interceptor, SharedNetwork
+from spidergui.core.fetch.browser.proxy import Proxy
+from spidergui.core.fetch.browser.rate_limiter import RateLimiter
+from spidergui.core.fetch.browser.renderers import OpenPage, Renderer, RendererPool
+from spidergui.core.fetch.fetcher import Fetcher, RawResponse, Redirect
+from spidergui.core.fetch.transport import RequestHandle
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page
+
+_POLL_SECONDS = 0.05
+_STILL_SECONDS = 0.5
+_RESTLESS_SECONDS = 3  # A page that changes this long after its last request has a clock or a slide show.
+_LAST_CHANCE_SECONDS = 2  # Many lists show a spinner before they ask for their rows.
+_LONGEST_WAIT = 10
+_IDLE_REQUESTS_WAITED_FOR = 10
+
+_LABELS = {"cp932": "shift_jis", "cp949": "euc-kr", "big5hkscs": "big5"}
+_MOST_RENDERERS = 6  # Each takes a few hundred MB.
+
+
+class PageWaiter:
+    def __init__(
+        self, job: Job, renderer: Renderer, traffic: Interceptor, line: RequestHandle, list_selector: str
+    ) -> None:
+        self._request, self._stall_seconds = job.request, job.crawl.stall_seconds
+        self._renderer, self._traffic, self._line, self._list = renderer, traffic, line, list_selector
+        self._patience = min(self._stall_seconds / 2, _LONGEST_WAIT)
+        self.note = ""  # Why the page may lack rows.
+
+    def settle(self, wanted: str = "", at_least: float = _STILL_SECONDS) -> None:
+        """Return once the page is still and has the wanted element, or has tried to leave."""
+        traffic, began = self._traffic, time.monotonic()
+        spent, polled, idle_before = 0.0, began, traffic.idle_requests
+        while not self._renderer.left:
+            time.sleep(_POLL_SECONDS)
+            state, now = self._renderer.call(self._line, "state", wanted, self._list), time.monotonic()
+            if traffic.fault:
+                raise PageError(traffic.fault)
+            # Our own delay is not held against the page, unless it keeps asking for nothing.
+            if not traffic.is_held_back or traffic.idle_requests - idle_before > _IDLE_REQUESTS_WAITED_FOR:
+                spent += now - polled
+            polled, lacks_rows = now, bool(state and state["lacksRows"])
+            traffic.give_up_on_strangers(self._patience / 2, self._stall_seconds if lacks_rows else 0)
+            is_due = now - began >= (_LAST_CHANCE_SECONDS if lacks_rows else at_least)
+            if is_due and state and state["isParsed"] and state["hasWanted"] and self._is_still(state, began, wanted):
+                return
+            if spent >= self._patience and self._may_give_up(state, spent):
+                if not state["hasWanted"]:
+                    self.note = tr(
+                        '"{wanted}" had not appeared after {time}, and the page was read as it was.',
+                        wanted=wanted,
+                        time=duration(spent),
+                    )
+                return
+
+    def load_more(self, most: int) -> None:
+        for _ in range(most):
+            before = self._measure()
+            self._traffic.begin_anew()
+            has_asked = self._ask_for_more()
+            if not has_asked:  # The button may come back in a moment.
+                self.settle(at_least=_LAST_CHANCE_SECONDS)
+                before, has_asked = self._measure(), self._ask_for_more()
+            if self._renderer.left or not (has_asked and self._grows(before)):
+                if refusal := self._traffic.own_refusal:
+                    self.note = tr("The list may go on. {reason}", reason=refusal.reason)
+                return
+        self.note = tr_count(
+            most,
+            "Stopped after loading more rows {count:,} time. Raise most_loads for the rest.",
+            "Stopped after loading more rows {count:,} times. Raise most_loads for the rest.",
+        )
+
+    def _measure(self) -> Any:
+        measures = self._renderer.call(self._line, "measure", self._list)
+        if measures["size"] > limits.PAGE_BYTES:
+            raise too_large()
+        return measures
+
+    def _grows(self, before: Any) -> bool:
+        for at_least in (_STILL_SECONDS, _LAST_CHANCE_SECONDS):
+            self.settle(at_least=at_least)
+            after = self._measure()
+            measure = "rows" if after["rows"] else "elements"  # Not every list has a selector.
+            if after[measure] > before[measure]:
+                return True
+        return False
+
+    def _ask_for_more(self) -> bool:
+        # By screens, since a long list may hold only the rows that are in view.
+        while self._request.scroll and self._renderer.call(self._line, "scroll", self._list):
+            time.sleep(_POLL_SECONDS)
+            if self._traffic.is_busy:
+                break
+        has_clicked = self._request.click and self._renderer.call(self._line, "click", self._request.click, self._list)
+        return bool(self._request.scroll or has_clicked)
+
+    def _is_still(self, state: Any, began: float, wanted: str) -> bool:
+        traffic = self._traffic
+        # With the wanted element there, a request that is kept open for news need not be waited out.
+        is_busy = traffic.is_busy and not (wanted and traffic.is_only_hanging(self._patience / 2))
+        quiet = 0 if is_busy else time.monotonic() - max(traffic.busy_at, began)
+        return bool(min(quiet, state["stillFor"]) >= _STILL_SECONDS or quiet >= _RESTLESS_SECONDS)
+
+    def _may_give_up(self, state: Any, spent: float) -> bool:
+        """A page that is merely restless is read as it is. One that waits for its data is not."""
+        slow = self._traffic.unanswered(self._patience / 2)
+        if (slow or not (state and state["isParsed"])) and spent >= self._stall_seconds:
+            reason = (
+                tr(
+                    "After {time} the page was still waiting for {url}.",
+                    time=duration(spent),
+                    url=shortened(slow[0].partition("?")[0]),
+                )
+                if slow
+                else tr("After {time} the page was still loading.", time=duration(spent))
+            )
+            raise PageError(Fault(Cause.STALL, reason, retry=True))
+        return bool(state and state["isParsed"] and not slow)
+
+
+@dataclass(frozen=True)
+class Rendering:
+    result: Page | Redirect
+    note: str = ""
+    refusal: Fault | None = None  # Why one of its requests was not made, which would explain an empty page.
+    json_replies: tuple[DataRequest, ...] = ()
+
+
+class Browser:
+    def __init__(self, job: Job, fetcher: Fetcher, files: dict[str, RawResponse] | None = None) -> None:
+        self.pacer = RateLimiter(job.crawl, fetcher)
+        self._job, self._fetcher, self._shared = (
+            job,
+            fetcher,
+            SharedNetwork(job, fetcher, self.pacer, {} if files is None else files),
+        )
+        self._gateway = Proxy()
+        self._renderers = RendererPool(
+            self._gateway.port, min(job.crawl.threads, 1 + (os.cpu_count() or 1), _MOST_RENDERERS)
+        )
+
+    def warm_up(self) -> None:
+        self._renderers.warm_up()
+
+    def close(self) -> None:
+        self._renderers.close()
+        self._gateway.shutdown()
+        self._gateway.server_close()
+
+    def render(self, page: Page, line: RequestHandle, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
+        """Raise PageError, or NoBrowserError. What is not HTML comes back as it is."""
+        mask, url = self._fetcher.composer.mask, request.url_of(page.url)
+        if not ("html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())):
+            return Rendering(replace(page, body=mask.in_bytes(page.body)))
+        declared = (
+            f"text/html; charset={self._job.request.encoding}" if self._job.request.encoding else page.content_type
+        )
+        encoding = html_to_unicode(declared or None, page.body, url=url)[0]
+        cookies = [("Set-Cookie", f"{pair}; Path=/") for pair in self._fetcher.cookies.for_scripts(url)]
+        headers = [("Content-Type", f"text/html; charset={_label(encoding)}"), *cookies]
+        traffic = Interceptor(self._shared, page, RawResponse(200, headers, page.body))
+        sent = self._fetcher.composer.compose(url, with_secret_parameters=True)
+        agent, location = sent.headers["User-Agent"], f"{sent.url}{urls.route_of(url)}"  # Scripts read their key there.
+        try:
+            with self._renderers.one(line) as renderer, self._gateway.serving(traffic.answer) as password:
+                renderer.open(OpenPage(location, password, agent.decode() if isinstance(agent, bytes) else agent))
+                waiting = PageWaiter(self._job, renderer, traffic, line, self._list_of(kinds) or "")
+                result = self._result(page, renderer, waiting, line, kinds, most_loads or self._job.request.most_loads)
+        finally:
+            traffic.close()
+        if isinstance(result, Redirect):
+            return Rendering(replace(result, url=mask.in_text(result.url)))
+        body, encoding = _stored(result, encoding)
+        if len(body) > limits.PAGE_BYTES:
+            raise too_large()
+        rendered = replace(
+            page, body=mask.in_bytes(body), content_type=f"text/html; charset={encoding}", etag="", modified=""
+        )
+        return Rendering(rendered, waiting.note, traffic.refusal, tuple(traffic.json_replies))
+
+    def _list_of(self, kinds: Sequence[str]) -> str | None:
+        """Return the selector of the page's list, which is empty for a list that is found otherwise."""
+        rules = (rule for kind in kinds for rule in on_page(self._job.page_rules[kind]))
+        return next((rule.selector for rule in rules if rule.repeats), None)
+
+    def _result(
+        self,
+        page: Page,
+        renderer: Renderer,
+        waiting: PageWaiter,
+        line: RequestHandle,
+        kinds: Sequence[str],
+        most_loads: int,
+    ) -> str | Redirect:
+        asking, url = self._job.request, request.url_of(page.url)
+        selector = self._list_of(kinds)
+        waiting.settle(asking.wait_for if TOP in kinds else "")
+        self._fetcher.cookies.keep_from_scripts(url, (renderer.call(line, "cookies") or "").split("; "))
+        if (left := renderer.left) and not left.by_form:
+            return Redirect(urls.for_request(left.url) + urls.route_of(left.url), tr("by a script"), page.private)
+        if (asking.scroll or asking.click) and (selector is not None or TOP in kinds):
+            waiting.load_more(most_loads)
+        if renderer.left:
+            waiting.note = tr(
+                "The page tried to go to another, and was read as it was. For a pager, follow its next link."
+            )
+        html: str = renderer.call(line, "html", selector or "", url) or ""
+        return html
+
+
+def _label(encoding: str) -> str:
+    """Return the web's name for one of Python's encodings."""
+    return _LABELS.get(encoding) or re.sub(r"^cp(?=125|874)", "windows-", encoding.replace("_", "-"))
+
+
+def _stored(html: str, encoding: str) -> tuple[bytes, str]:
+    """A page's links spell their queries in its encoding. Only the Chinese one has every character, and can be kept."""
+    if encoding.startswith("gb"):
+        return html.encode("gb18030", "replace"), "gb18030"
+    return html.encode("utf-8-sig", "replace"), "utf-8"  # The BOM goes before any encoding that the job names.

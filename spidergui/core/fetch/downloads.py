@@ -1,0 +1,169 @@
+"""Streaming a download into the staging folder, and checking that it is what its name says."""
+
+import hashlib
+import json
+import mimetypes
+import os
+import re
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from email.message import Message
+from email.utils import collapse_rfc2231_value
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, Self
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from urllib3 import BaseHTTPResponse
+from w3lib.encoding import html_to_unicode
+
+from spidergui.core.base import limits
+from spidergui.core.base.faults import Cause, Fault, PageError
+from spidergui.core.base.text import printable, shortened
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch import bodies
+from spidergui.core.fetch.transport import RequestHandle
+
+PART = ".part"
+
+SNIFFED_BYTES = 1445  # As in the WHATWG's MIME Sniffing, which also names the bytes that no text has.
+WEB_PAGE = Fault(Cause.BODY, tr("The server sent a web page in place of the file."))
+_NOTHING = Fault(Cause.BODY, tr("The server sent nothing in place of the file."), retry=True)
+_BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_BINARY = set(
+    "pdf docx xlsx xlsm pptx ppt odt ods odp ofd epub zip rar 7z gz tgz bz2 xz exe msi apk"  # no-tr
+    " jpg jpeg png gif webp avif bmp tif tiff mp3 m4a wav ogg mp4 mov avi webm".split()
+)
+_PLAIN = {"csv", "tsv", "txt"}
+_OFFICE = {"doc", "xls"}  # Many sites export HTML, RTF or tab-separated text under these names, and Office opens it.
+_PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype html|html|head|body|script|meta)\b", re.IGNORECASE)
+_JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
+_MESSAGE = re.compile(r"^\s*+[<\[{]|(?:\S++\s++){3}\S|error|denied|forbidden|expired|invalid|not found|[一-鿿]", re.I)
+
+_CHUNK = 2**20
+
+
+class Attachment(NamedTuple):
+    name: str  # As the server gave it.
+    size: int
+    digest: str
+
+    def as_bytes(self) -> bytes:
+        return json.dumps(self).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(*json.loads(data))
+
+
+def arrivals_of(store: Path) -> Path:
+    """Return where files wait for their names. It is beside the job, so that naming one only moves it."""
+    return store.with_name(f".{store.stem}-arrivals")
+
+
+def disk_fault(error: OSError) -> Fault:
+    return Fault(Cause.DISK, tr("The file could not be saved: {cause}.", cause=error.strerror))
+
+
+def check_content(beginning: bytes, content_type: str, names: Sequence[str], *, may_be_page: bool) -> None:
+    """Raise PageError unless a file that begins so can be of the type that the first name with a known ending says."""
+    if not beginning:
+        raise PageError(_NOTHING)
+    endings = (PurePosixPath(name).suffix.lower().removeprefix(".") for name in names)
+    ending = next((one for one in endings if one in _BINARY | _PLAIN | _OFFICE), "")
+    if not ending or b"%PDF" in beginning or _BINARY_BYTE.search(beginning):
+        return
+    text = beginning.decode("utf-8-sig", "replace")
+    if _PAGE.match(text) and not may_be_page and not (ending in _OFFICE and _is_office_html(text, len(beginning))):
+        raise PageError(WEB_PAGE)
+    if ending in _BINARY:
+        is_message = content_type.startswith("text/") or bool(_MESSAGE.search(text))
+    else:
+        is_message = bool(_JSON_OBJECT.match(text)) and (ending != "txt" or "json" in content_type)
+    if is_message and not (may_be_page and _PAGE.match(text)):
+        message = printable(shortened(" ".join(text.split()), 120))
+        reason = tr("The server sent a message in place of the file: {message}", message=message)
+        raise PageError(Fault(Cause.BODY, reason, retry=True))
+
+
+def _is_office_html(text: str, size: int) -> bool:
+    return size == SNIFFED_BYTES or "<table" in text.lower() or "office" in text.lower()
+
+
+def receive_file(
+    reply: BaseHTTPResponse, url: str, line: RequestHandle, arrivals: Path, *, may_be_page: bool
+) -> Attachment:
+    """Leave the file in the folder of arrivals, under its digest."""
+    content_type = reply.headers.get("Content-Type", "").lower()
+    if "html" in content_type and "Content-Disposition" not in reply.headers and not may_be_page:
+        raise PageError(WEB_PAGE)
+    _check_size(reply.length_remaining or 0)
+    name, digest, size, counted = file_name(reply, url), hashlib.sha256(), 0, 0
+    draft, checked_at = arrivals / f"{secrets.token_hex(8)}{PART}", time.monotonic()
+    # Some servers call an archive's own packing an encoding. Browsers save it packed all the same.
+    is_archive = name.lower().endswith((".gz", ".tgz"))
+    beginning = b""
+    try:
+        with _on_disk():
+            arrivals.mkdir(exist_ok=True)
+            file = draft.open("xb")
+        with file:
+            for chunk in bodies.stream_body(reply, _CHUNK, unpack=not is_archive):
+                _check_size(size := size + len(chunk))
+                digest.update(chunk)
+                beginning += chunk[: SNIFFED_BYTES - len(beginning)]
+                with _on_disk():
+                    file.write(chunk)
+                if size - counted >= limits.FILE_BYTES_A_SECOND * ((now := time.monotonic()) - checked_at):
+                    line.progressed_at = checked_at = now
+                    counted = size
+            line.check_not_aborted()
+            check_content(beginning, content_type, [name, urlsplit(url).path], may_be_page=may_be_page)
+            line.step = "disk"
+            with _on_disk():
+                file.flush()
+                os.fsync(file.fileno())
+        with _on_disk():
+            if not (whole := arrivals / digest.hexdigest()).exists():  # Windows cannot replace one that is open.
+                draft.replace(whole)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    return Attachment(name, size, digest.hexdigest())
+
+
+def file_name(reply: BaseHTTPResponse, url: str) -> str:
+    """Return the name that the server gives a file. It is not yet safe to use."""
+    message = Message()
+    message["Content-Disposition"] = reply.headers.get("Content-Disposition", "")
+    given = [value for key, value in message.get_params([], "Content-Disposition") if key.lower() == "filename"]
+    # RFC 6266: filename*, which comes as a tuple, goes before filename.
+    if extended := next((value for value in given if isinstance(value, tuple)), None):
+        name = collapse_rfc2231_value(extended)
+    else:
+        written = next(filter(None, given), "") or urlsplit(url).path.rpartition("/")[2]
+        name = html_to_unicode(None, unquote_to_bytes(written.encode("latin-1", "replace")), url=url)[1]
+    name = name.replace("\\", "/").rpartition("/")[2].strip() or "file"
+    media_type = reply.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+    ending = "" if media_type == "application/octet-stream" else mimetypes.guess_extension(media_type) or ""
+    stem, dot, own_ending = name.rpartition(".")
+    if ending and not given and own_ending.lower() in ("php", "asp", "aspx", "ashx", "jsp", "do", "action", "cgi"):
+        return stem + ending
+    return name if dot else name + ending
+
+
+def _check_size(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise PageError(
+            Fault(Cause.LIMIT, tr("The file is larger than the limit of {limit} GB.", limit=limits.FILE_BYTES >> 30))
+        )
+
+
+@contextmanager
+def _on_disk() -> Iterator[None]:
+    """Tell the disk's faults from the network's, which are OSErrors too."""
+    try:
+        yield
+    except OSError as error:
+        raise PageError(disk_fault(error)) from None

@@ -1,0 +1,95 @@
+"""Cleaning steps, as a job declares them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import regex
+
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+from spidergui.core.job import validation
+from spidergui.core.job.patterns import compile_pattern
+from spidergui.core.job.validation import Key
+
+PLAIN_STEPS = ("halfwidth", "lower", "upper", "number", "date")
+STEPS_WITH_ARGUMENT = ("number", "date", "replace", "default")
+DATE_ORDERS = ("DMY", "MDY", "YMD", "YDM", "DYM", "MYD")
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    argument: str = ""
+    pattern: regex.Pattern[str] | None = None
+
+
+def known_column(name: str, key: Key, columns: Sequence[str]) -> str:
+    if name not in columns:
+        raise JobError(
+            key, tr('there is no column "{name}". {hint}', name=name, hint=validation.nearest(name, columns))
+        )
+    return name
+
+
+def read_cleaning(value: object, columns: Sequence[str]) -> dict[str, tuple[Step, ...]]:
+    cleaning = {}
+    for column, steps in validation.table(value, ("clean",)).items():
+        key = ("clean", column)
+        known_column(column, key, columns)
+        cleaning[column] = tuple(_read_step(step, key) for step in (steps if isinstance(steps, list) else [steps]))
+    return cleaning
+
+
+def _read_step(value: object, key: Key) -> Step:
+    if not isinstance(value, dict):
+        return Step(validation.choice(value, key, PLAIN_STEPS))
+    if len(validation.table(value, key, STEPS_WITH_ARGUMENT)) != 1:
+        raise JobError(key, tr('each step stands in braces of its own, such as {{ default = "none" }}.'))
+    [(name, argument)] = value.items()
+    match name:
+        case "number":
+            return Step(name, validation.choice(argument, key, (".", ",")))
+        case "date":
+            return Step(name, _date_layout(validation.text(argument, key), key))
+        case "replace":
+            if not isinstance(argument, list) or len(argument) != 2:
+                raise JobError(key, tr('replace takes a pattern and a text, such as {{ replace = ["kg", ""] }}.'))
+            pattern = compile_pattern(validation.text(argument[0], key), key)
+            return Step(name, _replacement(validation.text(argument[1], key), pattern, key), pattern)
+    return Step(name, validation.text(argument, key))
+
+
+def _date_layout(layout: str, key: Key) -> str:
+    if layout.upper() in DATE_ORDERS:
+        return layout.upper()
+    try:
+        plain = layout.encode("ascii", "replace").decode()  # On Windows, strftime may refuse 年.
+        datetime.strptime(datetime(2021, 3, 4).astimezone().strftime(plain), plain)
+    except (ValueError, re.error):
+        pass
+    else:
+        if re.search("%[YyGcx]", layout):
+            return layout
+    raise JobError(
+        key,
+        tr(
+            '{layout} is neither an order like "DMY" nor a format with a year like "%d.%m.%Y".',
+            layout=validation.quoted(layout),
+        ),
+    )
+
+
+def _replacement(text: str, pattern: regex.Pattern[str], key: Key) -> str:
+    r"""Return a template in which only \1 and \g<name> are special, so that any other backslash stays text."""
+
+    def checked(match: re.Match[str]) -> str:
+        group = match[1] or match[2]
+        if group is None:
+            return r"\\"
+        if group not in pattern.groupindex and not (group.isdecimal() and int(group) <= pattern.groups):
+            raise JobError(key, tr("the replacement uses {match}, but the pattern has no such group.", match=match[0]))
+        return rf"\g<{group}>"
+
+    return re.sub(r"\\(?:([1-9])|g<(\w{1,50})>)?", checked, text)

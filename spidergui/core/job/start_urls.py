@@ -1,0 +1,77 @@
+"""Start URLs, and the ranges in them."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+
+from spidergui.core.base import limits, urls
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+from spidergui.core.job import validation
+from spidergui.core.secrets import detection
+
+_RANGE = re.compile(r"\[(\d{1,18})-(\d{1,18})(?::(\d{1,18}))?\]", re.ASCII)
+_KEY = ("start",)
+
+
+def read_start(value: object) -> tuple[str, ...]:
+    """Check the start entries without expanding them."""
+    patterns = validation.texts(value, _KEY)
+    if not patterns:
+        raise JobError(_KEY, tr('the job needs an address to start from, such as start = ["https://shop.example/"].'))
+    total = 0
+    for pattern in patterns:
+        if len(pattern) > limits.URL_LENGTH:
+            raise JobError(
+                _KEY, tr("an address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
+            )
+        ranges = [_numbers(match) for match in _RANGE.finditer(pattern)]
+        total += math.prod(map(len, ranges))
+        if total > limits.START_URLS:
+            raise JobError(
+                _KEY, tr("the ranges make more than the limit of {limit:,} addresses.", limit=limits.START_URLS)
+            )
+        for end in (0, -1) if ranges else (0,):
+            try:
+                urls.from_typed(_template(pattern).format(*(numbers[end] for numbers in ranges)))
+            except ValueError as error:
+                shown = without_credentials(pattern)
+                raise JobError(_KEY, tr("{name} {error}.", name=validation.quoted(shown), error=error)) from None
+    return patterns
+
+
+def without_credentials(address: str) -> str:
+    """Return a faulty address as a message may quote it."""
+    for token in detection.tokens_inside(address):
+        address = address.replace(f"={token}", "=…")
+    return re.sub(r"[^/]*@", "…@", address)
+
+
+def has_range(pattern: str) -> bool:
+    return bool(_RANGE.search(pattern))
+
+
+def expand(pattern: str, *, keeps_route: bool = False) -> Iterator[str]:
+    template = _template(pattern)
+    for numbers in itertools.product(*map(_numbers, _RANGE.finditer(pattern))):
+        yield urls.from_typed(template.format(*numbers), keeps_route=keeps_route)
+
+
+def origins(pattern: str) -> set[str]:
+    """Return the origins that an entry spells out, without going through the ranges in its path."""
+    authority = re.match(r"(?:[^/?#]*//)?[^/?#]*", pattern)
+    assert authority
+    return {urls.origin_of(url) for url in expand(authority[0] if has_range(pattern) else pattern)}
+
+
+def _numbers(match: re.Match[str]) -> range:
+    first, last, step = int(match[1]), int(match[2]), int(match[3] or 1)
+    if last < first or step == 0:
+        raise JobError(_KEY, tr("the range {match} must count upwards, like [1-20] or [0-90:10].", match=match[0]))
+    return range(first, last + 1, step)
+
+
+def _template(pattern: str) -> str:
+    """Turn each range into a format field that is as wide as its first number."""
+    return _RANGE.sub(lambda match: f"{{:0{len(match[1])}}}", pattern.replace("{", "{{").replace("}", "}}"))

@@ -1,0 +1,66 @@
+"""What a preview shows."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spidergui.core.base.cells import Value
+from spidergui.core.base.translation import tr_count
+from spidergui.core.topic.classifier import Verdict
+
+Span = tuple[int, int]
+
+
+class PreviewRow(NamedTuple):
+    cells: dict[str, Value]
+    unread: list[str]
+    details: dict[str, str]  # The URL that each detail rule leads to.
+    dropped: str  # Why the crawl would drop it, if it would.
+
+
+class PreviewLink(NamedTuple):
+    url: str  # The whole request, as core/request.py spells it.
+    rule: str  # The rule that found it, or nothing for a link that is merely on the page.
+    is_next: bool
+    refusal: str
+    score: float | None = None  # For the topic.
+
+
+@dataclass(frozen=True)
+class Preview:
+    rows: list[PreviewRow]
+    links: list[PreviewLink]
+    match_counts: dict[str, int]
+    forward: str  # Where the page, being only a meta refresh, leads.
+    verdict: Verdict | None
+    is_feed: bool = False  # Or a sitemap. Its links are its entries, and it gives no rows itself.
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Where in the source a preview's matches and cells stand."""
+
+    by_rule: dict[str, list[Span]]
+    cells: list[dict[str, Span]]
+
+
+@dataclass(frozen=True)
+class SourceText:
+    text: str
+    encoding: str
+    bad_characters: int
+    better_encoding: str  # One in which the page has none.
+    is_json: bool = False
+
+    def complaint(self) -> str:
+        return tr_count(
+            self.bad_characters,
+            "Read as {encoding}, the page has {count:,} bad character (\ufffd).",
+            "Read as {encoding}, the page has {count:,} bad characters (\ufffd).",
+            encoding=self.encoding,
+        )
+
+
+class Ancestor(NamedTuple):
+    selector: str
+    exact: str  # The same, narrowed so that it matches no earlier sibling.
+    place: Span

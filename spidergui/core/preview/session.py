@@ -1,0 +1,195 @@
+"""Running changing rules on one sample, whose tree and links are worked out once."""
+
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+from spidergui.core.base import request, urls
+from spidergui.core.base.cells import first_missing, key_of
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.robots import FORBIDDEN, Robots
+from spidergui.core.fetch.samples import Sample
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.settings import TopicSettings
+from spidergui.core.preview.outline import Outline
+from spidergui.core.preview.results import Marks, Preview, PreviewLink, PreviewRow, SourceText, Span
+from spidergui.core.read import links
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.document import Document, Link
+from spidergui.core.read.extraction import Memo
+from spidergui.core.read.feeds import Feed
+from spidergui.core.read.link_filter import LinkFilter
+from spidergui.core.read.page_reader import Reading, Row, Trace, read_page
+from spidergui.core.store.ranking import LinkScores
+from spidergui.core.topic import prediction
+from spidergui.core.topic.classifier import Verdict, classes_for, judge
+from spidergui.core.topic.examples import Example, load_examples
+from spidergui.core.topic.observation import Observation, observe
+
+_ROWS_AT_A_GLANCE = 100
+NOT_FOLLOWED = tr("No rule follows it, and “Follow every link” is off.")
+
+
+class PreviewFocus:
+    def __init__(self) -> None:
+        self._sources: object = None
+        self._examples: list[Example] = []
+        self._topic: TopicSettings | None = None
+        self._model = prediction.LinkModel([], {})
+
+    def prepare(self, job: Job, job_folder: Path) -> None:
+        """Train, unless the topic is the same as last time."""
+        sources = job_folder, job.topic.relevant, job.topic.irrelevant
+        if job.topic.is_set and (job.topic, sources) != (self._topic, self._sources):
+            if sources != self._sources:
+                self._examples, self._sources = load_examples(job, job_folder), sources
+            self._model, self._topic = prediction.LinkModel(classes_for(job.topic.words, self._examples), {}), job.topic
+
+    def judge(self, seen: Observation, *, is_start: bool) -> tuple[Verdict, dict[str, float]]:
+        """Return the verdict on the page, and the score of each link."""
+        verdict, scores = judge(self._model.classes, seen.vector), {}
+        credit = prediction.credit_of(
+            verdict.relevance, 0, self._topic.threshold if self._topic else 0, is_start=is_start, is_hub=seen.is_hub
+        )
+        for link, vote in prediction.votes(self._model, seen, verdict.relevance, credit):
+            vote.count_for(standing := LinkScores(0))
+            scores[link.url] = round(prediction.promise_of(standing), 4)
+        return verdict, scores
+
+
+class PreviewSession:
+    def __init__(self, sample: Sample, encoding: str) -> None:
+        self.encoding = encoding
+        self.document = Document(sample.page, encoding, located=True)
+        self._robots_allow = lru_cache(maxsize=None)(Robots(sample.robots_txt).allows)
+        self._observe = lru_cache(maxsize=1)(partial(observe, self.document))
+        self._trace = Trace(Memo())
+
+    def source_text(self) -> SourceText:
+        document = self.document
+        bad = document.text.count("\ufffd")
+        better = ""
+        if bad:  # Only to offer it. The page is still read as it declares.
+            body = document.page.body.replace(b"charset", b"-").replace(b"CHARSET", b"-")
+            guess, text = html_to_unicode(None, body, url=document.url)
+            better = guess if "\ufffd" not in text and guess != "cp1252" else ""
+        return SourceText(document.text, document.encoding, bad, better, document.json is not None)
+
+    def glance(self, job: Job, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
+        """Return the first rows of a long list, which fill the screen while the rest are worked out."""
+        trace = Trace(Memo(), _ROWS_AT_A_GLANCE)
+        result = read_page(job, self.document, [kind], ReadBudget(pattern_seconds), discover=False, trace=trace)
+        rows = _rows(job, result.readings[0]) if result.readings else []
+        return rows if len(rows) >= _ROWS_AT_A_GLANCE else None
+
+    def preview(self, job: Job, kind: str, pattern_seconds: float, focus: PreviewFocus) -> Preview:
+        trace = Trace(self._trace.memo)
+        trace.memo.begin_pass()
+        result = read_page(
+            job, self.document, [kind], ReadBudget(pattern_seconds), discover=job.links.discover, trace=trace
+        )
+        self._trace = trace
+        if result.feed:
+            return Preview([], self._entries(job, result.feed), {}, "", None, is_feed=True)
+        reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
+        counts = {name: len(matches) for name, matches in trace.matches.items()}
+        verdict, scores = (
+            focus.judge(self._observe(job.topic.words), is_start=kind == TOP) if job.topic.is_set else (None, {})
+        )
+        forward = result.forward.url if result.forward else ""
+        return Preview(_rows(job, reading), self._links(job, reading, scores), counts, forward, verdict)
+
+    def marks(self) -> Marks:
+        """Return the places of the latest preview. The grid need not wait for these."""
+        places: dict[int, Span | None] = {}
+        by_rule = {}
+        for name, matches in self._trace.matches.items():
+            pieces = [piece for match in matches for piece in match.groups or [match.piece]]
+            places |= {id(piece): piece.place() for piece in pieces}
+            by_rule[name] = sorted(place for piece in pieces if (place := places[id(piece)]))
+        cells = [
+            {column: place for column, piece in row.items() if (place := places.get(id(piece)))}
+            for row in self._trace.pieces
+        ]
+        return Marks(by_rule, cells)
+
+    @cached_property
+    def outline(self) -> Outline:
+        _ = self.document.source.tree  # Parsing is what finds the elements' ends.
+        return Outline(self.document.source)
+
+    def _entries(self, job: Job, feed: Feed) -> list[PreviewLink]:
+        gate, is_entry = LinkFilter(job), not feed.is_index
+        faults = (link.fault or gate.refusal(link.url, discovered=False, is_entry=is_entry) for link in feed.entries)
+        return [
+            PreviewLink(link.url, "", False, fault.reason if fault else "")
+            for link, fault in zip(feed.entries, faults, strict=True)
+        ]
+
+    def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
+        url, origin = self.document.url, urls.origin_of(self.document.url) + "/"
+        gate = LinkFilter(job, [url] if reading.rule == TOP else [])
+        depth = _depth_of(job, reading.rule)
+        too_deep = gate.depth_refusal(depth + 1)
+
+        def refusal(link: Link, *, discovered: bool, is_next: bool = False) -> str:
+            fault = link.fault or gate.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
+            fault = fault or gate.topic_refusal(scores.get(link.url) if discovered else None)
+            address = request.url_of(link.url)
+            if not fault and job.crawl.obey_robots and address.startswith(origin) and not self._robots_allow(address):
+                fault = FORBIDDEN
+            return fault.reason if fault else ""
+
+        next_rule = next(
+            (name for name, rule in job.rules.items() if rule.follow == "next" and job.page_of(name) == reading.rule),
+            "",
+        )
+        found = [
+            PreviewLink(link.url, next_rule, True, refusal(link, discovered=False, is_next=True))
+            for link in reading.next
+        ]
+        details = {link: rule for row in reading.rows for rule, link in row.details.items()}
+        found += [PreviewLink(link.url, rule, False, refusal(link, discovered=False)) for link, rule in details.items()]
+        by_rules = {link.url for link in found}
+        return found + [
+            PreviewLink(
+                link.url,
+                "",
+                False,
+                refusal(link, discovered=True) if job.links.discover else NOT_FOLLOWED,
+                scores.get(link.url),
+            )
+            for link in links.discover(self.document)
+            if link.url not in by_rules
+        ]
+
+
+def _depth_of(job: Job, kind: str) -> int:
+    return 0 if kind == TOP else 1 + _depth_of(job, job.page_of(kind))
+
+
+def _rows(job: Job, reading: Reading) -> list[PreviewRow]:
+    """`require` and `key` can judge only a row that this one page completes."""
+    seen: set[bytes] = set()
+    rows = []
+    for row in reading.rows:
+        dropped = ""
+        if reading.rule == TOP and not row.details:
+            if lacks := first_missing(row.cells, [column for column in job.require if column in job.columns]):
+                dropped = tr('The required "{lacks}" is empty.', lacks=lacks)
+            elif key := key_of(row.cells, job.key):
+                dropped = tr("An earlier row has the same key.") if key in seen else ""
+                seen.add(key)
+        details = {rule: link.url for rule, link in row.details.items() if not link.fault and rule in job.page_rules}
+        rows.append(PreviewRow(row.cells, row.unread, details, dropped))
+    return rows
+
+
+def locate_cell(job: Job, document: Document, kind: str, row: int, column: str) -> tuple[str, Span | None]:
+    """Return the page's text and the cell's place in it. Rules give the same rows every time, so none is stored."""
+    trace = Trace(Memo())
+    if column:
+        read_page(job, document, [kind], ReadBudget(), discover=False, trace=trace)
+    piece = trace.pieces[row].get(column) if row < len(trace.pieces) else None
+    return document.text, piece.place() if piece else None

@@ -1,0 +1,65 @@
+"""What an `auto` rule finds inside a piece."""
+
+import html
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.read import markup
+from spidergui.core.read.article import content
+from spidergui.core.read.article.blocks import HEADINGS, Block
+from spidergui.core.read.article.content import Article, article_in, article_of
+from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Derived, Element, Fragment, Source, TextSpan
+
+
+def find_automatically(kind: str, piece: Fragment, document: Document) -> Derived | None:
+    source, article = _article_around(piece, document)
+    if kind == "article":
+        kept = [block for block in article.blocks if block.kept]
+        parts = tuple(part for block in kept if (part := _written(block, source)))
+        return Derived(article.text, lambda: "\n".join(map(_html, kept)), parts, source) if kept else None
+    if kind == "date":
+        found = content.date_of(article, document, whole_page=piece is document.whole)
+    else:
+        found = content.title_of(article) if kind == "title" else content.author_of(article)
+    if found is None:
+        return None
+    text, node = found
+    return Derived(text, lambda: html.escape(text, quote=False), () if node is None else (Element(source, node),))
+
+
+def _article_around(piece: Fragment, document: Document) -> tuple[Source, Article]:
+    if piece is document.whole:
+        return document.source, article_of(document)
+    if isinstance(piece, Element):
+        return piece.source, article_in(piece.node, piece.source.styles)
+    source = piece.stretch().cut_out(fragment=False)
+    return source, article_in(source.root, source.styles)
+
+
+def _written(block: Block, source: Source) -> Fragment | None:
+    """Return a block as it stands in the source. Text between two <br> is no element, so it goes by its edges."""
+    if not source.located:
+        return None
+    (before, before_opens), (after, after_opens) = block.edges
+    start, end = _span(before, source), _span(after, source)
+    if start is None or end is None:
+        return Element(source, block.box.node)
+    return TextSpan(source, start[0] if before_opens else start[1], end[0] if after_opens else end[1])
+
+
+def _span(node: LexborNode, source: Source) -> tuple[int, int] | None:
+    stretch = Element(source, node).located()
+    return None if stretch is None else (stretch.start, stretch.end)
+
+
+def _html(block: Block) -> str:
+    (_, before_opens), (_, after_opens) = block.edges
+    is_whole_element = before_opens and not after_opens
+    inner = (
+        markup.without_stamps(block.box.node.inner_html or "")
+        if is_whole_element
+        else html.escape(block.text, quote=False)
+    )
+    tag = block.box.tag if block.box.tag in HEADINGS or block.box.tag == "pre" else "p"
+    return f"<{tag}>{inner}</{tag}>"

@@ -1,0 +1,52 @@
+"""The time and size that reading one page may take."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
+
+from spidergui.core.base import limits
+from spidergui.core.base.faults import Cause, Fault, PageError, past_limit
+from spidergui.core.base.text import duration
+from spidergui.core.base.translation import tr
+
+Result = TypeVar("Result")
+
+
+class ReadBudget:
+    def __init__(self, pattern_seconds: float = limits.PATTERN_SECONDS) -> None:
+        self.rule = ""  # The rule at work, which the monitor reads from another thread.
+        self._pattern_seconds = pattern_seconds
+        self._spent: dict[str, float] = {}
+        self._matches: Counter[str] = Counter()
+        self._characters = 0
+
+    def timed(self, search: Callable[[float], Result]) -> Result:
+        """Run a user's pattern with what is left of its rule's time on this page."""
+        spent, began = self._spent.get(self.rule, 0.0), time.thread_time()
+        try:
+            return search(max(self._pattern_seconds - spent, 0.001))
+        except (TimeoutError, MemoryError):
+            reason = tr(
+                'The pattern of the rule "{rule}" was still searching after {time}. '
+                "Look for a repeat inside a repeat, or several .* in a row.",
+                rule=self.rule,
+                time=duration(self._pattern_seconds),
+            )
+            raise PageError(Fault(Cause.RULE, reason)) from None
+        finally:
+            self._spent[self.rule] = spent + time.thread_time() - began
+
+    def count_matches(self, number: int) -> None:
+        self._matches[self.rule] += number
+        if self._matches[self.rule] > limits.ROWS_ON_PAGE:
+            raise past_limit(
+                tr('has more than {limit:,} matches of the rule "{rule}"', limit=limits.ROWS_ON_PAGE, rule=self.rule)
+            )
+
+    def count_characters(self, number: int) -> None:
+        self._characters += number
+        if self._characters > limits.CHARACTERS_FROM_PAGE:
+            raise past_limit(
+                tr("gives rows of more than {limit:,} characters in all", limit=limits.CHARACTERS_FROM_PAGE)
+            )

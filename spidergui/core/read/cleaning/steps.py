@@ -1,0 +1,69 @@
+"""Applying a column's cleaning steps to one value."""
+
+import re
+from collections.abc import Sequence
+
+from spidergui.core.base.cells import Value, as_text
+from spidergui.core.job.cleaning import Step
+from spidergui.core.job.model import Job
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.document import Document
+
+# Not NFKC, which would also turn m² into m2 and ½ into 1⁄2.
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("\u3000￠￡￥￦", " ¢£¥₩")
+# Sites draw digits with a font of their own, from the private-use characters. One that stands alone is an icon.
+_PRIVATE = r"[\ue000-\uf8ff\U000f0000-\U0010ffff]"
+_ICON = re.compile(rf"(?<!\S){_PRIVATE}(?!\S| \d{{3}}(?!\d))")
+_ILLEGIBLE = re.compile(rf"{_PRIVATE}|\d\W{{0,3}}\ufffd|\ufffd\W{{0,3}}\d")
+
+
+def prepare(job: Job) -> None:
+    """Load what the job's steps need, so that the time is not held against the first page."""
+    if any(step.name == "date" for steps in job.clean.values() for step in steps):
+        from spidergui.core.read.cleaning.dates import load_languages
+
+        load_languages()
+
+
+def clean(value: Value, steps: Sequence[Step], document: Document, watch: ReadBudget) -> tuple[Value, bool]:
+    """Return the cleaned value, and whether a step could not read it. Such a step leaves the value as it was."""
+    unread = False
+    for step in steps:
+        result = _apply(step, value, document, watch)
+        unread |= result is None
+        value = value if result is None else result
+    return value, unread
+
+
+def _apply(step: Step, value: Value, document: Document, watch: ReadBudget) -> Value | None:
+    text = as_text(value)
+    if step.name == "default":
+        return value if text else step.argument
+    if pattern := step.pattern:
+        replaced = watch.timed(lambda seconds: pattern.sub(step.argument, text, timeout=seconds, concurrent=True))
+        return value if replaced == text else replaced
+    if step.name in ("number", "date") and _ILLEGIBLE.search(_ICON.sub("", text)):
+        return None
+    if step.name == "date" and text:
+        return _date_in(value, step, document)
+    if not text or not isinstance(value, str):
+        return value
+    match step.name:
+        case "lower":
+            return text.lower()
+        case "upper":
+            return text.upper()
+        case "number":
+            from spidergui.core.read.cleaning.numbers import read_number
+
+            return read_number(text.translate(_HALF_WIDTH), step.argument, document.language)
+    return text.translate(_HALF_WIDTH)
+
+
+def _date_in(value: Value, step: Step, document: Document) -> str | None:
+    from spidergui.core.read.cleaning.dates import from_unix_time, read_date
+
+    if not isinstance(value, str) and (moment := from_unix_time(value)):
+        return moment
+    written = as_text(value) if "%" in step.argument else as_text(value).translate(_HALF_WIDTH)
+    return read_date(written, step.argument, document.language, document.page.fetched_at)

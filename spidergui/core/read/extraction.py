@@ -1,0 +1,223 @@
+"""Applying a tree of rules to one page, for its rows and its next pages."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from spidergui.core.base import limits, request, urls
+from spidergui.core.base.cells import as_text
+from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from spidergui.core.base.translation import tr
+from spidergui.core.job.rules import BY_ROWS, Rule, on_page, repeats_on_page
+from spidergui.core.read import links
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.document import Document, Link
+from spidergui.core.read.fragments import Attribute, Derived, Element, Fragment, JsonValue
+from spidergui.core.read.json_text import spelled
+from spidergui.core.read.matches import Match, count_entries, find
+
+Result = TypeVar("Result")
+
+_NO_MORE = ("0", "0.0", "false", "no", "n")
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._earlier: dict[Hashable, Any] = {}
+        self._current: dict[Hashable, Any] = {}
+
+    def begin_pass(self) -> None:
+        """Forget whatever the last pass did not use."""
+        self._earlier, self._current = self._current, {}
+
+    def recall(self, key: Hashable, work_out: Callable[[], Result]) -> Result:
+        result: Result | None = self._current.get(key)
+        if result is None:
+            result = self._current[key] = self._earlier.get(key) or work_out()
+        return result
+
+
+def by_link(current: str, link: Link) -> Link:
+    """The pages of a pager are all asked for in the same way."""
+    return link if link.fault else Link(request.moved(current, link.url))
+
+
+def by_parameter(current: str, rule: Rule, piece: Fragment, rows: int, encoding: str) -> Link | None:
+    """Return None where the piece says that there is no more."""
+    value = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, int | float) else piece.text()
+    if rule.has_finder and (value is False or value == "" or (rule.step and str(value).lower() in _NO_MORE)):
+        return None
+    url, body = request.url_of(current), request.body_of(current) if request.is_post(current) else None
+    holder, name = _place_in(body, rule.param)
+    if holder is not None and name not in holder and urls.parameter(url, rule.param) is not None:
+        holder = None  # An API may take its search in the body, and its page in the query.
+    now = urls.parameter(url, rule.param) if holder is None else holder.get(name)
+    if rule.step:
+        # Offsets start at 0, but page numbers at either 0 or 1, and the wrong guess would lose a page.
+        count = "0" if now in (None, "") and rule.step != 1 else str(now)
+        if not (count.isdecimal() and len(count) < 19):
+            reason = tr(
+                'The request has no number in "{param}" to count on from. Give it the first page\'s.', param=rule.param
+            )
+            return Link(f"{rule.param}={'' if now is None else now}", skipped(Cause.BAD_LINK, reason))
+        value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
+    if holder is not None:
+        holder[name] = _like(now, value) if rule.step else _sort_values(piece) or _like(now, value)
+    else:
+        url = urls.with_parameter(url, rule.param, as_text(value), encoding)
+    if len(url) > limits.URL_LENGTH:
+        reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
+        return Link(url[:200], skipped(Cause.LIMIT, reason))
+    return Link(url if body is None else request.posted(url, body))
+
+
+def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
+    """Return the table that holds a parameter. Dots lead into inner tables, as in variables.after."""
+    if not (isinstance(body, dict) and body):
+        return None, param
+    outer, dot, rest = param.partition(".")
+    while dot and param not in body and isinstance(body.get(outer), dict):
+        body, param = body[outer], rest
+        outer, dot, rest = param.partition(".")
+    return body, param
+
+
+def _sort_values(piece: Fragment) -> list[Any]:
+    """A cursor may be an array of plain values, as Elasticsearch's search_after is."""
+    values = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, list) else []
+    return [spelled(one) if isinstance(one, str | dict | list) else one for one in values]
+
+
+def _like(earlier: Any, value: str | int | float) -> str | int | float:
+    """An API that was sent "1" may refuse 2, and the other way round."""
+    if isinstance(earlier, str) and earlier:
+        return as_text(value)
+    is_number = isinstance(value, str) and value.isdecimal() and len(value) < 19
+    return int(value) if type(earlier) is int and is_number else value
+
+
+class RawCell(NamedTuple):
+    text: str
+    piece: Fragment
+    detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
+    number: int | float | None = None  # Of a JSON value that is one.
+
+
+RawRow = dict[str, RawCell]
+
+
+class Extraction:
+    """One pass of rules over a document."""
+
+    def __init__(self, document: Document, watch: ReadBudget, memo: Memo, most_matches: int | None) -> None:
+        self._memo = memo
+        self._most_matches = most_matches
+        self._document = document
+        self._watch = watch
+        self._counts_entries = False
+        self._leads_on: list[tuple[Rule, Fragment]] = []
+        self.matches: defaultdict[str, list[Match]] = defaultdict(list)
+        self.entries: Counter[str] = Counter()  # The length of each JSON list. Its nulls are entries, but no matches.
+
+    def page_rows(self, rules: Sequence[Rule]) -> list[RawRow]:
+        url = self._document.url
+        self._counts_entries = any(rule.step == BY_ROWS for rule in on_page(rules))
+        rules = [rule for rule in rules if not rule.on_url or urls.has_keyword(url, rule.on_url)]
+        if len(lists := [rule.name for rule in rules if repeats_on_page(rule)]) > 1:
+            reason = tr(
+                'The lists "{lists}" and "{other_lists}" both apply to this address, and would pair wrongly.',
+                lists=lists[0],
+                other_lists=lists[1],
+            )
+            raise PageError(Fault(Cause.RULE, reason))
+        return [row for row in self._rows(rules, self._document.whole) if row]
+
+    def next_links(self, rows: int, encoding: str) -> list[Link]:
+        """Return the next pages, once it is known how many rows this one has."""
+        current, found = self._document.page.url, {}
+        for rule, piece in self._leads_on:
+            if rule.param:
+                link = by_parameter(current, rule, piece, rows, encoding)
+            else:
+                link = (link := self._link(self._address(piece))) and by_link(current, link)
+            if link:
+                found[link.url] = link
+        return list(found.values())
+
+    def _rows(self, rules: Sequence[Rule], piece: Fragment) -> list[RawRow]:
+        """A rule that finds nothing keeps the row: a book with no price is still a book."""
+        rows: list[RawRow] = [{}]
+        for rule in rules:
+            most = self._most_matches if rule.repeats else None
+            _, matches, found = self._memo.recall(
+                (rule.signature, id(piece), most), partial(self._apply, rule, piece, most)
+            )
+            self.matches[rule.name] += matches
+            if rule.path and rule.repeats and self._counts_entries:
+                self.entries[rule.name] += count_entries(rule, piece, self._document)
+            if rule.follow == "next":
+                self._leads_on += ((rule, match.piece) for match in matches)
+                continue
+            if children := rule.same_page_children:
+                pairs = zip(matches, found, strict=True)
+                found = [cells | inner for match, cells in pairs for inner in self._rows(children, match.piece)]
+            if rule.take == "joined":
+                found = [_joined(found)]
+            # Repeating rules lie on one chain, so this product never pairs two unrelated lists.
+            if found:
+                rows = [row | cells for row in rows for cells in found]
+        return rows
+
+    def _apply(self, rule: Rule, piece: Fragment, most: int | None) -> tuple[Fragment, list[Match], list[RawRow]]:
+        """Return a rule's matches and the cells of each, with the piece, whose id must stay its own in the memo."""
+        matches = find(rule, piece, self._document, self._watch, most)
+        return piece, matches, [self._cells(rule, match) for match in matches]
+
+    def _cells(self, rule: Rule, match: Match) -> RawRow:
+        cells = {}
+        for column, group in rule.columns.items():
+            cell = self._cell(rule, match.piece if group is None else match.groups[group - 1])
+            if cell.text:
+                self._watch.count_characters(len(cell.text))
+                cells[column] = cell
+        return cells
+
+    def _cell(self, rule: Rule, piece: Fragment) -> RawCell:
+        if rule.follow:
+            address = self._address(piece)
+            if link := self._link(address):
+                if rule.follow == "download" and not link.fault:
+                    link = Link(request.download(link.url))
+                return RawCell(links.absolute(self._document, address), piece, (rule.name, link))
+            return RawCell("", piece)
+        if isinstance(piece, JsonValue):
+            return RawCell(piece.text(), piece, None, piece.number)
+        if rule.attr in ("href", *links.IMAGE_ATTRIBUTES):
+            return RawCell(links.absolute(self._document, piece.address()), piece)
+        # Only its parts are marked in the source, so a derived cell points at the first of them.
+        shown = piece.parts[0] if isinstance(piece, Derived) and piece.parts else piece
+        return RawCell(piece.html() if rule.html else piece.text(), shown)
+
+    def _link(self, address: str) -> Link | None:
+        return links.link_to(self._document, address) or links.scripted(address)
+
+    def _address(self, piece: Fragment) -> str:
+        """Return where a click on the piece would lead: a dummy href leaves that to the onclick."""
+        address = "" if isinstance(piece, JsonValue) and piece.value is False else piece.address()
+        element = piece.element if isinstance(piece, Attribute) else piece
+        if isinstance(element, Element) and "onclick" in element.node.attrs:
+            clicked = links.clicked_address(element.node)
+            if address == element.node.attrs["onclick"] or links.link_to(self._document, address) is None:
+                return clicked or f"javascript:{element.node.attrs['onclick'] or ''}"
+        return address
+
+
+def _joined(rows: list[RawRow]) -> RawRow:
+    by_column = defaultdict(list)
+    for row in rows:
+        for column, cell in row.items():
+            by_column[column].append(cell)
+    return {
+        column: RawCell("; ".join(cell.text for cell in cells), cells[0].piece) for column, cells in by_column.items()
+    }

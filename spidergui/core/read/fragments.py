@@ -1,0 +1,471 @@
+"""The fragments that rules find: a span of source, an element, an attribute, a JSON value, or a derived text."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from spidergui.core.base import limits
+from spidergui.core.base.lazy import lazy
+from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
+from spidergui.core.read import markup
+from spidergui.core.read.json_text import JsonText, spelled
+from spidergui.core.read.markup import STAMP
+from spidergui.core.read.styles import Styles, lineage
+from spidergui.core.read.visible_text import TextRun, join_runs, shown_text
+
+_SPAN = re.compile(r"\s*\+?0*(\d{1,6})")
+_TO_THE_END = 10**6
+
+Span = tuple[int, int]
+
+_FIRST_CELL = re.compile(r"<t[dh][\s>]", re.IGNORECASE)
+_QUERY = re.compile(r"(?=.*&\w+=)[^<\s]*+")  # Where "&copy=2" is no entity, even in a script.
+_TAG_REACH = 4000
+_START_TAG = re.compile(r"<[a-zA-Z]")
+# Markup that may hide text, or has tags between digits. The text of any other is known without its tree.
+_NEEDS_TREE = re.compile(
+    r"""\shidden[\s=>/] | display\s*+:\s*+none | visibility\s*+: | <sup\b
+      | [0-9€][.,$]?(?:\s|&nbsp;|&\#160;)*+(?:<[^<>]*+>(?:\s|&nbsp;|&\#160;)*+)++€?[0-9]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Tables:
+    """The layout of each group of rows in one tree, worked out when first asked for."""
+
+    def __init__(self) -> None:
+        self._cells: dict[int, list[LexborNode | None]] = {}
+
+    def cell(self, row: LexborNode, number: int) -> LexborNode | None:
+        if row.mem_id not in self._cells:
+            self._lay_out(row)
+        cells = self._cells[row.mem_id]
+        return cells[number - 1] if number <= len(cells) else None
+
+    def _lay_out(self, any_row: LexborNode) -> None:
+        first = any_row
+        while first.prev is not None:
+            first = first.prev
+        hanging: dict[int, tuple[LexborNode, int]] = {}  # By column: a cell from above, and its last row.
+        for index, row in enumerate(_elements_from(first)):
+            hanging = {column: entry for column, entry in hanging.items() if entry[1] >= index}
+            column = 0
+            for cell in _elements_from(row.first_child):
+                if cell.tag not in ("td", "th"):
+                    continue
+                while column in hanging:
+                    column += 1
+                last_row = index + (_span(cell, "rowspan") or _TO_THE_END) - 1
+                end = min(column + (_span(cell, "colspan") or 1), limits.TABLE_COLUMNS)
+                hanging |= dict.fromkeys(range(column, end), (cell, last_row))
+                column = end
+            width = max(hanging, default=-1) + 1
+            self._cells[row.mem_id] = [hanging[column][0] if column in hanging else None for column in range(width)]
+
+
+def _elements_from(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node is not None:
+        if node.is_element_node:
+            yield node
+        node = node.next
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    written = _SPAN.match(cell.attrs.get(name) or "")
+    return int(written[1]) if written else 1
+
+
+class Source:
+    """HTML text and its tree: a page, or a part of one that a regex cut out."""
+
+    def __init__(
+        self,
+        text: str,
+        *,
+        located: bool,
+        offset: int | None = 0,
+        fragment: bool = False,
+        utf8: bytes | None = None,
+        outer: "Source | None" = None,
+    ) -> None:
+        self._utf8 = utf8  # The same text. It spares the parser encoding it, for which it holds up all other threads.
+        self.text = text
+        self.located = located  # Its elements know where they stand in the text. That costs a second scan.
+        self.offset = offset  # Where the text stands in the page. None for an attribute's decoded value.
+        self.fragment = fragment
+        self.outer = outer  # What it was made from, and has its style sheets from.
+        self.ends: dict[int, int] = {}
+        self.tables = Tables()
+        self._last_around: tuple[int, LexborNode | None] = -1, None
+
+    @lazy
+    def tree(self) -> LexborHTMLParser:
+        text = self._utf8 or self.text
+        if self.located:
+            text, self.ends = markup.stamped(self.text)
+        else:
+            markup.check_nesting(self.text)
+        # Only inside a template may a fragment begin with any tag, <tr> and <td> among them.
+        return LexborHTMLParser(text, is_fragment=self.fragment, fragment_tag="template")
+
+    @property
+    def root(self) -> LexborNode:
+        root = self.tree.root
+        assert root is not None  # The parser supplies <html> to any whole page.
+        return root
+
+    @lazy
+    def styles(self) -> Styles:
+        return Styles(self.tree, self.outer.styles if self.outer else None)
+
+    @property
+    def with_locations(self) -> "Source":
+        return self if self.located else self._located_copy
+
+    @lazy
+    def _located_copy(self) -> "Source":
+        return Source(self.text, located=True, fragment=self.fragment, outer=self.outer)
+
+    @lazy
+    def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
+        return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}  # no-tr
+
+    def element_at(self, start: int) -> LexborNode | None:
+        """Return the element whose start tag begins at an offset. The source must be located."""
+        return self._elements_by_start.get(start)
+
+    @lazy
+    def _elements_by_start(self) -> dict[int | None, LexborNode]:
+        return {_start_of(node): node for node in self.tree.css("*")}
+
+    def element_around(self, offset: int) -> LexborNode | None:
+        """Return the innermost element that holds the text at an offset. The source must be located."""
+        index = bisect_right(self._starts, offset - 1)
+        start = self._starts[index - 1] if index else -1
+        earlier, inner = self._last_around
+        # Going on from the last answer keeps a long row of end tags from taking quadratic time.
+        for node in lineage(inner if start < earlier <= offset else self._elements_by_start.get(start)):
+            if (stretch := Element(self, node).located()) and offset < stretch.end:
+                self._last_around = offset, node
+                return node
+        return None
+
+    @lazy
+    def _starts(self) -> list[int]:
+        return sorted(start for start in self._elements_by_start if start is not None)
+
+    def in_page(self, start: int, end: int) -> Span | None:
+        return None if self.offset is None else (self.offset + start, self.offset + end)
+
+
+@dataclass(slots=True)
+class TextSpan:
+    source: Source
+    start: int
+    end: int
+    names_its_start: bool = True  # False for a group with more pattern before it: that is aimed at what is around.
+
+    def html(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def text(self) -> str:
+        raw = self.html()
+        if ("&" in raw or "<" in raw) and (
+            self.source.offset is None or self._is_inside_tag(raw) or _QUERY.fullmatch(raw)
+        ):
+            return " ".join(self.address().split())
+        if "<" not in raw or not (_NEEDS_TREE.search(raw) or self.source.styles.rules_may_hide_in(raw)):
+            return markup.visible_text(raw)
+        if len(raw) == len(self.source.text) and not self.source.fragment:
+            return Element(self.source, self.source.root).text()
+        stretch = self._in_outermost()
+        source = stretch.source.with_locations
+        tag = _START_TAG.search(source.text, stretch.start, stretch.end)
+        if tag and source.element_at(tag.start()) is None:  # It is markup in a comment or a script.
+            source = Source(raw, located=True, fragment=True, outer=source)
+            stretch = TextSpan(source, 0, len(raw), self.names_its_start)
+        return join_runs(list(stretch._runs(source)), source.styles)
+
+    def address(self) -> str:
+        return self.html() if self.source.offset is None else markup.attribute_text(self.html())
+
+    def place(self) -> Span | None:
+        return self.source.in_page(self.start, self.end)
+
+    def stretch(self) -> "TextSpan":
+        return self
+
+    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
+        source = self.source
+        if self.end - self.start < len(source.text):
+            source = self.cut_out(fragment=True)
+        if most == 1 and not source.fragment:
+            return [] if (first := source.tree.css_first(selector)) is None else [Element(source, first)]
+        return _elements(source, source.tree.css(selector), selector)
+
+    def table_row(self) -> "Element | None":
+        """Find the row in the whole tree, since cells that span down from earlier rows shift its columns."""
+        cell = _FIRST_CELL.search(self.source.text, self.start, self.end)
+        if cell and (row := self.source.rows_by_cell_start.get(cell.start())) is not None:
+            return Element(self.source, row)
+        cells = self.select("td, th")  # no-tr
+        return cells[0].table_row() if cells else None
+
+    def cut_out(self, *, fragment: bool) -> Source:
+        """Return the stretch as a source of its own."""
+        raw, place = self.html(), self.place()
+        # A style rule may name elements outside the stretch, so its elements must be found again in the whole.
+        located = self.source.located or self.source.styles.rules_may_hide_in(raw)
+        source = _CutSource(raw, located=located, offset=place and place[0], fragment=fragment, outer=self.source)
+        source.start = self.start
+        return source
+
+    def _in_outermost(self) -> "TextSpan":
+        source, shift = self.source, 0
+        while isinstance(source, _CutSource) and source.outer:
+            shift += source.start
+            source = source.outer
+        return TextSpan(source, self.start + shift, self.end + shift, self.names_its_start)
+
+    def _runs(self, source: Source) -> Iterator[TextRun]:
+        """Yield the texts that are shown. An element that is open around the whole stretch hides nothing of it."""
+        styles = source.styles
+        states: dict[int, tuple[bool, bool]] = {}  # By element: whether it is displayed, and whether it is visible.
+
+        def is_shown(node: LexborNode | None) -> bool:
+            state, inner = (True, True), []
+            for element in lineage(node):
+                if element.mem_id in states or self._is_aimed_at(Element(source, element)):
+                    state = states.get(element.mem_id, state)
+                    break
+                inner.append(element)
+            for element in reversed(inner):
+                is_displayed = state[0] and not styles.is_removed(element)
+                state = states[element.mem_id] = is_displayed, styles.is_visible(element, inherited=state[1])
+            return all(state)
+
+        for offset, text, is_tag in markup.texts_in(source.text, self.start, self.end):
+            node = source.element_around(offset)
+            if is_shown(node):
+                yield text, None if is_tag else source.root if node is None else node
+
+    def _is_aimed_at(self, element: "Element") -> bool:
+        written = element.located()
+        if written is None or written.end < self.end:
+            return False
+        return written.start < self.start or (written.start == self.start and self.names_its_start)
+
+    def _is_inside_tag(self, raw: str) -> bool:
+        text, reach = self.source.text, max(self.start - _TAG_REACH, 0)
+        return ">" not in raw and text.rfind("<", reach, self.start) > text.rfind(">", reach, self.start)
+
+
+@dataclass(slots=True)
+class Element:
+    source: Source
+    node: LexborNode
+
+    def html(self) -> str:
+        return self.stretch().html()
+
+    def text(self) -> str:
+        """Return what a reader sees in the element, once the element itself and all around it are shown."""
+        first = self.node.first_child
+        # A script has no visible text either, so whoever selects one wants what is in it.
+        if first is None or (first.next is None and first.is_text_node and self.node.tag != "iframe"):
+            return " ".join(self.node.text().split())
+        if isinstance(self.source, _CutSource) and self.source.located and (stretch := self.located()):
+            return stretch.text()
+        return shown_text(self.node, self.source.styles)
+
+    def address(self) -> str:
+        link = self.node.css_first("[href], [src], [onclick]")
+        if link is None:
+            return self.text()
+        return link.attrs.get("href") or link.attrs.get("src") or link.attrs.get("onclick") or ""
+
+    def place(self) -> Span | None:
+        stretch = self.located()
+        return stretch.place() if stretch else None
+
+    def stretch(self) -> TextSpan:
+        """Return the element as it was written, which is what the Source view shows and a regex must match."""
+        if located := self.located():
+            return located
+        rebuilt = markup.without_stamps(self.node.html or "")
+        source = _RebuiltSource(rebuilt, located=self.source.located, fragment=True, outer=self.source)
+        return TextSpan(source, 0, len(rebuilt))
+
+    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
+        if SCOPE_ATTRIBUTE not in selector:
+            itself = self.node.mem_id
+            return _elements(self.source, [node for node in self.node.css(selector) if node.mem_id != itself], selector)
+        self.node.attrs[SCOPE_ATTRIBUTE] = ""
+        try:
+            found = self.node.css(selector)
+            # Searching the whole parent for each of its children would take quadratic time.
+            siblings_left = math.inf if "~" in selector else selector.count("+")
+            sibling = self.node.next
+            while sibling is not None and siblings_left and len(found) < most:
+                if sibling.is_element_node:
+                    found += sibling.css(selector)
+                    siblings_left -= 1
+                sibling = sibling.next
+            return _elements(self.source, found, selector)
+        finally:
+            del self.node.attrs[SCOPE_ATTRIBUTE]
+
+    def table_row(self) -> "Element | None":
+        row = self.node.parent if self.node.tag in ("td", "th") else self.node.css_first("tr")
+        return None if row is None else Element(self.source, row)
+
+    def located(self) -> TextSpan | None:
+        start = _start_of(self.node)
+        if start is None or start not in self.source.ends:
+            return None
+        end = self.source.ends[start]
+        # The parser may have ended the element sooner than its tags suggest, as a <div> ends a <p>.
+        if self.node.tag == "p":
+            following = self.node.next
+            while following is not None and not following.is_element_node:
+                following = following.next
+            if following is not None and start < (bound := _start_of(following) or 0) < end:
+                end = bound
+        return TextSpan(self.source, start, end)
+
+
+class _CutSource(Source):
+    """A stretch of the outer source, parsed by itself."""
+
+    start = 0  # In the outer source.
+
+
+class _RebuiltSource(Source):
+    """An element that the parser supplied, such as a <tbody>, and that so has no place in the page."""
+
+    def in_page(self, start: int, end: int) -> None:
+        return None
+
+
+@dataclass(slots=True)
+class Attribute:
+    element: Element
+    name: str
+    value: str
+
+    def html(self) -> str:
+        return self.value
+
+    def text(self) -> str:
+        return " ".join(self.value.split())
+
+    def address(self) -> str:
+        return self.value
+
+    def place(self) -> Span | None:
+        whole = self.element.place()
+        if whole is None:
+            return None
+        written = re.search(
+            rf"""\s{re.escape(self.name)}\s*=\s*(?:"([^"]*)|'([^']*)|([^\s>]*))""", self.element.html(), re.IGNORECASE
+        )
+        if written is None:
+            return whole
+        start, end = written.span(written.lastindex or 0)
+        return whole[0] + start, whole[0] + end
+
+    def stretch(self) -> TextSpan:
+        source = Source(self.value, located=self.element.source.located, offset=None, fragment=True)
+        return TextSpan(source, 0, len(self.value))
+
+    def select(self, selector: str, most: float = math.inf) -> list[Element]:
+        return self.stretch().select(selector)
+
+    def table_row(self) -> Element | None:
+        return self.stretch().table_row()
+
+
+@dataclass(slots=True)
+class Derived:
+    """A text that was worked out from parts of the page, as an article is from its paragraphs."""
+
+    value: str
+    html: Callable[[], str]
+    parts: tuple["Fragment", ...]
+    source: Source | None = None  # That of the parts.
+
+    def text(self) -> str:
+        return self.value
+
+    def address(self) -> str:
+        return self.value
+
+    def place(self) -> Span | None:
+        return self.parts[0].place() if self.parts else None
+
+    def stretch(self) -> TextSpan:
+        rebuilt = self.html()
+        return TextSpan(_RebuiltSource(rebuilt, located=False, fragment=True, outer=self.source), 0, len(rebuilt))
+
+    def select(self, selector: str, most: float = math.inf) -> list[Element]:
+        return self.stretch().select(selector)
+
+    def table_row(self) -> Element | None:
+        return None
+
+
+@dataclass(slots=True)
+class JsonValue:
+    source: JsonText
+    value: Any
+    located: bool
+    locate: Callable[[], Span | None]  # Gives its span in the source.
+
+    @property
+    def number(self) -> int | float | None:
+        is_number = type(self.value) is int or (type(self.value) is float and math.isfinite(self.value))
+        return self.value if is_number else None
+
+    def html(self) -> str:
+        return spelled(self.value)
+
+    text = address = html
+
+    def place(self) -> Span | None:
+        offset = self.source.offset
+        span = None if offset is None else self.locate()
+        return None if offset is None or span is None else (offset + span[0], offset + span[1])
+
+    def stretch(self) -> TextSpan:
+        """A text in JSON is often HTML, which rules in it then read as they would a page."""
+        text = self.html()
+        return TextSpan(_RebuiltSource(text, located=self.located, fragment=True), 0, len(text))
+
+    def select(self, selector: str, most: float = math.inf) -> list[Element]:
+        return self.stretch().select(selector)
+
+    def table_row(self) -> Element | None:
+        return self.stretch().table_row()
+
+
+Fragment = TextSpan | Element | Attribute | Derived | JsonValue
+
+
+def _elements(source: Source, nodes: list[LexborNode], selector: str) -> list[Element]:
+    if "," in selector:  # lexbor repeats a node that matches two parts of the list.
+        nodes = list({node.mem_id: node for node in nodes}.values())
+    return [Element(source, node) for node in nodes]
+
+
+def _start_of(node: LexborNode) -> int | None:
+    stamp = node.attrs.get(STAMP)
+    if stamp is None and (first := node.first_child) is not None and first.is_comment_node:
+        name, _, stamp = (first.comment_content or "").partition("=")
+        if name != STAMP:
+            return None
+    return int(stamp) if stamp and len(stamp) < 12 and stamp.isdecimal() else None

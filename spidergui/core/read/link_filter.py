@@ -1,0 +1,60 @@
+"""The job's filters on links: scope, keywords, depth and topic."""
+
+import math
+from collections.abc import Iterable
+
+from spidergui.core.base import urls
+from spidergui.core.base.faults import LOGS_OUT, Cause, Fault, skipped
+from spidergui.core.base.translation import tr
+from spidergui.core.job.model import Job
+from spidergui.core.read.block_pages import is_logout_address
+
+
+class LinkFilter:
+    def __init__(self, job: Job, start_urls: Iterable[str] = ()) -> None:
+        self._links = job.links
+        self._logs_in = job.request.logs_in
+        self._depth = job.limits.depth
+        self._threshold = job.topic.threshold
+        self._sites = {urls.site_of(url) for url in (*job.origins, *start_urls)}
+
+    def widen(self, url: str) -> bool:
+        """Take a URL's site into the scope. Return whether it was new."""
+        is_new = urls.site_of(url) not in self._sites
+        self._sites.add(urls.site_of(url))
+        return is_new
+
+    def refusal(self, url: str, *, discovered: bool, is_entry: bool = False) -> Fault | None:
+        """A feed's entry needs the keywords, as a discovered link does, but may be on any site."""
+        if fault := self.redirect_refusal(url, discovered=discovered):
+            return fault
+        for keyword in self._links.must_contain_all if discovered or is_entry else ():
+            if not urls.has_keyword(url, keyword):
+                return skipped(Cause.KEYWORD, tr('The address lacks the keyword "{keyword}".', keyword=keyword))
+        return None
+
+    def redirect_refusal(self, url: str, *, discovered: bool) -> Fault | None:
+        if discovered and self._links.scope == "site" and urls.site_of(url) not in self._sites:
+            return skipped(
+                Cause.SCOPE, tr("{host} is outside the scope: it is not a start page's site.", host=urls.host_of(url))
+            )
+        if self._logs_in and is_logout_address(url):
+            return LOGS_OUT
+        for keyword in self._links.must_not_contain_any:
+            if urls.has_keyword(url, keyword):
+                return skipped(Cause.KEYWORD, tr('The address has the forbidden keyword "{keyword}".', keyword=keyword))
+        return None
+
+    def topic_refusal(self, promise: float | None) -> Fault | None:
+        if promise is not None and promise < self._threshold:
+            score = math.floor(promise * 100) / 100  # Rounded up, it could seem to reach the threshold.
+            return skipped(
+                Cause.OFF_TOPIC,
+                tr("Its score for the topic is {score:.2f}, which is under the threshold.", score=score),
+            )
+        return None
+
+    def depth_refusal(self, depth: int) -> Fault | None:
+        if self._depth is not None and depth > self._depth:
+            return skipped(Cause.DEPTH, tr("The page lies beyond the depth limit of {depth}.", depth=self._depth))
+        return None

@@ -1,0 +1,169 @@
+"""`read_page`: the one way in which the crawl and the preview get rows and links from a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from spidergui.core.base.cells import Value, digest
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import Rule, descend, on_page, repeats_on_page
+from spidergui.core.read import links, refusals
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.cleaning.steps import clean
+from spidergui.core.read.document import Document, Link
+from spidergui.core.read.extraction import Extraction, Memo, RawRow
+from spidergui.core.read.feeds import Feed, feed_in
+from spidergui.core.read.fragments import Fragment
+from spidergui.core.read.matches import Match
+
+# A page that moves on this soon, and holds nothing, is only a signpost.
+_SIGNPOST_SECONDS = 10
+# A detail page that lingers is there to be read, as "Sold out" is, and what follows it is not the row's.
+_DETAIL_SIGNPOST_SECONDS = 1
+
+
+@dataclass(slots=True)
+class Row:
+    """The cells that one page gives to a row. Empty ones are left out."""
+
+    cells: dict[str, Value] = field(default_factory=dict)
+    unread: list[str] = field(default_factory=list)  # Columns that a cleaning step could not read.
+    details: dict[str, Link] = field(default_factory=dict)  # By the rule that follows them.
+
+
+@dataclass(slots=True)
+class Reading:
+    """A page under the top-level rules, or under those in one detail rule."""
+
+    rule: str
+    rows: list[Row]
+    next: list[Link]
+    blank: Row  # What a parent row gets from a detail page without rows.
+    fingerprint: bytes | None  # Shared by pages of a pager that repeat each other. None for an empty list.
+    is_of_an_api: bool = False
+    is_blank: bool = False  # Rules ran on it, and found neither a row nor a next page.
+
+
+@dataclass(slots=True)
+class PageResult:
+    readings: list[Reading]
+    discovered: list[Link]
+    forward: Link | None = None  # The page is nothing but a meta refresh to this.
+    feed: Feed | None = None  # The page is a list of pages to read, and gives no rows itself.
+    note: str = ""  # Why it may be incomplete.
+
+    @property
+    def is_blank(self) -> bool:
+        return bool(self.readings) and all(reading.is_blank for reading in self.readings)
+
+
+@dataclass(slots=True)
+class Trace:
+    """Where everything came from, for showing it."""
+
+    memo: Memo
+    most_matches: int | None = None  # Of each list, for a first glance at a long one.
+    matches: dict[str, list[Match]] = field(default_factory=dict)
+    pieces: list[dict[str, Fragment]] = field(default_factory=list)  # For each row, by column.
+
+
+def read_page(
+    job: Job, document: Document, kinds: Sequence[str], watch: ReadBudget, *, discover: bool, trace: Trace | None = None
+) -> PageResult:
+    """Read a document as each of these kinds of page: TOP, or the name of a detail rule."""
+    document.has_routes = job.request.browser
+    if job.request.logs_in:
+        document.logout_urls = links.logout_urls(document)
+    if TOP in kinds and (feed := feed_in(document)):
+        others = [_read(job, document, kind, watch, trace) for kind in kinds if kind != TOP]
+        return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed, note=feed.note)
+    discovered = links.discover(document) if discover else []
+    refresh = links.refresh(document)
+    if refresh and refresh.seconds == 0:
+        return PageResult([], [], refresh.link)
+    readings = [_read(job, document, kind, watch, trace) for kind in kinds]
+    watch.rule = ""
+    if refresh and refresh.seconds <= (_SIGNPOST_SECONDS if set(kinds) <= {TOP} else _DETAIL_SIGNPOST_SECONDS):
+        has_rows = any(reading.rows or reading.next for reading in readings)
+        if not has_rows and all(link == refresh.link for link in discovered):
+            return PageResult(readings, discovered, refresh.link)
+    reads_json = any(rule.path for kind in kinds for rule in job.page_rules[kind])
+    return PageResult(readings, discovered, note=refusals.errors_beside_rows(document) if reads_json else "")
+
+
+def _read(job: Job, document: Document, kind: str, watch: ReadBudget, trace: Trace | None) -> Reading:
+    rules = job.page_rules[kind]
+    memo = trace.memo if trace else Memo()
+    extraction = Extraction(document, watch, memo, trace.most_matches if trace else None)
+    raw_rows = extraction.page_rows(rules)
+    if trace:
+        trace.matches |= extraction.matches
+        trace.pieces += ({column: cell.piece for column, cell in row.items()} for row in raw_rows)
+    cleaner = _Cleaner(job, rules, document, watch, memo)
+    rows = list(map(cleaner.row, raw_rows))
+    if not rows:
+        refusals.check_rowless_reply(job, document, rules)
+    applied = [rule for rule in rules if rule.name in extraction.matches]
+    if applied:
+        refusals.check_notice(document, applied, extraction.matches)
+    is_blank = not rows and any(rule.columns for rule in on_page(applied))
+    if kind not in job.paged:
+        return Reading(kind, rows, [], cleaner.row({}), None, is_blank=is_blank)
+    lists = {name: len(matches) for name, matches in extraction.matches.items() if job.rules[name].repeats}
+    outermost = next((rule.name for rule in on_page(rules) if rule.name in lists), "")
+    items = lists.get(outermost, 0)
+    entries = extraction.entries.get(outermost, items)
+    following = extraction.next_links(entries, job.request.query_encoding)
+    is_blank &= not following or any(rule.step for rule in on_page(rules))
+    is_of_an_api = document.json is not None or any(rule.param for rule in on_page(rules))
+    has_list = bool(items and rows)
+    expects_list = any(map(repeats_on_page, rules)) if is_of_an_api else lists and not job.links.discover
+    hides_entries = entries > items or any(rule.is_filtered_list for rule in on_page(rules))
+    is_empty = expects_list and not has_list and not hides_entries
+    if is_of_an_api and has_list:  # What stands around the list, such as the page's number, may differ in a repeat.
+        listed = {column for rule in on_page([job.rules[outermost]]) for column in rule.columns}
+        raw_rows = [{column: cell for column, cell in row.items() if column in listed} for row in raw_rows]
+    fingerprint = None if is_empty else _fingerprint(document, raw_rows, following, has_list=has_list)
+    return Reading(kind, rows, following, cleaner.row({}), fingerprint, is_of_an_api, is_blank)
+
+
+def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], *, has_list: bool) -> bytes:
+    cells = [[(column, cell.text) for column, cell in row.items()] for row in rows]
+    if has_list:
+        return digest(cells)
+    # Without a list, equal rows prove little: every page of a section may have the same heading.
+    other_links = [link.url for link in links.discover(document) if link not in following]
+    return digest([cells, document.whole.text(), other_links])
+
+
+class _Cleaner:
+    def __init__(self, job: Job, rules: Sequence[Rule], document: Document, watch: ReadBudget, memo: Memo) -> None:
+        self._memo = memo
+        self._document = document
+        self._watch = watch
+        # Each column that has steps, its steps and their name, its rule,
+        # and the detail rule that will fill it if the row has that link.
+        self._cleaned = [
+            (column, job.clean[column], repr(job.clean[column]), inner.name, "" if inner is rule else rule.name)
+            for rule in on_page(rules)
+            for inner in (descend([rule]) if rule.follow else [rule])
+            for column in inner.columns
+            if job.clean.get(column)
+        ]
+
+    def row(self, raw: RawRow) -> Row:
+        row = Row({column: cell.text if cell.number is None else cell.number for column, cell in raw.items()})
+        row.details = dict(cell.detail for cell in raw.values() if cell.detail)
+        self._watch.count_characters(sum(len(cell.text) for cell in raw.values()))
+        for column, steps, steps_name, rule, detail_rule in self._cleaned:
+            if detail_rule in row.details:
+                continue
+            value = row.cells.get(column, "")
+            self._watch.rule = rule
+            work = partial(clean, value, steps, self._document, self._watch)
+            row.cells[column], unread = self._memo.recall((steps_name, repr(value)), work)
+            if unread:
+                row.unread.append(column)
+            if row.cells[column] == "":
+                del row.cells[column]
+        return row

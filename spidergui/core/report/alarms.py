@@ -1,0 +1,109 @@
+"""Noticing, by comparison with earlier runs, that a rule has probably broken."""
+
+import json
+from collections.abc import Sequence
+from statistics import median_high
+
+from peewee import fn
+
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.job.model import Job
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store
+from spidergui.core.store.queries import cell_at
+from spidergui.core.store.records import Fills
+from spidergui.core.store.runs import RUNS_COMPARED
+from spidergui.core.store.schema import EXPORTED, Run, TableRow
+
+COLLAPSE = 0.5
+_NEARLY_EMPTY = 0.2  # Of how often the column used to be filled.
+_SURELY_MISSED = 5  # Of a column that is seldom filled, fewer cells may be missing by chance.
+
+
+def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -> dict[str, str]:
+    """Return each alarm, with the rule that it suspects, if any.
+
+    Several runs are compared, so that the second run with a broken rule does not pass for normal.
+    """
+    if not (runs.is_finished(run) and run.read_start_page):
+        return {}
+    earlier = _earlier_fills(store, run, RUNS_COMPARED)
+    counts = [fills.rows for one, fills in earlier if _covers_the_same(one, run, job)]
+    # A run that stops at known rows is meant to have few.
+    least = 1 if job.repeat.stop_at_known_rows else COLLAPSE * _usual(counts, COLLAPSE)
+    alarms = {}
+    if counts and now.rows < least:
+        text = tr_count(
+            now.rows,
+            "This run has {count:,} row, and earlier ones had about {usual:,}.",
+            "This run has {count:,} rows, and earlier ones had about {usual:,}.",
+            usual=_usual(counts, COLLAPSE),
+        )
+        alarms[tr("{text} The site may have changed, and a rule probably broke.", text=text)] = ""
+    whole_rows = now.rows - partial_rows  # A page that failed is no rule's fault.
+    for column, filled in now.filled.items() if whole_rows else ():
+        shares = [fills.filled[column] / fills.rows for _, fills in earlier if fills.filled.get(column)]
+        share = _usual(shares, _NEARLY_EMPTY)
+        is_sure = share * whole_rows >= _SURELY_MISSED or share >= 0.5
+        if is_sure and filled < _NEARLY_EMPTY * share * whole_rows and (rule := job.rule_of(column)):
+            text = tr(
+                '"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {rows:,}.',
+                column=column,
+                share=share,
+                filled=filled,
+                rows=now.rows,
+            )
+            alarms[tr('{text} The rule "{rule}" probably broke.', text=text, rule=rule)] = rule
+    return alarms
+
+
+def rows_found(store: Store, run: Run) -> int:
+    """Return how many of a run's rows came from the site. An input's rows are there even when nothing was found."""
+    job = runs.job_of(run)
+    filled = [fn.total(cell_at(index) != "") for index in range(len(job.columns))] if job.input.file else []
+    query = TableRow.select(fn.count(), *filled).where(TableRow.run == run.id, TableRow.state.in_(EXPORTED))
+    rows, *counts = map(int, store.rows(query).fetchone())
+    return _found(job, Fills(rows, dict(zip(job.columns, counts, strict=False))))
+
+
+def usual_rows_found(store: Store, run: Run) -> float:
+    """Return how many rows the last runs over the same pages found."""
+    return _usual(list(_found_by_run(store, run, RUNS_COMPARED).values()), COLLAPSE)
+
+
+def fullest_run(store: Store, run: Run) -> tuple[int, int]:
+    """Return the most rows that an earlier run over the same pages found, and that run's id. Both may be 0."""
+    return max(((found, run_id) for run_id, found in _found_by_run(store, run, run.id).items()), default=(0, 0))
+
+
+def _found_by_run(store: Store, run: Run, most: int) -> dict[int, int]:
+    job, earlier = runs.job_of(run), _earlier_fills(store, run, most)
+    return {one.id: _found(job, fills) for one, fills in earlier if _covers_the_same(one, run, job)}
+
+
+def _found(job: Job, fills: Fills) -> int:
+    of_rules = [count for column, count in fills.filled.items() if column not in job.input_columns]
+    return max(of_rules) if job.input.file and of_rules else fills.rows
+
+
+def _earlier_fills(store: Store, run: Run, most: int) -> list[tuple[Run, Fills]]:
+    """Return the finished runs that had rows, oldest first."""
+    earlier = reversed(runs.runs_before(store, run.id, most))
+    found = ((one, Fills(*json.loads(one.fills))) for one in earlier if one.fills and runs.is_finished(one))
+    return [(one, fills) for one, fills in found if fills.rows]
+
+
+def _usual(figures: Sequence[float], least_share: float) -> float:
+    """Return the median, without the figures that were alarmingly low beside those before them."""
+    sound: list[float] = []
+    for figure in figures:
+        if figure >= least_share * median_high(sound or [0]):
+            sound.append(figure)
+    return median_high(sound or [0])
+
+
+def _covers_the_same(earlier: Run, run: Run, job: Job) -> bool:
+    other = runs.job_of(earlier)
+    return (earlier.input_digest, other.start, other.request.body, other.links, other.limits) == (
+        (run.input_digest, job.start, job.request.body, job.links, job.limits)
+    )

@@ -1,0 +1,274 @@
+"""A receipt in words, for the window and the terminal alike."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from spidergui.core.base.faults import Cause, cause_in_words
+from spidergui.core.base.text import duration
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.job.model import Job
+from spidergui.core.report.receipt import PagerEnd, Receipt, read_receipt
+from spidergui.core.report.status import Status, read_status
+from spidergui.core.store import runs
+from spidergui.core.store.database import reading
+from spidergui.core.store.locks import is_locked
+from spidergui.core.store.queries import RowKind, RowSelection, Selection, VisitSelection
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import PagerStop
+
+_PAGERS_NAMED = 5
+HEADLINES = {
+    None: tr("The run is under way."),
+    StopReason.COMPLETED: tr("Finished: no page is left to fetch."),
+    StopReason.PAGE_LIMIT: tr("Finished at the page limit. Raise it to go on."),
+    StopReason.TIME_LIMIT: tr("Finished at the time limit. Raise it to go on."),
+    StopReason.NO_START_PAGE: tr("No start page could be read."),
+    StopReason.STOPPED: tr("Stopped before the end. Run the job again to go on."),
+    StopReason.OFFLINE: tr("Stopped, because the network stayed down. Run the job again to go on."),
+    StopReason.LOGIN: tr("Paused, because the login has expired. Log in again, and run the job to go on."),
+    StopReason.BLOCKED: tr("Paused, because the site shows a captcha or a block page. Run the job later to go on."),
+    StopReason.KILLED: tr("Cut off before the end. Run the job again to go on."),
+}
+_PAGER_STOPS = {
+    PagerStop.NO_LINK: tr("no link"),
+    PagerStop.LOOP: tr("a loop"),
+    PagerStop.REPEAT: tr("repeated rows"),
+    PagerStop.EMPTY: tr("empty pages"),
+    PagerStop.END: tr("an empty page"),
+    PagerStop.KNOWN: tr("known rows"),
+    PagerStop.JOINED: tr("a page already read"),
+    PagerStop.ERROR: tr("an error"),
+    PagerStop.SKIPPED: tr("a skipped link"),
+    PagerStop.LIMIT: tr("a limit"),
+    PagerStop.UNFINISHED: tr("not finished"),
+}
+
+
+@dataclass(frozen=True)
+class SummaryLine:
+    text: str
+    leads_to: Selection | None = None
+    lines: tuple["SummaryLine", ...] = ()
+    warns: bool = False
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    advice: str
+    sections: dict[str, list[SummaryLine]]
+    receipt: Receipt
+
+
+def pager_sentence(page: int, stop: PagerStop, repeats: int | None = None, reason: str = "") -> str:
+    why = {
+        PagerStop.NO_LINK: tr("it has no link to a next page."),
+        PagerStop.LOOP: tr("it leads back to an earlier page, in a loop."),
+        PagerStop.REPEAT: tr("it repeats the rows of page {repeats}.", repeats=repeats),
+        PagerStop.EMPTY: tr("it and the pages before it have an empty list."),
+        PagerStop.END: tr("its list is empty."),
+        PagerStop.KNOWN: tr("an earlier run had all its rows."),
+        PagerStop.JOINED: tr("it was read already, as a start page or by another link."),
+        PagerStop.ERROR: tr("it ended in an error: {reason}", reason=reason),
+        PagerStop.SKIPPED: tr("it was skipped: {reason}", reason=reason),
+        PagerStop.LIMIT: tr("the run reached its limit before this page."),
+        PagerStop.UNFINISHED: tr("it is still waiting."),
+    }[stop]
+    return tr("Paging stopped at page {page}: {why}", page=page, why=why)
+
+
+def read_summary(path: Path) -> tuple[Status, Summary | None]:
+    running = is_locked(path)
+    with reading(path) as store:
+        status = read_status(store, running=running)
+        run = runs.latest_run(store)
+        if store is None or run is None:
+            return status, None
+        job = runs.job_of(run)
+        return status, summarise(job, status, read_receipt(store, run, job, status))
+
+
+def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
+    sections = {
+        tr("Spreadsheet"): [SummaryLine(note) for note in receipt.input_notes],
+        tr("Pages"): _page_lines(status, receipt),
+        tr("Rows"): _row_lines(job, status, receipt),
+        tr("Columns"): _column_lines(status, receipt),
+        tr("Paging"): _pager_lines(receipt),
+    }
+    return Summary(
+        tr("{headline} ({time})", headline=HEADLINES[status.stop_reason], time=duration(receipt.seconds)),
+        _advice(job, status, receipt),
+        {name: lines for name, lines in sections.items() if lines},
+        receipt,
+    )
+
+
+def _page_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:
+    counts = status.counts
+    relevant = receipt.relevant_pages
+    on_topic = (
+        ()
+        if relevant is None
+        else (SummaryLine(tr("{relevant:,} on the topic", relevant=relevant), VisitSelection("done", on_topic=True)),)
+    )
+    text = tr("{count:,} {cause}", count=receipt.pages_in_part, cause=cause_in_words(Cause.PARTIAL))
+    in_part = (SummaryLine(text, VisitSelection("done", Cause.PARTIAL), warns=True),) if receipt.pages_in_part else ()
+    lines = [
+        SummaryLine(tr("{done:,} done##pages", done=counts["done"]), VisitSelection("done"), (*on_topic, *in_part))
+    ]
+    if counts["run"]:
+        lines.append(SummaryLine(tr("{run:,} still waiting", run=counts["run"]), VisitSelection("run")))
+    failed, skipped = (
+        tr("{error:,} failed", error=counts["error"]),
+        tr("{skipped:,} skipped", skipped=counts["skipped"]),
+    )
+    for queue, text, causes in (("error", failed, receipt.errors), ("skipped", skipped, receipt.skipped)):
+        by_cause = tuple(
+            SummaryLine(tr("{count:,} {cause}", count=count, cause=cause_in_words(cause)), VisitSelection(queue, cause))
+            for cause, count in causes.items()
+        )
+        lines.append(SummaryLine(text, VisitSelection(queue), by_cause, queue == "error" and bool(causes)))
+    if counts["restarts"]:
+        lines.append(
+            SummaryLine(
+                tr_count(counts["restarts"], "{count:,} stalled worker replaced", "{count:,} stalled workers replaced")
+            )
+        )
+    return lines
+
+
+def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[SummaryLine]:
+    missing = tr("a page or file") if job.input.file or job.downloads else tr("the detail page")
+    among_kept = [
+        (receipt.rows_without_detail, tr("without {missing} (see _error)", missing=missing), RowSelection("open")),
+        (receipt.input_rows_without_result, tr("of the input, with nothing found"), RowSelection("bare")),
+        (receipt.rows_not_rebuilt, tr("made under earlier rules (see _error)"), RowSelection("carried")),
+        (receipt.repeated_rows, tr("the same as an earlier row"), RowSelection("repeated")),
+    ]
+    dropped: list[tuple[int, str, Selection]] = [
+        (count, tr('dropped: the required "{column}" is empty', column=column), RowSelection("incomplete", column))
+        for column, count in receipt.dropped_for_require.items()
+    ]
+    dropped += [
+        (receipt.dropped_for_key, tr("dropped: an earlier row has the same key"), RowSelection("duplicate")),
+        (
+            receipt.dropped_on_repeated_pages,
+            tr("dropped: on a repeated page"),
+            VisitSelection("done", repeated_pages=True),
+        ),
+    ]
+    notes = tuple(
+        SummaryLine(tr("{count:,} {what}##rows", count=count, what=text), lead, warns=True)
+        for count, text, lead in among_kept
+        if count
+    )
+    if receipt.changes["new"] < status.counts["rows"]:
+        kinds: dict[RowKind, str] = {
+            "new": tr("new##a row"),
+            "changed": tr("changed##a row"),
+            "unchanged": tr("unchanged##a row"),
+        }
+        notes = (
+            *(
+                SummaryLine(tr("{count:,} {what}##rows", count=receipt.changes[kind], what=text), RowSelection(kind))
+                for kind, text in kinds.items()
+            ),
+            *notes,
+        )
+    kept = SummaryLine(tr("{rows:,} kept", rows=status.counts["rows"]), RowSelection(), notes)
+    return [
+        kept,
+        *(
+            SummaryLine(tr("{count:,} {what}##rows", count=count, what=text), lead)
+            for count, text, lead in dropped
+            if count
+        ),
+    ]
+
+
+def _column_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:
+    total = status.counts["rows"]
+    lines = []
+    for column in receipt.columns if total else ():
+        notes = []
+        if column.filled < total:
+            notes.append(
+                SummaryLine(tr("{total:,} empty", total=total - column.filled), RowSelection("empty", column.name))
+            )
+        if column.not_cleaned:
+            text = tr("{not_cleaned:,} could not be cleaned, and stay as they were", not_cleaned=column.not_cleaned)
+            notes.append(SummaryLine(text, RowSelection("unread", column.name), warns=True))
+        if column.garbled:
+            text = tr("{garbled:,} with characters that could not be decoded (�)", garbled=column.garbled)
+            notes.append(SummaryLine(text, RowSelection("garbled", column.name), warns=True))
+        text = tr("{name}: filled in {filled:,} of {total:,}", name=column.name, filled=column.filled, total=total)
+        lines.append(SummaryLine(text, RowSelection("filled", column.name), tuple(notes), warns=not column.filled))
+    return lines
+
+
+def _pager_lines(receipt: Receipt) -> list[SummaryLine]:
+    def named(end: PagerEnd) -> SummaryLine:
+        lead = VisitSelection(end.queue, ids=(end.visit,))
+        text = pager_sentence(end.page, end.stop, end.repeats, end.reason)
+        return SummaryLine(
+            text, lead, (SummaryLine(end.url, lead),), warns=end.stop in (PagerStop.ERROR, PagerStop.SKIPPED)
+        )
+
+    lines: list[SummaryLine] = []
+    for stop, count in receipt.pager_stops.items():
+        ends = [end for end in receipt.pagers if end.stop == stop]
+        if count <= _PAGERS_NAMED:
+            lines += map(named, ends)
+        else:
+            lead = VisitSelection(ends[0].queue, ids=tuple(end.visit for end in ends))
+            lines.append(
+                SummaryLine(
+                    tr("{count:,} pagers stopped for: {pager_stops}", count=count, pager_stops=_PAGER_STOPS[stop]), lead
+                )
+            )
+    return lines
+
+
+def _advice(job: Job, status: Status, receipt: Receipt) -> str:
+    if status.stop_reason == StopReason.NO_START_PAGE:
+        return receipt.start_page_fault or tr("The run reached its time limit before a start page answered.")
+    if receipt.barrier:
+        return receipt.barrier
+    if receipt.alarms:
+        return "\n".join(receipt.alarms)
+    if any(column.garbled for column in receipt.columns):
+        return tr(
+            "Some text is garbled: the site may name the wrong encoding. Choose the right one in Settings, "
+            'or set it under [request], as in encoding = "gbk". Then rebuild the rows.'
+        )
+    if receipt.suggested_key:
+        key = ", ".join(f'"{column}"' for column in receipt.suggested_key)
+        return tr(
+            "Some rows are the same as earlier ones. To keep only the first of each, set key = [{key}] in [records].",
+            key=key,
+        )
+    if status.counts["rows"] or not status.counts["done"] or status.state != "finished":
+        return ""
+    if not job.columns:
+        return tr("There are no rows, because the job has no rule that makes a column.")
+    if receipt.dropped_for_require:
+        column = max(receipt.dropped_for_require, key=receipt.dropped_for_require.__getitem__)
+        return tr(
+            'There are no rows: all were dropped, most for lack of the required "{column}". Check its rule.',
+            column=column,
+        )
+    if receipt.start_page_is_mostly_scripts and not job.request.browser:
+        return tr(
+            "There are no rows. The start page has hardly any text, so its scripts probably build its content. "
+            "Turn on “Run the pages’ scripts” in Settings, or set browser = true under [request]."
+        )
+    roots = job.page_rules[""]
+    if all(rule.on_url for rule in roots):
+        keywords = tr(" or ").join(sorted({f'"{rule.on_url}"' for rule in roots}))
+        return tr(
+            "There are no rows. Check that the crawl reaches pages with {keywords} in their address, and preview one.",
+            keywords=keywords,
+        )
+    names = ", ".join(f'"{rule.name}"' for rule in roots if rule.follow != "next")
+    return tr("There are no rows: the rules ({names}) found nothing on any page. Try them in the preview.", names=names)

@@ -1,0 +1,123 @@
+"""One go at a job, on a thread of its own: the crawl, and then the export."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from spidergui.core.base.errors import SpiderError, unexpected
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.messages import Failed, Finished, Progress, StartCrawl
+from spidergui.core.crawl.resume import RulesChangedError, RunMode
+from spidergui.core.crawl.supervisor import Supervisor
+from spidergui.core.job.model import Job
+from spidergui.core.schedule.auto_export import deliver
+from spidergui.core.schedule.last_run import WATCHER_ENDED, LastRun, event_in_words, read_last_run
+from spidergui.core.store import runs
+from spidergui.core.store.database import writing
+from spidergui.core.store.locks import StoreBusyError, is_locked, locked
+from spidergui.core.store.runs import StopReason
+
+Tell = Callable[[str, bool], None]  # A message, and whether it is of trouble.
+
+
+def is_taken(store: Path) -> bool:
+    return is_locked(store) or is_locked(_claim_of(store))
+
+
+def _claim_of(store: Path) -> Path:
+    """The store's own lock is free while a crawl process starts, when a second watcher would find the job due too."""
+    return store.with_name(f".{store.name}-turn")
+
+
+class ScheduledRun(threading.Thread):
+    def __init__(self, job: Job, store: Path, last: LastRun | None, tell: Tell, *, crawls: bool) -> None:
+        super().__init__(daemon=True)
+        self.crawls = crawls
+        self.last = last
+        self.progress: Progress | None = None
+        self.fault = ""
+        self.gave_way = False  # To another window or terminal.
+        self.resumed = False  # An earlier run was brought to its end, which does not stand for a new one.
+        self._job, self._store, self._tell = job, store, tell
+        self._is_stopped = self._ends_with_watcher = False
+
+    def stop(self, *, with_watcher: bool = False) -> None:
+        if not self._is_stopped:
+            self._ends_with_watcher, self._is_stopped = with_watcher, True
+
+    def run(self) -> None:
+        try:
+            with locked(_claim_of(self._store), patience=0.1):
+                self._take()
+        except StoreBusyError:
+            self.gave_way = True
+        except Exception as error:
+            self.fault = str(error if isinstance(error, SpiderError) else unexpected(error))
+            self._tell(self.fault, True)
+
+    def _take(self) -> None:
+        seen, self.last = self.last, read_last_run(self._store, self.last)
+        if (seen and seen.version) != (self.last and self.last.version):
+            self.gave_way = True
+            return
+        if self.crawls:
+            if self.last and self.last.owes_export:
+                with suppress(SpiderError):  # It is tried again, and reported, after the crawl.
+                    self._deliver()
+            if self._crawl() == StopReason.STOPPED:
+                self._note_stop()
+                return
+            self.last = read_last_run(self._store)
+            if self.last:
+                self._tell(self.last.in_words(), self.last.has_failed)
+                for alarm in self.last.alarms:
+                    self._tell(alarm, True)
+        self._deliver()
+
+    def _deliver(self) -> None:
+        deliver(self._store, self._job.schedule.export, lambda message: self._tell(message, False))
+
+    def _crawl(self) -> StopReason:
+        if self.last and not self.last.reason.finishes:
+            self._tell(tr("Going on with the interrupted run."), False)
+            try:
+                reason = self._follow(RunMode.AUTO)
+            except RulesChangedError:
+                self._tell(tr("Its rules, start pages or headers have changed, so it cannot go on."), False)
+            else:
+                self.resumed = reason.finishes and reason != StopReason.NO_START_PAGE
+                return reason
+        self._tell(tr("Starting a run."), False)
+        return self._follow(RunMode.RESTART)
+
+    def _follow(self, mode: RunMode) -> StopReason:
+        supervisor = Supervisor(self._job, StartCrawl(self._job.text, self._store, mode))
+        try:
+            while True:
+                if self._is_stopped:
+                    supervisor.stop()
+                for news in supervisor.poll(0.05):
+                    match news:
+                        case Progress():
+                            self.progress = news
+                        case Failed(error):
+                            raise error
+                        case Finished(reason):
+                            return reason
+        finally:
+            supervisor.close()
+
+    def _note_stop(self) -> None:
+        """A crawl that was slow to stop has been killed, and could not record who had asked."""
+        self._tell(
+            event_in_words(WATCHER_ENDED) if self._ends_with_watcher else tr("Stopped. It goes on at its next time."),
+            False,
+        )
+        with writing(self._store) as store, store.database.atomic():
+            run = runs.latest_run(store)
+            if run and not runs.is_finished(run):
+                runs.update_run(store, run, stop_reason=StopReason.STOPPED)
+                runs.add_event(
+                    store, run, WATCHER_ENDED if self._ends_with_watcher else tr("Waiting for the next time.")
+                )

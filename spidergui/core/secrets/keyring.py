@@ -1,0 +1,137 @@
+"""Secrets, which live in the system's keyring or the environment, each with the origin that it is for."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from spidergui.core.base import urls
+from spidergui.core.base.errors import SpiderError, UsageError
+from spidergui.core.base.request import BREAKS_A_HEADER
+from spidergui.core.base.translation import tr
+
+LONGEST_SECRET = 65_536
+_SERVICE = "SpiderGUI"
+_PART = 1000  # Windows takes at most 1,280 characters in one entry, and a browser's cookies are often more.
+
+
+class NoKeyringError(SpiderError):
+    pass
+
+
+@dataclass(frozen=True)
+class StoredSecret:
+    value: str = field(repr=False)
+    origin: str  # Nothing for one from the environment that names none: it is for the job's own origins.
+
+
+def variable_for(name: str) -> str:
+    return "SPIDERGUI_SECRET_" + name.upper().replace("-", "_")
+
+
+def find_secret(name: str) -> StoredSecret:
+    variable = variable_for(name)
+    if value := os.environ.get(variable, "").strip():
+        return StoredSecret(value, _origin_in(f"{variable}_ORIGIN"))
+    try:
+        kept = kept_secret(name)
+    except NoKeyringError as error:
+        raise UsageError(
+            tr(
+                'The secret "{name}" cannot be had. {error} Set {variable} instead.',
+                name=name,
+                error=error,
+                variable=variable,
+            )
+        ) from None
+    if kept is None:
+        raise UsageError(
+            tr(
+                'The secret "{name}" is not in the keyring of this computer. '
+                "Enter it in Settings, or with `spidergui secret set`, or set {variable}.",
+                name=name,
+                variable=variable,
+            )
+        )
+    return kept
+
+
+def kept_secret(name: str) -> StoredSecret | None:
+    with _keyring() as keyring:
+        text = "".join(_parts(keyring, name))
+    try:
+        return StoredSecret(**json.loads(text))
+    except (ValueError, TypeError):
+        return None
+
+
+def keep_secret(name: str, value: str, origin: str) -> None:
+    check_value(name, value)
+    text = json.dumps({"value": value, "origin": origin})
+    starts = range(0, len(text), _PART)
+    with _keyring() as keyring:
+        for number, start in enumerate(starts):
+            keyring.set_password(_SERVICE, _entry(name, number), text[start : start + _PART])
+        _delete_parts(keyring, name, len(starts))
+    if kept_secret(name) != StoredSecret(value, origin):
+        raise NoKeyringError(tr("The system's keyring is switched off: it keeps nothing."))
+
+
+def check_value(name: str, value: str) -> None:
+    if not value or BREAKS_A_HEADER.search(value) or re.search(r"[\ud800-\udfff]", value):
+        raise UsageError(tr('The secret "{name}" must be one line of text, without control characters.', name=name))
+    if len(value) > LONGEST_SECRET:
+        raise UsageError(
+            tr(
+                'The secret "{name}" is longer than the limit of {longest_secret:,} characters.',
+                name=name,
+                longest_secret=LONGEST_SECRET,
+            )
+        )
+
+
+def forget_secret(name: str) -> bool:
+    """Return whether there was one."""
+    with _keyring() as keyring:
+        return _delete_parts(keyring, name, 0)
+
+
+def _delete_parts(keyring: Any, name: str, first: int) -> bool:
+    numbers = range(first, len(list(_parts(keyring, name))))
+    for number in reversed(numbers):
+        keyring.delete_password(_SERVICE, _entry(name, number))
+    return bool(numbers)
+
+
+def _parts(keyring: Any, name: str) -> Iterator[str]:
+    number = 0
+    while (part := keyring.get_password(_SERVICE, _entry(name, number))) is not None:
+        yield part
+        number += 1
+
+
+def _entry(name: str, number: int) -> str:
+    return f"{name.lower()} (part {number + 1})" if number else name.lower()  # no-tr
+
+
+def _origin_in(variable: str) -> str:
+    try:
+        return urls.origin_of(urls.from_typed(typed)) if (typed := os.environ.get(variable)) else ""
+    except ValueError as error:
+        raise UsageError(tr("{name} {error}.", name=variable, error=error)) from None
+
+
+@contextmanager
+def _keyring() -> Iterator[Any]:
+    import keyring
+    from keyring import errors
+
+    try:
+        yield keyring
+    except errors.NoKeyringError:
+        raise NoKeyringError(tr("This computer has no keyring, such as GNOME Keyring or KWallet.")) from None
+    except Exception as error:  # Each system's backend lets errors of its own through.
+        raise NoKeyringError(tr("The system's keyring is locked or failed ({error}).", error=error)) from None

@@ -1,0 +1,138 @@
+"""Finding secrets in text, however they are escaped, and putting a mask in their place."""
+
+import base64
+import html
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from urllib.parse import quote, unquote
+
+from spidergui.core.secrets import detection
+
+MASK = b"SECRET"  # Fit to stand in a URL, in JSON and in HTML.
+_SHORTEST = 6  # Anything shorter turns up in pages by chance.
+_UNMISTAKABLE = 16  # Anything shorter may be a part of another word or number.
+_LONGER_THAN_AN_ID = 40  # A cookie may hold the id of the product last seen, which links need.
+_ONE_PLAIN_COOKIE = re.compile(r"[A-Za-z_]+=(?:[A-Za-z_-]{1,15}|\d{1,15})")  # Links have lang=en too.
+_WORDS_OR_NUMBER = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*|\d+(?:[ .,:/-]\d+)*")
+_LABEL = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]+)\]?(?:
+        (?P<equals>=)["']? | (?P<key_quote>\\?["'])?\s*[:：]\s*(?P<quote>\\?["'])? | ["'][^<>]*\svalue=["']
+    )(?:Bearer[ +])?\Z""",
+    re.VERBOSE,
+)
+_LABEL_REACH = 120
+_MORE_WORDS = re.compile(rb"(?:[ '+.,-]|%20)[A-Za-z0-9\x80-\xff]|[\x80-\xff]")
+_MOST_ESCAPES = 200  # With more, a pattern that lets each vary takes seconds to compile.
+_BASE64 = (base64.b64encode, base64.urlsafe_b64encode)
+_LONGEST_ENCODED = 200  # A longer one is a list of cookies, which no page repeats whole.
+_ENTITIES = {"&": "&amp;", '"': "&quot;", "'": "&apos;", "<": "&lt;", ">": "&gt;"}
+
+
+class Mask:
+    """Masks secrets wherever they stand. One that could be ordinary data is masked only after a label.
+
+    A label is a name such as password=, or one of the `names` under which the secrets are sent.
+    """
+
+    def __init__(self, secrets: Iterable[str], names: Iterable[str] = ()) -> None:
+        parts = {part for secret in secrets for one in _parts(secret) for part in (one, unquote(one)) if part}
+        self._names = {name.lower() for name in names}
+        self._patterns = [(_pattern(part), _is_ordinary(part)) for part in sorted(parts, key=len, reverse=True)]
+
+    @property
+    def hides_any(self) -> bool:
+        return bool(self._patterns)
+
+    def in_bytes(self, data: bytes) -> bytes:
+        for pattern, is_ordinary in self._patterns:
+            data = pattern.sub(self._if_labelled if is_ordinary else MASK, data)
+        return data
+
+    def in_text(self, text: str) -> str:
+        data = text.encode(errors="replace")
+        return text if (masked := self.in_bytes(data)) == data else masked.decode(errors="replace")
+
+    def _if_labelled(self, found: re.Match[bytes]) -> bytes:
+        before = found.string[max(found.start() - _LABEL_REACH, 0) : found.start()].decode(errors="replace")
+        label = _LABEL.search(html.unescape(unquote(unquote(before))).replace("\\u003d", "="))
+        if label is None:
+            return found[0]
+        is_own_name = label["name"].lower() in self._names and len(found[0]) >= _SHORTEST
+        if not (is_own_name or detection.is_secret(label["name"], found[0].decode(errors="replace"))):
+            return found[0]
+        if not label["equals"] and _MORE_WORDS.match(found.string, found.end()):  # As in "Secret: summer sale".
+            return found[0]
+        is_json_number = label["key_quote"] and not label["quote"]
+        return label["key_quote"].encode().join((b"", MASK, b"")) if is_json_number else MASK
+
+
+def _is_ordinary(text: str) -> bool:
+    """Tell whether a page may well have this text for its own reasons: it is short, or words, or a number."""
+    if len(text) < _SHORTEST:
+        return True
+    return len(text) < _UNMISTAKABLE and bool(_WORDS_OR_NUMBER.fullmatch(text)) and not detection.looks_random(text, 0)
+
+
+def _parts(secret: str) -> Iterator[str]:
+    """Yield a secret, and what in it would be enough to log in.
+
+    Other cookies hold such things as a city, which the page shows too, and which must stay.
+    """
+    if not _ONE_PLAIN_COOKIE.fullmatch(secret):
+        yield secret
+    if _SHORTEST <= len(secret) <= _LONGEST_ENCODED:
+        yield from (encode(secret.encode()).decode().rstrip("=") for encode in _BASE64)
+    if token := re.fullmatch(r"([A-Za-z-]+) (\S+)", secret):
+        yield from [token[2]] if _is_ordinary(token[2]) else _parts(token[2])
+        if token[1].lower() == "basic":
+            with suppress(ValueError):
+                user, _, password = base64.b64decode(token[2]).decode().partition(":")
+                yield from (f"{user}:{password}", password) if password else ()
+                if not password or detection.looks_random(user, _UNMISTAKABLE):  # Some APIs take their key as the user.
+                    yield user
+    for name, quoted in re.findall(r"(?:^|;)\s*([^=;\s]+)=([^;=][^;]*)", secret):
+        value = quoted.strip('" ')
+        if detection.looks_random(value, _LONGER_THAN_AN_ID) or _is_no_word(value, name):
+            yield value
+        elif detection.looks_random(value, _UNMISTAKABLE) or detection.is_secret(name, value):
+            yield f"{name}={quoted}"
+    yield from (value for value in detection.tokens_inside(secret) if _is_no_word(value, "token"))
+
+
+def _is_no_word(value: str, name: str) -> bool:
+    is_ordinary = len(value) < _UNMISTAKABLE and (value.isalpha() or value.isdecimal())
+    return detection.is_secret(name, value) and not is_ordinary
+
+
+def _pattern(text: str) -> re.Pattern[bytes]:
+    """Servers differ in which characters they escape, so each may be spelled in any way."""
+    if len(re.findall(r"[^A-Za-z0-9]", text)) > _MOST_ESCAPES:
+        spellings = {text, quote(text, safe=""), json.dumps(text)[1:-1], html.escape(text)}
+        return re.compile(b"|".join(re.escape(one.encode()) for one in spellings))
+    rest = re.sub(r"^[A-Za-z0-9]+", "", text)
+    head = text.removesuffix(rest).encode()
+    tail = b"".join(map(_spellings, rest))
+    if len(text) >= _UNMISTAKABLE:
+        return re.compile(head + tail)
+    # The look behind stands after the head, so that the search is one for a plain text, which is quick.
+    escapes = b"".join(b"|(?<=%s%s)" % (escape, head) for escape in (rb"%[0-9A-Fa-f]{2}", rb"\\u....", rb"\\[nrt]"))
+    return re.compile(rb"%s(?:(?<![A-Za-z0-9]%s)%s)%s(?![A-Za-z0-9])" % (head, head, escapes, tail))
+
+
+@cache
+def _spellings(character: str) -> bytes:
+    if character.isascii() and character.isalnum():
+        return character.encode()
+    code, encoded = ord(character), {character.encode(encoding, "replace") for encoding in ("utf-8", "gb18030")}
+    escapes = {
+        json.dumps(character)[1:-1],
+        *(f"\\u{code:04x}", f"\\x{code:02x}", f"\\{character}"),
+        *(f"&#{code};", f"&#{code:03};", f"&#x{code:x};", _ENTITIES.get(character, character)),
+        *("".join(f"{sign}{byte:02x}" for byte in one) for one in encoded for sign in ("%", "%25")),
+        *(("+", "%2b") if character == " " else ()),
+    }
+    spellings = sorted(encoded | {escape.encode(errors="replace") for escape in escapes}, key=len, reverse=True)
+    return b"(?i:%s)" % b"|".join(map(re.escape, spellings))

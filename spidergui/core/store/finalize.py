@@ -1,0 +1,121 @@
+"""Putting a run's rows in their final order, which must not depend on the order of fetching."""
+
+from collections import deque
+from collections.abc import Iterator, Set
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from spidergui.core.base.errors import StoreError
+from spidergui.core.store import runs
+from spidergui.core.store.database import Store, reading, writing
+from spidergui.core.store.inputs import Inputs
+from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, LinkKind, Run
+from spidergui.core.store.visits import links_from, redirects_of, requeue_unfinished
+
+_STEPS_AT_ONCE = 10_000
+_UNSEEN, _QUEUED, _START = range(3)
+
+
+def settle(store: Store, run: Run) -> None:
+    requeue_unfinished(store, run.id)
+    job = runs.job_of(run)
+    has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run.id)
+    pages: list[tuple[int, int]] = []
+    if has_rows_to_order or job.input.file or not job.needs_true_depths:
+        top_pages = {page for (page,) in store.sql("SELECT top_page FROM table_row WHERE run = ?", run.id)}
+        steps = _walk(store, run.id, top_pages)
+        while part := list(islice(steps, _STEPS_AT_ONCE)):
+            pages += ((start, visit) for start, visit, _ in part if visit in top_pages)
+            if not job.needs_true_depths:
+                depths = ((depth, visit, depth) for _, visit, depth in part)
+                store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
+    if job.input.file:
+        Inputs(store, run.id, job).assign_owners(pages)
+    (_order_adopted_pages if job.input.file else _order_pages)(store, run.id, pages)
+    store.sql(
+        """UPDATE table_row SET state = ranked.state FROM (
+            SELECT id,
+                iif(row_number() OVER (PARTITION BY key ORDER BY page_place, place) = 1, 'kept', 'duplicate') AS state
+            FROM table_row WHERE run = ? AND key IS NOT NULL
+        ) AS ranked WHERE ranked.id = table_row.id AND ranked.state != table_row.state""",
+        run.id,
+    )
+    if job.input.file:
+        Inputs(store, run.id, job).add_bare_rows()
+    runs.update_run(store, run, settled=True)
+
+
+def settle_if_killed(path: Path) -> None:
+    """Do what a killed crawl could not. While it runs, or the store cannot be written, the rows stay as they came."""
+    with reading(path) as store:
+        run = runs.run_with_table(store)
+    if run is not None and not run.settled:
+        with suppress(StoreError), writing(path, patience=0.05) as store, store.database.atomic():
+            settle(store, run)
+
+
+def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
+    place_of = dict(store.sql("SELECT DISTINCT top_page, page_place FROM table_row WHERE run = ?", run_id))
+    by_start = sorted(walked, key=lambda entry: entry[0])
+    in_order = dict.fromkeys([*(visit for _, visit in by_start), *place_of])
+    # The places already in use are dealt out anew, so a run that was fetched in order has nothing to rewrite.
+    store.many(
+        "UPDATE table_row SET page_place = ? WHERE run = ? AND page_place = ? AND top_page = ?",
+        (
+            (place, run_id, place_of[visit], visit)
+            for visit, place in zip(in_order, sorted(place_of.values()), strict=True)
+            if place != place_of[visit]
+        ),
+    )
+
+
+def _order_adopted_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
+    store.many(
+        f"UPDATE table_row SET page_place = page_place - page_place % ? + ? WHERE top_page = ? AND {IS_ADOPTED}",
+        ((ADOPTED, place, visit) for place, (_, visit) in enumerate(walked, 1)),
+    )
+
+
+def _walk(store: Store, run_id: int, top_pages: Set[int]) -> Iterator[tuple[int, int, int]]:
+    """Yield visits, each between the number of its start page and its depth.
+
+    The walk is breadth first, in link order, and a page's next pages, or a feed's entries, come right after it.
+    A visit with neither rows nor links needs no place, only a depth. There may be millions, so they skip the queue.
+    """
+    targets = redirects_of(store, run_id)
+
+    def landing(visit: int) -> int:
+        return targets.get(visit, visit)
+
+    linking = store.sql("SELECT visit FROM links JOIN visit ON visit.id = links.visit WHERE +run = ?", run_id)
+    placed = {*top_pages, *(visit for (visit,) in linking)}
+    marks = bytearray((store.value("SELECT max(id) FROM visit") or 0) + 1)
+    queue: deque[tuple[int, int, int]] = deque()
+    found = store.sql("SELECT id FROM visit WHERE run = ? AND start_number IS NOT NULL ORDER BY start_number", run_id)
+    for number, visit in enumerate(landing(visit) for (visit,) in found):
+        if marks[visit] == _UNSEEN and visit in placed:
+            queue.append((number, visit, 0))
+        marks[visit] = _START
+    walked = set()
+    while queue:
+        start, first, depth = queue.popleft()
+        pager, entries = deque([first]), deque[tuple[int, int, int]]()
+        while pager:
+            if (visit := pager.popleft()) in walked:
+                continue
+            walked.add(visit)
+            yield start, visit, depth
+            for kind, linked in links_from(store, visit):
+                if kind == LinkKind.NEXT:
+                    pager.extend(target for target in map(landing, linked) if marks[target] != _START)
+                    continue
+                line, next_depth = (entries, depth) if kind == LinkKind.ENTRY else (queue, depth + 1)
+                for target in map(landing, [target for target in linked if marks[target] == _UNSEEN]):
+                    if marks[target] == _UNSEEN:
+                        marks[target] = _QUEUED
+                        if target in placed:
+                            line.append((start, target, next_depth))
+                        else:
+                            yield start, target, next_depth
+        queue.extendleft(reversed(entries))

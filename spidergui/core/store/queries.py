@@ -1,0 +1,322 @@
+"""The readers' queries: which visits or rows, in which order and with which columns, a block at a time."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from peewee import JOIN, SQL, Case, Cast, Expression, fn
+
+from spidergui.core.base.cells import Value
+from spidergui.core.base.request import FILE, POST
+from spidergui.core.base.translation import tr
+from spidergui.core.job.model import TOP, TOPIC_COLUMNS, Job
+from spidergui.core.job.rules import OWN_COLUMNS
+from spidergui.core.store.database import Store
+from spidergui.core.store.ranking import RELEVANT_FROM
+from spidergui.core.store.schema import (
+    DETAILS_FIRST,
+    EXPORTED,
+    LARGE_SITE,
+    QUEUES,
+    Change,
+    PagerPage,
+    RowState,
+    Run,
+    State,
+    StoredVisit,
+    StoredWait,
+    TableRow,
+)
+
+NOT_REACHED = tr("The detail page was not reached.")
+_INPUT_NOT_REACHED = tr("The page was not reached.")
+_FILE_NOT_REACHED = tr("The file was not saved yet.")
+_FILE_NOT_NAMED = tr("The file was not saved, since its name needs a page that is missing")
+CARRIED = tr("Made under earlier rules: its page is no longer stored, so it could not be rebuilt.")
+CHANGE_COLUMN = "_change"
+VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
+RowKind = Literal[
+    "all", "open", "carried", "bare", "filled", "empty", "unread", "garbled", "incomplete", "duplicate", "repeated",
+    "new", "changed", "unchanged", "new or changed",  # no-tr
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class VisitSelection:
+    queue: str
+    cause: str | None = None
+    ids: tuple[int, ...] = ()
+    repeated_pages: bool = False
+    on_topic: bool = False
+
+    def columns(self, run: Run, job: Job) -> tuple[str, ...]:
+        return (*VISIT_COLUMNS, *self._body(job), *self._scores(run, job))
+
+    def _body(self, job: Job) -> dict[str, Any]:
+        at = fn.instr(StoredVisit.url, POST)
+        return {} if job.request.body is None else {"body": fn.iif(at, fn.substr(StoredVisit.url, at + len(POST)), "")}
+
+    def _scores(self, run: Run, job: Job) -> dict[str, Any]:
+        if self.queue == "run":
+            return {"score": fn.round(fn.iif(StoredVisit.priority > DETAILS_FIRST, _score(job), None), 4)}
+        if not job.topic.is_set or self.queue == "error":
+            return {}
+        if self.queue == "skipped":
+            return {"score": StoredVisit.promise}
+        return (
+            {"relevance": StoredVisit.relevance}
+            | ({"topic": StoredVisit.topic} if run.has_topic_classes else {})
+            | {"words": StoredVisit.words}
+        )
+
+    def query(self, run: Run, job: Job) -> Any:
+        """Select each visit's id and then its columns."""
+        parent = StoredVisit.alias("parent")
+        usual = (
+            StoredVisit.id,
+            _url(StoredVisit),
+            StoredVisit.depth,
+            StoredVisit.reason,
+            StoredVisit.state,
+            StoredVisit.attempts,
+            _url(parent),
+        )
+        query = (
+            StoredVisit.select(*usual, *self._body(job).values(), *self._scores(run, job).values())
+            .join(parent, JOIN.LEFT_OUTER, on=parent.id == StoredVisit.parent)
+            .where(StoredVisit.run == run.id, StoredVisit.state.in_(QUEUES[self.queue]))
+        )
+        if self.queue == "run" and "large-site" in dict(job.crawl.order):
+            other = StoredVisit.alias("other")
+            sizes = other.select(other.host, fn.count().alias("waiting")).where(
+                other.run == run.id, other.state == State.WAITING
+            )
+            query = query.join(
+                sizes.group_by(other.host).alias("sizes"), JOIN.LEFT_OUTER, on=SQL("sizes.host") == StoredVisit.host
+            )
+        if self.cause is not None:
+            query = query.where(StoredVisit.cause == self.cause)
+        if self.ids:
+            query = query.where(StoredVisit.id.in_(self.ids))
+        if self.on_topic:
+            query = query.where(StoredVisit.relevance >= RELEVANT_FROM)
+        if self.repeated_pages:
+            query = query.where(
+                StoredVisit.id.in_(PagerPage.select(PagerPage.visit).where(PagerPage.repeats.is_null(False)))
+            )
+        if self.queue == "run":
+            return query.order_by(StoredVisit.state, _score(job).desc(), StoredVisit.id)
+        return query.order_by(StoredVisit.id)
+
+    def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
+        if search:
+            query = query.where(_contains(StoredVisit.url, search) | _contains(StoredVisit.reason, search))
+        if column is not None:
+            field = query.selected_columns[1 + column]
+            query = query.order_by(field.desc() if descending else field, StoredVisit.id)
+        return query
+
+    def values(self, found: Sequence[Any]) -> list[Value]:
+        return ["" if value is None else value for value in found[1:]]
+
+    @property
+    def id_field(self) -> Any:
+        return StoredVisit.id
+
+
+@dataclass(frozen=True)
+class RowSelection:
+    kind: RowKind = "all"
+    column: str = ""
+    shows_change: bool = False  # From the second run on. No export has that column.
+
+    def columns(self, run: Run, job: Job) -> tuple[str, ...]:
+        return *job.columns, *OWN_COLUMNS, *_page_fields(run, job), *self._change(run)
+
+    def _change(self, run: Run) -> dict[str, Any]:
+        return {CHANGE_COLUMN: TableRow.change} if self.shows_change and run.id > 1 else {}
+
+    def query(self, run: Run, job: Job) -> Any:
+        """Select each row's id, cells, URL and error, in the export's order."""
+        awaited = StoredVisit.alias("awaited")
+        file_not_saved = fn.iif(awaited.state == State.DONE, _FILE_NOT_NAMED, _FILE_NOT_REACHED)
+        not_reached = Case(
+            None,
+            [(StoredWait.rule == TOP, _INPUT_NOT_REACHED), (StoredWait.rule.in_(list(job.downloads)), file_not_saved)],
+            NOT_REACHED,
+        )
+        reason = fn.iif(awaited.state.in_((State.ERROR, State.SKIPPED)), awaited.reason, not_reached)
+        errors = (
+            StoredWait.select(fn.group_concat(reason, "; "))
+            .join(awaited, on=awaited.id == StoredWait.visit)
+            .where(StoredWait.row_id == TableRow.id)
+        )
+        url, *judged = (
+            StoredVisit.select(field).where(StoredVisit.id == TableRow.last_page)
+            for field in (_url(StoredVisit), *_page_fields(run, job).values())
+        )
+        carried = fn.trim(fn.printf("%s %s", CARRIED, TableRow.lacks))
+        return (
+            TableRow.select(
+                TableRow.id,
+                TableRow.cells,
+                url,
+                Case(TableRow.state, [(RowState.CARRIED, carried), (RowState.BARE, TableRow.lacks)], errors),
+                *judged,
+                *self._change(run).values(),
+            )
+            .where(TableRow.run == run.id, self._condition(run.id, job))
+            .order_by(TableRow.page_place, TableRow.place)
+        )
+
+    def _condition(self, run_id: int, job: Job) -> Any:
+        exported = TableRow.state.in_(EXPORTED)
+        match self.kind:
+            case "open" | "carried" | "bare" | "duplicate":
+                return TableRow.state == self.kind
+            case "new" | "changed" | "unchanged":
+                return exported & (TableRow.change == self.kind)
+            case "new or changed":  # no-tr
+                return exported & (TableRow.change != Change.UNCHANGED)
+            case "incomplete":
+                return (TableRow.state == RowState.INCOMPLETE) & (TableRow.lacks == self.column)
+            case "filled":
+                return exported & (cell_at(job.columns.index(self.column)) != "")
+            case "empty":
+                return exported & (cell_at(job.columns.index(self.column)) == "")
+            case "unread":
+                return exported & is_unread(self.column)
+            case "garbled":
+                return exported & is_garbled(job.columns.index(self.column))
+            case "repeated":
+                twin = TableRow.alias("twin")
+                kept = twin.select(twin.cells).where(twin.run == run_id, twin.state == RowState.KEPT)
+                return exported & TableRow.cells.in_(kept.group_by(twin.cells).having(fn.count(twin.id) > 1))
+        return exported
+
+    def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
+        url, errors, *judged = query.selected_columns[2:]
+        if search:
+            in_cells = SQL("EXISTS (SELECT 1 FROM json_each(cells) WHERE value GLOB ?)", [_glob(search)])
+            if search.isprintable() and not {*search} & {'"', "\\"}:  # Then JSON spells it as it is.
+                in_cells = _contains(TableRow.cells, search) & in_cells  # Most rows need no parsing.
+            query = query.where(in_cells | _contains(url, search) | _contains(errors, search))
+        if column is not None:
+            value = [*map(cell_at, range(len(job.columns))), *map(fn.trim, (url, errors, *judged))][column]
+            # By number first, so that "9" comes before "10" even in a column that was not cleaned.
+            keys = [Cast(value, "REAL"), fn.lower(value)]
+            query = query.order_by(
+                *(key.desc() if descending else key for key in keys), TableRow.page_place, TableRow.place
+            )
+        return query
+
+    def values(self, found: Sequence[Any]) -> list[Value]:
+        return [*json.loads(found[1]), *("" if value is None else value for value in found[2:])]
+
+    @property
+    def id_field(self) -> Any:
+        return TableRow.id
+
+
+Selection = VisitSelection | RowSelection
+
+
+def _url(visit: Any) -> Any:
+    """Select a visit's URL without the rest of its request."""
+    at = fn.max(fn.instr(visit.url, POST), fn.instr(visit.url, FILE))
+    return fn.iif(at, fn.substr(visit.url, 1, at - 1), visit.url)
+
+
+def _score(job: Job) -> Any:
+    """Return a waiting visit's score, as the frontier adds it up."""
+    weights, own = dict(job.crawl.order), 0 - StoredVisit.priority
+    if "large-site" not in weights:
+        return own
+    if len(weights) == 1:
+        return own + SQL("sizes.waiting")
+    return own + SQL(
+        "? * sizes.waiting / (sizes.waiting + ?)", [weights["large-site"] / sum(weights.values()), LARGE_SITE]
+    )
+
+
+def _page_fields(run: Run, job: Job) -> dict[str, Any]:
+    """Return the columns that follow `_error`, which come from the page that completed the row."""
+    fields = dict(zip(TOPIC_COLUMNS, (StoredVisit.relevance, StoredVisit.topic), strict=True))
+    return dict(list(fields.items())[: job.topic.is_set + run.has_topic_classes])
+
+
+def cell_at(index: int) -> Any:
+    return fn.json_extract(TableRow.cells, f"$[{index}]")
+
+
+def is_unread(column: str) -> Any:
+    return SQL("(unread IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(unread) WHERE value = ?))", [column])
+
+
+def is_garbled(index: int) -> Any:
+    return fn.instr(cell_at(index), "\N{REPLACEMENT CHARACTER}") > 0
+
+
+def _contains(field: Any, search: str) -> Any:
+    return Expression(field, "GLOB", _glob(search))
+
+
+def _glob(search: str) -> str:
+    """Return a pattern for the text in either letter case. LIKE would know only English letters."""
+    return f"*{''.join(map(_either_case, search[:200]))}*"
+
+
+def _either_case(character: str) -> str:
+    cases = {case for case in (character, character.lower(), character.upper()) if len(case) == 1}
+    return f"[{''.join(cases)}]" if len(cases) > 1 or character in "*?[" else character
+
+
+@dataclass(frozen=True)
+class QueryOptions:
+    selection: Selection
+    search: str = ""
+    sort_column: int | None = None
+    descending: bool = False
+
+
+class QueryRow(NamedTuple):
+    id: int
+    values: list[Value]
+
+
+class StoreQuery:
+    """Holds only the ids, in a temporary table, so that any position is one look-up away."""
+
+    def __init__(self, store: Store, run: Run, job: Job, view: QueryOptions, most: int | None = None) -> None:
+        """The first few of a long table are found much sooner than all."""
+        self._store = store
+        self._selection = view.selection
+        self._redactor = job.redactor
+        self._query = view.selection.query(run, job)
+        self.columns = view.selection.columns(run, job)
+        chosen = view.selection.narrowed(self._query, job, view.search, view.sort_column, descending=view.descending)
+        statement, values = (
+            store.database.get_sql_context().sql(chosen.select(view.selection.id_field).limit(most)).query()
+        )
+        store.sql("DROP TABLE IF EXISTS temp.listing")
+        store.sql(f"CREATE TEMP TABLE listing AS {statement}", *values)
+        self.length: int = store.value("SELECT max(rowid) FROM temp.listing") or 0
+        self.may_have_more = self.length == most
+
+    def ids_between(self, first: int, last: int) -> list[int]:
+        found = self._store.sql(
+            "SELECT id FROM temp.listing WHERE rowid > ? AND rowid <= ? ORDER BY rowid", first, last + 1
+        )
+        return [entry_id for (entry_id,) in found]
+
+    def positions(self, ids: list[int]) -> list[int]:
+        found = self._store.sql(f"SELECT rowid - 1 FROM temp.listing WHERE id IN ({', '.join('?' * len(ids))})", *ids)
+        return [position for (position,) in found]
+
+    def block(self, start: int, size: int) -> list[QueryRow | None]:
+        """Return the entries from a position on. One that a running crawl has moved away since is None."""
+        ids = self.ids_between(start, start + size - 1)
+        rows = self._store.rows(self._query.where(self._selection.id_field.in_(ids)).order_by())
+        entries = {row[0]: QueryRow(row[0], self._redactor.row(self._selection.values(row))) for row in rows}
+        return list(map(entries.get, ids))

@@ -1,0 +1,152 @@
+"""What the crawl orders and the topic have stored about each URL and page."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any
+
+from spidergui.core.base.page import compress, decompress
+from spidergui.core.store.database import Store
+from spidergui.core.store.visits import Visit
+
+BASE_RANK = 0.15
+_MOST_IN_MEMORY = 100_000
+
+RELEVANT_FROM = 0.5
+
+
+@dataclass(slots=True)
+class LinkScores:
+    visit: int
+    recency: float = 0
+    backlinks: int = 0
+    cash: float = 1
+    rank: float = BASE_RANK
+    votes: int = 0
+    page_sum: float = 0
+    block_sum: float = 0
+    words_sum: float = 0
+    crossing: float = 0
+
+
+_NAMES = [field.name for field in fields(LinkScores)]
+_values = attrgetter(*_NAMES)
+_VISIT_NAMES = [field.name for field in fields(Visit)]
+_WITH_VISITS = f"""SELECT {", ".join([*_VISIT_NAMES, *_NAMES])}
+    FROM visit LEFT JOIN standing ON standing.visit = visit.id
+    WHERE id IN (SELECT value FROM json_each(?)) AND state IN ('waiting', 'active', 'retry', 'skipped')"""
+
+
+class ScoreTable(dict[int, LinkScores]):
+    """Standings in memory. One that is not there is that of a URL about which nothing is known."""
+
+    def __missing__(self, visit_id: int) -> LinkScores:
+        standing = self[visit_id] = LinkScores(visit_id)
+        return standing
+
+
+class ScoreCache(ScoreTable):
+    """Standings that begin at nothing, whatever is stored. They overflow into the store: there may be millions."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.saved: set[int] = set()
+
+    def __missing__(self, visit_id: int) -> LinkScores:
+        if visit_id not in self.saved:
+            return super().__missing__(visit_id)
+        standing = self[visit_id] = load_standing(self._store, visit_id)
+        return standing
+
+    def knows(self, visit_id: int) -> bool:
+        return visit_id in self or visit_id in self.saved
+
+    def make_room(self) -> None:
+        """Call this only while no standing is in use."""
+        if len(self) > _MOST_IN_MEMORY:
+            self.save()
+
+    def save(self) -> None:
+        save_standings(self._store, map(self.__getitem__, sorted(self)))
+        self.saved.update(self)
+        self.clear()
+
+
+def load_standing(store: Store, visit_id: int) -> LinkScores:
+    found = store.sql(f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit = ?", visit_id).fetchone()
+    return LinkScores(*found) if found else LinkScores(visit_id)
+
+
+def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], ScoreTable]:
+    """Return those of the visits that are waiting, under way or skipped, and their standings."""
+    found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), len(_VISIT_NAMES)
+    standings = ScoreTable({values[0]: LinkScores(*values[split:]) for values in found if values[split]})
+    return [Visit(*values[:split]) for values in found], standings
+
+
+def save_standings(store: Store, standings: Iterable[LinkScores]) -> None:
+    statement = f"REPLACE INTO standing ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
+    store.many(statement, map(_values, standings))
+
+
+def forget_standings(store: Store, run_id: int) -> None:
+    store.sql("DELETE FROM standing WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
+
+
+def packed(value: object) -> bytes:
+    return compress(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
+
+
+def unpacked(data: bytes) -> Any:
+    return json.loads(decompress(data))
+
+
+def load_note(store: Store, run_id: int, name: str) -> Any:
+    """Return what a run's ranking keeps under a name from one process to the next, or None."""
+    data = store.value("SELECT value FROM ranking_note WHERE run = ? AND name = ?", run_id, name)
+    return None if data is None else unpacked(data)
+
+
+def save_note(store: Store, run_id: int, name: str, value: object) -> None:
+    store.sql("REPLACE INTO ranking_note (run, name, value) VALUES (?, ?, ?)", run_id, name, packed(value))
+
+
+class TopicPages:
+    def __init__(self, store: Store, run_id: int) -> None:
+        self._store = store
+        self._run = run_id
+
+    def add(self, visit_id: int, observation: object) -> None:
+        self._store.sql("REPLACE INTO topic_page (visit, observation) VALUES (?, ?)", visit_id, packed(observation))
+
+    def observation(self, visit_id: int) -> Any:
+        data = self._store.value("SELECT observation FROM topic_page WHERE visit = ?", visit_id)
+        return None if data is None else unpacked(data)
+
+    def observations(self) -> Iterator[tuple[int, Any]]:
+        found = self._store.sql(
+            "SELECT id FROM visit WHERE run = ? AND state = 'done' ORDER BY id", self._run
+        ).fetchall()
+        return ((visit_id, seen) for (visit_id,) in found if (seen := self.observation(visit_id)))
+
+    def judge(self, visit_id: int, relevance: float, topic: str, words: str) -> None:
+        statement = "UPDATE visit SET relevance = ?, topic = ?, words = ? WHERE id = ?"
+        self._store.sql(statement, round(relevance, 3), topic, words, visit_id)
+
+    def count_relevant(self) -> int:
+        statement = "SELECT count(*) FROM visit WHERE run = ? AND state = 'done' AND relevance >= ?"
+        count: int = self._store.value(statement, self._run, RELEVANT_FROM)
+        return count
+
+    def marks(self) -> dict[str, tuple[dict[str, float], bool]]:
+        """Return each marked URL's terms and verdict. Marks outlast their run."""
+        found = self._store.sql("SELECT url, vector, is_relevant FROM mark ORDER BY url")
+        return {url: (unpacked(vector), bool(is_relevant)) for url, vector, is_relevant in found}
+
+    def mark(self, url: str, vector: dict[str, float], is_relevant: bool | None) -> None:
+        self._store.sql("DELETE FROM mark WHERE url = ?", url)
+        if is_relevant is not None:
+            self._store.sql(
+                "INSERT INTO mark (url, vector, is_relevant) VALUES (?, ?, ?)", url, packed(vector), is_relevant
+            )

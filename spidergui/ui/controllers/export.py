@@ -1,0 +1,254 @@
+"""Export in the window: asking which rows go where, and then the work under a progress bar."""
+
+import asyncio
+import json
+import threading
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLayout, QLineEdit, QMessageBox, QProgressDialog, QWidget
+
+from spidergui.core.base.cells import digest
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.export.exporter import FORMATS, check_target, export
+from spidergui.core.export.protection import CollapsedRunError
+from spidergui.core.export.targets import DatabaseTarget, Target, database_target
+from spidergui.core.secrets import keyring
+from spidergui.core.store.tables import RowScope
+from spidergui.ui.background import Tasks, in_thread
+from spidergui.ui.preferences import Preferences
+from spidergui.ui.widgets import dialogs
+from spidergui.ui.widgets.basic import Choice, button, column, label, row, show_text
+
+DATABASE = "database"
+_ROWS = {
+    RowScope.LATEST.value: tr("All rows of the latest run"),
+    RowScope.NEW.value: tr("Only the new and changed rows"),
+    RowScope.ALL_RUNS.value: tr("Every record of all runs, once"),
+}
+_HINTS = {
+    ".xlsx": tr(
+        "Numbers and dates are real, codes such as 000123 stay as they are, and the receipt is on a second sheet."
+    ),
+    ".csv": tr("For any program. Excel drops the zeros of codes such as 000123 from a CSV, so give it a workbook."),
+    ".jsonl": tr("One JSON object on each line, for scripts."),
+    DATABASE: tr(
+        "SQLite, PostgreSQL, MySQL or MariaDB. The table is made if need be. "
+        "Later exports update its rows by the job’s key, and replace those that have none."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class LastExport:
+    """What a job's last export chose. It holds no password."""
+
+    kind: str = ".xlsx"
+    url: str = ""
+    table: str = ""
+    keeps_password: bool = False
+
+    @classmethod
+    def load(cls, settings: QSettings, store: Path) -> "LastExport":
+        try:
+            return cls(**json.loads(str(settings.value(_setting_for(store)))))
+        except (ValueError, TypeError):
+            return cls()
+
+    def save(self, settings: QSettings, store: Path) -> None:
+        settings.setValue(_setting_for(store), json.dumps(asdict(self)))
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, store: Path, job_path: Path, habit: LastExport) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Export the rows"))
+        self.habit = habit
+        self.database: DatabaseTarget | None = None
+        self._store, self._job_path, self._tasks = store, job_path, Tasks(self)
+        self.rows, self.kind = Choice(_ROWS), Choice(FORMATS | {DATABASE: tr("A table in a database")})
+        self.url, self.table, self.password = QLineEdit(habit.url), QLineEdit(habit.table or job_path.stem), QLineEdit()
+        self.url.setPlaceholderText(tr("postgresql://user@host/database, or mysql://…"))
+        self.url.setAccessibleName(tr("Database URL"))
+        self.password.setEchoMode(QLineEdit.EchoMode.Password)
+        self.password.setPlaceholderText(tr("As in the keyring") if habit.keeps_password else "")
+        self.keeps_password = QCheckBox(tr("Keep the password in this computer’s keyring"))
+        self.keeps_password.setChecked(habit.keeps_password)
+        self.file_button = button(tr("SQLite File…"), lambda: self._tasks.start(self._choose_file()))
+        self.go = button(tr("Export…"), self._submit, role="primary")
+        self.go.setDefault(True)
+        self._hint, self.problem = label(role="muted", wrap=True), label(role="error", wrap=True)
+        self._lay_out()
+        self.kind.choose(habit.kind if habit.kind in _HINTS else LastExport.kind)
+        self.kind.currentIndexChanged.connect(self._refresh)
+        self.url.textChanged.connect(self._refresh)
+        self.url.editingFinished.connect(self._hide_password)
+        self.finished.connect(self._tasks.stop)
+        self._refresh()
+
+    @property
+    def which(self) -> RowScope:
+        return RowScope(self.rows.currentData())
+
+    def _lay_out(self) -> None:
+        self._form, self._address = QFormLayout(), row(self.url, self.file_button)
+        self._form.addRow(tr("Rows"), self.rows)
+        self._form.addRow(tr("To"), self.kind)
+        self._form.addRow(tr("Database"), self._address)
+        self._form.addRow(tr("Password"), self.password)
+        self._form.addRow("", self.keeps_password)
+        self._form.addRow(tr("Table"), self.table)
+        self.kind.setMinimumWidth(460)
+        buttons = row(None, button(tr("Cancel"), self.reject), self.go)
+        layout = column(self._form, self._hint, self.problem, buttons, margin=14, spacing=12)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+
+    def _refresh(self) -> None:
+        is_database = self.kind.currentData() == DATABASE
+        self._form.setRowVisible(self._address, is_database)
+        self._form.setRowVisible(self.table, is_database)
+        for part in (self.password, self.keeps_password):
+            self._form.setRowVisible(part, is_database and not self.url.text().strip().lower().startswith("sqlite"))
+        self._hint.setText(_HINTS[self.kind.currentData()])
+        self.go.setText(tr("Export") if is_database else tr("Export…"))
+        show_text(self.problem, "")
+
+    def _hide_password(self) -> None:
+        try:
+            target = database_target(self.url.text(), "")
+        except SpiderError:
+            return
+        if target.password:
+            self.url.setText(target.url)
+            self.password.setText(target.password)
+
+    async def _choose_file(self) -> None:
+        suggestion, kinds = self._job_path.with_suffix(".sqlite"), {".sqlite": "SQLite", ".db": "SQLite"}
+        if path := await dialogs.file_to_save(
+            self, tr("A new or existing SQLite file"), suggestion, kinds, replaces=False
+        ):
+            self.url.setText(f"sqlite:///{path}")
+
+    def _submit(self) -> None:
+        if self.kind.currentData() == DATABASE:
+            self._tasks.start(self._try_database())
+        else:
+            self.habit = replace(self.habit, kind=self.kind.currentData())
+            self.accept()
+
+    async def _try_database(self) -> None:
+        """A wrong name or password is shown here, where it can be mended."""
+        self._hide_password()
+        self.go.setEnabled(False)
+        self.go.setText(tr("Connecting…"))
+        try:
+            target = database_target(self.url.text(), self.table.text().strip())
+            if target.engine == "sqlite":
+                target = replace(target, name=str(self._job_path.parent / Path(target.name).expanduser()))
+            target = replace(target, password=self.password.text() or target.password)
+            keeps = self.keeps_password.isChecked() and target.engine != "sqlite"
+            self.database = await in_thread(lambda: _logged_in(target, self._store, self.habit, keeps))
+        except SpiderError as error:
+            self._refresh()
+            show_text(self.problem, str(error))
+        else:
+            self.habit = LastExport(DATABASE, target.url, target.table, keeps)
+            self.accept()
+        finally:
+            self.go.setEnabled(True)
+
+
+def _logged_in(target: DatabaseTarget, store: Path, before: LastExport, keeps: bool) -> DatabaseTarget:
+    # The name comes from the URL, so that a password goes to no other server than its own.
+    secret = f"database-{digest(target.url).hex()}"
+    was_kept = before.keeps_password and before.url == target.url
+    if not target.password and (keeps or was_kept) and (kept := keyring.kept_secret(secret)):
+        target = replace(target, password=kept.value)
+    check_target(target, store)
+    if keeps and target.password:
+        keyring.keep_secret(secret, target.password, target.url)
+    elif was_kept:
+        keyring.forget_secret(secret)
+    return target
+
+
+def _setting_for(store: Path) -> str:
+    return f"exports/{digest(str(store)).hex()}"
+
+
+class _Cancelled(Exception):
+    pass
+
+
+async def export_rows(window: QWidget, store: Path, job_path: Path, preferences: Preferences) -> str:
+    """Return a line that says how it went. Files are suggested beside `job_path`."""
+    settings = preferences.settings
+    dialog = ExportDialog(window, store, job_path, LastExport.load(settings, store))
+    if not await dialogs.finished(dialog):
+        return ""
+    habit, which = dialog.habit, dialog.which
+    habit.save(settings, store)
+    target: Target | None = dialog.database
+    if target is None:
+        ending = habit.kind if which == RowScope.LATEST else f"-{which}{habit.kind}"
+        kinds = {habit.kind: FORMATS[habit.kind]} | FORMATS
+        target = await dialogs.file_to_save(
+            window, tr("Export the rows"), job_path.with_name(job_path.stem + ending), kinds
+        )
+    if not target:
+        return ""
+    try:
+        return await _carry_out(window, store, target, which)
+    except CollapsedRunError as error:
+        if await _insists(window, str(error), tr("Keep the File"), tr("Replace Anyway")):
+            return await _carry_out(window, store, target, which, force=True)
+        return tr("The export was cancelled, and nothing was changed.")
+
+
+async def _insists(window: QWidget, text: str, keep: str, overrule: str) -> bool:
+    """Ask whether to overrule a safeguard. Enter and Escape both keep the data."""
+    box = dialogs.message_box(window, text, QMessageBox.Icon.Warning)
+    risky = box.addButton(overrule, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(keep, QMessageBox.ButtonRole.RejectRole))
+    await dialogs.finished(box)
+    return box.clickedButton() is risky
+
+
+async def _carry_out(window: QWidget, store: Path, target: Target, which: RowScope, *, force: bool = False) -> str:
+    cancelled, percent, notes, withheld = threading.Event(), [0], list[str](), list[str]()
+
+    def report(done: int, total: int) -> None:
+        percent[0] = 99 * done // total  # At 100 the dialog would close, and there is still the saving to do.
+        if cancelled.is_set():
+            raise _Cancelled
+
+    progress = QProgressDialog(tr("Exporting the rows…"), tr("Cancel"), 0, 100, window)
+    progress.setWindowTitle(tr("Export"))
+    progress.canceled.connect(cancelled.set)
+    progress.setMinimumDuration(400)
+    writing = asyncio.ensure_future(
+        in_thread(lambda: export(store, target, report, which, notes.append, force=force, withhold=withheld.append))
+    )
+    try:
+        while not (await asyncio.wait([writing], timeout=0.1))[0]:
+            if not cancelled.is_set():
+                progress.setValue(percent[0])
+        said = tr_count(
+            writing.result(), "Exported {count:,} row to {target}", "Exported {count:,} rows to {target}", target=target
+        )
+    except _Cancelled:
+        return tr("The export was cancelled, and nothing was changed.")
+    finally:
+        cancelled.set()
+        progress.reset()
+        progress.deleteLater()
+    text = "\n\n".join([f"{said}.", *notes, *withheld])
+    if withheld:
+        if await _insists(window, text, tr("Keep the Old Data"), tr("Delete It Anyway")):
+            return await _carry_out(window, store, target, which, force=True)
+    elif notes:
+        dialogs.tell(window, text, QMessageBox.Icon.Information)
+    return said

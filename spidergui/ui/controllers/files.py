@@ -1,0 +1,121 @@
+"""Opening, saving and exporting, with the questions that keep work from being lost."""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from spidergui.core.base import urls
+from spidergui.core.base.errors import UsageError
+from spidergui.core.base.translation import tr
+from spidergui.core.job.file import naming, read_text
+from spidergui.core.sample_site import example_job
+from spidergui.ui.controllers.crawl import CrawlController
+from spidergui.ui.document import JobDocument
+from spidergui.ui.preferences import Preferences
+from spidergui.ui.widgets import dialogs
+
+
+class FileController(QObject):
+    said = Signal(str)
+    example_opened = Signal()
+
+    def __init__(
+        self, window: QWidget, document: JobDocument, crawling: CrawlController, preferences: Preferences
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._document = document
+        self._crawling = crawling
+        self._preferences = preferences
+        self._examples = ExitStack()
+        self._example: Path | None = None
+
+    @property
+    def is_example(self) -> bool:
+        return self._example is not None and self._document.path == self._example
+
+    async def may_leave(self) -> bool:
+        """Ask about a running crawl and unsaved edits. Return whether the job may be closed."""
+        if self._crawling.is_running:
+            question = tr("The crawl is still running. Stop it? It can be resumed later.")
+            if not await dialogs.ask(self._window, question, tr("Stop the Crawl")):
+                return False
+            await self._crawling.stop()
+        if not self._document.is_modified:
+            return True
+        save = tr("Save")
+        answer = await dialogs.ask(self._window, tr("The job has changes that are not saved."), save, tr("Discard"))
+        return await self.save() if answer == save else answer is not None
+
+    async def new(self) -> None:
+        if await self.may_leave():
+            self._document.open()
+
+    async def open(self, path: Path | None = None) -> None:
+        path = path or await dialogs.file_to_open(
+            self._window, tr("Open a job"), self._preferences.folder, [tr("Jobs (*.toml)")]
+        )
+        if path and await self.may_leave():
+            with naming(path):
+                text = read_text(path)
+            self._preferences.note_job(path)
+            self._document.open(text, path.absolute())
+
+    async def open_example(self, name: str) -> None:
+        if await self.may_leave():
+            self._example = self._examples.enter_context(example_job(name))
+            self._document.open(read_text(self._example), self._example)
+            self.example_opened.emit()
+
+    async def save(self) -> bool:
+        """Return whether the job was saved."""
+        if self._document.path is None or self.is_example:
+            return await self.save_as()
+        self._document.save(self._document.path)
+        return True
+
+    async def save_for_run(self) -> bool:
+        if self._document.path is None:
+            return await self.save_as(tr("Save the job first: its pages and rows are kept beside it"))
+        if self._document.is_modified:
+            self._document.save(self._document.path)
+        return True
+
+    async def save_as(self, title: str = tr("Save the job")) -> bool:
+        path = await dialogs.file_to_save(self._window, title, self._suggestion(".toml"), {".toml": tr("Jobs")})
+        if path is None:
+            return False
+        if path.suffix.lower() != ".toml":
+            path = path.with_name(f"{path.name}.toml")
+            if path.exists() and not await dialogs.ask(
+                self._window, tr("{name} exists already.", name=path.name), tr("Replace")
+            ):
+                return False
+        if self._crawling.is_running and path != self._document.path:
+            raise UsageError(tr("The crawl writes beside the job’s file, so stop it before saving under another name."))
+        self._document.save(path, copy_input=self.is_example)
+        self._preferences.note_job(path)
+        if self._crawling.store != self._document.store:
+            self._crawling.watch(self._document.store)
+        return True
+
+    async def export(self) -> None:
+        from spidergui.ui.controllers.export import export_rows
+
+        if store := self._crawling.store:
+            said = await export_rows(self._window, store, self._suggestion(".toml"), self._preferences)
+            if said:
+                self.said.emit(said)
+
+    def shut_down(self) -> None:
+        self._examples.close()
+
+    def _suggestion(self, ending: str) -> Path:
+        path = self._document.path
+        if path and not self.is_example:
+            return path.with_suffix(ending)
+        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(self._document.first_request))
+        return self._preferences.folder / f"{name}{ending}"

@@ -1,0 +1,52 @@
+"""Taking a pasted request or address into the open job, and its secrets into the keyring."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from spidergui.core.base.errors import UsageError
+from spidergui.core.base.translation import tr
+from spidergui.core.base.urls import NO_START
+from spidergui.core.curl.conversion import Adopted, adopt, is_asked_by, read_curl, renew
+from spidergui.core.job.secret_fields import name_keys
+from spidergui.core.job.validation import Key
+from spidergui.ui.background import in_thread
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import dialogs
+
+_RENEW, _REPLACE = tr("Only Renew the Secrets"), tr("Replace the Request")
+
+
+async def paste_request(parent: QWidget, document: JobDocument, command: str) -> Adopted | None:
+    """Change the job in one step that can be undone. Return None if the user thinks better of it."""
+    pasted = await in_thread(lambda: read_curl(command))
+    if not document.fits_forms:
+        raise UsageError(tr("Mend this first. {error}", error=document.error))
+    job, take = document.last_good, adopt
+    may_renew = bool(pasted.hidden) and pasted.origin in job.origins and document.job is not None
+    if may_renew and is_asked_by(pasted, job):
+        take = renew
+    elif job.input.file or (document.rules and job.first_url != NO_START) or len(job.start) > 1:
+        what = tr("method, fields and headers") if job.input.file else tr("start address, fields and headers")
+        question = tr(
+            "The job asks for something else. Replace its {what} with those of the pasted request?", what=what
+        )
+        if not (answer := await dialogs.ask(parent, question, *[_RENEW] * may_renew, _REPLACE)):
+            return None
+        take = renew if answer == _RENEW else adopt
+    text = document.text
+    adopted = await in_thread(lambda: take(pasted, text))
+    document.edit(tr("Paste as cURL"), adopted.applied_to(document.text))
+    return adopted
+
+
+async def keep_keys(document: JobDocument, key: Key, addresses: Sequence[str]) -> tuple[dict[Key, Any], str, str]:
+    """Put the keys in what is to be the job's start, or its input's address, into the keyring.
+
+    Return the changes to make to the job, a note on the keys, and why the job cannot run yet, if it cannot.
+    """
+    text = document.text
+    typed = await in_thread(lambda: name_keys(addresses, text))
+    note, lack = await in_thread(typed.keep)
+    return {key: typed.addresses if key == ("start",) else typed.addresses[0]} | typed.changes, note, lack

@@ -1,0 +1,129 @@
+"""Starting a crawl from the window, and what must be settled first."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
+from spidergui.core.job.file import parse_job
+from spidergui.ui.background import in_thread
+from spidergui.ui.controllers.crawl import CrawlController
+from spidergui.ui.controllers.files import FileController
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets import dialogs
+
+if TYPE_CHECKING:
+    from spidergui.core.crawl.messages import MarkPages, RetryErrors
+    from spidergui.core.crawl.resume import RunMode
+
+_REBUILD, _FREE_ALL = tr("Rebuild"), tr("Free All")
+_RULES_CHANGED = tr(
+    "The rules or start pages have changed since this run began, and one table cannot mix the two.\n\nRebuild applies "
+    "the change to the stored pages, after which the run can go on. A new run fetches all again."
+)
+
+
+class RunController(QObject):
+    started = Signal()
+    refused = Signal(object)  # A JobError.
+    login_needed = Signal(object)  # What starts the run once there is one.
+
+    def __init__(
+        self, window: QWidget, document: JobDocument, crawling: CrawlController, filing: FileController
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._document = document
+        self._crawling = crawling
+        self._filing = filing
+
+    async def run(
+        self, mode: RunMode | None = None, retry: RetryErrors | None = None, *, skips_barred: bool = False
+    ) -> None:
+        from spidergui.core.crawl.resume import HeadersChangedError, RulesChangedError, RunMode
+        from spidergui.core.secrets.logins import lacks_login
+
+        mode = mode or RunMode.AUTO
+        try:
+            job = parse_job(self._document.text)
+        except JobError as error:
+            self.refused.emit(error)
+            dialogs.tell(self._window, tr("The job cannot run yet.\n\n{error}", error=error))
+            return
+        if (
+            job.request.login
+            and mode != RunMode.REBUILD
+            and await in_thread(lambda: lacks_login(job.request.login, job.origins))
+        ):
+            self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
+            return
+        if not await self._filing.save_for_run():
+            return
+        try:
+            await self._crawling.check_resumable(job, mode)
+        except HeadersChangedError as error:
+            if not await dialogs.ask(self._window, str(error), tr("Start a New Run")):
+                return
+            mode, retry = RunMode.RESTART, None
+        except RulesChangedError:
+            answer = await dialogs.ask(self._window, _RULES_CHANGED, _REBUILD, tr("Start a New Run"))
+            if answer is None:
+                return
+            mode, retry = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART, None
+        if not self._crawling.is_running:
+            self._crawling.start(job, mode, retry, skips_barred=skips_barred)
+            self.started.emit()
+
+    async def restart(self) -> None:
+        from spidergui.core.crawl.resume import RunMode
+
+        await self.run(RunMode.RESTART)
+
+    async def rebuild(self) -> None:
+        from spidergui.core.crawl.resume import RunMode
+
+        await self.run(RunMode.REBUILD)
+
+    async def resume(self, retry: RetryErrors | None = None, *, skips_barred: bool = False) -> None:
+        from spidergui.core.crawl.resume import RunMode
+
+        await self.run(RunMode.RESUME, retry, skips_barred=skips_barred)
+
+    async def retry(self, ids: list[int] | None) -> None:
+        from spidergui.core.crawl.messages import RetryErrors
+
+        if self._crawling.supervisor:
+            self._crawling.supervisor.retry(ids)
+        else:
+            await self.resume(RetryErrors(ids))
+
+    async def mark(self, mark: MarkPages) -> None:
+        from spidergui.core.crawl.session import mark_pages
+
+        if self._crawling.supervisor:
+            self._crawling.supervisor.mark(mark)
+        elif store := self._crawling.store:
+            await in_thread(lambda: mark_pages(store, mark.urls, mark.is_relevant))
+            self._crawling.look_again()
+
+    async def offer_to_free_pages(self) -> None:
+        from spidergui.core.store.pages import free_pages, space_taken
+
+        store = self._crawling.store
+        assert store
+        latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))
+        question = tr(
+            "Stored pages of the latest rows: {latest}.\nOf other runs: {earlier}.\n\nFreeing them keeps every row. "
+            "But a row without its page cannot be rebuilt, nor show where it came from.",
+            latest=latest,
+            earlier=earlier,
+        )
+        answer = await dialogs.ask(self._window, question, tr("Free Those of Other Runs"), _FREE_ALL)
+        if answer is not None:
+            await in_thread(lambda: free_pages(store, keep_latest=answer != _FREE_ALL))
+            self._crawling.look_again()

@@ -1,0 +1,184 @@
+"""The fields of the rule form that only a regex, a pager or a download has."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QSyntaxHighlighter, QTextCharFormat
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
+
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.files_pipeline import path_for
+from spidergui.core.job import templates
+from spidergui.core.job.model import Job
+from spidergui.core.job.patterns import group_spans, pattern_between, texts_around
+from spidergui.core.preview.results import PreviewRow
+from spidergui.ui import theme
+from spidergui.ui.widgets.basic import (
+    Choice,
+    button,
+    label,
+    row,
+    set_text,
+    show_text,
+    stretching,
+    text_of,
+    typed_number,
+    without_mnemonics,
+)
+
+REFERENCE = r"(.*?) anything   (\d+) digits   \s* spaces   (?P<name>…) a column   \. a dot"
+
+_WAYS = {
+    "link": tr("Following the link that is found"),
+    "value": tr("Putting the value into a parameter"),
+    "count": tr("Counting a parameter up"),
+    "rows": tr("Counting it up by the rows"),
+}
+_USUAL_PARAMETERS = {"value": "cursor", "count": "page", "rows": "offset"}
+_OWN_FIELDS = {"filename": tr("the file’s own name"), "ext": tr("its ending, such as pdf")}
+
+
+class GroupColours(QSyntaxHighlighter):
+    def __init__(self, box: QPlainTextEdit) -> None:
+        super().__init__(box.document())
+        self._box = box
+        self._is_on = False
+
+    def turn(self, is_on: bool) -> None:
+        if is_on != self._is_on:
+            self._is_on = is_on
+            was_blocked = self._box.blockSignals(True)  # Qt reports new colours as an edit.
+            self.rehighlight()
+            self._box.blockSignals(was_blocked)
+
+    def highlightBlock(self, text: str) -> None:
+        pattern, start = text_of(self._box) if self._is_on else "", self.currentBlock().position()
+        for number, span in enumerate(group_spans(pattern)):
+            # Qt counts a character beyond the basic plane as two.
+            first, last = (max(len(pattern[:end].encode("utf-16-le")) // 2 - start, 0) for end in span)
+            colour = QTextCharFormat()
+            colour.setBackground(theme.rule_colour(number + 1, 90))
+            self.setFormat(first, last - first, colour)
+
+
+class BetweenForm(QWidget):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.before, self.after = QLineEdit(), QLineEdit()
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.setVerticalSpacing(5)
+        for title, field, example in (
+            (tr("Comes after"), self.before, tr("Price:")),
+            (tr("Comes before"), self.after, "</span>"),
+        ):
+            field.setFont(theme.code_font())
+            field.setPlaceholderText(tr("such as {example}", example=example))
+            field.textEdited.connect(self.edited)
+            form.addRow(title, field)
+
+    def pattern(self) -> str:
+        before, after = self.before.text(), self.after.text()
+        return pattern_between(before, after) if before or after else ""
+
+    def show_pattern(self, pattern: str) -> None:
+        if pattern != self.pattern():
+            for field, text in zip((self.before, self.after), texts_around(pattern) or ("", ""), strict=True):
+                set_text(field, text)
+
+
+class PagerFields(QObject):
+    edited = Signal(object, str)  # Changes to the rule, and the field that is being typed in.
+
+    def __init__(self, form: QFormLayout) -> None:
+        super().__init__(form)
+        self._form = form
+        self.way, self.param, self.step, self._by = Choice(_WAYS), QLineEdit(), QLineEdit(), label(tr("by"))
+        self.param.setAccessibleName(tr("Parameter"))
+        self.param.setPlaceholderText(tr("of the address or the body"))
+        self.step.setAccessibleName(tr("Count up by"))
+        self.step.setFixedWidth(56)
+        self._row = row(stretching(self.param), self._by, self.step)
+        form.addRow(tr("Turn by"), self.way)
+        form.addRow(label(tr("Parameter")), self._row)
+        self.way.activated.connect(self._switch)
+        self.param.textEdited.connect(lambda text: self.edited.emit({"param": text}, "param"))
+        self.step.textEdited.connect(lambda text: self.edited.emit({"step": typed_number(text) or text}, "step"))
+
+    def show_entry(self, entry: dict[str, Any]) -> None:
+        step = entry.get("step")
+        way = "rows" if step == "rows" else "count" if step is not None else "value" if "param" in entry else "link"
+        self.way.choose(way)
+        set_text(self.param, str(entry.get("param", "")))
+        if way == "count" and typed_number(self.step.text()) != step:
+            set_text(self.step, str(step))
+        self._form.setRowVisible(self.way, entry.get("follow") == "next" or way != "link")
+        self._form.setRowVisible(self._row, way != "link")
+        for part in (self._by, self.step):
+            part.setVisible(way == "count")
+
+    def _switch(self) -> None:
+        way, typed = self.way.currentData(), self.param.text()
+        is_own = typed and typed not in _USUAL_PARAMETERS.values() and way != "link"
+        step = {"count": 1, "rows": "rows"}.get(way)
+        self.edited.emit({"param": typed if is_own else _USUAL_PARAMETERS.get(way), "step": step}, "")
+
+
+class SaveAsFields(QObject):
+    edited = Signal(object, str)
+
+    def __init__(self, form: QFormLayout) -> None:
+        super().__init__(form)
+        self._form = form
+        self.save_as, self.example = QLineEdit(), label(role="muted", wrap=True)
+        self.save_as.setAccessibleName(tr("Save as"))
+        self.save_as.setPlaceholderText(templates.USUAL_SAVE_AS)
+        insert = button(tr("Field ▾"), role="link")
+        self.fields = QMenu(insert)
+        insert.setMenu(self.fields)
+        self._names: list[str] = []
+        self._row = row(stretching(self.save_as), insert, spacing=2)
+        form.addRow(label(tr("Save as")), self._row)
+        form.addRow(self.example)
+        self.save_as.textEdited.connect(lambda text: self.edited.emit({"save_as": text or None}, "save_as"))
+
+    def show_entry(self, entry: dict[str, Any]) -> None:
+        set_text(self.save_as, str(entry.get("save_as", "")))
+        self._form.setRowVisible(self._row, entry.get("follow") == "download" or "save_as" in entry)
+
+    def show_example(self, job: Job | None, name: str, rows: Sequence[PreviewRow]) -> None:
+        """There is no job while its text has an error."""
+        rule = job.downloads.get(name) if job else None
+        if job is None or rule is None:
+            show_text(self.example, "")
+            return
+        self._offer([column for column in job.columns if job.rule_of(column) not in job.downloads])
+        [column] = rule.columns
+        cells = next((one.cells for one in rows if column in one.cells), None)
+        if cells is None:
+            show_text(self.example, tr("The files go into the job’s folder."))
+            return
+        file_name = unquote(str(cells[column]).partition("#")[0].partition("?")[0].rpartition("/")[2])
+        elsewhere = {field: f"{{{field}}}" for field in templates.fields_in(rule.save_as)}
+        path = path_for(rule.save_as, elsewhere | cells, file_name)
+        show_text(self.example, tr("The first would be {path}, beside the job.", path=path))
+
+    def _offer(self, columns: list[str]) -> None:
+        if (names := [*_OWN_FIELDS, *columns]) != self._names:
+            self._names = names
+            self.fields.clear()
+            for name in names:
+                title = f"{{{name}}}: {_OWN_FIELDS[name]}" if name in _OWN_FIELDS else f"{{{name}}}"
+                self.fields.addAction(without_mnemonics(title), partial(self._insert, name))
+
+    def _insert(self, name: str) -> None:
+        if self.save_as.text():
+            self.save_as.insert(f"{{{name}}}")
+        else:  # A name without its ending would open in no program.
+            self.save_as.insert(templates.USUAL_SAVE_AS if name in _OWN_FIELDS else f"files/{{{name}}}.{{ext}}")
+        self.save_as.setFocus()

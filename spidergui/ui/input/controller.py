@@ -1,0 +1,135 @@
+"""The open job's spreadsheet: choosing it, keeping it read, and showing its first page."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from spidergui.core.base import request
+from spidergui.core.base.errors import JobError, SpiderError, UsageError
+from spidergui.core.base.translation import tr
+from spidergui.core.input.requests import InputTable, read_input
+from spidergui.core.job import editing
+from spidergui.core.job.model import TOP, Job
+from spidergui.ui.background import Refresher, in_thread
+from spidergui.ui.design.previews import PreviewController
+from spidergui.ui.document import JobDocument
+from spidergui.ui.preferences import Preferences
+from spidergui.ui.widgets import dialogs
+
+
+class InputController(QObject):
+    fetching = Signal()
+    began_job = Signal()  # A job without rules has got its first page.
+
+    def __init__(
+        self, window: QWidget, document: JobDocument, previews: PreviewController, preferences: Preferences
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._document = document
+        self._previews = previews
+        self._preferences = preferences
+        self._read: tuple[object, ...] = ()  # What the document's table was made from.
+        self._wants_page = self._awaits_page = False
+        self._reading = Refresher(self, self._refresh)
+        document.changed.connect(self._look_again)
+        document.opened.connect(self._on_opened)
+        previews.fetched.connect(self._on_fetched)
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.applicationStateChanged.connect(self._on_state_changed)
+
+    async def choose(self) -> None:
+        """Let the user start the job from a spreadsheet, or change the one that it has."""
+        from spidergui.ui.controllers.paste import keep_keys
+        from spidergui.ui.input.dialog import InputDialog
+
+        document = self._document
+        if not document.fits_forms:
+            raise UsageError(tr("Mend the job first. {error}", error=document.error))
+        dialog = InputDialog(self._window, document, document.folder if document.path else self._preferences.folder)
+        if await dialogs.finished(dialog):
+            clashing = [name for name in dialog.columns if name in document.last_good.columns]
+            url = dialog.changes["input",]["url"]
+            is_new = url != document.last_good.input.url
+            keys, _, lack = await keep_keys(document, ("input", "url"), [url]) if is_new else ({}, "", "")
+            text = editing.with_values(editing.with_names_free(document.text, clashing), dialog.changes | keys)
+            document.edit(tr("Start from a Spreadsheet"), text)
+            if lack:
+                dialogs.tell(self._window, lack)
+            else:
+                self.fetch_first_page()
+
+    def fetch_first_page(self) -> None:
+        """Fetch the page of the first usable row, as soon as the rows are read."""
+        self._wants_page = True
+        self._reading.request()
+
+    def _on_opened(self) -> None:
+        self._read, self._wants_page, self._awaits_page = (), False, False
+        self._look_again()
+
+    def _on_state_changed(self, state: Qt.ApplicationState) -> None:
+        if state == Qt.ApplicationState.ApplicationActive:  # The file may have been saved in Excel meanwhile.
+            self._look_again()
+
+    def _look_again(self) -> None:
+        if self._document.last_good.input.file or self._read:
+            self._reading.request()
+
+    def _on_fetched(self) -> None:
+        if self._awaits_page and not self._document.rules:
+            self.began_job.emit()
+        self._awaits_page = False
+
+    async def _refresh(self) -> None:
+        document = self._document
+        job, folder = document.last_good, document.input_folder
+        if not job.input.file:
+            self._read, self._wants_page = (), False
+            document.note_input(None)
+            return
+        stamp = await in_thread(lambda: _stamp(folder / job.input.file))
+        if (wanted := (job.input, job.request.body, job.request.encoding, job.request.browser, stamp)) != self._read:
+            outcome = await in_thread(lambda: _outcome(job, folder))
+            if self._reading.is_wanted and document.last_good.input != job.input:
+                return
+            self._read = wanted
+            document.note_input(*outcome)
+            await self._show_stored_page()
+        if self._wants_page and not self._reading.is_wanted:
+            self._wants_page = False
+            if document.input_table:
+                self._awaits_page = True
+                self._previews.fetch(request.url_of(document.first_request))
+                self.fetching.emit()
+
+    async def _show_stored_page(self) -> None:
+        from spidergui.core.fetch.samples import Sample
+        from spidergui.core.store.pages import saved_page
+
+        store, first = self._document.store, self._document.first_request
+        if store and self._document.input_table and TOP not in self._previews.samples and not self._wants_page:
+            with suppress(SpiderError):  # The Run tab reports a bad store.
+                page = await in_thread(lambda: saved_page(store, first))
+                if page and store == self._document.store and TOP not in self._previews.samples:
+                    self._previews.use(TOP, Sample(page))
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        return path.stat().st_mtime_ns, path.stat().st_size
+    except (OSError, ValueError):
+        return None
+
+
+def _outcome(job: Job, folder: Path) -> tuple[InputTable | None, JobError | None]:
+    try:
+        table = read_input(job, folder)
+    except JobError as error:
+        return None, error
+    _ = table.in_words  # It goes through all rows, which the window's thread must not.
+    return table, None

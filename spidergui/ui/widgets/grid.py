@@ -1,0 +1,267 @@
+"""The table view that all tabs use, with quick painting for those that change several times a second."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QStringListModel,
+    Qt,
+)
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from spidergui.core.base.cells import Value, as_text
+from spidergui.core.base.errors import UsageError
+from spidergui.core.base.text import shortened
+from spidergui.core.base.translation import tr
+from spidergui.core.export.clipboard import Copied, copied
+from spidergui.ui import theme
+from spidergui.ui.widgets.basic import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# Looking these up costs more than the rest of `data`, which Qt calls seven times for each cell that it paints.
+DISPLAY, TOOLTIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
+ALIGNMENT, FOREGROUND = int(Qt.ItemDataRole.TextAlignmentRole), int(Qt.ItemDataRole.ForegroundRole)
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ROLES = frozenset((DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
+_NARROWEST_SQUEEZE = 200
+_ROWS_MEASURED = 30
+_MOST_CELLS_COPIED = 1_000_000
+_COPY_WITH_HEADINGS = "Ctrl+Shift+C"
+
+_PADDING = 7  # The style sheet's, and Qt's own.
+_FOCUSED, _SELECTED = QStyle.StateFlag.State_HasFocus, QStyle.StateFlag.State_Selected
+_PAINTED_LEFT = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextSingleLine)
+_PAINTED_RIGHT = _PAINTED_LEFT | int(Qt.AlignmentFlag.AlignRight)
+
+
+class TableModel(QAbstractTableModel):
+    """Rows of values under plain headings."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headings: Sequence[str] = ()
+        self.length = 0
+
+    def value(self, row: int, column: int) -> Value:
+        raise NotImplementedError
+
+    def remark(self, row: int, column: int) -> tuple[str, str] | None:
+        """Return a colour's name and an explanation, for a cell that needs them."""
+        return None
+
+    def resize(self, headings: Sequence[str], length: int) -> None:
+        """Tell the views of new contents, and leave their scrolling alone where the columns are the same."""
+        if headings != self.headings:
+            self.beginResetModel()
+            self.headings, self.length = headings, length
+            self.endResetModel()
+            return
+        if length > self.length:
+            self.beginInsertRows(ROOT, self.length, length - 1)
+            self.length = length
+            self.endInsertRows()
+        elif length < self.length:
+            self.beginRemoveRows(ROOT, length, self.length - 1)
+            self.length = length
+            self.endRemoveRows()
+        self.repaint()
+
+    def repaint(self) -> None:
+        if self.length and self.headings:
+            self.dataChanged.emit(self.index(0, 0), self.index(self.length - 1, len(self.headings) - 1))
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.length
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role != DISPLAY:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return str(section + 1)
+        return self.headings[section] if section < len(self.headings) else None
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role not in _ROLES or not index.isValid():
+            return None
+        value = self.value(index.row(), index.column())
+        if role == DISPLAY:
+            return cell_text(value)
+        if role == ALIGNMENT:
+            return None if isinstance(value, str) else _RIGHT
+        remark = self.remark(index.row(), index.column())
+        if role == FOREGROUND:
+            return theme.colour(remark[0]) if remark else None
+        return tooltip(remark[1] if remark and remark[1] else as_text(value))
+
+
+class Grid(QTableView):
+    def __init__(self, table: TableModel, name: str, *, whole_rows: bool = False) -> None:
+        super().__init__()
+        self.table = table
+        self.placeholder = ""
+        self._is_sized_by_user = False
+        self.setModel(table)
+        table.setParent(self)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        if whole_rows:
+            self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+            self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        # With the table's own, each paint would ask about every row to learn whether a column is selected.
+        header.setSelectionModel(QItemSelectionModel(table, header))
+        header.setStretchLastSection(True)
+        header.sectionResized.connect(self._note_dragging)
+        table.modelReset.connect(self._forget_dragging)
+
+    def show_placeholder(self, text: str) -> None:
+        """Say this while there are no rows."""
+        self.placeholder = text
+        self.viewport().update()
+
+    def fit_columns(self) -> None:
+        """Size the columns to their first rows, unless the user has sized them."""
+        if self._is_sized_by_user:
+            return
+        measure, table = self.fontMetrics().horizontalAdvance, self.table
+        rows = range(min(table.length, _ROWS_MEASURED))
+        widths = {
+            at: max([measure(heading) + 12, *(measure(as_text(table.value(row, at))[:150]) for row in rows)]) + 24
+            for at, heading in enumerate(table.headings)
+            if not self.isColumnHidden(at)
+        }
+        # The widest give way, so that all columns show if they can.
+        while sum(widths.values()) > self.viewport().width() and max(widths.values()) > _NARROWEST_SQUEEZE:
+            widths[max(widths, key=widths.__getitem__)] -= 10
+        for at, width in widths.items():
+            self.setColumnWidth(at, width)
+
+    def selected_rows(self) -> list[int]:
+        parts = self.selectionModel().selection().toList()
+        return sorted({row for part in parts for row in range(part.top(), part.bottom() + 1)})
+
+    def copy(self, *, with_headings: bool = False) -> None:
+        """Copy the selected cells as a spreadsheet would."""
+        parts = self.selectionModel().selection().toList()
+        chosen = {at for part in parts for at in range(part.left(), part.right() + 1)}
+        columns = sorted(at for at in chosen if not self.isColumnHidden(at))
+        if len(columns) * len(self.selected_rows()) > _MOST_CELLS_COPIED:
+            raise UsageError(
+                tr(
+                    "At most {most_cells_copied:,} cells can be copied. Select fewer, or use Export.",
+                    most_cells_copied=_MOST_CELLS_COPIED,
+                )
+            )
+        if columns:
+            self.copy_cells(columns, [self.table.headings[at] for at in columns if with_headings])
+
+    def copy_cells(self, columns: list[int], headings: list[str]) -> None:
+        rows = [[self.table.value(row, at) for at in columns] for row in self.selected_rows()]
+        put_on_clipboard(copied(headings, rows))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if QKeySequence(event.keyCombination()) == QKeySequence(_COPY_WITH_HEADINGS):
+            self.copy(with_headings=True)
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, keys, command in (
+            (tr("&Copy"), "Ctrl+C", lambda: self.copy()),
+            (tr("Copy with &Headings"), _COPY_WITH_HEADINGS, lambda: self.copy(with_headings=True)),
+        ):
+            action = menu.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.setEnabled(self.selectionModel().hasSelection())
+            action.triggered.connect(command)
+        menu.addAction(tr("Select &All")).triggered.connect(self.selectAll)
+        menu.popup(event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.table.length:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour("muted"))
+                flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
+                painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), flags, self.placeholder)
+
+    def _note_dragging(self) -> None:
+        is_pressed = QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton
+        self._is_sized_by_user |= is_pressed and self.horizontalHeader().underMouse()
+
+    def _forget_dragging(self) -> None:
+        self._is_sized_by_user = False
+
+
+class ListModel(TableModel):
+    """A table that is held whole."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: Sequence[Sequence[Value]] = ()
+
+    def show(self, headings: Sequence[str], rows: Sequence[Sequence[Value]]) -> None:
+        self._rows = rows
+        self.resize(headings, len(rows))
+
+    def value(self, row: int, column: int) -> Value:
+        return self._rows[row][column] if row < len(self._rows) else ""
+
+
+def cell_text(value: Value) -> str:
+    return shortened(as_text(value), 300).replace("\n", " ")
+
+
+def put_on_clipboard(cells: Copied) -> None:
+    # Qt has to make it. One made in Python crashes the program at exit, when the clipboard outlives the interpreter.
+    maker = QStringListModel([""])
+    flavours = maker.mimeData([maker.index(0)])
+    flavours.clear()
+    flavours.setText(cells.text)
+    flavours.setHtml(cells.html)
+    QGuiApplication.clipboard().setMimeData(flavours)
+
+
+class CellPainter(QStyledItemDelegate):
+    """One call into Python for a cell. Qt's own makes seven, and then goes through the style sheet."""
+
+    def __init__(self, grid: Grid) -> None:
+        super().__init__(grid)
+        self._table = grid.table
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        look: Any = option
+        state, row, column = look.state, index.row(), index.column()
+        if _FOCUSED in state:
+            super().paint(painter, option, index)
+            return
+        if is_selected := _SELECTED in state:
+            painter.fillRect(look.rect, theme.colour("selection"))
+        if (value := self._table.value(row, column)) == "":
+            return
+        remark = None if is_selected else self._table.remark(row, column)
+        box = look.rect.adjusted(_PADDING, 0, -_PADDING, 0)
+        painter.setPen(theme.colour(remark[0]) if remark else look.palette.text().color())
+        text = look.fontMetrics.elidedText(cell_text(value), look.textElideMode, box.width())
+        painter.drawText(box, _PAINTED_LEFT if isinstance(value, str) else _PAINTED_RIGHT, text)
