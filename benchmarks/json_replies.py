@@ -33,13 +33,13 @@ def main():
     print("| Reply | Records | Tree | Suggest | Click | All rows | Colours |")
     for count in (2_000, 20_000):
         body = json.dumps({"items": [record(number) for number in range(count)]})
-        bench, empty = PreviewSession(Sample(Page(URL, body.encode())), ""), parse_job(f'start = "{URL}"\n')
+        session, empty = PreviewSession(Sample(Page(URL, body.encode())), ""), parse_job(f'start = "{URL}"\n')
         print(f"| {len(body) / 1e6:.1f} MB | {count:,} |", end="")
-        timed(lines_of, empty, bench.document)
-        job = parse_job(timed(suggest, empty, bench.document)[0].applied_to(empty.text))
-        timed(pick, job, bench.document, "", body.rindex('"Book'))
-        timed(bench.preview, job, "", 10, PreviewFocus())
-        timed(bench.marks)
+        timed(lines_of, empty, session.document)
+        job = parse_job(timed(suggest, empty, session.document)[0].applied_to(empty.text))
+        timed(pick, job, session.document, "", body.rindex('"Book'))
+        timed(session.preview, job, "", 10, PreviewFocus())
+        timed(session.marks)
         print()
 
 

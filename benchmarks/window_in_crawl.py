@@ -34,16 +34,19 @@ async def watch(window, job_path):
     window.open_job(job_path)
     await until(lambda: window.document.path == job_path)
     window.menus.run.trigger()
-    crawling = window.crawling
-    await until(lambda: crawling.counts["done"])
+    crawl_controller = window.crawl_controller
+    await until(lambda: crawl_controller.counts["done"])
     for name, tab, grid in (("Run", RUN, window.run_tab.queues.grids["run"]), ("Data", DATA, window.data.grid)):
         window.tabs.setCurrentIndex(tab)
-        before = crawling.counts["done"]
+        before = crawl_controller.counts["done"]
         with timed(f"{name} tab"):
             await asyncio.sleep(SECONDS)
-        assert crawling.is_running
+        assert crawl_controller.is_running
         assert grid.rows.length > 1000
-        print(f"  {(crawling.counts['done'] - before) / SECONDS:,.0f} pages a second, {grid.rows.length:,} in the grid")
+        print(
+            f"  {(crawl_controller.counts['done'] - before) / SECONDS:,.0f} pages a second,"
+            f" {grid.rows.length:,} in the grid"
+        )
     await window.stop()
 
 

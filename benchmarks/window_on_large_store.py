@@ -38,7 +38,7 @@ async def use_rows(window, job_path):
         grid, search = window.data.grid, window.data.search_box.setText
         await until(lambda: top(grid, 3) == "978-0")
     with timed("Rows: until all are counted"):
-        await until(lambda: grid.rows.length == window.crawling.counts["rows"] == SIZE)
+        await until(lambda: grid.rows.length == window.crawl_controller.counts["rows"] == SIZE)
     with timed("Rows: scroll"):
         await scroll(grid)
     with timed("Rows: select all"):

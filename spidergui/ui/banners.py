@@ -24,12 +24,12 @@ _SETTINGS = {(heading, name) for heading, section in SECTIONS.items() for name, 
 class Banners(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._document, self._crawling = window, window.document, window.crawling
+        self._window, self._document, self._crawl_controller = window, window.document, window.crawl_controller
         self._last: LastRun | None = None
         self.general, self.alarm = Banner(), Banner()  # An alarm has its own, so that nothing else can hide it.
         set_style(self.alarm.message, "role", "error")
         self._reading = Refresher(self, self._read_alarms)
-        self._crawling.store_changed.connect(self._reading.request)
+        self._crawl_controller.store_changed.connect(self._reading.request)
 
     def refresh(self) -> None:
         self._show_general()
@@ -59,10 +59,10 @@ class Banners(QObject):
 
     def _show_general(self) -> None:
         window, tell = self._window, self.general.tell
-        error, progress, tab = self._document.error, self._crawling.progress, window.tabs.currentIndex()
+        error, progress, tab = self._document.error, self._crawl_controller.progress, window.tabs.currentIndex()
         place, schedule = self._place_of(error) if error else None, self._document.last_good.schedule
-        if self._crawling.store_fault:
-            tell(self._crawling.store_fault)
+        if self._crawl_controller.store_fault:
+            tell(self._crawl_controller.store_fault)
         elif not window.is_editable:
             tell(tr("Another window or terminal is running this job. You can watch it here, but not change it."))
         elif progress and progress.offline:
@@ -90,12 +90,12 @@ class Banners(QObject):
     def _show_alarm(self) -> None:
         scheduled = self._window.scheduling.standing_of(self._document.path)
         alarms = self._last.alarms if self._last and not self._rows_are_outdated() else ()
-        is_told_elsewhere = self._crawling.is_running or self._window.logins.barrier
+        is_told_elsewhere = self._crawl_controller.is_running or self._window.logins.barrier
         if scheduled and scheduled.failure and not alarms and not is_told_elsewhere:
             self.alarm.tell(
                 tr("On its schedule: {failure}", failure=scheduled.failure),
                 tr("Scheduled jobs"),
-                self._window.desk.show_list,
+                self._window.controller.show_list,
             )
             return
         text = " ".join(alarms[:2]) + (
@@ -113,19 +113,19 @@ class Banners(QObject):
         self._window.run_tab.side_tabs.setCurrentIndex(0)
 
     def _rows_are_outdated(self) -> bool:
-        job, made_by = self._document.job, self._crawling.table_job
-        return bool(job and made_by and not self._crawling.is_running and not job.reads_like(made_by))
+        job, made_by = self._document.job, self._crawl_controller.table_job
+        return bool(job and made_by and not self._crawl_controller.is_running and not job.reads_like(made_by))
 
     async def _read_alarms(self) -> None:
         from spidergui.core.schedule.last_run import read_last_run
 
-        store, state, last = self._crawling.store, self._crawling.state, None
-        if state == "running" and not self._crawling.is_running:
+        store, state, last = self._crawl_controller.store, self._crawl_controller.state, None
+        if state == "running" and not self._crawl_controller.is_running:
             return  # What the run before found stands until this one has ended.
         if store and state == "finished":
             with suppress(SpiderError):  # The other banner reports it.
                 last = await in_thread(lambda: read_last_run(store, self._last))
-        self._last = last if store == self._crawling.store else None
+        self._last = last if store == self._crawl_controller.store else None
         self._show_alarm()
 
 

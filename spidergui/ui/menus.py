@@ -53,7 +53,7 @@ class Menus:
         self._add(menu, tr("Writing &Rules"), partial(dialogs.tell, window, _RULE_HELP, inform), Standard.HelpContents)
         examples = menu.addMenu(tr("&Examples"))
         self.examples = {
-            name: self._add(examples, title, partial(window.filing.open_example, name))
+            name: self._add(examples, title, partial(window.file_controller.open_example, name))
             for name, title in example_titles().items()
         }
         self._add(menu, tr("&About SpiderGUI"), partial(dialogs.tell, window, _ABOUT, inform))
@@ -74,18 +74,18 @@ class Menus:
         return action
 
     def _file_menu(self, menu: QMenu) -> None:
-        window, filing = self._window, self._window.filing
-        self.new = self._add(menu, tr("&New Job"), filing.new, Standard.New)
-        self.open = self._add(menu, tr("&Open a Job…"), filing.open, Standard.Open)
+        window, file_controller = self._window, self._window.file_controller
+        self.new = self._add(menu, tr("&New Job"), file_controller.new, Standard.New)
+        self.open = self._add(menu, tr("&Open a Job…"), file_controller.open, Standard.Open)
         self._recent = menu.addMenu(tr("Open &Recent"))
         menu.aboutToShow.connect(self._list_recent)
         self.open_page = self._add(menu, tr("Open a Saved &Page…"), window.open_saved_page, "Ctrl+Shift+O")
         self.spreadsheet = self._add(menu, tr("Start from a Sprea&dsheet…"), window.spreadsheets.choose, "Ctrl+I")
         menu.addSeparator()
-        self.save = self._add(menu, tr("&Save"), filing.save, Standard.Save)
-        self.save_as = self._add(menu, tr("Save &As…"), filing.save_as, "Ctrl+Shift+S")
+        self.save = self._add(menu, tr("&Save"), file_controller.save, Standard.Save)
+        self.save_as = self._add(menu, tr("Save &As…"), file_controller.save_as, "Ctrl+Shift+S")
         self.export = self._add(
-            menu, tr("&Export…"), filing.export, "Ctrl+E", tr("Write the rows to a file or a database")
+            menu, tr("&Export…"), file_controller.export, "Ctrl+E", tr("Write the rows to a file or a database")
         )
         menu.addSeparator()
         self._add(menu, tr("&Quit"), window.quit, "Ctrl+Q")
@@ -93,7 +93,7 @@ class Menus:
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in self._window.preferences.recent:
-            self._add(self._recent, without_mnemonics(str(path)), partial(self._window.filing.open, path))
+            self._add(self._recent, without_mnemonics(str(path)), partial(self._window.file_controller.open, path))
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _edit_menu(self, menu: QMenu) -> None:
@@ -119,15 +119,15 @@ class Menus:
         self.run = self._add(menu, tr("&Run"), window.running.run, "Ctrl+R", tr("Save the job and crawl"))
         self.restart = self._add(menu, tr("Start a &New Run"), window.running.restart, "Ctrl+Shift+R")
         self.pause = self._add(
-            menu, tr("&Pause"), window.crawling.toggle_pause, "Ctrl+P", tr("Hold the crawl, or let it go on")
+            menu, tr("&Pause"), window.crawl_controller.toggle_pause, "Ctrl+P", tr("Hold the crawl, or let it go on")
         )
         self.stop = self._add(menu, tr("&Stop"), window.stop, "Ctrl+.", tr("Stop the crawl. It can be resumed"))
         menu.addSeparator()
         self.rebuild = self._add(menu, tr("Re&build the Rows"), window.running.rebuild, "Ctrl+B")
         self.stored_pages = self._add(menu, tr("Stored Pa&ges…"), window.running.offer_to_free_pages)
         menu.addSeparator()
-        self.schedule = self._add(menu, tr("Sc&hedule…"), window.desk.edit, "Ctrl+T")
-        self.scheduled_jobs = self._add(menu, tr("Scheduled &Jobs"), window.desk.show_list, "Ctrl+J")
+        self.schedule = self._add(menu, tr("Sc&hedule…"), window.controller.edit, "Ctrl+T")
+        self.scheduled_jobs = self._add(menu, tr("Scheduled &Jobs"), window.controller.show_list, "Ctrl+J")
 
     def _view_menu(self, menu: QMenu) -> None:
         for index, name in enumerate(TABS):

@@ -62,9 +62,9 @@ _STEPS = (
 
 
 class StatusLine(QWidget):
-    def __init__(self, crawling: CrawlController) -> None:
+    def __init__(self, crawl_controller: CrawlController) -> None:
         super().__init__()
-        self._crawling = crawling
+        self._crawl_controller = crawl_controller
         self.status, self.note, self._progress = label(), one_line(role="muted"), QProgressBar()
         self._progress.setTextVisible(False)
         self._progress.setFixedWidth(160)
@@ -80,25 +80,25 @@ class StatusLine(QWidget):
         self._timer.start(_NOTE_MILLISECONDS)
 
     def refresh(self, scheduled: JobState | None) -> None:
-        progress, lead = self._crawling.progress, tr("Rebuilding: ") * self._crawling.is_rebuilding
+        progress, lead = self._crawl_controller.progress, tr("Rebuilding: ") * self._crawl_controller.is_rebuilding
         if not progress and scheduled and scheduled.progress:
             progress, lead = scheduled.progress, tr("Scheduled run: ")
         self.status.setText(lead + progress.in_words() if progress else "   ".join(self._words()))
-        self._progress.setVisible(self._crawling.state == "running" and progress is not None)
+        self._progress.setVisible(self._crawl_controller.state == "running" and progress is not None)
         if progress:
             pages = progress.counts["done"] + progress.counts["error"]
             self._progress.setValue(100 * pages // max(pages + progress.pages_left, 1))
 
     def _words(self) -> Iterator[str]:
-        if self._crawling.is_running:
+        if self._crawl_controller.is_running:
             yield tr("Starting…")
-        elif self._crawling.state == "new":
+        elif self._crawl_controller.state == "new":
             yield tr("Not run yet")
         else:
             from spidergui.core.report.status import counts_in_words
             from spidergui.core.report.summary import HEADLINES
 
-            status = self._crawling.status
+            status = self._crawl_controller.status
             yield from (HEADLINES[status.stop_reason], counts_in_words(status.counts))
 
 
@@ -158,7 +158,7 @@ def make_run(window: Window) -> RunTab:
         else:
             tab.queues.show_selection(selection)
 
-    tab = RunTab(window.document, window.crawling)
+    tab = RunTab(window.document, window.crawl_controller)
     tab.queues.retry_asked.connect(lambda ids: window.tasks.start(window.running.retry(ids)))
     tab.queues.relevance.marked.connect(lambda mark: window.tasks.start(window.running.mark(mark)))
     tab.receipt.followed.connect(show_selection)
@@ -170,7 +170,7 @@ def make_run(window: Window) -> RunTab:
 def make_data(window: Window) -> DataTab:
     from spidergui.ui.data.tab import DataTab
 
-    tab = DataTab(window.document, window.crawling)
+    tab = DataTab(window.document, window.crawl_controller)
     tab.grid.listed.connect(window.refresh)
     window.shutting_down.connect(tab.grid.shut_down)
     window.shutting_down.connect(tab.evidence.shut_down)
@@ -206,12 +206,16 @@ class Window(QMainWindow):
         self._may_close = False
         theme.apply_theme(preferences.theme)
         self.tasks = Tasks(self)
-        self.document, self.crawling = JobDocument(self), CrawlController(self)
+        self.document, self.crawl_controller = JobDocument(self), CrawlController(self)
         self.previews = PreviewController(self, self.document)
-        self.filing = FileController(self, self.document, self.crawling, preferences)
-        self.running = RunController(self, self.document, self.crawling, self.filing)
+        self.file_controller = FileController(self, self.document, self.crawl_controller, preferences)
+        self.running = RunController(self, self.document, self.crawl_controller, self.file_controller)
         self.scheduling = BackgroundScheduler(self, preferences)
-        self.desk, self.banners, self.status_line = ScheduleController(self), Banners(self), StatusLine(self.crawling)
+        self.controller, self.banners, self.status_line = (
+            ScheduleController(self),
+            Banners(self),
+            StatusLine(self.crawl_controller),
+        )
         self.banner, self.status, self.note = self.banners.general, self.status_line.status, self.status_line.note
         self.address, self.tabs = AddressBar(self.document, self.previews), QTabBar()
         self.spreadsheets = InputController(self, self.document, self.previews, preferences)
@@ -250,7 +254,7 @@ class Window(QMainWindow):
             self._pages.addWidget(tab)
             self.preferences.restore_splitters(tab)
             # It has missed all that happened so far.
-            (self.crawling if index in (RUN, DATA) else self.document).changed.emit()
+            (self.crawl_controller if index in (RUN, DATA) else self.document).changed.emit()
         return self._made_tabs[index]
 
     def _lay_out(self) -> None:
@@ -267,7 +271,7 @@ class Window(QMainWindow):
         bar = row(self.address, *self.buttons.values())
         bar.insertSpacing(2, 14)
         bar.insertSpacing(6, 14)
-        tabs = row(self.tabs, None, self.desk.list_button, self.desk.form_button)
+        tabs = row(self.tabs, None, self.controller.list_button, self.controller.form_button)
         banners = self.banners.alarm, self.logins.banner, self.banner, self.address.banner
         layout = column(bar, tabs, *banners, stretching(self._pages), spacing=5)
         layout.setContentsMargins(10, 4, 10, 8)
@@ -277,31 +281,33 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         for signal in (
-            *(self.document.changed, self.document.history.indexChanged, self.crawling.changed),
+            *(self.document.changed, self.document.history.indexChanged, self.crawl_controller.changed),
             *(self.scheduling.changed, self.previews.state_changed, self.tabs.currentChanged),
         ):
             signal.connect(self.refresh)
         self.document.opened.connect(self._on_opened)
         self.address.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
         self.address.began_job.connect(lambda: self.design.propose())
-        self.filing.example_opened.connect(self.fetch_first_page)
+        self.file_controller.example_opened.connect(self.fetch_first_page)
         self.spreadsheets.fetching.connect(lambda: self.tabs.setCurrentIndex(DESIGN))
         self.spreadsheets.began_job.connect(lambda: self.design.propose())
-        self.filing.said.connect(self.status_line.say)
-        self.crawling.said.connect(self.status_line.say)
-        self.running.started.connect(lambda: self.tabs.setCurrentIndex(DATA if self.crawling.is_rebuilding else RUN))
+        self.file_controller.said.connect(self.status_line.say)
+        self.crawl_controller.said.connect(self.status_line.say)
+        self.running.started.connect(
+            lambda: self.tabs.setCurrentIndex(DATA if self.crawl_controller.is_rebuilding else RUN)
+        )
         self.running.refused.connect(self.banners.show_error)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
     @property
     def is_editable(self) -> bool:
         """A scheduled run has its own copy of the saved job, and must not take the keyboard from the analyst."""
-        return not self.crawling.runs_elsewhere or self.scheduling.is_listed(self.document.path)
+        return not self.crawl_controller.runs_elsewhere or self.scheduling.is_listed(self.document.path)
 
     async def stop(self) -> None:
         if self.document.path:
             self.scheduling.stop(self.document.path)
-        await self.crawling.stop()
+        await self.crawl_controller.stop()
 
     def quit(self) -> None:
         self.typing_ended.emit()
@@ -311,10 +317,10 @@ class Window(QMainWindow):
         self.typing_ended.emit()
         await self._close_if_allowed(may_stay=False)
         if self._may_close:
-            start_again(None if self.filing.is_example else self.document.path)
+            start_again(None if self.file_controller.is_example else self.document.path)
 
     def open_job(self, path: Path) -> None:
-        self.tasks.start(self.filing.open(path))
+        self.tasks.start(self.file_controller.open(path))
 
     async def open_saved_page(self) -> None:
         kinds = [tr("Web pages, JSON and feeds (*.html *.htm *.xhtml *.json *.xml)"), tr("All files (*)")]
@@ -358,7 +364,7 @@ class Window(QMainWindow):
         application = QGuiApplication.instance()
         is_logging_out = isinstance(application, QGuiApplication) and application.isSavingSession()
         may_stay = self.scheduling.has_work and not is_logging_out
-        if not self._may_close and (may_stay or self.crawling.is_running or self.document.is_modified):
+        if not self._may_close and (may_stay or self.crawl_controller.is_running or self.document.is_modified):
             event.ignore()
             self.tasks.start(self._close_if_allowed(may_stay=may_stay))
             return
@@ -374,17 +380,17 @@ class Window(QMainWindow):
         self.shutting_down.emit()
         self.logins.cancel()
         self.scheduling.shut_down()
-        self.desk.tray.hide()
-        self.crawling.shut_down()
+        self.controller.tray.hide()
+        self.crawl_controller.shut_down()
         self.previews.shut_down()
-        self.filing.shut_down()
+        self.file_controller.shut_down()
 
     async def _close_if_allowed(self, *, may_stay: bool) -> None:
-        if may_stay and await self.desk.stays_open():
+        if may_stay and await self.controller.stays_open():
             return
-        if self.crawling.is_running or self.document.is_modified:
-            self.desk.show_window()  # There will be a question.
-        if await self.filing.may_leave():
+        if self.crawl_controller.is_running or self.document.is_modified:
+            self.controller.show_window()  # There will be a question.
+        if await self.file_controller.may_leave():
             await self.scheduling.wind_down()
             self._may_close = True
             self.close()
@@ -393,13 +399,19 @@ class Window(QMainWindow):
         self.use_theme(self.preferences.theme)
 
     def _on_opened(self) -> None:
-        self.crawling.watch(self.document.store)
+        self.crawl_controller.watch(self.document.store)
         self.tabs.setCurrentIndex(DESIGN)
         self.refresh()
 
     def refresh(self) -> None:
         document, previews = self.document, self.previews
-        name = tr("The example") if self.filing.is_example else document.path.name if document.path else tr("New job")
+        name = (
+            tr("The example")
+            if self.file_controller.is_example
+            else document.path.name
+            if document.path
+            else tr("New job")
+        )
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SpiderGUI")  # no-tr
         self.setWindowModified(document.is_modified)
         is_blank = not (
@@ -414,30 +426,32 @@ class Window(QMainWindow):
         self._enable_commands()
         self.banners.refresh()
         self.logins.refresh()
-        self.desk.refresh()
+        self.controller.refresh()
         self.status_line.refresh(self.scheduling.standing_of(document.path))
 
     def _enable_commands(self) -> None:
-        menus, crawling, history = self.menus, self.crawling, self.document.history
+        menus, crawl_controller, history = self.menus, self.crawl_controller, self.document.history
         scheduled = self.scheduling.standing_of(self.document.path)
         runs_on_schedule = scheduled is not None and scheduled.is_running
-        is_free, is_editable = crawling.state != "running" and not runs_on_schedule, self.is_editable
-        menus.run.setText(tr("&Resume") if crawling.state == "interrupted" else tr("&Run"))
-        menus.pause.setText(tr("&Continue") if crawling.is_running and crawling.is_paused else tr("&Pause"))
+        is_free, is_editable = crawl_controller.state != "running" and not runs_on_schedule, self.is_editable
+        menus.run.setText(tr("&Resume") if crawl_controller.state == "interrupted" else tr("&Run"))
+        menus.pause.setText(
+            tr("&Continue") if crawl_controller.is_running and crawl_controller.is_paused else tr("&Pause")
+        )
         for action, enabled in (
             (menus.run, is_free),
             (menus.restart, is_free),
-            (menus.rebuild, is_free and crawling.table_job is not None),
-            (menus.stored_pages, is_free and crawling.state != "new"),
-            (menus.pause, crawling.is_running),
-            (menus.stop, crawling.is_running or runs_on_schedule),
+            (menus.rebuild, is_free and crawl_controller.table_job is not None),
+            (menus.stored_pages, is_free and crawl_controller.state != "new"),
+            (menus.pause, crawl_controller.is_running),
+            (menus.stop, crawl_controller.is_running or runs_on_schedule),
             (menus.schedule, is_editable),
-            (menus.export, crawling.state != "new"),
+            (menus.export, crawl_controller.state != "new"),
             (menus.undo, is_editable and history.canUndo()),
             (menus.redo, is_editable and history.canRedo()),
             (menus.edit_text, is_editable),
             (menus.paste_curl, is_editable),
-            (menus.log_in, is_editable and not crawling.is_running),
+            (menus.log_in, is_editable and not crawl_controller.is_running),
             (menus.forget_login, bool(self.document.last_good.request.login)),
             (menus.spreadsheet, is_editable),
             (menus.propose, is_editable and TOP in self.previews.samples),

@@ -143,8 +143,8 @@ class Analyst:
         await self.run_ends()
 
     async def run_ends(self):
-        await until(lambda: self.window.crawling.is_running)
-        await until(lambda: not self.window.crawling.is_running)
+        await until(lambda: self.window.crawl_controller.is_running)
+        await until(lambda: not self.window.crawl_controller.is_running)
 
     async def ask_page(self, expression):
         """Return the value of a JavaScript expression on the drawn page."""

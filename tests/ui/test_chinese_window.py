@@ -132,7 +132,7 @@ async def walk(folder):
         await until(lambda: window.previews.preview and window.previews.job is window.document.job)
         if runs:
             menus.run.trigger()
-            await until(lambda: window.crawling.status.state == "finished")
+            await until(lambda: window.crawl_controller.status.state == "finished")
 
     try:
         await look_at_tabs("blank")

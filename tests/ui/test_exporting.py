@@ -89,7 +89,7 @@ async def test_cancel_leaves_the_old_file(analyst, site, project, tmp_path, monk
     crawl_rows(site, project, [{"n": 1}])
     await analyst.open(project)
     go_on = threading.Event()
-    monkeypatch.setattr(exporter, "settle_if_killed", lambda _: go_on.wait(30))
+    monkeypatch.setattr(exporter, "finalize_if_killed", lambda _: go_on.wait(30))
     await begin_export(analyst, ".csv")
     await analyst.choose_file(tmp_path / "out.csv")
 

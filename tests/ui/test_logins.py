@@ -18,9 +18,9 @@ async def test_the_example_logs_in_expires_and_goes_on_by_itself(analyst):
     assert not window.logins.banner.isVisible()
     await analyst.run()
     assert "/members/b1" in await analyst.answer("Log In Again")
-    await until(lambda: window.crawling.status.state == "finished")
+    await until(lambda: window.crawl_controller.status.state == "finished")
 
-    assert (window.crawling.counts["rows"], window.crawling.counts["done"]) == (20, 22)
+    assert (window.crawl_controller.counts["rows"], window.crawl_controller.counts["done"]) == (20, 22)
     analyst.go_to("Settings")
     click(window.settings.forget_button)
     await analyst.answer("Forget")
@@ -57,7 +57,7 @@ async def test_a_block_page_is_told_of_until_it_is_skipped(analyst, site, projec
     assert site.url("/a") in window.logins.banner.message.text()
     assert window.buttons["run"].text() == "Resume"
     click(window.logins.skip_button)
-    await until(lambda: window.crawling.status.state == "finished" and not window.logins.banner.isVisible())
+    await until(lambda: window.crawl_controller.status.state == "finished" and not window.logins.banner.isVisible())
 
     assert (site.paths, project.column("title")) == (["/", "/a", "/a"], ["Home"])
 

@@ -44,7 +44,7 @@ async def test_changed_rules_are_offered_a_rebuild_and_a_cell_shows_its_evidence
     await analyst.open(project)
     window, asked = analyst.window, len(shop.hits)
     analyst.design.rules.select("price")
-    await until(lambda: window.crawling.table_job)
+    await until(lambda: window.crawl_controller.table_job)
 
     fill(analyst.editor.pattern, "b.price, .offer")
     assert "rules have changed" in window.banner.message.text()

@@ -25,7 +25,7 @@ def gate(site, project):
 async def halfway(analyst, project):
     await analyst.open(project)
     click(analyst.window.buttons["run"])
-    await until(lambda: analyst.window.crawling.counts["done"] == 1)
+    await until(lambda: analyst.window.crawl_controller.counts["done"] == 1)
 
 
 def click_figure(analyst, text):
@@ -54,7 +54,7 @@ async def test_from_an_address_to_a_csv_with_a_stop_halfway(analyst, site, tmp_p
 
     click(window.buttons["run"])
     await analyst.choose_file(tmp_path / "书")
-    await until(lambda: window.crawling.counts["done"] == 4)
+    await until(lambda: window.crawl_controller.counts["done"] == 4)
     await analyst.sees([(site.url("/b"), "active")], analyst.queues.grids["run"], 0, 3)
     assert ("waiting for the headers", site.url("/b")) in [
         (window.run_tab.workers.value(row, 1), window.run_tab.workers.value(row, 3))
@@ -82,29 +82,29 @@ async def test_a_paused_crawl_asks_for_nothing_until_it_goes_on(analyst, site, p
     click(analyst.window.buttons["pause"])
     await until(lambda: "paused" in analyst.window.status.text())
     gate.set()
-    await until(lambda: analyst.window.crawling.counts["done"] == 2)
+    await until(lambda: analyst.window.crawl_controller.counts["done"] == 2)
     assert site.paths == ["/1", "/2"]
 
     click(analyst.window.buttons["pause"])
-    await until(lambda: analyst.window.crawling.status.state == "finished")
+    await until(lambda: analyst.window.crawl_controller.status.state == "finished")
     assert site.paths == ["/1", "/2", "/3"]
 
 
 async def test_the_window_restarts_a_crawl_process_that_dies(analyst, project, gate):
     await halfway(analyst, project)
 
-    psutil.Process(analyst.window.crawling.supervisor.pid).kill()
+    psutil.Process(analyst.window.crawl_controller.supervisor.pid).kill()
     gate.set()
 
-    await until(lambda: analyst.window.crawling.status.state == "finished")
+    await until(lambda: analyst.window.crawl_controller.status.state == "finished")
     await until(lambda: "died, and was started again" in analyst.window.run_tab.log.toPlainText())
-    assert analyst.window.crawling.counts["rows"] == 3
+    assert analyst.window.crawl_controller.counts["rows"] == 3
 
 
 async def test_closing_asks_about_a_running_crawl_and_unsaved_edits(analyst, project, gate):
     window = analyst.window
     await halfway(analyst, project)
-    crawl = psutil.Process(window.crawling.supervisor.pid)
+    crawl = psutil.Process(window.crawl_controller.supervisor.pid)
     fill(window.settings.fields["limits", "pages"].input, "9")
 
     window.close()
@@ -135,13 +135,13 @@ async def test_a_job_that_runs_elsewhere_can_be_watched_but_not_changed(analyst,
 
 async def test_changed_rules_are_never_mixed_into_a_stopped_run(analyst, project, gate):
     await halfway(analyst, project)
-    await analyst.window.crawling.stop()
+    await analyst.window.crawl_controller.stop()
     gate.set()
     fill(analyst.editor.name, "number", enter=True)
 
     click(analyst.window.buttons["run"])
     assert "cannot mix" in await analyst.answer("New Run")
-    await until(lambda: analyst.window.crawling.status.state == "finished")
+    await until(lambda: analyst.window.crawl_controller.status.state == "finished")
 
     assert project.column("number") == ["1", "2", "3"]
 

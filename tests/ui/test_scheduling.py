@@ -13,7 +13,7 @@ from tests.support.site import gated
 
 
 async def open_form(analyst):
-    click(analyst.window.desk.form_button)
+    click(analyst.window.controller.form_button)
     return await analyst.dialog(ScheduleForm)
 
 
@@ -51,7 +51,7 @@ async def test_a_job_is_scheduled_in_plain_words_and_listed_with_its_runs(analys
 
     click(form.save_button)
     await rests(analyst, site, 1)
-    click(analyst.window.desk.list_button)
+    click(analyst.window.controller.list_button)
     jobs = await analyst.dialog(JobList)
     click(jobs.buttons["Run Now"])
 
@@ -120,12 +120,12 @@ async def test_a_scheduled_run_leaves_unsaved_edits_alone_and_can_be_stopped(ana
     write_job(project, site, every_minutes=30)
     await turn_on(analyst, project)
     window, saved = analyst.window, project.path.read_text()
-    await until(lambda: window.crawling.runs_elsewhere and window.status.text().startswith("Scheduled run: "))
+    await until(lambda: window.crawl_controller.runs_elsewhere and window.status.text().startswith("Scheduled run: "))
 
     assert window.settings.isEnabled()
     fill(window.settings.fields["limits", "pages"].input, "7")
     click(window.buttons["stop"])
-    await until(lambda: window.crawling.status.state == "interrupted" and window.buttons["run"].isEnabled())
+    await until(lambda: window.crawl_controller.status.state == "interrupted" and window.buttons["run"].isEnabled())
     gate.set()
 
     assert (window.document.value("limits", "pages"), project.path.read_text()) == (7, saved)
@@ -160,9 +160,9 @@ async def test_the_window_stays_in_the_tray_and_tells_of_failures(analyst, site,
 
     assert (notifications[1][0], closed) == (project.path.name, [])
     assert "No start page could be read" in notifications[1][1]
-    trigger(window.desk.tray.menu, "Show")
+    trigger(window.controller.tray.menu, "Show")
     await until(window.banners.alarm.isVisible)
-    trigger(window.desk.tray.menu, "Quit")
+    trigger(window.controller.tray.menu, "Quit")
     await until(lambda: closed)
 
 

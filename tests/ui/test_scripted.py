@@ -37,4 +37,4 @@ async def test_the_request_behind_the_list_is_offered_as_the_faster_job(analyst,
     await analyst.run_ends()
 
     assert not analyst.window.document.job.request.browser
-    assert analyst.window.crawling.counts["rows"] == 50
+    assert analyst.window.crawl_controller.counts["rows"] == 50

@@ -45,7 +45,7 @@ async def test_later_runs_are_shown_after_the_stores_files_were_opened(
         await analyst.run()
         analyst.go_to("Data")
         await analyst.sees([(title,)], analyst.window.data.grid, 0)
-        assert analyst.window.crawling.store_fault == ""
+        assert analyst.window.crawl_controller.store_fault == ""
         logs |= {file.stat().st_ino for file in project.path.parent.glob("*.db-wal")}
         if title == "1":
             await disturb(analyst, project)

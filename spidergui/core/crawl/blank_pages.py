@@ -102,7 +102,7 @@ class BlankPages:
     def refusal(self, visit: Visit, task: Task, page: Layout) -> Fault | None:
         """Return why a blank page is an error, or None if it is just empty."""
         kind = task.kinds[0]
-        group = _group(kind, task.errand.url)
+        group = _group(kind, task.queued.url)
         if siblings := self._layouts(self._siblings_of(group)):
             comparison = Comparison(page, siblings)
             is_refusal = self._is_refusal(visit, kind, page, comparison)
@@ -144,7 +144,7 @@ class BlankPages:
         return comparison.is_foreign or bool(comparison.new_text and not is_start)
 
     def _has_siblings(self, task: Task) -> bool:
-        return bool(self._siblings_of(_group(task.kinds[0], task.errand.url)))
+        return bool(self._siblings_of(_group(task.kinds[0], task.queued.url)))
 
     def _siblings_of(self, group: str) -> list[int]:
         if group not in self._siblings:

@@ -38,14 +38,14 @@ class ConnectivityMonitor:
             return False
         if not self.held:
             self._to_probe = self._probes()
-            answered_before = urls.origin_of(task.errand.url) in self._witnesses
+            answered_before = urls.origin_of(task.queued.url) in self._witnesses
             self.probe_due = now + (0 if answered_before else _WAIT_FOR_OTHER_ANSWERS)
         self.held.append((task, fault, now))
         return True
 
     def answered(self, task: Task) -> list[Held]:
         """Note an answer, and release the faults that came before its request."""
-        self._note_witness(task.errand.url, task.errand.may_be_private)
+        self._note_witness(task.queued.url, task.queued.may_be_private)
         if not self.held or task.started < self.held[0][2]:
             return []
         released, self.held = self.held, []

@@ -36,7 +36,7 @@ from spidergui.core.store.visits import Visit, Visits
 
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
 _VISITS_IN_ONE_GO = 500
-_CULPRIT = Fault(Cause.HANG, tr("Reading this page hung or crashed the crawl process, again and again."))
+_POISON_PAGE = Fault(Cause.HANG, tr("Reading this page hung or crashed the crawl process, again and again."))
 _SENT_HOME = Fault(Cause.REFUSAL, tr("That is the site's home page, so this page is probably gone."))
 _MAY_WANT_REREADING = (
     f"((NOT listed AND roles & {int(~(Role.DETAIL | Role.INSIDE))})"
@@ -56,7 +56,7 @@ class Engine:
         is_rebuild: bool = False,
     ) -> None:
         self._is_rebuild = is_rebuild
-        self.culprits: Set[int] = set()  # Pages that bring the process down.
+        self.poison_pages: Set[int] = set()  # Pages that bring the process down.
         self._job = job
         self._run = run
         self._clock = clock
@@ -64,32 +64,34 @@ class Engine:
         self.visits = Visits(store, run.id)
         blend = Blend(job.crawl.order)
         self._frontier = Frontier(self.visits, job.crawl, blend.host_score if "large-site" in blend.orders else None)
-        gate = LinkFilter(job, [*self.visits.start_redirects(), *Inputs(store, run.id, job).sites()])
-        self.intake = LinkScheduler(self.visits, self._frontier, gate, job, blend)
+        link_filter = LinkFilter(job, [*self.visits.start_redirects(), *Inputs(store, run.id, job).sites()])
+        self.scheduler = LinkScheduler(self.visits, self._frontier, link_filter, job, blend)
         focus = TopicFocus(job, self.visits, run.id, store.path.parent) if job.topic.is_set else None
-        self.ranking = Ranking(job, blend, focus, self.visits, self.intake, self._frontier, clock)
-        self.assembly = RowJoiner(job, run.id, self.visits, self.intake, log)
-        self.setbacks = RetryPolicy(job, self.visits, self._frontier, self.intake, log)
-        self._replay = Replay(job, self.visits, self.intake)
-        self._recall = HttpCache(job, self.visits, self.assembly.attaching)
+        self.ranking = Ranking(job, blend, focus, self.visits, self.scheduler, self._frontier, clock)
+        self.row_joiner = RowJoiner(job, run.id, self.visits, self.scheduler, log)
+        self.retry_policy = RetryPolicy(job, self.visits, self._frontier, self.scheduler, log)
+        self._replay = Replay(job, self.visits, self.scheduler)
+        self._http_cache = HttpCache(job, self.visits, self.row_joiner.files_pipeline)
         self._blank_pages = BlankPages(job, self.visits)
-        self._outage = ConnectivityMonitor(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
+        self._connectivity = ConnectivityMonitor(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
         self._in_flight: dict[bytes, list[QueuedRequest]] = {}  # By request: the other errands that wait for its end.
         self._rereading: set[int] = set()
         self._probing = False
         self._has_more_now = False
-        self.intake.rereads = dict.fromkeys(visit.id for visit in self.visits.in_state(State.DONE, _MAY_WANT_REREADING))
+        self.scheduler.rereads = dict.fromkeys(
+            visit.id for visit in self.visits.in_state(State.DONE, _MAY_WANT_REREADING)
+        )
 
     @property
     def offline(self) -> bool:
-        return self._outage.since is not None
+        return self._connectivity.since is not None
 
     def next_task(self) -> Task | None:
         now = self._clock()
         self._has_more_now = False
-        if self.setbacks.barrier:
+        if self.retry_policy.barrier:
             return None
-        self.setbacks.requeue_due(now)
+        self.retry_policy.requeue_due(now)
         if self._blank_pages.held:
             self._judge_held_pages(now)
         if task := self._next_reread(now) or self._next_probe(now):
@@ -97,14 +99,14 @@ class Engine:
         if self._doubts_the_network():
             return None
         for _ in range(_VISITS_IN_ONE_GO):
-            if errand := self._frontier.take_begun(now):
-                visit = self.visits.get(errand.visit)
+            if queued := self._frontier.take_begun(now):
+                visit = self.visits.get(queued.visit)
             elif self._has_pages_left() and (waiting := self._frontier.take(now)):
-                visit, errand = waiting, QueuedRequest(waiting.id, waiting.url, bool(waiting.roles & INSIDE))
+                visit, queued = waiting, QueuedRequest(waiting.id, waiting.url, bool(waiting.roles & INSIDE))
                 self.visits.move(visit, State.ACTIVE, keep_reason=True)
             else:
                 return None
-            if visit.state == State.ACTIVE and (task := self._task_for(visit, errand, now)):
+            if visit.state == State.ACTIVE and (task := self._task_for(visit, queued, now)):
                 return task
         self._has_more_now = True
         return None
@@ -116,12 +118,12 @@ class Engine:
         if self._doubts_the_network():
             return self._probe_due()
         hosts_due = self._frontier.next_due(only_begun=not self._has_pages_left())
-        return min(hosts_due, self.setbacks.next_due(), self._probe_due())
+        return min(hosts_due, self.retry_policy.next_due(), self._probe_due())
 
     def accept(self, task: Task, outcome: Outcome) -> None:
         now = self._clock()
         self._end(task)
-        if not task.stored and self._is_held_for_outage(task, outcome, now):
+        if not task.stored and self._is_held_for_connectivity(task, outcome, now):
             return
         if task.work != TaskKind.PROBE:
             self._apply(task, outcome, now)
@@ -156,15 +158,15 @@ class Engine:
     def stop_reason(self) -> StopReason | None:
         """Return why the run is over, or None while it is not. The time limit is the runner's to keep."""
         counts = self.visits.counts
-        if barrier := self.setbacks.barrier:
+        if barrier := self.retry_policy.barrier:
             return StopReason.LOGIN if barrier.cause == Cause.LOGIN else StopReason.BLOCKED
-        if self._outage.since is not None and self._clock() - self._outage.since >= GIVE_UP_SECONDS:
+        if self._connectivity.since is not None and self._clock() - self._connectivity.since >= GIVE_UP_SECONDS:
             return StopReason.OFFLINE
         if (
             counts[State.ACTIVE]
             or (counts[State.RETRY] and not self._is_rebuild)
             or self._rereading
-            or self.intake.rereads
+            or self.scheduler.rereads
         ):
             return None
         if not counts[State.WAITING]:
@@ -172,7 +174,7 @@ class Engine:
         return None if self._has_pages_left() else StopReason.PAGE_LIMIT
 
     def _doubts_the_network(self) -> bool:
-        return self.offline or len(self._outage.held) >= self._job.crawl.threads
+        return self.offline or len(self._connectivity.held) >= self._job.crawl.threads
 
     def _has_pages_left(self) -> bool:
         counts, most = self.visits.counts, None if self._is_rebuild else self._job.limits.pages
@@ -180,58 +182,58 @@ class Engine:
             most is None or counts[State.DONE] + counts[State.ERROR] + counts[State.ACTIVE] + counts[State.RETRY] < most
         )
 
-    def _task_for(self, visit: Visit, errand: QueuedRequest, now: float) -> Task | None:
+    def _task_for(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
         """Return the request that an errand needs, or deal with it here if it needs none."""
-        if visit.id in self.culprits:
-            self.setbacks.give_up(visit, errand, _CULPRIT)
+        if visit.id in self.poison_pages:
+            self.retry_policy.give_up(visit, queued, _POISON_PAGE)
             return None
         answer = (
             None
-            if errand.hops
-            else self._replay.answer(visit, is_awaited=bool(self.assembly.rows.awaited_rules(visit.id)))
+            if queued.hops
+            else self._replay.answer(visit, is_awaited=bool(self.row_joiner.rows.awaited_rules(visit.id)))
         )
         if answer or self._is_rebuild:
-            return self._task_from_store(visit, errand, answer, now)
-        if errand.hops and (twin := self.visits.find(errand.url)) and twin.state == State.DONE:
-            self._make_alias(visit, errand, twin)
+            return self._task_from_store(visit, queued, answer, now)
+        if queued.hops and (twin := self.visits.find(queued.url)) and twin.state == State.DONE:
+            self._make_alias(visit, queued, twin)
             return None
-        if fault := self.setbacks.dead_ends.get(errand.url):
-            self.setbacks.give_up(visit, errand, fault)
+        if fault := self.retry_policy.dead_ends.get(queued.url):
+            self.retry_policy.give_up(visit, queued, fault)
             return None
-        kinds = self.assembly.kinds_wanted(visit)
-        match self._recall.in_place_of(errand.url, visit.roles):
+        kinds = self.row_joiner.kinds_wanted(visit)
+        match self._http_cache.in_place_of(queued.url, visit.roles):
             case Page() as page:
-                return Task(TaskKind.RECALL, errand, now, kinds, page)
+                return Task(TaskKind.RECALL, queued, now, kinds, page)
             case str(target):
-                self._follow_redirect(visit, errand, Redirect(target, tr("as in the last run"), errand.may_be_private))
+                self._follow_redirect(visit, queued, Redirect(target, tr("as in the last run"), queued.may_be_private))
                 return None
         if self._job.crawl.obey_robots:
-            rules = self.setbacks.robots_for(errand.url, now)
+            rules = self.retry_policy.robots_for(queued.url, now)
             if rules is None:
-                self._frontier.begin(urls.host_of(errand.url), now, alone=True)
-                return Task(TaskKind.ROBOTS, errand, now)
-            if isinstance(rules, Fault) or not rules.allows(errand.url):
-                self.setbacks.give_up(visit, errand, rules if isinstance(rules, Fault) else FORBIDDEN)
+                self._frontier.begin(urls.host_of(queued.url), now, alone=True)
+                return Task(TaskKind.ROBOTS, queued, now)
+            if isinstance(rules, Fault) or not rules.allows(queued.url):
+                self.retry_policy.give_up(visit, queued, rules if isinstance(rules, Fault) else FORBIDDEN)
                 return None
-        request = urls.request_hash(errand.url)
+        request = urls.request_hash(queued.url)
         if request in self._in_flight:
-            self._in_flight[request].append(errand)
+            self._in_flight[request].append(queued)
             return None
         self._in_flight[request] = []
-        self._frontier.begin(urls.host_of(errand.url), now)
-        earlier, may_be_feed = self._recall.to_check(errand.url), bool(visit.roles & (START | NEXT))
-        return Task(TaskKind.FETCH, errand, now, kinds, earlier=earlier, may_be_feed=may_be_feed, link=visit.url)
+        self._frontier.begin(urls.host_of(queued.url), now)
+        earlier, may_be_feed = self._http_cache.to_check(queued.url), bool(visit.roles & (START | NEXT))
+        return Task(TaskKind.FETCH, queued, now, kinds, earlier=earlier, may_be_feed=may_be_feed, link=visit.url)
 
     def _task_from_store(
-        self, visit: Visit, errand: QueuedRequest, answer: Page | Visit | Fault | FreedPage | None, now: float
+        self, visit: Visit, queued: QueuedRequest, answer: Page | Visit | Fault | FreedPage | None, now: float
     ) -> Task | None:
         match answer:
             case Page():
-                return Task(TaskKind.REPLAY, errand, now, self.assembly.kinds_wanted(visit), answer)
-            case Visit() if self.intake.is_sent_home(visit, answer.url):
-                self.setbacks.give_up(visit, replace(errand, url=answer.url, hops=1), _SENT_HOME)
+                return Task(TaskKind.REPLAY, queued, now, self.row_joiner.kinds_wanted(visit), answer)
+            case Visit() if self.scheduler.is_sent_home(visit, answer.url):
+                self.retry_policy.give_up(visit, replace(queued, url=answer.url, hops=1), _SENT_HOME)
             case Visit():
-                self._make_alias(visit, replace(errand, redirected_by=tr("as stored")), answer)
+                self._make_alias(visit, replace(queued, redirected_by=tr("as stored")), answer)
             case Fault():
                 self.visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
             case FreedPage():
@@ -242,58 +244,58 @@ class Engine:
         return None
 
     def _next_reread(self, now: float) -> Task | None:
-        rereads = self.intake.rereads
+        rereads = self.scheduler.rereads
         while rereads:
             visit = self.visits.get(rereads.popitem()[0])
             is_free = visit.state == State.DONE and visit.id not in self._rereading
-            if is_free and (kinds := self.assembly.kinds_wanted(visit)):
-                errand = QueuedRequest(visit.id, visit.url, False)
-                if visit.id in self.culprits:
-                    self.setbacks.give_up(visit, errand, _CULPRIT)
+            if is_free and (kinds := self.row_joiner.kinds_wanted(visit)):
+                queued = QueuedRequest(visit.id, visit.url, False)
+                if visit.id in self.poison_pages:
+                    self.retry_policy.give_up(visit, queued, _POISON_PAGE)
                 elif page := load_page(self.visits.store, visit.id):
                     self._rereading.add(visit.id)
-                    return Task(TaskKind.REREAD, errand, now, kinds, page)
+                    return Task(TaskKind.REREAD, queued, now, kinds, page)
                 else:  # It has been freed.
-                    self.intake.requeue(visit)
+                    self.scheduler.requeue(visit)
         return None
 
     def _probe_due(self) -> float:
-        if self._probing or not self._outage.held:
+        if self._probing or not self._connectivity.held:
             return math.inf
-        return max(self._outage.probe_due, self._frontier.rests_until(urls.host_of(self._outage.probe.url)))
+        return max(self._connectivity.probe_due, self._frontier.rests_until(urls.host_of(self._connectivity.probe.url)))
 
     def _next_probe(self, now: float) -> Task | None:
-        if self._probe_due() > now or not self._frontier.is_due(urls.host_of(self._outage.probe.url), now):
+        if self._probe_due() > now or not self._frontier.is_due(urls.host_of(self._connectivity.probe.url), now):
             return None
         self._probing = True
-        self._frontier.begin(urls.host_of(self._outage.probe.url), now)
-        return Task(TaskKind.PROBE, self._outage.probe, now)
+        self._frontier.begin(urls.host_of(self._connectivity.probe.url), now)
+        return Task(TaskKind.PROBE, self._connectivity.probe, now)
 
     def _end(self, task: Task) -> None:
-        errand = task.errand
+        queued = task.queued
         if task.work == TaskKind.REREAD:
-            self._rereading.remove(errand.visit)
+            self._rereading.remove(queued.visit)
         if task.stored:
             return
-        self._frontier.end(urls.host_of(errand.url), alone=task.work == TaskKind.ROBOTS)
+        self._frontier.end(urls.host_of(queued.url), alone=task.work == TaskKind.ROBOTS)
         if task.work == TaskKind.PROBE:
             self._probing = False
         elif task.work == TaskKind.FETCH:
-            for waiting in self._in_flight.pop(urls.request_hash(errand.url)):
+            for waiting in self._in_flight.pop(urls.request_hash(queued.url)):
                 self._frontier.put_first(waiting)
 
-    def _is_held_for_outage(self, task: Task, outcome: Outcome, now: float) -> bool:
+    def _is_held_for_connectivity(self, task: Task, outcome: Outcome, now: float) -> bool:
         was_offline = self.offline
         if isinstance(outcome, Fault) and outcome.silent:
             if task.work != TaskKind.PROBE:
-                return self._outage.hold(task, outcome, now)
-            self._outage.probe_failed(now)
+                return self._connectivity.hold(task, outcome, now)
+            self._connectivity.probe_failed(now)
             if self.offline and not was_offline:
                 self._log(tr("The network or the site is down: nothing answers. Waiting for it to come back."))
         elif task.work == TaskKind.PROBE or not isinstance(outcome, Fault) or _came_from_a_server(outcome):
-            for held, fault, failed_at in self._outage.answered(task):
+            for held, fault, failed_at in self._connectivity.answered(task):
                 if was_offline:
-                    self._frontier.put_first(held.errand)
+                    self._frontier.put_first(held.queued)
                 else:
                     self._apply(held, fault, failed_at)
             if was_offline and not self.offline:
@@ -312,47 +314,47 @@ class Engine:
             self.ranking.keep_up()
 
     def _apply(self, task: Task, outcome: Outcome, now: float, *, was_held: bool = False) -> None:
-        errand = task.errand
-        visit = self.visits.get(errand.visit)
+        queued = task.queued
+        visit = self.visits.get(queued.visit)
         if isinstance(outcome, PageRead) and outcome.blank:
             if not was_held and self._blank_pages.hold(task, outcome):
                 return
             if refusal := self._blank_pages.refusal(visit, task, outcome.blank):
                 outcome = FailedRead(outcome.packed, refusal)
         if isinstance(outcome, FailedRead):
-            if not errand.hops and visit.state == State.ACTIVE:
+            if not queued.hops and visit.state == State.ACTIVE:
                 self.visits.save_page(visit, outcome.packed)
             outcome = outcome.fault
         if isinstance(outcome, Robots):
-            self.setbacks.robots_read(errand, outcome, now)
-            self._frontier.put_first(errand)
+            self.retry_policy.robots_read(queued, outcome, now)
+            self._frontier.put_first(queued)
         elif visit.state != (State.DONE if task.work == TaskKind.REREAD else State.ACTIVE):
             return  # Another visit's redirect has brought its page in the meantime.
         elif isinstance(outcome, PageRead):
             self._keep_page(visit, task, outcome)
         elif isinstance(outcome, Redirect):
-            self._follow_redirect(visit, errand, outcome)
+            self._follow_redirect(visit, queued, outcome)
         elif task.work == TaskKind.ROBOTS:
-            self.setbacks.robots_failed(visit, errand, outcome, now)
+            self.retry_policy.robots_failed(visit, queued, outcome, now)
         else:
-            self.setbacks.fail(visit, errand, replace(outcome, retry=False) if self._is_rebuild else outcome, now)
+            self.retry_policy.fail(visit, queued, replace(outcome, retry=False) if self._is_rebuild else outcome, now)
 
-    def _follow_redirect(self, visit: Visit, errand: QueuedRequest, redirect: Redirect) -> None:
+    def _follow_redirect(self, visit: Visit, queued: QueuedRequest, redirect: Redirect) -> None:
         hop = QueuedRequest(
-            visit.id, redirect.url, redirect.private, errand.hops + 1, errand.redirected_by or redirect.how
+            visit.id, redirect.url, redirect.private, queued.hops + 1, queued.redirected_by or redirect.how
         )
         if hop.hops > limits.REDIRECTS:
-            self.setbacks.fail(visit, replace(errand, hops=0), ENDLESS_REDIRECTS, self._clock())
-        elif self.intake.is_sent_home(visit, redirect.url):
-            self.setbacks.fail(visit, hop, _SENT_HOME, self._clock())
-        elif refusal := self.intake.redirect_refusal(visit, redirect.url):
-            self.setbacks.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
+            self.retry_policy.fail(visit, replace(queued, hops=0), ENDLESS_REDIRECTS, self._clock())
+        elif self.scheduler.is_sent_home(visit, redirect.url):
+            self.retry_policy.fail(visit, hop, _SENT_HOME, self._clock())
+        elif refusal := self.scheduler.redirect_refusal(visit, redirect.url):
+            self.retry_policy.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
         else:
-            if redirect.how == "HTTP 301" and is_post(errand.url) and not visit.depth:
+            if redirect.how == "HTTP 301" and is_post(queued.url) and not visit.depth:
                 self._log(
                     tr(
                         "{url} has moved to {other_url}, and a POST does not follow. Start from there.",
-                        url=url_of(errand.url),
+                        url=url_of(queued.url),
                         other_url=hop.url,
                     )
                 )
@@ -361,7 +363,7 @@ class Engine:
     def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
         asked = visit
         if task.work != TaskKind.REREAD:
-            visit = self.intake.landing(asked, task.errand.url) if task.errand.hops else asked
+            visit = self.scheduler.landing(asked, task.queued.url) if task.queued.hops else asked
             visit.attempts, visit.target = asked.attempts + (task.work == TaskKind.FETCH), None
             doubt = Fault(Cause.PARTIAL, read.note) if read.note else None
             if task.work == TaskKind.REPLAY:
@@ -372,26 +374,26 @@ class Engine:
             if read.note:
                 self._log(f"{url_of(visit.url)}: {read.note}")
             if visit.id != asked.id:
-                self._make_alias(asked, task.errand, visit)
+                self._make_alias(asked, task.queued, visit)
             self._note_start_page(visit)
         self._blank_pages.add_sibling(visit, read)
-        ids = self.assembly.apply(visit, read)
+        ids = self.row_joiner.apply(visit, read)
         if task.work != TaskKind.REREAD:
             self.ranking.page_read(visit, asked, read.seen, ids)
         # Other rows may have come to wait for this page, under other rules, while it was on its way.
-        if self.assembly.kinds_wanted(self.visits.get(visit.id) if self._job.has_waits else visit):
-            self.intake.rereads[visit.id] = None
+        if self.row_joiner.kinds_wanted(self.visits.get(visit.id) if self._job.has_waits else visit):
+            self.scheduler.rereads[visit.id] = None
 
-    def _make_alias(self, visit: Visit, errand: QueuedRequest, target: Visit) -> None:
+    def _make_alias(self, visit: Visit, queued: QueuedRequest, target: Visit) -> None:
         visit.target = target.id
         reason = tr(
             "Redirected to {url} ({redirected_by}), which is read in its place.",
             url=url_of(target.url),
-            redirected_by=errand.redirected_by,
+            redirected_by=queued.redirected_by,
         )
         self.visits.move(visit, State.REDIRECT, skipped(Cause.REDIRECT, reason))
-        self.assembly.redirect(visit, target)
-        if visit.roles & START and self.intake.widen_scope(target.url):
+        self.row_joiner.redirect(visit, target)
+        if visit.roles & START and self.scheduler.widen_scope(target.url):
             self._log(
                 tr(
                     "The start page {url} redirects to {host}, which joins the scope.",

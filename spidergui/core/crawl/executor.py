@@ -39,9 +39,9 @@ _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
 @dataclass(slots=True, eq=False)
 class Attempt:
     task: Task
-    watch: ReadBudget
+    budget: ReadBudget
     began: float
-    line: RequestHandle = field(default_factory=RequestHandle)
+    handle: RequestHandle = field(default_factory=RequestHandle)
     reading_began: float = 0.0
     page: Page | None = None
 
@@ -49,10 +49,10 @@ class Attempt:
         return FailedRead(packed(self.page), fault) if self.page else fault
 
     def stall_fault(self, stall_seconds: float, now: float) -> Fault:
-        if self.line.step != "read" or now - self.reading_began < stall_seconds / 2:
-            return stall_fault(self.line.step, stall_seconds)
+        if self.handle.step != "read" or now - self.reading_began < stall_seconds / 2:
+            return stall_fault(self.handle.step, stall_seconds)
         # The reading took the time, and would again.
-        if rule := self.watch.rule:
+        if rule := self.budget.rule:
             return Fault(
                 Cause.RULE,
                 tr(
@@ -72,11 +72,11 @@ class TaskExecutor:
         job: Job,
         fetcher: Fetcher,
         browser: "Browser | None",
-        arrivals: Path,
+        staging: Path,
         announce: Callable[[NowReading], None] | None,
     ) -> None:
         self._browser = browser
-        self._arrivals = arrivals
+        self._staging = staging
         self._job = job
         self._fetcher = fetcher
         self._announce = announce
@@ -97,22 +97,22 @@ class TaskExecutor:
             return attempt.failure(Fault(Cause.BUG, str(unexpected(error))))
 
     def _perform(self, attempt: Attempt) -> Outcome:
-        task, errand = attempt.task, attempt.task.errand
+        task, queued = attempt.task, attempt.task.queued
         if task.work == TaskKind.ROBOTS:
-            rules = fetch_robots(self._fetcher, errand.url, attempt.line, may_be_private=errand.may_be_private)
+            rules = fetch_robots(self._fetcher, queued.url, attempt.handle, may_be_private=queued.may_be_private)
             if self._browser:
-                self._browser.pacer.learn_rules(errand.url, rules)
+                self._browser.rate_limiter.learn_rules(queued.url, rules)
             return rules
         if task.stored:
             return self._read(attempt, unpacked(task.stored))
         if task.work == TaskKind.PROBE:
-            self._fetcher.fetch(errand.url, attempt.line, may_be_private=errand.may_be_private)
+            self._fetcher.fetch(queued.url, attempt.handle, may_be_private=queued.may_be_private)
             return Robots()
-        reply, rendering = self._fetch(task, attempt.line), None
+        reply, rendering = self._fetch(task, attempt.handle), None
         # First, since a challenge's scripts are not ours to run.
         self._check_for_barrier(task, reply, is_final=not self._browser)
-        if self._browser and isinstance(reply, Page) and not request.is_download(errand.url):
-            rendering = self._browser.render(reply, attempt.line, task.kinds)
+        if self._browser and isinstance(reply, Page) and not request.is_download(queued.url):
+            rendering = self._browser.render(reply, attempt.handle, task.kinds)
             self._check_for_barrier(task, reply := rendering.result)
         if isinstance(reply, Redirect):
             return reply
@@ -124,30 +124,32 @@ class TaskExecutor:
             return replace(outcome, note=rendering.note or outcome.note)
         return outcome
 
-    def _fetch(self, task: Task, line: RequestHandle) -> Page | Redirect:
-        url, private, earlier = task.errand.url, task.errand.may_be_private, task.earlier and unpacked(task.earlier)
-        with self._browser.pacer.turn(url, line) if self._browser else nullcontext():
+    def _fetch(self, task: Task, handle: RequestHandle) -> Page | Redirect:
+        url, private, earlier = task.queued.url, task.queued.may_be_private, task.earlier and unpacked(task.earlier)
+        with self._browser.rate_limiter.turn(url, handle) if self._browser else nullcontext():
             if request.is_download(url):
                 may_be_page = self._may_save_a_page(task)
                 return self._fetcher.download(
-                    url, line, self._arrivals, may_be_private=private, earlier=earlier, may_be_page=may_be_page
+                    url, handle, self._staging, may_be_private=private, earlier=earlier, may_be_page=may_be_page
                 )
-            return self._fetcher.fetch(url, line, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier)
+            return self._fetcher.fetch(
+                url, handle, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier
+            )
 
     def _check_for_barrier(self, task: Task, reply: Page | Redirect, *, is_final: bool = True) -> None:
-        errand, login = task.errand, self._fetcher.cookies.login
-        is_logged_in = self._fetcher.composer.is_logged_in_at(errand.url)
+        queued, login = task.queued, self._fetcher.cookies.login
+        is_logged_in = self._fetcher.builder.is_logged_in_at(queued.url)
         if isinstance(reply, Page):
             # A link to "My account" may well lead to a login. That is a fault only where a rule wanted the page.
-            was_redirected = errand.hops > 0 and (is_logged_in or not self._job.links.discover)
+            was_redirected = queued.hops > 0 and (is_logged_in or not self._job.links.discover)
             block_detection.check_page(
                 reply, is_logged_in=is_logged_in, was_redirected=was_redirected, is_start=task.may_be_feed
             )
             # Discovered pages are of any template, and a site may serve its public ones from a cache.
             if is_logged_in and is_final and (task.may_be_feed or not self._job.links.discover):
-                self._fetcher.composer.login_signs.check(reply, task.kinds)
+                self._fetcher.builder.login_signs.check(reply, task.kinds)
         elif is_logged_in:
-            block_detection.check_redirect(errand.url, reply.url, login.form_urls if login else ())
+            block_detection.check_redirect(queued.url, reply.url, login.form_urls if login else ())
 
     def _may_save_a_page(self, task: Task) -> bool:
         """A site sends its login or error page in place of a file, and that must not get the file's name."""
@@ -155,7 +157,7 @@ class TaskExecutor:
         endings = {PurePosixPath(rule.save_as).suffix.lower() for rule in self._job.downloads.values()}
         if _PAGE_ENDINGS & {ending, *endings}:
             return True
-        return not (task.errand.hops or ending or all(one[1:].isalnum() for one in endings))
+        return not (task.queued.hops or ending or all(one[1:].isalnum() for one in endings))
 
     def _read(self, attempt: Attempt, page: Page) -> Outcome:
         job, stored, is_first = self._job, attempt.task.stored, attempt.task.work != TaskKind.REREAD
@@ -163,18 +165,18 @@ class TaskExecutor:
             return PageRead(stored or packed(page), PageResult([], []))
         attempt.page = None if stored else page
         with self._turn(attempt):
-            attempt.reading_began, attempt.line.step = time.monotonic(), "read"
+            attempt.reading_began, attempt.handle.step = time.monotonic(), "read"
             document = Document(page, job.request.encoding, located=self._located)
             discover = job.links.discover and is_first
-            result = read_page(job, document, attempt.task.kinds, attempt.watch, discover=discover)
-            weightless = links.weightless(document) if is_first and not job.needs_no_standings else set()
+            result = read_page(job, document, attempt.task.kinds, attempt.budget, discover=discover)
+            nofollow = links.nofollow(document) if is_first and not job.needs_no_link_scores else set()
             seen = _observed(document, job) if job.topic.is_set and is_first and not result.feed else None
             # A page with several links to discover is no refusal, and most of a site's pages may be blank.
             is_any_page = attempt.task.kinds == (TOP,) and len(result.discovered) > BARE_LINKS
             blank = layout_of(document) if is_first and result.is_blank and not is_any_page else None
         if result.forward and not stored:
             return Redirect(result.forward.url, "meta refresh", page.private)  # no-tr
-        return PageRead(stored or packed(page), result, weightless, seen, result.note, blank)
+        return PageRead(stored or packed(page), result, nofollow, seen, result.note, blank)
 
     @contextmanager
     def _turn(self, attempt: Attempt) -> Iterator[None]:
@@ -182,10 +184,10 @@ class TaskExecutor:
         if self._announce is None:
             yield
             return
-        attempt.line.step, queued = "turn", time.monotonic()
+        attempt.handle.step, queued = "turn", time.monotonic()
         with self._one_at_a_time:
             attempt.began += time.monotonic() - queued
-            self._announce(NowReading(attempt.task.errand.visit))
+            self._announce(NowReading(attempt.task.queued.visit))
             try:
                 yield
             finally:

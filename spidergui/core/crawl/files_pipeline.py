@@ -14,7 +14,7 @@ from spidergui.core.base.cells import Value, as_text, first_missing
 from spidergui.core.base.page import Page, decompress
 from spidergui.core.base.translation import tr
 from spidergui.core.crawl.scheduler import LinkScheduler
-from spidergui.core.fetch.downloads import PART, Attachment, arrivals_of, disk_fault
+from spidergui.core.fetch.downloads import PART, Attachment, disk_fault, staging_of
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule
@@ -63,11 +63,11 @@ class FileStore:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folder = store.path.parent.resolve()
-        self._arrivals = arrivals_of(store.path)
+        self._staging = staging_of(store.path)
 
     def source_of(self, file: Attachment) -> Path | None:
         """Return where the file's bytes are, unless all copies have since been moved or changed."""
-        if (arrived := self._arrivals / file.digest).is_file():
+        if (arrived := self._staging / file.digest).is_file():
             return arrived
         saved = self._store.sql("SELECT path FROM saved_file WHERE digest = ?", file.digest)
         return next((self._folder / path for (path,) in saved if self._holds(PurePosixPath(path), file)), None)
@@ -84,7 +84,7 @@ class FileStore:
                     "REPLACE INTO saved_file (path, digest, modified_ns) VALUES (?, ?, ?)",
                     *(str(path), file.digest, (self._folder / path).stat().st_mtime_ns),
                 )
-                (self._arrivals / file.digest).unlink(missing_ok=True)
+                (self._staging / file.digest).unlink(missing_ok=True)
                 return str(path)
         raise FileExistsError(0, tr("other files have taken the name {wanted}", wanted=wanted))
 
@@ -119,9 +119,9 @@ class FileStore:
         """Return False if the name is taken."""
         if os.path.lexists(target):
             return False
-        if source.parent != self._arrivals:  # It has a name already, under which it must stay.
-            self._arrivals.mkdir(exist_ok=True)
-            source = shutil.copyfile(source, self._arrivals / f"copy{PART}")
+        if source.parent != self._staging:  # It has a name already, under which it must stay.
+            self._staging.mkdir(exist_ok=True)
+            source = shutil.copyfile(source, self._staging / f"copy{PART}")
         try:
             target.hardlink_to(source)  # Unlike a rename, this fails if the name has just been taken.
         except FileExistsError:
@@ -132,33 +132,33 @@ class FileStore:
         return True
 
 
-def clear_arrivals(store_path: Path, *, only_halves: bool) -> None:
+def clear_staging(store_path: Path, *, only_halves: bool) -> None:
     """Whole files may still be waiting for their rows, while a run can go on."""
-    arrivals = arrivals_of(store_path)
+    staging = staging_of(store_path)
     with suppress(OSError):
-        for path in arrivals.iterdir():
+        for path in staging.iterdir():
             if path.suffix == PART or not only_halves:
                 path.unlink()
-        arrivals.rmdir()
+        staging.rmdir()
 
 
 class FilesPipeline:
-    def __init__(self, job: Job, visits: Visits, intake: LinkScheduler) -> None:
+    def __init__(self, job: Job, visits: Visits, scheduler: LinkScheduler) -> None:
         self._rules = job.downloads
         self._required = [column for column in job.require if job.rule_of(column) not in job.downloads]
         self._visits = visits
-        self._intake = intake
-        self._saving = FileStore(visits.store)
+        self._scheduler = scheduler
+        self._file_store = FileStore(visits.store)
 
     def is_on_disk(self, packed: Page) -> bool:
-        return self._saving.source_of(_note_in(packed)) is not None
+        return self._file_store.source_of(_note_in(packed)) is not None
 
-    def with_files(self, draft: PendingRow) -> PendingRow:
+    def with_files(self, pending: PendingRow) -> PendingRow:
         """Return a row with the path of each file that can be saved by now, and waiting for the others."""
-        cells, waits = dict(draft.cells), dict(draft.waits)
+        cells, waits = dict(pending.cells), dict(pending.waits)
         has_all_pages = waits.keys() <= self._rules.keys()
         if has_all_pages and first_missing(cells, self._required):  # It will be dropped, so it gets no files.
-            return replace(draft, waits={})
+            return replace(pending, waits={})
         for name, rule in self._rules.items():
             if name not in waits:
                 continue
@@ -166,22 +166,22 @@ class FilesPipeline:
             cells[column] = ""
             fields = set(templates.fields_in(rule.save_as)).difference(templates.FILE_FIELDS)
             if has_all_pages or all(cells.get(field, "") != "" for field in fields):
-                cells[column] = self._save(self._visits.get(waits[name].visit), rule, draft)
+                cells[column] = self._save(self._visits.get(waits[name].visit), rule, pending)
             if cells[column]:
                 del waits[name]
-        return replace(draft, cells=cells, waits=waits)
+        return replace(pending, cells=cells, waits=waits)
 
-    def _save(self, visit: Visit, rule: Rule, draft: PendingRow) -> str:
+    def _save(self, visit: Visit, rule: Rule, pending: PendingRow) -> str:
         if visit.state != State.DONE:
             return ""
         packed = load_page(self._visits.store, visit.id)
-        source = packed and self._saving.source_of(_note_in(packed))
+        source = packed and self._file_store.source_of(_note_in(packed))
         if not (packed and source):
             self._visits.forget_page(visit)
-            self._intake.requeue(visit)
+            self._scheduler.requeue(visit)
             return ""
         try:
-            return self._saving.save(_note_in(packed), source, rule.save_as, draft.cells)
+            return self._file_store.save(_note_in(packed), source, rule.save_as, pending.cells)
         except OSError as error:
             self._visits.move(visit, State.ERROR, disk_fault(error))
             return ""

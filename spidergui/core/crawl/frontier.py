@@ -72,16 +72,16 @@ class Frontier:
                     return visit
         return None
 
-    def put_first(self, errand: QueuedRequest) -> None:
+    def put_first(self, queued: QueuedRequest) -> None:
         """Queue the next request of a visit that is under way. It goes before its host's waiting visits."""
-        self._begun.setdefault(urls.host_of(errand.url), deque()).append(errand)
+        self._begun.setdefault(urls.host_of(queued.url), deque()).append(queued)
 
     def take_begun(self, now: float) -> QueuedRequest | None:
-        for name, errands in self._begun.items():
+        for name, queued_requests in self._begun.items():
             if self.is_due(name, now):
-                if len(errands) == 1:
+                if len(queued_requests) == 1:
                     del self._begun[name]
-                return errands.popleft()
+                return queued_requests.popleft()
         return None
 
     def next_due(self, *, only_begun: bool) -> float:

@@ -10,11 +10,11 @@ from spidergui.core.store.visits import Visits
 
 
 class HttpCache:
-    def __init__(self, job: Job, visits: Visits, attaching: FilesPipeline) -> None:
+    def __init__(self, job: Job, visits: Visits, files_pipeline: FilesPipeline) -> None:
         self._pages = EarlierPages(visits.store, visits.run_id, job)
         self._skips_details = job.repeat.skip_known_details
         self._renders = job.request.browser
-        self._attaching = attaching
+        self._files_pipeline = files_pipeline
 
     def in_place_of(self, asked: str, roles: int) -> Page | str | None:
         """Return a detail page or an entry that need not be asked for again, or the known file that it led to."""
@@ -35,5 +35,5 @@ class HttpCache:
 
     def _answer(self, asked: str, *, only_if_checkable: bool) -> Page | str | None:
         found = self._pages.answer(asked, only_if_checkable=only_if_checkable)
-        is_lost = isinstance(found, Page) and request.is_download(asked) and not self._attaching.is_on_disk(found)
+        is_lost = isinstance(found, Page) and request.is_download(asked) and not self._files_pipeline.is_on_disk(found)
         return None if is_lost else found

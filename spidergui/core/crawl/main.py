@@ -14,7 +14,7 @@ from spidergui.core.crawl.resume import RunMode, remember_headers
 from spidergui.core.crawl.runner import Runner
 from spidergui.core.crawl.session import CrawlSession, RebuildSession
 from spidergui.core.fetch.cookies import Cookies, cookie_folder
-from spidergui.core.fetch.downloads import arrivals_of
+from spidergui.core.fetch.downloads import staging_of
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.job import headers
 from spidergui.core.job.file import parse_job
@@ -49,17 +49,17 @@ def serve(parent: Parent) -> None:
         cookies = Cookies(cookie_folder(order.store_path))
         fetcher = Fetcher(job, cookies)
         if order.mode != RunMode.REBUILD:
-            fetcher.composer.load_secrets()
+            fetcher.builder.load_secrets()
             _recall_login_signs(job, order.store_path, fetcher)
         browser = _browser_for(job, fetcher) if job.request.browser and order.mode != RunMode.REBUILD else None
         with writing(order.store_path) as store:
             prepare(job)
-            stint = _open_stint(job, store, cookies, order)
+            session = _open_session(job, store, cookies, order)
             parent.send(Began())
-            performer = TaskExecutor(
-                job, fetcher, browser, arrivals_of(store.path), parent.send if order.careful else None
+            executor = TaskExecutor(
+                job, fetcher, browser, staging_of(store.path), parent.send if order.careful else None
             )
-            runner = Runner(stint, performer, controls, parent.send)
+            runner = Runner(session, executor, controls, parent.send)
             ending: object = runner.run()
     except SpiderError as error:
         ending = Failed(error)
@@ -69,19 +69,19 @@ def serve(parent: Parent) -> None:
     leave()  # Here, since Qt aborts if the runner goes while a thread of its own is stuck.
 
 
-def _open_stint(job: Job, store: Store, cookies: Cookies, order: StartCrawl) -> CrawlSession:
+def _open_session(job: Job, store: Store, cookies: Cookies, order: StartCrawl) -> CrawlSession:
     """Start, resume or rebuild the run, and log any warning about its headers."""
     if order.mode == RunMode.REBUILD:
         remember_headers(store)
         return RebuildSession(job, store, cookies, order, time.monotonic)
     latest = runs.latest_run(store)
-    stint = CrawlSession(job, store, cookies, order, time.monotonic)
+    session = CrawlSession(job, store, cookies, order, time.monotonic)
     if warning := headers.withheld_warning(job):
-        stint.log(warning)
-    has_earlier_pages = latest == stint.run and stint.run.read_start_page
+        session.log(warning)
+    has_earlier_pages = latest == session.run and session.run.read_start_page
     if latest and has_earlier_pages and (warning := headers.changed_warning(runs.job_of(latest), job)):
-        stint.log(warning)
-    return stint
+        session.log(warning)
+    return session
 
 
 def _recall_login_signs(job: Job, store_path: Path, fetcher: Fetcher) -> None:
@@ -89,7 +89,7 @@ def _recall_login_signs(job: Job, store_path: Path, fetcher: Fetcher) -> None:
     login = fetcher.cookies.login
     page = saved_page(store_path, job.start_request(job.first_url)) if login else None
     if login and page and page.fetched_at > login.made_at:
-        fetcher.composer.login_signs.check(page, [TOP])
+        fetcher.builder.login_signs.check(page, [TOP])
 
 
 def _browser_for(job: Job, fetcher: Fetcher) -> "Browser":

@@ -51,7 +51,7 @@ class StartCrawl:
     skips_barred: bool = False  # The pages at which a login or a captcha held the run up go to the error queue.
     replaces: str = ""  # What became of the process before this one.
     careful: bool = False  # Read one page at a time, and announce each.
-    culprits: frozenset[int] = frozenset()  # The visits that brought down the processes before.
+    poison_pages: frozenset[int] = frozenset()  # The visits that brought down the processes before.
 
 
 class Heartbeat:

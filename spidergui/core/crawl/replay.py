@@ -23,15 +23,15 @@ class FreedPage:
 
 
 class Replay:
-    def __init__(self, job: Job, visits: Visits, intake: LinkScheduler) -> None:
+    def __init__(self, job: Job, visits: Visits, scheduler: LinkScheduler) -> None:
         self._job = job
         self._visits = visits
-        self._intake = intake
-        self._has_any = prior_outcomes.has_leftovers(visits.store, visits.run_id)
+        self._scheduler = scheduler
+        self._has_any = prior_outcomes.has_prior_outcomes(visits.store, visits.run_id)
 
     def answer(self, visit: Visit, *, is_awaited: bool) -> Page | Visit | Fault | FreedPage | None:
         """Return a visit's page, the visit that it redirects to, or why it had none. None means: fetch it."""
-        left = prior_outcomes.leftover_of(self._visits.store, visit.id) if self._has_any else None
+        left = prior_outcomes.prior_outcome_of(self._visits.store, visit.id) if self._has_any else None
         if left is None or (left.cause == Cause.ROBOTS and not self._job.crawl.obey_robots):
             return None
         if left.is_frozen:
@@ -43,11 +43,11 @@ class Replay:
             return self._visits.get(left.target)
         if left.state != State.DONE:
             return Fault(left.cause, left.reason, skip=left.state == State.SKIPPED)
-        return None if is_awaited or self._intake.wants_listing(visit) else FreedPage()
+        return None if is_awaited or self._scheduler.wants_listing(visit) else FreedPage()
 
     def doubt(self, visit: Visit) -> Fault | None:
         """Return why the page may have been incomplete when it was stored. Reading it again does not change that."""
-        left = prior_outcomes.leftover_of(self._visits.store, visit.id)
+        left = prior_outcomes.prior_outcome_of(self._visits.store, visit.id)
         return Fault(Cause.PARTIAL, left.reason) if left and left.cause == Cause.PARTIAL else None
 
     def _lead_on(self, visit: Visit) -> None:
@@ -56,7 +56,7 @@ class Replay:
             if kind == LinkKind.DISCOVERED and not self._job.links.discover:
                 continue
             depth = visit.depth + (kind not in ADDING_NO_DEPTH)
-            route = Route(_ROLES[kind], depth, self._intake.priority_at(depth), visit.id)
+            route = Route(_ROLES[kind], depth, self._scheduler.priority_at(depth), visit.id)
             for target in self._visits.get_many(targets):
-                if kind != LinkKind.DETAIL or prior_outcomes.leftover_of(self._visits.store, target.id):
-                    self._intake.admit(Link(target.url), route)
+                if kind != LinkKind.DETAIL or prior_outcomes.prior_outcome_of(self._visits.store, target.id):
+                    self._scheduler.admit(Link(target.url), route)

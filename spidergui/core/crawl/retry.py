@@ -17,7 +17,7 @@ from spidergui.core.crawl.tasks import QueuedRequest
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.job.model import Job
-from spidergui.core.store.prior_outcomes import forget_leftover
+from spidergui.core.store.prior_outcomes import forget_prior_outcome
 from spidergui.core.store.schema import State
 from spidergui.core.store.visits import Visit, Visits
 
@@ -30,33 +30,33 @@ _ROBOTS_FAULT_LIFETIME = 60
 
 class RetryPolicy:
     def __init__(
-        self, job: Job, visits: Visits, frontier: Frontier, intake: LinkScheduler, log: Callable[[str], None]
+        self, job: Job, visits: Visits, frontier: Frontier, scheduler: LinkScheduler, log: Callable[[str], None]
     ) -> None:
         self._retries = job.crawl.retries
         self._own_sites = {urls.site_of(origin) for origin in job.origins}
         self.barrier: Fault | None = None
         self._visits = visits
         self._frontier = frontier
-        self._intake = intake
+        self._scheduler = scheduler
         self._log = log
         self._delayed: list[tuple[float, int]] = []
         self._robots: dict[str, tuple[Robots | Fault, float]] = {}
         self._robots_failures: Counter[str] = Counter()
         self.dead_ends: dict[str, Fault] = {}  # So that a second redirect to one needs no request.
 
-    def fail(self, visit: Visit, errand: QueuedRequest, fault: Fault, now: float) -> None:
-        if self._holds_up_the_run(errand, fault):
-            self._hold_up(visit, _with_hop(errand, fault))
+    def fail(self, visit: Visit, queued: QueuedRequest, fault: Fault, now: float) -> None:
+        if self._holds_up_the_run(queued, fault):
+            self._hold_up(visit, _with_hop(queued, fault))
             return
         visit.attempts += 1
         if fault.cause.startswith("HTTP") and not fault.retry and len(self.dead_ends) < _DEAD_ENDS_REMEMBERED:
-            self.dead_ends[errand.url] = fault
-        self._rest_host(errand, fault, now, _backoff(visit.attempts))
+            self.dead_ends[queued.url] = fault
+        self._rest_host(queued, fault, now, _backoff(visit.attempts))
         if fault.retry and visit.attempts <= self._retries:
-            self._visits.move(visit, State.RETRY, _with_hop(errand, fault))
+            self._visits.move(visit, State.RETRY, _with_hop(queued, fault))
             heappush(self._delayed, (now + _backoff(visit.attempts), visit.id))
         else:
-            self.give_up(visit, errand, fault)
+            self.give_up(visit, queued, fault)
 
     def give_up_barred(self) -> None:
         for visit in self._barred():
@@ -75,14 +75,14 @@ class RetryPolicy:
     def _barred(self) -> Iterator[Visit]:
         return self._visits.in_state(State.WAITING, "cause IN (?, ?)", *BARRIERS)
 
-    def _holds_up_the_run(self, errand: QueuedRequest, fault: Fault) -> bool:
+    def _holds_up_the_run(self, queued: QueuedRequest, fault: Fault) -> bool:
         """Of thousands of sites in a spreadsheet some always keep crawlers out, and those cost only their own rows."""
         if fault.cause == Cause.BLOCKED:
-            return urls.site_of(errand.url) in self._own_sites or self._visits.has_pages_from(urls.host_of(errand.url))
+            return urls.site_of(queued.url) in self._own_sites or self._visits.has_pages_from(urls.host_of(queued.url))
         return fault.cause == Cause.LOGIN and fault.retry
 
-    def give_up(self, visit: Visit, errand: QueuedRequest, fault: Fault) -> None:
-        fault = _with_hop(errand, fault)
+    def give_up(self, visit: Visit, queued: QueuedRequest, fault: Fault) -> None:
+        fault = _with_hop(queued, fault)
         self._visits.move(visit, State.SKIPPED if fault.skip else State.ERROR, fault)
         if not fault.skip:
             self._log(tr("{url} failed: {reason}", url=url_of(visit.url), reason=fault.reason))
@@ -91,7 +91,7 @@ class RetryPolicy:
         while self._delayed and self._delayed[0][0] <= now:
             visit = self._visits.get(heappop(self._delayed)[1])
             if visit.state == State.RETRY:
-                self._intake.requeue(visit, keep_reason=True)
+                self._scheduler.requeue(visit, keep_reason=True)
 
     def next_due(self) -> float:
         return self._delayed[0][0] if self._delayed else math.inf
@@ -104,8 +104,8 @@ class RetryPolicy:
         for visit in self._visits.in_state(State.ERROR):
             if ids is None or visit.id in wanted:
                 visit.attempts = 0
-                forget_leftover(self._visits.store, visit.id)
-                self._intake.requeue(visit)
+                forget_prior_outcome(self._visits.store, visit.id)
+                self._scheduler.requeue(visit)
                 count += 1
         return count
 
@@ -114,28 +114,28 @@ class RetryPolicy:
         verdict, expiry = self._robots.get(urls.origin_of(url), (None, now))
         return verdict if now < expiry else None
 
-    def robots_read(self, errand: QueuedRequest, rules: Robots, now: float) -> None:
-        self._robots[urls.origin_of(errand.url)] = rules, now + _ROBOTS_LIFETIME
-        self._robots_failures.pop(urls.origin_of(errand.url), None)
-        self._frontier.set_crawl_delay(urls.host_of(errand.url), rules.delay)
+    def robots_read(self, queued: QueuedRequest, rules: Robots, now: float) -> None:
+        self._robots[urls.origin_of(queued.url)] = rules, now + _ROBOTS_LIFETIME
+        self._robots_failures.pop(urls.origin_of(queued.url), None)
+        self._frontier.set_crawl_delay(urls.host_of(queued.url), rules.delay)
         if rules.delay:
             self._log(
                 tr(
                     "The robots.txt of {host} asks for {time} between requests.",
-                    host=urls.host_of(errand.url),
+                    host=urls.host_of(queued.url),
                     time=duration(rules.delay),
                 )
             )
 
-    def robots_failed(self, visit: Visit, errand: QueuedRequest, fault: Fault, now: float) -> None:
+    def robots_failed(self, visit: Visit, queued: QueuedRequest, fault: Fault, now: float) -> None:
         """The tries are counted for the site, so that a thousand waiting pages do not ask a thousand times."""
-        origin, fault = urls.origin_of(errand.url), robots.unread(fault)
+        origin, fault = urls.origin_of(queued.url), robots.unread(fault)
         self._robots_failures[origin] += 1
         failures = self._robots_failures[origin]
         # A site that has given pages is worth more patience than a fault that would empty its whole queue.
         most = max(self._retries, _PATIENT_TRIES) if self._visits.has_pages_from(visit.host) else self._retries
         if fault.retry and failures <= most:
-            self._rest_host(errand, replace(fault, host_wait=fault.host_wait or 0), now, _backoff(failures))
+            self._rest_host(queued, replace(fault, host_wait=fault.host_wait or 0), now, _backoff(failures))
             self._visits.move(visit, State.WAITING, fault)
             self._frontier.offer(visit)
             return
@@ -143,11 +143,11 @@ class RetryPolicy:
         if fault.cause != Cause.PRIVATE:  # That depends on who asked.
             self._robots[origin] = fault, now + _ROBOTS_FAULT_LIFETIME
         visit.attempts += failures
-        self.give_up(visit, errand, fault)
+        self.give_up(visit, queued, fault)
 
-    def _rest_host(self, errand: QueuedRequest, fault: Fault, now: float, backoff: float) -> None:
+    def _rest_host(self, queued: QueuedRequest, fault: Fault, now: float, backoff: float) -> None:
         if fault.host_wait is not None:
-            host, seconds = urls.host_of(errand.url), fault.host_wait or backoff
+            host, seconds = urls.host_of(queued.url), fault.host_wait or backoff
             self._frontier.hold(host, now + seconds)
             self._log(
                 tr(
@@ -163,9 +163,9 @@ def _backoff(attempts: int) -> float:
     return float(min(2 ** (attempts - 1), _LONGEST_BACKOFF))
 
 
-def _with_hop(errand: QueuedRequest, fault: Fault) -> Fault:
+def _with_hop(queued: QueuedRequest, fault: Fault) -> Fault:
     return (
-        replace(fault, reason=tr("Redirected to {url}: {reason}", url=url_of(errand.url), reason=fault.reason))
-        if errand.hops
+        replace(fault, reason=tr("Redirected to {url}: {reason}", url=url_of(queued.url), reason=fault.reason))
+        if queued.hops
         else fault
     )

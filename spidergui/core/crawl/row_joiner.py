@@ -23,24 +23,24 @@ from spidergui.core.store.visits import Visit, Visits
 
 class RowJoiner:
     def __init__(
-        self, job: Job, run_id: int, visits: Visits, intake: LinkScheduler, log: Callable[[str], None]
+        self, job: Job, run_id: int, visits: Visits, scheduler: LinkScheduler, log: Callable[[str], None]
     ) -> None:
         self._job = job
         self._visits = visits
-        self._intake = intake
+        self._scheduler = scheduler
         self._log = log
         self._slots = {kind: slot for slot, kind in enumerate(job.page_rules)}
         self._inside = 0
         self._inputs = Inputs(visits.store, run_id, job) if job.input.file else None
         self.rows = Rows(visits.store, run_id, job)
-        self.attaching = FilesPipeline(job, visits, intake)
-        self._turning = Paginator(job, visits, self.rows, self._follow, log)
+        self.files_pipeline = FilesPipeline(job, visits, scheduler)
+        self._paginator = Paginator(job, visits, self.rows, self._follow, log)
 
     def kinds_wanted(self, visit: Visit) -> tuple[str, ...]:
         """Return the kinds of page as which this one has yet to be read."""
         if request.is_download(visit.url):
             return ()
-        listing = [TOP] if self._intake.wants_listing(visit) else []
+        listing = [TOP] if self._scheduler.wants_listing(visit) else []
         return tuple(dict.fromkeys([*listing, *self.rows.awaited_rules(visit.id)]))
 
     def redirect(self, visit: Visit, target: Visit) -> None:
@@ -48,8 +48,8 @@ class RowJoiner:
         pagers.redirect(self._visits.store, visit.id, target.id)
         if self._inputs:
             self._inputs.redirect(visit.id, target.id, target.url)
-        self._intake.forward(visit, target)
-        self._intake.rereads[target.id] = None
+        self._scheduler.forward(visit, target)
+        self._scheduler.rereads[target.id] = None
         self._attach(target)
 
     def apply(self, visit: Visit, read: PageRead) -> dict[str, int]:
@@ -67,13 +67,15 @@ class RowJoiner:
                     self.rows.remove_page(visit.id)
                 self._visits.mark_listed(visit, reading.fingerprint)
                 self._complete_rows(visit, reading)
-            elif self._intake.wants_listing(visit) and not self._begin_rows(visit, reading):
+            elif self._scheduler.wants_listing(visit) and not self._begin_rows(visit, reading):
                 discovered = []
-        route = Route(DISCOVERED | self._inside, visit.depth + 1, self._intake.priority_at(visit.depth + 1), visit.id)
-        ids = self._intake.admit_discovered(discovered, route)
+        route = Route(
+            DISCOVERED | self._inside, visit.depth + 1, self._scheduler.priority_at(visit.depth + 1), visit.id
+        )
+        ids = self._scheduler.admit_discovered(discovered, route)
         self._visits.save_links(visit, LinkKind.DISCOVERED, TOP, ids)
-        weightless = [target.id for url in sorted(read.weightless) if (target := self._visits.find(url))]
-        self._visits.save_links(visit, LinkKind.WEIGHTLESS, TOP, weightless)
+        nofollow = [target.id for url in sorted(read.nofollow) if (target := self._visits.find(url))]
+        self._visits.save_links(visit, LinkKind.NOFOLLOW, TOP, nofollow)
         return {link.url: target for link, target in zip(discovered, ids, strict=True)}
 
     def _follow_entries(self, visit: Visit, feed: Feed) -> list[Link]:
@@ -83,8 +85,8 @@ class RowJoiner:
             self._pass_on_waits(visit, [], 0)
             return feed.entries
         role, kind = (NEXT, LinkKind.NEXT) if feed.is_index else (ENTRY, LinkKind.ENTRY)
-        route = Route(role | self._inside, visit.depth, self._intake.priority_at(visit.depth), visit.id)
-        entries = [self._intake.admit(link, route) for link in feed.entries]
+        route = Route(role | self._inside, visit.depth, self._scheduler.priority_at(visit.depth), visit.id)
+        entries = [self._scheduler.admit(link, route) for link in feed.entries]
         self._visits.save_links(visit, kind, TOP, [entry.id for entry in entries])
         self._pass_on_waits(visit, entries, ENTRIES_OF_SITEMAP if feed.is_index else 1)
         count = len(feed.entries)
@@ -113,7 +115,7 @@ class RowJoiner:
             is_start = visit.roles & START
             place = None if is_start else pagers.place_in_pager(self._visits.store, visit.id, TOP)
             first, number = place or (visit.id, 1)
-            if (place or is_start or reading.next) and not self._turning.turn(visit, reading, first, number, {}):
+            if (place or is_start or reading.next) and not self._paginator.turn(visit, reading, first, number, {}):
                 return False
         slots = len(self._slots)
         alone = PendingRow(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {})
@@ -130,9 +132,9 @@ class RowJoiner:
             rows, following = reading.rows, None
             if rule in self._job.paged and (number > 1 or reading.next):
                 if (first, number) not in is_fresh:
-                    is_fresh[first, number] = self._turning.turn(visit, reading, first, number, parent.cells)
+                    is_fresh[first, number] = self._paginator.turn(visit, reading, first, number, parent.cells)
                 rows = rows if is_fresh[first, number] else []
-                following = self._turning.pager(first, rule).visit_at(number + 1)
+                following = self._paginator.pager(first, rule).visit_at(number + 1)
             has_rows = wait.has_rows or bool(rows)
             if following:
                 self._await(self._visits.get(following))
@@ -146,8 +148,8 @@ class RowJoiner:
     def _attach(self, visit: Visit) -> None:
         if request.is_download(visit.url) and visit.state == State.DONE:
             for rule in self.rows.awaited_rules(visit.id):
-                for draft in self.rows.take_waiting(visit.id, rule):
-                    self._add(draft)
+                for pending in self.rows.take_waiting(visit.id, rule):
+                    self._add(pending)
 
     def _add_rows(self, parent: PendingRow, visit: Visit, reading: Reading, number: int) -> None:
         slot = self._slots[reading.rule]
@@ -162,8 +164,8 @@ class RowJoiner:
             )
         self._visits.save_links(visit, LinkKind.DETAIL, reading.rule, list(details.values()))
 
-    def _add(self, draft: PendingRow) -> None:
-        self.rows.add(self.attaching.with_files(draft) if self._job.downloads and draft.waits else draft)
+    def _add(self, pending: PendingRow) -> None:
+        self.rows.add(self.files_pipeline.with_files(pending) if self._job.downloads and pending.waits else pending)
 
     def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, str], int]) -> dict[str, AwaitedPage]:
         for rule, link in row.details.items():
@@ -174,11 +176,11 @@ class RowJoiner:
     def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.
         level = self._slots.get(kind, len(self._slots))
-        role, priority = (NEXT, self._intake.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - level)
-        target = self._intake.admit(link, Route(role | self._inside, depth, priority, visit.id))
+        role, priority = (NEXT, self._scheduler.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - level)
+        target = self._scheduler.admit(link, Route(role | self._inside, depth, priority, visit.id))
         return self._visits.past_redirects(target)
 
     def _await(self, target: Visit) -> Visit:
         if target.state == State.DONE:
-            self._intake.rereads[target.id] = None
+            self._scheduler.rereads[target.id] = None
         return target

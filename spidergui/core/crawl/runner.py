@@ -33,12 +33,12 @@ _GRACE_SECONDS = 2
 
 class Worker(QThread):
     def __init__(
-        self, number: int, performer: TaskExecutor, report: Callable[["Worker", Attempt, Outcome], None]
+        self, number: int, executor: TaskExecutor, report: Callable[["Worker", Attempt, Outcome], None]
     ) -> None:
         super().__init__()
         self.number = number
         self.attempt: Attempt | None = None
-        self._performer = performer
+        self._executor = executor
         self._report = report
         self._inbox: SimpleQueue[Attempt | None] = SimpleQueue()
 
@@ -49,13 +49,13 @@ class Worker(QThread):
     def kill(self) -> None:
         """QThread.terminate() would freeze Python. This frees the thread if it can, and disowns its result."""
         if self.attempt:
-            self.attempt.line.abort()
+            self.attempt.handle.abort()
         self.attempt = None
         self._inbox.put(None)
 
     def run(self) -> None:
         while attempt := self._inbox.get():
-            self._report(self, attempt, self._performer.perform(attempt))
+            self._report(self, attempt, self._executor.perform(attempt))
 
 
 class Runner(QObject):
@@ -64,14 +64,14 @@ class Runner(QObject):
     _reported = Signal()
 
     def __init__(
-        self, stint: CrawlSession, performer: TaskExecutor, controls: deque[object], send: Callable[[object], None]
+        self, session: CrawlSession, executor: TaskExecutor, controls: deque[object], send: Callable[[object], None]
     ) -> None:
         self._application = QCoreApplication.instance() or QCoreApplication([])
         super().__init__()
-        self._stint = stint
-        self._engine = stint.engine
-        self._settings = stint.job.crawl
-        self._performer = performer
+        self._session = session
+        self._engine = session.engine
+        self._settings = session.job.crawl
+        self._executor = executor
         self._controls = controls
         self._send = send
         self._numbers = count(1)
@@ -112,7 +112,7 @@ class Runner(QObject):
 
     @Slot()
     def _on_tick(self) -> None:
-        self._take_steps(self._collect, self._obey, self._kill_stalled, self._watch_killed, self._hand_out)
+        self._take_steps(self._collect, self._obey, self._kill_stalled, self._budget_killed, self._hand_out)
 
     def _take_steps(self, *steps: Callable[[], None]) -> None:
         try:
@@ -136,13 +136,13 @@ class Runner(QObject):
 
     def _give_tasks(self) -> None:
         while (
-            not self._stint.paused
+            not self._session.paused
             and (self._idle or len(self._workers) < self._settings.threads)
             and (task := self._engine.next_task())
         ):
-            attempt = self._performer.attempt(task)
+            attempt = self._executor.attempt(task)
             if len(self._workers) > _CROWD:
-                attempt.line.give_way = self._let_the_engine_finish
+                attempt.handle.give_way = self._let_the_engine_finish
             (self._idle.pop() if self._idle else self._hire()).give(attempt)
 
     def _let_the_engine_finish(self) -> None:
@@ -152,16 +152,16 @@ class Runner(QObject):
 
     def _hand_out(self) -> None:
         self._give_tasks()
-        if not self._stint.paused:
+        if not self._session.paused:
             # Anything further off is met by a tick of the monitor first.
             wait = (self._engine.next_due() - time.monotonic()) * 1000
             if -1 < wait < _MONITOR_MILLISECONDS and (self._idle or not self._workers):
                 self._alarm.start(max(math.ceil(wait), 0))
-        if reason := self._stint.stop_reason():
+        if reason := self._session.stop_reason():
             self._finish(reason)
 
     def _hire(self) -> Worker:
-        worker = Worker(next(self._numbers), self._performer, self._report)
+        worker = Worker(next(self._numbers), self._executor, self._report)
         self._workers.append(worker)
         worker.start()
         return worker
@@ -170,9 +170,9 @@ class Runner(QObject):
         while self._controls and self._ending is None:
             match self._controls.popleft():
                 case Pause(paused):
-                    self._stint.pause(paused)
+                    self._session.pause(paused)
                 case RetryErrors() as retry:
-                    self._stint.retry(retry)
+                    self._session.retry(retry)
                 case MarkPages() as mark:
                     self._engine.mark(mark)
                 case Stop() | Ended():
@@ -182,15 +182,15 @@ class Runner(QObject):
         now, patience = time.monotonic(), self._settings.stall_seconds
         for worker in list(self._workers):
             attempt = worker.attempt
-            if attempt is None or not attempt.line.has_stalled(attempt.began, patience, now):
+            if attempt is None or not attempt.handle.has_stalled(attempt.began, patience, now):
                 continue
             fault = attempt.stall_fault(patience, now)
             worker.kill()
             self._workers.remove(worker)
             self._killed[worker] = attempt, now
             self._idle.append(successor := self._hire())
-            self._stint.run.restarts += 1
-            self._stint.log(
+            self._session.run.restarts += 1
+            self._session.log(
                 tr(
                     "Worker {number} was killed, and worker {other_number} takes its place. {reason} ({attempt})",
                     number=worker.number,
@@ -201,14 +201,14 @@ class Runner(QObject):
             )
             self._engine.accept(attempt.task, attempt.failure(fault))
 
-    def _watch_killed(self) -> None:
+    def _budget_killed(self) -> None:
         for worker, (attempt, killed_at) in list(self._killed.items()):
             if worker.isFinished():
                 worker.wait()
                 del self._killed[worker]
             elif (
-                not self._stint.is_rebuild
-                and attempt.line.step == "read"
+                not self._session.is_rebuild
+                and attempt.handle.step == "read"
                 and time.monotonic() - killed_at > _GRACE_SECONDS
             ):
                 self._commit()
@@ -221,19 +221,19 @@ class Runner(QObject):
 
     def _commit(self) -> None:
         self._committed = time.monotonic()
-        self._stint.commit()
+        self._session.commit()
         self._tell()
 
     def _tell(self) -> None:
-        if self._stint.unsent_log:
-            self._send(Logged(self._stint.unsent_log))
-            self._stint.unsent_log = []
-        self._send(self._stint.progress(tuple(map(_activity, self._workers))))
+        if self._session.unsent_log:
+            self._send(Logged(self._session.unsent_log))
+            self._session.unsent_log = []
+        self._send(self._session.progress(tuple(map(_activity, self._workers))))
 
     def _finish(self, reason: StopReason) -> None:
         for worker in self._workers:
             worker.kill()
-        reason = self._stint.finish(reason)
+        reason = self._session.finish(reason)
         self._tell()
         self._end(Finished(reason))
 
@@ -243,11 +243,11 @@ class Runner(QObject):
 
 
 def _url_of(attempt: Attempt) -> str:
-    url = attempt.task.errand.url
+    url = attempt.task.queued.url
     return robots_url(url) if attempt.task.work == TaskKind.ROBOTS else url_of(url)
 
 
 def _activity(worker: Worker) -> Activity:
     if (attempt := worker.attempt) is None:
         return Activity(worker.number, "", _IDLE, 0)
-    return Activity(worker.number, _url_of(attempt), STEP_NAMES[attempt.line.step], time.monotonic() - attempt.began)
+    return Activity(worker.number, _url_of(attempt), STEP_NAMES[attempt.handle.step], time.monotonic() - attempt.began)

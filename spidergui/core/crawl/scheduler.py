@@ -14,7 +14,7 @@ from spidergui.core.crawl.ranking.orders import Blend
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.link_filter import LinkFilter
-from spidergui.core.store.prior_outcomes import leftover_of
+from spidergui.core.store.prior_outcomes import prior_outcome_of
 from spidergui.core.store.ranking import LinkScores
 from spidergui.core.store.schema import ADDING_NO_DEPTH, Role, State
 from spidergui.core.store.visits import Visit, Visits, links_from
@@ -42,18 +42,18 @@ class Route(NamedTuple):
 
 
 class LinkScheduler:
-    def __init__(self, visits: Visits, frontier: Frontier, gate: LinkFilter, job: Job, blend: Blend) -> None:
+    def __init__(self, visits: Visits, frontier: Frontier, link_filter: LinkFilter, job: Job, blend: Blend) -> None:
         self._job = job
         self._blend = blend
         self._visits = visits
         self._frontier = frontier
-        self._gate = gate
+        self._link_filter = link_filter
         self._known: dict[str, tuple[int, int, int]] = {}
         self.rereads: dict[int, None] = {}  # Done visits that more rules may now want to read.
 
     def priority_at(self, depth: int) -> float:
         """Return the priority of a new link. An order that goes by more than depth improves on it at once."""
-        return first_priority(self._blend, depth) if self._job.needs_no_standings else 0
+        return first_priority(self._blend, depth) if self._job.needs_no_link_scores else 0
 
     def admit(self, link: Link, route: Route) -> Visit:
         visit = self._visits.find(link.url)
@@ -106,7 +106,7 @@ class LinkScheduler:
     def redirect_refusal(self, visit: Visit, url: str) -> Fault | None:
         if visit.roles & START:
             return None
-        return self._gate.redirect_refusal(url, discovered=not visit.roles & _BY_THE_JOB)
+        return self._link_filter.redirect_refusal(url, discovered=not visit.roles & _BY_THE_JOB)
 
     def is_sent_home(self, visit: Visit, target: str) -> bool:
         """Tell whether a redirect leads from one particular page to its site's home page, as when an item is gone."""
@@ -122,7 +122,7 @@ class LinkScheduler:
         return not (home and home.roles & (START | NEXT))  # Otherwise it is a pager that wraps round.
 
     def widen_scope(self, url: str) -> bool:
-        if not self._gate.widen(url):
+        if not self._link_filter.widen(url):
             return False
         site = urls.site_of(url)
         for visit in self._visits.in_state(
@@ -168,7 +168,7 @@ class LinkScheduler:
                 pending.append((target, self._route_through(visit, target)))
             elif visit.state == State.DONE and gained and self.wants_listing(visit):
                 self.rereads[visit.id] = None
-            if is_shorter and self._job.needs_true_depths and visit.state in (State.DONE, State.ERROR):
+            if is_shorter and self._job.needs_exact_depths and visit.state in (State.DONE, State.ERROR):
                 pending += self._routes_from(visit)
 
     def _routes_from(self, visit: Visit) -> list[tuple[Visit, Route]]:
@@ -182,7 +182,7 @@ class LinkScheduler:
     def _route_through(self, visit: Visit, target: Visit) -> Route:
         roles = visit.roles & (START | DETAIL)
         if self._is_for_top_rules(visit) and (
-            visit.roles & (START | NEXT | ENTRY) or not self._gate.redirect_refusal(target.url, discovered=True)
+            visit.roles & (START | NEXT | ENTRY) or not self._link_filter.redirect_refusal(target.url, discovered=True)
         ):
             roles |= FORWARDED
         return Route(roles, visit.depth, visit.priority, visit.id)
@@ -190,7 +190,7 @@ class LinkScheduler:
     def _is_for_top_rules(self, visit: Visit) -> bool:
         if visit.roles & (START | FORWARDED):
             return True
-        return bool(visit.roles & (NEXT | DISCOVERED | ENTRY)) and not self._gate.refusal(
+        return bool(visit.roles & (NEXT | DISCOVERED | ENTRY)) and not self._link_filter.refusal(
             visit.url, discovered=not visit.roles & (NEXT | ENTRY), is_entry=not visit.roles & NEXT
         )
 
@@ -198,11 +198,11 @@ class LinkScheduler:
         if visit.roles & (START | FORWARDED):
             return None
         discovered = not visit.roles & _BY_THE_JOB
-        fault = self._gate.refusal(visit.url, discovered=discovered, is_entry=visit.roles & _BY_THE_JOB == ENTRY)
-        fault = fault or self._gate.depth_refusal(visit.depth)
-        fault = fault or self._gate.topic_refusal(visit.promise if discovered else None)
+        fault = self._link_filter.refusal(visit.url, discovered=discovered, is_entry=visit.roles & _BY_THE_JOB == ENTRY)
+        fault = fault or self._link_filter.depth_refusal(visit.depth)
+        fault = fault or self._link_filter.topic_refusal(visit.promise if discovered else None)
         # A page that is in the store costs nothing, and its rows must not hang on how a rebuild happens to score it.
-        is_free = fault and fault.cause == Cause.OFF_TOPIC and leftover_of(self._visits.store, visit.id)
+        is_free = fault and fault.cause == Cause.OFF_TOPIC and prior_outcome_of(self._visits.store, visit.id)
         return None if is_free else fault
 
     def judge(self, visit: Visit) -> None:

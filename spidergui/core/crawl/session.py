@@ -11,7 +11,7 @@ from spidergui.core.base.errors import SpiderError, UsageError
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.crawl import resume
 from spidergui.core.crawl.engine import Engine
-from spidergui.core.crawl.files_pipeline import clear_arrivals
+from spidergui.core.crawl.files_pipeline import clear_staging
 from spidergui.core.crawl.messages import Activity, MarkPages, Progress, RetryErrors, StartCrawl
 from spidergui.core.crawl.ranking.orders import Blend
 from spidergui.core.crawl.scheduler import first_priority
@@ -23,7 +23,7 @@ from spidergui.core.report.status import queue_counts
 from spidergui.core.report.summary import HEADLINES
 from spidergui.core.store import history, prior_outcomes, runs
 from spidergui.core.store.database import Store, writing
-from spidergui.core.store.finalize import settle
+from spidergui.core.store.finalize import finalize
 from spidergui.core.store.inputs import Inputs, input_notes, save_input_notes
 from spidergui.core.store.pages import count_stored
 from spidergui.core.store.prior_outcomes import shelve_unreached
@@ -46,10 +46,10 @@ class CrawlSession:
         store.begin()
         self._earlier: Job | None = None  # The job as it was, if its run is resumed.
         self._cookies = cookies
-        clear_arrivals(store.path, only_halves=True)
+        clear_staging(store.path, only_halves=True)
         self.run = self._open_run(order)
         self.engine = Engine(self.job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild)
-        self.engine.culprits = order.culprits
+        self.engine.poison_pages = order.poison_pages
         self._begin(order)
         for note in input_notes(store, self.run.id) or ():
             self.log(note)
@@ -64,8 +64,8 @@ class CrawlSession:
         store, job = self._store, self.job
         if run := resume.run_to_resume(store, job, order.mode, is_under_way=bool(order.replaces)):
             self._earlier = runs.job_of(run)
-            if job.needs_true_depths and not self._earlier.needs_true_depths:
-                settle(store, run)
+            if job.needs_exact_depths and not self._earlier.needs_exact_depths:
+                finalize(store, run)
             requeue_unfinished(store, run.id)
             runs.update_run(store, run, job=job.text, stop_reason=None, settled=False)
             if job.input.file:
@@ -102,12 +102,12 @@ class CrawlSession:
         self.log(order.replaces or (tr("Resumed the run.") if earlier else tr("Started a new run.")))
         filters_changed = earlier is not None and resume.filters_differ(earlier, job)
         if filters_changed:
-            self.engine.intake.judge_all_anew()
-        if earlier and (earlier.crawl.order != job.crawl.order or (filters_changed and not job.needs_no_standings)):
+            self.engine.scheduler.judge_all_anew()
+        if earlier and (earlier.crawl.order != job.crawl.order or (filters_changed and not job.needs_no_link_scores)):
             self.engine.ranking.start_over()
         self.engine.ranking.keep_up()
         if order.skips_barred:
-            self.engine.setbacks.give_up_barred()
+            self.engine.retry_policy.give_up_barred()
         if order.retry:
             self.retry(order.retry)
 
@@ -119,7 +119,7 @@ class CrawlSession:
     def retry(self, retry: RetryErrors) -> None:
         self.log(
             tr_count(
-                self.engine.setbacks.retry_errors(retry.ids),
+                self.engine.retry_policy.retry_errors(retry.ids),
                 "Trying {count:,} failed page again.",
                 "Trying {count:,} failed pages again.",
             )
@@ -151,19 +151,19 @@ class CrawlSession:
             # Whoever stopped the run may not wait for a long settling. The next reader can do that too.
             runs.update_run(self._store, self.run, stop_reason=reason)
         self.commit()
-        settle(self._store, self.run)
+        finalize(self._store, self.run)
         runs.update_run(self._store, self.run, stop_reason=reason)
         if reason.finishes:
             latest = runs.run_with_table(self._store)
             fullest = fullest_run(self._store, latest)[1] if latest else 0
             history.drop_old_runs(self._store, self.job.repeat.keep_runs, fullest)
         self._store.commit()
-        clear_arrivals(self._store.path, only_halves=reason != StopReason.COMPLETED)
+        clear_staging(self._store.path, only_halves=reason != StopReason.COMPLETED)
         return reason
 
     def progress(self, workers: tuple[Activity, ...]) -> Progress:
         counts = queue_counts(self.engine.visits.counts)
-        counts |= {"rows": self.engine.assembly.rows.count, "restarts": self.run.restarts}
+        counts |= {"rows": self.engine.row_joiner.rows.count, "restarts": self.run.restarts}
         seconds, pages = self.run.seconds, counts["done"] + counts["error"]
         if not self.paused:
             self._recent.append((seconds, pages))
@@ -233,8 +233,8 @@ class RebuildSession(CrawlSession):
             raise SpiderError(tr("None of the job's start pages is stored, so nothing was changed. Start a new run."))
         visits, most = self.engine.visits, self.job.limits.pages
         for visit in visits.in_state(State.RETRY):
-            self.engine.intake.requeue(visit)
-        if not self.job.needs_no_standings:  # Pages that are gone have had no say yet.
+            self.engine.scheduler.requeue(visit)
+        if not self.job.needs_no_link_scores:  # Pages that are gone have had no say yet.
             self.engine.ranking.start_over()
         counts = visits.counts
         waiting = counts[State.WAITING]
@@ -270,10 +270,10 @@ class RebuildSession(CrawlSession):
         else:
             outcome = StopReason.STOPPED
         prior_outcomes.forget_used(self._store, self.run.id)
-        settle(self._store, self.run)
+        finalize(self._store, self.run)
         runs.update_run(self._store, self.run, stop_reason=outcome)
         self._store.commit()
-        clear_arrivals(self._store.path, only_halves=True)
+        clear_staging(self._store.path, only_halves=True)
         return StopReason.COMPLETED
 
 

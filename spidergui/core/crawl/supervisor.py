@@ -110,7 +110,7 @@ class Supervisor:
         if self._reading is not None:
             self._suspects[self._reading] += 1
             if self._suspects[self._reading] > 1:
-                self._order = replace(self._order, culprits=self._order.culprits | {self._reading})
+                self._order = replace(self._order, poison_pages=self._order.poison_pages | {self._reading})
         self._order = replace(self._order, careful=True)
         return self._start_again(what_happened)
 

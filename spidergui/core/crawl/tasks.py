@@ -39,7 +39,7 @@ class TaskKind(Enum):
 @dataclass(frozen=True, slots=True)
 class Task:
     work: TaskKind
-    errand: QueuedRequest
+    queued: QueuedRequest
     started: float
     kinds: tuple[str, ...] = ()
     stored: Page | None = None
@@ -52,7 +52,7 @@ class Task:
 class PageRead:
     packed: Page  # Its body is compressed.
     result: PageResult
-    weightless: Set[str] = frozenset()
+    nofollow: Set[str] = frozenset()
     seen: "Observation | None" = None  # In a job with a topic.
     note: str = ""  # Why it may be incomplete.
     blank: Layout | None = None  # Of a page on which the rules found nothing.

@@ -17,7 +17,7 @@ from spidergui.core.report import completeness
 from spidergui.core.report.alarms import COLLAPSE, rows_found
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading
-from spidergui.core.store.finalize import settle_if_killed
+from spidergui.core.store.finalize import finalize_if_killed
 from spidergui.core.store.schema import Run
 from spidergui.core.store.tables import RowScope, Table, table_of
 
@@ -80,7 +80,7 @@ def export(
     CollapsedRunError, and `withhold` is told what was left alone in a database.
     """
     check_target(target, store_path, job_path)
-    settle_if_killed(store_path)
+    finalize_if_killed(store_path)
     marks: list[str] = []
     if isinstance(target, DatabaseTarget):
         from spidergui.core.export.database.update import claim_marks

@@ -57,7 +57,7 @@ class Attachment(NamedTuple):
         return cls(*json.loads(data))
 
 
-def arrivals_of(store: Path) -> Path:
+def staging_of(store: Path) -> Path:
     """Return where files wait for their names. It is beside the job, so that naming one only moves it."""
     return store.with_name(f".{store.stem}-arrivals")
 
@@ -92,7 +92,7 @@ def _is_office_html(text: str, size: int) -> bool:
 
 
 def receive_file(
-    reply: BaseHTTPResponse, url: str, line: RequestHandle, arrivals: Path, *, may_be_page: bool
+    reply: BaseHTTPResponse, url: str, handle: RequestHandle, staging: Path, *, may_be_page: bool
 ) -> Attachment:
     """Leave the file in the folder of arrivals, under its digest."""
     content_type = reply.headers.get("Content-Type", "").lower()
@@ -100,13 +100,13 @@ def receive_file(
         raise PageError(WEB_PAGE)
     _check_size(reply.length_remaining or 0)
     name, digest, size, counted = file_name(reply, url), hashlib.sha256(), 0, 0
-    draft, checked_at = arrivals / f"{secrets.token_hex(8)}{PART}", time.monotonic()
+    draft, checked_at = staging / f"{secrets.token_hex(8)}{PART}", time.monotonic()
     # Some servers call an archive's own packing an encoding. Browsers save it packed all the same.
     is_archive = name.lower().endswith((".gz", ".tgz"))
     beginning = b""
     try:
         with _on_disk():
-            arrivals.mkdir(exist_ok=True)
+            staging.mkdir(exist_ok=True)
             file = draft.open("xb")
         with file:
             for chunk in bodies.stream_body(reply, _CHUNK, unpack=not is_archive):
@@ -116,16 +116,16 @@ def receive_file(
                 with _on_disk():
                     file.write(chunk)
                 if size - counted >= limits.FILE_BYTES_A_SECOND * ((now := time.monotonic()) - checked_at):
-                    line.progressed_at = checked_at = now
+                    handle.progressed_at = checked_at = now
                     counted = size
-            line.check_not_aborted()
+            handle.check_not_aborted()
             check_content(beginning, content_type, [name, urlsplit(url).path], may_be_page=may_be_page)
-            line.step = "disk"
+            handle.step = "disk"
             with _on_disk():
                 file.flush()
                 os.fsync(file.fileno())
         with _on_disk():
-            if not (whole := arrivals / digest.hexdigest()).exists():  # Windows cannot replace one that is open.
+            if not (whole := staging / digest.hexdigest()).exists():  # Windows cannot replace one that is open.
                 draft.replace(whole)
     finally:
         with suppress(OSError):

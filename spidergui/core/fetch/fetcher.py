@@ -63,7 +63,7 @@ class Fetcher:
     def __init__(self, job: Job, cookies: Cookies | None = None) -> None:
         self._job = job
         self.cookies = cookies or Cookies()
-        self.composer = RequestBuilder(job, self.cookies)
+        self.builder = RequestBuilder(job, self.cookies)
         self._transport = Transport(_KEPT_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1)
         self._proxies: dict[str, str | None] = {}
         self._private_behind_proxy: dict[str, bool] = {}
@@ -71,7 +71,7 @@ class Fetcher:
     def fetch(
         self,
         asked: str,
-        line: RequestHandle,
+        handle: RequestHandle,
         *,
         may_be_private: bool,
         any_type: bool = False,
@@ -94,16 +94,16 @@ class Fetcher:
                 )
             body = bodies.without_gzip(body) if may_be_feed else body
             # A page's scripts may need its tokens. Such a page is masked once they have run.
-            return body if self._job.request.browser and not any_type else self.composer.mask.in_bytes(body)
+            return body if self._job.request.browser and not any_type else self.builder.mask.in_bytes(body)
 
-        prepared = self.composer.compose(asked, with_secret_parameters=not any_type)
-        return self._exchange(asked, prepared, line, may_be_private, earlier, read)
+        prepared = self.builder.build(asked, with_secret_parameters=not any_type)
+        return self._exchange(asked, prepared, handle, may_be_private, earlier, read)
 
     def download(
         self,
         asked: str,
-        line: RequestHandle,
-        arrivals: Path,
+        handle: RequestHandle,
+        staging: Path,
         *,
         may_be_private: bool,
         earlier: Page | None,
@@ -112,12 +112,12 @@ class Fetcher:
         """Stream a file to disk. The page's body is the note on it."""
         from spidergui.core.fetch.downloads import receive_file
 
-        prepared = self.composer.compose(asked, with_secret_parameters=True)
+        prepared = self.builder.build(asked, with_secret_parameters=True)
         prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})  # no-tr
         url = request.url_of(asked)
 
         def check(body: bytes, content_type: str) -> None:
-            page, is_logged_in = Page(asked, body, content_type), self.composer.is_logged_in_at(url)
+            page, is_logged_in = Page(asked, body, content_type), self.builder.is_logged_in_at(url)
             block_detection.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
 
         def read(reply: BaseHTTPResponse) -> bytes:
@@ -126,20 +126,20 @@ class Fetcher:
             is_page = "html" in content_type.lower() and "Content-Disposition" not in reply.headers
             if is_page and not may_be_page:
                 check(bodies.read_body(reply), content_type)
-            file = receive_file(reply, url, line, arrivals, may_be_page=may_be_page)
+            file = receive_file(reply, url, handle, staging, may_be_page=may_be_page)
             if is_page and file.size < block_pages.LARGEST_BARRIER:
                 with suppress(FileNotFoundError):  # The same file has come by another link, and has its name.
-                    check((arrivals / file.digest).read_bytes(), content_type)
+                    check((staging / file.digest).read_bytes(), content_type)
             return file.as_bytes()
 
-        return self._exchange(asked, prepared, line, may_be_private, earlier, read)
+        return self._exchange(asked, prepared, handle, may_be_private, earlier, read)
 
     def relay(
-        self, prepared: PreparedRequest, line: RequestHandle, *, may_be_private: bool, keeps_cookies: bool
+        self, prepared: PreparedRequest, handle: RequestHandle, *, may_be_private: bool, keeps_cookies: bool
     ) -> RawResponse:
         """Make a request for a page's script, and return whatever comes."""
         url = prepared.url or ""
-        call = Exchange(url, line, may_be_private, self._proxy_for(url))
+        call = Exchange(url, handle, may_be_private, self._proxy_for(url))
         with self._reply_to(call, prepared) as reply:
             if keeps_cookies:
                 self.cookies.keep(url, reply)
@@ -152,21 +152,21 @@ class Fetcher:
         self,
         asked: str,
         prepared: PreparedRequest,
-        line: RequestHandle,
+        handle: RequestHandle,
         may_be_private: bool,
         earlier: Page | None,
         read: Callable[[BaseHTTPResponse], bytes],
     ) -> Page | Redirect:
         url = request.url_of(asked)
-        call = Exchange(prepared.url or url, line, may_be_private, self._proxy_for(url))
+        call = Exchange(prepared.url or url, handle, may_be_private, self._proxy_for(url))
         if earlier:
             conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
             prepared.headers.update({name: value for name, value in conditions.items() if value})
         with self._reply_to(call, prepared) as reply:
             self.cookies.keep(call.url, reply)
-            for name in _STORED_HEADERS if self.composer.mask.hides_any else ():
+            for name in _STORED_HEADERS if self.builder.mask.hides_any else ():
                 if name in reply.headers:
-                    reply.headers[name] = self.composer.mask.in_text(reply.headers[name])
+                    reply.headers[name] = self.builder.mask.in_text(reply.headers[name])
             if 200 <= reply.status < 300:
                 return _page(asked, reply, read, private=call.private)
             return self._without_body(asked, reply, earlier, private=call.private)
@@ -178,19 +178,19 @@ class Fetcher:
         try:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
             reply = self._transport.call(call, prepared, timeout=self._job.crawl.stall_seconds + 5)
-            call.line.step = "body"
-            call.line.give_way()
+            call.handle.step = "body"
+            call.handle.give_way()
             try:
                 yield reply
             finally:
                 reply.close()
                 reply.release_conn()
         except (OSError, HTTPError, HTTPException, UnicodeError) as error:
-            fault = failures.network_fault(error, urls.host_of(call.url), call.line.step)
-            raise PageError(replace(fault, reason=self.composer.mask.in_text(fault.reason))) from error
+            fault = failures.network_fault(error, urls.host_of(call.url), call.handle.step)
+            raise PageError(replace(fault, reason=self.builder.mask.in_text(fault.reason))) from error
         finally:
-            call.line.release()
-        call.line.check_not_aborted()
+            call.handle.release()
+        call.handle.check_not_aborted()
 
     def _without_body(
         self, asked: str, reply: BaseHTTPResponse, earlier: Page | None, *, private: bool
@@ -200,7 +200,7 @@ class Fetcher:
         if reply.status == 304 and earlier:
             return replace(earlier, url=asked, private=private)
         if reply.status in _REDIRECTS and "Location" in reply.headers:  # no-tr
-            location = self.composer.mask.in_text(reply.headers.getlist("Location")[0])  # no-tr
+            location = self.builder.mask.in_text(reply.headers.getlist("Location")[0])  # no-tr
             target = _target(request.url_of(asked), location)
             if self._job.request.browser:
                 target += urls.route_of(location) or urls.route_of(request.url_of(asked))
@@ -212,7 +212,7 @@ class Fetcher:
         raise PageError(failures.status_fault(reply.status, reply.headers.get("Retry-After")))
 
     def _check_for_barrier(self, asked: str, reply: BaseHTTPResponse) -> None:
-        is_logged_in = self.composer.is_logged_in_at(asked)
+        is_logged_in = self.builder.is_logged_in_at(asked)
         if reply.status == 401 and is_logged_in:
             raise PageError(block_detection.EXPIRED)
         if reply.headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in reply.headers:
@@ -238,7 +238,7 @@ class Fetcher:
     def _judge_behind_proxy(self, call: Exchange) -> None:
         hostname = urlsplit(call.url).hostname or ""
         if hostname not in self._private_behind_proxy:
-            call.line.step = "dns"
+            call.handle.step = "dns"
             self._private_behind_proxy[hostname] = transport.looks_private(hostname)
         call.private = self._private_behind_proxy[hostname]
         if call.private and not call.may_be_private:

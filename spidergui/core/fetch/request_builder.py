@@ -81,7 +81,7 @@ class RequestBuilder:
 
     def for_a_script(self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool) -> PreparedRequest:
         """Complete a request of a page's own. A stranger's page must not borrow the job's login or headers."""
-        prepared = self.compose(url, with_secret_parameters=False)
+        prepared = self.build(url, with_secret_parameters=False)
         ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")  # no-tr
         ours.pop("Content-Type", None)
         headers = CaseInsensitiveDict[str | bytes](ours if is_trusted else {})
@@ -93,7 +93,7 @@ class RequestBuilder:
         prepared.method, prepared.headers = method, headers
         return prepared
 
-    def compose(self, asked: str, *, with_secret_parameters: bool) -> PreparedRequest:
+    def build(self, asked: str, *, with_secret_parameters: bool) -> PreparedRequest:
         url = asked.partition("#")[0]
         is_own = urls.origin_of(url) in self._job.origins
         secrets = self._secrets_for(urls.origin_of(url)) if is_own else {}

@@ -35,12 +35,12 @@ def robots_url(url: str) -> str:
     return f"{urls.origin_of(url)}/robots.txt"
 
 
-def fetch_robots(fetcher: Fetcher, url: str, line: RequestHandle, *, may_be_private: bool) -> Robots:
+def fetch_robots(fetcher: Fetcher, url: str, handle: RequestHandle, *, may_be_private: bool) -> Robots:
     """Return the rules for a URL's origin. Raise PageError if there may be some, but they cannot be had."""
     url = robots_url(url)
     try:
         for _ in range(limits.REDIRECTS):
-            reply = fetcher.fetch(url, line, may_be_private=may_be_private, any_type=True)
+            reply = fetcher.fetch(url, handle, may_be_private=may_be_private, any_type=True)
             if isinstance(reply, Page):
                 return Robots(reply.body)
             url, may_be_private = reply.url, reply.private

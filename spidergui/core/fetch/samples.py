@@ -64,15 +64,15 @@ class Sampler:
 
     def fetch(self, job: Job, url: str, *, may_be_private: bool = True) -> Sample:
         """Return the page at the end of any redirects, or raise PageError."""
-        line = RequestHandle()
+        handle = RequestHandle()
         results: list[Sample | Exception] = []
 
         def work() -> None:
             fetcher = Fetcher(job, self._cookies)
             try:
                 if self._secrets:
-                    fetcher.composer.load_secrets(self._secrets)
-                results.append(self._follow(job, fetcher, url, line, may_be_private))
+                    fetcher.builder.load_secrets(self._secrets)
+                results.append(self._follow(job, fetcher, url, handle, may_be_private))
             except Exception as error:
                 results.append(error)
             finally:
@@ -83,11 +83,11 @@ class Sampler:
         thread = threading.Thread(target=work, daemon=True)
         thread.start()
         began = time.monotonic()
-        while thread.is_alive() and not line.has_stalled(began, job.crawl.stall_seconds, time.monotonic()):
+        while thread.is_alive() and not handle.has_stalled(began, job.crawl.stall_seconds, time.monotonic()):
             thread.join(0.05)
         if not results:
-            fault = stall_fault(line.step, job.crawl.stall_seconds)
-            line.abort()
+            fault = stall_fault(handle.step, job.crawl.stall_seconds)
+            handle.abort()
             raise PageError(fault)
         if isinstance(error := results[0], PageError):
             raise PageError(replace(error.fault, reason=job.redactor.text(error.fault.reason))) from error
@@ -99,14 +99,14 @@ class Sampler:
         rules = self._robots.get(urls.origin_of(url))
         return rules.delay if rules else 0
 
-    def _follow(self, job: Job, fetcher: Fetcher, url: str, line: RequestHandle, may_be_private: bool) -> Sample:
+    def _follow(self, job: Job, fetcher: Fetcher, url: str, handle: RequestHandle, may_be_private: bool) -> Sample:
         for _ in range(limits.REDIRECTS + 1):
-            rules = self._rules_for(fetcher, url, line, may_be_private) if job.crawl.obey_robots else Robots()
+            rules = self._rules_for(fetcher, url, handle, may_be_private) if job.crawl.obey_robots else Robots()
             if not rules.allows(url):
                 raise PageError(robots.FORBIDDEN)
-            reply = fetcher.fetch(url, line, may_be_private=may_be_private, may_be_feed=True)
+            reply = fetcher.fetch(url, handle, may_be_private=may_be_private, may_be_feed=True)
             if isinstance(reply, Page) and job.request.browser:
-                rendering = self._render(job, fetcher, reply, line, rules)
+                rendering = self._render(job, fetcher, reply, handle, rules)
                 if isinstance(reply := rendering.result, Page):
                     remark = rendering.refusal.reason if rendering.refusal else ""
                     return Sample(reply, rules.content, True, True, remark, rendering.json_replies)
@@ -115,22 +115,22 @@ class Sampler:
             url, may_be_private = reply.url, reply.private
         raise PageError(ENDLESS_REDIRECTS)
 
-    def _render(self, job: Job, fetcher: Fetcher, page: Page, line: RequestHandle, rules: Robots) -> "Rendering":
+    def _render(self, job: Job, fetcher: Fetcher, page: Page, handle: RequestHandle, rules: Robots) -> "Rendering":
         from spidergui.core.fetch.browser.browser import Browser
 
         block_detection.check_page(page, is_logged_in=False, was_redirected=False, is_start=True)
         browser = Browser(job, fetcher, self._files)
-        browser.pacer.learn_rules(page.url, rules)
+        browser.rate_limiter.learn_rules(page.url, rules)
         try:
-            return browser.render(page, line, [TOP], _LOADS_FOR_A_SAMPLE)
+            return browser.render(page, handle, [TOP], _LOADS_FOR_A_SAMPLE)
         finally:
             browser.close()
 
-    def _rules_for(self, fetcher: Fetcher, url: str, line: RequestHandle, may_be_private: bool) -> Robots:
+    def _rules_for(self, fetcher: Fetcher, url: str, handle: RequestHandle, may_be_private: bool) -> Robots:
         origin = urls.origin_of(url)
         if origin not in self._robots:
             try:
-                self._robots[origin] = robots.fetch_robots(fetcher, url, line, may_be_private=may_be_private)
+                self._robots[origin] = robots.fetch_robots(fetcher, url, handle, may_be_private=may_be_private)
             except PageError as error:
                 raise PageError(robots.unread(error.fault)) from error
         return self._robots[origin]

@@ -171,7 +171,7 @@ class Exchange:
     """What a connection must know about the request that uses it, and what it reports back."""
 
     url: str
-    line: RequestHandle
+    handle: RequestHandle
     may_be_private: bool
     proxy: str | None
     private: bool = False
@@ -187,13 +187,13 @@ class _Connection(HTTPConnection):
 
     def _new_conn(self) -> socket.socket:
         call = _call.get()
-        call.line.step = "dns"
+        call.handle.step = "dns"
         found = socket.getaddrinfo(self._dns_host.strip("[]"), self.port, allowed_gai_family(), socket.SOCK_STREAM)
         if not (call.may_be_private or call.proxy):
             found = [entry for entry in found if not is_private(str(entry[4][0]))]
             if not found:
                 raise private_refusal(self.host)
-        call.line.step = "connect"
+        call.handle.step = "connect"
         for entry in found[:-1]:
             try:
                 return self._connect_to(entry, call, _SECONDS_FOR_EACH_ADDRESS)
@@ -207,14 +207,14 @@ class _Connection(HTTPConnection):
         try:
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sock.settimeout(timeout)
-            call.line.hold(sock)
+            call.handle.hold(sock)
             sock.connect(address)
             sock.settimeout(self.timeout)
         except BaseException:
             sock.close()
             raise
         self._is_private = is_private(address[0])
-        call.line.step = "tls"
+        call.handle.step = "tls"
         return sock
 
     def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
@@ -227,8 +227,8 @@ class _Connection(HTTPConnection):
             if self._is_private and not call.may_be_private:
                 raise private_refusal(self.host)
             call.private = self._is_private
-        call.line.hold(self.sock)
-        call.line.step = "headers"
+        call.handle.hold(self.sock)
+        call.handle.step = "headers"
         # urllib3 has re-encoded the URL by now. Servers expect it as their page wrote it.
         as_written = call.url.removeprefix(urls.origin_of(call.url)) if url.startswith("/") else call.url
         super().request(method, as_written, *args, **kwargs)

@@ -94,12 +94,12 @@ class Job:
         return frozenset(self.page_of(name) for name, rule in self.rules.items() if rule.follow == "next")
 
     @cached_property
-    def needs_true_depths(self) -> bool:
+    def needs_exact_depths(self) -> bool:
         """Whether depths must be right at every moment. Other orders find shorter paths all the time."""
         return self.limits.depth is not None or "breadth-first" in dict(self.crawl.order)
 
     @cached_property
-    def needs_no_standings(self) -> bool:
+    def needs_no_link_scores(self) -> bool:
         """Whether the order goes only by depth and by the size of hosts, which are known without bookkeeping."""
         return not self.topic.is_set and dict(self.crawl.order).keys() <= {"breadth-first", "large-site"}
 

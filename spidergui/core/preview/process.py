@@ -21,38 +21,38 @@ class Service:
     """The calls that a Previewer makes."""
 
     _sample: Sample
-    _bench: PreviewSession
+    _session: PreviewSession
     _job: Job
 
     def __init__(self) -> None:
         self._focus = PreviewFocus()
 
     def load(self, sample: Sample, encoding: str) -> None:
-        self._sample, self._bench = sample, PreviewSession(sample, encoding)
+        self._sample, self._session = sample, PreviewSession(sample, encoding)
 
     def use_job(self, text: str, folder: Path) -> None:
-        self._job = parse_job(text, self._bench.document.url)
+        self._job = parse_job(text, self._session.document.url)
         prepare(self._job)
         self._folder = folder
 
     def source_text(self) -> SourceText:
-        return self._bench.source_text()
+        return self._session.source_text()
 
     def glance(self, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
-        return self._bench.glance(self._job, kind, pattern_seconds)
+        return self._session.glance(self._job, kind, pattern_seconds)
 
     def preview(self, kind: str, pattern_seconds: float) -> Preview:
         self._focus.prepare(self._job, self._folder)
-        return self._bench.preview(self._job, kind, pattern_seconds, self._focus)
+        return self._session.preview(self._job, kind, pattern_seconds, self._focus)
 
     def ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
-        return question(self._job, self._bench.document, *arguments)
+        return question(self._job, self._session.document, *arguments)
 
     def marks(self) -> Marks:
-        return self._bench.marks()
+        return self._session.marks()
 
     def ancestors(self, offset: int) -> list[Ancestor]:
-        return self._bench.outline.ancestors(offset)
+        return self._session.outline.ancestors(offset)
 
 
 def main() -> None:

@@ -53,8 +53,8 @@ class PreviewFocus:
             verdict.relevance, 0, self._topic.threshold if self._topic else 0, is_start=is_start, is_hub=seen.is_hub
         )
         for link, vote in prediction.votes(self._model, seen, verdict.relevance, credit):
-            vote.count_for(standing := LinkScores(0))
-            scores[link.url] = round(prediction.promise_of(standing), 4)
+            vote.count_for(link_scores := LinkScores(0))
+            scores[link.url] = round(prediction.promise_of(link_scores), 4)
         return verdict, scores
 
 
@@ -105,12 +105,12 @@ class PreviewSession:
         places: dict[int, Span | None] = {}
         by_rule = {}
         for name, matches in self._trace.matches.items():
-            pieces = [piece for match in matches for piece in match.groups or [match.piece]]
-            places |= {id(piece): piece.place() for piece in pieces}
-            by_rule[name] = sorted(place for piece in pieces if (place := places[id(piece)]))
+            fragments = [fragment for match in matches for fragment in match.groups or [match.fragment]]
+            places |= {id(fragment): fragment.place() for fragment in fragments}
+            by_rule[name] = sorted(place for fragment in fragments if (place := places[id(fragment)]))
         cells = [
-            {column: place for column, piece in row.items() if (place := places.get(id(piece)))}
-            for row in self._trace.pieces
+            {column: place for column, fragment in row.items() if (place := places.get(id(fragment)))}
+            for row in self._trace.fragments
         ]
         return Marks(by_rule, cells)
 
@@ -120,8 +120,10 @@ class PreviewSession:
         return Outline(self.document.source)
 
     def _entries(self, job: Job, feed: Feed) -> list[PreviewLink]:
-        gate, is_entry = LinkFilter(job), not feed.is_index
-        faults = (link.fault or gate.refusal(link.url, discovered=False, is_entry=is_entry) for link in feed.entries)
+        link_filter, is_entry = LinkFilter(job), not feed.is_index
+        faults = (
+            link.fault or link_filter.refusal(link.url, discovered=False, is_entry=is_entry) for link in feed.entries
+        )
         return [
             PreviewLink(link.url, "", False, fault.reason if fault else "")
             for link, fault in zip(feed.entries, faults, strict=True)
@@ -129,13 +131,15 @@ class PreviewSession:
 
     def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
         url, origin = self.document.url, urls.origin_of(self.document.url) + "/"
-        gate = LinkFilter(job, [url] if reading.rule == TOP else [])
+        link_filter = LinkFilter(job, [url] if reading.rule == TOP else [])
         depth = _depth_of(job, reading.rule)
-        too_deep = gate.depth_refusal(depth + 1)
+        too_deep = link_filter.depth_refusal(depth + 1)
 
         def refusal(link: Link, *, discovered: bool, is_next: bool = False) -> str:
-            fault = link.fault or gate.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
-            fault = fault or gate.topic_refusal(scores.get(link.url) if discovered else None)
+            fault = (
+                link.fault or link_filter.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
+            )
+            fault = fault or link_filter.topic_refusal(scores.get(link.url) if discovered else None)
             address = request.url_of(link.url)
             if not fault and job.crawl.obey_robots and address.startswith(origin) and not self._robots_allow(address):
                 fault = FORBIDDEN
@@ -191,5 +195,5 @@ def locate_cell(job: Job, document: Document, kind: str, row: int, column: str) 
     trace = Trace(Memo())
     if column:
         read_page(job, document, [kind], ReadBudget(), discover=False, trace=trace)
-    piece = trace.pieces[row].get(column) if row < len(trace.pieces) else None
-    return document.text, piece.place() if piece else None
+    fragment = trace.fragments[row].get(column) if row < len(trace.fragments) else None
+    return document.text, fragment.place() if fragment else None

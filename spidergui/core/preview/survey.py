@@ -153,11 +153,11 @@ def first_entry(
 def _listing_in(job: Job, document: Document) -> _Listing | None:
     if (feed := feed_in(document)) is None:
         return None
-    gate, count = LinkFilter(job), len(feed.entries)
+    link_filter, count = LinkFilter(job), len(feed.entries)
     usable = (
         link.url
         for link in feed.entries
-        if not (link.fault or gate.refusal(link.url, discovered=False, is_entry=not feed.is_index))
+        if not (link.fault or link_filter.refusal(link.url, discovered=False, is_entry=not feed.is_index))
     )
     if feed.is_index:
         in_words = tr_count(count, "an index of {count:,} sitemap", "an index of {count:,} sitemaps")

@@ -12,7 +12,7 @@ from spidergui.core.propose.lists import UNSEEN, cells_of, headers_above, size_o
 from spidergui.core.propose.naming import is_heading, kind_of, name_for
 from spidergui.core.propose.prices import (
     Sale,
-    finder_for_pieces,
+    finder_for_fragments,
     guarded,
     is_part_of_number,
     is_price_column,
@@ -159,10 +159,10 @@ def _with_selector(column: Column, items: Sequence[LexborNode], document: Docume
 def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[Column]:
     slots = slots_of(items, document)
     within_text: set[_Path] = set()
-    pieces = _pieces_of_numbers(slots, document)
-    wholes = {path[:-1] for path in pieces}
+    fragments = _fragments_of_numbers(slots, document)
+    wholes = {path[:-1] for path in fragments}
     for path, slot in slots.items():
-        if any(path[:length] in pieces for length in range(len(path) + 1)):
+        if any(path[:length] in fragments for length in range(len(path) + 1)):
             continue
         number, node = next(iter(slot.items()))
         nodes = [slot.get(index) for index in range(len(items))]
@@ -183,7 +183,7 @@ def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[C
         is_part = path[:-1] in within_text and node.tag != "a" and not lasting_classes(node)
         is_emphasised = node.tag == "a" and all(child.tag in _EMPHASIS for child in children(node))
         is_rest = not path and node.tag != "a" and node.css_first("a") is not None and kind_of(own) == "date"
-        if path in wholes and (finder := finder_for_pieces(node, document)):
+        if path in wholes and (finder := finder_for_fragments(node, document)):
             found = finder.texts(document, [Element(document.source, item) for item in items])
             yield Column(kind_of(found) or "number", {}, values=tuple(found), finder=finder)
         elif path in wholes or ((has_text or is_emphasised) and not (is_wrapper or is_part or is_rest)):
@@ -192,7 +192,7 @@ def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[C
             yield Column(name, {"take": "joined"} if is_run else _whole_title(slot, values), slot, values)
 
 
-def _pieces_of_numbers(slots: dict[_Path, Slot], document: Document) -> set[_Path]:
+def _fragments_of_numbers(slots: dict[_Path, Slot], document: Document) -> set[_Path]:
     return {
         path
         for path, slot in slots.items()

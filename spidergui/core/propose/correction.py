@@ -34,8 +34,8 @@ _TAG_REACH = 2000
 _Merit = tuple[int, int]  # Wanted elements that are taken; then present matches that stay, less strays.
 
 
-def start_of(piece: Fragment) -> int | None:
-    place = (piece.element if isinstance(piece, Attribute) else piece).place()
+def start_of(fragment: Fragment) -> int | None:
+    place = (fragment.element if isinstance(fragment, Attribute) else fragment).place()
     return place and place[0]
 
 
@@ -53,7 +53,7 @@ def correct(
     written = job.data["rules"][rule].items()
     entry = {("css" if key in FINDERS else key): (selector if key in FINDERS else value) for key, value in written}
     tried = try_out(Proposal({rule: entry}), document, job, kind)
-    found = {start_of(match.piece) for match in tried.trace.matches.get(rule, [])} if tried else set()
+    found = {start_of(match.fragment) for match in tried.trace.matches.get(rule, [])} if tried else set()
     if tried is None or not search.wanted.keys() <= found or found & search.unwanted.keys():
         return None
     lost = len(search.present.keys() - found) - len(search.wanted.keys() - search.present.keys()) * (not old.repeats)
@@ -75,7 +75,7 @@ def _search_for(
     clicked = {offset: node for offset in wanted + unwanted if (node := document.source.element_at(offset)) is not None}
     if len(clicked) < len({*wanted, *unwanted}):
         return None
-    present = by_start(_element_of(match.piece, document) for match in trial.trace.matches.get(rule.name, []))
+    present = by_start(_element_of(match.fragment, document) for match in trial.trace.matches.get(rule.name, []))
     known = {node.mem_id for node in present.values()}
     tags = {node.tag for node in present.values()} if rule.repeats and rule.children else set()
 
@@ -95,7 +95,7 @@ def _search_for(
     left = by_start(matched(clicked[offset]) for offset in unwanted)
     scopes: list[Fragment] = [document.whole]
     if rule.parent != kind:
-        scopes = [match.piece for match in trial.trace.matches.get(rule.parent, [])]
+        scopes = [match.fragment for match in trial.trace.matches.get(rule.parent, [])]
     kept = {start: node for start, node in present.items() if start not in left}
     examples = [*taken.values(), *spread(list(kept.values()), 3)]
     compared = {id(_scope_of(node, scopes, document)) for node in [*examples, *left.values()]}
@@ -103,9 +103,9 @@ def _search_for(
     return _Search(rule, document, [scope for scope in scopes if id(scope) in compared], taken, left, kept, examples)
 
 
-def _element_of(piece: Fragment, document: Document) -> LexborNode | None:
+def _element_of(fragment: Fragment, document: Document) -> LexborNode | None:
     """Return the element that a match is, or for a regex's, the one that it begins in."""
-    start = start_of(piece)
+    start = start_of(fragment)
     for offset in range(start, max(start - _TAG_REACH, -1), -1) if start is not None else []:
         node = document.source.element_at(offset)
         if node is not None and (Element(document.source, node).place() or (0, 0))[1] > (start or 0):

@@ -384,9 +384,13 @@ def _no_captions(mark: str, marker: LexborNode) -> str:
     texts = [] if _BOLD.fullmatch(mark) else list(_GAPS)
     for caption in captions:
         # Its numbers change from page to page, as in "Page 1 of 9".
-        pieces = [piece for piece in re.findall(r"[^\d\s]+", caption.text(separator=" ")) if piece not in marker.text()]
-        if pieces and not any(text in caption.text() for text in texts):
-            texts.append(max(pieces, key=len))
+        fragments = [
+            fragment
+            for fragment in re.findall(r"[^\d\s]+", caption.text(separator=" "))
+            if fragment not in marker.text()
+        ]
+        if fragments and not any(text in caption.text() for text in texts):
+            texts.append(max(fragments, key=len))
     tests = ", ".join(f":lexbor-contains({quoted(text)})" for text in texts)
     is_wrapped = marker.tag == "li" or any(len(unit.css("*")) > 1 for unit in (marker, *captions))
     if not texts:

@@ -15,7 +15,7 @@ from spidergui.core.propose.json.picking import pick_value
 from spidergui.core.propose.lists import cells_of, find_lists, headers_above, is_data_row, selector_of, spread
 from spidergui.core.propose.naming import cleaning_for, is_struck_out, name_for, names_in, unused
 from spidergui.core.propose.pager import address_of, find_pager
-from spidergui.core.propose.prices import Sale, finder_for_pieces, guarded, sale_around, sale_at, whole_number
+from spidergui.core.propose.prices import Sale, finder_for_fragments, guarded, sale_around, sale_at, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import ancestors, children, finds_first, selectors_for, sibling, text_of
 from spidergui.core.read.document import Document
@@ -43,18 +43,18 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
     if proposal := _next_page(job, document, kind, node):
         return proposal
     whole = node if node.tag in ("a", "img") else whole_number(node, document)
-    pieces = None if whole is node else finder_for_pieces(whole, document)
-    node = node if pieces else whole
+    fragments = None if whole is node else finder_for_fragments(whole, document)
+    node = node if fragments else whole
     options = _options(job, document, kind, node)
-    if pieces:
-        options = (_by_pattern(option, pieces.regex) for option in options)
+    if fragments:
+        options = (_by_pattern(option, fragments.regex) for option in options)
     for needed, header, rule, is_proven in islice(options, _RULES_TRIED):
         taken = names_in(job) | needed.keys()
         draft = unused("picked", taken)
         trial = try_out(Proposal({**needed, draft: rule}), document, job, kind)
         matches = trial.trace.matches.get(draft, []) if trial else []
         targets = {start_of(Element(document.source, one)) for one in (node, *_cell_around(node, rule))}
-        if trial and any(is_proven or start_of(match.piece) in targets for match in matches):
+        if trial and any(is_proven or start_of(match.fragment) in targets for match in matches):
             values = [str(row.cells[draft]) for row in trial.reading.rows if draft in row.cells]
             sample = spread(values)
             by_attribute = "link" if rule.get("attr") == "href" else "image" if "attr" in rule else ""
@@ -134,8 +134,10 @@ def _on_sale(job: Job, sale: Sale | None, node: LexborNode, parent: str, needed:
 
 
 def _in_matches(job: Job, name: str, matches: list[Match], node: LexborNode, document: Document) -> Iterator[_Option]:
-    pieces = [match.piece for match in matches]
-    items = [piece.node for piece in pieces if isinstance(piece, Element) and piece.source is document.source]
+    fragments = [match.fragment for match in matches]
+    items = [
+        fragment.node for fragment in fragments if isinstance(fragment, Element) and fragment.source is document.source
+    ]
     if items:
         if (item := _item_of(node, items)) is not None:
             yield from _on_sale(job, sale_at(node, item, items, document), node, name, {})
@@ -144,7 +146,7 @@ def _in_matches(job: Job, name: str, matches: list[Match], node: LexborNode, doc
         return
     # What a regex cut out is no element, so there is nothing to line up, and the trial decides.
     start = start_of(Element(document.source, node)) or 0
-    if any(place and place[0] <= start < place[1] for place in (piece.place() for piece in pieces)):
+    if any(place and place[0] <= start < place[1] for place in (fragment.place() for fragment in fragments)):
         near = [one for above in islice(ancestors(node), 3) for one in selectors_for(node, above) if one[0] != ">"]
         for selector in islice(dict.fromkeys(near), _RULES_TRIED // 2):
             yield _Option({}, "", {"in": name, "css": selector, **_attribute([node], document)})

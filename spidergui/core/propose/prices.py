@@ -70,17 +70,17 @@ def _marks_in(numbers: list[str]) -> int:
     return sum(not sign.isdecimal() for number in numbers for sign in number)
 
 
-def finder_for_pieces(holder: LexborNode, document: Document) -> FinderCandidate | None:
+def finder_for_fragments(holder: LexborNode, document: Document) -> FinderCandidate | None:
     """Return a pattern for a number in pieces that has no element of its own, but stands among other things."""
-    pieces = [child for child in children(holder) if is_part_of_number(child, document)]
-    taken = {piece.mem_id for piece in pieces}
+    fragments = [child for child in children(holder) if is_part_of_number(child, document)]
+    taken = {fragment.mem_id for fragment in fragments}
     others = (
         child for child in children(holder) if child.mem_id not in taken and not document.source.styles.hides(child)
     )
-    if len(pieces) < 2 or all(len(text_of(other, document)) <= _LONGEST_UNIT for other in others):
+    if len(fragments) < 2 or all(len(text_of(other, document)) <= _LONGEST_UNIT for other in others):
         return None
-    first, last = (re.escape(piece.tag or "") for piece in (pieces[0], pieces[-1]))
-    named = "".join(rf"[^>]*\b{name}\b" for name in lasting_classes(pieces[0])[:1])
+    first, last = (re.escape(fragment.tag or "") for fragment in (fragments[0], fragments[-1]))
+    named = "".join(rf"[^>]*\b{name}\b" for name in lasting_classes(fragments[0])[:1])
     rest = rf"(?:\s*<(?:{first}|{last})\b[^>]*>[\d.,\s]+</\w+>)"
     return FinderCandidate(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{'*' if named else '+'}")
 

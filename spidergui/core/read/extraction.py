@@ -43,9 +43,13 @@ def by_link(current: str, link: Link) -> Link:
     return link if link.fault else Link(request.moved(current, link.url))
 
 
-def by_parameter(current: str, rule: Rule, piece: Fragment, rows: int, encoding: str) -> Link | None:
+def by_parameter(current: str, rule: Rule, fragment: Fragment, rows: int, encoding: str) -> Link | None:
     """Return None where the piece says that there is no more."""
-    value = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, int | float) else piece.text()
+    value = (
+        fragment.value
+        if isinstance(fragment, JsonValue) and isinstance(fragment.value, int | float)
+        else fragment.text()
+    )
     if rule.has_finder and (value is False or value == "" or (rule.step and str(value).lower() in _NO_MORE)):
         return None
     url, body = request.url_of(current), request.body_of(current) if request.is_post(current) else None
@@ -63,7 +67,7 @@ def by_parameter(current: str, rule: Rule, piece: Fragment, rows: int, encoding:
             return Link(f"{rule.param}={'' if now is None else now}", skipped(Cause.BAD_LINK, reason))
         value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
     if holder is not None:
-        holder[name] = _like(now, value) if rule.step else _sort_values(piece) or _like(now, value)
+        holder[name] = _like(now, value) if rule.step else _sort_values(fragment) or _like(now, value)
     else:
         url = urls.with_parameter(url, rule.param, as_text(value), encoding)
     if len(url) > limits.URL_LENGTH:
@@ -83,9 +87,9 @@ def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
     return body, param
 
 
-def _sort_values(piece: Fragment) -> list[Any]:
+def _sort_values(fragment: Fragment) -> list[Any]:
     """A cursor may be an array of plain values, as Elasticsearch's search_after is."""
-    values = piece.value if isinstance(piece, JsonValue) and isinstance(piece.value, list) else []
+    values = fragment.value if isinstance(fragment, JsonValue) and isinstance(fragment.value, list) else []
     return [spelled(one) if isinstance(one, str | dict | list) else one for one in values]
 
 
@@ -99,7 +103,7 @@ def _like(earlier: Any, value: str | int | float) -> str | int | float:
 
 class RawCell(NamedTuple):
     text: str
-    piece: Fragment
+    fragment: Fragment
     detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
     number: int | float | None = None  # Of a JSON value that is one.
 
@@ -110,11 +114,11 @@ RawRow = dict[str, RawCell]
 class Extraction:
     """One pass of rules over a document."""
 
-    def __init__(self, document: Document, watch: ReadBudget, memo: Memo, most_matches: int | None) -> None:
+    def __init__(self, document: Document, budget: ReadBudget, memo: Memo, most_matches: int | None) -> None:
         self._memo = memo
         self._most_matches = most_matches
         self._document = document
-        self._watch = watch
+        self._budget = budget
         self._counts_entries = False
         self._leads_on: list[tuple[Rule, Fragment]] = []
         self.matches: defaultdict[str, list[Match]] = defaultdict(list)
@@ -136,32 +140,32 @@ class Extraction:
     def next_links(self, rows: int, encoding: str) -> list[Link]:
         """Return the next pages, once it is known how many rows this one has."""
         current, found = self._document.page.url, {}
-        for rule, piece in self._leads_on:
+        for rule, fragment in self._leads_on:
             if rule.param:
-                link = by_parameter(current, rule, piece, rows, encoding)
+                link = by_parameter(current, rule, fragment, rows, encoding)
             else:
-                link = (link := self._link(self._address(piece))) and by_link(current, link)
+                link = (link := self._link(self._address(fragment))) and by_link(current, link)
             if link:
                 found[link.url] = link
         return list(found.values())
 
-    def _rows(self, rules: Sequence[Rule], piece: Fragment) -> list[RawRow]:
+    def _rows(self, rules: Sequence[Rule], fragment: Fragment) -> list[RawRow]:
         """A rule that finds nothing keeps the row: a book with no price is still a book."""
         rows: list[RawRow] = [{}]
         for rule in rules:
             most = self._most_matches if rule.repeats else None
             _, matches, found = self._memo.recall(
-                (rule.signature, id(piece), most), partial(self._apply, rule, piece, most)
+                (rule.signature, id(fragment), most), partial(self._apply, rule, fragment, most)
             )
             self.matches[rule.name] += matches
             if rule.path and rule.repeats and self._counts_entries:
-                self.entries[rule.name] += count_entries(rule, piece, self._document)
+                self.entries[rule.name] += count_entries(rule, fragment, self._document)
             if rule.follow == "next":
-                self._leads_on += ((rule, match.piece) for match in matches)
+                self._leads_on += ((rule, match.fragment) for match in matches)
                 continue
             if children := rule.same_page_children:
                 pairs = zip(matches, found, strict=True)
-                found = [cells | inner for match, cells in pairs for inner in self._rows(children, match.piece)]
+                found = [cells | inner for match, cells in pairs for inner in self._rows(children, match.fragment)]
             if rule.take == "joined":
                 found = [_joined(found)]
             # Repeating rules lie on one chain, so this product never pairs two unrelated lists.
@@ -169,43 +173,43 @@ class Extraction:
                 rows = [row | cells for row in rows for cells in found]
         return rows
 
-    def _apply(self, rule: Rule, piece: Fragment, most: int | None) -> tuple[Fragment, list[Match], list[RawRow]]:
+    def _apply(self, rule: Rule, fragment: Fragment, most: int | None) -> tuple[Fragment, list[Match], list[RawRow]]:
         """Return a rule's matches and the cells of each, with the piece, whose id must stay its own in the memo."""
-        matches = find(rule, piece, self._document, self._watch, most)
-        return piece, matches, [self._cells(rule, match) for match in matches]
+        matches = find(rule, fragment, self._document, self._budget, most)
+        return fragment, matches, [self._cells(rule, match) for match in matches]
 
     def _cells(self, rule: Rule, match: Match) -> RawRow:
         cells = {}
         for column, group in rule.columns.items():
-            cell = self._cell(rule, match.piece if group is None else match.groups[group - 1])
+            cell = self._cell(rule, match.fragment if group is None else match.groups[group - 1])
             if cell.text:
-                self._watch.count_characters(len(cell.text))
+                self._budget.count_characters(len(cell.text))
                 cells[column] = cell
         return cells
 
-    def _cell(self, rule: Rule, piece: Fragment) -> RawCell:
+    def _cell(self, rule: Rule, fragment: Fragment) -> RawCell:
         if rule.follow:
-            address = self._address(piece)
+            address = self._address(fragment)
             if link := self._link(address):
                 if rule.follow == "download" and not link.fault:
                     link = Link(request.download(link.url))
-                return RawCell(links.absolute(self._document, address), piece, (rule.name, link))
-            return RawCell("", piece)
-        if isinstance(piece, JsonValue):
-            return RawCell(piece.text(), piece, None, piece.number)
+                return RawCell(links.absolute(self._document, address), fragment, (rule.name, link))
+            return RawCell("", fragment)
+        if isinstance(fragment, JsonValue):
+            return RawCell(fragment.text(), fragment, None, fragment.number)
         if rule.attr in ("href", *links.IMAGE_ATTRIBUTES):
-            return RawCell(links.absolute(self._document, piece.address()), piece)
+            return RawCell(links.absolute(self._document, fragment.address()), fragment)
         # Only its parts are marked in the source, so a derived cell points at the first of them.
-        shown = piece.parts[0] if isinstance(piece, Derived) and piece.parts else piece
-        return RawCell(piece.html() if rule.html else piece.text(), shown)
+        shown = fragment.parts[0] if isinstance(fragment, Derived) and fragment.parts else fragment
+        return RawCell(fragment.html() if rule.html else fragment.text(), shown)
 
     def _link(self, address: str) -> Link | None:
         return links.link_to(self._document, address) or links.scripted(address)
 
-    def _address(self, piece: Fragment) -> str:
+    def _address(self, fragment: Fragment) -> str:
         """Return where a click on the piece would lead: a dummy href leaves that to the onclick."""
-        address = "" if isinstance(piece, JsonValue) and piece.value is False else piece.address()
-        element = piece.element if isinstance(piece, Attribute) else piece
+        address = "" if isinstance(fragment, JsonValue) and fragment.value is False else fragment.address()
+        element = fragment.element if isinstance(fragment, Attribute) else fragment
         if isinstance(element, Element) and "onclick" in element.node.attrs:
             clicked = links.clicked_address(element.node)
             if address == element.node.attrs["onclick"] or links.link_to(self._document, address) is None:
@@ -219,5 +223,6 @@ def _joined(rows: list[RawRow]) -> RawRow:
         for column, cell in row.items():
             by_column[column].append(cell)
     return {
-        column: RawCell("; ".join(cell.text for cell in cells), cells[0].piece) for column, cells in by_column.items()
+        column: RawCell("; ".join(cell.text for cell in cells), cells[0].fragment)
+        for column, cells in by_column.items()
     }

@@ -89,7 +89,7 @@ class Source:
         *,
         located: bool,
         offset: int | None = 0,
-        fragment: bool = False,
+        is_partial: bool = False,
         utf8: bytes | None = None,
         outer: "Source | None" = None,
     ) -> None:
@@ -97,7 +97,7 @@ class Source:
         self.text = text
         self.located = located  # Its elements know where they stand in the text. That costs a second scan.
         self.offset = offset  # Where the text stands in the page. None for an attribute's decoded value.
-        self.fragment = fragment
+        self.is_partial = is_partial
         self.outer = outer  # What it was made from, and has its style sheets from.
         self.ends: dict[int, int] = {}
         self.tables = Tables()
@@ -111,7 +111,7 @@ class Source:
         else:
             markup.check_nesting(self.text)
         # Only inside a template may a fragment begin with any tag, <tr> and <td> among them.
-        return LexborHTMLParser(text, is_fragment=self.fragment, fragment_tag="template")
+        return LexborHTMLParser(text, is_fragment=self.is_partial, fragment_tag="template")
 
     @property
     def root(self) -> LexborNode:
@@ -129,7 +129,7 @@ class Source:
 
     @lazy
     def _located_copy(self) -> "Source":
-        return Source(self.text, located=True, fragment=self.fragment, outer=self.outer)
+        return Source(self.text, located=True, is_partial=self.is_partial, outer=self.outer)
 
     @lazy
     def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
@@ -150,7 +150,7 @@ class Source:
         earlier, inner = self._last_around
         # Going on from the last answer keeps a long row of end tags from taking quadratic time.
         for node in lineage(inner if start < earlier <= offset else self._elements_by_start.get(start)):
-            if (stretch := Element(self, node).located()) and offset < stretch.end:
+            if (text_span := Element(self, node).located()) and offset < text_span.end:
                 self._last_around = offset, node
                 return node
         return None
@@ -181,15 +181,15 @@ class TextSpan:
             return " ".join(self.address().split())
         if "<" not in raw or not (_NEEDS_TREE.search(raw) or self.source.styles.rules_may_hide_in(raw)):
             return markup.visible_text(raw)
-        if len(raw) == len(self.source.text) and not self.source.fragment:
+        if len(raw) == len(self.source.text) and not self.source.is_partial:
             return Element(self.source, self.source.root).text()
-        stretch = self._in_outermost()
-        source = stretch.source.with_locations
-        tag = _START_TAG.search(source.text, stretch.start, stretch.end)
+        text_span = self._in_outermost()
+        source = text_span.source.with_locations
+        tag = _START_TAG.search(source.text, text_span.start, text_span.end)
         if tag and source.element_at(tag.start()) is None:  # It is markup in a comment or a script.
-            source = Source(raw, located=True, fragment=True, outer=source)
-            stretch = TextSpan(source, 0, len(raw), self.names_its_start)
-        return join_runs(list(stretch._runs(source)), source.styles)
+            source = Source(raw, located=True, is_partial=True, outer=source)
+            text_span = TextSpan(source, 0, len(raw), self.names_its_start)
+        return join_runs(list(text_span._runs(source)), source.styles)
 
     def address(self) -> str:
         return self.html() if self.source.offset is None else markup.attribute_text(self.html())
@@ -197,14 +197,14 @@ class TextSpan:
     def place(self) -> Span | None:
         return self.source.in_page(self.start, self.end)
 
-    def stretch(self) -> "TextSpan":
+    def text_span(self) -> "TextSpan":
         return self
 
     def select(self, selector: str, most: float = math.inf) -> list["Element"]:
         source = self.source
         if self.end - self.start < len(source.text):
-            source = self.cut_out(fragment=True)
-        if most == 1 and not source.fragment:
+            source = self.cut_out(is_partial=True)
+        if most == 1 and not source.is_partial:
             return [] if (first := source.tree.css_first(selector)) is None else [Element(source, first)]
         return _elements(source, source.tree.css(selector), selector)
 
@@ -216,12 +216,12 @@ class TextSpan:
         cells = self.select("td, th")  # no-tr
         return cells[0].table_row() if cells else None
 
-    def cut_out(self, *, fragment: bool) -> Source:
+    def cut_out(self, *, is_partial: bool) -> Source:
         """Return the stretch as a source of its own."""
         raw, place = self.html(), self.place()
         # A style rule may name elements outside the stretch, so its elements must be found again in the whole.
         located = self.source.located or self.source.styles.rules_may_hide_in(raw)
-        source = _CutSource(raw, located=located, offset=place and place[0], fragment=fragment, outer=self.source)
+        source = _CutSource(raw, located=located, offset=place and place[0], is_partial=is_partial, outer=self.source)
         source.start = self.start
         return source
 
@@ -271,7 +271,7 @@ class Element:
     node: LexborNode
 
     def html(self) -> str:
-        return self.stretch().html()
+        return self.text_span().html()
 
     def text(self) -> str:
         """Return what a reader sees in the element, once the element itself and all around it are shown."""
@@ -279,8 +279,8 @@ class Element:
         # A script has no visible text either, so whoever selects one wants what is in it.
         if first is None or (first.next is None and first.is_text_node and self.node.tag != "iframe"):
             return " ".join(self.node.text().split())
-        if isinstance(self.source, _CutSource) and self.source.located and (stretch := self.located()):
-            return stretch.text()
+        if isinstance(self.source, _CutSource) and self.source.located and (text_span := self.located()):
+            return text_span.text()
         return shown_text(self.node, self.source.styles)
 
     def address(self) -> str:
@@ -290,15 +290,15 @@ class Element:
         return link.attrs.get("href") or link.attrs.get("src") or link.attrs.get("onclick") or ""
 
     def place(self) -> Span | None:
-        stretch = self.located()
-        return stretch.place() if stretch else None
+        text_span = self.located()
+        return text_span.place() if text_span else None
 
-    def stretch(self) -> TextSpan:
+    def text_span(self) -> TextSpan:
         """Return the element as it was written, which is what the Source view shows and a regex must match."""
         if located := self.located():
             return located
         rebuilt = markup.without_stamps(self.node.html or "")
-        source = _RebuiltSource(rebuilt, located=self.source.located, fragment=True, outer=self.source)
+        source = _RebuiltSource(rebuilt, located=self.source.located, is_partial=True, outer=self.source)
         return TextSpan(source, 0, len(rebuilt))
 
     def select(self, selector: str, most: float = math.inf) -> list["Element"]:
@@ -379,15 +379,15 @@ class Attribute:
         start, end = written.span(written.lastindex or 0)
         return whole[0] + start, whole[0] + end
 
-    def stretch(self) -> TextSpan:
-        source = Source(self.value, located=self.element.source.located, offset=None, fragment=True)
+    def text_span(self) -> TextSpan:
+        source = Source(self.value, located=self.element.source.located, offset=None, is_partial=True)
         return TextSpan(source, 0, len(self.value))
 
     def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.stretch().select(selector)
+        return self.text_span().select(selector)
 
     def table_row(self) -> Element | None:
-        return self.stretch().table_row()
+        return self.text_span().table_row()
 
 
 @dataclass(slots=True)
@@ -408,12 +408,12 @@ class Derived:
     def place(self) -> Span | None:
         return self.parts[0].place() if self.parts else None
 
-    def stretch(self) -> TextSpan:
+    def text_span(self) -> TextSpan:
         rebuilt = self.html()
-        return TextSpan(_RebuiltSource(rebuilt, located=False, fragment=True, outer=self.source), 0, len(rebuilt))
+        return TextSpan(_RebuiltSource(rebuilt, located=False, is_partial=True, outer=self.source), 0, len(rebuilt))
 
     def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.stretch().select(selector)
+        return self.text_span().select(selector)
 
     def table_row(self) -> Element | None:
         return None
@@ -441,16 +441,16 @@ class JsonValue:
         span = None if offset is None else self.locate()
         return None if offset is None or span is None else (offset + span[0], offset + span[1])
 
-    def stretch(self) -> TextSpan:
+    def text_span(self) -> TextSpan:
         """A text in JSON is often HTML, which rules in it then read as they would a page."""
         text = self.html()
-        return TextSpan(_RebuiltSource(text, located=self.located, fragment=True), 0, len(text))
+        return TextSpan(_RebuiltSource(text, located=self.located, is_partial=True), 0, len(text))
 
     def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.stretch().select(selector)
+        return self.text_span().select(selector)
 
     def table_row(self) -> Element | None:
-        return self.stretch().table_row()
+        return self.text_span().table_row()
 
 
 Fragment = TextSpan | Element | Attribute | Derived | JsonValue

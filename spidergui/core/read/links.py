@@ -139,7 +139,7 @@ def _to_a_page(link: Link | None) -> Link | None:
     return None if link and _is_for_another_program(link) else link
 
 
-def weightless(document: Document) -> set[str]:
+def nofollow(document: Document) -> set[str]:
     """Return the URLs that the page links to only with rel="nofollow", "sponsored" or "ugc"."""
     if document.json:
         return set()

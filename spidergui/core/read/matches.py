@@ -38,24 +38,24 @@ class _Places:
         return self._spans[index]
 
 
-def find_values(rule: Rule, piece: Fragment, document: Document, most: int) -> list[JsonValue]:
+def find_values(rule: Rule, fragment: Fragment, document: Document, most: int) -> list[JsonValue]:
     """Each entry of an array is a match. Null is none."""
-    source, within = json_in(piece, document, is_itself=rule.path.expression.strip() == "@")
+    source, within = json_in(fragment, document, is_itself=rule.path.expression.strip() == "@")
     if source is None:
         return []
     try:
         found = evaluate(rule.path.parsed, within)
     except (ValueError, RecursionError):  # As for a slice in steps of 0.
         return []
-    locate, located = _Places(rule.path.parsed, source, piece).span_of, document.source.located
+    locate, located = _Places(rule.path.parsed, source, fragment).span_of, document.source.located
     entries = enumerate(found if isinstance(found, list) else [found])
     matches = (JsonValue(source, value, located, partial(locate, at)) for at, value in entries if value is not None)
     return list(islice(matches, most))
 
 
-def count_entries(rule: Rule, piece: Fragment, document: Document) -> int:
+def count_entries(rule: Rule, fragment: Fragment, document: Document) -> int:
     """Return how many entries the list that a rule reads has, with those that are null or lack what the path takes."""
-    source, within = json_in(piece, document)
+    source, within = json_in(fragment, document)
     path = rule.path.parsed
     if path["type"] == "subexpression" and (last := path["children"][-1])["type"] == "projection":
         path = path | {"children": [*path["children"][:-1], last["children"][0]]}
@@ -68,68 +68,70 @@ def count_entries(rule: Rule, piece: Fragment, document: Document) -> int:
     return len(found) if isinstance(found, list) else int(found is not None)
 
 
-def json_in(piece: Fragment, document: Document, *, is_itself: bool = False) -> tuple[JsonText | None, Any]:
-    if piece is document.whole:
+def json_in(fragment: Fragment, document: Document, *, is_itself: bool = False) -> tuple[JsonText | None, Any]:
+    if fragment is document.whole:
         return document.json, document.json and document.json.value
-    if isinstance(piece, JsonValue) and (is_itself or not isinstance(piece.value, str)):
-        return piece.source, piece.value
+    if isinstance(fragment, JsonValue) and (is_itself or not isinstance(fragment.value, str)):
+        return fragment.source, fragment.value
     # Each of a script's columns asks for it, and it may be megabytes.
-    if document.inner_json is None or document.inner_json[0] is not piece:
-        document.inner_json = piece, _read(piece)
+    if document.inner_json is None or document.inner_json[0] is not fragment:
+        document.inner_json = fragment, _read(fragment)
     source = document.inner_json[1]
     return source, source and source.value
 
 
-def _read(piece: Fragment) -> JsonText | None:
+def _read(fragment: Fragment) -> JsonText | None:
     with suppress(ValueError):
-        if isinstance(piece, TextSpan):
-            place = piece.place()
-            return JsonText(piece.html(), place and place[0])
-        if isinstance(piece, Element):
-            text, written = piece.node.text(), piece.located()
+        if isinstance(fragment, TextSpan):
+            place = fragment.place()
+            return JsonText(fragment.html(), place and place[0])
+        if isinstance(fragment, Element):
+            text, written = fragment.node.text(), fragment.located()
             at, place = (written.html().find(text), written.place()) if written else (-1, None)
             return JsonText(text, place[0] + at if place and at >= 0 else None)
     with suppress(ValueError):  # In an attribute, its quotes are written as entities.
-        return JsonText(piece.value if isinstance(piece, Attribute) else piece.address(), None)
+        return JsonText(fragment.value if isinstance(fragment, Attribute) else fragment.address(), None)
     return None
 
 
 class Match(NamedTuple):
-    piece: Fragment
+    fragment: Fragment
     groups: tuple[Fragment, ...] = ()  # Of a pattern with several, or the paragraphs of an article.
 
 
-def find(rule: Rule, piece: Fragment, document: Document, watch: ReadBudget, most: int | None = None) -> list[Match]:
+def find(
+    rule: Rule, fragment: Fragment, document: Document, budget: ReadBudget, most: int | None = None
+) -> list[Match]:
     most = 1 if rule.take == "first" else most or limits.ROWS_ON_PAGE + 1
-    watch.rule = rule.name
+    budget.rule = rule.name
     if rule.pattern:
-        matches = _search(rule.pattern, piece.stretch(), most, watch)
+        matches = _search(rule.pattern, fragment.text_span(), most, budget)
     elif rule.path:
-        matches = list(map(Match, find_values(rule, piece, document, most)))
+        matches = list(map(Match, find_values(rule, fragment, document, most)))
     elif not rule.has_finder:
         matches = [Match(Derived("", str, ()))]
     elif rule.auto:
         from spidergui.core.read.article.auto import find_automatically
 
-        found = find_automatically(rule.auto, piece, document)
+        found = find_automatically(rule.auto, fragment, document)
         matches = [Match(found, found.parts)] if found else []
     elif rule.cell:
-        row = piece.table_row()
+        row = fragment.table_row()
         cell = row.source.tables.cell(row.node, rule.cell) if row else None
         matches = [] if row is None or cell is None else [Match(Element(row.source, cell))]
     elif rule.attr:
-        having = (element for element in piece.select(rule.selector) if rule.attr in element.node.attrs)
+        having = (element for element in fragment.select(rule.selector) if rule.attr in element.node.attrs)
         matches = [Match(Attribute(one, rule.attr, one.node.attrs[rule.attr] or "")) for one in islice(having, most)]
     else:
-        matches = list(map(Match, piece.select(rule.selector, most)[:most]))
-    watch.count_matches(len(matches))
+        matches = list(map(Match, fragment.select(rule.selector, most)[:most]))
+    budget.count_matches(len(matches))
     return matches
 
 
-def _search(pattern: regex.Pattern[str], within: TextSpan, most: int, watch: ReadBudget) -> list[Match]:
+def _search(pattern: regex.Pattern[str], within: TextSpan, most: int, budget: ReadBudget) -> list[Match]:
     text = within.html()
     # The timeout runs on between matches, so they are collected before anything is done with them.
-    found = watch.timed(lambda seconds: list(islice(pattern.finditer(text, timeout=seconds, concurrent=True), most)))
+    found = budget.timed(lambda seconds: list(islice(pattern.finditer(text, timeout=seconds, concurrent=True), most)))
 
     def group(match: "regex.Match[str]", number: int) -> TextSpan:
         start, end = match.span(number)

@@ -64,25 +64,31 @@ class Trace:
     memo: Memo
     most_matches: int | None = None  # Of each list, for a first glance at a long one.
     matches: dict[str, list[Match]] = field(default_factory=dict)
-    pieces: list[dict[str, Fragment]] = field(default_factory=list)  # For each row, by column.
+    fragments: list[dict[str, Fragment]] = field(default_factory=list)  # For each row, by column.
 
 
 def read_page(
-    job: Job, document: Document, kinds: Sequence[str], watch: ReadBudget, *, discover: bool, trace: Trace | None = None
+    job: Job,
+    document: Document,
+    kinds: Sequence[str],
+    budget: ReadBudget,
+    *,
+    discover: bool,
+    trace: Trace | None = None,
 ) -> PageResult:
     """Read a document as each of these kinds of page: TOP, or the name of a detail rule."""
     document.has_routes = job.request.browser
     if job.request.logs_in:
         document.logout_urls = links.logout_urls(document)
     if TOP in kinds and (feed := feed_in(document)):
-        others = [_read(job, document, kind, watch, trace) for kind in kinds if kind != TOP]
+        others = [_read(job, document, kind, budget, trace) for kind in kinds if kind != TOP]
         return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed, note=feed.note)
     discovered = links.discover(document) if discover else []
     refresh = links.refresh(document)
     if refresh and refresh.seconds == 0:
         return PageResult([], [], refresh.link)
-    readings = [_read(job, document, kind, watch, trace) for kind in kinds]
-    watch.rule = ""
+    readings = [_read(job, document, kind, budget, trace) for kind in kinds]
+    budget.rule = ""
     if refresh and refresh.seconds <= (_SIGNPOST_SECONDS if set(kinds) <= {TOP} else _DETAIL_SIGNPOST_SECONDS):
         has_rows = any(reading.rows or reading.next for reading in readings)
         if not has_rows and all(link == refresh.link for link in discovered):
@@ -91,15 +97,15 @@ def read_page(
     return PageResult(readings, discovered, note=refusals.errors_beside_rows(document) if reads_json else "")
 
 
-def _read(job: Job, document: Document, kind: str, watch: ReadBudget, trace: Trace | None) -> Reading:
+def _read(job: Job, document: Document, kind: str, budget: ReadBudget, trace: Trace | None) -> Reading:
     rules = job.page_rules[kind]
     memo = trace.memo if trace else Memo()
-    extraction = Extraction(document, watch, memo, trace.most_matches if trace else None)
+    extraction = Extraction(document, budget, memo, trace.most_matches if trace else None)
     raw_rows = extraction.page_rows(rules)
     if trace:
         trace.matches |= extraction.matches
-        trace.pieces += ({column: cell.piece for column, cell in row.items()} for row in raw_rows)
-    cleaner = _Cleaner(job, rules, document, watch, memo)
+        trace.fragments += ({column: cell.fragment for column, cell in row.items()} for row in raw_rows)
+    cleaner = _Cleaner(job, rules, document, budget, memo)
     rows = list(map(cleaner.row, raw_rows))
     if not rows:
         refusals.check_rowless_reply(job, document, rules)
@@ -137,10 +143,10 @@ def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], 
 
 
 class _Cleaner:
-    def __init__(self, job: Job, rules: Sequence[Rule], document: Document, watch: ReadBudget, memo: Memo) -> None:
+    def __init__(self, job: Job, rules: Sequence[Rule], document: Document, budget: ReadBudget, memo: Memo) -> None:
         self._memo = memo
         self._document = document
-        self._watch = watch
+        self._budget = budget
         # Each column that has steps, its steps and their name, its rule,
         # and the detail rule that will fill it if the row has that link.
         self._cleaned = [
@@ -154,13 +160,13 @@ class _Cleaner:
     def row(self, raw: RawRow) -> Row:
         row = Row({column: cell.text if cell.number is None else cell.number for column, cell in raw.items()})
         row.details = dict(cell.detail for cell in raw.values() if cell.detail)
-        self._watch.count_characters(sum(len(cell.text) for cell in raw.values()))
+        self._budget.count_characters(sum(len(cell.text) for cell in raw.values()))
         for column, steps, steps_name, rule, detail_rule in self._cleaned:
             if detail_rule in row.details:
                 continue
             value = row.cells.get(column, "")
-            self._watch.rule = rule
-            work = partial(clean, value, steps, self._document, self._watch)
+            self._budget.rule = rule
+            work = partial(clean, value, steps, self._document, self._budget)
             row.cells[column], unread = self._memo.recall((steps_name, repr(value)), work)
             if unread:
                 row.unread.append(column)

@@ -74,7 +74,7 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
     if has_list and notice[0].strip(" .!").lower() == "not found":  # no-tr
         return
     specific = [rule for rule in on_page(rules) if rule.columns and _is_specific(rule)]
-    found = [rule for rule in specific if any(one.piece.text() != notice[0] for one in matches.get(rule.name, ()))]
+    found = [rule for rule in specific if any(one.fragment.text() != notice[0] for one in matches.get(rule.name, ()))]
     if found and 2 * len(found) >= len(specific):
         return
     if len(markup.visible_text(_LINK.sub(" ", document.text))) <= _LONGEST_NOTICE:

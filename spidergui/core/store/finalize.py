@@ -17,17 +17,17 @@ _STEPS_AT_ONCE = 10_000
 _UNSEEN, _QUEUED, _START = range(3)
 
 
-def settle(store: Store, run: Run) -> None:
+def finalize(store: Store, run: Run) -> None:
     requeue_unfinished(store, run.id)
     job = runs.job_of(run)
     has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run.id)
     pages: list[tuple[int, int]] = []
-    if has_rows_to_order or job.input.file or not job.needs_true_depths:
+    if has_rows_to_order or job.input.file or not job.needs_exact_depths:
         top_pages = {page for (page,) in store.sql("SELECT top_page FROM table_row WHERE run = ?", run.id)}
         steps = _walk(store, run.id, top_pages)
         while part := list(islice(steps, _STEPS_AT_ONCE)):
             pages += ((start, visit) for start, visit, _ in part if visit in top_pages)
-            if not job.needs_true_depths:
+            if not job.needs_exact_depths:
                 depths = ((depth, visit, depth) for _, visit, depth in part)
                 store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
     if job.input.file:
@@ -46,13 +46,13 @@ def settle(store: Store, run: Run) -> None:
     runs.update_run(store, run, settled=True)
 
 
-def settle_if_killed(path: Path) -> None:
+def finalize_if_killed(path: Path) -> None:
     """Do what a killed crawl could not. While it runs, or the store cannot be written, the rows stay as they came."""
     with reading(path) as store:
         run = runs.run_with_table(store)
     if run is not None and not run.settled:
         with suppress(StoreError), writing(path, patience=0.05) as store, store.database.atomic():
-            settle(store, run)
+            finalize(store, run)
 
 
 def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:

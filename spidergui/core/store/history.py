@@ -7,7 +7,7 @@ from spidergui.core.base.page import Page
 from spidergui.core.job.model import Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
-from spidergui.core.store.finalize import settle
+from spidergui.core.store.finalize import finalize
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.records import Records
 from spidergui.core.store.runs import RUNS_COMPARED, StopReason, runs_to_spare
@@ -24,7 +24,7 @@ def record_latest_rows(store: Store) -> None:
     if run is None or run.fills is not None:
         return
     if not run.settled:
-        settle(store, run)
+        finalize(store, run)
     records = Records(store, run.id, runs.job_of(run))
     records.name_anew_if_needed()
     runs.update_run(store, run, fills=json.dumps(records.take_in(run)))

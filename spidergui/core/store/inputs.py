@@ -47,12 +47,12 @@ class Inputs:
                 "INSERT INTO input_row (run, number, cells, visit, site, fault) VALUES (?, ?, ?, ?, ?, ?)",
                 *(self._run, number, cells, visit, request and urls.site_of(request), fault),
             )
-            draft = self._draft(number, cells, visit or 0)
+            pending = self._pending(number, cells, visit or 0)
             if visit:
-                draft.waits[TOP] = AwaitedPage(visit)
-                rows.add(draft)
+                pending.waits[TOP] = AwaitedPage(visit)
+                rows.add(pending)
             else:
-                rows.add_bare(draft, fault)
+                rows.add_bare(pending, fault)
 
     def sites(self) -> Iterator[str]:
         found = self._store.sql("SELECT DISTINCT site FROM input_row WHERE run = ? AND site != ''", self._run)
@@ -94,8 +94,8 @@ class Inputs:
                 drafts = [rows.take(row_id) for row_id in by_owner[min(by_owner)]]
                 rows.remove_page(visit)
                 for owner in owners:
-                    for draft in drafts:
-                        rows.add(replace(draft, page_place=owner.page_place, cells=draft.cells | owner.cells))
+                    for pending in drafts:
+                        rows.add(replace(pending, page_place=owner.page_place, cells=pending.cells | owner.cells))
 
     def _owners(self, start: int | None, visit_id: int, url: str) -> list[PendingRow]:
         """Return the input rows of a start page or, for a page on another input row's site, the first of that site."""
@@ -104,7 +104,7 @@ class Inputs:
             statement = "SELECT visit FROM input_row WHERE run = ? AND site = ? ORDER BY +number LIMIT 1"
             start = self._store.value(statement, self._run, site) or start
         found = self._store.sql("SELECT number, cells FROM input_row WHERE visit = ?", start).fetchall()
-        return [self._draft(number, cells, visit_id, place=ADOPTED + visit_id) for number, cells in found]
+        return [self._pending(number, cells, visit_id, place=ADOPTED + visit_id) for number, cells in found]
 
     def drop_bare_rows(self) -> None:
         """A run that goes on may yet find rows for them."""
@@ -126,13 +126,13 @@ class Inputs:
             reason = (
                 tr('Its rows were dropped, because the required "{lacks}" is empty.', lacks=lacks) if lacks else reason
             )
-            rows.add_bare(self._draft(number, cells, visit), _SAME_KEY if has_duplicates else reason)
+            rows.add_bare(self._pending(number, cells, visit), _SAME_KEY if has_duplicates else reason)
 
     def _unread_sites(self) -> set[str]:
         statement = "SELECT DISTINCT host FROM visit WHERE run = ? AND state IN ('error', 'waiting')"
         return {host.removeprefix("www.") for (host,) in self._store.sql(statement, self._run)}
 
-    def _draft(self, number: int, cells: str, visit: int, place: int = 0) -> PendingRow:
+    def _pending(self, number: int, cells: str, visit: int, place: int = 0) -> PendingRow:
         slots = len(self._job.page_rules)
         by_column = dict(zip(self._job.input_columns, json.loads(cells), strict=True))
         pages = [visit, *[0] * (slots - 1)]

@@ -138,11 +138,11 @@ def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
     )
 
 
-def has_leftovers(store: Store, run_id: int) -> bool:
+def has_prior_outcomes(store: Store, run_id: int) -> bool:
     return bool(store.value("SELECT 1 FROM leftover JOIN visit ON visit.id = leftover.visit WHERE run = ?", run_id))
 
 
-def leftover_of(store: Store, visit_id: int) -> PriorOutcome | None:
+def prior_outcome_of(store: Store, visit_id: int) -> PriorOutcome | None:
     found = store.sql(
         "SELECT state, cause, reason, target, is_frozen FROM leftover WHERE visit = ?", visit_id
     ).fetchone()
@@ -160,5 +160,5 @@ def forget_used(store: Store, run_id: int) -> None:
     )
 
 
-def forget_leftover(store: Store, visit_id: int) -> None:
+def forget_prior_outcome(store: Store, visit_id: int) -> None:
     store.sql("DELETE FROM leftover WHERE visit = ?", visit_id)

@@ -42,8 +42,8 @@ class ScoreTable(dict[int, LinkScores]):
     """Standings in memory. One that is not there is that of a URL about which nothing is known."""
 
     def __missing__(self, visit_id: int) -> LinkScores:
-        standing = self[visit_id] = LinkScores(visit_id)
-        return standing
+        scores = self[visit_id] = LinkScores(visit_id)
+        return scores
 
 
 class ScoreCache(ScoreTable):
@@ -56,8 +56,8 @@ class ScoreCache(ScoreTable):
     def __missing__(self, visit_id: int) -> LinkScores:
         if visit_id not in self.saved:
             return super().__missing__(visit_id)
-        standing = self[visit_id] = load_standing(self._store, visit_id)
-        return standing
+        scores = self[visit_id] = load_scores(self._store, visit_id)
+        return scores
 
     def knows(self, visit_id: int) -> bool:
         return visit_id in self or visit_id in self.saved
@@ -68,12 +68,12 @@ class ScoreCache(ScoreTable):
             self.save()
 
     def save(self) -> None:
-        save_standings(self._store, map(self.__getitem__, sorted(self)))
+        save_score_table(self._store, map(self.__getitem__, sorted(self)))
         self.saved.update(self)
         self.clear()
 
 
-def load_standing(store: Store, visit_id: int) -> LinkScores:
+def load_scores(store: Store, visit_id: int) -> LinkScores:
     found = store.sql(f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit = ?", visit_id).fetchone()
     return LinkScores(*found) if found else LinkScores(visit_id)
 
@@ -81,16 +81,16 @@ def load_standing(store: Store, visit_id: int) -> LinkScores:
 def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], ScoreTable]:
     """Return those of the visits that are waiting, under way or skipped, and their standings."""
     found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), len(_VISIT_NAMES)
-    standings = ScoreTable({values[0]: LinkScores(*values[split:]) for values in found if values[split]})
-    return [Visit(*values[:split]) for values in found], standings
+    score_table = ScoreTable({values[0]: LinkScores(*values[split:]) for values in found if values[split]})
+    return [Visit(*values[:split]) for values in found], score_table
 
 
-def save_standings(store: Store, standings: Iterable[LinkScores]) -> None:
+def save_score_table(store: Store, score_table: Iterable[LinkScores]) -> None:
     statement = f"REPLACE INTO standing ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
-    store.many(statement, map(_values, standings))
+    store.many(statement, map(_values, score_table))
 
 
-def forget_standings(store: Store, run_id: int) -> None:
+def forget_score_table(store: Store, run_id: int) -> None:
     store.sql("DELETE FROM standing WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
 
 

@@ -47,25 +47,34 @@ class Rows:
         self.records.name_anew_if_needed()
         self.count = count_rows(store, run_id)
 
-    def add(self, draft: PendingRow) -> None:
-        self._insert(draft, *self._verdict(draft))
+    def add(self, pending: PendingRow) -> None:
+        self._insert(pending, *self._verdict(pending))
 
-    def add_bare(self, draft: PendingRow, reason: str) -> None:
-        self._insert(draft, RowState.BARE, None, reason)
+    def add_bare(self, pending: PendingRow, reason: str) -> None:
+        self._insert(pending, RowState.BARE, None, reason)
 
-    def _insert(self, draft: PendingRow, state: RowState, key: bytes | None, lacks: str | None) -> None:
-        lacks_a_page = bool(lacks or draft.waits.keys() - self._job.downloads.keys())
-        change = self.records.change_of(draft.cells, is_partial=bool(draft.waits or lacks), lacks_a_page=lacks_a_page)
+    def _insert(self, pending: PendingRow, state: RowState, key: bytes | None, lacks: str | None) -> None:
+        lacks_a_page = bool(lacks or pending.waits.keys() - self._job.downloads.keys())
+        change = self.records.change_of(
+            pending.cells, is_partial=bool(pending.waits or lacks), lacks_a_page=lacks_a_page
+        )
         row_id = self._store.sql(
             """INSERT INTO table_row
             (run, state, page_place, place, cells, unread, top_page, pages, last_page, key, lacks, change)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(self._run, state, draft.page_place, draft.place),
-            _encode([draft.cells.get(column, "") for column in self._job.columns]),
-            _encode(draft.unread) if draft.unread else None,
-            *(draft.pages[0], _encode(draft.pages), next(filter(None, reversed(draft.pages)), 0), key, lacks, change),
+            *(self._run, state, pending.page_place, pending.place),
+            _encode([pending.cells.get(column, "") for column in self._job.columns]),
+            _encode(pending.unread) if pending.unread else None,
+            *(
+                pending.pages[0],
+                _encode(pending.pages),
+                next(filter(None, reversed(pending.pages)), 0),
+                key,
+                lacks,
+                change,
+            ),
         ).lastrowid
-        for rule, wait in draft.waits.items():
+        for rule, wait in pending.waits.items():
             self._store.sql(
                 "INSERT INTO wait (row_id, rule, visit, pager, number, has_rows) VALUES (?, ?, ?, ?, ?, ?)",
                 row_id,
@@ -74,13 +83,17 @@ class Rows:
             )
         self.count += state in EXPORTED
 
-    def _verdict(self, draft: PendingRow) -> tuple[RowState, bytes | None, str | None]:
-        if draft.waits:
-            return RowState.PAGING if any(wait.has_rows for wait in draft.waits.values()) else RowState.OPEN, None, None
-        if lacks := first_missing(draft.cells, self._job.require):
+    def _verdict(self, pending: PendingRow) -> tuple[RowState, bytes | None, str | None]:
+        if pending.waits:
+            return (
+                RowState.PAGING if any(wait.has_rows for wait in pending.waits.values()) else RowState.OPEN,
+                None,
+                None,
+            )
+        if lacks := first_missing(pending.cells, self._job.require):
             return RowState.INCOMPLETE, None, lacks
         # Which of two duplicates comes first is known only when the run is settled.
-        key = key_of(draft.cells, self._job.key)
+        key = key_of(pending.cells, self._job.key)
         is_known = key and self._store.value("SELECT 1 FROM table_row WHERE run = ? AND key = ?", self._run, key)
         return RowState.DUPLICATE if is_known else RowState.KEPT, key, None
 

@@ -71,7 +71,7 @@ class LinkKind(StrEnum):
     ENTRY = "entry"
     DISCOVERED = "discovered"
     DETAIL = "detail"
-    WEIGHTLESS = "weightless"  # Those of the others that are marked nofollow, sponsored or ugc.
+    NOFOLLOW = "weightless"  # Those of the others that are marked nofollow, sponsored or ugc.
 
 
 ADDING_NO_DEPTH = (LinkKind.NEXT, LinkKind.ENTRY)

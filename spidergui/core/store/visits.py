@@ -40,13 +40,13 @@ def requeue_unfinished(store: Store, run_id: int) -> None:
     store.sql("UPDATE visit SET state = 'waiting' WHERE run = ? AND state IN ('active', 'retry')", run_id)
 
 
-def links_from(store: Store, visit_id: int, *, with_weightless: bool = False) -> list[tuple[str, tuple[int, ...]]]:
+def links_from(store: Store, visit_id: int, *, with_nofollow: bool = False) -> list[tuple[str, tuple[int, ...]]]:
     """Return each kind of link with its targets: next pages, then entries, then discovered links, then details."""
     found = store.sql("SELECT kind, targets FROM links WHERE visit = ? ORDER BY kind DESC, rule", visit_id)
     return [
         (kind, struct.unpack(f"<{len(packed) // 4}I", packed))
         for kind, packed in found
-        if with_weightless or kind != LinkKind.WEIGHTLESS
+        if with_nofollow or kind != LinkKind.NOFOLLOW
     ]
 
 

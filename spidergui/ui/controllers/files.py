@@ -23,12 +23,12 @@ class FileController(QObject):
     example_opened = Signal()
 
     def __init__(
-        self, window: QWidget, document: JobDocument, crawling: CrawlController, preferences: Preferences
+        self, window: QWidget, document: JobDocument, crawl_controller: CrawlController, preferences: Preferences
     ) -> None:
         super().__init__(window)
         self._window = window
         self._document = document
-        self._crawling = crawling
+        self._crawl_controller = crawl_controller
         self._preferences = preferences
         self._examples = ExitStack()
         self._example: Path | None = None
@@ -39,11 +39,11 @@ class FileController(QObject):
 
     async def may_leave(self) -> bool:
         """Ask about a running crawl and unsaved edits. Return whether the job may be closed."""
-        if self._crawling.is_running:
+        if self._crawl_controller.is_running:
             question = tr("The crawl is still running. Stop it? It can be resumed later.")
             if not await dialogs.ask(self._window, question, tr("Stop the Crawl")):
                 return False
-            await self._crawling.stop()
+            await self._crawl_controller.stop()
         if not self._document.is_modified:
             return True
         save = tr("Save")
@@ -94,18 +94,18 @@ class FileController(QObject):
                 self._window, tr("{name} exists already.", name=path.name), tr("Replace")
             ):
                 return False
-        if self._crawling.is_running and path != self._document.path:
+        if self._crawl_controller.is_running and path != self._document.path:
             raise UsageError(tr("The crawl writes beside the job’s file, so stop it before saving under another name."))
         self._document.save(path, copy_input=self.is_example)
         self._preferences.note_job(path)
-        if self._crawling.store != self._document.store:
-            self._crawling.watch(self._document.store)
+        if self._crawl_controller.store != self._document.store:
+            self._crawl_controller.watch(self._document.store)
         return True
 
     async def export(self) -> None:
         from spidergui.ui.controllers.export import export_rows
 
-        if store := self._crawling.store:
+        if store := self._crawl_controller.store:
             said = await export_rows(self._window, store, self._suggestion(".toml"), self._preferences)
             if said:
                 self.said.emit(said)

@@ -34,13 +34,13 @@ class RunController(QObject):
     login_needed = Signal(object)  # What starts the run once there is one.
 
     def __init__(
-        self, window: QWidget, document: JobDocument, crawling: CrawlController, filing: FileController
+        self, window: QWidget, document: JobDocument, crawl_controller: CrawlController, file_controller: FileController
     ) -> None:
         super().__init__(window)
         self._window = window
         self._document = document
-        self._crawling = crawling
-        self._filing = filing
+        self._crawl_controller = crawl_controller
+        self._file_controller = file_controller
 
     async def run(
         self, mode: RunMode | None = None, retry: RetryErrors | None = None, *, skips_barred: bool = False
@@ -62,10 +62,10 @@ class RunController(QObject):
         ):
             self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
             return
-        if not await self._filing.save_for_run():
+        if not await self._file_controller.save_for_run():
             return
         try:
-            await self._crawling.check_resumable(job, mode)
+            await self._crawl_controller.check_resumable(job, mode)
         except HeadersChangedError as error:
             if not await dialogs.ask(self._window, str(error), tr("Start a New Run")):
                 return
@@ -75,8 +75,8 @@ class RunController(QObject):
             if answer is None:
                 return
             mode, retry = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART, None
-        if not self._crawling.is_running:
-            self._crawling.start(job, mode, retry, skips_barred=skips_barred)
+        if not self._crawl_controller.is_running:
+            self._crawl_controller.start(job, mode, retry, skips_barred=skips_barred)
             self.started.emit()
 
     async def restart(self) -> None:
@@ -97,24 +97,24 @@ class RunController(QObject):
     async def retry(self, ids: list[int] | None) -> None:
         from spidergui.core.crawl.messages import RetryErrors
 
-        if self._crawling.supervisor:
-            self._crawling.supervisor.retry(ids)
+        if self._crawl_controller.supervisor:
+            self._crawl_controller.supervisor.retry(ids)
         else:
             await self.resume(RetryErrors(ids))
 
     async def mark(self, mark: MarkPages) -> None:
         from spidergui.core.crawl.session import mark_pages
 
-        if self._crawling.supervisor:
-            self._crawling.supervisor.mark(mark)
-        elif store := self._crawling.store:
+        if self._crawl_controller.supervisor:
+            self._crawl_controller.supervisor.mark(mark)
+        elif store := self._crawl_controller.store:
             await in_thread(lambda: mark_pages(store, mark.urls, mark.is_relevant))
-            self._crawling.look_again()
+            self._crawl_controller.look_again()
 
     async def offer_to_free_pages(self) -> None:
         from spidergui.core.store.pages import free_pages, space_taken
 
-        store = self._crawling.store
+        store = self._crawl_controller.store
         assert store
         latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))
         question = tr(
@@ -126,4 +126,4 @@ class RunController(QObject):
         answer = await dialogs.ask(self._window, question, tr("Free Those of Other Runs"), _FREE_ALL)
         if answer is not None:
             await in_thread(lambda: free_pages(store, keep_latest=answer != _FREE_ALL))
-            self._crawling.look_again()
+            self._crawl_controller.look_again()

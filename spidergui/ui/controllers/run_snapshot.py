@@ -10,7 +10,7 @@ from spidergui.core.report.status import Status, read_status
 from spidergui.core.schedule.last_run import store_stamp
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
-from spidergui.core.store.finalize import settle_if_killed
+from spidergui.core.store.finalize import finalize_if_killed
 from spidergui.core.store.locks import is_locked
 
 
@@ -29,7 +29,7 @@ def look_at(path: Path, known_stamp: object) -> RunSnapshot | None:
         return None
     try:
         if not running:
-            settle_if_killed(path)
+            finalize_if_killed(path)
         with reading(path) as store:
             run = runs.run_with_table(store)
             return RunSnapshot(stamp, read_status(store, running=running), runs.job_of(run) if run else None)

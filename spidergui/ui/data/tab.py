@@ -98,10 +98,10 @@ class EvidencePane(QWidget):
 
 
 class DataTab(QWidget):
-    def __init__(self, document: JobDocument, crawling: CrawlController) -> None:
+    def __init__(self, document: JobDocument, crawl_controller: CrawlController) -> None:
         super().__init__()
-        self._crawling = crawling
-        self.grid = StoreGrid(crawling, _ALL, run_with_table, tr("Rows"), whole_rows=False)
+        self._crawl_controller = crawl_controller
+        self.grid = StoreGrid(crawl_controller, _ALL, run_with_table, tr("Rows"), whole_rows=False)
         self.count, self.search_box, self._filter = label(role="heading"), search_box(tr("Search the rows")), Banner()
         self.changes = Choice(_CHANGES)
         self.changes.setAccessibleName(tr("Rows to show"))
@@ -119,7 +119,7 @@ class DataTab(QWidget):
         self.grid.listed.connect(self._refresh)
         self.grid.activated.connect(lambda: self._show_page_pane(True))
         self.grid.selectionModel().selectionChanged.connect(self._refresh)
-        crawling.ended.connect(self.evidence.forget)
+        crawl_controller.ended.connect(self.evidence.forget)
         document.opened.connect(self._reset)
         self._refresh()
 
@@ -162,7 +162,7 @@ class DataTab(QWidget):
             if has_run
             else tr("Press Run to crawl. The rows appear here.")
         )
-        is_running = self._crawling.state == "running"
+        is_running = self._crawl_controller.state == "running"
         self.grid.show_placeholder(
             tr("No row matches the search.")
             if view.search
@@ -175,7 +175,7 @@ class DataTab(QWidget):
         text = _filter_in_words(view.selection)
         self._filter.tell(text, tr("Show all"), lambda: self.show_selection(RowSelection()))
         self.page_button.setEnabled(self.grid.selectionModel().hasSelection() and self.evidence.isHidden())
-        entry, store = self.grid.current_entry(), self._crawling.store
+        entry, store = self.grid.current_entry(), self._crawl_controller.store
         if entry and store and not self.evidence.isHidden():
             self.evidence.show_cell(store, entry.id, self.grid.rows.headings[self.grid.currentIndex().column()])
 

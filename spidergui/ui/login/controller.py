@@ -43,7 +43,7 @@ _NO_LOGIN = tr("This job needs a login, and this computer has none for it.")
 class LoginController(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._document, self._crawling = window, window.document, window.crawling
+        self._window, self._document, self._crawl_controller = window, window.document, window.crawl_controller
         self._tasks = Tasks(self)
         self._visiting: asyncio.Future[bool] | None = None
         self._visit: LoginProcess | None = None
@@ -61,8 +61,8 @@ class LoginController(QObject):
         self._document.opened.connect(self._on_opened)
         window.previews.sample_changed.connect(self._judging.request)
         window.previews.fetched.connect(self._on_fetched)
-        self._crawling.store_changed.connect(self._reading.request)
-        self._crawling.barred.connect(lambda: self._tasks.start(self._ask_about_barrier()))
+        self._crawl_controller.store_changed.connect(self._reading.request)
+        self._crawl_controller.barred.connect(lambda: self._tasks.start(self._ask_about_barrier()))
         window.running.login_needed.connect(lambda run: self._tasks.start(self._ask_for_login(run)))
 
     @property
@@ -71,10 +71,10 @@ class LoginController(QObject):
 
     @property
     def barrier(self) -> StopReason | None:
-        if self._crawling.state != "interrupted":
+        if self._crawl_controller.state != "interrupted":
             return None
 
-        reason = self._crawling.status.stop_reason
+        reason = self._crawl_controller.status.stop_reason
         return reason if reason in PAUSED else None
 
     def start_logging_in(self) -> None:
@@ -108,7 +108,7 @@ class LoginController(QObject):
         elif barrier:
             action, step = self._way_past(barrier)
             tell(f"{PAUSED[barrier]} {self._barred_page()}", action, lambda: self._tasks.start(step()))
-        elif self._crawling.is_running:
+        elif self._crawl_controller.is_running:
             tell("")
         elif self._lacks_login:
             tell(_NO_LOGIN, _LOG_IN, self.start_logging_in)
@@ -237,7 +237,7 @@ class LoginController(QObject):
     async def _read_barrier(self) -> None:
         from spidergui.core.schedule.last_run import read_last_run
 
-        store, last = self._crawling.store, None
+        store, last = self._crawl_controller.store, None
         if store and self.barrier:
             with suppress(SpiderError):  # Another banner reports it.
                 last = await in_thread(lambda: read_last_run(store, self._last))

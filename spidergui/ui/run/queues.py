@@ -63,13 +63,13 @@ class RelevanceBar(QWidget):
 class Queues(QWidget):
     retry_asked = Signal(object)  # The ids of visits, or None for all.
 
-    def __init__(self, crawling: CrawlController) -> None:
+    def __init__(self, crawl_controller: CrawlController) -> None:
         super().__init__()
-        self._crawling = crawling
+        self._crawl_controller = crawl_controller
         self._tasks = Tasks(self)
         self.tabs, self._stack, self._filter = QTabBar(), QStackedWidget(), Banner()
         self.grids = {
-            name: StoreGrid(crawling, VisitSelection(name), latest_run, _TITLES[name], whole_rows=True)
+            name: StoreGrid(crawl_controller, VisitSelection(name), latest_run, _TITLES[name], whole_rows=True)
             for name in QUEUES
         }
         for grid in self.grids.values():
@@ -94,7 +94,7 @@ class Queues(QWidget):
         )
         self.tabs.currentChanged.connect(self._on_tab)
         self.search_box.textChanged.connect(lambda text: self.grids[self.current].search(text))
-        crawling.changed.connect(self._refresh)
+        crawl_controller.changed.connect(self._refresh)
         self._refresh()
 
     @property
@@ -117,13 +117,13 @@ class Queues(QWidget):
         self.retry_asked.emit(await self.grids["error"].selected_ids())
 
     def _refresh(self) -> None:
-        counts, name = self._crawling.counts, self.current
+        counts, name = self._crawl_controller.counts, self.current
         grid, whole = self.grids[name], VisitSelection(name)
         for index, queue in enumerate(QUEUES):
             self.tabs.setTabText(index, f"{_TITLES[queue]} ({counts[queue]:,})")
         for at in _HIDDEN_COLUMNS[name]:
             grid.setColumnHidden(at, True)
-        is_new = self._crawling.state == "new"
+        is_new = self._crawl_controller.state == "new"
         empty = tr("Press Run to crawl. The queues fill here.") if is_new else _WHEN_EMPTY[name]
         grid.show_placeholder(tr("Nothing matches the search.") if grid.view.search else empty)
         is_filtered = grid.view.selection != whole
@@ -132,8 +132,8 @@ class Queues(QWidget):
             tr("Show all"),
             lambda: self.show_selection(whole),
         )
-        self.relevance.refresh(is_current=name == "done", may_mark=not self._crawling.runs_elsewhere)
-        may_retry = counts["error"] > 0 and not self._crawling.runs_elsewhere
+        self.relevance.refresh(is_current=name == "done", may_mark=not self._crawl_controller.runs_elsewhere)
+        may_retry = counts["error"] > 0 and not self._crawl_controller.runs_elsewhere
         self._retrying.setVisible(name == "error")
         self.retry_all.setEnabled(may_retry)
         self.retry_selected.setEnabled(may_retry and self.grids["error"].selectionModel().hasSelection())

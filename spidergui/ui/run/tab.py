@@ -176,13 +176,13 @@ class _History(NamedTuple):
 
 
 class RunTab(QWidget):
-    def __init__(self, document: JobDocument, crawling: CrawlController) -> None:
+    def __init__(self, document: JobDocument, crawl_controller: CrawlController) -> None:
         super().__init__()
-        self._crawling = crawling
+        self._crawl_controller = crawl_controller
         self._logged: tuple[tuple[Path | None, float], int] = (None, 0), 0
         self._was_running = False
         self.queues, self.receipt, self.chart, self.log = (
-            Queues(crawling),
+            Queues(crawl_controller),
             ReceiptPane(document),
             Chart(),
             QPlainTextEdit(),
@@ -208,8 +208,8 @@ class RunTab(QWidget):
         self.setLayout(column(splitter("run-across", Qt.Orientation.Horizontal, (left, 830), (right, 420))))
         self.search_box = self.queues.search_box
         self._reading, self._summing = Refresher(self, self._read_history), Refresher(self, self._read_receipt)
-        crawling.changed.connect(self._show_workers)
-        crawling.store_changed.connect(self._refresh)
+        crawl_controller.changed.connect(self._show_workers)
+        crawl_controller.store_changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -221,12 +221,12 @@ class RunTab(QWidget):
             self._summing.request()
 
     def _show_workers(self) -> None:
-        if self._crawling.is_running != self._was_running:
-            self._was_running = self._crawling.is_running
+        if self._crawl_controller.is_running != self._was_running:
+            self._was_running = self._crawl_controller.is_running
             self.side_tabs.setCurrentIndex(_WORKERS if self._was_running else _RECEIPT)
-            if not self._was_running and self.queues.current == "run" and not self._crawling.counts["run"]:
-                self.queues.tabs.setCurrentIndex(1 if self._crawling.counts["done"] else 2)
-        active = self._crawling.progress.workers if self._crawling.progress else ()
+            if not self._was_running and self.queues.current == "run" and not self._crawl_controller.counts["run"]:
+                self.queues.tabs.setCurrentIndex(1 if self._crawl_controller.counts["done"] else 2)
+        active = self._crawl_controller.progress.workers if self._crawl_controller.progress else ()
         rows = [
             (one.worker, one.step, tr("{seconds:.1f} s", seconds=one.seconds) if one.url else "", one.url)
             for one in active
@@ -241,15 +241,15 @@ class RunTab(QWidget):
             self._worker_grid.setColumnWidth(at, self.fontMetrics().horizontalAdvance(sample) + 24)
 
     async def _read_receipt(self) -> None:
-        path, summary = self._crawling.store, None
-        if path and self._crawling.state in ("finished", "interrupted"):
+        path, summary = self._crawl_controller.store, None
+        if path and self._crawl_controller.state in ("finished", "interrupted"):
             with suppress(StoreError):  # The window's banner reports it.
                 summary = (await in_thread(lambda: read_summary(path)))[1]
         if summary != self.receipt.summary:
             self.receipt.show_summary(summary)
 
     async def _read_history(self) -> None:
-        path, (known_run, known_event) = self._crawling.store, self._logged
+        path, (known_run, known_event) = self._crawl_controller.store, self._logged
 
         def read() -> _History:
             with suppress(StoreError):
@@ -275,5 +275,5 @@ class RunTab(QWidget):
             self.log.appendPlainText("\n".join(lines))
         self._logged = history.run, history.events[-1][0] if history.events else known_event
         self.chart.show_samples(history.samples)
-        if self._crawling.is_running:
+        if self._crawl_controller.is_running:
             await asyncio.sleep(0.4)

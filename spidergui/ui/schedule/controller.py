@@ -188,14 +188,14 @@ class ScheduleController(QObject):
         except JobError as error:
             dialogs.tell(window, tr("The job cannot be scheduled yet.\n\n{error}", error=error))
             return
-        if (store := document.store) and window.crawling.state != "running":
+        if (store := document.store) and window.crawl_controller.state != "running":
             with suppress(StoreError):  # The window's banner reports it.
                 last = await in_thread(lambda: read_last_run(store))
         form = ScheduleForm(window, document, last)
         if not await dialogs.finished(form):
             return
         document.set(tr("Change the Schedule"), form.values())
-        if await window.filing.save() and document.path:
+        if await window.file_controller.save() and document.path:
             (self._scheduling.add if document.last_good.schedule.is_set else self._scheduling.remove)(document.path)
 
     def show_window(self) -> None:

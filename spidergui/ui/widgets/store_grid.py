@@ -128,7 +128,7 @@ class StoreGrid(Grid):
 
     def __init__(
         self,
-        crawling: CrawlController,
+        crawl_controller: CrawlController,
         selection: Selection,
         choose_run: Callable[[Store], Run | None],
         name: str,
@@ -141,7 +141,7 @@ class StoreGrid(Grid):
         self.view = QueryOptions(selection)
         if whole_rows:  # The end of an address says more than its middle.
             self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self._crawling = crawling
+        self._crawl_controller = crawl_controller
         self._choose_run, self._reader = choose_run, StoreReader()
         self._listed: tuple[Path | None, QueryOptions] | None = None
         self._is_stale = True
@@ -149,7 +149,7 @@ class StoreGrid(Grid):
         self._listing = Refresher(self, self._relist)
         self._loading = Refresher(self, self._load_visible)
         self.rows.wants_rows.connect(self._loading.request)
-        crawling.store_changed.connect(self._on_store_changed)
+        crawl_controller.store_changed.connect(self._on_store_changed)
         header = self.horizontalHeader()
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -209,7 +209,7 @@ class StoreGrid(Grid):
 
     def _on_store_changed(self) -> None:
         self._is_stale = True
-        if self.isVisible() or (self._listed and self._listed[0] != self._crawling.store):
+        if self.isVisible() or (self._listed and self._listed[0] != self._crawl_controller.store):
             self._listing.request()
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
@@ -223,7 +223,7 @@ class StoreGrid(Grid):
 
     async def _relist(self) -> None:
         self._is_stale, began = False, time.monotonic()
-        wanted = path, view = self._crawling.store, self.view
+        wanted = path, view = self._crawl_controller.store, self.view
         is_same = wanted == self._listed
         numbers, selected = (self._visible_blocks(), self._selected_entries()) if is_same else ({0}, [])
 
@@ -235,8 +235,8 @@ class StoreGrid(Grid):
             blocks = await _read_blocks(reader, numbers)
         except StoreError as error:
             reader.listing = None
-            self._crawling.store_fault = str(error)
-            self._crawling.changed.emit()
+            self._crawl_controller.store_fault = str(error)
+            self._crawl_controller.changed.emit()
         except BaseException:
             reader.abandon()
             raise
@@ -263,7 +263,7 @@ class StoreGrid(Grid):
             self.fit_columns()
         if self.awaits_more:
             self._listing.request()
-        elif self._crawling.state == "running":  # Leave most of the computer to the crawl.
+        elif self._crawl_controller.state == "running":  # Leave most of the computer to the crawl.
             await asyncio.sleep(max(0.3, (time.monotonic() - began) * 5))
 
     async def _load_visible(self) -> None:

@@ -26,19 +26,19 @@ class Rig:
     def __init__(self, store, start, **sections):
         self.now = 0.0
         job = parse_job(job_text(start, **sections))
-        self.stint = CrawlSession(job, store, Cookies(), StartCrawl(job.text, store.path), lambda: self.now)
-        self.engine = self.stint.engine
+        self.session = CrawlSession(job, store, Cookies(), StartCrawl(job.text, store.path), lambda: self.now)
+        self.engine = self.session.engine
 
     def play(self, answer=lambda task: None, robots_txt=b""):
         """Answer each task at once, and return when each URL was asked for."""
         asked = []
-        while not self.stint.stop_reason():
+        while not self.session.stop_reason():
             if (task := self.engine.next_task()) is None:
-                if not self.stint.stop_reason():
+                if not self.session.stop_reason():
                     assert self.now < self.engine.next_due() < math.inf
                     self.now = self.engine.next_due()
                 continue
-            url = task.errand.url
+            url = task.queued.url
             asked.append((self.now, url[7:] if task.work == TaskKind.FETCH else task.work.value))
             readings = [Reading(kind, [], [], Row(), None) for kind in task.kinds]
             usual = (
@@ -60,7 +60,7 @@ def test_every_request_to_a_host_keeps_the_delay_and_other_hosts_do_not_wait(rig
     crawl = rig(["http://a/[1-2]", "http://b/1"], crawl={"delay_seconds": 2})
 
     asked = crawl.play(
-        lambda task: Redirect("http://a/hop", "HTTP 302", False) if task.errand.url == "http://a/2" else None
+        lambda task: Redirect("http://a/hop", "HTTP 302", False) if task.queued.url == "http://a/2" else None
     )
 
     assert asked == [(0, "robots"), (0, "robots"), (2, "a/1"), (2, "b/1"), (4, "a/2"), (6, "a/hop")]
@@ -93,7 +93,7 @@ def test_a_lost_network_blames_no_page(rig):
 
     assert +crawl.engine.visits.counts == {"done": 50}
     assert {what for at, what in asked if 11 <= at < 600} == {"probe"}
-    assert crawl.stint.unsent_log[-1] == "The network is back."
+    assert crawl.session.unsent_log[-1] == "The network is back."
 
 
 def test_a_network_that_stays_down_stops_the_run_with_its_queue_whole(rig):
@@ -101,14 +101,14 @@ def test_a_network_that_stays_down_stops_the_run_with_its_queue_whole(rig):
 
     crawl.play(lambda task: SILENCE if crawl.now >= 10 else None)
 
-    assert crawl.stint.finish(crawl.stint.stop_reason()) == "offline"
+    assert crawl.session.finish(crawl.session.stop_reason()) == "offline"
     assert crawl.engine.visits.counts["error"] == 0
 
 
 def test_a_dead_host_among_live_ones_is_no_lost_network(rig):
     crawl = rig(["http://a/1", "http://dead/[1-3]"])
 
-    crawl.play(lambda task: SILENCE if "dead" in task.errand.url else None)
+    crawl.play(lambda task: SILENCE if "dead" in task.queued.url else None)
 
     assert +crawl.engine.visits.counts == {"done": 1, "error": 3}
 
@@ -116,10 +116,10 @@ def test_a_dead_host_among_live_ones_is_no_lost_network(rig):
 def test_a_pause_does_not_count_against_the_time_limit(rig):
     crawl = rig("http://a/1", limits={"minutes": 1})
 
-    crawl.stint.pause(True)
+    crawl.session.pause(True)
     crawl.now = 500
-    crawl.stint.pause(False)
-    assert crawl.stint.stop_reason() is None
+    crawl.session.pause(False)
+    assert crawl.session.stop_reason() is None
 
     crawl.now = 560
-    assert crawl.stint.stop_reason() == "time-limit"
+    assert crawl.session.stop_reason() == "time-limit"

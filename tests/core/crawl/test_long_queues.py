@@ -21,10 +21,10 @@ def url_of(number):
 
 
 def answer(task):
-    number = int(task.errand.url.rpartition("/")[2])
+    number = int(task.queued.url.rpartition("/")[2])
     targets = dict.fromkeys((number * step + step) % PAGES for step in (1, 3, 7, 11))
     readings = [Reading(kind, [], [], Row(), None) for kind in task.kinds]
-    return PageRead(Page(task.errand.url, b""), PageResult(readings, [Link(url_of(to)) for to in targets]))
+    return PageRead(Page(task.queued.url, b""), PageResult(readings, [Link(url_of(to)) for to in targets]))
 
 
 def outcome(path, order):
@@ -33,7 +33,7 @@ def outcome(path, order):
         rig = Rig(store, url_of(0), links={"discover": True, "scope": "any"}, crawl=crawl, limits={"pages": 60})
         asked = rig.play(answer)
         rig.engine.ranking.start_over()
-        rig.stint.finish(StopReason.PAGE_LIMIT)
+        rig.session.finish(StopReason.PAGE_LIMIT)
         return asked, store.sql("SELECT url, state, depth, priority FROM visit ORDER BY id").fetchall()
 
 

@@ -21,7 +21,7 @@ def marked(body, rules):
     """Return the text with each cell's place in «»."""
     trace, document = Trace(Memo()), document_of(body)
     read_page(job_of(rules), document, [""], ReadBudget(), discover=False, trace=trace)
-    for start, end in sorted((piece.place() for row in trace.pieces for piece in row.values()), reverse=True):
+    for start, end in sorted((fragment.place() for row in trace.fragments for fragment in row.values()), reverse=True):
         body = f"{body[:start]}«{body[start:end]}»{body[end:]}"
     return body
 

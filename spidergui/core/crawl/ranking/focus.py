@@ -79,7 +79,7 @@ class TopicFocus:
         seen: Any = self._pages.observation(visit.id)
         return Observation(seen[0], seen[1], [SeenLink(*link) for link in seen[2]], seen[3]) if seen else None
 
-    def spread(self, visit: Visit, own: LinkScores, seen: Observation, standings: ScoreTable) -> None:
+    def spread(self, visit: Visit, own: LinkScores, seen: Observation, score_table: ScoreTable) -> None:
         relevance, topic, words = judge(self._model.classes, seen.vector)
         if mark := self._marks.get(visit.url):
             relevance = float(mark[1])
@@ -95,4 +95,4 @@ class TopicFocus:
             relevance, prediction.promise_of(own), self._threshold, is_start=is_start, is_hub=seen.is_hub and not mark
         )
         for link, vote in prediction.votes(self._model, seen, relevance, credit):
-            vote.count_for(standings[int(link.url)])
+            vote.count_for(score_table[int(link.url)])

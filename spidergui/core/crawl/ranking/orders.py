@@ -54,7 +54,7 @@ class PageLinks(NamedTuple):
     """A page that has just been read."""
 
     number: int  # How many pages have been read, this one included.
-    standing: LinkScores
+    scores: LinkScores
     targets: Sequence[LinkScores]  # Distinct, in page order.
     endorsed: Sequence[LinkScores]  # Without those marked nofollow, sponsored or ugc.
     skipped: int  # How many of the endorsed ones the crawl leaves out.
@@ -66,7 +66,7 @@ class CrawlOrder:
     def spread(self, page: PageLinks) -> None:
         """Let a page that has been read change the standings of its links."""
 
-    def score(self, standing: LinkScores, depth: int) -> float:
+    def score(self, scores: LinkScores, depth: int) -> float:
         return 0
 
     def normalised(self, score: float) -> float:
@@ -74,7 +74,7 @@ class CrawlOrder:
 
 
 class BreadthFirst(CrawlOrder):
-    def score(self, standing: LinkScores, depth: int) -> float:
+    def score(self, scores: LinkScores, depth: int) -> float:
         return 1 / (1 + depth)
 
 
@@ -85,13 +85,13 @@ class DepthFirst(CrawlOrder):
         for position, target in enumerate(page.targets):
             target.recency = page.number - position / (4 * limits.LINKS_ON_PAGE)
 
-    def score(self, standing: LinkScores, depth: int) -> float:
-        return standing.recency
+    def score(self, scores: LinkScores, depth: int) -> float:
+        return scores.recency
 
 
 class BestFirst(CrawlOrder):
-    def score(self, standing: LinkScores, depth: int) -> float:
-        return promise_of(standing)
+    def score(self, scores: LinkScores, depth: int) -> float:
+        return promise_of(scores)
 
 
 class Backlinks(CrawlOrder):
@@ -101,8 +101,8 @@ class Backlinks(CrawlOrder):
         for target in page.endorsed:
             target.backlinks += 1
 
-    def score(self, standing: LinkScores, depth: int) -> float:
-        return standing.backlinks
+    def score(self, scores: LinkScores, depth: int) -> float:
+        return scores.backlinks
 
 
 class PageRank(CrawlOrder):
@@ -114,10 +114,10 @@ class PageRank(CrawlOrder):
     def spread(self, page: PageLinks) -> None:
         for target in page.endorsed:
             if target.visit > self.ranked_up_to:
-                target.rank += DAMPING * page.standing.rank / max(len(page.endorsed) - page.skipped, 1)
+                target.rank += DAMPING * page.scores.rank / max(len(page.endorsed) - page.skipped, 1)
 
-    def score(self, standing: LinkScores, depth: int) -> float:
-        return standing.rank
+    def score(self, scores: LinkScores, depth: int) -> float:
+        return scores.rank
 
 
 class Opic(CrawlOrder):
@@ -125,10 +125,10 @@ class Opic(CrawlOrder):
 
     def spread(self, page: PageLinks) -> None:
         for target in page.endorsed:
-            target.cash += page.standing.cash / len(page.endorsed)
+            target.cash += page.scores.cash / len(page.endorsed)
 
-    def score(self, standing: LinkScores, depth: int) -> float:
-        return standing.cash
+    def score(self, scores: LinkScores, depth: int) -> float:
+        return scores.cash
 
 
 class LargeSite(CrawlOrder):
@@ -156,11 +156,11 @@ class Blend:
         self.orders = {name: ORDERS[name]() for name, _ in weights}
         self._shares = [(self.orders[name], weight / total) for name, weight in weights]
 
-    def score(self, standing: LinkScores, depth: int) -> float:
+    def score(self, scores: LinkScores, depth: int) -> float:
         if len(self._shares) == 1:
-            score = self._shares[0][0].score(standing, depth)
+            score = self._shares[0][0].score(scores, depth)
         else:
-            score = sum(share * order.normalised(order.score(standing, depth)) for order, share in self._shares)
+            score = sum(share * order.normalised(order.score(scores, depth)) for order, share in self._shares)
         return round(score, 10)  # So that sums which are equal but for rounding are ties.
 
     def host_score(self, waiting: int) -> float:

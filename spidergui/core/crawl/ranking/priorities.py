@@ -12,12 +12,12 @@ from spidergui.core.store.ranking import (
     LinkScores,
     ScoreCache,
     ScoreTable,
-    forget_standings,
+    forget_score_table,
     load_note,
-    load_standing,
+    load_scores,
     load_unfetched,
     save_note,
-    save_standings,
+    save_score_table,
 )
 from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits, links_from
@@ -39,7 +39,7 @@ class Ranking:
         blend: Blend,
         focus: TopicFocus | None,
         visits: Visits,
-        intake: LinkScheduler,
+        scheduler: LinkScheduler,
         frontier: Frontier,
         clock: Callable[[], float],
     ) -> None:
@@ -47,10 +47,10 @@ class Ranking:
         self._blend = blend
         self.focus = focus
         self._visits, self._store = visits, visits.store
-        self._intake = intake
+        self._scheduler = scheduler
         self._frontier = frontier
         self._clock = clock
-        self._is_needed = not job.needs_no_standings
+        self._is_needed = not job.needs_no_link_scores
         pagerank = blend.orders.get("pagerank")
         self._pagerank = pagerank if isinstance(pagerank, PageRank) else None
         self._graph: LinkGraph | None = None  # Read when it is first needed, so that a resume does not wait for it.
@@ -66,16 +66,16 @@ class Ranking:
         if not self._is_needed:
             return
         targets, endorsed = self._links_of(page)
-        linked, standings = load_unfetched(self._store, targets)
+        linked, score_table = load_unfetched(self._store, targets)
         open_ones = list(filter(_is_open, linked))
         skipped = {visit.id for visit in linked if visit.state == State.SKIPPED}
         seen = self.focus.keep(page, seen, ids) if self.focus and seen else None
-        own = load_standing(self._store, asked_as.id)
-        self._spread(page, own, self._visits.counts[State.DONE], (targets, endorsed), skipped, seen, standings)
+        own = load_scores(self._store, asked_as.id)
+        self._spread(page, own, self._visits.counts[State.DONE], (targets, endorsed), skipped, seen, score_table)
         if self._graph:
             self._graph.add(page.id, endorsed)
-        save_standings(self._store, (standings[visit.id] for visit in open_ones))
-        self._reorder(open_ones, standings)
+        save_score_table(self._store, (score_table[visit.id] for visit in open_ones))
+        self._reorder(open_ones, score_table)
 
     def keep_up(self) -> None:
         """Do whatever is due for all waiting visits at once."""
@@ -95,13 +95,13 @@ class Ranking:
 
     def start_over(self) -> None:
         """Work out every standing from the stored pages, as the order or the classifier now is."""
-        forget_standings(self._store, self._visits.run_id)
+        forget_score_table(self._store, self._visits.run_id)
         self._spread_all()
         self._rescore(self._visits.ids_in((*_UNFETCHED, State.SKIPPED)))
 
     def _spread_all(self) -> list[int]:
         """Let every page pass on its weight anew. Return the visits whose standings that has set."""
-        standings, redirects = ScoreCache(self._store), self._visits.redirects()
+        score_table, redirects = ScoreCache(self._store), self._visits.redirects()
         pages = self._visits.in_order_of_reading() if self._is_needed else []
         if self.focus:
             self.focus.learn(self._visits.counts[State.DONE], {page.id: page.url for page in pages}, redirects)
@@ -109,17 +109,19 @@ class Ranking:
         only_topic = self._blend.orders.keys() <= {"best-first", "breadth-first", "large-site"}
         skipped = set(self._visits.ids_in((State.SKIPPED,)) if self._pagerank else ())
         for number, page in enumerate(pages, 1):
-            own = standings[page.id if standings.knows(page.id) else asked_as.get(page.id, page.id)]
+            own = score_table[page.id if score_table.knows(page.id) else asked_as.get(page.id, page.id)]
             links = ([], []) if only_topic else self._links_of(page)
-            self._spread(page, own, number, links, skipped, self.focus.recall(page) if self.focus else None, standings)
-            standings.make_room()
-        standings.save()
-        return sorted(standings.saved)
+            self._spread(
+                page, own, number, links, skipped, self.focus.recall(page) if self.focus else None, score_table
+            )
+            score_table.make_room()
+        score_table.save()
+        return sorted(score_table.saved)
 
     def _rescore(self, visit_ids: Sequence[int]) -> None:
         for part in _parts_of(visit_ids):
-            visits, standings = load_unfetched(self._store, visit_ids[part])
-            self._reorder(list(filter(_is_open, visits)), standings)
+            visits, score_table = load_unfetched(self._store, visit_ids[part])
+            self._reorder(list(filter(_is_open, visits)), score_table)
         if self._pagerank and self._ranked_at:
             self._compute_pagerank()
 
@@ -131,36 +133,36 @@ class Ranking:
         links: tuple[list[int], list[int]],
         skipped: set[int],
         seen: Observation | None,
-        standings: ScoreTable,
+        score_table: ScoreTable,
     ) -> None:
-        targets, endorsed = (list(map(standings.__getitem__, ids)) for ids in links)
+        targets, endorsed = (list(map(score_table.__getitem__, ids)) for ids in links)
         page_links = PageLinks(number, own, targets, endorsed, len(skipped.intersection(links[1])))
         for order in self._blend.orders.values():
             order.spread(page_links)
         if self.focus and seen:
-            self.focus.spread(page, own, seen, standings)
+            self.focus.spread(page, own, seen, score_table)
 
     def _links_of(self, page: Visit) -> tuple[list[int], list[int]]:
         """Return a page's distinct targets in page order, and those of them that it endorses."""
-        by_kind = links_from(self._store, page.id, with_weightless=True)
+        by_kind = links_from(self._store, page.id, with_nofollow=True)
         by_kind.sort(key=lambda found: found[0] != LinkKind.DISCOVERED)
         targets = dict.fromkeys(target for _, linked in by_kind for target in linked if target != page.id)
-        weightless = {target for kind, linked in by_kind if kind == LinkKind.WEIGHTLESS for target in linked}
-        return list(targets), [target for target in targets if target not in weightless]
+        nofollow = {target for kind, linked in by_kind if kind == LinkKind.NOFOLLOW for target in linked}
+        return list(targets), [target for target in targets if target not in nofollow]
 
-    def _reorder(self, open_ones: Sequence[Visit], standings: ScoreTable) -> None:
+    def _reorder(self, open_ones: Sequence[Visit], score_table: ScoreTable) -> None:
         changed = []
         for visit in open_ones:
-            standing = standings[visit.id]
-            priority = visit.priority if visit.priority <= DETAILS_FIRST else -self._blend.score(standing, visit.depth)
-            promise = round(promise_of(standing), 4) if self.focus else None
+            scores = score_table[visit.id]
+            priority = visit.priority if visit.priority <= DETAILS_FIRST else -self._blend.score(scores, visit.depth)
+            promise = round(promise_of(scores), 4) if self.focus else None
             if (priority, promise) != (visit.priority, visit.promise):
                 visit.priority, visit.promise = priority, promise
                 changed.append(visit)
         self._visits.save_priorities(changed)
         for visit in changed:
             if self.focus and (visit.state == State.WAITING or visit.cause == Cause.OFF_TOPIC):
-                self._intake.judge(visit)
+                self._scheduler.judge(visit)
             if visit.state == State.WAITING:
                 self._frontier.offer(visit)
 
@@ -185,12 +187,12 @@ class Ranking:
         return self._graph
 
     def _take_ranks(self, ranks: dict[int, float]) -> None:
-        visits, standings = load_unfetched(self._store, list(ranks))
-        moved = [visit for visit in visits if ranks[visit.id] != standings[visit.id].rank]
+        visits, score_table = load_unfetched(self._store, list(ranks))
+        moved = [visit for visit in visits if ranks[visit.id] != score_table[visit.id].rank]
         for visit in moved:
-            standings[visit.id].rank = ranks[visit.id]
-        save_standings(self._store, (standings[visit.id] for visit in moved))
-        self._reorder(moved, standings)
+            score_table[visit.id].rank = ranks[visit.id]
+        save_score_table(self._store, (score_table[visit.id] for visit in moved))
+        self._reorder(moved, score_table)
 
 
 def _parts_of(visit_ids: Sequence[int]) -> Iterator[slice]:

@@ -36,27 +36,27 @@ _MOST_RENDERERS = 6  # Each takes a few hundred MB.
 
 class PageWaiter:
     def __init__(
-        self, job: Job, renderer: Renderer, traffic: Interceptor, line: RequestHandle, list_selector: str
+        self, job: Job, renderer: Renderer, interceptor: Interceptor, handle: RequestHandle, list_selector: str
     ) -> None:
         self._request, self._stall_seconds = job.request, job.crawl.stall_seconds
-        self._renderer, self._traffic, self._line, self._list = renderer, traffic, line, list_selector
+        self._renderer, self._interceptor, self._handle, self._list = renderer, interceptor, handle, list_selector
         self._patience = min(self._stall_seconds / 2, _LONGEST_WAIT)
         self.note = ""  # Why the page may lack rows.
 
     def settle(self, wanted: str = "", at_least: float = _STILL_SECONDS) -> None:
         """Return once the page is still and has the wanted element, or has tried to leave."""
-        traffic, began = self._traffic, time.monotonic()
-        spent, polled, idle_before = 0.0, began, traffic.idle_requests
+        interceptor, began = self._interceptor, time.monotonic()
+        spent, polled, idle_before = 0.0, began, interceptor.idle_requests
         while not self._renderer.left:
             time.sleep(_POLL_SECONDS)
-            state, now = self._renderer.call(self._line, "state", wanted, self._list), time.monotonic()
-            if traffic.fault:
-                raise PageError(traffic.fault)
+            state, now = self._renderer.call(self._handle, "state", wanted, self._list), time.monotonic()
+            if interceptor.fault:
+                raise PageError(interceptor.fault)
             # Our own delay is not held against the page, unless it keeps asking for nothing.
-            if not traffic.is_held_back or traffic.idle_requests - idle_before > _IDLE_REQUESTS_WAITED_FOR:
+            if not interceptor.is_held_back or interceptor.idle_requests - idle_before > _IDLE_REQUESTS_WAITED_FOR:
                 spent += now - polled
             polled, lacks_rows = now, bool(state and state["lacksRows"])
-            traffic.give_up_on_strangers(self._patience / 2, self._stall_seconds if lacks_rows else 0)
+            interceptor.give_up_on_strangers(self._patience / 2, self._stall_seconds if lacks_rows else 0)
             is_due = now - began >= (_LAST_CHANCE_SECONDS if lacks_rows else at_least)
             if is_due and state and state["isParsed"] and state["hasWanted"] and self._is_still(state, began, wanted):
                 return
@@ -72,13 +72,13 @@ class PageWaiter:
     def load_more(self, most: int) -> None:
         for _ in range(most):
             before = self._measure()
-            self._traffic.begin_anew()
+            self._interceptor.begin_anew()
             has_asked = self._ask_for_more()
             if not has_asked:  # The button may come back in a moment.
                 self.settle(at_least=_LAST_CHANCE_SECONDS)
                 before, has_asked = self._measure(), self._ask_for_more()
             if self._renderer.left or not (has_asked and self._grows(before)):
-                if refusal := self._traffic.own_refusal:
+                if refusal := self._interceptor.own_refusal:
                     self.note = tr("The list may go on. {reason}", reason=refusal.reason)
                 return
         self.note = tr_count(
@@ -88,7 +88,7 @@ class PageWaiter:
         )
 
     def _measure(self) -> Any:
-        measures = self._renderer.call(self._line, "measure", self._list)
+        measures = self._renderer.call(self._handle, "measure", self._list)
         if measures["size"] > limits.PAGE_BYTES:
             raise too_large()
         return measures
@@ -104,23 +104,25 @@ class PageWaiter:
 
     def _ask_for_more(self) -> bool:
         # By screens, since a long list may hold only the rows that are in view.
-        while self._request.scroll and self._renderer.call(self._line, "scroll", self._list):
+        while self._request.scroll and self._renderer.call(self._handle, "scroll", self._list):
             time.sleep(_POLL_SECONDS)
-            if self._traffic.is_busy:
+            if self._interceptor.is_busy:
                 break
-        has_clicked = self._request.click and self._renderer.call(self._line, "click", self._request.click, self._list)
+        has_clicked = self._request.click and self._renderer.call(
+            self._handle, "click", self._request.click, self._list
+        )
         return bool(self._request.scroll or has_clicked)
 
     def _is_still(self, state: Any, began: float, wanted: str) -> bool:
-        traffic = self._traffic
+        interceptor = self._interceptor
         # With the wanted element there, a request that is kept open for news need not be waited out.
-        is_busy = traffic.is_busy and not (wanted and traffic.is_only_hanging(self._patience / 2))
-        quiet = 0 if is_busy else time.monotonic() - max(traffic.busy_at, began)
+        is_busy = interceptor.is_busy and not (wanted and interceptor.is_only_hanging(self._patience / 2))
+        quiet = 0 if is_busy else time.monotonic() - max(interceptor.busy_at, began)
         return bool(min(quiet, state["stillFor"]) >= _STILL_SECONDS or quiet >= _RESTLESS_SECONDS)
 
     def _may_give_up(self, state: Any, spent: float) -> bool:
         """A page that is merely restless is read as it is. One that waits for its data is not."""
-        slow = self._traffic.unanswered(self._patience / 2)
+        slow = self._interceptor.unanswered(self._patience / 2)
         if (slow or not (state and state["isParsed"])) and spent >= self._stall_seconds:
             reason = (
                 tr(
@@ -145,15 +147,15 @@ class Rendering:
 
 class Browser:
     def __init__(self, job: Job, fetcher: Fetcher, files: dict[str, RawResponse] | None = None) -> None:
-        self.pacer = RateLimiter(job.crawl, fetcher)
+        self.rate_limiter = RateLimiter(job.crawl, fetcher)
         self._job, self._fetcher, self._shared = (
             job,
             fetcher,
-            SharedNetwork(job, fetcher, self.pacer, {} if files is None else files),
+            SharedNetwork(job, fetcher, self.rate_limiter, {} if files is None else files),
         )
-        self._gateway = Proxy()
+        self._proxy = Proxy()
         self._renderers = RendererPool(
-            self._gateway.port, min(job.crawl.threads, 1 + (os.cpu_count() or 1), _MOST_RENDERERS)
+            self._proxy.port, min(job.crawl.threads, 1 + (os.cpu_count() or 1), _MOST_RENDERERS)
         )
 
     def warm_up(self) -> None:
@@ -161,12 +163,12 @@ class Browser:
 
     def close(self) -> None:
         self._renderers.close()
-        self._gateway.shutdown()
-        self._gateway.server_close()
+        self._proxy.shutdown()
+        self._proxy.server_close()
 
-    def render(self, page: Page, line: RequestHandle, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
+    def render(self, page: Page, handle: RequestHandle, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
         """Raise PageError, or NoBrowserError. What is not HTML comes back as it is."""
-        mask, url = self._fetcher.composer.mask, request.url_of(page.url)
+        mask, url = self._fetcher.builder.mask, request.url_of(page.url)
         if not ("html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())):
             return Rendering(replace(page, body=mask.in_bytes(page.body)))
         declared = (
@@ -175,16 +177,18 @@ class Browser:
         encoding = html_to_unicode(declared or None, page.body, url=url)[0]
         cookies = [("Set-Cookie", f"{pair}; Path=/") for pair in self._fetcher.cookies.for_scripts(url)]
         headers = [("Content-Type", f"text/html; charset={_label(encoding)}"), *cookies]
-        traffic = Interceptor(self._shared, page, RawResponse(200, headers, page.body))
-        sent = self._fetcher.composer.compose(url, with_secret_parameters=True)
+        interceptor = Interceptor(self._shared, page, RawResponse(200, headers, page.body))
+        sent = self._fetcher.builder.build(url, with_secret_parameters=True)
         agent, location = sent.headers["User-Agent"], f"{sent.url}{urls.route_of(url)}"  # Scripts read their key there.
         try:
-            with self._renderers.one(line) as renderer, self._gateway.serving(traffic.answer) as password:
+            with self._renderers.one(handle) as renderer, self._proxy.serving(interceptor.answer) as password:
                 renderer.open(OpenPage(location, password, agent.decode() if isinstance(agent, bytes) else agent))
-                waiting = PageWaiter(self._job, renderer, traffic, line, self._list_of(kinds) or "")
-                result = self._result(page, renderer, waiting, line, kinds, most_loads or self._job.request.most_loads)
+                waiting = PageWaiter(self._job, renderer, interceptor, handle, self._list_of(kinds) or "")
+                result = self._result(
+                    page, renderer, waiting, handle, kinds, most_loads or self._job.request.most_loads
+                )
         finally:
-            traffic.close()
+            interceptor.close()
         if isinstance(result, Redirect):
             return Rendering(replace(result, url=mask.in_text(result.url)))
         body, encoding = _stored(result, encoding)
@@ -193,7 +197,7 @@ class Browser:
         rendered = replace(
             page, body=mask.in_bytes(body), content_type=f"text/html; charset={encoding}", etag="", modified=""
         )
-        return Rendering(rendered, waiting.note, traffic.refusal, tuple(traffic.json_replies))
+        return Rendering(rendered, waiting.note, interceptor.refusal, tuple(interceptor.json_replies))
 
     def _list_of(self, kinds: Sequence[str]) -> str | None:
         """Return the selector of the page's list, which is empty for a list that is found otherwise."""
@@ -205,14 +209,14 @@ class Browser:
         page: Page,
         renderer: Renderer,
         waiting: PageWaiter,
-        line: RequestHandle,
+        handle: RequestHandle,
         kinds: Sequence[str],
         most_loads: int,
     ) -> str | Redirect:
         asking, url = self._job.request, request.url_of(page.url)
         selector = self._list_of(kinds)
         waiting.settle(asking.wait_for if TOP in kinds else "")
-        self._fetcher.cookies.keep_from_scripts(url, (renderer.call(line, "cookies") or "").split("; "))
+        self._fetcher.cookies.keep_from_scripts(url, (renderer.call(handle, "cookies") or "").split("; "))
         if (left := renderer.left) and not left.by_form:
             return Redirect(urls.for_request(left.url) + urls.route_of(left.url), tr("by a script"), page.private)
         if (asking.scroll or asking.click) and (selector is not None or TOP in kinds):
@@ -221,7 +225,7 @@ class Browser:
             waiting.note = tr(
                 "The page tried to go to another, and was read as it was. For a pager, follow its next link."
             )
-        html: str = renderer.call(line, "html", selector or "", url) or ""
+        html: str = renderer.call(handle, "html", selector or "", url) or ""
         return html
 
 

@@ -54,7 +54,7 @@ class SharedNetwork:
 
     job: Job
     fetcher: Fetcher
-    pacer: RateLimiter
+    rate_limiter: RateLimiter
     files: dict[str, RawResponse]
 
 
@@ -82,21 +82,21 @@ class Interceptor:
     @property
     def is_held_back(self) -> bool:
         """Whether it is our own delay that the page is waiting for."""
-        return any(line.step == "turn" for line in self._awaited())
+        return any(handle.step == "turn" for handle in self._awaited())
 
     def is_only_hanging(self, seconds: float) -> bool:
         return len(self.unanswered(seconds)) == len(self._awaited())
 
     def unanswered(self, seconds: float) -> list[str]:
         now = time.monotonic()
-        return [asked.url for line, asked in self._awaited().items() if line.has_stalled(0, seconds, now)]
+        return [asked.url for handle, asked in self._awaited().items() if handle.has_stalled(0, seconds, now)]
 
     def give_up_on_strangers(self, seconds: float, seconds_for_data: float) -> None:
         """An advert or a font that never answers must not cost the page."""
-        for line, asked in self._awaited().items():
+        for handle, asked in self._awaited().items():
             patience = max(seconds, seconds_for_data if asked.is_for_data else 0)
-            if not self._is_own(asked.url) and line.has_stalled(0, patience, time.monotonic()):
-                line.abort()
+            if not self._is_own(asked.url) and handle.has_stalled(0, patience, time.monotonic()):
+                handle.abort()
 
     def begin_anew(self) -> None:
         """What follows our own click is awaited, even if it is the same request as last time."""
@@ -106,7 +106,7 @@ class Interceptor:
 
     def _awaited(self) -> dict[RequestHandle, _Open]:
         with self._lock:
-            return {line: asked for line, asked in self._open.items() if asked.is_awaited}
+            return {handle: asked for handle, asked in self._open.items() if asked.is_awaited}
 
     def _is_own(self, url: str) -> bool:
         """The site's own, as api.shop.example is for search.shop.example, or one that has given the page data."""
@@ -115,12 +115,12 @@ class Interceptor:
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-            for line in self._open:
-                line.abort()
+            for handle in self._open:
+                handle.abort()
 
     def answer(self, method: str, url: str, headers: Message, body: bytes) -> RawResponse | None:
-        line = RequestHandle()
-        line.progressed_at = time.monotonic()
+        handle = RequestHandle()
+        handle.progressed_at = time.monotonic()
         with self._lock:
             if document := self._document:  # Chromium asks for nothing before the page itself.
                 self._document = None
@@ -130,34 +130,34 @@ class Interceptor:
             self._asked[same := (_VARYING.sub(_unless_a_clock, url), body)] += 1
             is_awaited = self._asked[same] < _REPEATS_THAT_ARE_POLLING
             # Across origins, only a script's own request has this header.
-            asked = self._open[line] = _Open(url, is_awaited, "origin" in headers)
+            asked = self._open[handle] = _Open(url, is_awaited, "origin" in headers)
         try:
-            return self._relay(method, asked, headers, body, line)
+            return self._relay(method, asked, headers, body, handle)
         except PageError as error:
             self._note(asked, error.fault)
             return None
         finally:
             with self._lock:
-                del self._open[line]
+                del self._open[handle]
                 self.busy_at = time.monotonic() if is_awaited else self.busy_at
 
-    def _relay(self, method: str, asked: _Open, headers: Message, body: bytes, line: RequestHandle) -> RawResponse:
+    def _relay(self, method: str, asked: _Open, headers: Message, body: bytes, handle: RequestHandle) -> RawResponse:
         shared, may_be_private, url = self._shared, self._page.private, asked.url
         self._check_filters(url)
         if method == "GET" and (known := shared.files.get(url)) and (may_be_private or not known.private):
             return known
-        shared.pacer.check_allowed(url, line, may_be_private=may_be_private)
-        composer = shared.fetcher.composer
+        shared.rate_limiter.check_allowed(url, handle, may_be_private=may_be_private)
+        builder = shared.fetcher.builder
         is_trusted = (
             urls.site_of(url) == urls.site_of(self._url)
             or urls.origin_of(self._url) in shared.job.origins
-            or composer.is_logged_in_at(self._url)
+            or builder.is_logged_in_at(self._url)
         )
         given = {name.title(): value for name, value in headers.items()}
-        prepared = composer.for_a_script(method, url, given, is_trusted=is_trusted)
+        prepared = builder.for_a_script(method, url, given, is_trusted=is_trusted)
         prepared.body = body or None
-        with shared.pacer.turn(url, line):
-            reply = shared.fetcher.relay(prepared, line, may_be_private=may_be_private, keeps_cookies=is_trusted)
+        with shared.rate_limiter.turn(url, handle):
+            reply = shared.fetcher.relay(prepared, handle, may_be_private=may_be_private, keeps_cookies=is_trusted)
         if method == "GET" and reply.status == 200 and re.search("javascript|css", reply.header("content-type")):
             size = sum(len(file.body) for file in (reply, *shared.files.copy().values()))
             if size <= _CACHE_BYTES and "no-store" not in reply.header("cache-control"):
@@ -181,7 +181,7 @@ class Interceptor:
         self.idle_requests += not (is_news and len(self._answers) < _MOST_ANSWERS)
         self._answers.add(hash(reply.body))
         is_sent_to_login = reply.status == 401 or block_pages.is_login_address(reply.header("location"))
-        if is_sent_to_login and self._shared.fetcher.composer.is_logged_in_at(url):
+        if is_sent_to_login and self._shared.fetcher.builder.is_logged_in_at(url):
             self.fault = block_detection.EXPIRED
         elif reply.status >= 400:
             self._note(asked, status_fault(reply.status, reply.header("retry-after")))

@@ -23,9 +23,7 @@ def main() -> None:
         leave()
     for stream in (1, 2):  # Chromium has much to say about graphics cards and about our certificate.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    os.environ[requirements.FLAGS] = (
-        f"{os.environ.get(requirements.FLAGS, '')} {_FLAGS.format(port=start.gateway_port)}"
-    )
+    os.environ[requirements.FLAGS] = f"{os.environ.get(requirements.FLAGS, '')} {_FLAGS.format(port=start.proxy_port)}"
     os.environ.update(QT_QPA_PLATFORM="offscreen", QT_QUICK_BACKEND="software")
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]

@@ -40,33 +40,35 @@ class RateLimiter:
         self._rules[urls.origin_of(url)] = rules
         self._hosts[urls.host_of(url)].crawl_delay = rules.delay
 
-    def check_allowed(self, url: str, line: RequestHandle, *, may_be_private: bool) -> None:
+    def check_allowed(self, url: str, handle: RequestHandle, *, may_be_private: bool) -> None:
         if not self._settings.obey_robots:
             return
         with self._asking[urls.origin_of(url)]:
             if urls.origin_of(url) not in self._rules:
-                with self.turn(url, line):
-                    self.learn_rules(url, robots.fetch_robots(self._fetcher, url, line, may_be_private=may_be_private))
+                with self.turn(url, handle):
+                    self.learn_rules(
+                        url, robots.fetch_robots(self._fetcher, url, handle, may_be_private=may_be_private)
+                    )
         if not self._rules[urls.origin_of(url)].allows(url):
             raise PageError(robots.FORBIDDEN)
 
     @contextmanager
-    def turn(self, url: str, line: RequestHandle) -> Iterator[None]:
+    def turn(self, url: str, handle: RequestHandle) -> Iterator[None]:
         """Wait until the host may be asked. Requests go in the order in which they came."""
-        line.step = "turn"
+        handle.step = "turn"
         with self._changed:
             host = self._hosts[urls.host_of(url)]
-            host.queue.append(line)
+            host.queue.append(handle)
             try:
-                while (seconds := self._wait_of(host, line)) > 0:
+                while (seconds := self._wait_of(host, handle)) > 0:
                     self._changed.wait(min(seconds, _LOOK_UP_SECONDS))
-                    line.check_not_aborted()
+                    handle.check_not_aborted()
             finally:
-                host.queue.remove(line)
+                host.queue.remove(handle)
                 self._changed.notify_all()
             host.active += 1
-            host.last_start = line.progressed_at = time.monotonic()
-        line.step = "waiting"
+            host.last_start = handle.progressed_at = time.monotonic()
+        handle.step = "waiting"
         try:
             yield
         finally:
@@ -74,7 +76,7 @@ class RateLimiter:
                 host.active -= 1
                 self._changed.notify_all()
 
-    def _wait_of(self, host: _Host, line: RequestHandle) -> float:
-        if host.queue[0] is not line or host.active >= self._settings.per_host:
+    def _wait_of(self, host: _Host, handle: RequestHandle) -> float:
+        if host.queue[0] is not handle or host.active >= self._settings.per_host:
             return math.inf
         return host.last_start + max(self._settings.delay_seconds, host.crawl_delay) - time.monotonic()

@@ -20,7 +20,7 @@ _PAGES_FOR_EACH_PROCESS = 200  # Chromium does not give all of a page's memory b
 
 
 class StartRenderer(NamedTuple):
-    gateway_port: int
+    proxy_port: int
 
 
 class OpenPage(NamedTuple):
@@ -59,9 +59,9 @@ class Crashed:
 
 
 class Renderer:
-    def __init__(self, gateway_port: int) -> None:
+    def __init__(self, proxy_port: int) -> None:
         self._child = Child("spidergui.core.fetch.browser.process")
-        self._child.send(StartRenderer(gateway_port))
+        self._child.send(StartRenderer(proxy_port))
         self.pages = 0
         self.left: Navigated | None = None
         if not isinstance(first := self._child.receive(_START_SECONDS), ScriptResult):
@@ -75,14 +75,14 @@ class Renderer:
         self.pages, self.left = self.pages + 1, None
         self._child.send(order)
 
-    def call(self, line: RequestHandle, function: str, *arguments: object) -> Any:
+    def call(self, handle: RequestHandle, function: str, *arguments: object) -> Any:
         """Return None while the page is not there. A script that never ends keeps this waiting until it is aborted."""
         self._child.send(CallScript(f"JSON.stringify(self.spider?.{function}(...{json.dumps(arguments)}))"))
         while True:
-            line.check_not_aborted()
+            handle.check_not_aborted()
             match self._child.receive(_LOOK_UP_SECONDS):
                 case ScriptResult(text):
-                    line.progressed_at = time.monotonic()
+                    handle.progressed_at = time.monotonic()
                     return json.loads(text or "null")
                 case Navigated() as left if left.url.startswith("http"):
                     self.left = self.left or left
@@ -102,8 +102,8 @@ class Renderer:
 
 
 class RendererPool:
-    def __init__(self, gateway_port: int, most: int) -> None:
-        self._port = gateway_port
+    def __init__(self, proxy_port: int, most: int) -> None:
+        self._port = proxy_port
         self._free = threading.Semaphore(most)
         self._idle: list[Renderer] = []
         self._is_closed = False
@@ -112,14 +112,14 @@ class RendererPool:
         self._idle.append(Renderer(self._port))
 
     @contextmanager
-    def one(self, line: RequestHandle) -> Iterator[Renderer]:
-        line.step = "turn"
+    def one(self, handle: RequestHandle) -> Iterator[Renderer]:
+        handle.step = "turn"
         while not self._free.acquire(timeout=_LOOK_UP_SECONDS):
-            line.check_not_aborted()
+            handle.check_not_aborted()
         renderer, is_fit = None, False
         try:
             renderer = self._take()
-            line.progressed_at, line.step = time.monotonic(), "render"
+            handle.progressed_at, handle.step = time.monotonic(), "render"
             yield renderer
             is_fit = renderer.close_page()
         finally:

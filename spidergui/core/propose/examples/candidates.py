@@ -117,7 +117,7 @@ class Search:
         tried = (
             one
             for one in sorted(inner, key=lambda one: one.cost)[:30]
-            if (piece := one.pieces(self._document, holder)[0]) and piece.place() == spot.place
+            if (fragment := one.fragments(self._document, holder)[0]) and fragment.place() == spot.place
         )
         best = next(tried, None)
         yield from (path.dearer(3) for path in paths.to_holder(spot.node, spot.place[0]))

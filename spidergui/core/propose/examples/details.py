@@ -255,7 +255,7 @@ def _selectors(page: PageText, node: LexborNode, name: str) -> list[FinderCandid
     whole = [page.document.whole]
     paths = sorted(Paths(page, whole[0], name, node.text()).to(node), key=lambda one: one.cost)[:40]
     place = page.place_of(node)
-    return [one for one in paths if (found := one.pieces(page.document, whole)[0]) and found.place() == place]
+    return [one for one in paths if (found := one.fragments(page.document, whole)[0]) and found.place() == place]
 
 
 def _meta(name: str) -> FinderCandidate:
@@ -326,15 +326,15 @@ def _best_finder(field: DetailField, documents: Sequence[Document]) -> tuple[Fin
 
 
 def _finds_old_price(finder: FinderCandidate, document: Document) -> bool:
-    [piece] = finder.pieces(document, [document.whole])
-    element = piece.element if isinstance(piece, Attribute) else piece
+    [fragment] = finder.fragments(document, [document.whole])
+    element = fragment.element if isinstance(fragment, Attribute) else fragment
     return isinstance(element, Element) and any(is_struck_out(node, document) for node in element.node.css("*"))
 
 
 def _present(job: Job, documents: Sequence[Document], kind: str) -> set[tuple[str, ...]]:
     """Return the texts that each of the job's own columns takes from the pages."""
     trials = [try_out(Proposal(), document, job, kind) for document in documents]
-    rows = [trial.trace.pieces[0] if trial and trial.trace.pieces else {} for trial in trials]
+    rows = [trial.trace.fragments[0] if trial and trial.trace.fragments else {} for trial in trials]
     return {tuple(row[column].text() if column in row else "" for row in rows) for column in rows[0]}
 
 

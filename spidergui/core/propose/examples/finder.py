@@ -46,15 +46,15 @@ class FinderCandidate:
         area = free_name(f"{name}_area", taken)
         return {area: where | replace(self, regex="").keys, name: {"in": area, "regex": self.regex}}
 
-    def pieces(self, document: Document, within: Sequence[Fragment]) -> list[Fragment | None]:
+    def fragments(self, document: Document, within: Sequence[Fragment]) -> list[Fragment | None]:
         """Return what it finds in each piece. This sifts many finders quickly; `try_out` has the last word."""
         found: list[Fragment | None] = list(within)
-        watch = ReadBudget(_PATTERN_SECONDS)
+        budget = ReadBudget(_PATTERN_SECONDS)
         try:
             rules = read_rules({"row": {"regex": "."}} | self.rules("value", "row", ()))
             for rule in list(rules.values())[1:]:
-                matches = [find(rule, piece, document, watch) if piece else [] for piece in found]
-                found = [first[0].piece if first else None for first in matches]
+                matches = [find(rule, fragment, document, budget) if fragment else [] for fragment in found]
+                found = [first[0].fragment if first else None for first in matches]
         except (JobError, PageError):
             return [None] * len(within)
         return found
@@ -62,8 +62,8 @@ class FinderCandidate:
     def texts(self, document: Document, within: Sequence[Fragment]) -> list[str]:
         is_address = self.attr in ("href", "src") and not self.regex
         return [
-            "" if piece is None else links.absolute(document, piece.address()) if is_address else piece.text()
-            for piece in self.pieces(document, within)
+            "" if fragment is None else links.absolute(document, fragment.address()) if is_address else fragment.text()
+            for fragment in self.fragments(document, within)
         ]
 
 
@@ -71,17 +71,17 @@ class Scope(NamedTuple):
     """Where a new rule would stand: its parent's name, and that parent's pieces on the page."""
 
     parent: str
-    pieces: Sequence[Fragment]
+    fragments: Sequence[Fragment]
 
     def around(self, place: Span) -> Fragment | None:
-        for piece in self.pieces:
-            if (bounds := piece.place()) and bounds[0] <= place[0] and place[1] <= bounds[1]:
-                return piece
+        for fragment in self.fragments:
+            if (bounds := fragment.place()) and bounds[0] <= place[0] and place[1] <= bounds[1]:
+                return fragment
         return None
 
     def filled_by(self, finder: FinderCandidate, document: Document) -> float:
         """Return the share of the pieces that give a value. One value in all of them is a caption, and counts less."""
-        sample = self.pieces[:: len(self.pieces) // _SAMPLED_ROWS + 1]
+        sample = self.fragments[:: len(self.fragments) // _SAMPLED_ROWS + 1]
         texts = list(filter(None, finder.texts(document, sample)))
         return len(texts) / len(sample) - 0.1 * (len(set(texts)) == 1)
 
@@ -93,8 +93,8 @@ def scopes_of(job: Job | None, document: Document, kind: str) -> list[Scope]:
     trial = try_out(Proposal(), document, job, kind) if lists else None
     if trial is None:
         return [page]
-    found = [Scope(name, [match.piece for match in trial.trace.matches.get(name, [])]) for name in reversed(lists)]
-    return [scope for scope in found if scope.pieces] + [page]
+    found = [Scope(name, [match.fragment for match in trial.trace.matches.get(name, [])]) for name in reversed(lists)]
+    return [scope for scope in found if scope.fragments] + [page]
 
 
 def scope_of_rule(job: Job, document: Document, kind: str, rule: str) -> Scope:
@@ -102,7 +102,7 @@ def scope_of_rule(job: Job, document: Document, kind: str, rule: str) -> Scope:
     if parent == kind:
         return Scope(kind, [document.whole])
     trial = try_out(Proposal(), document, job, kind)
-    return Scope(parent, [match.piece for match in trial.trace.matches.get(parent, [])] if trial else [])
+    return Scope(parent, [match.fragment for match in trial.trace.matches.get(parent, [])] if trial else [])
 
 
 def column_kept(job: Job | None, parent: str, taken: Container[str]) -> dict[str, Entry]:

@@ -74,7 +74,7 @@ def ranked_finders(
     # The dearest are the most exact, and the last resort on a page with nothing to hold on to.
     tries = by_cost[:_MOST_TRIES] + [pair for pair in by_cost[_MOST_TRIES:] if pair[0].css][-_SHORTLIST * 3 :]
     working = (pair for pair in tries if accepts(pair[0].texts(document, [pair[1]])[0]))
-    is_list = len(scope.pieces) > 1
+    is_list = len(scope.fragments) > 1
     while batch := list(islice(working, _SHORTLIST * (3 if is_list else 1))):
         judged = [
             finder.dearer(
@@ -107,13 +107,13 @@ def _on_sale(scope: Scope, spots: Sequence[Spot], document: Document) -> FinderC
     item = spot and scope.around(spot.place)
     if spot is None or spot.kind not in ("element", "part") or not isinstance(item, Element):
         return None
-    items = [piece.node for piece in scope.pieces if isinstance(piece, Element)]
+    items = [fragment.node for fragment in scope.fragments if isinstance(fragment, Element)]
     sale = sale_at(spot.node, item.node, items, document)
     return sale.finders.get(sale.column_at(spot.node)) if sale else None
 
 
 def _guarded(finder: FinderCandidate, scope: Scope, document: Document) -> FinderCandidate:
-    found = next(filter(None, finder.pieces(document, scope.pieces[:_SHORTLIST])), None)
+    found = next(filter(None, finder.fragments(document, scope.fragments[:_SHORTLIST])), None)
     if finder.css and isinstance(found, Element):
         return replace(finder, css=guarded(finder.css, found.node, document))
     return finder

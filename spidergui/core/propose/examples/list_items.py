@@ -33,7 +33,7 @@ def _as_list(document: Document, values: dict[str, str]) -> Proposal | None:
     framed = try_out(Proposal(frame), document) if item else None
     if framed is None or frame.keys() & values.keys():
         return None
-    items = [match.piece for match in framed.trace.matches.get(item, [])]
+    items = [match.fragment for match in framed.trace.matches.get(item, [])]
     if _are_facts(Search(document), items, values):
         return None
     learnt = learn(framed.job, document, values)

@@ -150,7 +150,7 @@ def pattern_for(
                 entry = ({"in": scope.parent} if scope.parent else {}) | kept
             proposal = Proposal(column_kept(job, scope.parent, {name, *names_in(job)}) | {name: entry}, title=name)
             trial = try_out(proposal, document, job, kind)
-            if trial and any(match.piece.place() == place for match in trial.trace.matches.get(name, [])):
+            if trial and any(match.fragment.place() == place for match in trial.trace.matches.get(name, [])):
                 return proposal
     return None
 
@@ -160,10 +160,10 @@ def _patterns(document: Document, scope: Scope, place: Span, *, takes_all: bool)
     if within is None:
         return []
     untried = sorted(set(patterns_around(document.text, place, within.place() or place)), key=_rank)
-    exact = (one for one in untried if (found := one.pieces(document, [within])[0]) and found.place() == place)
+    exact = (one for one in untried if (found := one.fragments(document, [within])[0]) and found.place() == place)
     # A rule that takes every match need not meet the selection first.
-    shortlist = untried[:_SHORTLIST] if takes_all else list(islice(exact, _SHORTLIST if scope.pieces[1:] else 3))
-    if scope.pieces[1:]:
+    shortlist = untried[:_SHORTLIST] if takes_all else list(islice(exact, _SHORTLIST if scope.fragments[1:] else 3))
+    if scope.fragments[1:]:
         shortlist.sort(key=lambda finder: -scope.filled_by(finder, document))
     return shortlist
 

@@ -149,7 +149,7 @@ class _Mender:
         self._spots = [] if document.json else self._search.spots(value)
         self._before = _cells(Proposal(), document, job, kind)
         self._scope = scope_of_rule(job, document, kind, rule)
-        rows = max(len(self._scope.pieces), *map(len, self._before.values()), 1)
+        rows = max(len(self._scope.fragments), *map(len, self._before.values()), 1)
         self._most_of_a_shape = min(_ROWS_FOR_A_SHAPE // rows + 1, _MOST_OF_A_SHAPE)
 
     def attempts(self) -> list[_Attempt]:
@@ -165,7 +165,7 @@ class _Mender:
     def _other_paths(self) -> list[_Attempt]:
         name, old = self._rule.name, self._rule.path.expression
         entry = self._job.data["rules"][name]
-        paths = islice(paths_to(self._value, self._scope.pieces, self._document), self._most_of_a_shape)
+        paths = islice(paths_to(self._value, self._scope.fragments, self._document), self._most_of_a_shape)
         options = [
             option
             for new in paths

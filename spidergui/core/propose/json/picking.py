@@ -136,11 +136,11 @@ def learn_values(job: Job | None, document: Document, values: dict[str, str], ki
     return _with_pager(proposal, growing, document) if is_new else proposal
 
 
-def paths_to(value: str, pieces: Sequence[Fragment], document: Document) -> Iterator[str]:
+def paths_to(value: str, fragments: Sequence[Fragment], document: Document) -> Iterator[str]:
     """Yield the paths that give a value inside any of some pieces."""
     seen = set()
-    for piece in pieces:
-        for steps, _ in _places_of(value, json_in(piece, document)[1]):
+    for fragment in fragments:
+        for steps, _ in _places_of(value, json_in(fragment, document)[1]):
             for path in (path_of(column_at(steps, value, is_row=True).steps), path_of(steps)):
                 if path not in seen:
                     seen.add(path)

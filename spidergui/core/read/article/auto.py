@@ -12,14 +12,14 @@ from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Derived, Element, Fragment, Source, TextSpan
 
 
-def find_automatically(kind: str, piece: Fragment, document: Document) -> Derived | None:
-    source, article = _article_around(piece, document)
+def find_automatically(kind: str, fragment: Fragment, document: Document) -> Derived | None:
+    source, article = _article_around(fragment, document)
     if kind == "article":
         kept = [block for block in article.blocks if block.kept]
         parts = tuple(part for block in kept if (part := _written(block, source)))
         return Derived(article.text, lambda: "\n".join(map(_html, kept)), parts, source) if kept else None
     if kind == "date":
-        found = content.date_of(article, document, whole_page=piece is document.whole)
+        found = content.date_of(article, document, whole_page=fragment is document.whole)
     else:
         found = content.title_of(article) if kind == "title" else content.author_of(article)
     if found is None:
@@ -28,12 +28,12 @@ def find_automatically(kind: str, piece: Fragment, document: Document) -> Derive
     return Derived(text, lambda: html.escape(text, quote=False), () if node is None else (Element(source, node),))
 
 
-def _article_around(piece: Fragment, document: Document) -> tuple[Source, Article]:
-    if piece is document.whole:
+def _article_around(fragment: Fragment, document: Document) -> tuple[Source, Article]:
+    if fragment is document.whole:
         return document.source, article_of(document)
-    if isinstance(piece, Element):
-        return piece.source, article_in(piece.node, piece.source.styles)
-    source = piece.stretch().cut_out(fragment=False)
+    if isinstance(fragment, Element):
+        return fragment.source, article_in(fragment.node, fragment.source.styles)
+    source = fragment.text_span().cut_out(is_partial=False)
     return source, article_in(source.root, source.styles)
 
 
@@ -49,8 +49,8 @@ def _written(block: Block, source: Source) -> Fragment | None:
 
 
 def _span(node: LexborNode, source: Source) -> tuple[int, int] | None:
-    stretch = Element(source, node).located()
-    return None if stretch is None else (stretch.start, stretch.end)
+    text_span = Element(source, node).located()
+    return None if text_span is None else (text_span.start, text_span.end)
 
 
 def _html(block: Block) -> str:

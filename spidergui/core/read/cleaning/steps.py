@@ -25,22 +25,22 @@ def prepare(job: Job) -> None:
         load_languages()
 
 
-def clean(value: Value, steps: Sequence[Step], document: Document, watch: ReadBudget) -> tuple[Value, bool]:
+def clean(value: Value, steps: Sequence[Step], document: Document, budget: ReadBudget) -> tuple[Value, bool]:
     """Return the cleaned value, and whether a step could not read it. Such a step leaves the value as it was."""
     unread = False
     for step in steps:
-        result = _apply(step, value, document, watch)
+        result = _apply(step, value, document, budget)
         unread |= result is None
         value = value if result is None else result
     return value, unread
 
 
-def _apply(step: Step, value: Value, document: Document, watch: ReadBudget) -> Value | None:
+def _apply(step: Step, value: Value, document: Document, budget: ReadBudget) -> Value | None:
     text = as_text(value)
     if step.name == "default":
         return value if text else step.argument
     if pattern := step.pattern:
-        replaced = watch.timed(lambda seconds: pattern.sub(step.argument, text, timeout=seconds, concurrent=True))
+        replaced = budget.timed(lambda seconds: pattern.sub(step.argument, text, timeout=seconds, concurrent=True))
         return value if replaced == text else replaced
     if step.name in ("number", "date") and _ILLEGIBLE.search(_ICON.sub("", text)):
         return None

@@ -34,13 +34,13 @@ class Resources:
             self._count += 1
             if self._count > MOST_RESOURCES or self._bytes > _MOST_BYTES or len(url) > limits.URL_LENGTH:
                 return None
-            fetcher, line = self._current_fetcher(), RequestHandle()
+            fetcher, handle = self._current_fetcher(), RequestHandle()
             try:
-                page = await asyncio.wait_for(in_thread(lambda: self._follow(fetcher, url, line)), _SECONDS_EACH)
+                page = await asyncio.wait_for(in_thread(lambda: self._follow(fetcher, url, handle)), _SECONDS_EACH)
             except (PageError, SpiderError, TimeoutError, ValueError):
                 return None
             finally:
-                line.abort()
+                handle.abort()
             self._bytes += len(page.body) if page else 0
             return page
 
@@ -55,10 +55,10 @@ class Resources:
             self._job, self._fetcher = job, Fetcher(job)
         return self._fetcher
 
-    def _follow(self, fetcher: Fetcher, url: str, line: RequestHandle) -> Page | None:
+    def _follow(self, fetcher: Fetcher, url: str, handle: RequestHandle) -> Page | None:
         url, may_be_private = urls.for_request(urls.resolve(url, "")), self._may_be_private
         for _ in range(limits.REDIRECTS + 1):
-            reply = fetcher.fetch(url, line, may_be_private=may_be_private, any_type=True)
+            reply = fetcher.fetch(url, handle, may_be_private=may_be_private, any_type=True)
             if isinstance(reply, Page):
                 return reply
             url, may_be_private = reply.url, may_be_private and reply.private
