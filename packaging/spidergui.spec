@@ -11,7 +11,7 @@ ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
 
 from spidergui import __version__
-from spidergui.core.standalone import CONSOLE_PROGRAM
+from spidergui.core.base.processes import CONSOLE_PROGRAM
 
 # These import their parts by name or from compiled code, where PyInstaller cannot see it.
 WHOLE_PACKAGES = "spidergui ada_url backports.zstd dateutil filelock frostwork psycopg pymysql tzdata"

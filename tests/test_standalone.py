@@ -24,7 +24,7 @@ os.environ["LD_LIBRARY_PATH"] = os.environ["QT_PLUGIN_PATH"] = "/the/app"
 runpy.run_module("spidergui", run_name="__main__")
 """
 NEWCOMER = """import subprocess
-from spidergui.core.child import Parent
+from spidergui.core.base.processes import Parent
 def main():
     parent = Parent()
     parent.send(subprocess.check_output(parent.receive(), text=True))

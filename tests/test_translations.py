@@ -107,7 +107,7 @@ def test_english_needs_no_qt_and_chinese_no_application():
 def test_a_thread_that_is_first_to_translate_does_not_become_the_main_one_for_qt():
     script = """
 from concurrent.futures import ThreadPoolExecutor
-from spidergui.core.wording import duration
+from spidergui.core.base.text import duration
 print(*set((threads := ThreadPoolExecutor()).map(duration, [30] * 50)))
 from PySide6.QtCore import QCoreApplication
 print((application := QCoreApplication([])).eventDispatcher() is not None)"""
@@ -150,8 +150,8 @@ def test_an_input_is_the_same_in_either_language_so_that_its_run_can_resume(monk
 )
 def test_a_cron_line_is_explained_in_chinese(line, expected):
     script = f"""
-from spidergui.core.job.settings import Schedule
+from spidergui.core.job.settings import ScheduleSettings
 from spidergui.core.schedule.times import schedule_in_words
-print(schedule_in_words(Schedule(cron={line!r})))"""
+print(schedule_in_words(ScheduleSettings(cron={line!r})))"""
 
     assert python(script, SPIDERGUI_LANGUAGE="zh_CN", PYTHONUTF8="1") == expected

@@ -154,7 +154,7 @@ def test_the_program_turns_an_error_into_a_message_box_and_exits_cleanly(tmp_pat
 import sys
 from PySide6.QtCore import QTimer
 from spidergui.cli import main
-from spidergui.ui import dialogs
+from spidergui.ui.widgets import dialogs
 
 def tell(window, text):
     print(text)

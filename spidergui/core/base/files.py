@@ -14,7 +14,7 @@ from typing import IO, Any, BinaryIO, TextIO, cast
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr
 
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 # A wheel holds the folder inside the package; a checkout holds it beside.
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
 

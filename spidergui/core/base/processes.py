@@ -55,7 +55,7 @@ def restore_environment() -> None:
     if (original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None)) is not None:
         os.environ["LD_LIBRARY_PATH"] = original
     # Chromium's helper does need them, and this script gives it the path back.
-    os.environ["QTWEBENGINEPROCESS_PATH"] = str(Path(__file__).parents[2] / "web-engine-process")
+    os.environ["QTWEBENGINEPROCESS_PATH"] = str(Path(__file__).parents[3] / "web-engine-process")
 
 
 class Ended:

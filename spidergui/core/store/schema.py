@@ -137,6 +137,7 @@ class StoredVisit(Model):
     read_as = IntegerField(null=True)  # Its number among the done pages.
 
     class Meta:
+        table_name = "visit"
         indexes = ((("run", "hash"), True), (("run", "state"), False))
 
 
@@ -168,6 +169,7 @@ class StoredLinks(Model):
     targets = BlobField()
 
     class Meta:
+        table_name = "links"
         primary_key = CompositeKey("visit", "kind", "rule")
 
 
@@ -249,6 +251,7 @@ class StoredWait(Model):
     has_rows = BooleanField()  # Earlier pages of that pager have given the row's parent rows.
 
     class Meta:
+        table_name = "wait"
         primary_key = CompositeKey("row_id", "rule")
         without_rowid = True
 
@@ -323,6 +326,9 @@ class StoredMark(Model):
     vector = BlobField()
     is_relevant = BooleanField()
 
+    class Meta:
+        table_name = "mark"
+
 
 class Event(Model):
     id = IntegerField(primary_key=True)
@@ -337,6 +343,9 @@ class ProgressSample(Model):
     done = IntegerField()
     errors = IntegerField()
     relevant = IntegerField(null=True)
+
+    class Meta:
+        table_name = "sample"
 
 
 MODELS = (
