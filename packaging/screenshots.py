@@ -1,0 +1,324 @@
+"""Makes the manual's pictures, by following its guides in the real window on the sample site.
+
+    xvfb-run -a -s "-screen 0 1400x900x24" .venv/bin/python packaging/screenshots.py [SCENE ...]
+
+With no scene named it makes them all, each in a process of its own. Like the tests, it stays on loopback and leaves
+your settings and keyring alone.
+"""
+
+import asyncio
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+IMAGES = ROOT / "docs" / "images"
+sys.path.insert(0, str(ROOT))
+os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
+
+import tests.conftest  # noqa: E402, F401  It sets up the tests' resolver, keyring and libraries.
+
+if sys.argv[1:] == ["chinese"]:  # Texts are translated as their modules load.
+    os.environ["SPIDERGUI_LANGUAGE"] = "zh_CN"
+
+import qasync  # noqa: E402
+from PySide6.QtCore import QSettings  # noqa: E402
+from PySide6.QtGui import QImage  # noqa: E402
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget  # noqa: E402
+
+from spidergui.core.job.file import load_job  # noqa: E402
+from spidergui.core.sample_site import example_job  # noqa: E402
+from spidergui.ui.design.page.engine import prepare_for_drawing  # noqa: E402
+from spidergui.ui.login import client  # noqa: E402
+from spidergui.ui.preferences import Preferences  # noqa: E402
+from spidergui.ui.window import Window  # noqa: E402
+from tests.support.analyst import Analyst, click, click_cell, fill, pick, shown, trigger, until  # noqa: E402
+
+_SITE_IN_GUIDES = "http://127.0.0.1:33401"
+_PAINT_SECONDS = 1.5
+_PATIENCE_SECONDS = 120
+_SHORT_TABLE = 310  # The height of the window down to the end of a short table.
+DESIGN, RUN, DATA, SETTINGS = range(4)
+
+
+def with_few_colours(image: QImage) -> QImage:
+    """Return the image in its 256 commonest colours, which makes its PNG much smaller."""
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    commonest = Counter(memoryview(image.constBits()).cast("I")).most_common(256)
+    return image.convertToFormat(QImage.Format.Format_Indexed8, [colour for colour, _ in commonest])
+
+
+class Reader(Analyst):
+    """Someone who follows a guide, and takes pictures on the way."""
+
+    def __init__(self, window: Window, site: str, folder: Path) -> None:
+        super().__init__(window)
+        self.site, self.folder = site, folder
+
+    async def picture(self, name: str, widget: QWidget | None = None, height: int = 0) -> None:
+        self.window.note.clear()  # It may name a temporary folder.
+        await asyncio.sleep(_PAINT_SECONDS)
+        image = (widget or self.window).grab().toImage()
+        image = image.copy(0, 0, image.width(), height or image.height())
+        with_few_colours(image).save(str(IMAGES / f"{name}.png"), quality=0)
+        print(f"{name}.png")
+
+    async def paste(self, path: str) -> None:
+        await self.fetch(self.site + path, keep_proposal=True)
+
+    async def press(self, offer: str) -> None:
+        click(await until(lambda: self.design.advice.buttons.get(offer), _PATIENCE_SECONDS))
+
+    async def open_example(self, name: str) -> None:
+        self.window.menus.examples[name].trigger()
+        await until(lambda: self.window.document.path)
+
+    async def open_job_of(self, guide: str) -> None:
+        """Open the first job that a guide shows, and fetch its start page."""
+        text = (ROOT / "docs" / "guide" / guide).read_text(encoding="utf-8")
+        job = text.partition("```toml\n")[2].partition("```")[0]
+        (path := self.folder / "job.toml").write_text(job.replace(_SITE_IN_GUIDES, self.site), encoding="utf-8")
+        self.window.open_job(path)
+        await until(lambda: self.window.document.path)
+        click(self.window.buttons["fetch"])
+
+    async def see_rows(self, count: int, columns: int = 1) -> None:
+        await until(lambda: len(rows := shown(self.preview)) == count and len(rows[0]) >= columns)
+
+    async def pick_columns(self, *texts: str) -> None:
+        for count, text in enumerate(texts, 1):
+            await asyncio.sleep(_PAINT_SECONDS)
+            await self.click_on_page(text)
+            await until(lambda count=count: self.preview.model().columnCount() == count)
+
+    async def crawl(self, save_as: str = "") -> None:
+        click(self.window.buttons["run"])
+        if save_as:
+            await self.choose_file(self.folder / save_as)
+        await until(lambda: self.window.crawl_controller.is_running)
+        await until(lambda: not self.window.crawl_controller.is_running, _PATIENCE_SECONDS)
+
+    def show_tab(self, index: int) -> None:
+        self.window.tabs.setCurrentIndex(index)
+
+
+Scene = Callable[[Reader], Awaitable[None]]
+SCENES: dict[str, Scene] = {}
+
+
+def scene(function: Scene) -> Scene:
+    SCENES[function.__name__] = function
+    return function
+
+
+@scene
+async def first_crawl(reader: Reader) -> None:
+    window = reader.window
+    await reader.paste("/books/")
+    await reader.picture("design")
+    await reader.press("Follow each link")
+    await reader.see_rows(1, columns=3)
+    await reader.picture("detail")
+    await reader.crawl("books.toml")
+    await reader.picture("run")
+
+    reader.queues.tabs.setCurrentIndex(2)
+    await until(lambda: shown(reader.queues.grids["error"]))
+    click_cell(reader.queues.grids["error"], 0)
+    await reader.picture("errors", reader.queues)
+    click(reader.queues.retry_selected)
+    await reader.run_ends()
+
+    reader.show_tab(DATA)
+    await until(lambda: shown(window.data.grid))
+    click_cell(window.data.grid, 1, 2)
+    click(window.data.page_button)
+    await until(lambda: window.data.evidence.source.focus)
+    await reader.picture("data")
+
+    click(window.buttons["export"])
+    await reader.picture("export", await reader.dialog(QDialog))
+    await reader.choose_file(reader.folder / "books.xlsx")
+    await until((reader.folder / "books.xlsx").exists)
+
+
+@scene
+async def chinese(reader: Reader) -> None:
+    await reader.paste("/books/")
+    await reader.picture("design-zh")
+
+
+@scene
+async def picking(reader: Reader) -> None:
+    await reader.fetch(reader.site + "/books/")
+    await reader.pick_columns("£31.75", "A Field Guide to Puddles")
+    await reader.picture("picking")
+    await reader.click_on_page("Next page")
+    await until(lambda: "next" in reader.window.document.rules)
+
+
+@scene
+async def cleaning(reader: Reader) -> None:
+    await reader.fetch(reader.site + "/books/")
+    reader.add_rule("A list", "book", "li.book")
+    reader.add_rule("A column", "title", "h3")
+    reader.add_rule("A column", "price", ".price")
+    await reader.see_rows(10, columns=2)
+    trigger(reader.editor.column.step_menu, "Read as a number")
+    await reader.picture("cleaning")
+
+
+@scene
+async def fixing(reader: Reader) -> None:
+    await reader.open_job_of("fixing-rules.md")
+    await reader.see_rows(10)
+    reader.design.rules.select("published")
+    await reader.see_rows(1)
+    reader.design.results.tabs.setCurrentIndex(2)
+    survey = reader.design.results.survey
+    click(survey.try_more)
+    await until(lambda: len(survey.samples) == 20 and "20" in str(shown(survey.grid)), _PATIENCE_SECONDS)
+    click_cell(survey.grid, 0)
+    fill(await until(lambda: reader.design.advice.value.isVisible() and reader.design.advice.value), "2019年11月13日")
+    await reader.picture("fixing")
+    reader.design.advice.value.returnPressed.emit()
+    await reader.answer("the Rule")
+    await until(lambda: not any(column.misses for column in survey.fills))
+
+
+@scene
+async def spreadsheet(reader: Reader) -> None:
+    reader.window.menus.spreadsheet.trigger()
+    dialog = await reader.dialog(QDialog)
+    click(dialog.open_button)
+    await reader.choose_file(ROOT / "resources" / "examples" / "lookup" / "wishes.csv")
+    await until(lambda: shown(dialog.grid))
+    dialog.column.setCurrentText("Wish")
+    dialog.column.activated.emit(dialog.column.currentIndex())
+    pick(dialog.kind, "search")
+    fill(dialog.address, reader.site + "/search?q={Wish}")
+    await until(dialog.accept_button.isEnabled)
+    await reader.picture("spreadsheet", dialog)
+    click(dialog.accept_button)
+    await until(lambda: reader.window.previews.preview and reader.design.advice.buttons)
+    trigger(reader.design.advice.buttons["Other choices"].menu(), "No rules")
+    await reader.pick_columns("A Field Guide to Puddles", "£31.75")
+    await reader.crawl("wishes.toml")
+    reader.show_tab(DATA)
+    await reader.picture("spreadsheet-rows", height=_SHORT_TABLE)
+
+
+@scene
+async def api(reader: Reader) -> None:
+    await reader.paste("/api/books?page=1")
+    await reader.picture("json")
+    await reader.crawl("api.toml")
+
+
+@scene
+async def scripts(reader: Reader) -> None:
+    await reader.paste("/endless/")
+    await until(lambda: "Run the scripts" in reader.design.advice.buttons, _PATIENCE_SECONDS)
+    await reader.picture("scripts", reader.design.advice)
+    await reader.press("Run the scripts")
+    await reader.crawl("endless.toml")
+
+
+@scene
+async def login(reader: Reader) -> None:
+    client.PROCESS = "login_hands"  # The tests' stand-in types the name, the password and the code.
+    await reader.open_example("members")
+    await until(reader.window.logins.banner.isVisible)
+    await reader.picture("login", reader.window.logins.banner)
+    click(reader.window.logins.banner.button)
+    await reader.see_rows(10)
+    await reader.crawl()
+    await reader.picture("login-expired", await reader.dialog(QMessageBox))
+    await reader.answer("Log In Again")
+    await until(lambda: reader.window.crawl_controller.status.state == "finished")
+
+
+@scene
+async def attachments(reader: Reader) -> None:
+    await reader.fetch(reader.site + "/leaflets/")
+    await reader.pick_columns("A Field Guide to Puddles", "Nature", "Download the leaflet")
+    pick(reader.editor.follow, "download")
+    fill(reader.editor.saving.save_as, "files/{subject}/{title}.{ext}")
+    await reader.picture("attachments")
+    await reader.crawl("leaflets.toml")
+    await until((reader.folder / "files" / "Nature" / "A Field Guide to Puddles.txt").exists)
+
+
+@scene
+async def articles(reader: Reader) -> None:
+    await reader.paste("/news/feed.xml")
+    await reader.picture("articles")
+
+
+@scene
+async def topic(reader: Reader) -> None:
+    await reader.fetch(reader.site + "/books/")
+    reader.add_rule("A column", "title", "h1")
+    reader.show_tab(SETTINGS)
+    fields = reader.window.settings.fields
+    fill(fields["topic", "words"].input, "cooking")
+    fill(fields["limits", "pages"].input, "10")
+    await reader.crawl("cooking.toml")
+    reader.queues.tabs.setCurrentIndex(1)
+    await until(lambda: shown(reader.queues.grids["done"]))
+    click_cell(reader.queues.grids["done"], 2)
+    await reader.picture("topic")
+
+
+@scene
+async def schedule(reader: Reader) -> None:
+    window = reader.window
+    await reader.open_example("news")
+    await reader.see_rows(1)
+    await reader.crawl()
+    await reader.crawl()
+    reader.show_tab(DATA)
+    await reader.picture("changes", height=_SHORT_TABLE)
+    window.menus.schedule.trigger()
+    form = await reader.dialog(QDialog)
+    pick(form.when.kind, "daily")
+    fill(form.fields["schedule", "export"].input, "news-{date}.csv")
+    await reader.picture("schedule", form)
+    form.reject()
+
+
+async def play(name: str, folder: Path, site: str) -> None:
+    window = Window(Preferences(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)))
+    window.use_theme("light")
+    window.show()
+    window.activateWindow()
+    try:
+        await SCENES[name](Reader(window, site, folder))
+    finally:
+        window.shut_down()
+        await asyncio.sleep(0.1)
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(SCENES):
+        sys.exit(f"There is no scene {min(unknown)}. The scenes are: {', '.join(SCENES)}")
+    if len(names) != 1:
+        failed = [name for name in names or SCENES if subprocess.call([sys.executable, __file__, name])]
+        sys.exit(f"These scenes failed: {', '.join(failed)}" if failed else 0)
+    with tempfile.TemporaryDirectory() as folder, example_job() as job:
+        os.environ.update(XDG_CACHE_HOME=folder, XDG_DATA_HOME=folder, TEST_KEYRING_FILE=f"{folder}/keyring.json")
+        rules = "MAP * ~NOTFOUND,EXCLUDE 127.0.0.1"
+        os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = f'--disable-background-networking "--host-resolver-rules={rules}"'
+        prepare_for_drawing()
+        application = QApplication([])
+        application.setQuitOnLastWindowClosed(False)
+        with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
+            runner.run(play(names[0], Path(folder), load_job(job).first_url.removesuffix("/books/")))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
