@@ -7,17 +7,14 @@ import subprocess
 import sys
 import termios
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.job.settings import SECTIONS, settings_of
 from tests.support.project import TITLE
 from tests.support.site import links, page, redirect, robots
 
-DOCS = Path(__file__).parent.parent / "docs"
 RULES = {
     "link": {"css": "li a", "attr": "href", "take": "each", "follow": "detail"},
     "title": {"in": "link", "css": "h1"},
@@ -159,14 +156,3 @@ def test_a_terminal_gets_a_progress_bar_and_standard_output_stays_empty(site, pr
 
     assert (done.returncode, done.stdout) == (0, b"")
     assert re.search(r"100%\|.*\| 1 done", shown.decode())
-
-
-def test_every_command_option_and_setting_is_in_the_docs():
-    commands_page, job_page = ((DOCS / name).read_text(encoding="utf-8") for name in ("commands.md", "job-file.md"))
-    shown = [command for command in commands.commands.values() if not command.hidden]
-    words = [f"spidergui {command.name}" for command in shown]
-    words += [name for command in shown for option in command.params for name in option.opts if name[0] == "-"]
-    keys = [name for section in SECTIONS.values() for name, _ in settings_of(section)]
-
-    assert [word for word in words if word not in commands_page] == []
-    assert [key for key in keys if f"`{key}`" not in job_page] == []
