@@ -15,6 +15,7 @@ from statistics import harmonic_mean, mean
 import trafilatura
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.read.article.auto import find_automatically
 from spidergui.core.read.document import Document
 
@@ -23,7 +24,7 @@ HELD_OUT = slice(5, None, 6)  # Never look at the failures among these pages: th
 
 
 def found_by_spidergui(record, kind="article"):
-    document = Document(Page(record["url"], record["html"].encode()), "utf-8")
+    document = Document(Page(Request(record["url"]), record["html"].encode()), "utf-8")
     found = find_automatically(kind, document.whole, document)
     return found.text() if found else ""
 

@@ -12,6 +12,7 @@ from w3lib.encoding import resolve_encoding
 
 from spidergui.core.base import urls
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.read.document import Document
 
@@ -31,7 +32,7 @@ def charset_cases(folder):
         for case in path.read_bytes().split(b"#data\n")[1:]:
             body, _, label = case.partition(b"\n#encoding\n")
             try:
-                found = Document(Page("http://a.test/", body)).encoding
+                found = Document(Page(Request("http://a.test/"), body)).encoding
             except BaseException as error:
                 found = type(error).__name__
             yield f"{path.name}: {body[-110:]!a}", found, resolve_encoding(label.decode().strip())

@@ -5,6 +5,7 @@ import json
 import time
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.preview.json_lines import lines_of
@@ -33,7 +34,7 @@ def main():
     print("| Reply | Records | Tree | Suggest | Click | All rows | Colours |")
     for count in (2_000, 20_000):
         body = json.dumps({"items": [record(number) for number in range(count)]})
-        session, empty = PreviewSession(Sample(Page(URL, body.encode())), ""), parse_job(f'start = "{URL}"\n')
+        session, empty = PreviewSession(Sample(Page(Request(URL), body.encode())), ""), parse_job(f'start = "{URL}"\n')
         print(f"| {len(body) / 1e6:.1f} MB | {count:,} |", end="")
         timed(lines_of, empty, session.document)
         job = parse_job(timed(suggest, empty, session.document)[0].applied_to(empty.text))

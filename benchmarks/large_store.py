@@ -6,7 +6,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from spidergui.core.base import urls
+from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job, store_path
 from spidergui.core.store import runs
 from spidergui.core.store.database import writing
@@ -41,7 +41,7 @@ def visits():
     for number in range(1, SIZE + 1):
         cause = {"error": "HTTP 404", "skipped": "robots.txt"}.get(state(number), "")
         address, parent = url(number), number // 10 * 10 + 1
-        yield number, urls.request_hash(address), address, state(number), len(str(number)), parent, cause
+        yield number, Request(address).fingerprint, address, state(number), len(str(number)), parent, cause
 
 
 def rows():

@@ -4,6 +4,7 @@ import time
 from statistics import median
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job
 from spidergui.core.propose.correction import correct
 from spidergui.core.propose.picking import pick
@@ -40,7 +41,7 @@ def main():
     for name, (opening, item, closing, tag) in PAGES.items():
         count = SIZE // len(item)
         text = opening + "".join(map(item.format, range(count))) + closing + PAGER
-        page, price = Page("http://shop.example/", text.encode()), text.index('<span class="price">$7')
+        page, price = Page(Request("http://shop.example/"), text.encode()), text.index('<span class="price">$7')
         empty = parse_job(f'start = "{page.url}"')
         job = parse_job(f'{empty.text}\nrules.item = {{css="{tag}", take="each"}}\nrules.one = {{in="item", css="a"}}')
         figures = [

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from spidergui.cli.output import say, warn_of_old_browser
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError, SpiderError, UsageError
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import printable
 from spidergui.core.base.translation import tr_count
 from spidergui.core.export.text_formats import json_line
@@ -38,8 +39,8 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     job = load_job(job_path)
     check_kind(job, kind)
     first = first_request(job, job_path)
-    base = typed_address(base_url, "--base-url") if base_url else request.url_of(first)
-    pages = pages or [request.url_of(first)]
+    base = typed_address(base_url, "--base-url") if base_url else first.url
+    pages = pages or [first.url]
     sources = [page_source(page, keeps_route=job.request.browser) for page in pages]
     if job.request.browser:
         warn_of_old_browser()
@@ -51,9 +52,9 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
         for page, source in zip(map(redactor.text, pages), sources, strict=True):
             try:
                 if isinstance(source, Path):
-                    sample = saved_sample(source, request.moved(first, base) if kind == TOP else base)
+                    sample = saved_sample(source, first.with_url(base) if kind == TOP else Request(base))
                 else:
-                    asked = request.moved(first, source) if kind == TOP else source
+                    asked = first.with_url(source) if kind == TOP else Request(source)
                     sample = previewer.past_refreshes(job, sampler.fetch(job, asked), sampler, kind)
                 preview = previewer.preview(job, sample, kind)
                 point_out_bad_characters(page, job, sample, previewer)
@@ -69,7 +70,7 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     return 1 if failures == len(pages) else 0
 
 
-def first_request(job: Job, job_path: Path) -> str:
+def first_request(job: Job, job_path: Path) -> Request:
     """Return the request for the first start page, or for the first usable row of an input."""
     with naming(job_path):
         return next(start_requests(job, job_path.parent, say))
@@ -102,15 +103,15 @@ def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
         "rows": [
             {column: row.cells.get(column, "") for column in job.columns} for row in preview.rows if not row.dropped
         ],
-        "next": [request.url_of(link.url) for link in followed if link.is_next],
-        "links": list(dict.fromkeys(request.url_of(link.url) for link in followed if not link.is_next)),
+        "next": [link.url for link in followed if link.is_next],
+        "links": list(dict.fromkeys(link.url for link in followed if not link.is_next)),
     }
     if job.request.body is not None:
-        line["next_bodies"] = [request.body_of(link.url) for link in followed if request.is_post(link.url)]
+        line["next_bodies"] = [link.request.fields for link in followed if link.request.is_post]
     if preview.verdict:
         line |= preview.verdict._asdict() | {"relevance": round(preview.verdict.relevance, 3)}
     if refused:
-        line["refused"] = {request.url_of(link.url): link.refusal for link in preview.links if link.refusal}
+        line["refused"] = {link.url: link.refusal for link in preview.links if link.refusal}
     return line
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from spidergui.cli.output import say, warn_of_old_browser
 from spidergui.cli.preview import first_request, page_source, point_out_bad_characters, typed_address
-from spidergui.core.base import request
 from spidergui.core.base.errors import SpiderError, UsageError
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import CONTROLS, shortened
 from spidergui.core.fetch.samples import Sample, Sampler, saved_sample
 from spidergui.core.job import editing
@@ -53,10 +53,10 @@ def print_proposed_job(
     typed = name_keys([_without_ranges(start)], editing.NEW_JOB)
     text = editing.with_values(editing.NEW_JOB, {("start",): typed.addresses} | typed.changes)
     job, sampler = parse_job(text), Sampler({name: one for name, one in typed.secrets.values.items() if one.value})
-    url = without_keys(start)
+    request = Request(without_keys(start))
     shown = Redactor([page]).text(page)
     try:
-        sample = saved_sample(source, url) if isinstance(source, Path) else sampler.fetch(job, url)
+        sample = saved_sample(source, request) if isinstance(source, Path) else sampler.fetch(job, request)
     except PageError as error:
         raise SpiderError(f"{shown}: {error}") from None
     with Previewer() as previewer:
@@ -84,7 +84,7 @@ def _with_scripts(
 ) -> tuple[str, Proposal]:
     url = without_keys(typed_address(page, "PAGE", keeps_route=True))
     try:
-        found = find_scripted_list(job, sample, url, sampler, previewer)
+        found = find_scripted_list(job, sample, Request(url), sampler, previewer)
     except (PageError, SpiderError) as error:
         return text, replace(plain, warnings=(*plain.warnings, f"Its scripts may build a list. {error}"))
     if found is None:
@@ -135,9 +135,9 @@ def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None
     try:
         with Previewer(job_path.parent) as previewer:
             if isinstance(source, Path):
-                sample = saved_sample(source, request.url_of(first))
+                sample = saved_sample(source, Request(first.url))
             else:
-                sample = sampler.fetch(job, request.moved(first, source) if kind == TOP else source)
+                sample = sampler.fetch(job, first.with_url(source) if kind == TOP else Request(source))
             stored = survey.gather(
                 job, kind, previewer, from_the_store(store_path(job_path)), survey.STORED_PAGES_TO_TRY
             )

@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
-from spidergui.core.base import request
 from spidergui.core.base.errors import JobError, SpiderError
 from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
@@ -79,7 +78,7 @@ class AddressBar(QLineEdit):
     def _fetch_typed(self) -> None:
         if url := self._typed_url():
             self._asked, self._proposes_rules = self.text().strip(), False
-            self._previews.fetch(url)
+            self._previews.fetch_typed(url)
             self.fetching.emit()
 
     def _starts_with_typed_key(self) -> list[str]:
@@ -146,7 +145,7 @@ class AddressBar(QLineEdit):
 
     def _starts(self) -> list[str]:
         if self._document.input_table:
-            return [request.url_of(self._document.first_request)]
+            return [self._document.first_request.url]
         return [str(entry).strip() for entry in as_list(self._document.value("start"))]
 
     def _typed_url(self) -> str:

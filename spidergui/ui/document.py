@@ -13,9 +13,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from spidergui.core.base import request
 from spidergui.core.base.errors import JobError, SpiderError
 from spidergui.core.base.files import replacing
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
 from spidergui.core.input.requests import InputTable
@@ -135,13 +135,13 @@ class JobDocument(QObject):
         return self.whereabouts.folder_of(self.last_good.input.file, self.folder)
 
     @property
-    def first_request(self) -> str:
+    def first_request(self) -> Request:
         job = self.last_good
         return next(self.input_table.requests()) if self.input_table else job.start_request(job.first_url)
 
-    def start_request(self, url: str) -> str:
+    def start_request(self, url: str) -> Request:
         """Return how to ask for a start page. An input's row has values of its own in a body."""
-        return request.moved(self.first_request, url)
+        return self.first_request.with_url(url)
 
     def with_names_free(self, text: str) -> str:
         """Keep proposed columns from being called like the input's."""

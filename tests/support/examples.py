@@ -1,6 +1,7 @@
 """Pages and jobs for the tests of rules from examples."""
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
@@ -9,7 +10,7 @@ from tests.support.project import PAGE_URL, job_text
 
 
 def page_of(body, url=PAGE_URL):
-    return Page(url, body.encode(), "text/html; charset=utf-8")
+    return Page(Request(url), body.encode(), "text/html; charset=utf-8")
 
 
 def document_of(body):

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 from spidergui.cli import commands
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, needs_locations
@@ -31,7 +32,12 @@ def job_text(start=PAGE_URL, **sections):
 def read(body, rules=None, *, url=PAGE_URL, content_type="text/html; charset=utf-8", fetched_at=0, **sections):
     """Put one page through read_page."""
     job = parse_job(job_text(rules=rules or {}, **sections))
-    page = Page(url, body.encode() if isinstance(body, str) else body, content_type, fetched_at=fetched_at)
+    page = Page(
+        url if isinstance(url, Request) else Request(url),
+        body.encode() if isinstance(body, str) else body,
+        content_type,
+        fetched_at=fetched_at,
+    )
     document = Document(page, job.request.encoding, located=needs_locations(job))
     return job, read_page(job, document, [""], ReadBudget(0.3), discover=job.links.discover)
 

@@ -1,6 +1,7 @@
 """Pages to propose rules for, and what the rules then take."""
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job
 from spidergui.core.read.document import Document
 from tests.support.project import PAGE_URL, job_text, read
@@ -9,7 +10,9 @@ MENU = "<nav><ul>" + "".join(f'<li><a href="/s/{n}">Section number {n}</a></li>'
 
 
 def document_of(body, url=PAGE_URL):
-    return Document(Page(url, body.encode(), "text/html; charset=utf-8"), located=True)
+    return Document(
+        Page(url if isinstance(url, Request) else Request(url), body.encode(), "text/html; charset=utf-8"), located=True
+    )
 
 
 def job_of(rules):

@@ -227,7 +227,7 @@ async def test_the_last_of_samples_that_come_in_a_rush_is_drawn(analyst, site):
     view = await draw(analyst, site, "<p>first")
     for number in range(8):
         site.serve(f"/{number}", f"<p>page {number}")
-        analyst.window.previews.fetch(site.url(f"/{number}"))
+        analyst.window.previews.fetch_typed(site.url(f"/{number}"))
         await until(lambda wanted=f"<p>page {number}": analyst.window.previews.source.text == wanted)
         await asyncio.sleep(number * 0.01)
 

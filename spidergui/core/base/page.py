@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 from backports import zstd
 
+from spidergui.core.base.request import Request
+
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    url: str  # The whole request, as core/request.py spells it.
+    request: Request
     body: bytes
     content_type: str = ""
     language: str = ""  # The Content-Language header.
@@ -15,6 +17,10 @@ class Page:
     private: bool = False  # It came from a private address, so its links may lead to others.
     etag: str = ""
     modified: str = ""  # The Last-Modified header, if it can tell this version from the next.
+
+    @property
+    def url(self) -> str:
+        return self.request.url
 
 
 def packed(page: Page) -> Page:

@@ -1,42 +1,50 @@
-"""A request as one text: its URL and, where a fragment would stand, whatever else decides its answer.
-
-No URL has a space in its fragment, so no page can make one of these. As texts they are queued, compared
-and stored just as URLs are.
-"""
+"""A request: all that decides what a server answers, apart from the job's headers and cookies."""
 
 import json
 import re
-from typing import Any
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
+from typing import Any, Self
+
+from spidergui.core.base import urls
 
 BREAKS_A_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-POST, FILE = "#POST ", "# FILE"
 
 
-def posted(url: str, body: Any) -> str:
-    return url + POST + json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    body: str | None = None  # The fields of a POST as JSON, with any secret still as its name.
+    is_download: bool = False  # The answer is saved as a file, and not read as a page.
+    referrer: str = field(default="", compare=False)  # The page that led to it. It does not make another request.
 
+    @classmethod
+    def with_fields(cls, url: str, fields: Any) -> Self:
+        """Return a POST of these fields, or a GET if they are None."""
+        return cls(url, None if fields is None else json.dumps(fields, ensure_ascii=False, separators=(",", ":")))
 
-def download(url: str) -> str:
-    return url + FILE
+    @property
+    def is_post(self) -> bool:
+        return self.body is not None
 
+    @property
+    def method(self) -> str:
+        return "POST" if self.is_post else "GET"
 
-def url_of(request: str) -> str:
-    return request.partition(POST)[0].removesuffix(FILE)
+    @property
+    def fields(self) -> Any:
+        """The fields of a POST, or None."""
+        return None if self.body is None else json.loads(self.body)
 
+    @property
+    def fingerprint(self) -> bytes:
+        """A digest that equal requests share. Stores hold it, so it must never change for an existing request."""
+        return blake2b(self.as_text(urls.canonical(self.url)).encode(), digest_size=16).digest()
 
-def is_post(request: str) -> bool:
-    return POST in request
+    def as_text(self, url: str = "") -> str:
+        """Return a text to hash. No URL has a space in its fragment, so no two requests share one."""
+        suffix = f"#POST {self.body}" if self.is_post else "# FILE" if self.is_download else ""
+        return (url or self.url) + suffix
 
-
-def is_download(request: str) -> bool:
-    return request.endswith(FILE)
-
-
-def body_of(request: str) -> Any:
-    """Return the fields of a POST, with any secret still as its name."""
-    return json.loads(request.partition(POST)[2])
-
-
-def moved(request: str, url: str) -> str:
-    """Return the same request to another URL."""
-    return url + request.removeprefix(url_of(request))
+    def with_url(self, url: str) -> Self:
+        return replace(self, url=url)

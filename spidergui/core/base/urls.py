@@ -6,8 +6,6 @@ The functions that take a `url` expect one that `resolve` or `from_typed` return
 import re
 import string
 import unicodedata
-from functools import lru_cache
-from hashlib import blake2b
 from urllib.parse import quote, unquote_plus, unquote_to_bytes
 
 from ada_url import join_url, normalize_url
@@ -107,13 +105,12 @@ def with_parameter(url: str, name: str, value: str, encoding: str = "utf-8") -> 
     return f"{address}?{'&'.join(pairs)}"
 
 
-@lru_cache(maxsize=256)  # A link is looked up, added and fetched in close succession.
-def request_hash(request: str) -> bytes:
-    """Name a request. Only spellings that RFC 3986 calls equal share a name, so that no page is lost."""
-    if "%" in request:
-        url, hash_sign, rest = request.partition("#")
-        request = _ESCAPE.sub(_plainest_spelling, url) + hash_sign + rest
-    return blake2b(request.encode(), digest_size=16).digest()
+def canonical(url: str) -> str:
+    """Return the spelling that all URLs share which RFC 3986 calls equal, and no others, so that no page is lost."""
+    if "%" not in url:
+        return url
+    address, hash_sign, route = url.partition("#")
+    return _ESCAPE.sub(_plainest_spelling, address) + hash_sign + route
 
 
 def _plainest_spelling(escape: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.faults import Cause, Fault
 from spidergui.core.base.page import unpacked
 from spidergui.core.base.text import printable, shortened
@@ -124,7 +124,7 @@ class BlankPages:
         place = pagers.place_in_pager(self._store, visit.id, kind)
         is_start = kind == TOP and bool(visit.roles & START) and not self._job.links.discover
         is_next = place is not None and place[1] > 1 and not is_start
-        is_search = is_start and ("?" in visit.url or request.is_post(visit.url))
+        is_search = is_start and ("?" in visit.url or visit.request.is_post)
         listed = {inner for rule in rules if rule.repeats for inner in on_page([rule])}
         fields = sum(bool(rule.columns) for rule in rules if rule not in listed)
         is_list = bool(listed) and (kind == TOP or not fields)

@@ -7,8 +7,9 @@ If none does, the network is down: nothing is handed out or blamed until one doe
 import math
 from collections.abc import Iterable
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.faults import Fault
+from spidergui.core.base.request import Request
 from spidergui.core.crawl.tasks import QueuedRequest, Task
 from spidergui.core.fetch.robots import robots_url
 
@@ -69,12 +70,13 @@ class ConnectivityMonitor:
 
     def _probes(self) -> list[QueuedRequest]:
         witnesses = list(reversed(self._witnesses.values()))
-        probes = [QueuedRequest(0, robots_url(url), private) for url, private in witnesses]
+        probes = [QueuedRequest(0, Request(robots_url(url)), private) for url, private in witnesses]
         # Where robots.txt has never been asked for, its silence proves nothing.
-        return probes if self._robots_known else [*probes, QueuedRequest(0, *witnesses[0])]
+        url, private = witnesses[0]
+        return probes if self._robots_known else [*probes, QueuedRequest(0, Request(url), private)]
 
     def _note_witness(self, url: str, private: bool) -> None:
         origin = urls.origin_of(url)
-        self._witnesses[origin] = self._witnesses.pop(origin, (request.url_of(url), private))
+        self._witnesses[origin] = self._witnesses.pop(origin, (url, private))
         if len(self._witnesses) > _WITNESSES:
             del self._witnesses[next(iter(self._witnesses))]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from spidergui.core.base import limits, urls
 from spidergui.core.base.faults import Cause, Fault, skipped
 from spidergui.core.base.page import Page
-from spidergui.core.base.request import is_post, url_of
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.crawl.blank_pages import BlankPages
 from spidergui.core.crawl.connectivity import GIVE_UP_SECONDS, ConnectivityMonitor
@@ -102,7 +102,7 @@ class Engine:
             if queued := self._frontier.take_begun(now):
                 visit = self.visits.get(queued.visit)
             elif self._has_pages_left() and (waiting := self._frontier.take(now)):
-                visit, queued = waiting, QueuedRequest(waiting.id, waiting.url, bool(waiting.roles & INSIDE))
+                visit, queued = waiting, QueuedRequest(waiting.id, waiting.request, bool(waiting.roles & INSIDE))
                 self.visits.move(visit, State.ACTIVE, keep_reason=True)
             else:
                 return None
@@ -133,7 +133,9 @@ class Engine:
         """Find a visit by its URL, or by that as a queue lists it, with its key masked."""
         redactor = self._job.redactor
         done = self.visits.in_state(State.DONE) if redactor.names else ()
-        return self.visits.find(url) or next((visit for visit in done if redactor.text(visit.url) == url), None)
+        return self.visits.find(Request(url)) or next(
+            (visit for visit in done if redactor.text(visit.url) == url), None
+        )
 
     def mark(self, mark: MarkPages) -> list[str]:
         """Retrain with the user's verdict on some pages, and reorder. Return the URLs that are no done pages."""
@@ -194,17 +196,17 @@ class Engine:
         )
         if answer or self._is_rebuild:
             return self._task_from_store(visit, queued, answer, now)
-        if queued.hops and (twin := self.visits.find(queued.url)) and twin.state == State.DONE:
+        if queued.hops and (twin := self.visits.find(queued.request)) and twin.state == State.DONE:
             self._make_alias(visit, queued, twin)
             return None
-        if fault := self.retry_policy.dead_ends.get(queued.url):
+        if fault := self.retry_policy.dead_ends.get(queued.request):
             self.retry_policy.give_up(visit, queued, fault)
             return None
         kinds = self.row_joiner.kinds_wanted(visit)
-        match self._http_cache.in_place_of(queued.url, visit.roles):
+        match self._http_cache.in_place_of(queued.request, visit.roles):
             case Page() as page:
                 return Task(TaskKind.RECALL, queued, now, kinds, page)
-            case str(target):
+            case Request() as target:
                 self._follow_redirect(visit, queued, Redirect(target, tr("as in the last run"), queued.may_be_private))
                 return None
         if self._job.crawl.obey_robots:
@@ -215,13 +217,13 @@ class Engine:
             if isinstance(rules, Fault) or not rules.allows(queued.url):
                 self.retry_policy.give_up(visit, queued, rules if isinstance(rules, Fault) else FORBIDDEN)
                 return None
-        request = urls.request_hash(queued.url)
-        if request in self._in_flight:
-            self._in_flight[request].append(queued)
+        fingerprint = queued.request.fingerprint
+        if fingerprint in self._in_flight:
+            self._in_flight[fingerprint].append(queued)
             return None
-        self._in_flight[request] = []
+        self._in_flight[fingerprint] = []
         self._frontier.begin(urls.host_of(queued.url), now)
-        earlier, may_be_feed = self._http_cache.to_check(queued.url), bool(visit.roles & (START | NEXT))
+        earlier, may_be_feed = self._http_cache.to_check(queued.request), bool(visit.roles & (START | NEXT))
         return Task(TaskKind.FETCH, queued, now, kinds, earlier=earlier, may_be_feed=may_be_feed, link=visit.url)
 
     def _task_from_store(
@@ -231,7 +233,7 @@ class Engine:
             case Page():
                 return Task(TaskKind.REPLAY, queued, now, self.row_joiner.kinds_wanted(visit), answer)
             case Visit() if self.scheduler.is_sent_home(visit, answer.url):
-                self.retry_policy.give_up(visit, replace(queued, url=answer.url, hops=1), _SENT_HOME)
+                self.retry_policy.give_up(visit, replace(queued, request=answer.request, hops=1), _SENT_HOME)
             case Visit():
                 self._make_alias(visit, replace(queued, redirected_by=tr("as stored")), answer)
             case Fault():
@@ -249,7 +251,7 @@ class Engine:
             visit = self.visits.get(rereads.popitem()[0])
             is_free = visit.state == State.DONE and visit.id not in self._rereading
             if is_free and (kinds := self.row_joiner.kinds_wanted(visit)):
-                queued = QueuedRequest(visit.id, visit.url, False)
+                queued = QueuedRequest(visit.id, visit.request, False)
                 if visit.id in self.poison_pages:
                     self.retry_policy.give_up(visit, queued, _POISON_PAGE)
                 elif page := load_page(self.visits.store, visit.id):
@@ -281,7 +283,7 @@ class Engine:
         if task.work == TaskKind.PROBE:
             self._probing = False
         elif task.work == TaskKind.FETCH:
-            for waiting in self._in_flight.pop(urls.request_hash(queued.url)):
+            for waiting in self._in_flight.pop(queued.request.fingerprint):
                 self._frontier.put_first(waiting)
 
     def _is_held_for_connectivity(self, task: Task, outcome: Outcome, now: float) -> bool:
@@ -341,7 +343,7 @@ class Engine:
 
     def _follow_redirect(self, visit: Visit, queued: QueuedRequest, redirect: Redirect) -> None:
         hop = QueuedRequest(
-            visit.id, redirect.url, redirect.private, queued.hops + 1, queued.redirected_by or redirect.how
+            visit.id, redirect.request, redirect.private, queued.hops + 1, queued.redirected_by or redirect.how
         )
         if hop.hops > limits.REDIRECTS:
             self.retry_policy.fail(visit, replace(queued, hops=0), ENDLESS_REDIRECTS, self._clock())
@@ -350,11 +352,11 @@ class Engine:
         elif refusal := self.scheduler.redirect_refusal(visit, redirect.url):
             self.retry_policy.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
         else:
-            if redirect.how == "HTTP 301" and is_post(queued.url) and not visit.depth:
+            if redirect.how == "HTTP 301" and queued.request.is_post and not visit.depth:
                 self._log(
                     tr(
                         "{url} has moved to {other_url}, and a POST does not follow. Start from there.",
-                        url=url_of(queued.url),
+                        url=queued.url,
                         other_url=hop.url,
                     )
                 )
@@ -363,7 +365,7 @@ class Engine:
     def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
         asked = visit
         if task.work != TaskKind.REREAD:
-            visit = self.scheduler.landing(asked, task.queued.url) if task.queued.hops else asked
+            visit = self.scheduler.landing(asked, task.queued.request) if task.queued.hops else asked
             visit.attempts, visit.target = asked.attempts + (task.work == TaskKind.FETCH), None
             doubt = Fault(Cause.PARTIAL, read.note) if read.note else None
             if task.work == TaskKind.REPLAY:
@@ -372,7 +374,7 @@ class Engine:
                 self.visits.move(visit, State.DONE, doubt)
                 self.visits.save_page(visit, read.packed)
             if read.note:
-                self._log(f"{url_of(visit.url)}: {read.note}")
+                self._log(f"{visit.url}: {read.note}")
             if visit.id != asked.id:
                 self._make_alias(asked, task.queued, visit)
             self._note_start_page(visit)
@@ -388,7 +390,7 @@ class Engine:
         visit.target = target.id
         reason = tr(
             "Redirected to {url} ({redirected_by}), which is read in its place.",
-            url=url_of(target.url),
+            url=target.url,
             redirected_by=queued.redirected_by,
         )
         self.visits.move(visit, State.REDIRECT, skipped(Cause.REDIRECT, reason))
@@ -397,7 +399,7 @@ class Engine:
             self._log(
                 tr(
                     "The start page {url} redirects to {host}, which joins the scope.",
-                    url=url_of(visit.url),
+                    url=visit.url,
                     host=target.host,
                 )
             )

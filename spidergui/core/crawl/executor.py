@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from spidergui.core.base import limits, request
+from spidergui.core.base import limits
 from spidergui.core.base.errors import unexpected
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.page import Page, packed, unpacked
@@ -106,12 +106,12 @@ class TaskExecutor:
         if task.stored:
             return self._read(attempt, unpacked(task.stored))
         if task.work == TaskKind.PROBE:
-            self._fetcher.fetch(queued.url, attempt.handle, may_be_private=queued.may_be_private)
+            self._fetcher.fetch(queued.request, attempt.handle, may_be_private=queued.may_be_private)
             return Robots()
         reply, rendering = self._fetch(task, attempt.handle), None
         # First, since a challenge's scripts are not ours to run.
         self._check_for_barrier(task, reply, is_final=not self._browser)
-        if self._browser and isinstance(reply, Page) and not request.is_download(queued.url):
+        if self._browser and isinstance(reply, Page) and not queued.request.is_download:
             rendering = self._browser.render(reply, attempt.handle, task.kinds)
             self._check_for_barrier(task, reply := rendering.result)
         if isinstance(reply, Redirect):
@@ -125,15 +125,19 @@ class TaskExecutor:
         return outcome
 
     def _fetch(self, task: Task, handle: RequestHandle) -> Page | Redirect:
-        url, private, earlier = task.queued.url, task.queued.may_be_private, task.earlier and unpacked(task.earlier)
-        with self._browser.rate_limiter.turn(url, handle) if self._browser else nullcontext():
-            if request.is_download(url):
+        request, private, earlier = (
+            task.queued.request,
+            task.queued.may_be_private,
+            task.earlier and unpacked(task.earlier),
+        )
+        with self._browser.rate_limiter.turn(request.url, handle) if self._browser else nullcontext():
+            if request.is_download:
                 may_be_page = self._may_save_a_page(task)
                 return self._fetcher.download(
-                    url, handle, self._staging, may_be_private=private, earlier=earlier, may_be_page=may_be_page
+                    request, handle, self._staging, may_be_private=private, earlier=earlier, may_be_page=may_be_page
                 )
             return self._fetcher.fetch(
-                url, handle, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier
+                request, handle, may_be_private=private, may_be_feed=task.may_be_feed, earlier=earlier
             )
 
     def _check_for_barrier(self, task: Task, reply: Page | Redirect, *, is_final: bool = True) -> None:
@@ -161,7 +165,7 @@ class TaskExecutor:
 
     def _read(self, attempt: Attempt, page: Page) -> Outcome:
         job, stored, is_first = self._job, attempt.task.stored, attempt.task.work != TaskKind.REREAD
-        if request.is_download(page.url):
+        if page.request.is_download:
             return PageRead(stored or packed(page), PageResult([], []))
         attempt.page = None if stored else page
         with self._turn(attempt):
@@ -175,7 +179,7 @@ class TaskExecutor:
             is_any_page = attempt.task.kinds == (TOP,) and len(result.discovered) > BARE_LINKS
             blank = layout_of(document) if is_first and result.is_blank and not is_any_page else None
         if result.forward and not stored:
-            return Redirect(result.forward.url, "meta refresh", page.private)  # no-tr
+            return Redirect(result.forward.request, "meta refresh", page.private)  # no-tr
         return PageRead(stored or packed(page), result, nofollow, seen, result.note, blank)
 
     @contextmanager

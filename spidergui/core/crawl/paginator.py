@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 from spidergui.core.base.cells import Value, first_missing
-from spidergui.core.base.request import url_of
 from spidergui.core.crawl.scheduler import START
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
@@ -52,7 +51,7 @@ class Paginator:
                 if (added := pager.append(target.id)) and reading.rule == TOP and target.listed:
                     self._judge_in_hindsight(pager, added, target)
         else:
-            self._log(f"{pager_sentence(number, stop, repeats)} ({url_of(visit.url)})")
+            self._log(f"{pager_sentence(number, stop, repeats)} ({visit.url})")
         return not repeats
 
     def _stop_at(self, pager: Pager, visit: Visit, reading: Reading, inherited: Mapping[str, Value]) -> PagerStop:
@@ -71,7 +70,7 @@ class Paginator:
         """Tell whether an API says that there is more. A next page that is only counted on to says nothing."""
         rules = list(on_page(self._job.page_rules[reading.rule]))
         plain = str if any(rule.param for rule in rules) else without_numbers
-        is_new = any(plain(link.url) != plain(visit.url) for link in reading.next)
+        is_new = any(plain(link.request.as_text()) != plain(visit.request.as_text()) for link in reading.next)
         return is_new and not any(rule.step for rule in rules)
 
     def _has_only_known_rows(self, reading: Reading, inherited: Mapping[str, Value]) -> bool:

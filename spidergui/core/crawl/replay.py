@@ -59,4 +59,4 @@ class Replay:
             route = Route(_ROLES[kind], depth, self._scheduler.priority_at(depth), visit.id)
             for target in self._visits.get_many(targets):
                 if kind != LinkKind.DETAIL or prior_outcomes.prior_outcome_of(self._visits.store, target.id):
-                    self._scheduler.admit(Link(target.url), route)
+                    self._scheduler.admit(Link(target.request), route)

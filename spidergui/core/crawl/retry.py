@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 
 from spidergui.core.base import urls
 from spidergui.core.base.faults import BARRIERS, Cause, Fault
-from spidergui.core.base.request import url_of
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import duration
 from spidergui.core.base.translation import tr
 from spidergui.core.crawl.frontier import Frontier
@@ -42,7 +42,7 @@ class RetryPolicy:
         self._delayed: list[tuple[float, int]] = []
         self._robots: dict[str, tuple[Robots | Fault, float]] = {}
         self._robots_failures: Counter[str] = Counter()
-        self.dead_ends: dict[str, Fault] = {}  # So that a second redirect to one needs no request.
+        self.dead_ends: dict[Request, Fault] = {}  # So that a second redirect to one needs no request.
 
     def fail(self, visit: Visit, queued: QueuedRequest, fault: Fault, now: float) -> None:
         if self._holds_up_the_run(queued, fault):
@@ -50,7 +50,7 @@ class RetryPolicy:
             return
         visit.attempts += 1
         if fault.cause.startswith("HTTP") and not fault.retry and len(self.dead_ends) < _DEAD_ENDS_REMEMBERED:
-            self.dead_ends[queued.url] = fault
+            self.dead_ends[queued.request] = fault
         self._rest_host(queued, fault, now, _backoff(visit.attempts))
         if fault.retry and visit.attempts <= self._retries:
             self._visits.move(visit, State.RETRY, _with_hop(queued, fault))
@@ -85,7 +85,7 @@ class RetryPolicy:
         fault = _with_hop(queued, fault)
         self._visits.move(visit, State.SKIPPED if fault.skip else State.ERROR, fault)
         if not fault.skip:
-            self._log(tr("{url} failed: {reason}", url=url_of(visit.url), reason=fault.reason))
+            self._log(tr("{url} failed: {reason}", url=visit.url, reason=fault.reason))
 
     def requeue_due(self, now: float) -> None:
         while self._delayed and self._delayed[0][0] <= now:
@@ -165,7 +165,7 @@ def _backoff(attempts: int) -> float:
 
 def _with_hop(queued: QueuedRequest, fault: Fault) -> Fault:
     return (
-        replace(fault, reason=tr("Redirected to {url}: {reason}", url=url_of(queued.url), reason=fault.reason))
+        replace(fault, reason=tr("Redirected to {url}: {reason}", url=queued.url, reason=fault.reason))
         if queued.hops
         else fault
     )

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from spidergui.core.base import request
 from spidergui.core.base.faults import Cause
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
 from spidergui.core.crawl.files_pipeline import FilesPipeline
 from spidergui.core.crawl.paginator import Paginator
@@ -38,7 +38,7 @@ class RowJoiner:
 
     def kinds_wanted(self, visit: Visit) -> tuple[str, ...]:
         """Return the kinds of page as which this one has yet to be read."""
-        if request.is_download(visit.url):
+        if visit.request.is_download:
             return ()
         listing = [TOP] if self._scheduler.wants_listing(visit) else []
         return tuple(dict.fromkeys([*listing, *self.rows.awaited_rules(visit.id)]))
@@ -74,7 +74,7 @@ class RowJoiner:
         )
         ids = self._scheduler.admit_discovered(discovered, route)
         self._visits.save_links(visit, LinkKind.DISCOVERED, TOP, ids)
-        nofollow = [target.id for url in sorted(read.nofollow) if (target := self._visits.find(url))]
+        nofollow = [target.id for url in sorted(read.nofollow) if (target := self._visits.find(Request(url)))]
         self._visits.save_links(visit, LinkKind.NOFOLLOW, TOP, nofollow)
         return {link.url: target for link, target in zip(discovered, ids, strict=True)}
 
@@ -146,7 +146,7 @@ class RowJoiner:
             self._add_rows(parent, visit, replace(reading, rows=rows), number)
 
     def _attach(self, visit: Visit) -> None:
-        if request.is_download(visit.url) and visit.state == State.DONE:
+        if visit.request.is_download and visit.state == State.DONE:
             for rule in self.rows.awaited_rules(visit.id):
                 for pending in self.rows.take_waiting(visit.id, rule):
                     self._add(pending)
@@ -155,7 +155,7 @@ class RowJoiner:
         slot = self._slots[reading.rule]
         before, after = parent.place[: slot * PLACE.size], parent.place[(slot + 1) * PLACE.size :]
         pages = [*parent.pages[:slot], visit.id, *parent.pages[slot + 1 :]]
-        details: dict[tuple[str, str], int] = {}
+        details: dict[tuple[str, Request], int] = {}
         for index, row in enumerate(reading.rows):
             waits = parent.waits | self._waits_of(row, visit, details)
             place = before + PLACE.pack(number, index) + after
@@ -167,11 +167,11 @@ class RowJoiner:
     def _add(self, pending: PendingRow) -> None:
         self.rows.add(self.files_pipeline.with_files(pending) if self._job.downloads and pending.waits else pending)
 
-    def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, str], int]) -> dict[str, AwaitedPage]:
+    def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, Request], int]) -> dict[str, AwaitedPage]:
         for rule, link in row.details.items():
-            if (rule, link.url) not in details:
-                details[rule, link.url] = self._await(self._follow(link, visit, rule, visit.depth + 1)).id
-        return {rule: AwaitedPage(details[rule, link.url]) for rule, link in row.details.items()}
+            if (rule, link.request) not in details:
+                details[rule, link.request] = self._await(self._follow(link, visit, rule, visit.depth + 1)).id
+        return {rule: AwaitedPage(details[rule, link.request]) for rule, link in row.details.items()}
 
     def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.

@@ -11,7 +11,6 @@ from queue import SimpleQueue
 from PySide6.QtCore import QCoreApplication, QObject, QThread, QTimer, Signal, Slot
 
 from spidergui.core.base.processes import Ended
-from spidergui.core.base.request import url_of
 from spidergui.core.base.translation import tr
 from spidergui.core.crawl.executor import Attempt, TaskExecutor
 from spidergui.core.crawl.messages import Activity, Finished, Logged, MarkPages, Pause, Replace, RetryErrors, Stop
@@ -244,7 +243,7 @@ class Runner(QObject):
 
 def _url_of(attempt: Attempt) -> str:
     url = attempt.task.queued.url
-    return robots_url(url) if attempt.task.work == TaskKind.ROBOTS else url_of(url)
+    return robots_url(url) if attempt.task.work == TaskKind.ROBOTS else url
 
 
 def _activity(worker: Worker) -> Activity:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spidergui.core.base import urls
 from spidergui.core.base.faults import BY_FILTERS, Cause, Fault
-from spidergui.core.base.request import is_post, url_of
+from spidergui.core.base.request import Request
 from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.ranking.orders import Blend
 from spidergui.core.job.model import Job
@@ -56,7 +56,7 @@ class LinkScheduler:
         return first_priority(self._blend, depth) if self._job.needs_no_link_scores else 0
 
     def admit(self, link: Link, route: Route) -> Visit:
-        visit = self._visits.find(link.url)
+        visit = self._visits.find(link.request)
         if visit is not None:
             if not link.fault:
                 self._improve(visit, route)
@@ -65,8 +65,7 @@ class LinkScheduler:
                 self._visits.save_route(visit, route.parent)
                 self._visits.move(visit, State.SKIPPED, link.fault)
             return visit
-        host = urls.host_of(link.url) if urls.is_web(link.url) else ""
-        visit = Visit(0, link.url, host, State.WAITING, 0 if link.fault else route.roles, route.depth, route.priority)
+        visit = Visit.new(link.request, State.WAITING, 0 if link.fault else route.roles, route.depth, route.priority)
         if fault := link.fault or self._refusal(visit):
             visit.state = State.SKIPPED
         self._visits.add(visit, route.parent, fault)
@@ -87,11 +86,11 @@ class LinkScheduler:
             ids.append(known[0])
         return ids
 
-    def landing(self, visit: Visit, url: str) -> Visit:
+    def landing(self, visit: Visit, request: Request) -> Visit:
         """Return the visit for the URL at which another's redirects have ended."""
-        target = self._visits.find(url)
+        target = self._visits.find(request)
         if target is None:
-            target = Visit(0, url, urls.host_of(url), State.ACTIVE, 0, visit.depth, visit.priority)
+            target = Visit.new(request, State.ACTIVE, 0, visit.depth, visit.priority)
             self._visits.add(target, visit.id, None)
         return target
 
@@ -110,15 +109,20 @@ class LinkScheduler:
 
     def is_sent_home(self, visit: Visit, target: str) -> bool:
         """Tell whether a redirect leads from one particular page to its site's home page, as when an item is gone."""
-        if not _HOME_PAGE.fullmatch(target) or urls.site_of(target) != urls.site_of(visit.url) or is_post(visit.url):
+        if (
+            visit.is_download
+            or not _HOME_PAGE.fullmatch(target)
+            or urls.site_of(target) != urls.site_of(visit.url)
+            or visit.request.is_post
+        ):
             return False
         if visit.roles & (DETAIL | ENTRY):
-            return not _HOME_PAGE.fullmatch(url_of(visit.url))
+            return not _HOME_PAGE.fullmatch(visit.url)
         if _HOME_PAGE.fullmatch(visit.url.partition("?")[0]) or self._job.links.discover:
             return False
         if visit.roles & START:  # A job's only start page may simply have moved there.
             return bool(self._job.input.file) or len(list(islice(self._job.start_urls(), 2))) > 1
-        home = self._visits.find(target)
+        home = self._visits.find(Request(target))
         return not (home and home.roles & (START | NEXT))  # Otherwise it is a pager that wraps round.
 
     def widen_scope(self, url: str) -> bool:

@@ -92,7 +92,7 @@ class CrawlSession:
         requests = (
             (row.request for row in table.rows if row.request) if table else map(job.start_request, job.start_urls())
         )
-        Visits(store, run.id).add_start_urls(requests, first_priority(Blend(job.crawl.order), 0))
+        Visits(store, run.id).add_start_requests(requests, first_priority(Blend(job.crawl.order), 0))
         if table:
             Inputs(store, run.id, job).add(table.rows)
             save_input_notes(store, run.id, table.notes)

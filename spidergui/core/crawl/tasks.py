@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from spidergui.core.base.faults import Fault
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.fetcher import Redirect
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.read.page_reader import PageResult
@@ -21,10 +22,14 @@ class QueuedRequest:
     """One request for a visit: to its own URL, or to where redirects have led."""
 
     visit: int
-    url: str
+    request: Request
     may_be_private: bool
     hops: int = 0
     redirected_by: str = ""
+
+    @property
+    def url(self) -> str:
+        return self.request.url
 
 
 class TaskKind(Enum):
@@ -45,7 +50,7 @@ class Task:
     stored: Page | None = None
     earlier: Page | None = None  # Of an earlier run. It serves if the server says that nothing has changed.
     may_be_feed: bool = False
-    link: str = ""  # The request before any redirect.
+    link: str = ""  # The URL before any redirect.
 
 
 @dataclass(frozen=True, slots=True)

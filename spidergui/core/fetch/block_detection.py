@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core.base import request
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
 from spidergui.core.base.page import Page
 from spidergui.core.base.translation import tr
@@ -29,7 +28,7 @@ def check_page(
     page: Page, *, is_logged_in: bool, was_redirected: bool, is_start: bool, is_refusal: bool = False
 ) -> None:
     if (is_logged_in or was_redirected) and shows_login(page):
-        is_linked_to = block_pages.is_login_address(request.url_of(page.url)) and not (was_redirected or is_start)
+        is_linked_to = block_pages.is_login_address(page.url) and not (was_redirected or is_start)
         raise PageError(_LOGIN_FORM if is_linked_to else EXPIRED if is_logged_in else _NEEDS_LOGIN)
     may_be_one = block_pages.may_be_a_challenge(page.body, is_refusal=is_refusal)
     if may_be_one and block_pages.is_challenge(_html_of(page), is_refusal=is_refusal):
@@ -37,19 +36,18 @@ def check_page(
 
 
 def shows_login(page: Page) -> bool:
-    return block_pages.may_be_a_login(page.body) and block_pages.is_login_page(_html_of(page), request.url_of(page.url))
+    return block_pages.may_be_a_login(page.body) and block_pages.is_login_page(_html_of(page), page.url)
 
 
 def _html_of(page: Page) -> str:
-    return html_to_unicode(page.content_type or None, page.body, url=request.url_of(page.url))[1]
+    return html_to_unicode(page.content_type or None, page.body, url=page.url)[1]
 
 
-def check_redirect(source: str, target: str, form_urls: tuple[str, ...]) -> None:
+def check_redirect(source: str, url: str, form_urls: tuple[str, ...]) -> None:
     """For a job that is logged in. The login may lie on another site, or be forbidden by robots.txt."""
-    url = request.url_of(target)
     # A site may show its form on the home page too, which other pages redirect to for many reasons.
     is_form = url.partition("?")[0] in form_urls and urlsplit(url).path != "/"
-    asked = request.url_of(source).partition("?")[0]
+    asked = source.partition("?")[0]
     only_gains_a_slash = url.partition("?")[0] == f"{asked}/"
     if (is_form or block_pages.is_login_address(url)) and not (
         only_gains_a_slash or block_pages.is_login_address(asked)
@@ -65,9 +63,9 @@ class LoginSigns:
 
     def check(self, page: Page, kinds: Sequence[str]) -> None:
         """Raise PageError if such a page now offers to log in, and not to log out."""
-        if not kinds or "html" not in page.content_type.lower() or request.is_download(page.url):
+        if not kinds or "html" not in page.content_type.lower() or page.request.is_download:
             return
-        url = request.url_of(page.url)
+        url = page.url
         html = html_to_unicode(page.content_type, page.body, url=url)[1]
         labels = _SHORT_LABEL.findall(html)
         offers_in, offers_out = (any(map(text.fullmatch, labels)) for text in (_LOGIN_TEXT, block_pages.LOGOUT_TEXT))

@@ -18,10 +18,10 @@ from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
-from spidergui.core.base import limits, request, urls
+from spidergui.core.base import limits, urls
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
 from spidergui.core.base.page import Page
-from spidergui.core.base.request import BREAKS_A_HEADER
+from spidergui.core.base.request import BREAKS_A_HEADER, Request
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, bodies, failures, transport
@@ -42,9 +42,13 @@ _KEPT_HOSTS = 64
 
 @dataclass(frozen=True, slots=True)
 class Redirect:
-    url: str
+    request: Request
     how: str  # Such as "HTTP 301".
     private: bool  # It came from a private address, so it may lead to another.
+
+    @property
+    def url(self) -> str:
+        return self.request.url
 
 
 class RawResponse(NamedTuple):
@@ -70,7 +74,7 @@ class Fetcher:
 
     def fetch(
         self,
-        asked: str,
+        request: Request,
         handle: RequestHandle,
         *,
         may_be_private: bool,
@@ -96,12 +100,12 @@ class Fetcher:
             # A page's scripts may need its tokens. Such a page is masked once they have run.
             return body if self._job.request.browser and not any_type else self.builder.mask.in_bytes(body)
 
-        prepared = self.builder.build(asked, with_secret_parameters=not any_type)
-        return self._exchange(asked, prepared, handle, may_be_private, earlier, read)
+        prepared = self.builder.build(request, with_secret_parameters=not any_type)
+        return self._exchange(request, prepared, handle, may_be_private, earlier, read)
 
     def download(
         self,
-        asked: str,
+        request: Request,
         handle: RequestHandle,
         staging: Path,
         *,
@@ -112,12 +116,12 @@ class Fetcher:
         """Stream a file to disk. The page's body is the note on it."""
         from spidergui.core.fetch.downloads import receive_file
 
-        prepared = self.builder.build(asked, with_secret_parameters=True)
+        prepared = self.builder.build(request, with_secret_parameters=True)
         prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})  # no-tr
-        url = request.url_of(asked)
+        url = request.url
 
         def check(body: bytes, content_type: str) -> None:
-            page, is_logged_in = Page(asked, body, content_type), self.builder.is_logged_in_at(url)
+            page, is_logged_in = Page(request, body, content_type), self.builder.is_logged_in_at(url)
             block_detection.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
 
         def read(reply: BaseHTTPResponse) -> bytes:
@@ -132,7 +136,7 @@ class Fetcher:
                     check((staging / file.digest).read_bytes(), content_type)
             return file.as_bytes()
 
-        return self._exchange(asked, prepared, handle, may_be_private, earlier, read)
+        return self._exchange(request, prepared, handle, may_be_private, earlier, read)
 
     def relay(
         self, prepared: PreparedRequest, handle: RequestHandle, *, may_be_private: bool, keeps_cookies: bool
@@ -150,14 +154,14 @@ class Fetcher:
 
     def _exchange(
         self,
-        asked: str,
+        request: Request,
         prepared: PreparedRequest,
         handle: RequestHandle,
         may_be_private: bool,
         earlier: Page | None,
         read: Callable[[BaseHTTPResponse], bytes],
     ) -> Page | Redirect:
-        url = request.url_of(asked)
+        url = request.url
         call = Exchange(prepared.url or url, handle, may_be_private, self._proxy_for(url))
         if earlier:
             conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
@@ -168,8 +172,8 @@ class Fetcher:
                 if name in reply.headers:
                     reply.headers[name] = self.builder.mask.in_text(reply.headers[name])
             if 200 <= reply.status < 300:
-                return _page(asked, reply, read, private=call.private)
-            return self._without_body(asked, reply, earlier, private=call.private)
+                return _page(request, reply, read, private=call.private)
+            return self._without_body(request, reply, earlier, private=call.private)
 
     @contextmanager
     def _reply_to(self, call: Exchange, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
@@ -193,33 +197,32 @@ class Fetcher:
         call.handle.check_not_aborted()
 
     def _without_body(
-        self, asked: str, reply: BaseHTTPResponse, earlier: Page | None, *, private: bool
+        self, request: Request, reply: BaseHTTPResponse, earlier: Page | None, *, private: bool
     ) -> Page | Redirect:
         if reply.length_remaining == 0:
             reply.drain_conn()
         if reply.status == 304 and earlier:
-            return replace(earlier, url=asked, private=private)
+            return replace(earlier, request=request, private=private)
         if reply.status in _REDIRECTS and "Location" in reply.headers:  # no-tr
             location = self.builder.mask.in_text(reply.headers.getlist("Location")[0])  # no-tr
-            target = _target(request.url_of(asked), location)
+            target = _target(request.url, location)
             if self._job.request.browser:
-                target += urls.route_of(location) or urls.route_of(request.url_of(asked))
-            if reply.status in _KEEPING_THE_BODY or not request.is_post(asked):
-                target = request.moved(asked, target)
-            return Redirect(target, f"HTTP {reply.status}", private)
-        if reply.status in _OF_BARRIERS and not asked.endswith("/robots.txt"):
-            self._check_for_barrier(asked, reply)
+                target += urls.route_of(location) or urls.route_of(request.url)
+            body = request.body if reply.status in _KEEPING_THE_BODY else None
+            return Redirect(replace(request, url=target, body=body), f"HTTP {reply.status}", private)
+        if reply.status in _OF_BARRIERS and not request.url.endswith("/robots.txt"):
+            self._check_for_barrier(request, reply)
         raise PageError(failures.status_fault(reply.status, reply.headers.get("Retry-After")))
 
-    def _check_for_barrier(self, asked: str, reply: BaseHTTPResponse) -> None:
-        is_logged_in = self.builder.is_logged_in_at(asked)
+    def _check_for_barrier(self, request: Request, reply: BaseHTTPResponse) -> None:
+        is_logged_in = self.builder.is_logged_in_at(request.url)
         if reply.status == 401 and is_logged_in:
             raise PageError(block_detection.EXPIRED)
         if reply.headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in reply.headers:
             raise PageError(block_detection.BLOCKED)
         content_type = reply.headers.get("Content-Type", "")
         if "html" in content_type and "Retry-After" not in reply.headers:
-            page = Page(asked, b"", content_type)
+            page = Page(request, b"", content_type)
             with suppress(PageError, OSError, HTTPError, HTTPException):  # The status says enough then.
                 page = replace(page, body=bodies.read_body(reply))
             block_detection.check_page(
@@ -250,12 +253,14 @@ ENDLESS_REDIRECTS = Fault(
 )
 
 
-def _page(asked: str, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse], bytes], *, private: bool) -> Page:
+def _page(
+    request: Request, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse], bytes], *, private: bool
+) -> Page:
     if reply.status == 206:
         raise PageError(Fault(Cause.BODY, tr("The server sent only a part of the page (HTTP 206)."), retry=True))
     headers = reply.headers
     etag, modified = headers.get("ETag", ""), headers.get("Last-Modified", "")
-    is_uncacheable = request.is_post(asked) or "no-store" in headers.get("Cache-Control", "").lower()
+    is_uncacheable = request.is_post or "no-store" in headers.get("Cache-Control", "").lower()
     if is_uncacheable or BREAKS_A_HEADER.search(etag + modified):
         etag = modified = ""
     elif modified and not _seconds(modified) < _seconds(headers.get("Date", modified)):  # no-tr
@@ -266,7 +271,7 @@ def _page(asked: str, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse]
         raise PageError(
             Fault("HTTP 202", tr("The server accepted the request, but sent no page (HTTP 202)."), retry=True)
         )
-    return Page(asked, body, content_type, language, time.time(), private, etag, modified)
+    return Page(request, body, content_type, language, time.time(), private, etag, modified)
 
 
 @lru_cache(maxsize=256)

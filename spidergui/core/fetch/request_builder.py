@@ -11,9 +11,10 @@ from requests import PreparedRequest
 from requests.structures import CaseInsensitiveDict
 
 from spidergui import __version__
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.errors import UsageError
 from spidergui.core.base.faults import Cause, PageError, skipped
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import bodies
 from spidergui.core.fetch.block_detection import LoginSigns
@@ -81,7 +82,7 @@ class RequestBuilder:
 
     def for_a_script(self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool) -> PreparedRequest:
         """Complete a request of a page's own. A stranger's page must not borrow the job's login or headers."""
-        prepared = self.build(url, with_secret_parameters=False)
+        prepared = self.build(Request(url), with_secret_parameters=False)
         ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")  # no-tr
         ours.pop("Content-Type", None)
         headers = CaseInsensitiveDict[str | bytes](ours if is_trusted else {})
@@ -93,16 +94,16 @@ class RequestBuilder:
         prepared.method, prepared.headers = method, headers
         return prepared
 
-    def build(self, asked: str, *, with_secret_parameters: bool) -> PreparedRequest:
-        url = asked.partition("#")[0]
+    def build(self, request: Request, *, with_secret_parameters: bool) -> PreparedRequest:
+        url = request.url.partition("#")[0]
         is_own = urls.origin_of(url) in self._job.origins
         secrets = self._secrets_for(urls.origin_of(url)) if is_own else {}
         prepared = PreparedRequest()
-        prepared.method, prepared.headers = "GET", self._headers_for(url, secrets, is_own=is_own)
+        prepared.method, prepared.headers = request.method, self._headers_for(url, secrets, is_own=is_own)
         prepared.url = url = self._with_secret_parameters(url, secrets) if with_secret_parameters else url
-        if request.is_post(asked):
-            content_type, body = self._body(request.body_of(asked), secrets, url)
-            prepared.method, prepared.body = "POST", body
+        if request.is_post:
+            content_type, body = self._body(request.fields, secrets, url)
+            prepared.body = body
             prepared.headers.setdefault("Content-Type", content_type)
             prepared.headers["Content-Length"] = str(len(body))
         elif self._job.request.body is not None:  # It tells of the body, and a server may look for one.

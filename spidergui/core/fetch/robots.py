@@ -7,6 +7,7 @@ from protego import Protego
 from spidergui.core.base import limits, urls
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.request_builder import AGENT
@@ -40,7 +41,7 @@ def fetch_robots(fetcher: Fetcher, url: str, handle: RequestHandle, *, may_be_pr
     url = robots_url(url)
     try:
         for _ in range(limits.REDIRECTS):
-            reply = fetcher.fetch(url, handle, may_be_private=may_be_private, any_type=True)
+            reply = fetcher.fetch(Request(url), handle, may_be_private=may_be_private, any_type=True)
             if isinstance(reply, Page):
                 return Robots(reply.body)
             url, may_be_private = reply.url, reply.private

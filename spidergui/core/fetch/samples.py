@@ -11,6 +11,7 @@ from spidergui.core.base import limits, urls
 from spidergui.core.base.errors import UsageError
 from spidergui.core.base.faults import PageError, too_large
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, robots
 from spidergui.core.fetch.cookies import Cookies
@@ -38,8 +39,8 @@ class Sample:
     json_replies: "tuple[DataRequest, ...]" = ()  # Those that its scripts got.
 
 
-def saved_sample(path: Path, url: str) -> Sample:
-    """Read a saved page as if it had come from this URL."""
+def saved_sample(path: Path, request: Request) -> Sample:
+    """Read a saved page as if it had answered this request."""
     try:
         with path.open("rb") as file:
             body = file.read(limits.PAGE_BYTES + 1)
@@ -50,7 +51,7 @@ def saved_sample(path: Path, url: str) -> Sample:
         raise too_large()
     if path.suffix.lower() in (".mht", ".mhtml", ".webarchive"):
         raise UsageError(tr("{path}: this is a web archive. Save the page again as “HTML only”.", path=path))
-    return Sample(Page(url, body, fetched_at=saved_at, private=False))
+    return Sample(Page(request, body, fetched_at=saved_at, private=False))
 
 
 class Sampler:
@@ -62,7 +63,7 @@ class Sampler:
         self._robots: dict[str, Robots] = {}
         self._files: dict[str, RawResponse] = {}
 
-    def fetch(self, job: Job, url: str, *, may_be_private: bool = True) -> Sample:
+    def fetch(self, job: Job, request: Request, *, may_be_private: bool = True) -> Sample:
         """Return the page at the end of any redirects, or raise PageError."""
         handle = RequestHandle()
         results: list[Sample | Exception] = []
@@ -72,7 +73,7 @@ class Sampler:
             try:
                 if self._secrets:
                     fetcher.builder.load_secrets(self._secrets)
-                results.append(self._follow(job, fetcher, url, handle, may_be_private))
+                results.append(self._follow(job, fetcher, request, handle, may_be_private))
             except Exception as error:
                 results.append(error)
             finally:
@@ -99,12 +100,14 @@ class Sampler:
         rules = self._robots.get(urls.origin_of(url))
         return rules.delay if rules else 0
 
-    def _follow(self, job: Job, fetcher: Fetcher, url: str, handle: RequestHandle, may_be_private: bool) -> Sample:
+    def _follow(
+        self, job: Job, fetcher: Fetcher, request: Request, handle: RequestHandle, may_be_private: bool
+    ) -> Sample:
         for _ in range(limits.REDIRECTS + 1):
-            rules = self._rules_for(fetcher, url, handle, may_be_private) if job.crawl.obey_robots else Robots()
-            if not rules.allows(url):
+            rules = self._rules_for(fetcher, request.url, handle, may_be_private) if job.crawl.obey_robots else Robots()
+            if not rules.allows(request.url):
                 raise PageError(robots.FORBIDDEN)
-            reply = fetcher.fetch(url, handle, may_be_private=may_be_private, may_be_feed=True)
+            reply = fetcher.fetch(request, handle, may_be_private=may_be_private, may_be_feed=True)
             if isinstance(reply, Page) and job.request.browser:
                 rendering = self._render(job, fetcher, reply, handle, rules)
                 if isinstance(reply := rendering.result, Page):
@@ -112,7 +115,7 @@ class Sampler:
                     return Sample(reply, rules.content, True, True, remark, rendering.json_replies)
             if isinstance(reply, Page):
                 return Sample(reply, rules.content, is_fresh=True)
-            url, may_be_private = reply.url, reply.private
+            request, may_be_private = reply.request, reply.private
         raise PageError(ENDLESS_REDIRECTS)
 
     def _render(self, job: Job, fetcher: Fetcher, page: Page, handle: RequestHandle, rules: Robots) -> "Rendering":

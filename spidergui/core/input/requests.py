@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.cells import Value, digest
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import listed, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.input.cells import CellGrid, has_stale_link, text_of, value_of
@@ -85,7 +86,7 @@ def guessed_encoding(file: str, grid: CellGrid) -> str:
 
 class InputRow(NamedTuple):
     cells: tuple[Value, ...]
-    request: str  # Nothing where the row has no usable address,
+    request: Request | None  # None where the row has no usable address,
     fault: str  # and then why not.
 
 
@@ -99,14 +100,14 @@ class InputTable:
     @property
     def digest(self) -> bytes:
         """Without the faults, whose wording depends on the language."""
-        return digest([self.columns, [(row.cells, row.request) for row in self.rows]])
+        return digest([self.columns, [(row.cells, row.request.as_text() if row.request else "") for row in self.rows]])
 
-    def requests(self) -> Iterator[str]:
+    def requests(self) -> Iterator[Request]:
         return (row.request for row in self.rows if row.request)
 
     @cached_property
     def in_words(self) -> str:
-        usable, distinct = sum(1 for _ in self.requests()), len(set(map(urls.request_hash, self.requests())))
+        usable, distinct = sum(1 for _ in self.requests()), len({one.fingerprint for one in self.requests()})
         repeated, bad = usable - distinct, len(self.rows) - usable - self.blanks
         counts = (
             tr("{count:,} to fetch", count=distinct),
@@ -122,7 +123,7 @@ def read_input(job: Job, job_folder: Path) -> InputTable:
     return table_of(job, read_source(job_folder / job.input.file, job.input.sheet, job.input.encoding))
 
 
-def start_requests(job: Job, job_folder: Path, on_note: Callable[[str], object] = lambda _: None) -> Iterator[str]:
+def start_requests(job: Job, job_folder: Path, on_note: Callable[[str], object] = lambda _: None) -> Iterator[Request]:
     if job.input.file:
         table = read_input(job, job_folder)
         job.with_input_columns(table.columns)
@@ -172,15 +173,16 @@ def _table_of(job: Job, source: InputFile) -> InputTable:
     rows, blanks, routes = [], 0, 0
     for row in sheet.rows:
         cells = {name: row[position] for name, position in positions.items()}
+        values = tuple(map(value_of, row))
         try:
             url = filled_address(template, cells, encoding)
             if urls.route_of(url) and not job.request.browser:
                 url, routes = urls.for_request(url), routes + 1
-            asked, fault = url if body is None else request.posted(url, filled_body(body, cells)), ""
+            request = Request.with_fields(url, None if body is None else filled_body(body, cells))
+            rows.append(InputRow(values, request, ""))
         except ValueError as error:
-            asked, fault = "", str(error)
+            rows.append(InputRow(values, None, str(error)))
             blanks += isinstance(error, Blank)
-        rows.append(InputRow(tuple(map(value_of, row)), asked, fault))
     if not any(row.request for row in rows):
         raise JobError(
             _URL,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from spidergui.core.base import request
 from spidergui.core.base.errors import JobError, StrayKeyError
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
 from spidergui.core.job import templates, validation
@@ -121,8 +121,8 @@ class Job:
     def first_url(self) -> str:
         return next(self.start_urls(), None) or next((f"{origin}/" for origin in self.origins), NO_START)
 
-    def start_request(self, url: str) -> str:
-        return url if (body := self.request.body) is None else request.posted(url, body)
+    def start_request(self, url: str) -> Request:
+        return Request.with_fields(url, self.request.body)
 
     @cached_property
     def origins(self) -> frozenset[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from spidergui.core.base.cells import Value
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
 from spidergui.core.topic.classifier import Verdict
 
@@ -13,16 +14,20 @@ Span = tuple[int, int]
 class PreviewRow(NamedTuple):
     cells: dict[str, Value]
     unread: list[str]
-    details: dict[str, str]  # The URL that each detail rule leads to.
+    details: dict[str, Request]  # The page that each detail rule leads to.
     dropped: str  # Why the crawl would drop it, if it would.
 
 
 class PreviewLink(NamedTuple):
-    url: str  # The whole request, as core/request.py spells it.
+    request: Request
     rule: str  # The rule that found it, or nothing for a link that is merely on the page.
     is_next: bool
     refusal: str
     score: float | None = None  # For the topic.
+
+    @property
+    def url(self) -> str:
+        return self.request.url
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Preview:
     rows: list[PreviewRow]
     links: list[PreviewLink]
     match_counts: dict[str, int]
-    forward: str  # Where the page, being only a meta refresh, leads.
+    forward: Request | None  # Where the page, being only a meta refresh, leads.
     verdict: Verdict | None
     is_feed: bool = False  # Or a sitemap. Its links are its entries, and it gives no rows itself.
 

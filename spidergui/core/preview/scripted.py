@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.samples import Sample, Sampler
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job
@@ -46,12 +47,12 @@ def may_have_scripted_list(sample: Sample, best: Proposal) -> bool:
 
 
 def find_scripted_list(
-    job: Job, sample: Sample, asked: str, sampler: Sampler, previewer: Previewer
+    job: Job, sample: Sample, request: Request, sampler: Sampler, previewer: Previewer
 ) -> ScriptedList | None:
     """Run a sample's scripts, unless they have been. Raise PageError or NoBrowserError."""
     if not sample.is_rendered:
         job = parse_job(editing.with_values(job.text, {BROWSER: True}), job.first_url)
-        sample = sampler.fetch(job, asked)
+        sample = sampler.fetch(job, request)
     replies = [one.reply for one in sample.json_replies]
     if found := previewer.ask(job, sample, _list_in, replies):
         proposal, settings, source = found

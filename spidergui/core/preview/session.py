@@ -5,7 +5,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.cells import first_missing, key_of
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
@@ -91,13 +91,13 @@ class PreviewSession:
         )
         self._trace = trace
         if result.feed:
-            return Preview([], self._entries(job, result.feed), {}, "", None, is_feed=True)
+            return Preview([], self._entries(job, result.feed), {}, None, None, is_feed=True)
         reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
         counts = {name: len(matches) for name, matches in trace.matches.items()}
         verdict, scores = (
             focus.judge(self._observe(job.topic.words), is_start=kind == TOP) if job.topic.is_set else (None, {})
         )
-        forward = result.forward.url if result.forward else ""
+        forward = result.forward.request if result.forward else None
         return Preview(_rows(job, reading), self._links(job, reading, scores), counts, forward, verdict)
 
     def marks(self) -> Marks:
@@ -125,7 +125,7 @@ class PreviewSession:
             link.fault or link_filter.refusal(link.url, discovered=False, is_entry=is_entry) for link in feed.entries
         )
         return [
-            PreviewLink(link.url, "", False, fault.reason if fault else "")
+            PreviewLink(link.request, "", False, fault.reason if fault else "")
             for link, fault in zip(feed.entries, faults, strict=True)
         ]
 
@@ -140,7 +140,7 @@ class PreviewSession:
                 link.fault or link_filter.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
             )
             fault = fault or link_filter.topic_refusal(scores.get(link.url) if discovered else None)
-            address = request.url_of(link.url)
+            address = link.url
             if not fault and job.crawl.obey_robots and address.startswith(origin) and not self._robots_allow(address):
                 fault = FORBIDDEN
             return fault.reason if fault else ""
@@ -150,22 +150,24 @@ class PreviewSession:
             "",
         )
         found = [
-            PreviewLink(link.url, next_rule, True, refusal(link, discovered=False, is_next=True))
+            PreviewLink(link.request, next_rule, True, refusal(link, discovered=False, is_next=True))
             for link in reading.next
         ]
         details = {link: rule for row in reading.rows for rule, link in row.details.items()}
-        found += [PreviewLink(link.url, rule, False, refusal(link, discovered=False)) for link, rule in details.items()]
-        by_rules = {link.url for link in found}
+        found += [
+            PreviewLink(link.request, rule, False, refusal(link, discovered=False)) for link, rule in details.items()
+        ]
+        by_rules = {link.request for link in found}
         return found + [
             PreviewLink(
-                link.url,
+                link.request,
                 "",
                 False,
                 refusal(link, discovered=True) if job.links.discover else NOT_FOLLOWED,
                 scores.get(link.url),
             )
             for link in links.discover(self.document)
-            if link.url not in by_rules
+            if link.request not in by_rules
         ]
 
 
@@ -185,7 +187,9 @@ def _rows(job: Job, reading: Reading) -> list[PreviewRow]:
             elif key := key_of(row.cells, job.key):
                 dropped = tr("An earlier row has the same key.") if key in seen else ""
                 seen.add(key)
-        details = {rule: link.url for rule, link in row.details.items() if not link.fault and rule in job.page_rules}
+        details = {
+            rule: link.request for rule, link in row.details.items() if not link.fault and rule in job.page_rules
+        }
         rows.append(PreviewRow(row.cells, row.unread, details, dropped))
     return rows
 

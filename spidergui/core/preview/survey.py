@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.fetch.samples import Sample, Sampler
 from spidergui.core.input.requests import start_requests
@@ -23,7 +24,7 @@ from spidergui.core.store.pages import saved_page
 
 PAGES_TO_TRY = 20
 STORED_PAGES_TO_TRY = 200
-Load = Callable[[str, bool], Sample | None]  # From a URL, and whether it may be private.
+Load = Callable[[Request, bool], Sample | None]  # From a URL, and whether it may be private.
 
 _ENTRIES_TRIED = 3
 _MOST_FETCHES = 8
@@ -59,49 +60,49 @@ def gather(
 ) -> Iterator[Sample]:
     """Yield pages of a kind, as the crawl would come to them. A page that cannot be had is passed over."""
     if kind == TOP:
-        firsts: Iterator[tuple[str, bool]] = (
+        firsts: Iterator[tuple[Request, bool]] = (
             (one, True) for one in start_requests(job, input_folder or previewer.job_folder)
         )
     else:
         above = job.page_of(kind)
         firsts = (
-            (link.url, parent.page.private)
+            (link.request, parent.page.private)
             for parent in gather(job, above, previewer, load, most, input_folder)
             for link in previewer.preview(job, parent, above).links
             if link.rule == kind and not link.refusal
         )
-    asked: set[str] = set()
-    found: set[str] = set()
-    further: deque[tuple[str, bool]] = deque()
+    asked: set[Request] = set()
+    found: set[Request] = set()
+    further: deque[tuple[Request, bool]] = deque()
     # Dead links must not make this a crawl of the whole site.
     while len(found) < most and len(asked) < 3 * most:
-        url, may_be_private = next(firsts, None) or (further.popleft() if further else ("", False))
-        if not url:
+        if not (entry := next(firsts, None) or (further.popleft() if further else None)):
             return
-        if url in asked:
+        request, may_be_private = entry
+        if request in asked:
             continue
-        asked.add(url)
+        asked.add(request)
         with suppress(PageError):
-            if (sample := load(url, may_be_private)) and sample.page.url not in found:
-                found.add(sample.page.url)
+            if (sample := load(request, may_be_private)) and sample.page.request not in found:
+                found.add(sample.page.request)
                 if not previewer.ask(job, sample, _is_feed):
                     yield sample
                 links = (link for link in previewer.preview(job, sample, kind).links if not link.refusal)
-                onward = (link.url for link in links if link.is_next or (kind == TOP and not link.rule))
-                further += ((url, sample.page.private) for url in islice(onward, 3 * most))
+                onward = (link.request for link in links if link.is_next or (kind == TOP and not link.rule))
+                further += ((one, sample.page.private) for one in islice(onward, 3 * most))
 
 
 def from_the_web(job: Job, sampler: Sampler, previewer: Previewer) -> Load:
-    def load(url: str, may_be_private: bool) -> Sample:
-        time.sleep(max(job.crawl.delay_seconds, sampler.crawl_delay(url)))
-        return previewer.past_refreshes(job, sampler.fetch(job, url, may_be_private=may_be_private), sampler)
+    def load(request: Request, may_be_private: bool) -> Sample:
+        time.sleep(max(job.crawl.delay_seconds, sampler.crawl_delay(request.url)))
+        return previewer.past_refreshes(job, sampler.fetch(job, request, may_be_private=may_be_private), sampler)
 
     return load
 
 
 def from_the_store(store: Path) -> Load:
-    def load(url: str, may_be_private: bool) -> Sample | None:
-        page = saved_page(store, url)
+    def load(request: Request, may_be_private: bool) -> Sample | None:
+        page = saved_page(store, request)
         return Sample(page) if page else None
 
     return load
@@ -109,7 +110,7 @@ def from_the_store(store: Path) -> Load:
 
 class _Listing(NamedTuple):
     in_words: str
-    first_urls: list[str]
+    first_entries: list[Request]
 
 
 class FirstEntry(NamedTuple):
@@ -119,12 +120,12 @@ class FirstEntry(NamedTuple):
 
 
 def first_entry(
-    job: Job, sample: Sample, previewer: Previewer, load: Callable[[str, bool], Sample | None]
+    job: Job, sample: Sample, previewer: Previewer, load: Callable[[Request, bool], Sample | None]
 ) -> FirstEntry | None:
     """Return None if the sample is no feed. `load` takes a URL, and whether it may be private."""
     if (listing := previewer.ask(job, sample, _listing_in)) is None:
         return None
-    waiting, fault = [(url, sample.page.private) for url in listing.first_urls], ""
+    waiting, fault = [(one, sample.page.private) for one in listing.first_entries], ""
     for _ in range(_MOST_FETCHES):
         if not waiting:
             break
@@ -135,7 +136,7 @@ def first_entry(
             fault = f" {error}"
             continue
         if entry and inner:
-            waiting[:0] = [(url, entry.page.private) for url in inner.first_urls]
+            waiting[:0] = [(one, entry.page.private) for one in inner.first_entries]
         elif entry:
             note = tr(
                 "This is {what}. The rules run on each page in it, and are tried on {url}",
@@ -155,7 +156,7 @@ def _listing_in(job: Job, document: Document) -> _Listing | None:
         return None
     link_filter, count = LinkFilter(job), len(feed.entries)
     usable = (
-        link.url
+        link.request
         for link in feed.entries
         if not (link.fault or link_filter.refusal(link.url, discovered=False, is_entry=not feed.is_index))
     )

@@ -8,7 +8,6 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.base.request import url_of
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import (
     ancestors,
@@ -478,4 +477,4 @@ def _takes_only_pages(rule: Entry, candidate: Candidate, document: Document) -> 
 
 def _next_of(rule: Entry, document: Document) -> list[str]:
     trial = try_out(Proposal({"next": rule}), document)
-    return [] if trial is None else [url_of(link.url) for link in trial.reading.next]
+    return [] if trial is None else [link.url for link in trial.reading.next]

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.faults import Fault
 from spidergui.core.base.lazy import lazy
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
 from spidergui.core.read.fragments import Fragment, Source, TextSpan
@@ -23,14 +24,18 @@ _AFTER_JSON = re.compile(r"[\s);]*+")
 
 
 class Link(NamedTuple):
-    url: str
+    request: Request
     fault: Fault | None = None  # Why no job could follow it.
+
+    @property
+    def url(self) -> str:
+        return self.request.url
 
 
 class Document:
     def __init__(self, page: Page, encoding: str = "", *, located: bool = False) -> None:
         self.page = page
-        self.url = request.url_of(page.url)
+        self.url = page.url
         # RFC 8259 gives JSON no charset parameter, and servers add a wrong one. Nor has a <meta> in its texts a say.
         encoding = encoding or ("utf-8" if "json" in page.content_type and _is_utf8(page.body) else "")
         content_type = f"text/html; charset={encoding}" if encoding else page.content_type

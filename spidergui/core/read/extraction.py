@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from spidergui.core.base import limits, request, urls
+from spidergui.core.base import limits, urls
 from spidergui.core.base.cells import as_text
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.rules import BY_ROWS, Rule, on_page, repeats_on_page
 from spidergui.core.read import links
@@ -38,12 +39,12 @@ class Memo:
         return result
 
 
-def by_link(current: str, link: Link) -> Link:
+def by_link(current: Request, link: Link) -> Link:
     """The pages of a pager are all asked for in the same way."""
-    return link if link.fault else Link(request.moved(current, link.url))
+    return link if link.fault else Link(current.with_url(link.url))
 
 
-def by_parameter(current: str, rule: Rule, fragment: Fragment, rows: int, encoding: str) -> Link | None:
+def by_parameter(current: Request, rule: Rule, fragment: Fragment, rows: int, encoding: str) -> Link | None:
     """Return None where the piece says that there is no more."""
     value = (
         fragment.value
@@ -52,7 +53,7 @@ def by_parameter(current: str, rule: Rule, fragment: Fragment, rows: int, encodi
     )
     if rule.has_finder and (value is False or value == "" or (rule.step and str(value).lower() in _NO_MORE)):
         return None
-    url, body = request.url_of(current), request.body_of(current) if request.is_post(current) else None
+    url, body = current.url, current.fields
     holder, name = _place_in(body, rule.param)
     if holder is not None and name not in holder and urls.parameter(url, rule.param) is not None:
         holder = None  # An API may take its search in the body, and its page in the query.
@@ -64,7 +65,7 @@ def by_parameter(current: str, rule: Rule, fragment: Fragment, rows: int, encodi
             reason = tr(
                 'The request has no number in "{param}" to count on from. Give it the first page\'s.', param=rule.param
             )
-            return Link(f"{rule.param}={'' if now is None else now}", skipped(Cause.BAD_LINK, reason))
+            return Link(Request(f"{rule.param}={'' if now is None else now}"), skipped(Cause.BAD_LINK, reason))
         value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
     if holder is not None:
         holder[name] = _like(now, value) if rule.step else _sort_values(fragment) or _like(now, value)
@@ -72,8 +73,8 @@ def by_parameter(current: str, rule: Rule, fragment: Fragment, rows: int, encodi
         url = urls.with_parameter(url, rule.param, as_text(value), encoding)
     if len(url) > limits.URL_LENGTH:
         reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
-        return Link(url[:200], skipped(Cause.LIMIT, reason))
-    return Link(url if body is None else request.posted(url, body))
+        return Link(Request(url[:200]), skipped(Cause.LIMIT, reason))
+    return Link(Request.with_fields(url, body))
 
 
 def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
@@ -139,14 +140,14 @@ class Extraction:
 
     def next_links(self, rows: int, encoding: str) -> list[Link]:
         """Return the next pages, once it is known how many rows this one has."""
-        current, found = self._document.page.url, {}
+        current, found = self._document.page.request, {}
         for rule, fragment in self._leads_on:
             if rule.param:
                 link = by_parameter(current, rule, fragment, rows, encoding)
             else:
                 link = (link := self._link(self._address(fragment))) and by_link(current, link)
             if link:
-                found[link.url] = link
+                found[link.request] = link
         return list(found.values())
 
     def _rows(self, rules: Sequence[Rule], fragment: Fragment) -> list[RawRow]:
@@ -192,7 +193,7 @@ class Extraction:
             address = self._address(fragment)
             if link := self._link(address):
                 if rule.follow == "download" and not link.fault:
-                    link = Link(request.download(link.url))
+                    link = Link(Request(link.url, is_download=True))
                 return RawCell(links.absolute(self._document, address), fragment, (rule.name, link))
             return RawCell("", fragment)
         if isinstance(fragment, JsonValue):

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.base import limits, urls
 from spidergui.core.base.faults import LOGS_OUT, Cause, past_limit, skipped
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.read.block_pages import LOGOUT_TEXT
@@ -55,8 +56,8 @@ def link_to(document: Document, href: str) -> Link | None:
         return None
     link = link_from(document.base, href, document.encoding)
     if route and not link.fault:
-        link = Link(urls.resolve(link.url, route))
-    return Link(link.url, LOGS_OUT) if link.url in document.logout_urls else link
+        link = Link(Request(urls.resolve(link.url, route)))
+    return Link(link.request, LOGS_OUT) if link.url in document.logout_urls else link
 
 
 def logout_urls(document: Document) -> set[str]:
@@ -76,20 +77,20 @@ def scripted(href: str) -> Link | None:
     if not _SCRIPT_URL.match(href) or _IDLE_SCRIPT.fullmatch(href):
         return None
     reason = tr("The link runs a script, and spells out no address to follow.")
-    return Link(printable(shortened(href.strip(), 200)), skipped(Cause.BAD_LINK, reason))
+    return Link(Request(printable(shortened(href.strip(), 200))), skipped(Cause.BAD_LINK, reason))
 
 
 def link_from(base: str, href: str, encoding: str = "utf-8") -> Link:
     if len(href) > limits.URL_LENGTH:
         reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
-        return Link(printable(shortened(href, 200)), skipped(Cause.LIMIT, reason))
+        return Link(Request(printable(shortened(href, 200))), skipped(Cause.LIMIT, reason))
     try:
         url = urls.resolve(base, href, encoding)
     except ValueError:
-        return Link(printable(href), skipped(Cause.BAD_LINK, tr("This is not a valid address.")))
+        return Link(Request(printable(href)), skipped(Cause.BAD_LINK, tr("This is not a valid address.")))
     if not urls.is_web(url):
-        return Link(url, skipped(Cause.BAD_LINK, tr("Only http and https addresses are followed.")))
-    return Link(urls.for_request(url))
+        return Link(Request(url), skipped(Cause.BAD_LINK, tr("Only http and https addresses are followed.")))
+    return Link(Request(urls.for_request(url)))
 
 
 def _address_in(href: str) -> str:
@@ -126,7 +127,8 @@ def _all_links(document: Document) -> list[Link]:
         for href in hrefs
     ]
     found = {link.url: link for link in links if link}
-    found.pop(document.page.url, None)
+    if not document.page.request.is_post:  # A GET of the same URL is another page.
+        found.pop(document.url, None)
     return _with_traps_named(document.url, list(found.values()))
 
 
@@ -189,7 +191,7 @@ def _with_traps_named(page_url: str, links: list[Link]) -> list[Link]:
         for name in added:
             if name in worn:
                 return Link(
-                    link.url,
+                    link.request,
                     skipped(Cause.TRAP, tr('A link trap: the path repeats "{name}/" again and again.', name=name)),
                 )
         return link
@@ -203,7 +205,7 @@ def refresh(document: Document) -> Refresh | None:
         return None
     for node in document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"):
         if (written := _refresh_of(node)) and (link := link_to(document, written[1])):
-            return None if link.fault or link.url == document.page.url else Refresh(written[0], link)
+            return None if link.fault or link.request == document.page.request else Refresh(written[0], link)
     return None
 
 

@@ -8,7 +8,6 @@ from peewee import fn
 
 from spidergui.core.base.faults import BARRIERS, Cause
 from spidergui.core.base.page import decompress
-from spidergui.core.base.request import url_of
 from spidergui.core.job.model import Job
 from spidergui.core.report.alarms import alarms_of
 from spidergui.core.report.status import Status
@@ -137,7 +136,7 @@ def _barrier(store: Store, run: Run) -> str:
         StoredVisit.run == run.id, StoredVisit.state == State.WAITING, StoredVisit.cause.in_(BARRIERS)
     )
     found = store.rows(query.limit(1)).fetchone()
-    return f"{url_of(found[0])}: {found[1]}" if found else ""
+    return f"{found[0]}: {found[1]}" if found else ""
 
 
 def _changes(store: Store, run: Run, rows: int) -> dict[str, int]:
@@ -199,7 +198,7 @@ def _pager_ends(store: Store, run: Run, status: Status) -> tuple[dict[PagerStop,
         counts[stop] += 1
         if counts[stop] <= _PAGERS_SHOWN:
             queue = next(queue for queue, states in QUEUES.items() if state in states)
-            shown.append(PagerEnd(visit, url_of(url), queue, number, stop, repeats, reason))
+            shown.append(PagerEnd(visit, url, queue, number, stop, repeats, reason))
     return dict(counts), shown
 
 

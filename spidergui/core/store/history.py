@@ -2,8 +2,8 @@
 
 import json
 
-from spidergui.core.base import urls
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.job.model import Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
@@ -12,9 +12,10 @@ from spidergui.core.store.pages import load_page
 from spidergui.core.store.records import Records
 from spidergui.core.store.runs import RUNS_COMPARED, StopReason, runs_to_spare
 from spidergui.core.store.schema import Role, Run
+from spidergui.core.store.visits import get_visit
 
 _RUNS_LOOKED_AT = 10
-_BY_VISIT = ("page", "links", "standing", "topic_page", "leftover")
+_BY_VISIT = ("request_body", "page", "links", "standing", "topic_page", "leftover")
 _BY_RUN = ("visit", "table_row", "input_row", "pager_page", "ranking_note", "event", "sample")
 
 
@@ -69,19 +70,18 @@ class EarlierPages:
         earlier = runs.runs_before(store, run_id, _RUNS_LOOKED_AT)
         self._runs = ", ".join(str(run.id) for run in earlier if runs.job_of(run).request == job.request)
 
-    def answer(self, request: str, *, only_if_checkable: bool) -> Page | str | None:
+    def answer(self, request: Request, *, only_if_checkable: bool) -> Page | Request | None:
         """Return a request's latest page, still compressed, or where it redirected to."""
         found = (
             self._runs
             and self._store.sql(
-                f"""SELECT visit.id, target.url, etag != '' OR modified != '' FROM visit
-            LEFT JOIN visit AS target ON target.id = visit.target LEFT JOIN page ON page.visit = visit.id
+                f"""SELECT visit.id, target, etag != '' OR modified != '' FROM visit
+            LEFT JOIN page ON page.visit = visit.id
             WHERE visit.run IN ({self._runs}) AND visit.hash = ? AND visit.state IN ('done', 'redirect')
             ORDER BY visit.run DESC LIMIT 1""",
-                urls.request_hash(request),
+                request.fingerprint,
             ).fetchone()
         )
         if not found or (only_if_checkable and not found[2]):
             return None
-        target: str | None = found[1]
-        return target or load_page(self._store, found[0])
+        return get_visit(self._store, found[1]).request if found[1] else load_page(self._store, found[0])

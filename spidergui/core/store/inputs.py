@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from spidergui.core.base import urls
 from spidergui.core.base.cells import Value
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store.database import Store
@@ -35,17 +36,17 @@ class Inputs:
     def __init__(self, store: Store, run_id: int, job: Job) -> None:
         self._store, self._run, self._job = store, run_id, job
 
-    def add(self, given: Iterable[tuple[Sequence[Value], str, str]]) -> None:
+    def add(self, given: Iterable[tuple[Sequence[Value], Request | None, str]]) -> None:
         """Take each row's cells, with its request or else why it has none. The requests must be visits already."""
         rows = Rows(self._store, self._run, self._job)
         self._store.sql("DELETE FROM input_row WHERE run = ?", self._run)
         for number, (values, request, fault) in enumerate(given, 1):
             cells = json.dumps(values, ensure_ascii=False)
             find = "SELECT id FROM visit WHERE run = ? AND hash = ?"
-            visit = self._store.value(find, self._run, urls.request_hash(request)) if request else None
+            visit = self._store.value(find, self._run, request.fingerprint) if request else None
             self._store.sql(
                 "INSERT INTO input_row (run, number, cells, visit, site, fault) VALUES (?, ?, ?, ?, ?, ?)",
-                *(self._run, number, cells, visit, request and urls.site_of(request), fault),
+                *(self._run, number, cells, visit, urls.site_of(request.url) if request else "", fault),
             )
             pending = self._pending(number, cells, visit or 0)
             if visit:

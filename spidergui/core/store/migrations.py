@@ -5,15 +5,31 @@ from typing import TYPE_CHECKING
 
 from peewee import SchemaManager, SqliteDatabase
 
-from spidergui.core.store.schema import MODELS, VIEWS
+from spidergui.core.store.schema import MODELS, QUEUES, VIEWS
 
 if TYPE_CHECKING:
     from playhouse.migrate import SqliteMigrator
 
 APPLICATION_ID = int.from_bytes(b"SpGU")
 
+
+def _to_format_2(migrator: "SqliteMigrator") -> None:
+    """Give a request's method and body columns of their own. Format 1 spelled them after the URL."""
+    for statement in (
+        "ALTER TABLE visit ADD COLUMN method TEXT NOT NULL DEFAULT 'GET'",
+        "ALTER TABLE visit ADD COLUMN is_download INTEGER NOT NULL DEFAULT 0",
+        "CREATE TABLE request_body (visit INTEGER NOT NULL PRIMARY KEY, body TEXT NOT NULL)",
+        """INSERT INTO request_body SELECT id, substr(url, instr(url, '#POST ') + 6) FROM visit
+        WHERE instr(url, '#POST ') AND host != '' """,
+        """UPDATE visit SET method = 'POST', url = substr(url, 1, instr(url, '#POST ') - 1)
+        WHERE id IN (SELECT visit FROM request_body)""",
+        "UPDATE visit SET is_download = 1, url = substr(url, 1, length(url) - 6) WHERE url GLOB 'http*# FILE'",
+    ):
+        migrator.database.execute_sql(statement)
+
+
 # The first step leads from format 1 to format 2, and so on. A released step is never changed.
-STEPS: list[Callable[["SqliteMigrator"], None]] = []
+STEPS: list[Callable[["SqliteMigrator"], None]] = [_to_format_2]
 
 
 def current_format() -> int:
@@ -28,10 +44,12 @@ def bring_up_to_date(database: SqliteDatabase, found: int) -> None:
         if found == 0:
             for model in MODELS:
                 SchemaManager(model, database).create_all()
-            for view in VIEWS:
-                database.execute_sql(view)
             database.execute_sql(f"PRAGMA application_id = {APPLICATION_ID}")
         else:
+            for queue in QUEUES:
+                database.execute_sql(f"DROP VIEW {queue}_queue")
             for step in STEPS[found - 1 :]:
                 step(SqliteMigrator(database))
+        for view in VIEWS:
+            database.execute_sql(view)
         database.execute_sql(f"PRAGMA user_version = {current_format()}")

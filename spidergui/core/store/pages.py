@@ -4,24 +4,25 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.base import request, urls
 from spidergui.core.base.page import Page, unpacked
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.queries import RowSelection
 from spidergui.core.store.schema import PLACE, RowState
+from spidergui.core.store.visits import BODY
 
 
 def load_page(store: Store, visit_id: int) -> Page | None:
     """Return a stored page, its body still compressed."""
     found = store.sql(
-        """SELECT url, body, content_type, language, fetched_at, private, etag, modified
+        f"""SELECT url, {BODY}, is_download, body, content_type, language, fetched_at, private, etag, modified
         FROM page JOIN visit ON visit.id = page.visit WHERE page.visit = ?""",
         visit_id,
     ).fetchone()
-    return Page(*found) if found else None
+    return Page(Request(found[0], found[1], bool(found[2])), *found[3:]) if found else None
 
 
 def count_stored(store: Store, run_id: int) -> int:
@@ -30,14 +31,14 @@ def count_stored(store: Store, run_id: int) -> int:
     return count
 
 
-def saved_page(path: Path, url: str) -> Page | None:
-    """Return the page that the latest rows' run has for a URL."""
+def saved_page(path: Path, request: Request) -> Page | None:
+    """Return the page that the latest rows' run has for a request."""
     with reading(path) as store:
         run = runs.run_with_table(store)
         if store is None or run is None:
             return None
         statement = "SELECT coalesce(target, id) FROM visit WHERE run = ? AND hash = ?"
-        return _unpacked(load_page(store, store.value(statement, run.id, urls.request_hash(url))))
+        return _unpacked(load_page(store, store.value(statement, run.id, request.fingerprint)))
 
 
 class CellSource(NamedTuple):
@@ -70,9 +71,7 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> CellSource | None:
         else:
             column = ""
         url = store.value("SELECT url FROM visit WHERE id = ?", visit)
-        return CellSource(
-            job, job.redactor.text(request.url_of(url or "")), _unpacked(load_page(store, visit)), kind, row, column
-        )
+        return CellSource(job, job.redactor.text(url or ""), _unpacked(load_page(store, visit)), kind, row, column)
 
 
 def row_id_at(path: Path, number: int) -> int | None:

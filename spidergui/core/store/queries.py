@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any, Literal, NamedTuple
 
 from peewee import JOIN, SQL, Case, Cast, Expression, fn
 
 from spidergui.core.base.cells import Value
-from spidergui.core.base.request import FILE, POST
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, TOPIC_COLUMNS, Job
 from spidergui.core.job.rules import OWN_COLUMNS
@@ -21,6 +22,7 @@ from spidergui.core.store.schema import (
     QUEUES,
     Change,
     PagerPage,
+    RequestBody,
     RowState,
     Run,
     State,
@@ -54,8 +56,8 @@ class VisitSelection:
         return (*VISIT_COLUMNS, *self._body(job), *self._scores(run, job))
 
     def _body(self, job: Job) -> dict[str, Any]:
-        at = fn.instr(StoredVisit.url, POST)
-        return {} if job.request.body is None else {"body": fn.iif(at, fn.substr(StoredVisit.url, at + len(POST)), "")}
+        body = RequestBody.select(RequestBody.body).where(RequestBody.visit == StoredVisit.id)
+        return {} if job.request.body is None else {"body": fn.coalesce(body, "")}
 
     def _scores(self, run: Run, job: Job) -> dict[str, Any]:
         if self.queue == "run":
@@ -75,12 +77,12 @@ class VisitSelection:
         parent = StoredVisit.alias("parent")
         usual = (
             StoredVisit.id,
-            _url(StoredVisit),
+            StoredVisit.url,
             StoredVisit.depth,
             StoredVisit.reason,
             StoredVisit.state,
             StoredVisit.attempts,
-            _url(parent),
+            parent.url,
         )
         query = (
             StoredVisit.select(*usual, *self._body(job).values(), *self._scores(run, job).values())
@@ -111,7 +113,8 @@ class VisitSelection:
 
     def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
         if search:
-            query = query.where(_contains(StoredVisit.url, search) | _contains(StoredVisit.reason, search))
+            searched = StoredVisit.url, StoredVisit.reason, *self._body(job).values()
+            query = query.where(reduce(or_, (_contains(field, search) for field in searched)))
         if column is not None:
             field = query.selected_columns[1 + column]
             query = query.order_by(field.desc() if descending else field, StoredVisit.id)
@@ -154,7 +157,7 @@ class RowSelection:
         )
         url, *judged = (
             StoredVisit.select(field).where(StoredVisit.id == TableRow.last_page)
-            for field in (_url(StoredVisit), *_page_fields(run, job).values())
+            for field in (StoredVisit.url, *_page_fields(run, job).values())
         )
         carried = fn.trim(fn.printf("%s %s", CARRIED, TableRow.lacks))
         return (
@@ -220,12 +223,6 @@ class RowSelection:
 
 
 Selection = VisitSelection | RowSelection
-
-
-def _url(visit: Any) -> Any:
-    """Select a visit's URL without the rest of its request."""
-    at = fn.max(fn.instr(visit.url, POST), fn.instr(visit.url, FILE))
-    return fn.iif(at, fn.substr(visit.url, 1, at - 1), visit.url)
 
 
 def _score(job: Job) -> Any:

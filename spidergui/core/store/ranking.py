@@ -8,7 +8,7 @@ from typing import Any
 
 from spidergui.core.base.page import compress, decompress
 from spidergui.core.store.database import Store
-from spidergui.core.store.visits import Visit
+from spidergui.core.store.visits import COLUMNS, Visit
 
 BASE_RANK = 0.15
 _MOST_IN_MEMORY = 100_000
@@ -32,8 +32,7 @@ class LinkScores:
 
 _NAMES = [field.name for field in fields(LinkScores)]
 _values = attrgetter(*_NAMES)
-_VISIT_NAMES = [field.name for field in fields(Visit)]
-_WITH_VISITS = f"""SELECT {", ".join([*_VISIT_NAMES, *_NAMES])}
+_WITH_VISITS = f"""SELECT {COLUMNS}, {", ".join(_NAMES)}
     FROM visit LEFT JOIN standing ON standing.visit = visit.id
     WHERE id IN (SELECT value FROM json_each(?)) AND state IN ('waiting', 'active', 'retry', 'skipped')"""
 
@@ -80,7 +79,7 @@ def load_scores(store: Store, visit_id: int) -> LinkScores:
 
 def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], ScoreTable]:
     """Return those of the visits that are waiting, under way or skipped, and their standings."""
-    found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), len(_VISIT_NAMES)
+    found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), -len(_NAMES)
     score_table = ScoreTable({values[0]: LinkScores(*values[split:]) for values in found if values[split]})
     return [Visit(*values[:split]) for values in found], score_table
 

@@ -135,6 +135,8 @@ class StoredVisit(Model):
     topic = TextField(null=True)
     words = TextField(null=True)  # Those that decided its relevance.
     read_as = IntegerField(null=True)  # Its number among the done pages.
+    method = TextField(constraints=[SQL("DEFAULT 'GET'")])
+    is_download = BooleanField(constraints=[SQL("DEFAULT 0")])
 
     class Meta:
         table_name = "visit"
@@ -144,6 +146,16 @@ class StoredVisit(Model):
 StoredVisit.add_index(
     StoredVisit.run, StoredVisit.host, StoredVisit.priority, name="visit_frontier", where=SQL("state = 'waiting'")
 )
+
+
+class RequestBody(Model):
+    """The fields of a POST. They may be large, and a visit's row is rewritten at each change of state."""
+
+    visit = IntegerField(primary_key=True)
+    body = TextField()
+
+    class Meta:
+        table_name = "request_body"
 
 
 class StoredPage(Model):
@@ -351,6 +363,7 @@ class ProgressSample(Model):
 MODELS = (
     Run,
     StoredVisit,
+    RequestBody,
     StoredPage,
     StoredLinks,
     TableRow,
@@ -369,7 +382,8 @@ MODELS = (
 )
 VIEWS = tuple(
     f"""CREATE VIEW {queue}_queue AS
-    SELECT visit.id, visit.url, visit.depth, visit.state, visit.reason, visit.attempts, parent.url AS found_on
+    SELECT visit.id, visit.url, visit.depth, visit.state, visit.reason, visit.attempts, parent.url AS found_on,
+        visit.method, (SELECT body FROM request_body WHERE request_body.visit = visit.id) AS body
     FROM visit LEFT JOIN visit AS parent ON parent.id = visit.parent
     WHERE visit.run = (SELECT max(id) FROM run) AND visit.state IN ({", ".join(f"'{state}'" for state in states)})"""
     for queue, states in QUEUES.items()

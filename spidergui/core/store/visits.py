@@ -5,14 +5,21 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Self
 
 from spidergui.core.base import urls
 from spidergui.core.base.faults import Fault
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.store.database import Store
 from spidergui.core.store.schema import LinkKind, Role, State
 
-_SELECT = "SELECT id, url, host, state, roles, depth, priority, attempts, cause, target, listed, promise FROM visit"
+BODY = "iif(visit.method = 'POST', (SELECT body FROM request_body WHERE request_body.visit = visit.id), NULL)"
+# In the order of a Visit's fields.
+COLUMNS = f"id, url, host, state, roles, depth, priority, attempts, cause, target, listed, promise, {BODY}, is_download"
+_SELECT = f"SELECT {COLUMNS} FROM visit"
+_STARTS_AT_ONCE = 10_000
 
 
 @dataclass(slots=True)
@@ -29,6 +36,24 @@ class Visit:
     target: int | None = None
     listed: bool = False
     promise: float | None = None
+    body: str | None = None
+    is_download: bool = False
+    referrer: str = ""  # Known only of a visit that the frontier hands out.
+
+    @classmethod
+    def new(cls, request: Request, state: State, roles: int, depth: int, priority: float) -> Self:
+        host = urls.host_of(request.url) if urls.is_web(request.url) else ""
+        visit = cls(0, request.url, host, state, roles, depth, priority)
+        visit.body, visit.is_download = request.body, request.is_download
+        return visit
+
+    @property
+    def request(self) -> Request:
+        return Request(self.url, self.body, bool(self.is_download), self.referrer)
+
+
+def get_visit(store: Store, visit_id: int) -> Visit:
+    return Visit(*store.sql(f"{_SELECT} WHERE id = ?", visit_id).fetchone())
 
 
 def count_states(store: Store, run_id: int) -> Counter[str]:
@@ -90,10 +115,10 @@ class Visits:
         self.store.many("UPDATE visit SET priority = ?, promise = ? WHERE id = ?", changes)
 
     def get(self, visit_id: int) -> Visit:
-        return Visit(*self.store.sql(f"{_SELECT} WHERE id = ?", visit_id).fetchone())
+        return get_visit(self.store, visit_id)
 
-    def find(self, url: str) -> Visit | None:
-        found = self.store.sql(f"{_SELECT} WHERE run = ? AND hash = ?", self.run_id, urls.request_hash(url)).fetchone()
+    def find(self, request: Request) -> Visit | None:
+        found = self.store.sql(f"{_SELECT} WHERE run = ? AND hash = ?", self.run_id, request.fingerprint).fetchone()
         return found and Visit(*found)
 
     def past_redirects(self, visit: Visit) -> Visit:
@@ -103,7 +128,8 @@ class Visits:
 
     def best_waiting(self, host: str) -> Visit | None:
         found = self.store.sql(
-            f"""{_SELECT} INDEXED BY visit_frontier
+            f"""SELECT {COLUMNS}, coalesce((SELECT url FROM visit AS parent WHERE parent.id = visit.parent), '')
+            FROM visit INDEXED BY visit_frontier
             WHERE run = ? AND host = ? AND state = 'waiting' ORDER BY priority, id LIMIT 1""",
             self.run_id,
             host,
@@ -156,26 +182,37 @@ class Visits:
             most,
         ).fetchall()
 
-    def add_start_urls(self, start_urls: Iterable[str], priority: float) -> None:
-        self.store.many(
-            f"""INSERT INTO visit (run, hash, url, host, start_number, state, roles, depth, priority)
-            VALUES ({self.run_id}, ?, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, {priority})
-            ON CONFLICT (run, hash) DO UPDATE SET (start_number, state, roles, depth, priority, parent) =
-                (excluded.start_number, excluded.state, excluded.roles, 0, excluded.priority, NULL)
-            WHERE state = 'dormant'""",
-            ((urls.request_hash(url), url, urls.host_of(url), number) for number, url in enumerate(start_urls)),
-        )
+    def add_start_requests(self, requests: Iterable[Request], priority: float) -> None:
+        numbered = enumerate(requests)
+        while batch := list(islice(numbered, _STARTS_AT_ONCE)):
+            self.store.many(
+                f"""INSERT INTO visit (run, hash, url, method, host, start_number, state, roles, depth, priority)
+                VALUES ({self.run_id}, ?, ?, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, {priority})
+                ON CONFLICT (run, hash) DO UPDATE SET (start_number, state, roles, depth, priority, parent) =
+                    (excluded.start_number, excluded.state, excluded.roles, 0, excluded.priority, NULL)
+                WHERE state = 'dormant'""",
+                ((one.fingerprint, one.url, one.method, urls.host_of(one.url), number) for number, one in batch),
+            )
+            self.store.many(
+                "REPLACE INTO request_body (visit, body) SELECT id, ? FROM visit WHERE run = ? AND hash = ?",
+                ((one.body, self.run_id, one.fingerprint) for _, one in batch if one.is_post),
+            )
         self.counts = count_states(self.store, self.run_id)
 
     def add(self, visit: Visit, parent: int, fault: Fault | None) -> None:
         visit.cause = fault.cause if fault else ""
+        request = visit.request
         cursor = self.store.sql(
-            """INSERT INTO visit (run, hash, url, host, state, roles, depth, priority, parent, cause, reason)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(self.run_id, urls.request_hash(visit.url), visit.url, visit.host, visit.state, visit.roles),
+            """INSERT INTO visit
+            (run, hash, url, method, is_download, host, state, roles, depth, priority, parent, cause, reason)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            *(self.run_id, request.fingerprint, request.url, request.method, request.is_download),
+            *(visit.host, visit.state, visit.roles),
             *(visit.depth, visit.priority, parent, visit.cause, fault.reason if fault else ""),
         )
         visit.id = cursor.lastrowid or 0
+        if request.is_post:
+            self.store.sql("INSERT INTO request_body (visit, body) VALUES (?, ?)", visit.id, request.body)
         self.counts[visit.state] += 1
         self.waiting_by_host[visit.host] += visit.state == State.WAITING
 

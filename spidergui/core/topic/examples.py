@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spidergui.core.base import limits, urls
 from spidergui.core.base.errors import JobError, SpiderError
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.samples import Sampler, saved_sample
 from spidergui.core.job.model import Job
@@ -59,7 +60,7 @@ def _path(job_folder: Path, entry: str) -> Path:
 
 def _vectors(job: Job, job_folder: Path, entry: str, sampler: Sampler) -> Iterator[Vector]:
     if _is_url(entry):
-        yield page_vector(Document(sampler.fetch(job, urls.from_typed(entry)).page, job.request.encoding))
+        yield page_vector(Document(sampler.fetch(job, Request(urls.from_typed(entry))).page, job.request.encoding))
         time.sleep(job.crawl.delay_seconds)
         return
     path = _path(job_folder, entry)
@@ -73,7 +74,7 @@ def _vectors(job: Job, job_folder: Path, entry: str, sampler: Sampler) -> Iterat
             raise SpiderError(
                 tr("{name} is no .html, .txt or .md file. Save it as one, or move it away.", name=file.name)
             )
-        document = Document(saved_sample(file, job.first_url).page)
+        document = Document(saved_sample(file, Request(job.first_url)).page)
         yield vector_of(terms_of(document.text)) if file.suffix.lower() in _TEXT_ENDINGS else page_vector(document)
 
 

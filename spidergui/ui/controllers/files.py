@@ -117,5 +117,5 @@ class FileController(QObject):
         path = self._document.path
         if path and not self.is_example:
             return path.with_suffix(ending)
-        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(self._document.first_request))
+        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(self._document.first_request.url))
         return self._preferences.folder / f"{name}{ending}"

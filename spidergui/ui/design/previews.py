@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING, Any, Concatenate
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
 from spidergui.ui.background import Refresher, SerialExecutor, Tasks, in_thread
@@ -107,24 +108,24 @@ class PreviewController(QObject):
                 self._set_state()
             self._refreshing.request()
 
-    def fetch(self, url: str, kind: str = TOP) -> None:
-        """Take a URL as the sample: one that was typed for the top-level rules, or a row's link for a detail rule."""
+    def fetch_typed(self, url: str) -> None:
+        """Take an address as the sample for the top-level rules, asked for as the job's start is."""
+        self.typed_url = url
+        self.fetch(self._document.start_request(self.page_of(url)))
+
+    def fetch(self, request: Request, kind: str = TOP) -> None:
         job = self._document.last_good
-        if kind == TOP and not request.is_post(url):
-            self.typed_url, url = url, self.page_of(url)
         linked_from = None if kind == TOP else self.samples.get(job.page_of(kind))
 
         async def fetch() -> None:
-            sample = await self.fetch_sample(
-                self._document.start_request(url) if kind == TOP and not request.is_post(url) else url, linked_from
-            )
+            sample = await self.fetch_sample(request, linked_from)
             if kind == TOP:
                 sample = await self._past_feed(sample, self._from_the_web(job))
             self.use(kind, sample)
             if kind == TOP:
-                self.fetched.emit(url)
+                self.fetched.emit(request.url)
 
-        self._get(fetch, tr("Fetching {url}…", url=job.redactor.text(request.url_of(url))))
+        self._get(fetch, tr("Fetching {url}…", url=job.redactor.text(request.url)))
 
     def page_of(self, url: str) -> str:
         """A #/route makes another page only for a browser."""
@@ -144,7 +145,7 @@ class PreviewController(QObject):
         from spidergui.core.fetch.samples import saved_sample
 
         async def load() -> None:
-            self.use(self.kind, await in_thread(lambda: saved_sample(path, url)))
+            self.use(self.kind, await in_thread(lambda: saved_sample(path, Request(url))))
 
         self._get(load, tr("Opening {name}…", name=path.name))
 
@@ -199,17 +200,17 @@ class PreviewController(QObject):
         self.kind = kind
         self._refreshing.request()
 
-    async def fetch_sample(self, url: str, linked_from: Sample | None, *, politely: bool = False) -> Sample:
+    async def fetch_sample(self, request: Request, linked_from: Sample | None, *, politely: bool = False) -> Sample:
         job, sampler, previewer = self._document.last_good, self.sampler, self._previewer
         if politely:
-            await asyncio.sleep(max(job.crawl.delay_seconds, sampler.crawl_delay(url)))
+            await asyncio.sleep(max(job.crawl.delay_seconds, sampler.crawl_delay(request.url)))
         # A saved file is the user's own choice, like a typed address, and a link to its own site may be private.
         may_be_private = (
             linked_from is None
             or linked_from.page.private
-            or url.startswith(tuple(f"{origin}/" for origin in job.origins))
+            or request.url.startswith(tuple(f"{origin}/" for origin in job.origins))
         )
-        sample = await in_thread(lambda: sampler.fetch(job, url, may_be_private=may_be_private))
+        sample = await in_thread(lambda: sampler.fetch(job, request, may_be_private=may_be_private))
         return await in_thread(lambda: previewer.past_refreshes(job, sample, sampler))
 
     def _from_the_web(self, job: Job) -> Load:
@@ -233,8 +234,8 @@ class PreviewController(QObject):
         if (listing := self.samples.get(above)) is None:
             return
         rows = (await self._lane.call(lambda: self._previewer.preview(job, listing, above))).rows
-        if url := next((row.details[kind] for row in rows if kind in row.details), None):
-            self.samples[kind] = await self.fetch_sample(url, listing)
+        if request := next((row.details[kind] for row in rows if kind in row.details), None):
+            self.samples[kind] = await self.fetch_sample(request, listing)
             self._refreshing.request()
         else:
             self.fetch_fault = tr(
@@ -250,11 +251,11 @@ class PreviewController(QObject):
         self._fetching.cancel()
         self._refreshing.request()
         store, job = self._document.store, self._document.last_good
-        url = job.start_request(job.first_url)
+        request = job.start_request(job.first_url)
 
         async def load_stored() -> None:
             with suppress(SpiderError):  # The Run tab reports a bad store.
-                if store and (page := await in_thread(lambda: saved_page(store, url))):
+                if store and (page := await in_thread(lambda: saved_page(store, request))):
                     self.use(TOP, await self._past_feed(Sample(page), from_the_store(store)))
 
         # Opening a job, which may have come by mail, asks nothing of the network.
@@ -266,7 +267,7 @@ class PreviewController(QObject):
             return
         top, was_browser, self._is_browser = self.samples.get(TOP), self._is_browser, job.request.browser
         if top and top.is_fresh and was_browser != job.request.browser != top.is_rendered:
-            self.fetch(self.typed_url or top.page.url)
+            self.fetch_typed(self.typed_url or top.page.url)
         # A detail sample is stale once the rule that led to it has changed.
         earlier, now = self._rules, job.data.get("rules", {})
         stale = {kind for kind in self.samples if earlier.get(kind) != now.get(kind)}

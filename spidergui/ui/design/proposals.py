@@ -9,9 +9,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import listed, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.fetch.browser.requirements import NoBrowserError
@@ -56,9 +57,9 @@ class ScriptOffer:
         job, text, sample = self._document.last_good, self._document.text, self._previews.sample
         if sample is None or not scripted.may_have_scripted_list(sample, best):
             return
-        said, asked = self._bar.message.text(), sample.page.url
-        if urls.for_request(self._previews.typed_url) == request.url_of(asked):
-            asked = request.moved(asked, self._previews.typed_url)  # With its #/route.
+        said, asked = self._bar.message.text(), sample.page.request
+        if urls.for_request(self._previews.typed_url) == asked.url:
+            asked = asked.with_url(self._previews.typed_url)  # With its #/route.
         self._bar.message.setText(looking := said if sample.is_rendered else f"{said} {_LOOKING}")
         found, fault = None, ""
         try:
@@ -215,7 +216,7 @@ class ProposalController(QObject):
         fault = tr("The rule finds no link.")
         for url in islice((url for url in links if url.startswith("http")), 2 * _DETAIL_PAGES_COMPARED):
             try:
-                pages.append(await self._previews.fetch_sample(url, listing, politely=True))
+                pages.append(await self._previews.fetch_sample(Request(url), listing, politely=True))
             except (PageError, SpiderError) as error:
                 fault = str(error)
             if len(pages) == _DETAIL_PAGES_COMPARED:

@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from spidergui.core.base import request
 from spidergui.core.base.cells import Value
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
@@ -62,19 +61,19 @@ class LinksModel(TableModel):
             tr("Next page")
             if link.is_next
             else tr("File to download")
-            if request.is_download(link.url)
+            if link.request.is_download
             else tr("Detail page")
         )
         found_by = tr('{what}, by the rule "{rule}".', what=what, rule=link.rule) if link.rule else ""
-        if request.is_post(link.url):
-            found_by += tr(" It sends {body}", body=json.dumps(request.body_of(link.url), ensure_ascii=False))
+        if link.request.is_post:
+            found_by += tr(" It sends {body}", body=json.dumps(link.request.fields, ensure_ascii=False))
         passes = (
             tr("It passes every filter.")
             if link.score is None
             else tr("Its score for the topic is {score:.2f}.", score=link.score)
         )
         why = f"{found_by} {link.refusal}".strip() or passes
-        return (tr("no") if link.refusal else tr("yes"), request.url_of(link.url), why)[column]
+        return (tr("no") if link.refusal else tr("yes"), link.url, why)[column]
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         return ("muted", "") if row < len(self.links) and self.links[row].refusal else None

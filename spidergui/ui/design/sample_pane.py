@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from spidergui.core.base import request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP
@@ -208,7 +207,7 @@ class SamplePane(QWidget):
     def _show_state(self) -> None:
         previews = self._previews
         self._show_tabs()
-        url = request.url_of(previews.sample.page.url) if previews.sample else ""
+        url = previews.sample.page.url if previews.sample else ""
         self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
         self._about.setToolTip(tooltip(url))
         source, is_empty = previews.source, previews.preview is not None and not previews.preview.rows

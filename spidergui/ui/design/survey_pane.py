@@ -93,7 +93,7 @@ class SurveyPane(QWidget):
     def _add(self, kind: str, sample: Sample) -> None:
         pinned = self._by_kind.setdefault(kind, {})
         # Saved files all go by one address, and are told apart by their bytes.
-        pinned[f"{sample.page.url} {hash(sample.page.body)}"] = sample
+        pinned[f"{sample.page.request.as_text()} {hash(sample.page.body)}"] = sample
         self._refresh()
 
     def _pin(self) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.base import request
 from spidergui.core.base.errors import JobError, SpiderError, UsageError
 from spidergui.core.base.translation import tr
 from spidergui.core.input.requests import InputTable, read_input
@@ -104,7 +103,7 @@ class InputController(QObject):
             self._wants_page = False
             if document.input_table:
                 self._awaits_page = True
-                self._previews.fetch(request.url_of(document.first_request))
+                self._previews.fetch_typed(document.first_request.url)
                 self.fetching.emit()
 
     async def _show_stored_page(self) -> None:

@@ -11,7 +11,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
-from spidergui.core.base import request
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
@@ -319,7 +318,7 @@ class InputDialog(QDialog):
         rows = table.rows[:_ROWS_SHOWN] if table else []
         self._rows.faulty = {at for at, one in enumerate(rows) if one.fault}
         if table:
-            lines = [(request.url_of(one.request) or one.fault, *one.cells) for one in rows]
+            lines = [(one.request.url if one.request else one.fault, *one.cells) for one in rows]
             self._rows.show((tr("Will fetch"), *table.columns), lines)
         elif sheet := self._sheet:
             self._rows.show(sheet.columns, [list(map(value_of, cells)) for cells in sheet.rows[:_ROWS_SHOWN]])

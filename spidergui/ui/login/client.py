@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError, SpiderError, UsageError
 from spidergui.core.base.files import replacing
 from spidergui.core.base.processes import Child
@@ -108,4 +108,4 @@ def forget(path: Path) -> None:
 
 
 def _first_page(job: Job, path: Path) -> str:
-    return request.url_of(next(read_input(job, path.parent).requests(), "")) if job.input.file else job.first_url
+    return next(read_input(job, path.parent).requests()).url if job.input.file else job.first_url

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
@@ -158,7 +158,7 @@ class LoginController(QObject):
 
     def _first_page(self) -> str:
         """A page that answers 401 never became the job's start, and is only in the address bar."""
-        if (url := request.url_of(self._document.first_request)) != NO_START:
+        if (url := self._document.first_request.url) != NO_START:
             return url
         with suppress(ValueError):
             return urls.from_typed(self._window.address.text(), keeps_route=True)

@@ -7,6 +7,7 @@ import pytest
 
 from spidergui.core.base.faults import Cause, Fault
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.crawl.messages import StartCrawl
 from spidergui.core.crawl.session import CrawlSession
 from spidergui.core.crawl.tasks import PageRead, TaskKind
@@ -42,7 +43,7 @@ class Rig:
             asked.append((self.now, url[7:] if task.work == TaskKind.FETCH else task.work.value))
             readings = [Reading(kind, [], [], Row(), None) for kind in task.kinds]
             usual = (
-                PageRead(Page(url, b""), PageResult(readings, []))
+                PageRead(Page(Request(url), b""), PageResult(readings, []))
                 if task.work == TaskKind.FETCH
                 else Robots(robots_txt)
             )
@@ -60,7 +61,7 @@ def test_every_request_to_a_host_keeps_the_delay_and_other_hosts_do_not_wait(rig
     crawl = rig(["http://a/[1-2]", "http://b/1"], crawl={"delay_seconds": 2})
 
     asked = crawl.play(
-        lambda task: Redirect("http://a/hop", "HTTP 302", False) if task.queued.url == "http://a/2" else None
+        lambda task: Redirect(Request("http://a/hop"), "HTTP 302", False) if task.queued.url == "http://a/2" else None
     )
 
     assert asked == [(0, "robots"), (0, "robots"), (2, "a/1"), (2, "b/1"), (4, "a/2"), (6, "a/hop")]

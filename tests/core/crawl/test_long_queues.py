@@ -3,6 +3,7 @@
 import pytest
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.crawl import frontier, scheduler
 from spidergui.core.crawl.ranking import priorities
 from spidergui.core.crawl.tasks import PageRead
@@ -24,7 +25,7 @@ def answer(task):
     number = int(task.queued.url.rpartition("/")[2])
     targets = dict.fromkeys((number * step + step) % PAGES for step in (1, 3, 7, 11))
     readings = [Reading(kind, [], [], Row(), None) for kind in task.kinds]
-    return PageRead(Page(task.queued.url, b""), PageResult(readings, [Link(url_of(to)) for to in targets]))
+    return PageRead(Page(task.queued.request, b""), PageResult(readings, [Link(Request(url_of(to))) for to in targets]))
 
 
 def outcome(path, order):

@@ -142,3 +142,13 @@ def test_a_renewed_cookie_is_sent_in_place_of_what_the_site_set_before(site, pro
     project.run("--retry-errors")
 
     assert site.hits[-1].headers["Cookie"] == "sid=new"
+
+
+@pytest.mark.parametrize("text", ["C# FILE IO", "a #POST b", "x" * 500_000], ids=["file", "post", "long"])
+def test_any_text_in_a_body_stays_text(site, project, text):
+    site.serve("/s", "<h1>Found</h1>")
+
+    project.crawl(site.url("/s"), request={"json": {"q": text}}, rules={"title": {"css": "h1"}})
+
+    assert project.column("title", "_url") == [("Found", site.url("/s"))]
+    assert json.loads(site.hits[-1].body) == {"q": text}

@@ -1,6 +1,7 @@
 import pytest
 
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.transport import RequestHandle
 from spidergui.core.job.file import parse_job
@@ -12,7 +13,7 @@ OK = b"HTTP/1.1 200 OK\r\n"
 
 def fetch(site, *paths):
     fetcher = Fetcher(parse_job(job_text(site.url("/"))))
-    return [fetcher.fetch(site.url(path), RequestHandle(), may_be_private=True) for path in paths]
+    return [fetcher.fetch(Request(site.url(path)), RequestHandle(), may_be_private=True) for path in paths]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import trustme
 from backports import zstd
 
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.robots import Robots, fetch_robots
 from spidergui.core.fetch.transport import RequestHandle
@@ -30,7 +31,7 @@ def fetcher_for(start, **sections):
 
 
 def fetch(url, fetcher=None, may_be_private=True):
-    return (fetcher or fetcher_for(url)).fetch(url, RequestHandle(), may_be_private=may_be_private)
+    return (fetcher or fetcher_for(url)).fetch(Request(url), RequestHandle(), may_be_private=may_be_private)
 
 
 def fault(url, *arguments, **options):

@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from spidergui.core.base import request
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.request import Request
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def row_for(read):
     ],
 )
 def test_a_value_becomes_an_address(row_for, value, template, url):
-    assert row_for(value, template).request == url
+    assert row_for(value, template).request == Request(url)
 
 
 @pytest.mark.parametrize(
@@ -56,18 +56,18 @@ def test_a_value_becomes_an_address(row_for, value, template, url):
 def test_a_bad_value_gives_a_fault_and_no_request(row_for, value, template, words):
     row = row_for(value, template)
 
-    assert (row.cells, row.request) == (("7", value if value.strip() else ""), "")
+    assert (row.cells, row.request) == (("7", value if value.strip() else ""), None)
     assert words in row.fault
 
 
 def test_a_keyword_is_encoded_as_the_site_expects(row_for):
-    assert row_for("宿州", "http://a.test/?q={Name}", encoding="gbk").request == "http://a.test/?q=%CB%DE%D6%DD"
+    assert row_for("宿州", "http://a.test/?q={Name}", encoding="gbk").request.url == "http://a.test/?q=%CB%DE%D6%DD"
 
 
 def test_fields_fill_the_texts_of_a_body_and_nothing_else(row_for):
     body = {"q": "{Name}", "in": [{"id": "no. {id}"}], "n": 1, "key": {"secret": "shop"}, "guid": "{3F25-04E0}"}
 
-    filled = request.body_of(row_for('{"secret": "shop"}', "http://a.test/", json=body).request)
+    filled = row_for('{"secret": "shop"}', "http://a.test/", json=body).request.fields
 
     assert filled == body | {"q": '{"secret": "shop"}', "in": [{"id": "no. 7"}]}
 
@@ -75,7 +75,7 @@ def test_fields_fill_the_texts_of_a_body_and_nothing_else(row_for):
 def test_graphql_keeps_its_braces_and_a_value_stays_text_in_it(row_for):
     query = '{shop(id: {Id}, name: "{Name}") { id owner{name} }}'
 
-    filled = request.body_of(row_for('a") { x', "http://a.test/", json={"query": query}).request)
+    filled = row_for('a") { x', "http://a.test/", json={"query": query}).request.fields
 
     assert filled == {"query": '{shop(id: 7, name: "a\\") { x") { id owner{name} }}'}
 

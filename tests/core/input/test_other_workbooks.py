@@ -41,7 +41,7 @@ def test_each_format_gives_the_same_rows(read, name):
     table = read((SAMPLES / name).read_bytes(), name=name, request={"browser": True})
 
     assert table.columns == ("Name", "Website", "Code", "Value")
-    assert [(*row.cells, row.request) for row in table.rows] == [
+    assert [(*row.cells, row.request.url if row.request else "") for row in table.rows] == [
         ("宿州  书店", "Visit", "00501", 1.5, "http://a.test/1"),
         ("宿州  书店", "Route", "012-3456", "2024-03-01", "http://a.test/#/two"),
         ("two\nlines", "http://a.test/new", "007", "2024-03-01T09:30:00", "http://a.test/new"),

@@ -2,6 +2,7 @@ import pytest
 
 from spidergui.core.base import limits
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.request import Request
 
 CLEAN = "Name,Website\n宿州书店,http://a.test/1\nBeta,http://b.test/2\n"
 SEARCH = "http://a.test/?q={Name}"
@@ -90,7 +91,7 @@ def test_a_heading_that_is_not_found_under_a_guess_names_the_guess(read):
 def test_a_byte_that_cannot_be_read_costs_only_its_own_row(read):
     table = read("Name\n宿州\n".encode() + b"d\x92Arc\n", SEARCH, encoding="utf-8")
 
-    assert [row.request for row in table.rows] == ["http://a.test/?q=%E5%AE%BF%E5%B7%9E", ""]
+    assert [row.request for row in table.rows] == [Request("http://a.test/?q=%E5%AE%BF%E5%B7%9E"), None]
     assert "could not be read" in table.rows[1].fault
     assert table.notes == ("1 row of in.csv has characters that could not be read: row 3.",)
 
@@ -133,7 +134,7 @@ def test_a_line_of_a_text_file_is_one_value(read):
 def test_a_keyword_is_sent_as_it_would_be_typed_and_comes_back_as_it_was(read):
     pasted = "the\u0301\u00a0vert"
 
-    assert read(pasted, SEARCH, "in.txt").rows == [((pasted,), "http://a.test/?q=th%C3%A9%20vert", "")]
+    assert read(pasted, SEARCH, "in.txt").rows == [((pasted,), Request("http://a.test/?q=th%C3%A9%20vert"), "")]
 
 
 def test_a_quote_in_tab_separated_text_is_kept(read):
@@ -150,7 +151,7 @@ def test_our_own_export_can_be_fed_back(read):
     assert (
         " ".join(table.columns) == "phone input_url input_error_2 input_relevance input_topic input_change input_error"
     )
-    assert (table.rows[0].cells[0], table.rows[0].request) == ("+86 1", "http://a.test/")
+    assert (table.rows[0].cells[0], table.rows[0].request.url) == ("+86 1", "http://a.test/")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 import xlsxwriter
 
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.request import Request
 
 ROWS = [["Name", "Website"], ["A", "http://a.test/"]]
 
@@ -83,7 +84,7 @@ def test_a_cell_that_shows_an_address_is_not_overruled_by_an_old_link(read, save
 
     table = read(name="in.xlsx")
 
-    assert (table.rows[0].request, bool(table.notes)) == (fetched, is_noted)
+    assert (table.rows[0].request, bool(table.notes)) == (Request(fetched) if fetched else None, is_noted)
     assert (f"links to {link}" in table.rows[0].fault) == (not fetched)
 
 
@@ -101,7 +102,7 @@ def test_an_error_or_a_formula_without_a_result_is_no_keyword(read, save):
 
     rows = read(name="in.xlsx", url="http://a.test/?q={Name}").rows
 
-    assert [row.request for row in rows] == ["", "", "http://a.test/?q=tea"]
+    assert [row.request for row in rows] == [None, None, Request("http://a.test/?q=tea")]
     assert "error #N/A" in rows[0].fault
     assert "without a saved result" in rows[1].fault
 

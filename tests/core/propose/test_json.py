@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.base import request
+from spidergui.core.base.request import Request
 from spidergui.core.propose.examples.list_items import learn_with_list
 from spidergui.core.propose.examples.repair import mend
 from spidergui.core.propose.json.pager import NO_PAGER, NO_VARIABLE
@@ -110,24 +110,25 @@ APIS = {
         lambda q: {"items": part(at := int(q.get("pageToken", "c0")[1:])), "nextPageToken": cursor_after(at)},
     ),
     "last id": (API, lambda q: {"object": "list", "data": part(q.get("starting_after", 0)), "has_more": True}),
-    "body": (request.posted(API, {"p": {"pageNo": "1"}}), lambda q: {"list": part(int(q["p"]["pageNo"]) * 3 - 3)}),
-    "graphql": (request.posted(API, {"query": QUERY, "variables": {}}), graphql),
+    "body": (Request.with_fields(API, {"p": {"pageNo": "1"}}), lambda q: {"list": part(int(q["p"]["pageNo"]) * 3 - 3)}),
+    "graphql": (Request.with_fields(API, {"query": QUERY, "variables": {}}), graphql),
 }
 
 
 @pytest.mark.parametrize("name", APIS)
 def test_the_pager_reaches_every_record_once(name):
     def reply(asked):
-        return serve(request.body_of(asked) if request.is_post(asked) else dict(parse_qsl(asked.partition("?")[2])))
+        return serve(asked.fields if asked.is_post else dict(parse_qsl(asked.url.partition("?")[2])))
 
-    asked, serve = APIS[name]
+    start, serve = APIS[name]
+    asked = start if isinstance(start, Request) else Request(start)
     rules, rows = dict(suggested(reply(asked), asked).rules), []
     for _ in range(6):
         [reading] = read(json.dumps(reply(asked)), rules, url=asked)[1].readings
         rows += [row.cells for row in reading.rows]
         if not (reading.rows and reading.next):
             break
-        asked = reading.next[0].url
+        asked = reading.next[0].request
     assert rows == BOOKS
 
 
@@ -137,7 +138,7 @@ def test_the_pager_reaches_every_record_once(name):
         (f"{API}?from=2020&limit=2", {"total": 9}, NO_PAGER),
         (f"{API}?start=0&end=2", {}, NO_PAGER),
         (f"{API}?page=home", {"next": None}, NO_PAGER),
-        (request.posted(API, {"query": "{ books { id } }"}), {"pageInfo": {"endCursor": "c"}}, NO_VARIABLE),
+        (Request.with_fields(API, {"query": "{ books { id } }"}), {"pageInfo": {"endCursor": "c"}}, NO_VARIABLE),
     ],
 )
 def test_no_pager_is_proposed_that_cannot_work(asked, beside, warning):
@@ -151,7 +152,7 @@ def test_a_late_start_and_an_inferred_parameter_are_pointed_out():
 
 
 def test_an_html_list_that_was_posted_for_gets_its_pager():
-    asked = request.posted("http://a.test/s", {"q": "see https://b.test/ [9-1]"})
+    asked = Request.with_fields("http://a.test/s", {"q": "see https://b.test/ [9-1]"})
     assert suggest(None, document_of(shop(), asked))[0].rules["next"]["follow"] == "next"
 
 

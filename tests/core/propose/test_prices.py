@@ -1,6 +1,7 @@
 import pytest
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.propose.examples.details import detail_fields
 from spidergui.core.propose.examples.learning import learn
 from spidergui.core.propose.examples.list_items import learn_with_list
@@ -135,7 +136,7 @@ def test_an_example_of_a_current_price_gives_no_old_one(layout, example):
 def test_a_detail_pages_price_is_the_current_one(reduced):
     prices = written(LAYOUTS["same markup in del and ins"], reduced, count=3)
     first, *others = bodies = [f"<h1>Spade {n}</h1><div>{price}</div>" for n, price in enumerate(prices)]
-    pages = [Page("http://a.test/", body.encode(), "text/html") for body in others]
+    pages = [Page(Request("http://a.test/"), body.encode(), "text/html") for body in others]
 
     proposal = detail_fields(job_of({}), document_of(first), "", pages)
 

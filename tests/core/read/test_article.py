@@ -4,6 +4,7 @@ import pytest
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 from tests.support.project import PAGE_URL, table
@@ -39,7 +40,7 @@ def news(story=STORY, *, head="", under_headline="", after=""):
 
 
 def document_of(body, located=False):
-    return Document(Page(PAGE_URL, body.encode()), "utf-8", located=located)
+    return Document(Page(Request(PAGE_URL), body.encode()), "utf-8", located=located)
 
 
 def text_of(body):

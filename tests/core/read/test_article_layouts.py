@@ -3,6 +3,7 @@
 import pytest
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 
@@ -162,7 +163,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("located", [False, True], ids=["plain", "stamped"])
 @pytest.mark.parametrize(("body", "lines"), LAYOUTS.values(), ids=LAYOUTS)
 def test_the_article_is_found_whole_and_alone(body, lines, located):
-    document = Document(Page("http://a.test/", body.encode()), "utf-8", located=located)
+    document = Document(Page(Request("http://a.test/"), body.encode()), "utf-8", located=located)
 
     assert article_of(document).text.split("\n") == lines
 
@@ -170,6 +171,6 @@ def test_the_article_is_found_whole_and_alone(body, lines, located):
 def test_a_closing_line_under_the_opening_does_not_cut_off_the_rest():
     body = page(f'<div>{HEADLINE}<div>{STORY}</div><p>Share this</p><div class="rest">{STORY * 2}</div></div>')
 
-    text = article_of(Document(Page("http://a.test/", body.encode()), "utf-8")).text
+    text = article_of(Document(Page(Request("http://a.test/"), body.encode()), "utf-8")).text
 
     assert text.count(FOUR) == 3

@@ -3,8 +3,8 @@ import json
 import jmespath
 import pytest
 
-from spidergui.core.base import request
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.extraction import Memo
 from spidergui.core.read.json_paths import Placed, placed
@@ -109,10 +109,14 @@ def test_a_reply_that_is_no_json_is_an_error_and_not_an_empty_list(body):
         table(body, ITEMS)
 
 
-def following(asked, rule, **reply):
+def next_links(asked, rule, **reply):
     body = json.dumps({"items": [{"n": 1}, {"n": 2}], **reply})
     _, result = read(body, ITEMS | {"next": {"follow": "next", **rule}}, url=asked)
-    return [link.fault.reason if link.fault else link.url for link in result.readings[0].next]
+    return result.readings[0].next
+
+
+def following(asked, rule, **reply):
+    return [link.fault.reason if link.fault else link.url for link in next_links(asked, rule, **reply)]
 
 
 def test_parameters_of_the_query_are_counted_or_set():
@@ -124,7 +128,8 @@ def test_parameters_of_the_query_are_counted_or_set():
 
 def test_a_body_keeps_the_type_of_its_parameter():
     def after(body, rule, **reply):
-        return request.body_of(*following(request.posted(API, body), rule, **reply))
+        [link] = next_links(Request.with_fields(API, body), rule, **reply)
+        return link.request.fields
 
     assert after({"p": "1"}, {"param": "p", "step": 1}) == {"p": "2"}
     assert after({"v": {"after": None}}, {"param": "v.after", "json": "c"}, c="x") == {"v": {"after": "x"}}

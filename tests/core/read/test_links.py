@@ -1,6 +1,7 @@
 import pytest
 
 from spidergui.core.base import urls
+from spidergui.core.base.request import Request
 from tests.support.project import read, table
 
 
@@ -87,8 +88,8 @@ def test_repeated_folders_are_a_trap_only_when_the_path_grows():
 
 
 def test_only_equal_spellings_share_a_hash():
-    same = {urls.request_hash(f"http://a.test/{path}") for path in ("%7ea%2f", "~a%2F")}
-    different = {urls.request_hash(f"http://a.test/{path}") for path in ("a/", "a", "a%2F", "A", "?a&b", "?b&a")}
+    same = {Request(f"http://a.test/{path}").fingerprint for path in ("%7ea%2f", "~a%2F")}
+    different = {Request(f"http://a.test/{path}").fingerprint for path in ("a/", "a", "a%2F", "A", "?a&b", "?b&a")}
 
     assert (len(same), len(different)) == (1, 6)
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from spidergui.core.base import limits, request, urls
+from spidergui.core.base import limits, urls
 from spidergui.core.base.faults import Cause, Fault, PageError, too_large
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import duration, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.fetch.browser.interceptor import DataRequest, Interceptor, SharedNetwork
@@ -168,7 +169,7 @@ class Browser:
 
     def render(self, page: Page, handle: RequestHandle, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
         """Raise PageError, or NoBrowserError. What is not HTML comes back as it is."""
-        mask, url = self._fetcher.builder.mask, request.url_of(page.url)
+        mask, url = self._fetcher.builder.mask, page.url
         if not ("html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())):
             return Rendering(replace(page, body=mask.in_bytes(page.body)))
         declared = (
@@ -178,7 +179,7 @@ class Browser:
         cookies = [("Set-Cookie", f"{pair}; Path=/") for pair in self._fetcher.cookies.for_scripts(url)]
         headers = [("Content-Type", f"text/html; charset={_label(encoding)}"), *cookies]
         interceptor = Interceptor(self._shared, page, RawResponse(200, headers, page.body))
-        sent = self._fetcher.builder.build(url, with_secret_parameters=True)
+        sent = self._fetcher.builder.build(Request(url), with_secret_parameters=True)
         agent, location = sent.headers["User-Agent"], f"{sent.url}{urls.route_of(url)}"  # Scripts read their key there.
         try:
             with self._renderers.one(handle) as renderer, self._proxy.serving(interceptor.answer) as password:
@@ -190,7 +191,7 @@ class Browser:
         finally:
             interceptor.close()
         if isinstance(result, Redirect):
-            return Rendering(replace(result, url=mask.in_text(result.url)))
+            return Rendering(replace(result, request=Request(mask.in_text(result.url))))
         body, encoding = _stored(result, encoding)
         if len(body) > limits.PAGE_BYTES:
             raise too_large()
@@ -213,12 +214,14 @@ class Browser:
         kinds: Sequence[str],
         most_loads: int,
     ) -> str | Redirect:
-        asking, url = self._job.request, request.url_of(page.url)
+        asking, url = self._job.request, page.url
         selector = self._list_of(kinds)
         waiting.settle(asking.wait_for if TOP in kinds else "")
         self._fetcher.cookies.keep_from_scripts(url, (renderer.call(handle, "cookies") or "").split("; "))
         if (left := renderer.left) and not left.by_form:
-            return Redirect(urls.for_request(left.url) + urls.route_of(left.url), tr("by a script"), page.private)
+            return Redirect(
+                Request(urls.for_request(left.url) + urls.route_of(left.url)), tr("by a script"), page.private
+            )
         if (asking.scroll or asking.click) and (selector is not None or TOP in kinds):
             waiting.load_more(most_loads)
         if renderer.left:

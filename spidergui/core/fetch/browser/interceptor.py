@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from email.message import Message
 from typing import NamedTuple
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
 from spidergui.core.base.faults import LOGS_OUT, Cause, Fault, PageError, skipped
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection
@@ -60,7 +61,7 @@ class SharedNetwork:
 
 class Interceptor:
     def __init__(self, shared: SharedNetwork, page: Page, document: RawResponse) -> None:
-        self._shared, self._page, self._url = shared, page, request.url_of(page.url)
+        self._shared, self._page, self._url = shared, page, page.url
         self._document: RawResponse | None = document
         self._lock = threading.Lock()
         self._open: dict[RequestHandle, _Open] = {}
@@ -165,7 +166,9 @@ class Interceptor:
                     headers=[one for one in reply.headers if one[0].lower() != "set-cookie"]
                 )
         else:
-            self._note_data(asked, DataRequest(method, tuple(given.items()), body, Page(url, reply.body)), reply)
+            self._note_data(
+                asked, DataRequest(method, tuple(given.items()), body, Page(Request(url), reply.body)), reply
+            )
         return reply
 
     def _check_filters(self, url: str) -> None:
@@ -186,7 +189,9 @@ class Interceptor:
         elif reply.status >= 400:
             self._note(asked, status_fault(reply.status, reply.header("retry-after")))
         elif reply.body.lstrip()[:1] in (b"{", b"[") and len(self.json_replies) < _DATA_REQUESTS_KEPT:
-            page = Page(url, reply.body, reply.header("content-type"), fetched_at=time.time(), private=reply.private)
+            page = Page(
+                Request(url), reply.body, reply.header("content-type"), fetched_at=time.time(), private=reply.private
+            )
             self.json_replies.append(data._replace(reply=page))
             if is_news:
                 self._data_hosts.add(urls.host_of(url))

@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-from spidergui.core.base import request, urls
+from spidergui.core.base import urls
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.request_fields import secret_in
 from spidergui.core.propose.json.records import RecordList, Steps, entries, path_of, plain
@@ -91,11 +92,10 @@ def _has_records(holder: dict[str, Any]) -> bool:
     return any(isinstance(entry, list) and entry and isinstance(entry[0], dict) for entry in holder.values())
 
 
-def parameters_of(asked: str) -> list[Parameter]:
+def parameters_of(request: Request) -> list[Parameter]:
     """Return those of the body, and then those of the query."""
-    query = parse_qsl(request.url_of(asked).partition("?")[2], keep_blank_values=True)
-    body = request.body_of(asked) if request.is_post(asked) else None
-    return [*_in_body(body, ""), *(Parameter(plain(name), name, value) for name, value in query)]
+    query = parse_qsl(request.url.partition("?")[2], keep_blank_values=True)
+    return [*_in_body(request.fields, ""), *(Parameter(plain(name), name, value) for name, value in query)]
 
 
 def _in_body(body: Any, prefix: str) -> Iterator[Parameter]:
@@ -107,8 +107,8 @@ def _in_body(body: Any, prefix: str) -> Iterator[Parameter]:
             yield from _in_body(value, f"{prefix}{key}.")
 
 
-def graphql_query(asked: str) -> str:
-    texts = (one.value for one in parameters_of(asked) if one.param == "query" and isinstance(one.value, str))
+def graphql_query(request: Request) -> str:
+    texts = (one.value for one in parameters_of(request) if one.param == "query" and isinstance(one.value, str))
     return next((text for text in texts if re.match(r"\s*(?:query\b[^{]*|fragment\b[^{]*)?\{\s*\w", text)), "")
 
 
@@ -136,8 +136,8 @@ class _Search:
     def __init__(self, document: Document, records: RecordList) -> None:
         self._document, self._records = document, records
         self._facts = facts_around(document.json and document.json.value, records.steps)
-        self._parameters = parameters_of(document.page.url)
-        self.query = graphql_query(document.page.url)
+        self._parameters = parameters_of(document.page.request)
+        self.query = graphql_query(document.page.request)
 
     def facts(self, names: str) -> list[Fact]:
         return [fact for fact in self._facts if re.fullmatch(names, fact.name)]
@@ -150,8 +150,8 @@ class _Search:
             rule = {"json": fact.path, "follow": "next"}
             if _is_address(fact.value) and (link := links.link_to(self._document, fact.value)):
                 # Some servers leave the search out of their links, or give the name that they have behind a proxy.
-                lost = {one.param for one in parameters_of(self._document.url)}
-                lost -= {one.param for one in parameters_of(link.url)}
+                lost = {one.param for one in parameters_of(Request(self._document.url))}
+                lost -= {one.param for one in parameters_of(link.request)}
                 is_odd = lost or link.fault or urls.host_of(link.url) != urls.host_of(self._document.url)
                 yield JsonPager(rule, fact.steps, doubt=3 if is_odd else 0)
             elif fact.value is None and self._would_be_link(fact):  # There is one page today, and may be more later.
@@ -223,8 +223,7 @@ class _Search:
     def _variable(self, argument: str) -> str:
         """Return the GraphQL variable that an argument is given, if the request has a table of variables."""
         found = re.search(rf"\b{argument}\s*:\s*\$(\w+)", self.query)
-        asked = self._document.page.url
-        body = request.body_of(asked) if found and request.is_post(asked) else None
+        body = self._document.page.request.fields if found else None
         has_table = isinstance(body, dict) and isinstance(body.get("variables"), dict)
         return f"variables.{found[1]}" if found and has_table else ""
 

@@ -99,7 +99,7 @@ def pager_for(document: Document, records: RecordList) -> JsonPager | str:
     frame = records.outermost.rules(TOP, ())
     for pager in pagers:
         trial = try_out(Proposal(frame | {"next": pager.rule}), document, most_matches=_ROWS_TRIED)
-        if trial and not any(link.fault or link.url == document.page.url for link in trial.reading.next):
+        if trial and not any(link.fault or link.request == document.page.request for link in trial.reading.next):
             return pager
     return if_none
 

@@ -6,6 +6,7 @@ from spidergui.core.base import limits, urls
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.transport import RequestHandle
 from spidergui.ui.background import in_thread
@@ -58,7 +59,7 @@ class Resources:
     def _follow(self, fetcher: Fetcher, url: str, handle: RequestHandle) -> Page | None:
         url, may_be_private = urls.for_request(urls.resolve(url, "")), self._may_be_private
         for _ in range(limits.REDIRECTS + 1):
-            reply = fetcher.fetch(url, handle, may_be_private=may_be_private, any_type=True)
+            reply = fetcher.fetch(Request(url), handle, may_be_private=may_be_private, any_type=True)
             if isinstance(reply, Page):
                 return reply
             url, may_be_private = reply.url, may_be_private and reply.private
