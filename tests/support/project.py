@@ -106,3 +106,7 @@ class Project:
 
     def column(self, *names):
         return [row[names[0]] if len(names) == 1 else tuple(row[name] for name in names) for row in self.rows()]
+
+
+def urls_of(input_table):
+    return [request.url for request in input_table.requests()]

@@ -7,6 +7,7 @@ import pytest
 
 from spidergui.core.base import limits
 from spidergui.core.base.errors import JobError
+from tests.support.project import urls_of
 
 SAMPLES = Path(__file__).with_name("samples")
 EACH_FORMAT = pytest.mark.parametrize("name", ["shops.xlsx", "shops.xls", "shops.ods"])
@@ -56,7 +57,7 @@ def test_each_format_gives_the_same_rows(read, name):
 
 @EACH_FORMAT
 def test_a_hidden_sheet_is_read_only_by_its_name(read, name):
-    assert list(read((SAMPLES / name).read_bytes(), name=name, sheet="old").requests()) == ["https://old.test/"]
+    assert urls_of(read((SAMPLES / name).read_bytes(), name=name, sheet="old")) == ["https://old.test/"]
     with pytest.raises(JobError, match='Did you mean "Shops"'):
         read(name=name, sheet="Shop")
 
@@ -80,7 +81,7 @@ def test_a_cut_file_is_refused(read, name):
 
 def test_repeats_of_empty_cells_cost_nothing_and_those_of_others_count(read_ods, monkeypatch):
     empty = row('<table:table-cell table:number-columns-repeated="16384"/>', repeats=10**9)
-    assert list(read_ods(empty, row(cell("a.test")), empty).requests()) == ["https://a.test/"]
+    assert urls_of(read_ods(empty, row(cell("a.test")), empty)) == ["https://a.test/"]
 
     monkeypatch.setattr(limits, "INPUT_ROWS", 100)
     with pytest.raises(JobError, match="limit of 100 rows"):
@@ -92,7 +93,7 @@ def test_repeats_of_empty_cells_cost_nothing_and_those_of_others_count(read_ods,
 def test_a_formulas_link_is_worked_out_in_an_ods_file(read_ods):
     formula = """table:formula='of:=HYPERLINK("http://a.test/"&amp;[.$B2];"Go")'"""
 
-    assert list(read_ods(row(cell("Go", formula), cell("tea"))).requests()) == ["http://a.test/tea"]
+    assert urls_of(read_ods(row(cell("Go", formula), cell("tea")))) == ["http://a.test/tea"]
 
 
 def test_a_locked_ods_file_is_refused(read_ods):

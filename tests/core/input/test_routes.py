@@ -3,6 +3,7 @@
 import pytest
 
 from spidergui.core.base.errors import JobError
+from tests.support.project import urls_of
 
 ROWS = "Name,Website\ngreen tea,http://a.test/?v=1#/shop\n"
 
@@ -19,13 +20,13 @@ ROWS = "Name,Website\ngreen tea,http://a.test/?v=1#/shop\n"
     ],
 )
 def test_a_browser_gets_the_route(read, url, fetched):
-    assert list(read(ROWS, url, request={"browser": True}).requests()) == [fetched]
+    assert urls_of(read(ROWS, url, request={"browser": True})) == [fetched]
 
 
 def test_without_a_browser_a_route_is_dropped_and_that_is_said(read):
     table = read(ROWS)
 
-    assert list(table.requests()) == ["http://a.test/?v=1"]
+    assert urls_of(table) == ["http://a.test/?v=1"]
     assert "1 address has a #/route" in table.notes[0]
 
 

@@ -3,6 +3,7 @@ import pytest
 from spidergui.core.base import limits
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.request import Request
+from tests.support.project import urls_of
 
 CLEAN = "Name,Website\n宿州书店,http://a.test/1\nBeta,http://b.test/2\n"
 SEARCH = "http://a.test/?q={Name}"
@@ -113,13 +114,13 @@ def test_ragged_rows_and_poor_headings_lose_no_cell(read):
 def test_a_list_without_a_header_keeps_its_first_line(read, name, url):
     addresses = ["http://a.test/1", "http://a.test/map/1,2;3", "http://a.test/3"]
 
-    assert list(read("\n".join(addresses), url, name).requests()) == addresses
+    assert urls_of(read("\n".join(addresses), url, name)) == addresses
 
 
 def test_commas_in_a_single_column_of_addresses_cut_nothing(read):
     addresses = ["http://a.test/map/1,2", "http://a.test/map/3,4"]
 
-    assert list(read("\n".join(["Website", *addresses])).requests()) == addresses
+    assert urls_of(read("\n".join(["Website", *addresses]))) == addresses
 
 
 def test_a_stray_comma_in_a_single_column_cuts_nothing(read):

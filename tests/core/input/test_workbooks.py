@@ -7,6 +7,7 @@ import xlsxwriter
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.request import Request
+from tests.support.project import urls_of
 
 ROWS = [["Name", "Website"], ["A", "http://a.test/"]]
 
@@ -38,7 +39,7 @@ def test_numbers_stay_numbers_and_dates_become_iso_text(read, save):
     dates = "2024-03-01", "2024-03-01T09:30:00", "09:00:00"
     assert table.rows[0] == (
         ("a.test", "00501", "012-3456", 3, 1.5, "007", *dates, "TRUE"),
-        "http://a.test/00501/3",
+        Request("http://a.test/00501/3"),
         "",
     )
 
@@ -56,7 +57,7 @@ def test_a_link_gives_the_address_and_its_text_comes_back(read, tmp_path, url):
         sheet.write_formula("B6", '=HYPERLINK("http://a.test/"&$A6, A6)')
         sheet.write_url("B7", "mailto:a@a.test", string="a@a.test")
 
-    assert [row[:2] for row in read(name="in.xlsx", url=url).rows] == [
+    assert [(row.cells, row.request.url if row.request else "") for row in read(name="in.xlsx", url=url).rows] == [
         (("Alpha", "Visit"), "http://a.test/1"),
         (("Alpha", "Go"), "http://a.test/2"),
         (("b", "b"), "http://a.test/b"),
@@ -112,7 +113,7 @@ def test_the_sheet_is_the_one_that_fits_or_the_one_that_is_named(read, save):
     assert read(name="in.xlsx") == read(name="in.xlsx", url="") == read("Name,Website\nA,http://a.test/")
 
     save(North=ROWS, South=[ROWS[0], ["B", "b.test"]])
-    assert list(read(name="in.xlsx", sheet="south").requests()) == ["https://b.test/"]
+    assert urls_of(read(name="in.xlsx", sheet="south")) == ["https://b.test/"]
     with pytest.raises(JobError, match=r'input\.sheet: .*Choose from: "North", "South"'):
         read(name="in.xlsx")
     with pytest.raises(JobError, match='Did you mean "South"'):
@@ -122,7 +123,7 @@ def test_the_sheet_is_the_one_that_fits_or_the_one_that_is_named(read, save):
 def test_a_cell_far_down_costs_no_more_than_another(read, save):
     save(lambda sheet: sheet.cell(1_048_576, 2, "z.test"), Shops=ROWS)
 
-    assert list(read(name="in.xlsx").requests()) == ["http://a.test/", "https://z.test/"]
+    assert urls_of(read(name="in.xlsx")) == ["http://a.test/", "https://z.test/"]
 
 
 @pytest.mark.parametrize(

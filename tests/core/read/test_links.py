@@ -43,7 +43,7 @@ def test_a_bad_link_has_a_reason_and_costs_no_other():
 
     assert (bad.url, bad.fault.reason) == ("http://[your-site]/", "This is not a valid address.")
     assert "longer than the limit" in long.fault.reason
-    assert good == ("http://a.test/good", None)
+    assert (good.url, good.fault) == ("http://a.test/good", None)
 
 
 def test_an_address_that_a_regex_captured_keeps_what_only_looks_like_entities():
@@ -76,7 +76,7 @@ def test_a_followed_element_leads_where_a_click_would(element):
 def test_a_meta_refresh_is_a_redirect_only_where_a_reader_would_not_stay(body, forwards):
     _, result = read(body, {"title": {"css": "h1"}})
 
-    assert result.forward == (("http://a.test/new", None) if forwards else None)
+    assert result.forward == ((Request("http://a.test/new"), None) if forwards else None)
     assert forwards or result.readings[0].rows[0].cells == {"title": "Real"}
 
 
