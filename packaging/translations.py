@@ -1,84 +1,91 @@
-"""Brings the translation files up to date with the source, and prints the texts that still lack a translation.
+"""Brings the Chinese catalog up to date with the source, compiles it, and prints the texts that lack a translation.
 
     python packaging/translations.py [FILE ...]
 
-Each FILE holds translations to fill in: JSON of the shape that is printed, or another version of the .ts file.
+Each FILE holds translations to fill in: JSON of the shape that is printed, or another version of the .po file.
 """
 
-import ast
 import json
-import re
-import subprocess
 import sys
-import sysconfig
-from collections.abc import Iterator
 from pathlib import Path
-from xml.etree import ElementTree
 
-from prose import called, python_files
+from babel.messages import Catalog, Message
+from babel.messages.extract import extract_from_dir
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po, write_po
 
-from spidergui.core.base.translation import CHINESE, CONTEXT
+from spidergui.core.base.translation import CHINESE, CONTEXT_MARK, DOMAIN, split_context
 
 ROOT = Path(__file__).parent.parent
-TS = ROOT / "resources" / "translations" / f"spidergui_{CHINESE}.ts"
-QM = TS.with_suffix(".qm")
+PACKAGE = ROOT / "spidergui"
+PO = ROOT / "resources" / "translations" / CHINESE / "LC_MESSAGES" / f"{DOMAIN}.po"
+# The positions of each function's texts, counted from 1.
+KEYWORDS = {"tr": (1,), "tr_count": (2, 3)}
 
 
-def fields_of(text: str) -> set[str]:
-    return set(re.findall(r"\{\{|\}\}|\{[^{}]*\}", text))
+def message_for(texts: str | tuple[str, ...]) -> Message:
+    """Return the untranslated message for the text of a `tr` call, or the two of a `tr_count` call."""
+    if isinstance(texts, str):
+        text, context = split_context(texts)
+        return Message(text, context=context)
+    (one, _), (many, context) = map(split_context, texts)
+    return Message((one, many), context=context)
 
 
-def texts_in(source: str, file: str = "") -> Iterator[str]:
-    """Yield the texts to translate. A call that could not be translated, or could not be filled in, is refused."""
-    for call in ast.walk(ast.parse(source)):
-        if called(call) not in ("tr", "tr_count"):
-            continue
-        is_counted = called(call) == "tr_count"
-        texts = [node.value if isinstance(node, ast.Constant) else None for node in call.args[is_counted:]]
-        if len(texts) != 1 + is_counted or not all(isinstance(text, str) for text in texts):
-            raise ValueError(f"{file}:{call.lineno}: {called(call)} must be given literal text.")
-        given = {keyword.arg for keyword in call.keywords} | ({"count"} if is_counted else set())
-        used = {re.match(r"\{(\w*)", one)[1] for text in texts for one in fields_of(text) - {"{{", "}}"}}
-        if used != given:
-            raise ValueError(f"{file}:{call.lineno}: the text has the fields {used}, but is given {given}.")
-        yield texts[-1]
+def key_of(message: Message) -> str:
+    """Return a message's key in JSON. Chinese has one form for every count, and it translates the plural."""
+    text = message.id[1] if message.pluralizable else message.id
+    return text + CONTEXT_MARK + message.context if message.context else text
 
 
-def source_texts() -> list[str]:
-    files = python_files(ROOT / "spidergui")
-    return sorted({text for file in files for text in texts_in(file.read_text(encoding="utf-8"), str(file))})
+def extract(package: Path) -> Catalog:
+    template = Catalog()
+    for _, _, texts, _, _ in extract_from_dir(package, keywords=KEYWORDS):
+        message = message_for(texts)
+        template[message.id] = message
+    return template
+
+
+def read_catalog(path: Path) -> Catalog:
+    with path.open("rb") as file:
+        return read_po(file, abort_invalid=True)
+
+
+def messages_in(catalog: Catalog) -> list[Message]:
+    """Return the messages without the header."""
+    return [message for message in catalog if message.id]
 
 
 def read_translations(path: Path) -> dict[str, str]:
+    """Return the finished translations in a JSON or .po file."""
     if path.suffix == ".json":
         found = json.loads(path.read_text(encoding="utf-8"))
     else:
-        found = {one.findtext("source"): one.findtext("translation") for one in ElementTree.parse(path).iter("message")}
+        finished = (message for message in messages_in(read_catalog(path)) if not message.fuzzy)
+        found = {key_of(one): one.string[0] if one.pluralizable else one.string for one in finished}
     return {text: translation for text, translation in found.items() if translation}
 
 
-def as_ts(translations: dict[str, str]) -> bytes:
-    root = ElementTree.Element("TS", version="2.1", language=CHINESE, sourcelanguage="en")
-    context = ElementTree.SubElement(root, "context")
-    ElementTree.SubElement(context, "name").text = CONTEXT
-    for text, translation in translations.items():
-        message = ElementTree.SubElement(context, "message")
-        ElementTree.SubElement(message, "source").text = text
-        ElementTree.SubElement(message, "translation", {} if translation else {"type": "unfinished"}).text = translation
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
-
-
-def update(*additions: Path) -> list[str]:
-    """Write both files, and return the texts that have no translation."""
-    known = {text: chinese for path in (TS, *additions) for text, chinese in read_translations(path).items()}
-    translations = {text: known.get(text, "") for text in source_texts()}
-    TS.write_bytes(as_ts(translations))
-    subprocess.run([Path(sysconfig.get_path("scripts"), "pyside6-lrelease"), "-silent", TS, "-qm", QM], check=True)
-    return [text for text, translation in translations.items() if not translation]
+def update(po: Path, package: Path, *additions: Path) -> list[str]:
+    """Write the .po file and the .mo file beside it, and return the texts that have no translation."""
+    known = {text: chinese for path in (po, *additions) for text, chinese in read_translations(path).items()}
+    catalog = read_catalog(po)
+    catalog.update(extract(package), no_fuzzy_matching=True, update_creation_date=False)
+    for message in messages_in(catalog):
+        if chinese := known.get(key_of(message)):
+            message.string = (chinese,) if message.pluralizable else chinese
+            message.flags.discard("fuzzy")
+        else:
+            # This keeps it out of the .mo file, where Babel would give an untranslated count its singular.
+            message.flags.add("fuzzy")
+    with po.open("wb") as file:
+        write_po(file, catalog, width=0, sort_output=True, ignore_obsolete=True)
+    with po.with_suffix(".mo").open("wb") as file:
+        write_mo(file, catalog)
+    return sorted(key_of(message) for message in messages_in(catalog) if message.fuzzy)
 
 
 if __name__ == "__main__":
-    if missing := update(*map(Path, sys.argv[1:])):
+    if missing := update(PO, PACKAGE, *map(Path, sys.argv[1:])):
         print(json.dumps(dict.fromkeys(missing, ""), indent=2))
         sys.exit(f"Texts without a translation: {len(missing)}")

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import zipfile
@@ -6,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_wheel_holds_the_resources_where_the_program_looks_for_them(tmp_path):
+def test_the_wheel_holds_the_resources_and_translations_where_the_program_looks_for_them(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(installed := tmp_path / "installed")
@@ -19,3 +20,9 @@ def test_the_wheel_holds_the_resources_where_the_program_looks_for_them(tmp_path
 
     assert found.is_relative_to(installed)
     assert listing(found) == listing(ROOT / "resources")
+
+    script = "from spidergui.core.base.translation import tr; print(tr('Save'))"
+    chinese = os.environ | {"SPIDERGUI_LANGUAGE": "zh_CN", "PYTHONUTF8": "1"}
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=installed, env=chinese, encoding="utf-8")
+
+    assert said.strip() == "保存"

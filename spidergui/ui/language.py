@@ -13,7 +13,7 @@ from spidergui.core.base.translation import CHINESE, ENGLISH, VARIABLE, current_
 
 _KEY, _SYSTEM = "language", "system"
 # Left to itself, a system that is not Chinese may draw the characters in their Japanese forms.
-_FONTS = ("Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "WenQuanYi Micro Hei")  # no-tr
+_FONTS = ("Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "WenQuanYi Micro Hei")
 
 
 def _chosen_language(settings: QSettings) -> str:
@@ -53,7 +53,7 @@ def add_language_menu(
 
     menu = parent.addMenu(tr("&Language"))
     group, tasks = QActionGroup(menu), Tasks(window)
-    names = {ENGLISH: "English", CHINESE: "简体中文"}  # no-tr
+    names = {ENGLISH: "English", CHINESE: "简体中文"}
     for choice, name in ({_SYSTEM: tr("As the &System")} | names).items():
         action = group.addAction(menu.addAction(name))
         action.setData(choice)

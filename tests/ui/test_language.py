@@ -14,7 +14,7 @@ STARTING = """
 import sys
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
-from spidergui.core.language import tr
+from spidergui.core.base.translation import tr
 from spidergui.ui.language import settle_language, translate_qt
 settle_language(QSettings(sys.argv[1], QSettings.Format.IniFormat))
 translate_qt(application := QApplication([]))

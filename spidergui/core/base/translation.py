@@ -1,16 +1,15 @@
-"""The language of what users read. See docs/translating.md."""
+"""Translates what users read, with gettext. See docs/dev/translating.md."""
 
+import gettext
 import os
 from functools import cache
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from PySide6.QtCore import QTranslator
 
 # Child processes inherit it, and so speak as their parent does.
 VARIABLE = "SPIDERGUI_LANGUAGE"
 ENGLISH, CHINESE = "en", "zh_CN"
-CONTEXT = "SpiderGUI"
+DOMAIN = "spidergui"
+# What follows it in a text is gettext's msgctxt, which tells apart texts that are the same in English only.
+CONTEXT_MARK = "##"
 
 
 def language_for(locale: str) -> str:
@@ -23,40 +22,32 @@ def current_language() -> str:
 
 def tr(text: str, /, **fields: object) -> str:
     """Return a literal text in the user's language, with its {named} fields filled in. A brace is written twice."""
-    text = _in_english(text) if current_language() == ENGLISH else _in_chinese(text)
+    catalog = _catalog(current_language())
+    text, context = split_context(text)
+    text = catalog.pgettext(context, text) if context else catalog.gettext(text)
     return text.format(**fields)
 
 
 def tr_count(count: int, one: str, many: str, /, **fields: object) -> str:
-    """Like `tr`, for a text with a {count}. Chinese has no plural, so only `many` is translated."""
-    text = _in_english(one if count == 1 else many) if current_language() == ENGLISH else _in_chinese(many)
+    """Like `tr`, for a text whose form depends on its {count}. A context follows `many`."""
+    catalog = _catalog(current_language())
+    one, _ = split_context(one)
+    many, context = split_context(many)
+    text = catalog.npgettext(context, one, many, count) if context else catalog.ngettext(one, many, count)
     return text.format(count=count, **fields)
 
 
-def _in_english(text: str) -> str:
-    """What follows ## tells apart texts that are the same in English only."""
-    return text.partition("##")[0]
+def split_context(text: str) -> tuple[str, str | None]:
+    """Return a text's msgid and msgctxt."""
+    message, _, context = text.partition(CONTEXT_MARK)
+    return message, context or None
 
 
 @cache
-def _in_chinese(text: str) -> str:
-    return _translator().translate(CONTEXT, text) or _in_english(text)
-
-
-@cache
-def _translator() -> "QTranslator":
-    """It is never installed or changed, so it needs no application and any thread may read it."""
-    from PySide6.QtCore import QTranslator
-
+def _catalog(language: str) -> gettext.NullTranslations:
+    if language == ENGLISH:
+        return gettext.NullTranslations()
+    # That module has texts of its own, and so imports this one.
     from spidergui.core.base.files import RESOURCES
 
-    translator = QTranslator()
-    translator.load(str(RESOURCES / "translations" / f"spidergui_{CHINESE}.qm"))
-    return translator
-
-
-if current_language() != ENGLISH:
-    from PySide6.QtCore import QThread
-
-    # Qt takes the first thread that it meets for the main one, and that must not be a worker with a text to translate.
-    QThread.currentThread()
+    return gettext.translation(DOMAIN, RESOURCES / "translations", [language], fallback=True)
