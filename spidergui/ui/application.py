@@ -15,7 +15,7 @@ from spidergui.core.base.errors import SpiderError, UsageError, unexpected
 from spidergui.core.base.translation import tr
 
 _FIRST_PAUSE_SECONDS, _PAUSE_SECONDS = 0.3, 0.04
-_MODULES = (  # no-tr
+_MODULES = (
     *("core.store.locks", "core.store.schema", "core.report.summary", "core.fetch.samples", "core.preview.survey"),
     *("core.preview.session", "core.propose.picking", "ui.design.proposals", "ui.design.tab"),
     *("ui.controllers.run_snapshot", "ui.run.tab", "ui.data.tab"),

@@ -41,7 +41,7 @@ _DARK = {
     "notice": "#40351c",
 }
 _RULE_COLOURS = ("#3b82f6", "#f59e0b", "#22b35e", "#e8488f", "#9061f9", "#0fb5cf", "#ef6b3a", "#9ab512")
-_ROLES = {  # no-tr
+_ROLES = {
     "window": ("Window",),
     "base": ("Base", "Button", "ToolTipBase"),
     "stripe": ("AlternateBase",),
@@ -62,7 +62,7 @@ def apply_theme(choice: str) -> None:
     for name, roles in _ROLES.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], QColor(colours[name]))
-    for role in ("WindowText", "Text", "ButtonText"):  # no-tr
+    for role in ("WindowText", "Text", "ButtonText"):
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor(colours["faint"]))
     application = QApplication.instance()
     assert isinstance(application, QApplication)
@@ -70,7 +70,7 @@ def apply_theme(choice: str) -> None:
         colours, icons=(RESOURCES / "icons").as_posix()
     )
     if style_sheet != application.styleSheet():
-        application.setStyle("Fusion")  # no-tr
+        application.setStyle("Fusion")
         application.setPalette(palette)
         application.setStyleSheet(style_sheet)
 

@@ -412,7 +412,7 @@ class Window(QMainWindow):
             if document.path
             else tr("New job")
         )
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SpiderGUI")  # no-tr
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – SpiderGUI")
         self.setWindowModified(document.is_modified)
         is_blank = not (
             document.path or document.rules or TOP in previews.samples or previews.activity or previews.fetch_fault

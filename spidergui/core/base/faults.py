@@ -7,7 +7,7 @@ from spidergui.core.base import limits
 from spidergui.core.base.translation import tr
 
 
-class Cause(StrEnum):  # no-tr
+class Cause(StrEnum):
     """The heading under which a fault is counted. An HTTP status is a heading of its own."""
 
     NETWORK = "network fault"

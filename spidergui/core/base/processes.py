@@ -40,7 +40,7 @@ def become_child_if_asked() -> None:
         del sys.argv[1:]
         main = getattr(importlib.import_module(module), "main", None)
     if main is None:
-        sys.exit(f"{_CHILD} is for SpiderGUI's own use. Unset it.")  # no-tr
+        sys.exit(f"{_CHILD} is for SpiderGUI's own use. Unset it.")
     sys.exit(main())
 
 

@@ -165,4 +165,4 @@ class BlankPages:
 
 
 def _group(kind: str, url: str) -> str:
-    return f"siblings {urls.host_of(url)} {kind}"  # no-tr
+    return f"siblings {urls.host_of(url)} {kind}"

@@ -179,7 +179,7 @@ class TaskExecutor:
             is_any_page = attempt.task.kinds == (TOP,) and len(result.discovered) > BARE_LINKS
             blank = layout_of(document) if is_first and result.is_blank and not is_any_page else None
         if result.forward and not stored:
-            return Redirect(result.forward.request, "meta refresh", page.private)  # no-tr
+            return Redirect(result.forward.request, "meta refresh", page.private)
         return PageRead(stored or packed(page), result, nofollow, seen, result.note, blank)
 
     @contextmanager

@@ -46,7 +46,7 @@ def with_mark(name: str, mark: str) -> str:
 def _safe(name: str) -> str:
     from pathvalidate import sanitize_filename
 
-    unseen = "Cf", "Cs"  # no-tr
+    unseen = "Cf", "Cs"
     seen = "".join(one for one in unicodedata.normalize("NFC", name) if unicodedata.category(one) not in unseen)
     # A leading dot would hide the file, or make it the settings of some program.
     stem, ending = _split(" ".join(seen.split()).strip(". "))

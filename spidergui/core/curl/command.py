@@ -200,7 +200,7 @@ def read_command(words: list[str]) -> Command:
         elif name == "cookie":
             if value and "=" not in value:
                 raise _file_refusal(name)
-            command.add_header("Cookie", value)  # no-tr
+            command.add_header("Cookie", value)
     for name, value in _implied_headers(last, login):
         command.headers.setdefault(command.spelling(name), value)
     data = [_data(name, value) for name, value in options if name in _DATA]
@@ -257,17 +257,17 @@ def _add_header_line(command: Command, line: str) -> None:
 
 def _implied_headers(last: dict[str, str], login: str) -> Iterator[tuple[str, str]]:
     if token := last.get("oauth2-bearer"):
-        yield "Authorization", f"Bearer {token}"  # no-tr
+        yield "Authorization", f"Bearer {token}"
     if login := last.get("user", login):
-        yield (  # no-tr
+        yield (
             "Authorization",
             "Basic " + base64.b64encode((login if ":" in login else f"{login}:").encode()).decode(),
         )
     if referer := last.get("referer", "").removesuffix(";auto"):
-        yield "Referer", referer  # no-tr
+        yield "Referer", referer
     if "json" in last:
         yield "Content-Type", "application/json"
-    yield "Accept", "application/json" if "json" in last else "*/*"  # no-tr
+    yield "Accept", "application/json" if "json" in last else "*/*"
 
 
 def _data(option: str, value: str) -> str:

@@ -66,8 +66,8 @@ def read_curl(text: str) -> Pasted:
     address, _, query = command.url.partition("?")
     if session := _SESSION_IN_PATH.search(address):
         address = address.replace(session[0], "")
-        if "jsessionid=" not in command.header("Cookie").lower():  # no-tr
-            command.add_header("Cookie", f"JSESSIONID={session[1]}")  # no-tr
+        if "jsessionid=" not in command.header("Cookie").lower():
+            command.add_header("Cookie", f"JSESSIONID={session[1]}")
     body = _body(command) if command.method == "POST" else {}
     pairs = [(pair, *map(unquote_plus, pair.partition("=")[::2])) for pair in query.split("&") if pair]
     request = _with_secrets_hidden({**body, "query": [{name: [value]} for _, name, value in pairs]}, command)

@@ -24,7 +24,7 @@ from spidergui.core.store.tables import RowScope
 
 _STORE_ENDINGS = ("", "-wal", "-shm", "-journal", "-lock")
 _LONGEST_CELL = 2**31 - 1  # The most that the csv module takes on Windows.
-_SHEETS_WITHOUT_ROWS = ("Receipt", "Long cells")  # no-tr
+_SHEETS_WITHOUT_ROWS = ("Receipt", "Long cells")
 
 
 class CollapsedRunError(SpiderError):

@@ -128,7 +128,7 @@ class _Writer:
 
     def write(self, receipt: Sequence[ReceiptEntry]) -> list[str]:
         columns, sheet, at = self._table.columns, self._add_row_sheet(), 0
-        receipt_sheet = self._book.add_worksheet("Receipt", _Sheet)  # no-tr
+        receipt_sheet = self._book.add_worksheet("Receipt", _Sheet)
         self._write_header(sheet, columns)
         for number, row in enumerate(self._table.rows):
             if (at := number % (SHEET_ROWS - 1) + 1) == 1 and number:
@@ -148,7 +148,7 @@ class _Writer:
 
     def _add_row_sheet(self) -> Any:
         number = len(self._row_sheets) + 1
-        sheet = self._book.add_worksheet("Rows" if number == 1 else f"Rows {number}", _Sheet)  # no-tr
+        sheet = self._book.add_worksheet("Rows" if number == 1 else f"Rows {number}", _Sheet)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         self._row_sheets.append(sheet)
         return sheet
@@ -190,7 +190,7 @@ class _Writer:
         if len(parts) == 1:
             return
         if self._long_sheet is None:
-            self._long_sheet = self._book.add_worksheet("Long cells", _Sheet)  # no-tr
+            self._long_sheet = self._book.add_worksheet("Long cells", _Sheet)
             self._write_header(self._long_sheet, (tr("Sheet"), tr("Cell"), tr("Part"), tr("Text")))
             self._long_sheet.set_column(3, 3, 100)
         self._long_cells += 1

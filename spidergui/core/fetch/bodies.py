@@ -16,7 +16,7 @@ from spidergui.core.base.faults import Cause, Fault, PageError, past_limit, too_
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 
-ACCEPT_ENCODING = "gzip, deflate, br, zstd"  # no-tr
+ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _CHUNK = 2**18
 _ENOUGH_TO_TELL = 4096
 _NO_ENCODING = ("", "identity", "none", "utf-8", "utf8")  # Servers do put a charset here.

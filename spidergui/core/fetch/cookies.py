@@ -153,7 +153,7 @@ def _from_a_jar(cookie: Cookie) -> LoginCookie:
 
 
 def _is_http_only(cookie: Cookie) -> bool:
-    return any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "HTTPOnly", "Httponly", "httpOnly")))  # no-tr
+    return any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "HTTPOnly", "Httponly", "httpOnly")))
 
 
 def _file_name(site: str) -> str:

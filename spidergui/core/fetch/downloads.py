@@ -32,7 +32,7 @@ WEB_PAGE = Fault(Cause.BODY, tr("The server sent a web page in place of the file
 _NOTHING = Fault(Cause.BODY, tr("The server sent nothing in place of the file."), retry=True)
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _BINARY = set(
-    "pdf docx xlsx xlsm pptx ppt odt ods odp ofd epub zip rar 7z gz tgz bz2 xz exe msi apk"  # no-tr
+    "pdf docx xlsx xlsm pptx ppt odt ods odp ofd epub zip rar 7z gz tgz bz2 xz exe msi apk"
     " jpg jpeg png gif webp avif bmp tif tiff mp3 m4a wav ogg mp4 mov avi webm".split()
 )
 _PLAIN = {"csv", "tsv", "txt"}

@@ -117,7 +117,7 @@ class Fetcher:
         from spidergui.core.fetch.downloads import receive_file
 
         prepared = self.builder.build(request, with_secret_parameters=True)
-        prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})  # no-tr
+        prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})
         url = request.url
 
         def check(body: bytes, content_type: str) -> None:
@@ -203,8 +203,8 @@ class Fetcher:
             reply.drain_conn()
         if reply.status == 304 and earlier:
             return replace(earlier, request=request, private=private)
-        if reply.status in _REDIRECTS and "Location" in reply.headers:  # no-tr
-            location = self.builder.mask.in_text(reply.headers.getlist("Location")[0])  # no-tr
+        if reply.status in _REDIRECTS and "Location" in reply.headers:
+            location = self.builder.mask.in_text(reply.headers.getlist("Location")[0])
             target = _target(request.url, location)
             if self._job.request.browser:
                 target += urls.route_of(location) or urls.route_of(request.url)
@@ -263,7 +263,7 @@ def _page(
     is_uncacheable = request.is_post or "no-store" in headers.get("Cache-Control", "").lower()
     if is_uncacheable or BREAKS_A_HEADER.search(etag + modified):
         etag = modified = ""
-    elif modified and not _seconds(modified) < _seconds(headers.get("Date", modified)):  # no-tr
+    elif modified and not _seconds(modified) < _seconds(headers.get("Date", modified)):
         modified = ""  # A page from the very second of its last change may change again under the same time.
     content_type, language = headers.get("Content-Type", ""), headers.get("Content-Language", "")
     body = read(reply)

@@ -29,7 +29,7 @@ from spidergui.core.secrets.logins import needed_login
 from spidergui.core.secrets.masking import MASK, Mask
 
 AGENT = "SpiderGUI"
-_DEFAULT_HEADERS = {  # no-tr
+_DEFAULT_HEADERS = {
     "User-Agent": f"Mozilla/5.0 (compatible; {AGENT}/{__version__})",
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Encoding": bodies.ACCEPT_ENCODING,
@@ -54,7 +54,7 @@ class RequestBuilder:
         addresses = job.addresses if job.request.query else ()
         self._own_parameters = {pair for address in addresses for pair in url_keys.parameters_of(address)}
         wants_json = any(rule.path for rule in job.page_rules[""])  # Some APIs show a page to whoever prefers HTML.
-        self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})  # no-tr
+        self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})
 
     def load_secrets(self, at_hand: Mapping[str, StoredSecret] | None = None) -> dict[str, StoredSecret]:
         """Look up those that are not at hand. Raise UsageError if one is missing, or is of no use to this job."""
@@ -83,14 +83,14 @@ class RequestBuilder:
     def for_a_script(self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool) -> PreparedRequest:
         """Complete a request of a page's own. A stranger's page must not borrow the job's login or headers."""
         prepared = self.build(Request(url), with_secret_parameters=False)
-        ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")  # no-tr
+        ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")
         ours.pop("Content-Type", None)
         headers = CaseInsensitiveDict[str | bytes](ours if is_trusted else {})
         headers.update({name: value for name, value in given.items() if name.lower() not in _NOT_PASSED_ON})
         headers.update({name: ours[name] for name in ("User-Agent", "Accept-Encoding")})
         headers.update({name: ours[name] for name, _ in self._job.request.headers if name.lower() == "accept-language"})
-        if is_trusted and isinstance(known := ours.get("Cookie"), bytes):  # no-tr
-            headers["Cookie"] = _with_cookies(cookie, known)  # no-tr
+        if is_trusted and isinstance(known := ours.get("Cookie"), bytes):
+            headers["Cookie"] = _with_cookies(cookie, known)
         prepared.method, prepared.headers = method, headers
         return prepared
 
@@ -172,7 +172,7 @@ class RequestBuilder:
                 else:
                     headers[name] = value.encode()
         if cookie:
-            headers["Cookie"] = cookie  # no-tr
+            headers["Cookie"] = cookie
         return headers
 
     def _body(self, fields: Any, secrets: dict[str, str], url: str) -> tuple[str, bytes]:

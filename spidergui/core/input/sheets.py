@@ -30,7 +30,7 @@ _GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 
 def folded(name: str) -> str:
     """Return what two spellings of a heading share. A field cannot hold braces, so they do not count."""
-    seen = (one for one in unicodedata.normalize("NFKC", name) if unicodedata.category(one) != "Cf")  # no-tr
+    seen = (one for one in unicodedata.normalize("NFKC", name) if unicodedata.category(one) != "Cf")
     return " ".join(re.sub(r"[{}]", "", "".join(seen)).casefold().split())
 
 

@@ -116,7 +116,7 @@ def _text(field: str, cells: Cells) -> str:
 
 def _keyword(field: str, cells: Cells) -> str:
     """Return a value as it would be typed into a search box: with plain spaces, and é as one character."""
-    return unicodedata.normalize("NFC", _text(field, cells)).replace("\u00a0", " ")  # no-tr
+    return unicodedata.normalize("NFC", _text(field, cells)).replace("\u00a0", " ")
 
 
 def _address(field: str, cells: Cells) -> str:

@@ -18,11 +18,11 @@ from spidergui.core.read.markup import STAMP
 
 # The parser's own output drops the identifiers, which decide whether a browser lays the page out the old way.
 _DOCTYPE = re.compile(r"(?:\s++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
-_POLICY = "script-src 'none'; object-src 'none'; frame-src 'none'; media-src 'none'; form-action 'none'"  # no-tr
-_LEFT_OUT = "script, base, meta[http-equiv], meta[charset], link:not([rel~=stylesheet i])"  # no-tr
+_POLICY = "script-src 'none'; object-src 'none'; frame-src 'none'; media-src 'none'; form-action 'none'"
+_LEFT_OUT = "script, base, meta[http-equiv], meta[charset], link:not([rel~=stylesheet i])"
 # These would load another document, refuse a resource that comes by way of us, or swallow clicks.
 _DROPPED_ATTRIBUTES = {
-    "iframe, frame, embed, object": ("src", "srcdoc", "data"),  # no-tr
+    "iframe, frame, embed, object": ("src", "srcdoc", "data"),
     "[integrity], [crossorigin]": ("integrity", "crossorigin"),
     "[disabled]:not(link), [inert], [autofocus], [contenteditable]": (
         "disabled",

@@ -189,7 +189,7 @@ def _groups(parts: list[_Part]) -> Iterator[list[_Part]]:
 
 
 def _shape(part: _Part) -> set[str]:
-    shape, level = {f"is {part.classes[:1]}", "item"}, [part]  # no-tr
+    shape, level = {f"is {part.classes[:1]}", "item"}, [part]
     for depth in range(3):
         level = [child for above in level for child in above.children[:12]][:40]
         shape |= {f"{depth} {child.tag}" for child in level} | {child.classes[0] for child in level if child.classes}

@@ -43,9 +43,9 @@ _STYLING = re.compile(
     r"(?:col|row|pull|float|d|[mp][trblxy]?|f[lrs]?|fw|bg|btn|font|text(?=[-_])|span|icon|fa|js|is|has|ng)(?:[-_\d].*)?"
     r"|.{1,2}|left|right|center|small|large|bold|clear|inner|wrap(?:per)?|container|item|flex|block|link|gr[ae]y|red"
 )
-_STRUCK_WORDS = frozenset("strike strikethrough struck through linethrough crossed oldprice wasprice".split())  # no-tr
-_FORMER_WORDS = frozenset("old was original former previous compare rrp msrp".split())  # no-tr
-_CURRENT_WORDS = frozenset("has no with current now".split())  # no-tr
+_STRUCK_WORDS = frozenset("strike strikethrough struck through linethrough crossed oldprice wasprice".split())
+_FORMER_WORDS = frozenset("old was original former previous compare rrp msrp".split())
+_CURRENT_WORDS = frozenset("has no with current now".split())
 _LONGEST_PRICE = 40
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 

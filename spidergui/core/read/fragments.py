@@ -133,7 +133,7 @@ class Source:
 
     @lazy
     def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
-        return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}  # no-tr
+        return {_start_of(cell): cell.parent for cell in self.tree.css("td, th")}
 
     def element_at(self, start: int) -> LexborNode | None:
         """Return the element whose start tag begins at an offset. The source must be located."""
@@ -213,7 +213,7 @@ class TextSpan:
         cell = _FIRST_CELL.search(self.source.text, self.start, self.end)
         if cell and (row := self.source.rows_by_cell_start.get(cell.start())) is not None:
             return Element(self.source, row)
-        cells = self.select("td, th")  # no-tr
+        cells = self.select("td, th")
         return cells[0].table_row() if cells else None
 
     def cut_out(self, *, is_partial: bool) -> Source:

@@ -32,15 +32,15 @@ def _names(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())
 
 
-BLOCKS = _names(  # no-tr
+BLOCKS = _names(
     """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav ol optgroup option p pre
     section select summary table tbody td tfoot th thead tr ul"""
 )
-SHOWN_RAW = _names("title textarea xmp")  # no-tr
-_VOID = _names("area base br col embed frame hr img input link meta param source track wbr")  # no-tr
+SHOWN_RAW = _names("title textarea xmp")
+_VOID = _names("area base br col embed frame hr img input link meta param source track wbr")
 # The parser reopens these when they are left unclosed, and keeps that bounded only while they look alike.
-_FORMATTING = _names("b big code em font i nobr s small strike strong tt u")  # no-tr
+_FORMATTING = _names("b big code em font i nobr s small strike strong tt u")
 # Start tags that end an earlier element: which ones, unless which container has opened since.
 _ENDS_EARLIER = {
     "li": (("li",), ("ul", "ol", "menu")),

@@ -19,7 +19,7 @@ from spidergui.core.read.matches import Match
 
 _LARGEST_NOTICE = 300_000
 _LONGEST_NOTICE = 1500  # Characters outside links. A page with more is about something.
-_SLOW_DOWN = (  # no-tr
+_SLOW_DOWN = (
     r"too many requests|(?:api )?rate[ -]limit(?:ed| exceeded| reached)|slow down|quota exceeded"
     r"|service (?:temporarily )?unavailable|(?:site )?(?:is )?(?:down for|under) maintenance|bad gateway"
     r"|gateway time-?out|internal server error"
@@ -71,7 +71,7 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
         return
     has_list = any(rule.repeats for rule in on_page(rules))
     # A search may say that of its results.
-    if has_list and notice[0].strip(" .!").lower() == "not found":  # no-tr
+    if has_list and notice[0].strip(" .!").lower() == "not found":
         return
     specific = [rule for rule in on_page(rules) if rule.columns and _is_specific(rule)]
     found = [rule for rule in specific if any(one.fragment.text() != notice[0] for one in matches.get(rule.name, ()))]

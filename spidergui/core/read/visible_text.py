@@ -14,11 +14,11 @@ TextRun = tuple[str, LexborNode | None]
 BLOCK_EDGE: TextRun = (" ", None)
 
 CURRENCY = r"(?:[$¢£¤¥₠-₿฿￠￡￥元円]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|CNY|RMB|zł|Kč|kr|lei|Ft|руб)(?![A-Za-z]))"
-PRICE_WORDS = frozenset("price prices pricing cost amount money preis prix precio prezzo prijs preco".split())  # no-tr
-_CENTS_WORDS = frozenset("cent cents centavos centimes decimal decimals dec fraction frac pence penny".split())  # no-tr
-_MARK_WORDS = frozenset("sup super superscript footnote fn fnref noteref".split())  # no-tr
-_APART_WORDS = frozenset("badge count counter old was strike del".split())  # no-tr
-_HIGHLIGHT_WORDS = frozenset("highlight highlighted hl hit match mark keyword digit".split())  # no-tr
+PRICE_WORDS = frozenset("price prices pricing cost amount money preis prix precio prezzo prijs preco".split())
+_CENTS_WORDS = frozenset("cent cents centavos centimes decimal decimals dec fraction frac pence penny".split())
+_MARK_WORDS = frozenset("sup super superscript footnote fn fnref noteref".split())
+_APART_WORDS = frozenset("badge count counter old was strike del".split())
+_HIGHLIGHT_WORDS = frozenset("highlight highlighted hl hit match mark keyword digit".split())
 
 _LEVELS = 6  # How far up from a text its elements are looked at.
 _REACH = 40  # How much text beside a number tells what it is.

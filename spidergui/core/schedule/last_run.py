@@ -12,7 +12,7 @@ from spidergui.core.store.runs import StopReason, last_event, owed_runs
 
 # The last line in the log of a run that nobody asked to stop. It tells the next watcher not to wait.
 # That one may speak another language, so it is stored in English.
-WATCHER_ENDED = "The schedule is no longer watched. The run goes on as soon as it is again."  # no-tr
+WATCHER_ENDED = "The schedule is no longer watched. The run goes on as soon as it is again."
 _RESULTS = {
     StopReason.COMPLETED: tr("Finished"),
     StopReason.PAGE_LIMIT: tr("Finished at the page limit"),

@@ -114,7 +114,7 @@ def _parts(keyring: Any, name: str) -> Iterator[str]:
 
 
 def _entry(name: str, number: int) -> str:
-    return f"{name.lower()} (part {number + 1})" if number else name.lower()  # no-tr
+    return f"{name.lower()} (part {number + 1})" if number else name.lower()
 
 
 def _origin_in(variable: str) -> str:

@@ -129,7 +129,7 @@ def forget_login(address: str) -> None:
 
 
 def _name_for(address: str) -> str:
-    return f"login at {urls.site_of(address)}"  # no-tr
+    return f"login at {urls.site_of(address)}"
 
 
 def _file_for(address: str) -> Path:

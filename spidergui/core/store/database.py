@@ -21,7 +21,7 @@ _DRIVE_REMOTE = 4
 # With the folders that a virtual machine shares with its host, and FUSE, which mostly serves SSH and cloud storage.
 _NETWORK_FILE_SYSTEMS = frozenset(
     """9p afpfs afs beegfs ceph cifs coda davfs drvfs fuse gfs2 glusterfs gpfs lustre macfuse ncpfs nfs nfs4 ocfs2
-    osxfuse prl_fs smb3 smbfs vboxsf virtiofs vmhgfs webdav""".split()  # no-tr
+    osxfuse prl_fs smb3 smbfs vboxsf virtiofs vmhgfs webdav""".split()
 )
 
 _BUSY_SECONDS = 5

@@ -40,7 +40,7 @@ CHANGE_COLUMN = "_change"
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
 RowKind = Literal[
     "all", "open", "carried", "bare", "filled", "empty", "unread", "garbled", "incomplete", "duplicate", "repeated",
-    "new", "changed", "unchanged", "new or changed",  # no-tr
+    "new", "changed", "unchanged", "new or changed",
 ]  # fmt: skip
 
 
@@ -180,7 +180,7 @@ class RowSelection:
                 return TableRow.state == self.kind
             case "new" | "changed" | "unchanged":
                 return exported & (TableRow.change == self.kind)
-            case "new or changed":  # no-tr
+            case "new or changed":
                 return exported & (TableRow.change != Change.UNCHANGED)
             case "incomplete":
                 return (TableRow.state == RowState.INCOMPLETE) & (TableRow.lacks == self.column)

@@ -50,9 +50,9 @@ class Records:
     def name_anew_if_needed(self) -> None:
         """Under another key, records that differed may be one. All are kept, since the key may be changed back."""
         naming = [list(self._job.key), list(self._job.columns), self._list_columns]
-        if naming != load_note(self._store, _OF_ALL_RUNS, "record names"):  # no-tr
+        if naming != load_note(self._store, _OF_ALL_RUNS, "record names"):
             self.name_anew()
-            save_note(self._store, _OF_ALL_RUNS, "record names", naming)  # no-tr
+            save_note(self._store, _OF_ALL_RUNS, "record names", naming)
 
     def name_anew(self) -> None:
         after = 0

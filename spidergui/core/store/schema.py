@@ -81,7 +81,7 @@ DETAILS_FIRST = -1e15
 LARGE_SITE = 100  # The waiting URLs for which a host scores a half in a blend of orders.
 
 
-class PagerStop(StrEnum):  # no-tr
+class PagerStop(StrEnum):
     NO_LINK = "no link"
     LOOP = "a loop"
     REPEAT = "repeated rows"

@@ -32,7 +32,7 @@ class Table:
 
 
 def table_of(store: Store, run: Run, which: RowScope) -> Table:
-    job, selection = runs.job_of(run), RowSelection("new or changed" if which == RowScope.NEW else "all")  # no-tr
+    job, selection = runs.job_of(run), RowSelection("new or changed" if which == RowScope.NEW else "all")
     columns = selection.columns(run, job)
     if which == RowScope.ALL_RUNS:
         records = _with_latest_rows(store, run)

@@ -16,7 +16,7 @@ _RUN = re.compile(rf"([{_UNSPACED}]+)|[^\W\d_{_UNSPACED}](?:[^\W_{_UNSPACED}]+|[
 _ASCII_RUN = re.compile(r"[a-z][a-z0-9]+|[0-9]+[a-z][a-z0-9]*")  # The same, for a text that needs no more.
 _FUNCTION_WORDS = """about after all also an and are as at be been between but by can first for from had has have he her
 his in into is it its many may more most new not of on one only or other over she some such than that the their there
-these they this to two was we were when which who will with would you 的 了 和 是 在 与 及 也 这 有 为 对 等"""  # no-tr
+these they this to two was we were when which who will with would you 的 了 和 是 在 与 及 也 这 有 为 对 等"""
 _TERMS_READ = 20_000
 _TERMS_KEPT = 400
 _HALF_WEIGHT_AT = 200  # A text says what it is about in its first lines.

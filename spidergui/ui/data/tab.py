@@ -38,7 +38,7 @@ from spidergui.ui.widgets.store_grid import StoreGrid
 
 _CHANGES = {
     "all": tr("All rows"),
-    "new or changed": tr("New or changed"),  # no-tr
+    "new or changed": tr("New or changed"),
     "new": tr("New"),
     "changed": tr("Changed"),
     "unchanged": tr("Unchanged"),

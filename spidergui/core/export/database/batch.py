@@ -40,7 +40,7 @@ _SCHEMA = """
 class ColumnType(StrEnum):
     EMPTY = "empty"
     INTEGER = "integer"
-    LARGE_INTEGER = "large integer"  # no-tr
+    LARGE_INTEGER = "large integer"
     FLOAT = "float"
     DATE = "date"
     TIME = "time"

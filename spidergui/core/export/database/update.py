@@ -137,7 +137,7 @@ def _connected(target: DatabaseTarget) -> Iterator[Dialect]:
         yield engine
     except (PeeweeException, sqlite3.Error) as error:
         cause = " ".join(str(_first_fault(error).args[-1]).split()).rstrip(".")
-        if cause == f"Column '{ID}' cannot be null":  # no-tr
+        if cause == f"Column '{ID}' cannot be null":
             cause = tr("two rows have the same value in a unique index that was added to the table")
         raise SpiderError(
             tr(

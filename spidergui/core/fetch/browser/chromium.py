@@ -32,7 +32,7 @@ _NOT_FETCHED = {
 _TURNED_OFF = """JavascriptCanOpenWindows PluginsEnabled PdfViewerEnabled DnsPrefetchEnabled HyperlinkAuditingEnabled
     AutoLoadIconsForPage ErrorPageEnabled WebGLEnabled LocalContentCanAccessFileUrls""".split()
 # These would open connections of their own. A site takes their absence for an older browser.
-_WITHOUT_SOCKETS = (  # no-tr
+_WITHOUT_SOCKETS = (
     "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete self[name];"
 )
 

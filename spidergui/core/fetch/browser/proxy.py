@@ -45,7 +45,7 @@ class Proxy(ThreadingTCPServer):
     def serving(self, answer: Answer) -> Iterator[str]:
         """Yield the password under which a page's requests are answered."""
         password = secrets.token_hex(16)
-        credentials = "Basic " + base64.b64encode(f"page:{password}".encode()).decode()  # no-tr
+        credentials = "Basic " + base64.b64encode(f"page:{password}".encode()).decode()
         self.pages[credentials] = answer
         try:
             yield password
@@ -92,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         length = int(self.headers.get("Content-Length", 0))
-        if length > limits.PAGE_BYTES or "Transfer-Encoding" in self.headers or "Upgrade" in self.headers:  # no-tr
+        if length > limits.PAGE_BYTES or "Transfer-Encoding" in self.headers or "Upgrade" in self.headers:
             self.close_connection = True
             return
         body = self.rfile.read(length)
@@ -122,7 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
             if name.lower() not in _NOT_PASSED_BACK:
                 self.send_header(name, " ".join(value.splitlines()))
         if status == 407:
-            self.send_header("Proxy-Authenticate", 'Basic realm="page"')  # no-tr
+            self.send_header("Proxy-Authenticate", 'Basic realm="page"')
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

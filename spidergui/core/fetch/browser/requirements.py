@@ -36,7 +36,7 @@ def obstacle() -> str:
         return ""
     if os.geteuid() == 0:
         return tr("Chromium's sandbox does not work for the user root. Start SpiderGUI as another user.")
-    trial = ["unshare", "-Ur", "true"]  # no-tr
+    trial = ["unshare", "-Ur", "true"]
     if shutil.which("unshare") and subprocess.run(trial, capture_output=True).returncode:
         return tr("Chromium's sandbox needs user namespaces, which this system forbids.")
     return ""

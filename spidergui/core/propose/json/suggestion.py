@@ -31,7 +31,7 @@ _MOST = 4
 _SCRIPTS_SEEN = 100
 _FEWEST_RECORDS = 3
 _LINKED_DATA = 'script[type="application/ld+json"]'
-_ABOUT_THE_SITE = (  # no-tr
+_ABOUT_THE_SITE = (
     "BreadcrumbList",
     "WebSite",
     "WebPage",

@@ -40,8 +40,8 @@ def _table(words_by_role: dict[int, str]) -> dict[str, int]:
     return {word: role for role, words in words_by_role.items() for word in words.split()}
 
 
-_BY_TAG = _table({FURNITURE: "nav aside footer dialog menu form button label", NOTE: "figcaption"})  # no-tr
-_BY_WORD = _table(  # no-tr
+_BY_TAG = _table({FURNITURE: "nav aside footer dialog menu form button label", NOTE: "figcaption"})
+_BY_WORD = _table(
     {
         FURNITURE: """nav navbar navigation menu breadcrumb breadcrumbs crumb crumbs sidebar aside footer foot
             complementary contentinfo ad ads advert advertisement advertising sponsor sponsored promo banner cta

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from spidergui.core.job.cleaning import DATE_ORDERS
 
-_TO = (  # no-tr
+_TO = (
     r"(?:\s*(?:[-–—−‒~〜～→&、至到]+|から|부터)\s*"
     r"|\s(?:to|until|till|through|thru|and|or|bis(?: zum)?|und|au|à|et|al?|y|e|até|hasta|tot|t/m|do|по|до|и)\s)"
 )
@@ -35,12 +35,12 @@ _LAST_END = re.compile(
 _LAST_MONTH = re.compile(rf"(?:{_DAY} (?:of |de )?)?{_MONTH}")
 _LAST_DAY = re.compile(rf"(\d\d?)(?:[./]\d|(?:st|nd|rd|th|\.)? (?:of |de )?{_MONTH}|(?:st|nd|rd|th)?, \d{{4}})")
 _LEADING_WORD = re.compile(r"([^\W\d]{2,10})\.?,? (?:the )?")
-_VAGUE_AGO = re.compile(  # no-tr
+_VAGUE_AGO = re.compile(
     rf"\d(?:{_TO}\d+|\+) ?(?:\w+ (?:ago|назад|fa\b|atrás)|(?:分钟|小时|天|日|周|个月|年)前)"
     rf"|\b(?:vor|hace|il y a|há|in) \d+{_TO}\d+ [^\W\d]"
 )
 
-_NAMES_BY_HOURS = {  # no-tr
+_NAMES_BY_HOURS = {
     -10: "HST",
     -9: "AKST",
     -8: "PST AKDT",
@@ -78,7 +78,7 @@ _LOCAL_HOURS: dict[str, dict[str, float | None]] = {
     "EDT": {"au": None},
     "CDT": {"cu": None},
 }
-_NAMES_BY_PLACE = {  # no-tr
+_NAMES_BY_PLACE = {
     "America/New_York": "ET|Eastern Time|美东时间|美国东部时间",
     "America/Chicago": "CT|Central Time",
     "America/Denver": "MT|Mountain Time",
@@ -354,4 +354,4 @@ def _parser(language: str, now: datetime, order: str, direction: str) -> Any:
 
 
 def load_languages() -> None:
-    _from_words("no date", "", "", datetime.now())  # no-tr
+    _from_words("no date", "", "", datetime.now())

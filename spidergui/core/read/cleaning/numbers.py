@@ -20,14 +20,14 @@ _DOUBT_BEFORE = re.compile(
 _DOUBT_AFTER = re.compile(rf"%?{_DASH}\s*(?:%|{CURRENCY})?$| ?(?:° ?[SW]|DR|Dr\.?$|BCE?|below(?: zero|$))(?!\w)")
 _TRIANGLES = "▼▽▾▿⏷🔻🔽"
 _DOWN_MARKS = f"[{_TRIANGLES}↓⬇⇩⇓↘⬊⤵🡇🡣🠗📉]"
-_FELL = (  # no-tr
+_FELL = (
     r"\b(?:down|fell|falls|dropped|drops|declined|declines|decreased|decreases|slipped|slid|plunged|shrank|lost|shed|falling"
     r"|sank|sinkt|fällt|fiel|gesunken|gefallen|baisse|recul|cae|cayó|bajó|caiu|queda|calo|turun|giảm|spadek"
     r"|снижение|падение|упал[аио]?|снизил(?:ся|[аио]сь))"
     r"|下降|下跌|下滑|下调|下挫|[减減]少|降低|回落|[缩縮][减減水]|[负負]增[长長]|下落|低下|하락|감소|(?<![涨漲])跌|(?<=[同环]比)[降减]"
 )
 # These name the size of a fall as often as a negative value.
-_FALL = (  # no-tr
+_FALL = (
     r"\b(?:loss|deficit|decline|decrease|(?:drop|fall)(?= of)|(?:lower|reduced)(?= by)|minus"
     r"|verlust|rückgang|perte|pérdida|caída|baja|düşüş|убыток)"
     r"|(?<![涨漲升增])[跌降减減]幅|[亏虧][损損]?|赤字|적자|(?<![增増升直立满滿])[降减減]"

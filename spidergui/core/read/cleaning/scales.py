@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import regex
 from babel import Locale, UnknownLocaleError
 
-_CODES = (  # no-tr
+_CODES = (
     "USD EUR GBP CNY RMB JPY INR HKD AUD CAD CHF NZD SGD TWD KRW SEK NOK DKK PLN CZK HUF RON RUB UAH TRY BRL MXN ARS "
     "CLP COP ZAR NGN KES AED SAR ILS THB IDR MYR PHP VND PKR BDT Rs Rp RM TL kr zł Kč Ft lei руб грн"
 )
@@ -15,10 +15,10 @@ CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[€£¥₠-₿฿]|(?:{'|'.join(_CODES.split())
 _MONEY = re.compile(rf"(?<![^\W\d]){CURRENCY}|[$€£¥₠-₿元円圆원]|ドル|달러|(?i:\b(?:euros?|dollars?|reais|rupees?)\b)")
 
 # Their words are known on any page, since many pages declare no language or the wrong one.
-_LATIN_LANGUAGES = "ca cs da de es et fi fr hr hu id it lt lv nb nl pl pt pt-pt ro sl sq sv tr vi"  # no-tr
-_OTHER_LANGUAGES = "am ar be bg bn el fa gu he hi hy ka km kn lo ml mr pa ru sr ta te th uk ur"  # no-tr
+_LATIN_LANGUAGES = "ca cs da de es et fi fr hr hu id it lt lv nb nl pl pt pt-pt ro sl sq sv tr vi"
+_OTHER_LANGUAGES = "am ar be bg bn el fa gu he hi hy ka km kn lo ml mr pa ru sr ta te th uk ur"
 # What people write beyond Babel's words. These hold unless the page's language has the word in another sense.
-_USUAL_WORDS = {  # no-tr
+_USUAL_WORDS = {
     2: "hundred hundert 百 佰 백",
     3: "thousand thousands tsd tys ribu ngàn eft мың الف हजार 千 仟 천",
     4: "万 萬 만",
@@ -34,24 +34,24 @@ _POWERS = {word: power for power, words in _USUAL_WORDS.items() for word in word
 _MONEY_WORDS = {"rb": 3, "χιλ": 3, "lac": 5, "lacs": 5, "jt": 6, "mill": 6, "εκ": 6, "mds": 9}
 _LETTERS = {"w": 4, "m": 6, "mm": 6, "b": 9, "t": 12}
 # A scale in some language, or in some use. Without the page's language to say so, they settle nothing.
-_DOUBTFUL = set("cr crs bil bln tril thou ths mios mdd mdp kk кк лям тыщ dozen grand hundreds".split())  # no-tr
+_DOUBTFUL = set("cr crs bil bln tril thou ths mios mdd mdp kk кк лям тыщ dozen grand hundreds".split())
 # Forms of "thousand", "million" and so on that no list has, as languages with cases make them.
-_SCALE_STEM = re.compile(  # no-tr
+_SCALE_STEM = re.compile(
     r"(?:mil+|bil+|tril+|quadril+)[ijyh]+[oóõöaáã]+(?:[nr]|es\b|o\b)|mill[oó]n|tysi[ąę]c|tis[íi][cć]|tuha[nt]"
     r"|tūkst|hiljad|(?:мил+|міль|бил+|трил+)[иіьйј]?(?:он|ард)|т[ыи]сяч|مليار|مليون"
     r"|(?:т\.? ?р|мл[нр]д?|mi[ol]|mrd|mln|tsd)\b",
     re.IGNORECASE,
 )
-_LEAD = re.compile(rf"\+? ?(?:(?![KMBGT]\$){CURRENCY} ?)?(?:[(-]|de |[多余餘])?")  # no-tr
+_LEAD = re.compile(rf"\+? ?(?:(?![KMBGT]\$){CURRENCY} ?)?(?:[(-]|de |[多余餘])?")
 # Chinese, Korean and Thai put no space after a word.
-_WORD = regex.compile(  # no-tr
+_WORD = regex.compile(
     r"十[万萬亿億]|십[만억]|百(?![分帕度货])|千(?![克米瓦卡焦伏帕赫牛升兆葉])|[佰仟万萬亿億兆만억]"
     r"|[백천조](?=$|[^\p{Hangul}]|[만억원명개건회]|달러)(?<!조(?=[개회]))"
     r"|พัน(?!ธ)|หมื่น|แสน|ล้าน|(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}])[\p{L}\p{M}])++॰?"
 )
 _WITH_CURRENCY = re.compile(r"(k|t|m|md|mn|b|bn|mio|mrd)(?:eur|usd|gbp|chf|sek|nok|dkk|pln|czk|kr)", re.IGNORECASE)
 _RUPEES = re.compile(r"₹|\bRs\b|INR")
-_COUNTED = re.compile(  # no-tr
+_COUNTED = re.compile(
     r"\+| ?(?:(?:view|follower|subscriber|user|like|download|share|visitor|viewer|member|play|unit|tonne|barrel"
     r"|customer|job|vote|resident|passenger|home|household)s|people|copies)\b| ?[人粉播阅赞次浏]",
     re.IGNORECASE,

@@ -48,7 +48,7 @@ _TURNED_OFF = """JavascriptEnabled JavascriptCanOpenWindows PluginsEnabled PdfVi
     AutoLoadIconsForPage ErrorPageEnabled WebGLEnabled NavigateOnDropEnabled FocusOnNavigationEnabled
     LinksIncludedInFocusChain""".split()
 # On macOS, Qt calls Cmd Control.
-_KEYS = {"Control": "Meta", "Meta": "Control"} if sys.platform == "darwin" else {}  # no-tr
+_KEYS = {"Control": "Meta", "Meta": "Control"} if sys.platform == "darwin" else {}
 
 
 def register_schemes() -> None:
@@ -244,7 +244,7 @@ class PageBrowser(QFrame):
         elif message["kind"] == "picked":
             modifiers = Qt.KeyboardModifier.NoModifier
             for key in message["keys"]:
-                modifiers |= Qt.KeyboardModifier[f"{_KEYS.get(key, key)}Modifier"]  # no-tr
+                modifiers |= Qt.KeyboardModifier[f"{_KEYS.get(key, key)}Modifier"]
             self.picked.emit(message["start"], modifiers)
         elif message["kind"] == "menu":
             point = QPoint(*(round(message[axis] * self._page.zoomFactor()) for axis in "xy"))

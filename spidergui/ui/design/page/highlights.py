@@ -24,9 +24,7 @@ def holders(extents: Extents, places: Sequence[Span]) -> list[int]:
 
 def style_sheet(layers: Sequence[Layer]) -> str:
     """Outlines and shadows take no room, so marking moves nothing."""
-    rules = [  # no-tr
-        "* { cursor: default !important; user-select: text !important; -webkit-user-drag: none !important }"
-    ]
+    rules = ["* { cursor: default !important; user-select: text !important; -webkit-user-drag: none !important }"]
     for index, layer in enumerate(layers):
         line = f"{2 if layer.is_selected else 1}px {'dashed' if layer.is_list else 'solid'}"
         tint = (0.04 if layer.is_list else 0.13) * (2 if layer.is_selected else 1)
@@ -38,7 +36,7 @@ def style_sheet(layers: Sequence[Layer]) -> str:
 def _rule(attribute: str, line: str, colour: QColor, tint: float) -> str:
     shade = f"{colour.red()} {colour.green()} {colour.blue()}"
     # The ids that no element has outweigh a page's own "outline: none !important".
-    return (  # no-tr
+    return (
         f"[data-spidergui-{attribute}]:not(#spidergui#spidergui) {{ outline: {line} rgb({shade}) !important;"
         f" outline-offset: -1px !important; box-shadow: inset 0 0 0 100vmax rgb({shade} / {tint}) !important }}"
     )
