@@ -16,7 +16,7 @@ from spidergui.core.job.file import parse_toml, read_text
 from spidergui.core.job.model import TOPIC_COLUMNS
 from spidergui.core.job.rules import OWN_COLUMNS
 from spidergui.core.report import completeness
-from spidergui.core.report.alarms import COLLAPSE, rows_found
+from spidergui.core.report.alarms import COLLAPSE
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading
 from spidergui.core.store.schema import Run
@@ -58,7 +58,7 @@ def protect_good_file(file: Path, store: Store, run: Run, which: RowScope, total
     """Refuse to put the rows of an empty or collapsed run in place of more than twice as many."""
     if not file.is_file():
         return
-    found = min(total, rows_found(store, run))
+    found = min(total, completeness.whole_rows_found(store, run))
     match which:
         case RowScope.LATEST:
             is_suspect = completeness.may_fall_short(store, run)
@@ -80,10 +80,11 @@ def protect_good_file(file: Path, store: Store, run: Run, which: RowScope, total
 
 
 def _has_more_rows(file: Path, count: int, ignored_columns: Collection[str]) -> bool:
-    """Count the rows that have a value outside these columns. A file that cannot be read may have any number."""
+    """Count the error-free rows with a value outside these columns. An unreadable file may have any number."""
 
     def has_value(row: Mapping[Any, object]) -> bool:
-        return any(value not in ("", None) for name, value in row.items() if name not in ignored_columns)
+        values = (value for name, value in row.items() if name not in ignored_columns)
+        return not row.get("_error") and any(value not in ("", None) for value in values)
 
     try:
         return any(islice((True for row in _rows_in(file) if has_value(row)), count, None))

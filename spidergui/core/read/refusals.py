@@ -24,11 +24,17 @@ _SLOW_DOWN = (
     r"|service (?:temporarily )?unavailable|(?:site )?(?:is )?(?:down for|under) maintenance|bad gateway"
     r"|gateway time-?out|internal server error"
     r"|(?:您的?)?(?:请求|访问|操作)(?:过于|太)(?:频繁|快)|(?:系统|服务器?)繁忙|(?:系统|网站)(?:正在)?维护中?"
+    r"|zu viele anfragen|trop de (?:requêtes|demandes)|demasiadas (?:solicitudes|peticiones)|troppe richieste"
+    r"|muitas (?:solicitações|requisições)|слишком много запросов|リクエストが多すぎます"
 )
 _GONE = (
     r"(?:this |the )?page (?:was )?(?:not|cannot be|can.t be|could not be) found|(?:file )?not found"
     r"|access denied|forbidden|(?:您访问的)?页面(?:不存在|未找到|找不到了?)|找不到(?:该)?(?:页面|网页)"
+    r"|seite nicht gefunden|page (?:introuvable|non trouvée)|p[áa]gina (?:no encontrada|não encontrada|non trovata)"
+    r"|страница не найдена|ページが見つかりません|request rejected"
 )
+_MAY_BE_A_TITLE = ("not found", "forbidden", "access denied", "slow down")  # Of a book, say.
+_LONGEST_PLAIN_NOTICE = 150
 _STATUS = r"(?:(?:http )?(?:error )?(?:40[34]|410|429|50[0234])(?: error)?)"
 # All of a heading. "What does 404 Not Found mean?" is none.
 _NOTICE = re.compile(
@@ -42,9 +48,13 @@ _HEADINGS = [
 _TITLE_PARTS = re.compile(r" [-–—·] | ?[|_] ?")
 _LINK = re.compile(r"<a\s[^<>]*+>.{0,1000}?</a", re.IGNORECASE | re.DOTALL)
 _BUSY_API = re.compile(rf"{_SLOW_DOWN}|rate.?limit|over.query.limit|call frequency|throttl", re.IGNORECASE)
+TRY_LATER = re.compile(
+    rf"{_SLOW_DOWN}|too (?:quickly|fast|often|frequently)|try again (?:later|in )|captcha|稍[后後]再试", re.IGNORECASE
+)
 NO_RESULTS = re.compile(
     r"\b(?:no|zero|0)[ _](?:more |further |matching |search )?(?:results?|match\w*|items?|records?|products?|entries"
-    r"|posts?|data|hits)\b|nothing (?:was )?(?:found|match|to show)|(?:not|n.t) (?:find|match|return) any"
+    r"|posts?|data|hits)\b|nothing (?:was )?(?:found|match|to show)"
+    r"|(?:not|n.t) (?:find|match|return) (?:any|\w+ matching)"
     r"|end of (?:the )?(?:list|results)|keine? (?:weiteren )?(?:treffer|ergebnis)|aucun r[ée]sultat|nenhum resultado"
     r"|(?:sin|no hay|no se encontraron) resultados|nessun risultato|geen resultaten|ничего не найдено|該当する"
     r"|暂无|无(?:相关|匹配|更多)?(?:数据|结果|记录)|[没沒]有(?:找到|更多|相关|符合|数据)|未(?:找到|查询?到|搜索到)(?!页面)",
@@ -56,7 +66,8 @@ _SUCCESS = ("", "2", "ok", "true", "success")  # Without their zeros, so that 0,
 
 _MOST_NODES = 20_000
 _MOST_KEYS = 200
-_BARE_TEXT = 1500
+_LARGEST_BARE_PAGE = 20_000
+_BARE_TEXT = 600
 BARE_LINKS = 2
 _NOT_SHOWN = ("script", "style", "template", "noscript")
 _DIGITS = re.compile(r"\d+")
@@ -77,10 +88,22 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
     found = [rule for rule in specific if any(one.fragment.text() != notice[0] for one in matches.get(rule.name, ()))]
     if found and 2 * len(found) >= len(specific):
         return
-    if len(markup.visible_text(_LINK.sub(" ", document.text))) <= _LONGEST_NOTICE:
+    may_be_title = notice[0].strip(" .!").lower() in _MAY_BE_A_TITLE and _LINK.search(document.text)
+    longest = _LONGEST_PLAIN_NOTICE if may_be_title else _LONGEST_NOTICE
+    if len(markup.visible_text(_LINK.sub(" ", document.text))) <= longest:
         reason = tr("The site sent an error page in its place: “{notice}”", notice=printable(notice[0]))
         is_busy = bool(notice["busy"])
         raise PageError(Fault(Cause.REFUSAL, reason, retry=is_busy, host_wait=0 if is_busy else None))
+
+
+def found_only_generic(document: Document, rules: Sequence[Rule], matches: Mapping[str, list[Match]]) -> bool:
+    """Tell whether the rules found only what an error page would have too, such as a heading."""
+    if len(document.text) > _LARGEST_NOTICE or document.json or any(rule.repeats for rule in on_page(rules)):
+        return False
+    if specific := [rule for rule in on_page(rules) if _is_specific(rule)]:
+        return not any(matches.get(rule.name) for rule in specific)
+    # That goes for every page of such a job, so only the barest are worth a closer look.
+    return len(document.text) < _LARGEST_BARE_PAGE and document.text.count("<a ") <= BARE_LINKS
 
 
 def _notice_in(html: str) -> re.Match[str] | None:
@@ -92,9 +115,13 @@ def _notice_in(html: str) -> re.Match[str] | None:
     return None
 
 
+def has_specific_rule(rules: Sequence[Rule]) -> bool:
+    return any(map(_is_specific, on_page(rules)))
+
+
 def _is_specific(rule: Rule) -> bool:
     """Tell whether a rule describes this site's pages. A bare tag, such as h1, is on any page."""
-    return bool(rule.pattern or rule.path or {*rule.selector} & {*".#["})
+    return rule.follow != "next" and bool(rule.pattern or rule.path or {*rule.selector} & {*".#["})
 
 
 def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> None:
@@ -157,7 +184,8 @@ class Layout:
     texts: tuple[str, ...]  # Of a JSON reply, its unusual status fields.
     is_json: bool
     is_bare: bool  # It has little text and hardly a link, as an error page has.
-    wording: str  # How a JSON reply begins.
+    wording: str = ""  # How a JSON reply begins.
+    heading: str = ""  # The text of the first h1.
 
 
 def layout_of(document: Document) -> Layout:
@@ -178,7 +206,9 @@ def layout_of(document: Document) -> Layout:
         elif node.is_text_node and (text := " ".join(node.text().split())):
             texts.append(text)
     landmarks = frozenset(name for name, count in elements.items() if count == 1)
-    return Layout(landmarks, tuple(texts), False, links <= BARE_LINKS and sum(map(len, texts)) < _BARE_TEXT, "")
+    is_bare = links <= BARE_LINKS and sum(map(len, texts)) < _BARE_TEXT
+    heading = document.source.tree.css_first("h1")
+    return Layout(landmarks, tuple(texts), False, is_bare, heading=" ".join(heading.text().split()) if heading else "")
 
 
 def without_numbers(text: str) -> str:

@@ -12,10 +12,11 @@ from spidergui.core.report.summary import pager_sentence
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.runs import RUNS_COMPARED, StopReason
-from spidergui.core.store.schema import LinkKind, PagerStop, Role, Run, State
+from spidergui.core.store.schema import LinkKind, PagerStop, Role, RowState, Run, State
 from spidergui.core.store.visits import links_from
 
 _LISTS = int(Role.START | Role.NEXT)
+_WHOLE = (RowState.KEPT, RowState.CARRIED)
 _NATURAL_ENDS = (PagerStop.NO_LINK, PagerStop.END, PagerStop.JOINED)
 
 
@@ -44,6 +45,12 @@ def early_end(run: Run) -> str:
     return tr("The run ended at the time limit.") if run.stop_reason == StopReason.TIME_LIMIT else ""
 
 
+def whole_rows_found(store: Store, run: Run) -> int:
+    """Return how many rows a run found that lack no detail page or file."""
+    whole = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state IN (?, ?)", run.id, *_WHOLE)
+    return min(rows_found(store, run), int(whole))
+
+
 def has_collapsed(store: Store, run: Run) -> bool:
     """Tell whether a run found nothing, or far less than the last ones did."""
     found = rows_found(store, run)
@@ -56,7 +63,7 @@ def may_fall_short(store: Store, run: Run) -> bool:
 
     The measure is the fullest run ever, so that no number of bad runs in a row comes to pass for normal.
     """
-    found = rows_found(store, run)
+    found = whole_rows_found(store, run)
     return not found or bool(early_end(run)) or found < COLLAPSE * fullest_run(store, run)[0]
 
 
@@ -121,10 +128,17 @@ def _emptied_pages(store: Store, run: Run, job: Job) -> set[int]:
 
 
 def _past_the_end(store: Store, run: Run) -> set[int]:
-    """Return the pages that only showed a pager where its list ends."""
+    """Return the pages that only showed a pager where its list ends, unless it lately went on well past them."""
+    earlier = ", ".join(str(one.id) for one in runs.runs_before(store, run.id, RUNS_COMPARED))
     found = store.sql(
-        "SELECT visit FROM pager_page WHERE run = ? AND number > 1 AND stop IN (?, ?)",
-        *(run.id, PagerStop.END, PagerStop.REPEAT),
+        f"""SELECT last.visit FROM pager_page AS last JOIN visit AS first ON first.id = last.pager
+        WHERE last.run = ? AND last.number > 1 AND last.stop IN (?, ?) AND NOT EXISTS (
+            SELECT 1 FROM visit AS same JOIN pager_page AS later ON later.pager = same.id AND later.rule = last.rule
+            WHERE same.run IN ({earlier}) AND same.hash = first.hash
+            AND later.number > last.number AND later.row_count > 0 AND later.repeats IS NULL)""",
+        run.id,
+        PagerStop.END,
+        PagerStop.REPEAT,
     )
     return {visit for (visit,) in found}
 

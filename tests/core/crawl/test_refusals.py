@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.support.site import as_json, links, page, redirect, status
@@ -72,6 +75,71 @@ def test_a_search_without_results_is_no_error_but_a_refused_one_is(site, project
     project.crawl([site.url(f"/?q={word}") for word in "abc"], rules=rules, crawl=ONCE)
 
     assert list(project.reasons("error")) == ["/?q=c"]
+
+
+def test_optional_fields_that_are_absent_together_are_no_error(site, project):
+    site.serve("/", listing(map(links, ["/0", "/1"])))
+    site.serve_all({"/0": product("Pan"), "/1": product("Pot") + "<div><i class=stars>4</i><i class=votes>9</i></div>"})
+    reviews = {name: {"in": "link", "css": f".{name}"} for name in ("stars", "votes")}
+
+    project.crawl(site.url("/"), rules=LINKED | reviews, crawl=ONCE)
+
+    assert project.column("stars", "_error") == [("", ""), ("4", "")]
+
+
+@pytest.mark.parametrize("others", [{}, PRICE])
+def test_a_refusal_that_has_only_a_heading_for_the_rules_is_an_error(site, project, others):
+    site.serve("/", listing(map(links, ["/0", "/1", "/2"])))
+    pot, pan = (shop(links("/a", "/b") + content) for content in ("<h1>Pot</h1><b class=price>5</b>", "<h1>Pan</h1>"))
+    site.serve_all({"/0": pot, "/1": POLISH_REFUSAL, "/2": pan})
+
+    project.crawl(
+        site.url("/"), rules=LINKED | {"name": {"in": "link", "css": "h1"}} | others, crawl={"threads": 1, **ONCE}
+    )
+
+    assert project.column("name") == ["Pot", "", "Pan"]
+    assert list(project.reasons("error")) == ["/1"]
+
+
+@pytest.mark.parametrize("pager", [LIST, LIST | COUNTING])
+@pytest.mark.parametrize(
+    ("content", "is_error"),
+    [
+        ("<h1>Garnki</h1><p>Nic tu nie ma.", False),
+        ("<p>Zbyt wiele żądań", True),
+        ("<h1>Garnki</h1><p>You are browsing too fast.", True),
+    ],
+)
+def test_an_empty_last_page_keeps_the_lists_heading(site, project, pager, content, is_error):
+    site.serve_all({"/?p=1": shop("<h1>Garnki</h1>" + listing("ab", "/?p=2")), "/?p=2": shop(content)})
+
+    project.crawl(site.url("/?p=1"), rules=pager, crawl=ONCE)
+
+    assert project.status()["error"] == is_error
+
+
+def test_a_pager_that_suddenly_ends_pages_earlier_deletes_no_rows(site, project):
+    site.serve_all({f"/?p={number}": shop(listing([number] if number < 6 else "")) for number in range(1, 7)})
+    project.write(site.url("/?p=1"), rules=LIST | COUNTING)
+    database = f"sqlite:///{project.path.with_name('rows.sqlite')}"
+    project.run("--out", database, "--table", "rows")
+    site.serve("/?p=4", shop("<p>Chwileczkę"))
+
+    project.run("--out", database, "--table", "rows")
+
+    with closing(sqlite3.connect(project.path.with_name("rows.sqlite"))) as connection:
+        assert connection.execute("SELECT count(*) FROM rows").fetchone() == (5,)
+
+
+def test_a_run_whose_detail_pages_failed_replaces_no_good_file(site, project):
+    site.serve("/", listing(map(links, ["/0", "/1"])))
+    site.serve("/0", product("Pan"), status(500))
+    site.serve("/1", product("Pot"), status(500))
+    project.write(site.url("/"), rules=LINKED | NAME, crawl=ONCE)
+    project.run("--out", target := project.path.with_name("out.csv"))
+
+    assert "was not replaced" in project.run("--out", target, expect=1)
+    assert "Pot" in target.read_text(encoding="utf-8")
 
 
 def test_pages_of_different_sites_are_not_compared(new_site, project):
@@ -155,6 +223,7 @@ def test_a_rebuild_judges_as_the_crawl_did_and_mended_rules_read_the_refused_pag
         ("<h1>Too Many Requests</h1>" + "<p>This status tells a client to wait.</p>" * 50, False),
         ("<h1>What to do about too many requests</h1>", False),
         ("<h1>404</h1>", False),
+        (shop("<h1>Forbidden</h1><p>" + "A novel in three parts. " * 10), False),
     ],
 )
 def test_an_error_pages_heading_is_no_data(site, project, reply, is_error):
