@@ -2,6 +2,8 @@ import pytest
 
 from spidergui.core.base import limits
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.request import Request
+from tests.support.project import urls_of
 
 CLEAN = "Name,Website\n宿州书店,http://a.test/1\nBeta,http://b.test/2\n"
 SEARCH = "http://a.test/?q={Name}"
@@ -90,7 +92,7 @@ def test_a_heading_that_is_not_found_under_a_guess_names_the_guess(read):
 def test_a_byte_that_cannot_be_read_costs_only_its_own_row(read):
     table = read("Name\n宿州\n".encode() + b"d\x92Arc\n", SEARCH, encoding="utf-8")
 
-    assert [row.request for row in table.rows] == ["http://a.test/?q=%E5%AE%BF%E5%B7%9E", ""]
+    assert [row.request for row in table.rows] == [Request("http://a.test/?q=%E5%AE%BF%E5%B7%9E"), None]
     assert "could not be read" in table.rows[1].fault
     assert table.notes == ("1 row of in.csv has characters that could not be read: row 3.",)
 
@@ -112,13 +114,13 @@ def test_ragged_rows_and_poor_headings_lose_no_cell(read):
 def test_a_list_without_a_header_keeps_its_first_line(read, name, url):
     addresses = ["http://a.test/1", "http://a.test/map/1,2;3", "http://a.test/3"]
 
-    assert list(read("\n".join(addresses), url, name).requests()) == addresses
+    assert urls_of(read("\n".join(addresses), url, name)) == addresses
 
 
 def test_commas_in_a_single_column_of_addresses_cut_nothing(read):
     addresses = ["http://a.test/map/1,2", "http://a.test/map/3,4"]
 
-    assert list(read("\n".join(["Website", *addresses])).requests()) == addresses
+    assert urls_of(read("\n".join(["Website", *addresses]))) == addresses
 
 
 def test_a_stray_comma_in_a_single_column_cuts_nothing(read):
@@ -133,7 +135,7 @@ def test_a_line_of_a_text_file_is_one_value(read):
 def test_a_keyword_is_sent_as_it_would_be_typed_and_comes_back_as_it_was(read):
     pasted = "the\u0301\u00a0vert"
 
-    assert read(pasted, SEARCH, "in.txt").rows == [((pasted,), "http://a.test/?q=th%C3%A9%20vert", "")]
+    assert read(pasted, SEARCH, "in.txt").rows == [((pasted,), Request("http://a.test/?q=th%C3%A9%20vert"), "")]
 
 
 def test_a_quote_in_tab_separated_text_is_kept(read):
@@ -150,7 +152,7 @@ def test_our_own_export_can_be_fed_back(read):
     assert (
         " ".join(table.columns) == "phone input_url input_error_2 input_relevance input_topic input_change input_error"
     )
-    assert (table.rows[0].cells[0], table.rows[0].request) == ("+86 1", "http://a.test/")
+    assert (table.rows[0].cells[0], table.rows[0].request.url) == ("+86 1", "http://a.test/")
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ _MOST = 4
 _SCRIPTS_SEEN = 100
 _FEWEST_RECORDS = 3
 _LINKED_DATA = 'script[type="application/ld+json"]'
-_ABOUT_THE_SITE = (  # no-tr
+_ABOUT_THE_SITE = (
     "BreadcrumbList",
     "WebSite",
     "WebPage",
@@ -99,7 +99,7 @@ def pager_for(document: Document, records: RecordList) -> JsonPager | str:
     frame = records.outermost.rules(TOP, ())
     for pager in pagers:
         trial = try_out(Proposal(frame | {"next": pager.rule}), document, most_matches=_ROWS_TRIED)
-        if trial and not any(link.fault or link.url == document.page.url for link in trial.reading.next):
+        if trial and not any(link.fault or link.request == document.page.request for link in trial.reading.next):
             return pager
     return if_none
 
