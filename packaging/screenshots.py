@@ -95,12 +95,14 @@ class Reader(Analyst):
             await self.click_on_page(text)
             await until(lambda count=count: self.preview.model().columnCount() == count)
 
-    async def crawl(self, save_as: str = "") -> None:
+    async def crawl(self, save_as: str = "", ends: str = "completed") -> None:
         click(self.window.buttons["run"])
         if save_as:
             await self.choose_file(self.folder / save_as)
         await until(lambda: self.window.crawl_controller.is_running)
         await until(lambda: not self.window.crawl_controller.is_running, _PATIENCE_SECONDS)
+        # A crawl that went wrong must fail the scene, and not get into a picture.
+        await until(lambda: self.window.crawl_controller.status.stop_reason == ends)
 
     def show_tab(self, index: int) -> None:
         self.window.tabs.setCurrentIndex(index)
@@ -159,6 +161,11 @@ async def picking(reader: Reader) -> None:
     await reader.picture("picking")
     await reader.click_on_page("Next page")
     await until(lambda: "next" in reader.window.document.rules)
+    reader.add_rule("A link to each", "link", "h3 a")
+    await until(lambda: reader.design.sample.tabs.count() == 2)
+    reader.design.sample.tabs.setCurrentIndex(1)
+    await until(lambda: "Shelf code" in reader.design.sample.source.source)
+    await reader.pick_columns("Nature")
 
 
 @scene
@@ -236,7 +243,7 @@ async def login(reader: Reader) -> None:
     await reader.picture("login", reader.window.logins.banner)
     click(reader.window.logins.banner.button)
     await reader.see_rows(10)
-    await reader.crawl()
+    await reader.crawl(ends="login-needed")
     await reader.picture("login-expired", await reader.dialog(QMessageBox))
     await reader.answer("Log In Again")
     await until(lambda: reader.window.crawl_controller.status.state == "finished")
@@ -267,7 +274,7 @@ async def topic(reader: Reader) -> None:
     fields = reader.window.settings.fields
     fill(fields["topic", "words"].input, "cooking")
     fill(fields["limits", "pages"].input, "10")
-    await reader.crawl("cooking.toml")
+    await reader.crawl("cooking.toml", ends="page-limit")
     reader.queues.tabs.setCurrentIndex(1)
     await until(lambda: shown(reader.queues.grids["done"]))
     click_cell(reader.queues.grids["done"], 2)
