@@ -16,10 +16,15 @@ _LIKELY = re.compile(
     r"(?:[ps]?key|o?auth|\w*sess(?:ion|data)?|\w?sid|sig|sign|signature|hmac|ticket|nonce|login|ak|sk|tk|appid|crumb)"
 )
 _OF_A_LOGIN = frozenset("access auth oauth api session csrf xsrf secret password".split())
-_OF_A_LIST = frozenset(
+_OF_PAGING = frozenset(
     "page paging pagination next prev previous continuation continue cursor after before scroll marker offset start "
-    "last resume resumption sync skip sort order search cache nexttoken pagetoken nextpagetoken skiptoken".split()
+    "last resume resumption sync skip sort nexttoken pagetoken nextpagetoken skiptoken".split()
 )
+_OF_A_LIST = _OF_PAGING | {"order", "search", "cache"}
+_SECRET_ENDINGS = ("key", "token", "secret")
+_LONG_KEY = 16
+_TICKER = re.compile(r"[A-Z]{2,5}")
+_PRODUCT_CODE = re.compile(r"[A-Z0-9][A-Z0-9./-]{0,13}")
 _ABOUT_A_THING = frozenset("type name mode method version url uri time timestamp expires length count symbol".split())
 _NOTHING = ("", "0", "1", "true", "false", "null", "none", "undefined", "include", "omit", "same-origin")
 _KNOWN_SHAPE = re.compile(
@@ -38,14 +43,14 @@ _INNER_PAIR = re.compile(r"""(?<![\w.-])([\w.-]{1,60})(?:=|\\?"\s?:\s?\\?")([^&;
 
 
 def is_secret(name: str, value: str) -> bool:
-    """Judge a parameter or a field. It may be an address or JSON itself, with a token inside."""
+    """Tell whether a parameter or a field is a secret. It may be an address or JSON itself, with a token inside."""
     if is_named_so(name, value):
         return True
     return not _is_of_a_list(_words(name)) and (has_known_token(value) or any(tokens_inside(value)))
 
 
 def is_url_key(name: str, value: str) -> bool:
-    """Judge a parameter of a typed address, where key= or ticket= is as often a search or an id."""
+    """Tell whether a parameter of a typed address is a secret. There, key= or ticket= is as often a search or an id."""
     if _CONTRACT_ADDRESS.fullmatch(value) or (is_ambiguous(name) and _WORDS_OR_MODEL.fullmatch(value)):
         return False
     return is_secret(name, value)
@@ -65,7 +70,7 @@ def is_stand_in(value: str) -> bool:
 
 
 def is_secret_header(name: str, value: str) -> bool:
-    """Sites make up their own headers for tokens, so here a random look is enough."""
+    """Tell whether a header is a secret. Sites make up their own headers for tokens, so a random look is enough."""
     words = _words(name)
     if value.lower() in _NOTHING or words[:1] == ["accept"] or name.lower() in ("user-agent", "content-type"):
         return False
@@ -77,16 +82,18 @@ def is_secret_header(name: str, value: str) -> bool:
 
 
 def has_known_token(text: str) -> bool:
+    """Tell whether a text has a token of a well-known shape, such as a JWT or a GitHub token."""
     return bool(_KNOWN_SHAPE.search(text))
 
 
 def tokens_inside(text: str) -> Iterator[str]:
-    """Yield the secret values among the cookies, parameters or JSON fields that a text spells."""
-    for spelling in dict.fromkeys((text, unquote(text))):
-        yield from (value for name, value in _INNER_PAIR.findall(spelling) if is_named_so(name, value))
+    """Yield the secret values among the cookies, parameters or JSON fields in a text."""
+    for variant in dict.fromkeys((text, unquote(text))):
+        yield from (value for name, value in _INNER_PAIR.findall(variant) if is_named_so(name, value))
 
 
 def looks_random(value: str, shortest: int) -> bool:
+    """Tell whether a value has at least `shortest` characters, and mixes letters with digits or often changes case."""
     if len(value) < shortest or not re.fullmatch(r"[!-~]+", value) or "://" in unquote(value):
         return False
     changes_of_case = len(re.findall(r"[a-z][A-Z]", value))
@@ -96,14 +103,31 @@ def looks_random(value: str, shortest: int) -> bool:
 def is_named_so(name: str, value: str) -> bool:
     """Tell whether the name is what makes a value a secret."""
     words = _words(name)
-    if value.lower() in _NOTHING or not words or words[-1] in _ABOUT_A_THING or _is_of_a_list(words):
+    if value.lower() in _NOTHING or not words or words[-1] in _ABOUT_A_THING or _names_goods(words, value):
         return False
-    if words[-2:] in (["token", "id"], ["token", "address"]):  # Things that are traded.
+    if words[-1].endswith(_SECRET_ENDINGS) and _OF_PAGING.isdisjoint(words) and _is_long_and_random(value):
+        return True
+    if _is_of_a_list(words):
         return False
     if any(map(_SURE.search, (*words, "".join(words[-2:])))):
         return True
-    is_long_code = len(value) >= 16 and value.isascii() and value.isalnum()
+    is_long_code = len(value) >= _LONG_KEY and value.isascii() and value.isalnum()
     return any(map(_LIKELY.fullmatch, words)) and (looks_random(value, 10) or is_long_code)
+
+
+def _is_long_and_random(value: str) -> bool:
+    is_random = looks_random(value, _LONG_KEY) or re.fullmatch(r"[A-Za-z]{24,}", value)
+    return bool(is_random) and not _WORDS_OR_MODEL.fullmatch(value)
+
+
+def _names_goods(words: list[str], value: str) -> bool:
+    """Tell whether a parameter names a thing that is traded, as token=ETH and key=B07XJ8C8F5 do."""
+    if words[-2:] in (["token", "id"], ["token", "address"]):
+        return True
+    if words[-1] == "token" and _OF_A_LOGIN.isdisjoint(words):
+        return bool(_TICKER.fullmatch(value))
+    is_plain_key = words[-1] == "key" and words[:-1] in ([], ["product"], ["item"])
+    return is_plain_key and bool(_PRODUCT_CODE.fullmatch(value))
 
 
 def _is_of_a_list(words: list[str]) -> bool:

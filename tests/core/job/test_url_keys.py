@@ -10,6 +10,7 @@ KEY, OTHER = "k7Qw9ZxP2mLr8TvB4nYc", "p3Xs8DfG1hJk5LzC7vBn"
     [
         (f"https://a.test/s?p=[1-9]&api_key={KEY}&q=%B9+x#/list", "https://a.test/s?p=[1-9]&q=%B9+x#/list", "api_key"),
         (f"a.test/s?key={KEY}", "a.test/s", "key"),
+        *((f"a.test/s?{name}={KEY}", "a.test/s", name) for name in ("devkey", "order_key", "searchToken", "mapsecret")),
         (f"https://a.test/{{No. #}}?q={{Name}}&appid={KEY}", "https://a.test/{No. #}?q={Name}", "appid"),
         (f"https://a.test/?%E5%AF%86%E9%92%A5={KEY}", "https://a.test/", "密钥"),
     ],
@@ -22,6 +23,7 @@ def test_a_key_is_taken_out_and_the_rest_stays_as_written(address, plain, name):
     "query",
     [
         *("key=laptop", "key=iphone15pro", "key=summer-sale-2024", "key=refrigeratorparts", "ticket=INC0012345"),
+        *("token=USDT", "fromToken=BTC", "key=B07XJ8C8F5", "productKey=MQ2X3LL-A1", "sortkey=date-added-2024-desc"),
         *(f"pageToken={KEY}", "token={Token}", "token=[1-5]", "token=0x" + "a1" * 20),
     ],
 )
