@@ -13,6 +13,7 @@ WAYS = {
     "regex in regex": CUT_ROW | {"v": {"in": "row", "regex": "<td>(.*?)</td>"}},
 }
 every_way = pytest.mark.parametrize("rules", WAYS.values(), ids=WAYS)
+STORY = " ".join(["The leaves are picked in May."] * 8)
 DECOY = '4<span class="x y" id="z">7</span>2'
 
 
@@ -33,6 +34,10 @@ def page(cell, css="", after=""):
         ('4<i style="display:none;display:inline">7</i>2', "472"),
         ('4<i style="overflow:hidden;border:none" aria-hidden="true">7</i>2', "472"),
         ('4<i style="font-size:0">7</i>2<i style="position:absolute;left:-9999px">9</i>', "42"),
+        ('4<i style="display:inline-block;width:0;overflow:hidden"><b>7</b></i>2', "42"),
+        ('4.<i style="color:rgba(0, 0, 0, 0)">7</i>2', "4.2"),
+        ('4<i style="color:rgb(0, 0, 0)">7</i>2', "472"),
+        ('4<i style="color:transparent;-webkit-background-clip:text">7</i>2', "472"),
         ('Rated <i style="text-indent:-9999px">4 stars</i>', "Rated 4 stars"),
         ("A &amp; <i hidden>x</i><script>1</script>B<br>C<template>D</template>", "A & B C"),
     ],
@@ -60,6 +65,12 @@ def test_text_that_attributes_hide_is_left_out(rules, cell, expected):
         ".x { display: none } :where(#z) { display: inline } .x:nth-child(nonsense) { display: inline }",
         "@media screen { .x { display: none } }",
         "@layer base { .x { display: none } }",
+        "@media (min-width: 700px) { .x { display: none } }",
+        "@media print, only screen and (min-width: 40em) { .x { display: none } }",
+        ".x { display: none } @media (max-width: 1024px) { .x { display: inline } }",
+        ".x { @media (width >= 48rem) { display: none } }",
+        ".x { b { color: red } display: none }",
+        "p, .shop { color: red; i, td > .x { display: none } }",
     ],
 )
 def test_text_that_a_style_rule_hides_is_left_out(rules, css):
@@ -76,7 +87,17 @@ def test_text_that_a_style_rule_hides_is_left_out(rules, css):
         ".x { display: none } @media (min-width: 700px) { .x { display: inline } }",
         "@layer base { #z { display: none } } .x { display: inline }",
         "@media print { .x { display: none } }",
-        "@media (min-width: 700px) { .x { display: none } }",
+        "@media (min-width: 1500px) { .x { display: none } }",
+        "@media (prefers-color-scheme: dark) { .x { display: none } }",
+        "@media not all and (min-width: 48em) { .x { display: none } }",
+        "@media (30rem <= width < 64rem) { .x { display: none } }",
+        ".x { display: none } @media (min-width: 1500px) { .x { display: inline } }",
+        ".x { display: none } .y { color: red; @media (width >= 48rem) { display: inline } }",
+        ".x { display: none } :where(.shop) .y { display: inline }",
+        ".x { display: none; &.y { display: inline } }",
+        ".x { display: none } .shop { td .y { display: inline } }",
+        ".other { .x { display: none } } .x { &:hover { display: none } b { display: none } }",
+        "html:not(.is-loaded) .x, .fonts-loading .x, .x:not(.hydrated) { display: none }",
         "td:hover .x, .x::before, .x:after, .other .x { display: none }",
         "@keyframes x { to { visibility: hidden } } /* .x { display: none } */",
         "body { display: none }",
@@ -116,6 +137,65 @@ def test_a_rule_aimed_at_a_closed_tab_reads_what_it_would_show(rule):
 @every_way
 def test_a_cell_with_only_hidden_text_is_empty(rules):
     assert table(page("<span hidden>0042</span>"), rules) == []
+
+
+@every_way
+@pytest.mark.parametrize(
+    ("classes", "expected"),
+    [
+        *((f"off {name}", "Tea green") for name in ("lg:inline-block", "d-sm-flex", "tw-md:block", "show-for-large")),
+        *((f"off {name}", "Tea") for name in ("md:flex-row", "max-md:block", "print:block", "visible-sm")),
+    ],
+)
+def test_a_responsive_class_of_a_linked_sheet_undoes_a_hiding_class(rules, classes, expected):
+    css = ".off, .visible-sm { display: none !important }"
+
+    assert table(page(f'Tea <i class="{classes}">green</i>', css), rules) == [(expected,)]
+
+
+@every_way
+@pytest.mark.parametrize(
+    ("attributes", "text", "is_read"),
+    [
+        ('class="veil wow slideUp"', "green", True),
+        ('class="veil" data-aos="zoom"', "green", True),
+        ('class="veil" style="animation: appear 1s forwards"', "green", True),
+        ('style="visibility: hidden"', STORY, True),
+        ('hidden id="S:1"', "green", True),
+        ('class="veil"', "sold out", False),
+        ('class="veil" style="position: absolute"', STORY, False),
+        ('style="display: none"', STORY, False),
+    ],
+)
+def test_text_that_waits_for_a_script_or_an_animation_is_read(rules, attributes, text, is_read):
+    body = page(f"Tea <div {attributes}>{text}</div>", ".veil { visibility: hidden }")
+
+    assert table(body, rules) == [(f"Tea {text}" if is_read else "Tea",)]
+
+
+def test_rules_that_are_nested_very_deeply_are_ignored():
+    assert table(page(DECOY, ".x {" + "&, & & {" * 500 + "display: none"), WAYS["css"]) == [("472",)]
+
+
+@pytest.mark.parametrize("rules", [WAYS["css"], WAYS["cell"]], ids=["css", "cell"])
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        (f'<div style="display:none">{STORY}<i hidden>Draft</i></div>', STORY),
+        ("42<dialog>Shut</dialog><dialog open>Open</dialog>", "42 Open"),
+        ("42<p popover>Help</p>", "42"),
+        ("42<svg><title>Star</title><desc>Gold</desc></svg>", "42"),
+        ("<svg><title>Available</title></svg>", "Available"),
+        ('<i class="iconfont">&#xe7a1;</i> 308', "308"),
+        ('<b>308</b><i class="fa">&#xf005;</i>', "308"),
+        ('<i class="iconfont">&#xe7a1;</i> Tea', "\ue7a1 Tea"),
+        ('<i class="secret">&#xe7a1;</i>308', "\ue7a1308"),
+        ('3<i class="iconfont">&#xe7a1;</i>8', "3\ue7a18"),
+        ('<i class="iconfont">&#xe7a1;</i><i class="iconfont">&#xe7a2;</i>8', "\ue7a1\ue7a28"),
+    ],
+)
+def test_pop_ups_and_icons_are_left_out_but_a_cells_whole_content_is_not(rules, cell, expected):
+    assert table(page(cell), rules) == [(expected,)]
 
 
 def test_a_hidden_input_gives_its_value_to_a_rule_that_asks():
@@ -168,6 +248,19 @@ def test_a_hidden_input_gives_its_value_to_a_rule_that_asks():
         ('1<b>23</b>4<span class="highlight">5</span>', "12345"),
         ('<i class="n n1">1</i><i class="n n2">2</i>', "12"),
         ("<b>12</b> 500", "12 500"),
+        ("<span>310</span> <span>275</span>", "310; 275"),
+        ("<span>310</span>&nbsp;<span>275</span>", "310 275"),
+        ('<p class="cost"><i>£</i><i>7</i><i>45</i></p>', "£7.45"),
+        ('<p class="cost"><i>€</i> <i>1.207</i><i>45</i></p>', "€ 1.207,45"),
+        ("<i>£</i><i>7</i><i>45</i>", "£7^45"),
+        ("<b>7</b><span>45</span> €", "7^45 €"),
+        ('<p class="cost"><i>¥</i><i>7</i><i>45</i></p>', "¥7^45"),
+        ('<p class="cost"><i>£</i><i>7</i><i>4</i><i>5</i></p>', "£745"),
+        ('<p class="cost"><i>£</i><i>7</i><i>1</i><i>45</i></p>', "£7145"),
+        ('<p class="cost"><i>£</i><i>7</i><i>45</i><i>.20</i></p>', "£745.20"),
+        ('<p class="cost"><i>£</i><i>7</i><i hidden>3</i><i>45</i></p>', "£745"),
+        ('<p class="cost"><i>£</i><i>7</i><i style="opacity:0">3</i><i>45</i></p>', "£745"),
+        ("£7<mark>45</mark>", "£745"),
         ('<span class="whole">12</span><span class="decimal">.5</span>', "12.5"),
     ],
 )
@@ -177,7 +270,13 @@ def test_digits_of_separate_elements_make_no_other_number(rules, cell, expected)
 
 @pytest.mark.parametrize(
     ("cell", "expected"),
-    [("$12<sup>99</sup>", 12.99), ("520<sup>2</sup>", 520), ("<s>200</s><b>150</b>", "200; 150")],
+    [
+        ("$12<sup>99</sup>", 12.99),
+        ("520<sup>2</sup>", 520),
+        ("<s>200</s><b>150</b>", "200; 150"),
+        ("<i>£</i><i>7</i><i>45</i>", "£7^45"),
+        ('<i class="iconfont">&#xe7a1;</i> 308', 308),
+    ],
 )
 def test_cleaning_gives_the_true_number_or_none(cell, expected):
     _, result = read(page(cell), WAYS["css"], clean={"v": ["number"]})

@@ -16,7 +16,7 @@ _CREDIT = re.compile(
 )
 _POINTER = re.compile(
     r"\W*(?:(?:related|read (?:more|also|next)|see also|also read|more|advertisement)\b[^:]{0,12}(?::|$)"
-    r"|(?:相关|延伸|推荐)阅读|广告$)",
+    r"|(?:image|photo|picture|slide) \d+ ?(?:of|/) ?\d+$|(?:相关|延伸|推荐)阅读|广告$)",
     re.IGNORECASE,
 )
 _COMMENTS_HEADING = re.compile(
