@@ -1,4 +1,4 @@
-"""What a thing costs now, told from its raised cents and from the struck-out price beside it."""
+"""Proposing rules for prices: amounts that are split over elements, and the current price beside a former one."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.examples.finder import FinderCandidate
+from spidergui.core.propose.former_prices import MONEY, is_struck_out, striking_attribute
 from spidergui.core.propose.lists import cells_of, headers_above, spread
-from spidergui.core.propose.naming import is_struck_out
 from spidergui.core.propose.selectors import (
     ancestors,
     children,
@@ -22,26 +22,28 @@ from spidergui.core.propose.selectors import (
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
 from spidergui.core.read.styles import STRIKING_TAGS, class_words, lineage
-from spidergui.core.read.visible_text import CURRENCY, PRICE_WORDS, shown_text
+from spidergui.core.read.visible_text import PRICE_WORDS, shown_text
 
 _NUMBER = re.compile(r"\d+(?:[.,^]\d+)*")
-_MOST_PARTS = 12
-_LONGEST_UNIT = 6
-
-_MONEY = re.compile(rf"{CURRENCY}\s*\d|\d\s*{CURRENCY}")
 _PRICE_HEADER = re.compile(r"price|cost|preis|prix|precio|[价價]", re.IGNORECASE)
 _FIGURE = re.compile(r"\d[\d.,\s]*")
+_INLINE_STRIKE = '[style*="line-through"]'
 _EXTRA = re.compile(
     r"(?<![a-z])(?:sav(?:e|ings?)|discount|off|shipping|delivery|coupon)(?![a-z])|^\W?[-−+]|[省减券]|运费"
 )
+
+_MOST_PARTS = 12
+_LONGEST_UNIT = 6
 _LONGEST_AMOUNT = 40
 _ITEMS_SEARCHED = 300
 _ELEMENTS_SEARCHED = 150
 _SALES_TRIED = 8
+_MOST_GUARDS = 3
 _SELECTORS_TRIED = 8
 
 
 def numbers_in(text: str) -> list[str]:
+    """Return the numbers in a text, as they are written."""
     return _NUMBER.findall(text)
 
 
@@ -53,7 +55,8 @@ def is_part_of_number(node: LexborNode, document: Document) -> bool:
         return False
     if len(children(parent)) == 1 and not own_text(parent):
         return False
-    seen, hides = numbers_in(text_of(parent, document)), document.source.styles.hides
+    seen = numbers_in(text_of(parent, document))
+    hides = document.source.styles.hides
     if numbers[0] in seen or hides(node):
         return False
     # Plain elements side by side may as well be two figures that a linked style sheet sets apart.
@@ -82,7 +85,8 @@ def finder_for_fragments(holder: LexborNode, document: Document) -> FinderCandid
     first, last = (re.escape(fragment.tag or "") for fragment in (fragments[0], fragments[-1]))
     named = "".join(rf"[^>]*\b{name}\b" for name in lasting_classes(fragments[0])[:1])
     rest = rf"(?:\s*<(?:{first}|{last})\b[^>]*>[\d.,\s]+</\w+>)"
-    return FinderCandidate(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{'*' if named else '+'}")
+    repeat = "*" if named else "+"
+    return FinderCandidate(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{repeat}")
 
 
 def whole_number(node: LexborNode, document: Document) -> LexborNode:
@@ -102,7 +106,14 @@ class Offer(NamedTuple):
     amount: str  # The current price, as it is written.
 
 
+class _Amount(NamedTuple):
+    node: LexborNode
+    text: str
+
+
 class Sale(NamedTuple):
+    """Offers of which some are reduced, and how to find their prices."""
+
     offers: list[Offer]
     finders: dict[str, FinderCandidate]  # For `price` and `old_price`, each if there is one.
 
@@ -126,17 +137,23 @@ def sale_in_list(
 ) -> Sale | None:
     """Return the prices of a list's items, or of one column of its rows, if any of them is struck out."""
 
+    def region_of(item: LexborNode) -> LexborNode | None:
+        return document.source.tables.cell(item, cell) if cell else item
+
     def offer_of(item: LexborNode) -> Offer:
-        region = document.source.tables.cell(item, cell) if cell else item
+        region = region_of(item)
         return Offer(item, None, None, "") if region is None else _offer(region, item, document)
 
     def is_reduced(item: LexborNode) -> bool:
-        region = document.source.tables.cell(item, cell) if cell else item
+        region = region_of(item)
         return region is not None and _old_price(region, document) is not None
 
     reduced = list(islice(filter(is_reduced, spread(items, _ITEMS_SEARCHED)), _SALES_TRIED))
-    sample = {item.mem_id: item for item in [*reduced, *([] if example is None else [example]), *spread(items)]}
-    return _sale(list(map(offer_of, sample.values())), document, cell) if reduced else None
+    if not reduced:
+        return None
+    examples = [] if example is None else [example]
+    sample = {item.mem_id: item for item in [*reduced, *examples, *spread(items)]}
+    return _sale([offer_of(item) for item in sample.values()], document, cell)
 
 
 def sale_at(node: LexborNode, item: LexborNode, items: Sequence[LexborNode], document: Document) -> Sale | None:
@@ -156,32 +173,39 @@ def sale_around(node: LexborNode, document: Document) -> Sale | None:
     for region in islice(lineage(node), 4):
         if len(text_of(region, document)) > 4 * _LONGEST_AMOUNT:
             break
-        if (offer := _offer(region, None, document)).old is not None and offer.current is not None:
+        offer = _offer(region, None, document)
+        if offer.old is not None and offer.current is not None:
             return _sale([offer], document, 0)
     return None
 
 
 def is_price_column(row: LexborNode, number: int, document: Document) -> bool:
+    """Tell whether a table's column has prices, by one row's cell or by its heading."""
     cell = document.source.tables.cell(row, number)
-    is_money = cell is not None and _MONEY.search(text_of(cell, document))
+    is_money = cell is not None and MONEY.search(text_of(cell, document))
     return bool(is_money or _PRICE_HEADER.search(headers_above(row, document).get(number, "")))
 
 
 def guarded(selector: str, node: LexborNode, document: Document) -> str:
-    """Keep a selector from the old price on later pages, where a shop may wrap the very same markup in <del>."""
+    """Keep a price's selector from the former prices of later pages, which often have the very same markup.
+
+    It leaves out the classes that the page's styles strike out, and wrappers such as <del> if the amount is wrapped.
+    """
     text = text_of(node, document)
     if not _is_amount(node, text) or "," in selector or selector.endswith(":scope") or is_struck_out(node, document):
         return selector
-    is_wrapped = any(
-        "price" in lasting_classes(above) and text_of(above, document) == text for above in islice(ancestors(node), 3)
-    )
-    return f"{selector}:not(del *, s *)" if is_wrapped and "price" not in lasting_classes(node) else selector
+    classes = document.source.styles.striking_classes[:_MOST_GUARDS]
+    guards = [f"{name}, {name} *" for name in classes]
+    wrappers = (above for above in islice(ancestors(node), 3) if text_of(above, document) == text)
+    if any(class_words(wrapper) & PRICE_WORDS for wrapper in wrappers):
+        guards.insert(0, "del *, s *, .old-price *" if "price" in lasting_classes(node) else "del *, s *")
+    return f"{selector}:not({', '.join(guards)})" if guards else selector
 
 
 def _is_amount(node: LexborNode, text: str) -> bool:
     if len(text) > _LONGEST_AMOUNT or len(numbers_in(text)) != 1:
         return False
-    if _MONEY.search(text):
+    if MONEY.search(text):
         return True
     is_named = (class_words(one) & PRICE_WORDS or one.tag == "td" for one in islice(lineage(node), 3))
     return bool(_FIGURE.fullmatch(text)) and any(is_named)
@@ -192,7 +216,8 @@ def _shown_elements(region: LexborNode, document: Document, without: LexborNode 
     for _ in range(_ELEMENTS_SEARCHED):
         if not waiting:
             return
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         inner = (child for child in children(node) if without is None or child.mem_id != without.mem_id)
         waiting += reversed([child for child in inner if not document.source.styles.hides(child)])
 
@@ -206,37 +231,44 @@ def _old_price(region: LexborNode, document: Document) -> LexborNode | None:
 
 
 def _offer(region: LexborNode, scope: LexborNode | None, document: Document) -> Offer:
+    """Return the former price in a region, and the amount that is likeliest to be the current one."""
     old = _old_price(region, document)
     if old is not None and old.mem_id == region.mem_id:
         return Offer(scope, None, old, "")
     around_old = [] if old is None else [above.mem_id for above in ancestors(old)]
     old_numbers = [] if old is None else numbers_in(text_of(old, document))
-    amounts: dict[int, tuple[LexborNode, str]] = {}
+
+    def doubts(amount: _Amount) -> tuple[bool, int, bool, bool]:
+        node, text = amount
+        line = [node, *takewhile(lambda above: above.mem_id != region.mem_id, islice(ancestors(node), 3))]
+        texts = [text_of(element, document).lower() for element in line if element.mem_id not in around_old]
+        words = {word for element in line for word in class_words(element)}
+        own_words = " ".join(class_words(node) - ({"discount"} if "price" in words else set()))
+        labels = [label for label in (text.lower(), own_words, *texts) if len(numbers_in(label)) <= 1]
+        is_extra = any(map(_EXTRA.search, labels))
+        is_old = numbers_in(text) == old_numbers  # Some shops say it again, for screen readers.
+        shared = (around_old.index(element.mem_id) for element in lineage(node) if element.mem_id in around_old)
+        return is_extra or is_old, next(shared, 0), not words & PRICE_WORDS, len(text.split()) > 2
+
+    best = min(_amounts_in(region, old, document), key=doubts, default=None)
+    return Offer(scope, None, old, "") if best is None else Offer(scope, best.node, old, best.text)
+
+
+def _amounts_in(region: LexborNode, old: LexborNode | None, document: Document) -> list[_Amount]:
+    """Return the amounts in a region that are not struck out, each by the innermost element that has all of it."""
+    amounts: dict[int, _Amount] = {}
     for node in _shown_elements(region, document, old):
         text = shown_text(node, document.source.styles, 0 if old is None else old.mem_id)
-        if _is_amount(node, text) and not is_struck_out(node, document):
-            outer = next((amounts[one.mem_id] for one in islice(ancestors(node), 4) if one.mem_id in amounts), None)
-            if outer and (
-                numbers_in(outer[1]) != numbers_in(text) or (_MONEY.search(outer[1]) and not _MONEY.search(text))
-            ):
+        if not _is_amount(node, text) or is_struck_out(node, document) or is_part_of_number(node, document):
+            continue
+        outer = next((amounts[above.mem_id] for above in islice(ancestors(node), 4) if above.mem_id in amounts), None)
+        if outer:
+            loses_currency = MONEY.search(outer.text) and not MONEY.search(text)
+            if loses_currency or numbers_in(outer.text) != numbers_in(text):
                 continue
-            if not is_part_of_number(node, document):
-                amounts.pop(outer[0].mem_id if outer else 0, None)  # The innermost element has least else in it.
-                amounts[node.mem_id] = node, text
-
-    def doubt(amount: tuple[LexborNode, str]) -> tuple[bool, int, bool, bool]:
-        node, text = amount
-        line = [node, *takewhile(lambda one: one.mem_id != region.mem_id, islice(ancestors(node), 3))]
-        said = [text_of(one, document).lower() for one in line if one.mem_id not in around_old]
-        words = {word for one in line for word in class_words(one)}
-        own_words = " ".join(class_words(node) - ({"discount"} if "price" in words else set()))
-        is_extra = any(_EXTRA.search(one) for one in (text.lower(), own_words, *said) if len(numbers_in(one)) <= 1)
-        distance = next((around_old.index(one.mem_id) for one in lineage(node) if one.mem_id in around_old), 0)
-        is_old = numbers_in(text) == old_numbers  # Some shops say it again, for screen readers.
-        return is_extra or is_old, distance, not words & PRICE_WORDS, len(text.split()) > 2
-
-    best = min(amounts.values(), key=doubt, default=None)
-    return Offer(scope, None, old, "") if best is None else Offer(scope, best[0], old, best[1])
+            del amounts[outer.node.mem_id]
+        amounts[node.mem_id] = _Amount(node, text)
+    return list(amounts.values())
 
 
 def _sale(offers: list[Offer], document: Document, cell: int) -> Sale:
@@ -255,7 +287,9 @@ def _mark_of(old: LexborNode, offers: list[Offer]) -> str:
     if old.tag in STRIKING_TAGS:
         return old.tag
     if "line-through" in (old.attrs.get("style") or ""):
-        return '[style*="line-through"]'
+        return _INLINE_STRIKE
+    if attribute := striking_attribute(old):
+        return f'[{attribute}="true"]'
     currents = (one for offer in offers for one in islice(lineage(offer.current), 4))
     shared = {name for one in currents for name in lasting_classes(one)}
     return next((f".{name}" for name in lasting_classes(old) if name not in shared), tag_of(old))
@@ -269,6 +303,7 @@ def _selectors(pairs: Sequence[tuple[LexborNode | None, LexborNode | None]]) -> 
 
 
 def _for_current(offers: list[Offer], marks: list[str], cell: int) -> Iterator[FinderCandidate]:
+    """Yield finders that may give the current prices, the simplest first."""
     reduced = [offer for offer in offers if offer.old is not None]
     on_sale = _selectors([(offer.current, offer.scope) for offer in reduced])
     regular = _selectors([(offer.current, offer.scope) for offer in offers if offer.old is None])
@@ -293,6 +328,7 @@ def _for_current(offers: list[Offer], marks: list[str], cell: int) -> Iterator[F
 
 
 def _for_old(offers: list[Offer], marks: list[str], cell: int) -> Iterator[FinderCandidate]:
+    """Yield finders that may give the former prices, the simplest first."""
     old = next(offer.old for offer in offers if offer.old is not None)
     if cell:
         yield FinderCandidate(cell=cell, regex=_pattern_for(old, marks[0]))
@@ -304,12 +340,16 @@ def _for_old(offers: list[Offer], marks: list[str], cell: int) -> Iterator[Finde
 
 
 def _pattern_for(old: LexborNode, mark: str) -> str:
+    """Return a pattern for the markup of a former price."""
     tag = re.escape(old.tag or "")
-    sign = "line-through" if mark[0] == "[" else rf"\b{mark[1:]}\b" if mark[0] == "." else ""
-    inner = len(old.css(tag_of(old)))
-    return rf"<{tag}\b{f'[^>]*{sign}' if sign else ''}" + (
-        f".*?</{tag}>" if inner == 1 else f"(?:.*?</{tag}>){{{inner}}}"
-    )
+    start = rf"<{tag}\b"
+    if mark == _INLINE_STRIKE:
+        start += "[^>]*line-through"
+    elif mark[0] in ".[":
+        name = mark[1:].partition("=")[0]
+        start += rf"[^>]*\b{name}\b"
+    end_tags = len(old.css(tag_of(old)))
+    return f"{start}.*?</{tag}>" if end_tags == 1 else f"{start}(?:.*?</{tag}>){{{end_tags}}}"
 
 
 def _patterns_without(old: LexborNode | None, mark: str) -> list[str]:

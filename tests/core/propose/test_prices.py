@@ -35,6 +35,22 @@ LAYOUTS = {
         '<p class="price"><bdi>{now}</bdi></p>',
         '<p class="price"><del><bdi>{old}</bdi></del><span class="sr">Was {old}.</span><ins><bdi>{now}</bdi></ins></p>',
     ),
+    "a class in German": (
+        '<p><span class="preis">{now}</span></p>',
+        '<p><span class="streichpreis">{old}</span> <span class="preis">{now}</span></p>',
+    ),
+    "a label": (
+        '<p><span class="big">{now}</span></p>',
+        '<p><span class="grey">RRP {old}</span> <span class="big">{now}</span></p>',
+    ),
+    "an attribute": (
+        '<p><span class="sum">{now}</span></p>',
+        '<p><span class="sum" data-strike="true">{old}</span> <span class="sum">{now}</span></p>',
+    ),
+    "a regular price beside a lower one": (
+        '<p><span class="price">{now}</span></p>',
+        '<p><span class="regular-price">{old}</span> <span class="price">{now}</span></p>',
+    ),
     "a saving between": (
         "<p><b>{now}</b></p>",
         "<p><del>{old}</del> <em>Save $30</em> <b>{now}</b></p>",
@@ -97,6 +113,29 @@ def test_rules_from_one_page_hold_on_a_page_with_some_sales(first_page):
     assert column(cards(written(layout, {2})), proposal, "price") == [n + 110.5 for n in range(6)]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        LAYOUTS["style rule"],
+        (
+            '<p class="price-box"><b class="price">{now}</b></p>',
+            '<p class="price-box"><i class="old-price"><b class="price">{old}</b></i> <b class="price">{now}</b></p>',
+        ),
+    ],
+    ids=["style rule", "wrapper"],
+)
+def test_rules_from_a_page_without_a_sale_leave_out_later_old_prices(layout):
+    proposal = suggest(None, document_of(cards(written(layout, set()))))[0]
+
+    assert column(cards(written(layout, {2})), proposal, "price") == [n + 110.5 for n in range(6)]
+
+
+def test_a_regular_price_beside_the_cost_of_postage_is_the_price():
+    body = cards(f'<b class="regular-price">${n + 20}</b><i class="postage-price">${n + 1}</i>' for n in range(6))
+
+    assert column(body, suggest(None, document_of(body))[0], "price") == [n + 20 for n in range(6)]
+
+
 @every_layout
 @pytest.mark.parametrize("page", [cards, grid])
 @pytest.mark.parametrize("clicked", ["$110.50", "$111.50"])
@@ -147,6 +186,7 @@ SPLIT_PRICES = [
     '<p class="price">${}<sup>25</sup></p>',
     '<p><span class="sign">$</span><span class="whole">{}</span><span class="fraction">25</span></p>',
     "<p><b>${}</b><sup>25</sup></p>",
+    '<p class="main-price"><span>$</span><span>{}</span><span>25</span></p>',
     '<p><span>${}</span><span class="key">7</span><span>.25</span></p>',
 ]
 LOOSE_PRICE = '<span class="sum">${}</span><sup>25</sup>'
