@@ -185,7 +185,9 @@ class Styles:
             return True
         if any(self.value(node, name) not in ("", "none") for name in ("animation", "animation-name")):
             return True
-        return len(" ".join(node.text().split())) >= LONG_TEXT
+        length = _text_length(node)
+        not_prose = sum(map(_text_length, node.css("a, script, style")))
+        return length >= LONG_TEXT and not_prose < length / 2  # A linked sheet may make a pop-up of a menu.
 
     @lazy
     def _keys_by_name(self) -> dict[str, list[str]]:
@@ -272,6 +274,10 @@ def _is_hidden_by_default(node: LexborNode) -> bool:
     if node.tag in ("title", "desc"):
         return any(element.tag == "svg" for element in lineage(node))
     return "open" not in attributes if node.tag == "dialog" else "popover" in attributes
+
+
+def _text_length(node: LexborNode) -> int:
+    return len(" ".join(node.text().split()))
 
 
 def _begins_note(mark: LexborNode) -> bool:

@@ -164,6 +164,7 @@ def test_a_responsive_class_of_a_linked_sheet_undoes_a_hiding_class(rules, class
         ('hidden id="S:1"', "green", True),
         ('class="veil"', "sold out", False),
         ('class="veil" style="position: absolute"', STORY, False),
+        ('class="veil"', '<a href="/">A link in a menu</a>' * 20, False),
         ('style="display: none"', STORY, False),
     ],
 )
