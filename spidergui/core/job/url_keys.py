@@ -20,6 +20,8 @@ _SENTENCE_MARKS = ":;,.)：；，。）"
 
 
 class UrlKey(NamedTuple):
+    """A key's value, and the origin that it is sent to."""
+
     origin: str
     value: str
 
@@ -33,17 +35,18 @@ def parameters_of(address: str) -> Iterator[tuple[str, str]]:
 
 def keys_in(address: str) -> Iterator[tuple[str, str]]:
     """Yield the name and value of each secret in an address. A token in the path has no name."""
-    for pair in _split(address)[1]:
+    path, pairs, _ = _split(address)
+    for pair in pairs:
         name, _, value = pair.partition("=")
         varies = start_urls.has_range(value) or ("{" in value and '"' not in value)
         if not varies and detection.is_url_key(unquote_plus(name), unquote_plus(value)):
             yield unquote_plus(name), unquote_plus(value)
-    path = _split(address)[0]
     yield from _SESSION_IN_PATH.findall(path)
     yield from (("", part) for part in path.split("/") if detection.has_known_token(f"/{unquote(part)}"))
 
 
 def has_key(address: str) -> bool:
+    """Tell whether an address has a secret in it."""
     return any(keys_in(address))
 
 
@@ -58,15 +61,18 @@ def split_keys(addresses: Sequence[str]) -> tuple[list[str], dict[str, UrlKey]]:
         for name, value in parameters_of(address):
             if name in names:
                 found[name].add(UrlKey(only_origin_of(address), value))
-    plain, keys = list(addresses), {}
+    plain = list(addresses)
+    keys = {}
     for name, (key, *others) in found.items():
         shorter = [_without_parameter(address, name) for address in plain]
         if key.origin and not others and len(set(shorter)) == len(set(plain)):
-            plain, keys[name] = shorter, key
+            plain = shorter
+            keys[name] = key
     return plain, keys
 
 
 def without_keys(address: str) -> str:
+    """Return an address without the keys that `split_keys` can take out."""
     return split_keys([address])[0][0]
 
 
@@ -90,13 +96,11 @@ def left_in_warning(addresses: Iterable[str]) -> str:
 
 
 def only_origin_of(address: str) -> str:
-    """Return the origin of a start entry or an input's address, or nothing unless it spells out exactly one."""
+    """Return the origin of a start entry or an input's address, or nothing unless it has exactly one."""
     try:
-        origins = (
-            {templates.origin_spelled_in(address)}
-            if "{" in address
-            else start_urls.origins(*start_urls.read_start(address))
-        )
+        if "{" in address:
+            return templates.origin_spelled_in(address)
+        origins = start_urls.origins(*start_urls.read_start(address))
     except (JobError, ValueError):
         return ""
     return origins.pop() if len(origins) == 1 else ""
@@ -112,8 +116,11 @@ def _split(address: str) -> tuple[str, list[str], str]:
 
 def _without_parameter(address: str, name: str) -> str:
     path, pairs, fragment = _split(address)
-    kept = [pair for pair in pairs if unquote_plus(pair.partition("=")[0]) != name]
-    return address if kept == pairs else path + "?" * bool(kept) + "&".join(kept) + fragment
+    others = [pair for pair in pairs if unquote_plus(pair.partition("=")[0]) != name]
+    if others == pairs:
+        return address
+    query = "?" + "&".join(others) if others else ""
+    return path + query + fragment
 
 
 class Redactor:
@@ -136,19 +143,24 @@ class Redactor:
             for value in values
         ]
         self._mask = Mask(searched, self._values)
-        names = {one for name in self._values if name for one in (name, urls.encoded(name, "utf-8"))}
-        spellings = "|".join(map(re.escape, sorted(names))) or "(?!)"
-        self._parameter = re.compile(rf"(?<=[?&;])({spellings})=([^&#\s\"'<>]+)")
+        names = {form for name in self._values if name for form in (name, urls.encoded(name, "utf-8"))}
+        any_name = "|".join(map(re.escape, sorted(names))) or "(?!)"
+        self._parameter = re.compile(rf"(?<=[?&;])({any_name})=([^&#\s\"'<>]+)")
 
     @property
     def names(self) -> set[str]:
+        """The names of the parameters that are masked."""
         return set(self._values)
 
     def text(self, text: str) -> str:
+        """Return a text with the keys masked."""
         return self._mask.in_text(self._parameter.sub(self._masked, text)) if self._values else text
 
     def row(self, values: list[Value]) -> list[Value]:
-        return [self.text(one) if isinstance(one, str) else one for one in values] if self._values else values
+        """Return a row's values with the keys masked."""
+        if not self._values:
+            return values
+        return [self.text(value) if isinstance(value, str) else value for value in values]
 
     def _masked(self, parameter: re.Match[str]) -> str:
         name, written = parameter.groups()

@@ -70,6 +70,7 @@ def is_part_of_number(node: LexborNode, document: Document) -> bool:
 
 
 def _marks_in(numbers: list[str]) -> int:
+    """Count the decimal marks and thousands separators in some numbers."""
     return sum(not sign.isdecimal() for number in numbers for sign in number)
 
 
@@ -126,8 +127,8 @@ class Sale(NamedTuple):
             if offer.current is not None and offer.current.mem_id in around:
                 return "price"
             for name, part in (("price", offer.current), ("old_price", offer.old)):
-                is_around = part is not None and node.mem_id in {one.mem_id for one in islice(ancestors(part), 2)}
-                if is_around and node.css_first("a, img, h1, h2, h3, h4") is None:
+                holders = [] if part is None else [above.mem_id for above in islice(ancestors(part), 2)]
+                if node.mem_id in holders and node.css_first("a, img, h1, h2, h3, h4") is None:
                     return name
         return ""
 
@@ -160,7 +161,7 @@ def sale_at(node: LexborNode, item: LexborNode, items: Sequence[LexborNode], doc
     """Return the prices of a list, or of the column that an element of one item is in, if any is struck out."""
     if not any(map(str.isdecimal, text_of(node, document))):
         return None
-    line = {one.mem_id for one in (node, *ancestors(node))}
+    line = {element.mem_id for element in (node, *ancestors(node))}
     cells = enumerate(cells_of(item, document) if item.tag == "tr" else [], 1)
     number = next((number for number, cell in cells if cell is not None and cell.mem_id in line), 0)
     if number and not is_price_column(item, number, document):
@@ -207,11 +208,12 @@ def _is_amount(node: LexborNode, text: str) -> bool:
         return False
     if MONEY.search(text):
         return True
-    is_named = (class_words(one) & PRICE_WORDS or one.tag == "td" for one in islice(lineage(node), 3))
+    is_named = (class_words(element) & PRICE_WORDS or element.tag == "td" for element in islice(lineage(node), 3))
     return bool(_FIGURE.fullmatch(text)) and any(is_named)
 
 
 def _shown_elements(region: LexborNode, document: Document, without: LexborNode | None = None) -> Iterator[LexborNode]:
+    """Yield the first elements of a region that are shown, in page order."""
     waiting = [region]
     for _ in range(_ELEMENTS_SEARCHED):
         if not waiting:
@@ -276,22 +278,22 @@ def _sale(offers: list[Offer], document: Document, cell: int) -> Sale:
     old_texts = ["" if offer.old is None else text_of(offer.old, document) for offer in offers]
     marks = list(dict.fromkeys(_mark_of(old, offers) for old in olds))
     found = {
-        "price": _best(_for_current(offers, marks, cell), offers, [one.amount for one in offers], document),
+        "price": _best(_for_current(offers, marks, cell), offers, [offer.amount for offer in offers], document),
         "old_price": _best(_for_old(offers, marks, cell), offers, old_texts, document),
     }
     return Sale(offers, {name: finder for name, finder in found.items() if finder})
 
 
 def _mark_of(old: LexborNode, offers: list[Offer]) -> str:
-    """Return the selector for what tells an old price from the current ones."""
+    """Return the selector for what sets an old price apart from the current ones."""
     if old.tag in STRIKING_TAGS:
         return old.tag
     if "line-through" in (old.attrs.get("style") or ""):
         return _INLINE_STRIKE
     if attribute := striking_attribute(old):
         return f'[{attribute}="true"]'
-    currents = (one for offer in offers for one in islice(lineage(offer.current), 4))
-    shared = {name for one in currents for name in lasting_classes(one)}
+    currents = (element for offer in offers for element in islice(lineage(offer.current), 4))
+    shared = {name for element in currents for name in lasting_classes(element)}
     return next((f".{name}" for name in lasting_classes(old) if name not in shared), tag_of(old))
 
 
@@ -311,20 +313,27 @@ def _for_current(offers: list[Offer], marks: list[str], cell: int) -> Iterator[F
     patterns = _patterns_without(reduced[0].old, marks[0])
     if cell:
         yield from (FinderCandidate(cell=cell, regex=pattern) for pattern in patterns)
-    named = [one for one in regular + on_sale if ":nth" not in one and re.search(r"[.#\[]|ins\b", one)]
+    named = [selector for selector in regular + on_sale if _has_name(selector)]
     for selectors in (named, regular + on_sale):
         for selector in selectors:
             if selector in named:
                 yield FinderCandidate(selector)
             yield FinderCandidate(selector + guard)
-        for one, other in product(on_sale[:_SELECTORS_TRIED], regular[:_SELECTORS_TRIED]):
-            if one in selectors and other in selectors and other[0] not in ">+":
-                yield FinderCandidate(f"{one}, {other}")
-                yield FinderCandidate(f"{one}, {other}{guard}")
-                yield FinderCandidate(f"{one}, {other}:not(:has({', '.join(marks)}))")
-        holders = [one for one in on_sale[:_SELECTORS_TRIED] if one in selectors]
-        holders += [f"{one}, {other}" for one, other in product(holders[:2], regular[:2]) if other[0] not in ">+"]
+        for first, second in product(on_sale[:_SELECTORS_TRIED], regular[:_SELECTORS_TRIED]):
+            if first in selectors and second in selectors and second[0] not in ">+":
+                yield FinderCandidate(f"{first}, {second}")
+                yield FinderCandidate(f"{first}, {second}{guard}")
+                yield FinderCandidate(f"{first}, {second}:not(:has({', '.join(marks)}))")
+        holders = [selector for selector in on_sale[:_SELECTORS_TRIED] if selector in selectors]
+        holders += [
+            f"{first}, {second}" for first, second in product(holders[:2], regular[:2]) if second[0] not in ">+"
+        ]
         yield from (FinderCandidate(holder, regex=pattern) for holder in holders for pattern in patterns)
+
+
+def _has_name(selector: str) -> bool:
+    """Tell whether a selector goes by a class, id, attribute or <ins>, and not by position."""
+    return ":nth" not in selector and bool(re.search(r"[.#\[]|ins\b", selector))
 
 
 def _for_old(offers: list[Offer], marks: list[str], cell: int) -> Iterator[FinderCandidate]:
@@ -334,7 +343,7 @@ def _for_old(offers: list[Offer], marks: list[str], cell: int) -> Iterator[Finde
         yield FinderCandidate(cell=cell, regex=_pattern_for(old, marks[0]))
     selectors = _selectors([(offer.old, offer.scope) for offer in offers])
     # Where every item is reduced, a selector that ignores the striking is right on this page alone.
-    yield from (FinderCandidate(one) for one in selectors if marks[0] in one)
+    yield from (FinderCandidate(selector) for selector in selectors if marks[0] in selector)
     yield FinderCandidate(", ".join(marks))
     yield from map(FinderCandidate, selectors)
 
@@ -363,18 +372,20 @@ def _best(
     finders: Iterator[FinderCandidate], offers: list[Offer], wanted: list[str], document: Document
 ) -> FinderCandidate | None:
     """Return the first finder that gives just the wanted amounts, else the one with most of them and no other."""
+    if not any(wanted):
+        return None
     scopes: list[Fragment] = [
-        document.whole if one.scope is None else Element(document.source, one.scope) for one in offers
+        document.whole if offer.scope is None else Element(document.source, offer.scope) for offer in offers
     ]
-    numbers = list(map(numbers_in, wanted))
+    numbers = [numbers_in(text) for text in wanted]
     best, most = None, 0
-    for finder in dict.fromkeys(finders) if any(wanted) else ():
+    for finder in dict.fromkeys(finders):
         if numbers_in(finder.texts(document, scopes[:1])[0]) not in (numbers[0], []):
             continue
-        texts = finder.texts(document, scopes)
-        right = sum(bool(text) and numbers_in(text) == one for text, one in zip(texts, numbers, strict=True))
-        if right == sum(bool(numbers_in(text)) for text in texts) and right > most:
-            best, most = finder, right
+        found = [numbers_in(text) for text in finder.texts(document, scopes)]
+        verdicts = [got == expected for got, expected in zip(found, numbers, strict=True) if got]
+        if all(verdicts) and len(verdicts) > most:
+            best, most = finder, len(verdicts)
         if most == sum(map(bool, wanted)):
             break
     return best

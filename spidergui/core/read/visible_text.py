@@ -1,4 +1,4 @@
-"""The text that a reader sees in an element. Digits of neighbouring elements never run together."""
+"""The text that a reader sees in an element, with cents, footnote marks and neighbouring numbers set apart."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -201,7 +201,7 @@ class _NumberWriter:
         collapsed = " ".join(tail.rsplit(maxsplit=_REACH)[-_REACH:])
         self._tail = (f"{collapsed} " if tail[-1:].isspace() else collapsed)[-_REACH:]
 
-    def _take_back(self, count: int = 0) -> None:
+    def _erase(self, count: int = 0) -> None:
         """Remove the white space at the end of what is written, and so many other characters."""
         self._tail = self._tail.rstrip()
         while self._written:
@@ -216,9 +216,10 @@ class _NumberWriter:
                 break
 
     def _set_apart(self, text: str) -> str:
+        """Return a run with a separator before it, if it would otherwise continue a number."""
         if not (self._tail.rstrip()[-1:].isdecimal() and text.lstrip()[:1].isdecimal()):
             return text
-        self._take_back()
+        self._erase()
         return _APART + text.lstrip()
 
     def _number(self, index: int, previous: LexborNode) -> str:
@@ -229,7 +230,7 @@ class _NumberWriter:
         if not (is_touching or follows_number):
             return text
         left, right = _own_elements(previous, node), _own_elements(node, previous)
-        raised = next((one for one in islice(lineage(node), 3) if one.tag == "sup"), None)
+        raised = next((element for element in islice(lineage(node), 3) if element.tag == "sup"), None)
         if raised is not None and self._is_all_in(raised):
             raised = None
         if follows_number and raised is None:
@@ -249,14 +250,14 @@ class _NumberWriter:
         amount, cents = _WHOLE_AMOUNT.search(self._tail), _CENTS.fullmatch(self._runs[index][0])
         if amount is None or cents is None:
             return ""
-        if not any(class_words(one) & _CENTS_WORDS for one in elements):
-            is_small = raised is not None or any(self._is_small(one) for one in elements)
+        if not any(class_words(element) & _CENTS_WORDS for element in elements):
+            is_small = raised is not None or any(self._is_small(element) for element in elements)
             if not is_small or (raised is not None and self._is_footnote(raised)):
                 return ""
             looks_like_cents = (amount["mark"] and self._is_short) or cents["cents"][0] == "0"
             if not (looks_like_cents or self._is_money(index, amount, cents)):
                 return ""
-        self._take_back(len(amount["mark"] + amount["sign"]))
+        self._erase(len(amount["mark"] + amount["sign"]))
         mark = amount["mark"] or _decimal_mark_for(amount["whole"])
         return f"{mark}{cents['cents']}{amount['sign']}{cents['sign']}{cents['rest']}"
 
@@ -320,9 +321,9 @@ class _NumberWriter:
                 if is_footnote or self._tail.endswith(" ") or _CURRENCY_BEFORE.search(before[:-2]):
                     return ""  # It would be read as a power of ten.
             elif self._is_short and not is_footnote and _CENTS.fullmatch(text) and _WHOLE_AMOUNT.search(before):
-                self._take_back()
+                self._erase()
                 return _IN_DOUBT + text.lstrip()  # Cents, a footnote or a power.
-            self._take_back()
+            self._erase()
             text = text.lstrip()
         return text.translate(_SUPERSCRIPTS)
 
@@ -338,7 +339,7 @@ class _NumberWriter:
         if not is_touching:
             is_thousands_space = text.startswith(_NO_BREAK_SPACES) or self._written[-1].endswith(_NO_BREAK_SPACES)
             return bool(left and right) and (left_words != right_words or not is_thousands_space)
-        if any(one.tag in ("sub", "small") for one in right) or any(map(self._is_raised, left)):
+        if any(element.tag in ("sub", "small") for element in right) or any(map(self._is_raised, left)):
             return True
         if self._has_margin(left, "margin-right") or self._has_margin(right, "margin-left"):
             return True
@@ -370,15 +371,18 @@ class _NumberWriter:
 
     def _is_footnote(self, raised: LexborNode) -> bool:
         is_linked = raised.css_first("a[href]") is not None or any(
-            one.tag == "a" and (one.attrs.get("href") or "").startswith("#") and one.text() == raised.text()
-            for one in islice(lineage(raised), 2)
+            element.tag == "a" and (element.attrs.get("href") or "").startswith("#") and element.text() == raised.text()
+            for element in islice(lineage(raised), 2)
         )
         return is_linked or "footnote" in class_words(raised) or raised.text().strip() in self._styles.footnotes
 
     def _is_all_in(self, element: LexborNode) -> bool:
+        """Tell whether the whole text lies in an element."""
         first = next(node for text, node in self._runs if text.strip())
         last = next(node for text, node in reversed(self._runs) if text.strip())
-        return all(element.mem_id in {one.mem_id for one in islice(lineage(node), _LEVELS)} for node in (first, last))
+        return all(
+            element.mem_id in {element.mem_id for element in islice(lineage(node), _LEVELS)} for node in (first, last)
+        )
 
     def _text_after(self, index: int) -> str:
         return "".join(text for text, _ in self._runs[index + 1 : index + 4])[:_REACH]

@@ -38,24 +38,30 @@ class Mask:
     """
 
     def __init__(self, secrets: Iterable[str], names: Iterable[str] = ()) -> None:
-        parts = {part for secret in secrets for one in _parts(secret) for part in (one, unquote(one)) if part}
+        written = {part for secret in secrets for part in _parts(secret) if part}
+        parts = written | {unquote(part) for part in written}
         self._names = {name.lower() for name in names}
         self._patterns = [(_pattern(part), _is_ordinary(part)) for part in sorted(parts, key=len, reverse=True)]
 
     @property
     def hides_any(self) -> bool:
+        """Whether there is any secret to mask."""
         return bool(self._patterns)
 
     def in_bytes(self, data: bytes) -> bytes:
+        """Return bytes with the secrets masked."""
         for pattern, is_ordinary in self._patterns:
             data = pattern.sub(self._if_labelled if is_ordinary else MASK, data)
         return data
 
     def in_text(self, text: str) -> str:
+        """Return text with the secrets masked."""
         data = text.encode(errors="replace")
-        return text if (masked := self.in_bytes(data)) == data else masked.decode(errors="replace")
+        masked = self.in_bytes(data)
+        return text if masked == data else masked.decode(errors="replace")
 
     def _if_labelled(self, found: re.Match[bytes]) -> bytes:
+        """Return the mask if a label marks the match as a secret, else the match."""
         before = found.string[max(found.start() - _LABEL_REACH, 0) : found.start()].decode(errors="replace")
         label = _LABEL.search(html.unescape(unquote(unquote(before))).replace("\\u003d", "="))
         if label is None:
@@ -66,7 +72,8 @@ class Mask:
         if not label["equals"] and _MORE_WORDS.match(found.string, found.end()):  # As in "Secret: summer sale".
             return found[0]
         is_json_number = label["key_quote"] and not label["quote"]
-        return label["key_quote"].encode().join((b"", MASK, b"")) if is_json_number else MASK
+        quote_mark = label["key_quote"].encode() if is_json_number else b""
+        return quote_mark + MASK + quote_mark
 
 
 def _is_ordinary(text: str) -> bool:
@@ -95,26 +102,26 @@ def _parts(secret: str) -> Iterator[str]:
                     yield user
     for name, quoted in re.findall(r"(?:^|;)\s*([^=;\s]+)=([^;=][^;]*)", secret):
         value = quoted.strip('" ')
-        if detection.looks_random(value, _LONGER_THAN_AN_ID) or _is_no_word(value, name):
+        if detection.looks_random(value, _LONGER_THAN_AN_ID) or _is_unmistakable(value, name):
             yield value
         elif detection.looks_random(value, _UNMISTAKABLE) or detection.is_secret(name, value):
             yield f"{name}={quoted}"
-    yield from (value for value in detection.tokens_inside(secret) if _is_no_word(value, "token"))
+    yield from (value for value in detection.tokens_inside(secret) if _is_unmistakable(value, "token"))
 
 
-def _is_no_word(value: str, name: str) -> bool:
+def _is_unmistakable(value: str, name: str) -> bool:
     is_ordinary = len(value) < _UNMISTAKABLE and (value.isalpha() or value.isdecimal())
     return detection.is_secret(name, value) and not is_ordinary
 
 
 def _pattern(text: str) -> re.Pattern[bytes]:
-    """Servers differ in which characters they escape, so each may be spelled in any way."""
+    """Return a pattern for a text in which any character may be escaped, since servers differ in that."""
     if len(re.findall(r"[^A-Za-z0-9]", text)) > _MOST_ESCAPES:
-        spellings = {text, quote(text, safe=""), json.dumps(text)[1:-1], html.escape(text)}
-        return re.compile(b"|".join(re.escape(one.encode()) for one in spellings))
+        variants = {text, quote(text, safe=""), json.dumps(text)[1:-1], html.escape(text)}
+        return re.compile(b"|".join(re.escape(variant.encode()) for variant in variants))
     rest = re.sub(r"^[A-Za-z0-9]+", "", text)
     head = text.removesuffix(rest).encode()
-    tail = b"".join(map(_spellings, rest))
+    tail = b"".join(map(_escapes_of, rest))
     if len(text) >= _UNMISTAKABLE:
         return re.compile(head + tail)
     # The look behind stands after the head, so that the search is one for a plain text, which is quick.
@@ -123,7 +130,8 @@ def _pattern(text: str) -> re.Pattern[bytes]:
 
 
 @cache
-def _spellings(character: str) -> bytes:
+def _escapes_of(character: str) -> bytes:
+    """Return a pattern for a character, plain or escaped as in URLs, JSON or HTML."""
     if character.isascii() and character.isalnum():
         return character.encode()
     code, encoded = ord(character), {character.encode(encoding, "replace") for encoding in ("utf-8", "gb18030")}
@@ -131,8 +139,8 @@ def _spellings(character: str) -> bytes:
         json.dumps(character)[1:-1],
         *(f"\\u{code:04x}", f"\\x{code:02x}", f"\\{character}"),
         *(f"&#{code};", f"&#{code:03};", f"&#x{code:x};", _ENTITIES.get(character, character)),
-        *("".join(f"{sign}{byte:02x}" for byte in one) for one in encoded for sign in ("%", "%25")),
+        *("".join(f"{sign}{byte:02x}" for byte in data) for data in encoded for sign in ("%", "%25")),
         *(("+", "%2b") if character == " " else ()),
     }
-    spellings = sorted(encoded | {escape.encode(errors="replace") for escape in escapes}, key=len, reverse=True)
-    return b"(?i:%s)" % b"|".join(map(re.escape, spellings))
+    variants = sorted(encoded | {escape.encode(errors="replace") for escape in escapes}, key=len, reverse=True)
+    return b"(?i:%s)" % b"|".join(map(re.escape, variants))

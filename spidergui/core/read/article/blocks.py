@@ -17,7 +17,7 @@ from spidergui.core.read.visible_text import TextRun, join_runs
 FURNITURE = 1  # Menus, adverts, buttons and teasers.
 COMMENTS = 2
 NOTE = 4  # About the article, but not its text: captions, bylines, tags.
-TEASER = 8  # Told by shape, and not by name.
+TEASER = 8  # Recognised by shape, and not by name.
 HIDDEN = 16  # Named as text for screen readers.
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -61,7 +61,149 @@ _HASH = re.compile(r"(?<![^-_])(?=[a-f]*\d)[\da-f]{4,}(?![^-_])")
 _DESCRIBING = re.compile(r"(?:^|[-_])(?:has|with|no|is|tag|category)[-_]|[:\[]")
 
 
-def role_of(tag: str, attributes: dict[str, str | None]) -> int:
+@dataclass(slots=True, eq=False)
+class Box:
+    """An element, and the blocks in it: those from `start` up to `end`."""
+
+    node: LexborNode
+    tag: str
+    classes: str
+    role: int
+    parent: "Box | None" = field(repr=False)
+    depth: int
+    start: int
+    end: int = 0
+
+    def holds(self, block: "Block") -> bool:
+        return self.start <= block.index < self.end
+
+
+Edge = tuple[LexborNode, bool]  # An element's start tag if true, else its end tag.
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """The text and links between two tags of block-level elements."""
+
+    index: int
+    text: str
+    links: list[LexborNode]
+    box: Box  # The block-level element that it stands in.
+    edges: tuple[Edge, Edge]  # The tags before and after it.
+    size: int  # In bytes of UTF-8, by which a Chinese sentence weighs about as much as its English translation.
+    link_share: float
+    prose: float  # Its size without links, and far less if it has no punctuation.
+    inline_role: int  # What inline elements say about all of its text.
+    kept: bool = False  # Whether it is part of the article.
+
+
+class BlockLayout(NamedTuple):
+    """A page's blocks, and the elements that hold them."""
+
+    blocks: list[Block]
+    boxes: list[Box]  # Parents first.
+
+
+def cut_into_blocks(root: LexborNode, styles: Styles, *, with_hidden: bool) -> BlockLayout:
+    """Cut the text under an element into blocks.
+
+    This loop meets every node of the page and takes most of an article's time, so it makes few calls.
+    """
+    box = Box(root, root.tag or "", "", 0, None, 0, 0)
+    boxes = [box]
+    builder = _BlockBuilder(styles)
+    blocks = builder.blocks
+    edge = (root, True)
+    node = root.first_child
+    in_link = False
+    inline_role = 0
+    above: list[tuple[LexborNode, bool, bool, int]] = [(root, True, False, 0)]
+    while above:
+        if node is None:
+            node, is_box, in_link, inline_role = above.pop()
+            if builder.link_awaits_text and not in_link:
+                builder.link_awaits_text = False
+            if is_box:
+                if builder.parts or builder.links:
+                    builder.end(box, (edge, (node, False)))
+                edge = (node, False)
+                box.end = len(blocks)
+                box = box.parent or box
+        elif (tag := node.tag or "-") == "-text":
+            text = node.text_content or " "
+            if not text.isspace():
+                builder.add((text, node), in_link, inline_role)
+            elif builder.parts:
+                builder.parts.append((" ", node))
+        elif tag[0] != "-" and tag not in _UNSEEN:
+            attributes = node.attributes
+            role = _role_of(tag, attributes)
+            if with_hidden:
+                role &= ~HIDDEN
+            elif styles.may_hide(tag, attributes) and styles.hides(node):
+                role |= HIDDEN
+            if not role & HIDDEN:
+                is_box = tag in BLOCKS
+                above.append((node, is_box, in_link, inline_role))
+                if is_box:
+                    if builder.parts or builder.links:
+                        builder.end(box, (edge, (node, True)))
+                    edge = (node, True)
+                    inline_role = 0
+                    box = Box(node, tag, attributes.get("class") or "", role, box, box.depth + 1, len(blocks))
+                    boxes.append(box)
+                else:
+                    inline_role |= role
+                    if tag == "a" and "href" in attributes:
+                        in_link = builder.link_awaits_text = True
+                        builder.links.append(node)
+                node = node.first_child
+                continue
+        node = node.next
+    return BlockLayout(blocks, boxes)
+
+
+class _BlockBuilder:
+    """Collects the text and links since the latest edge, and makes a block of them at the next."""
+
+    def __init__(self, styles: Styles) -> None:
+        self._styles = styles
+        self.blocks: list[Block] = []
+        self.parts: list[TextRun] = []
+        self.links: list[LexborNode] = []
+        self.link_awaits_text = False
+        self._linked: list[str] = []
+        self._shared_role = 0
+
+    def add(self, part: TextRun, in_link: bool, inline_role: int) -> None:
+        self._shared_role = self._shared_role & inline_role if self.parts else inline_role
+        self.parts.append(part)
+        if in_link:
+            self._linked.append(part[0])
+            self.link_awaits_text = False
+
+    def end(self, box: Box, edges: tuple[Edge, Edge]) -> None:
+        # A link around block-level elements belongs with the first text in it.
+        pending_links = [self.links.pop()] if self.link_awaits_text else []
+        if self.parts or self.links:
+            text = join_runs(self.parts, self._styles)
+            size = len(text.encode())
+            linked = len(" ".join(" ".join(self._linked).split()).encode()) if self._linked else 0
+            link_share = linked / size if linked < size else 1.0
+            prose = 0.0
+            if link_share <= MOSTLY_LINKS:
+                prose = (size - linked) * (1.0 if _PUNCTUATION.search(text) else _UNPUNCTUATED)
+            self.blocks.append(
+                Block(len(self.blocks), text, self.links, box, edges, size, link_share, prose, self._shared_role)
+            )
+            self.parts = []
+            self._linked = []
+            self._shared_role = 0
+        self.links = pending_links
+
+
+def _role_of(tag: str, attributes: dict[str, str | None]) -> int:
+    """Return the role bits that an element's tag, classes, id and ARIA role give it."""
     role = _BY_TAG.get(tag, 0)
     if attributes:
         # A heading's id is mostly its own words, for links to point at.
@@ -86,133 +228,6 @@ def _role_of_name(name: str) -> int:
         for word in _WORD.findall(_HASH.sub("", name)):
             role |= _BY_WORD.get(word.lower(), 0)
     return role
-
-
-@dataclass(slots=True, eq=False)
-class Box:
-    """An element, and the blocks in it: those from `start` up to `end`."""
-
-    node: LexborNode
-    tag: str
-    classes: str
-    role: int
-    parent: "Box | None" = field(repr=False)
-    depth: int
-    start: int
-    end: int = 0
-
-    def holds(self, block: "Block") -> bool:
-        return self.start <= block.index < self.end
-
-
-Edge = tuple[LexborNode, bool]  # An element's start tag if true, else its end tag.
-
-
-@dataclass(slots=True, eq=False)
-class Block:
-    index: int
-    text: str
-    links: list[LexborNode]
-    box: Box  # The block-level element that it stands in.
-    edges: tuple[Edge, Edge]  # The tags before and after it.
-    size: int  # In bytes of UTF-8, by which a Chinese sentence weighs about as much as its English translation.
-    link_share: float
-    prose: float  # Its size without links, and far less if it has no punctuation.
-    inline_role: int  # What inline elements say about all of its text.
-    kept: bool = False
-
-
-class BlockLayout(NamedTuple):
-    blocks: list[Block]
-    boxes: list[Box]  # Parents first.
-
-
-def cut(root: LexborNode, styles: Styles, *, with_hidden: bool) -> BlockLayout:
-    """This loop meets every node of the page and takes most of an article's time, so it makes few calls."""
-    box = Box(root, root.tag or "", "", 0, None, 0, 0)
-    boxes, run = [box], _Run(styles)
-    blocks = run.blocks
-    edge = (root, True)
-    node, in_link, inline_role = root.first_child, False, 0
-    above: list[tuple[LexborNode, bool, bool, int]] = [(root, True, False, 0)]
-    while above:
-        if node is None:
-            node, is_box, in_link, inline_role = above.pop()
-            if run.link_awaits_text and not in_link:
-                run.link_awaits_text = False
-            if is_box:
-                if run.parts or run.links:
-                    run.end(box, (edge, (node, False)))
-                edge = (node, False)
-                box.end = len(blocks)
-                box = box.parent or box
-        elif (tag := node.tag or "-") == "-text":
-            text = node.text_content or " "
-            if not text.isspace():
-                run.add((text, node), in_link, inline_role)
-            elif run.parts:
-                run.parts.append((" ", node))
-        elif tag[0] != "-" and tag not in _UNSEEN:
-            attributes = node.attributes
-            role = role_of(tag, attributes)
-            if with_hidden:
-                role &= ~HIDDEN
-            elif styles.may_hide(tag, attributes) and styles.hides(node):
-                role |= HIDDEN
-            if not role & HIDDEN:
-                above.append((node, is_box := tag in BLOCKS, in_link, inline_role))
-                if is_box:
-                    if run.parts or run.links:
-                        run.end(box, (edge, (node, True)))
-                    edge, inline_role = (node, True), 0
-                    box = Box(node, tag, attributes.get("class") or "", role, box, box.depth + 1, len(blocks))
-                    boxes.append(box)
-                else:
-                    inline_role |= role
-                    if tag == "a" and "href" in attributes:
-                        in_link = run.link_awaits_text = True
-                        run.links.append(node)
-                node = node.first_child
-                continue
-        node = node.next
-    return BlockLayout(blocks, boxes)
-
-
-class _Run:
-    """The text and links since the latest edge."""
-
-    def __init__(self, styles: Styles) -> None:
-        self._styles = styles
-        self.blocks: list[Block] = []
-        self.parts: list[TextRun] = []
-        self.links: list[LexborNode] = []
-        self.link_awaits_text = False
-        self._linked: list[str] = []
-        self._shared_role = 0
-
-    def add(self, part: TextRun, in_link: bool, inline_role: int) -> None:
-        self._shared_role = self._shared_role & inline_role if self.parts else inline_role
-        self.parts.append(part)
-        if in_link:
-            self._linked.append(part[0])
-            self.link_awaits_text = False
-
-    def end(self, box: Box, edges: tuple[Edge, Edge]) -> None:
-        # A link around block-level elements belongs with the first text in it.
-        carried = [self.links.pop()] if self.link_awaits_text else []
-        if self.parts or self.links:
-            text = join_runs(self.parts, self._styles)
-            size = len(text.encode())
-            linked = len(" ".join(" ".join(self._linked).split()).encode()) if self._linked else 0
-            link_share = linked / size if linked < size else 1.0
-            prose = 0.0
-            if link_share <= MOSTLY_LINKS:
-                prose = (size - linked) * (1.0 if _PUNCTUATION.search(text) else _UNPUNCTUATED)
-            self.blocks.append(
-                Block(len(self.blocks), text, self.links, box, edges, size, link_share, prose, self._shared_role)
-            )
-            self.parts, self._linked, self._shared_role = [], [], 0
-        self.links = carried
 
 
 def teasers_in(layout: BlockLayout) -> set[Box]:

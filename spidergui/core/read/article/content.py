@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.read.article.blocks import COMMENTS, FURNITURE, HEADINGS, Block, Box, cut
+from spidergui.core.read.article.blocks import COMMENTS, FURNITURE, HEADINGS, Block, Box, cut_into_blocks
 from spidergui.core.read.article.main_text import main_blocks
 from spidergui.core.read.cleaning.dates import read_date
 from spidergui.core.read.document import Document
@@ -24,8 +24,7 @@ _LONGEST = 300
 _OPENING_BLOCKS = 3
 _FURNITURE_LEVELS = 3
 # These add to the share of a stated title that a block repeats.
-_H1_SCORE = 0.6
-_HEADING_SCORE = 0.2
+_SCORE_BY_TAG = dict.fromkeys(HEADINGS, 0.2) | {"h1": 0.6}
 _LINK_COST = 0.3
 _FURNITURE_COST = 0.5
 _LEAST_SCORE = 0.45
@@ -33,17 +32,15 @@ _SITE_NAME = re.compile(r"\s+[|–—·»-]\s+[^|–—·»]{1,40}$|[|_｜][^|_�
 _NOT_LETTERS = re.compile(r"\W+")
 
 _STUB_CHARACTERS = 100
-_UNVEILED_CHARACTERS = 1000
+_REVEALED_CHARACTERS = 1000
 
 _LINE_CHARACTERS = 160
 _LINES_AFTER_HEADLINE = 15
 _LINES_AROUND = 4
 _MOST_CANDIDATES = 20
 
-_DATE_NAMES = (
-    *("article:published_time", "datepublished", "og:published_time", "pubdate", "publishdate", "publish_date"),
-    *("citation_publication_date", "dc.date.issued", "dcterms.created", "dc.date", "date"),
-)
+_DATE_NAMES = """article:published_time datepublished og:published_time pubdate publishdate publish_date
+    citation_publication_date dc.date.issued dcterms.created dc.date date""".split()
 _DATE = re.compile(
     r"(?:\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:[ T]*\d\d?:\d\d(?::\d\d)?)?"
     r"|\b(?:\d\d?(?:st|nd|rd|th|\.)? [^\W\d]{3,9}\.?|[A-Z][a-zA-Z]{2,8}\.? \d\d?(?:st|nd|rd|th)?),? \d{4}\b"
@@ -62,11 +59,131 @@ _NO_NAME = re.compile(r"://|@|^\W*(?:by|written|authors?|admin|about|share|follo
 
 
 class MetadataValue(NamedTuple):
+    """A title, date or author, as the page gives it."""
+
     text: str
     node: LexborNode | None  # Where it stands.
 
 
-def meta_values(root: LexborNode, names: Sequence[str]) -> Iterator[MetadataValue]:
+@dataclass(frozen=True, slots=True)
+class Article:
+    """The main text of a page, and the blocks that it was chosen from."""
+
+    text: str  # Paragraphs, separated by line ends.
+    blocks: list[Block]  # Every visible block of the page, kept or not.
+    headline: Block | None
+    root: LexborNode  # The page, or the part of it that was searched.
+    styles: Styles
+
+
+def article_of(document: Document) -> Article:
+    """Return a document's article, which is found once and then cached."""
+    if document.article is None:
+        document.article = article_in(document.source.root, document.source.styles)
+    return document.article
+
+
+def article_in(root: LexborNode, styles: Styles) -> Article:
+    """Find the article inside an element."""
+    article = _article(root, styles, with_hidden=False)
+    if len(article.text) < _STUB_CHARACTERS:
+        # Some pages send their text hidden, for a script to show.
+        revealed = _article(root, styles, with_hidden=True)
+        if len(revealed.text) >= _REVEALED_CHARACTERS:
+            return revealed
+    return article
+
+
+def _article(root: LexborNode, styles: Styles, *, with_hidden: bool) -> Article:
+    layout = cut_into_blocks(root, styles, with_hidden=with_hidden)
+    headline = _headline_of(layout.blocks, [title.text for title in _stated_titles(root)])
+    main = main_blocks(layout, headline)
+    for block in main:
+        block.kept = True
+    return Article("\n".join(block.text for block in main), layout.blocks, headline, root, styles)
+
+
+def title_of(article: Article) -> MetadataValue | None:
+    """Return the headline, else the title that the page states, else the first heading."""
+    if article.headline:
+        return MetadataValue(article.headline.text, article.headline.box.node)
+    stated = (MetadataValue(_without_site_name(title.text), title.node) for title in _stated_titles(article.root))
+    headings = (MetadataValue(block.text, block.box.node) for block in article.blocks if block.box.tag in HEADINGS)
+    return next(chain(stated, headings), None)
+
+
+def date_of(article: Article, document: Document, *, whole_page: bool) -> MetadataValue | None:
+    """Return when the article was published, in ISO 8601."""
+    in_url = _DATE_IN_URL.findall(document.page.url) if whole_page else []
+    for text, node in chain(_date_candidates(article), (MetadataValue(text, None) for text in in_url)):
+        if date := read_date(unicodedata.normalize("NFKC", text), "", document.language, document.page.fetched_at):
+            return MetadataValue(date, node)
+    return None
+
+
+def author_of(article: Article) -> MetadataValue | None:
+    """Return the article's author."""
+    for text, node in _author_candidates(article):
+        name = re.sub(r"^(?:by|作者)[:：\s]+", "", text, flags=re.IGNORECASE)
+        if len(name) < _LINE_CHARACTERS and not _NO_NAME.search(name):
+            return MetadataValue(name, node)
+    return None
+
+
+def _date_candidates(article: Article) -> Iterator[MetadataValue]:
+    root = article.root
+    yield from linked_values(root, "datePublished")
+    yield from _meta_values(root, _DATE_NAMES)
+    for node in root.css("[itemprop~=datePublished], time[pubdate], time.published")[:_MOST_CANDIDATES]:
+        yield MetadataValue(
+            node.attrs.get("datetime") or node.attrs.get("content") or shown_text(node, article.styles), node
+        )
+    for block in _lines_near(article):
+        if (time := block.box.node.css_first("time[datetime]")) is not None and block.box.end - block.box.start == 1:
+            yield MetadataValue(time.attrs["datetime"] or "", time)
+        if written := _DATE.search(block.text):
+            yield MetadataValue(written[0], block.box.node)
+
+
+def _author_candidates(article: Article) -> Iterator[MetadataValue]:
+    yield from linked_values(article.root, "author")
+    yield from _meta_values(article.root, _AUTHOR_NAMES)
+    lines = _lines_near(article)
+    for block in lines:
+        if byline := _BYLINE.search(block.text):
+            yield MetadataValue(byline[1] or byline[2], block.box.node)
+    # Comments and teasers have authors too, so the name must be on one of these lines.
+    for node in article.root.css(_AUTHOR_ELEMENTS)[:_MOST_CANDIDATES]:
+        text = shown_text(node, article.styles)
+        is_name = re.fullmatch(rf"{_NAMES}|[\u3400-\u9fff·]{{2,12}}", text[:_LINE_CHARACTERS])
+        if is_name and any(text in block.text for block in lines):
+            yield MetadataValue(text, node)
+
+
+def _lines_near(article: Article) -> list[Block]:
+    """Return the short blocks where a byline may be: after the headline, before it, and at the ends of the text."""
+    blocks = [block for block in article.blocks if block.text]
+    if not blocks:
+        return []
+    in_text = [place for place, block in enumerate(blocks) if block.kept] or [0]
+    top = blocks.index(article.headline) if article.headline else in_text[0]
+    near = blocks[top : top + 1 + _LINES_AFTER_HEADLINE]
+    for place in (top, in_text[0], in_text[-1]):
+        near += blocks[max(place - _LINES_AROUND, 0) : place + 1 + _LINES_AROUND]
+    lines = (block for block in dict.fromkeys(near) if len(block.text) < _LINE_CHARACTERS)
+    return [line for line in lines if line is not article.headline and not _is_comment(line, blocks[top])]
+
+
+def _is_comment(line: Block, top: Block) -> bool:
+    box: Box | None = line.box
+    while box and not box.holds(top):
+        if box.role & COMMENTS:
+            return True
+        box = box.parent
+    return False
+
+
+def _meta_values(root: LexborNode, names: Sequence[str]) -> Iterator[MetadataValue]:
     """Yield the contents of the meta tags with these lower-case names, in the order of the names."""
     by_name: dict[str, MetadataValue] = {}
     for meta in root.css("meta[content]"):
@@ -99,12 +216,13 @@ def linked_values(root: LexborNode, key: str) -> Iterator[MetadataValue]:
 
 
 def _things(script: str) -> list[dict[str, Any]]:
+    """Return the objects in a JSON-LD script, with those of its graph."""
     try:
         data = json.loads(script, strict=False)
     except (ValueError, RecursionError):
         return []
     outer = [thing for thing in _listed(data) if isinstance(thing, dict)]
-    inner = [one for thing in outer for key in ("@graph", "mainEntity") for one in _listed(thing.get(key))]
+    inner = [item for thing in outer for key in ("@graph", "mainEntity") for item in _listed(thing.get(key))]
     return outer + [thing for thing in inner if isinstance(thing, dict)]
 
 
@@ -112,26 +230,28 @@ def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def stated_titles(root: LexborNode) -> list[MetadataValue]:
+def _stated_titles(root: LexborNode) -> list[MetadataValue]:
     """Return the titles that a page gives itself, those for sharing first, as they seldom have the site's name."""
-    titles = list(meta_values(root, ("og:title", "twitter:title", "articletitle")))
+    titles = list(_meta_values(root, ("og:title", "twitter:title", "articletitle")))
     if (tag := root.css_first("head title")) is not None:
         titles.append(MetadataValue(" ".join(tag.text().split()), tag))
     return [MetadataValue(title.text[:_LONGEST], title.node) for title in titles if title.text]
 
 
-def without_site_name(title: str) -> str:
+def _without_site_name(title: str) -> str:
     return _SITE_NAME.sub("", title)
 
 
-def headline_of(blocks: Sequence[Block], titles: Sequence[str]) -> Block | None:
+def _headline_of(blocks: Sequence[Block], titles: Sequence[str]) -> Block | None:
     """Return the block that repeats most of a stated title and looks most like a heading."""
-    stated = {letters for title in (*titles, *map(without_site_name, titles)) if (letters := _letters(title))}
+    variants = [*titles, *map(_without_site_name, titles)]
+    stated = {_letters(title) for title in variants} - {""}
     best, best_score = None, _LEAST_SCORE
     shortest = min(map(len, stated), default=_LONGEST)
     for block in blocks:
-        length, tag = len(block.text), block.box.tag
-        score = (_H1_SCORE if tag == "h1" else _HEADING_SCORE if tag in HEADINGS else 0) - _LINK_COST * block.link_share
+        length = len(block.text)
+        tag = block.box.tag
+        score = _SCORE_BY_TAG.get(tag, 0) - _LINK_COST * block.link_share
         # Comparing letters is slow, and few blocks could win by it.
         if 3 < length < _LONGEST and score + min(length / shortest, 1) > best_score:
             letters = _letters(block.text)
@@ -157,116 +277,3 @@ def _is_in_furniture(block: Block) -> bool:
 
 def _letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text).casefold()
-
-
-@dataclass(frozen=True, slots=True)
-class Article:
-    text: str  # Paragraphs, parted by line ends.
-    blocks: list[Block]  # Every visible block of the page, kept or not.
-    headline: Block | None
-    root: LexborNode  # The page, or the part of it that was searched.
-    styles: Styles
-
-
-def article_of(document: Document) -> Article:
-    if document.article is None:
-        document.article = article_in(document.source.root, document.source.styles)
-    return document.article
-
-
-def article_in(root: LexborNode, styles: Styles) -> Article:
-    article = _article(root, styles, with_hidden=False)
-    if len(article.text) < _STUB_CHARACTERS:
-        # Some pages send their text hidden, for a script to show.
-        unveiled = _article(root, styles, with_hidden=True)
-        if len(unveiled.text) >= _UNVEILED_CHARACTERS:
-            return unveiled
-    return article
-
-
-def _article(root: LexborNode, styles: Styles, *, with_hidden: bool) -> Article:
-    layout = cut(root, styles, with_hidden=with_hidden)
-    headline = headline_of(layout.blocks, [title.text for title in stated_titles(root)])
-    kept = main_blocks(layout, headline)
-    for block in kept:
-        block.kept = True
-    return Article("\n".join(block.text for block in kept), layout.blocks, headline, root, styles)
-
-
-def title_of(article: Article) -> MetadataValue | None:
-    if article.headline:
-        return MetadataValue(article.headline.text, article.headline.box.node)
-    stated = (MetadataValue(without_site_name(title.text), title.node) for title in stated_titles(article.root))
-    headings = (MetadataValue(block.text, block.box.node) for block in article.blocks if block.box.tag in HEADINGS)
-    return next(chain(stated, headings), None)
-
-
-def date_of(article: Article, document: Document, *, whole_page: bool) -> MetadataValue | None:
-    """Return when the article was published, in ISO 8601."""
-    in_url = _DATE_IN_URL.findall(document.page.url) if whole_page else []
-    for text, node in chain(_date_candidates(article), (MetadataValue(text, None) for text in in_url)):
-        if date := read_date(unicodedata.normalize("NFKC", text), "", document.language, document.page.fetched_at):
-            return MetadataValue(date, node)
-    return None
-
-
-def author_of(article: Article) -> MetadataValue | None:
-    for text, node in _author_candidates(article):
-        name = re.sub(r"^(?:by|作者)[:：\s]+", "", text, flags=re.IGNORECASE)
-        if len(name) < _LINE_CHARACTERS and not _NO_NAME.search(name):
-            return MetadataValue(name, node)
-    return None
-
-
-def _date_candidates(article: Article) -> Iterator[MetadataValue]:
-    root = article.root
-    yield from linked_values(root, "datePublished")
-    yield from meta_values(root, _DATE_NAMES)
-    for node in root.css("[itemprop~=datePublished], time[pubdate], time.published")[:_MOST_CANDIDATES]:
-        yield MetadataValue(
-            node.attrs.get("datetime") or node.attrs.get("content") or shown_text(node, article.styles), node
-        )
-    for block in _lines_near(article):
-        if (time := block.box.node.css_first("time[datetime]")) is not None and block.box.end - block.box.start == 1:
-            yield MetadataValue(time.attrs["datetime"] or "", time)
-        if written := _DATE.search(block.text):
-            yield MetadataValue(written[0], block.box.node)
-
-
-def _author_candidates(article: Article) -> Iterator[MetadataValue]:
-    yield from linked_values(article.root, "author")
-    yield from meta_values(article.root, _AUTHOR_NAMES)
-    lines = _lines_near(article)
-    for block in lines:
-        if byline := _BYLINE.search(block.text):
-            yield MetadataValue(byline[1] or byline[2], block.box.node)
-    # Comments and teasers have authors too, so the name must be on one of these lines.
-    for node in article.root.css(_AUTHOR_ELEMENTS)[:_MOST_CANDIDATES]:
-        text = shown_text(node, article.styles)
-        if re.fullmatch(rf"{_NAMES}|[\u3400-\u9fff·]{{2,12}}", text[:_LINE_CHARACTERS]) and any(
-            text in block.text for block in lines
-        ):
-            yield MetadataValue(text, node)
-
-
-def _lines_near(article: Article) -> list[Block]:
-    """Return the short blocks where a byline may be: after the headline, before it, and at the ends of the text."""
-    blocks = [block for block in article.blocks if block.text]
-    if not blocks:
-        return []
-    kept = [place for place, block in enumerate(blocks) if block.kept] or [0]
-    top = blocks.index(article.headline) if article.headline else kept[0]
-    near = blocks[top : top + 1 + _LINES_AFTER_HEADLINE]
-    for place in (top, kept[0], kept[-1]):
-        near += blocks[max(place - _LINES_AROUND, 0) : place + 1 + _LINES_AROUND]
-    lines = (block for block in dict.fromkeys(near) if len(block.text) < _LINE_CHARACTERS)
-    return [line for line in lines if line is not article.headline and not _is_comment(line, blocks[top])]
-
-
-def _is_comment(line: Block, top: Block) -> bool:
-    box: Box | None = line.box
-    while box and not box.holds(top):
-        if box.role & COMMENTS:
-            return True
-        box = box.parent
-    return False

@@ -40,6 +40,7 @@ _APPEAL = re.compile(
 
 
 def ends_a_sentence(block: Block) -> bool:
+    """Tell whether a block ends in a full stop or the like."""
     return bool(_SENTENCE_END.search(block.text[-8:]))
 
 
@@ -51,6 +52,7 @@ def is_credit(block: Block) -> bool:
 
 
 def points_elsewhere(block: Block) -> bool:
+    """Tell whether a block is a line such as "Read more:", "Advertisement" or "Image 2 of 5"."""
     return block.size < _LINE_SIZE and bool(_POINTER.match(block.text))
 
 

@@ -1,14 +1,14 @@
 """Reading dates and time zones as people write them, into ISO 8601. A range, or an ambiguous date, is not read."""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from spidergui.core.job.cleaning import DATE_ORDERS
 
+# Ranges.
 _TO = (
     r"(?:\s*(?:[-–—−‒~〜～→&、至到]+|から|부터)\s*"
     r"|\s(?:to|until|till|through|thru|and|or|bis(?: zum)?|und|au|à|et|al?|y|e|até|hasta|tot|t/m|do|по|до|и)\s)"
@@ -40,6 +40,7 @@ _VAGUE_AGO = re.compile(
     rf"|\b(?:vor|hace|il y a|há|in) \d+{_TO}\d+ [^\W\d]"
 )
 
+# Time zones.
 _NAMES_BY_HOURS = {
     -10: "HST",
     -9: "AKST",
@@ -98,6 +99,7 @@ _ZONE = re.compile(
     r"|(?P<name>[A-Z][a-z]+/[A-Z][\w/-]+|(?:[A-Z][a-z]+ ){1,3}[Tt]ime\b|[^\W\d]+\b))[)\]]?"
 )
 
+# Dates and times.
 _NUMERIC = re.compile(
     r"(?<![\d./-])(\d{1,4})(?:\s*[年년]\s*(\d{1,2})\s*[月월]\s*(\d{1,2})(?:\s*[日号일])?"
     r"|([-/.]) ?(\d{1,2})\4 ?(\d{1,4}))(?!\d|\.\d)"
@@ -126,7 +128,138 @@ _MOST_YEARS_AHEAD = 20  # Beyond that, a year of two digits may as well be of th
 _LANGUAGES = ("en", "zh", "de", "fr", "es", "it", "pt", "ru", "ja")
 
 
-def is_date_range(text: str, is_month: Callable[[str], bool]) -> bool:
+def read_date(text: str, layout: str, language: str, fetched_at: float) -> str | None:
+    """Return the one date in a half-width text. `layout` is an order like "DMY", a strptime format or nothing."""
+    if len(text) > 300:
+        return None
+    try:
+        if layout and layout not in DATE_ORDERS:
+            return _iso(datetime.strptime(text, layout), with_time=bool(re.search("%[HIXc]", layout)))
+        if compact := _COMPACT.fullmatch(text):
+            return date(*map(int, compact.groups())).isoformat()
+        text, zone = _split_zone(" ".join(text.split()), language)
+        if _OTHER_CALENDAR.search(text) or _is_range(text, language):
+            return None
+        now = datetime.fromtimestamp(fetched_at, zone).replace(tzinfo=None)
+        found = _single_date(text, layout, language, now)
+        return _in_zone(found, zone) if found and _is_sure_of_year(found[:4], text, now) else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def from_unix_time(number: float) -> str | None:
+    """Read a number of 10 digits as seconds since 1970, and one of 13 as milliseconds, in the user's own zone."""
+    seconds = number / 1000 if 1e12 <= number < 1e13 else number
+    if not 1e9 <= seconds < 1e10:
+        return None
+    return _iso(datetime.fromtimestamp(seconds, UTC).astimezone(), with_time=True)
+
+
+def load_languages() -> None:
+    """Make dateparser load its languages, which is slow the first time."""
+    _from_words("no date", "", "", datetime.now())
+
+
+def _single_date(text: str, order: str, language: str, now: datetime) -> str | None:
+    if numeric := list(_NUMERIC.finditer(text)):
+        return _from_numbers(numeric[0], order) if len(numeric) == 1 else None
+    worded = _WORDED.findall(text)
+    if len(worded) > 1:
+        return None
+    return next(filter(None, (_from_words(part, order, language, now) for part in (text, *worded))), None)
+
+
+def _is_sure_of_year(year: str, text: str, now: datetime) -> bool:
+    return int(year) not in _BUDDHIST_YEARS and (year in text or int(year) <= now.year + _MOST_YEARS_AHEAD)
+
+
+def _in_zone(found: str, zone: tzinfo | None) -> str | None:
+    if zone is None or "T" not in found:
+        return found
+    moment = datetime.fromisoformat(found).replace(tzinfo=zone)
+    # When the clocks change, an hour comes twice or not at all.
+    return _iso(moment, with_time=True) if moment.utcoffset() == moment.replace(fold=1).utcoffset() else None
+
+
+def _iso(moment: datetime, *, with_time: bool) -> str:
+    return moment.isoformat(timespec="seconds") if with_time else moment.date().isoformat()
+
+
+def _from_numbers(found: re.Match[str], order: str) -> str | None:
+    """Read a date in figures and any time after it, unless two orders give different days."""
+    numbers = [found[1], found[2] or found[5], found[3] or found[6]]
+    if found[2] or (len(numbers[0]) == 4 and order != "YDM"):
+        orders = ["YMD"]
+    elif order:
+        orders = [order]
+    else:
+        orders = ["DMY", "MDY"] if len(numbers[2]) == 4 else ["DMY", "MDY", "YMD"]
+    readings = (_day(dict(zip(order, numbers, strict=True))) for order in orders)
+    days = {day for day in readings if day}
+    if len(days) != 1:
+        return None
+    day = days.pop().isoformat()
+    time = _TIME.match(found.string, found.end())
+    if time is None:
+        return day
+    hour = _hour(time)
+    if hour is None:
+        return None
+    return _iso(datetime.fromisoformat(f"{day}T{hour:02}:{time['minute']}:{time['second'] or '00'}"), with_time=True)
+
+
+def _hour(time: re.Match[str]) -> int | None:
+    """Return the hour on the 24-hour clock, or None if it is in doubt."""
+    hour = int(time["hour"])
+    half = time["half"] or ""
+    if half.startswith("晚") and (hour == 12 or hour < 5):  # The night belongs to either day.
+        return None
+    if time["am"] or re.fullmatch(_MORNING, half):
+        return hour % 12 if hour <= 12 else None
+    is_before_noon = half == "中午" and hour in (10, 11)
+    return hour + 12 if (time["pm"] or half) and hour < 12 and not is_before_noon else hour
+
+
+def _day(parts: dict[str, str]) -> date | None:
+    if len(parts["Y"]) not in (2, 4):
+        return None
+    try:
+        year = int(parts["Y"]) if len(parts["Y"]) == 4 else datetime.strptime(parts["Y"], "%y").year
+        return date(year, int(parts["M"]), int(parts["D"]))
+    except ValueError:
+        return None
+
+
+def _from_words(text: str, order: str, language: str, now: datetime) -> str | None:
+    """Read a date in words, or a relative one, with dateparser."""
+    if not re.search(r"[^\W\d]", text):
+        return None
+    # "Monday", "4 March" and "2 days" mean one thing looking back and another looking ahead.
+    past, future = (_parser(language, now, order, direction).get_date_data(text) for direction in ("past", "future"))
+    if past.date_obj is None or past.date_obj != future.date_obj:
+        return None
+    name = past.date_obj.tzname() or "UTC"
+    if past.period == "time" and not name.startswith(("UTC", "GMT")):
+        # The parser takes each abbreviation for one fixed offset, even CST and ET.
+        return _in_zone(_iso(past.date_obj, with_time=True), _named_zone(name, language))
+    if "day" not in past.parts and str(past.date_obj.year) in text:
+        return f"{past.date_obj:%Y-%m}" if "month" in past.parts else None
+    return _iso(past.date_obj, with_time=past.period == "time")
+
+
+def _parser(language: str, now: datetime, order: str, direction: str) -> Any:
+    from dateparser.data.languages_info import language_order
+    from dateparser.date import DateDataParser
+
+    own = language.partition("-")[0]
+    languages = list(dict.fromkeys([own, *_LANGUAGES] if own in language_order else _LANGUAGES))
+    settings: Any = {"RELATIVE_BASE": now, "RETURN_TIME_AS_PERIOD": True, "PREFER_DATES_FROM": direction}
+    if order:
+        settings["DATE_ORDER"] = order
+    return DateDataParser(languages=languages, use_given_order=True, settings=settings)
+
+
+def _is_range(text: str, language: str) -> bool:
     """Tell whether a dash or a word like "to" joins two dates, or two parts of dates."""
     text = _WHOLE_DATE.sub(_WHOLE, _WEEKDAY.sub("", text))
     if _HOURS.search(text) or _VAGUE_AGO.search(text):
@@ -135,35 +268,44 @@ def is_date_range(text: str, is_month: Callable[[str], bool]) -> bool:
     for link in re.finditer(rf"{_TO}|(?<={_WHOLE}) ?/|(?<=\d)(?:, |/)(?=\d\d? [^\W\d])", days, re.IGNORECASE):
         before, after = days[: link.start()], days[link.end() :]
         weekday = _LEADING_WORD.match(after)
-        if weekday and after[weekday.end() :][:1].isdecimal() and is_month(weekday[1]):
+        if weekday and after[weekday.end() :][:1].isdecimal() and _is_month(weekday[1], language):
             weekday = None
-        for last in (after, after[weekday.end() :]) if weekday else (after,):
-            if _joins_days(before, link[0], last, is_month) or _joins_dates(before, last, is_month):
+        ends = [after, after[weekday.end() :]] if weekday else [after]
+        for last in ends:
+            if _joins_days(before, link[0], last, language) or _joins_dates(before, last, language):
                 return True
     return False
 
 
-def _joins_days(before: str, link: str, after: str, is_month: Callable[[str], bool]) -> bool:
+def _joins_days(before: str, link: str, after: str, language: str) -> bool:
+    """Tell whether a link stands between a bare day and a date, as in "3-5 March"."""
     first, last = _FIRST_DAY.search(before), _LAST_DAY.match(after)
     if not (first and last):
         return False
     # "Issue 12 - 4 March 2021" counts down, so it is no range.
     may_be_range = link == link.strip() or int(re.sub(r"\D", "", first[1])) < int(last[1])
-    return may_be_range and (not last["month"] or is_month(last["month"]))
+    return may_be_range and (not last["month"] or _is_month(last["month"], language))
 
 
-def _joins_dates(before: str, after: str, is_month: Callable[[str], bool]) -> bool:
+def _joins_dates(before: str, after: str, language: str) -> bool:
+    """Tell whether one text ends in a date and the next begins with one."""
     if not (first := _FIRST_END.search(before)):
         return False
     last = _LAST_MONTH.match(after)
     if after.isdecimal() and len(after) == 4 and not before[-4:].isdecimal():
         return False  # March-2021.
-    ends_in_date = _LAST_END.match(after) or (last and re.search(r"\d", after) and is_month(last["month"]))
-    return bool(ends_in_date) and (not first["month"] or is_month(first["month"]))
+    ends_in_date = _LAST_END.match(after) or (last and re.search(r"\d", after) and _is_month(last["month"], language))
+    return bool(ends_in_date) and (not first["month"] or _is_month(first["month"], language))
 
 
-def split_zone(text: str, language: str) -> tuple[str, tzinfo | None]:
-    """Return the text without its zone, and the zone. Raise ValueError for a zone that cannot be told for sure."""
+@lru_cache(maxsize=1024)
+def _is_month(word: str, language: str) -> bool:
+    found = _parser(language, datetime(2000, 1, 1), "", "past").get_date_data(f"15 {word} 2001")
+    return found.date_obj is not None and f"{found.date_obj:%d %Y}" == "15 2001" and "month" in found.parts
+
+
+def _split_zone(text: str, language: str) -> tuple[str, tzinfo | None]:
+    """Return the text without its zone, and the zone. Raise ValueError for a zone that is in doubt."""
     zones: list[tzinfo] = []
 
     def take(found: re.Match[str]) -> str:
@@ -183,18 +325,20 @@ def split_zone(text: str, language: str) -> tuple[str, tzinfo | None]:
     return text, None
 
 
-def named_zone(name: str, language: str) -> tzinfo:
+def _named_zone(name: str, language: str) -> tzinfo:
     """Return the zone of a name in capitals. Raise ValueError if it is unknown, or may be either of two."""
     if place := _PLACES.get(re.sub(" STANDARD| DAYLIGHT", "", name)):
         return ZoneInfo(place)
     local = _LOCAL_HOURS.get(name, {})
-    hours = next((local[part] for part in reversed(language.split("-")) if part in local), _HOURS_BY_ZONE.get(name))
+    local_hours = (local[part] for part in reversed(language.split("-")) if part in local)
+    hours = next(local_hours, _HOURS_BY_ZONE.get(name))
     if hours is None:
         raise ValueError(name)
     return timezone(timedelta(hours=hours))
 
 
 def _offset_zone(found: re.Match[str]) -> tzinfo | None:
+    """Return the zone of an offset such as +08:00, or None if it is no offset."""
     is_west = found["sign"] != "+"
     if not found["base"]:
         has_four_digits = re.search(r"[-−–]\d{4}", found[0])
@@ -224,134 +368,6 @@ def _zone_of_word(word: str, after: str, language: str) -> tzinfo | None:
         is_zone = not name.startswith(("LOCAL", "READ"))
     else:
         # In small letters, "et", "ist" and "cat" are words.
-        is_spelled_as_zone = word.isupper() or re.fullmatch("UTC|GMT|Z|[ECMP][SD]T|CES?T|МСК", name)
-        is_zone = bool(is_spelled_as_zone) and (name in _HOURS_BY_ZONE or name in _PLACES or is_timezone_token(name))
-    return named_zone(name, language) if is_zone else None
-
-
-def read_date(text: str, layout: str, language: str, fetched_at: float) -> str | None:
-    """Return the one date in a half-width text. `layout` is an order like "DMY", a strptime format or nothing."""
-    if len(text) > 300:
-        return None
-    try:
-        if layout and layout not in DATE_ORDERS:
-            return _iso(datetime.strptime(text, layout), with_time=bool(re.search("%[HIXc]", layout)))
-        if compact := _COMPACT.fullmatch(text):
-            return date(*map(int, compact.groups())).isoformat()
-        text, zone = split_zone(" ".join(text.split()), language)
-        if _OTHER_CALENDAR.search(text) or is_date_range(text, partial(_is_month, language=language)):
-            return None
-        now = datetime.fromtimestamp(fetched_at, zone).replace(tzinfo=None)
-        found = _one_date(text, layout, language, now)
-        return _in_zone(found, zone) if found and _is_sure_of_year(found[:4], text, now) else None
-    except (ValueError, OverflowError):
-        return None
-
-
-def from_unix_time(number: float) -> str | None:
-    """Read a number of 10 digits as seconds since 1970, and one of 13 as milliseconds, in the user's own zone."""
-    seconds = number / 1000 if 1e12 <= number < 1e13 else number
-    return _iso(datetime.fromtimestamp(seconds, UTC).astimezone(), with_time=True) if 1e9 <= seconds < 1e10 else None
-
-
-def _one_date(text: str, order: str, language: str, now: datetime) -> str | None:
-    if numeric := list(_NUMERIC.finditer(text)):
-        return _from_numbers(numeric[0], order) if len(numeric) == 1 else None
-    worded = _WORDED.findall(text)
-    if len(worded) > 1:
-        return None
-    return next(filter(None, (_from_words(part, order, language, now) for part in (text, *worded))), None)
-
-
-def _is_sure_of_year(year: str, text: str, now: datetime) -> bool:
-    return int(year) not in _BUDDHIST_YEARS and (year in text or int(year) <= now.year + _MOST_YEARS_AHEAD)
-
-
-def _in_zone(found: str, zone: tzinfo | None) -> str | None:
-    if zone is None or "T" not in found:
-        return found
-    moment = datetime.fromisoformat(found).replace(tzinfo=zone)
-    # When the clocks change, an hour comes twice or not at all.
-    return _iso(moment, with_time=True) if moment.utcoffset() == moment.replace(fold=1).utcoffset() else None
-
-
-def _iso(moment: datetime, *, with_time: bool) -> str:
-    return moment.isoformat(timespec="seconds") if with_time else moment.date().isoformat()
-
-
-def _from_numbers(found: re.Match[str], order: str) -> str | None:
-    numbers = [found[1], found[2] or found[5], found[3] or found[6]]
-    if found[2] or (len(numbers[0]) == 4 and order != "YDM"):
-        orders = ["YMD"]
-    elif order:
-        orders = [order]
-    else:
-        orders = ["DMY", "MDY"] if len(numbers[2]) == 4 else ["DMY", "MDY", "YMD"]
-    days = {valid for order in orders if (valid := _day(dict(zip(order, numbers, strict=True))))}
-    if len(days) != 1:
-        return None
-    day = days.pop().isoformat()
-    time = _TIME.match(found.string, found.end())
-    if time is None:
-        return day
-    hour = _hour(time)
-    if hour is None:
-        return None
-    return _iso(datetime.fromisoformat(f"{day}T{hour:02}:{time['minute']}:{time['second'] or '00'}"), with_time=True)
-
-
-def _hour(time: re.Match[str]) -> int | None:
-    hour, half = int(time["hour"]), time["half"] or ""
-    if half.startswith("晚") and (hour == 12 or hour < 5):  # The night belongs to either day.
-        return None
-    if time["am"] or re.fullmatch(_MORNING, half):
-        return hour % 12 if hour <= 12 else None
-    is_before_noon = half == "中午" and hour in (10, 11)
-    return hour + 12 if (time["pm"] or half) and hour < 12 and not is_before_noon else hour
-
-
-def _day(parts: dict[str, str]) -> date | None:
-    if len(parts["Y"]) not in (2, 4):
-        return None
-    try:
-        year = int(parts["Y"]) if len(parts["Y"]) == 4 else datetime.strptime(parts["Y"], "%y").year
-        return date(year, int(parts["M"]), int(parts["D"]))
-    except ValueError:
-        return None
-
-
-def _from_words(text: str, order: str, language: str, now: datetime) -> str | None:
-    if not re.search(r"[^\W\d]", text):
-        return None
-    # "Monday", "4 March" and "2 days" mean one thing looking back and another looking ahead.
-    past, future = (_parser(language, now, order, direction).get_date_data(text) for direction in ("past", "future"))
-    if past.date_obj is None or past.date_obj != future.date_obj:
-        return None
-    if past.period == "time" and not (name := past.date_obj.tzname() or "UTC").startswith(("UTC", "GMT")):
-        # The parser takes each abbreviation for one fixed offset, even CST and ET.
-        return _in_zone(_iso(past.date_obj, with_time=True), named_zone(name, language))
-    if "day" not in past.parts and str(past.date_obj.year) in text:
-        return f"{past.date_obj:%Y-%m}" if "month" in past.parts else None
-    return _iso(past.date_obj, with_time=past.period == "time")
-
-
-@lru_cache(maxsize=1024)
-def _is_month(word: str, language: str) -> bool:
-    found = _parser(language, datetime(2000, 1, 1), "", "past").get_date_data(f"15 {word} 2001")
-    return found.date_obj is not None and f"{found.date_obj:%d %Y}" == "15 2001" and "month" in found.parts
-
-
-def _parser(language: str, now: datetime, order: str, direction: str) -> Any:
-    from dateparser.data.languages_info import language_order
-    from dateparser.date import DateDataParser
-
-    own = language.partition("-")[0]
-    languages = list(dict.fromkeys([own, *_LANGUAGES] if own in language_order else _LANGUAGES))
-    settings: Any = {"RELATIVE_BASE": now, "RETURN_TIME_AS_PERIOD": True, "PREFER_DATES_FROM": direction}
-    if order:
-        settings["DATE_ORDER"] = order
-    return DateDataParser(languages=languages, use_given_order=True, settings=settings)
-
-
-def load_languages() -> None:
-    _from_words("no date", "", "", datetime.now())
+        is_written_as_zone = word.isupper() or re.fullmatch("UTC|GMT|Z|[ECMP][SD]T|CES?T|МСК", name)
+        is_zone = bool(is_written_as_zone) and (name in _HOURS_BY_ZONE or name in _PLACES or is_timezone_token(name))
+    return _named_zone(name, language) if is_zone else None

@@ -60,7 +60,30 @@ _POINT_CURRENCY = re.compile(r"(?<!R)\$|[£¥₹₩฿元円圆万亿]|\b(?:USD|
 _COMMA_CURRENCY = re.compile(r"R\$|[₽₺₴₫]|\d\s*(?:€|EUR\b|kr\b|zł|Kč)|\bRp\b|\d,[-–]")
 
 
-def read_sign(before: str, digits: str, after: str, language: str) -> int | None:
+def read_number(text: str, mark: str = "", language: str = "") -> int | float | None:
+    """Return the one number in a half-width text. `mark` is the decimal mark, if the job names it."""
+    if len(text) > 1000:
+        return None
+    text = _FOOTNOTE.sub("", _POWER_OF_TEN.sub(_as_exponent, text.translate(_PLAIN).strip()))
+    found = _NUMBER.search(text)
+    if found is None or _NUMBER.search(text, found.end()) or _UNREAD_PART.search(text):
+        return None
+    before, after = (re.sub(r"\s+", " ", part) for part in (text[: found.start()], text[found.end() :]))
+    digits = found["digits"]
+    plain = _plain_digits(digits, mark or _decimal_mark(digits, text, language))
+    scale = read_scale(before, digits, after, language)
+    sign = _read_sign(before, digits, after, language)
+    if plain is None or scale is None or sign is None:
+        return None
+    exponent = int(found["exponent"][1:]) if found["exponent"] else 0
+    value = Decimal(f"{plain}E{scale + exponent}").copy_sign(sign)
+    if value == value.to_integral_value():
+        return int(value)
+    # More digits than a float holds would be lost silently.
+    return float(value) if Decimal(repr(float(value))) == value else None
+
+
+def _read_sign(before: str, digits: str, after: str, language: str) -> int | None:
     """Return 1 or -1 for the number between two texts, or None if its sign is in doubt."""
     if _MINUS.search(before) and not re.search(rf"\+/?{_DASH} ?$", before):
         return -1
@@ -75,7 +98,10 @@ def read_sign(before: str, digits: str, after: str, language: str) -> int | None
 
 
 def _may_be_accounting(before: str, digits: str, after: str, language: str) -> bool:
-    """Accountants write a loss as (1,200), or in Japan as ▲1,200. Others use the same for an aside, or a rise."""
+    """Tell whether a number may be a loss as accountants write it: (1,200), or in Japan ▲1,200.
+
+    Others use the same for an aside, or for a rise.
+    """
     is_japanese = language.startswith("ja") or re.search("[\u3040-\u30ff円]", before + after)
     if re.search(rf"△\s*(?:{CURRENCY})?$", before) or (is_japanese and "▲" in before):
         return True
@@ -84,27 +110,6 @@ def _may_be_accounting(before: str, digits: str, after: str, language: str) -> b
     inside = after.partition(")")[0].strip()
     is_amount = is_money(f"{before} {after}") or after.strip(" )") == "%"
     return bool(is_amount and _END_OF_AMOUNT.fullmatch(inside)) or (not inside and not digits.isdecimal())
-
-
-def read_number(text: str, mark: str = "", language: str = "") -> int | float | None:
-    """Return the one number in a half-width text. `mark` is the decimal mark, if the job names it."""
-    if len(text) > 1000:
-        return None
-    text = _FOOTNOTE.sub("", _POWER_OF_TEN.sub(_as_exponent, text.translate(_PLAIN).strip()))
-    found = _NUMBER.search(text)
-    if found is None or _NUMBER.search(text, found.end()) or _UNREAD_PART.search(text):
-        return None
-    before, after = (re.sub(r"\s+", " ", part) for part in (text[: found.start()], text[found.end() :]))
-    digits = found["digits"]
-    plain = _plain_digits(digits, mark or _decimal_mark(digits, text, language))
-    scale, sign = read_scale(before, digits, after, language), read_sign(before, digits, after, language)
-    if plain is None or scale is None or sign is None:
-        return None
-    value = Decimal(f"{'-' if sign < 0 else ''}{plain}E{scale + int((found['exponent'] or 'e0')[1:])}")
-    if value == value.to_integral_value():
-        return int(value)
-    # More digits than a float holds would be cut without a word.
-    return float(value) if Decimal(repr(float(value))) == value else None
 
 
 def _as_exponent(found: re.Match[str]) -> str:
@@ -126,13 +131,14 @@ def _decimal_mark(digits: str, text: str, language: str) -> str | None:
     locale = locale_of(language)
     of_language = locale and get_decimal_symbol(locale)
     votes = {of_language, _POINT_CURRENCY.search(text) and ".", _COMMA_CURRENCY.search(text) and ","}
-    told = [vote for vote in votes if vote]
-    if not told and re.match(r"\D*€", text):
+    candidates = [vote for vote in votes if vote]
+    if not candidates and re.match(r"\D*€", text):
         return other  # A leading € is written with both marks, but never with three decimals.
-    return told[0] if len(told) == 1 else None
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def _plain_digits(digits: str, mark: str | None) -> str | None:
+    """Return digits with a decimal point and no separators, or None if their groups are irregular."""
     if mark is None:
         return None
     whole, _, fraction = digits.partition(mark)

@@ -33,7 +33,7 @@ _POWERS = {word: power for power, words in _USUAL_WORDS.items() for word in word
 # Lakes or lakhs, metres or millions, watts or 万: only money makes these words and letters a scale.
 _MONEY_WORDS = {"rb": 3, "χιλ": 3, "lac": 5, "lacs": 5, "jt": 6, "mill": 6, "εκ": 6, "mds": 9}
 _LETTERS = {"w": 4, "m": 6, "mm": 6, "b": 9, "t": 12}
-# A scale in some language, or in some use. Without the page's language to say so, they settle nothing.
+# A scale in some language, or in some use. Without the page's language to say so, they are in doubt.
 _DOUBTFUL = set("cr crs bil bln tril thou ths mios mdd mdp kk кк лям тыщ dozen grand hundreds".split())
 # Forms of "thousand", "million" and so on that no list has, as languages with cases make them.
 _SCALE_STEM = re.compile(
@@ -60,6 +60,7 @@ _PART_IN_WORDS = re.compile(r"[一二两三四五六七八九](?![^百千万])|\
 
 
 def is_money(text: str) -> bool:
+    """Tell whether a text names a currency."""
     return bool(_MONEY.search(text))
 
 
@@ -67,9 +68,11 @@ def read_scale(before: str, digits: str, after: str, language: str) -> int | Non
     """Return the power of ten that the words after a number give it, or None if that is in doubt."""
     if _has_scale_in_front(before, language):
         return None
-    if " " in (phrase := after.replace(".", "").strip().casefold()) and phrase in _powers_in(language):
+    phrase = after.replace(".", "").strip().casefold()
+    if " " in phrase and phrase in _powers_in(language):
         return _powers_in(language)[phrase]
-    total, text = 0, f"{before}{digits}{after}"
+    text = f"{before}{digits}{after}"
+    total = 0
     # Words multiply: 千万, mil millones, lakh crore.
     while (lead := _LEAD.match(after)) and (word := _WORD.match(after, lead.end())):
         rest = after[word.end() :]
@@ -85,7 +88,8 @@ def read_scale(before: str, digits: str, after: str, language: str) -> int | Non
             return None
         if power == 0:
             break
-        total, after = total + power, rest
+        total += power
+        after = rest
     return None if _PART_IN_WORDS.match(after) else total
 
 
@@ -100,7 +104,8 @@ def locale_of(language: str) -> Locale | None:
 
 def _has_scale_in_front(before: str, language: str) -> bool:
     """Tell whether the scale comes first, as in "Mio. € 5", "TEUR 500" and Swahili's "elfu 5"."""
-    if (own := before.strip().casefold()) in _powers_in(language) and (len(own) > 3 or not own.isascii()):
+    prefix = before.strip().casefold()
+    if prefix in _powers_in(language) and (len(prefix) > 3 or not prefix.isascii()):
         return True
     word = re.search(rf"([^\W\d]+)(?:\.? ?{CURRENCY})?\.? ?-?$", before)
     if word is None:
@@ -120,6 +125,7 @@ def _is_part_of_name(lead: str, word: str, rest: str, text: str) -> bool:
 
 
 def _power_of_k(letter: str, digits: str, rest: str, text: str) -> int | None:
+    """Return 3 for a k that means thousand, or None if it may be kelvins or carats."""
     may_be_kelvin = letter.isupper() and len(digits) >= 4 and digits.isdecimal() and not is_money(text)
     is_carat = re.match(r" ?(?:(?:white |yellow |rose )?gold|[黄白]?金|玫瑰金)", rest, re.IGNORECASE)
     # In Russian a lone к is also "to", a room or a kopeck.
@@ -127,20 +133,25 @@ def _power_of_k(letter: str, digits: str, rest: str, text: str) -> int | None:
 
 
 def _power_of_letter(written: str, digits: str, rest: str, text: str, language: str) -> int | None:
-    """`written` is the letter with all that stands between it and the number."""
+    """Return the power of ten of a letter such as M: 0 for a unit, and None if in doubt.
+
+    `written` is the letter with all that stands between it and the number.
+    """
     letter = "mm" if written.casefold().endswith("mm") else written[-1].casefold()
     usual = _LETTERS.get(letter)
-    own = _powers_in(language).get(letter)
+    local_power = _powers_in(language).get(letter)
     if letter == "l" and _RUPEES.search(text):
         return 5 if written[-1] == "L" and not rest.strip() else None
-    if own and (written.endswith("mM") or (rest.startswith(".") and own != _powers_in("en").get(letter))):
+    if local_power and (
+        written.endswith("mM") or (rest.startswith(".") and local_power != _powers_in("en").get(letter))
+    ):
         return None  # Such as the Finnish "5 t." for thousands.
     if usual is None:
-        is_scale = written[-1].isupper() and (own or (letter == "g" and rest.startswith(("$", "€"))))
+        is_scale = written[-1].isupper() and (local_power or (letter == "g" and rest.startswith(("$", "€"))))
         return None if is_scale else 0
     is_attached = " " not in written
     # Indonesians write M for a thousand million, and Germans T€ for a thousand euros.
-    is_disputed = own not in (None, usual) or re.search(r"\bRp", text) or (letter == "t" and is_money(rest[:1]))
+    is_disputed = local_power not in (None, usual) or re.search(r"\bRp", text) or (letter == "t" and is_money(rest[:1]))
     if is_money(text):
         if is_attached or re.match(f" ?{CURRENCY}", rest):
             return None if is_disputed else usual
@@ -149,33 +160,41 @@ def _power_of_letter(written: str, digits: str, rest: str, text: str, language: 
         return usual if is_attached and not is_disputed and rest[0] != "+" else None
     # "5 m", "60W" and "512 B" are measures, but "5M" and "1.2w" are as often counts.
     has_fraction = not digits.isdecimal()
-    may_be_count = written in ("M", " M", "B", "b", "T", " T", "w") or (written == " B" and (has_fraction or own == 3))
+    may_be_count = written in ("M", " M", "B", "b", "T", " T", "w") or (
+        written == " B" and (has_fraction or local_power == 3)
+    )
     return None if may_be_count or (written == "W" and has_fraction and language.startswith("zh")) else 0
 
 
 def _power_of_word(written: str, rest: str, text: str, language: str) -> int | None:
-    word, spoken = written.casefold(), language.partition("-")[0]
+    """Return the power of ten of a word: 0 if it is no scale, and None if in doubt."""
+    word = written.casefold()
+    base_language = language.partition("-")[0]
     if word == "兆" and re.match("[瓦帕赫字比宽光]", rest):
         return 0  # As "mega" in a unit.
     if word in ("兆", "조"):  # Also megabits, and a team or a clause.
-        return 12 if is_money(text) or spoken == "ja" else None
+        return 12 if is_money(text) or base_language == "ja" else None
     if word == "km":  # Catalan's kM is a scale.
         return None if written == "kM" else 0
-    if not is_money(text) and _is_unit(written, spoken, text):
+    if not is_money(text) and _is_unit(written, base_language, text):
         return 0
     if word == "cr" and written != "CR" and (_RUPEES.search(text) or language.endswith("-in")):
         return 7
     if joined := _WITH_CURRENCY.fullmatch(word):
         return {"k": 3, "t": 3, "m": 6, "md": 9, "b": 9}.get(joined[1]) or _POWERS[joined[1]]
-    own = _powers_in(language).get(word)
-    if word in _MONEY_WORDS and not (own and word.isascii()):
+    local_power = _powers_in(language).get(word)
+    if word in _MONEY_WORDS and not (local_power and word.isascii()):
         return _MONEY_WORDS[word] if is_money(text) else None
     is_short_in_other_script = len(word) <= 2 and not word.isascii() and word not in _POWERS  # As often a unit.
-    if own:
+    if local_power:
         # "5 Bio Eier" are eggs, and "bn" is more often borrowed from English than meant in the page's own sense.
-        lacks_dot = word in ("bio", "mil", "bil") and own > 3 and not rest.startswith(".") and not is_money(text)
-        is_borrowed = _POWERS.get(word, own) != own and (word != "billion" or (spoken == "de" and written.islower()))
-        return None if lacks_dot or is_borrowed or is_short_in_other_script else own
+        lacks_dot = (
+            word in ("bio", "mil", "bil") and local_power > 3 and not rest.startswith(".") and not is_money(text)
+        )
+        is_borrowed = _POWERS.get(word, local_power) != local_power and (
+            word != "billion" or (base_language == "de" and written.islower())
+        )
+        return None if lacks_dot or is_borrowed or is_short_in_other_script else local_power
     if word in _POWERS:
         return _POWERS[word]
     if powers := _common_powers(bool(regex.match(r"\p{Latin}", word))).get(word):
@@ -185,17 +204,17 @@ def _power_of_word(written: str, rest: str, text: str, language: str) -> int | N
     return None if word in _DOUBTFUL or _SCALE_STEM.match(written + rest) else 0
 
 
-def _is_unit(written: str, spoken: str, text: str) -> bool:
-    """Tell miles, minutes and tonnes from the scale words that are spelled alike."""
+def _is_unit(written: str, base_language: str, text: str) -> bool:
+    """Tell miles, minutes and tonnes from the scale words that are written alike."""
     match written.casefold():
         case "mi":
-            return spoken != "pt" and not re.search(r"\d,\d\d?(?!\d)", text)
+            return base_language != "pt" and not re.search(r"\d,\d\d?(?!\d)", text)
         case "mil":
-            return spoken in ("sv", "nb", "nn", "no")
+            return base_language in ("sv", "nb", "nn", "no")
         case "mn":
-            return spoken == "fr" or written == "mN"
+            return base_language == "fr" or written == "mN"
         case "tn":
-            return spoken in ("es", "fi", "el")
+            return base_language in ("es", "fi", "el")
     return False
 
 
@@ -209,13 +228,15 @@ def _powers_in(language: str) -> dict[str, int]:
         for patterns in locale.compact_decimal_formats[width].values():
             for magnitude, pattern in patterns.items():
                 positive = pattern.pattern.partition(";")[0]
-                if "0" in positive and (word := " ".join(regex.sub(r"[0'.\p{Cf}]", "", positive).casefold().split())):
+                word = " ".join(regex.sub(r"[0'.\p{Cf}]", "", positive).casefold().split())
+                if word and "0" in positive:
                     powers.setdefault(word, len(magnitude) - positive.count("0"))
     return powers
 
 
 @cache
 def _common_powers(is_latin: bool) -> dict[str, set[int]]:
+    """Return the powers that each word has in any of the languages of one group of scripts."""
     powers = defaultdict(set)
     for language in (_LATIN_LANGUAGES if is_latin else _OTHER_LANGUAGES).split():
         for word, power in _powers_in(language).items():

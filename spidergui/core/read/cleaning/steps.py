@@ -27,12 +27,13 @@ def prepare(job: Job) -> None:
 
 def clean(value: Value, steps: Sequence[Step], document: Document, budget: ReadBudget) -> tuple[Value, bool]:
     """Return the cleaned value, and whether a step could not read it. Such a step leaves the value as it was."""
-    unread = False
+    is_unread = False
     for step in steps:
         result = _apply(step, value, document, budget)
-        unread |= result is None
-        value = value if result is None else result
-    return value, unread
+        is_unread |= result is None
+        if result is not None:
+            value = result
+    return value, is_unread
 
 
 def _apply(step: Step, value: Value, document: Document, budget: ReadBudget) -> Value | None:
