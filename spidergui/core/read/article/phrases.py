@@ -16,7 +16,7 @@ _CREDIT = re.compile(
 )
 _POINTER = re.compile(
     r"\W*(?:(?:related|read (?:more|also|next)|see also|also read|more|advertisement)\b[^:]{0,12}(?::|$)"
-    r"|(?:相关|延伸|推荐)阅读|广告$)",
+    r"|(?:image|photo|picture|slide) \d+ ?(?:of|/) ?\d+$|(?:相关|延伸|推荐)阅读|广告$)",
     re.IGNORECASE,
 )
 _COMMENTS_HEADING = re.compile(
@@ -40,6 +40,7 @@ _APPEAL = re.compile(
 
 
 def ends_a_sentence(block: Block) -> bool:
+    """Tell whether a block ends in a full stop or the like."""
     return bool(_SENTENCE_END.search(block.text[-8:]))
 
 
@@ -51,6 +52,7 @@ def is_credit(block: Block) -> bool:
 
 
 def points_elsewhere(block: Block) -> bool:
+    """Tell whether a block is a line such as "Read more:", "Advertisement" or "Image 2 of 5"."""
     return block.size < _LINE_SIZE and bool(_POINTER.match(block.text))
 
 
