@@ -1,17 +1,25 @@
-"""Stores that released versions made must open whole, resume and rebuild. Only the commands are used."""
+"""Stores that released versions made must open whole, resume and rebuild."""
 
 import csv
 import json
+import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import tomlkit
 
-from tests.support.project import Project
-from tests.support.seed_shop import serve_shop, sheet
+from spidergui.core.base.errors import StoreError
+from spidergui.core.schedule.scheduled_job import ScheduleEntry
+from spidergui.core.schedule.watcher import Watcher
+from spidergui.core.store import database
+from tests.support.project import Project, wait_for
+from tests.support.seed_shop import ORIGIN, serve_shop, sheet
 
-ARCHIVES = sorted((Path(__file__).parent / "fixtures").glob("format_*/*.zip"))
+FIXTURES = Path(__file__).parent / "fixtures"
+ARCHIVES = sorted(FIXTURES.glob("format_*/*.zip"))
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -112,3 +120,63 @@ def test_a_released_store_is_rebuilt_with_a_new_rule(old, released, site):
     assert limited_to(rows, released["exports"][""]) == released["exports"][""]
     assert {row["shop"] for row in rows if row["name"]} == {"Seeds"}
     assert site.hits == []
+
+
+def schema_of(path):
+    """Return the statement of each table, index and view, without the quotes and spaces that mean nothing."""
+    with closing(sqlite3.connect(path)) as connection:
+        found = connection.execute("SELECT name, coalesce(sql, '') FROM sqlite_master")
+        return {name: re.sub(r"\s+", " ", statement.replace('"', "")) for name, statement in found}
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return connection.execute("PRAGMA user_version").fetchall(), list(connection.iterdump())
+
+
+def test_a_migrated_store_has_the_schema_of_a_fresh_one(old, tmp_path):
+    with database.writing(old.store), database.writing(tmp_path / "fresh.db"):
+        pass
+
+    assert schema_of(old.store) == schema_of(tmp_path / "fresh.db")
+
+
+@pytest.mark.parametrize("archive", [FIXTURES / "format_1" / "post_form.zip"])
+def test_a_migration_that_fails_near_its_end_leaves_a_released_store_as_it_was(old):
+    with closing(sqlite3.connect(old.store, isolation_level=None)) as connection:
+        connection.execute("CREATE TABLE link_scores (mine)")
+    before = dump(old.store)
+
+    with pytest.raises(StoreError, match="link_scores"):
+        database.open_to_read(old.store)
+
+    assert dump(old.store) == before
+
+
+@pytest.mark.parametrize(
+    ("archive", "resumes"),
+    [
+        (FIXTURES / "format_1" / "scheduled_exported.zip", False),
+        (FIXTURES / "format_1" / "scheduled_export_pending.zip", False),
+        (FIXTURES / "format_1" / "scheduled_killed.zip", True),
+        (FIXTURES / "format_1" / "scheduled_watcher_ended.zip", True),
+    ],
+)
+def test_a_watcher_completes_the_scheduled_run_of_a_released_store_and_exports_it_once(old, site, resumes):
+    folder = old.path.with_name("out")
+    if folder.is_file():
+        folder.unlink()
+    with closing(sqlite3.connect(old.store)) as connection:
+        [(began,)] = connection.execute("SELECT started_at FROM run")
+    soon_after = began + 3600  # Long before the schedule's next time.
+
+    with closing(Watcher(clock=lambda: soon_after)) as watcher:
+        watcher.watch([ScheduleEntry(old.path, began)])
+        wait_for(lambda: not watcher.tick()[0].is_running)
+        [state] = watcher.tick()
+
+    assert (state.troubles, state.last.result, state.last.owes_export) == ([], "Finished", False)
+    assert (bool(site.hits), ORIGIN + "/list/1" in site.paths) == (resumes, False)
+    [file] = folder.iterdir()
+    written = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines())
+    assert [row["name"] for row in written] == [row["name"] for row in exported(old)]

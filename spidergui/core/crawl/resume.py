@@ -14,11 +14,10 @@ from spidergui.core.job.model import Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.inputs import input_notes
-from spidergui.core.store.ranking import load_note, save_note
+from spidergui.core.store.notes import ALL_RUNS, load_note, save_note
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State, StoredVisit
 
-_OF_ALL_RUNS = 0  # A rebuild deletes the notes of its own run.
 _HEADERS_NOTE = "headers"
 
 
@@ -76,11 +75,11 @@ def run_to_resume(store: Store, job: Job, mode: RunMode, *, is_under_way: bool =
 def remember_headers(store: Store) -> None:
     """Call this before a rebuild, which gives the run today's job while its pages stay as they were fetched."""
     if run := runs.run_with_table(store):
-        save_note(store, _OF_ALL_RUNS, _HEADERS_NOTE, [run.id, _headers_of(store, run)])
+        save_note(store, ALL_RUNS, _HEADERS_NOTE, [run.id, _headers_of(store, run)])
 
 
 def _headers_of(store: Store, run: Run) -> dict[str, str]:
-    run_id, headers = load_note(store, _OF_ALL_RUNS, _HEADERS_NOTE) or (None, {})
+    run_id, headers = load_note(store, ALL_RUNS, _HEADERS_NOTE) or (None, {})
     return dict(headers) if run_id == run.id else content_headers(runs.job_of(run))
 
 

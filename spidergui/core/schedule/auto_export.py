@@ -15,7 +15,7 @@ from spidergui.core.job import templates
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, writing
 from spidergui.core.store.locks import locked
-from spidergui.core.store.runs import last_event, owed_runs
+from spidergui.core.store.runs import pending_exports
 from spidergui.core.store.schema import Run
 from spidergui.core.store.tables import RowScope, table_of
 
@@ -27,7 +27,7 @@ def deliver(store_path: Path, template: str, tell: Callable[[str], object]) -> N
     if not template or not store_path.exists():
         return
     with writing(store_path) as store:
-        for run in owed_runs(store):
+        for run in pending_exports(store):
             total, digest = _measure(store, run)
             notes: list[str] = []
             try:
@@ -51,7 +51,7 @@ def deliver(store_path: Path, template: str, tell: Callable[[str], object]) -> N
                 raise SpiderError(
                     tr("The export failed. {cause} Its rows are kept, and go out with the next.", cause=cause)
                 ) from error
-            runs.update_run(store, run, exported_until=last_event(store, run)[0], exported_digest=digest)
+            runs.annotate_run(store, run, exported_revision=run.revision, exported_digest=digest)
 
 
 def export_name(template: str, moment: float) -> str:

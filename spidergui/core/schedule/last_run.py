@@ -8,11 +8,8 @@ from spidergui.core.report.receipt import read_receipt
 from spidergui.core.report.status import read_status
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
-from spidergui.core.store.runs import StopReason, last_event, owed_runs
+from spidergui.core.store.runs import StopReason, pending_exports
 
-# The last line in the log of a run that nobody asked to stop. It tells the next watcher not to wait.
-# That one may speak another language, so it is stored in English.
-WATCHER_ENDED = "The schedule is no longer watched. The run goes on as soon as it is again."
 _RESULTS = {
     StopReason.COMPLETED: tr("Finished"),
     StopReason.PAGE_LIMIT: tr("Finished at the page limit"),
@@ -73,16 +70,20 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         run = runs.latest_run(store)
         if store is None or run is None:
             return None
-        event, ended, message = last_event(store, run)
-        version, owes_export = (run.started_at, event), bool(owed_runs(store))
+        version = run.started_at, run.revision
+        owes_export = bool(pending_exports(store))
         reason = StopReason(run.stop_reason or StopReason.KILLED)
-        if known and (known.version, known.reason, known.seconds) == (version, reason, run.seconds):
+        if known and known.version == version:
             return replace(known, owes_export=owes_export)
         status = read_status(store, running=False)
         receipt = read_receipt(store, run, runs.job_of(run), status)
     return LastRun(
-        *(version, run.started_at, ended, run.seconds, reason),
-        ended_with_watcher=message == WATCHER_ENDED,
+        version=version,
+        began=run.started_at,
+        ended=run.updated_at,
+        seconds=run.seconds,
+        reason=reason,
+        ended_with_watcher=run.ended_with_watcher,
         owes_export=owes_export,
         rows=status.counts["rows"],
         new=receipt.changes["new"],
@@ -93,12 +94,6 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         start_page_fault=receipt.start_page_fault,
         barrier=receipt.barrier,
     )
-
-
-def event_in_words(message: str) -> str:
-    if message == WATCHER_ENDED:
-        return tr("The schedule is no longer watched. The run goes on as soon as it is again.")
-    return message
 
 
 def store_stamp(path: Path) -> object:

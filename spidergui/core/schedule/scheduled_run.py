@@ -12,7 +12,7 @@ from spidergui.core.crawl.resume import RulesChangedError, RunMode
 from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.job.model import Job
 from spidergui.core.schedule.auto_export import deliver
-from spidergui.core.schedule.last_run import WATCHER_ENDED, LastRun, event_in_words, read_last_run
+from spidergui.core.schedule.last_run import LastRun, read_last_run
 from spidergui.core.store import runs
 from spidergui.core.store.database import writing
 from spidergui.core.store.locks import StoreBusyError, is_locked, locked
@@ -109,15 +109,14 @@ class ScheduledRun(threading.Thread):
             supervisor.close()
 
     def _note_stop(self) -> None:
-        """A crawl that was slow to stop has been killed, and could not record who had asked."""
-        self._tell(
-            event_in_words(WATCHER_ENDED) if self._ends_with_watcher else tr("Stopped. It goes on at its next time."),
-            False,
-        )
+        """Record the stop and who asked for it. A crawl process that was slow to stop was killed before it could."""
+        if self._ends_with_watcher:
+            notice = log_line = tr("The schedule is no longer watched. The run goes on as soon as it is again.")
+        else:
+            notice, log_line = tr("Stopped. It goes on at its next time."), tr("Waiting for the next time.")
+        self._tell(notice, False)
         with writing(self._store) as store, store.database.atomic():
             run = runs.latest_run(store)
             if run and not runs.is_finished(run):
-                runs.update_run(store, run, stop_reason=StopReason.STOPPED)
-                runs.add_event(
-                    store, run, WATCHER_ENDED if self._ends_with_watcher else tr("Waiting for the next time.")
-                )
+                runs.update_run(store, run, stop_reason=StopReason.STOPPED, ended_with_watcher=self._ends_with_watcher)
+                runs.add_event(store, run, log_line)

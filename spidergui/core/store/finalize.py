@@ -43,7 +43,7 @@ def finalize(store: Store, run: Run) -> None:
     )
     if job.input.file:
         Inputs(store, run.id, job).add_bare_rows()
-    runs.update_run(store, run, settled=True)
+    runs.annotate_run(store, run, settled=True)
 
 
 def finalize_if_killed(path: Path) -> None:

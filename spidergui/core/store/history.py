@@ -15,8 +15,8 @@ from spidergui.core.store.schema import Role, Run
 from spidergui.core.store.visits import get_visit
 
 _RUNS_LOOKED_AT = 10
-_BY_VISIT = ("request_body", "page", "links", "standing", "topic_page", "leftover")
-_BY_RUN = ("visit", "table_row", "input_row", "pager_page", "ranking_note", "event", "sample")
+_BY_VISIT = ("request_body", "page", "links", "link_scores", "topic_page", "prior_outcome")
+_BY_RUN = ("visit", "table_row", "input_row", "pager_page", "note", "event", "sample")
 
 
 def record_latest_rows(store: Store) -> None:
@@ -28,7 +28,7 @@ def record_latest_rows(store: Store) -> None:
         finalize(store, run)
     records = Records(store, run.id, runs.job_of(run))
     records.name_anew_if_needed()
-    runs.update_run(store, run, fills=json.dumps(records.take_in(run)))
+    runs.annotate_run(store, run, fills=json.dumps(records.take_in(run)))
 
 
 def drop_old_runs(store: Store, keep: int, fullest: int) -> None:

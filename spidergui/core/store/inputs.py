@@ -10,7 +10,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store.database import Store
-from spidergui.core.store.ranking import load_note, save_note
+from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
 from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
 from spidergui.core.store.visits import redirects_of

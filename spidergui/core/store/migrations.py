@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from peewee import SchemaManager, SqliteDatabase
 
-from spidergui.core.store.schema import MODELS, QUEUES, VIEWS
+from spidergui.core.store.schema import INDEXES, MODELS, QUEUES, VIEWS
 
 if TYPE_CHECKING:
     from playhouse.migrate import SqliteMigrator
@@ -14,8 +14,9 @@ APPLICATION_ID = int.from_bytes(b"SpGU")
 
 
 def _to_format_2(migrator: "SqliteMigrator") -> None:
-    """Give a request's method and body columns of their own. Format 1 spelled them after the URL."""
+    """Give columns to what format 1 kept in text, and rename three tables."""
     for statement in (
+        # A request's method and body were written after its URL.
         "ALTER TABLE visit ADD COLUMN method TEXT NOT NULL DEFAULT 'GET'",
         "ALTER TABLE visit ADD COLUMN is_download INTEGER NOT NULL DEFAULT 0",
         "CREATE TABLE request_body (visit INTEGER NOT NULL PRIMARY KEY, body TEXT NOT NULL)",
@@ -24,6 +25,19 @@ def _to_format_2(migrator: "SqliteMigrator") -> None:
         """UPDATE visit SET method = 'POST', url = substr(url, 1, instr(url, '#POST ') - 1)
         WHERE id IN (SELECT visit FROM request_body)""",
         "UPDATE visit SET is_download = 1, url = substr(url, 1, length(url) - 6) WHERE url GLOB 'http*# FILE'",
+        # The schedule read a run's state from the last line of its log. That line's id becomes the revision.
+        "ALTER TABLE run RENAME COLUMN exported_until TO exported_revision",
+        "ALTER TABLE run ADD COLUMN revision INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE run ADD COLUMN updated_at REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE run ADD COLUMN ended_with_watcher INTEGER NOT NULL DEFAULT 0",
+        "UPDATE run SET updated_at = started_at",
+        """UPDATE run SET revision = event.id, updated_at = event.at,
+        ended_with_watcher = message = 'The schedule is no longer watched. The run goes on as soon as it is again.'
+        FROM event WHERE event.id = (SELECT max(id) FROM event AS own WHERE own.run = run.id)""",
+        "ALTER TABLE leftover RENAME TO prior_outcome",
+        "ALTER TABLE standing RENAME TO link_scores",
+        "ALTER TABLE ranking_note RENAME TO note",
+        "UPDATE links SET kind = 'nofollow' WHERE kind = 'weightless'",
     ):
         migrator.database.execute_sql(statement)
 
@@ -44,6 +58,8 @@ def bring_up_to_date(database: SqliteDatabase, found: int) -> None:
         if found == 0:
             for model in MODELS:
                 SchemaManager(model, database).create_all()
+            for index in INDEXES:
+                database.execute_sql(index)
             database.execute_sql(f"PRAGMA application_id = {APPLICATION_ID}")
         else:
             for queue in QUEUES:

@@ -23,14 +23,14 @@ _OF_RUN = "IN (SELECT id FROM visit WHERE run = ?)"
 def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
     """Keep all rows of a top page if any needs a page that is gone, so that no page gives rows twice."""
     store.sql(
-        """UPDATE leftover SET is_frozen = 1 WHERE visit IN (
+        """UPDATE prior_outcome SET is_frozen = 1 WHERE visit IN (
             SELECT top_page FROM table_row, json_each(pages) WHERE run = ? AND value != 0
             AND (state IN (?, ?) OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value))
             AND NOT EXISTS (SELECT 1 FROM wait WHERE row_id = table_row.id AND rule = ?))""",
         *(run_id, *CARRIED_STATES, TOP),  # An input's row that still waits for its page has lost nothing.
     )
     if old.input.file or new.input.file:
-        if store.value("SELECT 1 FROM leftover JOIN visit ON id = visit WHERE run = ? AND is_frozen", run_id):
+        if store.value("SELECT 1 FROM prior_outcome JOIN visit ON id = visit WHERE run = ? AND is_frozen", run_id):
             raise SpiderError(tr("The rows of an input cannot be rebuilt once their pages are freed. Start a new run."))
         return
     found = store.sql(
@@ -38,7 +38,7 @@ def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
             SELECT group_concat(iif(state IN ('error', 'skipped'), reason, ?), '; ')
             FROM wait JOIN visit ON visit.id = wait.visit WHERE row_id = table_row.id))
         FROM table_row WHERE run = ? AND (state = ? OR {IS_EXPORTED})
-        AND top_page IN (SELECT visit FROM leftover WHERE is_frozen)""",
+        AND top_page IN (SELECT visit FROM prior_outcome WHERE is_frozen)""",
         *(NOT_REACHED, run_id, RowState.SHELVED),
     ).fetchall()
     sources = _old_columns(old, new)
@@ -116,7 +116,7 @@ def take_rows_only(store: Store, run_id: int) -> None:
 def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
     """Undo all that rules have made of a run. Its visits lie dormant until today's rules lead to them."""
     store.sql(
-        f"""REPLACE INTO leftover (visit, state, cause, reason, target, is_frozen)
+        f"""REPLACE INTO prior_outcome (visit, state, cause, reason, target, is_frozen)
         SELECT id, state, cause, reason, target, listed AND NOT EXISTS (SELECT 1 FROM page WHERE page.visit = visit.id)
         FROM visit WHERE run = ? AND state IN ('done', 'error', 'redirect', 'skipped')
         AND cause NOT IN ({", ".join("?" * len(_NO_OUTCOME))})""",
@@ -126,11 +126,12 @@ def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
     store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
     store.sql("DELETE FROM table_row WHERE run = ? AND state != ?", run_id, RowState.CARRIED)
     store.sql(
-        f"DELETE FROM links WHERE visit {_OF_RUN} AND visit NOT IN (SELECT visit FROM leftover WHERE is_frozen)", run_id
+        f"DELETE FROM links WHERE visit {_OF_RUN} AND visit NOT IN (SELECT visit FROM prior_outcome WHERE is_frozen)",
+        run_id,
     )
-    store.sql(f"DELETE FROM standing WHERE visit {_OF_RUN}", run_id)
+    store.sql(f"DELETE FROM link_scores WHERE visit {_OF_RUN}", run_id)
     store.sql("DELETE FROM pager_page WHERE run = ?", run_id)
-    store.sql("DELETE FROM ranking_note WHERE run = ? AND name != 'examples'", run_id)
+    store.sql("DELETE FROM note WHERE run = ? AND name != 'examples'", run_id)
     store.sql(
         f"""UPDATE visit SET state = ?, roles = roles & {int(Role.INSIDE)}, depth = {_FAR}, priority = 0,
         target = NULL, listed = 0, promise = NULL, start_number = NULL WHERE run = ?""",
@@ -139,26 +140,28 @@ def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
 
 
 def has_prior_outcomes(store: Store, run_id: int) -> bool:
-    return bool(store.value("SELECT 1 FROM leftover JOIN visit ON visit.id = leftover.visit WHERE run = ?", run_id))
+    return bool(
+        store.value("SELECT 1 FROM prior_outcome JOIN visit ON visit.id = prior_outcome.visit WHERE run = ?", run_id)
+    )
 
 
 def prior_outcome_of(store: Store, visit_id: int) -> PriorOutcome | None:
     found = store.sql(
-        "SELECT state, cause, reason, target, is_frozen FROM leftover WHERE visit = ?", visit_id
+        "SELECT state, cause, reason, target, is_frozen FROM prior_outcome WHERE visit = ?", visit_id
     ).fetchone()
     return PriorOutcome(*found) if found else None
 
 
 def forget_used(store: Store, run_id: int) -> None:
-    """Keep only the leftovers of pages that nothing leads to now. A later change of rules may want them again."""
+    """Keep only the outcomes of pages that nothing leads to now. A later change of rules may want them again."""
     store.sql(
-        """DELETE FROM leftover WHERE EXISTS (
-            SELECT 1 FROM visit WHERE visit.id = leftover.visit AND run = ? AND (
+        """DELETE FROM prior_outcome WHERE EXISTS (
+            SELECT 1 FROM visit WHERE visit.id = prior_outcome.visit AND run = ? AND (
             visit.state IN ('done', 'error', 'redirect')
-            OR (visit.state = 'skipped' AND visit.cause = leftover.cause)))""",
+            OR (visit.state = 'skipped' AND visit.cause = prior_outcome.cause)))""",
         run_id,
     )
 
 
 def forget_prior_outcome(store: Store, visit_id: int) -> None:
-    store.sql("DELETE FROM leftover WHERE visit = ?", visit_id)
+    store.sql("DELETE FROM prior_outcome WHERE visit = ?", visit_id)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any
 
-from spidergui.core.base.page import compress, decompress
+from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.notes import pack_json, unpack_json
 from spidergui.core.store.visits import COLUMNS, Visit
 
 BASE_RANK = 0.15
@@ -33,7 +34,7 @@ class LinkScores:
 _NAMES = [field.name for field in fields(LinkScores)]
 _values = attrgetter(*_NAMES)
 _WITH_VISITS = f"""SELECT {COLUMNS}, {", ".join(_NAMES)}
-    FROM visit LEFT JOIN standing ON standing.visit = visit.id
+    FROM visit LEFT JOIN link_scores ON link_scores.visit = visit.id
     WHERE id IN (SELECT value FROM json_each(?)) AND state IN ('waiting', 'active', 'retry', 'skipped')"""
 
 
@@ -73,7 +74,7 @@ class ScoreCache(ScoreTable):
 
 
 def load_scores(store: Store, visit_id: int) -> LinkScores:
-    found = store.sql(f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit = ?", visit_id).fetchone()
+    found = store.sql(f"SELECT {', '.join(_NAMES)} FROM link_scores WHERE visit = ?", visit_id).fetchone()
     return LinkScores(*found) if found else LinkScores(visit_id)
 
 
@@ -85,30 +86,12 @@ def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit],
 
 
 def save_score_table(store: Store, score_table: Iterable[LinkScores]) -> None:
-    statement = f"REPLACE INTO standing ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
+    statement = f"REPLACE INTO link_scores ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
     store.many(statement, map(_values, score_table))
 
 
 def forget_score_table(store: Store, run_id: int) -> None:
-    store.sql("DELETE FROM standing WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
-
-
-def packed(value: object) -> bytes:
-    return compress(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
-
-
-def unpacked(data: bytes) -> Any:
-    return json.loads(decompress(data))
-
-
-def load_note(store: Store, run_id: int, name: str) -> Any:
-    """Return what a run's ranking keeps under a name from one process to the next, or None."""
-    data = store.value("SELECT value FROM ranking_note WHERE run = ? AND name = ?", run_id, name)
-    return None if data is None else unpacked(data)
-
-
-def save_note(store: Store, run_id: int, name: str, value: object) -> None:
-    store.sql("REPLACE INTO ranking_note (run, name, value) VALUES (?, ?, ?)", run_id, name, packed(value))
+    store.sql("DELETE FROM link_scores WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
 
 
 class TopicPages:
@@ -117,11 +100,11 @@ class TopicPages:
         self._run = run_id
 
     def add(self, visit_id: int, observation: object) -> None:
-        self._store.sql("REPLACE INTO topic_page (visit, observation) VALUES (?, ?)", visit_id, packed(observation))
+        self._store.sql("REPLACE INTO topic_page (visit, observation) VALUES (?, ?)", visit_id, pack_json(observation))
 
     def observation(self, visit_id: int) -> Any:
         data = self._store.value("SELECT observation FROM topic_page WHERE visit = ?", visit_id)
-        return None if data is None else unpacked(data)
+        return None if data is None else unpack_json(data)
 
     def observations(self) -> Iterator[tuple[int, Any]]:
         found = self._store.sql(
@@ -141,11 +124,12 @@ class TopicPages:
     def marks(self) -> dict[str, tuple[dict[str, float], bool]]:
         """Return each marked URL's terms and verdict. Marks outlast their run."""
         found = self._store.sql("SELECT url, vector, is_relevant FROM mark ORDER BY url")
-        return {url: (unpacked(vector), bool(is_relevant)) for url, vector, is_relevant in found}
+        return {url: (unpack_json(vector), bool(is_relevant)) for url, vector, is_relevant in found}
 
     def mark(self, url: str, vector: dict[str, float], is_relevant: bool | None) -> None:
+        runs.add_revision(self._store, self._run)  # Its pages are scored again, and the export has the scores.
         self._store.sql("DELETE FROM mark WHERE url = ?", url)
         if is_relevant is not None:
             self._store.sql(
-                "INSERT INTO mark (url, vector, is_relevant) VALUES (?, ?, ?)", url, packed(vector), is_relevant
+                "INSERT INTO mark (url, vector, is_relevant) VALUES (?, ?, ?)", url, pack_json(vector), is_relevant
             )

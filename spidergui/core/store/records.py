@@ -13,12 +13,11 @@ from spidergui.core.base.cells import Value, as_text, digest, first_missing, key
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.notes import ALL_RUNS, load_note, save_note
 from spidergui.core.store.queries import RowSelection
-from spidergui.core.store.ranking import load_note, save_note
 from spidergui.core.store.schema import Change, Run
 
 Cells = Mapping[str, Value]
-_OF_ALL_RUNS = 0
 _MOST_COMPARED = 200  # Of the records that began as the same row of a list.
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -50,9 +49,9 @@ class Records:
     def name_anew_if_needed(self) -> None:
         """Under another key, records that differed may be one. All are kept, since the key may be changed back."""
         naming = [list(self._job.key), list(self._job.columns), self._list_columns]
-        if naming != load_note(self._store, _OF_ALL_RUNS, "record names"):
+        if naming != load_note(self._store, ALL_RUNS, "record names"):
             self.name_anew()
-            save_note(self._store, _OF_ALL_RUNS, "record names", naming)
+            save_note(self._store, ALL_RUNS, "record names", naming)
 
     def name_anew(self) -> None:
         after = 0

@@ -80,13 +80,25 @@ def unreported_runs(store: Store, run_id: int) -> set[int]:
 
 
 def create_run(store: Store, job: Job) -> Run:
-    Run.insert(job=job.text, started_at=time.time()).execute(store.database)
+    now = time.time()
+    Run.insert(job=job.text, started_at=now, updated_at=now).execute(store.database)
     run = latest_run(store)
     assert run
     return run
 
 
-def update_run(store: Store, run: Run, **changes: Any) -> None:
+def update_run(store: Store, run: Run, *, ended_with_watcher: bool = False, **changes: Any) -> None:
+    """Save work on a run as a new revision, which makes its scheduled export pending again."""
+    annotate_run(store, run, ended_with_watcher=ended_with_watcher, **changes)
+    add_revision(store, run.id)
+
+
+def add_revision(store: Store, run_id: int) -> None:
+    store.sql("UPDATE run SET revision = revision + 1, updated_at = ? WHERE id = ?", time.time(), run_id)
+
+
+def annotate_run(store: Store, run: Run, **changes: Any) -> None:
+    """Save bookkeeping about a run, such as that it was exported, without a new revision."""
     Run.update(**changes).where(Run.id == run.id).execute(store.database)
     for name, value in changes.items():
         setattr(run, name, value)
@@ -119,17 +131,15 @@ def samples(store: Store, run: Run) -> list[ProgressPoint]:
     return [ProgressPoint(*moment) for moment in found]
 
 
-def owed_runs(store: Store) -> list[Run]:
-    """Return them oldest first. A row is new only once, so every run of a job with an export counts.
+def pending_exports(store: Store) -> list[Run]:
+    """Return the runs whose rows have yet to go to the schedule's export, oldest first.
 
-    An interrupted run is owed once a later one has taken its place. One that went on after its export, as with a retry
-    or a rebuild, has logged more since, and is owed again.
+    A row is new only once, so every run of a job with an export counts. An interrupted run is pending once a later one
+    has replaced it. One that changed after its export, as by a retry or a rebuild, is pending again.
     """
     latest = latest_run(store)
-    last_event = Event.select(fn.max(Event.id)).where(Event.run == Run.id)
-    query = Run.select().where(
-        Run.read_start_page, Run.job.contains("export"), fn.coalesce(Run.exported_until, 0) != last_event
-    )
+    has_changed = fn.coalesce(Run.exported_revision, 0) != Run.revision
+    query = Run.select().where(Run.read_start_page, Run.job.contains("export"), has_changed)
     return [
         run
         for run in query.order_by(Run.id).execute(store.database)
@@ -140,8 +150,4 @@ def owed_runs(store: Store) -> list[Run]:
 def runs_to_spare(store: Store) -> set[int]:
     """Return the runs that must outlast `keep_runs`. A job that has given up its export waits for none."""
     latest = latest_run(store)
-    return {run.id for run in owed_runs(store)} if latest and job_of(latest).schedule.export else set()
-
-
-def last_event(store: Store, run: Run) -> tuple[int, float, str]:
-    return next(iter(events_after(store, run, 0, 1)), (0, run.started_at, ""))
+    return {run.id for run in pending_exports(store)} if latest and job_of(latest).schedule.export else set()

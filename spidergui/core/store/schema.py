@@ -71,7 +71,7 @@ class LinkKind(StrEnum):
     ENTRY = "entry"
     DISCOVERED = "discovered"
     DETAIL = "detail"
-    NOFOLLOW = "weightless"  # Those of the others that are marked nofollow, sponsored or ugc.
+    NOFOLLOW = "nofollow"  # Those of the others that are marked nofollow, sponsored or ugc.
 
 
 ADDING_NO_DEPTH = (LinkKind.NEXT, LinkKind.ENTRY)
@@ -108,8 +108,12 @@ class Run(Model):
     input_columns = TextField(null=True)
     input_digest = BlobField(null=True)
     fills = TextField(null=True)  # How many rows it had, and how many with each column. Set once it is in `record`.
-    exported_until = IntegerField(null=True)  # Its last event when its rows went to the schedule's export.
+    exported_revision = IntegerField(null=True)  # The revision whose rows last went to the schedule's export.
     exported_digest = BlobField(null=True)  # Of those rows.
+    revision = IntegerField(constraints=[SQL("DEFAULT 0")])  # Rises whenever the run is worked on.
+    updated_at = FloatField(constraints=[SQL("DEFAULT 0")])  # When it last rose.
+    # Stopped only because its window or terminal closed, so the next watcher resumes it at once.
+    ended_with_watcher = BooleanField(constraints=[SQL("DEFAULT 0")])
 
 
 class StoredVisit(Model):
@@ -140,12 +144,6 @@ class StoredVisit(Model):
 
     class Meta:
         table_name = "visit"
-        indexes = ((("run", "hash"), True), (("run", "state"), False))
-
-
-StoredVisit.add_index(
-    StoredVisit.run, StoredVisit.host, StoredVisit.priority, name="visit_frontier", where=SQL("state = 'waiting'")
-)
 
 
 class RequestBody(Model):
@@ -202,33 +200,27 @@ class TableRow(Model):
 
     class Meta:
         table_name = "table_row"
-        indexes = ((("run", "page_place", "place", "state"), False),)
-
-
-TableRow.add_index(TableRow.run, TableRow.key, name="table_row_key", where=SQL("key IS NOT NULL"))
-TableRow.add_index(TableRow.top_page, name="table_row_adopted", where=SQL(IS_ADOPTED))
 
 
 class StoredInputRow(Model):
     run = IntegerField()
     number = IntegerField()
     cells = TextField()
-    visit = IntegerField(null=True, index=True)  # Where its address has led so far.
+    visit = IntegerField(null=True)  # Where its address has led so far.
     site = TextField()
     fault = TextField()  # Why it has no address.
 
     class Meta:
         table_name = "input_row"
         primary_key = CompositeKey("run", "number")
-        indexes = ((("run", "site"), False),)
 
 
 class Record(Model):
     """A row of any run but the latest, once, with its latest values. It outlasts its runs."""
 
     id = IntegerField(primary_key=True)
-    identity = BlobField(index=True)  # A digest of its key or else its cells.
-    stub = BlobField(index=True)  # A digest of the cells that its input and its list gave.
+    identity = BlobField()  # A digest of its key or else its cells.
+    stub = BlobField()  # A digest of the cells that its input and its list gave.
     origin = BlobField(null=True)  # A digest of those that its input gave.
     cells = TextField()  # By column.
     url = TextField()
@@ -239,13 +231,9 @@ class Record(Model):
     last_run = IntegerField()
 
 
-Record.add_index(Record.origin, name="record_origin", where=SQL("origin IS NOT NULL"))
-Record.add_index(Record.stub, name="record_partial", where=SQL("error != ''"))
-
-
 class SavedFile(Model):
     path = TextField(primary_key=True)
-    digest = TextField(index=True)
+    digest = TextField()
     modified_ns = IntegerField()
 
     class Meta:
@@ -257,7 +245,7 @@ class StoredWait(Model):
 
     row_id = IntegerField()
     rule = TextField()
-    visit = IntegerField(index=True)
+    visit = IntegerField()
     pager = IntegerField()  # The first page of the detail page's pager, or 0 on that page itself.
     number = IntegerField()
     has_rows = BooleanField()  # Earlier pages of that pager have given the row's parent rows.
@@ -273,7 +261,7 @@ class PagerPage(Model):
     pager = IntegerField()  # The visit of its first page.
     rule = TextField()
     number = IntegerField()
-    visit = IntegerField(index=True)
+    visit = IntegerField()
     fingerprint = BlobField(null=True)
     row_count = IntegerField(null=True)
     stop = TextField(null=True)  # Why paging would end here, if no page follows. Null until it is read.
@@ -282,7 +270,6 @@ class PagerPage(Model):
     class Meta:
         table_name = "pager_page"
         primary_key = CompositeKey("pager", "rule", "number")
-        indexes = ((("pager", "rule", "fingerprint"), False),)
 
 
 class StoredPriorOutcome(Model):
@@ -296,7 +283,7 @@ class StoredPriorOutcome(Model):
     is_frozen = BooleanField()
 
     class Meta:
-        table_name = "leftover"
+        table_name = "prior_outcome"
 
 
 class StoredLinkScores(Model):
@@ -312,16 +299,15 @@ class StoredLinkScores(Model):
     crossing = FloatField()
 
     class Meta:
-        table_name = "standing"
+        table_name = "link_scores"
 
 
-class RankingNote(Model):
+class Note(Model):
     run = IntegerField()
     name = TextField()
     value = BlobField()
 
     class Meta:
-        table_name = "ranking_note"
         primary_key = CompositeKey("run", "name")
 
 
@@ -344,13 +330,13 @@ class StoredMark(Model):
 
 class Event(Model):
     id = IntegerField(primary_key=True)
-    run = IntegerField(index=True)
+    run = IntegerField()
     at = FloatField()
     message = TextField()
 
 
 class ProgressSample(Model):
-    run = IntegerField(index=True)
+    run = IntegerField()
     seconds = FloatField()
     done = IntegerField()
     errors = IntegerField()
@@ -374,11 +360,32 @@ MODELS = (
     PagerPage,
     StoredPriorOutcome,
     StoredLinkScores,
-    RankingNote,
+    Note,
     TopicPage,
     StoredMark,
     Event,
     ProgressSample,
+)
+# Named here, since peewee would name them after the classes, and renaming a class would change the format.
+INDEXES = (
+    "CREATE UNIQUE INDEX visit_run_hash ON visit (run, hash)",
+    "CREATE INDEX visit_run_state ON visit (run, state)",
+    "CREATE INDEX visit_frontier ON visit (run, host, priority) WHERE state = 'waiting'",
+    "CREATE INDEX tablerow_run_page_place_place_state ON table_row (run, page_place, place, state)",
+    "CREATE INDEX table_row_key ON table_row (run, key) WHERE key IS NOT NULL",
+    f"CREATE INDEX table_row_adopted ON table_row (top_page) WHERE {IS_ADOPTED}",
+    "CREATE INDEX inputrow_visit ON input_row (visit)",
+    "CREATE INDEX inputrow_run_site ON input_row (run, site)",
+    "CREATE INDEX record_identity ON record (identity)",
+    "CREATE INDEX record_stub ON record (stub)",
+    "CREATE INDEX record_origin ON record (origin) WHERE origin IS NOT NULL",
+    "CREATE INDEX record_partial ON record (stub) WHERE error != ''",
+    "CREATE INDEX savedfile_digest ON saved_file (digest)",
+    "CREATE INDEX wait_visit ON wait (visit)",
+    "CREATE INDEX pagerpage_visit ON pager_page (visit)",
+    "CREATE INDEX pagerpage_pager_rule_fingerprint ON pager_page (pager, rule, fingerprint)",
+    "CREATE INDEX event_run ON event (run)",
+    "CREATE INDEX sample_run ON sample (run)",
 )
 VIEWS = tuple(
     f"""CREATE VIEW {queue}_queue AS
