@@ -10,7 +10,8 @@ from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job, store_path
 from spidergui.core.store import runs
 from spidergui.core.store.database import writing
-from spidergui.core.store.schema import PLACE, Role
+from spidergui.core.store.position import RowPosition
+from spidergui.core.store.schema import Role
 
 SIZE = 1_000_000
 JOB = """start = ["http://shop.invalid/book/1"]
@@ -51,7 +52,8 @@ def rows():
         title, about = (" ".join(choose.choices(WORDS, k=length)) for length in (3, 12))
         cells = [f"{title} {number}", f"Author {number % 5000}", choose.randrange(9999) / 100, f"978-{number}", about]
         page = number // 10 * 10 + 1
-        yield page, PLACE.pack(1, number % 10), json.dumps(cells, ensure_ascii=False, separators=(",", ":"))
+        position = RowPosition.of_page(page, levels=1).at_row(0, 1, number % 10)
+        yield *position, json.dumps(cells, ensure_ascii=False, separators=(",", ":"))
 
 
 def fill(job_path):

@@ -16,8 +16,9 @@ from spidergui.core.read.feeds import Feed
 from spidergui.core.read.page_reader import Reading, Row
 from spidergui.core.store import pagers
 from spidergui.core.store.inputs import Inputs
+from spidergui.core.store.position import RowPosition
 from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
-from spidergui.core.store.schema import DETAILS_FIRST, ENTRIES_OF_SITEMAP, PAGES_OF_INPUT_ROW, PLACE, LinkKind, State
+from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits
 
 
@@ -29,7 +30,7 @@ class RowJoiner:
         self._visits = visits
         self._scheduler = scheduler
         self._log = log
-        self._slots = {kind: slot for slot, kind in enumerate(job.page_rules)}
+        self._levels = {kind: level for level, kind in enumerate(job.page_rules)}
         self._inside = 0
         self._inputs = Inputs(visits.store, run_id, job) if job.input.file else None
         self.rows = Rows(visits.store, run_id, job)
@@ -82,13 +83,13 @@ class RowJoiner:
         """Queue a feed's entries. Return those of a feed that was only discovered, which are links like any other."""
         self._visits.mark_listed(visit, None)
         if self._job.links.discover and not visit.roles & (START | NEXT):
-            self._pass_on_waits(visit, [], 0)
+            self._pass_on_waits(visit, [], is_index=False)
             return feed.entries
         role, kind = (NEXT, LinkKind.NEXT) if feed.is_index else (ENTRY, LinkKind.ENTRY)
         route = Route(role | self._inside, visit.depth, self._scheduler.priority_at(visit.depth), visit.id)
         entries = [self._scheduler.admit(link, route) for link in feed.entries]
         self._visits.save_links(visit, kind, TOP, [entry.id for entry in entries])
-        self._pass_on_waits(visit, entries, ENTRIES_OF_SITEMAP if feed.is_index else 1)
+        self._pass_on_waits(visit, entries, is_index=feed.is_index)
         count = len(feed.entries)
         self._log(
             tr_count(count, "{url} lists {count:,} sitemap.", "{url} lists {count:,} sitemaps.", url=visit.url)
@@ -97,16 +98,18 @@ class RowJoiner:
         )
         return []
 
-    def _pass_on_waits(self, feed: Visit, entries: list[Visit], spacing: int) -> None:
-        """An input's row that waited for a feed now waits for each of its entries."""
+    def _pass_on_waits(self, feed: Visit, entries: list[Visit], *, is_index: bool) -> None:
+        """Make the input rows that waited for a feed wait for each of its entries."""
         for parent in self.rows.take_waiting(feed.id, TOP):
             # Feeds may list each other in a circle. The sitemap protocol allows no index in an index either.
-            if parent.page_place % (ENTRIES_OF_SITEMAP if spacing == 1 else PAGES_OF_INPUT_ROW):
+            if parent.position.is_entry or (is_index and not parent.position.is_input_page):
                 continue
+            position_at = parent.position.at_sitemap if is_index else parent.position.at_entry
             for number, entry in enumerate(map(self._visits.past_redirects, entries), 1):
                 if entry.cause != Cause.KEYWORD:
-                    place, waits = parent.page_place + number * spacing, {TOP: AwaitedPage(self._await(entry).id)}
-                    self.rows.add(replace(parent, page_place=place, pages=[entry.id, *parent.pages[1:]], waits=waits))
+                    waits = {TOP: AwaitedPage(self._await(entry).id)}
+                    pages = [entry.id, *parent.pages[1:]]
+                    self.rows.add(replace(parent, position=position_at(number), pages=pages, waits=waits))
 
     def _begin_rows(self, visit: Visit, reading: Reading) -> bool:
         """Add the rows of the top-level rules. Return False for a page that only repeats another."""
@@ -117,8 +120,8 @@ class RowJoiner:
             first, number = place or (visit.id, 1)
             if (place or is_start or reading.next) and not self._paginator.turn(visit, reading, first, number, {}):
                 return False
-        slots = len(self._slots)
-        alone = PendingRow(visit.id, bytes(PLACE.size * slots), {}, [], [0] * slots, {})
+        levels = len(self._levels)
+        alone = PendingRow(RowPosition.of_page(visit.id, levels), {}, [], [0] * levels, {})
         for parent in self._inputs.owners_of(visit.id, visit.url) if self._inputs and reading.rows else [alone]:
             self._add_rows(parent, visit, reading, 1)
         return True
@@ -152,16 +155,13 @@ class RowJoiner:
                     self._add(pending)
 
     def _add_rows(self, parent: PendingRow, visit: Visit, reading: Reading, number: int) -> None:
-        slot = self._slots[reading.rule]
-        before, after = parent.place[: slot * PLACE.size], parent.place[(slot + 1) * PLACE.size :]
-        pages = [*parent.pages[:slot], visit.id, *parent.pages[slot + 1 :]]
+        level = self._levels[reading.rule]
+        pages = [*parent.pages[:level], visit.id, *parent.pages[level + 1 :]]
         details: dict[tuple[str, Request], int] = {}
         for index, row in enumerate(reading.rows):
             waits = parent.waits | self._waits_of(row, visit, details)
-            place = before + PLACE.pack(number, index) + after
-            self._add(
-                PendingRow(parent.page_place, place, parent.cells | row.cells, parent.unread + row.unread, pages, waits)
-            )
+            position = parent.position.at_row(level, number, index)
+            self._add(PendingRow(position, parent.cells | row.cells, parent.unread + row.unread, pages, waits))
         self._visits.save_links(visit, LinkKind.DETAIL, reading.rule, list(details.values()))
 
     def _add(self, pending: PendingRow) -> None:
@@ -175,7 +175,7 @@ class RowJoiner:
 
     def _follow(self, link: Link, visit: Visit, kind: str, depth: int) -> Visit:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.
-        level = self._slots.get(kind, len(self._slots))
+        level = self._levels.get(kind, len(self._levels))
         role, priority = (NEXT, self._scheduler.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - level)
         target = self._scheduler.admit(link, Route(role | self._inside, depth, priority, visit.id))
         return self._visits.past_redirects(target)

@@ -10,7 +10,8 @@ from spidergui.core.base.errors import StoreError
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.inputs import Inputs
-from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, LinkKind, Run
+from spidergui.core.store.position import IS_DISCOVERED, SET_DISCOVERY_ORDER
+from spidergui.core.store.schema import LinkKind, Run
 from spidergui.core.store.visits import links_from, redirects_of, requeue_unfinished
 
 _STEPS_AT_ONCE = 10_000
@@ -32,7 +33,7 @@ def finalize(store: Store, run: Run) -> None:
                 store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
     if job.input.file:
         Inputs(store, run.id, job).assign_owners(pages)
-    (_order_adopted_pages if job.input.file else _order_pages)(store, run.id, pages)
+    (_order_discovered_pages if job.input.file else _order_pages)(store, run.id, pages)
     store.sql(
         """UPDATE table_row SET state = ranked.state FROM (
             SELECT id,
@@ -70,10 +71,10 @@ def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> No
     )
 
 
-def _order_adopted_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
+def _order_discovered_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
     store.many(
-        f"UPDATE table_row SET page_place = page_place - page_place % ? + ? WHERE top_page = ? AND {IS_ADOPTED}",
-        ((ADOPTED, place, visit) for place, (_, visit) in enumerate(walked, 1)),
+        f"UPDATE table_row SET {SET_DISCOVERY_ORDER} WHERE top_page = ? AND {IS_DISCOVERED}",
+        ((place, visit) for place, (_, visit) in enumerate(walked, 1)),
     )
 
 

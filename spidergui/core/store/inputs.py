@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from spidergui.core.base import urls
 from spidergui.core.base.cells import Value
@@ -11,12 +12,12 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store.database import Store
 from spidergui.core.store.notes import load_note, save_note
+from spidergui.core.store.position import IS_DISCOVERED, IS_OF_INPUT_ROW, RowPosition
 from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
-from spidergui.core.store.schema import ADOPTED, IS_ADOPTED, IS_EXPORTED, PAGES_OF_INPUT_ROW, PLACE, RowState
+from spidergui.core.store.schema import IS_EXPORTED, RowState
 from spidergui.core.store.visits import redirects_of
 
-_OF_INPUT_ROW = f"""FROM table_row WHERE table_row.run = input_row.run
-    AND page_place >= number * {PAGES_OF_INPUT_ROW} AND page_place < (number + 1) * {PAGES_OF_INPUT_ROW}"""
+_OF_INPUT_ROW = f"FROM table_row WHERE table_row.run = input_row.run AND {IS_OF_INPUT_ROW}"
 _UNREAD = tr("Nothing was found, but some pages of its site failed or were not reached.")
 _SAME_KEY = tr("Its rows were dropped, because earlier rows have the same key.")
 _NOTES = "input"
@@ -83,20 +84,20 @@ class Inputs:
             "SELECT id FROM visit WHERE run = ? AND start_number IS NOT NULL ORDER BY start_number", self._run
         )
         starts = [targets.get(visit, visit) for (visit,) in found]
-        of_page = f"SELECT id, page_place FROM table_row WHERE top_page = ? AND {IS_ADOPTED} ORDER BY id"
+        of_page = f"SELECT id, page_place, place FROM table_row WHERE top_page = ? AND {IS_DISCOVERED} ORDER BY id"
         for start, visit in walked:
             by_owner: dict[int, list[int]] = {}
-            for row_id, page_place in store.sql(of_page, visit).fetchall():
-                by_owner.setdefault(page_place // PAGES_OF_INPUT_ROW, []).append(row_id)
+            for row_id, page_place, place in store.sql(of_page, visit).fetchall():
+                by_owner.setdefault(RowPosition(page_place, place).input_row, []).append(row_id)
             if not by_owner:
                 continue
             owners = self._owners(starts[start], visit, store.value("SELECT url FROM visit WHERE id = ?", visit))
-            if owners and by_owner.keys() != {owner.page_place // PAGES_OF_INPUT_ROW for owner in owners}:
-                drafts = [rows.take(row_id) for row_id in by_owner[min(by_owner)]]
+            if owners and by_owner.keys() != {owner.position.input_row for owner in owners}:
+                page_rows = [rows.take(row_id) for row_id in by_owner[min(by_owner)]]
                 rows.remove_page(visit)
-                for owner in owners:
-                    for pending in drafts:
-                        rows.add(replace(pending, page_place=owner.page_place, cells=pending.cells | owner.cells))
+                for owner, row in product(owners, page_rows):
+                    position = RowPosition(owner.position.page_place, row.position.place)
+                    rows.add(replace(row, position=position, cells=row.cells | owner.cells))
 
     def _owners(self, start: int | None, visit_id: int, url: str) -> list[PendingRow]:
         """Return the input rows of a start page or, for a page on another input row's site, the first of that site."""
@@ -105,7 +106,8 @@ class Inputs:
             statement = "SELECT visit FROM input_row WHERE run = ? AND site = ? ORDER BY +number LIMIT 1"
             start = self._store.value(statement, self._run, site) or start
         found = self._store.sql("SELECT number, cells FROM input_row WHERE visit = ?", start).fetchall()
-        return [self._pending(number, cells, visit_id, place=ADOPTED + visit_id) for number, cells in found]
+        owners = (self._pending(number, cells, visit_id) for number, cells in found)
+        return [replace(owner, position=owner.position.at_discovered_page(visit_id)) for owner in owners]
 
     def drop_bare_rows(self) -> None:
         """A run that goes on may yet find rows for them."""
@@ -133,8 +135,8 @@ class Inputs:
         statement = "SELECT DISTINCT host FROM visit WHERE run = ? AND state IN ('error', 'waiting')"
         return {host.removeprefix("www.") for (host,) in self._store.sql(statement, self._run)}
 
-    def _pending(self, number: int, cells: str, visit: int, place: int = 0) -> PendingRow:
-        slots = len(self._job.page_rules)
+    def _pending(self, number: int, cells: str, visit: int) -> PendingRow:
+        levels = len(self._job.page_rules)
         by_column = dict(zip(self._job.input_columns, json.loads(cells), strict=True))
-        pages = [visit, *[0] * (slots - 1)]
-        return PendingRow(number * PAGES_OF_INPUT_ROW + place, bytes(PLACE.size * slots), by_column, [], pages, {})
+        pages = [visit, *[0] * (levels - 1)]
+        return PendingRow(RowPosition.of_input_row(number, levels), by_column, [], pages, {})

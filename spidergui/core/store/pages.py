@@ -10,8 +10,9 @@ from spidergui.core.base.translation import tr_count
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
+from spidergui.core.store.position import RowPosition
 from spidergui.core.store.queries import RowSelection
-from spidergui.core.store.schema import PLACE, RowState
+from spidergui.core.store.schema import RowState
 from spidergui.core.store.visits import BODY
 
 
@@ -53,23 +54,22 @@ class CellSource(NamedTuple):
 
 
 def origin_of_cell(path: Path, row_id: int, column: str) -> CellSource | None:
+    """Return the page that a cell came from. For a cell that no rule matched, that is the row's last page."""
     with reading(path) as store:
         run = runs.run_with_table(store)
-        statement = "SELECT state, place, pages, last_page FROM table_row WHERE id = ?"
+        statement = "SELECT state, page_place, place, pages, last_page FROM table_row WHERE id = ?"
         if store is None or run is None or (found := store.sql(statement, row_id).fetchone()) is None:
             return None
-        (state, place, pages, visit), job = found, runs.job_of(run)
+        state, page_place, place, pages, last_page = found
+        job = runs.job_of(run)
         rule = job.rule_of(column)
-        kind, row = TOP, 0
-        slot = list(job.page_rules).index(job.page_of(rule)) if rule else 0
-        if rule and state not in (RowState.CARRIED, RowState.BARE) and json.loads(pages)[slot]:
-            kind, visit, row = (
-                job.page_of(rule),
-                json.loads(pages)[slot],
-                PLACE.unpack_from(place, slot * PLACE.size)[1],
-            )
+        kind = job.page_of(rule) if rule else TOP
+        level = list(job.page_rules).index(kind)
+        is_matched = rule and state not in (RowState.CARRIED, RowState.BARE)
+        if is_matched and (visit := json.loads(pages)[level]):
+            row = RowPosition(page_place, place).row_index(level)
         else:
-            column = ""
+            kind, visit, row, column = TOP, last_page, 0, ""
         url = store.value("SELECT url FROM visit WHERE id = ?", visit)
         return CellSource(job, job.redactor.text(url or ""), _unpacked(load_page(store, visit)), kind, row, column)
 

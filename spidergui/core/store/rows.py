@@ -8,8 +8,9 @@ from typing import NamedTuple
 from spidergui.core.base.cells import Value, first_missing, key_of
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
+from spidergui.core.store.position import IS_DISCOVERED, RowPosition
 from spidergui.core.store.records import Records
-from spidergui.core.store.schema import EXPORTED, IS_ADOPTED, IS_EXPORTED, RowState
+from spidergui.core.store.schema import EXPORTED, IS_EXPORTED, RowState
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -25,8 +26,7 @@ class AwaitedPage(NamedTuple):
 class PendingRow:
     """A row, with all that decides where it stands and what it still lacks."""
 
-    page_place: int
-    place: bytes
+    position: RowPosition
     cells: dict[str, Value]
     unread: list[str]
     pages: list[int]
@@ -62,7 +62,7 @@ class Rows:
             """INSERT INTO table_row
             (run, state, page_place, place, cells, unread, top_page, pages, last_page, key, lacks, change)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(self._run, state, pending.page_place, pending.place),
+            *(self._run, state, *pending.position),
             _encode([pending.cells.get(column, "") for column in self._job.columns]),
             _encode(pending.unread) if pending.unread else None,
             *(
@@ -119,13 +119,14 @@ class Rows:
         self._store.sql("DELETE FROM wait WHERE row_id = ?", row_id)
         self.count -= state in EXPORTED
         by_column = dict(zip(self._job.columns, json.loads(cells), strict=True))
-        return PendingRow(page_place, place, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
+        position = RowPosition(page_place, place)
+        return PendingRow(position, by_column, json.loads(unread or "[]"), json.loads(pages), waits)
 
     def remove_page(self, visit_id: int) -> int:
         """Remove the rows that began on a page, and return how many there were. Not those that waited for it."""
         of_page = "FROM table_row WHERE run = ? AND top_page = ?"
         if self._job.input.file:
-            of_page = f"FROM table_row WHERE +run = ? AND top_page = ? AND {IS_ADOPTED}"
+            of_page = f"FROM table_row WHERE +run = ? AND top_page = ? AND {IS_DISCOVERED}"
         self.count -= self._store.value(f"SELECT count(*) {of_page} AND {IS_EXPORTED}", self._run, visit_id)
         self._store.sql(f"DELETE FROM wait WHERE row_id IN (SELECT id {of_page})", self._run, visit_id)
         return self._store.sql(f"DELETE {of_page}", self._run, visit_id).rowcount

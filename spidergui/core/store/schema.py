@@ -3,10 +3,11 @@
 The models are bound to no database, since threads open different stores: pass the database to each query.
 """
 
-import struct
 from enum import IntFlag, StrEnum
 
 from peewee import SQL, BlobField, BooleanField, CompositeKey, FloatField, IntegerField, Model, TextField
+
+from spidergui.core.store.position import IS_DISCOVERED
 
 
 class State(StrEnum):
@@ -53,11 +54,6 @@ class RowState(StrEnum):
 
 EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.CARRIED, RowState.BARE)
 IS_EXPORTED = f"table_row.state IN {tuple(map(str, EXPORTED))}"
-# With an input, the upper bits of a row's `page_place` are the number of its input row. The lower ones order that
-# row's pages: its own, then a feed's entries, and from ADOPTED on those that were only discovered from there.
-PAGES_OF_INPUT_ROW, ADOPTED, ENTRIES_OF_SITEMAP = 2**40, 2**39, 2**18
-IS_ADOPTED = f"page_place & {ADOPTED}"
-PLACE = struct.Struct(">II")  # A page's number in its pager, and a row's place on that page.
 
 
 class Change(StrEnum):
@@ -187,8 +183,8 @@ class TableRow(Model):
     id = IntegerField(primary_key=True)
     run = IntegerField()
     state = TextField()
-    page_place = IntegerField()
-    place = BlobField()  # A PLACE for each kind of page.
+    page_place = IntegerField()  # With `place`, its RowPosition.
+    place = BlobField()
     cells = TextField()
     unread = TextField(null=True)
     top_page = IntegerField()
@@ -373,7 +369,7 @@ INDEXES = (
     "CREATE INDEX visit_frontier ON visit (run, host, priority) WHERE state = 'waiting'",
     "CREATE INDEX tablerow_run_page_place_place_state ON table_row (run, page_place, place, state)",
     "CREATE INDEX table_row_key ON table_row (run, key) WHERE key IS NOT NULL",
-    f"CREATE INDEX table_row_adopted ON table_row (top_page) WHERE {IS_ADOPTED}",
+    f"CREATE INDEX table_row_adopted ON table_row (top_page) WHERE {IS_DISCOVERED}",
     "CREATE INDEX inputrow_visit ON input_row (visit)",
     "CREATE INDEX inputrow_run_site ON input_row (run, site)",
     "CREATE INDEX record_identity ON record (identity)",
