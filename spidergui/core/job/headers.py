@@ -41,8 +41,7 @@ def content_headers(job: Job) -> dict[str, str]:
 
 def changed_warning(earlier: Job, job: Job) -> str:
     """Return a warning if a run goes on as another client, or with a login added or removed."""
-    before, now = _identity(earlier), _identity(job)
-    names = sorted(name for name in before | now if before.get(name) != now.get(name))
+    names = changed_names(_identity(earlier), _identity(job))
     if not names:
         return ""
     return tr(
@@ -50,6 +49,11 @@ def changed_warning(earlier: Job, job: Job) -> str:
         "run.",
         names=listed(names),
     )
+
+
+def changed_names(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    """Return the names of the headers that were added, removed or changed."""
+    return sorted(name for name in before | now if before.get(name) != now.get(name))
 
 
 def _identity(job: Job) -> dict[str, str]:

@@ -14,6 +14,7 @@ from spidergui.core.job.cleaning import Step, known_column, read_cleaning
 from spidergui.core.job.rules import Rule, columns_of, descend, read_rules
 from spidergui.core.job.settings import (
     SECTIONS,
+    START_INVALIDATES,
     CrawlSettings,
     InputSettings,
     LimitSettings,
@@ -21,7 +22,9 @@ from spidergui.core.job.settings import (
     RepeatSettings,
     RequestSettings,
     ScheduleSettings,
+    Stale,
     TopicSettings,
+    all_settings,
     read_section,
     settings_of,
 )
@@ -140,6 +143,29 @@ class Job:
         """Masks the keys that are written into the job's addresses."""
         return Redactor(self.addresses)
 
+    def settings_behind(self, stale: Stale) -> dict[str, Any]:
+        """Return the values of the settings whose change invalidates any of these things, by their dotted keys."""
+        values = {"start": self.start} if stale & START_INVALIDATES else {}
+        for section, name, setting in all_settings():
+            if stale & setting.invalidates:
+                values[f"{section}.{name}"] = self._value(section, setting.compared_as or name)
+        return values
+
+    def invalidates(self, stale: Stale, since: "Job") -> bool:
+        """Tell whether a setting has changed since an earlier job that invalidates any of these things."""
+        return self.settings_behind(stale) != since.settings_behind(stale)
+
+    def eased_cutoffs(self, since: "Job") -> set[str]:
+        """Return the stop reasons and the causes of skipping whose limits are wider than in an earlier job."""
+        return {
+            setting.cutoff.reason
+            for section, name, setting in all_settings()
+            if setting.cutoff and setting.cutoff.is_eased(since._value(section, name), self._value(section, name))
+        }
+
+    def _value(self, section: str, name: str) -> Any:
+        return getattr(getattr(self, section), name)
+
     def reads_like(self, other: "Job") -> bool:
         """Tell whether rows made by the two jobs can stand in one table."""
         return self._reading() == other._reading()
@@ -147,18 +173,7 @@ class Job:
     def _reading(self) -> tuple[object, ...]:
         rules = [(name, {"take": "first", "html": False} | entry) for name, entry in self.data.get("rules", {}).items()]
         cleaning = {column: steps for column, steps in self.data.get("clean", {}).items() if steps}
-        return (
-            self.start,
-            self.input,
-            self.request.body,
-            self.links.discover,
-            self.topic.is_set,
-            self.request.encoding,
-            rules,
-            cleaning,
-            self.require,
-            self.key,
-        )
+        return self.settings_behind(Stale.ROWS), rules, cleaning, self.require, self.key
 
 
 def read_job(text: str, data: Mapping[str, Any]) -> Job:
@@ -248,7 +263,7 @@ def _read_schedule(data: Mapping[str, Any]) -> ScheduleSettings:
 
 def _check_places(data: Mapping[str, Any]) -> None:
     """Name the right place for a valid key that stands under the wrong heading."""
-    homes = {name: home for home, section in SECTIONS.items() for name, _ in settings_of(section)}
+    homes = {name: home for home, name, _ in all_settings()}
     homes |= {"start": "", "format": "", "require": "records", "key": "records"}
     for heading in ("", *SECTIONS, "records"):
         given = data.get(heading) if heading else data

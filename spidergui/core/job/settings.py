@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from enum import Flag, auto
+from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.faults import Cause
 from spidergui.core.base.translation import tr
 from spidergui.core.job import request_fields, templates, validation
 from spidergui.core.job.patterns import compile_selector
@@ -39,8 +41,38 @@ ORDERS = {
 Section = TypeVar("Section")
 
 
+class Stale(Flag):
+    """What goes out of date in a job's store when a setting changes."""
+
+    NOTHING = 0
+    ROWS = auto()  # The rows. A run goes on only after a rebuild.
+    PAGES = auto()  # The run's pages, which no rebuild can replace. It takes a new run.
+    CACHE = auto()  # The pages of earlier runs, which no longer stand in for a request.
+    FILTERING = auto()  # Which links were skipped. On resuming they are all filtered again.
+    ORDER = auto()  # The order in which pages were reached.
+    BASELINE = auto()  # The row counts of earlier runs, by which alarms tell that a rule broke.
+
+
+_LINK_FILTER = Stale.FILTERING | Stale.BASELINE
+_REQUEST_BODY = Stale.ROWS | Stale.CACHE | Stale.BASELINE
+
+
+class Cutoff(NamedTuple):
+    """How a setting cuts a crawl short. Easing it lets a finished run go on."""
+
+    reason: str  # The run's stop reason, or the cause of the links that it skips.
+    is_minimum: bool = False
+
+    def is_eased(self, before: float | None, now: float | None) -> bool:
+        if before is None or now is None:  # None is no limit.
+            return before is not None
+        return now < before if self.is_minimum else now > before
+
+
 @dataclass(frozen=True)
 class Setting:
+    """One key of the job file: its type, its limits, its texts in the window, and what a change of it invalidates."""
+
     kind: Kind
     default: Any
     label: str
@@ -50,6 +82,9 @@ class Setting:
     unit: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)  # Each value, with its name in plain words.
     check: Callable[[str, Key], str] | None = None
+    invalidates: Stale = Stale.NOTHING
+    compared_as: str = ""  # The section's property that tells a change, where not every new value is one.
+    cutoff: Cutoff | None = None
 
     def read(self, value: object, key: Key) -> Any:
         match self.kind:
@@ -76,8 +111,10 @@ class Setting:
                 return self.check(text, key) if text and self.check else text
 
 
-def declare(kind: Kind, default: Any, label: str, help: str, **details: Any) -> Any:
-    return field(default=default, metadata={"setting": Setting(kind, default, label, help, **details)})
+def declare(kind: Kind, default: Any, label: str, help: str, *, invalidates: Stale, **details: Any) -> Any:
+    """Return the dataclass field for a setting."""
+    setting = Setting(kind, default, label, help, invalidates=invalidates, **details)
+    return field(default=default, metadata={"setting": setting})
 
 
 def _order(value: object, key: Key) -> tuple[tuple[str, float], ...]:
@@ -164,6 +201,7 @@ class LinkSettings:
         False,
         tr("Follow every link"),
         tr("Crawl the whole site, and not only the links that your rules follow."),
+        invalidates=_LINK_FILTER | Stale.ROWS,
     )
     scope: str = declare(
         "choice",
@@ -171,19 +209,34 @@ class LinkSettings:
         tr("Stay on"),
         tr("Binds the links found by “Follow every link”. A link that a rule follows may lead anywhere."),
         choices={"site": tr("The sites of the start pages"), "any": tr("Any site")},
+        invalidates=_LINK_FILTER,
     )
     must_contain_all: tuple[str, ...] = declare(
-        "keywords", (), tr("Address must contain"), tr("One keyword on each line. A found link needs all of them.")
+        "keywords",
+        (),
+        tr("Address must contain"),
+        tr("One keyword on each line. A found link needs all of them."),
+        invalidates=_LINK_FILTER,
     )
     must_not_contain_any: tuple[str, ...] = declare(
-        "keywords", (), tr("Address must not contain"), tr("One keyword on each line. Any of them rules a link out.")
+        "keywords",
+        (),
+        tr("Address must not contain"),
+        tr("One keyword on each line. Any of them rules a link out."),
+        invalidates=_LINK_FILTER,
     )
 
 
 @dataclass(frozen=True)
 class LimitSettings:
     depth: int | None = declare(
-        "whole", None, tr("Depth"), tr("How many links away from a start page. A next page adds none."), most=1_000_000
+        "whole",
+        None,
+        tr("Depth"),
+        tr("How many links away from a start page. A next page adds none."),
+        most=1_000_000,
+        invalidates=_LINK_FILTER,
+        cutoff=Cutoff(Cause.DEPTH),
     )
     pages: int | None = declare(
         "whole",
@@ -192,6 +245,8 @@ class LimitSettings:
         tr("Done and failed pages together. Raise it later to go on."),
         least=1,
         most=10**9,
+        invalidates=Stale.BASELINE,
+        cutoff=Cutoff("page-limit"),
     )
     minutes: float | None = declare(
         "number",
@@ -201,6 +256,8 @@ class LimitSettings:
         least=0.001,
         most=1_000_000,
         unit=tr("min"),
+        invalidates=Stale.BASELINE,
+        cutoff=Cutoff("time-limit"),
     )
 
 
@@ -211,6 +268,7 @@ class CrawlSettings:
         (("breadth-first", 1),),
         tr("Order"),
         tr("Which waiting page is fetched next. Detail pages always go first."),
+        invalidates=Stale.ORDER,
     )
     rescore_every: int = declare(
         "whole",
@@ -220,10 +278,25 @@ class CrawlSettings:
         least=1,
         most=10**9,
         unit=tr("pages"),
+        invalidates=Stale.NOTHING,
     )
-    threads: int = declare("whole", 8, tr("Workers"), tr("Pages worked on at once, over all sites."), least=1, most=256)
+    threads: int = declare(
+        "whole",
+        8,
+        tr("Workers"),
+        tr("Pages worked on at once, over all sites."),
+        least=1,
+        most=256,
+        invalidates=Stale.NOTHING,
+    )
     per_host: int = declare(
-        "whole", 2, tr("Requests to one site"), tr("The most that one site is asked at once."), least=1, most=256
+        "whole",
+        2,
+        tr("Requests to one site"),
+        tr("The most that one site is asked at once."),
+        least=1,
+        most=256,
+        invalidates=Stale.NOTHING,
     )
     delay_seconds: float = declare(
         "number",
@@ -232,6 +305,7 @@ class CrawlSettings:
         tr("Between two requests to one site. Small sites need it."),
         most=86_400,
         unit=tr("s"),
+        invalidates=Stale.NOTHING,
     )
     stall_seconds: float = declare(
         "number",
@@ -241,6 +315,7 @@ class CrawlSettings:
         least=0.01,
         most=86_400,
         unit=tr("s"),
+        invalidates=Stale.NOTHING,
     )
     retries: int = declare(
         "whole",
@@ -248,9 +323,14 @@ class CrawlSettings:
         tr("Retries"),
         tr("After a stall, a network fault or a busy server. The wait doubles from 1 s."),
         most=100,
+        invalidates=Stale.NOTHING,
     )
     obey_robots: bool = declare(
-        "flag", True, tr("Obey robots.txt"), tr("Leave out the pages that a site asks crawlers not to fetch.")
+        "flag",
+        True,
+        tr("Obey robots.txt"),
+        tr("Leave out the pages that a site asks crawlers not to fetch."),
+        invalidates=_LINK_FILTER,
     )
 
 
@@ -262,19 +342,28 @@ class RequestSettings:
         tr("Method"),
         tr("For start pages and their next pages. With form fields or a JSON body it is POST."),
         choices={"GET": "GET", "POST": "POST"},
+        invalidates=_REQUEST_BODY,
+        compared_as="is_post",
     )
-    form: Mapping[str, Any] | None = declare("form", None, tr("Form fields"), tr("“name=value” on each line."))
+    form: Mapping[str, Any] | None = declare(
+        "form", None, tr("Form fields"), tr("“name=value” on each line."), invalidates=_REQUEST_BODY
+    )
     json: Mapping[str, Any] | Sequence[Any] | None = declare(
-        "json", None, tr("JSON body"), tr('Such as {{"query": "books", "page": 1}}.')
+        "json", None, tr("JSON body"), tr('Such as {{"query": "books", "page": 1}}.'), invalidates=_REQUEST_BODY
     )
     query: tuple[tuple[str, Secret], ...] = declare(
-        "query", (), tr("Secret parameters"), tr("Added to each address of the start pages’ sites as it is sent.")
+        "query",
+        (),
+        tr("Secret parameters"),
+        tr("Added to each address of the start pages’ sites as it is sent."),
+        invalidates=Stale.CACHE,
     )
     headers: tuple[tuple[str, str | Secret], ...] = declare(
         "headers",
         (),
         tr("Headers"),
         tr("“Name: value” on each line. Only User-Agent and the Accept headers go beyond the start pages’ sites."),
+        invalidates=Stale.CACHE | Stale.PAGES,
     )
     login: str = declare(
         "text",
@@ -282,12 +371,14 @@ class RequestSettings:
         tr("Log in at"),
         tr("The page at which you log in. The login itself is kept apart from the job."),
         check=checked_address,
+        invalidates=Stale.CACHE,
     )
     browser: bool = declare(
         "flag",
         False,
         tr("Run the pages’ scripts"),
         tr("For content that scripts build. It is much slower than plain fetching."),
+        invalidates=Stale.CACHE | Stale.PAGES,
     )
     wait_for: str = declare(
         "text",
@@ -295,10 +386,17 @@ class RequestSettings:
         tr("Wait for"),
         tr("A CSS selector. If empty, a page is read once it has been still for half a second."),
         check=checked_selector,
+        invalidates=Stale.CACHE,
     )
-    scroll: bool = declare("flag", False, tr("Scroll for more rows"), tr("Until no new rows come."))
+    scroll: bool = declare(
+        "flag", False, tr("Scroll for more rows"), tr("Until no new rows come."), invalidates=Stale.CACHE
+    )
     click: str = declare(
-        "text", "", tr("Click for more rows"), tr("The text of a button such as Load more, or its CSS selector.")
+        "text",
+        "",
+        tr("Click for more rows"),
+        tr("The text of a button such as Load more, or its CSS selector."),
+        invalidates=Stale.CACHE,
     )
     most_loads: int = declare(
         "whole",
@@ -308,9 +406,15 @@ class RequestSettings:
         least=1,
         most=100_000,
         unit=tr("times"),
+        invalidates=Stale.CACHE,
     )
     encoding: str = declare(
-        "text", "", tr("Text encoding"), tr("Such as gbk, for a site that names the wrong one."), check=checked_encoding
+        "text",
+        "",
+        tr("Text encoding"),
+        tr("Such as gbk, for a site that names the wrong one."),
+        check=checked_encoding,
+        invalidates=Stale.CACHE | Stale.ROWS,
     )
     proxy: str = declare(
         "text",
@@ -318,6 +422,7 @@ class RequestSettings:
         tr("Proxy"),
         tr("Such as http://proxy.example:3128. If empty, the system’s is used."),
         check=checked_proxy,
+        invalidates=Stale.CACHE,
     )
 
     @property
@@ -326,6 +431,10 @@ class RequestSettings:
         if self.json is not None:
             return self.json
         return {} if self.form is None and self.method == "POST" else self.form
+
+    @property
+    def is_post(self) -> bool:
+        return self.body is not None
 
     @property
     def query_encoding(self) -> str:
@@ -350,7 +459,11 @@ class RequestSettings:
 @dataclass(frozen=True)
 class InputSettings:
     file: str = declare(
-        "text", "", tr("File"), tr("A .csv, .tsv, .txt, .xlsx, .xls or .ods file. Each of its rows comes back.")
+        "text",
+        "",
+        tr("File"),
+        tr("A .csv, .tsv, .txt, .xlsx, .xls or .ods file. Each of its rows comes back."),
+        invalidates=Stale.ROWS,
     )
     url: str = declare(
         "text",
@@ -358,10 +471,16 @@ class InputSettings:
         tr("Address of each row"),
         tr("{{Website}} for a column of addresses, or https://shop.example/?q={{Name}} for one of keywords."),
         check=templates.check_input_address,
+        invalidates=Stale.ROWS,
     )
-    sheet: str = declare("text", "", tr("Sheet"), tr("Of a workbook that has several."))
+    sheet: str = declare("text", "", tr("Sheet"), tr("Of a workbook that has several."), invalidates=Stale.ROWS)
     encoding: str = declare(
-        "text", "", tr("Encoding"), tr("Of a text file, such as gbk. If empty, it is guessed."), check=checked_encoding
+        "text",
+        "",
+        tr("Encoding"),
+        tr("Of a text file, such as gbk. If empty, it is guessed."),
+        check=checked_encoding,
+        invalidates=Stale.ROWS,
     )
 
 
@@ -375,9 +494,15 @@ class ScheduleSettings:
         least=0.001,
         most=10**6,
         unit=tr("min"),
+        invalidates=Stale.NOTHING,
     )
     cron: str = declare(
-        "text", "", tr("Or at"), tr("A cron line, in local time. 0 7 * * * is every day at 7:00."), check=checked_cron
+        "text",
+        "",
+        tr("Or at"),
+        tr("A cron line, in local time. 0 7 * * * is every day at 7:00."),
+        check=checked_cron,
+        invalidates=Stale.NOTHING,
     )
     export: str = declare(
         "text",
@@ -385,6 +510,7 @@ class ScheduleSettings:
         tr("Export to"),
         tr("Each run’s new and changed rows, beside the job. Such as news-{{date}}.csv."),
         check=templates.check_export_name,
+        invalidates=Stale.NOTHING,
     )
 
     @property
@@ -399,12 +525,14 @@ class RepeatSettings:
         False,
         tr("Skip detail pages that it has"),
         tr("Takes them, and attachments, from the last run. A change on them goes unseen."),
+        invalidates=Stale.NOTHING,
     )
     stop_at_known_rows: bool = declare(
         "flag",
         False,
         tr("Stop paging at known rows"),
         tr("At a page without a new row. For lists with the newest first."),
+        invalidates=Stale.NOTHING,
     )
     keep_runs: int = declare(
         "whole",
@@ -414,6 +542,7 @@ class RepeatSettings:
         least=1,
         most=10**6,
         unit=tr("runs"),
+        invalidates=Stale.NOTHING,
     )
 
 
@@ -424,15 +553,23 @@ class TopicSettings:
         (),
         tr("Topic words"),
         tr("One on each line. With words or examples, on-topic links are followed first."),
+        invalidates=Stale.ROWS,
+        compared_as="is_set",
     )
     relevant: tuple[str, ...] = declare(
         "keywords",
         (),
         tr("Relevant examples"),
         tr("Folders, files or addresses. Each of several folders is a topic of its own."),
+        invalidates=Stale.ROWS,
+        compared_as="is_set",
     )
     irrelevant: tuple[str, ...] = declare(
-        "keywords", (), tr("Irrelevant examples"), tr("Not needed, but they sharpen the scores.")
+        "keywords",
+        (),
+        tr("Irrelevant examples"),
+        tr("Not needed, but they sharpen the scores."),
+        invalidates=Stale.NOTHING,
     )
     threshold: float = declare(
         "number",
@@ -440,6 +577,8 @@ class TopicSettings:
         tr("Skip links that score under"),
         tr("From 0 to 1. Lower it and run again to bring them back."),
         most=1,
+        invalidates=_LINK_FILTER,
+        cutoff=Cutoff(Cause.OFF_TOPIC, is_minimum=True),
     )
 
     @property
@@ -467,11 +606,19 @@ TITLES = {
     "repeat": tr("When the job runs again"),
     "topic": tr("What the crawl is about"),
 }
+START_INVALIDATES = Stale.ROWS | Stale.ORDER | Stale.BASELINE  # The key `start` is in no section.
 DEFAULTS_WITH_TOPIC: dict[Key, Any] = {("links", "discover"): True, ("crawl", "order"): "best-first"}
 
 
 def settings_of(section: type) -> Iterator[tuple[str, Setting]]:
     return ((entry.name, entry.metadata["setting"]) for entry in fields(section))
+
+
+def all_settings() -> Iterator[tuple[str, str, Setting]]:
+    """Yield each setting after the name of its section and its own."""
+    for section_name, section in SECTIONS.items():
+        for name, setting in settings_of(section):
+            yield section_name, name, setting
 
 
 def read_section(section: type[Section], name: str, data: Mapping[str, Any], *, has_topic: bool = False) -> Section:

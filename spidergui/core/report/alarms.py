@@ -8,6 +8,7 @@ from peewee import fn
 
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import Job
+from spidergui.core.job.settings import Stale
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.queries import cell_at
@@ -28,7 +29,7 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -
     if not (runs.is_finished(run) and run.read_start_page):
         return {}
     earlier = _earlier_fills(store, run, RUNS_COMPARED)
-    counts = [fills.rows for one, fills in earlier if _covers_the_same(one, run, job)]
+    counts = [fills.rows for one, fills in earlier if _is_comparable(one, run, job)]
     # A run that stops at known rows is meant to have few.
     least = 1 if job.repeat.stop_at_known_rows else COLLAPSE * _usual(counts, COLLAPSE)
     alarms = {}
@@ -78,7 +79,7 @@ def fullest_run(store: Store, run: Run) -> tuple[int, int]:
 
 def _found_by_run(store: Store, run: Run, most: int) -> dict[int, int]:
     job, earlier = runs.job_of(run), _earlier_fills(store, run, most)
-    return {one.id: _found(job, fills) for one, fills in earlier if _covers_the_same(one, run, job)}
+    return {one.id: _found(job, fills) for one, fills in earlier if _is_comparable(one, run, job)}
 
 
 def _found(job: Job, fills: Fills) -> int:
@@ -102,8 +103,6 @@ def _usual(figures: Sequence[float], least_share: float) -> float:
     return median_high(sound or [0])
 
 
-def _covers_the_same(earlier: Run, run: Run, job: Job) -> bool:
-    other = runs.job_of(earlier)
-    return (earlier.input_digest, other.start, other.request.body, other.links, other.limits) == (
-        (run.input_digest, job.start, job.request.body, job.links, job.limits)
-    )
+def _is_comparable(earlier: Run, run: Run, job: Job) -> bool:
+    """Tell whether an earlier run set out to crawl the same pages."""
+    return earlier.input_digest == run.input_digest and not job.invalidates(Stale.BASELINE, since=runs.job_of(earlier))

@@ -5,6 +5,7 @@ import json
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.job.model import Job
+from spidergui.core.job.settings import Stale
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.finalize import finalize
@@ -68,7 +69,8 @@ class EarlierPages:
     def __init__(self, store: Store, run_id: int, job: Job) -> None:
         self._store = store
         earlier = runs.runs_before(store, run_id, _RUNS_LOOKED_AT)
-        self._runs = ", ".join(str(run.id) for run in earlier if runs.job_of(run).request == job.request)
+        valid = [run for run in earlier if not job.invalidates(Stale.CACHE, since=runs.job_of(run))]
+        self._runs = ", ".join(str(run.id) for run in valid)
 
     def answer(self, request: Request, *, only_if_checkable: bool) -> Page | Request | None:
         """Return a request's latest page, still compressed, or where it redirected to."""

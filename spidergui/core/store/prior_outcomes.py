@@ -8,6 +8,7 @@ from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import BY_FILTERS, Cause
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.settings import Stale
 from spidergui.core.store.database import Store
 from spidergui.core.store.queries import NOT_REACHED
 from spidergui.core.store.schema import IS_EXPORTED, Role, RowState, State
@@ -93,11 +94,9 @@ class PriorOutcome(NamedTuple):
 
 def leads_the_same_way(store: Store, run_id: int, old: Job, new: Job) -> bool:
     """Tell whether today's rules would come to exactly the stored pages, because no rule has a say in the way."""
-
-    def way(job: Job) -> tuple[object, ...]:
-        return job.start, job.links, job.limits.depth, job.crawl.obey_robots, job.crawl.order, job.request
-
-    if way(old) != way(new) or any(job.has_waits or job.paged or job.topic.is_set for job in (old, new)):
+    if new.invalidates(Stale.FILTERING | Stale.ORDER | Stale.CACHE, since=old):
+        return False
+    if any(job.has_waits or job.paged or job.topic.is_set for job in (old, new)):
         return False
     # A page that is gone cannot be read again, and one that a rule failed on has yet to give its links.
     return not store.value(
