@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,67 +17,64 @@ from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.processes import Child
 from spidergui.core.base.text import printable
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.crawl.messages import Failed, Finished, Logged, Progress, StartCrawl
+from spidergui.core.crawl.messages import Progress, StartCrawl
 from spidergui.core.crawl.resume import RunMode
-from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.export.exporter import export
 from spidergui.core.export.protection import CollapsedRunError
 from spidergui.core.export.targets import Target
 from spidergui.core.job.model import Job
 from spidergui.core.report.summary import HEADLINES, Summary, read_summary
-from spidergui.core.schedule.auto_export import deliver
-from spidergui.core.store.locks import StoreBusyError
+from spidergui.core.schedule.follower import CrawlFollower
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.tables import RowScope
 
-_BAR = "{percentage:3.0f}%|{bar:20}| {desc}"
 _RECEIPT_SECONDS = 0.5
-
-_EXPORT_BAR = "{percentage:3.0f}%|{bar:20}| exporting, {remaining} left"
-_SECONDS_BETWEEN_LINES = 10
+SECONDS_BETWEEN_LINES = 10
 
 
-def crawl(job: Job, order: StartCrawl, process: Child) -> StopReason:
-    if job.request.browser and order.mode != RunMode.REBUILD:
+class _CrawlDisplay:
+    """Shows a crawl's progress and log: as a bar on a terminal, and as a line now and then in a log file."""
+
+    def __init__(self) -> None:
+        self._bar = progress_bar("{desc}")
+        self._next_line_at = 0.0
+
+    def show_progress(self, progress: Progress) -> None:
+        if not self._bar.disable:
+            self._bar.n = progress.counts["done"] + progress.counts["error"]
+            self._bar.total = max(self._bar.n + progress.pages_left, 1)
+            self._bar.set_description_str(progress.in_words())
+        elif progress.seconds >= self._next_line_at:
+            self._next_line_at = progress.seconds + SECONDS_BETWEEN_LINES
+            say(progress.in_words())
+
+    def show_log(self, lines: list[str]) -> None:
+        for line in lines:
+            if line not in HEADLINES.values():  # The receipt says that.
+                self._bar.write(printable(line), file=sys.stderr)
+
+    def close(self) -> None:
+        self._bar.close()
+
+
+def progress_bar(label: str) -> "tqdm[Any]":
+    """Return a bar on standard error. It is disabled in a log file, where each update would be a line of noise."""
+    bar_format = "{percentage:3.0f}%|{bar:20}| " + label
+    return tqdm(total=1, bar_format=bar_format, file=sys.stderr, disable=not sys.stderr.isatty(), leave=False)
+
+
+def crawl(job: Job, start: StartCrawl, process: Child | None) -> StopReason:
+    """Crawl under a progress bar until the end or Ctrl+C, and then make the job's scheduled export."""
+    if job.request.browser and start.mode != RunMode.REBUILD:
         warn_of_old_browser()
-    reason = _follow(Supervisor(job, order, process))
-    if reason.finishes and order.mode != RunMode.REBUILD:
-        try:
-            deliver(order.store_path, job.schedule.export, say)
-        except StoreBusyError:
-            pass  # A watcher has been quicker, and sees to it.
-        except SpiderError as error:  # The run itself has succeeded, and its receipt and --out are still due.
-            say(str(error))
-    return reason
-
-
-def _follow(supervisor: Supervisor) -> StopReason:
-    # In a log file a bar would be a line of noise for each update.
-    bar = tqdm(total=1, bar_format=_BAR, file=sys.stderr, disable=not sys.stderr.isatty(), leave=False)
-    next_line_at = 0.0
+    with closing(_CrawlDisplay()) as display, stop_requests() as requests:
+        follower = CrawlFollower(job, start, display.show_progress, display.show_log, process)
+        reason = follower.wait(lambda: bool(requests))
     try:
-        with stop_requests() as requests:
-            while True:
-                if requests:
-                    supervisor.stop()
-                for news in supervisor.poll(0.05):
-                    match news:
-                        case Progress() if not bar.disable:
-                            _show(bar, news)
-                        case Progress() if news.seconds >= next_line_at:
-                            next_line_at = news.seconds + _SECONDS_BETWEEN_LINES
-                            print(news.in_words(), file=sys.stderr)
-                        case Logged(messages):
-                            for message in messages:
-                                if message not in HEADLINES.values():  # The receipt says that.
-                                    bar.write(printable(message), file=sys.stderr)
-                        case Failed(error):
-                            raise error
-                        case Finished(reason):
-                            return reason
-    finally:
-        bar.close()
-        supervisor.close()
+        follower.export(say)
+    except SpiderError as error:  # The run itself has succeeded, and its receipt and --out are still due.
+        say(str(error))
+    return reason
 
 
 def print_receipt(store: Path, reason: StopReason) -> None:
@@ -99,12 +96,6 @@ def print_receipt(store: Path, reason: StopReason) -> None:
         say(summary_text(summary) if summary else HEADLINES[reason])
 
 
-def _show(bar: "tqdm[Any]", progress: Progress) -> None:
-    bar.n = progress.counts["done"] + progress.counts["error"]
-    bar.total = max(bar.n + progress.pages_left, 1)
-    bar.set_description_str(progress.in_words())
-
-
 @contextmanager
 def stop_requests() -> Iterator[list[int]]:
     requests: list[int] = []
@@ -124,8 +115,8 @@ def export_rows(
 ) -> None:
     notes: list[str] = []
     withheld: list[str] = []
-    next_line_at = time.monotonic() + _SECONDS_BETWEEN_LINES
-    bar = tqdm(total=1, bar_format=_EXPORT_BAR, file=sys.stderr, disable=not sys.stderr.isatty(), leave=False)
+    next_line_at = time.monotonic() + SECONDS_BETWEEN_LINES
+    bar = progress_bar("exporting, {remaining} left")
 
     def report(done: int, total: int) -> None:
         nonlocal next_line_at
@@ -133,7 +124,7 @@ def export_rows(
             bar.total = total
             bar.update(done - bar.n)
         elif time.monotonic() >= next_line_at:  # A log file gets a line now and then.
-            next_line_at = time.monotonic() + _SECONDS_BETWEEN_LINES
+            next_line_at = time.monotonic() + SECONDS_BETWEEN_LINES
             say(f"Exporting: {done / total:.0%}")
 
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it, too, leaves no draft behind.

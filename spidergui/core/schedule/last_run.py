@@ -96,6 +96,10 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
     )
 
 
+def version_of(last: LastRun | None) -> tuple[float, int] | None:
+    return last.version if last else None
+
+
 def store_stamp(path: Path) -> object:
     """Return something that changes whenever a store does."""
     return _stamp(path), _stamp(path.with_name(f"{path.name}-wal"))

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from spidergui.core.base.errors import SpiderError, unexpected
 from spidergui.core.base.translation import tr
-from spidergui.core.crawl.messages import Failed, Finished, Progress, StartCrawl
+from spidergui.core.crawl.messages import Progress, StartCrawl
 from spidergui.core.crawl.resume import RulesChangedError, RunMode
-from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.job.model import Job
-from spidergui.core.schedule.auto_export import deliver
-from spidergui.core.schedule.last_run import LastRun, read_last_run
+from spidergui.core.schedule.auto_export import export_pending
+from spidergui.core.schedule.follower import CrawlFollower
+from spidergui.core.schedule.last_run import LastRun, read_last_run, version_of
 from spidergui.core.store import runs
 from spidergui.core.store.database import writing
 from spidergui.core.store.locks import StoreBusyError, is_locked, locked
@@ -49,64 +49,67 @@ class ScheduledRun(threading.Thread):
     def run(self) -> None:
         try:
             with locked(_claim_of(self._store), patience=0.1):
-                self._take()
+                self._work()
         except StoreBusyError:
             self.gave_way = True
         except Exception as error:
             self.fault = str(error if isinstance(error, SpiderError) else unexpected(error))
             self._tell(self.fault, True)
 
-    def _take(self) -> None:
-        seen, self.last = self.last, read_last_run(self._store, self.last)
-        if (seen and seen.version) != (self.last and self.last.version):
+    def _work(self) -> None:
+        expected = version_of(self.last)
+        self.last = read_last_run(self._store, self.last)
+        if version_of(self.last) != expected:
             self.gave_way = True
+        elif self.crawls:
+            self._crawl_and_export()
+        else:
+            self._export_pending()
+
+    def _crawl_and_export(self) -> None:
+        if self.last and self.last.owes_export:
+            with suppress(SpiderError):  # It is tried again, and reported, after the crawl.
+                self._export_pending()
+        follower, reason = self._resume() or self._start_new_run()
+        if reason == StopReason.STOPPED:
+            self._note_stop()
             return
-        if self.crawls:
-            if self.last and self.last.owes_export:
-                with suppress(SpiderError):  # It is tried again, and reported, after the crawl.
-                    self._deliver()
-            if self._crawl() == StopReason.STOPPED:
-                self._note_stop()
-                return
-            self.last = read_last_run(self._store)
-            if self.last:
-                self._tell(self.last.in_words(), self.last.has_failed)
-                for alarm in self.last.alarms:
-                    self._tell(alarm, True)
-        self._deliver()
+        self.last = read_last_run(self._store)
+        if self.last:
+            self._tell(self.last.in_words(), self.last.has_failed)
+            for alarm in self.last.alarms:
+                self._tell(alarm, True)
+        follower.export(self._inform)
 
-    def _deliver(self) -> None:
-        deliver(self._store, self._job.schedule.export, lambda message: self._tell(message, False))
+    def _export_pending(self) -> None:
+        export_pending(self._store, self._job.schedule.export, self._inform)
 
-    def _crawl(self) -> StopReason:
-        if self.last and not self.last.reason.finishes:
-            self._tell(tr("Going on with the interrupted run."), False)
-            try:
-                reason = self._follow(RunMode.AUTO)
-            except RulesChangedError:
-                self._tell(tr("Its rules, start pages or headers have changed, so it cannot go on."), False)
-            else:
-                self.resumed = reason.finishes and reason != StopReason.NO_START_PAGE
-                return reason
-        self._tell(tr("Starting a run."), False)
-        return self._follow(RunMode.RESTART)
-
-    def _follow(self, mode: RunMode) -> StopReason:
-        supervisor = Supervisor(self._job, StartCrawl(self._job.text, self._store, mode))
+    def _resume(self) -> tuple[CrawlFollower, StopReason] | None:
+        """Resume the latest run, if it was interrupted and the job still fits it."""
+        if self.last is None or self.last.reason.finishes:
+            return None
+        self._inform(tr("Going on with the interrupted run."))
         try:
-            while True:
-                if self._is_stopped:
-                    supervisor.stop()
-                for news in supervisor.poll(0.05):
-                    match news:
-                        case Progress():
-                            self.progress = news
-                        case Failed(error):
-                            raise error
-                        case Finished(reason):
-                            return reason
-        finally:
-            supervisor.close()
+            follower, reason = self._crawl(RunMode.AUTO)
+        except RulesChangedError:
+            self._inform(tr("Its rules, start pages or headers have changed, so it cannot go on."))
+            return None
+        self.resumed = reason.finishes and reason != StopReason.NO_START_PAGE
+        return follower, reason
+
+    def _start_new_run(self) -> tuple[CrawlFollower, StopReason]:
+        self._inform(tr("Starting a run."))
+        return self._crawl(RunMode.RESTART)
+
+    def _crawl(self, mode: RunMode) -> tuple[CrawlFollower, StopReason]:
+        follower = CrawlFollower(self._job, StartCrawl(self._job.text, self._store, mode), self._set_progress)
+        return follower, follower.wait(lambda: self._is_stopped)
+
+    def _set_progress(self, progress: Progress) -> None:
+        self.progress = progress
+
+    def _inform(self, message: str) -> None:
+        self._tell(message, False)
 
     def _note_stop(self) -> None:
         """Record the stop and who asked for it. A crawl process that was slow to stop was killed before it could."""
@@ -114,7 +117,7 @@ class ScheduledRun(threading.Thread):
             notice = log_line = tr("The schedule is no longer watched. The run goes on as soon as it is again.")
         else:
             notice, log_line = tr("Stopped. It goes on at its next time."), tr("Waiting for the next time.")
-        self._tell(notice, False)
+        self._inform(notice)
         with writing(self._store) as store, store.database.atomic():
             run = runs.latest_run(store)
             if run and not runs.is_finished(run):

@@ -1,4 +1,4 @@
-"""What the window asks of a store about its run. Each of these is for another thread."""
+"""Reads a store's run for the window. These functions block, so they are called on another thread."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -15,14 +15,16 @@ from spidergui.core.store.locks import is_locked
 
 
 class RunSnapshot(NamedTuple):
+    """A store's status at one moment, with the job that made its latest rows."""
+
     stamp: object
     status: Status
     table_job: Job | None = None
     fault: str = ""
 
 
-def look_at(path: Path, known_stamp: object) -> RunSnapshot | None:
-    """Return None if the store is as it was."""
+def read_snapshot(path: Path, known_stamp: object) -> RunSnapshot | None:
+    """Return the store's status, or None if the store is unchanged since the stamp was taken."""
     running = is_locked(path)
     stamp = running, store_stamp(path)
     if stamp == known_stamp:
@@ -38,6 +40,7 @@ def look_at(path: Path, known_stamp: object) -> RunSnapshot | None:
 
 
 def check_resumable(path: Path, job: Job, mode: resume.RunMode) -> None:
+    """Raise RulesChangedError if the job no longer fits the run that it would resume."""
     with reading(path) as store:
         if store and mode != resume.RunMode.REBUILD:
             resume.run_to_resume(store, job, mode)

@@ -14,7 +14,7 @@ def test_an_input_rows_pages_sort_after_it_and_before_the_next_input_row():
         row.at_discovered_page(10**9),
     ]
 
-    assert sorted(reversed(in_order)) == in_order
+    assert sorted(set(in_order)) == in_order
     assert {position.input_row for position in in_order} == {7}
     assert in_order[-1] < RowPosition.of_input_row(8, levels=1)
 
