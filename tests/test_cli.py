@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
+from spidergui.cli.loader import COMMANDS, load_command
 from spidergui.core.job.settings import SECTIONS, settings_of
 from tests.support.project import TITLE
 from tests.support.site import links, page, redirect, robots
@@ -163,10 +164,33 @@ def test_a_terminal_gets_a_progress_bar_and_standard_output_stays_empty(site, pr
 
 def test_every_command_option_and_setting_is_in_the_docs():
     commands_page, job_page = ((DOCS / name).read_text(encoding="utf-8") for name in ("commands.md", "job-file.md"))
-    shown = [command for command in commands.commands.values() if not command.hidden]
+    shown = [command for command in map(load_command, COMMANDS) if not command.hidden]
     words = [f"spidergui {command.name}" for command in shown]
     words += [name for command in shown for option in command.params for name in option.opts if name[0] == "-"]
     keys = [name for section in SECTIONS.values() for name, _ in settings_of(section)]
 
     assert [word for word in words if word not in commands_page] == []
     assert [key for key in keys if f"`{key}`" not in job_page] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_list_of_commands_has_the_first_sentence_of_each_ones_help(name):
+    command, listed = load_command(name), commands.commands[name]
+
+    assert (command.name, command.hidden) == (name, listed.hidden)
+    assert command.get_short_help_str(200) == listed.get_short_help_str(200)
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [(["--help"], {"peewee", "requests", "spidergui.cli.crawl"}), (["status", "job.toml"], {"requests", "tqdm"})],
+)
+def test_a_light_command_loads_nothing_heavy(project, words, unwanted):
+    project.write("http://a.test/")
+    words = [project.path if word == "job.toml" else word for word in words]
+    script = "import atexit, sys; from spidergui.cli import main; atexit.register(lambda: print(*sys.modules)); main()"
+
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True)
+
+    assert "click" in done.stdout.split()
+    assert not unwanted & set(done.stdout.split())

@@ -1,4 +1,4 @@
-"""The `spidergui` command. Each command imports what it needs, so that the light ones start quickly."""
+"""The `spidergui` command. loader.py lists its commands."""
 
 import gc
 import io
@@ -10,16 +10,22 @@ from typing import Any
 import click
 
 from spidergui import __version__
-from spidergui.cli import crawl, request, results, rules, watch
-from spidergui.cli.options import INTERRUPTED, PATH
+from spidergui.cli.loader import COMMANDS, load_command, placeholders, prepare_command
+from spidergui.cli.options import INTERRUPTED
 from spidergui.core.base.errors import SpiderError, unexpected
 from spidergui.core.base.text import printable
 
 
 class _Commands(click.Group):
+    """Loads the command that was named, opens a job given in its place, and turns errors into messages."""
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        is_job = args[0] not in self.commands and (Path(args[0]).suffix or Path(args[0]).is_file())
-        return super().resolve_command(ctx, ["window", *args] if is_job else args)
+        is_job = args[0] not in COMMANDS and (Path(args[0]).suffix or Path(args[0]).is_file())
+        name, _, arguments = super().resolve_command(ctx, ["window", *args] if is_job else args)
+        if name is None:  # A shell is completing the name.
+            return None, None, arguments
+        will_run = not ctx.resilient_parsing and "--help" not in arguments
+        return name, prepare_command(ctx, name) if will_run else load_command(name), arguments
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -34,7 +40,9 @@ class _Commands(click.Group):
             ctx.exit(known.exit_status)
 
 
-@click.group(cls=_Commands, invoke_without_command=True, subcommand_metavar="[JOB | COMMAND ...]")
+@click.group(
+    cls=_Commands, commands=placeholders(), invoke_without_command=True, subcommand_metavar="[JOB | COMMAND ...]"
+)
 @click.version_option(__version__, prog_name="SpiderGUI")
 @click.help_option("-h", "--help")
 @click.pass_context
@@ -44,25 +52,11 @@ def commands(ctx: click.Context) -> None:
     To see it work, with no network: spidergui demo
     """
     if ctx.invoked_subcommand is None:
-        ctx.invoke(window)
-
-
-@click.command(hidden=True)
-@click.argument("job_path", required=False, type=PATH)
-def window(job_path: Path | None) -> None:
-    from spidergui.ui.application import open_window
-
-    open_window(job_path)
-
-
-commands.add_command(window)
-for _module in (crawl, results, rules, request, watch):
-    for _command in vars(_module).values():
-        if isinstance(_command, click.Command):
-            commands.add_command(_command)
+        ctx.invoke(load_command("window"))
 
 
 def main() -> None:
+    """Set up the standard streams, and run the command."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # A windowed program has none, and a scheduler may give none.
             setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8", errors="replace"))  # noqa: SIM115

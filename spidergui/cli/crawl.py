@@ -1,52 +1,31 @@
-"""The commands that change a store."""
+"""The commands that crawl: `run` and `rebuild`."""
 
 import sys
-import time
+import threading
+from concurrent.futures import Future
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from spidergui.cli.options import INTERRUPTED, force_option, job_argument, store_of, table_option
+from spidergui.cli.export import export_rows
+from spidergui.cli.loader import crawl_process
+from spidergui.cli.options import INTERRUPTED, force_option, job_argument, table_option
+from spidergui.cli.output import say, summary_text, warn_of_old_browser
+from spidergui.cli.progress import SECONDS_BETWEEN_LINES, progress_bar, stop_requests
 from spidergui.core.base.errors import SpiderError, UsageError
-from spidergui.core.sample_site import EXAMPLES, example_job
+from spidergui.core.base.text import printable
+from spidergui.core.crawl.messages import Progress, RetryErrors, StartCrawl
+from spidergui.core.crawl.resume import RunMode
+from spidergui.core.export.exporter import check_target
+from spidergui.core.export.targets import target_named
+from spidergui.core.job.file import load_job, naming, store_path
+from spidergui.core.job.model import Job
+from spidergui.core.report.summary import HEADLINES, Summary, read_summary
+from spidergui.core.schedule.follower import CrawlFollower
+from spidergui.core.store.runs import StopReason
 
-if TYPE_CHECKING:
-    from spidergui.core.base.processes import Child
-
-
-def _crawl_process() -> "Child":
-    """Start it before anything else is imported, so that both processes load at once."""
-    from spidergui.core.base.processes import Child
-    from spidergui.core.crawl import PROCESS
-
-    return click.get_current_context().with_resource(Child(PROCESS))
-
-
-@click.command()
-@click.argument("name", type=click.Choice(list(EXAMPLES)), default="books")
-@click.option("--out", metavar="FILE|URL", help="Crawl straight into this file or database, without the window.")
-@click.option(
-    "--serve", is_flag=True, help="Print the job's path, and serve its site until Ctrl+C, for other commands."
-)
-@click.pass_context
-def demo(ctx: click.Context, name: str, out: str | None, serve: bool) -> None:
-    """Open an example on the bundled site.
-
-    Example: spidergui demo --out books.csv
-    """
-    if out is None and not serve:
-        from spidergui.ui.application import open_window
-
-        open_window(example=name)
-        return
-    with example_job(name) as job_path:
-        if out is not None:
-            ctx.invoke(run, job_path=job_path, out=out)
-        if serve:
-            click.echo(job_path)
-        while serve:
-            time.sleep(1)
+_RECEIPT_SECONDS = 0.5
 
 
 @click.command()
@@ -74,15 +53,6 @@ def run(
 
     Example: spidergui run books.toml --out books.csv
     """
-    process = _crawl_process()
-    from spidergui.cli.progress import crawl, export_rows, print_receipt
-    from spidergui.core.crawl.messages import RetryErrors, StartCrawl
-    from spidergui.core.crawl.resume import RunMode
-    from spidergui.core.export.exporter import check_target
-    from spidergui.core.export.targets import target_named
-    from spidergui.core.job.file import load_job, naming, store_path
-    from spidergui.core.store.runs import StopReason
-
     if restart and (resume or retry_errors):
         raise UsageError("--restart begins anew, so it cannot go with --resume or --retry-errors.")
     if table is not None and out is None:
@@ -93,14 +63,15 @@ def run(
     target = None if out is None else target_named(out, table, job_path.stem)
     if target:
         check_target(target, store, job_path)
-    mode = RunMode.RESTART if restart else RunMode.RESUME if resume or retry_errors else RunMode.AUTO
+    mode = RunMode.AUTO
+    if restart:
+        mode = RunMode.RESTART
+    elif resume or retry_errors:
+        mode = RunMode.RESUME
+    retry = RetryErrors() if retry_errors else None
     with naming(job_path):
-        reason = crawl(
-            job,
-            StartCrawl(job.text, store, mode, RetryErrors() if retry_errors else None, skips_barred=skip_barred),
-            process,
-        )
-    print_receipt(store, reason)
+        reason = _crawl(job, StartCrawl(job.text, store, mode, retry, skips_barred=skip_barred))
+    _print_receipt(store, reason)
     if reason == StopReason.STOPPED:
         sys.exit(INTERRUPTED)
     if reason.is_failure:
@@ -116,52 +87,69 @@ def rebuild(job_path: Path) -> None:
 
     Example: spidergui rebuild books.toml
     """
-    process = _crawl_process()
-    from spidergui.cli.output import say
-    from spidergui.cli.progress import crawl, print_receipt
-    from spidergui.core.crawl.messages import StartCrawl
-    from spidergui.core.crawl.resume import RunMode
-    from spidergui.core.job.file import load_job, naming, store_path
-    from spidergui.core.store.runs import StopReason
-
     job, store = load_job(job_path), store_path(job_path)
     if not store.exists():
         raise SpiderError("There is nothing to rebuild: this job has had no run.")
     with naming(job_path):
-        if crawl(job, StartCrawl(job.text, store, RunMode.REBUILD), process) == StopReason.STOPPED:
+        if _crawl(job, StartCrawl(job.text, store, RunMode.REBUILD)) == StopReason.STOPPED:
             say("The rebuild was stopped, and nothing was changed.")
             sys.exit(INTERRUPTED)
-    print_receipt(store, StopReason.COMPLETED)
+    _print_receipt(store, StopReason.COMPLETED)
 
 
-@click.command()
-@job_argument
-@click.argument("verdict", type=click.Choice(["relevant", "irrelevant", "undecided"]))
-@click.argument("page_urls", metavar="URL...", nargs=-1, required=True)
-def mark(job_path: Path, verdict: str, page_urls: tuple[str, ...]) -> None:
-    """Tell a topic's classifier what you think of done pages.
-
-    Example: spidergui mark news.toml irrelevant https://news.example/sport
-    """
-    from spidergui.cli.preview import typed_address
-    from spidergui.core.crawl.session import mark_pages
-
-    is_relevant = None if verdict == "undecided" else verdict == "relevant"
-    mark_pages(store_of(job_path), [typed_address(url, "URL") for url in page_urls], is_relevant)
+def _crawl(job: Job, start: StartCrawl) -> StopReason:
+    """Crawl under a progress bar until the end or Ctrl+C, and then make the job's scheduled export."""
+    if job.request.browser and start.mode != RunMode.REBUILD:
+        warn_of_old_browser()
+    with closing(_CrawlDisplay()) as display, stop_requests() as requests:
+        follower = CrawlFollower(job, start, display.show_progress, display.show_log, crawl_process())
+        reason = follower.wait(lambda: bool(requests))
+    try:
+        follower.export(say)
+    except SpiderError as error:  # The run itself has succeeded, and its receipt and --out are still due.
+        say(str(error))
+    return reason
 
 
-@click.command()
-@job_argument
-@click.option("--free", type=click.Choice(["earlier", "all"]), help="Delete those of earlier runs, or all. Rows stay.")
-def pages(job_path: Path, free: str | None) -> None:
-    """Show, or free, the space that stored pages take.
+class _CrawlDisplay:
+    """Shows a crawl's progress and log: as a bar on a terminal, and as a line now and then in a log file."""
 
-    Example: spidergui pages books.toml --free earlier
-    """
-    from spidergui.core.store.pages import free_pages, space_taken
+    def __init__(self) -> None:
+        self._bar = progress_bar("{desc}")
+        self._next_line_at = 0.0
 
-    store = store_of(job_path)
-    if free:
-        free_pages(store, keep_latest=free == "earlier")
-    for name, space in zip(("latest run", "earlier runs"), space_taken(store), strict=True):
-        click.echo(f"{name}: {space.in_words()}")
+    def show_progress(self, progress: Progress) -> None:
+        if not self._bar.disable:
+            self._bar.n = progress.counts["done"] + progress.counts["error"]
+            self._bar.total = max(self._bar.n + progress.pages_left, 1)
+            self._bar.set_description_str(progress.in_words())
+        elif progress.seconds >= self._next_line_at:
+            self._next_line_at = progress.seconds + SECONDS_BETWEEN_LINES
+            say(progress.in_words())
+
+    def show_log(self, lines: list[str]) -> None:
+        for line in lines:
+            if line not in HEADLINES.values():  # The receipt says that.
+                self._bar.write(printable(line), file=sys.stderr)
+
+    def close(self) -> None:
+        self._bar.close()
+
+
+def _print_receipt(store: Path, reason: StopReason) -> None:
+    """Print the run's receipt. After Ctrl+C, that of a large run is not waited for."""
+    found: Future[Summary | None] = Future()
+
+    def read() -> None:
+        try:
+            found.set_result(read_summary(store)[1])
+        except Exception as error:
+            found.set_exception(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        summary = found.result(_RECEIPT_SECONDS if reason == StopReason.STOPPED else None)
+    except TimeoutError:
+        say(f"{HEADLINES[reason]} `spidergui status` has the receipt.")
+    else:
+        say(summary_text(summary) if summary else HEADLINES[reason])

@@ -1,4 +1,4 @@
-"""What several commands have in common."""
+"""The arguments and options that several commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,13 +17,3 @@ force_option: Callable[[Any], Any] = click.option(
     is_flag=True,
     help="Replace the file, or delete the table's other rows, even if the run looks incomplete.",
 )
-
-
-def store_of(job_path: Path) -> Path:
-    """A store holds its own copy of the job, so it can be read even while the job file is broken."""
-    from spidergui.core.job.file import load_job, store_path
-
-    store = store_path(job_path)
-    if not (job_path.is_file() and store.exists()):
-        load_job(job_path)
-    return store

@@ -1,4 +1,4 @@
-"""Writing to a terminal that scraped text must not be able to steer."""
+"""Prints messages and receipts, without the control characters by which scraped text could steer a terminal."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,7 @@ from spidergui.core.report.summary import Summary, SummaryLine
 
 
 def say(message: str) -> None:
+    """Print a message on standard error."""
     print(printable(message), file=sys.stderr)
 
 
@@ -18,6 +19,7 @@ def warn_of_old_browser() -> None:
 
 
 def summary_text(summary: Summary) -> str:
+    """Return a receipt as indented text."""
     lines = [summary.headline]
     for heading, section in summary.sections.items():
         lines += [heading, *_indented(section, "  ")]

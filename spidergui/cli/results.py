@@ -1,13 +1,22 @@
-"""The commands that read a store."""
+"""The light commands that read a store: `status`, `queue` and `pages`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from spidergui.cli.options import force_option, job_argument, store_of, table_option
-from spidergui.core.base.errors import UsageError
+from spidergui.cli.options import job_argument
+from spidergui.cli.output import summary_text
 from spidergui.core.base.text import printable
+from spidergui.core.export.text_formats import json_line, write_csv
+from spidergui.core.job.file import load_job, store_path
+from spidergui.core.report.summary import read_summary
+from spidergui.core.store.database import reading
+from spidergui.core.store.pages import free_pages, space_taken
+from spidergui.core.store.queries import VISIT_COLUMNS, VisitSelection
+from spidergui.core.store.runs import job_of, latest_run
+from spidergui.core.store.schema import QUEUES
 
 
 @click.command()
@@ -18,18 +27,11 @@ def status(job_path: Path, as_json: bool) -> None:
 
     Example: spidergui status books.toml --json
     """
-    from dataclasses import asdict
-
-    from spidergui.cli.output import summary_text
-    from spidergui.core.export.text_formats import json_line
-    from spidergui.core.report.summary import read_summary
-
     found, summary = read_summary(store_of(job_path))
     figures = {"state": found.state, "stop_reason": found.stop_reason, **found.counts}
     if as_json:
-        sys.stdout.write(
-            json_line(figures | {"receipt": summary and asdict(summary.receipt) | {"advice": summary.advice}})
-        )
+        receipt = asdict(summary.receipt) | {"advice": summary.advice} if summary else None
+        sys.stdout.write(json_line(figures | {"receipt": receipt}))
         return
     for name, value in figures.items():
         click.echo(f"{name}: {'none' if value is None else value}")
@@ -39,17 +41,12 @@ def status(job_path: Path, as_json: bool) -> None:
 
 @click.command()
 @job_argument
-@click.argument("name", type=click.Choice(["run", "done", "error", "skipped"]))
+@click.argument("name", type=click.Choice(list(QUEUES)))
 def queue(job_path: Path, name: str) -> None:
     """Print a queue of the latest run as CSV.
 
     Example: spidergui queue books.toml error
     """
-    from spidergui.core.export.text_formats import write_csv
-    from spidergui.core.store.database import reading
-    from spidergui.core.store.queries import VISIT_COLUMNS, VisitSelection
-    from spidergui.core.store.runs import job_of, latest_run
-
     selection = VisitSelection(name)
     with reading(store_of(job_path)) as store:
         latest = latest_run(store)
@@ -64,39 +61,25 @@ def queue(job_path: Path, name: str) -> None:
 
 @click.command()
 @job_argument
-@click.argument("destination", metavar="FILE|URL")
-@table_option
-@click.option("--new", is_flag=True, help="Only the rows that are new or changed since the runs before.")
-@click.option("--all-runs", is_flag=True, help="Every record ever seen, once, with its latest values.")
-@force_option
-def export(job_path: Path, destination: str, table: str | None, new: bool, all_runs: bool, force: bool) -> None:
-    """Write the latest run's rows to an .xlsx, .csv or .jsonl file, or into a database.
+@click.option("--free", type=click.Choice(["earlier", "all"]), help="Delete those of earlier runs, or all. Rows stay.")
+def pages(job_path: Path, free: str | None) -> None:
+    """Show, or free, the space that stored pages take.
 
-    A database is sqlite:///FILE, postgresql://USER@HOST/NAME or mysql://USER@HOST/NAME. Its rows are updated by the
-    job's key. A password goes into SPIDERGUI_DATABASE_PASSWORD, or after USER and a colon.
-
-    Example: spidergui export books.toml books.xlsx
+    Example: spidergui pages books.toml --free earlier
     """
-    from spidergui.cli.progress import export_rows
-    from spidergui.core.export.targets import target_named
-    from spidergui.core.store.tables import RowScope
-
-    if new and all_runs:
-        raise UsageError("Give --new or --all-runs, and not both.")
-    target = target_named(destination, table, job_path.stem)
-    which = RowScope.NEW if new else RowScope.ALL_RUNS if all_runs else RowScope.LATEST
-    export_rows(store_of(job_path), job_path, target, which, force=force)
+    store = store_of(job_path)
+    if free:
+        free_pages(store, keep_latest=free == "earlier")
+    for name, space in zip(("latest run", "earlier runs"), space_taken(store), strict=True):
+        click.echo(f"{name}: {space.in_words()}")
 
 
-@click.command()
-@job_argument
-@click.argument("row", type=click.IntRange(1, 10**12))
-@click.argument("column")
-def evidence(job_path: Path, row: int, column: str) -> None:
-    """Show where a cell came from. Rows count from 1, as in the export.
+def store_of(job_path: Path) -> Path:
+    """Return the path of a job's store, and check the job only if there is no store yet.
 
-    Example: spidergui evidence books.toml 12 price
+    A store holds its own copy of the job, so it can be read even while the job file is broken.
     """
-    from spidergui.cli.preview import print_evidence
-
-    print_evidence(store_of(job_path), row, column)
+    store = store_path(job_path)
+    if not (job_path.is_file() and store.exists()):
+        load_job(job_path)
+    return store

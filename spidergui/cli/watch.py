@@ -1,11 +1,23 @@
-"""The command that runs jobs on their schedules."""
+"""The `watch` command, which runs jobs on their schedules and prints a dated line for all that happens."""
 
+import math
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from spidergui.cli.options import INTERRUPTED, PATH
+from spidergui.cli.output import say
+from spidergui.cli.progress import stop_requests
+from spidergui.core.base.errors import JobError
+from spidergui.core.job.file import load_job, store_path
+from spidergui.core.schedule.scheduled_job import NO_SCHEDULE, JobState, ScheduleEntry
+from spidergui.core.schedule.times import moment_in_words
+from spidergui.core.schedule.watcher import Watcher
+
+_TICK_SECONDS = 0.25
 
 
 @click.command()
@@ -15,7 +27,49 @@ def watch(job_paths: tuple[Path, ...]) -> None:
 
     Example: spidergui watch news.toml prices.toml
     """
-    from spidergui.cli.watch_log import watch_jobs
-
-    watch_jobs(job_paths)
+    for path in job_paths:
+        if not load_job(path).schedule.is_set:
+            raise JobError(("schedule",), NO_SCHEDULE, str(path))
+    distinct_paths = {store_path(path).resolve(): path for path in job_paths}.values()
+    watcher = Watcher()
+    watcher.watch(ScheduleEntry(path, time.time()) for path in distinct_paths)
+    announced: dict[Path, str] = {}
+    with stop_requests() as requests:
+        try:
+            while not requests:
+                states = watcher.tick()
+                _log_notices(watcher)
+                for state in states:
+                    _announce_next_run(state, announced)
+                time.sleep(_TICK_SECONDS)
+        finally:
+            watcher.close()
+            _log_notices(watcher)
     sys.exit(INTERRUPTED)
+
+
+def _announce_next_run(state: JobState, announced: dict[Path, str]) -> None:
+    """Log what a job is waiting for, unless that is what was last logged for it."""
+    now = time.time()
+    if state.is_running:
+        announced.pop(state.path, None)
+        return
+    if state.runs_elsewhere:
+        awaited, text = "elsewhere", "Another window or terminal is running it."
+    elif now < state.due < math.inf:
+        awaited, text = time.ctime(state.due), f"Next run: {moment_in_words(state.due, now)}."
+    else:
+        return
+    if announced.get(state.path) != awaited:
+        announced[state.path] = awaited
+        _log(state.path, text)
+
+
+def _log_notices(watcher: Watcher) -> None:
+    for notice in watcher.take_notices():
+        _log(notice.path, f"Warning: {notice.text}" if notice.is_trouble else notice.text)
+
+
+def _log(path: Path, text: str) -> None:
+    with suppress(OSError):  # A log on a full disk, or a closed terminal, must not end the runs.
+        say(f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {path}: {text}")

@@ -1,0 +1,77 @@
+"""The table of commands, and the one place where a command's module is imported.
+
+A command's module imports what it needs at its top. Only the module of the command that runs is loaded, so that the
+light commands and `--help` start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from spidergui.core.crawl import PROCESS
+
+if TYPE_CHECKING:
+    from spidergui.core.base.processes import Child
+
+_CRAWL_PROCESS = "spidergui.crawl_process"
+
+
+class CommandEntry(NamedTuple):
+    """What is known of a command before it is loaded."""
+
+    module: str  # In this package. The command is its function of the same name.
+    summary: str  # The first sentence of the command's help. Without one, it is hidden.
+    crawls: bool = False
+
+
+COMMANDS = {
+    "curl": CommandEntry("request", "Print a job for a cURL command in FILE or on standard input."),
+    "demo": CommandEntry("window", "Open an example on the bundled site."),
+    "evidence": CommandEntry("review", "Show where a cell came from."),
+    "export": CommandEntry(
+        "export", "Write the latest run's rows to an .xlsx, .csv or .jsonl file, or into a database."
+    ),
+    "learn": CommandEntry("rules", "Print a job that finds these values on such pages."),
+    "login": CommandEntry(
+        "request", "Open a browser window in which to log in to the job's site, and keep its cookies for the job."
+    ),
+    "mark": CommandEntry("review", "Tell a topic's classifier what you think of done pages."),
+    "mend": CommandEntry("rules", "Print the job, mended to give this value here too."),
+    "pages": CommandEntry("results", "Show, or free, the space that stored pages take."),
+    "preview": CommandEntry("rules", "Try the rules on URLs or saved files, or else on the first start page."),
+    "queue": CommandEntry("results", "Print a queue of the latest run as CSV."),
+    "rebuild": CommandEntry("crawl", "Apply today's rules to the stored pages, with no network.", crawls=True),
+    "run": CommandEntry("crawl", "Crawl, going on with an interrupted run if there is one.", crawls=True),
+    "secret": CommandEntry("request", "Set, check or forget a secret in the keyring."),
+    "status": CommandEntry("results", "Show where the job stands, and the receipt of its latest run."),
+    "suggest": CommandEntry("rules", "Print a job for the list and the pager of a URL or saved file."),
+    "survey": CommandEntry("rules", "Show how often each column is filled on many pages."),
+    "watch": CommandEntry("watch", "Run jobs on their schedules, until Ctrl+C."),
+    "window": CommandEntry("window", ""),
+}
+
+
+def placeholders() -> list[click.Command]:
+    """Return a stand-in for each command, which is enough to list it and to suggest it for a misspelling."""
+    return [click.Command(name, help=entry.summary, hidden=not entry.summary) for name, entry in COMMANDS.items()]
+
+
+def load_command(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"{__package__}.{COMMANDS[name].module}"), name)
+    return command
+
+
+def prepare_command(ctx: click.Context, name: str) -> click.Command:
+    """Load a command that is about to run. Any crawl process is started first, so that both processes load at once."""
+    if COMMANDS[name].crawls:
+        from spidergui.core.base.processes import Child  # Most commands need no subprocess.
+
+        ctx.meta[_CRAWL_PROCESS] = ctx.with_resource(Child(PROCESS))
+    return load_command(name)
+
+
+def crawl_process() -> "Child | None":
+    """Return the crawl process that was started for the running command."""
+    process: Child | None = click.get_current_context().meta.get(_CRAWL_PROCESS)
+    return process
