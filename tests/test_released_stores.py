@@ -180,3 +180,15 @@ def test_a_watcher_completes_the_scheduled_run_of_a_released_store_and_exports_i
     [file] = folder.iterdir()
     written = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines())
     assert [row["name"] for row in written] == [row["name"] for row in exported(old)]
+
+
+@pytest.mark.parametrize("archive", [FIXTURES / "format_1" / "post_form.zip"])
+def test_rows_that_a_released_rebuild_could_not_renew_stay_marked_or_hidden(old, released):
+    with closing(sqlite3.connect(old.store, isolation_level=None)) as connection:
+        connection.execute("UPDATE table_row SET state = iif(id = 1, 'carried', 'shelved') WHERE id <= 2")
+
+    rows = exported(old)
+
+    assert len(rows) == len(released["exports"][""]) - 1
+    assert "Made under earlier rules" in rows[0]["_error"]
+    assert old.status()["receipt"]["rows_not_rebuilt"] == 1

@@ -1,4 +1,4 @@
-"""Saving downloads in the job's folder, under safe names made from their rows. No file is ever replaced."""
+"""Saves downloads in the job's folder, under safe names made from their rows. No file is ever replaced."""
 
 import hashlib
 import os
@@ -39,17 +39,19 @@ def path_for(template: str, cells: Mapping[str, Value], file_name: str) -> PureP
 
 
 def with_mark(name: str, mark: str) -> str:
+    """Return a file name with a mark before its extension, such as report-2.pdf."""
     stem, ending = _split(name)
     return f"{stem}-{mark}{ending}"
 
 
 def _safe(name: str) -> str:
-    from pathvalidate import sanitize_filename
+    """Return a name that every system accepts, without invisible characters."""
+    from pathvalidate import sanitize_filename  # Only for jobs with downloads.
 
-    unseen = "Cf", "Cs"
-    seen = "".join(one for one in unicodedata.normalize("NFC", name) if unicodedata.category(one) not in unseen)
+    characters = unicodedata.normalize("NFC", name)
+    visible = "".join(character for character in characters if unicodedata.category(character) not in ("Cf", "Cs"))
     # A leading dot would hide the file, or make it the settings of some program.
-    stem, ending = _split(" ".join(seen.split()).strip(". "))
+    stem, ending = _split(" ".join(visible.split()).strip(". "))
     stem = stem.encode()[: _LONGEST_NAME - len(ending)].decode(errors="ignore")
     return sanitize_filename(stem + ending, replacement_text="_", platform="universal").strip(". ") or "_"
 
@@ -60,6 +62,8 @@ def _split(name: str) -> tuple[str, str]:
 
 
 class FileStore:
+    """Moves downloads from the staging folder to their names, and recognises those that are there already."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._folder = store.path.parent.resolve()
@@ -67,22 +71,25 @@ class FileStore:
 
     def source_of(self, file: Attachment) -> Path | None:
         """Return where the file's bytes are, unless all copies have since been moved or changed."""
-        if (arrived := self._staging / file.digest).is_file():
-            return arrived
+        if (staged := self._staging / file.digest).is_file():
+            return staged
         saved = self._store.sql("SELECT path FROM saved_file WHERE digest = ?", file.digest)
         return next((self._folder / path for (path,) in saved if self._holds(PurePosixPath(path), file)), None)
 
     def save(self, file: Attachment, source: Path, template: str, cells: Mapping[str, Value]) -> str:
-        """Return the file's path from the job's folder, or raise OSError."""
+        """Save a file under its name, and return its path from the job's folder. Raise OSError if that fails."""
         wanted = path_for(template, cells, file.name)
         folder = self._make_folders(wanted.parent)
         # Marked by its content and not by a count, a file has the same name in every run.
         for name in (wanted.name, with_mark(wanted.name, file.digest[:8]), with_mark(wanted.name, file.digest)):
             path = folder / name
             if not self._is_reserved(path) and (self._holds(path, file) or self._put(source, self._folder / path)):
+                modified = (self._folder / path).stat().st_mtime_ns
                 self._store.sql(
                     "REPLACE INTO saved_file (path, digest, modified_ns) VALUES (?, ?, ?)",
-                    *(str(path), file.digest, (self._folder / path).stat().st_mtime_ns),
+                    str(path),
+                    file.digest,
+                    modified,
                 )
                 (self._staging / file.digest).unlink(missing_ok=True)
                 return str(path)
@@ -100,10 +107,11 @@ class FileStore:
         return made
 
     def _is_reserved(self, path: PurePosixPath) -> bool:
-        """SQLite would take a file with such a name for a journal of the store beside it."""
+        """Tell whether SQLite would take a file of this name for a journal of a store beside it."""
         return path.name.lower().endswith((".db-wal", ".db-shm", ".db-journal", ".db-lock"))
 
     def _holds(self, path: PurePosixPath, file: Attachment) -> bool:
+        """Tell whether the file at a path has this content."""
         with suppress(OSError):
             found = (self._folder / path).lstat()
             if found.st_size != file.size:
@@ -116,7 +124,7 @@ class FileStore:
         return False
 
     def _put(self, source: Path, target: Path) -> bool:
-        """Return False if the name is taken."""
+        """Put a file in place. Return False if the name is taken."""
         if os.path.lexists(target):
             return False
         if source.parent != self._staging:  # It has a name already, under which it must stay.
@@ -133,7 +141,10 @@ class FileStore:
 
 
 def clear_staging(store_path: Path, *, only_halves: bool) -> None:
-    """Whole files may still be waiting for their rows, while a run can go on."""
+    """Empty the staging folder, or only delete its partial downloads.
+
+    Complete files may still be waiting for their rows, as long as a run can be resumed.
+    """
     staging = staging_of(store_path)
     with suppress(OSError):
         for path in staging.iterdir():
@@ -143,6 +154,8 @@ def clear_staging(store_path: Path, *, only_halves: bool) -> None:
 
 
 class FilesPipeline:
+    """Saves a row's downloads once their names are known, and puts their paths into its cells."""
+
     def __init__(self, job: Job, visits: Visits, scheduler: LinkScheduler) -> None:
         self._rules = job.downloads
         self._required = [column for column in job.require if job.rule_of(column) not in job.downloads]
@@ -151,7 +164,7 @@ class FilesPipeline:
         self._file_store = FileStore(visits.store)
 
     def is_on_disk(self, packed: Page) -> bool:
-        return self._file_store.source_of(_note_in(packed)) is not None
+        return self._file_store.source_of(_attachment_of(packed)) is not None
 
     def with_files(self, pending: PendingRow) -> PendingRow:
         """Return a row with the path of each file that can be saved by now, and waiting for the others."""
@@ -175,17 +188,18 @@ class FilesPipeline:
         if visit.state != State.DONE:
             return ""
         packed = load_page(self._visits.store, visit.id)
-        source = packed and self._file_store.source_of(_note_in(packed))
+        source = packed and self._file_store.source_of(_attachment_of(packed))
         if not (packed and source):
             self._visits.forget_page(visit)
             self._scheduler.requeue(visit)
             return ""
         try:
-            return self._file_store.save(_note_in(packed), source, rule.save_as, pending.cells)
+            return self._file_store.save(_attachment_of(packed), source, rule.save_as, pending.cells)
         except OSError as error:
             self._visits.move(visit, State.ERROR, disk_fault(error))
             return ""
 
 
-def _note_in(packed: Page) -> Attachment:
+def _attachment_of(packed: Page) -> Attachment:
+    """Return the description of a download, which is stored in place of its body."""
     return Attachment.from_bytes(decompress(packed.body))

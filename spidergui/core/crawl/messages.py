@@ -1,4 +1,4 @@
-"""What the crawl process and its supervisor say to each other."""
+"""The messages between the crawl process and its supervisor."""
 
 import math
 from dataclasses import dataclass
@@ -21,22 +21,28 @@ def hang_seconds(stall_seconds: float) -> float:
 
 @dataclass(frozen=True)
 class RetryErrors:
+    """Put failed pages back into the run queue."""
+
     ids: list[int] | None = None  # None for the whole error queue.
 
 
 @dataclass(frozen=True)
 class Pause:
+    """Pause the crawl, or let it continue."""
+
     paused: bool
 
 
 @dataclass(frozen=True)
 class MarkPages:
+    """Tell the topic's classifier whether some done pages are relevant."""
+
     urls: tuple[str, ...]
     is_relevant: bool | None  # None takes a mark back.
 
 
 class Stop:
-    pass
+    """Commit and end."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class StartCrawl:
 
 
 class Heartbeat:
-    pass
+    """The crawl process is alive."""
 
 
 class Began:
@@ -64,11 +70,15 @@ class Began:
 
 @dataclass(frozen=True)
 class NowReading:
+    """The page that a careful crawl is about to parse, so that a crash can be traced to it."""
+
     visit: int | None
 
 
 @dataclass(frozen=True)
 class Activity:
+    """What one worker is doing, and for how long it has been."""
+
     worker: int
     url: str
     step: str
@@ -77,6 +87,8 @@ class Activity:
 
 @dataclass(frozen=True)
 class Progress:
+    """The counts and the speed of a running crawl."""
+
     counts: dict[str, int]
     seconds: float
     pages_per_second: float
@@ -99,18 +111,24 @@ class Progress:
 
 @dataclass(frozen=True)
 class Logged:
+    """New lines of the run's log."""
+
     messages: list[str]
 
 
 class Replace:
-    """All is saved, and a thread is stuck where only the end of the process can stop it."""
+    """Asks for a new process: all is saved, and a thread is stuck where only the end of this one can stop it."""
 
 
 @dataclass(frozen=True)
 class Finished:
+    """The crawl has ended, and all is saved."""
+
     reason: StopReason
 
 
 @dataclass(frozen=True)
 class Failed:
+    """The crawl has ended with an error."""
+
     error: SpiderError

@@ -1,4 +1,4 @@
-"""Following each pager to its end, and knowing why it ended."""
+"""Follows each pager to its end, and records why it ended."""
 
 from collections.abc import Callable, Mapping
 
@@ -22,6 +22,8 @@ Follow = Callable[[Link, Visit, str, int], Visit]
 
 
 class Paginator:
+    """Decides for each page of a pager whether to follow its next link."""
+
     def __init__(self, job: Job, visits: Visits, rows: Rows, follow: Follow, log: Callable[[str], None]) -> None:
         self._job = job
         self._visits = visits
@@ -36,7 +38,7 @@ class Paginator:
     def pager(self, first: int, rule: str) -> Pager:
         return Pager(self._visits.store, self._visits.run_id, first, rule)
 
-    def turn(self, visit: Visit, reading: Reading, first: int, number: int, inherited: Mapping[str, Value]) -> bool:
+    def add_page(self, visit: Visit, reading: Reading, first: int, number: int, inherited: Mapping[str, Value]) -> bool:
         """Record a page of a pager, and queue what follows it. Return False if it only repeats another."""
         pager = self.pager(first, reading.rule)
         if number == 1:
@@ -48,8 +50,9 @@ class Paginator:
             targets = [self._follow(link, visit, reading.rule, visit.depth) for link in reading.next]
             self._visits.save_links(visit, LinkKind.NEXT, reading.rule, [target.id for target in targets])
             for target in targets:
-                if (added := pager.append(target.id)) and reading.rule == TOP and target.listed:
-                    self._judge_in_hindsight(pager, added, target)
+                next_number = pager.append(target.id)
+                if next_number and reading.rule == TOP and target.listed:
+                    self._drop_if_repeated(pager, next_number, target)
         else:
             self._log(f"{pager_sentence(number, stop, repeats)} ({visit.url})")
         return not repeats
@@ -59,8 +62,8 @@ class Paginator:
         if reading.fingerprint is None:
             if reading.is_of_an_api and not self._has_a_fresh_cursor(visit, reading):
                 return PagerStop.END
-            earlier = (_EMPTY_REPLIES_THAT_END_A_PAGER if reading.is_of_an_api else _EMPTY_PAGES_THAT_END_A_PAGER) - 1
-            if pager.empty_pages_before(visit.id, earlier) == earlier:
+            limit = _EMPTY_REPLIES_THAT_END_A_PAGER if reading.is_of_an_api else _EMPTY_PAGES_THAT_END_A_PAGER
+            if 1 + pager.empty_pages_before(visit.id, limit - 1) == limit:
                 return PagerStop.EMPTY
         if not reading.next:
             return PagerStop.NO_LINK
@@ -74,14 +77,14 @@ class Paginator:
         return is_new and not any(rule.step for rule in rules)
 
     def _has_only_known_rows(self, reading: Reading, inherited: Mapping[str, Value]) -> bool:
-        """One known row is not enough, since it may be pinned to the top."""
+        """Tell whether earlier runs had all of a page's rows. One known row may only be pinned to the top."""
         if not self._stops_at_known or reading.rule != TOP:
             return False
         rows = [row for row in reading.rows if not first_missing(row.cells, self._required_on_list)]
         return bool(rows) and all(self._rows.records.had_whole({**inherited, **row.cells}) for row in rows)
 
-    def _judge_in_hindsight(self, pager: Pager, number: int, page: Visit) -> None:
-        """A page that was discovered, and read before its pager came to it, must fare as if it had waited."""
+    def _drop_if_repeated(self, pager: Pager, number: int, page: Visit) -> None:
+        """Remove the rows of a page that was read before its pager came to it, if it repeats another."""
         fingerprint = None if page.roles & START or self._job.input.file else self._visits.fingerprint(page)
         if fingerprint and (repeats := pager.repeated_by(number, fingerprint)):
             pager.record(number, fingerprint, self._rows.remove_page(page.id), PagerStop.REPEAT, repeats)

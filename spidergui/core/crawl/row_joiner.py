@@ -1,4 +1,4 @@
-"""From a page's readings to rows. A list's rows wait for their detail pages and files, and an input's for theirs."""
+"""Turns a page's readings into stored rows, joining list rows and input rows with their pages and files."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,6 +23,11 @@ from spidergui.core.store.visits import Visit, Visits
 
 
 class RowJoiner:
+    """Stores the rows and links of each page that is read.
+
+    A row with a detail link waits in the store for that page, and is then replaced by its product with the page's rows.
+    """
+
     def __init__(
         self, job: Job, run_id: int, visits: Visits, scheduler: LinkScheduler, log: Callable[[str], None]
     ) -> None:
@@ -31,7 +36,7 @@ class RowJoiner:
         self._scheduler = scheduler
         self._log = log
         self._levels = {kind: level for level, kind in enumerate(job.page_rules)}
-        self._inside = 0
+        self._inside = 0  # The role INSIDE while the current page is at a private address.
         self._inputs = Inputs(visits.store, run_id, job) if job.input.file else None
         self.rows = Rows(visits.store, run_id, job)
         self.files_pipeline = FilesPipeline(job, visits, scheduler)
@@ -45,19 +50,21 @@ class RowJoiner:
         return tuple(dict.fromkeys([*listing, *self.rows.awaited_rules(visit.id)]))
 
     def redirect(self, visit: Visit, target: Visit) -> None:
+        """Move all that waited for a visit to the target of its redirect."""
         self.rows.redirect(visit.id, target.id)
         pagers.redirect(self._visits.store, visit.id, target.id)
         if self._inputs:
             self._inputs.redirect(visit.id, target.id, target.url)
         self._scheduler.forward(visit, target)
         self._scheduler.rereads[target.id] = None
-        self._attach(target)
+        self._complete_rows_with_file(target)
 
     def apply(self, visit: Visit, read: PageRead) -> dict[str, int]:
         """Store a page's rows and links. Return the visit of each discovered link."""
         self._inside = INSIDE if read.packed.private else 0
-        discovered, feed = read.result.discovered, read.result.feed
-        self._attach(visit)
+        discovered = read.result.discovered
+        feed = read.result.feed
+        self._complete_rows_with_file(visit)
         for reading in read.result.readings:
             if reading.rule != TOP:
                 self._complete_rows(visit, reading)
@@ -75,8 +82,8 @@ class RowJoiner:
         )
         ids = self._scheduler.admit_discovered(discovered, route)
         self._visits.save_links(visit, LinkKind.DISCOVERED, TOP, ids)
-        nofollow = [target.id for url in sorted(read.nofollow) if (target := self._visits.find(Request(url)))]
-        self._visits.save_links(visit, LinkKind.NOFOLLOW, TOP, nofollow)
+        nofollow = (self._visits.find(Request(url)) for url in sorted(read.nofollow))
+        self._visits.save_links(visit, LinkKind.NOFOLLOW, TOP, [target.id for target in nofollow if target])
         return {link.url: target for link, target in zip(discovered, ids, strict=True)}
 
     def _follow_entries(self, visit: Visit, feed: Feed) -> list[Link]:
@@ -118,43 +125,50 @@ class RowJoiner:
             is_start = visit.roles & START
             place = None if is_start else pagers.place_in_pager(self._visits.store, visit.id, TOP)
             first, number = place or (visit.id, 1)
-            if (place or is_start or reading.next) and not self._paginator.turn(visit, reading, first, number, {}):
+            is_in_pager = place or is_start or reading.next
+            if is_in_pager and not self._paginator.add_page(visit, reading, first, number, {}):
                 return False
-        levels = len(self._levels)
-        alone = PendingRow(RowPosition.of_page(visit.id, levels), {}, [], [0] * levels, {})
-        for parent in self._inputs.owners_of(visit.id, visit.url) if self._inputs and reading.rows else [alone]:
+        if self._inputs and reading.rows:
+            parents = self._inputs.owners_of(visit.id, visit.url)
+        else:
+            levels = len(self._levels)
+            parents = [PendingRow(RowPosition.of_page(visit.id, levels), {}, [], [0] * levels, {})]
+        for parent in parents:
             self._add_rows(parent, visit, reading, 1)
         return True
 
     def _complete_rows(self, visit: Visit, reading: Reading) -> None:
+        """Join the rows that waited for a page with the page's own, and make them wait for any next page."""
         rule = reading.rule
-        is_fresh: dict[tuple[int, int], bool] = {}
+        is_new: dict[tuple[int, int], bool] = {}
         for parent in self.rows.take_waiting(visit.id, rule):
             wait = parent.waits.pop(rule)
-            first, number = wait.pager or visit.id, wait.number
-            rows, following = reading.rows, None
+            first = wait.pager or visit.id
+            number = wait.number
+            rows = reading.rows
+            next_page = None
             if rule in self._job.paged and (number > 1 or reading.next):
-                if (first, number) not in is_fresh:
-                    is_fresh[first, number] = self._paginator.turn(visit, reading, first, number, parent.cells)
-                rows = rows if is_fresh[first, number] else []
-                following = self._paginator.pager(first, rule).visit_at(number + 1)
+                if (first, number) not in is_new:
+                    is_new[first, number] = self._paginator.add_page(visit, reading, first, number, parent.cells)
+                rows = rows if is_new[first, number] else []
+                next_page = self._paginator.pager(first, rule).visit_at(number + 1)
             has_rows = wait.has_rows or bool(rows)
-            if following:
-                self._await(self._visits.get(following))
-                self.rows.add(
-                    replace(parent, waits=parent.waits | {rule: AwaitedPage(following, first, number + 1, has_rows)})
-                )
+            if next_page:
+                self._await(self._visits.get(next_page))
+                next_wait = AwaitedPage(next_page, first, number + 1, has_rows)
+                self.rows.add(replace(parent, waits=parent.waits | {rule: next_wait}))
             elif not has_rows and not (rule == TOP and self._job.links.discover):  # Then other pages may give some.
                 rows = [reading.blank]
             self._add_rows(parent, visit, replace(reading, rows=rows), number)
 
-    def _attach(self, visit: Visit) -> None:
+    def _complete_rows_with_file(self, visit: Visit) -> None:
         if visit.request.is_download and visit.state == State.DONE:
             for rule in self.rows.awaited_rules(visit.id):
                 for pending in self.rows.take_waiting(visit.id, rule):
                     self._add(pending)
 
     def _add_rows(self, parent: PendingRow, visit: Visit, reading: Reading, number: int) -> None:
+        """Add a parent row once for each row of a page, which has this number in its pager."""
         level = self._levels[reading.rule]
         pages = [*parent.pages[:level], visit.id, *parent.pages[level + 1 :]]
         details: dict[tuple[str, Request], int] = {}
@@ -168,6 +182,7 @@ class RowJoiner:
         self.rows.add(self.files_pipeline.with_files(pending) if self._job.downloads and pending.waits else pending)
 
     def _waits_of(self, row: Row, visit: Visit, details: dict[tuple[str, Request], int]) -> dict[str, AwaitedPage]:
+        """Queue a row's detail pages and files. `details` collects them, so that each is queued once."""
         for rule, link in row.details.items():
             if (rule, link.request) not in details:
                 details[rule, link.request] = self._await(self._follow(link, visit, rule, visit.depth + 1)).id
@@ -181,6 +196,7 @@ class RowJoiner:
         return self._visits.past_redirects(target)
 
     def _await(self, target: Visit) -> Visit:
+        """Have a page that is already done read again, for a row that now waits for it."""
         if target.state == State.DONE:
             self._scheduler.rereads[target.id] = None
         return target

@@ -1,4 +1,4 @@
-"""Starting the crawl process, and starting it again when it dies or hangs. The window and `run` share this."""
+"""Starts the crawl process, and starts it again when it dies or hangs."""
 
 import time
 from collections import Counter
@@ -13,35 +13,35 @@ from spidergui.core.crawl.resume import RunMode
 from spidergui.core.job.model import Job
 from spidergui.core.store.runs import StopReason
 
-News = Progress | Logged | Finished | Failed
+Update = Progress | Logged | Finished | Failed
 
 _STOP_SECONDS = 1.0
 _START_SECONDS = 60
 _HUNG = tr("The crawl process hung, and was started again.")
 _DIED = tr("The crawl process died, and was started again.")
-_FRUITLESS_STARTS = 8
+_MOST_FAILED_STARTS = 8
 
 
 class Supervisor:
-    """Call `poll` until it gives Finished or Failed."""
+    """Controls one crawl, through as many processes as it takes. Call `poll` until it gives Finished or Failed."""
 
-    def __init__(self, job: Job, order: StartCrawl, started: Child | None = None) -> None:
-        """A process that was started beforehand has had time to load."""
-        self._order = order
+    def __init__(self, job: Job, start: StartCrawl, started: Child | None = None) -> None:
+        """Start the crawl, in a process that has already had time to load if one is given."""
+        self._start_message = start
         self._hang_seconds = messages.hang_seconds(job.crawl.stall_seconds)
         self._suspects: Counter[int] = Counter()
         self._stop_by: float | None = None
-        self._fruitless = 0
+        self._failed_starts = 0  # In a row, with no page done in between.
         self._counts: tuple[int, ...] = ()
-        self._patience = self._polled = 0.0
-        self._start(started)
+        self._seconds_until_hung = self._polled_at = 0.0
+        self._spawn(started)
 
     @property
     def pid(self) -> int:
         return self._child.pid
 
     def pause(self, paused: bool) -> None:
-        self._order = replace(self._order, paused=paused)
+        self._start_message = replace(self._start_message, paused=paused)
         self._child.send(messages.Pause(paused))
 
     def retry(self, ids: list[int] | None) -> None:
@@ -51,6 +51,7 @@ class Supervisor:
         self._child.send(mark)
 
     def stop(self) -> None:
+        """Ask the crawl to stop. If it takes too long, `poll` kills it."""
         if self._stop_by is None:
             self._stop_by = time.monotonic() + _STOP_SECONDS
             self._child.send(messages.Stop())
@@ -59,70 +60,75 @@ class Supervisor:
         """End the process now. What it had committed is safe."""
         self._child.kill()
 
-    def poll(self, timeout: float) -> list[News]:
-        news: list[News] = []
+    def poll(self, timeout: float) -> list[Update]:
+        """Return what the process has sent, and replace it if it has died or hangs."""
+        updates: list[Update] = []
         message = self._child.receive(timeout)
         while message is not None:
-            self._patience = self._hang_seconds
-            if item := self._handle(message):
-                news.append(item)
-            if isinstance(item, Finished | Failed):
+            self._seconds_until_hung = self._hang_seconds
+            if update := self._handle(message):
+                updates.append(update)
+            if isinstance(update, Finished | Failed):
                 self.close()
-                return news
+                return updates
             message = self._child.receive(0)
         now = time.monotonic()
         # A long gap between polls is this process's doing, or the computer's sleep, and not the child's silence.
-        self._patience -= min(now - self._polled, 1)
-        self._polled = now
+        self._seconds_until_hung -= min(now - self._polled_at, 1)
+        self._polled_at = now
         is_overdue = self._stop_by is not None and now > self._stop_by
-        if (is_overdue or self._patience < 0) and (item := self._recover(_HUNG)):
-            news.append(item)
-        return news
+        if (is_overdue or self._seconds_until_hung < 0) and (update := self._recover(_HUNG)):
+            updates.append(update)
+        return updates
 
-    def _start(self, started: Child | None = None) -> None:
+    def _spawn(self, started: Child | None = None) -> None:
         self._child = started or Child(PROCESS)
-        self._child.send(self._order)
-        self._reading: int | None = None
-        self._patience = _START_SECONDS
-        self._polled = time.monotonic()
+        self._child.send(self._start_message)
+        self._current_visit: int | None = None
+        self._seconds_until_hung = _START_SECONDS
+        self._polled_at = time.monotonic()
 
-    def _handle(self, message: object) -> News | None:
+    def _handle(self, message: object) -> Update | None:
         match message:
             case messages.Began():
-                if self._order.mode != RunMode.REBUILD:  # That begins anew, having committed nothing.
-                    self._order = replace(self._order, mode=RunMode.RESUME, retry=None)
+                if self._start_message.mode != RunMode.REBUILD:  # That begins anew, having committed nothing.
+                    self._start_message = replace(self._start_message, mode=RunMode.RESUME, retry=None)
             case messages.NowReading(visit):
-                self._reading = visit
+                self._current_visit = visit
             case messages.Replace():
                 return self._start_again(tr("A killed worker was stuck, so the crawl process was replaced."))
             case Ended():
                 return self._recover(_DIED)
             case Progress(counts):
-                if (now := (counts["done"], counts["error"], counts["restarts"])) != self._counts:
-                    self._counts, self._fruitless = now, 0
+                now = counts["done"], counts["error"], counts["restarts"]
+                if now != self._counts:
+                    self._counts = now
+                    self._failed_starts = 0
                 return message
             case Logged() | Finished() | Failed():
                 return message
         return None
 
     def _recover(self, what_happened: str) -> Finished | Failed | None:
+        """Replace a process that died or hung, and skip a page that has brought it down twice."""
         # Once may be chance: something else can kill the process while an innocent page is being read.
-        if self._reading is not None:
-            self._suspects[self._reading] += 1
-            if self._suspects[self._reading] > 1:
-                self._order = replace(self._order, poison_pages=self._order.poison_pages | {self._reading})
-        self._order = replace(self._order, careful=True)
+        if self._current_visit is not None:
+            self._suspects[self._current_visit] += 1
+            if self._suspects[self._current_visit] > 1:
+                poison_pages = self._start_message.poison_pages | {self._current_visit}
+                self._start_message = replace(self._start_message, poison_pages=poison_pages)
+        self._start_message = replace(self._start_message, careful=True)
         return self._start_again(what_happened)
 
     def _start_again(self, why: str) -> Finished | Failed | None:
         self.close()
-        self._fruitless += 1
+        self._failed_starts += 1
         if self._stop_by is not None:
             return Finished(StopReason.STOPPED)
-        if self._fruitless > _FRUITLESS_STARTS:
+        if self._failed_starts > _MOST_FAILED_STARTS:
             return Failed(
                 SpiderError(tr("The crawl process ends each time before it has done a page. What was saved is kept."))
             )
-        self._order = replace(self._order, replaces=why)
-        self._start()
+        self._start_message = replace(self._start_message, replaces=why)
+        self._spawn()
         return None

@@ -1,4 +1,4 @@
-"""From a job's file or text to a checked job."""
+"""Reads a job from its file or its text."""
 
 import re
 import tomllib
@@ -27,8 +27,11 @@ def load_job(path: Path) -> Job:
 def parse_job(text: str, start_if_none: str = "") -> Job:
     """Check a job's text. One that is still being written can be given a start, so that it can be previewed."""
     data = parse_toml(text)
-    has_start = data.get("start") or (isinstance(source := data.get("input"), dict) and source.get("file"))
-    return read_job(text, data | {"start": start_if_none} if start_if_none and not has_start else data)
+    source = data.get("input")
+    has_input = isinstance(source, dict) and source.get("file")
+    if start_if_none and not has_input and not data.get("start"):
+        data["start"] = start_if_none
+    return read_job(text, data)
 
 
 @contextmanager
@@ -41,6 +44,7 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
+    """Return a job file's text, or raise a JobError that says why it cannot be read."""
     if path.suffix.lower() == ".db":
         raise JobError((), tr("this is a job's store. The job itself is {name}.", name=path.with_suffix(".toml").name))
     try:
@@ -71,6 +75,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def _syntax_advice(text: str, message: str) -> str:
+    """Return a hint for the common mistakes behind a TOML error, with a space before it."""
     place = re.search(r"at line (\d+)", message)
     line = text.rstrip("\n").rpartition("\n")[2] if place is None else text.split("\n")[int(place[1]) - 1]
     if line.startswith("```"):

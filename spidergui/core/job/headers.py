@@ -11,6 +11,7 @@ _LONGER_THAN_A_SETTING = 16
 
 
 def goes_to_every_site(name: str) -> bool:
+    """Tell whether a header is also sent to other sites than the job's own."""
     return name.lower() == "user-agent" or name.lower().split("-")[0] == "accept"
 
 
@@ -57,6 +58,7 @@ def changed_names(before: dict[str, str], now: dict[str, str]) -> list[str]:
 
 
 def _identity(job: Job) -> dict[str, str]:
+    """Return who a job says it is: the values of the client's headers, and only the names of the others."""
     headers = {
         name.title(): str(value) if name.lower() in _OF_THE_CLIENT else "" for name, value in job.request.headers
     }
@@ -64,10 +66,10 @@ def _identity(job: Job) -> dict[str, str]:
 
 
 def _settings_among(cookies: str) -> str:
-    pairs = (pair.strip().partition("=")[::2] for pair in cookies.split(";"))
-    return "; ".join(
-        f"{name}={value}"
-        for name, value in sorted(pairs)
-        if name
-        and not (detection.is_secret_header(name, value) or detection.looks_random(value, _LONGER_THAN_A_SETTING))
-    )
+    """Return the cookies that hold a choice, such as a currency, and not a session."""
+    pairs = sorted(cookie.strip().partition("=") for cookie in cookies.split(";"))
+    return "; ".join(f"{name}={value}" for name, _, value in pairs if name and not _is_credential(name, value))
+
+
+def _is_credential(name: str, value: str) -> bool:
+    return detection.is_secret_header(name, value) or detection.looks_random(value, _LONGER_THAN_A_SETTING)

@@ -1,4 +1,4 @@
-"""A whole job, checked."""
+"""The job: its start pages, settings and rules, read from TOML data and checked."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -40,6 +40,8 @@ _KEYS = ("format", "start", *SECTIONS, "rules", "clean", "records")
 
 @dataclass(frozen=True, eq=False)
 class Job:
+    """A checked job, with the text that it was read from."""
+
     text: str
     data: Mapping[str, Any]
     start: tuple[str, ...]
@@ -129,9 +131,11 @@ class Job:
 
     @cached_property
     def origins(self) -> frozenset[str]:
-        """The origins that the job's own text spells out."""
-        of_input = filter(None, [templates.origin_spelled_in(self.input.url)])
-        return frozenset((*(origin for pattern in self.start for origin in origins(pattern)), *of_input))
+        """The origins that the job's own text names."""
+        found = {origin for pattern in self.start for origin in origins(pattern)}
+        if of_input := templates.origin_spelled_in(self.input.url):
+            found.add(of_input)
+        return frozenset(found)
 
     @property
     def addresses(self) -> tuple[str, ...]:
@@ -177,6 +181,7 @@ class Job:
 
 
 def read_job(text: str, data: Mapping[str, Any]) -> Job:
+    """Check a job file's data, and return the job. Raise a JobError that names the key at fault."""
     version = validation.number(data.get("format", FORMAT), ("format",), 1, 1_000_000, whole=True)
     if version > FORMAT:
         raise JobError(
@@ -188,16 +193,7 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
     columns = columns_of(rules)
     topic = read_section(TopicSettings, "topic", data)
     crawl = read_section(CrawlSettings, "crawl", data, has_topic=topic.is_set)
-    if data.get("topic") and not topic.is_set:
-        raise JobError(("topic", "words"), tr("a topic needs words, or relevant examples."))
-    if "best-first" in dict(crawl.order) and not topic.is_set:
-        raise JobError(
-            ("crawl", "order"), tr("best-first needs a topic: give words or relevant examples under [topic].")
-        )
-    if topic.is_set and (taken := next((name for name in TOPIC_COLUMNS if name in columns), None)):
-        raise JobError(
-            ("rules",), tr('a job with a topic has a column "{taken}" of its own. Choose another name.', taken=taken)
-        )
+    _check_topic(data, topic, crawl, columns)
     records = validation.table(data.get("records", {}), ("records",), ("require", "key"))
 
     source = _read_input(data)
@@ -224,6 +220,19 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
     return job
 
 
+def _check_topic(data: Mapping[str, Any], topic: TopicSettings, crawl: CrawlSettings, columns: Sequence[str]) -> None:
+    if topic.is_set:
+        if taken := next((name for name in TOPIC_COLUMNS if name in columns), None):
+            problem = tr('a job with a topic has a column "{taken}" of its own. Choose another name.', taken=taken)
+            raise JobError(("rules",), problem)
+    elif data.get("topic"):
+        raise JobError(("topic", "words"), tr("a topic needs words, or relevant examples."))
+    elif "best-first" in dict(crawl.order):
+        raise JobError(
+            ("crawl", "order"), tr("best-first needs a topic: give words or relevant examples under [topic].")
+        )
+
+
 def _check_named_columns(job: Job) -> None:
     for name, columns in (("require", job.require), ("key", job.key)):
         for column in columns:
@@ -244,14 +253,15 @@ def _read_input(data: Mapping[str, Any]) -> InputSettings:
 
 
 def _read_request(data: Mapping[str, Any]) -> RequestSettings:
-    asking = read_section(RequestSettings, "request", data)
-    if asking.form is not None and asking.json is not None:
+    request = read_section(RequestSettings, "request", data)
+    if request.form is not None and request.json is not None:
         raise JobError(("request", "json"), tr("a request has form fields or a JSON body, and not both."))
-    if asking.body is not None and data["request"].get("method") == "GET":
+    if request.body is not None and data["request"].get("method") == "GET":
         raise JobError(("request", "method"), tr("GET sends no body. Choose POST, or put the fields into the address."))
-    if not asking.browser and (name := next((name for name in _FOR_A_BROWSER if getattr(asking, name)), None)):
-        raise JobError(("request", name), tr("this needs browser = true, which runs the pages' scripts."))
-    return asking
+    for name in _FOR_A_BROWSER:
+        if getattr(request, name) and not request.browser:
+            raise JobError(("request", name), tr("this needs browser = true, which runs the pages' scripts."))
+    return request
 
 
 def _read_schedule(data: Mapping[str, Any]) -> ScheduleSettings:
@@ -269,7 +279,8 @@ def _check_places(data: Mapping[str, Any]) -> None:
         given = data.get(heading) if heading else data
         own = dict(settings_of(SECTIONS[heading])) if heading in SECTIONS else {}
         for name in given if isinstance(given, dict) else ():
-            if name not in own and (home := homes.get(name, heading)) != heading:
+            home = homes.get(name, heading)
+            if name not in own and home != heading:
                 problem = (
                     tr("this key belongs under [{home}].", home=home)
                     if home

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from enum import Flag, auto
 from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import urlsplit
+
+from w3lib.encoding import resolve_encoding
 
 from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError
@@ -87,6 +90,7 @@ class Setting:
     cutoff: Cutoff | None = None
 
     def read(self, value: object, key: Key) -> Any:
+        """Check a value from the job file, and return it as the job holds it."""
         match self.kind:
             case "flag":
                 return validation.flag(value, key)
@@ -118,6 +122,7 @@ def declare(kind: Kind, default: Any, label: str, help: str, *, invalidates: Sta
 
 
 def _order(value: object, key: Key) -> tuple[tuple[str, float], ...]:
+    """Read a crawl order, or a blend of several, as names with their weights."""
     if not isinstance(value, dict):
         return ((validation.choice(value, key, ORDERS), 1),)
     given = validation.table(value, key, ORDERS).items()
@@ -130,9 +135,7 @@ def _order(value: object, key: Key) -> tuple[tuple[str, float], ...]:
 
 
 def checked_cron(line: str, key: Key) -> str:
-    from datetime import datetime
-
-    from cronsim import CronSim, CronSimError
+    from cronsim import CronSim, CronSimError  # Only for jobs with a cron line.
 
     advice = tr('It has five fields: minute, hour, day, month and weekday. "0 7 * * *" is every day at 7:00.')
     if len(line.split()) != 5:
@@ -155,8 +158,6 @@ def checked_cron(line: str, key: Key) -> str:
 
 
 def checked_encoding(label: str, key: Key) -> str:
-    from w3lib.encoding import resolve_encoding
-
     if not re.fullmatch(r"[\w-]+", label) or not resolve_encoding(label):
         common = ("utf-8", "gbk", "gb18030", "big5", "shift_jis", "euc-kr", "windows-1252")
         raise JobError(
@@ -196,6 +197,8 @@ def checked_proxy(address: str, key: Key) -> str:
 
 @dataclass(frozen=True)
 class LinkSettings:
+    """`[links]`: which links are followed besides those of the rules."""
+
     discover: bool = declare(
         "flag",
         False,
@@ -229,6 +232,8 @@ class LinkSettings:
 
 @dataclass(frozen=True)
 class LimitSettings:
+    """`[limits]`: when a run stops."""
+
     depth: int | None = declare(
         "whole",
         None,
@@ -263,6 +268,8 @@ class LimitSettings:
 
 @dataclass(frozen=True)
 class CrawlSettings:
+    """`[crawl]`: the order, the speed and the politeness of a crawl."""
+
     order: tuple[tuple[str, float], ...] = declare(
         "order",
         (("breadth-first", 1),),
@@ -336,6 +343,8 @@ class CrawlSettings:
 
 @dataclass(frozen=True)
 class RequestSettings:
+    """`[request]`: what is sent, and whether a browser runs the pages' scripts."""
+
     method: str = declare(
         "choice",
         "GET",
@@ -439,25 +448,26 @@ class RequestSettings:
     @property
     def query_encoding(self) -> str:
         """Python's name for the encoding of typed text in a query or a form. Sites expect that of their pages."""
-        from w3lib.encoding import resolve_encoding
-
         encoding = resolve_encoding(self.encoding) if self.encoding else None
         return encoding if encoding and not encoding.startswith("utf") else "utf-8"
 
     @property
     def logs_in(self) -> bool:
-        return bool(self.login) or any(
-            name.lower() == "cookie" and isinstance(one, Secret) for name, one in self.headers
-        )
+        has_secret_cookie = any(name.lower() == "cookie" and isinstance(value, Secret) for name, value in self.headers)
+        return bool(self.login) or has_secret_cookie
 
     @property
     def secrets(self) -> set[str]:
-        values = *(value for _, value in (*self.headers, *self.query)), *request_fields.leaves(self.body)
+        """The names of the secrets that the requests need."""
+        values = [value for _, value in (*self.headers, *self.query)]
+        values += request_fields.leaves(self.body)
         return {value.name for value in values if isinstance(value, Secret)}
 
 
 @dataclass(frozen=True)
 class InputSettings:
+    """`[input]`: a spreadsheet whose rows give the start pages."""
+
     file: str = declare(
         "text",
         "",
@@ -486,6 +496,8 @@ class InputSettings:
 
 @dataclass(frozen=True)
 class ScheduleSettings:
+    """`[schedule]`: when the job runs by itself, and where its new rows go."""
+
     every_minutes: float | None = declare(
         "number",
         None,
@@ -520,6 +532,8 @@ class ScheduleSettings:
 
 @dataclass(frozen=True)
 class RepeatSettings:
+    """`[repeat]`: what a run takes over from earlier ones."""
+
     skip_known_details: bool = declare(
         "flag",
         False,
@@ -548,6 +562,8 @@ class RepeatSettings:
 
 @dataclass(frozen=True)
 class TopicSettings:
+    """`[topic]`: what a focused crawl looks for."""
+
     words: tuple[str, ...] = declare(
         "keywords",
         (),
@@ -622,6 +638,7 @@ def all_settings() -> Iterator[tuple[str, str, Setting]]:
 
 
 def read_section(section: type[Section], name: str, data: Mapping[str, Any], *, has_topic: bool = False) -> Section:
+    """Check one section of a job file. With a topic, some settings have other defaults."""
     settings = dict(settings_of(section))
     given = validation.table(data.get(name, {}), (name,), settings)
     if has_topic:

@@ -1,4 +1,4 @@
-"""Noticing, by comparison with earlier runs, that a rule has probably broken."""
+"""Notices, by comparison with earlier runs, that a rule has probably broken."""
 
 import json
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from spidergui.core.store.records import Fills
 from spidergui.core.store.runs import RUNS_COMPARED
 from spidergui.core.store.schema import EXPORTED, Run, TableRow
 
-COLLAPSE = 0.5
+COLLAPSE = 0.5  # A run with less than this share of the usual rows has collapsed.
 _NEARLY_EMPTY = 0.2  # Of how often the column used to be filled.
 _SURELY_MISSED = 5  # Of a column that is seldom filled, fewer cells may be missing by chance.
 
@@ -29,24 +29,34 @@ def alarms_of(store: Store, run: Run, job: Job, now: Fills, partial_rows: int) -
     if not (runs.is_finished(run) and run.read_start_page):
         return {}
     earlier = _earlier_fills(store, run, RUNS_COMPARED)
-    counts = [fills.rows for one, fills in earlier if _is_comparable(one, run, job)]
-    # A run that stops at known rows is meant to have few.
-    least = 1 if job.repeat.stop_at_known_rows else COLLAPSE * _usual(counts, COLLAPSE)
+    row_counts = [fills.rows for old, fills in earlier if _is_comparable(old, run, job)]
+    complete_rows = now.rows - partial_rows  # A page that failed is no rule's fault.
+    earlier_fills = [fills for _, fills in earlier]
+    return _row_count_alarm(job, now, row_counts) | _column_alarms(job, now, complete_rows, earlier_fills)
+
+
+def _row_count_alarm(job: Job, now: Fills, row_counts: list[int]) -> dict[str, str]:
+    usual = _usual(row_counts, COLLAPSE)
+    least = 1 if job.repeat.stop_at_known_rows else COLLAPSE * usual  # Such a run is meant to have few rows.
+    if not row_counts or now.rows >= least:
+        return {}
+    text = tr_count(
+        now.rows,
+        "This run has {count:,} row, and earlier ones had about {usual:,}.",
+        "This run has {count:,} rows, and earlier ones had about {usual:,}.",
+        usual=usual,
+    )
+    return {tr("{text} The site may have changed, and a rule probably broke.", text=text): ""}
+
+
+def _column_alarms(job: Job, now: Fills, complete_rows: int, earlier: list[Fills]) -> dict[str, str]:
     alarms = {}
-    if counts and now.rows < least:
-        text = tr_count(
-            now.rows,
-            "This run has {count:,} row, and earlier ones had about {usual:,}.",
-            "This run has {count:,} rows, and earlier ones had about {usual:,}.",
-            usual=_usual(counts, COLLAPSE),
-        )
-        alarms[tr("{text} The site may have changed, and a rule probably broke.", text=text)] = ""
-    whole_rows = now.rows - partial_rows  # A page that failed is no rule's fault.
-    for column, filled in now.filled.items() if whole_rows else ():
-        shares = [fills.filled[column] / fills.rows for _, fills in earlier if fills.filled.get(column)]
+    for column, filled in now.filled.items():
+        shares = [fills.filled[column] / fills.rows for fills in earlier if fills.filled.get(column)]
         share = _usual(shares, _NEARLY_EMPTY)
-        is_sure = share * whole_rows >= _SURELY_MISSED or share >= 0.5
-        if is_sure and filled < _NEARLY_EMPTY * share * whole_rows and (rule := job.rule_of(column)):
+        expected = share * complete_rows
+        is_sure = expected >= _SURELY_MISSED or share >= 0.5
+        if is_sure and filled < _NEARLY_EMPTY * expected and (rule := job.rule_of(column)):
             text = tr(
                 '"{column}" used to be filled in {share:.0%} of the rows, and now is in {filled:,} of {rows:,}.',
                 column=column,
@@ -78,8 +88,9 @@ def fullest_run(store: Store, run: Run) -> tuple[int, int]:
 
 
 def _found_by_run(store: Store, run: Run, most: int) -> dict[int, int]:
-    job, earlier = runs.job_of(run), _earlier_fills(store, run, most)
-    return {one.id: _found(job, fills) for one, fills in earlier if _is_comparable(one, run, job)}
+    job = runs.job_of(run)
+    earlier = _earlier_fills(store, run, most)
+    return {old.id: _found(job, fills) for old, fills in earlier if _is_comparable(old, run, job)}
 
 
 def _found(job: Job, fills: Fills) -> int:
@@ -90,8 +101,8 @@ def _found(job: Job, fills: Fills) -> int:
 def _earlier_fills(store: Store, run: Run, most: int) -> list[tuple[Run, Fills]]:
     """Return the finished runs that had rows, oldest first."""
     earlier = reversed(runs.runs_before(store, run.id, most))
-    found = ((one, Fills(*json.loads(one.fills))) for one in earlier if one.fills and runs.is_finished(one))
-    return [(one, fills) for one, fills in found if fills.rows]
+    found = ((old, Fills(*json.loads(old.fills))) for old in earlier if old.fills and runs.is_finished(old))
+    return [(old, fills) for old, fills in found if fills.rows]
 
 
 def _usual(figures: Sequence[float], least_share: float) -> float:

@@ -35,6 +35,8 @@ _PAGERS_SHOWN = 200
 
 @dataclass(frozen=True)
 class PagerEnd:
+    """The last page of a pager, and why no other followed."""
+
     visit: int
     url: str
     queue: str
@@ -46,6 +48,8 @@ class PagerEnd:
 
 @dataclass(frozen=True)
 class ColumnFill:
+    """How many cells of a column are filled, and how many of those are doubtful."""
+
     name: str
     filled: int
     not_cleaned: int
@@ -54,6 +58,8 @@ class ColumnFill:
 
 @dataclass(frozen=True)
 class Receipt:
+    """The figures of one run. `status --json` prints them under these names."""
+
     seconds: float
     pages_in_part: int  # Done, but they may have had more rows.
     errors: dict[str, int]  # By cause.
@@ -80,20 +86,16 @@ class Receipt:
 
 
 def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
+    """Count a run's pages, rows and cells."""
     in_run = TableRow.run == run.id
     by_state = dict(store.rows(TableRow.select(TableRow.state, fn.count()).where(in_run).group_by(TableRow.state)))
     lacking = TableRow.select(TableRow.lacks, fn.count()).where(in_run, TableRow.state == RowState.INCOMPLETE)
     pager_stops, pagers = _pager_ends(store, run, status)
-    repeated, key = _repeats(store, run, job)
-    failed_start = StoredVisit.select(StoredVisit.reason).where(
-        StoredVisit.run == run.id,
-        StoredVisit.state.in_((State.ERROR, State.SKIPPED)),
-        StoredVisit.roles.bin_and(int(Role.START)),
-    )
+    repeated, key = _duplicates(store, run, job)
     columns = _column_fills(store, run, job)
     fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
     alarms = alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0))
-    start_page_fault = "" if run.read_start_page else (store.rows(failed_start.limit(1)).fetchone() or [""])[0]
+    is_blocked = status.stop_reason in (StopReason.LOGIN, StopReason.BLOCKED)
     redact = job.redactor.text
     return Receipt(
         seconds=run.seconds,
@@ -103,7 +105,7 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         pager_stops=pager_stops,
         pagers=[replace(end, url=redact(end.url), reason=redact(end.reason)) for end in pagers],
         rows_without_detail=by_state.get(RowState.OPEN, 0),
-        rows_not_rebuilt=by_state.get(RowState.CARRIED, 0),
+        rows_not_rebuilt=by_state.get(RowState.STALE, 0),
         input_rows_without_result=by_state.get(RowState.BARE, 0),
         input_notes=input_notes(store, run.id) or [],
         changes=_changes(store, run, fills.rows),
@@ -118,8 +120,8 @@ def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
         suggested_key=key,
         columns=columns,
         relevant_pages=TopicPages(store, run.id).count_relevant() if job.topic.is_set else None,
-        barrier=redact(_barrier(store, run)) if status.stop_reason in (StopReason.LOGIN, StopReason.BLOCKED) else "",
-        start_page_fault=redact(start_page_fault),
+        barrier=redact(_blocking_page(store, run)) if is_blocked else "",
+        start_page_fault="" if run.read_start_page else redact(_start_page_fault(store, run)),
         start_page_is_mostly_scripts=not by_state and _is_mostly_scripts(store, run),
     )
 
@@ -131,7 +133,17 @@ def _causes(store: Store, run: Run, queue: str) -> dict[str, int]:
     return dict(store.rows(query.group_by(StoredVisit.cause).order_by(fn.count().desc(), StoredVisit.cause)))
 
 
-def _barrier(store: Store, run: Run) -> str:
+def _start_page_fault(store: Store, run: Run) -> str:
+    query = StoredVisit.select(StoredVisit.reason).where(
+        StoredVisit.run == run.id,
+        StoredVisit.state.in_((State.ERROR, State.SKIPPED)),
+        StoredVisit.roles.bin_and(int(Role.START)),
+    )
+    found = store.rows(query.limit(1)).fetchone()
+    return str(found[0]) if found else ""
+
+
+def _blocking_page(store: Store, run: Run) -> str:
     query = StoredVisit.select(StoredVisit.url, StoredVisit.reason).where(
         StoredVisit.run == run.id, StoredVisit.state == State.WAITING, StoredVisit.cause.in_(BARRIERS)
     )
@@ -156,7 +168,7 @@ def _column_fills(store: Store, run: Run, job: Job) -> list[ColumnFill]:
     return [ColumnFill(name, *totals[index :: len(filled)]) for index, name in enumerate(job.columns)]
 
 
-def _repeats(store: Store, run: Run, job: Job) -> tuple[int, list[str]]:
+def _duplicates(store: Store, run: Run, job: Job) -> tuple[int, list[str]]:
     """Count rows that equal an earlier one, and find a key that would drop those and no others."""
     if job.key or job.input.file or not job.columns:
         return 0, []
@@ -179,6 +191,7 @@ def _repeats(store: Store, run: Run, job: Job) -> tuple[int, list[str]]:
 
 
 def _pager_ends(store: Store, run: Run, status: Status) -> tuple[dict[PagerStop, int], list[PagerEnd]]:
+    """Return how many pagers stopped for each reason, and the first few ends of each kind."""
     last_pages = store.sql(
         """SELECT visit.id, url, state, reason, number, stop, repeats, EXISTS (
             SELECT 1 FROM pager_page AS earlier INDEXED BY pagerpage_visit WHERE earlier.visit = last.visit
@@ -189,11 +202,11 @@ def _pager_ends(store: Store, run: Run, status: Status) -> tuple[dict[PagerStop,
         run.id,
     )
     at_limit = status.stop_reason in (StopReason.PAGE_LIMIT, StopReason.TIME_LIMIT)
+    not_fetched = PagerStop.LIMIT if at_limit else PagerStop.UNFINISHED
     unread_stops = {State.DONE: PagerStop.JOINED, State.ERROR: PagerStop.ERROR, State.SKIPPED: PagerStop.SKIPPED}
     counts: Counter[PagerStop] = Counter()
     shown = []
     for visit, url, state, reason, number, stored_stop, repeats, came_before in last_pages:
-        not_fetched = PagerStop.LIMIT if at_limit else PagerStop.UNFINISHED
         stop = PagerStop.LOOP if came_before else PagerStop(stored_stop or unread_stops.get(state, not_fetched))
         counts[stop] += 1
         if counts[stop] <= _PAGERS_SHOWN:

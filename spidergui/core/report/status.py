@@ -1,4 +1,4 @@
-"""Where a job stands."""
+"""A job's state and the counts of its latest run."""
 
 from dataclasses import dataclass, field
 
@@ -15,12 +15,15 @@ COUNTS = (*QUEUES, "rows", "restarts")
 
 @dataclass(frozen=True)
 class Status:
+    """Whether a job is new, running, finished or interrupted, with the sizes of its queues and its table."""
+
     state: str = "new"
     stop_reason: StopReason | None = None
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTS, 0))
 
 
 def queue_counts(states: dict[str, int]) -> dict[str, int]:
+    """Add up the counts of visits by state into counts by queue."""
     return {queue: sum(states.get(state, 0) for state in members) for queue, members in QUEUES.items()}
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from spidergui.core.base.faults import Cause, cause_in_words
 from spidergui.core.base.text import duration
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.report.receipt import PagerEnd, Receipt, read_receipt
 from spidergui.core.report.status import Status, read_status
 from spidergui.core.store import runs
@@ -46,6 +46,8 @@ _PAGER_STOPS = {
 
 @dataclass(frozen=True)
 class SummaryLine:
+    """One figure in words, with the rows or pages that it counts and the lines below it."""
+
     text: str
     leads_to: Selection | None = None
     lines: tuple["SummaryLine", ...] = ()
@@ -54,6 +56,8 @@ class SummaryLine:
 
 @dataclass(frozen=True)
 class Summary:
+    """A receipt in words: how the run ended, what to do next, and its figures under headings."""
+
     headline: str
     advice: str
     sections: dict[str, list[SummaryLine]]
@@ -78,6 +82,7 @@ def pager_sentence(page: int, stop: PagerStop, repeats: int | None = None, reaso
 
 
 def read_summary(path: Path) -> tuple[Status, Summary | None]:
+    """Return a store's status, and the summary of its latest run if it has one."""
     running = is_locked(path)
     with reading(path) as store:
         status = read_status(store, running=running)
@@ -106,36 +111,37 @@ def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
 
 def _page_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:
     counts = status.counts
-    relevant = receipt.relevant_pages
-    on_topic = (
-        ()
-        if relevant is None
-        else (SummaryLine(tr("{relevant:,} on the topic", relevant=relevant), VisitSelection("done", on_topic=True)),)
-    )
-    text = tr("{count:,} {cause}", count=receipt.pages_in_part, cause=cause_in_words(Cause.PARTIAL))
-    in_part = (SummaryLine(text, VisitSelection("done", Cause.PARTIAL), warns=True),) if receipt.pages_in_part else ()
-    lines = [
-        SummaryLine(tr("{done:,} done##pages", done=counts["done"]), VisitSelection("done"), (*on_topic, *in_part))
-    ]
+    lines = [SummaryLine(tr("{done:,} done##pages", done=counts["done"]), VisitSelection("done"), _done_notes(receipt))]
     if counts["run"]:
         lines.append(SummaryLine(tr("{run:,} still waiting", run=counts["run"]), VisitSelection("run")))
-    failed, skipped = (
-        tr("{error:,} failed", error=counts["error"]),
-        tr("{skipped:,} skipped", skipped=counts["skipped"]),
-    )
-    for queue, text, causes in (("error", failed, receipt.errors), ("skipped", skipped, receipt.skipped)):
-        by_cause = tuple(
-            SummaryLine(tr("{count:,} {cause}", count=count, cause=cause_in_words(cause)), VisitSelection(queue, cause))
-            for cause, count in causes.items()
-        )
-        lines.append(SummaryLine(text, VisitSelection(queue), by_cause, queue == "error" and bool(causes)))
+    failed = tr("{error:,} failed", error=counts["error"])
+    skipped = tr("{skipped:,} skipped", skipped=counts["skipped"])
+    lines += [
+        SummaryLine(failed, VisitSelection("error"), _cause_lines("error", receipt.errors), warns=bool(receipt.errors)),
+        SummaryLine(skipped, VisitSelection("skipped"), _cause_lines("skipped", receipt.skipped)),
+    ]
     if counts["restarts"]:
-        lines.append(
-            SummaryLine(
-                tr_count(counts["restarts"], "{count:,} stalled worker replaced", "{count:,} stalled workers replaced")
-            )
-        )
+        text = tr_count(counts["restarts"], "{count:,} stalled worker replaced", "{count:,} stalled workers replaced")
+        lines.append(SummaryLine(text))
     return lines
+
+
+def _done_notes(receipt: Receipt) -> tuple[SummaryLine, ...]:
+    notes: list[SummaryLine] = []
+    if receipt.relevant_pages is not None:
+        text = tr("{relevant:,} on the topic", relevant=receipt.relevant_pages)
+        notes.append(SummaryLine(text, VisitSelection("done", on_topic=True)))
+    if receipt.pages_in_part:
+        notes += _cause_lines("done", {Cause.PARTIAL: receipt.pages_in_part}, warns=True)
+    return tuple(notes)
+
+
+def _cause_lines(queue: str, counts: dict[str, int], *, warns: bool = False) -> tuple[SummaryLine, ...]:
+    lines = []
+    for cause, count in counts.items():
+        text = tr("{count:,} {cause}", count=count, cause=cause_in_words(cause))
+        lines.append(SummaryLine(text, VisitSelection(queue, cause), warns=warns))
+    return tuple(lines)
 
 
 def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[SummaryLine]:
@@ -143,7 +149,7 @@ def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[SummaryLine]:
     among_kept = [
         (receipt.rows_without_detail, tr("without {missing} (see _error)", missing=missing), RowSelection("open")),
         (receipt.input_rows_without_result, tr("of the input, with nothing found"), RowSelection("bare")),
-        (receipt.rows_not_rebuilt, tr("made under earlier rules (see _error)"), RowSelection("carried")),
+        (receipt.rows_not_rebuilt, tr("made under earlier rules (see _error)"), RowSelection("stale")),
         (receipt.repeated_rows, tr("the same as an earlier row"), RowSelection("repeated")),
     ]
     dropped: list[tuple[int, str, Selection]] = [
@@ -158,33 +164,28 @@ def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[SummaryLine]:
             VisitSelection("done", repeated_pages=True),
         ),
     ]
-    notes = tuple(
-        SummaryLine(tr("{count:,} {what}##rows", count=count, what=text), lead, warns=True)
-        for count, text, lead in among_kept
-        if count
-    )
-    if receipt.changes["new"] < status.counts["rows"]:
-        kinds: dict[RowKind, str] = {
-            "new": tr("new##a row"),
-            "changed": tr("changed##a row"),
-            "unchanged": tr("unchanged##a row"),
-        }
-        notes = (
-            *(
-                SummaryLine(tr("{count:,} {what}##rows", count=receipt.changes[kind], what=text), RowSelection(kind))
-                for kind, text in kinds.items()
-            ),
-            *notes,
-        )
-    kept = SummaryLine(tr("{rows:,} kept", rows=status.counts["rows"]), RowSelection(), notes)
+    notes = [_row_line(count, text, rows, warns=True) for count, text, rows in among_kept if count]
+    kept = tr("{rows:,} kept", rows=status.counts["rows"])
     return [
-        kept,
-        *(
-            SummaryLine(tr("{count:,} {what}##rows", count=count, what=text), lead)
-            for count, text, lead in dropped
-            if count
-        ),
+        SummaryLine(kept, RowSelection(), (*_change_lines(status, receipt), *notes)),
+        *(_row_line(count, text, rows) for count, text, rows in dropped if count),
     ]
+
+
+def _change_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:
+    """Return the counts of new, changed and unchanged rows, unless all are new."""
+    if receipt.changes["new"] >= status.counts["rows"]:
+        return []
+    kinds: dict[RowKind, str] = {
+        "new": tr("new##a row"),
+        "changed": tr("changed##a row"),
+        "unchanged": tr("unchanged##a row"),
+    }
+    return [_row_line(receipt.changes[kind], text, RowSelection(kind)) for kind, text in kinds.items()]
+
+
+def _row_line(count: int, what: str, leads_to: Selection, *, warns: bool = False) -> SummaryLine:
+    return SummaryLine(tr("{count:,} {what}##rows", count=count, what=what), leads_to, warns=warns)
 
 
 def _column_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:
@@ -222,15 +223,13 @@ def _pager_lines(receipt: Receipt) -> list[SummaryLine]:
             lines += map(named, ends)
         else:
             lead = VisitSelection(ends[0].queue, ids=tuple(end.visit for end in ends))
-            lines.append(
-                SummaryLine(
-                    tr("{count:,} pagers stopped for: {pager_stops}", count=count, pager_stops=_PAGER_STOPS[stop]), lead
-                )
-            )
+            text = tr("{count:,} pagers stopped for: {pager_stops}", count=count, pager_stops=_PAGER_STOPS[stop])
+            lines.append(SummaryLine(text, lead))
     return lines
 
 
 def _advice(job: Job, status: Status, receipt: Receipt) -> str:
+    """Return the one thing that the user most needs to know or do, if there is any."""
     if status.stop_reason == StopReason.NO_START_PAGE:
         return receipt.start_page_fault or tr("The run reached its time limit before a start page answered.")
     if receipt.barrier:
@@ -250,6 +249,10 @@ def _advice(job: Job, status: Status, receipt: Receipt) -> str:
         )
     if status.counts["rows"] or not status.counts["done"] or status.state != "finished":
         return ""
+    return _why_no_rows(job, receipt)
+
+
+def _why_no_rows(job: Job, receipt: Receipt) -> str:
     if not job.columns:
         return tr("There are no rows, because the job has no rule that makes a column.")
     if receipt.dropped_for_require:
@@ -263,7 +266,7 @@ def _advice(job: Job, status: Status, receipt: Receipt) -> str:
             "There are no rows. The start page has hardly any text, so its scripts probably build its content. "
             "Turn on “Run the pages’ scripts” in Settings, or set browser = true under [request]."
         )
-    roots = job.page_rules[""]
+    roots = job.page_rules[TOP]
     if all(rule.on_url for rule in roots):
         keywords = tr(" or ").join(sorted({f'"{rule.on_url}"' for rule in roots}))
         return tr(

@@ -1,1 +1,1 @@
-"""Runs that repeat with nobody there."""
+"""Scheduled runs: when jobs are due, running them unattended, and their exports."""

@@ -1,4 +1,4 @@
-"""What a store says of its latest run, for the schedule and for those who look after it."""
+"""Reads how a store's latest run ended, for the schedule and for its reports."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,10 +25,12 @@ _RESULTS = {
 
 @dataclass(frozen=True)
 class LastRun:
+    """The times, the outcome and the main figures of a store's latest run."""
+
     version: tuple[float, int]  # Differs for another run, and for this one once it has gone on.
     began: float
-    ended: float
-    seconds: float
+    ended: float  # When it was last worked on.
+    seconds: float  # Of work.
     reason: StopReason
     ended_with_watcher: bool = False
     owes_export: bool = False  # It, or a run before it.

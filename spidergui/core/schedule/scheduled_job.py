@@ -1,4 +1,4 @@
-"""One job on its schedule: its file, its store, and what became of the latest try."""
+"""One job on its schedule: its file, its store, and how the latest attempt went."""
 
 import math
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from spidergui.core.crawl.messages import Progress
 from spidergui.core.job.file import parse_job, read_text, store_path
 from spidergui.core.job.model import Job
 from spidergui.core.job.settings import ScheduleSettings
-from spidergui.core.schedule.last_run import LastRun, read_last_run, store_stamp
-from spidergui.core.schedule.scheduled_run import ScheduledRun, Tell, is_taken
+from spidergui.core.schedule.last_run import LastRun, read_last_run, store_stamp, version_of
+from spidergui.core.schedule.scheduled_run import Notify, ScheduledRun, is_running_elsewhere
 from spidergui.core.schedule.times import due_time, next_time
 from spidergui.core.store.runs import StopReason
 
@@ -48,122 +48,155 @@ class JobState:
 
     @property
     def troubles(self) -> list[str]:
-        return list(filter(None, (self.failure, *(self.last.alarms if self.last else ()))))
+        alarms = self.last.alarms if self.last else ()
+        return [text for text in (self.failure, *alarms) if text]
 
 
 class ScheduledJob:
-    def __init__(self, listing: ScheduleEntry, tell: Tell) -> None:
-        self.listing = listing
-        self.turn: ScheduledRun | None = None
-        self.is_asked_for = False
-        self._tell = tell
-        self._store = store_path(listing.path)
+    """Keeps track of one job's file and store, and starts its run when it is due."""
+
+    def __init__(self, entry: ScheduleEntry, notify: Notify) -> None:
+        self.entry = entry
+        self.current_run: ScheduledRun | None = None
+        self.is_requested = False  # By the user, to run now.
+        self._notify = notify
+        self._store = store_path(entry.path)
         self._job: Job | None = None
         self._text: str | None = None
         self._last: LastRun | None = None
         self._stamp: object = None
-        self._is_taken = self._export_failed = False
+        self._runs_elsewhere = self._export_failed = False
         self._file_fault = self._fault = ""
         self._since = math.inf
-        self._turn_began = self._taken_at = -math.inf
-        # When the latest try began and ended. One that failed may have left no trace in the store.
-        self._tried: tuple[float, float] | None = None
+        self._run_began = self._seen_elsewhere_at = -math.inf
+        # When the latest attempt began and ended. One that failed may have left no trace in the store.
+        self._attempt: tuple[float, float] | None = None
 
-    def look(self, now: float) -> None:
+    def refresh(self, now: float) -> None:
+        """Collect a run that has ended, and read the job file and the store again if they have changed."""
         self._since = min(self._since, now)
-        if self._tried and self._tried[1] > now:  # The clock was set back.
-            self._tried = now, now
-        if self.turn and not self.turn.is_alive():
-            self._end_turn(self.turn, now)
+        if self._attempt and self._attempt[1] > now:  # The clock was set back.
+            self._attempt = now, now
+        if self.current_run and not self.current_run.is_alive():
+            self._collect(self.current_run, now)
         self._read_job()
-        if not self.turn:
+        if not self.current_run:
             self._read_store(now)
 
     def due(self, now: float) -> float:
+        """Return when the job is next to run. That is infinite if it is paused or its file is broken."""
         if self._job is None:
             return math.inf
-        if self.is_asked_for:
+        if self.is_requested:
             return 0
-        if self.listing.is_paused:
+        if self.entry.is_paused:
             return math.inf
         schedule = self._job.schedule
-        due = due_time(schedule, self._last, min(self.listing.since, self._since), now)
-        return max(due, next_time(schedule, *self._tried)) if self._tried else due
+        due = due_time(schedule, self._last, min(self.entry.since, self._since), now)
+        return max(due, next_time(schedule, *self._attempt)) if self._attempt else due
 
     def start_if_due(self, now: float) -> ScheduledRun | None:
-        if self.turn or self._is_taken or self._job is None:
+        """Start a run if the job is due, or else only its export if that is pending."""
+        if self.current_run or self._runs_elsewhere or self._job is None or self._may_be_restarting(now):
             return None
-        if self._last and self._last.reason == StopReason.KILLED and 0 <= now - self._taken_at < _REPLACING_SECONDS:
-            return None  # Whoever was running it may only be replacing the crawl process.
         crawls = self.due(now) <= now
-        owes_export = self._job.schedule.export and self._last and self._last.owes_export
-        if not crawls and (not owes_export or self._export_failed or self.listing.is_paused):
+        if not crawls and not self._should_export(self._job):
             return None
-        self.is_asked_for, self._turn_began = False, now
-        self.turn = ScheduledRun(self._job, self._store, self._last, self._tell, crawls=crawls)
-        self.turn.start()
-        return self.turn
+        self.is_requested = False
+        self._run_began = now
+        self.current_run = ScheduledRun(self._job, self._store, self._last, self._notify, crawls=crawls)
+        self.current_run.start()
+        return self.current_run
 
-    def standing(self, now: float) -> JobState:
+    def state(self, now: float) -> JobState:
         return JobState(
-            self.listing.path,
+            self.entry.path,
             self._job.schedule if self._job else ScheduleSettings(),
             self._last,
             self.due(now),
-            self.listing.is_paused,
-            is_running=self.turn is not None,
-            runs_elsewhere=self._is_taken,
-            progress=self.turn.progress if self.turn else None,
+            self.entry.is_paused,
+            is_running=self.current_run is not None,
+            runs_elsewhere=self._runs_elsewhere,
+            progress=self.current_run.progress if self.current_run else None,
             fault=self._file_fault or self._fault,
         )
 
-    def _end_turn(self, turn: ScheduledRun, now: float) -> None:
-        self.turn, self._stamp, self._last = None, None, turn.last
-        if not turn.gave_way:
-            self._fault, self._export_failed = turn.fault, bool(turn.fault)
-            if turn.crawls:
-                self._tried = None if turn.resumed else (min(self._turn_began, now), now)
-            if turn.fault:  # The run that it left behind is no news, and must not clear the fault.
-                self._read_store(now, is_own=True)
+    @property
+    def _was_killed(self) -> bool:
+        return self._last is not None and self._last.reason == StopReason.KILLED
+
+    def _may_be_restarting(self, now: float) -> bool:
+        """Tell whether whoever was running the job a moment ago may only be replacing its crawl process."""
+        return self._was_killed and 0 <= now - self._seen_elsewhere_at < _REPLACING_SECONDS
+
+    def _should_export(self, job: Job) -> bool:
+        is_pending = bool(job.schedule.export and self._last and self._last.owes_export)
+        return is_pending and not self._export_failed and not self.entry.is_paused
+
+    def _collect(self, run: ScheduledRun, now: float) -> None:
+        self.current_run = self._stamp = None
+        self._last = run.last
+        if run.gave_way:
+            return
+        self._fault = run.fault
+        self._export_failed = bool(run.fault)
+        if run.crawls:
+            self._attempt = None if run.resumed else (min(self._run_began, now), now)
+        if run.fault:  # The run that it left behind is no news, and must not clear the fault.
+            self._read_store(now, is_own=True)
+
+    def _allow_retry(self) -> None:
+        self._attempt = None
+        self._export_failed = False
 
     def _read_job(self) -> None:
         text = None
         try:
-            text = read_text(self.listing.path)
+            text = read_text(self.entry.path)
             if text == self._text:
                 return
-            self._job, self._text = None, text
+            self._text = text
             self._job = parse_job(text)
-            fault = (
-                ""
-                if self._job.schedule.is_set
-                else tr("It does not run by itself: {no_schedule}", no_schedule=NO_SCHEDULE)
-            )
-            if self._fault:  # The edit may be the cure.
-                self._tried, self._export_failed = None, False
         except Exception as error:
-            if text is None:  # It may come back unchanged.
-                self._job = self._text = None
-            fault = tr("The job cannot run: {value}", value=error if isinstance(error, JobError) else unexpected(error))
-            self.is_asked_for = False
+            self._job = None
+            self._text = text  # None for a file that cannot be read, which may come back unchanged.
+            self.is_requested = False
+            cause = error if isinstance(error, JobError) else unexpected(error)
+            self._set_file_fault(tr("The job cannot run: {value}", value=cause))
+            return
+        if self._fault:  # The edit may have fixed it.
+            self._allow_retry()
+        unscheduled = tr("It does not run by itself: {no_schedule}", no_schedule=NO_SCHEDULE)
+        self._set_file_fault("" if self._job.schedule.is_set else unscheduled)
+
+    def _set_file_fault(self, fault: str) -> None:
         if fault != self._file_fault:
-            self._tell(fault or tr("The job file is in order again."), bool(fault))
+            self._notify(fault or tr("The job file is in order again."), bool(fault))
         self._file_fault = fault
 
     def _read_store(self, now: float, *, is_own: bool = False) -> None:
         try:
-            self._is_taken = is_taken(self._store)
-            if self._is_taken:
-                self.is_asked_for, self._taken_at = False, now
+            self._runs_elsewhere = is_running_elsewhere(self._store)
+            if self._runs_elsewhere:
+                self.is_requested = False
+                self._seen_elsewhere_at = now
             elif (stamp := store_stamp(self._store)) != self._stamp:
-                self._stamp, before = stamp, self._last
-                last = self._last = read_last_run(self._store, before)
-                is_news = not is_own and last is not None and last.version != (before and before.version)
-                # Or two watchers would hand a run that keeps failing back and forth.
-                if is_news and not (self._fault and last and last.reason == StopReason.KILLED):
-                    self._fault, self._export_failed, self._tried = "", False, None
+                self._stamp = stamp
+                self._read_last_run(is_own=is_own)
         except Exception as error:
             fault = str(error if isinstance(error, SpiderError) else unexpected(error))
             if fault != self._fault:
-                self._tell(fault, True)
-                self._fault, self._tried = fault, (now, now)
+                self._notify(fault, True)
+                self._fault = fault
+                self._attempt = now, now
+
+    def _read_last_run(self, *, is_own: bool) -> None:
+        """Read the latest run. One that was made elsewhere clears the fault of the last attempt."""
+        before = self._last
+        self._last = read_last_run(self._store, before)
+        is_news = not is_own and self._last is not None and self._last.version != version_of(before)
+        # Or two watchers would hand a run that keeps failing back and forth.
+        keeps_failing = self._fault and self._was_killed
+        if is_news and not keeps_failing:
+            self._fault = ""
+            self._allow_retry()

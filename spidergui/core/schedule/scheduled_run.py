@@ -1,4 +1,4 @@
-"""One go at a job, on a thread of its own: the crawl, and then the export."""
+"""Runs a scheduled job once, on a thread of its own: the crawl, and then the export."""
 
 import threading
 from collections.abc import Callable
@@ -18,20 +18,28 @@ from spidergui.core.store.database import writing
 from spidergui.core.store.locks import StoreBusyError, is_locked, locked
 from spidergui.core.store.runs import StopReason
 
-Tell = Callable[[str, bool], None]  # A message, and whether it is of trouble.
+Notify = Callable[[str, bool], None]  # A message, and whether it reports trouble.
 
 
-def is_taken(store: Path) -> bool:
+def is_running_elsewhere(store: Path) -> bool:
     return is_locked(store) or is_locked(_claim_of(store))
 
 
 def _claim_of(store: Path) -> Path:
-    """The store's own lock is free while a crawl process starts, when a second watcher would find the job due too."""
+    """Return what a watcher locks for the whole of a scheduled run.
+
+    The store's own lock is free while a crawl process starts, when a second watcher would find the job due too.
+    """
     return store.with_name(f".{store.name}-turn")
 
 
 class ScheduledRun(threading.Thread):
-    def __init__(self, job: Job, store: Path, last: LastRun | None, tell: Tell, *, crawls: bool) -> None:
+    """Crawls a job and exports its rows, or only makes its pending exports.
+
+    Its attributes say how that went, once the thread has ended.
+    """
+
+    def __init__(self, job: Job, store: Path, last: LastRun | None, notify: Notify, *, crawls: bool) -> None:
         super().__init__(daemon=True)
         self.crawls = crawls
         self.last = last
@@ -39,12 +47,16 @@ class ScheduledRun(threading.Thread):
         self.fault = ""
         self.gave_way = False  # To another window or terminal.
         self.resumed = False  # An earlier run was brought to its end, which does not stand for a new one.
-        self._job, self._store, self._tell = job, store, tell
+        self._job = job
+        self._store = store
+        self._notify = notify
         self._is_stopped = self._ends_with_watcher = False
 
     def stop(self, *, with_watcher: bool = False) -> None:
+        """Ask the crawl to stop. If that is because the watcher ends, the next watcher resumes it at once."""
         if not self._is_stopped:
-            self._ends_with_watcher, self._is_stopped = with_watcher, True
+            self._ends_with_watcher = with_watcher
+            self._is_stopped = True
 
     def run(self) -> None:
         try:
@@ -54,7 +66,7 @@ class ScheduledRun(threading.Thread):
             self.gave_way = True
         except Exception as error:
             self.fault = str(error if isinstance(error, SpiderError) else unexpected(error))
-            self._tell(self.fault, True)
+            self._notify(self.fault, True)
 
     def _work(self) -> None:
         expected = version_of(self.last)
@@ -72,13 +84,13 @@ class ScheduledRun(threading.Thread):
                 self._export_pending()
         follower, reason = self._resume() or self._start_new_run()
         if reason == StopReason.STOPPED:
-            self._note_stop()
+            self._record_stop()
             return
         self.last = read_last_run(self._store)
         if self.last:
-            self._tell(self.last.in_words(), self.last.has_failed)
+            self._notify(self.last.in_words(), self.last.has_failed)
             for alarm in self.last.alarms:
-                self._tell(alarm, True)
+                self._notify(alarm, True)
         follower.export(self._inform)
 
     def _export_pending(self) -> None:
@@ -109,9 +121,9 @@ class ScheduledRun(threading.Thread):
         self.progress = progress
 
     def _inform(self, message: str) -> None:
-        self._tell(message, False)
+        self._notify(message, False)
 
-    def _note_stop(self) -> None:
+    def _record_stop(self) -> None:
         """Record the stop and who asked for it. A crawl process that was slow to stop was killed before it could."""
         if self._ends_with_watcher:
             notice = log_line = tr("The schedule is no longer watched. The run goes on as soon as it is again.")

@@ -1,4 +1,4 @@
-"""When a schedule's times come. Moments are seconds since the epoch, and cron lines are in local time."""
+"""Computes when a schedule is due. Moments are seconds since the epoch, and cron lines are in local time."""
 
 import math
 import re
@@ -24,7 +24,7 @@ def next_time(schedule: ScheduleSettings, began: float, ended: float | None = No
         return began + ((after - began) // interval + 1) * interval
     if not schedule.cron:
         return math.inf
-    from cronsim import CronSim
+    from cronsim import CronSim  # Only for jobs with a cron line.
     from dateutil.tz import tzlocal
 
     # In the hour that autumn repeats, cronsim can answer with a time in the first of the two.
@@ -48,6 +48,7 @@ def due_time(schedule: ScheduleSettings, last: LastRun | None, since: float, now
 
 
 def coming_times(schedule: ScheduleSettings, last: LastRun | None, now: float, count: int) -> list[float]:
+    """Return the next few times at which a job would run."""
     times = [max(due_time(schedule, last, now, now), now)]
     while len(times) < count and math.isfinite(times[-1]):
         times.append(next_time(schedule, times[-1]))
@@ -81,6 +82,7 @@ def _cron_in_words(line: str) -> str:
 
 
 def moment_in_words(moment: float, now: float) -> str:
-    then, today = datetime.fromtimestamp(moment), datetime.fromtimestamp(now).date()
+    then = datetime.fromtimestamp(moment)
+    today = datetime.fromtimestamp(now).date()
     near = {-1: tr("yesterday"), 0: tr("today"), 1: tr("tomorrow")}.get((then.date() - today).days)
     return f"{near or then.date().isoformat()} {then:%H:%M}"

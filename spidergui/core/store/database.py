@@ -1,4 +1,4 @@
-"""Opening a store, and explaining its faults in plain words."""
+"""Opens a store for reading or writing, and explains its errors in plain words."""
 
 import ctypes
 import os
@@ -28,7 +28,7 @@ _BUSY_SECONDS = 5
 _NETWORK_BUSY_SECONDS = 600  # There a commit has to wait for every reader, such as a long export.
 _ADVICE = {
     "SQLITE_FULL": tr("the disk is full. Free some space and run the job again: all that was saved is kept."),
-    "SQLITE_IOERR": tr("the disk failed or is full. Mend that and run the job again: all that was saved is kept."),
+    "SQLITE_IOERR": tr("the disk failed or is full. Fix that and run the job again: all that was saved is kept."),
     "SQLITE_BUSY": tr("another program has the store locked. Close it there, and try again."),
     "SQLITE_READONLY": tr("the store is read-only."),
     "SQLITE_CANTOPEN": tr("the store cannot be opened. Check that it and its folder may be written to."),
@@ -45,7 +45,7 @@ def is_on_network(path: Path) -> bool:
 
 
 def _is_on_block_device(folder: Path) -> bool:
-    """Spare most commands the import of psutil. Linux gives the major number 0 to every mount without a disk."""
+    """Tell a local disk without importing psutil. Linux gives every other mount the major number 0."""
     return sys.platform == "linux" and folder.exists() and os.major(folder.stat().st_dev) != 0
 
 
@@ -53,7 +53,7 @@ def _file_system_of(folder: Path) -> str:
     import psutil
 
     # Of two mounts at one place the later counts, such as a share on top of its automounter.
-    mounts: dict[Path, str] = {Path(one.mountpoint): one.fstype for one in psutil.disk_partitions(all=True)}
+    mounts: dict[Path, str] = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
     return next((mounts[place] for place in (folder, *folder.parents) if place in mounts), "")
 
 
@@ -111,7 +111,7 @@ class _LockKeepingDatabase(SqliteDatabase):
 
 
 class Store:
-    """One connection, for one thread."""
+    """One connection to a store, for one thread."""
 
     def __init__(self, path: Path, *, writes: bool = False) -> None:
         self.path = path
@@ -139,10 +139,12 @@ class Store:
         return connection
 
     def value(self, statement: str, *values: Any) -> Any:
+        """Return the first column of a statement's first row, or None."""
         found = self.sql(statement, *values).fetchone()
         return found and found[0]
 
     def many(self, statement: str, rows: Iterator[Sequence[Any]] | Sequence[Sequence[Any]]) -> None:
+        """Run a statement once for each sequence of values."""
         self.database.cursor().executemany(statement, rows)
 
     def rows(self, query: Any) -> sqlite3.Cursor:
@@ -172,10 +174,14 @@ class Store:
         self._database.notice_wal()
 
     def has_unsafe_journal(self) -> bool:
-        """WAL needs memory that all users of the file share, and the computers on a network have none."""
+        """Tell whether the store is in WAL mode on a network drive.
+
+        WAL needs memory that all users of the file share, and the computers on a network have none.
+        """
         return self.is_on_network and self._locks.is_in_wal_mode()
 
     def found_format(self) -> int:
+        """Return the format of the file, or 0 if it is still empty."""
         with self.snapshot():
             return _format_of(self.database, self.path)
 
@@ -206,7 +212,10 @@ def _leave_wal(path: Path) -> None:
 
 
 def _remove_orphaned_log(path: Path) -> None:
-    """A window may still have the log of a deleted store open, and a new store must not share it."""
+    """Delete the log files of a store that no longer exists.
+
+    A window may still have the log of a deleted store open, and a new store must not share it.
+    """
     if not path.exists():
         for suffix in ("-wal", "-shm"):
             with suppress(OSError):
@@ -240,6 +249,7 @@ def _explanation(path: Path, error: BaseException) -> str:
 
 
 def _explain_failed_read(path: Path, error: BaseException) -> str:
+    # Imported here, since it brings in subprocess, which would slow down every command.
     from spidergui.core.store.integrity import Integrity, check_integrity
 
     match check_integrity(path):
@@ -291,6 +301,7 @@ def open_to_read(path: Path) -> Store | None:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Store | None]:
+    """Open the store for one consistent read. Yield None if no run has made one yet."""
     store = open_to_read(path)
     if store is None:
         yield None

@@ -1,4 +1,4 @@
-"""Putting a run's rows in their final order, which must not depend on the order of fetching."""
+"""Puts a run's rows in their final order, which does not depend on the order of fetching."""
 
 from collections import deque
 from collections.abc import Iterator, Set
@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from spidergui.core.base.errors import StoreError
+from spidergui.core.job.model import Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.inputs import Inputs
@@ -19,41 +20,59 @@ _UNSEEN, _QUEUED, _START = range(3)
 
 
 def finalize(store: Store, run: Run) -> None:
+    """Put a stopped run's rows in their final order, and decide by that order which duplicates are dropped."""
     requeue_unfinished(store, run.id)
     job = runs.job_of(run)
-    has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run.id)
-    pages: list[tuple[int, int]] = []
-    if has_rows_to_order or job.input.file or not job.needs_exact_depths:
-        top_pages = {page for (page,) in store.sql("SELECT top_page FROM table_row WHERE run = ?", run.id)}
-        steps = _walk(store, run.id, top_pages)
-        while part := list(islice(steps, _STEPS_AT_ONCE)):
-            pages += ((start, visit) for start, visit, _ in part if visit in top_pages)
-            if not job.needs_exact_depths:
-                depths = ((depth, visit, depth) for _, visit, depth in part)
-                store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
+    pages = _walk_top_pages(store, run.id, job)
     if job.input.file:
-        Inputs(store, run.id, job).assign_owners(pages)
-    (_order_discovered_pages if job.input.file else _order_pages)(store, run.id, pages)
+        inputs = Inputs(store, run.id, job)
+        inputs.assign_owners(pages)
+        _order_discovered_pages(store, pages)
+        _mark_duplicates(store, run.id)
+        inputs.add_bare_rows()
+    else:
+        _order_pages(store, run.id, pages)
+        _mark_duplicates(store, run.id)
+    runs.annotate_run(store, run, settled=True)
+
+
+def finalize_if_killed(path: Path) -> None:
+    """Finalize the latest rows, if their crawl was killed before it could.
+
+    While the crawl runs, or the store cannot be written, the rows stay as they came.
+    """
+    with reading(path) as store:
+        run = runs.run_with_table(store)
+    if run is not None and not run.settled:
+        with suppress(StoreError), writing(path, patience=0.05) as store, store.database.atomic():
+            finalize(store, run)
+
+
+def _walk_top_pages(store: Store, run_id: int, job: Job) -> list[tuple[int, int]]:
+    """Return the pages that have rows, each after the number of its start page. Depths are corrected on the way."""
+    has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run_id)
+    if job.needs_exact_depths and not has_rows_to_order and not job.input.file:
+        return []
+    top_pages = {page for (page,) in store.sql("SELECT top_page FROM table_row WHERE run = ?", run_id)}
+    pages: list[tuple[int, int]] = []
+    steps = _walk(store, run_id, top_pages)
+    while batch := list(islice(steps, _STEPS_AT_ONCE)):
+        pages += ((start, visit) for start, visit, _ in batch if visit in top_pages)
+        if not job.needs_exact_depths:
+            depths = ((depth, visit, depth) for _, visit, depth in batch)
+            store.many("UPDATE visit SET depth = ? WHERE id = ? AND depth > ?", depths)
+    return pages
+
+
+def _mark_duplicates(store: Store, run_id: int) -> None:
     store.sql(
         """UPDATE table_row SET state = ranked.state FROM (
             SELECT id,
                 iif(row_number() OVER (PARTITION BY key ORDER BY page_place, place) = 1, 'kept', 'duplicate') AS state
             FROM table_row WHERE run = ? AND key IS NOT NULL
         ) AS ranked WHERE ranked.id = table_row.id AND ranked.state != table_row.state""",
-        run.id,
+        run_id,
     )
-    if job.input.file:
-        Inputs(store, run.id, job).add_bare_rows()
-    runs.annotate_run(store, run, settled=True)
-
-
-def finalize_if_killed(path: Path) -> None:
-    """Do what a killed crawl could not. While it runs, or the store cannot be written, the rows stay as they came."""
-    with reading(path) as store:
-        run = runs.run_with_table(store)
-    if run is not None and not run.settled:
-        with suppress(StoreError), writing(path, patience=0.05) as store, store.database.atomic():
-            finalize(store, run)
 
 
 def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
@@ -71,7 +90,7 @@ def _order_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> No
     )
 
 
-def _order_discovered_pages(store: Store, run_id: int, walked: list[tuple[int, int]]) -> None:
+def _order_discovered_pages(store: Store, walked: list[tuple[int, int]]) -> None:
     store.many(
         f"UPDATE table_row SET {SET_DISCOVERY_ORDER} WHERE top_page = ? AND {IS_DISCOVERED}",
         ((place, visit) for place, (_, visit) in enumerate(walked, 1)),
@@ -79,7 +98,7 @@ def _order_discovered_pages(store: Store, run_id: int, walked: list[tuple[int, i
 
 
 def _walk(store: Store, run_id: int, top_pages: Set[int]) -> Iterator[tuple[int, int, int]]:
-    """Yield visits, each between the number of its start page and its depth.
+    """Walk the link graph, and yield each visit as the number of its start page, its id and its depth.
 
     The walk is breadth first, in link order, and a page's next pages, or a feed's entries, come right after it.
     A visit with neither rows nor links needs no place, only a depth. There may be millions, so they skip the queue.
@@ -101,7 +120,8 @@ def _walk(store: Store, run_id: int, top_pages: Set[int]) -> Iterator[tuple[int,
     walked = set()
     while queue:
         start, first, depth = queue.popleft()
-        pager, entries = deque([first]), deque[tuple[int, int, int]]()
+        pager = deque([first])
+        entries: deque[tuple[int, int, int]] = deque()
         while pager:
             if (visit := pager.popleft()) in walked:
                 continue
@@ -111,12 +131,12 @@ def _walk(store: Store, run_id: int, top_pages: Set[int]) -> Iterator[tuple[int,
                 if kind == LinkKind.NEXT:
                     pager.extend(target for target in map(landing, linked) if marks[target] != _START)
                     continue
-                line, next_depth = (entries, depth) if kind == LinkKind.ENTRY else (queue, depth + 1)
+                next_queue, next_depth = (entries, depth) if kind == LinkKind.ENTRY else (queue, depth + 1)
                 for target in map(landing, [target for target in linked if marks[target] == _UNSEEN]):
                     if marks[target] == _UNSEEN:
                         marks[target] = _QUEUED
                         if target in placed:
-                            line.append((start, target, next_depth))
+                            next_queue.append((start, target, next_depth))
                         else:
                             yield start, target, next_depth
         queue.extendleft(reversed(entries))

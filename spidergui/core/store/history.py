@@ -1,4 +1,4 @@
-"""Earlier runs: turning their rows into records, using their pages again, and letting old ones go."""
+"""Earlier runs: adds their rows to the records, reuses their pages, and deletes the old ones."""
 
 import json
 
@@ -21,19 +21,22 @@ _BY_RUN = ("visit", "table_row", "input_row", "pager_page", "note", "event", "sa
 
 
 def record_latest_rows(store: Store) -> None:
-    """Call this before a new run begins, which is then measured against all before it."""
+    """Add the latest rows to the records. Call this before a new run, which is compared with them."""
     run = runs.run_with_table(store)
     if run is None or run.fills is not None:
         return
     if not run.settled:
         finalize(store, run)
     records = Records(store, run.id, runs.job_of(run))
-    records.name_anew_if_needed()
-    runs.annotate_run(store, run, fills=json.dumps(records.take_in(run)))
+    records.update_identities_if_needed()
+    runs.annotate_run(store, run, fills=json.dumps(records.add_run(run)))
 
 
 def drop_old_runs(store: Store, keep: int, fullest: int) -> None:
-    """Runs that read no start page are counted apart, so that a week offline pushes out no good one."""
+    """Delete all but the newest runs.
+
+    Runs that read no start page are counted apart, so that a week offline pushes out no good one.
+    """
     old = store.sql(
         """SELECT id, age FROM (
             SELECT *, row_number() OVER (PARTITION BY read_start_page ORDER BY id DESC) AS age FROM run)
@@ -41,7 +44,9 @@ def drop_old_runs(store: Store, keep: int, fullest: int) -> None:
         keep,
     ).fetchall()
     spared = runs_to_spare(store) if old else set()
-    for run_id, age in (found for found in old if found[0] not in spared):
+    for run_id, age in old:
+        if run_id in spared:
+            continue
         store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
         for table in _BY_VISIT:
             store.sql(f"DELETE FROM {table} WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
@@ -53,7 +58,10 @@ def drop_old_runs(store: Store, keep: int, fullest: int) -> None:
 
 
 def last_run_paged_to_the_end(store: Store, run_id: int) -> bool:
-    """If it did not, there may be rows behind the known ones that no run has seen whole."""
+    """Tell whether the run before this one read all its list pages.
+
+    If it did not, there may be rows behind the known ones that no run has seen whole.
+    """
     last: Run | None = next(iter(runs.runs_before(store, run_id, 1)), None)
     if last is None or last.stop_reason != StopReason.COMPLETED:
         return False
@@ -64,7 +72,10 @@ def last_run_paged_to_the_end(store: Store, run_id: int) -> bool:
 
 
 class EarlierPages:
-    """Only of runs that asked in the same way: a page in another language may well have the same date."""
+    """Looks up the pages that earlier runs have stored.
+
+    Only runs with the same request settings count: a page in another language may well have the same date.
+    """
 
     def __init__(self, store: Store, run_id: int, job: Job) -> None:
         self._store = store
@@ -74,16 +85,18 @@ class EarlierPages:
 
     def answer(self, request: Request, *, only_if_checkable: bool) -> Page | Request | None:
         """Return a request's latest page, still compressed, or where it redirected to."""
-        found = (
-            self._runs
-            and self._store.sql(
-                f"""SELECT visit.id, target, etag != '' OR modified != '' FROM visit
+        if not self._runs:
+            return None
+        found = self._store.sql(
+            f"""SELECT visit.id, target, etag != '' OR modified != '' FROM visit
             LEFT JOIN page ON page.visit = visit.id
             WHERE visit.run IN ({self._runs}) AND visit.hash = ? AND visit.state IN ('done', 'redirect')
             ORDER BY visit.run DESC LIMIT 1""",
-                request.fingerprint,
-            ).fetchone()
-        )
-        if not found or (only_if_checkable and not found[2]):
+            request.fingerprint,
+        ).fetchone()
+        if found is None:
             return None
-        return get_visit(self._store, found[1]).request if found[1] else load_page(self._store, found[0])
+        visit_id, target, has_validator = found
+        if only_if_checkable and not has_validator:
+            return None
+        return get_visit(self._store, target).request if target else load_page(self._store, visit_id)

@@ -1,4 +1,4 @@
-"""A run's copy of its input. Each of its rows waits for its page, as a list's row does for a detail page."""
+"""Stores a run's input rows. Each waits for its page, as a list's row does for a detail page."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,20 +34,30 @@ def input_notes(store: Store, run_id: int) -> list[str] | None:
 
 
 class Inputs:
+    """The input rows of one run, and which pages belong to each."""
+
     def __init__(self, store: Store, run_id: int, job: Job) -> None:
-        self._store, self._run, self._job = store, run_id, job
+        self._store = store
+        self._run = run_id
+        self._job = job
 
     def add(self, given: Iterable[tuple[Sequence[Value], Request | None, str]]) -> None:
-        """Take each row's cells, with its request or else why it has none. The requests must be visits already."""
+        """Store each row's cells, with its request or else why it has none. The requests must be visits already."""
         rows = Rows(self._store, self._run, self._job)
         self._store.sql("DELETE FROM input_row WHERE run = ?", self._run)
         for number, (values, request, fault) in enumerate(given, 1):
             cells = json.dumps(values, ensure_ascii=False)
             find = "SELECT id FROM visit WHERE run = ? AND hash = ?"
             visit = self._store.value(find, self._run, request.fingerprint) if request else None
+            site = urls.site_of(request.url) if request else ""
             self._store.sql(
                 "INSERT INTO input_row (run, number, cells, visit, site, fault) VALUES (?, ?, ?, ?, ?, ?)",
-                *(self._run, number, cells, visit, urls.site_of(request.url) if request else "", fault),
+                self._run,
+                number,
+                cells,
+                visit,
+                site,
+                fault,
             )
             pending = self._pending(number, cells, visit or 0)
             if visit:
@@ -57,6 +67,7 @@ class Inputs:
                 rows.add_bare(pending, fault)
 
     def sites(self) -> Iterator[str]:
+        """Yield an address for each site that the input leads to."""
         found = self._store.sql("SELECT DISTINCT site FROM input_row WHERE run = ? AND site != ''", self._run)
         return (f"http://{site}/" for (site,) in found)
 
@@ -78,7 +89,8 @@ class Inputs:
 
         `walked` has each page after the place of that row's address among the start pages.
         """
-        store, rows = self._store, Rows(self._store, self._run, self._job)
+        store = self._store
+        rows = Rows(store, self._run, self._job)
         targets = redirects_of(store, self._run)
         found = store.sql(
             "SELECT id FROM visit WHERE run = ? AND start_number IS NOT NULL ORDER BY start_number", self._run
@@ -110,26 +122,30 @@ class Inputs:
         return [replace(owner, position=owner.position.at_discovered_page(visit_id)) for owner in owners]
 
     def drop_bare_rows(self) -> None:
-        """A run that goes on may yet find rows for them."""
+        """Remove the rows that stand for input rows without a result. A resumed run may yet find some."""
         self._store.sql("DELETE FROM table_row WHERE run = ? AND state = ? AND top_page != 0", self._run, RowState.BARE)
 
     def add_bare_rows(self) -> None:
-        """See to it that every input row comes back."""
+        """Add a row for each input row that has none, with the reason, so that every input row is exported."""
         self.drop_bare_rows()
         missing = self._store.sql(
             f"""SELECT number, cells, visit, site, (SELECT lacks {_OF_INPUT_ROW} AND state = ?),
             EXISTS (SELECT 1 {_OF_INPUT_ROW} AND state = ?)
             FROM input_row WHERE run = ? AND NOT EXISTS (SELECT 1 {_OF_INPUT_ROW} AND {IS_EXPORTED})""",
-            *(RowState.INCOMPLETE, RowState.DUPLICATE, self._run),
+            RowState.INCOMPLETE,
+            RowState.DUPLICATE,
+            self._run,
         ).fetchall()
         rows = Rows(self._store, self._run, self._job)
         unread = self._unread_sites() if missing and self._job.links.discover else set()
         for number, cells, visit, site, lacks, has_duplicates in missing:
-            reason = _UNREAD if site in unread else ""
-            reason = (
-                tr('Its rows were dropped, because the required "{lacks}" is empty.', lacks=lacks) if lacks else reason
-            )
-            rows.add_bare(self._pending(number, cells, visit), _SAME_KEY if has_duplicates else reason)
+            if has_duplicates:
+                reason = _SAME_KEY
+            elif lacks:
+                reason = tr('Its rows were dropped, because the required "{lacks}" is empty.', lacks=lacks)
+            else:
+                reason = _UNREAD if site in unread else ""
+            rows.add_bare(self._pending(number, cells, visit), reason)
 
     def _unread_sites(self) -> set[str]:
         statement = "SELECT DISTINCT host FROM visit WHERE run = ? AND state IN ('error', 'waiting')"

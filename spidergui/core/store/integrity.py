@@ -1,4 +1,7 @@
-"""Checking a store in a new process, which shares no cache, lock or open file with the one that met a fault."""
+"""Checks a store for damage in a new process.
+
+That process shares no cache, lock or open file with the one that met an error.
+"""
 
 import os
 import sqlite3
@@ -11,12 +14,15 @@ from spidergui.core.base.processes import Child, Ended, Parent, die_with_parent,
 
 
 class Integrity(StrEnum):
+    """The result of a check."""
+
     SOUND = "sound"
     DAMAGED = "damaged"
     UNKNOWN = "unknown"
 
 
 def check_integrity(path: Path) -> Integrity:
+    """Run SQLite's integrity check in a child process, and wait for its result."""
     try:
         child = Child(__name__)
     except OSError:

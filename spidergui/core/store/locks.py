@@ -1,4 +1,4 @@
-"""The right to write to a store, and copies of SQLite's file locks that no other code in the process can drop.
+"""A store's write lock, and copies of SQLite's file locks that no other code in the process can drop.
 
 SQLite uses POSIX locks, and a process loses all of those on a file when it closes any descriptor of that file, as a
 file chooser does to learn its type. An open file description lock belongs to one descriptor, and conflicts with POSIX
@@ -22,9 +22,12 @@ from filelock import FileLock, Timeout
 from spidergui.core.base.errors import StoreError
 from spidergui.core.base.translation import tr
 
+if sys.platform != "win32":
+    import fcntl
+
 
 class StoreBusyError(StoreError):
-    pass
+    """Another process holds the store's write lock."""
 
 
 def _lock_path(store: Path) -> Path:
@@ -34,7 +37,7 @@ def _lock_path(store: Path) -> Path:
 
 @contextmanager
 def locked(store: Path, patience: float = 1.0) -> Iterator[None]:
-    """Hold the lock. The patience outlasts another process's `is_locked`."""
+    """Hold the store's write lock. The wait, in seconds, outlasts another process's `is_locked`."""
     lock = FileLock(_lock_path(store))
     try:
         lock.acquire(timeout=patience, poll_interval=0.01)
@@ -53,6 +56,7 @@ def locked(store: Path, patience: float = 1.0) -> Iterator[None]:
 
 
 def is_locked(store: Path) -> bool:
+    """Tell whether another process is writing to the store."""
     if not _lock_path(store).exists():
         return False
     try:
@@ -62,11 +66,9 @@ def is_locked(store: Path) -> bool:
         return isinstance(error, StoreBusyError)
 
 
-if sys.platform != "win32":
-    import fcntl
-
-
 class LockRange(NamedTuple):
+    """The bytes of a file that stand for one of SQLite's locks."""
+
     suffix: str  # Of the file, after the store's name.
     start: int
     length: int = 1
@@ -146,7 +148,7 @@ class DurableLocks:
                 _set_lock(self._descriptor(lock.suffix), lock, is_held=False)
 
     def close(self) -> None:
-        """Call this once."""
+        """Release the locks, and hand the descriptors back to the pool. Call this once."""
         self.release()
         with _pools_mutex:
             pool = _pools[self._store]

@@ -14,7 +14,7 @@ APPLICATION_ID = int.from_bytes(b"SpGU")
 
 
 def _to_format_2(migrator: "SqliteMigrator") -> None:
-    """Give columns to what format 1 kept in text, and rename three tables."""
+    """Give columns to what format 1 kept in text, and rename some tables and values."""
     for statement in (
         # A request's method and body were written after its URL.
         "ALTER TABLE visit ADD COLUMN method TEXT NOT NULL DEFAULT 'GET'",
@@ -34,10 +34,13 @@ def _to_format_2(migrator: "SqliteMigrator") -> None:
         """UPDATE run SET revision = event.id, updated_at = event.at,
         ended_with_watcher = message = 'The schedule is no longer watched. The run goes on as soon as it is again.'
         FROM event WHERE event.id = (SELECT max(id) FROM event AS own WHERE own.run = run.id)""",
+        # Plainer names.
         "ALTER TABLE leftover RENAME TO prior_outcome",
         "ALTER TABLE standing RENAME TO link_scores",
         "ALTER TABLE ranking_note RENAME TO note",
         "UPDATE links SET kind = 'nofollow' WHERE kind = 'weightless'",
+        """UPDATE table_row SET state = iif(state = 'carried', 'stale', 'unreached')
+        WHERE state IN ('carried', 'shelved')""",
     ):
         migrator.database.execute_sql(statement)
 
@@ -52,7 +55,7 @@ def current_format() -> int:
 
 def bring_up_to_date(database: SqliteDatabase, found: int) -> None:
     """Create the schema, or migrate it from the format found, all or nothing."""
-    from playhouse.migrate import SqliteMigrator
+    from playhouse.migrate import SqliteMigrator  # Most commands open a store that is up to date.
 
     with database.atomic():
         if found == 0:

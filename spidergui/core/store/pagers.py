@@ -11,6 +11,8 @@ _OF_VISIT = "FROM pager_page INDEXED BY pagerpage_visit WHERE visit = ? AND page
 
 @dataclass(frozen=True, slots=True)
 class Pager:
+    """One chain of next pages in the store."""
+
     store: Store
     run_id: int
     first: int
@@ -23,7 +25,11 @@ class Pager:
         last: int = self.store.value(f"SELECT max(number) {_WHERE}", self.first, self.rule) or 0
         self.store.sql(
             "INSERT INTO pager_page (run, pager, rule, number, visit) VALUES (?, ?, ?, ?, ?)",
-            *(self.run_id, self.first, self.rule, last + 1, visit_id),
+            self.run_id,
+            self.first,
+            self.rule,
+            last + 1,
+            visit_id,
         )
         return last + 1
 
@@ -35,14 +41,20 @@ class Pager:
         """Return the number of another page with this fingerprint, whose rows were kept."""
         found: int | None = self.store.value(
             f"SELECT number {_WHERE} AND fingerprint = ? AND number != ? AND repeats IS NULL",
-            *(self.first, self.rule, fingerprint, number),
+            self.first,
+            self.rule,
+            fingerprint,
+            number,
         )
         return found
 
     def empty_pages_before(self, visit_id: int, most: int) -> int:
         """Count the empty pages in a row that led to a page. Those of the pager's other branches do not count."""
         count = 0
-        while count < most and (visit_id := self.store.value("SELECT parent FROM visit WHERE id = ?", visit_id)):
+        while count < most:
+            visit_id = self.store.value("SELECT parent FROM visit WHERE id = ?", visit_id)
+            if not visit_id:
+                break
             if self.store.value(f"SELECT 1 {_OF_VISIT} AND +fingerprint IS NULL", visit_id, self.first, self.rule):
                 count += 1
             elif not self.store.value("SELECT target FROM visit WHERE id = ?", visit_id):
@@ -50,10 +62,17 @@ class Pager:
         return count
 
     def record(self, number: int, fingerprint: bytes | None, rows: int, stop: PagerStop, repeats: int | None) -> None:
+        """Save what a page held, and why paging would end there if no page follows."""
         self.store.sql(
             """UPDATE pager_page SET fingerprint = ?, row_count = ?, stop = ?, repeats = ?
             WHERE pager = ? AND rule = ? AND number = ?""",
-            *(fingerprint, rows, stop, repeats, self.first, self.rule, number),
+            fingerprint,
+            rows,
+            stop,
+            repeats,
+            self.first,
+            self.rule,
+            number,
         )
 
 

@@ -23,10 +23,14 @@ def load_page(store: Store, visit_id: int) -> Page | None:
         FROM page JOIN visit ON visit.id = page.visit WHERE page.visit = ?""",
         visit_id,
     ).fetchone()
-    return Page(Request(found[0], found[1], bool(found[2])), *found[3:]) if found else None
+    if found is None:
+        return None
+    url, request_body, is_download, *response = found
+    return Page(Request(url, request_body, bool(is_download)), *response)
 
 
 def count_stored(store: Store, run_id: int) -> int:
+    """Count a run's done pages that have not been freed."""
     statement = "SELECT count(*) FROM visit JOIN page ON page.visit = visit.id WHERE run = ? AND state = 'done'"
     count: int = store.value(statement, run_id)
     return count
@@ -65,7 +69,7 @@ def origin_of_cell(path: Path, row_id: int, column: str) -> CellSource | None:
         rule = job.rule_of(column)
         kind = job.page_of(rule) if rule else TOP
         level = list(job.page_rules).index(kind)
-        is_matched = rule and state not in (RowState.CARRIED, RowState.BARE)
+        is_matched = rule and state not in (RowState.STALE, RowState.BARE)
         if is_matched and (visit := json.loads(pages)[level]):
             row = RowPosition(page_place, place).row_index(level)
         else:
@@ -85,6 +89,8 @@ def row_id_at(path: Path, number: int) -> int | None:
 
 
 class SpaceUsed(NamedTuple):
+    """A number of stored pages, and their size in bytes."""
+
     pages: int
     size: int
 
@@ -98,15 +104,10 @@ def space_taken(path: Path) -> tuple[SpaceUsed, SpaceUsed]:
     """Return what the stored pages of the latest rows take, and those of all other runs."""
     with reading(path) as store:
         run = runs.run_with_table(store)
-        found = (
-            store.sql(
-                """SELECT run = ?, count(*), sum(length(body))
-                FROM page JOIN visit ON visit.id = page.visit GROUP BY 1""",
-                run.id if run else 0,
-            )
-            if store
-            else []
+        statement = (
+            "SELECT run = ?, count(*), sum(length(body)) FROM page JOIN visit ON visit.id = page.visit GROUP BY 1"
         )
+        found = store.sql(statement, run.id if run else 0) if store else []
         spaces = {is_latest: SpaceUsed(pages, size) for is_latest, pages, size in found}
     return spaces.get(1, SpaceUsed(0, 0)), spaces.get(0, SpaceUsed(0, 0))
 

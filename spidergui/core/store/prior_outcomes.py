@@ -1,4 +1,4 @@
-"""What a rebuild keeps of a run: each URL's outcome, and the stale rows whose pages are no longer stored."""
+"""Resets a run for a rebuild, keeping each URL's outcome and the stale rows whose pages are no longer stored."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from spidergui.core.store.database import Store
 from spidergui.core.store.queries import NOT_REACHED
 from spidergui.core.store.schema import IS_EXPORTED, Role, RowState, State
 
-CARRIED_STATES = (RowState.CARRIED, RowState.SHELVED)
+_STALE_STATES = (RowState.STALE, RowState.UNREACHED)
 
 _FAR = 10**9
 # The job's filters decided these, and today's will decide again.
@@ -21,14 +21,122 @@ _NO_OUTCOME = (*BY_FILTERS, Cause.REDIRECT_REFUSED)
 _OF_RUN = "IN (SELECT id FROM visit WHERE run = ?)"
 
 
-def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
-    """Keep all rows of a top page if any needs a page that is gone, so that no page gives rows twice."""
+class PriorOutcome(NamedTuple):
+    """How a visit had ended before the rebuild."""
+
+    state: str
+    cause: str
+    reason: str
+    target: int | None
+    is_frozen: bool  # Its rows were kept as stale rows, so it must give no more.
+
+
+def leads_the_same_way(store: Store, run_id: int, old: Job, new: Job) -> bool:
+    """Tell whether today's job would reach exactly the stored pages, since no rule decides the way."""
+    if new.invalidates(Stale.FILTERING | Stale.ORDER | Stale.CACHE, since=old):
+        return False
+    if any(job.has_waits or job.paged or job.topic.is_set for job in (old, new)):
+        return False
+    # A page that is gone cannot be read again, and one that a rule failed on has yet to give its links.
+    return not store.value(
+        """SELECT 1 FROM visit WHERE run = ? AND state IN ('done', 'error')
+        AND (state = 'done') != EXISTS (SELECT 1 FROM page WHERE visit = id)""",
+        run_id,
+    )
+
+
+def take_rows_only(store: Store, run_id: int) -> None:
+    """Delete a run's rows, and keep its queues and links. The engine then reads each done page again."""
+    store.sql("DELETE FROM table_row WHERE run = ?", run_id)
+    store.sql("UPDATE visit SET listed = 0 WHERE run = ? AND state = 'done'", run_id)
+
+
+def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
+    """Undo all that rules have made of a run. Its visits lie dormant until today's rules lead to them."""
+    store.sql(
+        f"""REPLACE INTO prior_outcome (visit, state, cause, reason, target, is_frozen)
+        SELECT id, state, cause, reason, target, listed AND NOT EXISTS (SELECT 1 FROM page WHERE page.visit = visit.id)
+        FROM visit WHERE run = ? AND state IN ('done', 'error', 'redirect', 'skipped')
+        AND cause NOT IN ({", ".join("?" * len(_NO_OUTCOME))})""",
+        run_id,
+        *_NO_OUTCOME,
+    )
+    _keep_stale_rows(store, run_id, old, new)
+    store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
+    store.sql("DELETE FROM table_row WHERE run = ? AND state != ?", run_id, RowState.STALE)
+    store.sql(
+        f"DELETE FROM links WHERE visit {_OF_RUN} AND visit NOT IN (SELECT visit FROM prior_outcome WHERE is_frozen)",
+        run_id,
+    )
+    store.sql(f"DELETE FROM link_scores WHERE visit {_OF_RUN}", run_id)
+    store.sql("DELETE FROM pager_page WHERE run = ?", run_id)
+    store.sql("DELETE FROM note WHERE run = ? AND name != 'examples'", run_id)
+    store.sql(
+        f"""UPDATE visit SET state = ?, roles = roles & {int(Role.INSIDE)}, depth = {_FAR}, priority = 0,
+        target = NULL, listed = 0, promise = NULL, start_number = NULL WHERE run = ?""",
+        State.DORMANT,
+        run_id,
+    )
+
+
+def has_prior_outcomes(store: Store, run_id: int) -> bool:
+    return bool(
+        store.value("SELECT 1 FROM prior_outcome JOIN visit ON visit.id = prior_outcome.visit WHERE run = ?", run_id)
+    )
+
+
+def prior_outcome_of(store: Store, visit_id: int) -> PriorOutcome | None:
+    found = store.sql(
+        "SELECT state, cause, reason, target, is_frozen FROM prior_outcome WHERE visit = ?", visit_id
+    ).fetchone()
+    return PriorOutcome(*found) if found else None
+
+
+def forget_used(store: Store, run_id: int) -> None:
+    """Delete the outcomes that the rebuild has used.
+
+    Those of pages that nothing leads to now are kept, since a later change of rules may need them.
+    """
+    store.sql(
+        """DELETE FROM prior_outcome WHERE EXISTS (
+            SELECT 1 FROM visit WHERE visit.id = prior_outcome.visit AND run = ? AND (
+            visit.state IN ('done', 'error', 'redirect')
+            OR (visit.state = 'skipped' AND visit.cause = prior_outcome.cause)))""",
+        run_id,
+    )
+
+
+def forget_prior_outcome(store: Store, visit_id: int) -> None:
+    store.sql("DELETE FROM prior_outcome WHERE visit = ?", visit_id)
+
+
+def shelve_unreached(store: Store, run_id: int) -> int:
+    """Hide the stale rows of pages that nothing leads to now. Return how many stale rows stay in the table."""
+    store.sql(
+        """UPDATE table_row SET state = ? WHERE run = ? AND state = ?
+        AND (SELECT state FROM visit WHERE id = top_page) != ?""",
+        RowState.UNREACHED,
+        run_id,
+        RowState.STALE,
+        State.DONE,
+    )
+    count: int = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state = ?", run_id, RowState.STALE)
+    return count
+
+
+def _keep_stale_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
+    """Mark as stale the rows that cannot be rebuilt, because a page of theirs is gone.
+
+    That goes for all rows of their top page, so that no page gives rows twice.
+    """
     store.sql(
         """UPDATE prior_outcome SET is_frozen = 1 WHERE visit IN (
             SELECT top_page FROM table_row, json_each(pages) WHERE run = ? AND value != 0
             AND (state IN (?, ?) OR NOT EXISTS (SELECT 1 FROM page WHERE visit = value))
             AND NOT EXISTS (SELECT 1 FROM wait WHERE row_id = table_row.id AND rule = ?))""",
-        *(run_id, *CARRIED_STATES, TOP),  # An input's row that still waits for its page has lost nothing.
+        run_id,
+        *_STALE_STATES,
+        TOP,  # An input's row that still waits for its page has lost nothing.
     )
     if old.input.file or new.input.file:
         if store.value("SELECT 1 FROM prior_outcome JOIN visit ON id = visit WHERE run = ? AND is_frozen", run_id):
@@ -40,7 +148,9 @@ def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
             FROM wait JOIN visit ON visit.id = wait.visit WHERE row_id = table_row.id))
         FROM table_row WHERE run = ? AND (state = ? OR {IS_EXPORTED})
         AND top_page IN (SELECT visit FROM prior_outcome WHERE is_frozen)""",
-        *(NOT_REACHED, run_id, RowState.SHELVED),
+        NOT_REACHED,
+        run_id,
+        RowState.UNREACHED,
     ).fetchall()
     sources = _old_columns(old, new)
 
@@ -50,19 +160,8 @@ def carry_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
 
     store.many(
         "UPDATE table_row SET state = ?, cells = ?, lacks = ?, key = NULL, unread = NULL WHERE id = ?",
-        ((RowState.CARRIED, under_new_columns(cells), lacks, row_id) for row_id, cells, lacks in found),
+        ((RowState.STALE, under_new_columns(cells), lacks, row_id) for row_id, cells, lacks in found),
     )
-
-
-def shelve_unreached(store: Store, run_id: int) -> int:
-    """Set aside the carried rows of pages that nothing leads to now. Return how many stay in the table."""
-    store.sql(
-        """UPDATE table_row SET state = ? WHERE run = ? AND state = ?
-        AND (SELECT state FROM visit WHERE id = top_page) != ?""",
-        *(RowState.SHELVED, run_id, RowState.CARRIED, State.DONE),
-    )
-    count: int = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state = ?", run_id, RowState.CARRIED)
-    return count
 
 
 def _old_columns(old: Job, new: Job) -> list[str]:
@@ -82,85 +181,3 @@ def _definition(job: Job, column: str) -> str:
         parts.append(sorted(entry.items()))
         name = job.rules[name].parent
     return repr(parts)
-
-
-class PriorOutcome(NamedTuple):
-    state: str
-    cause: str
-    reason: str
-    target: int | None
-    is_frozen: bool  # Its rows were carried over, so it must give no more.
-
-
-def leads_the_same_way(store: Store, run_id: int, old: Job, new: Job) -> bool:
-    """Tell whether today's rules would come to exactly the stored pages, because no rule has a say in the way."""
-    if new.invalidates(Stale.FILTERING | Stale.ORDER | Stale.CACHE, since=old):
-        return False
-    if any(job.has_waits or job.paged or job.topic.is_set for job in (old, new)):
-        return False
-    # A page that is gone cannot be read again, and one that a rule failed on has yet to give its links.
-    return not store.value(
-        """SELECT 1 FROM visit WHERE run = ? AND state IN ('done', 'error')
-        AND (state = 'done') != EXISTS (SELECT 1 FROM page WHERE visit = id)""",
-        run_id,
-    )
-
-
-def take_rows_only(store: Store, run_id: int) -> None:
-    """Leave the queues and the links as they are. The engine reads each done page again that is not listed."""
-    store.sql("DELETE FROM table_row WHERE run = ?", run_id)
-    store.sql("UPDATE visit SET listed = 0 WHERE run = ? AND state = 'done'", run_id)
-
-
-def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
-    """Undo all that rules have made of a run. Its visits lie dormant until today's rules lead to them."""
-    store.sql(
-        f"""REPLACE INTO prior_outcome (visit, state, cause, reason, target, is_frozen)
-        SELECT id, state, cause, reason, target, listed AND NOT EXISTS (SELECT 1 FROM page WHERE page.visit = visit.id)
-        FROM visit WHERE run = ? AND state IN ('done', 'error', 'redirect', 'skipped')
-        AND cause NOT IN ({", ".join("?" * len(_NO_OUTCOME))})""",
-        *(run_id, *_NO_OUTCOME),
-    )
-    carry_rows(store, run_id, old, new)
-    store.sql("DELETE FROM wait WHERE row_id IN (SELECT id FROM table_row WHERE run = ?)", run_id)
-    store.sql("DELETE FROM table_row WHERE run = ? AND state != ?", run_id, RowState.CARRIED)
-    store.sql(
-        f"DELETE FROM links WHERE visit {_OF_RUN} AND visit NOT IN (SELECT visit FROM prior_outcome WHERE is_frozen)",
-        run_id,
-    )
-    store.sql(f"DELETE FROM link_scores WHERE visit {_OF_RUN}", run_id)
-    store.sql("DELETE FROM pager_page WHERE run = ?", run_id)
-    store.sql("DELETE FROM note WHERE run = ? AND name != 'examples'", run_id)
-    store.sql(
-        f"""UPDATE visit SET state = ?, roles = roles & {int(Role.INSIDE)}, depth = {_FAR}, priority = 0,
-        target = NULL, listed = 0, promise = NULL, start_number = NULL WHERE run = ?""",
-        *(State.DORMANT, run_id),
-    )
-
-
-def has_prior_outcomes(store: Store, run_id: int) -> bool:
-    return bool(
-        store.value("SELECT 1 FROM prior_outcome JOIN visit ON visit.id = prior_outcome.visit WHERE run = ?", run_id)
-    )
-
-
-def prior_outcome_of(store: Store, visit_id: int) -> PriorOutcome | None:
-    found = store.sql(
-        "SELECT state, cause, reason, target, is_frozen FROM prior_outcome WHERE visit = ?", visit_id
-    ).fetchone()
-    return PriorOutcome(*found) if found else None
-
-
-def forget_used(store: Store, run_id: int) -> None:
-    """Keep only the outcomes of pages that nothing leads to now. A later change of rules may want them again."""
-    store.sql(
-        """DELETE FROM prior_outcome WHERE EXISTS (
-            SELECT 1 FROM visit WHERE visit.id = prior_outcome.visit AND run = ? AND (
-            visit.state IN ('done', 'error', 'redirect')
-            OR (visit.state = 'skipped' AND visit.cause = prior_outcome.cause)))""",
-        run_id,
-    )
-
-
-def forget_prior_outcome(store: Store, visit_id: int) -> None:
-    store.sql("DELETE FROM prior_outcome WHERE visit = ?", visit_id)

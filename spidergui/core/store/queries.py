@@ -35,17 +35,19 @@ NOT_REACHED = tr("The detail page was not reached.")
 _INPUT_NOT_REACHED = tr("The page was not reached.")
 _FILE_NOT_REACHED = tr("The file was not saved yet.")
 _FILE_NOT_NAMED = tr("The file was not saved, since its name needs a page that is missing")
-CARRIED = tr("Made under earlier rules: its page is no longer stored, so it could not be rebuilt.")
+_STALE_NOTE = tr("Made under earlier rules: its page is no longer stored, so it could not be rebuilt.")
 CHANGE_COLUMN = "_change"
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
 RowKind = Literal[
-    "all", "open", "carried", "bare", "filled", "empty", "unread", "garbled", "incomplete", "duplicate", "repeated",
+    "all", "open", "stale", "bare", "filled", "empty", "unread", "garbled", "incomplete", "duplicate", "repeated",
     "new", "changed", "unchanged", "new or changed",
 ]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class VisitSelection:
+    """A queue of a run, or the part of it that a line of the receipt counts."""
+
     queue: str
     cause: str | None = None
     ids: tuple[int, ...] = ()
@@ -66,11 +68,8 @@ class VisitSelection:
             return {}
         if self.queue == "skipped":
             return {"score": StoredVisit.promise}
-        return (
-            {"relevance": StoredVisit.relevance}
-            | ({"topic": StoredVisit.topic} if run.has_topic_classes else {})
-            | {"words": StoredVisit.words}
-        )
+        topic = {"topic": StoredVisit.topic} if run.has_topic_classes else {}
+        return {"relevance": StoredVisit.relevance, **topic, "words": StoredVisit.words}
 
     def query(self, run: Run, job: Job) -> Any:
         """Select each visit's id and then its columns."""
@@ -112,6 +111,7 @@ class VisitSelection:
         return query.order_by(StoredVisit.id)
 
     def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
+        """Apply a search and a sort column to the query."""
         if search:
             searched = StoredVisit.url, StoredVisit.reason, *self._body(job).values()
             query = query.where(reduce(or_, (_contains(field, search) for field in searched)))
@@ -130,6 +130,8 @@ class VisitSelection:
 
 @dataclass(frozen=True)
 class RowSelection:
+    """The exported rows of a run, or those that a line of the receipt counts."""
+
     kind: RowKind = "all"
     column: str = ""
     shows_change: bool = False  # From the second run on. No export has that column.
@@ -155,18 +157,18 @@ class RowSelection:
             .join(awaited, on=awaited.id == StoredWait.visit)
             .where(StoredWait.row_id == TableRow.id)
         )
-        url, *judged = (
+        url, *scores = (
             StoredVisit.select(field).where(StoredVisit.id == TableRow.last_page)
             for field in (StoredVisit.url, *_page_fields(run, job).values())
         )
-        carried = fn.trim(fn.printf("%s %s", CARRIED, TableRow.lacks))
+        stale = fn.trim(fn.printf("%s %s", _STALE_NOTE, TableRow.lacks))
         return (
             TableRow.select(
                 TableRow.id,
                 TableRow.cells,
                 url,
-                Case(TableRow.state, [(RowState.CARRIED, carried), (RowState.BARE, TableRow.lacks)], errors),
-                *judged,
+                Case(TableRow.state, [(RowState.STALE, stale), (RowState.BARE, TableRow.lacks)], errors),
+                *scores,
                 *self._change(run).values(),
             )
             .where(TableRow.run == run.id, self._condition(run.id, job))
@@ -176,7 +178,7 @@ class RowSelection:
     def _condition(self, run_id: int, job: Job) -> Any:
         exported = TableRow.state.in_(EXPORTED)
         match self.kind:
-            case "open" | "carried" | "bare" | "duplicate":
+            case "open" | "stale" | "bare" | "duplicate":
                 return TableRow.state == self.kind
             case "new" | "changed" | "unchanged":
                 return exported & (TableRow.change == self.kind)
@@ -193,20 +195,21 @@ class RowSelection:
             case "garbled":
                 return exported & is_garbled(job.columns.index(self.column))
             case "repeated":
-                twin = TableRow.alias("twin")
-                kept = twin.select(twin.cells).where(twin.run == run_id, twin.state == RowState.KEPT)
-                return exported & TableRow.cells.in_(kept.group_by(twin.cells).having(fn.count(twin.id) > 1))
+                other = TableRow.alias("other")
+                kept = other.select(other.cells).where(other.run == run_id, other.state == RowState.KEPT)
+                return exported & TableRow.cells.in_(kept.group_by(other.cells).having(fn.count(other.id) > 1))
         return exported
 
     def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
-        url, errors, *judged = query.selected_columns[2:]
+        """Apply a search and a sort column to the query."""
+        url, errors, *scores = query.selected_columns[2:]
         if search:
             in_cells = SQL("EXISTS (SELECT 1 FROM json_each(cells) WHERE value GLOB ?)", [_glob(search)])
-            if search.isprintable() and not {*search} & {'"', "\\"}:  # Then JSON spells it as it is.
+            if search.isprintable() and not {*search} & {'"', "\\"}:  # Then JSON does not escape it.
                 in_cells = _contains(TableRow.cells, search) & in_cells  # Most rows need no parsing.
             query = query.where(in_cells | _contains(url, search) | _contains(errors, search))
         if column is not None:
-            value = [*map(cell_at, range(len(job.columns))), *map(fn.trim, (url, errors, *judged))][column]
+            value = [*map(cell_at, range(len(job.columns))), *map(fn.trim, (url, errors, *scores))][column]
             # By number first, so that "9" comes before "10" even in a column that was not cleaned.
             keys = [Cast(value, "REAL"), fn.lower(value)]
             query = query.order_by(
@@ -227,7 +230,8 @@ Selection = VisitSelection | RowSelection
 
 def _score(job: Job) -> Any:
     """Return a waiting visit's score, as the frontier adds it up."""
-    weights, own = dict(job.crawl.order), 0 - StoredVisit.priority
+    weights = dict(job.crawl.order)
+    own = 0 - StoredVisit.priority
     if "large-site" not in weights:
         return own
     if len(weights) == 1:
@@ -239,19 +243,23 @@ def _score(job: Job) -> Any:
 
 def _page_fields(run: Run, job: Job) -> dict[str, Any]:
     """Return the columns that follow `_error`, which come from the page that completed the row."""
-    fields = dict(zip(TOPIC_COLUMNS, (StoredVisit.relevance, StoredVisit.topic), strict=True))
-    return dict(list(fields.items())[: job.topic.is_set + run.has_topic_classes])
+    relevance, topic = TOPIC_COLUMNS
+    fields = {relevance: StoredVisit.relevance} if job.topic.is_set else {}
+    return fields | {topic: StoredVisit.topic} if run.has_topic_classes else fields
 
 
 def cell_at(index: int) -> Any:
+    """Return the SQL expression for a row's cell in a column."""
     return fn.json_extract(TableRow.cells, f"$[{index}]")
 
 
 def is_unread(column: str) -> Any:
+    """Return the SQL condition for a cell that could not be cleaned."""
     return SQL("(unread IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(unread) WHERE value = ?))", [column])
 
 
 def is_garbled(index: int) -> Any:
+    """Return the SQL condition for a cell with characters that could not be decoded."""
     return fn.instr(cell_at(index), "\N{REPLACEMENT CHARACTER}") > 0
 
 
@@ -271,6 +279,8 @@ def _either_case(character: str) -> str:
 
 @dataclass(frozen=True)
 class QueryOptions:
+    """What a grid shows: a selection, searched and sorted."""
+
     selection: Selection
     search: str = ""
     sort_column: int | None = None
@@ -283,19 +293,21 @@ class QueryRow(NamedTuple):
 
 
 class StoreQuery:
-    """Holds only the ids, in a temporary table, so that any position is one look-up away."""
+    """The result of a query, read a block at a time.
+
+    Only the ids are held, in a temporary table, so that any position is one look-up away.
+    """
 
     def __init__(self, store: Store, run: Run, job: Job, view: QueryOptions, most: int | None = None) -> None:
-        """The first few of a long table are found much sooner than all."""
+        """Run the query, for at most `most` entries. The first few of a long table are found much sooner."""
         self._store = store
         self._selection = view.selection
         self._redactor = job.redactor
         self._query = view.selection.query(run, job)
         self.columns = view.selection.columns(run, job)
         chosen = view.selection.narrowed(self._query, job, view.search, view.sort_column, descending=view.descending)
-        statement, values = (
-            store.database.get_sql_context().sql(chosen.select(view.selection.id_field).limit(most)).query()
-        )
+        ids = chosen.select(view.selection.id_field).limit(most)
+        statement, values = store.database.get_sql_context().sql(ids).query()
         store.sql("DROP TABLE IF EXISTS temp.listing")
         store.sql(f"CREATE TEMP TABLE listing AS {statement}", *values)
         self.length: int = store.value("SELECT max(rowid) FROM temp.listing") or 0

@@ -1,4 +1,4 @@
-"""What the crawl orders and the topic have stored about each URL and page."""
+"""Stores the link scores of the crawl orders, and what a topic's classifier knows of each page."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +19,8 @@ RELEVANT_FROM = 0.5
 
 @dataclass(slots=True)
 class LinkScores:
+    """The figures from which the crawl orders compute a URL's priority."""
+
     visit: int
     recency: float = 0
     backlinks: int = 0
@@ -39,7 +41,7 @@ _WITH_VISITS = f"""SELECT {COLUMNS}, {", ".join(_NAMES)}
 
 
 class ScoreTable(dict[int, LinkScores]):
-    """Standings in memory. One that is not there is that of a URL about which nothing is known."""
+    """Link scores in memory, by visit. A URL about which nothing is known gets the default scores."""
 
     def __missing__(self, visit_id: int) -> LinkScores:
         scores = self[visit_id] = LinkScores(visit_id)
@@ -47,7 +49,10 @@ class ScoreTable(dict[int, LinkScores]):
 
 
 class ScoreCache(ScoreTable):
-    """Standings that begin at nothing, whatever is stored. They overflow into the store: there may be millions."""
+    """Link scores that start from the defaults, whatever is stored.
+
+    They overflow into the store, since there may be millions.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -63,7 +68,7 @@ class ScoreCache(ScoreTable):
         return visit_id in self or visit_id in self.saved
 
     def make_room(self) -> None:
-        """Call this only while no standing is in use."""
+        """Move the scores to the store if there are too many. Call this only while none is in use."""
         if len(self) > _MOST_IN_MEMORY:
             self.save()
 
@@ -79,8 +84,9 @@ def load_scores(store: Store, visit_id: int) -> LinkScores:
 
 
 def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], ScoreTable]:
-    """Return those of the visits that are waiting, under way or skipped, and their standings."""
-    found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), -len(_NAMES)
+    """Return those of the visits that are waiting, under way or skipped, and their scores."""
+    found = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall()
+    split = -len(_NAMES)  # A visit's columns, and then those of its scores.
     score_table = ScoreTable({values[0]: LinkScores(*values[split:]) for values in found if values[split]})
     return [Visit(*values[:split]) for values in found], score_table
 
@@ -95,6 +101,8 @@ def forget_score_table(store: Store, run_id: int) -> None:
 
 
 class TopicPages:
+    """The terms and the relevance of a run's pages, and the user's marks."""
+
     def __init__(self, store: Store, run_id: int) -> None:
         self._store = store
         self._run = run_id
@@ -110,9 +118,12 @@ class TopicPages:
         found = self._store.sql(
             "SELECT id FROM visit WHERE run = ? AND state = 'done' ORDER BY id", self._run
         ).fetchall()
-        return ((visit_id, seen) for (visit_id,) in found if (seen := self.observation(visit_id)))
+        for (visit_id,) in found:
+            if observation := self.observation(visit_id):
+                yield visit_id, observation
 
     def judge(self, visit_id: int, relevance: float, topic: str, words: str) -> None:
+        """Save a page's relevance, with the topic and the words that decided it."""
         statement = "UPDATE visit SET relevance = ?, topic = ?, words = ? WHERE id = ?"
         self._store.sql(statement, round(relevance, 3), topic, words, visit_id)
 

@@ -23,6 +23,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Fills(NamedTuple):
+    """How many rows a run had, and in how many each column was filled."""
+
     rows: int
     filled: dict[str, int]
 
@@ -38,37 +40,50 @@ class _Record(NamedTuple):
 
 
 class Records:
+    """The records of a store, as one run sees them."""
+
     def __init__(self, store: Store, run_id: int, job: Job, table: str = "record") -> None:
-        self._store, self._run, self._job, self._table = store, run_id, job, table
+        self._store = store
+        self._run = run_id
+        self._job = job
+        self._table = table
         self._key_links = _links_to_the_key(job)
-        self._lasting_columns = _lasting_columns(job) if self._key_links else job.columns
-        self._list_columns = [column for column in self._lasting_columns if is_on_the_list(job, column)]
+        self._identifying_columns = _identifying_columns(job) if self._key_links else job.columns
+        self._list_columns = [column for column in self._identifying_columns if is_on_the_list(job, column)]
         self._unreported = runs.unreported_runs(store, run_id)
         self._has_any = bool(store.value(f"SELECT 1 FROM {table}"))
 
-    def name_anew_if_needed(self) -> None:
-        """Under another key, records that differed may be one. All are kept, since the key may be changed back."""
-        naming = [list(self._job.key), list(self._job.columns), self._list_columns]
-        if naming != load_note(self._store, ALL_RUNS, "record names"):
-            self.name_anew()
-            save_note(self._store, ALL_RUNS, "record names", naming)
+    def update_identities_if_needed(self) -> None:
+        """Recompute the records' identities after the key or the columns have changed.
 
-    def name_anew(self) -> None:
+        Records that differed may then be one. All are kept, since the key may be changed back.
+        """
+        basis = [list(self._job.key), list(self._job.columns), self._list_columns]
+        if basis != load_note(self._store, ALL_RUNS, "record names"):
+            self.update_identities()
+            save_note(self._store, ALL_RUNS, "record names", basis)
+
+    def update_identities(self) -> None:
         after = 0
         select = f"SELECT id, cells FROM {self._table} WHERE id > ? ORDER BY id LIMIT 1000"
         while batch := self._store.sql(select, after).fetchall():
             self._store.many(
                 f"UPDATE {self._table} SET identity = ?, stub = ?, origin = ? WHERE id = ?",
-                [(*self._names(json.loads(cells)), number) for number, cells in batch],
+                [(*self._digests(json.loads(cells)), number) for number, cells in batch],
             )
             after = batch[-1][0]
 
     def change_of(self, cells: Cells, *, is_partial: bool, lacks_a_page: bool) -> Change:
-        """A row that lacks only its file may look just like another, and so is not taken for it."""
+        """Tell whether a row is new, changed or unchanged.
+
+        A row that lacks only its file may look just like another record, and so is not matched with a fuller one.
+        """
         if not self._has_any:
             return Change.NEW
-        record = self._same(cells) or (next(self._fuller(cells), None) if lacks_a_page else None)
-        record = record or next(self._lesser(cells), None)
+        record = self._find(cells)
+        if record is None and lacks_a_page:
+            record = next(self._completions(cells), None)
+        record = record or next(self._partial_versions(cells), None)
         if record is None or record.first_run == self._run:
             return Change.NEW
         is_changed = record.changed_run == self._run or self._differs(record, cells, is_partial=is_partial)
@@ -76,26 +91,23 @@ class Records:
 
     def had_whole(self, list_cells: Cells) -> bool:
         """Tell whether an earlier run had this row of a list, with all its pages."""
-        record = self._same(list_cells) or next(self._fuller(list_cells), None)
+        record = self._find(list_cells) or next(self._completions(list_cells), None)
         return record is not None and record.first_run < self._run and not record.error
 
-    def take_in(self, run: Run) -> Fills:
-        """Add a run's rows. The whole ones go first, so that no partial one takes a record of theirs."""
-        filled, whole, partial = Counter[str](), 0, 0
+    def add_run(self, run: Run) -> Fills:
+        """Add a run's rows. The complete ones go first, so that no partial one takes a record of theirs."""
+        filled: Counter[str] = Counter()
+        complete = partial = 0
         for place, cells, url, error in self._rows_of(run):
-            partial += bool(error)
-            if not error:
-                self._note(place, cells, url, "")
-                filled.update(column for column, value in cells.items() if value != "")
-                whole += 1
-        taken: set[int] = set()
-        for place, cells, url, error in self._rows_of(run) if partial else ():
-            free = (one.id for one in self._fuller(cells) if one.last_run != self._run and one.id not in taken)
-            if error and not self._same(cells) and (record_id := next(free, None)):
-                taken.add(record_id)
-            elif error:
-                self._note(place, cells, url, error)
-        return Fills(whole + partial, {column: filled[column] for column in self._job.columns})
+            if error:
+                partial += 1
+                continue
+            complete += 1
+            self._save(place, cells, url, "")
+            filled.update(column for column, value in cells.items() if value != "")
+        if partial:
+            self._add_partial_rows(run)
+        return Fills(complete + partial, {column: filled[column] for column in self._job.columns})
 
     def count(self) -> int:
         count: int = self._store.value(f"SELECT count(DISTINCT identity) FROM {self._table}")
@@ -104,11 +116,24 @@ class Records:
     def all(self) -> Iterator[dict[str, Value]]:
         """Yield each record once, in the order in which they were first seen."""
         found = self._store.sql(
-            f"""SELECT cells, url, error FROM {self._table} AS one
-            WHERE id = (SELECT id FROM {self._table} WHERE identity = one.identity ORDER BY last_run DESC, id LIMIT 1)
+            f"""SELECT cells, url, error FROM {self._table} AS this
+            WHERE id = (SELECT id FROM {self._table} WHERE identity = this.identity ORDER BY last_run DESC, id LIMIT 1)
             ORDER BY first_run, first_place"""
         )
         return (json.loads(cells) | {"_url": url, "_error": error} for cells, url, error in found)
+
+    def _add_partial_rows(self, run: Run) -> None:
+        """Add the partial rows, except those that can each stand for a fuller record which the run has not seen."""
+        taken: set[int] = set()
+        for place, cells, url, error in self._rows_of(run):
+            if not error:
+                continue
+            unseen = (record.id for record in self._completions(cells) if record.last_run != self._run)
+            free = (record_id for record_id in unseen if record_id not in taken)
+            if not self._find(cells) and (record_id := next(free, None)):
+                taken.add(record_id)
+            else:
+                self._save(place, cells, url, error)
 
     def _rows_of(self, run: Run) -> Iterator[tuple[int, dict[str, Value], str, str]]:
         selection = RowSelection()
@@ -117,18 +142,24 @@ class Records:
             cells = dict(zip(columns, selection.values(found), strict=True))
             yield place, cells, str(cells.pop("_url")), str(cells.pop("_error"))
 
-    def _note(self, place: int, cells: dict[str, Value], url: str, error: str) -> None:
-        record = self._same(cells)
-        for lesser in [one for one in self._lesser(cells) if one.last_run != self._run]:
-            record = record or lesser
-            if lesser.id != record.id:
-                self._store.sql(f"DELETE FROM {self._table} WHERE id = ?", lesser.id)
+    def _save(self, place: int, cells: dict[str, Value], url: str, error: str) -> None:
+        """Insert a row as a record, or merge it into its record. Its earlier partial versions are merged too."""
+        record = self._find(cells)
+        for earlier in [found for found in self._partial_versions(cells) if found.last_run != self._run]:
+            record = record or earlier
+            if earlier.id != record.id:
+                self._store.sql(f"DELETE FROM {self._table} WHERE id = ?", earlier.id)
         if record is None:
             self._store.sql(
                 f"""INSERT INTO {self._table}
                 (identity, stub, origin, cells, url, error, first_place, first_run, changed_run, last_run)
                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8, ?8)""",
-                *(*self._names(cells), _encode(cells), url, error, place, self._run),
+                *self._digests(cells),
+                _encode(cells),
+                url,
+                error,
+                place,
+                self._run,
             )
             return
         changed_run = self._run if self._differs(record, cells, is_partial=bool(error)) else record.changed_run
@@ -137,35 +168,41 @@ class Records:
             f"""UPDATE {self._table} SET identity = ?, stub = ?, origin = ?, cells = ?, url = coalesce(?, url),
             error = ?, first_run = ?, first_place = coalesce(?, first_place), changed_run = ?, last_run = ?
             WHERE id = ?""",
-            *(*self._names(merged), _encode(merged), None if error else url),
-            *(record.error and error, record.first_run, place if record.is_unreported else None),
-            *(changed_run, self._run, record.id),
+            *self._digests(merged),
+            _encode(merged),
+            None if error else url,
+            error if record.error else "",  # A record that has been complete stays so.
+            record.first_run,
+            place if record.is_unreported else None,
+            changed_run,
+            self._run,
+            record.id,
         )
 
-    def _same(self, cells: Cells) -> _Record | None:
+    def _find(self, cells: Cells) -> _Record | None:
         return next(self._where("identity = ? ORDER BY last_run DESC, id", self._identity(cells)), None)
 
-    def _fuller(self, cells: Cells) -> Iterator[_Record]:
+    def _completions(self, cells: Cells) -> Iterator[_Record]:
         """Yield the records of which a partial row without a key could be the beginning."""
         if key_of(cells, self._job.key) is None:
-            stub, origin = self._names(cells)[1:]
+            stub, origin = self._digests(cells)[1:]
             found = self._where("origin = ?" if stub == origin else "stub = ?", stub)
             yield from (record for record in found if self._is_within(cells, record.cells))
 
-    def _lesser(self, cells: Cells) -> Iterator[_Record]:
+    def _partial_versions(self, cells: Cells) -> Iterator[_Record]:
         """Yield the partial records that could be the beginning of a row."""
         if self._job.has_waits and self._has_any:
-            found = self._where("stub IN (?, ?) AND error != ''", *self._names(cells)[1:])
-            yield from (record for record in found if self._is_within(self._telling_cells(record), cells))
+            found = self._where("stub IN (?, ?) AND error != ''", *self._digests(cells)[1:])
+            yield from (record for record in found if self._is_within(self._identifying_cells(record), cells))
 
-    def _telling_cells(self, record: _Record) -> Cells:
+    def _identifying_cells(self, record: _Record) -> Cells:
         """Return the cells by which a partial record is recognised.
 
         One whose key is on a page that failed is known by its link to that page, since its other cells may change.
         """
         if key_of(record.cells, self._job.key) or first_missing(record.cells, self._key_links):
             return record.cells
-        return {column: record.cells.get(column, "") for column in self._lasting_columns}
+        return {column: record.cells.get(column, "") for column in self._identifying_columns}
 
     def _where(self, condition: str, *values: bytes | None) -> Iterator[_Record]:
         found = self._store.sql(
@@ -187,17 +224,21 @@ class Records:
         return all(as_text(whole.get(column, "")) == text for column, text in filled_cells(part, self._job.columns))
 
     def _differs(self, record: _Record, cells: Cells, *, is_partial: bool) -> bool:
-        return not (self._is_within(cells, record.cells) and (is_partial or self._is_within(record.cells, cells)))
+        if not self._is_within(cells, record.cells):
+            return True
+        return not is_partial and not self._is_within(record.cells, cells)
 
     def _identity(self, cells: Cells) -> bytes:
         return key_of(cells, self._job.key) or digest({"cells": filled_cells(cells, self._job.columns)})
 
-    def _names(self, cells: Cells) -> tuple[bytes, bytes, bytes | None]:
+    def _digests(self, cells: Cells) -> tuple[bytes, bytes, bytes | None]:
+        """Return the digests for a record's columns `identity`, `stub` and `origin`."""
         origin = digest(filled_cells(cells, self._job.input_columns)) if self._job.input_columns else None
         return self._identity(cells), digest(filled_cells(cells, self._list_columns)), origin
 
 
 def filled_cells(cells: Cells, columns: Sequence[str]) -> list[tuple[str, str]]:
+    """Return the columns that are not empty with their texts, in an order that is fit for comparing."""
     return sorted((column, text) for column in columns if (text := as_text(cells.get(column, ""))))
 
 
@@ -209,7 +250,7 @@ def _links_to_the_key(job: Job) -> list[str]:
     return [column for rule in rules if job.page_of(rule) != TOP for column in job.rules[job.page_of(rule)].columns]
 
 
-def _lasting_columns(job: Job) -> tuple[str, ...]:
+def _identifying_columns(job: Job) -> tuple[str, ...]:
     """Return the columns that say which thing a row is about: the input's, the key's and the detail links."""
     links = [column for rule in job.rules.values() if rule.follow == "detail" for column in rule.columns]
     return tuple(column for column in job.columns if column in (*job.input_columns, *job.key, *links))

@@ -1,4 +1,4 @@
-"""The writer's view of one run's rows, and of the detail pages that they wait for."""
+"""Writes one run's rows, with the detail pages and files that they wait for."""
 
 import json
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class AwaitedPage(NamedTuple):
+    """A page or a file that a row waits for. The fields are those of the table `wait`."""
+
     visit: int
     pager: int = 0
     number: int = 1
@@ -28,29 +30,33 @@ class PendingRow:
 
     position: RowPosition
     cells: dict[str, Value]
-    unread: list[str]
-    pages: list[int]
-    waits: dict[str, AwaitedPage]
+    unread: list[str]  # The columns that could not be cleaned.
+    pages: list[int]  # For each level, the visit that gave its cells, or 0.
+    waits: dict[str, AwaitedPage]  # By rule.
 
 
 def count_rows(store: Store, run_id: int) -> int:
+    """Count the rows of a run that are exported."""
     total: int = store.value(f"SELECT count(*) FROM table_row WHERE run = ? AND {IS_EXPORTED}", run_id)
     return total
 
 
 class Rows:
+    """The rows of one run, for the writer. A row is changed by taking it out and adding it again."""
+
     def __init__(self, store: Store, run_id: int, job: Job) -> None:
         self._store = store
         self._run = run_id
         self._job = job
         self.records = Records(store, run_id, job)
-        self.records.name_anew_if_needed()
+        self.records.update_identities_if_needed()
         self.count = count_rows(store, run_id)
 
     def add(self, pending: PendingRow) -> None:
-        self._insert(pending, *self._verdict(pending))
+        self._insert(pending, *self._classify(pending))
 
     def add_bare(self, pending: PendingRow, reason: str) -> None:
+        """Add an input row for which nothing was found."""
         self._insert(pending, RowState.BARE, None, reason)
 
     def _insert(self, pending: PendingRow, state: RowState, key: bytes | None, lacks: str | None) -> None:
@@ -58,21 +64,22 @@ class Rows:
         change = self.records.change_of(
             pending.cells, is_partial=bool(pending.waits or lacks), lacks_a_page=lacks_a_page
         )
+        last_page = next((visit for visit in reversed(pending.pages) if visit), 0)
         row_id = self._store.sql(
             """INSERT INTO table_row
             (run, state, page_place, place, cells, unread, top_page, pages, last_page, key, lacks, change)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(self._run, state, *pending.position),
+            self._run,
+            state,
+            *pending.position,
             _encode([pending.cells.get(column, "") for column in self._job.columns]),
             _encode(pending.unread) if pending.unread else None,
-            *(
-                pending.pages[0],
-                _encode(pending.pages),
-                next(filter(None, reversed(pending.pages)), 0),
-                key,
-                lacks,
-                change,
-            ),
+            pending.pages[0],
+            _encode(pending.pages),
+            last_page,
+            key,
+            lacks,
+            change,
         ).lastrowid
         for rule, wait in pending.waits.items():
             self._store.sql(
@@ -83,21 +90,20 @@ class Rows:
             )
         self.count += state in EXPORTED
 
-    def _verdict(self, pending: PendingRow) -> tuple[RowState, bytes | None, str | None]:
+    def _classify(self, pending: PendingRow) -> tuple[RowState, bytes | None, str | None]:
+        """Return a row's state, the digest of its key, and the required column that it lacks."""
         if pending.waits:
-            return (
-                RowState.PAGING if any(wait.has_rows for wait in pending.waits.values()) else RowState.OPEN,
-                None,
-                None,
-            )
+            is_paging = any(wait.has_rows for wait in pending.waits.values())
+            return RowState.PAGING if is_paging else RowState.OPEN, None, None
         if lacks := first_missing(pending.cells, self._job.require):
             return RowState.INCOMPLETE, None, lacks
-        # Which of two duplicates comes first is known only when the run is settled.
+        # Which of two duplicates comes first is known only when the run is finalized.
         key = key_of(pending.cells, self._job.key)
         is_known = key and self._store.value("SELECT 1 FROM table_row WHERE run = ? AND key = ?", self._run, key)
         return RowState.DUPLICATE if is_known else RowState.KEPT, key, None
 
     def awaited_rules(self, visit_id: int) -> list[str]:
+        """Return the rules under which rows wait for a page."""
         if not self._job.has_waits:
             return []
         return [rule for (rule,) in self._store.sql("SELECT DISTINCT rule FROM wait WHERE visit = ?", visit_id)]

@@ -17,6 +17,8 @@ _CHART_POINTS = 400
 
 
 class ProgressPoint(NamedTuple):
+    """A run's counts after some seconds of work."""
+
     seconds: float
     done: int
     errors: int
@@ -24,6 +26,8 @@ class ProgressPoint(NamedTuple):
 
 
 class StopReason(StrEnum):
+    """Why a run ended."""
+
     COMPLETED = "completed"
     PAGE_LIMIT = "page-limit"
     TIME_LIMIT = "time-limit"
@@ -36,6 +40,7 @@ class StopReason(StrEnum):
 
     @property
     def finishes(self) -> bool:
+        """Whether the run is over. Otherwise it was interrupted, and the next `run` resumes it."""
         return self not in (self.STOPPED, self.OFFLINE, self.LOGIN, self.BLOCKED, self.KILLED)
 
     @property
@@ -65,6 +70,7 @@ def _newest(store: Store | None, query: Any) -> Run | None:
 
 
 def job_of(run: Run) -> Job:
+    """Return the job as the run last used it."""
     job = parse_job(run.job)
     return job.with_input_columns(json.loads(run.input_columns)) if run.input_columns else job
 
@@ -94,6 +100,7 @@ def update_run(store: Store, run: Run, *, ended_with_watcher: bool = False, **ch
 
 
 def add_revision(store: Store, run_id: int) -> None:
+    """Record that a run has been worked on."""
     store.sql("UPDATE run SET revision = revision + 1, updated_at = ? WHERE id = ?", time.time(), run_id)
 
 

@@ -11,6 +11,8 @@ from spidergui.core.store.position import IS_DISCOVERED
 
 
 class State(StrEnum):
+    """Where a visit stands. QUEUES groups these into the four queues that users see."""
+
     WAITING = "waiting"
     ACTIVE = "active"
     RETRY = "retry"
@@ -30,7 +32,7 @@ QUEUES = {
 
 
 class Role(IntFlag):
-    """The ways in which a URL has been asked for."""
+    """The ways in which the crawl has come to a URL."""
 
     START = 1
     NEXT = 2
@@ -42,27 +44,33 @@ class Role(IntFlag):
 
 
 class RowState(StrEnum):
+    """Whether a row is complete, and whether it is exported."""
+
     KEPT = "kept"
     OPEN = "open"  # A detail page is missing. It is exported with the reason.
-    CARRIED = "carried"  # Made under earlier rules, from a page that is no longer stored. It is exported, marked.
-    SHELVED = "shelved"  # The same, but nothing leads to its page now.
-    BARE = "bare"  # A row of the input that gave no other. It is exported, with any reason.
-    PAGING = "paging"  # No row, but a parent's cells that wait for the next page of a detail page.
+    STALE = "stale"  # Made under earlier rules, from a page that is no longer stored. It is exported, marked.
+    UNREACHED = "unreached"  # Stale, and nothing leads to its page now. It is not exported.
+    BARE = "bare"  # A row of the input for which nothing was found. It is exported, with any reason.
+    PAGING = "paging"  # Not a row: a parent's cells, which wait for the next page of a detail page.
     INCOMPLETE = "incomplete"  # Dropped by `require`.
     DUPLICATE = "duplicate"  # Dropped by `key`.
 
 
-EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.CARRIED, RowState.BARE)
+EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.STALE, RowState.BARE)
 IS_EXPORTED = f"table_row.state IN {tuple(map(str, EXPORTED))}"
 
 
 class Change(StrEnum):
+    """How a row compares with the records of earlier runs."""
+
     NEW = "new"
     CHANGED = "changed"
     UNCHANGED = "unchanged"
 
 
 class LinkKind(StrEnum):
+    """What a link was followed as."""
+
     NEXT = "next"
     ENTRY = "entry"
     DISCOVERED = "discovered"
@@ -78,6 +86,8 @@ LARGE_SITE = 100  # The waiting URLs for which a host scores a half in a blend o
 
 
 class PagerStop(StrEnum):
+    """Why a pager ended."""
+
     NO_LINK = "no link"
     LOOP = "a loop"
     REPEAT = "repeated rows"
@@ -92,6 +102,8 @@ class PagerStop(StrEnum):
 
 
 class Run(Model):
+    """One run of the job, with the job's text as it was then."""
+
     id = IntegerField(primary_key=True)
     job = TextField()
     started_at = FloatField()
@@ -100,7 +112,7 @@ class Run(Model):
     restarts = IntegerField(default=0)
     read_start_page = BooleanField(default=False)
     has_topic_classes = BooleanField(default=False)
-    settled = BooleanField(default=False)  # Its rows stand in their final order.
+    settled = BooleanField(default=False)  # It has been finalized: its rows stand in their final order.
     input_columns = TextField(null=True)
     input_digest = BlobField(null=True)
     fills = TextField(null=True)  # How many rows it had, and how many with each column. Set once it is in `record`.
@@ -113,6 +125,8 @@ class Run(Model):
 
 
 class StoredVisit(Model):
+    """One request of a run, with its queue state and its outcome."""
+
     id = IntegerField(primary_key=True)
     run = IntegerField()
     hash = BlobField()
@@ -130,7 +144,7 @@ class StoredVisit(Model):
     target = IntegerField(null=True)  # The visit that a redirect ended at.
     listed = BooleanField(constraints=[SQL("DEFAULT 0")])  # The top-level rules have read it.
     fingerprint = BlobField(null=True)  # Of what they found, in a job that has a pager.
-    promise = FloatField(null=True)  # Its predicted relevance to the topic.
+    promise = FloatField(null=True)  # The relevance to the topic that is predicted before it is fetched.
     relevance = FloatField(null=True)
     topic = TextField(null=True)
     words = TextField(null=True)  # Those that decided its relevance.
@@ -143,7 +157,10 @@ class StoredVisit(Model):
 
 
 class RequestBody(Model):
-    """The fields of a POST. They may be large, and a visit's row is rewritten at each change of state."""
+    """The fields of a POST.
+
+    They have a table of their own, since they may be large and a visit is rewritten at each change of state.
+    """
 
     visit = IntegerField(primary_key=True)
     body = TextField()
@@ -153,6 +170,8 @@ class RequestBody(Model):
 
 
 class StoredPage(Model):
+    """A done visit's response, with its body compressed."""
+
     visit = IntegerField(primary_key=True)
     content_type = TextField()
     language = TextField()
@@ -180,18 +199,20 @@ class StoredLinks(Model):
 
 
 class TableRow(Model):
+    """One row of a run's table, exported or dropped."""
+
     id = IntegerField(primary_key=True)
     run = IntegerField()
     state = TextField()
     page_place = IntegerField()  # With `place`, its RowPosition.
     place = BlobField()
     cells = TextField()
-    unread = TextField(null=True)
+    unread = TextField(null=True)  # The columns that could not be cleaned.
     top_page = IntegerField()
     pages = TextField()  # For each kind of page: the visit that gave those cells.
     last_page = IntegerField()
     key = BlobField(null=True)
-    lacks = TextField(null=True)  # The required column that it lacks, or why a carried row lacks a detail page.
+    lacks = TextField(null=True)  # The required column that it lacks, or why a stale row lacks a detail page.
     change = TextField()
 
     class Meta:
@@ -199,6 +220,8 @@ class TableRow(Model):
 
 
 class StoredInputRow(Model):
+    """One row of the run's input spreadsheet."""
+
     run = IntegerField()
     number = IntegerField()
     cells = TextField()
@@ -212,7 +235,7 @@ class StoredInputRow(Model):
 
 
 class Record(Model):
-    """A row of any run but the latest, once, with its latest values. It outlasts its runs."""
+    """One distinct row of the runs before the latest, with its latest values. It outlasts its runs."""
 
     id = IntegerField(primary_key=True)
     identity = BlobField()  # A digest of its key or else its cells.
@@ -228,6 +251,8 @@ class Record(Model):
 
 
 class SavedFile(Model):
+    """A download in the job's folder, by which the same content is recognised again."""
+
     path = TextField(primary_key=True)
     digest = TextField()
     modified_ns = IntegerField()
@@ -237,7 +262,7 @@ class SavedFile(Model):
 
 
 class StoredWait(Model):
-    """A row's claim on a detail page that has not been read for it yet."""
+    """A detail page or a file that a row is waiting for."""
 
     row_id = IntegerField()
     rule = TextField()
@@ -253,6 +278,8 @@ class StoredWait(Model):
 
 
 class PagerPage(Model):
+    """One page of a pager."""
+
     run = IntegerField()
     pager = IntegerField()  # The visit of its first page.
     rule = TextField()
@@ -269,20 +296,22 @@ class PagerPage(Model):
 
 
 class StoredPriorOutcome(Model):
-    """How a visit had ended when a rebuild took its run apart."""
+    """How a visit had ended before a rebuild reset its run."""
 
     visit = IntegerField(primary_key=True)
     state = TextField()
     cause = TextField()
     reason = TextField()
     target = IntegerField(null=True)
-    is_frozen = BooleanField()
+    is_frozen = BooleanField()  # Its rows were kept as stale rows, so it must give no more.
 
     class Meta:
         table_name = "prior_outcome"
 
 
 class StoredLinkScores(Model):
+    """What the crawl orders know about a URL."""
+
     visit = IntegerField(primary_key=True)
     recency = FloatField()
     backlinks = IntegerField()
@@ -299,6 +328,8 @@ class StoredLinkScores(Model):
 
 
 class Note(Model):
+    """A named JSON value. See notes.py."""
+
     run = IntegerField()
     name = TextField()
     value = BlobField()
@@ -308,6 +339,8 @@ class Note(Model):
 
 
 class TopicPage(Model):
+    """The terms of a page and of its links, for the topic's classifier."""
+
     visit = IntegerField(primary_key=True)
     observation = BlobField()
 
@@ -316,6 +349,8 @@ class TopicPage(Model):
 
 
 class StoredMark(Model):
+    """A page that the user has marked as relevant or not."""
+
     url = TextField(primary_key=True)
     vector = BlobField()
     is_relevant = BooleanField()
@@ -325,6 +360,8 @@ class StoredMark(Model):
 
 
 class Event(Model):
+    """One line of a run's log."""
+
     id = IntegerField(primary_key=True)
     run = IntegerField()
     at = FloatField()
@@ -332,6 +369,8 @@ class Event(Model):
 
 
 class ProgressSample(Model):
+    """A run's counts at one moment, for its chart."""
+
     run = IntegerField()
     seconds = FloatField()
     done = IntegerField()

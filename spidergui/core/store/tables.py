@@ -17,6 +17,8 @@ from spidergui.core.store.schema import Run
 
 
 class RowScope(StrEnum):
+    """Which rows an export has."""
+
     LATEST = "latest"
     NEW = "new"  # The latest run's rows that are new or changed.
     ALL_RUNS = "all-runs"  # Every record ever seen, once, with its latest values.
@@ -24,6 +26,8 @@ class RowScope(StrEnum):
 
 @dataclass(frozen=True)
 class Table:
+    """The rows of an export, with what a format needs to know of their columns."""
+
     columns: tuple[str, ...]
     key: tuple[str, ...]
     date_columns: frozenset[str]  # Those in which a text in ISO 8601 is meant as a date.
@@ -32,12 +36,15 @@ class Table:
 
 
 def table_of(store: Store, run: Run, which: RowScope) -> Table:
-    job, selection = runs.job_of(run), RowSelection("new or changed" if which == RowScope.NEW else "all")
+    """Return a run's rows for an export, with any API keys masked."""
+    job = runs.job_of(run)
+    selection = RowSelection("new or changed" if which == RowScope.NEW else "all")
     columns = selection.columns(run, job)
     if which == RowScope.ALL_RUNS:
         records = _with_latest_rows(store, run)
-        total, rows = records.count(), ([record.get(column, "") for column in columns] for record in records.all())
-        redacted = map(_keys_of_earlier_runs(store, run, job).row, map(job.redactor.row, rows))
+        total = records.count()
+        rows = ([record.get(column, "") for column in columns] for record in records.all())
+        redacted = map(_redactor_of_earlier_runs(store, run, job).row, map(job.redactor.row, rows))
         return Table(columns, job.key, job.date_columns, total, redacted)
     query = selection.query(run, job)
     total = store.rows(query.select(fn.count()).order_by()).fetchone()[0]
@@ -45,16 +52,22 @@ def table_of(store: Store, run: Run, which: RowScope) -> Table:
     return Table(columns, job.key, job.date_columns, total, values)
 
 
-def _keys_of_earlier_runs(store: Store, run: Run, job: Job) -> Redactor:
-    """A record outlasts its run, and may have a key that has since been renewed or moved to the keyring."""
-    earlier = [address for one in runs.runs_before(store, run.id, run.id) for address in runs.job_of(one).addresses]
+def _redactor_of_earlier_runs(store: Store, run: Run, job: Job) -> Redactor:
+    """Return what masks the API keys of earlier runs.
+
+    A record outlasts its run, and may have a key that has since been renewed or moved to the keyring.
+    """
+    earlier = [address for old in runs.runs_before(store, run.id, run.id) for address in runs.job_of(old).addresses]
     names = job.redactor.names | Redactor(earlier).names | {name for name, _ in job.request.query}
     found = store.sql("SELECT DISTINCT url FROM all_runs WHERE last_run != ?", run.id) if names else ()
     return Redactor([*earlier, *(url for (url,) in found)], names)
 
 
 def _with_latest_rows(store: Store, run: Run) -> Records:
-    """On a copy, since a reader does not write, and the latest run may yet change."""
+    """Return the records with the latest run's rows added.
+
+    They are a copy, since a reader does not write, and the latest run may yet change.
+    """
     store.sql("DROP TABLE IF EXISTS temp.all_runs")
     store.sql(
         """CREATE TEMP TABLE all_runs (id INTEGER PRIMARY KEY,
@@ -64,6 +77,6 @@ def _with_latest_rows(store: Store, run: Run) -> Records:
     for number, index in enumerate(("(identity)", "(stub)", "(origin)", "(stub) WHERE error != ''")):
         store.sql(f"CREATE INDEX temp.all_runs_{number} ON all_runs {index}")
     records = Records(store, run.id, runs.job_of(run), "all_runs")
-    records.name_anew()
-    records.take_in(run)
+    records.update_identities()
+    records.add_run(run)
     return records
