@@ -37,7 +37,7 @@ def _to_format_2(migrator: "SqliteMigrator") -> None:
         # Plainer names.
         "ALTER TABLE leftover RENAME TO prior_outcome",
         "ALTER TABLE standing RENAME TO link_scores",
-        "ALTER TABLE ranking_note RENAME TO note",
+        "ALTER TABLE ranking_note RENAME TO run_note",
         "UPDATE links SET kind = 'nofollow' WHERE kind = 'weightless'",
         """UPDATE table_row SET state = iif(state = 'carried', 'stale', 'unreached')
         WHERE state IN ('carried', 'shelved')""",

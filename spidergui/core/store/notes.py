@@ -15,12 +15,12 @@ ALL_RUNS = 0  # In place of a run's id, for a note that outlasts runs and rebuil
 
 def load_note(store: Store, run_id: int, name: str) -> Any:
     """Return a note's value, or None if there is no such note."""
-    data = store.value("SELECT value FROM note WHERE run = ? AND name = ?", run_id, name)
+    data = store.value("SELECT value FROM run_note WHERE run = ? AND name = ?", run_id, name)
     return None if data is None else unpack_json(data)
 
 
 def save_note(store: Store, run_id: int, name: str, value: object) -> None:
-    store.sql("REPLACE INTO note (run, name, value) VALUES (?, ?, ?)", run_id, name, pack_json(value))
+    store.sql("REPLACE INTO run_note (run, name, value) VALUES (?, ?, ?)", run_id, name, pack_json(value))
 
 
 def pack_json(value: object) -> bytes:

@@ -70,7 +70,7 @@ def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
     )
     store.sql(f"DELETE FROM link_scores WHERE visit {_OF_RUN}", run_id)
     store.sql("DELETE FROM pager_page WHERE run = ?", run_id)
-    store.sql("DELETE FROM note WHERE run = ? AND name != 'examples'", run_id)
+    store.sql("DELETE FROM run_note WHERE run = ? AND name != 'examples'", run_id)
     store.sql(
         f"""UPDATE visit SET state = ?, roles = roles & {int(Role.INSIDE)}, depth = {_FAR}, priority = 0,
         target = NULL, listed = 0, promise = NULL, start_number = NULL WHERE run = ?""",

@@ -335,6 +335,7 @@ class Note(Model):
     value = BlobField()
 
     class Meta:
+        table_name = "run_note"
         primary_key = CompositeKey("run", "name")
 
 
