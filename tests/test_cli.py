@@ -183,9 +183,13 @@ def test_the_list_of_commands_has_the_first_sentence_of_each_ones_help(name):
 
 @pytest.mark.parametrize(
     ("words", "unwanted"),
-    [(["--help"], {"peewee", "requests", "spidergui.cli.crawl"}), (["status", "job.toml"], {"requests", "tqdm"})],
+    [
+        (["--help"], {"peewee", "requests", "spidergui.cli.crawl"}),
+        (["status", "job.toml"], {"requests", "tqdm"}),
+        (["run", "--help"], {"requests", "selectolax"}),
+    ],
 )
-def test_a_light_command_loads_nothing_heavy(project, words, unwanted):
+def test_a_command_loads_no_library_that_it_does_not_use(project, words, unwanted):
     project.write("http://a.test/")
     words = [project.path if word == "job.toml" else word for word in words]
     script = "import atexit, sys; from spidergui.cli import main; atexit.register(lambda: print(*sys.modules)); main()"

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.crawl.files_pipeline import with_mark
 from spidergui.core.export.exporter import export
 from spidergui.core.job import templates
+from spidergui.core.job.file_names import with_mark
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, writing
 from spidergui.core.store.locks import locked
