@@ -3,13 +3,16 @@
 The models are bound to no database, since threads open different stores: pass the database to each query.
 """
 
-import struct
 from enum import IntFlag, StrEnum
 
 from peewee import SQL, BlobField, BooleanField, CompositeKey, FloatField, IntegerField, Model, TextField
 
+from spidergui.core.store.position import IS_DISCOVERED
+
 
 class State(StrEnum):
+    """Where a visit stands. QUEUES groups these into the four queues that users see."""
+
     WAITING = "waiting"
     ACTIVE = "active"
     RETRY = "retry"
@@ -29,7 +32,7 @@ QUEUES = {
 
 
 class Role(IntFlag):
-    """The ways in which a URL has been asked for."""
+    """The ways in which the crawl has come to a URL."""
 
     START = 1
     NEXT = 2
@@ -41,37 +44,38 @@ class Role(IntFlag):
 
 
 class RowState(StrEnum):
+    """Whether a row is complete, and whether it is exported."""
+
     KEPT = "kept"
     OPEN = "open"  # A detail page is missing. It is exported with the reason.
-    CARRIED = "carried"  # Made under earlier rules, from a page that is no longer stored. It is exported, marked.
-    SHELVED = "shelved"  # The same, but nothing leads to its page now.
-    BARE = "bare"  # A row of the input that gave no other. It is exported, with any reason.
-    PAGING = "paging"  # No row, but a parent's cells that wait for the next page of a detail page.
+    STALE = "stale"  # Made under earlier rules, from a page that is no longer stored. It is exported, marked.
+    UNREACHED = "unreached"  # Stale, and nothing leads to its page now. It is not exported.
+    BARE = "bare"  # A row of the input for which nothing was found. It is exported, with any reason.
+    PAGING = "paging"  # Not a row: a parent's cells, which wait for the next page of a detail page.
     INCOMPLETE = "incomplete"  # Dropped by `require`.
     DUPLICATE = "duplicate"  # Dropped by `key`.
 
 
-EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.CARRIED, RowState.BARE)
+EXPORTED = (RowState.KEPT, RowState.OPEN, RowState.STALE, RowState.BARE)
 IS_EXPORTED = f"table_row.state IN {tuple(map(str, EXPORTED))}"
-# With an input, the upper bits of a row's `page_place` are the number of its input row. The lower ones order that
-# row's pages: its own, then a feed's entries, and from ADOPTED on those that were only discovered from there.
-PAGES_OF_INPUT_ROW, ADOPTED, ENTRIES_OF_SITEMAP = 2**40, 2**39, 2**18
-IS_ADOPTED = f"page_place & {ADOPTED}"
-PLACE = struct.Struct(">II")  # A page's number in its pager, and a row's place on that page.
 
 
 class Change(StrEnum):
+    """How a row compares with the records of earlier runs."""
+
     NEW = "new"
     CHANGED = "changed"
     UNCHANGED = "unchanged"
 
 
 class LinkKind(StrEnum):
+    """What a link was followed as."""
+
     NEXT = "next"
     ENTRY = "entry"
     DISCOVERED = "discovered"
     DETAIL = "detail"
-    NOFOLLOW = "weightless"  # Those of the others that are marked nofollow, sponsored or ugc.
+    NOFOLLOW = "nofollow"  # Those of the others that are marked nofollow, sponsored or ugc.
 
 
 ADDING_NO_DEPTH = (LinkKind.NEXT, LinkKind.ENTRY)
@@ -82,6 +86,8 @@ LARGE_SITE = 100  # The waiting URLs for which a host scores a half in a blend o
 
 
 class PagerStop(StrEnum):
+    """Why a pager ended."""
+
     NO_LINK = "no link"
     LOOP = "a loop"
     REPEAT = "repeated rows"
@@ -96,6 +102,8 @@ class PagerStop(StrEnum):
 
 
 class Run(Model):
+    """One run of the job, with the job's text as it was then."""
+
     id = IntegerField(primary_key=True)
     job = TextField()
     started_at = FloatField()
@@ -104,15 +112,21 @@ class Run(Model):
     restarts = IntegerField(default=0)
     read_start_page = BooleanField(default=False)
     has_topic_classes = BooleanField(default=False)
-    settled = BooleanField(default=False)  # Its rows stand in their final order.
+    settled = BooleanField(default=False)  # It has been finalized: its rows stand in their final order.
     input_columns = TextField(null=True)
     input_digest = BlobField(null=True)
     fills = TextField(null=True)  # How many rows it had, and how many with each column. Set once it is in `record`.
-    exported_until = IntegerField(null=True)  # Its last event when its rows went to the schedule's export.
+    exported_revision = IntegerField(null=True)  # The revision whose rows last went to the schedule's export.
     exported_digest = BlobField(null=True)  # Of those rows.
+    revision = IntegerField(constraints=[SQL("DEFAULT 0")])  # Rises whenever the run is worked on.
+    updated_at = FloatField(constraints=[SQL("DEFAULT 0")])  # When it last rose.
+    # Stopped only because its window or terminal closed, so the next watcher resumes it at once.
+    ended_with_watcher = BooleanField(constraints=[SQL("DEFAULT 0")])
 
 
 class StoredVisit(Model):
+    """One request of a run, with its queue state and its outcome."""
+
     id = IntegerField(primary_key=True)
     run = IntegerField()
     hash = BlobField()
@@ -130,7 +144,7 @@ class StoredVisit(Model):
     target = IntegerField(null=True)  # The visit that a redirect ended at.
     listed = BooleanField(constraints=[SQL("DEFAULT 0")])  # The top-level rules have read it.
     fingerprint = BlobField(null=True)  # Of what they found, in a job that has a pager.
-    promise = FloatField(null=True)  # Its predicted relevance to the topic.
+    promise = FloatField(null=True)  # The relevance to the topic that is predicted before it is fetched.
     relevance = FloatField(null=True)
     topic = TextField(null=True)
     words = TextField(null=True)  # Those that decided its relevance.
@@ -140,16 +154,13 @@ class StoredVisit(Model):
 
     class Meta:
         table_name = "visit"
-        indexes = ((("run", "hash"), True), (("run", "state"), False))
-
-
-StoredVisit.add_index(
-    StoredVisit.run, StoredVisit.host, StoredVisit.priority, name="visit_frontier", where=SQL("state = 'waiting'")
-)
 
 
 class RequestBody(Model):
-    """The fields of a POST. They may be large, and a visit's row is rewritten at each change of state."""
+    """The fields of a POST.
+
+    They have a table of their own, since they may be large and a visit is rewritten at each change of state.
+    """
 
     visit = IntegerField(primary_key=True)
     body = TextField()
@@ -159,6 +170,8 @@ class RequestBody(Model):
 
 
 class StoredPage(Model):
+    """A done visit's response, with its body compressed."""
+
     visit = IntegerField(primary_key=True)
     content_type = TextField()
     language = TextField()
@@ -186,49 +199,47 @@ class StoredLinks(Model):
 
 
 class TableRow(Model):
+    """One row of a run's table, exported or dropped."""
+
     id = IntegerField(primary_key=True)
     run = IntegerField()
     state = TextField()
-    page_place = IntegerField()
-    place = BlobField()  # A PLACE for each kind of page.
+    page_place = IntegerField()  # With `place`, its RowPosition.
+    place = BlobField()
     cells = TextField()
-    unread = TextField(null=True)
+    unread = TextField(null=True)  # The columns that could not be cleaned.
     top_page = IntegerField()
     pages = TextField()  # For each kind of page: the visit that gave those cells.
     last_page = IntegerField()
     key = BlobField(null=True)
-    lacks = TextField(null=True)  # The required column that it lacks, or why a carried row lacks a detail page.
+    lacks = TextField(null=True)  # The required column that it lacks, or why a stale row lacks a detail page.
     change = TextField()
 
     class Meta:
         table_name = "table_row"
-        indexes = ((("run", "page_place", "place", "state"), False),)
-
-
-TableRow.add_index(TableRow.run, TableRow.key, name="table_row_key", where=SQL("key IS NOT NULL"))
-TableRow.add_index(TableRow.top_page, name="table_row_adopted", where=SQL(IS_ADOPTED))
 
 
 class StoredInputRow(Model):
+    """One row of the run's input spreadsheet."""
+
     run = IntegerField()
     number = IntegerField()
     cells = TextField()
-    visit = IntegerField(null=True, index=True)  # Where its address has led so far.
+    visit = IntegerField(null=True)  # Where its address has led so far.
     site = TextField()
     fault = TextField()  # Why it has no address.
 
     class Meta:
         table_name = "input_row"
         primary_key = CompositeKey("run", "number")
-        indexes = ((("run", "site"), False),)
 
 
 class Record(Model):
-    """A row of any run but the latest, once, with its latest values. It outlasts its runs."""
+    """One distinct row of the runs before the latest, with its latest values. It outlasts its runs."""
 
     id = IntegerField(primary_key=True)
-    identity = BlobField(index=True)  # A digest of its key or else its cells.
-    stub = BlobField(index=True)  # A digest of the cells that its input and its list gave.
+    identity = BlobField()  # A digest of its key or else its cells.
+    stub = BlobField()  # A digest of the cells that its input and its list gave.
     origin = BlobField(null=True)  # A digest of those that its input gave.
     cells = TextField()  # By column.
     url = TextField()
@@ -239,13 +250,11 @@ class Record(Model):
     last_run = IntegerField()
 
 
-Record.add_index(Record.origin, name="record_origin", where=SQL("origin IS NOT NULL"))
-Record.add_index(Record.stub, name="record_partial", where=SQL("error != ''"))
-
-
 class SavedFile(Model):
+    """A download in the job's folder, by which the same content is recognised again."""
+
     path = TextField(primary_key=True)
-    digest = TextField(index=True)
+    digest = TextField()
     modified_ns = IntegerField()
 
     class Meta:
@@ -253,11 +262,11 @@ class SavedFile(Model):
 
 
 class StoredWait(Model):
-    """A row's claim on a detail page that has not been read for it yet."""
+    """A detail page or a file that a row is waiting for."""
 
     row_id = IntegerField()
     rule = TextField()
-    visit = IntegerField(index=True)
+    visit = IntegerField()
     pager = IntegerField()  # The first page of the detail page's pager, or 0 on that page itself.
     number = IntegerField()
     has_rows = BooleanField()  # Earlier pages of that pager have given the row's parent rows.
@@ -269,11 +278,13 @@ class StoredWait(Model):
 
 
 class PagerPage(Model):
+    """One page of a pager."""
+
     run = IntegerField()
     pager = IntegerField()  # The visit of its first page.
     rule = TextField()
     number = IntegerField()
-    visit = IntegerField(index=True)
+    visit = IntegerField()
     fingerprint = BlobField(null=True)
     row_count = IntegerField(null=True)
     stop = TextField(null=True)  # Why paging would end here, if no page follows. Null until it is read.
@@ -282,24 +293,25 @@ class PagerPage(Model):
     class Meta:
         table_name = "pager_page"
         primary_key = CompositeKey("pager", "rule", "number")
-        indexes = ((("pager", "rule", "fingerprint"), False),)
 
 
 class StoredPriorOutcome(Model):
-    """How a visit had ended when a rebuild took its run apart."""
+    """How a visit had ended before a rebuild reset its run."""
 
     visit = IntegerField(primary_key=True)
     state = TextField()
     cause = TextField()
     reason = TextField()
     target = IntegerField(null=True)
-    is_frozen = BooleanField()
+    is_frozen = BooleanField()  # Its rows were kept as stale rows, so it must give no more.
 
     class Meta:
-        table_name = "leftover"
+        table_name = "prior_outcome"
 
 
 class StoredLinkScores(Model):
+    """What the crawl orders know about a URL."""
+
     visit = IntegerField(primary_key=True)
     recency = FloatField()
     backlinks = IntegerField()
@@ -312,20 +324,24 @@ class StoredLinkScores(Model):
     crossing = FloatField()
 
     class Meta:
-        table_name = "standing"
+        table_name = "link_scores"
 
 
-class RankingNote(Model):
+class Note(Model):
+    """A named JSON value. See notes.py."""
+
     run = IntegerField()
     name = TextField()
     value = BlobField()
 
     class Meta:
-        table_name = "ranking_note"
+        table_name = "run_note"
         primary_key = CompositeKey("run", "name")
 
 
 class TopicPage(Model):
+    """The terms of a page and of its links, for the topic's classifier."""
+
     visit = IntegerField(primary_key=True)
     observation = BlobField()
 
@@ -334,6 +350,8 @@ class TopicPage(Model):
 
 
 class StoredMark(Model):
+    """A page that the user has marked as relevant or not."""
+
     url = TextField(primary_key=True)
     vector = BlobField()
     is_relevant = BooleanField()
@@ -343,14 +361,18 @@ class StoredMark(Model):
 
 
 class Event(Model):
+    """One line of a run's log."""
+
     id = IntegerField(primary_key=True)
-    run = IntegerField(index=True)
+    run = IntegerField()
     at = FloatField()
     message = TextField()
 
 
 class ProgressSample(Model):
-    run = IntegerField(index=True)
+    """A run's counts at one moment, for its chart."""
+
+    run = IntegerField()
     seconds = FloatField()
     done = IntegerField()
     errors = IntegerField()
@@ -374,11 +396,32 @@ MODELS = (
     PagerPage,
     StoredPriorOutcome,
     StoredLinkScores,
-    RankingNote,
+    Note,
     TopicPage,
     StoredMark,
     Event,
     ProgressSample,
+)
+# Named here, since peewee would name them after the classes, and renaming a class would change the format.
+INDEXES = (
+    "CREATE UNIQUE INDEX visit_run_hash ON visit (run, hash)",
+    "CREATE INDEX visit_run_state ON visit (run, state)",
+    "CREATE INDEX visit_frontier ON visit (run, host, priority) WHERE state = 'waiting'",
+    "CREATE INDEX tablerow_run_page_place_place_state ON table_row (run, page_place, place, state)",
+    "CREATE INDEX table_row_key ON table_row (run, key) WHERE key IS NOT NULL",
+    f"CREATE INDEX table_row_adopted ON table_row (top_page) WHERE {IS_DISCOVERED}",
+    "CREATE INDEX inputrow_visit ON input_row (visit)",
+    "CREATE INDEX inputrow_run_site ON input_row (run, site)",
+    "CREATE INDEX record_identity ON record (identity)",
+    "CREATE INDEX record_stub ON record (stub)",
+    "CREATE INDEX record_origin ON record (origin) WHERE origin IS NOT NULL",
+    "CREATE INDEX record_partial ON record (stub) WHERE error != ''",
+    "CREATE INDEX savedfile_digest ON saved_file (digest)",
+    "CREATE INDEX wait_visit ON wait (visit)",
+    "CREATE INDEX pagerpage_visit ON pager_page (visit)",
+    "CREATE INDEX pagerpage_pager_rule_fingerprint ON pager_page (pager, rule, fingerprint)",
+    "CREATE INDEX event_run ON event (run)",
+    "CREATE INDEX sample_run ON sample (run)",
 )
 VIEWS = tuple(
     f"""CREATE VIEW {queue}_queue AS
