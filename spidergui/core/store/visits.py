@@ -24,6 +24,8 @@ _STARTS_AT_ONCE = 10_000
 
 @dataclass(slots=True)
 class Visit:
+    """One request of a run, and what has become of it."""
+
     id: int
     url: str
     host: str
@@ -61,7 +63,10 @@ def count_states(store: Store, run_id: int) -> Counter[str]:
 
 
 def requeue_unfinished(store: Store, run_id: int) -> None:
-    """This is all of resuming after a crash, since a page's results are committed with its done mark."""
+    """Put the visits that were under way back into the run queue.
+
+    This is all of resuming after a crash, since a page's results are committed with its done mark.
+    """
     store.sql("UPDATE visit SET state = 'waiting' WHERE run = ? AND state IN ('active', 'retry')", run_id)
 
 
@@ -85,11 +90,14 @@ def redirects_of(store: Store, run_id: int) -> dict[int, int]:
 
 
 class Visits:
+    """Reads and changes a run's visits, and keeps count of their states."""
+
     def __init__(self, store: Store, run_id: int) -> None:
         self.store = store
         self.run_id = run_id
         self.counts = count_states(store, run_id)
         self.waiting_by_host: Counter[str] = Counter()  # True only once `count_by_host` has been called.
+        self._done_hosts: set[str] | None = None  # Read when it is first needed.
 
     def count_by_host(self) -> None:
         statement = "SELECT host, count(*) FROM visit WHERE run = ? AND state = 'waiting' GROUP BY host"
@@ -122,11 +130,13 @@ class Visits:
         return found and Visit(*found)
 
     def past_redirects(self, visit: Visit) -> Visit:
+        """Return the visit at which this one's redirects end."""
         while visit.target is not None:
             visit = self.get(visit.target)
         return visit
 
     def best_waiting(self, host: str) -> Visit | None:
+        """Return the waiting visit of a host that should go next."""
         found = self.store.sql(
             f"""SELECT {COLUMNS}, coalesce((SELECT url FROM visit AS parent WHERE parent.id = visit.parent), '')
             FROM visit INDEXED BY visit_frontier
@@ -169,9 +179,11 @@ class Visits:
         return [url for (url,) in found]
 
     def has_pages_from(self, host: str) -> bool:
-        return bool(
-            self.store.value("SELECT 1 FROM visit WHERE run = ? AND state = 'done' AND host = ?", self.run_id, host)
-        )
+        """Tell whether a host has given this run a page."""
+        if self._done_hosts is None:
+            found = self.store.sql("SELECT DISTINCT host FROM visit WHERE run = ? AND state = 'done'", self.run_id)
+            self._done_hosts = {name for (name,) in found}
+        return host in self._done_hosts
 
     def latest_done(self, most: int) -> list[tuple[str, bool]]:
         """Return the URLs of the newest pages, and whether each was at a private address."""
@@ -183,6 +195,7 @@ class Visits:
         ).fetchall()
 
     def add_start_requests(self, requests: Iterable[Request], priority: float) -> None:
+        """Queue the start pages, each once."""
         numbered = enumerate(requests)
         while batch := list(islice(numbered, _STARTS_AT_ONCE)):
             self.store.many(
@@ -206,9 +219,19 @@ class Visits:
             """INSERT INTO visit
             (run, hash, url, method, is_download, host, state, roles, depth, priority, parent, cause, reason)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(self.run_id, request.fingerprint, request.url, request.method, request.is_download),
-            *(visit.host, visit.state, visit.roles),
-            *(visit.depth, visit.priority, parent, visit.cause, fault.reason if fault else ""),
+            self.run_id,
+            request.fingerprint,
+            request.url,
+            request.method,
+            request.is_download,
+            visit.host,
+            visit.state,
+            visit.roles,
+            visit.depth,
+            visit.priority,
+            parent,
+            visit.cause,
+            fault.reason if fault else "",
         )
         visit.id = cursor.lastrowid or 0
         if request.is_post:
@@ -221,14 +244,20 @@ class Visits:
         self.counts[visit.state] -= 1
         self.counts[state] += 1
         self.waiting_by_host[visit.host] += (state == State.WAITING) - (visit.state == State.WAITING)
+        if state == State.DONE and self._done_hosts is not None:
+            self._done_hosts.add(visit.host)
         visit.state = state
+        reason = None
         if not keep_reason:
-            visit.cause = fault.cause if fault else ""
+            visit.cause, reason = (fault.cause, fault.reason) if fault else ("", "")
         self.store.sql(
             """UPDATE visit SET state = ?, attempts = ?, target = ?, cause = ?, reason = coalesce(?, reason),
             read_as = ? WHERE id = ?""",
-            *(state, visit.attempts, visit.target, visit.cause),
-            None if keep_reason else fault.reason if fault else "",
+            state,
+            visit.attempts,
+            visit.target,
+            visit.cause,
+            reason,
             self.counts[state] if state == State.DONE else None,
             visit.id,
         )
@@ -236,10 +265,15 @@ class Visits:
     def save_route(self, visit: Visit, parent: int | None) -> None:
         self.store.sql(
             "UPDATE visit SET roles = ?, depth = ?, priority = ?, parent = coalesce(?, parent) WHERE id = ?",
-            *(visit.roles, visit.depth, visit.priority, parent, visit.id),
+            visit.roles,
+            visit.depth,
+            visit.priority,
+            parent,
+            visit.id,
         )
 
     def mark_listed(self, visit: Visit, fingerprint: bytes | None) -> None:
+        """Record that the top-level rules have read a page, with the fingerprint of its rows."""
         visit.listed = True
         self.store.sql("UPDATE visit SET listed = 1, fingerprint = ? WHERE id = ?", fingerprint, visit.id)
 
@@ -251,8 +285,14 @@ class Visits:
         self.store.sql(
             """REPLACE INTO page (visit, content_type, language, fetched_at, private, etag, modified, body)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(visit.id, packed.content_type, packed.language, packed.fetched_at, packed.private),
-            *(packed.etag, packed.modified, packed.body),
+            visit.id,
+            packed.content_type,
+            packed.language,
+            packed.fetched_at,
+            packed.private,
+            packed.etag,
+            packed.modified,
+            packed.body,
         )
 
     def forget_page(self, visit: Visit) -> None:
