@@ -15,6 +15,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection
+from spidergui.core.fetch.browser.domains import domain_of
 from spidergui.core.fetch.browser.rate_limiter import RateLimiter
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher, RawResponse
@@ -25,7 +26,6 @@ from spidergui.core.read import block_pages
 _REPEATS_THAT_ARE_POLLING = 3
 _VARYING = re.compile(r"\d{10,}|0\.\d{6,}")
 _CLOCK_SECONDS = 60
-_DOMAIN = re.compile(r"[^.]+\.(?:(?:com?|org|net|gov|edu|ac)\.[a-z]{2}|[a-z][^.:]*)(?::\d+)?$")
 _LONGER_THAN_AN_OK = 20
 _MOST_ANSWERS = 2000
 _REFUSED = ("HTTP 401", "HTTP 403")
@@ -111,7 +111,7 @@ class Interceptor:
 
     def _is_own(self, url: str) -> bool:
         """The site's own, as api.shop.example is for search.shop.example, or one that has given the page data."""
-        return urls.host_of(url) in self._data_hosts or _domain_of(url) == _domain_of(self._url)
+        return urls.host_of(url) in self._data_hosts or domain_of(url) == domain_of(self._url)
 
     def close(self) -> None:
         with self._lock:
@@ -216,8 +216,3 @@ class Interceptor:
 def _unless_a_clock(number: re.Match[str]) -> str:
     """Clocks and random numbers only get past caches. Any other number may be a cursor."""
     return "" if "." in number[0] or abs(int(number[0][:10]) - time.time()) < _CLOCK_SECONDS else number[0]
-
-
-def _domain_of(url: str) -> str:
-    found = _DOMAIN.search(host := urls.host_of(url))
-    return found[0] if found else host

@@ -5,7 +5,6 @@ verified by the fetcher. Each page has a password, which tells its requests from
 """
 
 import base64
-import datetime
 import secrets
 import ssl
 import threading
@@ -14,9 +13,7 @@ from contextlib import contextmanager
 from email.message import Message
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler
-from pathlib import Path
 from socketserver import ThreadingTCPServer
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from spidergui.core.base import limits
@@ -31,6 +28,8 @@ _NOT_PASSED_BACK = frozenset(
 
 
 class Proxy(ThreadingTCPServer):
+    """A server on loopback that hands each of Chromium's requests to its page's interceptor."""
+
     daemon_threads = True
     block_on_close = False
     request_queue_size = 128
@@ -54,28 +53,19 @@ class Proxy(ThreadingTCPServer):
 
     @cached_property
     def tls(self) -> ssl.SSLContext:
-        from cryptography import x509
-        from cryptography.hazmat.primitives import hashes, serialization
-        from cryptography.hazmat.primitives.asymmetric import ec
+        import trustme  # Slow to load, and only https pages need it.
 
-        key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=gateway.invalid")
-        now, month = datetime.datetime.now(datetime.UTC), datetime.timedelta(30)
-        builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - month, now + month)
-        pem = serialization.Encoding.PEM
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        with TemporaryDirectory() as folder:  # ssl reads keys only from files.
-            Path(folder, "key").write_bytes(
-                key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-                + builder.sign(key, hashes.SHA256()).public_bytes(pem)
-            )
-            context.load_cert_chain(Path(folder, "key"))
+        trustme.CA().issue_cert("gateway.invalid").configure_cert(context)
         return context
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """Chromium hangs up whenever it no longer wants an answer."""
+        """Ignore it: Chromium hangs up whenever it no longer wants an answer."""
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """One connection from Chromium, plain or as a TLS tunnel."""
+
     server: Proxy
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -106,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.request.close()  # The server knows only the socket from before TLS.
 
     def log_message(self, format: str, *args: Any) -> None:
-        """What matters is told with the page."""
+        """Log nothing: what matters is reported with the page."""
 
     def _page(self) -> Answer | None:
         self._credentials = self._credentials if self._tunnel else self.headers.get("Proxy-Authorization", "")
