@@ -15,7 +15,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.text import printable
 from spidergui.core.base.translation import tr_count
 from spidergui.core.export.text_formats import json_line
-from spidergui.core.fetch.samples import Sample, Sampler, saved_sample
+from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
 from spidergui.core.input.requests import start_requests
 from spidergui.core.job.file import load_job, naming, store_path
 from spidergui.core.job.headers import withheld_warning
@@ -35,7 +35,7 @@ _MISSES_NAMED = 5
 
 
 def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, kind: str, *, refused: bool) -> int:
-    """Return the exit status: a page that cannot be read costs only its own line."""
+    """Print a line of JSON for each page, and return the exit status. An unreadable page costs only its own line."""
     job = load_job(job_path)
     check_kind(job, kind)
     first = first_request(job, job_path)
@@ -44,7 +44,8 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
     sources = [page_source(page, keeps_route=job.request.browser) for page in pages]
     if job.request.browser:
         warn_of_old_browser()
-    sampler, failures = Sampler(), 0
+    sampler = Sampler()
+    failures = 0
     redactor = Redactor([*job.addresses, base, *pages])
     if warning := withheld_warning(job):
         say(warning)
@@ -54,8 +55,8 @@ def print_previews(job_path: Path, pages: Sequence[str], base_url: str | None, k
                 if isinstance(source, Path):
                     sample = saved_sample(source, first.with_url(base) if kind == TOP else Request(base))
                 else:
-                    asked = first.with_url(source) if kind == TOP else Request(source)
-                    sample = previewer.past_refreshes(job, sampler.fetch(job, asked), sampler, kind)
+                    target = Target.typed(first.with_url(source) if kind == TOP else Request(source), kind)
+                    sample = previewer.fetch(job, sampler, target, is_urgent=len(pages) == 1)
                 preview = previewer.preview(job, sample, kind)
                 point_out_bad_characters(page, job, sample, previewer)
                 line = _as_json(job, preview, refused=refused)
@@ -77,12 +78,14 @@ def first_request(job: Job, job_path: Path) -> Request:
 
 
 def check_kind(job: Job, kind: str) -> None:
+    """Raise UsageError unless --detail names a rule that follows a detail link."""
     if kind not in job.page_rules:
         details = [name for name in job.page_rules if name != TOP]
         raise UsageError(f'--detail: "{kind}" is no rule that follows a detail link. {nearest(kind, details)}')
 
 
 def page_source(page: str, *, keeps_route: bool = False) -> Path | str:
+    """Return the file or the URL that a PAGE argument means."""
     if not urls.is_web(page.lower()) and Path(page).exists():
         return Path(page)
     if _FILE_LIKE.match(page) and not page.startswith("localhost"):
@@ -91,6 +94,7 @@ def page_source(page: str, *, keeps_route: bool = False) -> Path | str:
 
 
 def typed_address(typed: str, name: str, *, keeps_route: bool = False) -> str:
+    """Return the URL in an argument, or raise a UsageError that has the argument's name."""
     try:
         return urls.from_typed(typed, keeps_route=keeps_route)
     except ValueError as error:
@@ -130,13 +134,14 @@ def point_out_bad_characters(page: str, job: Job, sample: Sample, previewer: Pre
 
 
 def print_survey(job_path: Path, kind: str, *, stored: bool) -> None:
-    job, pages, rows = load_job(job_path), [], []
+    """Print how often each column is filled on many pages, and where it is not."""
+    job = load_job(job_path)
+    pages, rows = [], []
     check_kind(job, kind)
     with naming(job_path), Previewer(job_path.parent) as previewer:
         load = from_the_store(store_path(job_path)) if stored else from_the_web(job, Sampler(), previewer)
-        for sample in survey.gather(
-            job, kind, previewer, load, survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
-        ):
+        most = survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
+        for sample in survey.gather(job, kind, previewer, load, most):
             pages.append(job.redactor.text(sample.page.url))
             try:
                 rows.append(previewer.preview(job, sample, kind).rows)
@@ -152,6 +157,7 @@ def print_survey(job_path: Path, kind: str, *, stored: bool) -> None:
 
 
 def print_evidence(store: Path, number: int, column: str) -> None:
+    """Print the page and the line that a cell of the latest run came from."""
     row_id = row_id_at(store, number)
     origin = None if row_id is None else origin_of_cell(store, row_id, column)
     if origin is None:

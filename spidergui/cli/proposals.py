@@ -14,7 +14,7 @@ from spidergui.core.base.errors import SpiderError, UsageError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.text import CONTROLS, shortened
-from spidergui.core.fetch.samples import Sample, Sampler, saved_sample
+from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
 from spidergui.core.job import editing
 from spidergui.core.job.file import load_job, parse_job, store_path
 from spidergui.core.job.model import TOP, Job
@@ -52,20 +52,21 @@ def print_proposed_job(
     # In `start`, brackets around numbers would be taken for a range.
     typed = name_keys([_without_ranges(start)], editing.NEW_JOB)
     text = editing.with_values(editing.NEW_JOB, {("start",): typed.addresses} | typed.changes)
-    job, sampler = parse_job(text), Sampler({name: one for name, one in typed.secrets.values.items() if one.value})
+    job = parse_job(text)
+    sampler = Sampler({name: secret for name, secret in typed.secrets.values.items() if secret.value})
     request = Request(without_keys(start))
     shown = Redactor([page]).text(page)
-    try:
-        sample = saved_sample(source, request) if isinstance(source, Path) else sampler.fetch(job, request)
-    except PageError as error:
-        raise SpiderError(f"{shown}: {error}") from None
     with Previewer() as previewer:
         try:
-            if not isinstance(source, Path):
-                sample = previewer.past_refreshes(job, sample, sampler)
-                if entry := first_entry(job, sample, previewer, from_the_web(job, sampler, previewer)):
-                    say(entry.note)
-                    sample, question = entry.sample, for_entry or question
+            sample = _sample_of(job, source, Target(request), sampler, previewer)
+        except PageError as error:
+            raise SpiderError(f"{shown}: {error}") from None
+        try:
+            load = from_the_web(job, sampler, previewer)
+            if sample.is_fresh and (entry := first_entry(job, sample, previewer, load)):
+                say(entry.note)
+                sample = entry.sample
+                question = for_entry or question
             point_out_bad_characters(shown, job, sample, previewer)
             proposal = previewer.ask(job, sample, question, *arguments)
             if looks_for_list and may_have_scripted_list(sample, proposal):
@@ -79,9 +80,16 @@ def print_proposed_job(
         say("`start` is a placeholder. Put the page's address there, or give --base-url.")
 
 
+def _sample_of(job: Job, source: Path | str, target: Target, sampler: Sampler, previewer: Previewer) -> Sample:
+    if isinstance(source, Path):
+        return saved_sample(source, target.request)
+    return previewer.fetch(job, sampler, target, is_urgent=True)
+
+
 def _with_scripts(
     text: str, plain: Proposal, job: Job, sample: Sample, page: str, sampler: Sampler, previewer: Previewer
 ) -> tuple[str, Proposal]:
+    """Return the job's text and the proposal for a list that scripts build, or else the plain ones."""
     url = without_keys(typed_address(page, "PAGE", keeps_route=True))
     try:
         found = find_scripted_list(job, sample, Request(url), sampler, previewer)
@@ -127,7 +135,10 @@ def _numbered_suggestion(job: Job, document: Document, number: int, is_entry: bo
 
 
 def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None:
-    job, source, sampler = load_job(job_path), page_source(page), Sampler()
+    """Print the job with a column's rule fixed, so that it gives this value on this page too."""
+    job = load_job(job_path)
+    source = page_source(page)
+    sampler = Sampler()
     if not (rule := job.rule_of(column)):
         raise UsageError(f'There is no column "{column}". {nearest(column, job.columns)}')
     kind = job.page_of(rule)
@@ -135,14 +146,15 @@ def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None
     try:
         with Previewer(job_path.parent) as previewer:
             if isinstance(source, Path):
-                sample = saved_sample(source, Request(first.url))
+                request = Request(first.url)
             else:
-                sample = sampler.fetch(job, first.with_url(source) if kind == TOP else Request(source))
+                request = first.with_url(source) if kind == TOP else Request(source)
+            sample = _sample_of(job, source, Target.typed(request, kind), sampler, previewer)
             stored = survey.gather(
                 job, kind, previewer, from_the_store(store_path(job_path)), survey.STORED_PAGES_TO_TRY
             )
             fetched = survey.gather(job, kind, previewer, from_the_web(job, sampler, previewer), survey.PAGES_TO_TRY)
-            others = [one.page for one in list(stored) or fetched if one.page.body != sample.page.body]
+            others = [other.page for other in list(stored) or fetched if other.page.body != sample.page.body]
             mending = previewer.ask(job, sample, mend, kind, rule, value, others, column)
     except PageError as error:
         raise SpiderError(f"{page}: {error}") from None

@@ -82,7 +82,7 @@ def learn(page: str, examples: tuple[str, ...], base_url: str | None) -> None:
 @click.argument("page")
 @click.argument("example", metavar="COLUMN=VALUE")
 def mend(job_path: Path, page: str, example: str) -> None:
-    """Print the job, mended to give this value here too.
+    """Print the job, fixed to give this value here too.
 
     Example: spidergui mend books.toml https://shop.example/sale/7 price=9.99
     """

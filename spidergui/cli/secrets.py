@@ -17,7 +17,7 @@ from spidergui.core.base.faults import PageError
 from spidergui.core.base.files import replacing
 from spidergui.core.curl.command import LONGEST_COMMAND
 from spidergui.core.curl.conversion import Pasted, adopt, read_curl, renew
-from spidergui.core.fetch.samples import Sampler
+from spidergui.core.fetch.samples import Sampler, Target
 from spidergui.core.job import editing
 from spidergui.core.job.file import load_job, parse_job
 from spidergui.core.job.request_fields import read_secret_name
@@ -28,6 +28,7 @@ from spidergui.core.secrets import keyring
 
 
 def act_on_secret(action: str, name: str, typed_origin: str) -> None:
+    """Set, check or forget a secret."""
     read_secret_name(name, ("NAME",))
     origin = urls.origin_of(typed_address(typed_origin, "--origin")) if typed_origin else ""
     try:
@@ -37,9 +38,9 @@ def act_on_secret(action: str, name: str, typed_origin: str) -> None:
 
 
 def _set(name: str, origin: str) -> None:
-    if kept := keyring.kept_secret(name):
-        _check_origin(name, kept, origin, " Choose another name, or forget this one first.")
-        origin = kept.origin
+    if stored := keyring.kept_secret(name):
+        _check_origin(name, stored, origin, " Choose another name, or forget this one first.")
+        origin = stored.origin
     if not origin:
         raise UsageError("A new secret needs the site that may have it, such as --origin https://api.shop.example.")
     if sys.stdin.isatty():
@@ -53,26 +54,28 @@ def _set(name: str, origin: str) -> None:
 
 
 def _check(name: str, origin: str) -> None:
-    kept, variable = keyring.find_secret(name), keyring.variable_for(name)
-    _check_origin(name, kept, origin)
+    stored = keyring.find_secret(name)
+    variable = keyring.variable_for(name)
+    _check_origin(name, stored, origin)
     source = variable if os.environ.get(variable, "").strip() else "the keyring"
-    click.echo(f'The secret "{name}" is in {source}, for {kept.origin or "the origins that a job spells out"}.')
+    click.echo(f'The secret "{name}" is in {source}, for {stored.origin or "the origins that a job spells out"}.')
 
 
 def _forget(name: str, origin: str) -> None:
-    if kept := keyring.kept_secret(name):
-        _check_origin(name, kept, origin)
+    if stored := keyring.kept_secret(name):
+        _check_origin(name, stored, origin)
     if not keyring.forget_secret(name):
         raise UsageError(f'There is no secret "{name}" in the keyring.')
     say(f'The secret "{name}" is forgotten.')
 
 
-def _check_origin(name: str, kept: keyring.StoredSecret, origin: str, advice: str = "") -> None:
-    if origin and kept.origin not in ("", origin):
-        raise UsageError(f'The secret "{name}" is for {kept.origin}, and not for {origin}.{advice}')
+def _check_origin(name: str, stored: keyring.StoredSecret, origin: str, advice: str = "") -> None:
+    if origin and stored.origin not in ("", origin):
+        raise UsageError(f'The secret "{name}" is for {stored.origin}, and not for {origin}.{advice}')
 
 
 def print_pasted_job(file: BinaryIO) -> None:
+    """Print a job, with proposed rules, for the cURL command in a file."""
     adopted = adopt(_read(file), editing.NEW_JOB)
     text = adopted.applied_to(editing.NEW_JOB)
     proposal = Proposal(warnings=(adopted.lack,)) if adopted.lack else _proposal_for(text)
@@ -82,6 +85,7 @@ def print_pasted_job(file: BinaryIO) -> None:
 
 
 def renew_job(file: BinaryIO, job_path: Path) -> None:
+    """Renew a job's cookies and tokens from the cURL command in a file."""
     job = load_job(job_path)
     adopted = renew(_read(file), job.text)
     if (text := adopted.applied_to(job.text)) != job.text:
@@ -105,10 +109,10 @@ def _read(file: BinaryIO) -> Pasted:
 
 
 def _proposal_for(job_text: str) -> Proposal:
-    job, sampler = parse_job(job_text), Sampler()
+    job = parse_job(job_text)
     try:
-        sample = sampler.fetch(job, job.start_request(job.first_url))
         with Previewer() as previewer:
-            return previewer.ask(job, previewer.past_refreshes(job, sample, sampler), suggest)[0]
+            sample = previewer.fetch(job, Sampler(), Target(job.start_request(job.first_url)), is_urgent=True)
+            return previewer.ask(job, sample, suggest)[0]
     except (PageError, SpiderError) as error:
         return Proposal(warnings=(f"The job has no rules, since its page could not be read: {error}",))

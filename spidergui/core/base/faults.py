@@ -78,26 +78,30 @@ _CAUSES_IN_WORDS: dict[str, str] = {
 }
 # The job's own filters decide these skips, without a request.
 BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP, Cause.OFF_TOPIC)
-# These hold up the whole run, until the analyst has seen to them.
+# These stop the whole run, until the user has dealt with them.
 BARRIERS = (Cause.LOGIN, Cause.BLOCKED)
 
 
 def cause_in_words(cause: str) -> str:
-    """A cause is stored, and read by scripts, in English."""
+    """Translate a cause for display. It is stored, and read by scripts, in English."""
     return _CAUSES_IN_WORDS.get(cause, cause)
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    cause: str
+    """Why a request gave no page, and what may be done about it."""
+
+    cause: str  # A Cause, or the heading of an HTTP status, such as "HTTP 404".
     reason: str
     skip: bool = False  # Left out on purpose, so no error.
     retry: bool = False
     silent: bool = False  # Nothing answered, which is also how a lost network looks.
     host_wait: float | None = None  # The whole host wants a rest: these seconds, or at least the usual back-off.
+    status: int | None = None  # The HTTP status, if that is the cause.
 
 
 def skipped(cause: Cause, reason: str) -> Fault:
+    """Return the fault of a URL that is left out on purpose."""
     return Fault(cause, reason, skip=True)
 
 

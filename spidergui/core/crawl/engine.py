@@ -1,11 +1,12 @@
 """The crawl's decisions. It is given a clock, starts no threads and makes no requests."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Set
 from dataclasses import replace
 
-from spidergui.core.base import limits, urls
-from spidergui.core.base.faults import Cause, Fault, skipped
+from spidergui.core.base import urls
+from spidergui.core.base.faults import Cause, Fault
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr, tr_count
@@ -17,13 +18,15 @@ from spidergui.core.crawl.messages import MarkPages
 from spidergui.core.crawl.ranking.focus import TopicFocus
 from spidergui.core.crawl.ranking.orders import Blend
 from spidergui.core.crawl.ranking.priorities import Ranking
+from spidergui.core.crawl.redirects import RedirectHandler, via_of
 from spidergui.core.crawl.replay import FreedPage, Replay
 from spidergui.core.crawl.retry import RetryPolicy
+from spidergui.core.crawl.robots import RobotsHandler
 from spidergui.core.crawl.row_joiner import RowJoiner
-from spidergui.core.crawl.scheduler import INSIDE, NEXT, START, LinkScheduler
+from spidergui.core.crawl.scheduler import INSIDE, START, LinkScheduler
 from spidergui.core.crawl.tasks import FailedRead, Outcome, PageRead, QueuedRequest, Task, TaskKind
-from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Redirect
-from spidergui.core.fetch.robots import FORBIDDEN, Robots
+from spidergui.core.fetch.redirects import Redirect, RedirectKind
+from spidergui.core.fetch.robots import Robots
 from spidergui.core.job.model import Job
 from spidergui.core.read.link_filter import LinkFilter
 from spidergui.core.store import runs
@@ -37,7 +40,6 @@ from spidergui.core.store.visits import Visit, Visits
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
 _VISITS_IN_ONE_GO = 500
 _POISON_PAGE = Fault(Cause.HANG, tr("Reading this page hung or crashed the crawl process, again and again."))
-_SENT_HOME = Fault(Cause.REFUSAL, tr("That is the site's home page, so this page is probably gone."))
 _MAY_WANT_REREADING = (
     f"((NOT listed AND roles & {int(~(Role.DETAIL | Role.INSIDE))})"
     " OR EXISTS (SELECT 1 FROM wait WHERE wait.visit = visit.id))"
@@ -45,6 +47,8 @@ _MAY_WANT_REREADING = (
 
 
 class Engine:
+    """Hands out tasks with `next_task`, and takes their outcomes in with `accept`. It is the store's one writer."""
+
     def __init__(
         self,
         job: Job,
@@ -54,56 +58,84 @@ class Engine:
         log: Callable[[str], None],
         *,
         is_rebuild: bool = False,
+        poison_pages: Set[int] = frozenset(),
     ) -> None:
-        self._is_rebuild = is_rebuild
-        self.poison_pages: Set[int] = set()  # Pages that bring the process down.
         self._job = job
         self._run = run
         self._clock = clock
         self._log = log
-        self.visits = Visits(store, run.id)
+        self._is_rebuild = is_rebuild
+        self._poison_pages = poison_pages  # The visits that bring the process down.
+        self._visits = visits = Visits(store, run.id)
         blend = Blend(job.crawl.order)
-        self._frontier = Frontier(self.visits, job.crawl, blend.host_score if "large-site" in blend.orders else None)
-        link_filter = LinkFilter(job, [*self.visits.start_redirects(), *Inputs(store, run.id, job).sites()])
-        self.scheduler = LinkScheduler(self.visits, self._frontier, link_filter, job, blend)
-        focus = TopicFocus(job, self.visits, run.id, store.path.parent) if job.topic.is_set else None
-        self.ranking = Ranking(job, blend, focus, self.visits, self.scheduler, self._frontier, clock)
-        self.row_joiner = RowJoiner(job, run.id, self.visits, self.scheduler, log)
-        self.retry_policy = RetryPolicy(job, self.visits, self._frontier, self.scheduler, log)
-        self._replay = Replay(job, self.visits, self.scheduler)
-        self._http_cache = HttpCache(job, self.visits, self.row_joiner.files_pipeline)
-        self._blank_pages = BlankPages(job, self.visits)
-        self._connectivity = ConnectivityMonitor(self.visits.latest_done(100), robots_known=job.crawl.obey_robots)
-        self._in_flight: dict[bytes, list[QueuedRequest]] = {}  # By request: the other errands that wait for its end.
+        link_filter = LinkFilter(job, [*visits.start_redirects(), *Inputs(store, run.id, job).sites()])
+        self._frontier = frontier = Frontier(
+            visits, job.crawl, blend.host_score if "large-site" in blend.orders else None
+        )
+        self._scheduler = scheduler = LinkScheduler(visits, frontier, link_filter, job, blend)
+        self._focus = TopicFocus(job, visits, is_offline=is_rebuild) if job.topic.is_set else None
+        self._ranking = Ranking(job, blend, self._focus, visits, scheduler, frontier, clock)
+        self._row_joiner = RowJoiner(job, run.id, visits, scheduler, log)
+        self._rows = self._row_joiner.rows
+        self._retry_policy = RetryPolicy(job, visits, frontier, scheduler, log)
+        self._robots = RobotsHandler(job, visits, frontier, self._retry_policy, log)
+        self._redirects = RedirectHandler(
+            job, visits, frontier, link_filter, scheduler, self._row_joiner, self._retry_policy, log
+        )
+        self._replay = Replay(job, visits, scheduler)
+        self._http_cache = HttpCache(job, visits, self._row_joiner.files_pipeline)
+        self._blank_pages = BlankPages(job, visits)
+        self._connectivity = ConnectivityMonitor(visits.latest_done(100), robots_known=job.crawl.obey_robots)
+        self._in_flight: dict[bytes, list[QueuedRequest]] = {}  # By fingerprint: the equal requests that wait for it.
         self._rereading: set[int] = set()
         self._probing = False
         self._has_more_now = False
-        self.scheduler.rereads = dict.fromkeys(
-            visit.id for visit in self.visits.in_state(State.DONE, _MAY_WANT_REREADING)
-        )
+        scheduler.rereads = dict.fromkeys(visit.id for visit in visits.in_state(State.DONE, _MAY_WANT_REREADING))
+
+    @property
+    def counts(self) -> Counter[str]:
+        """The number of visits in each state."""
+        return self._visits.counts
+
+    @property
+    def row_count(self) -> int:
+        return self._rows.count
+
+    @property
+    def relevant_pages(self) -> int | None:
+        """The number of pages that are on the topic, if there is one."""
+        return self._focus.relevant if self._focus else None
+
+    @property
+    def has_topic_classes(self) -> bool:
+        return self._focus is not None and self._focus.has_classes
 
     @property
     def offline(self) -> bool:
-        return self._connectivity.since is not None
+        return self._connectivity.offline_since is not None
 
     def next_task(self) -> Task | None:
+        """Return the next task that may begin now, if there is one."""
         now = self._clock()
         self._has_more_now = False
-        if self.retry_policy.barrier:
+        if self._retry_policy.block:
             return None
-        self.retry_policy.requeue_due(now)
+        self._retry_policy.requeue_due(now)
         if self._blank_pages.held:
             self._judge_held_pages(now)
         if task := self._next_reread(now) or self._next_probe(now):
             return task
-        if self._doubts_the_network():
+        if self._may_be_offline():
             return None
         for _ in range(_VISITS_IN_ONE_GO):
             if queued := self._frontier.take_begun(now):
-                visit = self.visits.get(queued.visit)
+                if queued.robots_for:
+                    return self._robots.task_for(queued, now)
+                visit = self._visits.get(queued.visit)
             elif self._has_pages_left() and (waiting := self._frontier.take(now)):
-                visit, queued = waiting, QueuedRequest(waiting.id, waiting.request, bool(waiting.roles & INSIDE))
-                self.visits.move(visit, State.ACTIVE, keep_reason=True)
+                visit = waiting
+                queued = QueuedRequest(visit.request, bool(visit.roles & INSIDE), visit=visit.id)
+                self._visits.move(visit, State.ACTIVE, keep_reason=True)
             else:
                 return None
             if visit.state == State.ACTIVE and (task := self._task_for(visit, queued, now)):
@@ -115,150 +147,177 @@ class Engine:
         """Return when `next_task` may have something, even if no result comes in before."""
         if self._has_more_now:
             return self._clock()
-        if self._doubts_the_network():
+        if self._may_be_offline():
             return self._probe_due()
         hosts_due = self._frontier.next_due(only_begun=not self._has_pages_left())
-        return min(hosts_due, self.retry_policy.next_due(), self._probe_due())
+        return min(hosts_due, self._retry_policy.next_due(), self._probe_due())
 
     def accept(self, task: Task, outcome: Outcome) -> None:
+        """Take in the outcome of a task."""
         now = self._clock()
         self._end(task)
         if not task.stored and self._is_held_for_connectivity(task, outcome, now):
             return
         if task.work != TaskKind.PROBE:
             self._apply(task, outcome, now)
-            self.ranking.keep_up()
+            self._ranking.update()
 
-    def _find_listed(self, url: str) -> Visit | None:
-        """Find a visit by its URL, or by that as a queue lists it, with its key masked."""
-        redactor = self._job.redactor
-        done = self.visits.in_state(State.DONE) if redactor.names else ()
-        return self.visits.find(Request(url)) or next(
-            (visit for visit in done if redactor.text(visit.url) == url), None
-        )
+    def stop_reason(self) -> StopReason | None:
+        """Return why the run is over, or None while it is not. The time limit is the session's to keep."""
+        if block := self._retry_policy.block:
+            return StopReason.LOGIN if block.cause == Cause.LOGIN else StopReason.BLOCKED
+        offline_since = self._connectivity.offline_since
+        if offline_since is not None and self._clock() - offline_since >= GIVE_UP_SECONDS:
+            return StopReason.OFFLINE
+        if self.counts[State.ACTIVE] or self._awaits_retries() or self._rereading or self._scheduler.rereads:
+            return None
+        if not self.counts[State.WAITING]:
+            return StopReason.COMPLETED
+        return None if self._has_pages_left() else StopReason.PAGE_LIMIT
+
+    def apply_filters(self) -> None:
+        """Judge the waiting and skipped links again, after the job's filters have changed."""
+        self._scheduler.judge_all_anew()
+
+    def update_ranking(self, *, from_scratch: bool = False) -> None:
+        """Bring the waiting visits' priorities up to date."""
+        if from_scratch:
+            self._ranking.recompute()
+        self._ranking.update()
+
+    def retry_errors(self, ids: list[int] | None) -> int:
+        """Put these failed visits, or all of them, back into the run queue. Return their number."""
+        self._robots.forget_faults()
+        return self._retry_policy.retry_errors(ids)
+
+    def skip_blocked_page(self) -> None:
+        """Give up the page at which a login or captcha stopped the run."""
+        self._retry_policy.give_up_blocked()
+
+    def requeue_unstored(self) -> None:
+        """End a rebuild: put the visits that had no stored page into the run queue."""
+        for visit in self._visits.in_state(State.RETRY):
+            self._scheduler.requeue(visit)
+        if not self._job.needs_no_link_scores:  # Pages that are gone have had no say yet.
+            self._ranking.recompute()
 
     def mark(self, mark: MarkPages) -> list[str]:
         """Retrain with the user's verdict on some pages, and reorder. Return the URLs that are no done pages."""
-        found = {url: self.visits.past_redirects(visit) for url in mark.urls if (visit := self._find_listed(url))}
-        done = {url: visit for url, visit in found.items() if visit.state == State.DONE}
-        if self.ranking.focus and done:
-            self.ranking.focus.mark(list(done.values()), mark.is_relevant)
-            self.ranking.keep_up()
-            verdict = {True: tr("as relevant"), False: tr("as not relevant"), None: tr("as undecided")}[
-                mark.is_relevant
-            ]
+        done = {url: visit for url in mark.urls if (visit := self._find_done(url))}
+        if self._focus and done:
+            self._focus.mark(list(done.values()), mark.is_relevant)
+            self._ranking.update()
+            verdicts = {True: tr("as relevant"), False: tr("as not relevant"), None: tr("as undecided")}
             self._log(
                 tr_count(
                     len(done),
                     "Marked {count:,} page {verdict}, and reordered the waiting links.",
                     "Marked {count:,} pages {verdict}, and reordered the waiting links.",
-                    verdict=verdict,
+                    verdict=verdicts[mark.is_relevant],
                 )
             )
         return [url for url in mark.urls if url not in done]
 
-    def stop_reason(self) -> StopReason | None:
-        """Return why the run is over, or None while it is not. The time limit is the runner's to keep."""
-        counts = self.visits.counts
-        if barrier := self.retry_policy.barrier:
-            return StopReason.LOGIN if barrier.cause == Cause.LOGIN else StopReason.BLOCKED
-        if self._connectivity.since is not None and self._clock() - self._connectivity.since >= GIVE_UP_SECONDS:
-            return StopReason.OFFLINE
-        if (
-            counts[State.ACTIVE]
-            or (counts[State.RETRY] and not self._is_rebuild)
-            or self._rereading
-            or self.scheduler.rereads
-        ):
-            return None
-        if not counts[State.WAITING]:
-            return StopReason.COMPLETED
-        return None if self._has_pages_left() else StopReason.PAGE_LIMIT
+    def _find_done(self, url: str) -> Visit | None:
+        """Find a done page by its URL, which may have its key masked, as a queue lists it."""
+        redactor = self._job.redactor
+        visit = self._visits.find(Request(url))
+        if visit is None and redactor.names:
+            visit = next((done for done in self._visits.in_state(State.DONE) if redactor.text(done.url) == url), None)
+        visit = visit and self._visits.past_redirects(visit)
+        return visit if visit and visit.state == State.DONE else None
 
-    def _doubts_the_network(self) -> bool:
+    def _awaits_retries(self) -> bool:
+        return bool(self.counts[State.RETRY]) and not self._is_rebuild
+
+    def _may_be_offline(self) -> bool:
         return self.offline or len(self._connectivity.held) >= self._job.crawl.threads
 
     def _has_pages_left(self) -> bool:
-        counts, most = self.visits.counts, None if self._is_rebuild else self._job.limits.pages
-        return (
-            most is None or counts[State.DONE] + counts[State.ERROR] + counts[State.ACTIVE] + counts[State.RETRY] < most
-        )
+        most = self._job.limits.pages
+        if most is None or self._is_rebuild:
+            return True
+        return sum(self.counts[state] for state in (State.DONE, State.ERROR, State.ACTIVE, State.RETRY)) < most
 
     def _task_for(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
-        """Return the request that an errand needs, or deal with it here if it needs none."""
-        if visit.id in self.poison_pages:
-            self.retry_policy.give_up(visit, queued, _POISON_PAGE)
+        """Return the task that a request needs, or deal with it here if it needs none."""
+        if visit.id in self._poison_pages:
+            self._retry_policy.give_up(visit, queued, _POISON_PAGE)
             return None
-        answer = (
-            None
-            if queued.hops
-            else self._replay.answer(visit, is_awaited=bool(self.row_joiner.rows.awaited_rules(visit.id)))
-        )
+        answer = None
+        if not queued.hops:
+            answer = self._replay.answer(visit, is_awaited=bool(self._rows.awaited_rules(visit.id)))
         if answer or self._is_rebuild:
             return self._task_from_store(visit, queued, answer, now)
-        if queued.hops and (twin := self.visits.find(queued.request)) and twin.state == State.DONE:
-            self._make_alias(visit, queued, twin)
+        if queued.hops and (target := self._visits.find(queued.request)) and target.state == State.DONE:
+            self._redirects.make_alias(visit, queued, target)
+            self._note_start_page(target)
             return None
-        if fault := self.retry_policy.dead_ends.get(queued.request):
-            self.retry_policy.give_up(visit, queued, fault)
+        if fault := self._retry_policy.known_fault(queued.request):
+            self._retry_policy.give_up(visit, queued, fault)
             return None
-        kinds = self.row_joiner.kinds_wanted(visit)
-        match self._http_cache.in_place_of(queued.request, visit.roles):
+        match self._http_cache.reusable(queued.request, visit.roles):
             case Page() as page:
-                return Task(TaskKind.RECALL, queued, now, kinds, page)
-            case Request() as target:
-                self._follow_redirect(visit, queued, Redirect(target, tr("as in the last run"), queued.may_be_private))
+                return Task(TaskKind.RECALL, queued, now, self._row_joiner.kinds_wanted(visit), page)
+            case Request() as request:
+                self._redirects.follow(
+                    visit, queued, Redirect(request, RedirectKind.CACHED, queued.may_be_private), now
+                )
                 return None
-        if self._job.crawl.obey_robots:
-            rules = self.retry_policy.robots_for(queued.url, now)
-            if rules is None:
-                self._frontier.begin(urls.host_of(queued.url), now, alone=True)
-                return Task(TaskKind.ROBOTS, queued, now)
-            if isinstance(rules, Fault) or not rules.allows(queued.url):
-                self.retry_policy.give_up(visit, queued, rules if isinstance(rules, Fault) else FORBIDDEN)
+        match self._robots.check(queued, now):
+            case Task() as task:
+                return task
+            case Fault() as refusal:
+                self._retry_policy.give_up(visit, queued, refusal)
                 return None
+        return self._fetch_task(visit, queued, now)
+
+    def _fetch_task(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
+        """Begin a request, unless an equal one is under way. It then waits for that one's end."""
         fingerprint = queued.request.fingerprint
         if fingerprint in self._in_flight:
             self._in_flight[fingerprint].append(queued)
             return None
         self._in_flight[fingerprint] = []
         self._frontier.begin(urls.host_of(queued.url), now)
-        earlier, may_be_feed = self._http_cache.to_check(queued.request), bool(visit.roles & (START | NEXT))
-        return Task(TaskKind.FETCH, queued, now, kinds, earlier=earlier, may_be_feed=may_be_feed, link=visit.url)
+        kinds = self._row_joiner.kinds_wanted(visit)
+        earlier = self._http_cache.to_revalidate(queued.request)
+        return Task(TaskKind.FETCH, queued, now, kinds, earlier=earlier, via=via_of(visit.roles), link=visit.url)
 
     def _task_from_store(
         self, visit: Visit, queued: QueuedRequest, answer: Page | Visit | Fault | FreedPage | None, now: float
     ) -> Task | None:
         match answer:
             case Page():
-                return Task(TaskKind.REPLAY, queued, now, self.row_joiner.kinds_wanted(visit), answer)
-            case Visit() if self.scheduler.is_sent_home(visit, answer.url):
-                self.retry_policy.give_up(visit, replace(queued, request=answer.request, hops=1), _SENT_HOME)
+                return Task(TaskKind.REPLAY, queued, now, self._row_joiner.kinds_wanted(visit), answer)
             case Visit():
-                self._make_alias(visit, replace(queued, redirected_by=tr("as stored")), answer)
+                hop = queued.after(Redirect(answer.request, RedirectKind.STORED, queued.may_be_private))
+                if self._redirects.replay(visit, hop, answer) and answer.state == State.DONE:
+                    self._note_start_page(answer)
             case Fault():
-                self.visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
+                self._visits.move(visit, State.SKIPPED if answer.skip else State.ERROR, answer)
             case FreedPage():
-                self.visits.move(visit, State.DONE, self._replay.doubt(visit))
+                self._visits.move(visit, State.DONE, self._replay.incompleteness(visit))
                 self._note_start_page(visit)
             case None:  # Set aside until the rebuild ends, when it goes back to waiting.
-                self.visits.move(visit, State.RETRY)
+                self._visits.move(visit, State.RETRY)
         return None
 
     def _next_reread(self, now: float) -> Task | None:
-        rereads = self.scheduler.rereads
+        """Return a task that reads a done page again, for rules that did not need it before."""
+        rereads = self._scheduler.rereads
         while rereads:
-            visit = self.visits.get(rereads.popitem()[0])
+            visit = self._visits.get(rereads.popitem()[0])
             is_free = visit.state == State.DONE and visit.id not in self._rereading
-            if is_free and (kinds := self.row_joiner.kinds_wanted(visit)):
-                queued = QueuedRequest(visit.id, visit.request, False)
-                if visit.id in self.poison_pages:
-                    self.retry_policy.give_up(visit, queued, _POISON_PAGE)
-                elif page := load_page(self.visits.store, visit.id):
+            if is_free and (kinds := self._row_joiner.kinds_wanted(visit)):
+                queued = QueuedRequest(visit.request, False, visit=visit.id)
+                if visit.id in self._poison_pages:
+                    self._retry_policy.give_up(visit, queued, _POISON_PAGE)
+                elif page := load_page(self._visits.store, visit.id):
                     self._rereading.add(visit.id)
                     return Task(TaskKind.REREAD, queued, now, kinds, page)
                 else:  # It has been freed.
-                    self.scheduler.requeue(visit)
+                    self._scheduler.requeue(visit)
         return None
 
     def _probe_due(self) -> float:
@@ -274,19 +333,23 @@ class Engine:
         return Task(TaskKind.PROBE, self._connectivity.probe, now)
 
     def _end(self, task: Task) -> None:
+        """Free what a task has held: its host's slot, and the equal requests that waited for it."""
         queued = task.queued
         if task.work == TaskKind.REREAD:
             self._rereading.remove(queued.visit)
         if task.stored:
             return
-        self._frontier.end(urls.host_of(queued.url), alone=task.work == TaskKind.ROBOTS)
-        if task.work == TaskKind.PROBE:
+        self._frontier.end(urls.host_of(queued.url))
+        if queued.robots_for:
+            self._frontier.await_robots(urls.host_of(queued.robots_for.url), False)
+        elif task.work == TaskKind.PROBE:
             self._probing = False
         elif task.work == TaskKind.FETCH:
             for waiting in self._in_flight.pop(queued.request.fingerprint):
                 self._frontier.put_first(waiting)
 
     def _is_held_for_connectivity(self, task: Task, outcome: Outcome, now: float) -> bool:
+        """Tell whether an outcome must wait until it is known if the network is up. An answer releases the others."""
         was_offline = self.offline
         if isinstance(outcome, Fault) and outcome.silent:
             if task.work != TaskKind.PROBE:
@@ -297,7 +360,7 @@ class Engine:
         elif task.work == TaskKind.PROBE or not isinstance(outcome, Fault) or _came_from_a_server(outcome):
             for held, fault, failed_at in self._connectivity.answered(task):
                 if was_offline:
-                    self._frontier.put_first(held.queued)
+                    self._frontier.put_first(held.queued.robots_for or held.queued)
                 else:
                     self._apply(held, fault, failed_at)
             if was_offline and not self.offline:
@@ -305,19 +368,23 @@ class Engine:
         return False
 
     def _judge_held_pages(self, now: float) -> None:
-        counts = self.visits.counts
+        """Decide on the blank pages that now have others to be compared with."""
         more_may_come = (
-            counts[State.ACTIVE] > len(self._blank_pages.held)
-            or (counts[State.RETRY] and not self._is_rebuild)
-            or (counts[State.WAITING] and self._has_pages_left())
+            self.counts[State.ACTIVE] > len(self._blank_pages.held)
+            or self._awaits_retries()
+            or (self.counts[State.WAITING] and self._has_pages_left())
         )
         for task, read in self._blank_pages.release(is_last_chance=not more_may_come):
             self._apply(task, read, now, was_held=True)
-            self.ranking.keep_up()
+            self._ranking.update()
 
     def _apply(self, task: Task, outcome: Outcome, now: float, *, was_held: bool = False) -> None:
         queued = task.queued
-        visit = self.visits.get(queued.visit)
+        if queued.robots_for or isinstance(outcome, Robots):
+            assert isinstance(outcome, Robots | Redirect | Fault)
+            self._robots.accept(queued, outcome, now)
+            return
+        visit = self._visits.get(queued.visit)
         if isinstance(outcome, PageRead) and outcome.blank:
             if not was_held and self._blank_pages.hold(task, outcome):
                 return
@@ -325,90 +392,49 @@ class Engine:
                 outcome = FailedRead(outcome.packed, refusal)
         if isinstance(outcome, FailedRead):
             if not queued.hops and visit.state == State.ACTIVE:
-                self.visits.save_page(visit, outcome.packed)
+                self._visits.save_page(visit, outcome.packed)
             outcome = outcome.fault
-        if isinstance(outcome, Robots):
-            self.retry_policy.robots_read(queued, outcome, now)
-            self._frontier.put_first(queued)
-        elif visit.state != (State.DONE if task.work == TaskKind.REREAD else State.ACTIVE):
+        if visit.state != (State.DONE if task.work == TaskKind.REREAD else State.ACTIVE):
             return  # Another visit's redirect has brought its page in the meantime.
-        elif isinstance(outcome, PageRead):
-            self._keep_page(visit, task, outcome)
+        if isinstance(outcome, PageRead):
+            self._store_page(visit, task, outcome)
         elif isinstance(outcome, Redirect):
-            self._follow_redirect(visit, queued, outcome)
-        elif task.work == TaskKind.ROBOTS:
-            self.retry_policy.robots_failed(visit, queued, outcome, now)
+            self._redirects.follow(visit, queued, outcome, now)
         else:
-            self.retry_policy.fail(visit, queued, replace(outcome, retry=False) if self._is_rebuild else outcome, now)
+            self._retry_policy.fail(visit, queued, replace(outcome, retry=False) if self._is_rebuild else outcome, now)
 
-    def _follow_redirect(self, visit: Visit, queued: QueuedRequest, redirect: Redirect) -> None:
-        hop = QueuedRequest(
-            visit.id, redirect.request, redirect.private, queued.hops + 1, queued.redirected_by or redirect.how
-        )
-        if hop.hops > limits.REDIRECTS:
-            self.retry_policy.fail(visit, replace(queued, hops=0), ENDLESS_REDIRECTS, self._clock())
-        elif self.scheduler.is_sent_home(visit, redirect.url):
-            self.retry_policy.fail(visit, hop, _SENT_HOME, self._clock())
-        elif refusal := self.scheduler.redirect_refusal(visit, redirect.url):
-            self.retry_policy.give_up(visit, hop, replace(refusal, cause=Cause.REDIRECT_REFUSED))
-        else:
-            if redirect.how == "HTTP 301" and queued.request.is_post and not visit.depth:
-                self._log(
-                    tr(
-                        "{url} has moved to {other_url}, and a POST does not follow. Start from there.",
-                        url=queued.url,
-                        other_url=hop.url,
-                    )
-                )
-            self._frontier.put_first(hop)
-
-    def _keep_page(self, visit: Visit, task: Task, read: PageRead) -> None:
-        asked = visit
-        if task.work != TaskKind.REREAD:
-            visit = self.scheduler.landing(asked, task.queued.request) if task.queued.hops else asked
-            visit.attempts, visit.target = asked.attempts + (task.work == TaskKind.FETCH), None
-            doubt = Fault(Cause.PARTIAL, read.note) if read.note else None
-            if task.work == TaskKind.REPLAY:
-                self.visits.move(visit, State.DONE, doubt or self._replay.doubt(visit))
-            else:
-                self.visits.move(visit, State.DONE, doubt)
-                self.visits.save_page(visit, read.packed)
-            if read.note:
-                self._log(f"{visit.url}: {read.note}")
-            if visit.id != asked.id:
-                self._make_alias(asked, task.queued, visit)
-            self._note_start_page(visit)
+    def _store_page(self, requested: Visit, task: Task, read: PageRead) -> None:
+        """Store a page with its rows and links, under the URL at which any redirects ended."""
+        is_reread = task.work == TaskKind.REREAD
+        visit = requested if is_reread else self._mark_done(requested, task, read)
         self._blank_pages.add_sibling(visit, read)
-        ids = self.row_joiner.apply(visit, read)
-        if task.work != TaskKind.REREAD:
-            self.ranking.page_read(visit, asked, read.seen, ids)
+        ids = self._row_joiner.apply(visit, read)
+        if not is_reread:
+            self._ranking.page_read(visit, requested, read.seen, ids)
         # Other rows may have come to wait for this page, under other rules, while it was on its way.
-        if self.row_joiner.kinds_wanted(self.visits.get(visit.id) if self._job.has_waits else visit):
-            self.scheduler.rereads[visit.id] = None
+        if self._row_joiner.kinds_wanted(self._visits.get(visit.id) if self._job.has_waits else visit):
+            self._scheduler.rereads[visit.id] = None
 
-    def _make_alias(self, visit: Visit, queued: QueuedRequest, target: Visit) -> None:
-        visit.target = target.id
-        reason = tr(
-            "Redirected to {url} ({redirected_by}), which is read in its place.",
-            url=target.url,
-            redirected_by=queued.redirected_by,
-        )
-        self.visits.move(visit, State.REDIRECT, skipped(Cause.REDIRECT, reason))
-        self.row_joiner.redirect(visit, target)
-        if visit.roles & START and self.scheduler.widen_scope(target.url):
-            self._log(
-                tr(
-                    "The start page {url} redirects to {host}, which joins the scope.",
-                    url=visit.url,
-                    host=target.host,
-                )
-            )
-        if target.state == State.DONE:
-            self._note_start_page(target)
+    def _mark_done(self, requested: Visit, task: Task, read: PageRead) -> Visit:
+        visit = self._scheduler.landing(requested, task.queued.request) if task.queued.hops else requested
+        visit.attempts = requested.attempts + (task.work == TaskKind.FETCH)
+        visit.target = None
+        incompleteness = Fault(Cause.PARTIAL, read.note) if read.note else None
+        if task.work == TaskKind.REPLAY:
+            self._visits.move(visit, State.DONE, incompleteness or self._replay.incompleteness(visit))
+        else:
+            self._visits.move(visit, State.DONE, incompleteness)
+            self._visits.save_page(visit, read.packed)
+        if read.note:
+            self._log(f"{visit.url}: {read.note}")
+        if visit.id != requested.id:
+            self._redirects.make_alias(requested, task.queued, visit)
+        self._note_start_page(visit)
+        return visit
 
     def _note_start_page(self, visit: Visit) -> None:
         if visit.roles & START and not self._run.read_start_page:
-            runs.update_run(self.visits.store, self._run, read_start_page=True)
+            runs.update_run(self._visits.store, self._run, read_start_page=True)
 
 
 def _came_from_a_server(fault: Fault) -> bool:

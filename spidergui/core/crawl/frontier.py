@@ -8,6 +8,7 @@ from heapq import heapify, heappop, heappush
 
 from spidergui.core.base import urls
 from spidergui.core.crawl.tasks import QueuedRequest
+from spidergui.core.fetch.rate_limiter import HostSlot
 from spidergui.core.job.settings import CrawlSettings
 from spidergui.core.store.visits import Visit, Visits
 
@@ -17,18 +18,14 @@ _OUTDATED_ENTRIES = 100
 
 
 @dataclass(slots=True)
-class _Host:
-    active: int = 0
-    last_start: float = -math.inf
-    held_until: float = -math.inf
-    crawl_delay: float = 0
-    blocked: bool = False
-    cooling: bool = False
+class _Host(HostSlot):
+    awaits_robots: bool = False  # Nothing but its robots.txt is requested meanwhile.
+    cooling: bool = False  # It is in the heap of hosts that wait for their delay.
     rank: Rank | None = None  # Its entry among the ready hosts. Its best visit ranks no better than this.
 
 
 class Frontier:
-    """Holds hosts, not URLs: the store has those, so memory does not grow with the queue."""
+    """A heap of the hosts that have waiting visits. The URLs stay in the store, so memory does not grow with them."""
 
     def __init__(self, visits: Visits, settings: CrawlSettings, host_score: Callable[[int], float] | None) -> None:
         self._host_score = host_score
@@ -48,6 +45,7 @@ class Frontier:
         self._enlist(visit.host, _UNKNOWN if self._host_score else (visit.priority, visit.id))
 
     def take(self, now: float) -> Visit | None:
+        """Return the best waiting visit whose host is due."""
         while self._cooling and self._cooling[0][0] <= now:
             name = heappop(self._cooling)[1]
             self._hosts[name].cooling = False
@@ -60,7 +58,7 @@ class Frontier:
             host.rank = None
             if not self._has_room(host):
                 continue
-            if (due := self._due(host)) > now:
+            if (due := host.due(self._settings)) > now:
                 host.cooling = True
                 heappush(self._cooling, (due, name))
             elif visit := self._visits.best_waiting(name):
@@ -74,48 +72,64 @@ class Frontier:
 
     def put_first(self, queued: QueuedRequest) -> None:
         """Queue the next request of a visit that is under way. It goes before its host's waiting visits."""
-        self._begun.setdefault(urls.host_of(queued.url), deque()).append(queued)
+        requests = self._begun.setdefault(urls.host_of(queued.url), deque())
+        if queued.robots_for:  # The others may be waiting for it.
+            requests.appendleft(queued)
+        else:
+            requests.append(queued)
 
     def take_begun(self, now: float) -> QueuedRequest | None:
-        for name, queued_requests in self._begun.items():
-            if self.is_due(name, now):
-                if len(queued_requests) == 1:
+        """Return a request from `put_first` whose host is due."""
+        for name, requests in self._begun.items():
+            if self._begun_due(name) <= now:
+                if len(requests) == 1:
                     del self._begun[name]
-                return queued_requests.popleft()
+                return requests.popleft()
         return None
 
     def next_due(self, *, only_begun: bool) -> float:
-        """Return when the first resting host may be asked again."""
-        begun = (self._due(host) for name in self._begun if self._has_room(host := self._hosts[name]))
-        return min([*begun, self._cooling[0][0] if self._cooling and not only_begun else math.inf])
+        """Return when the first resting host may get a request again."""
+        cooling = self._cooling[0][0] if self._cooling and not only_begun else math.inf
+        return min([cooling, *map(self._begun_due, self._begun)])
 
     def is_due(self, name: str, now: float) -> bool:
-        host = self._hosts[name]
-        return self._has_room(host) and self._due(host) <= now
+        return self._has_room(self._hosts[name]) and self.rests_until(name) <= now
 
     def rests_until(self, name: str) -> float:
-        return self._due(self._hosts[name])
+        return self._hosts[name].due(self._settings)
 
-    def begin(self, name: str, now: float, *, alone: bool = False) -> None:
-        """Count a request to a host. `alone` keeps all others back until it ends."""
-        host = self._hosts[name]
-        host.active += 1
-        host.last_start = now
-        host.blocked |= alone
+    def begin(self, name: str, now: float) -> None:
+        """Count the start of a request to a host."""
+        self._hosts[name].begin(now)
 
-    def end(self, name: str, *, alone: bool = False) -> None:
-        host = self._hosts[name]
-        host.active -= 1
-        host.blocked &= not alone
-        if host.rank is None:
-            self._enlist(name, _UNKNOWN)
+    def end(self, name: str) -> None:
+        self._hosts[name].end()
+        self._wake(name)
+
+    def await_robots(self, name: str, is_awaited: bool) -> None:
+        """Keep a host's pages back while its robots.txt is on the way, or let them go again."""
+        self._hosts[name].awaits_robots = is_awaited
+        if not is_awaited:
+            self._wake(name)
 
     def hold(self, name: str, until: float) -> None:
+        """Let a host rest until this time."""
         host = self._hosts[name]
         host.held_until = max(host.held_until, until)
 
     def set_crawl_delay(self, name: str, seconds: float) -> None:
         self._hosts[name].crawl_delay = seconds
+
+    def _begun_due(self, name: str) -> float:
+        # A redirected robots.txt waits for no other, since two hosts may redirect theirs to each other.
+        host = self._hosts[name]
+        is_robots = self._begun[name][0].robots_for is not None
+        has_room = host.has_room(self._settings) if is_robots else self._has_room(host)
+        return host.due(self._settings) if has_room else math.inf
+
+    def _wake(self, name: str) -> None:
+        if self._hosts[name].rank is None:
+            self._enlist(name, _UNKNOWN)
 
     def _enlist(self, name: str, rank: Rank) -> None:
         host = self._hosts[name]
@@ -126,12 +140,9 @@ class Frontier:
                 self._drop_outdated()
 
     def _drop_outdated(self) -> None:
-        """A host that ranks better leaves its old entry behind. Depth first, those would never come to the top."""
+        """Drop the entries that hosts left behind when their rank improved. Depth first, those never reach the top."""
         self._ready = [(host.rank, name) for name, host in self._hosts.items() if host.rank]
         heapify(self._ready)
 
     def _has_room(self, host: _Host) -> bool:
-        return host.active < self._settings.per_host and not host.blocked
-
-    def _due(self, host: _Host) -> float:
-        return max(host.last_start + max(self._settings.delay_seconds, host.crawl_delay), host.held_until)
+        return host.has_room(self._settings) and not host.awaits_robots

@@ -23,6 +23,8 @@ class FreedPage:
 
 
 class Replay:
+    """Gives each visit the outcome that it had before the rebuild."""
+
     def __init__(self, job: Job, visits: Visits, scheduler: LinkScheduler) -> None:
         self._job = job
         self._visits = visits
@@ -31,27 +33,27 @@ class Replay:
 
     def answer(self, visit: Visit, *, is_awaited: bool) -> Page | Visit | Fault | FreedPage | None:
         """Return a visit's page, the visit that it redirects to, or why it had none. None means: fetch it."""
-        left = prior_outcomes.prior_outcome_of(self._visits.store, visit.id) if self._has_any else None
-        if left is None or (left.cause == Cause.ROBOTS and not self._job.crawl.obey_robots):
+        prior = prior_outcomes.prior_outcome_of(self._visits.store, visit.id) if self._has_any else None
+        if prior is None or (prior.cause == Cause.ROBOTS and not self._job.crawl.obey_robots):
             return None
-        if left.is_frozen:
+        if prior.is_frozen:
             self._visits.mark_listed(visit, None)
-            self._lead_on(visit)
+            self._requeue_links(visit)
         if page := load_page(self._visits.store, visit.id):
             return page
-        if left.target is not None:
-            return self._visits.get(left.target)
-        if left.state != State.DONE:
-            return Fault(left.cause, left.reason, skip=left.state == State.SKIPPED)
+        if prior.target is not None:
+            return self._visits.get(prior.target)
+        if prior.state != State.DONE:
+            return Fault(prior.cause, prior.reason, skip=prior.state == State.SKIPPED)
         return None if is_awaited or self._scheduler.wants_listing(visit) else FreedPage()
 
-    def doubt(self, visit: Visit) -> Fault | None:
+    def incompleteness(self, visit: Visit) -> Fault | None:
         """Return why the page may have been incomplete when it was stored. Reading it again does not change that."""
-        left = prior_outcomes.prior_outcome_of(self._visits.store, visit.id)
-        return Fault(Cause.PARTIAL, left.reason) if left and left.cause == Cause.PARTIAL else None
+        prior = prior_outcomes.prior_outcome_of(self._visits.store, visit.id)
+        return Fault(Cause.PARTIAL, prior.reason) if prior and prior.cause == Cause.PARTIAL else None
 
-    def _lead_on(self, visit: Visit) -> None:
-        """A page whose rows were carried over still leads where it did."""
+    def _requeue_links(self, visit: Visit) -> None:
+        """Admit the links of a page whose rows were kept, since it still leads where it did."""
         for kind, targets in links_from(self._visits.store, visit.id):
             if kind == LinkKind.DISCOVERED and not self._job.links.discover:
                 continue

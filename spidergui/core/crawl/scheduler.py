@@ -1,9 +1,7 @@
 """From links to visits: each URL once, at the depth of its shortest path, waiting or skipped with a reason."""
 
-import re
 from collections import deque
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from spidergui.core.base import urls
@@ -25,10 +23,10 @@ _BY_THE_JOB = NEXT | DETAIL | ENTRY  # Such a link may lead to any site.
 # Skips that only a fetch could decide, and the roles that are worth another.
 _REOPENED_BY: dict[str, int] = {Cause.PRIVATE: INSIDE, Cause.REDIRECT_REFUSED: START | _BY_THE_JOB}
 _REMEMBERED_LINKS = 200_000
-_HOME_PAGE = re.compile(r"\w+://[^/]+/(?:[a-z]{2}(?:[-_][a-z]{2,4})?/)?(?:(?:index|default|home)(?:\.\w+|/)?)?", re.I)
 
 
 def first_priority(blend: Blend, depth: int) -> float:
+    """Return the priority of a URL of which only the depth is known. The lowest goes first."""
     return -blend.score(LinkScores(0), depth)
 
 
@@ -41,14 +39,22 @@ class Route(NamedTuple):
     parent: int
 
 
+class _KnownLink(NamedTuple):
+    visit: int
+    depth: int
+    roles: int
+
+
 class LinkScheduler:
+    """Puts links into the run's queues, and keeps each visit's roles, depth and priority up to date."""
+
     def __init__(self, visits: Visits, frontier: Frontier, link_filter: LinkFilter, job: Job, blend: Blend) -> None:
         self._job = job
         self._blend = blend
         self._visits = visits
         self._frontier = frontier
         self._link_filter = link_filter
-        self._known: dict[str, tuple[int, int, int]] = {}
+        self._known: dict[str, _KnownLink] = {}
         self.rereads: dict[int, None] = {}  # Done visits that more rules may now want to read.
 
     def priority_at(self, depth: int) -> float:
@@ -56,6 +62,7 @@ class LinkScheduler:
         return first_priority(self._blend, depth) if self._job.needs_no_link_scores else 0
 
     def admit(self, link: Link, route: Route) -> Visit:
+        """Return the visit for a link, adding it as waiting or skipped if it is new."""
         visit = self._visits.find(link.request)
         if visit is not None:
             if not link.fault:
@@ -74,16 +81,19 @@ class LinkScheduler:
         return visit
 
     def admit_discovered(self, links: Sequence[Link], route: Route) -> list[int]:
-        """Most links are in every page's menu, so those that can change nothing are answered from memory."""
+        """Admit many links, and return their visits' ids.
+
+        Most are in every page's menu, so those that can change nothing are answered from memory.
+        """
         if len(self._known) > _REMEMBERED_LINKS:
             self._known.clear()
         ids = []
         for link in links:
             known = self._known.get(link.url)
-            if known is None or route.depth < known[1] or route.roles & ~known[2]:
+            if known is None or route.depth < known.depth or route.roles & ~known.roles:
                 visit = self.admit(link, route)
-                known = self._known[link.url] = visit.id, visit.depth, visit.roles
-            ids.append(known[0])
+                known = self._known[link.url] = _KnownLink(visit.id, visit.depth, visit.roles)
+            ids.append(known.visit)
         return ids
 
     def landing(self, visit: Visit, request: Request) -> Visit:
@@ -102,30 +112,8 @@ class LinkScheduler:
         """Tell whether the top-level rules should read this page, and have not."""
         return not visit.listed and self._is_for_top_rules(visit)
 
-    def redirect_refusal(self, visit: Visit, url: str) -> Fault | None:
-        if visit.roles & START:
-            return None
-        return self._link_filter.redirect_refusal(url, discovered=not visit.roles & _BY_THE_JOB)
-
-    def is_sent_home(self, visit: Visit, target: str) -> bool:
-        """Tell whether a redirect leads from one particular page to its site's home page, as when an item is gone."""
-        if (
-            visit.is_download
-            or not _HOME_PAGE.fullmatch(target)
-            or urls.site_of(target) != urls.site_of(visit.url)
-            or visit.request.is_post
-        ):
-            return False
-        if visit.roles & (DETAIL | ENTRY):
-            return not _HOME_PAGE.fullmatch(visit.url)
-        if _HOME_PAGE.fullmatch(visit.url.partition("?")[0]) or self._job.links.discover:
-            return False
-        if visit.roles & START:  # A job's only start page may simply have moved there.
-            return bool(self._job.input.file) or len(list(islice(self._job.start_urls(), 2))) > 1
-        home = self._visits.find(Request(target))
-        return not (home and home.roles & (START | NEXT))  # Otherwise it is a pager that wraps round.
-
     def widen_scope(self, url: str) -> bool:
+        """Take a URL's site into the scope, and bring back its skipped links. Return whether it was new."""
         if not self._link_filter.widen(url):
             return False
         site = urls.site_of(url)
@@ -134,6 +122,15 @@ class LinkScheduler:
         ):
             self.judge(visit)
         return True
+
+    def judge(self, visit: Visit) -> None:
+        """Move a waiting or skipped visit to where the filters now put it."""
+        if not visit.roles:  # Only a link trap has led to it.
+            return
+        if fault := self._refusal(visit):
+            self._visits.move(visit, State.SKIPPED, fault)
+        elif visit.state != State.WAITING:
+            self.requeue(visit)
 
     def judge_all_anew(self) -> None:
         """Apply filters that have been changed since the run began."""
@@ -154,11 +151,13 @@ class LinkScheduler:
             visit, route = pending.popleft()
             if visit is not first:
                 visit = self._visits.get(visit.id)
-            gained, is_shorter = route.roles & ~visit.roles, route.depth < visit.depth
+            gained = route.roles & ~visit.roles
+            is_shorter = route.depth < visit.depth
             if not (gained or is_shorter or route.priority < visit.priority):
                 continue
             visit.roles |= gained
-            visit.depth, visit.priority = min(visit.depth, route.depth), min(visit.priority, route.priority)
+            visit.depth = min(visit.depth, route.depth)
+            visit.priority = min(visit.priority, route.priority)
             self._visits.save_route(visit, route.parent if is_shorter else None)
             if visit.state == State.WAITING:
                 self._frontier.offer(visit)
@@ -185,18 +184,19 @@ class LinkScheduler:
 
     def _route_through(self, visit: Visit, target: Visit) -> Route:
         roles = visit.roles & (START | DETAIL)
-        if self._is_for_top_rules(visit) and (
-            visit.roles & (START | NEXT | ENTRY) or not self._link_filter.redirect_refusal(target.url, discovered=True)
-        ):
+        may_lead_anywhere = visit.roles & (START | NEXT | ENTRY)
+        is_allowed = may_lead_anywhere or not self._link_filter.redirect_refusal(target.url, discovered=True)
+        if is_allowed and self._is_for_top_rules(visit):
             roles |= FORWARDED
         return Route(roles, visit.depth, visit.priority, visit.id)
 
     def _is_for_top_rules(self, visit: Visit) -> bool:
         if visit.roles & (START | FORWARDED):
             return True
-        return bool(visit.roles & (NEXT | DISCOVERED | ENTRY)) and not self._link_filter.refusal(
-            visit.url, discovered=not visit.roles & (NEXT | ENTRY), is_entry=not visit.roles & NEXT
-        )
+        if not visit.roles & (NEXT | DISCOVERED | ENTRY):
+            return False
+        discovered = not visit.roles & (NEXT | ENTRY)
+        return not self._link_filter.refusal(visit.url, discovered=discovered, is_entry=not visit.roles & NEXT)
 
     def _refusal(self, visit: Visit) -> Fault | None:
         if visit.roles & (START | FORWARDED):
@@ -208,12 +208,3 @@ class LinkScheduler:
         # A page that is in the store costs nothing, and its rows must not hang on how a rebuild happens to score it.
         is_free = fault and fault.cause == Cause.OFF_TOPIC and prior_outcome_of(self._visits.store, visit.id)
         return None if is_free else fault
-
-    def judge(self, visit: Visit) -> None:
-        """Move a waiting or skipped visit to where the filters now put it."""
-        if not visit.roles:  # Only a link trap has led to it.
-            return
-        if fault := self._refusal(visit):
-            self._visits.move(visit, State.SKIPPED, fault)
-        elif visit.state != State.WAITING:
-            self.requeue(visit)

@@ -35,36 +35,38 @@ _SPEED_SECONDS = 10
 
 
 class CrawlSession:
+    """Opens a run, new or resumed, and keeps its log, its time and its commits until it stops."""
+
     is_rebuild = False
 
-    def __init__(self, job: Job, store: Store, cookies: Cookies, order: StartCrawl, clock: Callable[[], float]) -> None:
+    def __init__(self, job: Job, store: Store, cookies: Cookies, start: StartCrawl, clock: Callable[[], float]) -> None:
         self.job = job
-        self.paused = order.paused
+        self.paused = start.paused
         self.unsent_log: list[str] = []
         self._store = store
         self._clock = clock
         store.begin()
-        self._earlier: Job | None = None  # The job as it was, if its run is resumed.
+        self._earlier_job: Job | None = None  # The job as it was, if its run is resumed.
         self._cookies = cookies
         clear_staging(store.path, only_halves=True)
-        self.run = self._open_run(order)
-        self.engine = Engine(self.job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild)
-        self.engine.poison_pages = order.poison_pages
-        self._begin(order)
+        self.run = self._open_run(start)
+        self.engine = Engine(
+            self.job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild, poison_pages=start.poison_pages
+        )
+        self._begin(start)
         for note in input_notes(store, self.run.id) or ():
             self.log(note)
-        focus = self.engine.ranking.focus
-        runs.update_run(store, self.run, has_topic_classes=focus is not None and focus.has_classes)
-        self._ticked = clock()
-        self._sampled = -1.0
+        runs.update_run(store, self.run, has_topic_classes=self.engine.has_topic_classes)
+        self._counted_at = clock()
+        self._sampled_at = -1.0
         self._recent: deque[tuple[float, int]] = deque()
         self.commit()
 
-    def _open_run(self, order: StartCrawl) -> Run:
+    def _open_run(self, start: StartCrawl) -> Run:
         store, job = self._store, self.job
-        if run := resume.run_to_resume(store, job, order.mode, is_under_way=bool(order.replaces)):
-            self._earlier = runs.job_of(run)
-            if job.needs_exact_depths and not self._earlier.needs_exact_depths:
+        if run := resume.run_to_resume(store, job, start.mode, is_under_way=bool(start.replaces)):
+            self._earlier_job = runs.job_of(run)
+            if job.needs_exact_depths and not self._earlier_job.needs_exact_depths:
                 finalize(store, run)
             requeue_unfinished(store, run.id)
             runs.update_run(store, run, job=job.text, stop_reason=None, settled=False)
@@ -75,7 +77,8 @@ class CrawlSession:
         table = self._read_input()
         history.record_latest_rows(store)
         self._cookies.clear()
-        self._add_starts(run := runs.create_run(store, job), table)
+        run = runs.create_run(store, job)
+        self._add_starts(run, table)
         return run
 
     def _read_input(self) -> InputTable | None:
@@ -97,19 +100,18 @@ class CrawlSession:
             Inputs(store, run.id, job).add(table.rows)
             save_input_notes(store, run.id, table.notes)
 
-    def _begin(self, order: StartCrawl) -> None:
-        earlier, job = self._earlier, self.job
-        self.log(order.replaces or (tr("Resumed the run.") if earlier else tr("Started a new run.")))
+    def _begin(self, start: StartCrawl) -> None:
+        earlier, job = self._earlier_job, self.job
+        self.log(start.replaces or (tr("Resumed the run.") if earlier else tr("Started a new run.")))
         filters_changed = earlier is not None and resume.filters_differ(earlier, job)
         if filters_changed:
-            self.engine.scheduler.judge_all_anew()
-        if earlier and (earlier.crawl.order != job.crawl.order or (filters_changed and not job.needs_no_link_scores)):
-            self.engine.ranking.start_over()
-        self.engine.ranking.keep_up()
-        if order.skips_barred:
-            self.engine.retry_policy.give_up_barred()
-        if order.retry:
-            self.retry(order.retry)
+            self.engine.apply_filters()
+        order_changed = earlier is not None and earlier.crawl.order != job.crawl.order
+        self.engine.update_ranking(from_scratch=order_changed or (filters_changed and not job.needs_no_link_scores))
+        if start.skips_barred:
+            self.engine.skip_blocked_page()
+        if start.retry:
+            self.retry(start.retry)
 
     def log(self, message: str) -> None:
         message = self.job.redactor.text(message)
@@ -117,13 +119,13 @@ class CrawlSession:
         self.unsent_log.append(message)
 
     def retry(self, retry: RetryErrors) -> None:
-        self.log(
-            tr_count(
-                self.engine.retry_policy.retry_errors(retry.ids),
-                "Trying {count:,} failed page again.",
-                "Trying {count:,} failed pages again.",
-            )
-        )
+        count = self.engine.retry_errors(retry.ids)
+        self.log(tr_count(count, "Trying {count:,} failed page again.", "Trying {count:,} failed pages again."))
+
+    def count_restart(self, message: str) -> None:
+        """Record that a worker was replaced."""
+        self.run.restarts += 1
+        self.log(message)
 
     def pause(self, paused: bool) -> None:
         if paused != self.paused:
@@ -142,13 +144,14 @@ class CrawlSession:
         self._store.begin()
 
     def finish(self, reason: StopReason) -> StopReason:
+        """Stop the run, put its rows in order, and return the final reason."""
         if reason.finishes and not self.run.read_start_page:
             reason = StopReason.NO_START_PAGE
         self.log(HEADLINES[reason])
-        self._sampled = -1.0
+        self._sampled_at = -1.0
         self._cookies.save_login()
         if not reason.finishes:
-            # Whoever stopped the run may not wait for a long settling. The next reader can do that too.
+            # Whoever stopped the run may not wait for `finalize`. The next reader can do that too.
             runs.update_run(self._store, self.run, stop_reason=reason)
         self.commit()
         finalize(self._store, self.run)
@@ -162,49 +165,55 @@ class CrawlSession:
         return reason
 
     def progress(self, workers: tuple[Activity, ...]) -> Progress:
-        counts = queue_counts(self.engine.visits.counts)
-        counts |= {"rows": self.engine.row_joiner.rows.count, "restarts": self.run.restarts}
-        seconds, pages = self.run.seconds, counts["done"] + counts["error"]
+        counts = queue_counts(self.engine.counts)
+        counts |= {"rows": self.engine.row_count, "restarts": self.run.restarts}
+        pages = counts["done"] + counts["error"]
+        left = counts["run"]
+        if self.job.limits.pages:
+            left = max(min(left, self.job.limits.pages - pages), 0)
+        workers = tuple(replace(worker, url=self.job.redactor.text(worker.url)) for worker in workers)
+        return Progress(counts, self.run.seconds, self._speed(pages), left, workers, self.paused, self.engine.offline)
+
+    def _speed(self, pages: int) -> float:
+        """Note how many pages there are by now, and return the pages per second of late."""
+        seconds = self.run.seconds
         if not self.paused:
             self._recent.append((seconds, pages))
         while len(self._recent) > 2 and seconds - self._recent[0][0] > _SPEED_SECONDS:
             self._recent.popleft()
         then, pages_then = self._recent[0] if self._recent else (seconds, pages)
-        speed = max(pages - pages_then, 0) / (seconds - then) if seconds > then else 0.0
-        left = max(min(counts["run"], (self.job.limits.pages or pages + counts["run"]) - pages), 0)
-        workers = tuple(replace(one, url=self.job.redactor.text(one.url)) for one in workers)
-        return Progress(counts, seconds, speed, left, workers, self.paused, self.engine.offline)
+        return max(pages - pages_then, 0) / (seconds - then) if seconds > then else 0.0
 
     def _count_time(self) -> None:
         now = self._clock()
         if not self.paused:
-            self.run.seconds += now - self._ticked
-        self._ticked = now
+            self.run.seconds += now - self._counted_at
+        self._counted_at = now
 
     def _save(self) -> None:
         self._count_time()
-        run, counts = self.run, self.engine.visits.counts
+        run, counts = self.run, self.engine.counts
         runs.update_run(self._store, run, seconds=run.seconds, restarts=run.restarts)
         # Ever more seldom, so that a week's crawl has not many more points than an hour's.
-        if run.seconds - self._sampled >= max(0.15, run.seconds / 500):
-            self._sampled = run.seconds
-            focus = self.engine.ranking.focus
-            runs.add_sample(
-                self._store, run, counts[State.DONE], counts[State.ERROR], focus.relevant if focus else None
-            )
+        if run.seconds - self._sampled_at >= max(0.15, run.seconds / 500):
+            self._sampled_at = run.seconds
+            runs.add_sample(self._store, run, counts[State.DONE], counts[State.ERROR], self.engine.relevant_pages)
         self._cookies.save()
         self._store.commit()
 
 
 class RebuildSession(CrawlSession):
+    """Reads a run's stored pages again with the job's present rules, in one transaction and with no request."""
+
     is_rebuild = True
 
-    def _open_run(self, order: StartCrawl) -> Run:
+    def _open_run(self, start: StartCrawl) -> Run:
         run = runs.run_with_table(self._store)
         if run is None:
             raise SpiderError(tr("There is nothing to rebuild: no run of this job has read a start page yet."))
         self._seconds_crawled = run.seconds
-        table, earlier = self._read_input(), runs.job_of(run)
+        table = self._read_input()
+        earlier = runs.job_of(run)
         runs.update_run(self._store, run, job=self.job.text, fills=None)
         if run.settled and prior_outcomes.leads_the_same_way(self._store, run.id, earlier, self.job):
             prior_outcomes.take_rows_only(self._store, run.id)
@@ -215,8 +224,8 @@ class RebuildSession(CrawlSession):
         run.seconds = 0
         return run
 
-    def _begin(self, order: StartCrawl) -> None:
-        self.engine.ranking.keep_up()
+    def _begin(self, start: StartCrawl) -> None:
+        self.engine.update_ranking()
 
     def commit(self) -> None:
         """Nothing is committed before the end."""
@@ -231,13 +240,8 @@ class RebuildSession(CrawlSession):
             return reason
         if not self.run.read_start_page:
             raise SpiderError(tr("None of the job's start pages is stored, so nothing was changed. Start a new run."))
-        visits, most = self.engine.visits, self.job.limits.pages
-        for visit in visits.in_state(State.RETRY):
-            self.engine.scheduler.requeue(visit)
-        if not self.job.needs_no_link_scores:  # Pages that are gone have had no say yet.
-            self.engine.ranking.start_over()
-        counts = visits.counts
-        waiting = counts[State.WAITING]
+        self.engine.requeue_unstored()
+        waiting = self.engine.counts[State.WAITING]
         self.log(
             tr_count(
                 count_stored(self._store, self.run.id),
@@ -245,10 +249,10 @@ class RebuildSession(CrawlSession):
                 "Rebuilt the rows from {count:,} stored pages.",
             )
         )
-        if carried := shelve_unreached(self._store, self.run.id):
+        if stale := shelve_unreached(self._store, self.run.id):
             self.log(
                 tr_count(
-                    carried,
+                    stale,
                     "{count:,} row had no stored page, and only a new run can bring them up to date.",
                     "{count:,} rows had no stored page, and only a new run can bring them up to date.",
                 )
@@ -261,23 +265,26 @@ class RebuildSession(CrawlSession):
                     "The rules lead to {count:,} pages never fetched, now in the run queue.",
                 )
             )
-        if not waiting:
-            outcome = StopReason.COMPLETED
-        elif most is not None and counts[State.DONE] + counts[State.ERROR] >= most:
-            outcome = StopReason.PAGE_LIMIT
-        elif self._seconds_crawled >= (self.job.limits.minutes or float("inf")) * 60:
-            outcome = StopReason.TIME_LIMIT
-        else:
-            outcome = StopReason.STOPPED
         prior_outcomes.forget_used(self._store, self.run.id)
         finalize(self._store, self.run)
-        runs.update_run(self._store, self.run, stop_reason=outcome)
+        runs.update_run(self._store, self.run, stop_reason=self._reason_of_rebuilt_run())
         self._store.commit()
         clear_staging(self._store.path, only_halves=True)
         return StopReason.COMPLETED
 
+    def _reason_of_rebuilt_run(self) -> StopReason:
+        counts, limits = self.engine.counts, self.job.limits
+        if not counts[State.WAITING]:
+            return StopReason.COMPLETED
+        if limits.pages is not None and counts[State.DONE] + counts[State.ERROR] >= limits.pages:
+            return StopReason.PAGE_LIMIT
+        if limits.minutes and self._seconds_crawled >= limits.minutes * 60:
+            return StopReason.TIME_LIMIT
+        return StopReason.STOPPED
+
 
 def mark_pages(store_path: Path, page_urls: Sequence[str], is_relevant: bool | None) -> None:
+    """Mark pages as relevant or not, while no crawl is running."""
     if not store_path.exists():
         raise UsageError(tr("Only the pages of a run can be marked, and this job has had none."))
     with writing(store_path) as store, store.database.atomic():
@@ -287,5 +294,5 @@ def mark_pages(store_path: Path, page_urls: Sequence[str], is_relevant: bool | N
         engine = Engine(job, store, run, time.monotonic, lambda message: runs.add_event(store, run, message))
         if unknown := engine.mark(MarkPages(tuple(page_urls), is_relevant)):
             raise UsageError(tr("{unknown} is not a done page of the latest run.", unknown=unknown[0]))
-        if run.stop_reason == StopReason.COMPLETED and engine.visits.counts[State.WAITING]:
+        if run.stop_reason == StopReason.COMPLETED and engine.counts[State.WAITING]:
             runs.update_run(store, run, stop_reason=StopReason.STOPPED)  # Skipped links have come back.

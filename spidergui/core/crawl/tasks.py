@@ -1,14 +1,13 @@
 """What the engine asks of a worker, and what comes back."""
 
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING
 
 from spidergui.core.base.faults import Fault
 from spidergui.core.base.page import Page
-from spidergui.core.base.request import Request
-from spidergui.core.fetch.fetcher import Redirect
+from spidergui.core.fetch.redirects import Hop, Redirect, Via
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.read.page_reader import PageResult
 from spidergui.core.read.refusals import Layout
@@ -18,23 +17,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class QueuedRequest:
-    """One request for a visit: to its own URL, or to where redirects have led."""
+class QueuedRequest(Hop):
+    """One request for a visit: to its own URL, to where redirects have led, or for the robots.txt that it needs."""
 
-    visit: int
-    request: Request
-    may_be_private: bool
-    hops: int = 0
-    redirected_by: str = ""
-
-    @property
-    def url(self) -> str:
-        return self.request.url
+    visit: int = field(kw_only=True)
+    robots_for: "QueuedRequest | None" = None  # Of a request for robots.txt: the one that waits for the rules.
 
 
 class TaskKind(Enum):
+    """What a worker is to do."""
+
     FETCH = "fetch"
-    ROBOTS = "robots"  # Fetch the robots.txt that the errand needs first.
+    ROBOTS = "robots"  # Fetch the robots.txt that a page needs first.
     REREAD = "reread"  # Read a stored page under rules that did not need it when it was fetched.
     REPLAY = "replay"  # Read a stored page in place of fetching it.
     RECALL = "recall"  # The same, with a page of an earlier run.
@@ -43,18 +37,22 @@ class TaskKind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Task:
+    """One piece of work: at most one request, and the reading of its page."""
+
     work: TaskKind
     queued: QueuedRequest
     started: float
-    kinds: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()  # The kinds of page to read it as: TOP, or a detail rule's name.
     stored: Page | None = None
     earlier: Page | None = None  # Of an earlier run. It serves if the server says that nothing has changed.
-    may_be_feed: bool = False
+    via: Via = Via.START
     link: str = ""  # The URL before any redirect.
 
 
 @dataclass(frozen=True, slots=True)
 class PageRead:
+    """A page with what the rules found on it."""
+
     packed: Page  # Its body is compressed.
     result: PageResult
     nofollow: Set[str] = frozenset()
@@ -65,7 +63,7 @@ class PageRead:
 
 @dataclass(frozen=True, slots=True)
 class FailedRead:
-    """A page that the rules failed on. It is stored, so that mended rules need not fetch it again."""
+    """A page that the rules failed on. It is stored, so that fixed rules need not fetch it again."""
 
     packed: Page
     fault: Fault

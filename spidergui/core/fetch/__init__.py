@@ -1,1 +1,1 @@
-"""HTTP: single requests that another thread can abort, cookies and robots.txt."""
+"""Fetching: one pipeline for requests, redirects, robots.txt, delays, cookies and block detection."""

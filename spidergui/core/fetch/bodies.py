@@ -18,12 +18,13 @@ from spidergui.core.base.translation import tr
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _CHUNK = 2**18
-_ENOUGH_TO_TELL = 4096
+_SNIFFED_BYTES = 4096
 _NO_ENCODING = ("", "identity", "none", "utf-8", "utf8")  # Servers do put a charset here.
 _GZIP_MAGIC, _ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
 def read_body(response: BaseHTTPResponse, beginning: bytes = b"") -> bytes:
+    """Return a response's whole body, decompressed, or raise PageError."""
     if (response.length_remaining or 0) > limits.PAGE_BYTES:
         raise too_large()
     chunks, size = [beginning], len(beginning)
@@ -36,18 +37,19 @@ def read_body(response: BaseHTTPResponse, beginning: bytes = b"") -> bytes:
             break
     body = b"".join(chunks)
     for name in reversed(response.headers.get("Content-Encoding", "").lower().split(",")[-5:]):
-        body = body and _unpack(name.strip(), body)
+        if body:
+            body = _unpack(name.strip(), body)
     return body
 
 
 def read_feed(response: BaseHTTPResponse) -> bytes | None:
     """Return a feed or sitemap that came as a file, packed or not. Any other file is left after its first bytes."""
-    beginning = response.read(_ENOUGH_TO_TELL, decode_content=False)
+    beginning = response.read(_SNIFFED_BYTES, decode_content=False)
     plain = beginning
     with suppress(zlib.error):
         for _ in range(2):  # A .gz file may be packed once more for its way.
             plain = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(plain, _CHUNK)
-    if not re.search(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]", plain[:_ENOUGH_TO_TELL]):
+    if not re.search(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]", plain[:_SNIFFED_BYTES]):
         return None
     return read_body(response, beginning)
 
@@ -103,7 +105,8 @@ def _unpack(name: str, body: bytes) -> bytes:
 
 def _members(body: bytes, new_unpacker: Callable[[], Any], magic: bytes | None = None) -> bytes:
     """Unpack a stream, and any further ones that follow it."""
-    parts, size = [], 0
+    parts = []
+    size = 0
     while True:
         unpacker = new_unpacker()
         part = unpacker.decompress(body, limits.PAGE_BYTES + 1 - size)

@@ -24,26 +24,26 @@ _SECONDS_BETWEEN_KEYRING_WRITES = 30
 
 
 class Cookies:
-    """With a folder, the jars outlast the process, so that a resumed run is the same visitor."""
+    """The cookie jars of all sites. With a folder they outlast the process, so a resumed run is the same visitor."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
         self._jars: dict[str, LWPCookieJar] = {}
         self._changed: set[str] = set()
-        self._login = ""
+        self._cookie_header = ""
         self._lock = threading.Lock()
         self.login: Login | None = None
         self._login_address = ""
         self._login_saved_at = time.monotonic()
 
     def use_login(self, address: str, login: Login | None) -> None:
-        """Its sites share one jar, which is never written to the folder."""
+        """Load a login's cookies. Its sites share one jar, which is never written to the folder."""
         with self._lock:
             if login != self.login:  # Also when another process has had its cookies renewed.
                 self.login, self._login_address = login, address
                 self._jars[_LOGGED_IN] = jar = _new_jar()
                 for cookie in login.cookies if login else ():
-                    jar.set_cookie(_for_a_jar(cookie))
+                    jar.set_cookie(_to_jar_cookie(cookie))
 
     def for_scripts(self, url: str) -> list[str]:
         """Return the cookies that a page's scripts may see."""
@@ -51,61 +51,74 @@ class Cookies:
             hidden = {cookie.name for cookie in self._jar(self._site(url)) if _is_http_only(cookie)}
         return [pair for pair in self.header(url).split("; ") if pair and pair.partition("=")[0] not in hidden]
 
-    def keep_from_scripts(self, url: str, pairs: Iterable[str]) -> None:
+    def store_from_scripts(self, url: str, pairs: Iterable[str]) -> None:
         """Take the cookies that a page's scripts have set."""
         known = {pair.partition("=")[0] for pair in self.header(url).split("; ")}
         with self._lock:
             for name, _, value in (pair.partition("=") for pair in pairs):
                 if name and name not in known:
                     cookie = LoginCookie(name, value, urlsplit(url).hostname or "")
-                    self._jar(self._site(url)).set_cookie(_for_a_jar(cookie))
+                    self._jar(self._site(url)).set_cookie(_to_jar_cookie(cookie))
 
     def save_login(self) -> None:
-        """Sites renew their cookies as they go, and the next run needs the latest."""
+        """Write the login's cookies back to the keyring, since sites renew them and the next run needs the latest."""
         self._login_saved_at = time.monotonic()
         with self._lock:
             if not (self.login and _LOGGED_IN in self._changed):
                 return
             self._changed.remove(_LOGGED_IN)
-            renewed = replace(self.login, cookies=tuple(map(_from_a_jar, self._jars[_LOGGED_IN])))
+            renewed = replace(self.login, cookies=tuple(map(_to_login_cookie, self._jars[_LOGGED_IN])))
         with suppress(OSError):
-            if (kept := find_login(self._login_address)) and kept.made_at == renewed.made_at:
+            if (stored := find_login(self._login_address)) and stored.made_at == renewed.made_at:
                 keep_login(self._login_address, renewed)
                 self.login = renewed
 
-    def belong_to(self, login: str) -> None:
-        """What a site set under an earlier login, such as sid=expired, must not take the place of a renewed one."""
+    def belong_to(self, cookie_header: str) -> None:
+        """Start with empty jars when the job's Cookie header has changed.
+
+        What a site set under an earlier one, such as sid=expired, must not take the place of a renewed cookie.
+        """
         with self._lock:
-            if login != self._login:
-                self._login, self._jars, self._changed, self.login = login, {}, set(), None
+            if cookie_header != self._cookie_header:
+                self._cookie_header = cookie_header
+                self._jars.clear()
+                self._changed.clear()
+                self.login = None
 
     def header(self, url: str) -> str:
+        """Return the Cookie header for a URL."""
         with self._lock:
             jar = self._jar(self._site(url))
-            return (len(jar) and get_cookie_header(jar, _request_for(url))) or ""
+            if not len(jar):
+                return ""
+            return get_cookie_header(jar, _request_for(url)) or ""
 
-    def keep(self, url: str, response: BaseHTTPResponse) -> None:
+    def store(self, url: str, response: BaseHTTPResponse) -> None:
+        """Take the cookies that a response sets."""
         if "Set-Cookie" in response.headers:
             with self._lock:
                 extract_cookies_to_jar(self._jar(self._site(url)), _request_for(url), response)
                 self._changed.add(self._site(url))
 
     def clear(self) -> None:
-        """A new run is a new visitor."""
+        """Delete the saved jars, since a new run is a new visitor."""
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def save(self) -> None:
+        """Write the jars that have changed."""
         if time.monotonic() - self._login_saved_at > _SECONDS_BETWEEN_KEYRING_WRITES:
             self.save_login()
         # Without them a resumed run is a new visitor, which is no reason to stop this one.
         with self._lock, suppress(OSError, UnicodeError):
-            while self._folder and (site := next(iter(self._changed - {_LOGGED_IN}), None)):
+            if self._folder is None:
+                return
+            for site in self._changed - {_LOGGED_IN}:
                 self._changed.remove(site)
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                draft = self._folder / "draft"
-                self._jars[site].save(str(draft), ignore_discard=True)
-                draft.replace(self._folder / _file_name(site + self._login))
+                partial_file = self._folder / "partial_file"
+                self._jars[site].save(str(partial_file), ignore_discard=True)
+                partial_file.replace(self._folder / _file_name(site + self._cookie_header))
 
     def _site(self, url: str) -> str:
         site = urls.site_of(url)
@@ -116,12 +129,14 @@ class Cookies:
             self._jars[site] = _new_jar()
             if self._folder:
                 with suppress(OSError, ValueError):
-                    self._jars[site].load(str(self._folder / _file_name(site + self._login)), ignore_discard=True)
+                    self._jars[site].load(
+                        str(self._folder / _file_name(site + self._cookie_header)), ignore_discard=True
+                    )
         return self._jars[site]
 
 
 def cookie_folder(store_path: Path) -> Path:
-    """Cookies can be secrets, so they stay out of the job's folder, which people pass on."""
+    """Return where a job's cookies are saved. They can be secrets, so not in its folder, which people pass on."""
     name = blake2b(bytes(store_path.resolve()), digest_size=16).hexdigest()
     return user_cache_path("spidergui", appauthor=False) / "cookies" / name
 
@@ -130,9 +145,9 @@ def _new_jar() -> LWPCookieJar:
     return LWPCookieJar(policy=DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
 
 
-def _for_a_jar(cookie: LoginCookie) -> Cookie:
-    domain = cookie.domain if "." in cookie.domain else f"{cookie.domain}.local"  # As the jar itself spells it.
-    made: Cookie = create_cookie(
+def _to_jar_cookie(cookie: LoginCookie) -> Cookie:
+    domain = cookie.domain if "." in cookie.domain else f"{cookie.domain}.local"  # As the jar itself writes it.
+    converted: Cookie = create_cookie(
         cookie.name,
         cookie.value,
         domain=domain,
@@ -141,11 +156,11 @@ def _for_a_jar(cookie: LoginCookie) -> Cookie:
         expires=cookie.expires,
         rest={"HttpOnly": None} if cookie.is_http_only else {},
     )
-    made.domain_specified = domain.startswith(".")
-    return made
+    converted.domain_specified = domain.startswith(".")
+    return converted
 
 
-def _from_a_jar(cookie: Cookie) -> LoginCookie:
+def _to_login_cookie(cookie: Cookie) -> LoginCookie:
     value = cookie.value or ""
     return LoginCookie(
         cookie.name, value, cookie.domain, cookie.path, cookie.secure, _is_http_only(cookie), cookie.expires

@@ -23,7 +23,7 @@ from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import bodies
-from spidergui.core.fetch.transport import RequestHandle
+from spidergui.core.fetch.transport import RequestHandle, Step
 
 PART = ".part"
 
@@ -45,6 +45,8 @@ _CHUNK = 2**20
 
 
 class Attachment(NamedTuple):
+    """What is stored in place of a downloaded file's bytes."""
+
     name: str  # As the server gave it.
     size: int
     digest: str
@@ -71,7 +73,7 @@ def check_content(beginning: bytes, content_type: str, names: Sequence[str], *, 
     if not beginning:
         raise PageError(_NOTHING)
     endings = (PurePosixPath(name).suffix.lower().removeprefix(".") for name in names)
-    ending = next((one for one in endings if one in _BINARY | _PLAIN | _OFFICE), "")
+    ending = next((known for known in endings if known in _BINARY | _PLAIN | _OFFICE), "")
     if not ending or b"%PDF" in beginning or _BINARY_BYTE.search(beginning):
         return
     text = beginning.decode("utf-8-sig", "replace")
@@ -94,42 +96,47 @@ def _is_office_html(text: str, size: int) -> bool:
 def receive_file(
     reply: BaseHTTPResponse, url: str, handle: RequestHandle, staging: Path, *, may_be_page: bool
 ) -> Attachment:
-    """Leave the file in the folder of arrivals, under its digest."""
+    """Save a response's body in the staging folder, under its digest."""
     content_type = reply.headers.get("Content-Type", "").lower()
     if "html" in content_type and "Content-Disposition" not in reply.headers and not may_be_page:
         raise PageError(WEB_PAGE)
     _check_size(reply.length_remaining or 0)
-    name, digest, size, counted = file_name(reply, url), hashlib.sha256(), 0, 0
-    draft, checked_at = staging / f"{secrets.token_hex(8)}{PART}", time.monotonic()
+    name = file_name(reply, url)
+    partial_file = staging / f"{secrets.token_hex(8)}{PART}"
+    digest = hashlib.sha256()
+    size = counted = 0
+    checked_at = time.monotonic()
     # Some servers call an archive's own packing an encoding. Browsers save it packed all the same.
     is_archive = name.lower().endswith((".gz", ".tgz"))
     beginning = b""
     try:
         with _on_disk():
             staging.mkdir(exist_ok=True)
-            file = draft.open("xb")
+            file = partial_file.open("xb")
         with file:
             for chunk in bodies.stream_body(reply, _CHUNK, unpack=not is_archive):
-                _check_size(size := size + len(chunk))
+                size += len(chunk)
+                _check_size(size)
                 digest.update(chunk)
                 beginning += chunk[: SNIFFED_BYTES - len(beginning)]
                 with _on_disk():
                     file.write(chunk)
-                if size - counted >= limits.FILE_BYTES_A_SECOND * ((now := time.monotonic()) - checked_at):
+                now = time.monotonic()
+                if size - counted >= limits.FILE_BYTES_A_SECOND * (now - checked_at):
                     handle.progressed_at = checked_at = now
                     counted = size
             handle.check_not_aborted()
             check_content(beginning, content_type, [name, urlsplit(url).path], may_be_page=may_be_page)
-            handle.step = "disk"
+            handle.step = Step.DISK
             with _on_disk():
                 file.flush()
                 os.fsync(file.fileno())
         with _on_disk():
             if not (whole := staging / digest.hexdigest()).exists():  # Windows cannot replace one that is open.
-                draft.replace(whole)
+                partial_file.replace(whole)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            partial_file.unlink()
     return Attachment(name, size, digest.hexdigest())
 
 

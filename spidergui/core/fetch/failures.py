@@ -16,12 +16,13 @@ from urllib3.exceptions import LocationValueError
 from spidergui.core.base.faults import Cause, Fault
 from spidergui.core.base.text import duration, printable, shortened
 from spidergui.core.base.translation import tr
-from spidergui.core.fetch.transport import STEP_NAMES
+from spidergui.core.fetch.transport import Step
 
 _LONGEST_WAIT = 86_400
 
 
 def status_fault(status: int, retry_after: str | None) -> Fault:
+    """Return the fault for an HTTP error status, with the wait that its Retry-After header asks for."""
     try:
         reason = f"HTTP {status} {HTTPStatus(status).phrase}"
     except ValueError:
@@ -29,7 +30,8 @@ def status_fault(status: int, retry_after: str | None) -> Fault:
     wait = _seconds_from(retry_after) if status in (429, 503) else None
     if status == 429 and wait is None:
         wait = 0
-    return Fault(f"HTTP {status}", reason, retry=status in (408, 429) or status >= 500, host_wait=wait)
+    may_pass = status in (408, 429) or status >= 500
+    return Fault(f"HTTP {status}", reason, retry=may_pass, host_wait=wait, status=status)
 
 
 def _seconds_from(retry_after: str | None) -> float | None:
@@ -45,18 +47,20 @@ def _seconds_from(retry_after: str | None) -> float | None:
     return min(max(seconds, 0), _LONGEST_WAIT)
 
 
-def stall_fault(step: str, seconds: float) -> Fault:
-    reason = tr("Stalled for {time} while {step}.", time=duration(seconds), step=STEP_NAMES[step])
-    return Fault(Cause.STALL, reason, retry=True, silent=step in ("dns", "connect"))
+def stall_fault(step: Step, seconds: float) -> Fault:
+    reason = tr("Stalled for {time} while {step}.", time=duration(seconds), step=step.in_words())
+    return Fault(Cause.STALL, reason, retry=True, silent=step in (Step.DNS, Step.CONNECT))
 
 
-def network_fault(error: BaseException, host: str, step: str) -> Fault:
+def network_fault(error: BaseException, host: str, step: Step) -> Fault:
+    """Put an exception of the network libraries into plain words."""
     chain = list(_causes(error))
 
     def first(*kinds: type[BaseException]) -> BaseException | None:
         return next((cause for cause in chain if isinstance(cause, kinds)), None)
 
-    if isinstance(bad := first(ssl.SSLCertVerificationError), ssl.SSLCertVerificationError):
+    bad = first(ssl.SSLCertVerificationError)
+    if isinstance(bad, ssl.SSLCertVerificationError):
         return Fault(
             Cause.CERTIFICATE,
             tr("The certificate of {host} does not verify: {value}.", host=host, value=bad.verify_message.rstrip(".")),
@@ -65,7 +69,7 @@ def network_fault(error: BaseException, host: str, step: str) -> Fault:
         return Fault(Cause.NETWORK, tr("{host} is not a valid host name.", host=host))
     if first(InvalidSchema):
         return Fault(Cause.NETWORK, tr("The system's proxy is a SOCKS proxy. Give the job an HTTP proxy."))
-    if step == "body":
+    if step == Step.BODY:
         cut = first(IncompleteRead, OSError)
         reason = tr("The reply was cut off before its end.") if cut else tr("The reply is damaged.")
         return Fault(Cause.BODY, reason, retry=True)

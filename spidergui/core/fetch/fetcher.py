@@ -5,12 +5,11 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 from http.client import HTTPException
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from requests import PreparedRequest
@@ -26,8 +25,11 @@ from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, bodies, failures, transport
 from spidergui.core.fetch.cookies import Cookies
+from spidergui.core.fetch.downloads import receive_file
+from spidergui.core.fetch.redirects import Redirect, RedirectKind
 from spidergui.core.fetch.request_builder import RequestBuilder
-from spidergui.core.fetch.transport import Exchange, RequestHandle, Transport
+from spidergui.core.fetch.responses import RawResponse
+from spidergui.core.fetch.transport import Exchange, RequestHandle, Step, Transport
 from spidergui.core.job.model import Job
 from spidergui.core.read import block_pages
 
@@ -36,39 +38,18 @@ _KEEPING_THE_BODY = (307, 308)
 _STORED_HEADERS = ("ETag", "Last-Modified", "Content-Type", "Content-Language", "Content-Disposition")
 _READABLE_TYPE = re.compile(r"text/|application/(?:[\w.-]+\+)?(?:x-)?(?:xml|json|x?html|javascript)$|[^/]*$")
 _MAYBE_A_FEED = re.compile(r"gzip|gunzip|octet-stream")
-_OF_BARRIERS = (401, 403, 405, 429, 503)
-_KEPT_HOSTS = 64
-
-
-@dataclass(frozen=True, slots=True)
-class Redirect:
-    request: Request
-    how: str  # Such as "HTTP 301".
-    private: bool  # It came from a private address, so it may lead to another.
-
-    @property
-    def url(self) -> str:
-        return self.request.url
-
-
-class RawResponse(NamedTuple):
-    status: int
-    headers: list[tuple[str, str]]
-    body: bytes
-    private: bool = False
-
-    def header(self, name: str) -> str:
-        return next((value for given, value in self.headers if given.lower() == name), "")
+_STATUSES_OF_BLOCK_PAGES = (401, 403, 405, 429, 503)
+_POOLED_HOSTS = 64
 
 
 class Fetcher:
-    """One for all threads of a crawl."""
+    """Makes a job's requests, one hop at a time. All threads of a crawl share one."""
 
     def __init__(self, job: Job, cookies: Cookies | None = None) -> None:
-        self._job = job
+        self.job = job
         self.cookies = cookies or Cookies()
         self.builder = RequestBuilder(job, self.cookies)
-        self._transport = Transport(_KEPT_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1)
+        self._transport = Transport(_POOLED_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1)
         self._proxies: dict[str, str | None] = {}
         self._private_behind_proxy: dict[str, bool] = {}
 
@@ -98,7 +79,7 @@ class Fetcher:
                 )
             body = bodies.without_gzip(body) if may_be_feed else body
             # A page's scripts may need its tokens. Such a page is masked once they have run.
-            return body if self._job.request.browser and not any_type else self.builder.mask.in_bytes(body)
+            return body if self.job.request.browser and not any_type else self.builder.mask.in_bytes(body)
 
         prepared = self.builder.build(request, with_secret_parameters=not any_type)
         return self._exchange(request, prepared, handle, may_be_private, earlier, read)
@@ -113,25 +94,22 @@ class Fetcher:
         earlier: Page | None,
         may_be_page: bool,
     ) -> Page | Redirect:
-        """Stream a file to disk. The page's body is the note on it."""
-        from spidergui.core.fetch.downloads import receive_file
-
+        """Stream a file to disk. The returned page's body is its `Attachment`."""
         prepared = self.builder.build(request, with_secret_parameters=True)
         prepared.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})
         url = request.url
 
         def check(body: bytes, content_type: str) -> None:
-            page, is_logged_in = Page(request, body, content_type), self.builder.is_logged_in_at(url)
-            block_detection.check_page(page, is_logged_in=is_logged_in, was_redirected=False, is_start=False)
+            page = Page(request, body, content_type)
+            block_detection.check_page(page, is_logged_in=self.builder.is_logged_in_at(url))
 
         def read(reply: BaseHTTPResponse) -> bytes:
-            """A login or a captcha may come in place of the file."""
             content_type = reply.headers.get("Content-Type", "")
             is_page = "html" in content_type.lower() and "Content-Disposition" not in reply.headers
-            if is_page and not may_be_page:
+            if is_page and not may_be_page:  # A login or a captcha may have come in place of the file.
                 check(bodies.read_body(reply), content_type)
             file = receive_file(reply, url, handle, staging, may_be_page=may_be_page)
-            if is_page and file.size < block_pages.LARGEST_BARRIER:
+            if is_page and file.size < block_pages.LARGEST_BLOCK_PAGE:
                 with suppress(FileNotFoundError):  # The same file has come by another link, and has its name.
                     check((staging / file.digest).read_bytes(), content_type)
             return file.as_bytes()
@@ -143,11 +121,11 @@ class Fetcher:
     ) -> RawResponse:
         """Make a request for a page's script, and return whatever comes."""
         url = prepared.url or ""
-        call = Exchange(url, handle, may_be_private, self._proxy_for(url))
-        with self._reply_to(call, prepared) as reply:
+        exchange = Exchange(url, handle, may_be_private, self._proxy_for(url))
+        with self._reply_to(exchange, prepared) as reply:
             if keeps_cookies:
-                self.cookies.keep(url, reply)
-            return RawResponse(reply.status, list(reply.headers.iteritems()), bodies.read_body(reply), call.private)
+                self.cookies.store(url, reply)
+            return RawResponse(reply.status, list(reply.headers.iteritems()), bodies.read_body(reply), exchange.private)
 
     def close(self) -> None:
         self._transport.close()
@@ -162,39 +140,39 @@ class Fetcher:
         read: Callable[[BaseHTTPResponse], bytes],
     ) -> Page | Redirect:
         url = request.url
-        call = Exchange(prepared.url or url, handle, may_be_private, self._proxy_for(url))
+        exchange = Exchange(prepared.url or url, handle, may_be_private, self._proxy_for(url))
         if earlier:
             conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
             prepared.headers.update({name: value for name, value in conditions.items() if value})
-        with self._reply_to(call, prepared) as reply:
-            self.cookies.keep(call.url, reply)
+        with self._reply_to(exchange, prepared) as reply:
+            self.cookies.store(exchange.url, reply)
             for name in _STORED_HEADERS if self.builder.mask.hides_any else ():
                 if name in reply.headers:
                     reply.headers[name] = self.builder.mask.in_text(reply.headers[name])
             if 200 <= reply.status < 300:
-                return _page(request, reply, read, private=call.private)
-            return self._without_body(request, reply, earlier, private=call.private)
+                return _page(request, reply, read, private=exchange.private)
+            return self._without_body(request, reply, earlier, private=exchange.private)
 
     @contextmanager
-    def _reply_to(self, call: Exchange, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
-        if call.proxy:
-            self._judge_behind_proxy(call)
+    def _reply_to(self, exchange: Exchange, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
+        if exchange.proxy:
+            self._judge_behind_proxy(exchange)
         try:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
-            reply = self._transport.call(call, prepared, timeout=self._job.crawl.stall_seconds + 5)
-            call.handle.step = "body"
-            call.handle.give_way()
+            reply = self._transport.open(exchange, prepared, timeout=self.job.crawl.stall_seconds + 5)
+            exchange.handle.step = Step.BODY
+            exchange.handle.give_way()
             try:
                 yield reply
             finally:
                 reply.close()
                 reply.release_conn()
         except (OSError, HTTPError, HTTPException, UnicodeError) as error:
-            fault = failures.network_fault(error, urls.host_of(call.url), call.handle.step)
+            fault = failures.network_fault(error, urls.host_of(exchange.url), exchange.handle.step)
             raise PageError(replace(fault, reason=self.builder.mask.in_text(fault.reason))) from error
         finally:
-            call.handle.release()
-        call.handle.check_not_aborted()
+            exchange.handle.release()
+        exchange.handle.check_not_aborted()
 
     def _without_body(
         self, request: Request, reply: BaseHTTPResponse, earlier: Page | None, *, private: bool
@@ -205,16 +183,16 @@ class Fetcher:
             return replace(earlier, request=request, private=private)
         if reply.status in _REDIRECTS and "Location" in reply.headers:
             location = self.builder.mask.in_text(reply.headers.getlist("Location")[0])
-            target = _target(request.url, location)
-            if self._job.request.browser:
+            target = _redirect_target(request.url, location)
+            if self.job.request.browser:
                 target += urls.route_of(location) or urls.route_of(request.url)
             body = request.body if reply.status in _KEEPING_THE_BODY else None
-            return Redirect(replace(request, url=target, body=body), f"HTTP {reply.status}", private)
-        if reply.status in _OF_BARRIERS and not request.url.endswith("/robots.txt"):
-            self._check_for_barrier(request, reply)
+            return Redirect(replace(request, url=target, body=body), RedirectKind.HTTP, private, reply.status)
+        if reply.status in _STATUSES_OF_BLOCK_PAGES and not request.url.endswith("/robots.txt"):
+            self._check_for_block_page(request, reply)
         raise PageError(failures.status_fault(reply.status, reply.headers.get("Retry-After")))
 
-    def _check_for_barrier(self, request: Request, reply: BaseHTTPResponse) -> None:
+    def _check_for_block_page(self, request: Request, reply: BaseHTTPResponse) -> None:
         is_logged_in = self.builder.is_logged_in_at(request.url)
         if reply.status == 401 and is_logged_in:
             raise PageError(block_detection.EXPIRED)
@@ -225,32 +203,25 @@ class Fetcher:
             page = Page(request, b"", content_type)
             with suppress(PageError, OSError, HTTPError, HTTPException):  # The status says enough then.
                 page = replace(page, body=bodies.read_body(reply))
-            block_detection.check_page(
-                page, is_logged_in=is_logged_in, was_redirected=False, is_start=False, is_refusal=True
-            )
+            block_detection.check_page(page, is_logged_in=is_logged_in, is_refusal=True)
 
     def _proxy_for(self, url: str) -> str | None:
-        if self._job.request.proxy:
-            return self._job.request.proxy
+        if self.job.request.proxy:
+            return self.job.request.proxy
         origin = urls.origin_of(url)
         if origin not in self._proxies:
             is_local = transport.is_this_computer(urlsplit(url).hostname or "")
             self._proxies[origin] = None if is_local else select_proxy(url, get_environ_proxies(url))
         return self._proxies[origin]
 
-    def _judge_behind_proxy(self, call: Exchange) -> None:
-        hostname = urlsplit(call.url).hostname or ""
+    def _judge_behind_proxy(self, exchange: Exchange) -> None:
+        hostname = urlsplit(exchange.url).hostname or ""
         if hostname not in self._private_behind_proxy:
-            call.handle.step = "dns"
+            exchange.handle.step = Step.DNS
             self._private_behind_proxy[hostname] = transport.looks_private(hostname)
-        call.private = self._private_behind_proxy[hostname]
-        if call.private and not call.may_be_private:
+        exchange.private = self._private_behind_proxy[hostname]
+        if exchange.private and not exchange.may_be_private:
             raise transport.private_refusal(hostname)
-
-
-ENDLESS_REDIRECTS = Fault(
-    Cause.REDIRECT_LOOP, tr("The address still redirects after {limit} hops.", limit=limits.REDIRECTS)
-)
 
 
 def _page(
@@ -268,9 +239,8 @@ def _page(
     content_type, language = headers.get("Content-Type", ""), headers.get("Content-Language", "")
     body = read(reply)
     if reply.status == 202 and not body.strip():
-        raise PageError(
-            Fault("HTTP 202", tr("The server accepted the request, but sent no page (HTTP 202)."), retry=True)
-        )
+        reason = tr("The server accepted the request, but sent no page (HTTP 202).")
+        raise PageError(replace(failures.status_fault(202, None), reason=reason, retry=True))
     return Page(request, body, content_type, language, time.time(), private, etag, modified)
 
 
@@ -282,7 +252,7 @@ def _seconds(http_date: str) -> float:
         return math.nan
 
 
-def _target(url: str, location: str) -> str:
+def _redirect_target(url: str, location: str) -> str:
     # The header's bytes arrive as Latin-1, and go back to the server as they came.
     escaped = re.sub(r"[^\x00-\x7f]+", lambda match: quote(match[0].encode("latin-1", "replace")), location)
     try:

@@ -17,7 +17,6 @@ from spidergui.core.base.faults import Cause, PageError, skipped
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import bodies
-from spidergui.core.fetch.block_detection import LoginSigns
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.job import request_fields, url_keys
 from spidergui.core.job.headers import goes_to_every_site
@@ -44,35 +43,44 @@ _BLANKED_OUT = re.compile(rf"^$|{MASK.decode()}|(?i:\*\*\*|xxxx|\.\.\.|redacted|
 
 
 class RequestBuilder:
+    """Turns a `Request` into what goes over the wire."""
+
     def __init__(self, job: Job, cookies: Cookies) -> None:
         self._job = job
         self._cookies = cookies
         self._lock = threading.Lock()
         self._secrets: dict[str, StoredSecret] | None = None
         self.mask = Mask(())
-        self.login_signs = LoginSigns()
         addresses = job.addresses if job.request.query else ()
         self._own_parameters = {pair for address in addresses for pair in url_keys.parameters_of(address)}
         wants_json = any(rule.path for rule in job.page_rules[""])  # Some APIs show a page to whoever prefers HTML.
         self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})
 
     def load_secrets(self, at_hand: Mapping[str, StoredSecret] | None = None) -> dict[str, StoredSecret]:
-        """Look up those that are not at hand. Raise UsageError if one is missing, or is of no use to this job."""
+        """Look up the job's secrets and login, once. Raise UsageError if one is missing, or is for another site."""
         with self._lock:
             if self._secrets is None:
-                secrets = {
-                    name: self._checked(name, (at_hand or {}).get(name) or find_secret(name))
-                    for name in sorted(self._job.request.secrets)
-                }
-                address = self._job.request.login
-                login = needed_login(address, self._job.origins) if address else None
-                in_cookies = "; ".join(f"{one.name}={one.value}" for one in login.cookies) if login else ""
-                names = (name for name, _ in self._named_secrets())
-                self._secrets, self.mask = secrets, Mask([*(one.value for one in secrets.values()), in_cookies], names)
-                cookie = next((one for name, one in self._job.request.headers if name.lower() == "cookie"), "")
-                self._cookies.belong_to(secrets[cookie.name].value if isinstance(cookie, Secret) else cookie)
-                self._cookies.use_login(address, login)
+                self._secrets = self._look_up_secrets(at_hand or {})
             return self._secrets
+
+    def _look_up_secrets(self, at_hand: Mapping[str, StoredSecret]) -> dict[str, StoredSecret]:
+        settings = self._job.request
+        secrets = {
+            name: self._checked(name, at_hand.get(name) or find_secret(name)) for name in sorted(settings.secrets)
+        }
+        login = needed_login(settings.login, self._job.origins) if settings.login else None
+        login_cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in login.cookies) if login else ""
+        values = [secret.value for secret in secrets.values()]
+        self.mask = Mask([*values, login_cookies], (name for name, _ in self._named_secrets()))
+        header = next((value for name, value in settings.headers if name.lower() == "cookie"), "")
+        self._cookies.belong_to(secrets[header.name].value if isinstance(header, Secret) else header)
+        self._cookies.use_login(settings.login, login)
+        return secrets
+
+    @property
+    def login_form_urls(self) -> tuple[str, ...]:
+        """The addresses at which the user typed the password."""
+        return self._cookies.login.form_urls if self._cookies.login else ()
 
     def is_logged_in_at(self, url: str) -> bool:
         if self._job.request.login:
@@ -81,9 +89,10 @@ class RequestBuilder:
         return self._job.request.logs_in and urls.origin_of(url) in self._job.origins
 
     def for_a_script(self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool) -> PreparedRequest:
-        """Complete a request of a page's own. A stranger's page must not borrow the job's login or headers."""
+        """Complete a request that a page's script makes. An untrusted page gets no login or header of the job."""
         prepared = self.build(Request(url), with_secret_parameters=False)
-        ours, cookie = prepared.headers, given.get("Cookie", "").encode("latin-1", "replace")
+        ours = prepared.headers
+        cookie = given.get("Cookie", "").encode("latin-1", "replace")
         ours.pop("Content-Type", None)
         headers = CaseInsensitiveDict[str | bytes](ours if is_trusted else {})
         headers.update({name: value for name, value in given.items() if name.lower() not in _NOT_PASSED_ON})
@@ -95,12 +104,16 @@ class RequestBuilder:
         return prepared
 
     def build(self, request: Request, *, with_secret_parameters: bool) -> PreparedRequest:
+        """Add the job's headers, cookies and secrets to a request, as far as its origin may have them."""
         url = request.url.partition("#")[0]
         is_own = urls.origin_of(url) in self._job.origins
         secrets = self._secrets_for(urls.origin_of(url)) if is_own else {}
         prepared = PreparedRequest()
-        prepared.method, prepared.headers = request.method, self._headers_for(url, secrets, is_own=is_own)
-        prepared.url = url = self._with_secret_parameters(url, secrets) if with_secret_parameters else url
+        prepared.method = request.method
+        prepared.headers = self._headers_for(url, secrets, is_own=is_own)
+        if with_secret_parameters:
+            url = self._with_secret_parameters(url, secrets)
+        prepared.url = url
         if request.is_post:
             content_type, body = self._body(request.fields, secrets, url)
             prepared.body = body
@@ -112,9 +125,9 @@ class RequestBuilder:
 
     def _named_secrets(self) -> list[tuple[str, Secret]]:
         """Return each secret of the request with the name of its parameter, header or field."""
-        asking = self._job.request
-        named = (*asking.query, *asking.headers, *request_fields.named_secrets(asking.body))
-        return [(name, one) for name, one in named if isinstance(one, Secret)]
+        settings = self._job.request
+        named = (*settings.query, *settings.headers, *request_fields.named_secrets(settings.body))
+        return [(name, value) for name, value in named if isinstance(value, Secret)]
 
     def _with_secret_parameters(self, url: str, secrets: dict[str, str]) -> str:
         for name, secret in self._job.request.query:
@@ -127,7 +140,7 @@ class RequestBuilder:
         return url
 
     def _has_value_from_the_site(self, url: str, name: str) -> bool:
-        """A link's own key= or token= may be what tells its page from the others."""
+        """Tell whether a link has its own value for a secret's parameter, which may be what identifies its page."""
         value = urls.parameter(url, name)
         if value is None or (name, value) in self._own_parameters:
             return False
@@ -138,7 +151,9 @@ class RequestBuilder:
 
         Only a credential's name counts, so that a link with comment=SECRET cannot have the site publish it.
         """
-        sent = {given.lower(): secrets[one.name] for given, one in self._named_secrets() if one.name in secrets}
+        sent = {
+            given.lower(): secrets[secret.name] for given, secret in self._named_secrets() if secret.name in secrets
+        }
         pairs = ";".join((sent.pop("cookie", ""), self._cookies.header(url))).split(";")
         cookies = (pair.strip().partition("=") for pair in pairs)
         tokens = {given: re.sub(r"(?i)^(?:Bearer|Token) ", "", value) for given, value in sent.items()}
@@ -147,17 +162,17 @@ class RequestBuilder:
             token = next(iter(tokens.values()))
         return token if detection.is_named_so(name, token) else ""
 
-    def _checked(self, name: str, kept: StoredSecret) -> StoredSecret:
-        if not self._job.origins or kept.origin not in ("", *self._job.origins):
-            home = kept.origin or tr("the sites that a job spells out")
+    def _checked(self, name: str, stored: StoredSecret) -> StoredSecret:
+        if not self._job.origins or stored.origin not in ("", *self._job.origins):
+            home = stored.origin or tr("the sites that a job spells out")
             raise UsageError(
                 tr('The secret "{name}" goes only to {home}, and this job does not start there.', name=name, home=home)
             )
-        check_value(name, kept.value)
-        return kept
+        check_value(name, stored.value)
+        return stored
 
     def _secrets_for(self, origin: str) -> dict[str, str]:
-        return {name: kept.value for name, kept in self.load_secrets().items() if kept.origin in ("", origin)}
+        return {name: stored.value for name, stored in self.load_secrets().items() if stored.origin in ("", origin)}
 
     def _headers_for(self, url: str, secrets: dict[str, str], *, is_own: bool) -> CaseInsensitiveDict[str | bytes]:
         headers = CaseInsensitiveDict[str | bytes](self._usual_headers)
@@ -195,7 +210,7 @@ class RequestBuilder:
 
 
 def _with_cookies(given: bytes, from_the_site: bytes) -> bytes:
-    """A cookie that the site has set anew takes the place of the job's."""
+    """Merge two Cookie headers. A cookie that the site has set anew takes the place of the job's."""
     renewed = {pair.partition(b"=")[0] for pair in from_the_site.split(b"; ")}
-    kept = (pair for pair in map(bytes.strip, given.split(b";")) if pair.partition(b"=")[0] not in renewed)
-    return b"; ".join(filter(None, (*kept, from_the_site)))
+    unchanged = (pair for pair in map(bytes.strip, given.split(b";")) if pair.partition(b"=")[0] not in renewed)
+    return b"; ".join(filter(None, (*unchanged, from_the_site)))

@@ -1,4 +1,4 @@
-"""robots.txt, as RFC 9309 has it."""
+"""robots.txt, as RFC 9309 has it: its rules, their cache, and the request for them."""
 
 from dataclasses import replace
 
@@ -6,18 +6,21 @@ from protego import Protego
 
 from spidergui.core.base import limits, urls
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
-from spidergui.core.base.page import Page
-from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.fetcher import Fetcher
+from spidergui.core.fetch.redirects import Hop, Redirect
 from spidergui.core.fetch.request_builder import AGENT
 from spidergui.core.fetch.transport import RequestHandle
 
 FORBIDDEN = skipped(Cause.ROBOTS, tr("The site's robots.txt forbids this address."))
 _LONGEST_DELAY = 86_400
+_RULES_LIFETIME = 86_400
+_FAULT_LIFETIME = 60
 
 
 class Robots:
+    """The rules of one robots.txt. Without content it allows everything."""
+
     def __init__(self, content: bytes = b"", agent: str = AGENT) -> None:
         self.content = content[: limits.ROBOTS_BYTES]
         self._rules = Protego.parse(self.content.decode("utf-8-sig", "replace"))
@@ -32,23 +35,43 @@ class Robots:
         return min(seconds, _LONGEST_DELAY) if seconds > 0 else 0
 
 
+class RobotsCache:
+    """Remembers each origin's rules for a day, or for a minute why they could not be read."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, tuple[Robots | Fault, float]] = {}
+
+    def get(self, url: str, now: float) -> Robots | Fault | None:
+        """Return the rules for a URL, or why there are none, or None if they have yet to be fetched."""
+        entry, expiry = self._entries.get(urls.origin_of(url), (None, now))
+        return entry if now < expiry else None
+
+    def put(self, url: str, entry: Robots | Fault, now: float) -> None:
+        lifetime = _RULES_LIFETIME if isinstance(entry, Robots) else _FAULT_LIFETIME
+        self._entries[urls.origin_of(url)] = entry, now + lifetime
+
+    def forget_faults(self) -> None:
+        self._entries = {origin: entry for origin, entry in self._entries.items() if isinstance(entry[0], Robots)}
+
+
 def robots_url(url: str) -> str:
     return f"{urls.origin_of(url)}/robots.txt"
 
 
-def fetch_robots(fetcher: Fetcher, url: str, handle: RequestHandle, *, may_be_private: bool) -> Robots:
-    """Return the rules for a URL's origin. Raise PageError if there may be some, but they cannot be had."""
-    url = robots_url(url)
+def fetch_robots(fetcher: Fetcher, hop: Hop, handle: RequestHandle) -> Robots | Redirect:
+    """Make one request for a robots.txt. Raise PageError if there may be rules, but they cannot be had."""
     try:
-        for _ in range(limits.REDIRECTS):
-            reply = fetcher.fetch(Request(url), handle, may_be_private=may_be_private, any_type=True)
-            if isinstance(reply, Page):
-                return Robots(reply.body)
-            url, may_be_private = reply.url, reply.private
+        reply = fetcher.fetch(hop.request, handle, may_be_private=hop.may_be_private, any_type=True)
     except PageError as error:
-        if error.fault.retry or error.fault.cause in (Cause.NETWORK, Cause.CERTIFICATE, Cause.PRIVATE):
-            raise
-    return Robots()
+        if means_no_rules(error.fault):
+            return Robots()
+        raise
+    return reply if isinstance(reply, Redirect) else Robots(reply.body)
+
+
+def means_no_rules(fault: Fault) -> bool:
+    """Tell whether a fault shows that the site has no robots.txt, as HTTP 404 or endless redirects do."""
+    return not fault.retry and fault.cause not in (Cause.NETWORK, Cause.CERTIFICATE, Cause.PRIVATE)
 
 
 def unread(fault: Fault) -> Fault:

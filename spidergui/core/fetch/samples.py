@@ -1,42 +1,67 @@
 """Getting a page to try rules on, from the web or from a saved file."""
 
+import re
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from spidergui.core.base import limits, urls
+from spidergui.core.base import limits
 from spidergui.core.base.errors import UsageError
 from spidergui.core.base.faults import PageError, too_large
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
-from spidergui.core.fetch import block_detection, robots
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import stall_fault
-from spidergui.core.fetch.fetcher import ENDLESS_REDIRECTS, Fetcher, RawResponse
-from spidergui.core.fetch.robots import Robots
+from spidergui.core.fetch.fetcher import Fetcher
+from spidergui.core.fetch.pipeline import Pipeline
+from spidergui.core.fetch.politeness import Politeness
+from spidergui.core.fetch.redirects import Hop, Redirect, RedirectKind, RedirectPolicy, Via
+from spidergui.core.fetch.responses import DataRequest, RawResponse
 from spidergui.core.fetch.transport import RequestHandle
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.read.link_filter import LinkFilter
 from spidergui.core.secrets.keyring import StoredSecret
 
-if TYPE_CHECKING:
-    from spidergui.core.fetch.browser.browser import Rendering
-    from spidergui.core.fetch.browser.interceptor import DataRequest
-
+_POLL_SECONDS = 0.05
+_REFRESH = re.compile(rb"http-equiv\s*=\W*refresh", re.IGNORECASE)
 _LOADS_FOR_A_SAMPLE = 2  # Enough to see that it works.
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """A page to try rules on."""
+
     page: Page
     robots_txt: bytes = b""
     is_fresh: bool = False  # The user has just had it fetched, so showing it may fetch its images too.
     is_rendered: bool = False  # Its scripts have been run.
     remark: str = ""  # What kept its scripts from doing all that they would.
-    json_replies: "tuple[DataRequest, ...]" = ()  # Those that its scripts got.
+    json_replies: tuple[DataRequest, ...] = ()  # Those that its scripts got.
+
+
+@dataclass(frozen=True)
+class Target:
+    """A page to get a sample of, and how the crawl would come to it."""
+
+    request: Request
+    via: Via = Via.START
+    kind: str = TOP  # Or the detail rule that leads to it.
+    may_be_private: bool = True
+
+    @classmethod
+    def typed(cls, request: Request, kind: str = TOP) -> "Target":
+        """Return the target for an address that the user gave."""
+        return cls(request, Via.START if kind == TOP else Via.DETAIL, kind)
+
+    @classmethod
+    def linked(cls, source: Sample, request: Request, via: Via, kind: str = TOP) -> "Target":
+        """Return the target for a link on another sample."""
+        return cls(replace(request, referrer=source.page.url), via, kind, source.page.private)
 
 
 def saved_sample(path: Path, request: Request) -> Sample:
@@ -55,85 +80,76 @@ def saved_sample(path: Path, request: Request) -> Sample:
 
 
 class Sampler:
-    """Fetches as the crawl would, and keeps cookies from one sample to the next."""
+    """Fetches samples as the crawl would, and keeps cookies, robots.txt and delays from one to the next."""
 
     def __init__(self, secrets: Mapping[str, StoredSecret] | None = None) -> None:
         self._secrets = secrets  # By name. They need not be in the keyring.
         self._cookies = Cookies()
-        self._robots: dict[str, Robots] = {}
-        self._files: dict[str, RawResponse] = {}
+        self._politeness = Politeness()
+        self._script_cache: dict[str, RawResponse] = {}
 
-    def fetch(self, job: Job, request: Request, *, may_be_private: bool = True) -> Sample:
-        """Return the page at the end of any redirects, or raise PageError."""
-        handle = RequestHandle()
-        results: list[Sample | Exception] = []
+    def fetch(
+        self, job: Job, target: Target, find_refresh: Callable[[Sample], Request | None], *, is_urgent: bool = False
+    ) -> Sample:
+        """Return the page at the end of any redirects, or raise PageError.
 
-        def work() -> None:
-            fetcher = Fetcher(job, self._cookies)
-            try:
-                if self._secrets:
-                    fetcher.builder.load_secrets(self._secrets)
-                results.append(self._follow(job, fetcher, request, handle, may_be_private))
-            except Exception as error:
-                results.append(error)
-            finally:
-                self._cookies.save_login()
-                fetcher.close()
+        `find_refresh` says where a page that is only a meta refresh leads. An urgent page, which a person has asked
+        for and waits for, is fetched without the delay.
+        """
+        fetcher = Fetcher(job, self._cookies)
+        pipeline = Pipeline(fetcher, self._politeness, self._script_cache)
 
-        # On a thread that can be left behind, since a DNS look-up cannot be aborted.
-        thread = threading.Thread(target=work, daemon=True)
-        thread.start()
-        began = time.monotonic()
-        while thread.is_alive() and not handle.has_stalled(began, job.crawl.stall_seconds, time.monotonic()):
-            thread.join(0.05)
-        if not results:
-            fault = stall_fault(handle.step, job.crawl.stall_seconds)
+        def fetch_sample(hop: Hop, handle: RequestHandle) -> Sample | Redirect:
+            if self._secrets:
+                fetcher.builder.load_secrets(self._secrets)
+            rules = pipeline.check_robots(hop, handle)
+            reply = pipeline.fetch_page(hop, handle, target.via, [target.kind], most_loads=_LOADS_FOR_A_SAMPLE)
+            if isinstance(reply, Redirect):
+                return reply
+            remark = reply.refusal.reason if reply.refusal else ""
+            return Sample(reply.page, rules.content, True, job.request.browser, remark, reply.json_replies)
+
+        def fetch_hop(hop: Hop) -> Sample | Redirect:
+            handle = RequestHandle(is_urgent=is_urgent)
+            reply = _unless_stalled(partial(fetch_sample, hop, handle), handle, job.crawl.stall_seconds)
+            if isinstance(reply, Sample) and _REFRESH.search(reply.page.body) and (onward := find_refresh(reply)):
+                return Redirect(onward, RedirectKind.META_REFRESH, reply.page.private)
+            return reply
+
+        # The linking page may be on a site that a start page's redirect has brought into the scope.
+        link_filter = LinkFilter(job, filter(None, [target.request.referrer]))
+        first = Hop(target.request, target.may_be_private)
+        try:
+            return RedirectPolicy(job, link_filter).follow(first, target.via, fetch_hop)
+        except PageError as error:
+            error.fault = replace(error.fault, reason=job.redactor.text(error.fault.reason))
+            raise
+        finally:
+            self._cookies.save_login()
+            pipeline.close()
+
+    def wait_for_hosts(self, job: Job) -> None:
+        """Wait out the delay after the last requests, before a crawl that knows nothing of them."""
+        self._politeness.rate_limiter.wait_for_all(job.crawl)
+
+
+def _unless_stalled(
+    fetch: Callable[[], Sample | Redirect], handle: RequestHandle, patience: float
+) -> Sample | Redirect:
+    """Fetch on a thread that can be left behind, since a DNS look-up cannot be aborted."""
+    result: Future[Sample | Redirect] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(fetch())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    began = time.monotonic()
+    while not wait([result], _POLL_SECONDS).done:
+        if handle.has_stalled(began, patience, time.monotonic()):
+            fault = stall_fault(handle.step, patience)
             handle.abort()
             raise PageError(fault)
-        if isinstance(error := results[0], PageError):
-            raise PageError(replace(error.fault, reason=job.redactor.text(error.fault.reason))) from error
-        if isinstance(results[0], Exception):
-            raise results[0]
-        return results[0]
-
-    def crawl_delay(self, url: str) -> float:
-        rules = self._robots.get(urls.origin_of(url))
-        return rules.delay if rules else 0
-
-    def _follow(
-        self, job: Job, fetcher: Fetcher, request: Request, handle: RequestHandle, may_be_private: bool
-    ) -> Sample:
-        for _ in range(limits.REDIRECTS + 1):
-            rules = self._rules_for(fetcher, request.url, handle, may_be_private) if job.crawl.obey_robots else Robots()
-            if not rules.allows(request.url):
-                raise PageError(robots.FORBIDDEN)
-            reply = fetcher.fetch(request, handle, may_be_private=may_be_private, may_be_feed=True)
-            if isinstance(reply, Page) and job.request.browser:
-                rendering = self._render(job, fetcher, reply, handle, rules)
-                if isinstance(reply := rendering.result, Page):
-                    remark = rendering.refusal.reason if rendering.refusal else ""
-                    return Sample(reply, rules.content, True, True, remark, rendering.json_replies)
-            if isinstance(reply, Page):
-                return Sample(reply, rules.content, is_fresh=True)
-            request, may_be_private = reply.request, reply.private
-        raise PageError(ENDLESS_REDIRECTS)
-
-    def _render(self, job: Job, fetcher: Fetcher, page: Page, handle: RequestHandle, rules: Robots) -> "Rendering":
-        from spidergui.core.fetch.browser.browser import Browser
-
-        block_detection.check_page(page, is_logged_in=False, was_redirected=False, is_start=True)
-        browser = Browser(job, fetcher, self._files)
-        browser.rate_limiter.learn_rules(page.url, rules)
-        try:
-            return browser.render(page, handle, [TOP], _LOADS_FOR_A_SAMPLE)
-        finally:
-            browser.close()
-
-    def _rules_for(self, fetcher: Fetcher, url: str, handle: RequestHandle, may_be_private: bool) -> Robots:
-        origin = urls.origin_of(url)
-        if origin not in self._robots:
-            try:
-                self._robots[origin] = robots.fetch_robots(fetcher, url, handle, may_be_private=may_be_private)
-            except PageError as error:
-                raise PageError(robots.unread(error.fault)) from error
-        return self._robots[origin]
+    return result.result()

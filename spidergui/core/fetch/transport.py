@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property, lru_cache
 from http import HTTPStatus
 from http.client import HTTPException, HTTPMessage, HTTPResponse, LineTooLong, UnknownProtocol
@@ -36,11 +37,44 @@ _WITHOUT_BODY = (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED)
 _SECONDS_FOR_EACH_ADDRESS = 4
 
 
-class RequestHandle:
-    """One request's step and socket. `abort` frees the requesting thread from any step but "dns"."""
+class Step(Enum):
+    """What a request is doing."""
 
-    def __init__(self) -> None:
-        self.step = "waiting"
+    WAITING = auto()
+    TURN = auto()
+    DNS = auto()
+    CONNECT = auto()
+    TLS = auto()
+    HEADERS = auto()
+    BODY = auto()
+    DISK = auto()
+    RENDER = auto()
+    READ = auto()
+
+    def in_words(self) -> str:
+        return _STEPS_IN_WORDS[self]
+
+
+_STEPS_IN_WORDS = {
+    Step.WAITING: tr("getting ready"),
+    Step.TURN: tr("waiting for its turn"),
+    Step.DNS: tr("looking up the host (DNS)"),
+    Step.CONNECT: tr("connecting"),
+    Step.TLS: tr("securing the connection (TLS)"),
+    Step.HEADERS: tr("waiting for the headers"),
+    Step.BODY: tr("receiving the body"),
+    Step.DISK: tr("writing the file"),
+    Step.RENDER: tr("running the page's scripts"),
+    Step.READ: tr("reading the page"),
+}
+
+
+class RequestHandle:
+    """Lets another thread watch and abort a request. `abort` frees the requesting thread from any step but DNS."""
+
+    def __init__(self, *, is_urgent: bool = False) -> None:
+        self.step = Step.WAITING
+        self.is_urgent = is_urgent  # A person waits for this one page, so it does not wait for its host's turn.
         self.give_way: Callable[[], None] = lambda: None  # Called when the reply begins to arrive.
         self.aborted = False
         self.progressed_at = 0.0  # When a long piece of work was last seen to be getting on.
@@ -48,10 +82,11 @@ class RequestHandle:
         self._socket: int | None = None  # Its number. An object for it costs more than a small request.
 
     def has_stalled(self, began: float, patience: float, now: float) -> bool:
-        """Waiting for its turn or for the disk is no stall, nor is a file or a list that is still arriving."""
-        return self.step not in ("turn", "disk") and now - max(began, self.progressed_at) >= patience
+        """Tell whether it has made no progress for `patience` seconds. Waiting for its turn or the disk is no stall."""
+        return self.step not in (Step.TURN, Step.DISK) and now - max(began, self.progressed_at) >= patience
 
     def hold(self, sock: socket.socket) -> None:
+        """Remember the socket in use, so that `abort` can shut it."""
         with self._lock:
             if self.aborted:
                 raise ConnectionAbortedError(tr("the request was aborted"))
@@ -60,7 +95,7 @@ class RequestHandle:
             self._socket = socket.dup(sock.fileno())
 
     def check_not_aborted(self) -> None:
-        """A shut socket can look like the end of a body."""
+        """Raise PageError after an abort, since a shut socket can look like the end of a body."""
         if self.aborted:
             raise PageError(Fault(Cause.NETWORK, tr("The request was aborted."), retry=True))
 
@@ -81,22 +116,9 @@ class RequestHandle:
             self._socket = None
 
 
-STEP_NAMES = {
-    "waiting": tr("getting ready"),
-    "dns": tr("looking up the host (DNS)"),
-    "connect": tr("connecting"),
-    "tls": tr("securing the connection (TLS)"),
-    "headers": tr("waiting for the headers"),
-    "body": tr("receiving the body"),
-    "disk": tr("writing the file"),
-    "render": tr("running the page's scripts"),
-    "turn": tr("waiting for its turn"),
-    "read": tr("reading the page"),
-}
-
-
 @lru_cache(maxsize=4096)
 def is_private(address: str) -> bool:
+    """Tell whether an IP address is not a public one, also where IPv6 wraps an IPv4 address."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         ip = ip.ipv4_mapped or ip.sixtofour or (IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip)
@@ -124,7 +146,7 @@ def private_refusal(hostname: str) -> PageError:
 
 
 class FastResponse(HTTPResponse):
-    """Sets what `HTTPResponse.begin` does, and leaves the body to it."""
+    """Parses a response's head without the slow `email` parser, and leaves the body to `HTTPResponse`."""
 
     _method: str
 
@@ -136,12 +158,14 @@ class FastResponse(HTTPResponse):
         if not version.startswith(("HTTP/1.", "HTTP/0.9")):
             raise UnknownProtocol(version)
         self.code = self.status = status
-        self.reason, self.version = reason.strip(), 10 if version in ("HTTP/1.0", "HTTP/0.9") else 11
+        self.reason = reason.strip()
+        self.version = 10 if version in ("HTTP/1.0", "HTTP/0.9") else 11
         self.headers = self.msg = HTTPMessage()
         for name, value in fields:
             self.headers.set_raw(name, value)
         first = {name.lower(): value.lower() for name, value in reversed(fields)}
-        self.chunked, self.chunk_left = first.get("transfer-encoding") == "chunked", None
+        self.chunked = first.get("transfer-encoding") == "chunked"
+        self.chunk_left = None
         length = first.get("content-length", "")
         self.length = int(length) if length.isdecimal() and len(length) < 20 and not self.chunked else None
         if status in _WITHOUT_BODY or status < 200 or self._method == "HEAD":
@@ -177,60 +201,62 @@ class Exchange:
     private: bool = False
 
 
-# urllib3 passes nothing of ours down to its connections, so each thread leaves its call here.
-_call: ContextVar[Exchange] = ContextVar("call")
+# urllib3 passes nothing of ours down to its connections, so each thread leaves its exchange here.
+_current_exchange: ContextVar[Exchange] = ContextVar("exchange")
 
 
 class _Connection(HTTPConnection):
+    """A connection that reports its steps and its socket, and refuses private addresses where it must."""
+
     response_class = FastResponse
     _is_private = False
 
     def _new_conn(self) -> socket.socket:
-        call = _call.get()
-        call.handle.step = "dns"
+        exchange = _current_exchange.get()
+        exchange.handle.step = Step.DNS
         found = socket.getaddrinfo(self._dns_host.strip("[]"), self.port, allowed_gai_family(), socket.SOCK_STREAM)
-        if not (call.may_be_private or call.proxy):
+        if not (exchange.may_be_private or exchange.proxy):
             found = [entry for entry in found if not is_private(str(entry[4][0]))]
             if not found:
                 raise private_refusal(self.host)
-        call.handle.step = "connect"
+        exchange.handle.step = Step.CONNECT
         for entry in found[:-1]:
             try:
-                return self._connect_to(entry, call, _SECONDS_FOR_EACH_ADDRESS)
+                return self._connect_to(entry, exchange, _SECONDS_FOR_EACH_ADDRESS)
             except OSError:
                 continue
-        return self._connect_to(found[-1], call, self.timeout)
+        return self._connect_to(found[-1], exchange, self.timeout)
 
-    def _connect_to(self, entry: Any, call: Exchange, timeout: Any) -> socket.socket:
+    def _connect_to(self, entry: Any, exchange: Exchange, timeout: Any) -> socket.socket:
         family, kind, protocol, _, address = entry
         sock = socket.socket(family, kind, protocol)
         try:
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sock.settimeout(timeout)
-            call.handle.hold(sock)
+            exchange.handle.hold(sock)
             sock.connect(address)
             sock.settimeout(self.timeout)
         except BaseException:
             sock.close()
             raise
         self._is_private = is_private(address[0])
-        call.handle.step = "tls"
+        exchange.handle.step = Step.TLS
         return sock
 
     def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
-        call = _call.get()
+        exchange = _current_exchange.get()
         if self.sock is None:
             self.connect()
         assert self.sock
-        if not call.proxy:
-            # A kept connection may have been opened for a request that was allowed more.
-            if self._is_private and not call.may_be_private:
+        if not exchange.proxy:
+            # A pooled connection may have been opened for a request that was allowed more.
+            if self._is_private and not exchange.may_be_private:
                 raise private_refusal(self.host)
-            call.private = self._is_private
-        call.handle.hold(self.sock)
-        call.handle.step = "headers"
+            exchange.private = self._is_private
+        exchange.handle.hold(self.sock)
+        exchange.handle.step = Step.HEADERS
         # urllib3 has re-encoded the URL by now. Servers expect it as their page wrote it.
-        as_written = call.url.removeprefix(urls.origin_of(call.url)) if url.startswith("/") else call.url
+        as_written = exchange.url.removeprefix(urls.origin_of(exchange.url)) if url.startswith("/") else exchange.url
         super().request(method, as_written, *args, **kwargs)
 
 
@@ -247,7 +273,10 @@ class _SecurePool(HTTPSConnectionPool):
 
 
 class Transport(HTTPAdapter):
-    """Called directly: a Session would read .netrc, rewrite URLs and load redirects' bodies."""
+    """The connection pools.
+
+    It is called directly, since a Session would read .netrc, rewrite URLs and load redirects' bodies.
+    """
 
     def __init__(self, hosts: int, connections: int) -> None:
         super().__init__(pool_connections=hosts, pool_maxsize=connections)
@@ -255,22 +284,24 @@ class Transport(HTTPAdapter):
         # Working these out takes a fifth of a request's time.
         self._route_to = lru_cache(hosts)(self._find_route)
 
-    def call(self, call: Exchange, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
-        _call.set(call)
+    def open(self, exchange: Exchange, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
+        _current_exchange.set(exchange)
         return cast("BaseHTTPResponse", self.send(request, stream=True, timeout=timeout))
 
     def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
         return self._route()[0]
 
     def request_url(self, request: Any, proxies: Any) -> str:
-        """The connection needs only to know whether to send a path or a whole URL."""
+        """Return a path or a whole URL. The connection needs only to know which of them to send."""
         return self._route()[1]
 
     def _route(self) -> tuple[Any, str]:
-        return self._route_to(urls.origin_of((call := _call.get()).url), call.proxy)
+        exchange = _current_exchange.get()
+        return self._route_to(urls.origin_of(exchange.url), exchange.proxy)
 
     def _find_route(self, origin: str, proxy: str | None) -> tuple[Any, str]:
-        request, proxies = PreparedRequest(), {"all": proxy} if proxy else {}
+        proxies = {"all": proxy} if proxy else {}
+        request = PreparedRequest()
         request.url = f"{origin}/"
         return super().get_connection_with_tls_context(request, True, proxies), super().request_url(request, proxies)
 
@@ -286,10 +317,10 @@ class Transport(HTTPAdapter):
         return host, {**options, "ssl_context": self._tls} if host["scheme"] == "https" else options
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        """`_tls` verifies. The base class would load every root certificate anew for each connection."""
+        """Do nothing: `_tls` verifies. The base class would load every root certificate for each connection."""
 
     def build_response(self, req: PreparedRequest, resp: Any) -> Any:
-        """The fetcher reads urllib3's own reply."""
+        """Return urllib3's own response, which is what the fetcher reads."""
         return resp
 
     @cached_property

@@ -6,12 +6,15 @@ from typing import NamedTuple
 from spidergui.core.base.cells import Value
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
+from spidergui.core.fetch.redirects import Via
 from spidergui.core.topic.classifier import Verdict
 
 Span = tuple[int, int]
 
 
 class PreviewRow(NamedTuple):
+    """A row as one page gives it."""
+
     cells: dict[str, Value]
     unread: list[str]
     details: dict[str, Request]  # The page that each detail rule leads to.
@@ -19,23 +22,31 @@ class PreviewRow(NamedTuple):
 
 
 class PreviewLink(NamedTuple):
+    """A link on a sample, and what the crawl would do with it."""
+
     request: Request
     rule: str  # The rule that found it, or nothing for a link that is merely on the page.
-    is_next: bool
-    refusal: str
+    via: Via
+    refusal: str  # Why the crawl would not follow it, if it would not.
     score: float | None = None  # For the topic.
 
     @property
     def url(self) -> str:
         return self.request.url
 
+    @property
+    def is_next(self) -> bool:
+        """Whether a pager's rule found it."""
+        return self.via is Via.NEXT and bool(self.rule)
+
 
 @dataclass(frozen=True)
 class Preview:
+    """What the rules find on a sample."""
+
     rows: list[PreviewRow]
     links: list[PreviewLink]
     match_counts: dict[str, int]
-    forward: Request | None  # Where the page, being only a meta refresh, leads.
     verdict: Verdict | None
     is_feed: bool = False  # Or a sitemap. Its links are its entries, and it gives no rows itself.
 
@@ -50,6 +61,8 @@ class Marks:
 
 @dataclass(frozen=True)
 class SourceText:
+    """A sample as text, and how well its encoding fits."""
+
     text: str
     encoding: str
     bad_characters: int
@@ -66,6 +79,8 @@ class SourceText:
 
 
 class Ancestor(NamedTuple):
+    """An element around the cursor."""
+
     selector: str
     exact: str  # The same, narrowed so that it matches no earlier sibling.
     place: Span

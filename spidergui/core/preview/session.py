@@ -1,21 +1,26 @@
 """Running changing rules on one sample, whose tree and links are worked out once."""
 
-from functools import cached_property, lru_cache, partial
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
 from spidergui.core.base import urls
 from spidergui.core.base.cells import first_missing, key_of
+from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
+from spidergui.core.fetch.redirects import Via
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.fetch.samples import Sample
+from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.settings import TopicSettings
 from spidergui.core.preview.outline import Outline
-from spidergui.core.preview.results import Marks, Preview, PreviewLink, PreviewRow, SourceText, Span
+from spidergui.core.preview.results import Ancestor, Marks, Preview, PreviewLink, PreviewRow, SourceText, Span
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.cleaning.steps import prepare
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.extraction import Memo
 from spidergui.core.read.feeds import Feed
@@ -24,7 +29,7 @@ from spidergui.core.read.page_reader import Reading, Row, Trace, read_page
 from spidergui.core.store.ranking import LinkScores
 from spidergui.core.topic import prediction
 from spidergui.core.topic.classifier import Verdict, classes_for, judge
-from spidergui.core.topic.examples import Example, load_examples
+from spidergui.core.topic.examples import Example, ExampleFetcher, load_examples
 from spidergui.core.topic.observation import Observation, observe
 
 _ROWS_AT_A_GLANCE = 100
@@ -32,41 +37,67 @@ NOT_FOLLOWED = tr("No rule follows it, and “Follow every link” is off.")
 
 
 class PreviewFocus:
+    """Judges samples by a job's topic, as a crawl would at its start."""
+
     def __init__(self) -> None:
         self._sources: object = None
         self._examples: list[Example] = []
         self._topic: TopicSettings | None = None
         self._model = prediction.LinkModel([], {})
 
-    def prepare(self, job: Job, job_folder: Path) -> None:
+    def train(self, job: Job, job_folder: Path) -> None:
         """Train, unless the topic is the same as last time."""
         sources = job_folder, job.topic.relevant, job.topic.irrelevant
         if job.topic.is_set and (job.topic, sources) != (self._topic, self._sources):
             if sources != self._sources:
-                self._examples, self._sources = load_examples(job, job_folder), sources
-            self._model, self._topic = prediction.LinkModel(classes_for(job.topic.words, self._examples), {}), job.topic
+                self._examples = load_examples(job, job_folder, ExampleFetcher(job).vector_at)
+                self._sources = sources
+            self._model = prediction.LinkModel(classes_for(job.topic.words, self._examples), {})
+            self._topic = job.topic
 
     def judge(self, seen: Observation, *, is_start: bool) -> tuple[Verdict, dict[str, float]]:
         """Return the verdict on the page, and the score of each link."""
-        verdict, scores = judge(self._model.classes, seen.vector), {}
+        verdict = judge(self._model.classes, seen.vector)
+        scores = {}
         credit = prediction.credit_of(
             verdict.relevance, 0, self._topic.threshold if self._topic else 0, is_start=is_start, is_hub=seen.is_hub
         )
         for link, vote in prediction.votes(self._model, seen, verdict.relevance, credit):
-            vote.count_for(link_scores := LinkScores(0))
+            link_scores = LinkScores(0)
+            vote.count_for(link_scores)
             scores[link.url] = round(prediction.promise_of(link_scores), 4)
         return verdict, scores
 
 
 class PreviewSession:
-    def __init__(self, sample: Sample, encoding: str) -> None:
-        self.encoding = encoding
+    """What the preview process holds: the latest sample and job. `load` must come first, and `use_job` before rules."""
+
+    document: Document
+    _job: Job
+
+    def __init__(self) -> None:
+        self._focus = PreviewFocus()
+
+    def load(self, sample: Sample, encoding: str) -> None:
         self.document = Document(sample.page, encoding, located=True)
+        self._outline: Outline | None = None
         self._robots_allow = lru_cache(maxsize=None)(Robots(sample.robots_txt).allows)
         self._observe = lru_cache(maxsize=1)(partial(observe, self.document))
         self._trace = Trace(Memo())
 
+    def use_job(self, text: str) -> None:
+        self._job = parse_job(text, self.document.url)
+        prepare(self._job)
+
+    def train(self, job_folder: Path) -> None:
+        """Learn the job's topic, which `preview` needs if there is one."""
+        self._focus.train(self._job, job_folder)
+
+    def ask(self, question: Callable[..., object], arguments: tuple[object, ...], named: dict[str, object]) -> object:
+        return question(self._job, self.document, *arguments, **named)
+
     def source_text(self) -> SourceText:
+        """Return the page's text, with a better encoding if it has bad characters."""
         document = self.document
         bad = document.text.count("\ufffd")
         better = ""
@@ -76,14 +107,23 @@ class PreviewSession:
             better = guess if "\ufffd" not in text and guess != "cp1252" else ""
         return SourceText(document.text, document.encoding, bad, better, document.json is not None)
 
-    def glance(self, job: Job, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
+    def glance(self, kind: str, pattern_seconds: float) -> list[PreviewRow] | None:
         """Return the first rows of a long list, which fill the screen while the rest are worked out."""
+        job = self._job
         trace = Trace(Memo(), _ROWS_AT_A_GLANCE)
         result = read_page(job, self.document, [kind], ReadBudget(pattern_seconds), discover=False, trace=trace)
         rows = _rows(job, result.readings[0]) if result.readings else []
         return rows if len(rows) >= _ROWS_AT_A_GLANCE else None
 
-    def preview(self, job: Job, kind: str, pattern_seconds: float, focus: PreviewFocus) -> Preview:
+    def refresh_target(self, kind: str, pattern_seconds: float) -> Request | None:
+        """Return where the page leads, if the crawl would take it for nothing but a meta refresh."""
+        job = self._job
+        result = read_page(job, self.document, [kind], ReadBudget(pattern_seconds), discover=job.links.discover)
+        return result.forward.request if result.forward else None
+
+    def preview(self, kind: str, pattern_seconds: float) -> Preview:
+        """Run the rules, and judge the page's links as the crawl would."""
+        job = self._job
         trace = Trace(self._trace.memo)
         trace.memo.begin_pass()
         result = read_page(
@@ -91,14 +131,13 @@ class PreviewSession:
         )
         self._trace = trace
         if result.feed:
-            return Preview([], self._entries(job, result.feed), {}, None, None, is_feed=True)
+            return Preview([], self._entries(job, result.feed), {}, None, is_feed=True)
         reading = result.readings[0] if result.readings else Reading(kind, [], [], Row(), None)
         counts = {name: len(matches) for name, matches in trace.matches.items()}
         verdict, scores = (
-            focus.judge(self._observe(job.topic.words), is_start=kind == TOP) if job.topic.is_set else (None, {})
+            self._focus.judge(self._observe(job.topic.words), is_start=kind == TOP) if job.topic.is_set else (None, {})
         )
-        forward = result.forward.request if result.forward else None
-        return Preview(_rows(job, reading), self._links(job, reading, scores), counts, forward, verdict)
+        return Preview(_rows(job, reading), self._links(job, reading, scores), counts, verdict)
 
     def marks(self) -> Marks:
         """Return the places of the latest preview. The grid need not wait for these."""
@@ -114,61 +153,51 @@ class PreviewSession:
         ]
         return Marks(by_rule, cells)
 
-    @cached_property
-    def outline(self) -> Outline:
-        _ = self.document.source.tree  # Parsing is what finds the elements' ends.
-        return Outline(self.document.source)
+    def ancestors(self, offset: int) -> list[Ancestor]:
+        """Return the elements around a place in the source."""
+        if self._outline is None:
+            _ = self.document.source.tree  # Parsing is what finds the elements' ends.
+            self._outline = Outline(self.document.source)
+        return self._outline.ancestors(offset)
 
     def _entries(self, job: Job, feed: Feed) -> list[PreviewLink]:
-        link_filter, is_entry = LinkFilter(job), not feed.is_index
-        faults = (
-            link.fault or link_filter.refusal(link.url, discovered=False, is_entry=is_entry) for link in feed.entries
-        )
-        return [
-            PreviewLink(link.request, "", False, fault.reason if fault else "")
-            for link, fault in zip(feed.entries, faults, strict=True)
-        ]
+        link_filter = LinkFilter(job)
+        via = Via.NEXT if feed.is_index else Via.DETAIL
+        entries = []
+        for link in feed.entries:
+            fault = link.fault or link_filter.refusal(link.url, discovered=False, is_entry=not feed.is_index)
+            entries.append(PreviewLink(link.request, "", via, fault.reason if fault else ""))
+        return entries
 
     def _links(self, job: Job, reading: Reading, scores: dict[str, float]) -> list[PreviewLink]:
-        url, origin = self.document.url, urls.origin_of(self.document.url) + "/"
+        """Return the page's next pages, then its detail links, then all others."""
+        url = self.document.url
+        origin = urls.origin_of(url) + "/"
         link_filter = LinkFilter(job, [url] if reading.rule == TOP else [])
-        depth = _depth_of(job, reading.rule)
-        too_deep = link_filter.depth_refusal(depth + 1)
+        too_deep = link_filter.depth_refusal(_depth_of(job, reading.rule) + 1)
 
-        def refusal(link: Link, *, discovered: bool, is_next: bool = False) -> str:
-            fault = (
-                link.fault or link_filter.refusal(link.url, discovered=discovered) or (None if is_next else too_deep)
-            )
-            fault = fault or link_filter.topic_refusal(scores.get(link.url) if discovered else None)
-            address = link.url
-            if not fault and job.crawl.obey_robots and address.startswith(origin) and not self._robots_allow(address):
+        def judged(link: Link, rule: str, via: Via) -> PreviewLink:
+            discovered = via is Via.DISCOVERED
+            score = scores.get(link.url) if discovered else None
+            if discovered and not job.links.discover:
+                return PreviewLink(link.request, rule, via, NOT_FOLLOWED, score)
+            fault = link.fault or link_filter.refusal(link.url, discovered=discovered)
+            if not fault and via is not Via.NEXT:
+                fault = too_deep or link_filter.topic_refusal(score)
+            if not fault and job.crawl.obey_robots and link.url.startswith(origin) and not self._robots_allow(link.url):
                 fault = FORBIDDEN
-            return fault.reason if fault else ""
+            return PreviewLink(link.request, rule, via, fault.reason if fault else "", score)
 
         next_rule = next(
             (name for name, rule in job.rules.items() if rule.follow == "next" and job.page_of(name) == reading.rule),
             "",
         )
-        found = [
-            PreviewLink(link.request, next_rule, True, refusal(link, discovered=False, is_next=True))
-            for link in reading.next
-        ]
+        found = [judged(link, next_rule, Via.NEXT) for link in reading.next]
         details = {link: rule for row in reading.rows for rule, link in row.details.items()}
-        found += [
-            PreviewLink(link.request, rule, False, refusal(link, discovered=False)) for link, rule in details.items()
-        ]
+        found += [judged(link, rule, Via.DETAIL) for link, rule in details.items()]
         by_rules = {link.request for link in found}
-        return found + [
-            PreviewLink(
-                link.request,
-                "",
-                False,
-                refusal(link, discovered=True) if job.links.discover else NOT_FOLLOWED,
-                scores.get(link.url),
-            )
-            for link in links.discover(self.document)
-            if link.request not in by_rules
-        ]
+        others = (link for link in links.discover(self.document) if link.request not in by_rules)
+        return found + [judged(link, "", Via.DISCOVERED) for link in others]
 
 
 def _depth_of(job: Job, kind: str) -> int:
@@ -176,7 +205,7 @@ def _depth_of(job: Job, kind: str) -> int:
 
 
 def _rows(job: Job, reading: Reading) -> list[PreviewRow]:
-    """`require` and `key` can judge only a row that this one page completes."""
+    """Return a reading's rows, with why the crawl would drop any that this one page completes."""
     seen: set[bytes] = set()
     rows = []
     for row in reading.rows:

@@ -1,4 +1,4 @@
-"""Knowing a login page, a link that logs out, and a captcha or block page when we meet one."""
+"""Recognising login pages, logout links, and captcha or block pages."""
 
 import re
 from itertools import islice
@@ -7,7 +7,7 @@ from urllib.parse import unquote
 _MANY_LINKS = 8  # A page that is served as usual and has these is the site itself.
 _LINK = re.compile(b"<a ")
 _SHORT_TEXT = 1500  # Characters. A page with more is about something, even if it has a login box.
-LARGEST_BARRIER = 300_000
+LARGEST_BLOCK_PAGE = 300_000
 _BARE_TEXT = 300
 _LOG_IN = r"(?:log[ _-]?[io]n|sign[ _-]?[io]n)"
 # All of a heading, or of a part of a title. "How to sign in" is none.
@@ -37,6 +37,7 @@ _AROUND_THE_CONTENT = re.compile(
     r"<(header|nav|aside|footer|dialog|template|script)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL
 )
 _HEADING = re.compile(r"<(title|h1|h2)\b[^<>]*+>(.{0,300}?)</\1", re.IGNORECASE | re.DOTALL)
+_SHORT_LABEL = re.compile(r">\s*+([^<>]{2,20}?)\s*+</(?:a|button|span)>", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"<(script|style|svg)\b.*?(?:</\1|\Z)|<[^<>]*+>", re.IGNORECASE | re.DOTALL)
 _CHALLENGE = re.compile(
     r"(?:verify|confirm|prove|checking|make sure)(?: that| if)? you(?: are|'re|’re) (?:a )?(?:human|not a (?:ro)?bot)"
@@ -72,11 +73,13 @@ def is_logout_address(url: str) -> bool:
 
 
 def may_be_a_login(body: bytes) -> bool:
-    return len(body) < LARGEST_BARRIER and any(hint in body for hint in (b"assword", b"ASSWORD", b"<form"))
+    """Rule out most pages cheaply, before `is_login_page`."""
+    return len(body) < LARGEST_BLOCK_PAGE and any(hint in body for hint in (b"assword", b"ASSWORD", b"<form"))
 
 
 def may_be_a_challenge(body: bytes, *, is_refusal: bool = False) -> bool:
-    if len(body) >= LARGEST_BARRIER or not (is_refusal or _has_few_links(body)):
+    """Rule out most pages cheaply, before `is_challenge`."""
+    if len(body) >= LARGEST_BLOCK_PAGE or not (is_refusal or _has_few_links(body)):
         return False
     return any(hint in body for hint in (*_HINTS, *_MORE_HINTS, *_CHINESE_HINTS))
 
@@ -86,52 +89,61 @@ def _has_few_links(body: bytes) -> bool:
 
 
 def is_challenge(html: str, *, is_refusal: bool = False) -> bool:
-    """An article about captchas, or a contact form that has one, is none. A refusal has an error status."""
+    """Tell whether a page is a captcha or block page. `is_refusal` says that it came with an error status.
+
+    An article about captchas, or a contact form that has one, is none.
+    """
     text = _text_of(html)
     if len(text) > _SHORT_TEXT or _ORDINARY_FORM.search(html) or not html.lstrip().startswith("<"):
         return False
-    headings, links = [heading for _, heading in _headings_of(html)], html.count("<a ")
-    has_widget, says_so = bool(_WIDGET.search(html)), bool(_CHALLENGE.search(text))
-    if "<article" in html and not is_refusal:
-        return False
-    if links >= _MANY_LINKS and not is_refusal:
+    headings = [heading for _, heading in _headings_of(html)]
+    links = html.count("<a ")
+    has_widget, has_wording = bool(_WIDGET.search(html)), bool(_CHALLENGE.search(text))
+    if not is_refusal and ("<article" in html or links >= _MANY_LINKS):
         return False
     if (has_widget or is_refusal) and any(map(_CHALLENGE_HEADING.fullmatch, headings)):
         return True
     if is_refusal:
-        return says_so or (has_widget and links < _MANY_LINKS)
+        return has_wording or (has_widget and links < _MANY_LINKS)
     is_bare = links < 3 and len(text) < _BARE_TEXT
-    if says_so:
-        return has_widget or is_bare or any(_CHALLENGE.fullmatch(one.strip(".!?…。！ ")) for one in headings)
+    if has_wording:
+        return has_widget or is_bare or any(_CHALLENGE.fullmatch(heading.strip(".!?…。！ ")) for heading in headings)
     return has_widget and is_bare and len(text) < _BARE_TEXT // 5
 
 
 def is_login_page(html: str, url: str) -> bool:
-    """A page that offers to log out is behind the login, whatever it asks for, as that for a new password does."""
-    if len(html) > LARGEST_BARRIER or not html.lstrip().startswith("<"):
+    """Tell whether a page is a login form.
+
+    One that offers to log out is behind the login, whatever it asks for, as the page for a new password is.
+    """
+    if len(html) > LARGEST_BLOCK_PAGE or not html.lstrip().startswith("<"):
         return False
     content = _AROUND_THE_CONTENT.sub(" ", html)  # A login box in the header makes no login page.
     passwords, length = len(_PASSWORD_FIELD.findall(content)), len(_text_of(content))
     headings = _headings_of(content)
-    # Which of a title's parts names the site, and which the page, differs.
-    named = {tag for tag, text in headings if any(map(_LOGIN_HEADING.fullmatch, re.split(r" [-–—·] | ?[|_:] ?", text)))}
+    is_titled_login = any(tag != "h2" and _names_a_login(text) for tag, text in headings)
     if not passwords:  # Some ask for the name first.
-        is_login = bool(named - {"h2"}) and length < _BARE_TEXT and "<form" in content
-    elif is_login_address(url) or (named - {"h2"} and length < 2 * _SHORT_TEXT):
+        is_login = is_titled_login and length < _BARE_TEXT and "<form" in content
+    elif is_login_address(url) or (is_titled_login and length < 2 * _SHORT_TEXT):
         is_login = True
     else:  # Two fields are for a new password, and a heading of its own tells of other content.
         is_about_more = any(tag == "h1" for tag, _ in headings) and content.count("<a ") > 3
         is_login = passwords == 1 and length < _BARE_TEXT and not is_about_more and "<article" not in content
-    return is_login and not _offers_logging_out(html)
+    return is_login and not any(map(LOGOUT_TEXT.fullmatch, short_labels(html)))
+
+
+def _names_a_login(heading: str) -> bool:
+    # Which of a title's parts names the site, and which the page, differs.
+    return any(map(_LOGIN_HEADING.fullmatch, re.split(r" [-–—·] | ?[|_:] ?", heading)))
 
 
 def _headings_of(html: str) -> list[tuple[str, str]]:
     return [(tag.lower(), _text_of(inner)) for tag, inner in _HEADING.findall(html)]
 
 
-def _offers_logging_out(html: str) -> bool:
-    labels = re.findall(r">\s*+([^<>]{2,20}?)\s*+</(?:a|button|span)>", html, re.IGNORECASE)
-    return any(map(LOGOUT_TEXT.fullmatch, labels))
+def short_labels(html: str) -> list[str]:
+    """Return the short texts of links and buttons, such as "Log out"."""
+    return _SHORT_LABEL.findall(html)
 
 
 def _text_of(html: str) -> str:

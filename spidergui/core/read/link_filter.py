@@ -11,6 +11,8 @@ from spidergui.core.read.block_pages import is_logout_address
 
 
 class LinkFilter:
+    """Says why a URL must not be fetched. Each method returns None for one that may be."""
+
     def __init__(self, job: Job, start_urls: Iterable[str] = ()) -> None:
         self._links = job.links
         self._logs_in = job.request.logs_in
@@ -25,7 +27,7 @@ class LinkFilter:
         return is_new
 
     def refusal(self, url: str, *, discovered: bool, is_entry: bool = False) -> Fault | None:
-        """A feed's entry needs the keywords, as a discovered link does, but may be on any site."""
+        """Judge a link. A feed's entry needs the keywords, as a discovered link does, but may be on any site."""
         if fault := self.redirect_refusal(url, discovered=discovered):
             return fault
         for keyword in self._links.must_contain_all if discovered or is_entry else ():
@@ -34,20 +36,24 @@ class LinkFilter:
         return None
 
     def redirect_refusal(self, url: str, *, discovered: bool) -> Fault | None:
+        """Judge a redirect's target, or a script's request. These need not have the required keywords."""
         if discovered and self._links.scope == "site" and urls.site_of(url) not in self._sites:
             return skipped(
                 Cause.SCOPE, tr("{host} is outside the scope: it is not a start page's site.", host=urls.host_of(url))
             )
-        if self._logs_in and is_logout_address(url):
-            return LOGS_OUT
+        if fault := self.logout_refusal(url):
+            return fault
         for keyword in self._links.must_not_contain_any:
             if urls.has_keyword(url, keyword):
                 return skipped(Cause.KEYWORD, tr('The address has the forbidden keyword "{keyword}".', keyword=keyword))
         return None
 
-    def topic_refusal(self, promise: float | None) -> Fault | None:
-        if promise is not None and promise < self._threshold:
-            score = math.floor(promise * 100) / 100  # Rounded up, it could seem to reach the threshold.
+    def logout_refusal(self, url: str) -> Fault | None:
+        return LOGS_OUT if self._logs_in and is_logout_address(url) else None
+
+    def topic_refusal(self, predicted_relevance: float | None) -> Fault | None:
+        if predicted_relevance is not None and predicted_relevance < self._threshold:
+            score = math.floor(predicted_relevance * 100) / 100  # Rounded up, it could seem to reach the threshold.
             return skipped(
                 Cause.OFF_TOPIC,
                 tr("Its score for the topic is {score:.2f}, which is under the threshold.", score=score),

@@ -1,7 +1,6 @@
 """A topic's example pages, from folders, files and URLs."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,32 +9,57 @@ from spidergui.core.base.errors import JobError, SpiderError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
-from spidergui.core.fetch.samples import Sampler, saved_sample
+from spidergui.core.fetch.redirects import Via
+from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
 from spidergui.core.job.model import Job
+from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
+from spidergui.core.read.page_reader import read_page
 from spidergui.core.topic.observation import page_vector
 from spidergui.core.topic.terms import Vector, terms_of, vector_of
 
-_PAGE_ENDINGS, _TEXT_ENDINGS = (".html", ".htm", ".xhtml", ""), (".txt", ".md")
+_PAGE_ENDINGS = (".html", ".htm", ".xhtml", "")
+_TEXT_ENDINGS = (".txt", ".md")
 
 
 class Example(NamedTuple):
+    """The terms of one example page."""
+
     is_relevant: bool
     topic: str  # Its folder, where there are several of relevant examples.
     vector: Vector
 
 
-def load_examples(job: Job, job_folder: Path) -> list[Example]:
-    folders = [entry for entry in job.topic.relevant if not _is_url(entry) and _path(job_folder, entry).is_dir()]
-    names = [_path(job_folder, entry).resolve().name for entry in folders]
-    topics = (
-        dict(zip(folders, names if len(set(names)) == len(names) else folders, strict=True)) if len(folders) > 1 else {}
-    )
-    sampler, examples = Sampler(), []
+class ExampleFetcher:
+    """Fetches the examples that are given as URLs, obeying robots.txt and the job's delay."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._sampler = Sampler()
+
+    def vector_at(self, url: str) -> Vector:
+        sample = self._sampler.fetch(self._job, Target(Request(url), Via.AUXILIARY), self._find_refresh)
+        return page_vector(Document(sample.page, self._job.request.encoding))
+
+    def wait_for_hosts(self) -> None:
+        self._sampler.wait_for_hosts(self._job)
+
+    def _find_refresh(self, sample: Sample) -> Request | None:
+        document = Document(sample.page, self._job.request.encoding)
+        forward = read_page(self._job, document, [], ReadBudget(), discover=True).forward
+        return forward.request if forward else None
+
+
+def load_examples(job: Job, job_folder: Path, vector_at: Callable[[str], Vector]) -> list[Example]:
+    """Return all examples of a job's topic, or raise JobError. `vector_at` supplies those that are URLs."""
+    topics = _topics_by_folder(job, job_folder)
+    examples = []
     for key, entries in (("relevant", job.topic.relevant), ("irrelevant", job.topic.irrelevant)):
+        is_relevant = key == "relevant"
         for entry in entries:
             try:
-                vectors = [vector for vector in _vectors(job, job_folder, entry, sampler) if vector]
+                found = [vector_at(urls.from_typed(entry))] if _is_url(entry) else _file_vectors(job, job_folder, entry)
+                vectors = [vector for vector in found if vector]
             except (PageError, SpiderError, OSError, ValueError) as error:
                 raise JobError(
                     ("topic", key), tr('the example "{entry}" cannot be used. {error}', entry=entry, error=error)
@@ -44,10 +68,19 @@ def load_examples(job: Job, job_folder: Path) -> list[Example]:
                 raise JobError(
                     ("topic", key), tr('"{entry}" holds no text. Examples are .html, .txt or .md files.', entry=entry)
                 )
-            examples += [
-                Example(key == "relevant", topics.get(entry, "") if key == "relevant" else "", one) for one in vectors
-            ]
+            topic = topics.get(entry, "") if is_relevant else ""
+            examples += [Example(is_relevant, topic, vector) for vector in vectors]
     return examples
+
+
+def _topics_by_folder(job: Job, job_folder: Path) -> dict[str, str]:
+    """Name a class after each folder of relevant examples, if there are several."""
+    folders = [entry for entry in job.topic.relevant if not _is_url(entry) and _path(job_folder, entry).is_dir()]
+    if len(folders) < 2:
+        return {}
+    names = [_path(job_folder, entry).resolve().name for entry in folders]
+    are_distinct = len(set(names)) == len(names)
+    return dict(zip(folders, names if are_distinct else folders, strict=True))
 
 
 def _is_url(entry: str) -> bool:
@@ -58,11 +91,7 @@ def _path(job_folder: Path, entry: str) -> Path:
     return job_folder / entry.replace("\\", "/")  # The job may have been written on Windows.
 
 
-def _vectors(job: Job, job_folder: Path, entry: str, sampler: Sampler) -> Iterator[Vector]:
-    if _is_url(entry):
-        yield page_vector(Document(sampler.fetch(job, Request(urls.from_typed(entry))).page, job.request.encoding))
-        time.sleep(job.crawl.delay_seconds)
-        return
+def _file_vectors(job: Job, job_folder: Path, entry: str) -> Iterator[Vector]:
     path = _path(job_folder, entry)
     if not path.exists():
         raise SpiderError(tr("There is no such file or folder as {path}.", path=path))
@@ -79,7 +108,7 @@ def _vectors(job: Job, job_folder: Path, entry: str, sampler: Sampler) -> Iterat
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """Leave out what systems and browsers put beside saved pages."""
+    """Yield the files under a folder, without those that systems and browsers put beside saved pages."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name.lower() in ("thumbs.db", "desktop.ini"):
             continue

@@ -1,17 +1,12 @@
-"""The samples of the open job, and a preview that follows every edit.
-
-An empty window has this too, so what fetches and reads pages is imported only when it is used.
-"""
-
-from __future__ import annotations
+"""The samples of the open job, and a preview that follows every edit."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate
+from typing import Any, Concatenate
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -20,22 +15,25 @@ from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
+from spidergui.core.fetch.block_detection import BlockPageError
+from spidergui.core.fetch.redirects import Via
+from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.preview.client import Answer, Previewer, Rest
+from spidergui.core.preview.results import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.survey import FirstEntry, Load, first_entry, from_the_store, from_the_web
+from spidergui.core.read.document import Document
+from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Refresher, SerialExecutor, Tasks, in_thread
 from spidergui.ui.document import JobDocument
-
-if TYPE_CHECKING:
-    from spidergui.core.fetch.samples import Sample, Sampler
-    from spidergui.core.preview.client import Answer, Previewer, Rest
-    from spidergui.core.preview.results import Ancestor, Marks, Preview, SourceText
-    from spidergui.core.preview.survey import FirstEntry, Load
-    from spidergui.core.read.document import Document
 
 _PATTERN_SECONDS = 3
 _SLOW_MILLISECONDS = 700
 
 
 class PreviewController(QObject):
+    """Holds a sample for each kind of page, and the rules' results on the one that is shown."""
+
     sample_changed = Signal()
     fetched = Signal(str)  # A sample for the top-level rules has come from this URL.
     request_found = Signal(str)  # One that the job should make in place of its own, as a cURL command.
@@ -57,33 +55,16 @@ class PreviewController(QObject):
         self._is_browser = self._is_slow = False
         self._rules: dict[str, Any] = {}
         self._shown: tuple[Sample | None, str] = None, ""
-        self._sampler: Sampler | None = None
-        self._lane = SerialExecutor()
+        self.marks = Marks({}, [])
+        self.sampler = Sampler()
+        self._previewer = Previewer(pattern_seconds=_PATTERN_SECONDS)
+        self._preview_thread = SerialExecutor()
         self._fetching = Tasks(self)
         self._refreshing = Refresher(self, self._refresh)
         self._slowness = QTimer(self)
         self._slowness.timeout.connect(self._on_slow)
         document.changed.connect(self._on_edit)
         document.opened.connect(self._on_opened)
-
-    @property
-    def sampler(self) -> Sampler:
-        from spidergui.core.fetch.samples import Sampler
-
-        self._sampler = self._sampler or Sampler()
-        return self._sampler
-
-    @cached_property
-    def marks(self) -> Marks:
-        from spidergui.core.preview.results import Marks
-
-        return Marks({}, [])
-
-    @cached_property
-    def _previewer(self) -> Previewer:
-        from spidergui.core.preview.client import Previewer
-
-        return Previewer(pattern_seconds=_PATTERN_SECONDS)
 
     @property
     def sample(self) -> Sample | None:
@@ -99,10 +80,11 @@ class PreviewController(QObject):
         return self._entry if self._entry and self._entry.sample is self.sample else None
 
     def show_kind(self, kind: str) -> None:
+        """Switch to the sample of a kind of page, fetching a detail page if there is none yet."""
         if kind != self.kind:
             self.kind = kind
             if self.sample is None and TOP in self.samples:
-                self._get(lambda: self._find_detail_sample(kind), tr("Fetching a detail page…"))
+                self._start_loading(lambda: self._find_detail_sample(kind), tr("Fetching a detail page…"))
             else:
                 self._fetching.cancel()
                 self._set_state()
@@ -114,45 +96,67 @@ class PreviewController(QObject):
         self.fetch(self._document.start_request(self.page_of(url)))
 
     def fetch(self, request: Request, kind: str = TOP) -> None:
+        """Fetch a page in the background, and show it as this kind."""
         job = self._document.last_good
-        linked_from = None if kind == TOP else self.samples.get(job.page_of(kind))
 
-        async def fetch() -> None:
-            sample = await self.fetch_sample(request, linked_from)
-            if kind == TOP:
-                sample = await self._past_feed(sample, self._from_the_web(job))
-            self.use(kind, sample)
-            if kind == TOP:
-                self.fetched.emit(request.url)
+        async def fetch_start() -> None:
+            try:
+                sample = await self._fetch(Target(request), is_urgent=True)
+            except BlockPageError as error:  # It is shown with the reason, so that the user can log in from it.
+                sample = Sample(error.page, is_fresh=True, remark=str(error))
+            self.use(TOP, await self._past_feed(sample, self._from_the_web(job)))
+            self.fetched.emit(request.url)
 
-        self._get(fetch, tr("Fetching {url}…", url=job.redactor.text(request.url)))
+        async def fetch_detail() -> None:
+            self.use(kind, await self.fetch_detail(request, self.samples.get(job.page_of(kind)), kind))
+
+        activity = tr("Fetching {url}…", url=job.redactor.text(request.url))
+        self._start_loading(fetch_start if kind == TOP else fetch_detail, activity)
+
+    async def fetch_detail(
+        self, request: Request, listing: Sample | None, kind: str = TOP, *, is_urgent: bool = True
+    ) -> Sample:
+        """Fetch a page that a listing links to, or raise PageError. Only an urgent one skips the delay."""
+        # A saved file is the user's own choice, like a typed address, and a link to its own site may be private.
+        job = self._document.last_good
+        may_be_private = listing is None or listing.page.private or urls.origin_of(request.url) in job.origins
+        kind = kind if kind in job.page_rules else TOP  # Its rule may have been edited away meanwhile.
+        return await self._fetch(Target(request, Via.DETAIL, kind, may_be_private), is_urgent=is_urgent)
+
+    def use(self, kind: str, sample: Sample) -> None:
+        """Show a sample as this kind of page. A new top-level one drops the detail samples."""
+        self.samples = {TOP: sample} if kind == TOP else self.samples | {kind: sample}
+        self.kind = kind
+        self._refreshing.request()
 
     def page_of(self, url: str) -> str:
-        """A #/route makes another page only for a browser."""
+        """Return a URL as the job would request it. A #/route makes another page only for a browser."""
         return urls.for_request(url) + (urls.route_of(url) if self._document.last_good.request.browser else "")
 
     def show_first_entry(self) -> None:
-        """For a feed that was opened from a file or the store, which fetches nothing unasked."""
+        """Fetch the first page of a feed that was opened from a file or the store."""
         job, feed = self._document.last_good, self.sample
 
         async def fetch() -> None:
             if feed:
                 self.use(TOP, await self._past_feed(feed, self._from_the_web(job)))
 
-        self._get(fetch, tr("Fetching the first page in it…"))
+        self._start_loading(fetch, tr("Fetching the first page in it…"))
 
     def open_file(self, path: Path, url: str) -> None:
-        from spidergui.core.fetch.samples import saved_sample
-
         async def load() -> None:
             self.use(self.kind, await in_thread(lambda: saved_sample(path, Request(url))))
 
-        self._get(load, tr("Opening {name}…", name=path.name))
+        self._start_loading(load, tr("Opening {name}…", name=path.name))
 
     async def ancestors(self, offset: int) -> list[Ancestor]:
         job, sample = self._document.last_good, self.sample
         with suppress(PageError, SpiderError):
-            return await self._lane.call(lambda: self._previewer.ancestors(job, sample, offset)) if sample else []
+            return (
+                await self._preview_thread.call(lambda: self._previewer.ancestors(job, sample, offset))
+                if sample
+                else []
+            )
         return []
 
     async def ask(
@@ -160,11 +164,11 @@ class PreviewController(QObject):
     ) -> Answer | None:
         """Call a module's function in the preview process, on the sample. A fault is shown, and gives None."""
         job, sample = self._document.last_good, self.sample
+        if sample is None:
+            return None
         try:
-            return (
-                await self._lane.call(lambda: self._previewer.ask(job, sample, question, *arguments, **named))
-                if sample
-                else None
+            return await self._preview_thread.call(
+                lambda: self._previewer.ask(job, sample, question, *arguments, **named)
             )
         except (PageError, SpiderError) as error:
             self.read_fault = str(error)
@@ -172,13 +176,12 @@ class PreviewController(QObject):
             return None
 
     def shut_down(self) -> None:
-        if "_previewer" not in vars(self):  # It was never needed.
-            self._lane.close()
-            return
-        self._lane.close(self._previewer.interrupt)
+        self._preview_thread.close(self._previewer.interrupt)
         self._previewer.interrupt()
 
-    def _get(self, work: Callable[[], Coroutine[Any, Any, None]], activity: str) -> None:
+    def _start_loading(self, work: Callable[[], Coroutine[Any, Any, None]], activity: str) -> None:
+        """Run the work in place of any earlier one, and show its activity and then any fault."""
+
         async def get() -> None:
             try:
                 await work()
@@ -195,32 +198,15 @@ class PreviewController(QObject):
         self.activity, self.fetch_fault, self._is_slow = activity, fetch_fault, is_slow
         self.state_changed.emit()
 
-    def use(self, kind: str, sample: Sample) -> None:
-        self.samples = {TOP: sample} if kind == TOP else self.samples | {kind: sample}
-        self.kind = kind
-        self._refreshing.request()
-
-    async def fetch_sample(self, request: Request, linked_from: Sample | None, *, politely: bool = False) -> Sample:
-        job, sampler, previewer = self._document.last_good, self.sampler, self._previewer
-        if politely:
-            await asyncio.sleep(max(job.crawl.delay_seconds, sampler.crawl_delay(request.url)))
-        # A saved file is the user's own choice, like a typed address, and a link to its own site may be private.
-        may_be_private = (
-            linked_from is None
-            or linked_from.page.private
-            or request.url.startswith(tuple(f"{origin}/" for origin in job.origins))
-        )
-        sample = await in_thread(lambda: sampler.fetch(job, request, may_be_private=may_be_private))
-        return await in_thread(lambda: previewer.past_refreshes(job, sample, sampler))
+    async def _fetch(self, target: Target, *, is_urgent: bool) -> Sample:
+        job = self._document.last_good
+        return await in_thread(partial(self._previewer.fetch, job, self.sampler, target, is_urgent=is_urgent))
 
     def _from_the_web(self, job: Job) -> Load:
-        from spidergui.core.preview.survey import from_the_web
-
         return from_the_web(job, self.sampler, self._previewer)
 
     async def _past_feed(self, sample: Sample, load: Load) -> Sample:
-        from spidergui.core.preview.survey import first_entry
-
+        """Return the first page that a feed lists, or the sample itself if it is no feed."""
         job = self._document.last_good
         self._entry = await in_thread(lambda: first_entry(job, sample, self._previewer, load))
         return self._entry.sample if self._entry else sample
@@ -230,12 +216,13 @@ class PreviewController(QObject):
         job = self._document.last_good
         if kind in self.samples or kind not in job.page_rules:
             return
-        await self._find_detail_sample(above := job.page_of(kind))
+        above = job.page_of(kind)
+        await self._find_detail_sample(above)
         if (listing := self.samples.get(above)) is None:
             return
-        rows = (await self._lane.call(lambda: self._previewer.preview(job, listing, above))).rows
+        rows = (await self._preview_thread.call(lambda: self._previewer.preview(job, listing, above))).rows
         if request := next((row.details[kind] for row in rows if kind in row.details), None):
-            self.samples[kind] = await self.fetch_sample(request, listing)
+            self.samples[kind] = await self.fetch_detail(request, listing, kind)
             self._refreshing.request()
         else:
             self.fetch_fault = tr(
@@ -243,11 +230,10 @@ class PreviewController(QObject):
             )
 
     def _on_opened(self) -> None:
-        from spidergui.core.fetch.samples import Sample
-        from spidergui.core.preview.survey import from_the_store
-        from spidergui.core.store.pages import saved_page
-
-        self.samples, self.kind, self._sampler, self.typed_url = {}, TOP, None, ""
+        self.samples = {}
+        self.kind = TOP
+        self.sampler = Sampler()
+        self.typed_url = ""
         self._fetching.cancel()
         self._refreshing.request()
         store, job = self._document.store, self._document.last_good
@@ -259,23 +245,26 @@ class PreviewController(QObject):
                     self.use(TOP, await self._past_feed(Sample(page), from_the_store(store)))
 
         # Opening a job, which may have come by mail, asks nothing of the network.
-        self._get(load_stored, "")
+        self._start_loading(load_stored, "")
 
     def _on_edit(self) -> None:
         job = self._document.job
         if job is None:
             return
-        top, was_browser, self._is_browser = self.samples.get(TOP), self._is_browser, job.request.browser
-        if top and top.is_fresh and was_browser != job.request.browser != top.is_rendered:
+        browser_changed = job.request.browser != self._is_browser
+        self._is_browser = job.request.browser
+        top = self.samples.get(TOP)
+        if browser_changed and top and top.is_fresh and top.is_rendered != job.request.browser:
             self.fetch_typed(self.typed_url or top.page.url)
         # A detail sample is stale once the rule that led to it has changed.
         earlier, now = self._rules, job.data.get("rules", {})
         stale = {kind for kind in self.samples if earlier.get(kind) != now.get(kind)}
-        self._rules, self.samples = now, {kind: one for kind, one in self.samples.items() if kind not in stale}
+        self._rules = now
+        self.samples = {kind: sample for kind, sample in self.samples.items() if kind not in stale}
         if self.kind not in job.page_rules:
             self.kind = TOP
         elif self.kind in stale:
-            self._get(partial(self._find_detail_sample, self.kind), tr("Fetching a detail page…"))
+            self._start_loading(partial(self._find_detail_sample, self.kind), tr("Fetching a detail page…"))
         self._refreshing.request()
 
     def _on_slow(self) -> None:
@@ -285,16 +274,18 @@ class PreviewController(QObject):
             self._set_state(tr("Still reading the page…"), self.fetch_fault, is_slow=True)
 
     async def _refresh(self) -> None:
-        from spidergui.core.preview.results import Marks
-
         job, kind, sample = self._document.last_good, self.kind, self.sample
         self._previewer.job_folder = self._document.folder
         try:
             if (sample, job.request.encoding) != self._shown:
                 self.source = (
-                    await self._lane.call(lambda: self._previewer.source_text(job, sample)) if sample else None
+                    await self._preview_thread.call(lambda: self._previewer.source_text(job, sample))
+                    if sample
+                    else None
                 )
-                self._shown, self.preview, self.marks = (sample, job.request.encoding), None, Marks({}, [])
+                self._shown = sample, job.request.encoding
+                self.preview = None
+                self.marks = Marks({}, [])
                 self.sample_changed.emit()
             if sample and kind in job.page_rules:
                 await self._read(job, sample, kind)
@@ -309,19 +300,23 @@ class PreviewController(QObject):
 
     async def _read(self, job: Job, sample: Sample, kind: str) -> None:
         self._slowness.start(_SLOW_MILLISECONDS)
-        if self.preview and (first := await self._lane.call(lambda: self._previewer.glance(job, sample, kind))):
+        if self.preview and (
+            first := await self._preview_thread.call(lambda: self._previewer.glance(job, sample, kind))
+        ):
             self._show(replace(self.preview, rows=first + self.preview.rows[len(first) :]), job)
             if self._refreshing.is_wanted:
                 return
-        preview = await self._lane.call(lambda: self._previewer.preview(job, sample, kind))
+        preview = await self._preview_thread.call(lambda: self._previewer.preview(job, sample, kind))
         self._slowness.stop()
         self._show(preview, job)
         await asyncio.sleep(0.03)  # The next keystroke may make these marks needless.
         if not self._refreshing.is_wanted:
-            self.marks = await self._lane.call(self._previewer.marks)
+            self.marks = await self._preview_thread.call(self._previewer.marks)
             self.marked.emit()
 
     def _show(self, preview: Preview, job: Job) -> None:
-        self.preview, self.job, self.read_fault = preview, job, ""
+        self.preview = preview
+        self.job = job
+        self.read_fault = ""
         self.previewed.emit()
         self.state_changed.emit()

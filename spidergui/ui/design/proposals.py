@@ -49,23 +49,29 @@ DOWNLOADS = tr("The run will download each file, and put its path into the table
 
 
 class ScriptOffer:
+    """Offers to run a page's scripts, or to use their JSON request, where scripts build its list."""
+
     def __init__(self, document: JobDocument, previews: PreviewController, bar: AdviceBar) -> None:
-        self._document, self._previews, self._bar = document, previews, bar
+        self._document = document
+        self._previews = previews
+        self._bar = bar
 
     async def make(self, best: Proposal, choose: Callable[[Proposal], None]) -> None:
-        """Call this once the best proposal for the sample is in the job, and the bar has told of it."""
+        """Look for such a list. Call this once the best proposal for the sample is in the job and in the bar."""
         job, text, sample = self._document.last_good, self._document.text, self._previews.sample
         if sample is None or not scripted.may_have_scripted_list(sample, best):
             return
-        said, asked = self._bar.message.text(), sample.page.request
-        if urls.for_request(self._previews.typed_url) == asked.url:
-            asked = asked.with_url(self._previews.typed_url)  # With its #/route.
-        self._bar.message.setText(looking := said if sample.is_rendered else f"{said} {_LOOKING}")
+        advice = self._bar.message.text()
+        request = sample.page.request
+        if urls.for_request(self._previews.typed_url) == request.url:
+            request = request.with_url(self._previews.typed_url)  # With its #/route.
+        looking = advice if sample.is_rendered else f"{advice} {_LOOKING}"
+        self._bar.message.setText(looking)
         found, fault = None, ""
         try:
             with Previewer() as previewer:  # One of its own, so that the preview does not wait for it.
                 found = await in_thread(
-                    partial(scripted.find_scripted_list, job, sample, asked, self._previews.sampler, previewer)
+                    partial(scripted.find_scripted_list, job, sample, request, self._previews.sampler, previewer)
                 )
         except NoBrowserError as error:
             fault = str(error)
@@ -73,7 +79,7 @@ class ScriptOffer:
             pass  # Nobody asked for this, and the plain page stands.
         finally:
             if is_still_shown := self._bar.message.text() == looking:
-                self._bar.message.setText(f"{said} {fault}".strip())
+                self._bar.message.setText(f"{advice} {fault}".strip())
         if found and is_still_shown and (text, sample) == (self._document.text, self._previews.sample):
             self._offer(found, choose, is_rendered=sample.is_rendered)
 
@@ -112,6 +118,8 @@ class ScriptOffer:
 
 
 class ProposalController(QObject):
+    """Asks the preview process for rules, puts them into the job, and says so in the advice bar."""
+
     made = Signal(str)  # The name of a rule to select.
 
     def __init__(
@@ -136,7 +144,7 @@ class ProposalController(QObject):
         if not self.is_allowed:
             return
         if self._document.error:
-            self._bar.advise(tr("Mend this first. {error}", error=self._document.error))
+            self._bar.advise(tr("Fix this first. {error}", error=self._document.error))
         elif self._previews.sample is None:
             self._bar.advise(tr("Fetch a page first."))
         else:
@@ -149,17 +157,21 @@ class ProposalController(QObject):
         text = editing.with_columns_followed(proposal.applied_to(self._document.text), before)
         self._document.edit(action, self._document.with_names_free(text))
         name = next(reversed(list(proposal.rules)), "")
-        self.made.emit(name := name if not name or name in self._document.rules else f"{name}_on_page")
+        if name and name not in self._document.rules:  # An input column had that name.
+            name = f"{name}_on_page"
+        self.made.emit(name)
         return name
 
     async def for_the_page(self) -> None:
+        """Replace the job's rules by the best proposal for the sample."""
         if self._document.rules and not await dialogs.ask(
             self._tab, tr("Propose rules in place of the job’s own?"), tr("Replace")
         ):
             return
         text = self._document.text
         self._previews.show_kind(TOP)
-        proposals = await self._previews.ask(suggest, bool((entry := self._previews.entry) and entry.is_entry))
+        entry = self._previews.entry
+        proposals = await self._previews.ask(suggest, entry is not None and entry.is_entry)
         if proposals and text == self._document.text:  # Or the user has begun by hand.
             self._choose(proposals, proposals[0])
             await self.script_offer.make(proposals[0], lambda found: self._choose([found], found))
@@ -170,14 +182,14 @@ class ProposalController(QObject):
         self._document.edit(tr("Propose Rules"), text)
         self.made.emit(next(iter(self._document.rules), ""))
         others: dict[str, Action] = {
-            one.title: partial(self._choose, proposals, one) for one in proposals if one is not chosen
+            other.title: partial(self._choose, proposals, other) for other in proposals if other is not chosen
         }
         addresses = chosen.addresses if chosen else {}
         files = [name for name, address in addresses.items() if _FILE.search(address)]
         actions = self.offers([name for name in addresses if name not in files], files)
-        actions[tr("Other choices")] = others | (
-            {tr("No rules: I will pick myself"): partial(self._choose, proposals, None)} if chosen else {}
-        )
+        if chosen:
+            others[tr("No rules: I will pick myself")] = partial(self._choose, proposals, None)
+        actions[tr("Other choices")] = others
         warnings = " ".join(chosen.warnings) if chosen else ""
         found = tr("Found {title}. {warnings}", title=chosen.title, warnings=warnings) if chosen else ""
         self._bar.advise(f"{found.strip()} {self._how_to_pick}".strip(), actions)
@@ -209,14 +221,15 @@ class ProposalController(QObject):
 
     async def follow(self, name: str) -> None:
         """Make a link lead to each row's own page, and propose that page's fields."""
-        listing, rows = self._previews.sample, self._previews.preview.rows if self._previews.preview else []
+        listing = self._previews.sample
+        rows = self._previews.preview.rows if self._previews.preview else []
         links = dict.fromkeys(self._previews.page_of(str(row.cells[name])) for row in rows if name in row.cells)
         self._bar.advise(tr("Fetching a few of the linked pages…"))
         pages: list[Sample] = []
         fault = tr("The rule finds no link.")
         for url in islice((url for url in links if url.startswith("http")), 2 * _DETAIL_PAGES_COMPARED):
             try:
-                pages.append(await self._previews.fetch_sample(Request(url), listing, politely=True))
+                pages.append(await self._previews.fetch_detail(Request(url), listing, is_urgent=False))
             except (PageError, SpiderError) as error:
                 fault = str(error)
             if len(pages) == _DETAIL_PAGES_COMPARED:
@@ -235,6 +248,7 @@ class ProposalController(QObject):
         self._bar.advise(f"{found} {self._how_to_pick}")
 
     async def from_value(self, value: str = "") -> None:
+        """Add a column from a value that the user types."""
         answers = await dialogs.fields(
             self._tab,
             tr("A column from an example"),
@@ -245,6 +259,7 @@ class ProposalController(QObject):
             self._offer(await self._previews.ask(learn, {name: answers[0]}, self._previews.kind))
 
     async def from_selection(self, place: Span) -> None:
+        """Add a column from the text that is selected in the source."""
         self._offer(await self._previews.ask(pattern_for, self._previews.kind, *place))
 
     def _offer(self, proposal: Proposal | None) -> None:
@@ -264,31 +279,30 @@ class ProposalController(QObject):
             )
 
     def ask_for_value(self, column: str, others: Callable[[], list[Sample]]) -> None:
+        """Ask for the right value of a column that misses on this page, in order to fix its rule."""
         self._asked_on = self._previews.sample
         self.made.emit(self._document.last_good.rule_of(column))
 
         def start() -> None:
-            self.start(self._mend, column, self._bar.value.text(), others())
+            self.start(self._fix, column, self._bar.value.text(), others())
 
         self._bar.advise(
-            tr('"{column}" misses on this page. Type or paste the right value to mend its rule.', column=column),
-            {tr("Mend"): start},
+            tr('"{column}" misses on this page. Type or paste the right value to fix its rule.', column=column),
+            {tr("Fix"): start},
             asks=True,
         )
 
-    async def _mend(self, column: str, value: str, samples: list[Sample]) -> None:
+    async def _fix(self, column: str, value: str, samples: list[Sample]) -> None:
         rule = self._document.last_good.rule_of(column)
         others = [sample.page for sample in samples if sample is not self._previews.sample]
-        mending = await self._previews.ask(mend, self._previews.kind, rule, value, others, column) if rule else None
-        if mending is None:
+        fix = await self._previews.ask(mend, self._previews.kind, rule, value, others, column) if rule else None
+        if fix is None:
             self._bar.message.setText(
                 tr("No rule gives that value here and still fits the other pages. Is it on the page as typed?")
             )
             return
         empty = tr("(empty)")
-        lines = [
-            shortened(f"{url}: {before or empty} → {after or empty}", 160) for url, before, after in mending.changes
-        ]
+        lines = [shortened(f"{url}: {before or empty} → {after or empty}", 160) for url, before, after in fix.changes]
         what_else = (
             tr_count(len(lines), "It also changes {count:,} other page:", "It also changes {count:,} other pages:")
             if lines
@@ -296,13 +310,13 @@ class ProposalController(QObject):
         )
         question = "\n".join(
             [
-                tr("The mended rule gives “{value}” here. {what_else}", value=shortened(value), what_else=what_else),
+                tr("The fixed rule gives “{value}” here. {what_else}", value=shortened(value), what_else=what_else),
                 *lines[:_CHANGES_SHOWN],
             ]
         )
-        if await dialogs.ask(self._tab, question + "\n…" * (len(lines) > _CHANGES_SHOWN), tr("Mend the Rule")):
-            self.apply(tr("Mend Rule"), mending.proposal)
-            self._bar.advise(tr('Mended the rule for "{column}".', column=column))
+        if await dialogs.ask(self._tab, question + "\n…" * (len(lines) > _CHANGES_SHOWN), tr("Fix the Rule")):
+            self.apply(tr("Fix Rule"), fix.proposal)
+            self._bar.advise(tr('Fixed the rule for "{column}".', column=column))
 
     def _withdraw_question(self) -> None:
         if not self._bar.value.isHidden() and self._previews.sample is not self._asked_on:

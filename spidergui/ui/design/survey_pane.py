@@ -26,6 +26,8 @@ _PATTERN_SECONDS = 1
 
 
 class SurveyPane(QWidget):
+    """Collects more samples, runs the rules on all of them, and lists the columns that miss."""
+
     changed = Signal()
     miss_opened = Signal(str)  # A column's name.
 
@@ -36,8 +38,10 @@ class SurveyPane(QWidget):
         self._by_kind: dict[str, dict[str, Sample]] = {}
         self._surveyed: tuple[Job | None, list[Sample]] = None, []
         self._rows: dict[Sample, list[PreviewRow]] = {}
-        self._lane, self._previewer = SerialExecutor(), Previewer(pattern_seconds=_PATTERN_SECONDS)
-        self._gathering, self._surveying = Tasks(self), Refresher(self, self._survey)
+        self._preview_thread = SerialExecutor()
+        self._previewer = Previewer(pattern_seconds=_PATTERN_SECONDS)
+        self._gathering = Tasks(self)
+        self._surveying = Refresher(self, self._survey)
         self._noted_kind = previews.kind
         self.fills: list[survey.Fill] = []
         self.table = ListModel()
@@ -49,9 +53,11 @@ class SurveyPane(QWidget):
             lambda: self._start_gathering(stored=False),
         )
         self.use_stored = button(tr("Use stored pages"), lambda: self._start_gathering(stored=True))
-        self.clear, self.note = button(tr("Clear"), self._clear), label(role="muted", wrap=True)
+        self.clear = button(tr("Clear"), self._clear)
+        self.note = label(role="muted", wrap=True)
         controls = column(self.try_more, self.use_stored, row(self.pin, self.clear), self.note, None, spacing=4)
-        self.setLayout(row(side := panel(controls), self.grid, spacing=8))
+        side = panel(controls)
+        self.setLayout(row(side, self.grid, spacing=8))
         side.setFixedWidth(230)
         self.grid.clicked.connect(lambda index: self.open_next_miss(index.row()))
         self.grid.activated.connect(lambda index: self.open_next_miss(index.row()) if self.grid.hasFocus() else None)
@@ -63,16 +69,16 @@ class SurveyPane(QWidget):
         return list(self._by_kind.get(self._previews.kind, {}).values())
 
     def open_next_miss(self, row_number: int) -> None:
+        """Show the next sample on which the column in this row is empty."""
         fill, samples, current = self.fills[row_number], self._surveyed[1], self._previews.sample
         if fill.misses:
             at = samples.index(current) if current in samples else -1
-            self._previews.use(
-                self._previews.kind, samples[next((one for one in fill.misses if one > at), fill.misses[0])]
-            )
+            following = next((miss for miss in fill.misses if miss > at), fill.misses[0])
+            self._previews.use(self._previews.kind, samples[following])
             self.miss_opened.emit(fill.column)
 
     def shut_down(self) -> None:
-        self._lane.close(self._previewer.interrupt)
+        self._preview_thread.close(self._previewer.interrupt)
         self._previewer.interrupt()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -123,14 +129,12 @@ class SurveyPane(QWidget):
         count = 0
         try:
             self.note.setText(tr("Looking for pages…"))
-            while sample := await self._lane.call(lambda: next(found, None)):
+            while sample := await self._preview_thread.call(lambda: next(found, None)):
                 count += 1
                 self.note.setText(tr("Looking for pages… {count}", count=count))
                 self._add(kind, sample)
-            self.note.setText(
-                tr_count(count, "Found {count:,} page.", "Found {count:,} pages.")
-                + tr(" Click a column to open a miss.") * bool(count)
-            )
+            hint = tr(" Click a column to open a miss.") if count else ""
+            self.note.setText(tr_count(count, "Found {count:,} page.", "Found {count:,} pages.") + hint)
         except (PageError, SpiderError) as error:
             self.note.setText(str(error))
 
@@ -144,20 +148,11 @@ class SurveyPane(QWidget):
                 self._surveyed = None, []
                 return
             if sample not in self._rows:
-                self._rows[sample] = await self._lane.call(partial(self._rows_of, job, sample, kind))
+                self._rows[sample] = await self._preview_thread.call(partial(self._rows_of, job, sample, kind))
         self._surveyed = job, samples
         self.fills = survey.fills(job, kind, [self._rows.get(sample, []) for sample in samples]) if samples else []
         self.fills.sort(key=lambda fill: not fill.misses)
-        lines = [
-            (
-                fill.column,
-                fill.in_words(),
-                tr_count(len(fill.misses), "Open a miss ({count:,} page)", "Open a miss ({count:,} pages)")
-                if fill.misses
-                else "",
-            )
-            for fill in self.fills
-        ]
+        lines = [(fill.column, fill.in_words(), _link_to_misses(fill)) for fill in self.fills]
         self.table.show((tr("Column"), tr("On these pages"), "") if lines else (), lines)
         self.grid.fit_columns()
 
@@ -166,3 +161,8 @@ class SurveyPane(QWidget):
             return self._previewer.preview(job, sample, kind).rows
         except (PageError, SpiderError):
             return []  # It counts as a miss, and says why when it is opened.
+
+
+def _link_to_misses(fill: survey.Fill) -> str:
+    count = len(fill.misses)
+    return tr_count(count, "Open a miss ({count:,} page)", "Open a miss ({count:,} pages)") if count else ""

@@ -13,7 +13,7 @@ from spidergui.core.crawl.session import CrawlSession
 from spidergui.core.crawl.tasks import PageRead, TaskKind
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import status_fault
-from spidergui.core.fetch.fetcher import Redirect
+from spidergui.core.fetch.redirects import Redirect, RedirectKind
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.job.file import parse_job
 from spidergui.core.read.page_reader import PageResult, Reading, Row
@@ -61,7 +61,11 @@ def test_every_request_to_a_host_keeps_the_delay_and_other_hosts_do_not_wait(rig
     crawl = rig(["http://a/[1-2]", "http://b/1"], crawl={"delay_seconds": 2})
 
     asked = crawl.play(
-        lambda task: Redirect(Request("http://a/hop"), "HTTP 302", False) if task.queued.url == "http://a/2" else None
+        lambda task: (
+            Redirect(Request("http://a/hop"), RedirectKind.HTTP, False, 302)
+            if task.queued.url == "http://a/2"
+            else None
+        )
     )
 
     assert asked == [(0, "robots"), (0, "robots"), (2, "a/1"), (2, "b/1"), (4, "a/2"), (6, "a/hop")]
@@ -92,7 +96,7 @@ def test_a_lost_network_blames_no_page(rig):
 
     asked = crawl.play(lambda task: SILENCE if 10 <= crawl.now < 600 else None)
 
-    assert +crawl.engine.visits.counts == {"done": 50}
+    assert +crawl.engine.counts == {"done": 50}
     assert {what for at, what in asked if 11 <= at < 600} == {"probe"}
     assert crawl.session.unsent_log[-1] == "The network is back."
 
@@ -103,7 +107,7 @@ def test_a_network_that_stays_down_stops_the_run_with_its_queue_whole(rig):
     crawl.play(lambda task: SILENCE if crawl.now >= 10 else None)
 
     assert crawl.session.finish(crawl.session.stop_reason()) == "offline"
-    assert crawl.engine.visits.counts["error"] == 0
+    assert crawl.engine.counts["error"] == 0
 
 
 def test_a_dead_host_among_live_ones_is_no_lost_network(rig):
@@ -111,7 +115,7 @@ def test_a_dead_host_among_live_ones_is_no_lost_network(rig):
 
     crawl.play(lambda task: SILENCE if "dead" in task.queued.url else None)
 
-    assert +crawl.engine.visits.counts == {"done": 1, "error": 3}
+    assert +crawl.engine.counts == {"done": 1, "error": 3}
 
 
 def test_a_pause_does_not_count_against_the_time_limit(rig):
@@ -124,3 +128,52 @@ def test_a_pause_does_not_count_against_the_time_limit(rig):
 
     crawl.now = 560
     assert crawl.session.stop_reason() == "time-limit"
+
+
+def moved(routes):
+    """Return an answer that redirects these URLs."""
+
+    def answer(task):
+        target = routes.get(task.queued.url)
+        return target and Redirect(Request(target), RedirectKind.HTTP, False, 301)
+
+    return answer
+
+
+def test_each_redirect_of_robots_txt_keeps_the_delay_and_the_pages_wait_for_the_last(rig):
+    crawl = rig("http://a/[1-2]", crawl={"delay_seconds": 3})
+
+    asked = crawl.play(moved({"http://a/robots.txt": "http://a/r1", "http://a/r1": "http://a/r2"}))
+
+    assert asked == [(0, "robots"), (3, "robots"), (6, "robots"), (9, "a/1"), (12, "a/2")]
+
+
+def test_hosts_that_redirect_robots_txt_to_each_other_do_not_wait_for_ever(rig):
+    crawl = rig(["http://a/1", "http://b/1"], crawl={"delay_seconds": 1})
+
+    crawl.play(moved({"http://a/robots.txt": "http://b/robots.txt", "http://b/robots.txt": "http://a/robots.txt"}))
+
+    assert +crawl.engine.counts == {"done": 2}
+
+
+def test_a_network_that_is_lost_within_a_redirect_of_robots_txt_costs_no_page(rig):
+    crawl = rig(["http://a/1", "http://b/[1-2]"], crawl={"delay_seconds": 1, "retries": 0})
+    redirects = moved({"http://b/robots.txt": "http://b/r1", "http://b/r1": "http://b/r2"})
+
+    crawl.play(lambda task: SILENCE if 2 <= crawl.now < 100 else redirects(task))
+
+    assert +crawl.engine.counts == {"done": 3}
+
+
+def test_the_stores_work_for_sites_with_a_failing_robots_file_grows_only_with_their_number(tmp_path):
+    def steps_for(sites):
+        start = [f"http://{name}{number}/" for name in ("live", "dead") for number in range(sites)]
+        steps = []
+        with writing(tmp_path / f"{sites}.db") as store:
+            crawl = Rig(store, start, crawl={"retries": 0})
+            store.database.connection().set_progress_handler(lambda: steps.append(1), 10)
+            crawl.play(lambda task: status_fault(500, None) if "dead" in task.queued.url else None)
+            assert +crawl.engine.counts == {"done": sites, "error": sites}
+        return len(steps)
+
+    assert steps_for(400) < 4.5 * steps_for(100)

@@ -33,7 +33,7 @@ def outcome(path, order):
     with writing(path) as store:
         rig = Rig(store, url_of(0), links={"discover": True, "scope": "any"}, crawl=crawl, limits={"pages": 60})
         asked = rig.play(answer)
-        rig.engine.ranking.start_over()
+        rig.engine.update_ranking(from_scratch=True)
         rig.session.finish(StopReason.PAGE_LIMIT)
         return asked, store.sql("SELECT url, state, depth, priority FROM visit ORDER BY id").fetchall()
 

@@ -10,7 +10,9 @@ from backports import zstd
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.request import Request
 from spidergui.core.fetch.fetcher import Fetcher
-from spidergui.core.fetch.robots import Robots, fetch_robots
+from spidergui.core.fetch.politeness import Politeness
+from spidergui.core.fetch.redirects import Hop
+from spidergui.core.fetch.robots import Robots
 from spidergui.core.fetch.transport import RequestHandle
 from spidergui.core.job.file import parse_job
 from tests.support.project import job_text
@@ -192,6 +194,6 @@ def test_robots_rules_survive_a_bom_bad_bytes_and_blank_lines():
 def test_a_missing_robots_file_allows_everything(site, reply):
     site.serve("/robots.txt", reply)
 
-    assert fetch_robots(fetcher_for(site.origin), site.url("/a"), RequestHandle(), may_be_private=True).allows(
-        site.url("/a")
-    )
+    rules = Politeness().rules_for(fetcher_for(site.origin), Hop(Request(site.url("/a")), True), RequestHandle())
+
+    assert rules.allows(site.url("/a"))

@@ -15,6 +15,8 @@ DAMPING = 0.85
 
 
 class LinkGraph:
+    """The links between visits, kept compactly for PageRank."""
+
     def __init__(self) -> None:
         self._sources, self._targets = array("I"), array("I")
 
@@ -27,7 +29,7 @@ class LinkGraph:
 
         Rank that reaches a page without links is dropped. Spreading it would only scale every rank alike.
         """
-        import numpy as np
+        import numpy as np  # Slow to load, and only PageRank needs it.
 
         count = len(nodes)
         sources, targets = (np.asarray(ends) for ends in (self._sources, self._targets))
@@ -61,10 +63,12 @@ class PageLinks(NamedTuple):
 
 
 class CrawlOrder:
+    """A policy that gives each waiting URL a score."""
+
     half_at: float | None = None  # For a score with no upper bound: the one that counts as a half in a blend.
 
     def spread(self, page: PageLinks) -> None:
-        """Let a page that has been read change the standings of its links."""
+        """Let a page that has been read change the scores of its links."""
 
     def score(self, scores: LinkScores, depth: int) -> float:
         return 0
@@ -74,11 +78,15 @@ class CrawlOrder:
 
 
 class BreadthFirst(CrawlOrder):
+    """The shallowest URL goes first."""
+
     def score(self, scores: LinkScores, depth: int) -> float:
         return 1 / (1 + depth)
 
 
 class DepthFirst(CrawlOrder):
+    """The first link of the latest page goes first."""
+
     half_at = 100
 
     def spread(self, page: PageLinks) -> None:
@@ -90,11 +98,15 @@ class DepthFirst(CrawlOrder):
 
 
 class BestFirst(CrawlOrder):
+    """The URL with the highest predicted relevance goes first."""
+
     def score(self, scores: LinkScores, depth: int) -> float:
         return promise_of(scores)
 
 
 class Backlinks(CrawlOrder):
+    """The URL that most pages link to goes first."""
+
     half_at = 3
 
     def spread(self, page: PageLinks) -> None:
@@ -106,7 +118,7 @@ class Backlinks(CrawlOrder):
 
 
 class PageRank(CrawlOrder):
-    """Between two computations (see pagerank.py), a new URL gets what its known in-links would pass it."""
+    """The highest PageRank goes first. Between two computations, a new URL gets what its known in-links pass it."""
 
     half_at = 0.3
     ranked_up_to = 0  # The last visit that the latest computation knew.
@@ -121,6 +133,8 @@ class PageRank(CrawlOrder):
 
 
 class Opic(CrawlOrder):
+    """On-line Page Importance Computation: each page shares its cash among its links, and the richest goes first."""
+
     half_at = 2
 
     def spread(self, page: PageLinks) -> None:
@@ -132,7 +146,7 @@ class Opic(CrawlOrder):
 
 
 class LargeSite(CrawlOrder):
-    """Its score is the host's number of waiting URLs, which the frontier adds, since it changes for all at once."""
+    """The host with most waiting URLs goes first. The frontier adds that score, since it changes for all at once."""
 
     half_at = LARGE_SITE
 

@@ -33,6 +33,8 @@ _MAY_COME_BACK = (Cause.OFF_TOPIC, Cause.DEPTH, Cause.TRAP)
 
 
 class Ranking:
+    """Turns the crawl order's scores into the priorities by which the frontier chooses."""
+
     def __init__(
         self,
         job: Job,
@@ -45,8 +47,9 @@ class Ranking:
     ) -> None:
         self._rescore_every = job.crawl.rescore_every
         self._blend = blend
-        self.focus = focus
-        self._visits, self._store = visits, visits.store
+        self._focus = focus
+        self._visits = visits
+        self._store = visits.store
         self._scheduler = scheduler
         self._frontier = frontier
         self._clock = clock
@@ -54,36 +57,37 @@ class Ranking:
         pagerank = blend.orders.get("pagerank")
         self._pagerank = pagerank if isinstance(pagerank, PageRank) else None
         self._graph: LinkGraph | None = None  # Read when it is first needed, so that a resume does not wait for it.
-        self._began, self._spent = clock(), 0.0
+        self._began = clock()
+        self._spent = 0.0
         self._last_cost = visits.counts.total() * _GUESSED_SECONDS_FOR_A_URL
         note: list[int] = load_note(self._store, visits.run_id, "pagerank") or [0, 0]
         self._ranked_at, ranked_up_to = note
         if self._pagerank:
             self._pagerank.ranked_up_to = ranked_up_to
 
-    def page_read(self, page: Visit, asked_as: Visit, seen: Observation | None, ids: dict[str, int]) -> None:
-        """Pass on a page's weight. It has the standing of the URL that was asked for, before any redirect."""
+    def page_read(self, page: Visit, requested: Visit, seen: Observation | None, ids: dict[str, int]) -> None:
+        """Pass on a page's weight. It has the scores of the URL that was asked for, before any redirect."""
         if not self._is_needed:
             return
         targets, endorsed = self._links_of(page)
         linked, score_table = load_unfetched(self._store, targets)
-        open_ones = list(filter(_is_open, linked))
+        open_visits = list(filter(_is_open, linked))
         skipped = {visit.id for visit in linked if visit.state == State.SKIPPED}
-        seen = self.focus.keep(page, seen, ids) if self.focus and seen else None
-        own = load_scores(self._store, asked_as.id)
+        seen = self._focus.save_observation(page, seen, ids) if self._focus and seen else None
+        own = load_scores(self._store, requested.id)
         self._spread(page, own, self._visits.counts[State.DONE], (targets, endorsed), skipped, seen, score_table)
         if self._graph:
             self._graph.add(page.id, endorsed)
-        save_score_table(self._store, (score_table[visit.id] for visit in open_ones))
-        self._reorder(open_ones, score_table)
+        save_score_table(self._store, (score_table[visit.id] for visit in open_visits))
+        self._reorder(open_visits, score_table)
 
-    def keep_up(self) -> None:
-        """Do whatever is due for all waiting visits at once."""
+    def update(self) -> None:
+        """Retrain the topic, or recompute PageRank, if that is due."""
         counts = self._visits.counts
-        if self.focus and self.focus.is_stale:
-            self.start_over()
-        elif self.focus and self.focus.is_lesson_due(counts[State.DONE]):
-            self._rescore(self._spread_all())  # A lesson changes nothing for a URL that no page links to.
+        if self._focus and self._focus.is_stale:
+            self.recompute()
+        elif self._focus and self._focus.is_training_due(counts[State.DONE]):
+            self._rescore(self._spread_all())  # Training changes nothing for a URL that no page links to.
         if self._pagerank and counts[State.DONE] + counts[State.ERROR] - self._ranked_at >= self._rescore_every:
             now = self._clock()
             # The next computation is larger than the last, so it is taken to cost twice as much.
@@ -93,27 +97,27 @@ class Ranking:
                 self._last_cost = self._clock() - now
                 self._spent += self._last_cost
 
-    def start_over(self) -> None:
-        """Work out every standing from the stored pages, as the order or the classifier now is."""
+    def recompute(self) -> None:
+        """Work out all scores from the stored pages, as the order or the classifier now is."""
         forget_score_table(self._store, self._visits.run_id)
         self._spread_all()
         self._rescore(self._visits.ids_in((*_UNFETCHED, State.SKIPPED)))
 
     def _spread_all(self) -> list[int]:
-        """Let every page pass on its weight anew. Return the visits whose standings that has set."""
-        score_table, redirects = ScoreCache(self._store), self._visits.redirects()
+        """Let every page pass on its weight anew. Return the visits whose scores that has set."""
+        score_table = ScoreCache(self._store)
+        redirects = self._visits.redirects()
         pages = self._visits.in_order_of_reading() if self._is_needed else []
-        if self.focus:
-            self.focus.learn(self._visits.counts[State.DONE], {page.id: page.url for page in pages}, redirects)
-        asked_as = {landing: visit for visit, landing in redirects.items()}
+        if self._focus:
+            self._focus.train(self._visits.counts[State.DONE], {page.id: page.url for page in pages}, redirects)
+        requested = {landing: visit for visit, landing in redirects.items()}
         only_topic = self._blend.orders.keys() <= {"best-first", "breadth-first", "large-site"}
         skipped = set(self._visits.ids_in((State.SKIPPED,)) if self._pagerank else ())
         for number, page in enumerate(pages, 1):
-            own = score_table[page.id if score_table.knows(page.id) else asked_as.get(page.id, page.id)]
+            own = score_table[page.id if score_table.knows(page.id) else requested.get(page.id, page.id)]
             links = ([], []) if only_topic else self._links_of(page)
-            self._spread(
-                page, own, number, links, skipped, self.focus.recall(page) if self.focus else None, score_table
-            )
+            seen = self._focus.load_observation(page) if self._focus else None
+            self._spread(page, own, number, links, skipped, seen, score_table)
             score_table.make_room()
         score_table.save()
         return sorted(score_table.saved)
@@ -139,8 +143,8 @@ class Ranking:
         page_links = PageLinks(number, own, targets, endorsed, len(skipped.intersection(links[1])))
         for order in self._blend.orders.values():
             order.spread(page_links)
-        if self.focus and seen:
-            self.focus.spread(page, own, seen, score_table)
+        if self._focus and seen:
+            self._focus.spread(page, own, seen, score_table)
 
     def _links_of(self, page: Visit) -> tuple[list[int], list[int]]:
         """Return a page's distinct targets in page order, and those of them that it endorses."""
@@ -150,18 +154,18 @@ class Ranking:
         nofollow = {target for kind, linked in by_kind if kind == LinkKind.NOFOLLOW for target in linked}
         return list(targets), [target for target in targets if target not in nofollow]
 
-    def _reorder(self, open_ones: Sequence[Visit], score_table: ScoreTable) -> None:
+    def _reorder(self, open_visits: Sequence[Visit], score_table: ScoreTable) -> None:
         changed = []
-        for visit in open_ones:
+        for visit in open_visits:
             scores = score_table[visit.id]
             priority = visit.priority if visit.priority <= DETAILS_FIRST else -self._blend.score(scores, visit.depth)
-            promise = round(promise_of(scores), 4) if self.focus else None
+            promise = round(promise_of(scores), 4) if self._focus else None
             if (priority, promise) != (visit.priority, visit.promise):
                 visit.priority, visit.promise = priority, promise
                 changed.append(visit)
         self._visits.save_priorities(changed)
         for visit in changed:
-            if self.focus and (visit.state == State.WAITING or visit.cause == Cause.OFF_TOPIC):
+            if self._focus and (visit.state == State.WAITING or visit.cause == Cause.OFF_TOPIC):
                 self._scheduler.judge(visit)
             if visit.state == State.WAITING:
                 self._frontier.offer(visit)

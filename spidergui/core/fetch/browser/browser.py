@@ -1,10 +1,10 @@
-"""Rendering a fetched page: running its scripts, waiting until it is ready, and asking it for more rows."""
+"""Fetched a fetched page: running its scripts, waiting until it is ready, and settings it for more rows."""
 
 import os
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from w3lib.encoding import html_to_unicode
@@ -15,11 +15,13 @@ from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.text import duration, shortened
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.fetch.browser.interceptor import DataRequest, Interceptor, SharedNetwork
+from spidergui.core.fetch.browser.interceptor import Interceptor, SharedNetwork
 from spidergui.core.fetch.browser.proxy import Proxy
-from spidergui.core.fetch.browser.rate_limiter import RateLimiter
 from spidergui.core.fetch.browser.renderers import OpenPage, Renderer, RendererPool
-from spidergui.core.fetch.fetcher import Fetcher, RawResponse, Redirect
+from spidergui.core.fetch.fetcher import Fetcher
+from spidergui.core.fetch.politeness import Politeness
+from spidergui.core.fetch.redirects import Redirect, RedirectKind
+from spidergui.core.fetch.responses import Fetched, RawResponse
 from spidergui.core.fetch.transport import RequestHandle
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
@@ -36,28 +38,38 @@ _MOST_RENDERERS = 6  # Each takes a few hundred MB.
 
 
 class PageWaiter:
+    """Waits until an open page is ready to be read, and scrolls or clicks for more rows."""
+
     def __init__(
         self, job: Job, renderer: Renderer, interceptor: Interceptor, handle: RequestHandle, list_selector: str
     ) -> None:
-        self._request, self._stall_seconds = job.request, job.crawl.stall_seconds
-        self._renderer, self._interceptor, self._handle, self._list = renderer, interceptor, handle, list_selector
+        self._request = job.request
+        self._stall_seconds = job.crawl.stall_seconds
+        self._renderer = renderer
+        self._interceptor = interceptor
+        self._handle = handle
+        self._list = list_selector
         self._patience = min(self._stall_seconds / 2, _LONGEST_WAIT)
         self.note = ""  # Why the page may lack rows.
 
-    def settle(self, wanted: str = "", at_least: float = _STILL_SECONDS) -> None:
+    def wait_until_ready(self, wanted: str = "", at_least: float = _STILL_SECONDS) -> None:
         """Return once the page is still and has the wanted element, or has tried to leave."""
-        interceptor, began = self._interceptor, time.monotonic()
-        spent, polled, idle_before = 0.0, began, interceptor.idle_requests
+        interceptor = self._interceptor
+        began = polled = time.monotonic()
+        spent = 0.0
+        idle_before = interceptor.idle_requests
         while not self._renderer.left:
             time.sleep(_POLL_SECONDS)
-            state, now = self._renderer.call(self._handle, "state", wanted, self._list), time.monotonic()
+            state = self._renderer.call(self._handle, "state", wanted, self._list)
+            now = time.monotonic()
             if interceptor.fault:
                 raise PageError(interceptor.fault)
-            # Our own delay is not held against the page, unless it keeps asking for nothing.
+            # Our own delay is not held against the page, unless it keeps settings for nothing.
             if not interceptor.is_held_back or interceptor.idle_requests - idle_before > _IDLE_REQUESTS_WAITED_FOR:
                 spent += now - polled
-            polled, lacks_rows = now, bool(state and state["lacksRows"])
-            interceptor.give_up_on_strangers(self._patience / 2, self._stall_seconds if lacks_rows else 0)
+            polled = now
+            lacks_rows = bool(state and state["lacksRows"])
+            interceptor.abort_third_parties(self._patience / 2, self._stall_seconds if lacks_rows else 0)
             is_due = now - began >= (_LAST_CHANCE_SECONDS if lacks_rows else at_least)
             if is_due and state and state["isParsed"] and state["hasWanted"] and self._is_still(state, began, wanted):
                 return
@@ -71,14 +83,16 @@ class PageWaiter:
                 return
 
     def load_more(self, most: int) -> None:
+        """Scroll or click until the list stops growing, at most this many times."""
         for _ in range(most):
             before = self._measure()
-            self._interceptor.begin_anew()
-            has_asked = self._ask_for_more()
-            if not has_asked:  # The button may come back in a moment.
-                self.settle(at_least=_LAST_CHANCE_SECONDS)
-                before, has_asked = self._measure(), self._ask_for_more()
-            if self._renderer.left or not (has_asked and self._grows(before)):
+            self._interceptor.reset_after_click()
+            has_requested = self._ask_for_more()
+            if not has_requested:  # The button may come back in a moment.
+                self.wait_until_ready(at_least=_LAST_CHANCE_SECONDS)
+                before = self._measure()
+                has_requested = self._ask_for_more()
+            if self._renderer.left or not (has_requested and self._grows(before)):
                 if refusal := self._interceptor.own_refusal:
                     self.note = tr("The list may go on. {reason}", reason=refusal.reason)
                 return
@@ -96,7 +110,7 @@ class PageWaiter:
 
     def _grows(self, before: Any) -> bool:
         for at_least in (_STILL_SECONDS, _LAST_CHANCE_SECONDS):
-            self.settle(at_least=at_least)
+            self.wait_until_ready(at_least=at_least)
             after = self._measure()
             measure = "rows" if after["rows"] else "elements"  # Not every list has a selector.
             if after[measure] > before[measure]:
@@ -122,7 +136,7 @@ class PageWaiter:
         return bool(min(quiet, state["stillFor"]) >= _STILL_SECONDS or quiet >= _RESTLESS_SECONDS)
 
     def _may_give_up(self, state: Any, spent: float) -> bool:
-        """A page that is merely restless is read as it is. One that waits for its data is not."""
+        """Tell whether a restless page may be read as it is. Raise PageError if its data is overdue."""
         slow = self._interceptor.unanswered(self._patience / 2)
         if (slow or not (state and state["isParsed"])) and spent >= self._stall_seconds:
             reason = (
@@ -138,26 +152,16 @@ class PageWaiter:
         return bool(state and state["isParsed"] and not slow)
 
 
-@dataclass(frozen=True)
-class Rendering:
-    result: Page | Redirect
-    note: str = ""
-    refusal: Fault | None = None  # Why one of its requests was not made, which would explain an empty page.
-    json_replies: tuple[DataRequest, ...] = ()
-
-
 class Browser:
-    def __init__(self, job: Job, fetcher: Fetcher, files: dict[str, RawResponse] | None = None) -> None:
-        self.rate_limiter = RateLimiter(job.crawl, fetcher)
-        self._job, self._fetcher, self._shared = (
-            job,
-            fetcher,
-            SharedNetwork(job, fetcher, self.rate_limiter, {} if files is None else files),
-        )
+    """Runs pages' scripts in a pool of renderers, whose requests come back through the fetcher."""
+
+    def __init__(self, fetcher: Fetcher, politeness: Politeness, script_cache: dict[str, RawResponse]) -> None:
+        self._job = fetcher.job
+        self._fetcher = fetcher
+        self._shared = SharedNetwork(fetcher, politeness, script_cache)
         self._proxy = Proxy()
-        self._renderers = RendererPool(
-            self._proxy.port, min(job.crawl.threads, 1 + (os.cpu_count() or 1), _MOST_RENDERERS)
-        )
+        most = min(self._job.crawl.threads, 1 + (os.cpu_count() or 1), _MOST_RENDERERS)
+        self._renderers = RendererPool(self._proxy.port, most)
 
     def warm_up(self) -> None:
         self._renderers.warm_up()
@@ -167,11 +171,15 @@ class Browser:
         self._proxy.shutdown()
         self._proxy.server_close()
 
-    def render(self, page: Page, handle: RequestHandle, kinds: Sequence[str], most_loads: int = 0) -> Rendering:
-        """Raise PageError, or NoBrowserError. What is not HTML comes back as it is."""
-        mask, url = self._fetcher.builder.mask, page.url
-        if not ("html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())):
-            return Rendering(replace(page, body=mask.in_bytes(page.body)))
+    def render(
+        self, page: Page, handle: RequestHandle, kinds: Sequence[str], most_loads: int = 0
+    ) -> Fetched | Redirect:
+        """Return the page as its scripts leave it, or raise PageError or NoBrowserError. Only HTML is changed."""
+        mask = self._fetcher.builder.mask
+        url = page.url
+        is_html = "html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())
+        if not is_html:
+            return Fetched(replace(page, body=mask.in_bytes(page.body)))
         declared = (
             f"text/html; charset={self._job.request.encoding}" if self._job.request.encoding else page.content_type
         )
@@ -180,25 +188,24 @@ class Browser:
         headers = [("Content-Type", f"text/html; charset={_label(encoding)}"), *cookies]
         interceptor = Interceptor(self._shared, page, RawResponse(200, headers, page.body))
         sent = self._fetcher.builder.build(Request(url), with_secret_parameters=True)
-        agent, location = sent.headers["User-Agent"], f"{sent.url}{urls.route_of(url)}"  # Scripts read their key there.
+        agent = sent.headers["User-Agent"]
+        location = f"{sent.url}{urls.route_of(url)}"  # Scripts read their key there.
         try:
-            with self._renderers.one(handle) as renderer, self._proxy.serving(interceptor.answer) as password:
+            with self._renderers.borrow(handle) as renderer, self._proxy.serving(interceptor.answer) as password:
                 renderer.open(OpenPage(location, password, agent.decode() if isinstance(agent, bytes) else agent))
-                waiting = PageWaiter(self._job, renderer, interceptor, handle, self._list_of(kinds) or "")
-                result = self._result(
-                    page, renderer, waiting, handle, kinds, most_loads or self._job.request.most_loads
-                )
+                waiter = PageWaiter(self._job, renderer, interceptor, handle, self._list_of(kinds) or "")
+                result = self._result(page, renderer, waiter, handle, kinds, most_loads or self._job.request.most_loads)
         finally:
             interceptor.close()
         if isinstance(result, Redirect):
-            return Rendering(replace(result, request=Request(mask.in_text(result.url))))
-        body, encoding = _stored(result, encoding)
+            return replace(result, request=Request(mask.in_text(result.url)))
+        body, encoding = _encode_for_store(result, encoding)
         if len(body) > limits.PAGE_BYTES:
             raise too_large()
         rendered = replace(
             page, body=mask.in_bytes(body), content_type=f"text/html; charset={encoding}", etag="", modified=""
         )
-        return Rendering(rendered, waiting.note, interceptor.refusal, tuple(interceptor.json_replies))
+        return Fetched(rendered, waiter.note, interceptor.refusal, tuple(interceptor.json_replies))
 
     def _list_of(self, kinds: Sequence[str]) -> str | None:
         """Return the selector of the page's list, which is empty for a list that is found otherwise."""
@@ -209,23 +216,24 @@ class Browser:
         self,
         page: Page,
         renderer: Renderer,
-        waiting: PageWaiter,
+        waiter: PageWaiter,
         handle: RequestHandle,
         kinds: Sequence[str],
         most_loads: int,
     ) -> str | Redirect:
-        asking, url = self._job.request, page.url
+        settings = self._job.request
+        url = page.url
         selector = self._list_of(kinds)
-        waiting.settle(asking.wait_for if TOP in kinds else "")
-        self._fetcher.cookies.keep_from_scripts(url, (renderer.call(handle, "cookies") or "").split("; "))
+        waiter.wait_until_ready(settings.wait_for if TOP in kinds else "")
+        self._fetcher.cookies.store_from_scripts(url, (renderer.call(handle, "cookies") or "").split("; "))
         if (left := renderer.left) and not left.by_form:
             return Redirect(
-                Request(urls.for_request(left.url) + urls.route_of(left.url)), tr("by a script"), page.private
+                Request(urls.for_request(left.url) + urls.route_of(left.url)), RedirectKind.SCRIPT, page.private
             )
-        if (asking.scroll or asking.click) and (selector is not None or TOP in kinds):
-            waiting.load_more(most_loads)
+        if (settings.scroll or settings.click) and (selector is not None or TOP in kinds):
+            waiter.load_more(most_loads)
         if renderer.left:
-            waiting.note = tr(
+            waiter.note = tr(
                 "The page tried to go to another, and was read as it was. For a pager, follow its next link."
             )
         html: str = renderer.call(handle, "html", selector or "", url) or ""
@@ -237,8 +245,11 @@ def _label(encoding: str) -> str:
     return _LABELS.get(encoding) or re.sub(r"^cp(?=125|874)", "windows-", encoding.replace("_", "-"))
 
 
-def _stored(html: str, encoding: str) -> tuple[bytes, str]:
-    """A page's links spell their queries in its encoding. Only the Chinese one has every character, and can be kept."""
+def _encode_for_store(html: str, encoding: str) -> tuple[bytes, str]:
+    """Return a rendered page's bytes and their encoding.
+
+    Links encode their queries as their page does. Only the Chinese encoding has every character, and can stay.
+    """
     if encoding.startswith("gb"):
         return html.encode("gb18030", "replace"), "gb18030"
     return html.encode("utf-8-sig", "replace"), "utf-8"  # The BOM goes before any encoding that the job names.

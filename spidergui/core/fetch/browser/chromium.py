@@ -38,28 +38,31 @@ _WITHOUT_SOCKETS = (
 
 
 def serve(parent: Parent) -> None:
+    """Obey the parent's messages until it is gone."""
     application = QApplication(["spidergui"])
     application.setQuitOnLastWindowClosed(False)
     tab = _Tab(parent.send)
-    parent.listen(lambda message: leave() if isinstance(message, Ended) else tab.told.emit([message]))
+    parent.listen(lambda message: leave() if isinstance(message, Ended) else tab.received.emit([message]))
     parent.send(ScriptResult(""))
     application.exec()
 
 
 class _Tab(QObject):
-    told = Signal(object)  # A list of one, since Qt would make a plain tuple of a message.
+    """The one page that is open, with a profile of its own."""
+
+    received = Signal(object)  # A list of one, since Qt would make a plain tuple of a message.
 
     def __init__(self, send: Callable[[object], None]) -> None:
         super().__init__()
         self._send = send
         self._parts: tuple[QWebEngineView, _Page, QWebEngineProfile] | None = None
         self._filter = _Filter()
-        self.told.connect(self._obey)
+        self.received.connect(self._on_message)
 
-    def _obey(self, told: list[object]) -> None:
-        match told[0]:
-            case OpenPage() as order:
-                self._open(order)
+    def _on_message(self, messages: list[object]) -> None:
+        match messages[0]:
+            case OpenPage() as opening:
+                self._open(opening)
             case CallScript(script) if self._parts:
                 self._parts[1].runJavaScript(
                     script, _World.ApplicationWorld.value, lambda value: self._send(ScriptResult(value or ""))
@@ -70,19 +73,22 @@ class _Tab(QObject):
                 self._parts = None
                 self._send(ClosePage())
 
-    def _open(self, order: OpenPage) -> None:
+    def _open(self, opening: OpenPage) -> None:
         profile = QWebEngineProfile()  # Having no name, it is off the record. Nothing passes from page to page.
-        profile.setHttpUserAgent(order.user_agent)
+        profile.setHttpUserAgent(opening.user_agent)
         profile.setUrlRequestInterceptor(self._filter)
-        page, view = _Page(profile, order, self._send), QWebEngineView()
+        page = _Page(profile, opening, self._send)
+        view = QWebEngineView()
         view.setPage(page)
         view.resize(*_SIZE)
         view.show()  # A hidden page gets no animation frames, on which endless lists rely.
-        page.load(QUrl(order.url))
+        page.load(QUrl(opening.url))
         self._parts = view, page, profile
 
 
 class _Filter(QWebEngineUrlRequestInterceptor):
+    """Blocks what no rule reads: images, fonts, media and other sites' frames."""
+
     def interceptRequest(self, request: QWebEngineUrlRequestInfo) -> None:
         kind = request.resourceType()
         is_elsewhere = request.requestUrl().authority() != request.firstPartyUrl().authority()
@@ -90,10 +96,12 @@ class _Filter(QWebEngineUrlRequestInterceptor):
 
 
 class _Page(QWebEnginePage):
-    def __init__(self, profile: QWebEngineProfile, order: OpenPage, send: Callable[[object], None]) -> None:
+    """A page that runs its scripts, and reports any attempt to navigate away."""
+
+    def __init__(self, profile: QWebEngineProfile, opening: OpenPage, send: Callable[[object], None]) -> None:
         super().__init__(profile)
         self._send = send
-        self._password = order.password
+        self._password = opening.password
         self._has_begun = False
         for name in _TURNED_OFF:
             self.settings().setAttribute(QWebEngineSettings.WebAttribute[name], False)

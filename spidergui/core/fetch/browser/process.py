@@ -7,7 +7,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser import requirements
 from spidergui.core.fetch.browser.renderers import RendererUnavailable, StartRenderer
 
-# No name and no address resolves but the gateway's, so what would go around it goes nowhere.
+# No name and no address resolves but the proxy's, so what would go around it goes nowhere.
 _FLAGS = (
     "--disable-gpu --disable-background-networking --no-pings --disable-quic --mute-audio --ignore-certificate-errors "
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp --js-flags=--max-old-space-size=2048 "

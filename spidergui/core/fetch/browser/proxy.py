@@ -17,7 +17,7 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 
 from spidergui.core.base import limits
-from spidergui.core.fetch.fetcher import RawResponse
+from spidergui.core.fetch.responses import RawResponse
 
 Answer = Callable[[str, str, Message, bytes], RawResponse | None]  # From a method, URL, headers and body.
 # Those of one connection, those that the fetcher has undone, and those that would have Chromium connect by itself.

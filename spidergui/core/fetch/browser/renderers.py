@@ -11,39 +11,47 @@ from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.processes import Child, Ended
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser.requirements import NoBrowserError
-from spidergui.core.fetch.transport import RequestHandle
+from spidergui.core.fetch.transport import RequestHandle, Step
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 2
-_LOOK_UP_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 _PAGES_FOR_EACH_PROCESS = 200  # Chromium does not give all of a page's memory back.
 
 
 class StartRenderer(NamedTuple):
+    """The first message to a renderer process."""
+
     proxy_port: int
 
 
 class OpenPage(NamedTuple):
+    """Load a page. The password is the one under which the proxy serves it."""
+
     url: str
     password: str
     user_agent: str
 
 
 class CallScript(NamedTuple):
-    """Of a function in resources/render.js. It is answered with a Value."""
+    """Call a function in resources/render.js. It is answered with a ScriptResult."""
 
     script: str
 
 
 class ClosePage:
-    pass
+    """Close the page. It is answered with the same message."""
 
 
 class ScriptResult(NamedTuple):
+    """What a script returned."""
+
     json: str  # Nothing while the page is not there yet.
 
 
 class RendererUnavailable(NamedTuple):
+    """Chromium cannot run on this computer."""
+
     reason: str
 
 
@@ -55,10 +63,12 @@ class Navigated(NamedTuple):
 
 
 class Crashed:
-    pass
+    """The page's Chromium process has died."""
 
 
 class Renderer:
+    """The owner's end of one renderer process."""
+
     def __init__(self, proxy_port: int) -> None:
         self._child = Child("spidergui.core.fetch.browser.process")
         self._child.send(StartRenderer(proxy_port))
@@ -71,16 +81,20 @@ class Renderer:
                 tr("Pages' scripts cannot be run on this computer. {reason} See docs/install.md.", reason=reason)
             )
 
-    def open(self, order: OpenPage) -> None:
-        self.pages, self.left = self.pages + 1, None
-        self._child.send(order)
+    def open(self, message: OpenPage) -> None:
+        self.pages += 1
+        self.left = None
+        self._child.send(message)
 
     def call(self, handle: RequestHandle, function: str, *arguments: object) -> Any:
-        """Return None while the page is not there. A script that never ends keeps this waiting until it is aborted."""
+        """Return what a function in render.js returns, or None while the page is not there.
+
+        A script that never ends keeps this waiting until it is aborted.
+        """
         self._child.send(CallScript(f"JSON.stringify(self.spider?.{function}(...{json.dumps(arguments)}))"))
         while True:
             handle.check_not_aborted()
-            match self._child.receive(_LOOK_UP_SECONDS):
+            match self._child.receive(_POLL_SECONDS):
                 case ScriptResult(text):
                     handle.progressed_at = time.monotonic()
                     return json.loads(text or "null")
@@ -90,7 +104,7 @@ class Renderer:
                     raise PageError(Fault(Cause.RENDERER, tr("The browser crashed on this page."), retry=True))
 
     def close_page(self) -> bool:
-        """Return whether it is fit for another."""
+        """Close the page, and return whether the renderer is fit for another."""
         self._child.send(ClosePage())
         while (message := self._child.receive(_CLOSE_SECONDS)) is not None and not isinstance(message, Ended):
             if isinstance(message, ClosePage):
@@ -102,6 +116,8 @@ class Renderer:
 
 
 class RendererPool:
+    """Starts renderers as they are needed, and reuses them."""
+
     def __init__(self, proxy_port: int, most: int) -> None:
         self._port = proxy_port
         self._free = threading.Semaphore(most)
@@ -112,18 +128,21 @@ class RendererPool:
         self._idle.append(Renderer(self._port))
 
     @contextmanager
-    def one(self, handle: RequestHandle) -> Iterator[Renderer]:
-        handle.step = "turn"
-        while not self._free.acquire(timeout=_LOOK_UP_SECONDS):
+    def borrow(self, handle: RequestHandle) -> Iterator[Renderer]:
+        """Wait for a free renderer, and lend it for one page."""
+        handle.step = Step.TURN
+        while not self._free.acquire(timeout=_POLL_SECONDS):
             handle.check_not_aborted()
-        renderer, is_fit = None, False
+        renderer = None
+        is_reusable = False
         try:
             renderer = self._take()
-            handle.progressed_at, handle.step = time.monotonic(), "render"
+            handle.progressed_at = time.monotonic()
+            handle.step = Step.RENDER
             yield renderer
-            is_fit = renderer.close_page()
+            is_reusable = renderer.close_page()
         finally:
-            if renderer and is_fit and not self._is_closed:
+            if renderer and is_reusable and not self._is_closed:
                 self._idle.append(renderer)
             elif renderer:
                 renderer.kill()

@@ -14,7 +14,7 @@ _CURRENT_QT = (6, 12)
 
 
 class NoBrowserError(SpiderError):
-    pass
+    """Chromium cannot run on this computer."""
 
 
 def old_browser_warning() -> str:

@@ -52,7 +52,7 @@ _KEYS = {"Control": "Meta", "Meta": "Control"} if sys.platform == "darwin" else 
 
 
 def register_schemes() -> None:
-    """This must come before the first profile."""
+    """Register our URL schemes. This must come before the first profile."""
     for name, port in _PORTS.items():
         if QWebEngineUrlScheme.schemeByName(name.encode()).name().isEmpty():
             scheme = QWebEngineUrlScheme(name.encode())
@@ -67,6 +67,8 @@ def is_drawing(url: QUrl) -> bool:
 
 
 class SchemeHandler(QWebEngineUrlSchemeHandler):
+    """Serves the drawn page, and its images, styles and fonts, to Chromium."""
+
     def __init__(self, parent: QObject, profile: QWebEngineProfile) -> None:
         super().__init__(parent)
         self.page_url = QUrl()
@@ -75,8 +77,8 @@ class SchemeHandler(QWebEngineUrlSchemeHandler):
         self._resources: Resources | None = None
         self._moved: dict[str, Page] = {}
         self._fetching = Tasks(self)
-        self._detour = _Detour(self)
-        profile.setUrlRequestInterceptor(self._detour)
+        self._filter = _RequestFilter(self)
+        profile.setUrlRequestInterceptor(self._filter)
         for name in _PORTS:
             profile.installUrlSchemeHandler(name.encode(), self)
 
@@ -85,12 +87,15 @@ class SchemeHandler(QWebEngineUrlSchemeHandler):
         self._fetching.cancel()
         if self._resources:
             self._resources.close()
-        self._markup, self._resources, self._moved = markup, resources, {}
+        self._markup = markup
+        self._resources = resources
+        self._moved = {}
         self._drawings += 1
         # A host of its own tells this page's requests from late ones of the page before.
         self.page_url = QUrl(f"{_PAGE_SCHEME}://drawing-{self._drawings}/")
 
     def allows(self, request: QWebEngineUrlRequestInfo) -> bool:
+        """Tell whether a request is for the drawn page, or for something that it may load."""
         url = request.requestUrl()
         if request.resourceType() == _Kind.ResourceTypeMainFrame:
             return is_drawing(url)
@@ -120,14 +125,16 @@ class SchemeHandler(QWebEngineUrlSchemeHandler):
             _reply(request, page.content_type, page.body)
 
 
-class _Detour(QWebEngineUrlRequestInterceptor):
-    def __init__(self, supply: SchemeHandler) -> None:
-        super().__init__(supply)
-        self._supply = supply
+class _RequestFilter(QWebEngineUrlRequestInterceptor):
+    """Blocks what the page may not load, and sends the rest to our own schemes."""
+
+    def __init__(self, scheme_handler: SchemeHandler) -> None:
+        super().__init__(scheme_handler)
+        self._scheme_handler = scheme_handler
 
     def interceptRequest(self, request: QWebEngineUrlRequestInfo) -> None:
         url = request.requestUrl()
-        if not self._supply.allows(request):
+        if not self._scheme_handler.allows(request):
             request.block(True)
         elif url.scheme() in ("http", "https"):
             request.redirect(QUrl(_PREFIX + _real_address(url)))
@@ -146,6 +153,8 @@ def _reply(request: QWebEngineUrlRequestJob, content_type: str, body: bytes) -> 
 
 
 class PageBrowser(QFrame):
+    """The widget in which Chromium draws a sample."""
+
     picked = Signal(int, object)
     menu_asked = Signal(int, object)
     drawn = Signal()
@@ -159,7 +168,7 @@ class PageBrowser(QFrame):
         register_schemes()
         with offline_flags():
             self._profile = QWebEngineProfile(self)  # Having no name, it is off the record.
-            self._supply = SchemeHandler(self, self._profile)
+            self._scheme_handler = SchemeHandler(self, self._profile)
             self._page = _StillPage(self._profile, self)
         self.view = QWebEngineView(self)
         self.view.setPage(self._page)
@@ -171,26 +180,30 @@ class PageBrowser(QFrame):
         self._page.bridge.received.connect(self._on_message)
         self._page.renderProcessTerminated.connect(self._on_crash)
         self._watching = Tasks(self)
-        self._watching.start(self._watch()).add_done_callback(lambda _: self._take_apart())
+        self._watching.start(self._watch()).add_done_callback(lambda _: self._destroy())
 
     def draw(self, drawing: Drawing, resources: Resources | None) -> None:
-        self.is_ready, self._silent_seconds, self._extents = False, 0, drawing.extents
-        self._supply.offer(drawing.markup, resources)
+        self.is_ready = False
+        self._silent_seconds = 0
+        self._extents = drawing.extents
+        self._scheme_handler.offer(drawing.markup, resources)
         if not self._is_loading:  # Chromium can lose a load that overtakes another.
             self._load()
 
     def forget(self) -> None:
         """Stop fetching for the page, and stop listening to it."""
         self.is_ready = False
-        self._supply.offer(b"", None)
+        self._scheme_handler.offer(b"", None)
 
     def mark(self, layers: Sequence[Layer]) -> None:
         self._call(
-            "mark", highlights.style_sheet(layers), [highlights.holders(self._extents, one.places) for one in layers]
+            "mark",
+            highlights.style_sheet(layers),
+            [highlights.holders(self._extents, layer.places) for layer in layers],
         )
 
-    def reveal(self, wish: highlights.Highlights) -> None:
-        self._call("reveal", highlights.holders(self._extents, wish.places), wish.focus)
+    def reveal(self, wanted: highlights.Highlights) -> None:
+        self._call("reveal", highlights.holders(self._extents, wanted.places), wanted.focus)
 
     def selected_text(self) -> str:
         return self._page.selectedText()
@@ -207,13 +220,14 @@ class PageBrowser(QFrame):
             await asyncio.sleep(1)
             self._call("ping")
             # Counted, since a clock would run on while the computer sleeps.
-            self._silent_seconds += self.is_ready or self._is_loading
+            if self.is_ready or self._is_loading:
+                self._silent_seconds += 1
             if self._silent_seconds > PATIENCE_SECONDS:
                 self.failed.emit(
                     tr("Drawing this page was given up after {patience_seconds} s.", patience_seconds=PATIENCE_SECONDS)
                 )
 
-    def _take_apart(self) -> None:
+    def _destroy(self) -> None:
         self.forget()
         for part in (self.view, self._page, self._profile):  # Qt needs this order.
             shiboken6.delete(part)
@@ -221,7 +235,7 @@ class PageBrowser(QFrame):
 
     def _load(self) -> None:
         self._is_loading = True
-        self._page.load(self._supply.page_url)
+        self._page.load(self._scheme_handler.page_url)
         self._page.setZoomFactor(_ZOOM)
 
     def _call(self, function: str, *arguments: object) -> None:
@@ -233,7 +247,7 @@ class PageBrowser(QFrame):
 
     def _on_message(self, text: str) -> None:
         message = json.loads(text)
-        if QUrl(message["page"]) != self._supply.page_url:
+        if QUrl(message["page"]) != self._scheme_handler.page_url:
             if message["kind"] == "ready":
                 self._load()
             return
@@ -252,6 +266,8 @@ class PageBrowser(QFrame):
 
 
 class _Bridge(QObject):
+    """Receives the messages of resources/page.js."""
+
     received = Signal(str)
 
     @Slot(str)
@@ -260,14 +276,15 @@ class _Bridge(QObject):
 
 
 class _StillPage(QWebEnginePage):
-    """It runs no script but ours, and goes nowhere."""
+    """A page that runs no script but ours, and never navigates."""
 
     def __init__(self, profile: QWebEngineProfile, parent: QObject) -> None:
         super().__init__(profile, parent)
         for name in _TURNED_OFF:
             self.settings().setAttribute(QWebEngineSettings.WebAttribute[name], False)
         self.settings().setUnknownUrlSchemePolicy(QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes)
-        self.bridge, channel = _Bridge(self), QWebChannel(self)
+        self.bridge = _Bridge(self)
+        channel = QWebChannel(self)
         channel.registerObject("bridge", self.bridge)
         self.setWebChannel(channel, WORLD)
         library = QFile(":/qtwebchannel/qwebchannel.js")

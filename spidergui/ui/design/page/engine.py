@@ -13,7 +13,7 @@ _OFFLINE = '--disable-gpu --disable-background-networking --no-pings "--host-res
 
 
 def prepare_for_drawing() -> None:
-    """Call this before the QApplication is made."""
+    """Set Qt up for QtWebEngine. Call this before the QApplication is made."""
     # A still page needs no graphics card, and Qt aborts on some that it cannot use.
     os.environ.setdefault("QT_QUICK_BACKEND", "software")
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
@@ -21,7 +21,7 @@ def prepare_for_drawing() -> None:
 
 @contextmanager
 def offline_flags() -> Iterator[None]:
-    """Chromium reads these as it starts. They are then taken back, so that no child process inherits them."""
+    """Set the flags that keep Chromium offline while it starts, and take them back so that no child inherits them."""
     before = os.environ.get(FLAGS)
     os.environ[FLAGS] = f"{before or ''} {_OFFLINE}".strip()
     try:

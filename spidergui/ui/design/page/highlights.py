@@ -12,18 +12,19 @@ from spidergui.ui.widgets.source_view import Layer
 
 
 class Highlights(NamedTuple):
-    """To see one of some stretches, and perhaps to have the first stand out."""
+    """Places in the source of which one should be in view. With `focus`, the first also stands out."""
 
     places: Sequence[Span] = ()
     focus: bool = False
 
 
 def holders(extents: Extents, places: Sequence[Span]) -> list[int]:
+    """Return the start offsets of the elements that hold these places."""
     return [start for start in dict.fromkeys(map(extents.holder, places)) if start is not None]
 
 
 def style_sheet(layers: Sequence[Layer]) -> str:
-    """Outlines and shadows take no room, so marking moves nothing."""
+    """Return the CSS that marks each layer. Outlines and shadows take no room, so marking moves nothing."""
     rules = ["* { cursor: default !important; user-select: text !important; -webkit-user-drag: none !important }"]
     for index, layer in enumerate(layers):
         line = f"{2 if layer.is_selected else 1}px {'dashed' if layer.is_list else 'solid'}"

@@ -28,6 +28,8 @@ NO_SAMPLE = tr("Press Fetch, above, to load a page to try the rules on.")
 
 
 class PageView(QWidget):
+    """Shows the sample with the rules' matches, and reports which element is clicked."""
+
     picked = Signal(int, object)  # The offset of an element's start tag, and the keyboard modifiers.
     menu_asked = Signal(int, object)  # The same offset, and a point on the screen.
 
@@ -36,18 +38,20 @@ class PageView(QWidget):
         self._previews = previews
         self._document = document
         self.browser: PageBrowser | None = None
-        self.outline, self.banner = OutlineView(), Banner()
+        self.outline = OutlineView()
+        self.banner = Banner()
         self._layers: Sequence[Layer] = ()
-        self._wish = Highlights()
+        self._highlights = Highlights()
         self._wants_outline = self._is_drawn = self._is_outlined = False
         self._allowed: Sample | None = None  # A stored one whose resources the user has asked for.
-        self._holds_back = False
+        self._lacks_resources = False
         self._engine_fault = self._page_fault = ""
         self._hint = label(NO_SAMPLE, "muted")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._blank, self._stack = panel(column(self._hint), "card"), QStackedWidget()
+        self._blank = panel(column(self._hint), "card")
+        self._stack = QStackedWidget()
         self._stack.addWidget(self._blank)
-        self._adopt(self.outline)
+        self._add_view(self.outline)
         self.setLayout(column(self.banner, stretching(self._stack), spacing=4))
         self._filling = Refresher(self, self._fill)
         previews.sample_changed.connect(self._on_sample_changed)
@@ -74,12 +78,12 @@ class PageView(QWidget):
             view.mark(layers)
 
     def reveal(self, place: Span | None, focus: bool = True) -> None:
-        """Scroll to a stretch of the source, and make its element stand out."""
-        self._grant(Highlights([place] if place else [], focus))
+        """Scroll to a place in the source, and make its element stand out."""
+        self._show_highlights(Highlights([place] if place else [], focus))
 
     def reveal_any(self, places: Sequence[Span]) -> None:
         """Scroll to the first of these, unless one is in view."""
-        self._grant(Highlights(places))
+        self._show_highlights(Highlights(places))
 
     def selected_text(self) -> str:
         return self.browser.selected_text() if self.browser and not self.shows_outline else ""
@@ -97,23 +101,25 @@ class PageView(QWidget):
     def _views(self) -> list["PageBrowser | OutlineView"]:
         return [self.outline, self.browser] if self.browser else [self.outline]
 
-    def _adopt(self, view: "PageBrowser | OutlineView") -> None:
+    def _add_view(self, view: "PageBrowser | OutlineView") -> None:
         self._stack.addWidget(view)
         view.picked.connect(self.picked)
         view.menu_asked.connect(self.menu_asked)
 
-    def _grant(self, wish: Highlights) -> None:
-        self._wish = wish
+    def _show_highlights(self, highlights: Highlights) -> None:
+        self._highlights = highlights
         for view in self._views():
-            view.reveal(wish)
+            view.reveal(highlights)
 
-    def _catch_up(self) -> None:
+    def _restore_marks(self) -> None:
         self.mark(self._layers)
-        self._grant(self._wish)
+        self._show_highlights(self._highlights)
 
     def _on_sample_changed(self) -> None:
-        self._layers, self._wish, self._page_fault = (), Highlights(), ""
-        self._is_drawn = self._is_outlined = self._holds_back = False
+        self._layers = ()
+        self._highlights = Highlights()
+        self._page_fault = ""
+        self._is_drawn = self._is_outlined = self._lacks_resources = False
         self._filling.cancel()
         self.outline.show_lines([], Extents({}))
         if self.browser:
@@ -123,6 +129,7 @@ class PageView(QWidget):
     def _update(self) -> None:
         has_sample = self._previews.source is not None and not self._previews.is_json
         self._hint.setText(tr("Drawing the page…") if has_sample else NO_SAMPLE)
+        is_filled = self._is_outlined if self.shows_outline else self._is_drawn
         view = self.outline if self.shows_outline else self._is_drawn and self.browser
         self._stack.setCurrentWidget(view if view and has_sample else self._blank)
         if not has_sample or self._wants_outline:
@@ -135,21 +142,23 @@ class PageView(QWidget):
             self.banner.tell(
                 tr("{page_fault} This is its outline.", page_fault=self._page_fault), tr("Draw again"), self._draw_again
             )
-        elif self._holds_back:
+        elif self._lacks_resources:
             self.banner.tell(
                 tr("This is a saved page, so nothing was fetched for it."), tr("Load images and styles"), self._allow
             )
         else:
             self.banner.tell("")
-        if has_sample and self.isVisible() and not (self._is_outlined if self.shows_outline else self._is_drawn):
+        if has_sample and self.isVisible() and not is_filled:
             self._filling.request()
 
     def _allow(self) -> None:
-        self._allowed, self._holds_back = self._previews.sample, False
+        self._allowed = self._previews.sample
+        self._lacks_resources = False
         self._draw_again()
 
     def _draw_again(self) -> None:
-        self._is_drawn, self._page_fault = False, ""
+        self._is_drawn = False
+        self._page_fault = ""
         self._update()
 
     async def _fill(self) -> None:
@@ -158,7 +167,7 @@ class PageView(QWidget):
         if self.shows_outline and not self._is_outlined and (outline := await self._previews.ask(outline_of)):
             self.outline.show_lines(*outline)
             self._is_outlined = True
-            self._catch_up()
+            self._restore_marks()
 
     async def _draw(self) -> None:
         sample = self._previews.sample
@@ -170,7 +179,8 @@ class PageView(QWidget):
             may_fetch = sample.is_fresh or sample is self._allowed
             resources = Resources(self._document, may_be_private=sample.page.private) if may_fetch else None
             self.browser.draw(drawing, resources)
-            self._is_drawn, self._holds_back = True, drawing.has_resources and not may_fetch
+            self._is_drawn = True
+            self._lacks_resources = drawing.has_resources and not may_fetch
         self._update()
 
     def _new_browser(self) -> "PageBrowser | None":
@@ -183,13 +193,15 @@ class PageView(QWidget):
             self._engine_fault = tr("QtWebEngine did not load: {error}. See docs/install.md.", error=error)
             return None
         browser = PageBrowser()
-        self._adopt(browser)
-        browser.drawn.connect(self._catch_up)
+        self._add_view(browser)
+        browser.drawn.connect(self._restore_marks)
         browser.failed.connect(self._on_failed)
         return browser
 
     def _on_failed(self, reason: str) -> None:
         if self.browser:
             self.browser.shut_down()
-            self.browser, self._is_drawn, self._page_fault = None, False, reason
+            self.browser = None
+            self._is_drawn = False
+            self._page_fault = reason
             self._update()

@@ -1,0 +1,175 @@
+"""What a worker does with one task: fetch, then read."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from spidergui.core.base import limits
+from spidergui.core.base.errors import unexpected
+from spidergui.core.base.faults import Cause, Fault, PageError
+from spidergui.core.base.page import Page, packed, unpacked
+from spidergui.core.base.text import duration
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.messages import NowReading
+from spidergui.core.crawl.tasks import FailedRead, Outcome, PageRead, Task, TaskKind
+from spidergui.core.fetch.failures import stall_fault
+from spidergui.core.fetch.pipeline import Pipeline
+from spidergui.core.fetch.redirects import Redirect, RedirectKind
+from spidergui.core.fetch.responses import Fetched
+from spidergui.core.fetch.robots import Robots
+from spidergui.core.fetch.transport import RequestHandle, Step
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.read import links
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.document import Document, needs_locations
+from spidergui.core.read.page_reader import PageResult, read_page
+from spidergui.core.read.refusals import BARE_LINKS, layout_of
+
+if TYPE_CHECKING:
+    from spidergui.core.topic.observation import Observation
+
+_PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
+
+
+@dataclass(slots=True, eq=False)
+class Attempt:
+    """A task under way, with what the monitor needs to watch it."""
+
+    task: Task
+    budget: ReadBudget
+    began: float
+    handle: RequestHandle = field(default_factory=RequestHandle)
+    reading_began: float = 0.0
+    page: Page | None = None
+
+    def failure(self, fault: Fault) -> Fault | FailedRead:
+        """Return the outcome for a fault, with the page if that had arrived."""
+        return FailedRead(packed(self.page), fault) if self.page else fault
+
+    def stall_fault(self, stall_seconds: float, now: float) -> Fault:
+        """Return the fault of a stalled attempt, which names the step or the rule that took the time."""
+        if self.handle.step is not Step.READ or now - self.reading_began < stall_seconds / 2:
+            return stall_fault(self.handle.step, stall_seconds)
+        # The reading took the time, and would again.
+        if rule := self.budget.rule:
+            return Fault(
+                Cause.RULE,
+                tr(
+                    'Stalled for {time} in the rule "{rule}", which is too slow here.',
+                    time=duration(stall_seconds),
+                    rule=rule,
+                ),
+            )
+        return Fault(Cause.HANG, tr("Stalled for {time} while parsing the page.", time=duration(stall_seconds)))
+
+
+class TaskProcessor:
+    """Turns tasks into outcomes. All workers of a process share one."""
+
+    def __init__(
+        self, job: Job, pipeline: Pipeline, staging: Path, announce: Callable[[NowReading], None] | None
+    ) -> None:
+        self._job = job
+        self._pipeline = pipeline
+        self._staging = staging
+        self._announce = announce
+        self._one_at_a_time = threading.Lock()
+        self._located = needs_locations(job)
+        # Just past the monitor's patience, so that a killed worker's thread ends soon after.
+        self._pattern_seconds = min(limits.PATTERN_SECONDS, job.crawl.stall_seconds + 0.5)
+
+    def new_attempt(self, task: Task) -> Attempt:
+        return Attempt(task, ReadBudget(self._pattern_seconds), time.monotonic())
+
+    def process(self, attempt: Attempt) -> Outcome:
+        """Do a task. Whatever goes wrong comes back as its outcome."""
+        try:
+            return self._process(attempt)
+        except PageError as error:
+            return attempt.failure(error.fault)
+        except BaseException as error:  # A bug that one odd page sets off, a Rust panic even, must cost no other.
+            return attempt.failure(Fault(Cause.BUG, str(unexpected(error))))
+
+    def _process(self, attempt: Attempt) -> Outcome:
+        task, queued = attempt.task, attempt.task.queued
+        if queued.robots_for:
+            return self._pipeline.fetch_robots(queued, attempt.handle, queued.robots_for.url)
+        if task.stored:
+            return self._read(attempt, unpacked(task.stored))
+        if task.work == TaskKind.PROBE:
+            self._pipeline.probe(queued, attempt.handle)
+            return Robots()  # Any outcome but a silent fault shows that the host answers.
+        reply = self._fetch(task, attempt.handle)
+        if isinstance(reply, Redirect):
+            return reply
+        outcome = self._read(attempt, reply.page)
+        if not isinstance(outcome, PageRead):
+            return outcome
+        if reply.refusal and not self._job.links.discover and not any(read.rows for read in outcome.result.readings):
+            raise PageError(reply.refusal)
+        return replace(outcome, note=reply.note) if reply.note else outcome
+
+    def _fetch(self, task: Task, handle: RequestHandle) -> Fetched | Redirect:
+        earlier = task.earlier and unpacked(task.earlier)
+        if task.queued.request.is_download:
+            may_be_page = self._may_save_a_page(task)
+            return self._pipeline.download(task.queued, handle, self._staging, earlier=earlier, may_be_page=may_be_page)
+        return self._pipeline.fetch_page(task.queued, handle, task.via, task.kinds, earlier=earlier)
+
+    def _may_save_a_page(self, task: Task) -> bool:
+        """Tell whether a download may be HTML. A login or error page in its place must not get the file's name."""
+        ending = PurePosixPath(urlsplit(task.link).path).suffix.lower()
+        endings = {PurePosixPath(rule.save_as).suffix.lower() for rule in self._job.downloads.values()}
+        if _PAGE_ENDINGS & {ending, *endings}:
+            return True
+        names_fix_the_type = all(saved[1:].isalnum() for saved in endings)
+        return not (task.queued.hops or ending or names_fix_the_type)
+
+    def _read(self, attempt: Attempt, page: Page) -> Outcome:
+        job = self._job
+        stored = attempt.task.stored
+        is_first = attempt.task.work != TaskKind.REREAD
+        if page.request.is_download:
+            return PageRead(stored or packed(page), PageResult([], []))
+        attempt.page = None if stored else page
+        with self._announced(attempt):
+            attempt.reading_began = time.monotonic()
+            attempt.handle.step = Step.READ
+            document = Document(page, job.request.encoding, located=self._located)
+            discover = job.links.discover and is_first
+            result = read_page(job, document, attempt.task.kinds, attempt.budget, discover=discover)
+            nofollow = links.nofollow(document) if is_first and not job.needs_no_link_scores else set()
+            seen = _observed(document, job) if job.topic.is_set and is_first and not result.feed else None
+            # A page with several links to discover is no refusal, and most of a site's pages may be blank.
+            is_any_page = attempt.task.kinds == (TOP,) and len(result.discovered) > BARE_LINKS
+            blank = layout_of(document) if is_first and result.is_blank and not is_any_page else None
+        if result.forward and not stored:
+            return Redirect(result.forward.request, RedirectKind.META_REFRESH, page.private)
+        return PageRead(stored or packed(page), result, nofollow, seen, result.note, blank)
+
+    @contextmanager
+    def _announced(self, attempt: Attempt) -> Iterator[None]:
+        """After a crash, let the supervisor know which one page is being read, in case it happens again."""
+        if self._announce is None:
+            yield
+            return
+        attempt.handle.step = Step.TURN
+        waiting_since = time.monotonic()
+        with self._one_at_a_time:
+            attempt.began += time.monotonic() - waiting_since
+            self._announce(NowReading(attempt.task.queued.visit))
+            try:
+                yield
+            finally:
+                self._announce(NowReading(None))
+
+
+def _observed(document: Document, job: Job) -> "Observation":
+    from spidergui.core.topic.observation import observe  # Only a job with a topic needs it.
+
+    return observe(document, job.topic.words)

@@ -1,0 +1,169 @@
+"""The executor whose workers are QThreads in the crawl process, with the monitor that replaces stalled ones."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from itertools import count
+from queue import SimpleQueue
+
+from PySide6.QtCore import QThread
+
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.executor import Executor, TaskResult
+from spidergui.core.crawl.messages import Activity
+from spidergui.core.crawl.processor import Attempt, TaskProcessor
+from spidergui.core.crawl.tasks import Outcome, Task
+from spidergui.core.fetch.transport import Step
+from spidergui.core.job.settings import CrawlSettings
+
+_IDLE = tr("idle")
+# More workers than this starve the engine of the GIL, unless it goes first. With fewer, that only costs overlap.
+_CROWD = 16
+_GIVE_WAY_SECONDS = 0.02
+# How long a killed worker's thread may go on reading before only a new process can be rid of it.
+_GRACE_SECONDS = 2
+
+
+class WorkerThread(QThread):
+    """Processes one attempt after another, and reports each outcome."""
+
+    def __init__(
+        self, number: int, processor: TaskProcessor, report: Callable[["WorkerThread", Attempt, Outcome], None]
+    ) -> None:
+        super().__init__()
+        self.number = number
+        self.attempt: Attempt | None = None
+        self._processor = processor
+        self._report = report
+        self._inbox: SimpleQueue[Attempt | None] = SimpleQueue()
+
+    def give(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self._inbox.put(attempt)
+
+    def kill(self) -> None:
+        """Free the thread if that can be done, and disown its result. QThread.terminate() would freeze Python."""
+        if self.attempt:
+            self.attempt.handle.abort()
+        self.attempt = None
+        self._inbox.put(None)
+
+    def activity(self) -> Activity:
+        attempt = self.attempt
+        if attempt is None:
+            return Activity(self.number, "", _IDLE, 0)
+        seconds = time.monotonic() - attempt.began
+        return Activity(self.number, attempt.task.queued.url, attempt.handle.step.in_words(), seconds)
+
+    def run(self) -> None:
+        while attempt := self._inbox.get():
+            self._report(self, attempt, self._processor.process(attempt))
+
+
+class ThreadExecutor(Executor):
+    """Starts threads as they are needed, up to the job's `threads`.
+
+    It must stay alive until the process ends, since destroying a QThread that is stuck aborts the process.
+    """
+
+    def __init__(self, settings: CrawlSettings, processor: TaskProcessor) -> None:
+        self._settings = settings
+        self._processor = processor
+        self._wake: Callable[[], None] = lambda: None
+        self._numbers = count(1)
+        self._workers: list[WorkerThread] = []
+        self._idle: list[WorkerThread] = []
+        self._killed: dict[WorkerThread, tuple[Attempt, float]] = {}
+        self._reports: deque[tuple[WorkerThread, Attempt, Outcome]] = deque()
+        self._engine_lock = threading.Lock()
+
+    def start(self, wake: Callable[[], None]) -> None:
+        self._wake = wake
+
+    @property
+    def has_room(self) -> bool:
+        return bool(self._idle) or len(self._workers) < self._settings.threads
+
+    def submit(self, task: Task) -> None:
+        attempt = self._processor.new_attempt(task)
+        if self._is_crowded:
+            attempt.handle.give_way = self._let_the_engine_finish
+        worker = self._idle.pop() if self._idle else self._start_worker()
+        worker.give(attempt)
+
+    def collect(self) -> Iterator[TaskResult]:
+        for _ in range(len(self._reports)):
+            worker, attempt, outcome = self._reports.popleft()
+            if worker.attempt is attempt:  # Otherwise it has been killed.
+                worker.attempt = None
+                self._idle.append(worker)
+                yield TaskResult(attempt.task, outcome)
+
+    def replace_stalled(self) -> Iterator[TaskResult]:
+        for worker in [worker for worker in self._killed if worker.isFinished()]:
+            worker.wait()
+            del self._killed[worker]
+        now = time.monotonic()
+        for worker in list(self._workers):
+            attempt = worker.attempt
+            if attempt and attempt.handle.has_stalled(attempt.began, self._settings.stall_seconds, now):
+                yield self._replace(worker, attempt, now)
+
+    def activities(self) -> tuple[Activity, ...]:
+        return tuple(worker.activity() for worker in self._workers)
+
+    def stop(self) -> None:
+        for worker in self._workers:
+            worker.kill()
+
+    @property
+    def is_stuck(self) -> bool:
+        return any(
+            attempt.handle.step is Step.READ and time.monotonic() - killed_at > _GRACE_SECONDS
+            for attempt, killed_at in self._killed.values()
+        )
+
+    @property
+    def wants_early_tasks(self) -> bool:
+        return self._is_crowded  # Or the workers would fall into step, and all wait for each other.
+
+    def engine_turn(self) -> AbstractContextManager[object]:
+        return self._engine_lock
+
+    @property
+    def _is_crowded(self) -> bool:
+        return len(self._workers) > _CROWD
+
+    def _start_worker(self) -> WorkerThread:
+        worker = WorkerThread(next(self._numbers), self._processor, self._report)
+        self._workers.append(worker)
+        worker.start()
+        return worker
+
+    def _replace(self, worker: WorkerThread, attempt: Attempt, now: float) -> TaskResult:
+        fault = attempt.stall_fault(self._settings.stall_seconds, now)
+        worker.kill()
+        self._workers.remove(worker)
+        self._killed[worker] = attempt, now
+        successor = self._start_worker()
+        self._idle.append(successor)
+        message = tr(
+            "Worker {number} was killed, and worker {other_number} takes its place. {reason} ({attempt})",
+            number=worker.number,
+            other_number=successor.number,
+            reason=fault.reason,
+            attempt=attempt.task.queued.url,
+        )
+        return TaskResult(attempt.task, attempt.failure(fault), message)
+
+    def _report(self, worker: WorkerThread, attempt: Attempt, outcome: Outcome) -> None:
+        """Queue a result, on a worker's thread."""
+        self._reports.append((worker, attempt, outcome))
+        self._wake()
+
+    def _let_the_engine_finish(self) -> None:
+        """Wait a moment, on a worker's thread. The engine drops the GIL at each statement, and would queue for it."""
+        if self._engine_lock.acquire(timeout=_GIVE_WAY_SECONDS):
+            self._engine_lock.release()
