@@ -260,9 +260,8 @@ class Engine:
             case Page() as page:
                 return Task(TaskKind.RECALL, queued, now, self._row_joiner.kinds_wanted(visit), page)
             case Request() as request:
-                self._redirects.follow(
-                    visit, queued, Redirect(request, RedirectKind.CACHED, queued.may_be_private), now
-                )
+                redirect = Redirect(request, RedirectKind.CACHED, queued.may_be_private)
+                self._redirects.follow(visit, queued, redirect, now)
                 return None
         match self._robots.check(queued, now):
             case Task() as task:
@@ -326,10 +325,13 @@ class Engine:
         return max(self._connectivity.probe_due, self._frontier.rests_until(urls.host_of(self._connectivity.probe.url)))
 
     def _next_probe(self, now: float) -> Task | None:
-        if self._probe_due() > now or not self._frontier.is_due(urls.host_of(self._connectivity.probe.url), now):
+        if self._probe_due() > now:
+            return None
+        host = urls.host_of(self._connectivity.probe.url)
+        if not self._frontier.may_probe(host, now):
             return None
         self._probing = True
-        self._frontier.begin(urls.host_of(self._connectivity.probe.url), now)
+        self._frontier.begin(host, now)
         return Task(TaskKind.PROBE, self._connectivity.probe, now)
 
     def _end(self, task: Task) -> None:

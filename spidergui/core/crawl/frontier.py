@@ -92,8 +92,9 @@ class Frontier:
         cooling = self._cooling[0][0] if self._cooling and not only_begun else math.inf
         return min([cooling, *map(self._begun_due, self._begun)])
 
-    def is_due(self, name: str, now: float) -> bool:
-        return self._has_room(self._hosts[name]) and self.rests_until(name) <= now
+    def may_probe(self, name: str, now: float) -> bool:
+        """Tell whether a host may be probed. That does not wait for its robots.txt, which may wait for the probe."""
+        return self._hosts[name].has_room(self._settings) and self.rests_until(name) <= now
 
     def rests_until(self, name: str) -> float:
         return self._hosts[name].due(self._settings)

@@ -177,3 +177,12 @@ def test_the_stores_work_for_sites_with_a_failing_robots_file_grows_only_with_th
         return len(steps)
 
     assert steps_for(400) < 4.5 * steps_for(100)
+
+
+def test_a_host_whose_robots_file_is_being_redirected_can_show_that_the_network_is_up(rig):
+    crawl = rig(["http://a/1", "http://dead/1"], crawl={"delay_seconds": 5, "threads": 1, "retries": 0})
+    redirects = moved({"http://a/robots.txt": "http://a/r"})
+
+    crawl.play(lambda task: SILENCE if "dead" in task.queued.url else redirects(task))
+
+    assert +crawl.engine.counts == {"done": 1, "error": 1}
