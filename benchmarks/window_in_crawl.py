@@ -8,7 +8,7 @@ from pathlib import Path
 from lateness import drive, timed, until
 from serving import free_port, listening
 
-from spidergui.ui.menus import DATA, RUN
+from spidergui.ui.menus import Tab
 
 SECONDS = 12
 PAGE = "<title>$uri</title><h1>Page $request_id</h1>" + "".join(f"<a href=/$request_id-{n}>more</a>" for n in range(3))
@@ -32,11 +32,14 @@ heading = {{ css = "h1" }}
 
 async def watch(window, job_path):
     window.open_job(job_path)
-    await until(lambda: window.document.path == job_path)
+    await until(lambda: window.workspace.document.path == job_path)
     window.menus.run.trigger()
-    crawl_controller = window.crawl_controller
+    crawl_controller = window.workspace.crawl_controller
     await until(lambda: crawl_controller.counts["done"])
-    for name, tab, grid in (("Run", RUN, window.run_tab.queues.grids["run"]), ("Data", DATA, window.data.grid)):
+    for name, tab, grid in (
+        ("Run", Tab.RUN, window.workspace.tabs.run.queues.grids["run"]),
+        ("Data", Tab.DATA, window.workspace.tabs.data.grid),
+    ):
         window.tabs.setCurrentIndex(tab)
         before = crawl_controller.counts["done"]
         with timed(f"{name} tab"):
@@ -47,7 +50,7 @@ async def watch(window, job_path):
             f"  {(crawl_controller.counts['done'] - before) / SECONDS:,.0f} pages a second,"
             f" {grid.rows.length:,} in the grid"
         )
-    await window.stop()
+    await window.workspace.stop()
 
 
 if __name__ == "__main__":

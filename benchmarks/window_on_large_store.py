@@ -7,7 +7,7 @@ from large_store import SIZE, large_job, url
 from lateness import drive, timed, until
 from PySide6.QtCore import Qt
 
-from spidergui.ui.menus import DATA, RUN
+from spidergui.ui.menus import Tab
 
 
 def top(grid, column=0):
@@ -33,12 +33,12 @@ async def select_all(grid):
 async def use_rows(window, job_path):
     with timed("Open the job, until the first rows show"):
         window.open_job(job_path)
-        await until(lambda: window.document.path == job_path)
-        window.tabs.setCurrentIndex(DATA)
-        grid, search = window.data.grid, window.data.search_box.setText
+        await until(lambda: window.workspace.document.path == job_path)
+        window.tabs.setCurrentIndex(Tab.DATA)
+        grid, search = window.workspace.tabs.data.grid, window.workspace.tabs.data.search_box.setText
         await until(lambda: top(grid, 3) == "978-0")
     with timed("Rows: until all are counted"):
-        await until(lambda: grid.rows.length == window.crawl_controller.counts["rows"] == SIZE)
+        await until(lambda: grid.rows.length == window.workspace.crawl_controller.counts["rows"] == SIZE)
     with timed("Rows: scroll"):
         await scroll(grid)
     with timed("Rows: select all"):
@@ -61,8 +61,8 @@ async def use_rows(window, job_path):
 
 
 async def use_queues(window):
-    window.tabs.setCurrentIndex(RUN)
-    queues = window.run_tab.queues
+    window.tabs.setCurrentIndex(Tab.RUN)
+    queues = window.workspace.tabs.run.queues
     for index, (name, first) in enumerate({"run": 10, "done": 1, "error": 4, "skipped": 7}.items()):
         with timed(f"Queue {name}: until the first show"):
             queues.tabs.setCurrentIndex(index)
@@ -80,7 +80,7 @@ async def use_queues(window):
         queues.search_box.setText("book/99999")
         await until(lambda: grid.rows.length == 8)
     with timed("Receipt: the rest of the wait"):
-        await until(lambda: window.run_tab.receipt.summary)
+        await until(lambda: window.workspace.tabs.run.receipt.summary)
 
 
 async def use(window, job_path):

@@ -7,28 +7,11 @@ import signal
 import sys
 import traceback
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
 from spidergui.core.base.errors import SpiderError, UsageError, unexpected
 from spidergui.core.base.translation import tr
-
-_FIRST_PAUSE_SECONDS, _PAUSE_SECONDS = 0.3, 0.04
-_MODULES = (
-    *("core.store.locks", "core.store.schema", "core.report.summary", "core.fetch.samples", "core.preview.survey"),
-    *("core.preview.session", "core.propose.picking", "ui.design.proposals", "ui.design.tab"),
-    *("ui.controllers.run_snapshot", "ui.run.tab", "ui.data.tab"),
-)
-
-
-async def warm_up() -> None:
-    """On the window's own thread, since two threads that import one package can fail."""
-    await asyncio.sleep(_FIRST_PAUSE_SECONDS)
-    for name in _MODULES:
-        await asyncio.sleep(_PAUSE_SECONDS)
-        import_module(f"spidergui.{name}")
-    gc.freeze()  # Or each full collection would go through all the modules, and hold up the window.
 
 
 def open_window(job_path: Path | None = None, *, example: str = "") -> None:
@@ -68,10 +51,11 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
         window, closed = Window(Preferences(settings)), asyncio.Event()
         sys.excepthook = partial(_report, partial(dialogs.tell, window))
         window.closed.connect(closed.set)
+        # Or each full collection would go through all the modules, and hold up the window.
+        window.workspace_made.connect(gc.freeze)
         window.show()
         gc.freeze()
         gc.enable()
-        window.tasks.start(warm_up())
         if example:
             window.menus.examples[example].trigger()
         elif job_path:

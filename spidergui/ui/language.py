@@ -10,6 +10,8 @@ from PySide6.QtGui import QActionGroup, QFontDatabase, QFontInfo
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from spidergui.core.base.translation import CHINESE, ENGLISH, VARIABLE, current_language, language_for, tr
+from spidergui.ui.background import Tasks
+from spidergui.ui.widgets import dialogs
 
 _KEY, _SYSTEM = "language", "system"
 # Left to itself, a system that is not Chinese may draw the characters in their Japanese forms.
@@ -41,9 +43,6 @@ def translate_qt(application: QApplication) -> None:
 def add_language_menu(
     parent: QMenu, window: QWidget, settings: QSettings, restart: Callable[[], Awaitable[None]]
 ) -> None:
-    from spidergui.ui.background import Tasks
-    from spidergui.ui.widgets import dialogs
-
     async def choose(choice: str) -> None:
         settings.setValue(_KEY, choice)
         settings.sync()

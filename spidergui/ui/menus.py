@@ -1,27 +1,39 @@
-"""The window's commands, with their menus and shortcuts."""
+"""The window's commands: their menus, their shortcuts, and when each is enabled."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from spidergui import __version__
 from spidergui.core.base.translation import tr
 from spidergui.core.sample_site import example_titles
-from spidergui.ui.design.rule_tree import TEMPLATES
-from spidergui.ui.language import add_language_menu
+from spidergui.ui.background import Tasks
+from spidergui.ui.preferences import Preferences
+from spidergui.ui.rule_templates import TEMPLATES
 from spidergui.ui.widgets import dialogs
 from spidergui.ui.widgets.basic import without_mnemonics
 
-if TYPE_CHECKING:
-    from spidergui.ui.window import Window
-
+Handler = Callable[..., object]  # It may be a coroutine function.
 Standard = QKeySequence.StandardKey
-TABS = (tr("Design"), tr("Run##the tab"), tr("Data"), tr("Settings"))
-DESIGN, RUN, DATA, SETTINGS = range(len(TABS))
+
+
+class Tab(IntEnum):
+    """A tab's position in the tab bar."""
+
+    DESIGN = 0
+    RUN = 1
+    DATA = 2
+    SETTINGS = 3
+
+
+TAB_TITLES = {Tab.DESIGN: tr("Design"), Tab.RUN: tr("Run##the tab"), Tab.DATA: tr("Data"), Tab.SETTINGS: tr("Settings")}
 _THEMES = {"system": tr("As the &System"), "light": tr("&Light"), "dark": tr("&Dark")}
 _RULE_HELP = tr("""CSS selectors
     h1    an element
@@ -42,101 +54,156 @@ _ABOUT = tr(
 )
 
 
-class Menus:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
-        self._file_menu(window.menuBar().addMenu(tr("&File")))
-        self._edit_menu(window.menuBar().addMenu(tr("&Edit")))
-        self._job_menu(window.menuBar().addMenu(tr("&Job")))
-        self._view_menu(window.menuBar().addMenu(tr("&View")))
-        menu, inform = window.menuBar().addMenu(tr("&Help")), QMessageBox.Icon.NoIcon
-        self._add(menu, tr("Writing &Rules"), partial(dialogs.tell, window, _RULE_HELP, inform), Standard.HelpContents)
-        examples = menu.addMenu(tr("&Examples"))
-        self.examples = {
-            name: self._add(examples, title, partial(window.file_controller.open_example, name))
-            for name, title in example_titles().items()
-        }
-        self._add(menu, tr("&About SpiderGUI"), partial(dialogs.tell, window, _ABOUT, inform))
+@dataclass(frozen=True)
+class CommandState:
+    """What decides which commands are enabled. The defaults are those of an empty window."""
 
-    def _add(
-        self, menu: QMenu, text: str, command: Callable[[], object], keys: Standard | str = "", tip: str = ""
-    ) -> QAction:
+    run_state: str = "new"
+    runs_here: bool = False
+    runs_on_schedule: bool = False
+    is_paused: bool = False
+    is_editable: bool = True
+    fits_forms: bool = True
+    can_undo: bool = False
+    can_redo: bool = False
+    has_login: bool = False
+    has_sample: bool = False
+    has_table: bool = False
+
+
+class Menus(QObject):
+    """The actions of the menu bar. Whoever can carry out a command binds a handler to its action."""
+
+    handler_needed = Signal()  # A command that has no handler yet was chosen. It runs once this has bound one.
+    about_to_run = Signal()
+
+    def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._preferences = preferences
+        self._handlers: dict[QAction, Handler] = {}
+        self._tasks = Tasks(self)
+        bar = window.menuBar()
+        self._fill_file_menu(bar.addMenu(tr("&File")))
+        self._fill_edit_menu(bar.addMenu(tr("&Edit")))
+        self._fill_job_menu(bar.addMenu(tr("&Job")))
+        self.view_menu = bar.addMenu(tr("&View"))
+        self._fill_view_menu(self.view_menu)
+        self._fill_help_menu(bar.addMenu(tr("&Help")), window)
+        self.show_state(CommandState())
+
+    def bind(self, handlers: Mapping[QAction, Handler]) -> None:
+        self._handlers.update(handlers)
+
+    def open_job(self, path: Path) -> None:
+        """Run the Open command on a file that is known already."""
+        self._run(self.open, path)
+
+    def show_state(self, state: CommandState) -> None:
+        is_idle = state.run_state != "running" and not state.runs_on_schedule
+        has_run = state.run_state != "new"
+        self.run.setText(tr("&Resume") if state.run_state == "interrupted" else tr("&Run"))
+        self.pause.setText(tr("&Continue") if state.runs_here and state.is_paused else tr("&Pause"))
+        for action, is_enabled in (
+            (self.run, is_idle),
+            (self.restart, is_idle),
+            (self.rebuild, is_idle and state.has_table),
+            (self.stored_pages, is_idle and has_run),
+            (self.pause, state.runs_here),
+            (self.stop, state.runs_here or state.runs_on_schedule),
+            (self.export, has_run),
+            (self.forget_login, state.has_login),
+            (self.schedule, state.is_editable),
+            (self.edit_text, state.is_editable),
+            (self.paste_curl, state.is_editable),
+            (self.spreadsheet, state.is_editable),
+            (self.undo, state.is_editable and state.can_undo),
+            (self.redo, state.is_editable and state.can_redo),
+            (self.log_in, state.is_editable and not state.runs_here),
+            (self.propose, state.is_editable and state.has_sample),
+            (self.add_rule.menuAction(), state.is_editable and state.fits_forms),
+        ):
+            action.setEnabled(is_enabled)
+
+    def _run(self, action: QAction, *arguments: object) -> None:
+        if action not in self._handlers:
+            self.handler_needed.emit()
+        self.about_to_run.emit()
+        result = self._handlers[action](*arguments)
+        if inspect.iscoroutine(result):
+            self._tasks.start(result)
+
+    def _add(self, menu: QMenu, text: str, keys: Standard | str = "", tip: str = "") -> QAction:
         action = menu.addAction(text)
         action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, Standard) else [QKeySequence(keys)])
         action.setToolTip(tip)
-
-        def perform() -> None:
-            self._window.typing_ended.emit()
-            if inspect.iscoroutine(result := command()):
-                self._window.tasks.start(result)
-
-        action.triggered.connect(perform)
+        action.triggered.connect(lambda: self._run(action))
         return action
 
-    def _file_menu(self, menu: QMenu) -> None:
-        window, file_controller = self._window, self._window.file_controller
-        self.new = self._add(menu, tr("&New Job"), file_controller.new, Standard.New)
-        self.open = self._add(menu, tr("&Open a Job…"), file_controller.open, Standard.Open)
+    def _fill_file_menu(self, menu: QMenu) -> None:
+        self.new = self._add(menu, tr("&New Job"), Standard.New)
+        self.open = self._add(menu, tr("&Open a Job…"), Standard.Open)
         self._recent = menu.addMenu(tr("Open &Recent"))
-        menu.aboutToShow.connect(self._list_recent)
-        self.open_page = self._add(menu, tr("Open a Saved &Page…"), window.open_saved_page, "Ctrl+Shift+O")
-        self.spreadsheet = self._add(menu, tr("Start from a Sprea&dsheet…"), window.spreadsheets.choose, "Ctrl+I")
+        menu.aboutToShow.connect(self._list_recent_jobs)
+        self.open_page = self._add(menu, tr("Open a Saved &Page…"), "Ctrl+Shift+O")
+        self.spreadsheet = self._add(menu, tr("Start from a Sprea&dsheet…"), "Ctrl+I")
         menu.addSeparator()
-        self.save = self._add(menu, tr("&Save"), file_controller.save, Standard.Save)
-        self.save_as = self._add(menu, tr("Save &As…"), file_controller.save_as, "Ctrl+Shift+S")
-        self.export = self._add(
-            menu, tr("&Export…"), file_controller.export, "Ctrl+E", tr("Write the rows to a file or a database")
-        )
+        self.save = self._add(menu, tr("&Save"), Standard.Save)
+        self.save_as = self._add(menu, tr("Save &As…"), "Ctrl+Shift+S")
+        self.export = self._add(menu, tr("&Export…"), "Ctrl+E", tr("Write the rows to a file or a database"))
         menu.addSeparator()
-        self._add(menu, tr("&Quit"), window.quit, "Ctrl+Q")
+        self.quit = self._add(menu, tr("&Quit"), "Ctrl+Q")
 
-    def _list_recent(self) -> None:
+    def _list_recent_jobs(self) -> None:
         self._recent.clear()
-        for path in self._window.preferences.recent:
-            self._add(self._recent, without_mnemonics(str(path)), partial(self._window.file_controller.open, path))
+        for path in self._preferences.recent:
+            self._recent.addAction(without_mnemonics(str(path)), partial(self.open_job, path))
         self._recent.setEnabled(not self._recent.isEmpty())
 
-    def _edit_menu(self, menu: QMenu) -> None:
-        history = self._window.document.history
-        self.undo = self._add(menu, tr("&Undo"), history.undo, Standard.Undo)
-        self.redo = self._add(menu, tr("&Redo"), history.redo, Standard.Redo)
+    def _fill_edit_menu(self, menu: QMenu) -> None:
+        self.undo = self._add(menu, tr("&Undo"), Standard.Undo)
+        self.redo = self._add(menu, tr("&Redo"), Standard.Redo)
         menu.addSeparator()
-        self._add(menu, tr("&Find"), self._window.focus_search, Standard.Find)
+        self.find = self._add(menu, tr("&Find"), Standard.Find)
 
-    def _job_menu(self, menu: QMenu) -> None:
-        window = self._window
-        self._add(menu, tr("Go to the &Address"), window.focus_address, "Ctrl+L")
-        self.fetch = self._add(menu, tr("&Fetch"), window.address.fetch, "F5", tr("Load this page to try the rules on"))
-        self.paste_curl = self._add(menu, tr("Paste as &cURL"), window.address.paste_as_curl, "Ctrl+Shift+V")
-        self.log_in = self._add(menu, tr("Log &In…"), window.logins.start_logging_in, "Ctrl+Shift+L")
-        self.forget_login = self._add(menu, tr("Forget the &Login…"), window.logins.forget)
-        self.propose = self._add(menu, tr("Pr&opose Rules for This Page"), window.propose_rules, "Ctrl+G")
+    def _fill_job_menu(self, menu: QMenu) -> None:
+        self.go_to_address = self._add(menu, tr("Go to the &Address"), "Ctrl+L")
+        self.fetch = self._add(menu, tr("&Fetch"), "F5", tr("Load this page to try the rules on"))
+        self.paste_curl = self._add(menu, tr("Paste as &cURL"), "Ctrl+Shift+V")
+        self.log_in = self._add(menu, tr("Log &In…"), "Ctrl+Shift+L")
+        self.forget_login = self._add(menu, tr("Forget the &Login…"))
+        self.propose = self._add(menu, tr("Pr&opose Rules for This Page"), "Ctrl+G")
         self.add_rule = menu.addMenu(tr("Add a R&ule"))
-        for number, (name, template) in enumerate(TEMPLATES.items(), 1):
-            self._add(self.add_rule, template.title, partial(window.add_rule, name), f"Ctrl+Alt+{number}")
-        self.edit_text = self._add(menu, tr("Edit as &Text…"), window.edit_as_text)
+        self.rule_templates = {
+            name: self._add(self.add_rule, template.title, f"Ctrl+Alt+{number}")
+            for number, (name, template) in enumerate(TEMPLATES.items(), 1)
+        }
+        self.edit_text = self._add(menu, tr("Edit as &Text…"))
         menu.addSeparator()
-        self.run = self._add(menu, tr("&Run"), window.running.run, "Ctrl+R", tr("Save the job and crawl"))
-        self.restart = self._add(menu, tr("Start a &New Run"), window.running.restart, "Ctrl+Shift+R")
-        self.pause = self._add(
-            menu, tr("&Pause"), window.crawl_controller.toggle_pause, "Ctrl+P", tr("Hold the crawl, or let it go on")
-        )
-        self.stop = self._add(menu, tr("&Stop"), window.stop, "Ctrl+.", tr("Stop the crawl. It can be resumed"))
+        self.run = self._add(menu, tr("&Run"), "Ctrl+R", tr("Save the job and crawl"))
+        self.restart = self._add(menu, tr("Start a &New Run"), "Ctrl+Shift+R")
+        self.pause = self._add(menu, tr("&Pause"), "Ctrl+P", tr("Hold the crawl, or let it go on"))
+        self.stop = self._add(menu, tr("&Stop"), "Ctrl+.", tr("Stop the crawl. It can be resumed"))
         menu.addSeparator()
-        self.rebuild = self._add(menu, tr("Re&build the Rows"), window.running.rebuild, "Ctrl+B")
-        self.stored_pages = self._add(menu, tr("Stored Pa&ges…"), window.running.offer_to_free_pages)
+        self.rebuild = self._add(menu, tr("Re&build the Rows"), "Ctrl+B")
+        self.stored_pages = self._add(menu, tr("Stored Pa&ges…"))
         menu.addSeparator()
-        self.schedule = self._add(menu, tr("Sc&hedule…"), window.controller.edit, "Ctrl+T")
-        self.scheduled_jobs = self._add(menu, tr("Scheduled &Jobs"), window.controller.show_list, "Ctrl+J")
+        self.schedule = self._add(menu, tr("Sc&hedule…"), "Ctrl+T")
+        self.scheduled_jobs = self._add(menu, tr("Scheduled &Jobs"), "Ctrl+J")
 
-    def _view_menu(self, menu: QMenu) -> None:
-        for index, name in enumerate(TABS):
-            self._add(menu, name, partial(self._window.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
+    def _fill_view_menu(self, menu: QMenu) -> None:
+        self.tabs = {tab: self._add(menu, title, f"Ctrl+{tab + 1}") for tab, title in TAB_TITLES.items()}
         menu.addSeparator()
-        themes, group = menu.addMenu(tr("&Theme")), QActionGroup(menu)
-        for choice, text in _THEMES.items():
-            action = self._add(themes, text, partial(self._window.use_theme, choice))
+        theme_menu, group = menu.addMenu(tr("&Theme")), QActionGroup(menu)
+        self.themes = {choice: self._add(theme_menu, text) for choice, text in _THEMES.items()}
+        for choice, action in self.themes.items():
             action.setCheckable(True)
-            action.setChecked(choice == self._window.preferences.theme)
+            action.setChecked(choice == self._preferences.theme)
             group.addAction(action)
-        add_language_menu(menu, self._window, self._window.preferences.settings, self._window.restart)
+
+    def _fill_help_menu(self, menu: QMenu, window: QMainWindow) -> None:
+        rule_help = self._add(menu, tr("Writing &Rules"), Standard.HelpContents)
+        example_menu = menu.addMenu(tr("&Examples"))
+        self.examples = {name: self._add(example_menu, title) for name, title in example_titles().items()}
+        about = self._add(menu, tr("&About SpiderGUI"))
+        inform = partial(dialogs.tell, window, icon=QMessageBox.Icon.NoIcon)
+        self.bind({rule_help: partial(inform, _RULE_HELP), about: partial(inform, _ABOUT)})

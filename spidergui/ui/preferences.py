@@ -7,9 +7,9 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from spidergui.core.schedule.scheduled_job import ScheduleEntry
 from spidergui.ui.widgets.basic import descendants
 
+ScheduledJob = tuple[Path, float, bool]  # Its file, since when it is scheduled, and whether it is paused.
 _RECENT_JOBS = 8
 
 
@@ -40,18 +40,18 @@ class Preferences:
         )
 
     @property
-    def scheduled(self) -> list[ScheduleEntry]:
+    def scheduled(self) -> list[ScheduledJob]:
         """The jobs that the analyst has allowed to run by themselves. A job's file cannot put it here."""
         self.settings.sync()
         try:
             found = json.loads(str(self.settings.value("scheduled", "[]")))
-            return [ScheduleEntry(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
+            return [(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
         except (ValueError, TypeError):
             return []
 
     @scheduled.setter
-    def scheduled(self, listings: list[ScheduleEntry]) -> None:
-        self.settings.setValue("scheduled", json.dumps([(str(one.path), one.since, one.is_paused) for one in listings]))
+    def scheduled(self, jobs: list[ScheduledJob]) -> None:
+        self.settings.setValue("scheduled", json.dumps(jobs, default=str))
         self.settings.sync()
 
     def note_job(self, path: Path) -> None:

@@ -82,26 +82,31 @@ class Analyst:
         self.window = window
 
     # The window makes a tab when it is first needed, and a test must not have it made sooner.
-    design = property(lambda self: self.window.design)
+    design = property(lambda self: self.window.workspace.tabs.design)
     editor = property(lambda self: self.design.editor)
     preview = property(lambda self: self.design.results.row_grid)
-    queues = property(lambda self: self.window.run_tab.queues)
+    queues = property(lambda self: self.window.workspace.tabs.run.queues)
 
     async def open(self, project, fetch=False):
         self.window.open_job(project.path)
-        await until(lambda: self.window.document.path == project.path)
+        await until(lambda: self.window.workspace.document.path == project.path)
         if fetch:
             click(self.window.buttons["fetch"])
-            await until(lambda: self.window.previews.preview)
+            await until(lambda: self.window.workspace.previews.preview)
 
     async def fetch(self, url, keep_proposal=False):
-        is_new_job = not self.window.document.value("start")
+        is_new_job = not self.window.workspace.document.value("start")
         fill(self.window.address, url, enter=True)
         if is_new_job:
             await until(lambda: self.design.advice.buttons)
         if is_new_job and not keep_proposal:
             trigger(self.design.advice.buttons["Other choices"].menu(), "No rules")
-        await until(lambda: self.window.previews.preview and self.window.previews.job is self.window.document.job)
+        await until(
+            lambda: (
+                self.window.workspace.previews.preview
+                and self.window.workspace.previews.job is self.window.workspace.document.job
+            )
+        )
 
     def add_rule(self, kind, name, pattern, finder="css"):
         trigger(self.design.rules.add_menu, kind)
@@ -143,8 +148,8 @@ class Analyst:
         await self.run_ends()
 
     async def run_ends(self):
-        await until(lambda: self.window.crawl_controller.is_running)
-        await until(lambda: not self.window.crawl_controller.is_running)
+        await until(lambda: self.window.workspace.crawl_controller.is_running)
+        await until(lambda: not self.window.workspace.crawl_controller.is_running)
 
     async def ask_page(self, expression):
         """Return the value of a JavaScript expression on the drawn page."""

@@ -5,7 +5,7 @@ async def test_the_data_tab_shows_what_is_new_and_changed_from_the_second_run_on
     site.serve("/", "<li><a>a</a><b>1</b><li><a>b</a><b>1</b>", "<li><a>a</a><b>1</b><li><a>b</a><b>2</b><li><a>c</a>")
     rules = {"item": {"css": "li", "take": "each"}, "name": {"in": "item", "css": "a"}, "n": {"in": "item", "css": "b"}}
     project.crawl(site.url("/"), rules=rules, records={"key": ["name"]})
-    data = analyst.window.data
+    data = analyst.window.workspace.tabs.data
     await analyst.open(project)
     analyst.go_to("Data")
     await until(lambda: shown(data.grid))

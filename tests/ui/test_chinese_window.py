@@ -86,7 +86,7 @@ def faults_in(top, names):
 async def walk(folder):
     from spidergui.ui.login.browser import LoginBrowser
     from spidergui.ui.login.client import BeginLogin
-    from spidergui.ui.menus import DESIGN
+    from spidergui.ui.menus import Tab
     from spidergui.ui.preferences import Preferences
     from spidergui.ui.window import Window
     from tests.support.analyst import until
@@ -99,7 +99,10 @@ async def walk(folder):
     async def look(top, place):
         await asyncio.sleep(0.3)
         names = NAMES | set(
-            re.findall(r"[a-z]+", " ".join((*window.document.rules, *window.document.last_good.columns)).lower())
+            re.findall(
+                r"[a-z]+",
+                " ".join((*window.workspace.document.rules, *window.workspace.document.last_good.columns)).lower(),
+            )
         )
         faults.update({fault: place for fault in faults_in(top, names) if fault not in faults})
         top.grab().save(str(folder / f"{place}.png"))
@@ -128,11 +131,13 @@ async def walk(folder):
 
     async def open_example(name, *, runs=False):
         menus.examples[name].trigger()
-        await until(lambda: window.document.path and window.document.path.stem == name)
-        await until(lambda: window.previews.preview and window.previews.job is window.document.job)
+        await until(lambda: window.workspace.document.path and window.workspace.document.path.stem == name)
+        await until(
+            lambda: window.workspace.previews.preview and window.workspace.previews.job is window.workspace.document.job
+        )
         if runs:
             menus.run.trigger()
-            await until(lambda: window.crawl_controller.status.state == "finished")
+            await until(lambda: window.workspace.crawl_controller.status.state == "finished")
 
     try:
         await look_at_tabs("blank")
@@ -141,11 +146,11 @@ async def walk(folder):
         for name in ("export", "schedule", "scheduled_jobs", "stored_pages", "edit_text"):
             await look_at_dialog(name, getattr(menus, name).trigger)
         await open_example("lookup")
-        await look_at_dialog("spreadsheet", window.settings.spreadsheet_asked.emit)
+        await look_at_dialog("spreadsheet", window.workspace.tabs.settings.input_summary.change.click)
         await open_example("api")
-        window.tabs.setCurrentIndex(DESIGN)
-        for rule in window.document.rules:
-            window.design.rules.select(rule)
+        window.tabs.setCurrentIndex(Tab.DESIGN)
+        for rule in window.workspace.document.rules:
+            window.workspace.tabs.design.rules.select(rule)
             await look(window, f"json-{rule}")
         login = LoginBrowser(BeginLogin("about:blank", ("shop.example",), "", "light"), lambda answer: None)
         login.show()

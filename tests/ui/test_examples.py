@@ -13,13 +13,13 @@ async def test_an_example_shows_rows_at_once_and_runs(analyst, name, previewed, 
     await analyst.run()
 
     analyst.go_to("Data")
-    await until(lambda: analyst.window.data.grid.rows.length == rows)
+    await until(lambda: analyst.window.workspace.tabs.data.grid.rows.length == rows)
 
 
 async def test_a_column_of_the_spreadsheet_can_be_the_key(analyst):
     analyst.window.menus.examples["lookup"].trigger()
-    await until(lambda: analyst.window.document.input_table)
+    await until(lambda: analyst.window.workspace.document.input_table)
 
-    pick(analyst.window.settings.input_summary.key, "Order")
+    pick(analyst.window.workspace.tabs.settings.input_summary.key, "Order")
 
-    assert analyst.window.document.job.key == ("Order",)
+    assert analyst.window.workspace.document.job.key == ("Order",)

@@ -20,7 +20,7 @@ from tests.support.listing import crawl_rows
 
 async def begin_export(analyst, kind=None):
     await until(analyst.window.buttons["export"].isEnabled)
-    analyst.window.note.clear()
+    analyst.window.status_line.note.clear()
     click(analyst.window.buttons["export"])
     dialog = await analyst.dialog(ExportDialog)
     if kind:
@@ -39,7 +39,7 @@ async def test_the_new_rows_go_into_a_workbook(analyst, site, project, tmp_path)
     await analyst.choose_file(tmp_path / "out")
 
     assert "Long cells" in await analyst.answer("OK")
-    assert "Exported 2 rows" in analyst.window.note.text()
+    assert "Exported 2 rows" in analyst.window.status_line.note.text()
     assert openpyxl.load_workbook(tmp_path / "out.xlsx")["Rows"]["A2"].value == 2
 
 
@@ -56,17 +56,17 @@ async def test_a_database_is_remembered_and_its_password_only_in_the_keyring(ana
         fill(dialog.password, databases.PASSWORD)
         dialog.keeps_password.setChecked(True)
         click(dialog.go)
-        await until(lambda: "Exported 1 row" in analyst.window.note.text())
+        await until(lambda: "Exported 1 row" in analyst.window.status_line.note.text())
         database.sql("DELETE FROM t")
 
         click((await begin_export(analyst)).go)
 
-        await until(lambda: "Exported 1 row" in analyst.window.note.text())
+        await until(lambda: "Exported 1 row" in analyst.window.status_line.note.text())
         assert database.rows("n") == [(1,)]
     analyst.window.preferences.save_layout(analyst.window)
     saved = (tmp_path / "settings.ini").read_text()
     assert "postgresql://analyst@" in saved
-    assert "s3cr" not in saved + analyst.window.note.text()
+    assert "s3cr" not in saved + analyst.window.status_line.note.text()
     assert "s3cr" in Path(os.environ["TEST_KEYRING_FILE"]).read_text()
 
 
@@ -81,7 +81,7 @@ async def test_a_sqlite_file_can_be_chosen(analyst, site, project, tmp_path):
     await until(dialog.url.text)
     click(dialog.go)
 
-    await until(lambda: "Exported 1 row" in analyst.window.note.text())
+    await until(lambda: "Exported 1 row" in analyst.window.status_line.note.text())
     assert databases.sqlite_database(tmp_path / "rows.sqlite").rows("n", table='"书 list"') == [(1,)]
 
 
@@ -97,7 +97,7 @@ async def test_cancel_leaves_the_old_file(analyst, site, project, tmp_path, monk
     (tmp_path / "out.csv").write_text("old")
     go_on.set()
 
-    await until(lambda: "cancelled" in analyst.window.note.text())
+    await until(lambda: "cancelled" in analyst.window.status_line.note.text())
     assert (tmp_path / "out.csv").read_text() == "old"
 
 
@@ -106,7 +106,7 @@ async def test_copied_cells_tell_a_spreadsheet_which_are_text(analyst, site, pro
     crawl_rows(site, project, [{"值": value} for value in values])
     await analyst.open(project)
     analyst.go_to("Data")
-    grid, clipboard = analyst.window.data.grid, QApplication.clipboard()
+    grid, clipboard = analyst.window.workspace.tabs.data.grid, QApplication.clipboard()
     await until(lambda: grid.rows.length == 5)
     grid.selectColumn(0)
 
@@ -127,7 +127,7 @@ async def test_copied_cells_tell_a_spreadsheet_which_are_text(analyst, site, pro
 def test_the_program_ends_cleanly_with_cells_on_the_clipboard():
     program = """
 from PySide6.QtWidgets import QApplication
-from spidergui.ui.grid import copied, put_on_clipboard
+from spidergui.ui.widgets.grid import copied, put_on_clipboard
 application = QApplication([])
 for value in "ab":
     put_on_clipboard(copied([], [[value]]))
@@ -150,7 +150,7 @@ async def test_a_collapsed_run_replaces_a_file_only_when_the_user_insists(analys
         (await analyst.dialog(QFileDialog)).setOption(QFileDialog.Option.DontConfirmOverwrite)
         await analyst.choose_file(file)
         assert "earlier ones had about 5" in await analyst.answer(answer)
-        await until(lambda outcome=outcome: outcome in analyst.window.note.text())
+        await until(lambda outcome=outcome: outcome in analyst.window.status_line.note.text())
         assert len(file.read_text(encoding="utf-8").splitlines()) == lines
 
 
@@ -166,5 +166,5 @@ async def test_a_run_in_doubt_deletes_rows_only_when_the_user_insists(analyst, s
         fill(dialog.table, "t")
         fill(dialog.url, database.url, enter=True)
         assert "5 rows that this run lacks" in await analyst.answer(answer)
-        await until(lambda: "Exported 1 row" in analyst.window.note.text())
+        await until(lambda: "Exported 1 row" in analyst.window.status_line.note.text())
         assert len(database.rows("n")) == rows

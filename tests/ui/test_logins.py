@@ -11,21 +11,24 @@ from tests.support.site import links, redirect, stall, status
 async def test_the_example_logs_in_expires_and_goes_on_by_itself(analyst):
     window = analyst.window
     window.menus.examples["members"].trigger()
-    await until(lambda: "needs a login" in window.logins.banner.message.text())
+    await until(lambda: "needs a login" in window.workspace.logins.banner.message.text())
 
-    click(window.logins.banner.button)
+    click(window.workspace.logins.banner.button)
     await until(lambda: len(shown(analyst.preview)) == 10)
-    assert not window.logins.banner.isVisible()
+    assert not window.workspace.logins.banner.isVisible()
     await analyst.run()
     assert "/members/b1" in await analyst.answer("Log In Again")
-    await until(lambda: window.crawl_controller.status.state == "finished")
+    await until(lambda: window.workspace.crawl_controller.status.state == "finished")
 
-    assert (window.crawl_controller.counts["rows"], window.crawl_controller.counts["done"]) == (20, 22)
+    assert (window.workspace.crawl_controller.counts["rows"], window.workspace.crawl_controller.counts["done"]) == (
+        20,
+        22,
+    )
     analyst.go_to("Settings")
-    click(window.settings.forget_button)
+    click(window.workspace.tabs.settings.forget_button)
     await analyst.answer("Forget")
-    await until(window.logins.banner.isVisible)
-    assert find_login(window.document.job.request.login) is None
+    await until(window.workspace.logins.banner.isVisible)
+    assert find_login(window.workspace.document.job.request.login) is None
     click(window.buttons["run"])
     assert "needs a login" in await analyst.answer("Cancel")
 
@@ -37,12 +40,12 @@ async def test_a_sample_that_is_a_login_page_offers_to_log_in(analyst, site, pro
     site.serve("/check", redirect("/", Set_Cookie=f"sid={FIRST}"))
     project.write(site.url("/"), rules=TITLE)
     await analyst.open(project, fetch=True)
-    await until(analyst.window.logins.banner.isVisible)
+    await until(analyst.window.workspace.logins.banner.isVisible)
 
-    click(analyst.window.logins.banner.button)
+    click(analyst.window.workspace.logins.banner.button)
 
     await analyst.sees([("Inside",)], None, 0)
-    assert analyst.window.document.job.request.login == site.url("/")
+    assert analyst.window.workspace.document.job.request.login == site.url("/")
 
 
 async def test_a_block_page_is_told_of_until_it_is_skipped(analyst, site, project):
@@ -54,10 +57,15 @@ async def test_a_block_page_is_told_of_until_it_is_skipped(analyst, site, projec
     await analyst.run()
     assert site.url("/a") in await analyst.answer("Try Again")
     await analyst.answer("Later")
-    assert site.url("/a") in window.logins.banner.message.text()
+    assert site.url("/a") in window.workspace.logins.banner.message.text()
     assert window.buttons["run"].text() == "Resume"
-    click(window.logins.skip_button)
-    await until(lambda: window.crawl_controller.status.state == "finished" and not window.logins.banner.isVisible())
+    click(window.workspace.logins.skip_button)
+    await until(
+        lambda: (
+            window.workspace.crawl_controller.status.state == "finished"
+            and not window.workspace.logins.banner.isVisible()
+        )
+    )
 
     assert (site.paths, project.column("title")) == (["/", "/a", "/a"], ["Home"])
 
@@ -66,7 +74,7 @@ async def test_the_settings_for_scripts_come_and_go_with_the_browser(analyst, pr
     project.write("http://a.test/")
     await analyst.open(project)
     analyst.go_to("Settings")
-    fields, document = analyst.window.settings.fields, analyst.window.document
+    fields, document = analyst.window.workspace.tabs.settings.fields, analyst.window.workspace.document
     assert not fields["request", "click"].isVisible()
 
     fields["request", "browser"].input.click()
@@ -84,13 +92,13 @@ async def test_a_scheduled_run_gives_notice_of_an_expired_login_and_asks_nothing
     project.write(site.url("/"), rules=TITLE, request={"login": site.url("/")}, schedule={"every_minutes": 60})
     await analyst.open(project)
     window, notices = analyst.window, []
-    window.scheduling.troubled.connect(lambda _, text: notices.append(text))
+    window.workspace.scheduler.problem_found.connect(lambda _, text: notices.append(text))
 
-    window.scheduling.add(project.path)
+    window.workspace.scheduler.add(project.path)
 
-    await until(lambda: notices and window.logins.banner.isVisible())
+    await until(lambda: notices and window.workspace.logins.banner.isVisible())
     assert "The login has expired" in notices[0]
-    assert (window.logins.banner.button.text(), site.paths) == ("Log In Again…", ["/"])
+    assert (window.workspace.logins.banner.button.text(), site.paths) == ("Log In Again…", ["/"])
 
 
 @pytest.mark.usefixtures("hands")
@@ -102,7 +110,7 @@ async def test_cancelling_closes_the_browser_and_leaves_the_job_as_it_was(analys
     window.menus.log_in.trigger()
     await until(lambda: site.paths)
 
-    click(window.logins.banner.button)
+    click(window.workspace.logins.banner.button)
 
-    await until(lambda: not window.logins.is_open)
-    assert (window.document.is_modified, window.logins.banner.isVisible()) == (False, False)
+    await until(lambda: not window.workspace.logins.is_open)
+    assert (window.workspace.document.is_modified, window.workspace.logins.banner.isVisible()) == (False, False)

@@ -18,7 +18,7 @@ def crawled(site, project):
 
 async def test_the_first_rows_show_before_all_are_counted(analyst, crawled):
     await analyst.open(crawled)
-    tab, seen = analyst.window.data, []
+    tab, seen = analyst.window.workspace.tabs.data, []
     tab.grid.listed.connect(lambda: seen.append((tab.count.text(), tab.grid.rows.value(0, 0))))
 
     analyst.go_to("Data")
@@ -30,7 +30,7 @@ async def test_the_first_rows_show_before_all_are_counted(analyst, crawled):
 
 
 async def test_a_new_search_breaks_off_the_one_before(analyst, crawled, monkeypatch):
-    began, ended, listing = threading.Event(), threading.Event(), store_grid.Listing
+    began, ended, listing = threading.Event(), threading.Event(), store_grid.StoreQuery
 
     def endless_for_one_word(store, run, job, view, most):
         if view.search == "endless":
@@ -41,10 +41,10 @@ async def test_a_new_search_breaks_off_the_one_before(analyst, crawled, monkeypa
                 ended.set()
         return listing(store, run, job, view, most)
 
-    monkeypatch.setattr(store_grid, "Listing", endless_for_one_word)
+    monkeypatch.setattr(store_grid, "StoreQuery", endless_for_one_word)
     await analyst.open(crawled)
     analyst.go_to("Data")
-    tab = analyst.window.data
+    tab = analyst.window.workspace.tabs.data
     await until(lambda: tab.grid.rows.length == 2500)
     tab.search_box.setText("endless")
     await until(began.is_set)
@@ -62,7 +62,7 @@ async def test_selecting_a_column_does_not_ask_about_every_row(analyst, crawled,
     monkeypatch.setattr(StoreModel, "rowCount", lambda *given: asked.append(1) or count_rows(*given))
     await analyst.open(crawled)
     analyst.go_to("Data")
-    grid = analyst.window.data.grid
+    grid = analyst.window.workspace.tabs.data.grid
     await until(lambda: grid.rows.length == 2500)
     asked.clear()
 

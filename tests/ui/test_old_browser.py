@@ -28,13 +28,16 @@ async def test_the_window_warns_when_scripts_are_turned_on_until_it_is_dismissed
     project.write("http://a.test/")
     await analyst.open(project)
     analyst.go_to("Settings")
-    banner, switch = analyst.window.logins.banner, analyst.window.settings.fields["request", "browser"].input
+    banner, switch = (
+        analyst.window.workspace.logins.banner,
+        analyst.window.workspace.tabs.settings.fields["request", "browser"].input,
+    )
     assert not banner.isVisible()
 
     switch.click()
     await until(lambda: banner.isVisible() and WARNING in banner.message.text())
     click(banner.button)
-    analyst.window.logins.refresh()
+    analyst.window.workspace.logins.refresh()
 
     assert not banner.isVisible()
 
@@ -59,12 +62,12 @@ def test_a_command_warns_once_if_it_runs_scripts_in_an_old_browser(
 def test_the_login_window_shows_the_warning():
     script = """
 import importlib.metadata, os
-from spidergui.ui.login import browser, messages
+from spidergui.ui.login import browser, client
 
 importlib.metadata.version = lambda _: "6.8.0.2"
 browser.prepare_for_drawing()
 application = browser.QApplication(["spidergui"])
-window = browser.LoginBrowser(messages.Begin("about:blank", (), "", "light"), print)
+window = browser.LoginBrowser(client.BeginLogin("about:blank", (), "", "light"), print)
 window.show()
 print(window.warning.isVisible(), window.warning.message.text(), flush=True)
 os._exit(0)

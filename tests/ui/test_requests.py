@@ -25,7 +25,7 @@ def paste(field, text):
 
 def field_of(analyst, name):
     analyst.go_to("Settings")
-    return analyst.window.settings.fields["request", name]
+    return analyst.window.workspace.tabs.settings.fields["request", name]
 
 
 def texts_of(document):
@@ -37,7 +37,7 @@ def texts_of(document):
 @pytest.mark.parametrize("by_mouse", [False, True])
 async def test_a_pasted_command_gives_rows_and_leaves_no_token(analyst, site, by_mouse):
     site.fallback = page(BOOKS)
-    bar, document = analyst.window.address, analyst.window.document
+    bar, document = analyst.window.address, analyst.window.workspace.document
     texts = texts_of(document)
     cookies = f"seen={'x' * 40_000}; sid={TOKEN}"
     command = f"curl '{site.url('/s')}' \\\n -d 'q=书' \\\n -b '{cookies}'"
@@ -61,17 +61,17 @@ async def test_a_refused_command_is_not_left_in_the_bar(analyst):
     paste(bar, f'fetch("http://a.test/", {{"headers": {{"authorization": "{TOKEN}"}}}});')
 
     await until(lambda: "Copy as cURL" in bar.banner.message.text())
-    assert (bar.text(), analyst.window.document.is_modified) == ("", False)
+    assert (bar.text(), analyst.window.workspace.document.is_modified) == ("", False)
 
 
 async def test_pasting_again_renews_the_login_and_asks_before_replacing_a_request(analyst, site):
     site.fallback = page("<h1>Hello</h1>", headers={"Set-Cookie": "sid=expired"})
     site.serve("/robots.txt", "")
-    bar, document = analyst.window.address, analyst.window.document
+    bar, document = analyst.window.address, analyst.window.workspace.document
     keep_secret("shop", "sid=old", site.origin)
     text = job_text(site.url("/?p=[1-3]"), rules=TITLE, request={"headers": {"Cookie": {"secret": "shop"}}})
     document.open(text)
-    bar.fetch()
+    click(analyst.window.buttons["fetch"])
     await analyst.sees([("Hello",)])
 
     paste(bar, f"curl '{site.url('/?p=2')}' -b sid=new")
@@ -82,7 +82,7 @@ async def test_pasting_again_renews_the_login_and_asks_before_replacing_a_reques
     assert document.text == text
 
     QApplication.clipboard().setText(f"curl {site.url('/other')} -d q=1")
-    bar.paste_as_curl()
+    analyst.window.menus.paste_curl.trigger()
     await analyst.answer("Replace")
     await until(lambda: site.hits[-1].body == b"q=1")
     assert (document.value("start"), document.rules) == ([site.url("/other")], TITLE)
@@ -98,7 +98,7 @@ async def test_pasting_again_renews_the_login_and_asks_before_replacing_a_reques
     ],
 )
 async def test_a_typed_token_goes_to_the_keyring_off_the_windows_thread(analyst, monkeypatch, name, typed, plain):
-    document, box = analyst.window.document, field_of(analyst, name).input
+    document, box = analyst.window.workspace.document, field_of(analyst, name).input
     document.open(job_text("http://a.test/"))
     texts, threads, real = texts_of(document), set(), keyring.get_password
     monkeypatch.setattr(keyring, "get_password", lambda *entry: threads.add(threading.current_thread()) or real(*entry))
@@ -118,7 +118,7 @@ async def test_without_a_keyring_a_typed_cookie_stays_out_of_the_job(analyst, mo
         raise NoKeyringError
 
     monkeypatch.setattr(keyring, "set_password", fail)
-    document, field = analyst.window.document, field_of(analyst, "headers")
+    document, field = analyst.window.workspace.document, field_of(analyst, "headers")
     texts = texts_of(document)
 
     paste(field.input, f"Cookie: sid={TOKEN}")
@@ -131,7 +131,7 @@ async def test_without_a_keyring_a_typed_cookie_stays_out_of_the_job(analyst, mo
 
 
 async def test_values_written_by_hand_outlast_an_edit_beside_them(analyst):
-    document = analyst.window.document
+    document = analyst.window.workspace.document
     asking = {"headers": {"X-Api-Key": "by hand"}, "form": {"page": 1, "text": " a\nb", "tag": ["x", "x"]}}
     document.open(job_text("http://a.test/", request=asking))
 
@@ -149,7 +149,7 @@ async def test_values_written_by_hand_outlast_an_edit_beside_them(analyst):
 
 async def test_a_secret_that_this_computer_lacks_is_entered_in_settings(analyst):
     text = job_text("http://a.test/", request={"headers": {"X-Api-Key": {"secret": "shop"}}})
-    analyst.window.document.open(text)
+    analyst.window.workspace.document.open(text)
     secrets = field_of(analyst, "headers").input.secrets
     await until(lambda: secrets.states["shop"].text() == "shop is missing on this computer.")
 
@@ -158,7 +158,7 @@ async def test_a_secret_that_this_computer_lacks_is_entered_in_settings(analyst)
     fill(dialog.findChild(QLineEdit), TOKEN, enter=True)
 
     await until(lambda: secrets.buttons["shop"].text() == "Renew…")
-    assert (kept_secret("shop"), analyst.window.document.text) == (StoredSecret(TOKEN, "http://a.test"), text)
+    assert (kept_secret("shop"), analyst.window.workspace.document.text) == (StoredSecret(TOKEN, "http://a.test"), text)
 
 
 async def test_a_job_with_an_input_previews_pages_and_gets_no_start(analyst, site, project):
@@ -170,5 +170,5 @@ async def test_a_job_with_an_input_previews_pages_and_gets_no_start(analyst, sit
     fill(analyst.window.address, site.url("/b"), enter=True)
     await analyst.sees([("B",)])
 
-    assert not analyst.window.document.is_modified
+    assert not analyst.window.workspace.document.is_modified
     assert not analyst.window.address.banner.isVisible()

@@ -25,11 +25,11 @@ def gate(site, project):
 async def halfway(analyst, project):
     await analyst.open(project)
     click(analyst.window.buttons["run"])
-    await until(lambda: analyst.window.crawl_controller.counts["done"] == 1)
+    await until(lambda: analyst.window.workspace.crawl_controller.counts["done"] == 1)
 
 
 def click_figure(analyst, text):
-    tree = analyst.window.run_tab.receipt.tree
+    tree = analyst.window.workspace.tabs.run.receipt.tree
     [item] = tree.findItems(text, Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
     QTest.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualItemRect(item).center())
 
@@ -50,15 +50,15 @@ async def test_from_an_address_to_a_csv_with_a_stop_halfway(analyst, site, tmp_p
     analyst.design.rules.select("item")
     analyst.add_rule("next page", "more", "a[rel=next]")
     analyst.go_to("Settings")
-    fill(window.settings.fields["crawl", "delay_seconds"].input, "0")
+    fill(window.workspace.tabs.settings.fields["crawl", "delay_seconds"].input, "0")
 
     click(window.buttons["run"])
     await analyst.choose_file(tmp_path / "书")
-    await until(lambda: window.crawl_controller.counts["done"] == 4)
+    await until(lambda: window.workspace.crawl_controller.counts["done"] == 4)
     await analyst.sees([(site.url("/b"), "active")], analyst.queues.grids["run"], 0, 3)
     assert ("waiting for the headers", site.url("/b")) in [
-        (window.run_tab.workers.value(row, 1), window.run_tab.workers.value(row, 3))
-        for row in range(window.run_tab.workers.length)
+        (window.workspace.tabs.run.workers.value(row, 1), window.workspace.tabs.run.workers.value(row, 3))
+        for row in range(window.workspace.tabs.run.workers.length)
     ]
     click(window.buttons["stop"])
     await until(lambda: window.buttons["run"].text() == "Resume" and window.buttons["run"].isEnabled())
@@ -66,12 +66,15 @@ async def test_from_an_address_to_a_csv_with_a_stop_halfway(analyst, site, tmp_p
     await analyst.run()
     click(window.buttons["export"])
     await analyst.choose_file(tmp_path / "out.csv")
-    await until(lambda: "Exported 3 rows" in window.note.text())
+    await until(lambda: "Exported 3 rows" in window.status_line.note.text())
 
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [(row["name"], row["text"]) for row in csv.DictReader(file)] == [("A", "a"), ("B", "b"), ("C", "c")]
     await until(
-        lambda: "Resumed the run." in window.run_tab.log.toPlainText() and window.run_tab.chart.samples[-1][1] == 5
+        lambda: (
+            "Resumed the run." in window.workspace.tabs.run.log.toPlainText()
+            and window.workspace.tabs.run.chart.samples[-1][1] == 5
+        )
     )
     assert (tmp_path / "书.toml").exists()
 
@@ -80,32 +83,32 @@ async def test_a_paused_crawl_asks_for_nothing_until_it_goes_on(analyst, site, p
     await halfway(analyst, project)
 
     click(analyst.window.buttons["pause"])
-    await until(lambda: "paused" in analyst.window.status.text())
+    await until(lambda: "paused" in analyst.window.status_line.status.text())
     gate.set()
-    await until(lambda: analyst.window.crawl_controller.counts["done"] == 2)
+    await until(lambda: analyst.window.workspace.crawl_controller.counts["done"] == 2)
     assert site.paths == ["/1", "/2"]
 
     click(analyst.window.buttons["pause"])
-    await until(lambda: analyst.window.crawl_controller.status.state == "finished")
+    await until(lambda: analyst.window.workspace.crawl_controller.status.state == "finished")
     assert site.paths == ["/1", "/2", "/3"]
 
 
 async def test_the_window_restarts_a_crawl_process_that_dies(analyst, project, gate):
     await halfway(analyst, project)
 
-    psutil.Process(analyst.window.crawl_controller.supervisor.pid).kill()
+    psutil.Process(analyst.window.workspace.crawl_controller.supervisor.pid).kill()
     gate.set()
 
-    await until(lambda: analyst.window.crawl_controller.status.state == "finished")
-    await until(lambda: "died, and was started again" in analyst.window.run_tab.log.toPlainText())
-    assert analyst.window.crawl_controller.counts["rows"] == 3
+    await until(lambda: analyst.window.workspace.crawl_controller.status.state == "finished")
+    await until(lambda: "died, and was started again" in analyst.window.workspace.tabs.run.log.toPlainText())
+    assert analyst.window.workspace.crawl_controller.counts["rows"] == 3
 
 
 async def test_closing_asks_about_a_running_crawl_and_unsaved_edits(analyst, project, gate):
     window = analyst.window
     await halfway(analyst, project)
-    crawl = psutil.Process(window.crawl_controller.supervisor.pid)
-    fill(window.settings.fields["limits", "pages"].input, "9")
+    crawl = psutil.Process(window.workspace.crawl_controller.supervisor.pid)
+    fill(window.workspace.tabs.settings.fields["limits", "pages"].input, "9")
 
     window.close()
     assert "still running" in await analyst.answer("Cancel")
@@ -124,24 +127,24 @@ async def test_a_job_that_runs_elsewhere_can_be_watched_but_not_changed(analyst,
     await analyst.open(project)
     analyst.go_to("Data")
 
-    await analyst.sees([("1",)], window.data.grid, 0)
-    await until(lambda: "Another window or terminal" in window.banner.message.text())
+    await analyst.sees([("1",)], window.workspace.tabs.data.grid, 0)
+    await until(lambda: "Another window or terminal" in window.workspace.banners.general.message.text())
     assert not any(part.isEnabled() for part in (window.buttons["run"], window.buttons["stop"], analyst.editor))
 
     gate.set()
-    await analyst.sees([("1",), ("2",), ("3",)], window.data.grid, 0)
+    await analyst.sees([("1",), ("2",), ("3",)], window.workspace.tabs.data.grid, 0)
     await until(window.buttons["run"].isEnabled)
 
 
 async def test_changed_rules_are_never_mixed_into_a_stopped_run(analyst, project, gate):
     await halfway(analyst, project)
-    await analyst.window.crawl_controller.stop()
+    await analyst.window.workspace.crawl_controller.stop()
     gate.set()
     fill(analyst.editor.name, "number", enter=True)
 
     click(analyst.window.buttons["run"])
     assert "cannot mix" in await analyst.answer("New Run")
-    await until(lambda: analyst.window.crawl_controller.status.state == "finished")
+    await until(lambda: analyst.window.workspace.crawl_controller.status.state == "finished")
 
     assert project.column("number") == ["1", "2", "3"]
 
@@ -153,7 +156,7 @@ async def test_only_the_chosen_errors_are_retried(analyst, site, project):
     project.crawl(site.url("/[1-3]"), rules=TITLE)
     await analyst.open(project)
     analyst.go_to("Run")
-    await until(lambda: analyst.window.run_tab.receipt.summary)
+    await until(lambda: analyst.window.workspace.tabs.run.receipt.summary)
     errors = analyst.queues.grids["error"]
 
     click_figure(analyst, "2 HTTP 403")
@@ -169,13 +172,13 @@ async def test_the_receipt_leads_to_rows_and_offers_a_key(analyst, site, project
     project.write(site.url("/"), rules={"n": {"css": "b", "take": "each"}}, clean={"n": ["number"]})
     await analyst.open(project)
     await analyst.run()
-    await until(lambda: analyst.window.run_tab.receipt.summary)
+    await until(lambda: analyst.window.workspace.tabs.run.receipt.summary)
 
-    click(analyst.window.run_tab.receipt.advice.button)
+    click(analyst.window.workspace.tabs.run.receipt.advice.button)
     click_figure(analyst, "could not be cleaned")
 
-    await analyst.sees([("x",)], analyst.window.data.grid, 0)
-    assert analyst.window.document.value("records", "key") == ["n"]
+    await analyst.sees([("x",)], analyst.window.workspace.tabs.data.grid, 0)
+    assert analyst.window.workspace.document.value("records", "key") == ["n"]
 
 
 async def test_a_long_table_is_loaded_as_it_is_scrolled_searched_and_sorted(analyst, site, project, qtmodeltester):
@@ -183,7 +186,7 @@ async def test_a_long_table_is_loaded_as_it_is_scrolled_searched_and_sorted(anal
     project.crawl(site.url("/"), rules={"n": {"css": "b", "take": "each"}})
     await analyst.open(project)
     analyst.go_to("Data")
-    data, grid = analyst.window.data, analyst.window.data.grid
+    data, grid = analyst.window.workspace.tabs.data, analyst.window.workspace.tabs.data.grid
 
     await until(lambda: grid.rows.length == 20_000)
     grid.scrollToBottom()

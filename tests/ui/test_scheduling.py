@@ -4,34 +4,34 @@ import tomllib
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from spidergui.ui.schedule.controller import Tray
 from spidergui.ui.schedule.form import ScheduleForm, WhenInput
 from spidergui.ui.schedule.job_list import JobList
+from spidergui.ui.schedule.tray import Tray
 from tests.support.analyst import click, fill, pick, shown, trigger, until
 from tests.support.news import exported, headlines, write_job
 from tests.support.site import gated
 
 
 async def open_form(analyst):
-    click(analyst.window.controller.form_button)
+    click(analyst.window.schedule_button)
     return await analyst.dialog(ScheduleForm)
 
 
 async def turn_on(analyst, project):
     await analyst.open(project)
     click((await open_form(analyst)).save_button)
-    await until(lambda: analyst.window.scheduling.standings)
+    await until(lambda: analyst.window.workspace.scheduler.states)
 
 
 async def rests(analyst, site, runs):
-    scheduling = analyst.window.scheduling
-    await until(lambda: len(site.paths) == runs and not any(one.is_running for one in scheduling.standings))
+    scheduler = analyst.window.workspace.scheduler
+    await until(lambda: len(site.paths) == runs and not any(one.is_running for one in scheduler.states))
 
 
 @pytest.fixture
 def notifications(monkeypatch):
     """The offscreen platform has no tray, so this stands in for the desktop's."""
-    monkeypatch.setattr(Tray, "is_there", True)
+    monkeypatch.setattr(Tray, "is_available", True)
     monkeypatch.setattr(Tray, "showMessage", lambda _, title, text, icon: found.append((title, text)))
     monkeypatch.setattr(Tray, "setVisible", lambda tray, visible: tray.setProperty("shown", visible))
     monkeypatch.setattr(Tray, "isVisible", lambda tray: bool(tray.property("shown")))
@@ -51,7 +51,7 @@ async def test_a_job_is_scheduled_in_plain_words_and_listed_with_its_runs(analys
 
     click(form.save_button)
     await rests(analyst, site, 1)
-    click(analyst.window.controller.list_button)
+    click(analyst.window.scheduled_jobs_button)
     jobs = await analyst.dialog(JobList)
     click(jobs.buttons["Run Now"])
 
@@ -97,7 +97,7 @@ async def test_a_wrong_entry_cannot_be_saved_and_cancel_changes_nothing(analyst,
     assert not form.save_button.isEnabled()
     form.reject()
 
-    assert (analyst.window.document.is_modified, analyst.window.preferences.scheduled) == (False, [])
+    assert (analyst.window.workspace.document.is_modified, analyst.window.preferences.scheduled) == (False, [])
 
 
 async def test_a_mailed_schedule_is_only_offered(analyst, site, project):
@@ -105,14 +105,14 @@ async def test_a_mailed_schedule_is_only_offered(analyst, site, project):
     write_job(project, site, every_minutes=30)
     await analyst.open(project)
 
-    assert "not turned on here: Every 30 minutes" in analyst.window.banner.message.text()
-    click(analyst.window.banner.button)
+    assert "not turned on here: Every 30 minutes" in analyst.window.workspace.banners.general.message.text()
+    click(analyst.window.workspace.banners.general.button)
     form = await analyst.dialog(ScheduleForm)
     assert (analyst.window.preferences.scheduled, site.hits) == ([], [])
     click(form.save_button)
 
     await rests(analyst, site, 1)
-    assert analyst.window.banner.isHidden()
+    assert analyst.window.workspace.banners.general.isHidden()
 
 
 async def test_a_scheduled_run_leaves_unsaved_edits_alone_and_can_be_stopped(analyst, site, project):
@@ -120,15 +120,22 @@ async def test_a_scheduled_run_leaves_unsaved_edits_alone_and_can_be_stopped(ana
     write_job(project, site, every_minutes=30)
     await turn_on(analyst, project)
     window, saved = analyst.window, project.path.read_text()
-    await until(lambda: window.crawl_controller.runs_elsewhere and window.status.text().startswith("Scheduled run: "))
+    await until(
+        lambda: (
+            window.workspace.crawl_controller.runs_elsewhere
+            and window.status_line.status.text().startswith("Scheduled run: ")
+        )
+    )
 
-    assert window.settings.isEnabled()
-    fill(window.settings.fields["limits", "pages"].input, "7")
+    assert window.workspace.tabs.settings.isEnabled()
+    fill(window.workspace.tabs.settings.fields["limits", "pages"].input, "7")
     click(window.buttons["stop"])
-    await until(lambda: window.crawl_controller.status.state == "interrupted" and window.buttons["run"].isEnabled())
+    await until(
+        lambda: window.workspace.crawl_controller.status.state == "interrupted" and window.buttons["run"].isEnabled()
+    )
     gate.set()
 
-    assert (window.document.value("limits", "pages"), project.path.read_text()) == (7, saved)
+    assert (window.workspace.document.value("limits", "pages"), project.path.read_text()) == (7, saved)
 
 
 async def test_an_alarm_is_a_banner_that_leads_to_the_rule(analyst, site, project):
@@ -139,7 +146,7 @@ async def test_an_alarm_is_a_banner_that_leads_to_the_rule(analyst, site, projec
 
     await analyst.run()
 
-    alarm = analyst.window.banners.alarm
+    alarm = analyst.window.workspace.banners.alarm
     await until(alarm.isVisible)
     assert '"note" used to be filled' in alarm.message.text()
     click(alarm.button)
@@ -155,14 +162,14 @@ async def test_the_window_stays_in_the_tray_and_tells_of_failures(analyst, site,
 
     window.close()
     await until(window.isHidden)
-    window.scheduling.run_now(project.path)
+    window.workspace.scheduler.run_now(project.path)
     await until(lambda: len(notifications) == 2)
 
     assert (notifications[1][0], closed) == (project.path.name, [])
     assert "No start page could be read" in notifications[1][1]
-    trigger(window.controller.tray.menu, "Show")
-    await until(window.banners.alarm.isVisible)
-    trigger(window.controller.tray.menu, "Quit")
+    trigger(window.workspace.schedules.tray.menu, "Show")
+    await until(window.workspace.banners.alarm.isVisible)
+    trigger(window.workspace.schedules.tray.menu, "Quit")
     await until(lambda: closed)
 
 
@@ -181,4 +188,19 @@ async def test_without_a_tray_closing_asks_and_the_next_window_goes_on(new_analy
     second = new_analyst()
 
     await until(lambda: exported(project.path.parent) == {"new.csv": ["a"]})
-    assert second.window.document.path is None
+    assert second.window.workspace.document.path is None
+
+
+async def test_a_window_that_is_closed_in_the_first_moment_stays_for_its_jobs(
+    new_analyst, site, project, notifications
+):
+    site.serve("/", headlines("a"))
+    write_job(project, site, every_minutes=30, export="new.csv")
+    window, closed = new_analyst().window, []
+    window.preferences.scheduled = [(project.path, 0, False)]
+    window.closed.connect(lambda: closed.append(True))
+
+    window.close()
+
+    await until(lambda: exported(project.path.parent) == {"new.csv": ["a"]})
+    assert (window.isHidden(), closed) == (True, [])

@@ -33,14 +33,14 @@ async def pasted(analyst, text):
 async def accept(analyst, dialog):
     await until(dialog.accept_button.isEnabled)
     click(dialog.accept_button)
-    await until(lambda: analyst.window.previews.preview and analyst.design.sample.page.is_ready)
+    await until(lambda: analyst.window.workspace.previews.preview and analyst.design.sample.page.is_ready)
 
 
 async def save_as(analyst, path):
     path.parent.mkdir(exist_ok=True)
     analyst.window.menus.save_as.trigger()
     await analyst.choose_file(path)
-    await until(lambda: analyst.window.document.path == path)
+    await until(lambda: analyst.window.workspace.document.path == path)
     return Project(path, [])
 
 
@@ -59,14 +59,14 @@ async def test_a_workbook_goes_from_the_welcome_page_to_its_rows(analyst, site, 
     await until(lambda: dialog.counts.text() == "5 rows: 2 to fetch, 1 repeated, 1 blank, 1 bad.")
     assert shown(dialog.grid)[0] == (site.url("/a"), "A", site.url("/a"))
     await accept(analyst, dialog)
-    assert window.address.text() == window.previews.sample.page.url == site.url("/a")
+    assert window.address.text() == window.workspace.previews.sample.page.url == site.url("/a")
 
-    window.document.set("Rules", {("rules",): TITLE, ("crawl", "delay_seconds"): 0})
+    window.workspace.document.set("Rules", {("rules",): TITLE, ("crawl", "delay_seconds"): 0})
     click(window.buttons["run"])
     await analyst.choose_file(project.path)
     await analyst.run_ends()
 
-    assert window.document.value("input") == {"file": "shops.xlsx", "url": "{Website}"}
+    assert window.workspace.document.value("input") == {"file": "shops.xlsx", "url": "{Website}"}
     assert project.column("Name", "title") == [
         ("A", "Alpha"),
         ("Blank", ""),
@@ -122,9 +122,9 @@ async def test_a_wrong_guess_of_the_encoding_is_shown_and_can_be_put_right(analy
     left_out = 'Left out 1 row above the headings in shops.csv: "Shops".\nLeft out 1 empty row in shops.csv.'
     assert dialog.notes.text() == left_out
     await accept(analyst, dialog)
-    assert analyst.window.document.value("input", "encoding") == "gbk"
+    assert analyst.window.workspace.document.value("input", "encoding") == "gbk"
     analyst.go_to("Settings")
-    await until(lambda: analyst.window.settings.input_summary.notes.text() == left_out)
+    await until(lambda: analyst.window.workspace.tabs.settings.input_summary.notes.text() == left_out)
 
 
 async def test_a_file_that_cannot_be_read_still_offers_the_encodings(analyst, tmp_path):
@@ -141,9 +141,9 @@ async def test_proposed_columns_are_not_called_like_those_of_pasted_cells(analys
     site.serve("/a", BOOKS)
     await accept(analyst, await pasted(analyst, f"title\tprice\tpage\r\nA\t1\t{site.url('/a')}\r\n"))
 
-    await until(lambda: analyst.window.document.rules)
+    await until(lambda: analyst.window.workspace.document.rules)
 
-    job = analyst.window.document.job.with_input_columns(("title", "price", "page"))
+    job = analyst.window.workspace.document.job.with_input_columns(("title", "price", "page"))
     assert {"title_on_page", "price_on_page"} <= set(job.columns)
 
 
@@ -154,13 +154,13 @@ async def test_a_rule_gives_way_to_a_column_of_its_name(analyst, site, project):
 
     await accept(analyst, await pasted(analyst, f"title\tpage\nA\t{site.url('/a')}\n"))
 
-    job = analyst.window.document.job
+    job = analyst.window.workspace.document.job
     assert (job.start, job.columns, job.require) == ((), ("title_on_page",), ("title_on_page",))
 
 
 async def test_the_first_page_of_a_post_has_the_first_row_in_its_body(analyst, site):
     site.serve("/api", "<h1>Found</h1>")
-    analyst.window.document.set("Body", {("request", "form"): {"q": "{Name}"}})
+    analyst.window.workspace.document.set("Body", {("request", "form"): {"q": "{Name}"}})
     dialog = await pasted(analyst, "Name\tTown\ngreen tea\tX\n")
     fill(dialog.address, site.url("/api"))
     await accept(analyst, dialog)
@@ -170,7 +170,7 @@ async def test_the_first_page_of_a_post_has_the_first_row_in_its_body(analyst, s
 
 async def test_a_job_saved_elsewhere_still_finds_its_file_even_after_undo(analyst, project, shops, tmp_path):
     await analyst.open(project)
-    document = analyst.window.document
+    document = analyst.window.workspace.document
     document.set("Limit", {("limits", "pages"): 9})
 
     await save_as(analyst, tmp_path / "other" / "copy.toml")
@@ -195,7 +195,7 @@ async def test_an_opened_job_shows_its_stored_page_and_surveys_its_rows(analyst,
 async def test_settings_tell_of_the_spreadsheet_and_can_change_or_remove_it(analyst, project, shops):
     await analyst.open(project)
     analyst.go_to("Settings")
-    settings = analyst.window.settings
+    settings = analyst.window.workspace.tabs.settings
     await until(lambda: settings.input_summary.counts.text() == "3 rows: 2 to fetch, 1 blank.")
     assert settings.fields["schedule", "cron"].isVisible()
     assert settings.fields["repeat", "keep_runs"].isVisible()
@@ -209,7 +209,7 @@ async def test_settings_tell_of_the_spreadsheet_and_can_change_or_remove_it(anal
     dialog.reject()
 
     shops.unlink()
-    analyst.window.document.set("Limit", {("limits", "pages"): 9})
+    analyst.window.workspace.document.set("Limit", {("limits", "pages"): 9})
     await until(lambda: "shops.csv was not found" in settings.input_summary.error.text())
     click(settings.input_summary.remove)
     assert settings.spreadsheet_button.isVisible()

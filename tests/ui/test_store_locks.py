@@ -19,7 +19,7 @@ async def export_into_the_jobs_folder(analyst, project):
     files.setNameFilters([])
     await until(lambda: all(files.type(files.index(str(file))) for file in project.path.parent.glob("*.db*")))
     await analyst.choose_file(project.path.with_name("out"))
-    await until(lambda: "Exported 1 row" in analyst.window.note.text())
+    await until(lambda: "Exported 1 row" in analyst.window.status_line.note.text())
 
 
 async def read_every_file(analyst, project):
@@ -44,8 +44,8 @@ async def test_later_runs_are_shown_after_the_stores_files_were_opened(
     for title in "123":
         await analyst.run()
         analyst.go_to("Data")
-        await analyst.sees([(title,)], analyst.window.data.grid, 0)
-        assert analyst.window.crawl_controller.store_fault == ""
+        await analyst.sees([(title,)], analyst.window.workspace.tabs.data.grid, 0)
+        assert analyst.window.workspace.crawl_controller.store_fault == ""
         logs |= {file.stat().st_ino for file in project.path.parent.glob("*.db-wal")}
         if title == "1":
             await disturb(analyst, project)

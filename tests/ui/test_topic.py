@@ -10,7 +10,7 @@ async def test_a_topic_and_a_blend_of_orders_are_set_in_the_form(analyst, projec
     project.write("http://a.test/")
     await analyst.open(project)
     analyst.go_to("Settings")
-    settings = analyst.window.settings
+    settings = analyst.window.workspace.tabs.settings
     order = settings.fields["crawl", "order"].input
 
     click(settings.folder_buttons["relevant"])
@@ -20,8 +20,8 @@ async def test_a_topic_and_a_blend_of_orders_are_set_in_the_form(analyst, projec
     pick(order.choice, "blend")
     fill(order.weights["pagerank"], "0.5")
 
-    assert analyst.window.document.value("topic") == {"relevant": ["yes"]}
-    assert analyst.window.document.value("crawl", "order") == {"best-first": 1, "pagerank": 0.5}
+    assert analyst.window.workspace.document.value("topic") == {"relevant": ["yes"]}
+    assert analyst.window.workspace.document.value("crawl", "order") == {"best-first": 1, "pagerank": 0.5}
     assert settings.fields["crawl", "rescore_every"].isVisible()
 
 
@@ -33,7 +33,12 @@ async def test_marking_a_page_during_a_crawl_reorders_the_waiting_queue(analyst,
     click(analyst.window.buttons["run"])
     queues = analyst.queues
     await analyst.sees([(site.url(path),) for path in ("/3", "/seeds", "/match")], queues.grids["run"], 0)
-    await until(lambda: analyst.window.run_tab.chart.samples and analyst.window.run_tab.chart.samples[-1].relevant == 1)
+    await until(
+        lambda: (
+            analyst.window.workspace.tabs.run.chart.samples
+            and analyst.window.workspace.tabs.run.chart.samples[-1].relevant == 1
+        )
+    )
 
     queues.tabs.setCurrentIndex(1)
     await until(lambda: len(shown(queues.grids["done"])) == 2)

@@ -13,12 +13,12 @@ OTHER = "p3Xs8DfG1hJk5LzC7vBn"
 
 def start_field(analyst):
     analyst.go_to("Settings")
-    return analyst.window.settings.fields["start",]
+    return analyst.window.workspace.tabs.settings.fields["start",]
 
 
 async def test_a_key_in_the_address_bar_goes_to_the_keyring_and_is_renewed_there(analyst, site):
     site.fallback = page(BOOKS)
-    bar, document = analyst.window.address, analyst.window.document
+    bar, document = analyst.window.address, analyst.window.workspace.document
     texts = texts_of(document)
 
     fill(bar, site.url(f"/s?api_key={TOKEN}&p=[1-2]"), enter=True)
@@ -35,7 +35,7 @@ async def test_a_key_in_the_address_bar_goes_to_the_keyring_and_is_renewed_there
 
 async def test_a_previewed_address_gives_up_its_key_when_it_becomes_the_start(analyst, site):
     site.fallback = page("<h1>Hello</h1>")
-    bar, document = analyst.window.address, analyst.window.document
+    bar, document = analyst.window.address, analyst.window.workspace.document
     document.open(job_text(site.url("/"), rules=TITLE))
 
     fill(bar, site.url(f"/s?token={TOKEN}"), enter=True)
@@ -57,14 +57,14 @@ async def test_a_key_written_in_the_job_stays_there_and_out_of_the_data(analyst,
     type_on(box, "0")
     await analyst.run()
 
-    assert analyst.window.document.value("start") == [site.url(f"/s?token={TOKEN}&p=10")]
+    assert analyst.window.workspace.document.value("start") == [site.url(f"/s?token={TOKEN}&p=10")]
     analyst.go_to("Data")
-    rows = await until(lambda: shown(analyst.window.data.grid))
+    rows = await until(lambda: shown(analyst.window.workspace.tabs.data.grid))
     assert site.url("/s?token=SECRET&p=10") in rows[0]
 
 
 async def test_a_key_typed_in_settings_never_reaches_the_job(analyst):
-    document, field = analyst.window.document, start_field(analyst)
+    document, field = analyst.window.workspace.document, start_field(analyst)
     texts = texts_of(document)
 
     fill(field.input, f"http://a.test/?api_key={TOKEN}&p=1", enter=True)
@@ -77,7 +77,7 @@ async def test_a_key_typed_in_settings_never_reaches_the_job(analyst):
 
 async def test_a_second_address_does_not_take_the_firsts_key_away(analyst):
     keep_secret("shop", TOKEN, "http://a.test")
-    document, field = analyst.window.document, start_field(analyst)
+    document, field = analyst.window.workspace.document, start_field(analyst)
     document.open(job_text("http://a.test/1", request={"query": {"sig": {"secret": "shop"}}}))
 
     QTest.keyClick(field.input, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
@@ -96,13 +96,13 @@ async def test_a_key_in_a_search_address_goes_to_the_keyring(analyst, site):
     await accept(analyst, dialog)
 
     await until(lambda: f"/find?q=tea&appid={TOKEN}" in site.paths)
-    assert TOKEN not in analyst.window.document.text
+    assert TOKEN not in analyst.window.workspace.document.text
 
 
 async def test_settings_name_the_headers_that_go_to_no_site(analyst):
     field = field_of(analyst, "headers")
 
-    analyst.window.document.open(job_text([], input={"file": "in.csv", "url": "{Page}"}))
+    analyst.window.workspace.document.open(job_text([], input={"file": "in.csv", "url": "{Page}"}))
     fill(field.input, "X-Shop: 7")
 
     assert "not sent: X-Shop." in field.hint.text()

@@ -3,11 +3,14 @@ import subprocess
 import sys
 import tomllib
 
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSplitter
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPlainTextEdit, QSplitter
 
 from spidergui.ui import theme
-from spidergui.ui.application import warm_up
-from tests.support.analyst import click, fill, pick, until
+from tests.support.analyst import click, fill, pick, trigger, until
 from tests.support.project import TITLE
 
 
@@ -22,7 +25,7 @@ async def test_the_empty_window_offers_the_example_and_fits_a_small_screen(analy
 
 async def test_every_setting_is_edited_in_the_form(analyst):
     analyst.go_to("Settings")
-    fields = analyst.window.settings.fields
+    fields = analyst.window.workspace.tabs.settings.fields
     typed = {
         ("start",): "a.test/[1-3]",
         ("links", "must_contain_all"): "新闻",
@@ -36,7 +39,7 @@ async def test_every_setting_is_edited_in_the_form(analyst):
     fields["crawl", "obey_robots"].input.click()
     pick(fields["links", "scope"].input, "any")
 
-    assert tomllib.loads(analyst.window.document.text) == {
+    assert tomllib.loads(analyst.window.workspace.document.text) == {
         "format": 1,
         "start": ["a.test/[1-3]"],
         "links": {"must_contain_all": ["新闻"], "scope": "any"},
@@ -47,8 +50,8 @@ async def test_every_setting_is_edited_in_the_form(analyst):
 
 
 async def test_a_wrong_setting_is_shown_in_place_and_keeps_the_job_from_running(analyst):
-    field = analyst.window.settings.fields["crawl", "threads"]
-    fill(analyst.window.settings.fields["start",].input, "a.test")
+    field = analyst.window.workspace.tabs.settings.fields["crawl", "threads"]
+    fill(analyst.window.workspace.tabs.settings.fields["start",].input, "a.test")
     fill(field.input, "many")
 
     click(analyst.window.buttons["run"])
@@ -60,15 +63,15 @@ async def test_a_wrong_setting_is_shown_in_place_and_keeps_the_job_from_running(
 async def test_a_broken_job_file_is_mended_without_leaving_the_window(analyst, project):
     project.path.write_text('start = ["a.test"\n')
     await analyst.open(project)
-    assert "not valid TOML" in analyst.window.banner.message.text()
+    assert "not valid TOML" in analyst.window.workspace.banners.general.message.text()
 
-    click(analyst.window.banner.button)
+    click(analyst.window.workspace.banners.general.button)
     dialog = await analyst.dialog(QDialog)
     fill(dialog.findChild(QPlainTextEdit), 'start = ["a.test"]')
     dialog.accept()
 
-    await until(analyst.window.banner.isHidden)
-    assert analyst.window.settings.isEnabled()
+    await until(analyst.window.workspace.banners.general.isHidden)
+    assert analyst.window.workspace.tabs.settings.isEnabled()
 
 
 async def test_a_damaged_store_is_a_message(analyst, project):
@@ -77,7 +80,7 @@ async def test_a_damaged_store_is_a_message(analyst, project):
 
     await analyst.open(project)
 
-    await until(lambda: "damaged" in analyst.window.banner.message.text())
+    await until(lambda: "damaged" in analyst.window.workspace.banners.general.message.text())
 
 
 async def test_a_crawled_job_opens_on_its_stored_page_without_the_network(analyst, site, project):
@@ -108,8 +111,8 @@ async def test_the_theme_the_layout_and_recent_jobs_are_remembered(new_analyst, 
 async def test_a_tab_that_is_made_late_has_its_remembered_sizes(new_analyst):
     first = new_analyst()
     first.go_to("Run")
-    first.window.run_tab.findChild(QSplitter, "run-across").setSizes([600, 650])
-    sizes = first.window.run_tab.findChild(QSplitter, "run-across").sizes()
+    first.window.workspace.tabs.run.findChild(QSplitter, "run-across").setSizes([600, 650])
+    sizes = first.window.workspace.tabs.run.findChild(QSplitter, "run-across").sizes()
     first.window.close()
     new_analyst().window.close()
 
@@ -117,16 +120,58 @@ async def test_a_tab_that_is_made_late_has_its_remembered_sizes(new_analyst):
     third.window.resize(first.window.size())
     third.go_to("Run")
 
-    await until(lambda: third.window.run_tab.findChild(QSplitter, "run-across").sizes() == sizes, 5)
+    await until(lambda: third.window.workspace.tabs.run.findChild(QSplitter, "run-across").sizes() == sizes, 5)
 
 
-async def test_warming_up_imports_the_tabs_and_makes_none(analyst, monkeypatch):
-    monkeypatch.setattr("gc.freeze", lambda: None)
+async def test_the_workspace_loads_by_itself_and_changes_nothing_that_shows(analyst):
+    window, made = analyst.window, []
+    window.workspace_made.connect(lambda: made.append(True))
+    fill(window.address, "shop.exam")
+    actions = window.menuBar().findChildren(QAction)
 
-    await warm_up()
+    def appearance():
+        return window.windowTitle(), window.status_line.status.text(), [action.isEnabled() for action in actions]
+
+    before = appearance()
+    await until(lambda: made)
 
     assert "spidergui.ui.data.tab" in sys.modules
-    assert not analyst.window.findChildren(QSplitter)
+    assert not window.findChildren(QSplitter)
+    assert (appearance(), window.address.text(), window.focusWidget()) == (before, "shop.exam", window.address)
+
+
+async def test_a_command_that_is_pasted_in_the_first_moment_is_used(new_analyst, site):
+    site.serve("/", "<h1>Tea</h1>")
+    QApplication.clipboard().setText(f"curl '{site.url('/')}' -H 'X-Shop: tea'")
+    window = new_analyst().window
+
+    QTest.keyClick(window.address, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+
+    await until(lambda: "/" in site.paths)
+    assert window.workspace.document.value("request", "headers", "X-Shop") == "tea"
+
+
+@pytest.mark.parametrize(("keys", "rules", "tab"), [("Ctrl+Alt+1", ["item"], 0), ("Ctrl+3", [], 2)])
+async def test_a_shortcut_in_the_first_moment_is_carried_out(new_analyst, keys, rules, tab):
+    window = new_analyst().window
+    assert QTest.qWaitForWindowActive(window)
+
+    QTest.keySequence(window.address, keys)
+
+    assert (window.welcome.isVisible(), window.tabs.currentIndex()) == (False, tab)
+    assert list(window.workspace.document.rules) == rules
+
+
+async def test_a_recent_job_opens_from_the_menu(new_analyst, project):
+    project.write("http://a.test/")
+    await new_analyst().open(project)
+    window = new_analyst().window
+    file_menu = window.menuBar().findChild(QMenu)
+
+    file_menu.aboutToShow.emit()
+    trigger(file_menu.findChild(QMenu), project.path.name)
+
+    await until(lambda: window.address.text() == "http://a.test/")
 
 
 def test_an_empty_window_loads_neither_the_store_nor_the_fetcher_nor_a_tab(tmp_path):

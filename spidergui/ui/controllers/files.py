@@ -13,13 +13,14 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job.file import naming, read_text
 from spidergui.core.sample_site import example_job
 from spidergui.ui.controllers.crawl import CrawlController
+from spidergui.ui.controllers.export import export_rows
 from spidergui.ui.document import JobDocument
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.widgets import dialogs
 
 
 class FileController(QObject):
-    said = Signal(str)
+    noted = Signal(str)  # For the status line.
     example_opened = Signal()
 
     def __init__(
@@ -36,6 +37,16 @@ class FileController(QObject):
     @property
     def is_example(self) -> bool:
         return self._example is not None and self._document.path == self._example
+
+    @property
+    def saved_path(self) -> Path | None:
+        """The job's file, unless it is an example's temporary one."""
+        return None if self.is_example else self._document.path
+
+    @property
+    def has_work_at_risk(self) -> bool:
+        """Whether `may_leave` has something to ask about."""
+        return self._crawl_controller.is_running or self._document.is_modified
 
     async def may_leave(self) -> bool:
         """Ask about a running crawl and unsaved edits. Return whether the job may be closed."""
@@ -103,12 +114,10 @@ class FileController(QObject):
         return True
 
     async def export(self) -> None:
-        from spidergui.ui.controllers.export import export_rows
-
         if store := self._crawl_controller.store:
-            said = await export_rows(self._window, store, self._suggestion(".toml"), self._preferences)
-            if said:
-                self.said.emit(said)
+            outcome = await export_rows(self._window, store, self._suggestion(".toml"), self._preferences)
+            if outcome:
+                self.noted.emit(outcome)
 
     def shut_down(self) -> None:
         self._examples.close()

@@ -1,7 +1,7 @@
 """Taking a pasted request or address into the open job, and its secrets into the keyring."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -41,12 +41,18 @@ async def paste_request(parent: QWidget, document: JobDocument, command: str) ->
     return adopted
 
 
-async def keep_keys(document: JobDocument, key: Key, addresses: Sequence[str]) -> tuple[dict[Key, Any], str, str]:
-    """Put the keys in what is to be the job's start, or its input's address, into the keyring.
+class StoredKeys(NamedTuple):
+    """The outcome of moving the API keys in some addresses to the keyring."""
 
-    Return the changes to make to the job, a note on the keys, and why the job cannot run yet, if it cannot.
-    """
+    changes: dict[Key, Any]  # To make to the job.
+    note: str
+    obstacle: str  # Why the job cannot run yet, if it cannot.
+
+
+async def store_url_keys(document: JobDocument, setting: Key, addresses: Sequence[str]) -> StoredKeys:
+    """Put the API keys in the job's new start addresses, or in its input's address, into the keyring."""
     text = document.text
     typed = await in_thread(lambda: name_keys(addresses, text))
-    note, lack = await in_thread(typed.keep)
-    return {key: typed.addresses if key == ("start",) else typed.addresses[0]} | typed.changes, note, lack
+    note, obstacle = await in_thread(typed.keep)
+    value = typed.addresses if setting == ("start",) else typed.addresses[0]
+    return StoredKeys({setting: value} | typed.changes, note, obstacle)

@@ -1,25 +1,23 @@
 """Starting a crawl from the window, and what must be settled first."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
+from spidergui.core.crawl.messages import MarkPages, RetryErrors
+from spidergui.core.crawl.resume import HeadersChangedError, RulesChangedError, RunMode
+from spidergui.core.crawl.session import mark_pages
 from spidergui.core.job.file import parse_job
+from spidergui.core.secrets.logins import lacks_login
+from spidergui.core.store.pages import free_pages, space_taken
 from spidergui.ui.background import in_thread
 from spidergui.ui.controllers.crawl import CrawlController
 from spidergui.ui.controllers.files import FileController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import dialogs
-
-if TYPE_CHECKING:
-    from spidergui.core.crawl.messages import MarkPages, RetryErrors
-    from spidergui.core.crawl.resume import RunMode
 
 _REBUILD, _FREE_ALL = tr("Rebuild"), tr("Free All")
 _RULES_CHANGED = tr(
@@ -43,12 +41,8 @@ class RunController(QObject):
         self._file_controller = file_controller
 
     async def run(
-        self, mode: RunMode | None = None, retry: RetryErrors | None = None, *, skips_barred: bool = False
+        self, mode: RunMode = RunMode.AUTO, retry: RetryErrors | None = None, *, skips_barred: bool = False
     ) -> None:
-        from spidergui.core.crawl.resume import HeadersChangedError, RulesChangedError, RunMode
-        from spidergui.core.secrets.logins import lacks_login
-
-        mode = mode or RunMode.AUTO
         try:
             job = parse_job(self._document.text)
         except JobError as error:
@@ -80,31 +74,21 @@ class RunController(QObject):
             self.started.emit()
 
     async def restart(self) -> None:
-        from spidergui.core.crawl.resume import RunMode
-
         await self.run(RunMode.RESTART)
 
     async def rebuild(self) -> None:
-        from spidergui.core.crawl.resume import RunMode
-
         await self.run(RunMode.REBUILD)
 
     async def resume(self, retry: RetryErrors | None = None, *, skips_barred: bool = False) -> None:
-        from spidergui.core.crawl.resume import RunMode
-
         await self.run(RunMode.RESUME, retry, skips_barred=skips_barred)
 
     async def retry(self, ids: list[int] | None) -> None:
-        from spidergui.core.crawl.messages import RetryErrors
-
         if self._crawl_controller.supervisor:
             self._crawl_controller.supervisor.retry(ids)
         else:
             await self.resume(RetryErrors(ids))
 
     async def mark(self, mark: MarkPages) -> None:
-        from spidergui.core.crawl.session import mark_pages
-
         if self._crawl_controller.supervisor:
             self._crawl_controller.supervisor.mark(mark)
         elif store := self._crawl_controller.store:
@@ -112,8 +96,6 @@ class RunController(QObject):
             self._crawl_controller.look_again()
 
     async def offer_to_free_pages(self) -> None:
-        from spidergui.core.store.pages import free_pages, space_taken
-
         store = self._crawl_controller.store
         assert store
         latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))

@@ -9,12 +9,16 @@ from PySide6.QtWidgets import QWidget
 
 from spidergui.core.base.errors import JobError, SpiderError, UsageError
 from spidergui.core.base.translation import tr
+from spidergui.core.fetch.samples import Sample
 from spidergui.core.input.requests import InputTable, read_input
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Refresher, in_thread
+from spidergui.ui.controllers.paste import store_url_keys
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.document import JobDocument
+from spidergui.ui.input.dialog import InputDialog
 from spidergui.ui.preferences import Preferences
 from spidergui.ui.widgets import dialogs
 
@@ -43,24 +47,23 @@ class InputController(QObject):
 
     async def choose(self) -> None:
         """Let the user start the job from a spreadsheet, or change the one that it has."""
-        from spidergui.ui.controllers.paste import keep_keys
-        from spidergui.ui.input.dialog import InputDialog
-
         document = self._document
         if not document.fits_forms:
             raise UsageError(tr("Mend the job first. {error}", error=document.error))
         dialog = InputDialog(self._window, document, document.folder if document.path else self._preferences.folder)
-        if await dialogs.finished(dialog):
-            clashing = [name for name in dialog.columns if name in document.last_good.columns]
-            url = dialog.changes["input",]["url"]
-            is_new = url != document.last_good.input.url
-            keys, _, lack = await keep_keys(document, ("input", "url"), [url]) if is_new else ({}, "", "")
-            text = editing.with_values(editing.with_names_free(document.text, clashing), dialog.changes | keys)
-            document.edit(tr("Start from a Spreadsheet"), text)
-            if lack:
-                dialogs.tell(self._window, lack)
-            else:
-                self.fetch_first_page()
+        if not await dialogs.finished(dialog):
+            return
+        changes, obstacle = dialog.changes, ""
+        if (url := changes["input",]["url"]) != document.last_good.input.url:
+            stored = await store_url_keys(document, ("input", "url"), [url])
+            changes, obstacle = changes | stored.changes, stored.obstacle
+        clashing = [name for name in dialog.columns if name in document.last_good.columns]
+        text = editing.with_values(editing.with_names_free(document.text, clashing), changes)
+        document.edit(tr("Start from a Spreadsheet"), text)
+        if obstacle:
+            dialogs.tell(self._window, obstacle)
+        else:
+            self.fetch_first_page()
 
     def fetch_first_page(self) -> None:
         """Fetch the page of the first usable row, as soon as the rows are read."""
@@ -107,9 +110,6 @@ class InputController(QObject):
                 self.fetching.emit()
 
     async def _show_stored_page(self) -> None:
-        from spidergui.core.fetch.samples import Sample
-        from spidergui.core.store.pages import saved_page
-
         store, first = self._document.store, self._document.first_request
         if store and self._document.input_table and TOP not in self._previews.samples and not self._wants_page:
             with suppress(SpiderError):  # The Run tab reports a bad store.

@@ -61,7 +61,7 @@ class RelevanceBar(QWidget):
 
 
 class Queues(QWidget):
-    retry_asked = Signal(object)  # The ids of visits, or None for all.
+    retry_requested = Signal(object)  # The ids of visits, or None for all.
 
     def __init__(self, crawl_controller: CrawlController) -> None:
         super().__init__()
@@ -79,7 +79,7 @@ class Queues(QWidget):
             grid.selectionModel().selectionChanged.connect(self._refresh)
         self.search_box = search_box(tr("Search the queue"))
         self.retry_selected = button(tr("Retry selected"), lambda: self._tasks.start(self._retry_selected()), "retry")
-        self.retry_all = button(tr("Retry all"), lambda: self.retry_asked.emit(None))
+        self.retry_all = button(tr("Retry all"), lambda: self.retry_requested.emit(None))
         self.relevance = RelevanceBar(self.grids["done"])
         self._retrying = panel(row(self.retry_selected, self.retry_all, None))
         self.setLayout(
@@ -114,7 +114,7 @@ class Queues(QWidget):
         self._refresh()
 
     async def _retry_selected(self) -> None:
-        self.retry_asked.emit(await self.grids["error"].selected_ids())
+        self.retry_requested.emit(await self.grids["error"].selected_ids())
 
     def _refresh(self) -> None:
         counts, name = self._crawl_controller.counts, self.current

@@ -211,6 +211,9 @@ class RunTab(QWidget):
         crawl_controller.changed.connect(self._show_workers)
         crawl_controller.store_changed.connect(self._refresh)
 
+    def show_receipt(self) -> None:
+        self.side_tabs.setCurrentIndex(_RECEIPT)
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._refresh()

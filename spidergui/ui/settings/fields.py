@@ -13,6 +13,7 @@ from spidergui.core.job.editing import as_list
 from spidergui.core.job.settings import DEFAULTS_WITH_TOPIC, ORDERS, Setting
 from spidergui.core.job.validation import Key
 from spidergui.ui.background import Tasks
+from spidergui.ui.controllers.paste import store_url_keys
 from spidergui.ui.document import JobDocument
 from spidergui.ui.settings.request_box import KINDS, RequestBox
 from spidergui.ui.widgets.basic import (
@@ -254,18 +255,16 @@ class AddressField(Field):
         return has_key
 
     async def _keep(self) -> None:
-        from spidergui.ui.controllers.paste import keep_keys
-
         try:
-            changes, note, lack = await keep_keys(self._document, self._key, self._addresses())
+            stored = await store_url_keys(self._document, self._key, self._addresses())
         except SpiderError as error:
             show_text(self.hint, str(error))
             return
-        self._document.set(tr("Change {label}", label=self._setting.label), changes, self._key)
+        self._document.set(tr("Change {label}", label=self._setting.label), stored.changes, self._key)
         self._show_job()
         if isinstance(self._box, TextBox):
             self._box.moveCursor(QTextCursor.MoveOperation.End)
-        show_text(self.hint, lack or note)
+        show_text(self.hint, stored.obstacle or stored.note)
 
     def _on_opened(self) -> None:
         self._tasks.cancel()

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path, PurePath
 
-from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from spidergui.core.base.translation import tr
@@ -35,15 +35,13 @@ _WITH_A_BROWSER = tuple(("request", name) for name in ("wait_for", "scroll", "cl
 
 
 class InputSummary(QWidget):
-    change_asked = Signal()
-
-    def __init__(self, document: JobDocument) -> None:
+    def __init__(self, document: JobDocument, use_spreadsheet: QAction) -> None:
         super().__init__()
         self._document = document
         self._file, self._address = one_line(), one_line(role="muted")
         self.counts, self.error = label(role="muted", wrap=True), label(role="error", wrap=True)
         self.notes = label(role="muted", wrap=True)
-        self.change = button(tr("Change…"), self.change_asked.emit, role="link")
+        self.change = button(tr("Change…"), use_spreadsheet.trigger, role="link")
         self.remove = button(tr("Remove"), self._remove, role="link")
         title = row(self._file, self.change, self.remove)
         self.key = Choice()
@@ -86,11 +84,7 @@ class _BrowserField(Field):
 
 
 class SettingsTab(QWidget):
-    spreadsheet_asked = Signal()
-    login_asked = Signal()
-    forgetting_asked = Signal()
-
-    def __init__(self, document: JobDocument) -> None:
+    def __init__(self, document: JobDocument, use_spreadsheet: QAction, log_in: QAction, forget_login: QAction) -> None:
         super().__init__()
         self._document = document
         self._tasks = Tasks(self)
@@ -99,8 +93,10 @@ class SettingsTab(QWidget):
             for name, setting in settings_of(section):
                 kind = {_BROWSER: _BrowserField, ("input", "url"): AddressField}.get((heading, name), Field)
                 self.fields[heading, name] = kind(document, (heading, name), setting)
-        self.login_button = button(tr("Log In…"), self.login_asked.emit)
-        self.forget_button = button(tr("Forget the Login…"), self.forgetting_asked.emit)
+        self.login_button = button(tr("Log In…"), log_in.trigger)
+        self.login_button.setEnabled(log_in.isEnabled())
+        log_in.enabledChanged.connect(self.login_button.setEnabled)
+        self.forget_button = button(tr("Forget the Login…"), forget_login.trigger)
         if layout := self.fields["request", "login"].layout():
             layout.addWidget(panel(row(self.login_button, self.forget_button, None)))
         self.folder_buttons = {
@@ -110,9 +106,8 @@ class SettingsTab(QWidget):
         for name, one in self.folder_buttons.items():
             self.fields["topic", name].title_row.addWidget(one)
         self.fields["schedule", "every_minutes"].input.setProperty("placeholderText", tr("never##by itself"))
-        self.input_summary = InputSummary(document)
-        self.input_summary.change_asked.connect(self.spreadsheet_asked)
-        self.spreadsheet_button = button(tr("Use a spreadsheet…"), self.spreadsheet_asked.emit, role="link")
+        self.input_summary = InputSummary(document, use_spreadsheet)
+        self.spreadsheet_button = button(tr("Use a spreadsheet…"), use_spreadsheet.trigger, role="link")
         self.fields["start",].title_row.addWidget(self.spreadsheet_button)
         columns = [stretching(panel(column(*map(self._card, headings), None, spacing=10))) for headings in _COLUMNS]
         self.setLayout(column(scrolling(row(*columns, spacing=10))))

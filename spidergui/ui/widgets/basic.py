@@ -178,6 +178,18 @@ def splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]
     return widget
 
 
+def focus_and_select(field: QLineEdit) -> None:
+    field.setFocus()
+    field.selectAll()
+
+
+def bring_to_front(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()
+
+
 def descendants(parent: QObject, kind: type[Kind]) -> list[Kind]:
     return list(parent.findChildren(kind))
 

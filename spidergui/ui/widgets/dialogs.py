@@ -7,11 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QMessageBox, QWidget
 
-from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
-from spidergui.core.job.file import parse_job
-from spidergui.ui import theme
-from spidergui.ui.widgets.basic import TextBox, button, column, descendants, label, row, stretching, text_of
+from spidergui.ui.widgets.basic import button, column, descendants, row
 
 
 async def finished(dialog: QDialog) -> int:
@@ -90,25 +87,3 @@ async def fields(parent: QWidget, title: str, given: Mapping[str, str]) -> list[
     dialog.setLayout(column(form, row(None, button(tr("Cancel"), dialog.reject), accept), margin=12, spacing=12))
     next((line for line in lines.values() if not line.text()), accept).setFocus()
     return [line.text() for line in lines.values()] if await finished(dialog) else None
-
-
-async def edited_job_text(parent: QWidget, text: str) -> str | None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(tr("The job as text"))
-    dialog.resize(860, 560)
-    editor, verdict = TextBox(10), label(role="error", wrap=True)
-    editor.setSizePolicy(editor.sizePolicy().horizontalPolicy(), editor.sizePolicy().horizontalPolicy())
-    editor.setFont(theme.code_font())
-
-    def check() -> None:
-        try:
-            parse_job(text_of(editor))
-            verdict.clear()
-        except JobError as error:
-            verdict.setText(str(error))
-
-    editor.textChanged.connect(check)
-    editor.setPlainText(text)
-    buttons = row(None, button(tr("Cancel"), dialog.reject), button(tr("Apply"), dialog.accept, role="primary"))
-    dialog.setLayout(column(stretching(editor), verdict, buttons, margin=12))
-    return text_of(editor) if await finished(dialog) else None

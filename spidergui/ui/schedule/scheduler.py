@@ -1,0 +1,106 @@
+"""Running the user's scheduled jobs for as long as the window is open."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from spidergui.core.schedule.scheduled_job import JobState, ScheduleEntry
+from spidergui.core.schedule.watcher import Notice, Watcher
+from spidergui.ui.background import Refresher, SerialExecutor
+from spidergui.ui.preferences import Preferences
+
+_TICK_MILLISECONDS = 1000
+
+
+class BackgroundScheduler(QObject):
+    """Keeps the list of scheduled jobs, and drives a watcher for them on a thread of its own."""
+
+    changed = Signal()
+    problem_found = Signal(object, str)  # A job's path, and what is wrong.
+
+    def __init__(self, parent: QObject, preferences: Preferences) -> None:
+        super().__init__(parent)
+        self._preferences = preferences
+        self._entries = self._load()
+        self.states: list[JobState] = []
+        self._today = date.today()
+        self._watcher = Watcher()  # Only the executor's thread calls it.
+        self._executor = SerialExecutor()
+        self._ticking = Refresher(self, self._tick)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._ticking.request)
+        self._timer.start(_TICK_MILLISECONDS)
+        self._ticking.request()
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a job is running or will run."""
+        return any(not entry.is_paused for entry in self._entries) or any(state.is_running for state in self.states)
+
+    def is_scheduled(self, path: Path | None) -> bool:
+        return any(entry.path == path for entry in self._entries)
+
+    def state_of(self, path: Path | None) -> JobState | None:
+        return next((state for state in self.states if state.path == path), None)
+
+    def add(self, path: Path) -> None:
+        entries = {entry.path: entry for entry in self._load()}
+        entries[path] = ScheduleEntry(path, time.time())
+        self._save(list(entries.values()))
+
+    def remove(self, path: Path) -> None:
+        self._save([entry for entry in self._load() if entry.path != path])
+
+    def pause(self, path: Path, paused: bool) -> None:
+        self._save([replace(entry, is_paused=paused) if entry.path == path else entry for entry in self._load()])
+
+    def run_now(self, path: Path) -> None:
+        self._send(partial(self._watcher.run_now, path))
+
+    def stop(self, path: Path) -> None:
+        self._send(partial(self._watcher.stop, path))
+
+    async def stop_all(self) -> None:
+        """Stop the running jobs, wait for them, and start no more."""
+        self._timer.stop()
+        await self._executor.call(self._watcher.close)
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        self._executor.close(self._watcher.close)
+
+    def _send(self, command: Callable[[], None]) -> None:
+        self._executor.call(command)
+        self._ticking.request()
+
+    def _load(self) -> list[ScheduleEntry]:
+        return [ScheduleEntry(*job) for job in self._preferences.scheduled]
+
+    def _save(self, entries: list[ScheduleEntry]) -> None:
+        self._entries = entries
+        self._preferences.scheduled = [(entry.path, entry.since, entry.is_paused) for entry in entries]
+        self.changed.emit()
+        self._ticking.request()
+
+    async def _tick(self) -> None:
+        entries = self._entries = self._load()  # Another window may have changed the list.
+        if not entries and not self.states:
+            return
+
+        def tick() -> tuple[list[JobState], list[Notice]]:
+            self._watcher.watch(entries)
+            return self._watcher.tick(), self._watcher.take_notices()
+
+        states, notices = await self._executor.call(tick)
+        if states != self.states or date.today() != self._today:  # At midnight “tomorrow” becomes “today”.
+            self.states = states
+            self._today = date.today()
+            self.changed.emit()
+        problems = [notice for notice in notices if notice.is_trouble]
+        for path in dict.fromkeys(notice.path for notice in problems):
+            self.problem_found.emit(path, "\n".join(notice.text for notice in problems if notice.path == path))
