@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from types import TracebackType
@@ -14,8 +15,16 @@ from spidergui.core.base.errors import SpiderError, UsageError, unexpected
 from spidergui.core.base.translation import tr
 
 
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
 def open_window(job_path: Path | None = None, *, example: str = "") -> None:
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    """Show the window, with a job or an example open, and return once it has closed.
+
+    Qt is imported here so that a missing library is a clear error, and the window only once its language is set.
+    """
+    if not has_display():
         raise UsageError(
             tr("The window needs a display, and there is none. The commands work without: spidergui --help")
         )
@@ -29,10 +38,10 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     import qasync
     from PySide6.QtCore import QSettings
 
-    from spidergui.ui.language import settle_language, translate_qt
+    from spidergui.ui.language import apply_language, translate_qt
 
     settings = QSettings("SpiderGUI", "SpiderGUI")
-    settle_language(settings)
+    apply_language(settings)
 
     from spidergui.ui.design.page.engine import prepare_for_drawing
     from spidergui.ui.preferences import Preferences
@@ -48,7 +57,8 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow it.
 
     async def run() -> None:
-        window, closed = Window(Preferences(settings)), asyncio.Event()
+        window = Window(Preferences(settings))
+        closed = asyncio.Event()
         sys.excepthook = partial(_report, partial(dialogs.tell, window))
         window.closed.connect(closed.set)
         # Or each full collection would go through all the modules, and hold up the window.
@@ -67,8 +77,9 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
 
 
 def _report(
-    tell: "partial[None]", kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    show_error: Callable[[str], None], kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
     if not isinstance(error, SpiderError):
         traceback.print_exception(kind, error, trace)  # For whoever started it from a terminal to report.
-    tell(str(error if isinstance(error, SpiderError) else unexpected(error)))
+        error = unexpected(error)
+    show_error(str(error))

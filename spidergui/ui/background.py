@@ -1,4 +1,4 @@
-"""Waiting without freezing the window."""
+"""Threads and coroutines for work that must not freeze the window."""
 
 import asyncio
 import sys
@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 
 class SerialExecutor:
-    """A thread that does calls in turn. Unlike an executor's, it cannot hold up the program's exit."""
+    """Runs calls one after another on a thread. Unlike ThreadPoolExecutor, it cannot hold up the program's exit."""
 
     def __init__(self) -> None:
         self._calls: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
@@ -26,6 +26,7 @@ class SerialExecutor:
         return asyncio.wrap_future(future)
 
     def close(self, last: Callable[[], object] = lambda: None) -> None:
+        """End the thread after the pending calls, and then `last`."""
         self._calls.put((Future(), last))
         self._calls.put(None)
 
@@ -40,15 +41,16 @@ class SerialExecutor:
 
 
 async def in_thread(function: Callable[[], Result]) -> Result:
-    lane = SerialExecutor()
+    """Call a function on a new thread, and return its result."""
+    executor = SerialExecutor()
     try:
-        return await lane.call(function)
+        return await executor.call(function)
     finally:
-        lane.close()
+        executor.close()
 
 
 class Tasks(QObject):
-    """An object's coroutines. A failure goes where that of any slot does, to sys.excepthook."""
+    """The running coroutines of a QObject. A failure goes to sys.excepthook, like that of a slot."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -68,7 +70,7 @@ class Tasks(QObject):
             task.cancel()
 
     def stop(self) -> None:
-        """Cancel these, and any that are started later."""
+        """Cancel the running coroutines, and any that are started later."""
         self._is_stopped = True
         self.cancel()
 

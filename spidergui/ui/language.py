@@ -1,4 +1,7 @@
-"""Choosing the window's language. This is imported before it is settled, so no text here is a constant."""
+"""Choosing the window's language.
+
+This module is imported before the language is set, so no text in it or in what it imports may be a constant.
+"""
 
 import os
 import sys
@@ -20,16 +23,18 @@ _FONTS = ("Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "WenQuanYi Mi
 
 def _chosen_language(settings: QSettings) -> str:
     choice = str(settings.value(_KEY, _SYSTEM))
-    return language_for(next(iter(QLocale.system().uiLanguages()), "") if choice == _SYSTEM else choice)
+    if choice == _SYSTEM:
+        choice = next(iter(QLocale.system().uiLanguages()), "")
+    return language_for(choice)
 
 
-def settle_language(settings: QSettings) -> None:
-    """Call this before importing any module that has texts."""
+def apply_language(settings: QSettings) -> None:
+    """Set the process's language from the settings. Call this before importing any module that has texts."""
     os.environ[VARIABLE] = os.environ.get(VARIABLE) or _chosen_language(settings)
 
 
 def translate_qt(application: QApplication) -> None:
-    """Have Qt's own buttons, menus and file dialogs speak the language too."""
+    """Translate Qt's own buttons, menus and file dialogs, and pick a font for the language."""
     if current_language() == ENGLISH:
         return
     translator = QTranslator(application)
@@ -43,6 +48,8 @@ def translate_qt(application: QApplication) -> None:
 def add_language_menu(
     parent: QMenu, window: QWidget, settings: QSettings, restart: Callable[[], Awaitable[None]]
 ) -> None:
+    """Add a submenu that saves the choice of language, and offers to restart in it."""
+
     async def choose(choice: str) -> None:
         settings.setValue(_KEY, choice)
         settings.sync()
@@ -51,7 +58,8 @@ def add_language_menu(
             await restart()
 
     menu = parent.addMenu(tr("&Language"))
-    group, tasks = QActionGroup(menu), Tasks(window)
+    group = QActionGroup(menu)
+    tasks = Tasks(window)
     names = {ENGLISH: "English", CHINESE: "简体中文"}
     for choice, name in ({_SYSTEM: tr("As the &System")} | names).items():
         action = group.addAction(menu.addAction(name))

@@ -14,6 +14,8 @@ _RECENT_JOBS = 8
 
 
 class Preferences:
+    """The theme, the recent and scheduled jobs, and the window's layout, stored in QSettings."""
+
     def __init__(self, settings: QSettings) -> None:
         self.settings = settings
 
@@ -27,17 +29,15 @@ class Preferences:
 
     @property
     def recent(self) -> list[Path]:
-        return [
-            Path(line) for line in str(self.settings.value("recent", "")).split("\n") if line and Path(line).is_file()
-        ]
+        """The jobs that were opened last and still exist, latest first."""
+        lines = str(self.settings.value("recent", "")).split("\n")
+        return [Path(line) for line in lines if line and Path(line).is_file()]
 
     @property
     def folder(self) -> Path:
         """Where to look for jobs, and to save them."""
-        return next(
-            (one for one in (*(path.parent for path in self.recent), user_documents_path()) if one.is_dir()),
-            Path.home(),
-        )
+        candidates = [path.parent for path in self.recent] + [user_documents_path()]
+        return next((folder for folder in candidates if folder.is_dir()), Path.home())
 
     @property
     def scheduled(self) -> list[ScheduledJob]:
@@ -54,7 +54,7 @@ class Preferences:
         self.settings.setValue("scheduled", json.dumps(jobs, default=str))
         self.settings.sync()
 
-    def note_job(self, path: Path) -> None:
+    def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys(map(str, [path.absolute(), *self.recent]))
         self.settings.setValue("recent", "\n".join(list(paths)[:_RECENT_JOBS]))
 
@@ -76,4 +76,4 @@ class Preferences:
 
 
 def _splitters(parent: QWidget) -> list[QSplitter]:
-    return [one for one in descendants(parent, QSplitter) if one.window() is parent.window()]
+    return [splitter for splitter in descendants(parent, QSplitter) if splitter.window() is parent.window()]

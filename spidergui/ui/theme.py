@@ -76,17 +76,20 @@ def apply_theme(choice: str) -> None:
 
 
 def colour(name: str) -> QColor:
+    """Return a colour of the current theme."""
     is_dark = QApplication.palette().window().color().lightness() < 128
     return QColor((_DARK if is_dark else _LIGHT)[name])
 
 
 def rule_colour(index: int, opacity: int = 255) -> QColor:
+    """Return the colour that marks the matches of the rule at an index."""
     shade = QColor(_RULE_COLOURS[index % len(_RULE_COLOURS)])
     shade.setAlpha(opacity)
     return shade
 
 
 def rule_chip(index: int) -> QIcon:
+    """Return a small square in a rule's colour."""
     pixmap = QPixmap(32, 32)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

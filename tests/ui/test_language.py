@@ -15,8 +15,8 @@ import sys
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 from spidergui.core.base.translation import tr
-from spidergui.ui.language import settle_language, translate_qt
-settle_language(QSettings(sys.argv[1], QSettings.Format.IniFormat))
+from spidergui.ui.language import apply_language, translate_qt
+apply_language(QSettings(sys.argv[1], QSettings.Format.IniFormat))
 translate_qt(application := QApplication([]))
 box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
 print(tr("Save"), box.buttons()[0].text())

@@ -1,4 +1,4 @@
-"""Export in the window: asking which rows go where, and then the work under a progress bar."""
+"""Exporting from the window: a dialog for which rows go where, and a progress bar."""
 
 import asyncio
 import json
@@ -23,6 +23,7 @@ from spidergui.ui.widgets import dialogs
 from spidergui.ui.widgets.basic import Choice, button, column, label, row, show_text
 
 DATABASE = "database"
+_CANCELLED = tr("The export was cancelled, and nothing was changed.")
 _ROWS = {
     RowScope.LATEST.value: tr("All rows of the latest run"),
     RowScope.NEW.value: tr("Only the new and changed rows"),
@@ -42,8 +43,8 @@ _HINTS = {
 
 
 @dataclass(frozen=True)
-class LastExport:
-    """What a job's last export chose. It holds no password."""
+class ExportChoices:
+    """What was chosen for a job's export, remembered for its next one. It holds no password."""
 
     kind: str = ".xlsx"
     url: str = ""
@@ -51,7 +52,7 @@ class LastExport:
     keeps_password: bool = False
 
     @classmethod
-    def load(cls, settings: QSettings, store: Path) -> "LastExport":
+    def load(cls, settings: QSettings, store: Path) -> "ExportChoices":
         try:
             return cls(**json.loads(str(settings.value(_setting_for(store)))))
         except (ValueError, TypeError):
@@ -62,26 +63,33 @@ class LastExport:
 
 
 class ExportDialog(QDialog):
-    def __init__(self, parent: QWidget, store: Path, job_path: Path, habit: LastExport) -> None:
+    """Asks which rows to export, and to what kind of file or which database."""
+
+    def __init__(self, parent: QWidget, store: Path, job_path: Path, choices: ExportChoices) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Export the rows"))
-        self.habit = habit
+        self.choices = choices
         self.database: DatabaseTarget | None = None
-        self._store, self._job_path, self._tasks = store, job_path, Tasks(self)
-        self.rows, self.kind = Choice(_ROWS), Choice(FORMATS | {DATABASE: tr("A table in a database")})
-        self.url, self.table, self.password = QLineEdit(habit.url), QLineEdit(habit.table or job_path.stem), QLineEdit()
+        self._store = store
+        self._job_path = job_path
+        self._tasks = Tasks(self)
+        self.rows = Choice(_ROWS)
+        self.kind = Choice(FORMATS | {DATABASE: tr("A table in a database")})
+        self.url = QLineEdit(choices.url)
+        self.table = QLineEdit(choices.table or job_path.stem)
+        self.password = QLineEdit()
         self.url.setPlaceholderText(tr("postgresql://user@host/database, or mysql://…"))
         self.url.setAccessibleName(tr("Database URL"))
         self.password.setEchoMode(QLineEdit.EchoMode.Password)
-        self.password.setPlaceholderText(tr("As in the keyring") if habit.keeps_password else "")
+        self.password.setPlaceholderText(tr("As in the keyring") if choices.keeps_password else "")
         self.keeps_password = QCheckBox(tr("Keep the password in this computer’s keyring"))
-        self.keeps_password.setChecked(habit.keeps_password)
+        self.keeps_password.setChecked(choices.keeps_password)
         self.file_button = button(tr("SQLite File…"), lambda: self._tasks.start(self._choose_file()))
         self.go = button(tr("Export…"), self._submit, role="primary")
         self.go.setDefault(True)
         self._hint, self.problem = label(role="muted", wrap=True), label(role="error", wrap=True)
         self._lay_out()
-        self.kind.choose(habit.kind if habit.kind in _HINTS else LastExport.kind)
+        self.kind.choose(choices.kind if choices.kind in _HINTS else ExportChoices.kind)
         self.kind.currentIndexChanged.connect(self._refresh)
         self.url.textChanged.connect(self._refresh)
         self.url.editingFinished.connect(self._hide_password)
@@ -89,11 +97,12 @@ class ExportDialog(QDialog):
         self._refresh()
 
     @property
-    def which(self) -> RowScope:
+    def scope(self) -> RowScope:
         return RowScope(self.rows.currentData())
 
     def _lay_out(self) -> None:
-        self._form, self._address = QFormLayout(), row(self.url, self.file_button)
+        self._form = QFormLayout()
+        self._address = row(self.url, self.file_button)
         self._form.addRow(tr("Rows"), self.rows)
         self._form.addRow(tr("To"), self.kind)
         self._form.addRow(tr("Database"), self._address)
@@ -117,6 +126,7 @@ class ExportDialog(QDialog):
         show_text(self.problem, "")
 
     def _hide_password(self) -> None:
+        """Move a password that was typed in the URL to the password field."""
         try:
             target = database_target(self.url.text(), "")
         except SpiderError:
@@ -126,7 +136,8 @@ class ExportDialog(QDialog):
             self.password.setText(target.password)
 
     async def _choose_file(self) -> None:
-        suggestion, kinds = self._job_path.with_suffix(".sqlite"), {".sqlite": "SQLite", ".db": "SQLite"}
+        suggestion = self._job_path.with_suffix(".sqlite")
+        kinds = {".sqlite": "SQLite", ".db": "SQLite"}
         if path := await dialogs.file_to_save(
             self, tr("A new or existing SQLite file"), suggestion, kinds, replaces=False
         ):
@@ -136,11 +147,11 @@ class ExportDialog(QDialog):
         if self.kind.currentData() == DATABASE:
             self._tasks.start(self._try_database())
         else:
-            self.habit = replace(self.habit, kind=self.kind.currentData())
+            self.choices = replace(self.choices, kind=self.kind.currentData())
             self.accept()
 
     async def _try_database(self) -> None:
-        """A wrong name or password is shown here, where it can be mended."""
+        """Connect before closing, so that a wrong name or password is shown where it can be fixed."""
         self._hide_password()
         self.go.setEnabled(False)
         self.go.setText(tr("Connecting…"))
@@ -149,28 +160,29 @@ class ExportDialog(QDialog):
             if target.engine == "sqlite":
                 target = replace(target, name=str(self._job_path.parent / Path(target.name).expanduser()))
             target = replace(target, password=self.password.text() or target.password)
-            keeps = self.keeps_password.isChecked() and target.engine != "sqlite"
-            self.database = await in_thread(lambda: _logged_in(target, self._store, self.habit, keeps))
+            saves_password = self.keeps_password.isChecked() and target.engine != "sqlite"
+            self.database = await in_thread(lambda: _checked_target(target, self._store, self.choices, saves_password))
         except SpiderError as error:
             self._refresh()
             show_text(self.problem, str(error))
         else:
-            self.habit = LastExport(DATABASE, target.url, target.table, keeps)
+            self.choices = ExportChoices(DATABASE, target.url, target.table, saves_password)
             self.accept()
         finally:
             self.go.setEnabled(True)
 
 
-def _logged_in(target: DatabaseTarget, store: Path, before: LastExport, keeps: bool) -> DatabaseTarget:
+def _checked_target(target: DatabaseTarget, store: Path, before: ExportChoices, saves_password: bool) -> DatabaseTarget:
+    """Return the target with its saved password, once it connects. Then save or forget the password."""
     # The name comes from the URL, so that a password goes to no other server than its own.
     secret = f"database-{digest(target.url).hex()}"
-    was_kept = before.keeps_password and before.url == target.url
-    if not target.password and (keeps or was_kept) and (kept := keyring.kept_secret(secret)):
-        target = replace(target, password=kept.value)
+    was_saved = before.keeps_password and before.url == target.url
+    if not target.password and (saves_password or was_saved) and (saved := keyring.kept_secret(secret)):
+        target = replace(target, password=saved.value)
     check_target(target, store)
-    if keeps and target.password:
+    if saves_password and target.password:
         keyring.keep_secret(secret, target.password, target.url)
-    elif was_kept:
+    elif was_saved:
         keyring.forget_secret(secret)
     return target
 
@@ -180,35 +192,35 @@ def _setting_for(store: Path) -> str:
 
 
 class _Cancelled(Exception):
-    pass
+    """Raised in the export's thread to stop it."""
 
 
 async def export_rows(window: QWidget, store: Path, job_path: Path, preferences: Preferences) -> str:
-    """Return a line that says how it went. Files are suggested beside `job_path`."""
+    """Ask what to export, do it, and return a line on the outcome. Files are suggested beside `job_path`."""
     settings = preferences.settings
-    dialog = ExportDialog(window, store, job_path, LastExport.load(settings, store))
+    dialog = ExportDialog(window, store, job_path, ExportChoices.load(settings, store))
     if not await dialogs.finished(dialog):
         return ""
-    habit, which = dialog.habit, dialog.which
-    habit.save(settings, store)
+    choices, scope = dialog.choices, dialog.scope
+    choices.save(settings, store)
     target: Target | None = dialog.database
     if target is None:
-        ending = habit.kind if which == RowScope.LATEST else f"-{which}{habit.kind}"
-        kinds = {habit.kind: FORMATS[habit.kind]} | FORMATS
+        ending = choices.kind if scope == RowScope.LATEST else f"-{scope}{choices.kind}"
+        kinds = {choices.kind: FORMATS[choices.kind]} | FORMATS
         target = await dialogs.file_to_save(
             window, tr("Export the rows"), job_path.with_name(job_path.stem + ending), kinds
         )
     if not target:
         return ""
     try:
-        return await _carry_out(window, store, target, which)
+        return await _export_with_progress(window, store, target, scope)
     except CollapsedRunError as error:
-        if await _insists(window, str(error), tr("Keep the File"), tr("Replace Anyway")):
-            return await _carry_out(window, store, target, which, force=True)
-        return tr("The export was cancelled, and nothing was changed.")
+        if await _confirm_data_loss(window, str(error), tr("Keep the File"), tr("Replace Anyway")):
+            return await _export_with_progress(window, store, target, scope, force=True)
+        return _CANCELLED
 
 
-async def _insists(window: QWidget, text: str, keep: str, overrule: str) -> bool:
+async def _confirm_data_loss(window: QWidget, text: str, keep: str, overrule: str) -> bool:
     """Ask whether to overrule a safeguard. Enter and Escape both keep the data."""
     box = dialogs.message_box(window, text, QMessageBox.Icon.Warning)
     risky = box.addButton(overrule, QMessageBox.ButtonRole.DestructiveRole)
@@ -217,11 +229,17 @@ async def _insists(window: QWidget, text: str, keep: str, overrule: str) -> bool
     return box.clickedButton() is risky
 
 
-async def _carry_out(window: QWidget, store: Path, target: Target, which: RowScope, *, force: bool = False) -> str:
-    cancelled, percent, notes, withheld = threading.Event(), [0], list[str](), list[str]()
+async def _export_with_progress(
+    window: QWidget, store: Path, target: Target, scope: RowScope, *, force: bool = False
+) -> str:
+    cancelled = threading.Event()
+    percent = 0
+    notes: list[str] = []
+    withheld: list[str] = []  # Deletions that were not made, because the run may be incomplete.
 
     def report(done: int, total: int) -> None:
-        percent[0] = 99 * done // total  # At 100 the dialog would close, and there is still the saving to do.
+        nonlocal percent
+        percent = 99 * done // total  # At 100 the dialog would close, and there is still the saving to do.
         if cancelled.is_set():
             raise _Cancelled
 
@@ -230,25 +248,26 @@ async def _carry_out(window: QWidget, store: Path, target: Target, which: RowSco
     progress.canceled.connect(cancelled.set)
     progress.setMinimumDuration(400)
     writing = asyncio.ensure_future(
-        in_thread(lambda: export(store, target, report, which, notes.append, force=force, withhold=withheld.append))
+        in_thread(lambda: export(store, target, report, scope, notes.append, force=force, withhold=withheld.append))
     )
     try:
-        while not (await asyncio.wait([writing], timeout=0.1))[0]:
-            if not cancelled.is_set():
-                progress.setValue(percent[0])
-        said = tr_count(
+        while not writing.done():
+            await asyncio.wait([writing], timeout=0.1)
+            if not writing.done() and not cancelled.is_set():
+                progress.setValue(percent)
+        outcome = tr_count(
             writing.result(), "Exported {count:,} row to {target}", "Exported {count:,} rows to {target}", target=target
         )
     except _Cancelled:
-        return tr("The export was cancelled, and nothing was changed.")
+        return _CANCELLED
     finally:
         cancelled.set()
         progress.reset()
         progress.deleteLater()
-    text = "\n\n".join([f"{said}.", *notes, *withheld])
+    text = "\n\n".join([f"{outcome}.", *notes, *withheld])
     if withheld:
-        if await _insists(window, text, tr("Keep the Old Data"), tr("Delete It Anyway")):
-            return await _carry_out(window, store, target, which, force=True)
+        if await _confirm_data_loss(window, text, tr("Keep the Old Data"), tr("Delete It Anyway")):
+            return await _export_with_progress(window, store, target, scope, force=True)
     elif notes:
         dialogs.tell(window, text, QMessageBox.Icon.Information)
-    return said
+    return outcome

@@ -20,6 +20,8 @@ from spidergui.ui.widgets import dialogs
 
 
 class FileController(QObject):
+    """Carries out the File menu's commands on the open job."""
+
     noted = Signal(str)  # For the status line.
     example_opened = Signal()
 
@@ -66,13 +68,14 @@ class FileController(QObject):
             self._document.open()
 
     async def open(self, path: Path | None = None) -> None:
+        """Open a job, asking for its file if none is given."""
         path = path or await dialogs.file_to_open(
             self._window, tr("Open a job"), self._preferences.folder, [tr("Jobs (*.toml)")]
         )
         if path and await self.may_leave():
             with naming(path):
                 text = read_text(path)
-            self._preferences.note_job(path)
+            self._preferences.add_recent(path)
             self._document.open(text, path.absolute())
 
     async def open_example(self, name: str) -> None:
@@ -82,13 +85,14 @@ class FileController(QObject):
             self.example_opened.emit()
 
     async def save(self) -> bool:
-        """Return whether the job was saved."""
-        if self._document.path is None or self.is_example:
+        """Save the job, asking for a file if it has none of its own. Return whether it was saved."""
+        if self.saved_path is None:
             return await self.save_as()
-        self._document.save(self._document.path)
+        self._document.save(self.saved_path)
         return True
 
     async def save_for_run(self) -> bool:
+        """Save the job before a run, and return whether it is saved. An example runs where it is."""
         if self._document.path is None:
             return await self.save_as(tr("Save the job first: its pages and rows are kept beside it"))
         if self._document.is_modified:
@@ -96,35 +100,34 @@ class FileController(QObject):
         return True
 
     async def save_as(self, title: str = tr("Save the job")) -> bool:
-        path = await dialogs.file_to_save(self._window, title, self._suggestion(".toml"), {".toml": tr("Jobs")})
+        path = await dialogs.file_to_save(self._window, title, self._suggested_path(), {".toml": tr("Jobs")})
         if path is None:
             return False
         if path.suffix.lower() != ".toml":
             path = path.with_name(f"{path.name}.toml")
-            if path.exists() and not await dialogs.ask(
-                self._window, tr("{name} exists already.", name=path.name), tr("Replace")
-            ):
+            question = tr("{name} exists already.", name=path.name)
+            if path.exists() and not await dialogs.ask(self._window, question, tr("Replace")):
                 return False
         if self._crawl_controller.is_running and path != self._document.path:
             raise UsageError(tr("The crawl writes beside the job’s file, so stop it before saving under another name."))
         self._document.save(path, copy_input=self.is_example)
-        self._preferences.note_job(path)
+        self._preferences.add_recent(path)
         if self._crawl_controller.store != self._document.store:
             self._crawl_controller.watch(self._document.store)
         return True
 
     async def export(self) -> None:
         if store := self._crawl_controller.store:
-            outcome = await export_rows(self._window, store, self._suggestion(".toml"), self._preferences)
+            outcome = await export_rows(self._window, store, self._suggested_path(), self._preferences)
             if outcome:
                 self.noted.emit(outcome)
 
     def shut_down(self) -> None:
         self._examples.close()
 
-    def _suggestion(self, ending: str) -> Path:
-        path = self._document.path
-        if path and not self.is_example:
-            return path.with_suffix(ending)
-        name = path.stem if path else re.sub(r"\W+", "-", urls.site_of(self._document.first_request.url))
-        return self._preferences.folder / f"{name}{ending}"
+    def _suggested_path(self) -> Path:
+        if self.saved_path:
+            return self.saved_path.with_suffix(".toml")
+        example = self._document.path
+        name = example.stem if example else re.sub(r"\W+", "-", urls.site_of(self._document.first_request.url))
+        return self._preferences.folder / f"{name}.toml"

@@ -1,6 +1,7 @@
 """Taking a pasted request or address into the open job, and its secrets into the keyring."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
@@ -19,24 +20,25 @@ _RENEW, _REPLACE = tr("Only Renew the Secrets"), tr("Replace the Request")
 
 
 async def paste_request(parent: QWidget, document: JobDocument, command: str) -> Adopted | None:
-    """Change the job in one step that can be undone. Return None if the user thinks better of it."""
+    """Apply a cURL command to the job as one step that can be undone. Return None if the user cancels."""
     pasted = await in_thread(lambda: read_curl(command))
     if not document.fits_forms:
         raise UsageError(tr("Mend this first. {error}", error=document.error))
-    job, take = document.last_good, adopt
+    job = document.last_good
     may_renew = bool(pasted.hidden) and pasted.origin in job.origins and document.job is not None
-    if may_renew and is_asked_by(pasted, job):
-        take = renew
-    elif job.input.file or (document.rules and job.first_url != NO_START) or len(job.start) > 1:
+    only_renews = may_renew and is_asked_by(pasted, job)
+    has_own_request = job.input.file or (document.rules and job.first_url != NO_START) or len(job.start) > 1
+    if has_own_request and not only_renews:
         what = tr("method, fields and headers") if job.input.file else tr("start address, fields and headers")
         question = tr(
             "The job asks for something else. Replace its {what} with those of the pasted request?", what=what
         )
-        if not (answer := await dialogs.ask(parent, question, *[_RENEW] * may_renew, _REPLACE)):
+        answers = (_RENEW, _REPLACE) if may_renew else (_REPLACE,)
+        answer = await dialogs.ask(parent, question, *answers)
+        if answer is None:
             return None
-        take = renew if answer == _RENEW else adopt
-    text = document.text
-    adopted = await in_thread(lambda: take(pasted, text))
+        only_renews = answer == _RENEW
+    adopted = await in_thread(partial(renew if only_renews else adopt, pasted, document.text))
     document.edit(tr("Paste as cURL"), adopted.applied_to(document.text))
     return adopted
 

@@ -1,4 +1,4 @@
-"""Starting a crawl from the window, and what must be settled first."""
+"""Starting a crawl from the window, with the questions that come first."""
 
 from functools import partial
 
@@ -27,6 +27,8 @@ _RULES_CHANGED = tr(
 
 
 class RunController(QObject):
+    """Starts, resumes and rebuilds runs, and passes on changes to the stored run."""
+
     started = Signal()
     refused = Signal(object)  # A JobError.
     login_needed = Signal(object)  # What starts the run once there is one.
@@ -43,17 +45,15 @@ class RunController(QObject):
     async def run(
         self, mode: RunMode = RunMode.AUTO, retry: RetryErrors | None = None, *, skips_barred: bool = False
     ) -> None:
+        """Check and save the job, ask what to do if the stored run no longer fits it, and start the crawl."""
         try:
             job = parse_job(self._document.text)
         except JobError as error:
             self.refused.emit(error)
             dialogs.tell(self._window, tr("The job cannot run yet.\n\n{error}", error=error))
             return
-        if (
-            job.request.login
-            and mode != RunMode.REBUILD
-            and await in_thread(lambda: lacks_login(job.request.login, job.origins))
-        ):
+        needs_login = job.request.login and mode != RunMode.REBUILD
+        if needs_login and await in_thread(lambda: lacks_login(job.request.login, job.origins)):
             self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
             return
         if not await self._file_controller.save_for_run():
@@ -63,12 +63,14 @@ class RunController(QObject):
         except HeadersChangedError as error:
             if not await dialogs.ask(self._window, str(error), tr("Start a New Run")):
                 return
-            mode, retry = RunMode.RESTART, None
+            mode = RunMode.RESTART
+            retry = None
         except RulesChangedError:
             answer = await dialogs.ask(self._window, _RULES_CHANGED, _REBUILD, tr("Start a New Run"))
             if answer is None:
                 return
-            mode, retry = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART, None
+            mode = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART
+            retry = None
         if not self._crawl_controller.is_running:
             self._crawl_controller.start(job, mode, retry, skips_barred=skips_barred)
             self.started.emit()
@@ -83,12 +85,14 @@ class RunController(QObject):
         await self.run(RunMode.RESUME, retry, skips_barred=skips_barred)
 
     async def retry(self, ids: list[int] | None) -> None:
+        """Fetch failed pages again: those with these ids, or all for None."""
         if self._crawl_controller.supervisor:
             self._crawl_controller.supervisor.retry(ids)
         else:
             await self.resume(RetryErrors(ids))
 
     async def mark(self, mark: MarkPages) -> None:
+        """Record that pages are relevant to the topic, or are not."""
         if self._crawl_controller.supervisor:
             self._crawl_controller.supervisor.mark(mark)
         elif store := self._crawl_controller.store:
@@ -96,6 +100,7 @@ class RunController(QObject):
             self._crawl_controller.look_again()
 
     async def offer_to_free_pages(self) -> None:
+        """Show how much space the stored pages take, and offer to delete them."""
         store = self._crawl_controller.store
         assert store
         latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))

@@ -1,39 +1,26 @@
-"""The Data tab: the rows of the latest run, and the stored page behind each cell."""
+"""The Data tab: the rows of the latest run."""
 
-import time
-from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.base.errors import SpiderError
-from spidergui.core.base.faults import PageError
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.fetch.samples import Sample
-from spidergui.core.preview.client import Previewer
-from spidergui.core.preview.results import Span
-from spidergui.core.preview.session import locate_cell
-from spidergui.core.store.pages import origin_of_cell
 from spidergui.core.store.queries import CHANGE_COLUMN, RowSelection
 from spidergui.core.store.runs import run_with_table
-from spidergui.ui.background import Refresher, SerialExecutor
 from spidergui.ui.controllers.crawl import CrawlController
+from spidergui.ui.data.evidence import EvidencePane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets.basic import (
     Banner,
     Choice,
     button,
     column,
-    icon_button,
     label,
-    one_line,
     row,
     search_box,
     splitter,
 )
-from spidergui.ui.widgets.source_view import SourceView
 from spidergui.ui.widgets.store_grid import StoreGrid
 
 _CHANGES = {
@@ -46,63 +33,16 @@ _CHANGES = {
 _ALL = RowSelection(shows_change=True)
 
 
-class EvidencePane(QWidget):
-    def __init__(self, on_close: Callable[[], None]) -> None:
-        super().__init__()
-        self._cell: tuple[Path, int, str] | None = None
-        self._lane, self._previewer = SerialExecutor(), Previewer()
-        self._loading = Refresher(self, self._load)
-        self.source, self.about = SourceView(tr("Saved page")), one_line(role="muted")
-        self.setLayout(
-            column(row(self.about, icon_button("close", tr("Hide the saved page"), on_close)), self.source, spacing=2)
-        )
-
-    def show_cell(self, store: Path, row_id: int, column_name: str) -> None:
-        if self._cell != (store, row_id, column_name):
-            self._cell = store, row_id, column_name
-            self._loading.request()
-
-    def forget(self) -> None:
-        self._cell = None
-
-    def shut_down(self) -> None:
-        self._lane.close(self._previewer.interrupt)
-        self._previewer.interrupt()
-
-    async def _load(self) -> None:
-        if (cell := self._cell) is None:
-            return
-        try:
-            about, text, place = await self._lane.call(lambda: self._look_up(*cell))
-        except (PageError, SpiderError) as error:
-            about, text, place = str(error), "", None
-        self.about.setText(about)
-        if not text.startswith(self.source.source) or not self.source.source:
-            self.source.show_source(text)
-        self.source.reveal(place)
-
-    def _look_up(self, store: Path, row_id: int, name: str) -> tuple[str, str, Span | None]:
-        origin = origin_of_cell(store, row_id, name)
-        if origin is None or origin.page is None:
-            return tr("{url} is no longer stored.", url=origin.url) if origin else "", "", None
-        text, place = self._previewer.ask(
-            origin.job, Sample(origin.page), locate_cell, origin.kind, origin.row, origin.column
-        )
-        fetched = time.strftime("%Y-%m-%d at %H:%M:%S", time.localtime(origin.page.fetched_at))
-        no_match = "" if place or not origin.column else tr(" The rule found nothing here.")
-        return (
-            tr("{url}, as fetched on {fetched}.{no_match}", url=origin.url, fetched=fetched, no_match=no_match),
-            text,
-            place,
-        )
-
-
 class DataTab(QWidget):
+    """The rows, with a search, a filter by change, and the stored page behind the current cell."""
+
     def __init__(self, document: JobDocument, crawl_controller: CrawlController) -> None:
         super().__init__()
         self._crawl_controller = crawl_controller
         self.grid = StoreGrid(crawl_controller, _ALL, run_with_table, tr("Rows"), whole_rows=False)
-        self.count, self.search_box, self._filter = label(role="heading"), search_box(tr("Search the rows")), Banner()
+        self.count = label(role="heading")
+        self.search_box = search_box(tr("Search the rows"))
+        self._filter = Banner()
         self.changes = Choice(_CHANGES)
         self.changes.setAccessibleName(tr("Rows to show"))
         self.changes.setToolTip(tr("Compared with the runs before"))
@@ -138,7 +78,7 @@ class DataTab(QWidget):
         self._refresh()
 
     def _show_changes(self, selection: RowSelection) -> None:
-        """The store gives that column last, where it would be out of sight."""
+        """Show the filter by change if there is a change column, and move that column from last to first."""
         headings, header = self.grid.rows.headings, self.grid.horizontalHeader()
         has_changes = headings[-1:] == [CHANGE_COLUMN]
         self.changes.setVisible(has_changes)
@@ -147,37 +87,35 @@ class DataTab(QWidget):
             header.moveSection(header.visualIndex(len(headings) - 1), 0)
 
     def _refresh(self) -> None:
-        view, has_run = self.grid.view, bool(self.grid.rows.headings)
+        view = self.grid.view
         assert isinstance(view.selection, RowSelection)
         self._show_changes(view.selection)
-        count = self.grid.rows.length
-        counted = (
-            tr_count(count, "{count:,} row found", "{count:,} rows found")
-            if view.search
-            else tr_count(count, "{count:,} row", "{count:,} rows")
-        )
-        self.count.setText(tr("Reading…") if self.grid.awaits_more else counted)
-        empty = (
-            tr("The run has no rows. Its receipt, on the Run tab, says why.")
-            if has_run
-            else tr("Press Run to crawl. The rows appear here.")
-        )
-        is_running = self._crawl_controller.state == "running"
-        self.grid.show_placeholder(
-            tr("No row matches the search.")
-            if view.search
-            else tr("No rows yet.")
-            if is_running
-            else empty
-            if view.selection.kind == "all"
-            else tr("There are no such rows.")
-        )
+        self.count.setText(self._count_in_words())
+        self.grid.show_placeholder(self._why_empty(view.selection))
         text = _filter_in_words(view.selection)
         self._filter.tell(text, tr("Show all"), lambda: self.show_selection(RowSelection()))
         self.page_button.setEnabled(self.grid.selectionModel().hasSelection() and self.evidence.isHidden())
         entry, store = self.grid.current_entry(), self._crawl_controller.store
         if entry and store and not self.evidence.isHidden():
             self.evidence.show_cell(store, entry.id, self.grid.rows.headings[self.grid.currentIndex().column()])
+
+    def _count_in_words(self) -> str:
+        if self.grid.awaits_more:
+            return tr("Reading…")
+        if self.grid.view.search:
+            return tr_count(self.grid.rows.length, "{count:,} row found", "{count:,} rows found")
+        return tr_count(self.grid.rows.length, "{count:,} row", "{count:,} rows")
+
+    def _why_empty(self, selection: RowSelection) -> str:
+        if self.grid.view.search:
+            return tr("No row matches the search.")
+        if self._crawl_controller.state == "running":
+            return tr("No rows yet.")
+        if selection.kind != "all":
+            return tr("There are no such rows.")
+        if self.grid.rows.headings:
+            return tr("The run has no rows. Its receipt, on the Run tab, says why.")
+        return tr("Press Run to crawl. The rows appear here.")
 
 
 def _filter_in_words(selection: RowSelection) -> str:

@@ -24,6 +24,8 @@ from spidergui.ui.widgets import dialogs
 
 
 class InputController(QObject):
+    """Keeps the document's input table in step with the job and with the file."""
+
     fetching = Signal()
     began_job = Signal()  # A job without rules has got its first page.
 
@@ -35,10 +37,11 @@ class InputController(QObject):
         self._document = document
         self._previews = previews
         self._preferences = preferences
-        self._read: tuple[object, ...] = ()  # What the document's table was made from.
-        self._wants_page = self._awaits_page = False
+        self._read_from: tuple[object, ...] = ()  # What the document's table was made from.
+        self._wants_page = False  # The first page is to be fetched once the rows are read.
+        self._awaits_page = False  # It is being fetched.
         self._reading = Refresher(self, self._refresh)
-        document.changed.connect(self._look_again)
+        document.changed.connect(self._check_for_changes)
         document.opened.connect(self._on_opened)
         previews.fetched.connect(self._on_fetched)
         application = QGuiApplication.instance()
@@ -71,15 +74,16 @@ class InputController(QObject):
         self._reading.request()
 
     def _on_opened(self) -> None:
-        self._read, self._wants_page, self._awaits_page = (), False, False
-        self._look_again()
+        self._read_from = ()
+        self._wants_page = self._awaits_page = False
+        self._check_for_changes()
 
     def _on_state_changed(self, state: Qt.ApplicationState) -> None:
         if state == Qt.ApplicationState.ApplicationActive:  # The file may have been saved in Excel meanwhile.
-            self._look_again()
+            self._check_for_changes()
 
-    def _look_again(self) -> None:
-        if self._document.last_good.input.file or self._read:
+    def _check_for_changes(self) -> None:
+        if self._document.last_good.input.file or self._read_from:
             self._reading.request()
 
     def _on_fetched(self) -> None:
@@ -91,16 +95,18 @@ class InputController(QObject):
         document = self._document
         job, folder = document.last_good, document.input_folder
         if not job.input.file:
-            self._read, self._wants_page = (), False
-            document.note_input(None)
+            self._read_from = ()
+            self._wants_page = False
+            document.set_input(None)
             return
-        stamp = await in_thread(lambda: _stamp(folder / job.input.file))
-        if (wanted := (job.input, job.request.body, job.request.encoding, job.request.browser, stamp)) != self._read:
-            outcome = await in_thread(lambda: _outcome(job, folder))
+        stamp = await in_thread(lambda: _file_stamp(folder / job.input.file))
+        wanted = job.input, job.request.body, job.request.encoding, job.request.browser, stamp
+        if wanted != self._read_from:
+            outcome = await in_thread(lambda: _read_table(job, folder))
             if self._reading.is_wanted and document.last_good.input != job.input:
                 return
-            self._read = wanted
-            document.note_input(*outcome)
+            self._read_from = wanted
+            document.set_input(*outcome)
             await self._show_stored_page()
         if self._wants_page and not self._reading.is_wanted:
             self._wants_page = False
@@ -118,17 +124,17 @@ class InputController(QObject):
                     self._previews.use(TOP, Sample(page))
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _file_stamp(path: Path) -> tuple[int, int] | None:
     try:
         return path.stat().st_mtime_ns, path.stat().st_size
     except (OSError, ValueError):
         return None
 
 
-def _outcome(job: Job, folder: Path) -> tuple[InputTable | None, JobError | None]:
+def _read_table(job: Job, folder: Path) -> tuple[InputTable | None, JobError | None]:
     try:
         table = read_input(job, folder)
     except JobError as error:
         return None, error
-    _ = table.in_words  # It goes through all rows, which the window's thread must not.
+    _ = table.in_words  # Cache it here, since it goes through all rows and would freeze the window.
     return table, None

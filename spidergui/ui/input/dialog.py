@@ -28,12 +28,22 @@ from spidergui.core.job.validation import Key
 from spidergui.ui.background import Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import dialogs
-from spidergui.ui.widgets.basic import Choice, button, column, label, one_line, row, show_text, stretching, tooltip
+from spidergui.ui.widgets.basic import (
+    Choice,
+    button,
+    capitalised,
+    column,
+    label,
+    one_line,
+    row,
+    show_text,
+    stretching,
+    tooltip,
+)
 from spidergui.ui.widgets.grid import Grid, ListModel
 
-_HEADERS_OFFERED = 10
-
 ADDRESS, SEARCH = "address", "search"
+_HEADERS_OFFERED = 10
 _ROWS_SHOWN = 200
 _NOTHING_YET = tr(
     "Open a .xlsx, .xls, .ods, .csv, .tsv or .txt file, or copy cells or lines and press Paste.\nEvery row comes back "
@@ -43,8 +53,11 @@ _SEARCH_HELP = tr("Search the site for any word in your browser, and paste the a
 
 
 class InputPreview:
+    """A spreadsheet that has been read, on which the dialog tries sheets, header rows and addresses."""
+
     def __init__(self, path: Path, job: Job, encoding: str = "") -> None:
-        self.path, self.source = path, read_source(path, encoding=encoding)
+        self.path = path
+        self.source = read_source(path, encoding=encoding)
         self._encoding = encoding if self.source.grids[0].encoding else ""  # A workbook has none.
         self._job = job
 
@@ -56,22 +69,21 @@ class InputPreview:
         return _with_addresses_found(sheets.likely_sheet(grids[0]))
 
     def with_header(self, sheet: Sheet, number: int) -> Sheet:
+        """Return the sheet with the row of this number as its header, or with none for 0."""
         header = next((line for line in sheet.grid.lines if line.number == number), None)
         return _with_addresses_found(sheets.sheet_under(sheet.grid, header))
 
     @staticmethod
     def header_choices(sheet: Sheet) -> dict[str, str]:
-        lines = [*sheet.grid.lines[:_HEADERS_OFFERED], *filter(None, [sheet.header])]
-        return {"0": tr("None: the first row is like the others")} | {
-            str(line.number): shortened(
-                tr(
-                    "Row {number}: {names}", number=line.number, names=", ".join(filter(None, map(text_of, line.cells)))
-                ),
-                60,
-            )
-            for line in lines
-            if line.number
-        }
+        lines = list(sheet.grid.lines[:_HEADERS_OFFERED])
+        if sheet.header:
+            lines.append(sheet.header)
+        choices = {"0": tr("None: the first row is like the others")}
+        for line in lines:
+            if line.number:
+                names = ", ".join(filter(None, map(text_of, line.cells)))
+                choices[str(line.number)] = shortened(tr("Row {number}: {names}", number=line.number, names=names), 60)
+        return choices
 
     def entries(self, file: str, sheet: Sheet, url: str) -> dict[str, str]:
         """Return the job's [input]."""
@@ -83,12 +95,12 @@ class InputPreview:
         """Return the rows just as a run will read them."""
         source = read_section(InputSettings, "input", {"input": self.entries(self.path.name, sheet, url)})
         table = table_of(replace(self._job, input=source), self.source._replace(grids=[sheet.grid]))
-        _ = table.in_words
+        _ = table.in_words  # Cache it off the window's thread.
         return table
 
 
 def _with_addresses_found(sheet: Sheet) -> Sheet:
-    _ = sheet.address_columns
+    _ = sheet.address_columns  # Cache it off the window's thread.
     return sheet
 
 
@@ -104,30 +116,33 @@ class _RowsModel(ListModel):
 
 
 class InputDialog(QDialog):
+    """Asks for a spreadsheet or pasted rows, and for how each row becomes an address."""
+
     def __init__(self, parent: QWidget, document: JobDocument, folder: Path) -> None:
         super().__init__(parent)
         self._document = document
         self._folder = folder
-        self._trial: InputPreview | None = None
+        self._preview: InputPreview | None = None
         self._sheet: Sheet | None = None
         self._text_file: Path | None = None  # The open file, if it has an encoding to choose.
         self.changes: dict[Key, Any] = {}  # What the job gets if this is accepted.
         self.columns: tuple[str, ...] = ()
-        self._reading, self._trying = Tasks(self), Refresher(self, self._try)
+        self._reading, self._previewing = Tasks(self), Refresher(self, self._preview_rows)
         self._make_controls()
         self._lay_out()
         self.setWindowTitle(tr("Start from a spreadsheet"))
         self.resize(940, 580)
         QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self._paste)
         self.finished.connect(self._reading.stop)
-        self.finished.connect(self._trying.stop)
+        self.finished.connect(self._previewing.stop)
         self._show_choices()
         if (source := document.last_good.input).file:
             self._load(lambda: document.input_folder / source.file, source.sheet, source.url, source.encoding)
 
     def _make_controls(self) -> None:
         self.open_button = button(tr("Open a file…"), lambda: self._reading.start(self._open()))
-        self.paste_button, self._name = button(tr("Paste"), self._paste), one_line()
+        self.paste_button = button(tr("Paste"), self._paste)
+        self._name = one_line()
         self.sheet, self.encoding, self.header, self.column = Choice(), Choice(), Choice(), Choice()
         self.kind = Choice({ADDRESS: tr("The address of a page"), SEARCH: tr("A keyword to search a site for")})
         self.address, self._help = QLineEdit(), label(role="muted", wrap=True)
@@ -180,15 +195,18 @@ class InputDialog(QDialog):
 
     def _paste(self) -> None:
         if (text := QGuiApplication.clipboard().text()).strip():
-            self._load(lambda: self._document.whereabouts.keep_pasted(text))
+            self._load(lambda: self._document.input_location.save_pasted(text))
         else:
             show_text(self.error, tr("The clipboard has no text. Copy cells or lines first."))
 
     def _load(self, find: Callable[[], Path], sheet: str = "", url: str = "", encoding: str = "") -> None:
+        """Read the file that `find` returns, and show it with these choices made."""
+
         async def load() -> None:
-            job, path = self._document.last_good, await in_thread(find)
+            job = self._document.last_good
+            path = await in_thread(find)
             try:
-                self._trial = trial = await in_thread(lambda: InputPreview(path, job, encoding))
+                self._preview = preview = await in_thread(lambda: InputPreview(path, job, encoding))
             except JobError as error:
                 self._name.clear()
                 # Another encoding may be the way out.
@@ -196,16 +214,16 @@ class InputDialog(QDialog):
                 self._show_choices()
                 self._show_outcome(None, error.problem)
                 return
-            used = trial.source.grids[0].encoding
+            used = preview.source.grids[0].encoding
             self._offer_encodings(path if used else None, encoding, used)
-            self._name.setText(trial.path.name)
-            self._name.setToolTip(tooltip(str(trial.path)))
-            self.sheet.offer({grid.sheet: grid.sheet for grid in trial.source.grids})
-            self._show_sheet(await in_thread(lambda: trial.first_sheet(sheet, url)), url)
+            self._name.setText(preview.path.name)
+            self._name.setToolTip(tooltip(str(preview.path)))
+            self.sheet.offer({grid.sheet: grid.sheet for grid in preview.source.grids})
+            self._show_sheet(await in_thread(lambda: preview.first_sheet(sheet, url)), url)
 
         self._reading.cancel()
-        self._trying.cancel()
-        self._trial = self._sheet = self._text_file = None
+        self._previewing.cancel()
+        self._preview = self._sheet = self._text_file = None
         self._name.setText(tr("Reading…"))
         self._show_choices()
         self._reading.start(load())
@@ -226,24 +244,25 @@ class InputDialog(QDialog):
         if path := self._text_file:
             url = self._url() if self._sheet else ""
             # Any other heading than an English one reads differently in the new encoding.
-            is_kept = all(field.isascii() for field in templates.fields_in(url))
-            self._load(lambda: path, url=url if is_kept else "", encoding=self.encoding.currentData())
+            keeps_url = all(field.isascii() for field in templates.fields_in(url))
+            self._load(lambda: path, url=url if keeps_url else "", encoding=self.encoding.currentData())
 
     def _url(self) -> str:
+        """Return the address template for the current choices."""
         is_whole = self.kind.currentData() == ADDRESS
         return field_for(self.column.currentData()) if is_whole else self.address.text().strip()
 
     def _use_sheet(self) -> None:
-        async def use(trial: InputPreview, name: str) -> None:
-            self._show_sheet(await in_thread(lambda: trial.first_sheet(name, "")))
+        async def use(preview: InputPreview, name: str) -> None:
+            self._show_sheet(await in_thread(lambda: preview.first_sheet(name, "")))
 
-        if self._trial:
-            self._reading.start(use(self._trial, self.sheet.currentData()))
+        if self._preview:
+            self._reading.start(use(self._preview, self.sheet.currentData()))
 
     async def _use_header(self) -> None:
-        trial, sheet, number = self._trial, self._sheet, int(self.header.currentData())
-        if trial and sheet:
-            self._show_sheet(await in_thread(lambda: trial.with_header(sheet, number)))
+        preview, sheet, number = self._preview, self._sheet, int(self.header.currentData())
+        if preview and sheet:
+            self._show_sheet(await in_thread(lambda: preview.with_header(sheet, number)))
 
     def _show_sheet(self, sheet: Sheet, url: str = "") -> None:
         self._sheet = sheet
@@ -253,7 +272,8 @@ class InputDialog(QDialog):
         self.header.choose(str(sheet.header.number if sheet.header else 0))
         self.column.offer({name: name for name in sheet.columns})
         named = next((position_of(field, sheet.columns) for field in templates.fields_in(url)), None)
-        self.column.choose(sheet.columns[named] if named is not None else (*sheet.address_columns, *sheet.columns)[0])
+        likeliest = (sheet.address_columns or sheet.columns)[0]
+        self.column.choose(likeliest if named is None else sheet.columns[named])
         is_whole = templates.FIELD.fullmatch(url) if url else sheet.address_columns
         self.kind.choose(ADDRESS if is_whole else SEARCH)
         if url and not is_whole:
@@ -276,49 +296,46 @@ class InputDialog(QDialog):
             self._show_choices()
 
     def _show_choices(self) -> None:
+        """Show the controls that apply now, and preview the rows again."""
         is_search = self._sheet is not None and self.kind.currentData() == SEARCH
         wanted: dict[QWidget, bool] = {self.sheet: self.sheet.count() > 1, self.address: is_search}
         shown = {widget: self._sheet is not None and wanted.get(widget, True) for widget in self._labels}
         shown[self.encoding] = self._text_file is not None
         for widget, name in self._labels.items():
-            for one in (widget, name):
-                one.setVisible(shown[widget])
+            widget.setVisible(shown[widget])
+            name.setVisible(shown[widget])
         field = field_for(self.column.currentData() or "")
-        show_text(
-            self._help,
-            tr("{search_help} {field} stands for each row’s keyword.", search_help=_SEARCH_HELP, field=field)
-            if is_search
-            else "",
-        )
+        advice = tr("{search_help} {field} stands for each row’s keyword.", search_help=_SEARCH_HELP, field=field)
+        show_text(self._help, advice if is_search else "")
         self.accept_button.setEnabled(False)
         if self._sheet:
-            self._trying.request()
+            self._previewing.request()
         else:
             self._show_outcome(None, "")
 
-    async def _try(self) -> None:
+    async def _preview_rows(self) -> None:
         await asyncio.sleep(0.1)  # More keystrokes are likely.
-        trial, sheet = self._trial, self._sheet
-        if trial is None or sheet is None or self._trying.is_wanted:
+        preview, sheet = self._preview, self._sheet
+        if preview is None or sheet is None or self._previewing.is_wanted:
             return
         url = self._url()
         table, problem = None, ""
         try:
-            table = await in_thread(lambda: trial.table(sheet, url)) if url else None
+            table = await in_thread(lambda: preview.table(sheet, url)) if url else None
         except JobError as error:
             problem = error.problem
-        notes = [] if url else await in_thread(lambda: list(notes_on(trial.path.name, sheet)))
-        if not self._trying.is_wanted:
-            file = self._document.whereabouts.spelled(trial.path, self._document.folder)
-            self.changes = {("start",): None, ("input",): trial.entries(file, sheet, url)}
+        notes = [] if url else await in_thread(lambda: list(notes_on(preview.path.name, sheet)))
+        if not self._previewing.is_wanted:
+            file = self._document.input_location.name_in_job(preview.path, self._document.folder)
+            self.changes = {("start",): None, ("input",): preview.entries(file, sheet, url)}
             self.columns = table.columns if table else ()
             self._show_outcome(table, problem, notes)
 
     def _show_outcome(self, table: InputTable | None, problem: str, notes: Sequence[str] = ()) -> None:
         rows = table.rows[:_ROWS_SHOWN] if table else []
-        self._rows.faulty = {at for at, one in enumerate(rows) if one.fault}
+        self._rows.faulty = {at for at, entry in enumerate(rows) if entry.fault}
         if table:
-            lines = [(one.request.url if one.request else one.fault, *one.cells) for one in rows]
+            lines = [(entry.request.url if entry.request else entry.fault, *entry.cells) for entry in rows]
             self._rows.show((tr("Will fetch"), *table.columns), lines)
         elif sheet := self._sheet:
             self._rows.show(sheet.columns, [list(map(value_of, cells)) for cells in sheet.rows[:_ROWS_SHOWN]])
@@ -328,6 +345,6 @@ class InputDialog(QDialog):
         self.grid.fit_columns()
         self.counts.setText(table.in_words if table else "")
         show_text(self.notes, "\n".join(table.notes if table else notes))
-        starts_with_name = self._trial is None or problem.startswith(self._trial.path.name)
-        show_text(self.error, problem if starts_with_name else problem[:1].upper() + problem[1:])
+        starts_with_name = self._preview is None or problem.startswith(self._preview.path.name)
+        show_text(self.error, problem if starts_with_name else capitalised(problem))
         self.accept_button.setEnabled(table is not None)

@@ -21,28 +21,28 @@ from spidergui.ui.design.page.engine import prepare_for_drawing
 from spidergui.ui.login.client import BeginLogin, Cancelled
 from spidergui.ui.widgets.basic import Banner, button, column, label, row, stretching
 
-_LOOK_MILLISECONDS = 1000  # A script may draw the form long after the page has loaded.
-_Action = QWebEnginePage.WebAction
-
+_REPORT_MILLISECONDS = 1000  # A script may draw the form long after the page has loaded.
 _LAST_COOKIES_MILLISECONDS = 300  # Chromium reports a cookie a moment after it has set it.
 
 
 class LoginCapture:
+    """Collects the cookies that the browser gets, and the addresses that show a login form."""
+
     def __init__(self, sites: tuple[str, ...]) -> None:
         self._sites = sites
         self._cookies: dict[tuple[str, str, str], LoginCookie] = {}
         self._form_urls: set[str] = set()
 
     def add_cookie(self, cookie: QNetworkCookie) -> None:
-        one = _converted(cookie)
-        if one.name:
-            self._cookies[one.name, one.domain, one.path] = one
+        found = _login_cookie(cookie)
+        if found.name:
+            self._cookies[found.name, found.domain, found.path] = found
 
     def remove_cookie(self, cookie: QNetworkCookie) -> None:
-        one = _converted(cookie)
-        self._cookies.pop((one.name, one.domain, one.path), None)
+        found = _login_cookie(cookie)
+        self._cookies.pop((found.name, found.domain, found.path), None)
 
-    def note_page(self, url: str, html: str) -> None:
+    def record_page(self, url: str, html: str) -> None:
         if not urls.is_web(url):
             return
         address = url.partition("#")[0].partition("?")[0]
@@ -52,15 +52,15 @@ class LoginCapture:
             self._form_urls.discard(address)
 
     def login(self, user_agent: str, last_url: str) -> Login:
-        """A site may move its members to a subdomain, which is then the job's own too."""
+        """Return the login for the job's sites, and for a subdomain that the site has moved its members to."""
         sites = set(self._sites)
         if urls.is_web(last_url) and urls.site_of(last_url).endswith(tuple(f".{site}" for site in sites)):
             sites.add(urls.site_of(last_url))
-        cookies = tuple(one for one in self._cookies.values() if any(map(one.is_for, sites)))
+        cookies = tuple(cookie for cookie in self._cookies.values() if any(map(cookie.is_for, sites)))
         return Login(tuple(sorted(sites)), cookies, user_agent, tuple(sorted(self._form_urls)), time.time())
 
 
-def _converted(cookie: QNetworkCookie) -> LoginCookie:
+def _login_cookie(cookie: QNetworkCookie) -> LoginCookie:
     name, value = (bytes(part.data()).decode("latin-1") for part in (cookie.name(), cookie.value()))
     expires = None if cookie.isSessionCookie() else cookie.expirationDate().toSecsSinceEpoch()
     return LoginCookie(
@@ -69,38 +69,43 @@ def _converted(cookie: QNetworkCookie) -> LoginCookie:
 
 
 class BrowserPane(QWidget):
-    def __init__(self, profile: QWebEngineProfile, note_page: Callable[[str, str], None]) -> None:
+    """A web view with Back, Reload and its address, for the login window or a pop-up."""
+
+    def __init__(self, profile: QWebEngineProfile, record_page: Callable[[str, str], None]) -> None:
         super().__init__()
-        self._profile, self._note_page = profile, note_page
-        self.view, self.page = QWebEngineView(), _Page(profile, self)
+        self._profile, self._record_page = profile, record_page
+        self.view = QWebEngineView()
+        self.page = _Page(profile, self)
         self.view.setPage(self.page)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.address, self.banner = QLineEdit(), Banner()
+        self.address = QLineEdit()
+        self.banner = Banner()
         self.address.setReadOnly(True)
         self.address.setAccessibleName(tr("Address"))
         self._not_encrypted = label(tr("Not encrypted"), "error")
         self._not_encrypted.hide()
-        self.back, reload = button(tr("Back"), self.view.back), button(tr("Reload"), self.view.reload)
+        self.back = button(tr("Back"), self.view.back)
+        reload = button(tr("Reload"), self.view.reload)
         self.back.setEnabled(False)
         bar = row(self.back, reload, stretching(self.address), self._not_encrypted)
         self.setLayout(column(bar, self.banner, stretching(self.view)))
-        going_back = self.page.action(_Action.Back)
-        going_back.enabledChanged.connect(self.back.setEnabled)
+        back_action = self.page.action(QWebEnginePage.WebAction.Back)
+        back_action.enabledChanged.connect(self.back.setEnabled)
         self.page.urlChanged.connect(self._show_address)
         self.page.loadFinished.connect(self._on_loaded)
         self.page.certificateError.connect(self._refuse_certificate)
         self.page.authenticationRequired.connect(lambda url, who: self._ask_for_password(url.host(), who))
         self.page.proxyAuthenticationRequired.connect(lambda _, who, host: self._ask_for_password(host, who))
         self._timer = QTimer(self)
-        self._timer.timeout.connect(self._look)
-        self._timer.start(_LOOK_MILLISECONDS)
+        self._timer.timeout.connect(self._report_page)
+        self._timer.start(_REPORT_MILLISECONDS)
 
     @property
     def url(self) -> str:
-        return _spelled(self.page.url())
+        return _display_url(self.page.url())
 
     def open_pop_up(self) -> QWebEnginePage:
-        pane = BrowserPane(self._profile, self._note_page)
+        pane = BrowserPane(self._profile, self._record_page)
         pane.setParent(self.window(), Qt.WindowType.Window)
         pane.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         pane.setWindowTitle(tr("Log In – SpiderGUI"))
@@ -111,19 +116,19 @@ class BrowserPane(QWidget):
         return pane.page
 
     def _show_address(self, url: QUrl) -> None:
-        self.address.setText(_spelled(url))
+        self.address.setText(_display_url(url))
         self.address.setCursorPosition(0)
         self._not_encrypted.setVisible(url.scheme() == "http")
 
     def _on_loaded(self, is_loaded: bool) -> None:
         if is_loaded:
             self.banner.tell("")
-            self._look()
+            self._report_page()
 
-    def _look(self) -> None:
+    def _report_page(self) -> None:
         if not self.page.isLoading():
             url = self.url
-            self.page.toHtml(lambda html: self._note_page(url, html))
+            self.page.toHtml(lambda html: self._record_page(url, html))
 
     def _refuse_certificate(self, error: QWebEngineCertificateError) -> None:
         host = error.url().host()
@@ -131,13 +136,13 @@ class BrowserPane(QWidget):
         self.banner.tell(tr("The certificate of {host} cannot be trusted, so nothing was sent to it.", host=host))
 
     def _ask_for_password(self, host: str, authenticator: QAuthenticator) -> None:
-        user, goes_on = QInputDialog.getText(self, "SpiderGUI", tr("Your user name at {host}:", host=host))
-        if goes_on:
+        user, is_entered = QInputDialog.getText(self, "SpiderGUI", tr("Your user name at {host}:", host=host))
+        if is_entered:
             hidden = QLineEdit.EchoMode.Password
-            password, goes_on = QInputDialog.getText(
+            password, is_entered = QInputDialog.getText(
                 self, "SpiderGUI", tr("Your password at {host}:", host=host), hidden
             )
-        if goes_on:
+        if is_entered:
             authenticator.setUser(user)
             authenticator.setPassword(password)
 
@@ -153,36 +158,26 @@ class _Page(QWebEnginePage):
         return self._pane.open_pop_up()
 
 
-def _spelled(url: QUrl) -> str:
-    """In ASCII and without a user name, so that no address can pass for another."""
+def _display_url(url: QUrl) -> str:
+    """Return a URL in ASCII and without a user name, so that no address can pass for another."""
     plain = QUrl(url)
     plain.setUserInfo("")
     return bytes(plain.toEncoded().data()).decode().replace("://@", "://", 1)
 
 
-def show_browser(begin: BeginLogin, answer: Callable[[object], None]) -> None:
-    prepare_for_drawing()
-    application = QApplication(["spidergui"])
-    application.setApplicationName("SpiderGUI")
-    application.setDesktopFileName("spidergui")
-    application.setQuitOnLastWindowClosed(False)  # The parent ends this process once it has the answer.
-    theme.apply_theme(begin.theme)
-    window = LoginBrowser(begin, answer)
-    window.show()
-    window.activateWindow()
-    application.exec()
-
-
 class LoginBrowser(QWidget):
+    """The window in which the user logs in. It answers with a Login, or with Cancelled."""
+
     def __init__(self, begin: BeginLogin, answer: Callable[[object], None]) -> None:
         super().__init__()
-        self._answer, self._sites = answer, ", ".join(begin.sites[:5])
-        self._harvest = LoginCapture(begin.sites)
+        self._answer = answer
+        self._sites = ", ".join(begin.sites[:5])
+        self._capture = LoginCapture(begin.sites)
         self._profile = QWebEngineProfile()  # Having no name, it is off the record.
         self._profile.setHttpUserAgent(f"{self._profile.httpUserAgent()} SpiderGUI/{__version__}")
-        self._profile.cookieStore().cookieAdded.connect(self._harvest.add_cookie)
-        self._profile.cookieStore().cookieRemoved.connect(self._harvest.remove_cookie)
-        self.pane = BrowserPane(self._profile, self._harvest.note_page)
+        self._profile.cookieStore().cookieAdded.connect(self._capture.add_cookie)
+        self._profile.cookieStore().cookieRemoved.connect(self._capture.remove_cookie)
+        self.pane = BrowserPane(self._profile, self._capture.record_page)
         self.done = button(tr("I am logged in"), self._finish_soon, role="primary")
         advice = label(
             tr(
@@ -210,7 +205,7 @@ class LoginBrowser(QWidget):
         QTimer.singleShot(_LAST_COOKIES_MILLISECONDS, self._finish)
 
     def _finish(self) -> None:
-        login = self._harvest.login(self._profile.httpUserAgent(), self.pane.url)
+        login = self._capture.login(self._profile.httpUserAgent(), self.pane.url)
         if login.cookies:
             self._answer(login)
             return
@@ -222,3 +217,17 @@ class LoginBrowser(QWidget):
                 sites=self._sites,
             )
         )
+
+
+def show_browser(begin: BeginLogin, answer: Callable[[object], None]) -> None:
+    """Run a Qt application with the login window, until the process is ended."""
+    prepare_for_drawing()
+    application = QApplication(["spidergui"])
+    application.setApplicationName("SpiderGUI")
+    application.setDesktopFileName("spidergui")
+    application.setQuitOnLastWindowClosed(False)  # The parent ends this process once it has the answer.
+    theme.apply_theme(begin.theme)
+    window = LoginBrowser(begin, answer)
+    window.show()
+    window.activateWindow()
+    application.exec()

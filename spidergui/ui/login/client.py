@@ -26,6 +26,8 @@ _OTHER_WAY = tr(
 
 @dataclass(frozen=True)
 class BeginLogin:
+    """The message that tells the browser's process what to open."""
+
     address: str
     sites: tuple[str, ...]  # Only their cookies leave the process.
     proxy: str
@@ -34,15 +36,20 @@ class BeginLogin:
 
 @dataclass(frozen=True)
 class LoginUnavailable:
+    """The answer when the browser cannot start."""
+
     reason: str
 
 
 class Cancelled:
-    pass
+    """The answer when the user closes the browser without logging in."""
 
 
 def login_address(job: Job, first_page: str) -> str:
-    """A page behind the login leads to the form, and back to the job's own site, whoever checks the password."""
+    """Return the address at which to log in: the job's login address, or else its first page.
+
+    A page behind the login leads to the form, and back to the job's own site, whoever checks the password.
+    """
     if job.request.login:
         return job.request.login
     if first_page in ("", NO_START):
@@ -51,14 +58,17 @@ def login_address(job: Job, first_page: str) -> str:
 
 
 class LoginProcess:
+    """A login browser, running in a child process."""
+
     def __init__(self, job: Job, address: str, theme: str = "system") -> None:
         self._address = address
         own = {urls.site_of(origin) for origin in job.origins} - {urls.site_of(NO_START)}
+        sites = sorted(own) or [urls.site_of(address)]
         self._child = Child(PROCESS)
-        self._child.send(BeginLogin(address, tuple(sorted(own or {urls.site_of(address)})), job.request.proxy, theme))
+        self._child.send(BeginLogin(address, tuple(sites), job.request.proxy, theme))
 
     def wait(self) -> bool:
-        """Wait for the browser to close, and keep the login. Return whether there is one."""
+        """Wait for the browser to close, and save the login. Return whether there is one."""
         while (answer := self._child.receive(0.2)) is None:
             pass
         self.close()
@@ -83,16 +93,17 @@ class LoginProcess:
 
 
 def log_in(path: Path) -> None:
+    """Carry out `spidergui login`, adding the login's address to the job's file if it has none."""
     job = load_job(path)
     with naming(path):
         address = login_address(job, "" if job.request.login else _first_page(job, path))
-    visit = LoginProcess(job, address)
+    browser = LoginProcess(job, address)
     click.echo(tr("Log in with the browser window that opens, and then press “I am logged in” there."), err=True)
     try:
-        if not visit.wait():
+        if not browser.wait():
             raise SpiderError(tr("The browser was closed, and no login was kept."))
     finally:
-        visit.close()
+        browser.close()
     if not job.request.login:
         text = with_values(read_text(path), {("request", "login"): address})
         with replacing(path) as file:
@@ -101,6 +112,7 @@ def log_in(path: Path) -> None:
 
 
 def forget(path: Path) -> None:
+    """Carry out `spidergui login --forget`."""
     if not (address := load_job(path).request.login):
         raise JobError(("request", "login"), tr("this job has no login to forget."), str(path))
     forget_login(address)

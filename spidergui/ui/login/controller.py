@@ -27,11 +27,11 @@ from spidergui.ui.preferences import Preferences
 from spidergui.ui.widgets import dialogs
 from spidergui.ui.widgets.basic import Banner, button
 
-PAUSED = {
+_PAUSED = {
     StopReason.LOGIN: tr("The run is paused, because the login has expired. No page is lost."),
     StopReason.BLOCKED: tr("The run is paused, because the site shows a captcha or a block page. No page is lost."),
 }
-ADVICE = {
+_ADVICE = {
     StopReason.LOGIN: tr("Log in again, and the run goes on by itself. If only this page is closed to you, skip it."),
     StopReason.BLOCKED: tr("SpiderGUI does not solve captchas. Wait a while, or raise the delay in Settings."),
 }
@@ -44,10 +44,12 @@ _NO_LOGIN = tr("This job needs a login, and this computer has none for it.")
 def block_reason(crawl_controller: CrawlController) -> StopReason | None:
     """Return the run's stop reason, if an expired login or a block page has paused it."""
     reason = crawl_controller.status.stop_reason
-    return reason if crawl_controller.state == "interrupted" and reason in PAUSED else None
+    return reason if crawl_controller.state == "interrupted" and reason in _PAUSED else None
 
 
 class LoginController(QObject):
+    """Opens the login browser, and shows a banner when the job needs a login or its run is blocked."""
+
     noted = Signal(str)  # For the status line.
     first_page_needed = Signal()  # The user has logged in, and no run waits for that.
     began_job = Signal()  # A job without rules has got its first page from behind the login.
@@ -71,29 +73,31 @@ class LoginController(QObject):
         self._preferences = preferences
         self._typed_address = typed_address
         self._tasks = Tasks(self)
-        self._visiting: asyncio.Future[bool] | None = None
-        self._visit: LoginProcess | None = None
-        self._last: LastRun | None = None
-        self._checked: object = None
-        self._lacks_login = self._sample_is_login = self._proposes = False
+        self._waiting: asyncio.Future[bool] | None = None
+        self._browser: LoginProcess | None = None
+        self._last_run: LastRun | None = None
+        self._checked_for: object = None
+        self._lacks_login = self._sample_is_login = self._wants_proposal = False
         self._has_read_warning = False
         self.banner = Banner()
         self.skip_button = button(_SKIP, lambda: self._tasks.start(self._skip()))
         if layout := self.banner.layout():
             layout.addWidget(self.skip_button)
-        self._checking, self._judging = Refresher(self, self._check_login), Refresher(self, self._judge_sample)
-        self._reading = Refresher(self, self._read_barrier)
-        self._document.changed.connect(self._checking.request)
-        self._document.opened.connect(self._on_opened)
-        previews.sample_changed.connect(self._judging.request)
+        self._checking_login = Refresher(self, self._check_login)
+        self._checking_sample = Refresher(self, self._check_sample)
+        self._reading = Refresher(self, self._read_last_run)
+        document.changed.connect(self._checking_login.request)
+        document.opened.connect(self._on_opened)
+        previews.sample_changed.connect(self._checking_sample.request)
         previews.fetched.connect(self._on_fetched)
-        self._crawl_controller.store_changed.connect(self._reading.request)
-        self._crawl_controller.barred.connect(lambda: self._tasks.start(self._ask_about_barrier()))
+        crawl_controller.store_changed.connect(self._reading.request)
+        crawl_controller.barred.connect(lambda: self._tasks.start(self._ask_about_block()))
         runs.login_needed.connect(lambda run: self._tasks.start(self._ask_for_login(run)))
 
     @property
     def is_open(self) -> bool:
-        return self._visit is not None
+        """Whether the login browser is open."""
+        return self._browser is not None
 
     def log_in(self) -> None:
         self._tasks.start(self._log_in())
@@ -111,66 +115,72 @@ class LoginController(QObject):
             self._check_again()
 
     def cancel(self) -> None:
-        if self._visiting and self._visit:
-            self._visiting.cancel()
-            self._visit.close()
+        """Close the login browser."""
+        if self._waiting and self._browser:
+            self._waiting.cancel()
+            self._browser.close()
 
     def refresh(self) -> None:
-        tell, barrier = self.banner.tell, block_reason(self._crawl_controller)
-        self.skip_button.setVisible(barrier is not None and not self.is_open)
+        reason = block_reason(self._crawl_controller)
+        self.skip_button.setVisible(reason is not None and not self.is_open)
         if self.is_open:
             text = tr("Log in with the browser window that has opened, and then press “I am logged in” there.")
-            tell(text, tr("Cancel"), self.cancel)
-        elif barrier:
-            action, step = self._way_past(barrier)
-            tell(f"{PAUSED[barrier]} {self._barred_page()}", action, lambda: self._tasks.start(step()))
+            self.banner.tell(text, tr("Cancel"), self.cancel)
+        elif reason:
+            action, step = self._remedy(reason)
+            self.banner.tell(f"{_PAUSED[reason]} {self._blocked_page()}", action, lambda: self._tasks.start(step()))
         elif self._crawl_controller.is_running:
-            tell("")
+            self.banner.tell("")
         elif self._lacks_login:
-            tell(_NO_LOGIN, _LOG_IN, self.log_in)
+            self.banner.tell(_NO_LOGIN, _LOG_IN, self.log_in)
         elif self._sample_is_login:
-            tell(tr("This is a login page. Log in to get at the pages behind it."), _LOG_IN, self.log_in)
+            self.banner.tell(tr("This is a login page. Log in to get at the pages behind it."), _LOG_IN, self.log_in)
         elif self._previews.fetch_fault and self._document.last_good.request.login:
-            tell(tr("If the page failed because the login has expired, log in again."), _LOG_IN, self.log_in)
+            self.banner.tell(
+                tr("If the page failed because the login has expired, log in again."), _LOG_IN, self.log_in
+            )
         elif self._document.last_good.request.browser and not self._has_read_warning:
-            tell(old_browser_warning(), tr("Dismiss"), self._dismiss_warning)
+            self.banner.tell(old_browser_warning(), tr("Dismiss"), self._dismiss_warning)
         else:
-            tell("")
+            self.banner.tell("")
 
     def _dismiss_warning(self) -> None:
         self._has_read_warning = True
         self.refresh()
 
     async def _log_in(self, then: Step | None = None) -> None:
+        """Let the user log in. Then call `then`, or else resume the paused run or fetch the first page."""
         if self.is_open:
             return
         if self._document.error:
             raise SpiderError(tr("Mend the job before you log in. {error}", error=self._document.error))
         job = self._document.last_good
         address = login_address(job, self._first_page())
-        self._visit = visit = LoginProcess(job, address, self._preferences.theme)
-        self._visiting = asyncio.ensure_future(in_thread(visit.wait))
+        self._browser = browser = LoginProcess(job, address, self._preferences.theme)
+        self._waiting = asyncio.ensure_future(in_thread(browser.wait))
         self.refresh()
         try:
-            if not await self._visiting:
+            if not await self._waiting:
                 return
         finally:
-            visit.close()
-            self._visit = self._visiting = None
+            browser.close()
+            self._browser = self._waiting = None
             self.refresh()
         if not job.request.login:
             self._document.set(tr("Log In"), {("request", "login"): address})
         self._lacks_login = self._sample_is_login = False
         self._check_again()
         self.noted.emit(tr("You are logged in."))
-        if then or block_reason(self._crawl_controller) == StopReason.LOGIN:
-            await (then or self._resume)()
+        if then:
+            await then()
+        elif block_reason(self._crawl_controller) == StopReason.LOGIN:
+            await self._runs.resume()
         else:
-            self._proposes = bool(self._document.value("start"))  # Otherwise the address bar sees to it.
+            self._wants_proposal = bool(self._document.value("start"))  # Otherwise the address bar sees to it.
             self.first_page_needed.emit()
 
     def _first_page(self) -> str:
-        """A page that answers 401 never became the job's start, and is only in the address bar."""
+        """Return the job's first URL, or else the typed one: a page that answers 401 never became the job's start."""
         if (url := self._document.first_request.url) != NO_START:
             return url
         with suppress(ValueError):
@@ -181,70 +191,71 @@ class LoginController(QObject):
         if await dialogs.ask(self._window, _NO_LOGIN, _LOG_IN):
             await self._log_in(run)
 
-    async def _ask_about_barrier(self) -> None:
-
-        await self._read_barrier()
-        if not (barrier := block_reason(self._crawl_controller)):
+    async def _ask_about_block(self) -> None:
+        await self._read_last_run()
+        if not (reason := block_reason(self._crawl_controller)):
             return
-        text = f"{PAUSED[barrier]}\n\n{self._barred_page()}\n\n{ADVICE[barrier]}"
+        text = f"{_PAUSED[reason]}\n\n{self._blocked_page()}\n\n{_ADVICE[reason]}"
         box = dialogs.message_box(self._window, text, QMessageBox.Icon.Warning)
-        action, step = self._way_past(barrier)
-        go_on, skip = (box.addButton(name, QMessageBox.ButtonRole.AcceptRole) for name in (action, _SKIP))
+        action, step = self._remedy(reason)
+        remedy = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
+        skip = box.addButton(_SKIP, QMessageBox.ButtonRole.AcceptRole)
         box.addButton(tr("Later"), QMessageBox.ButtonRole.RejectRole)
-        box.setDefaultButton(go_on)
+        box.setDefaultButton(remedy)
         await dialogs.finished(box)
-        if box.clickedButton() is go_on:
+        if box.clickedButton() is remedy:
             await step()
         elif box.clickedButton() is skip:
             await self._skip()
 
-    def _way_past(self, barrier: StopReason) -> tuple[str, Step]:
-        if barrier == StopReason.LOGIN:
+    def _remedy(self, reason: StopReason) -> tuple[str, Step]:
+        """Return the button's text, and its action, that get a paused run going again."""
+        if reason == StopReason.LOGIN:
             return tr("Log In Again…"), self._log_in
-        return tr("Try Again"), self._resume
+        return tr("Try Again"), self._runs.resume
 
-    def _barred_page(self) -> str:
-        return self._last.barrier if self._last else ""
-
-    async def _resume(self) -> None:
-        await self._runs.resume()
+    def _blocked_page(self) -> str:
+        return self._last_run.barrier if self._last_run else ""
 
     async def _skip(self) -> None:
         await self._runs.resume(skips_barred=True)
 
     def _on_opened(self) -> None:
         self.cancel()
-        self._proposes = False
+        self._wants_proposal = False
         self._check_again()
 
     def _on_fetched(self) -> None:
-        proposes, self._proposes = self._proposes, False
-        if proposes and not self._document.rules:
+        if self._wants_proposal and not self._document.rules:
             self.began_job.emit()
+        self._wants_proposal = False
 
     def _check_again(self) -> None:
-        self._checked = None
-        self._checking.request()
+        self._checked_for = None
+        self._checking_login.request()
 
     async def _check_login(self) -> None:
-        """The keyring is asked only when something that matters has changed, and not at each keystroke."""
+        """Look for the job's login in the keyring, but only after an edit that matters."""
         job = self._document.last_good
-        if (needs := (job.request.login, job.origins, job.request.browser)) != self._checked:
-            self._checked = needs
-            self._lacks_login = bool(job.request.login) and await in_thread(
-                lambda: lacks_login(job.request.login, job.origins)
-            )
-            self.refresh()
+        needs = job.request.login, job.origins, job.request.browser
+        if needs == self._checked_for:
+            return
+        self._checked_for = needs
+        if job.request.login:
+            self._lacks_login = await in_thread(lambda: lacks_login(job.request.login, job.origins))
+        else:
+            self._lacks_login = False
+        self.refresh()
 
-    async def _judge_sample(self) -> None:
+    async def _check_sample(self) -> None:
         sample = self._previews.sample
         self._sample_is_login = sample is not None and await in_thread(lambda: shows_login(sample.page))
         self.refresh()
 
-    async def _read_barrier(self) -> None:
-        store, last = self._crawl_controller.store, None
+    async def _read_last_run(self) -> None:
+        store, last_run = self._crawl_controller.store, None
         if store and block_reason(self._crawl_controller):
             with suppress(SpiderError):  # Another banner reports it.
-                last = await in_thread(lambda: read_last_run(store, self._last))
-        self._last = last
+                last_run = await in_thread(lambda: read_last_run(store, self._last_run))
+        self._last_run = last_run
         self.refresh()

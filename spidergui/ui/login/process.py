@@ -1,11 +1,11 @@
 """The login browser's process. The main window's own Chromium has no network, and must keep it so."""
 
 import os
-import sys
 
 from spidergui.core.base.processes import Ended, Parent, leave
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser import requirements
+from spidergui.ui.application import has_display
 from spidergui.ui.login.client import BeginLogin, LoginUnavailable
 
 _FLAGS = "--disable-gpu --disable-background-networking --no-pings"
@@ -14,6 +14,7 @@ _THROUGH_A_PROXY = "--proxy-server={} --proxy-bypass-list=<-loopback>"
 
 
 def main() -> None:
+    """Receive what to open, show the browser, and send back the login or why there is none."""
     parent = Parent()
     begin = parent.receive()
     if not isinstance(begin, BeginLogin):
@@ -28,7 +29,7 @@ def main() -> None:
     except ImportError as error:
         parent.send(LoginUnavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error)))
         leave()
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    if not has_display():
         parent.send(LoginUnavailable(tr("It needs a display, and there is none.")))
     elif obstacle := requirements.obstacle():
         parent.send(LoginUnavailable(obstacle))

@@ -13,7 +13,7 @@ from spidergui.core.store.runs import latest_run
 from spidergui.core.store.schema import QUEUES
 from spidergui.ui.background import Tasks
 from spidergui.ui.controllers.crawl import CrawlController
-from spidergui.ui.widgets.basic import Banner, button, column, label, panel, row, search_box, stretching
+from spidergui.ui.widgets.basic import Banner, button, capitalised, column, label, panel, row, search_box, stretching
 from spidergui.ui.widgets.store_grid import StoreGrid
 
 _VERDICTS = {True: tr("Relevant"), False: tr("Not relevant"), None: tr("Unmark")}
@@ -29,6 +29,8 @@ _HIDDEN_COLUMNS = {"run": (), "done": (2, 3), "error": (3,), "skipped": (3, 4)}
 
 
 class RelevanceBar(QWidget):
+    """Shows the words that decided a page's relevance to the topic, with buttons to correct it."""
+
     marked = Signal(object)
 
     def __init__(self, grid: StoreGrid) -> None:
@@ -44,13 +46,12 @@ class RelevanceBar(QWidget):
         self.setVisible(is_current and tr("Deciding words") in headings)
         if self.isHidden():
             return
-        self._grid.setColumnHidden(at := headings.index(tr("Deciding words")), True)
-        words = (
-            str(entry.values[at]) if entry else tr("select a page to see the words that decided it, or to correct it.")
-        )
-        self.words.setText(words[:1].upper() + words[1:])
-        for one in self.buttons.values():
-            one.setEnabled(may_mark and entry is not None)
+        words_column = headings.index(tr("Deciding words"))
+        self._grid.setColumnHidden(words_column, True)
+        hint = tr("select a page to see the words that decided it, or to correct it.")
+        self.words.setText(capitalised(str(entry.values[words_column]) if entry else hint))
+        for verdict_button in self.buttons.values():
+            verdict_button.setEnabled(may_mark and entry is not None)
 
     def _mark(self, verdict: bool | None) -> None:
         async def mark() -> None:
@@ -60,14 +61,18 @@ class RelevanceBar(QWidget):
         self._tasks.start(mark())
 
 
-class Queues(QWidget):
+class QueuesPane(QWidget):
+    """A grid for each of the four queues, with a search, and buttons to retry errors."""
+
     retry_requested = Signal(object)  # The ids of visits, or None for all.
 
     def __init__(self, crawl_controller: CrawlController) -> None:
         super().__init__()
         self._crawl_controller = crawl_controller
         self._tasks = Tasks(self)
-        self.tabs, self._stack, self._filter = QTabBar(), QStackedWidget(), Banner()
+        self.tabs = QTabBar()
+        self._stack = QStackedWidget()
+        self._filter = Banner()
         self.grids = {
             name: StoreGrid(crawl_controller, VisitSelection(name), latest_run, _TITLES[name], whole_rows=True)
             for name in QUEUES
@@ -101,8 +106,11 @@ class Queues(QWidget):
     def current(self) -> str:
         return list(QUEUES)[self.tabs.currentIndex()]
 
+    def show_queue(self, name: str) -> None:
+        self.tabs.setCurrentIndex(list(QUEUES).index(name))
+
     def show_selection(self, selection: VisitSelection) -> None:
-        self.tabs.setCurrentIndex(list(QUEUES).index(selection.queue))
+        self.show_queue(selection.queue)
         self.search_box.clear()
         grid = self.grids[selection.queue]
         grid.show_view(replace(grid.view, selection=selection))
@@ -127,11 +135,8 @@ class Queues(QWidget):
         empty = tr("Press Run to crawl. The queues fill here.") if is_new else _WHEN_EMPTY[name]
         grid.show_placeholder(tr("Nothing matches the search.") if grid.view.search else empty)
         is_filtered = grid.view.selection != whole
-        self._filter.tell(
-            tr("Only the pages behind a figure of the receipt are shown.") * is_filtered,
-            tr("Show all"),
-            lambda: self.show_selection(whole),
-        )
+        text = tr("Only the pages behind a figure of the receipt are shown.") if is_filtered else ""
+        self._filter.tell(text, tr("Show all"), lambda: self.show_selection(whole))
         self.relevance.refresh(is_current=name == "done", may_mark=not self._crawl_controller.runs_elsewhere)
         may_retry = counts["error"] > 0 and not self._crawl_controller.runs_elsewhere
         self._retrying.setVisible(name == "error")

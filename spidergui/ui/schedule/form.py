@@ -19,6 +19,7 @@ from spidergui.ui.settings.fields import Field
 from spidergui.ui.widgets.basic import (
     Choice,
     button,
+    capitalised,
     column,
     label,
     panel,
@@ -48,6 +49,8 @@ _NOTE = tr("The saved job runs while SpiderGUI is open or in the tray. A missed 
 
 
 class WhenInput(QWidget):
+    """The controls for when a job runs: at an interval, daily, on weekdays or by a cron line."""
+
     edited = Signal()
 
     def __init__(self, every_minutes: Any, cron: Any) -> None:
@@ -74,12 +77,12 @@ class WhenInput(QWidget):
         self._parts[weekdays] = ("weekly",)
         self._show(every_minutes, str(cron or ""))
         self.kind.activated.connect(self._show_parts)
-        for signal in (
-            *(self.kind.activated, self.unit.activated),
-            *(line.textEdited for line in (self.number, self.time, self.cron)),
-            *(box.clicked for box in self.days.values()),
-        ):
-            signal.connect(lambda *_: self.edited.emit())
+        for choice in (self.kind, self.unit):
+            choice.activated.connect(self.edited)
+        for line in (self.number, self.time, self.cron):
+            line.textEdited.connect(self.edited)
+        for box in self.days.values():
+            box.clicked.connect(self.edited)
 
     def values(self) -> tuple[float | None, str | None]:
         """Return `every_minutes` and `cron`, or raise a ValueError that says what is missing."""
@@ -91,27 +94,38 @@ class WhenInput(QWidget):
                 raise ValueError(tr("Type a cron line, such as 0 7 * * * for every day at 7:00."))
             return None, self.cron.text().strip()
         if kind == "interval":
-            number = typed_number(self.number.text())
-            if not isinstance(number, int | float) or number <= 0:
-                raise ValueError(tr("The interval must be a number above 0."))
-            minutes = round(number * int(self.unit.currentData()), 6)
-            return int(minutes) if minutes == int(minutes) else minutes, None
-        if not (time := _TIME.fullmatch(self.time.text().strip())):
+            return self._minutes(), None
+        if not (clock := _TIME.fullmatch(self.time.text().strip())):
             raise ValueError(tr("Type the time on a 24-hour clock, such as 07:00 or 18:30."))
-        days = ",".join(str(day) for day, box in self.days.items() if box.isChecked()) if kind == "weekly" else "*"
+        hour, minute = int(clock[1]), int(clock[2] or 0)
+        return None, f"{minute} {hour} * * {self._weekdays() if kind == 'weekly' else '*'}"
+
+    def _minutes(self) -> float:
+        number = typed_number(self.number.text())
+        if not isinstance(number, int | float) or number <= 0:
+            raise ValueError(tr("The interval must be a number above 0."))
+        minutes = round(number * int(self.unit.currentData()), 6)
+        return int(minutes) if minutes == int(minutes) else minutes
+
+    def _weekdays(self) -> str:
+        days = ",".join(str(day) for day, box in self.days.items() if box.isChecked())
         if not days:
             raise ValueError(tr("Tick at least one day."))
-        return None, f"{int(time[2] or 0)} {int(time[1])} * * {'1-5' if days == '1,2,3,4,5' else days}"
+        return "1-5" if days == "1,2,3,4,5" else days
 
     def _show(self, minutes: Any, cron: str) -> None:
         kind, unit, days = "daily", 60, "12345"
         if minutes is not None:
             is_number = isinstance(minutes, int | float)
-            kind, unit = "interval", next((size for size in (1440, 60) if is_number and minutes % size == 0), 1)
+            kind = "interval"
+            unit = next((size for size in (1440, 60) if is_number and minutes % size == 0), 1)
             self.number.setText(f"{minutes / unit:.10g}" if is_number else str(minutes))
         elif plain := PLAIN_CRON.fullmatch(cron):
-            self.time.setText(f"{int(plain[2]):02}:{int(plain[1]):02}")
-            kind, days = "daily" if plain[3] == "*" else "weekly", days if plain[3] in ("*", "1-5") else plain[3]
+            minute, hour, weekdays = plain[1], plain[2], plain[3]
+            self.time.setText(f"{int(hour):02}:{int(minute):02}")
+            kind = "daily" if weekdays == "*" else "weekly"
+            if weekdays not in ("*", "1-5"):
+                days = weekdays
         elif cron:
             kind = "cron"
         self.cron.setText(cron or self.cron.text())
@@ -131,7 +145,7 @@ def _card(title: str, *parts: QWidget) -> QWidget:
 
 
 class ScheduleForm(QDialog):
-    """It edits a draft, so that Cancel leaves the job as it was."""
+    """The schedule and repeat settings. They are edited in a draft, so that Cancel leaves the job as it was."""
 
     def __init__(self, parent: QWidget, document: JobDocument, last: LastRun | None) -> None:
         super().__init__(parent)
@@ -140,7 +154,7 @@ class ScheduleForm(QDialog):
         self._draft = JobDocument(self)
         self._draft.set("", {key: document.value(*key) for key in SETTINGS})
         self.when = WhenInput(document.value(*_EVERY), document.value(*_CRON))
-        self.fields = {key: Field(self._draft, key, one) for key, one in SETTINGS.items() if key not in (_EVERY, _CRON)}
+        self.fields = {key: Field(self._draft, key, SETTINGS[key]) for key in SETTINGS if key not in (_EVERY, _CRON)}
         self.outlook, self.file_name = label(wrap=True), label(role="muted", wrap=True)
         self.save_button = button(tr("Save and Schedule"), self.accept, role="primary")
         self.save_button.setDefault(True)
@@ -162,14 +176,16 @@ class ScheduleForm(QDialog):
 
     def _store_times(self) -> None:
         try:
-            self._problem, (minutes, cron) = "", self.when.values()
+            minutes, cron = self.when.values()
+            self._problem = ""
             self._draft.set("", {_EVERY: minutes, _CRON: cron})
         except ValueError as error:
             self._problem = str(error)
         self._refresh()
 
     def _refresh(self) -> None:
-        error, schedule, now = self._draft.error, self._draft.last_good.schedule, time.time()
+        error, schedule = self._draft.error, self._draft.last_good.schedule
+        now = time.time()
         problem = self._problem or (error.problem if error and error.key in (_EVERY, _CRON) else "")
         times = coming_times(schedule, self._last, now, _TIMES_SHOWN)
         coming = listed(tr("at once") if moment <= now else moment_in_words(moment, now) for moment in times)
@@ -178,7 +194,7 @@ class ScheduleForm(QDialog):
             if times
             else tr("It runs only when you press Run.")
         )
-        self.outlook.setText(problem[:1].upper() + problem[1:] or outlook)
+        self.outlook.setText(capitalised(problem) or outlook)
         set_style(self.outlook, "role", "error" if problem else "")
         name = export_name(schedule.export, times[0] if times else now)
         advice = tr("The next file is {name}. If a name is taken, it gets a number: no file is overwritten.", name=name)

@@ -22,7 +22,7 @@ _RESULT = _HEADINGS.index(tr("Result"))
 _OPEN, _RUN_NOW, _STOP, _PAUSE, _REMOVE = tr("Open"), tr("Run Now"), tr("Stop"), tr("Pause"), tr("Remove")
 
 
-class _Jobs(ListModel):
+class _JobsModel(ListModel):
     def __init__(self) -> None:
         super().__init__()
         self.states: list[JobState] = []
@@ -37,6 +37,8 @@ class _Jobs(ListModel):
 
 
 class JobList(QDialog):
+    """A table of the scheduled jobs, with buttons to open, run, stop, pause and remove one."""
+
     open_requested = Signal(object)  # A job's path.
 
     def __init__(self, parent: QWidget, scheduler: BackgroundScheduler) -> None:
@@ -44,11 +46,11 @@ class JobList(QDialog):
         self.setWindowTitle(tr("Scheduled jobs"))
         self.resize(980, 400)
         self._scheduler = scheduler
-        self._jobs = _Jobs()
+        self._jobs = _JobsModel()
         self.grid = Grid(self._jobs, tr("Scheduled jobs"), whole_rows=True)
         self.grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.grid.show_placeholder(tr("No job is scheduled. Open state, and choose Job > Schedule."))
-        self.detail, self.trouble = label(role="muted", wrap=True), label(role="error", wrap=True)
+        self.grid.show_placeholder(tr("No job is scheduled. Open one, and choose Job > Schedule."))
+        self.detail, self.problems = label(role="muted", wrap=True), label(role="error", wrap=True)
         commands: dict[str, Callable[[JobState], object]] = {
             _OPEN: self._open,
             _RUN_NOW: lambda state: scheduler.run_now(state.path),
@@ -59,12 +61,13 @@ class JobList(QDialog):
         self.buttons = {name: button(name, self._on_selected(command)) for name, command in commands.items()}
         self.buttons[_REMOVE].setToolTip(tr("Take it off this list. The job and its rows stay"))
         buttons = row(*self.buttons.values(), None, button(tr("Close"), self.close))
-        self.setLayout(column(stretching(self.grid), self.trouble, self.detail, buttons, margin=12, spacing=8))
+        self.setLayout(column(stretching(self.grid), self.problems, self.detail, buttons, margin=12, spacing=8))
         self.grid.doubleClicked.connect(lambda _: self.buttons[_OPEN].click())
         self.grid.selectionModel().selectionChanged.connect(self._show_selected)
         scheduler.changed.connect(self._refresh)
 
     def bring_up(self, path: Path | None = None) -> None:
+        """Show the dialog, with a job selected."""
         bring_to_front(self)
         self._refresh(path)
 
@@ -95,7 +98,7 @@ class JobList(QDialog):
         state = self._selected
         for widget in self.buttons.values():
             widget.setEnabled(state is not None)
-        show_text(self.trouble, shortened("\n".join(state.troubles), 600) if state else "")
+        show_text(self.problems, shortened("\n".join(state.troubles), 600) if state else "")
         if state is None:
             self.detail.clear()
             return
@@ -107,7 +110,9 @@ class JobList(QDialog):
 
 
 def _cells(state: JobState, now: float) -> list[Value]:
-    last, result = state.last, ""
+    """Return a job's row of the table."""
+    last = state.last
+    result = ""
     if state.fault:
         result = tr("Failed")
     elif last:

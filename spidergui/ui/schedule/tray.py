@@ -9,8 +9,9 @@ from spidergui.ui import theme
 
 
 class Tray(QSystemTrayIcon):
+    """A tray icon with a menu of commands, of which a click on the icon runs the first."""
+
     def __init__(self, window: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
-        """A click on the icon gives the first command."""
         super().__init__(theme.icon("spidergui"), window)
         self.menu = QMenu(window)
         for text, command in commands.items():

@@ -19,6 +19,7 @@ from spidergui.ui.settings.request_box import KINDS, RequestBox
 from spidergui.ui.widgets.basic import (
     Choice,
     TextBox,
+    capitalised,
     column,
     label,
     panel,
@@ -42,6 +43,8 @@ _STILL_TYPING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFoc
 
 
 class OrderInput(QWidget):
+    """The choice of a crawl order, or of weights for a blend of orders."""
+
     edited = Signal()
 
     def __init__(self, title: str) -> None:
@@ -55,9 +58,8 @@ class OrderInput(QWidget):
             field.setPlaceholderText("0")
             field.setAccessibleName(tr("Weight of {order}", order=ORDERS[name][0]))
             field.textEdited.connect(self.edited)
-        self._blend = panel(
-            column(*(row(label(ORDERS[name][0]), None, one) for name, one in self.weights.items()), spacing=2)
-        )
+        weight_rows = (row(label(ORDERS[name][0]), None, field) for name, field in self.weights.items())
+        self._blend = panel(column(*weight_rows, spacing=2))
         self.setLayout(
             column(row(label(title), stretching(self.choice), spacing=24), self.advice, self._blend, spacing=2)
         )
@@ -66,7 +68,8 @@ class OrderInput(QWidget):
     def value(self) -> Any:
         if self.choice.currentData() != _BLEND:
             return self.choice.currentData()
-        return {name: weight for name, field in self.weights.items() if (weight := typed_number(field.text()))}
+        weights = {name: typed_number(field.text()) for name, field in self.weights.items()}
+        return {name: weight for name, weight in weights.items() if weight}
 
     def show_value(self, value: Any) -> None:
         is_blend = isinstance(value, dict)
@@ -80,7 +83,10 @@ class OrderInput(QWidget):
 
 
 class Field(QWidget):
-    """One setting. What is typed goes into the job as it is, and the job's own checks say what is wrong with it."""
+    """The control for one setting, with its help and its error.
+
+    What is typed goes into the job as it is, and the job's own checks say what is wrong with it.
+    """
 
     def __init__(self, document: JobDocument, key: Key, setting: Setting) -> None:
         super().__init__()
@@ -98,7 +104,8 @@ class Field(QWidget):
             self.title_row.addWidget(label(setting.label), 1)
         if setting.kind in ("whole", "number"):
             self.title_row.addWidget(self.input)
-            self.title_row.addWidget(unit := label(setting.unit, "muted"))
+            unit = label(setting.unit, "muted")
+            self.title_row.addWidget(unit)
             unit.setFixedWidth(self.fontMetrics().horizontalAdvance(tr("pages")) + 2)
         elif setting.kind in ("text", "choice"):
             self.input.setFixedWidth(230)
@@ -107,7 +114,7 @@ class Field(QWidget):
         if isinstance(self.input, RequestBox):
             self.hint = label(wrap=True)
             below += [self.hint, self.input.secrets]
-            self.input.judged.connect(self._refresh)
+            self.input.status_changed.connect(self._refresh)
         advice = [] if isinstance(self.input, OrderInput) else [label(setting.help, "muted", wrap=True)]
         self.setLayout(column(self.title_row, *below, self.error, *advice, spacing=2))
         document.changed.connect(self._refresh)
@@ -140,6 +147,7 @@ class Field(QWidget):
         return line
 
     def _default(self) -> Any:
+        """Return the value that applies if the job gives none, which may depend on other settings."""
         if self._key == ("request", "method"):
             has_body = any(self._document.value("request", name) is not None for name in ("form", "json"))
             return "POST" if has_body else "GET"
@@ -168,12 +176,13 @@ class Field(QWidget):
 
     def _refresh(self) -> None:
         field, value = self.input, self._document.value(*self._key)
+        effective = self._default() if value is None else value
         if isinstance(field, QCheckBox):
-            field.setChecked(self._default() if value is None else value is True)
+            field.setChecked(effective is True)
         elif isinstance(field, OrderInput):
-            field.show_value(self._default() if value is None else value)
+            field.show_value(effective)
         elif isinstance(field, Choice):
-            field.choose(self._default() if value is None else value)
+            field.choose(effective)
         elif isinstance(field, RequestBox):
             show_text(self.hint, field.hint)
         elif value != self._typed():
@@ -182,12 +191,15 @@ class Field(QWidget):
         problem = error.problem if error and error.key[: len(self._key)] == self._key else ""
         if isinstance(field, RequestBox):
             problem = field.problem or problem
-        show_text(self.error, problem[:1].upper() + problem[1:])
+        show_text(self.error, capitalised(problem))
         set_style(field, "wrong", bool(problem))
 
 
 class AddressField(Field):
-    """The rest of an address reaches the job with each keystroke. A key waits in the field until it is complete."""
+    """A field for addresses, which moves the API keys in them to the keyring.
+
+    The rest of an address reaches the job with each keystroke. A key waits in the field until it is complete.
+    """
 
     def __init__(self, document: JobDocument, key: Key, setting: Setting) -> None:
         super().__init__(document, key, setting)
@@ -217,9 +229,15 @@ class AddressField(Field):
     def _addresses(self) -> list[str]:
         return as_list(super()._typed())
 
+    def _addresses_in_job(self) -> list[str]:
+        return [str(address) for address in as_list(self._document.value(*self._key))]
+
     def _has_new_key(self) -> bool:
-        """A key that is written in the job already stays there, so that the job still needs no keyring."""
-        in_the_job = set(map(str, as_list(self._document.value(*self._key))))
+        """Return whether a typed address has an API key that is not in the job yet.
+
+        A key that is written in the job already stays there, so that the job still needs no keyring.
+        """
+        in_the_job = set(self._addresses_in_job())
         if not any(map(url_keys.has_key, set(self._addresses()) - in_the_job)):
             return False
         known = {pair for address in in_the_job for pair in url_keys.keys_in(address)}
@@ -232,7 +250,7 @@ class AddressField(Field):
         return plain[0] if isinstance(self.input, QLineEdit) else plain
 
     def _store(self) -> None:
-        edited = set(self._addresses()) - set(map(str, as_list(self._document.value(*self._key))))
+        edited = set(self._addresses()) - set(self._addresses_in_job())
         super()._store()
         if not self._has_new_key():
             may_warn = any(map(url_keys.has_key, edited))  # Only these, since there may be thousands.
@@ -246,15 +264,15 @@ class AddressField(Field):
             self._finish()
 
     def _finish(self) -> bool:
-        """Return whether there is a key to keep."""
+        """Start moving a newly typed key to the keyring, and return whether there is one."""
         has_key = self._has_new_key()
         if has_key and not self._box.isReadOnly():
             self._box.setReadOnly(True)  # The keyring may be asking for its password.
             show_text(self.hint, tr("Waiting for the keyring…"))
-            self._tasks.start(self._keep()).add_done_callback(lambda _: self._box.setReadOnly(False))
+            self._tasks.start(self._store_keys()).add_done_callback(lambda _: self._box.setReadOnly(False))
         return has_key
 
-    async def _keep(self) -> None:
+    async def _store_keys(self) -> None:
         try:
             stored = await store_url_keys(self._document, self._key, self._addresses())
         except SpiderError as error:
@@ -272,5 +290,5 @@ class AddressField(Field):
         show_text(self.hint, "")
 
     def _show_job(self) -> None:
-        """This also empties the field's own undo history."""
-        set_text(self._box, "\n".join(map(str, as_list(self._document.value(*self._key)))))
+        """Show the job's addresses, which also empties the field's own undo history."""
+        set_text(self._box, "\n".join(self._addresses_in_job()))

@@ -35,6 +35,8 @@ _WITH_A_BROWSER = tuple(("request", name) for name in ("wait_for", "scroll", "cl
 
 
 class InputSummary(QWidget):
+    """Shows the job's spreadsheet and how many rows it has, with the choice of its key column."""
+
     def __init__(self, document: JobDocument, use_spreadsheet: QAction) -> None:
         super().__init__()
         self._document = document
@@ -58,7 +60,10 @@ class InputSummary(QWidget):
         self._file.setText(", ".join(filter(None, (PurePath(source.file).name, source.sheet))))
         self._file.setToolTip(tooltip(source.file))
         show_text(self._address, source.url)
-        show_text(self.counts, table.in_words if table else "" if fault or not source.file else tr("Reading…"))
+        if table:
+            show_text(self.counts, table.in_words)
+        else:
+            show_text(self.counts, tr("Reading…") if source.file and not fault else "")
         show_text(self.notes, "\n".join(table.notes) if table else "")
         show_text(self.error, fault.problem if fault else "")
         columns = table.columns if table else ()
@@ -67,7 +72,9 @@ class InputSummary(QWidget):
 
     def _use_key(self) -> None:
         job = self._document.last_good
-        key = [*filter(None, [self.key.currentData()]), *(name for name in job.key if name in job.columns)]
+        key = [name for name in job.key if name in job.columns]  # The rules' part of the key stays.
+        if chosen := self.key.currentData():
+            key.insert(0, chosen)
         self._document.set(tr("Set Key"), {("records", "key"): key or None})
 
     def _remove(self) -> None:
@@ -75,8 +82,10 @@ class InputSummary(QWidget):
 
 
 class _BrowserField(Field):
+    """The switch for the browser. Turning it off also removes the settings that need a browser."""
+
     def _store(self) -> None:
-        """The settings that need a browser go with it, in one step that can be undone."""
+        """Change all those settings in one step that can be undone."""
         changes: dict[Key, bool | None] = {_BROWSER: True}
         if not self._typed():
             changes = dict.fromkeys((_BROWSER, *_WITH_A_BROWSER))
@@ -84,6 +93,8 @@ class _BrowserField(Field):
 
 
 class SettingsTab(QWidget):
+    """A card of fields for each section of the job. Its buttons trigger the given actions."""
+
     def __init__(self, document: JobDocument, use_spreadsheet: QAction, log_in: QAction, forget_login: QAction) -> None:
         super().__init__()
         self._document = document
@@ -103,8 +114,8 @@ class SettingsTab(QWidget):
             name: button(tr("Add a folder…"), partial(self._add_folder, name), role="link")
             for name in ("relevant", "irrelevant")
         }
-        for name, one in self.folder_buttons.items():
-            self.fields["topic", name].title_row.addWidget(one)
+        for name, folder_button in self.folder_buttons.items():
+            self.fields["topic", name].title_row.addWidget(folder_button)
         self.fields["schedule", "every_minutes"].input.setProperty("placeholderText", tr("never##by itself"))
         self.input_summary = InputSummary(document, use_spreadsheet)
         self.spreadsheet_button = button(tr("Use a spreadsheet…"), use_spreadsheet.trigger, role="link")
@@ -121,10 +132,11 @@ class SettingsTab(QWidget):
         return panel(column(label(_TITLES[heading], "heading"), *fields, margin=12, spacing=8), "card")
 
     def _refresh(self) -> None:
+        """Show only the fields that apply to the job."""
         has_input = bool(self._document.value("input"))
         self.input_summary.setVisible(has_input)
         self.fields["start",].setVisible(not has_input or bool(self._document.value("start")))
-        # The dialog sets these. One shows here only for as long as it is to be mended.
+        # The dialog sets these. One shows here only for as long as it has an error.
         error = self._document.error
         for key, field in self.fields.items():
             if key[0] == "input":

@@ -35,6 +35,7 @@ Part = QWidget | QLayout | None  # None takes up the spare room.
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """Return a plain-text label. The style sheet gives it its look by `role`."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -56,22 +57,30 @@ def one_line(text: str = "", role: str = "") -> QLabel:
 
 
 def show_text(widget: QLabel, text: str) -> None:
+    """Set a label's text, and hide the label if that is empty."""
     widget.setText(text)
     widget.setVisible(bool(text))
 
 
 def set_style(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet depends on."""
     if widget.property(name) != value:
         widget.setProperty(name, value)
         widget.style().polish(widget)
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup, so text is always made into markup that shows it as it is."""
+    """Return markup that shows a text as it is. Given the bare text, Qt would guess whether it is markup."""
     return f"<qt>{html.escape(shortened(text, 1000))}</qt>" if text else ""
 
 
+def capitalised(text: str) -> str:
+    """Return a text with a capital first letter. Unlike str.capitalize, this leaves the rest alone."""
+    return text[:1].upper() + text[1:]
+
+
 def without_mnemonics(text: str) -> str:
+    """Escape the ampersands in a text for a button or a menu."""
     return text.replace("&", "&&")
 
 
@@ -91,6 +100,7 @@ def button(text: str, on_click: Callable[[], object] | None = None, icon: str = 
 
 
 def button_for(action: QAction, icon: str, role: str = "") -> QPushButton:
+    """Return a button that triggers an action, and follows its text and state."""
     widget = button("", action.trigger, icon, role)
 
     def follow() -> None:
@@ -122,7 +132,7 @@ def search_box(hint: str) -> QLineEdit:
     return box
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int) -> None:
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int) -> None:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:
@@ -135,16 +145,19 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: i
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
-    _filled(layout := QHBoxLayout(), parts, margin, spacing)
+    layout = QHBoxLayout()
+    _fill(layout, parts, margin, spacing)
     return layout
 
 
 def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
-    _filled(layout := QVBoxLayout(), parts, margin, spacing)
+    layout = QVBoxLayout()
+    _fill(layout, parts, margin, spacing)
     return layout
 
 
 def stretching(widget: QWidget) -> QWidget:
+    """Mark a widget to take the spare room in a row or column, and return it."""
     widget.setProperty("stretch", 1)
     return widget
 
@@ -165,7 +178,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 def splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
-    """The window remembers the sizes of a splitter by its name."""
+    """Return a splitter of widgets with their initial sizes. The window remembers its sizes by its name."""
     widget = QSplitter(orientation)
     widget.setObjectName(name)
     widget.setChildrenCollapsible(False)
@@ -195,6 +208,7 @@ def descendants(parent: QObject, kind: type[Kind]) -> list[Kind]:
 
 
 def clear(layout: QLayout) -> None:
+    """Delete a layout's widgets."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
@@ -230,6 +244,8 @@ def typed_number(typed: str) -> int | float | str | None:
 
 
 class TextBox(QPlainTextEdit):
+    """A text box that is a fixed number of lines high."""
+
     def __init__(self, lines: int) -> None:
         super().__init__()
         self._lines = lines
@@ -244,6 +260,8 @@ class TextBox(QPlainTextEdit):
 
 
 class Choice(QComboBox):
+    """A drop-down list of values, each with a name to show."""
+
     def __init__(self, choices: Mapping[str, str] | None = None) -> None:
         super().__init__()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -251,6 +269,7 @@ class Choice(QComboBox):
         self.offer(choices or {})
 
     def offer(self, choices: Mapping[str, str]) -> None:
+        """Replace the items, unless their values are the same as before."""
         if list(choices) != [self.itemData(index) for index in range(self.count())]:
             self.clear()
             for value, name in choices.items():
@@ -264,7 +283,7 @@ class Choice(QComboBox):
 
 
 class Banner(QFrame):
-    """A message above the thing that it is about, with at most one way out."""
+    """A message above the thing that it is about, with at most one button."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -279,6 +298,7 @@ class Banner(QFrame):
         self.hide()
 
     def tell(self, text: str, action: str = "", on_click: Callable[[], object] = lambda: None) -> None:
+        """Show a message, with a button if `action` names one. An empty text hides the banner."""
         self.message.setText(shortened(text, 500))
         self.button.setText(without_mnemonics(action))
         self.button.setVisible(bool(action))

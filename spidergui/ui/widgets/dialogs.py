@@ -12,6 +12,7 @@ from spidergui.ui.widgets.basic import button, column, descendants, row
 
 
 async def finished(dialog: QDialog) -> int:
+    """Show a dialog, and return its result once it closes. It is then deleted."""
     outcome: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda result: None if outcome.done() else outcome.set_result(result))
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
@@ -32,6 +33,7 @@ def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageB
 
 
 def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
+    """Show a message without waiting for it, unless the same one is showing already."""
     if not any(box.isVisible() and box.text() == text for box in descendants(parent, QMessageBox)):
         box = message_box(parent, text, icon)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -39,13 +41,14 @@ def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.W
 
 
 async def ask(parent: QWidget, question: str, *answers: str) -> str | None:
-    """Return the answer that was chosen, or None for Cancel."""
+    """Ask a question with a button for each answer. Return the one that was chosen, or None for Cancel."""
     box = message_box(parent, question, QMessageBox.Icon.Question)
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(buttons[0])
     await finished(box)
-    return next((answer for answer, one in zip(answers, buttons, strict=True) if one is box.clickedButton()), None)
+    clicked = box.clickedButton()
+    return answers[buttons.index(clicked)] if clicked in buttons else None
 
 
 async def file_to_open(parent: QWidget, title: str, folder: Path, kinds: Sequence[str]) -> Path | None:
@@ -63,7 +66,7 @@ async def folder_to_open(parent: QWidget, title: str, folder: Path) -> Path | No
 async def file_to_save(
     parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str], *, replaces: bool = True
 ) -> Path | None:
-    """`kinds` has a name for each ending."""
+    """Ask for a file to write. `kinds` names each ending, and `replaces` asks before a file is overwritten."""
     endings = {f"{name} (*{ending})": ending for ending, name in kinds.items()}
     dialog = QFileDialog(parent, title, str(suggestion.parent), ";;".join(endings))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -31,7 +31,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ROLES = frozenset((DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
 _NARROWEST_SQUEEZE = 200
 _ROWS_MEASURED = 30
-_MOST_CELLS_COPIED = 1_000_000
+_MAX_CELLS_COPIED = 1_000_000
 _COPY_WITH_HEADINGS = "Ctrl+Shift+C"
 
 _PADDING = 7  # The style sheet's, and Qt's own.
@@ -104,6 +104,8 @@ class TableModel(QAbstractTableModel):
 
 
 class Grid(QTableView):
+    """A table view that copies like a spreadsheet, fits its columns, and shows a placeholder while it is empty."""
+
     def __init__(self, table: TableModel, name: str, *, whole_rows: bool = False) -> None:
         super().__init__()
         self.table = table
@@ -132,7 +134,7 @@ class Grid(QTableView):
         table.modelReset.connect(self._forget_dragging)
 
     def show_placeholder(self, text: str) -> None:
-        """Say this while there are no rows."""
+        """Set the text that is shown while there are no rows."""
         self.placeholder = text
         self.viewport().update()
 
@@ -140,13 +142,8 @@ class Grid(QTableView):
         """Size the columns to their first rows, unless the user has sized them."""
         if self._is_sized_by_user:
             return
-        measure, table = self.fontMetrics().horizontalAdvance, self.table
-        rows = range(min(table.length, _ROWS_MEASURED))
-        widths = {
-            at: max([measure(heading) + 12, *(measure(as_text(table.value(row, at))[:150]) for row in rows)]) + 24
-            for at, heading in enumerate(table.headings)
-            if not self.isColumnHidden(at)
-        }
+        columns = range(len(self.table.headings))
+        widths = {at: self._width_needed(at) for at in columns if not self.isColumnHidden(at)}
         # The widest give way, so that all columns show if they can.
         while sum(widths.values()) > self.viewport().width() and max(widths.values()) > _NARROWEST_SQUEEZE:
             widths[max(widths, key=widths.__getitem__)] -= 10
@@ -162,15 +159,15 @@ class Grid(QTableView):
         parts = self.selectionModel().selection().toList()
         chosen = {at for part in parts for at in range(part.left(), part.right() + 1)}
         columns = sorted(at for at in chosen if not self.isColumnHidden(at))
-        if len(columns) * len(self.selected_rows()) > _MOST_CELLS_COPIED:
+        if len(columns) * len(self.selected_rows()) > _MAX_CELLS_COPIED:
             raise UsageError(
                 tr(
                     "At most {most_cells_copied:,} cells can be copied. Select fewer, or use Export.",
-                    most_cells_copied=_MOST_CELLS_COPIED,
+                    most_cells_copied=_MAX_CELLS_COPIED,
                 )
             )
         if columns:
-            self.copy_cells(columns, [self.table.headings[at] for at in columns if with_headings])
+            self.copy_cells(columns, [self.table.headings[at] for at in columns] if with_headings else [])
 
     def copy_cells(self, columns: list[int], headings: list[str]) -> None:
         rows = [[self.table.value(row, at) for at in columns] for row in self.selected_rows()]
@@ -206,6 +203,12 @@ class Grid(QTableView):
                 flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
                 painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), flags, self.placeholder)
 
+    def _width_needed(self, column: int) -> int:
+        measure = self.fontMetrics().horizontalAdvance
+        rows = range(min(self.table.length, _ROWS_MEASURED))
+        widest_cell = max((measure(as_text(self.table.value(row, column))[:150]) for row in rows), default=0)
+        return max(measure(self.table.headings[column]) + 12, widest_cell) + 24
+
     def _note_dragging(self) -> None:
         is_pressed = QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton
         self._is_sized_by_user |= is_pressed and self.horizontalHeader().underMouse()
@@ -234,34 +237,35 @@ def cell_text(value: Value) -> str:
 
 
 def put_on_clipboard(cells: Copied) -> None:
+    """Put cells on the clipboard, as text and as HTML."""
     # Qt has to make it. One made in Python crashes the program at exit, when the clipboard outlives the interpreter.
     maker = QStringListModel([""])
-    flavours = maker.mimeData([maker.index(0)])
-    flavours.clear()
-    flavours.setText(cells.text)
-    flavours.setHtml(cells.html)
-    QGuiApplication.clipboard().setMimeData(flavours)
+    mime_data = maker.mimeData([maker.index(0)])
+    mime_data.clear()
+    mime_data.setText(cells.text)
+    mime_data.setHtml(cells.html)
+    QGuiApplication.clipboard().setMimeData(mime_data)
 
 
 class CellPainter(QStyledItemDelegate):
-    """One call into Python for a cell. Qt's own makes seven, and then goes through the style sheet."""
+    """Paints a cell with one call into Python. Qt's own delegate makes seven, and goes through the style sheet."""
 
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._table = grid.table
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        look: Any = option
-        state, row, column = look.state, index.row(), index.column()
+        style: Any = option
+        state, row, column = style.state, index.row(), index.column()
         if _FOCUSED in state:
             super().paint(painter, option, index)
             return
         if is_selected := _SELECTED in state:
-            painter.fillRect(look.rect, theme.colour("selection"))
+            painter.fillRect(style.rect, theme.colour("selection"))
         if (value := self._table.value(row, column)) == "":
             return
         remark = None if is_selected else self._table.remark(row, column)
-        box = look.rect.adjusted(_PADDING, 0, -_PADDING, 0)
-        painter.setPen(theme.colour(remark[0]) if remark else look.palette.text().color())
-        text = look.fontMetrics.elidedText(cell_text(value), look.textElideMode, box.width())
+        box = style.rect.adjusted(_PADDING, 0, -_PADDING, 0)
+        painter.setPen(theme.colour(remark[0]) if remark else style.palette.text().color())
+        text = style.fontMetrics.elidedText(cell_text(value), style.textElideMode, box.width())
         painter.drawText(box, _PAINTED_LEFT if isinstance(value, str) else _PAINTED_RIGHT, text)

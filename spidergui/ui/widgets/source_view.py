@@ -1,4 +1,4 @@
-"""A page's source, with stretches marked. Only what is on screen is ever coloured, so size does not slow it."""
+"""A page's source, with spans marked. Only what is on screen is ever coloured, so size does not slow it."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -14,16 +14,19 @@ from spidergui.core.preview.results import Span
 from spidergui.ui import theme
 from spidergui.ui.widgets.basic import is_theme_change
 
-_MOST_SHOWN = 3_000_000
+_MAX_SHOWN = 3_000_000
 # Qt lays out a whole line at once, so a minified page is broken up for display, before a tag if possible.
 _LONG_LINE = re.compile(r"[^\n]{1200,}")
 _PART_OF_LINE = re.compile(r".{600,1199}?(?=<[^/])|.{1200}", re.DOTALL)
 _TAG = re.compile(r"(?:<[^<>]*+>?)+")
 _TWO_UNITS = re.compile(r"[\U00010000-\U0010ffff]")
-_ENCLOSING_MARKS = 20
+_ENCLOSING_MARKS = 20  # How far to look back for marks that begin above the screen.
+_MAX_MARKS = 2000
 
 
 class Layer(NamedTuple):
+    """The matches of one rule, and the colour that marks them."""
+
     places: Sequence[Span]  # Sorted.
     colour: QColor
     is_list: bool = False
@@ -31,6 +34,8 @@ class Layer(NamedTuple):
 
 
 class SourceView(QPlainTextEdit):
+    """A read-only view of a page's source, addressed by offsets into that source."""
+
     pointed_at = Signal(int)  # An offset in the source.
 
     def __init__(self, name: str) -> None:
@@ -56,7 +61,7 @@ class SourceView(QPlainTextEdit):
         self.cursorPositionChanged.connect(lambda: self.pointed_at.emit(self.offset_of(self.textCursor().position())))
 
     def show_source(self, text: str) -> None:
-        self.source, self._layers, self.focus = text[:_MOST_SHOWN], (), None
+        self.source, self._layers, self.focus = text[:_MAX_SHOWN], (), None
         breaks = [
             part.end()
             for line in _LONG_LINE.finditer(self.source)
@@ -64,9 +69,9 @@ class SourceView(QPlainTextEdit):
         ]
         self._widened = sorted([*breaks, *(wide.end() for wide in _TWO_UNITS.finditer(self.source))])
         shown = "\n".join(self.source[start:end] for start, end in zip([0, *breaks], [*breaks, None], strict=True))
-        if len(text) > _MOST_SHOWN:
+        if len(text) > _MAX_SHOWN:
             shown += tr(
-                "\n\n(The first {most_shown:,} characters are shown. The rules see them all.)", most_shown=_MOST_SHOWN
+                "\n\n(The first {most_shown:,} characters are shown. The rules see them all.)", most_shown=_MAX_SHOWN
             )
         self.blockSignals(True)
         self.setPlainText(shown)
@@ -78,9 +83,10 @@ class SourceView(QPlainTextEdit):
         self._repaint()
 
     def reveal(self, place: Span | None, *, focus: bool = True) -> None:
-        """Scroll to a stretch, and make it stand out."""
+        """Scroll to a span, and with `focus` make it stand out."""
         self.focus = place if focus else None
-        if place and not self._visible()[0] <= place[0] < self._visible()[1] - 80:
+        first, last = self._visible()
+        if place and not first <= place[0] < last - 80:
             self.blockSignals(True)
             self.setTextCursor(self._cursor(place[0], place[0]))
             self.centerCursor()
@@ -91,6 +97,7 @@ class SourceView(QPlainTextEdit):
         return any(_overlapping(places, *self._visible()))
 
     def find_text(self, text: str, *, again: bool) -> bool:
+        """Select the next occurrence of a text, wrapping round. Return whether there is one."""
         cursor = self.textCursor()
         start = self.offset_of(cursor.selectionEnd() if again else cursor.selectionStart())
         wanted = re.compile(re.escape(text), re.IGNORECASE)
@@ -104,6 +111,7 @@ class SourceView(QPlainTextEdit):
         return self.offset_of(cursor.selectionStart()), self.offset_of(cursor.selectionEnd())
 
     def offset_of(self, position: int) -> int:
+        """Return the source offset for one of Qt's positions, which count UTF-16 units and added line breaks."""
         passed = bisect_right(range(len(self._widened)), position, key=lambda index: self._widened[index] + index + 1)
         return min(position - passed, len(self.source))
 
@@ -165,4 +173,5 @@ class SourceView(QPlainTextEdit):
 
 def _overlapping(places: Sequence[Span], first: int, last: int) -> Iterator[Span]:
     start = max(bisect_left(places, (first, 0)) - _ENCLOSING_MARKS, 0)
-    return (place for place in places[start : bisect_left(places, (last, 0))][:2000] if place[1] > first)
+    end = min(bisect_left(places, (last, 0)), start + _MAX_MARKS)
+    return (place for place in places[start:end] if place[1] > first)

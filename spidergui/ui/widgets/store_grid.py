@@ -28,7 +28,7 @@ _STEPS_BETWEEN_CHECKS = 100_000  # Of SQLite's, which take a few milliseconds.
 
 Block = list[QueryRow | None]
 _BLOCK = 100
-_BLOCKS_KEPT = 40
+_BLOCKS_CACHED = 40
 _LISTED_FIRST = 1000
 _SELECTED_ROWS_FOLLOWED = 200
 _HEADINGS = {
@@ -60,38 +60,42 @@ _STORED_WORDS: dict[str, str] = {
 
 
 class StoreReader:
+    """One query on the store, with a connection and a thread of its own."""
+
     def __init__(self) -> None:
-        self._lane, self._is_abandoned = SerialExecutor(), threading.Event()
+        self._executor = SerialExecutor()
+        self._is_abandoned = threading.Event()
         self._store: Store | None = None
-        self.listing: StoreQuery | None = None
+        self.query: StoreQuery | None = None
 
     async def open(
-        self, path: Path | None, choose_run: Callable[[Store], Run | None], view: QueryOptions, most: int | None
+        self, path: Path | None, choose_run: Callable[[Store], Run | None], view: QueryOptions, limit: int | None
     ) -> None:
-        def make_listing() -> None:
+        def make_query() -> None:
             store = self._store = open_to_read(path) if path else None
             if store:
                 with explaining(store.path), store.snapshot():
                     store.database.connection().set_progress_handler(self._is_abandoned.is_set, _STEPS_BETWEEN_CHECKS)
                     run = choose_run(store)
-                    self.listing = StoreQuery(store, run, runs.job_of(run), view, most) if run else None
+                    self.query = StoreQuery(store, run, runs.job_of(run), view, limit) if run else None
 
-        await self._lane.call(make_listing)
+        await self._executor.call(make_query)
 
-    async def ask(self, question: Callable[[StoreQuery], list[Result]]) -> list[Result]:
-        store, listing = self._store, self.listing
-        if store is None or listing is None:
+    async def read(self, function: Callable[[StoreQuery], list[Result]]) -> list[Result]:
+        """Call a function with the query, on the reader's thread. Without a run, the result is empty."""
+        store, query = self._store, self.query
+        if store is None or query is None:
             return []
 
         def answer() -> list[Result]:
             with explaining(store.path), store.snapshot():
-                return question(listing)
+                return function(query)
 
-        return await self._lane.call(answer)
+        return await self._executor.call(answer)
 
     def close(self) -> None:
-        """What has been asked is still answered."""
-        self._lane.close(lambda: self._store.close() if self._store else None)
+        """Close the connection after the pending reads."""
+        self._executor.close(lambda: self._store.close() if self._store else None)
 
     def abandon(self) -> None:
         """Break off the query that is under way, and close."""
@@ -100,23 +104,25 @@ class StoreReader:
 
 
 class StoreModel(TableModel):
+    """A table of which only some blocks of rows are loaded. It signals when another is needed."""
+
     wants_rows = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.blocks: dict[int, Block] = {}
-        self.worded_column: int | None = None  # The one that holds our own words, and not those of a site.
+        self.translated_column: int | None = None  # The one that holds our own words, and not those of a site.
 
     def entry(self, row: int) -> QueryRow | None:
         block = self.blocks.get(row // _BLOCK)
         if block is None:
             self.wants_rows.emit()
-        return block[row % _BLOCK] if block and row % _BLOCK < len(block) else None
+        return _row_in(block or [], row)
 
     def value(self, row: int, column: int) -> Value:
         entry = self.entry(row)
         value = entry.values[column] if entry and column < len(entry.values) else ""
-        return _STORED_WORDS.get(str(value), value) if column == self.worded_column else value
+        return _STORED_WORDS.get(str(value), value) if column == self.translated_column else value
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         colour = _COLOURS.get(self.headings[column])
@@ -124,6 +130,8 @@ class StoreModel(TableModel):
 
 
 class StoreGrid(Grid):
+    """A grid of a run's rows or pages, which follows the store while it is visible."""
+
     listed = Signal()
 
     def __init__(
@@ -142,7 +150,8 @@ class StoreGrid(Grid):
         if whole_rows:  # The end of an address says more than its middle.
             self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._crawl_controller = crawl_controller
-        self._choose_run, self._reader = choose_run, StoreReader()
+        self._choose_run = choose_run
+        self._reader = StoreReader()
         self._listed: tuple[Path | None, QueryOptions] | None = None
         self._is_stale = True
         self._tasks = Tasks(self)
@@ -158,8 +167,8 @@ class StoreGrid(Grid):
 
     @property
     def awaits_more(self) -> bool:
-        """Only the first rows are listed so far."""
-        return self._reader.listing is not None and self._reader.listing.may_have_more
+        """Whether only the first rows are listed so far."""
+        return self._reader.query is not None and self._reader.query.may_have_more
 
     def show_view(self, view: QueryOptions) -> None:
         if view != self.view:
@@ -175,17 +184,17 @@ class StoreGrid(Grid):
 
     async def selected_ids(self) -> list[int]:
         spans = [(part.top(), part.bottom()) for part in self.selectionModel().selection().toList()]
-        return await self._reader.ask(lambda listing: [found for span in spans for found in listing.ids_between(*span)])
+        return await self._reader.read(lambda query: [found for span in spans for found in query.ids_between(*span)])
 
     async def selected_values(self, columns: list[int]) -> list[list[Value]]:
         rows = self.selected_rows()
 
-        def read(listing: StoreQuery) -> list[list[Value]]:
-            blocks = {number: listing.block(number * _BLOCK, _BLOCK) for number in {row // _BLOCK for row in rows}}
-            entries = (entry for row in rows for entry in blocks[row // _BLOCK][row % _BLOCK :][:1] if entry)
-            return [[entry.values[at] for at in columns] for entry in entries]
+        def read(query: StoreQuery) -> list[list[Value]]:
+            blocks = {number: query.block(number * _BLOCK, _BLOCK) for number in {row // _BLOCK for row in rows}}
+            entries = (_row_in(blocks[row // _BLOCK], row) for row in rows)
+            return [[entry.values[at] for at in columns] for entry in entries if entry]
 
-        return await self._reader.ask(read)
+        return await self._reader.read(read)
 
     def copy_cells(self, columns: list[int], headings: list[str]) -> None:
         async def copy() -> None:
@@ -222,37 +231,34 @@ class StoreGrid(Grid):
         return {0, *range(first // _BLOCK, last // _BLOCK + 1)}
 
     async def _relist(self) -> None:
-        self._is_stale, began = False, time.monotonic()
+        """Run the query again, keeping the scroll position and the selection if the view is the same."""
+        self._is_stale = False
+        began = time.monotonic()
         wanted = path, view = self._crawl_controller.store, self.view
         is_same = wanted == self._listed
-        numbers, selected = (self._visible_blocks(), self._selected_entries()) if is_same else ({0}, [])
-
-        most = None if is_same or view.sort_column is not None else _LISTED_FIRST  # A sort has to see all rows anyway.
-        reader, blocks, positions = StoreReader(), {}, []  # The old one serves the scrolling meanwhile.
+        numbers = self._visible_blocks() if is_same else {0}
+        selected = self._selected_entries() if is_same else []
+        limit = None if is_same or view.sort_column is not None else _LISTED_FIRST  # A sort has to see all rows anyway.
+        reader = StoreReader()  # The old one serves the scrolling meanwhile.
+        blocks, positions = {}, []
         try:
-            await reader.open(path, self._choose_run, view, most)
-            positions = await reader.ask(lambda listing: listing.positions(selected)) if selected else []
+            await reader.open(path, self._choose_run, view, limit)
+            positions = await reader.read(lambda query: query.positions(selected)) if selected else []
             blocks = await _read_blocks(reader, numbers)
         except StoreError as error:
-            reader.listing = None
+            reader.query = None
             self._crawl_controller.store_fault = str(error)
             self._crawl_controller.changed.emit()
         except BaseException:
             reader.abandon()
             raise
         self._reader.close()
-        self._reader, listing = reader, reader.listing
+        self._reader = reader
         self._loading.cancel()
         is_still_selected = selected == self._selected_entries()
-        self._listed, self.rows.blocks, was_short = wanted, blocks, self.rows.length < _BLOCK
-        names = listing.columns if listing else ()
-        is_queue = self.selectionBehavior() == self.SelectionBehavior.SelectRows
-        worded = "state" if is_queue else CHANGE_COLUMN
-        self.rows.worded_column = names.index(worded) if worded in names else None
-        self.rows.resize(
-            [_HEADINGS[name] if is_queue else name for name in names],
-            listing.length if listing else 0,
-        )
+        was_short = self.rows.length < _BLOCK
+        self._listed = wanted
+        self._show_rows(reader.query, blocks)
         if not is_same:
             self.clearSelection()
             self.scrollToTop()
@@ -266,10 +272,18 @@ class StoreGrid(Grid):
         elif self._crawl_controller.state == "running":  # Leave most of the computer to the crawl.
             await asyncio.sleep(max(0.3, (time.monotonic() - began) * 5))
 
+    def _show_rows(self, query: StoreQuery | None, blocks: dict[int, Block]) -> None:
+        names = query.columns if query else ()
+        is_queue = self.selectionBehavior() == self.SelectionBehavior.SelectRows
+        translated = "state" if is_queue else CHANGE_COLUMN
+        self.rows.blocks = blocks
+        self.rows.translated_column = names.index(translated) if translated in names else None
+        self.rows.resize([_HEADINGS[name] if is_queue else name for name in names], query.length if query else 0)
+
     async def _load_visible(self) -> None:
         if numbers := self._visible_blocks() - self.rows.blocks.keys():
             loaded = await _read_blocks(self._reader, numbers)
-            if len(self.rows.blocks) > _BLOCKS_KEPT:
+            if len(self.rows.blocks) > _BLOCKS_CACHED:
                 self.rows.blocks = {n: block for n, block in self.rows.blocks.items() if n in self._visible_blocks()}
             self.rows.blocks |= {number: loaded.get(number, []) for number in numbers}
             self.rows.repaint()
@@ -288,5 +302,13 @@ class StoreGrid(Grid):
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
 
+def _row_in(block: Block, row: int) -> QueryRow | None:
+    index = row % _BLOCK
+    return block[index] if index < len(block) else None
+
+
 async def _read_blocks(reader: StoreReader, numbers: set[int]) -> dict[int, Block]:
-    return dict(await reader.ask(lambda listing: [(one, listing.block(one * _BLOCK, _BLOCK)) for one in numbers]))
+    def read(query: StoreQuery) -> list[tuple[int, Block]]:
+        return [(number, query.block(number * _BLOCK, _BLOCK)) for number in numbers]
+
+    return dict(await reader.read(read))

@@ -1,0 +1,96 @@
+"""The receipt of a run, whose figures lead to their rows and pages."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
+
+from spidergui.core.base.translation import tr
+from spidergui.core.report.summary import Summary, SummaryLine
+from spidergui.core.store.queries import Selection
+from spidergui.ui import theme
+from spidergui.ui.document import JobDocument
+from spidergui.ui.widgets.basic import Banner, column, is_theme_change, label, tooltip
+
+_SELECTION_INDEX = Qt.ItemDataRole.UserRole
+
+
+class ReceiptPane(QWidget):
+    """Shows a run's summary as a tree of lines that can be clicked, under a headline and advice."""
+
+    followed = Signal(object)  # A selection of pages or rows.
+
+    def __init__(self, document: JobDocument) -> None:
+        super().__init__()
+        self._document = document
+        self._selections: list[Selection | None] = []
+        self.summary: Summary | None = None
+        self.headline = label(role="heading", wrap=True)
+        self.advice = Banner()
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName(tr("Receipt"))
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setItemsExpandable(False)
+        self.tree.setIndentation(14)
+        self.tree.setWordWrap(True)
+        self.tree.setStyleSheet("QTreeView::item { padding: 1px 0; }")
+        self.tree.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.tree.itemClicked.connect(self._follow)
+        self.tree.itemActivated.connect(self._follow)
+        self.setLayout(column(self.headline, self.advice, self.tree))
+        self.show_summary(None)
+
+    def show_summary(self, summary: Summary | None) -> None:
+        self.summary = summary
+        self._selections = []
+        self.headline.setText(summary.headline if summary else tr("When a run ends, its receipt appears here."))
+        scrolled = self.tree.verticalScrollBar().value()
+        self.tree.clear()
+        for heading, lines in summary.sections.items() if summary else ():
+            section = QTreeWidgetItem(self.tree, [heading])
+            section.setForeground(0, theme.colour("muted"))
+            self._add(section, lines)
+        self.tree.expandAll()
+        self.tree.verticalScrollBar().setValue(scrolled)
+        if summary and not summary.receipt.alarms and (key := summary.receipt.suggested_key):
+            self.advice.tell(
+                tr(
+                    "Some rows are the same as earlier ones. A key ({names}) keeps only the first.",
+                    names=", ".join(key),
+                ),
+                tr("Use it"),
+                self._use_key,
+            )
+        else:
+            self.advice.tell(summary.advice if summary else "")
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if is_theme_change(event) and self.summary:
+            self.show_summary(self.summary)
+
+    def _add(self, parent: QTreeWidgetItem, lines: Iterable[SummaryLine]) -> None:
+        for line in lines:
+            item = QTreeWidgetItem(parent, [line.text])
+            item.setToolTip(0, tooltip(line.text))
+            item.setData(0, _SELECTION_INDEX, len(self._selections))
+            item.setForeground(0, theme.colour(_colour_of(line)))
+            self._selections.append(line.leads_to)
+            self._add(item, line.lines)
+
+    def _follow(self, item: QTreeWidgetItem) -> None:
+        index = item.data(0, _SELECTION_INDEX)
+        if index is not None and self._selections[index]:
+            self.followed.emit(self._selections[index])
+
+    def _use_key(self) -> None:
+        assert self.summary
+        self._document.set(tr("Set Key"), {("records", "key"): self.summary.receipt.suggested_key})
+        self.advice.tell(tr("The key is set. It applies from the next run, or after a rebuild."))
+
+
+def _colour_of(line: SummaryLine) -> str:
+    if line.warns:
+        return "warning"
+    return "link" if line.leads_to else "text"

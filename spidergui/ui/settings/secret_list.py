@@ -1,0 +1,113 @@
+"""The list of the secrets that a request names, and the dialog for entering one."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QLineEdit, QPushButton, QWidget
+
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.translation import tr
+from spidergui.core.secrets import keyring
+from spidergui.ui.background import Refresher, in_thread
+from spidergui.ui.widgets import dialogs
+from spidergui.ui.widgets.basic import (
+    Choice,
+    button,
+    clear,
+    column,
+    label,
+    panel,
+    row,
+    set_style,
+    stretching,
+)
+
+
+class SecretList(QWidget):
+    """Shows whether each named secret is on this computer, with a button to enter it."""
+
+    def __init__(self, enter: Callable[[str], object]) -> None:
+        super().__init__()
+        self._enter = enter
+        self._origins: Sequence[str] = ()
+        self._origin_by_name: dict[str, str] = {}
+        self._checking = Refresher(self, self._check)
+        self.states: dict[str, QLabel] = {}
+        self.buttons: dict[str, QPushButton] = {}
+        self._rows = column(spacing=0)
+        self.setLayout(self._rows)
+
+    def show_names(self, names: Sequence[str], origins: Sequence[str]) -> None:
+        if (list(names), origins) == (list(self.states), self._origins):
+            return
+        clear(self._rows)
+        self._origins = origins
+        self.states = {name: label(name, "muted", wrap=True) for name in names}
+        self.buttons = {name: button(tr("Enter…"), partial(self._enter, name), role="link") for name in names}
+        for name in names:
+            self.buttons[name].setAccessibleName(tr("Enter the secret {name}", name=name))
+            self._rows.addWidget(panel(row(stretching(self.states[name]), self.buttons[name])))
+        self.check()
+
+    def origin_of(self, name: str) -> str:
+        return self._origin_by_name.get(name, "")
+
+    def check(self) -> None:
+        """Look the secrets up, but only while the list is visible, since a locked keyring asks for its password."""
+        if self.states and self.isVisible():
+            self._checking.request()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.check()
+
+    async def _check(self) -> None:
+        self._origin_by_name = await in_thread(partial(_origins_of, list(self.states)))
+        for name, state in self.states.items():
+            origin = self._origin_by_name.get(name)
+            is_usable = origin in ("", *self._origins)
+            if is_usable:
+                state.setText(tr("{name} is kept.", name=name))
+            elif origin:
+                state.setText(tr("{name} is only for {origin}.", name=name, origin=origin))
+            else:
+                state.setText(tr("{name} is missing on this computer.", name=name))
+            set_style(state, "role", "muted" if is_usable else "error")
+            self.buttons[name].setText(tr("Renew…") if is_usable else tr("Enter…"))
+
+
+def _origins_of(names: Sequence[str]) -> dict[str, str]:
+    """Return the origin that each secret is for, leaving out those that are missing."""
+    origins = {}
+    for name in names:
+        with suppress(SpiderError):
+            origins[name] = keyring.find_secret(name).origin
+    return origins
+
+
+async def ask_for_secret(parent: QWidget, name: str, origins: Sequence[str], usual: str) -> tuple[str, str] | None:
+    """Ask for a secret's value and the origin that may get it. Return None if the user cancels."""
+    dialog = QDialog(parent.window())
+    form = QFormLayout()
+    dialog.setWindowTitle(tr("Enter a secret"))
+    dialog.setMinimumWidth(480)
+    value = QLineEdit()
+    site = Choice({origin: origin for origin in origins})
+    value.setEchoMode(QLineEdit.EchoMode.Password)
+    value.setMaxLength(keyring.LONGEST_SECRET + 1)  # So that a longer one is refused, and not cut.
+    site.choose(usual if usual in origins else origins[0])
+    form.addRow(tr("Value"), value)
+    form.addRow(tr("Sent only to"), site)
+    accept = button(tr("Keep"), dialog.accept, role="primary")
+    accept.setDefault(True)
+    advice = label(
+        tr("{name} goes into the system’s keyring, and not into the job. Give it whole, with any “Bearer”.", name=name)
+    )
+    advice.setWordWrap(True)
+    dialog.setLayout(
+        column(advice, form, row(None, button(tr("Cancel"), dialog.reject), accept), margin=12, spacing=12)
+    )
+    value.setFocus()
+    is_given = await dialogs.finished(dialog) and value.text().strip()
+    return (value.text().strip(), site.currentData()) if is_given else None
