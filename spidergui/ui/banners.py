@@ -82,7 +82,7 @@ class Banners(QObject):
             banner.tell(tr("Another window or terminal is running this job. You can watch it here, but not change it."))
         elif crawl.progress and crawl.progress.offline:
             banner.tell(
-                tr("The network or the site is down. The run is waiting, and goes on by itself when it is back.")
+                tr("The network or the site is down. The run is waiting, and continues by itself when it is back.")
             )
         elif error and place is None:
             banner.tell(str(error), tr("Edit as text"), menus.edit_text.trigger)

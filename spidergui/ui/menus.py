@@ -181,7 +181,7 @@ class Menus(QObject):
         menu.addSeparator()
         self.run = self._add(menu, tr("&Run"), "Ctrl+R", tr("Save the job and crawl"))
         self.restart = self._add(menu, tr("Start a &New Run"), "Ctrl+Shift+R")
-        self.pause = self._add(menu, tr("&Pause"), "Ctrl+P", tr("Hold the crawl, or let it go on"))
+        self.pause = self._add(menu, tr("&Pause"), "Ctrl+P", tr("Pause the crawl, or continue it"))
         self.stop = self._add(menu, tr("&Stop"), "Ctrl+.", tr("Stop the crawl. It can be resumed"))
         menu.addSeparator()
         self.rebuild = self._add(menu, tr("Re&build the Rows"), "Ctrl+B")

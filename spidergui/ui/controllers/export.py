@@ -36,7 +36,7 @@ _HINTS = {
     ".csv": tr("For any program. Excel drops the zeros of codes such as 000123 from a CSV, so give it a workbook."),
     ".jsonl": tr("One JSON object on each line, for scripts."),
     DATABASE: tr(
-        "SQLite, PostgreSQL, MySQL or MariaDB. The table is made if need be. "
+        "SQLite, PostgreSQL, MySQL or MariaDB. The table is created if it does not exist. "
         "Later exports update its rows by the job’s key, and replace those that have none."
     ),
 }
@@ -82,7 +82,7 @@ class ExportDialog(QDialog):
         self.url.setAccessibleName(tr("Database URL"))
         self.password.setEchoMode(QLineEdit.EchoMode.Password)
         self.password.setPlaceholderText(tr("As in the keyring") if choices.keeps_password else "")
-        self.keeps_password = QCheckBox(tr("Keep the password in this computer’s keyring"))
+        self.keeps_password = QCheckBox(tr("Save the password in this computer’s keyring"))
         self.keeps_password.setChecked(choices.keeps_password)
         self.file_button = button(tr("SQLite File…"), lambda: self._tasks.start(self._choose_file()))
         self.go = button(tr("Export…"), self._submit, role="primary")

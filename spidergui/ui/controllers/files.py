@@ -94,7 +94,7 @@ class FileController(QObject):
     async def save_for_run(self) -> bool:
         """Save the job before a run, and return whether it is saved. An example runs where it is."""
         if self._document.path is None:
-            return await self.save_as(tr("Save the job first: its pages and rows are kept beside it"))
+            return await self.save_as(tr("Save the job first: its pages and rows are stored beside it"))
         if self._document.is_modified:
             self._document.save(self._document.path)
         return True

@@ -23,7 +23,7 @@ async def paste_request(parent: QWidget, document: JobDocument, command: str) ->
     """Apply a cURL command to the job as one step that can be undone. Return None if the user cancels."""
     pasted = await in_thread(lambda: read_curl(command))
     if not document.fits_forms:
-        raise UsageError(tr("Mend this first. {error}", error=document.error))
+        raise UsageError(tr("Fix this first. {error}", error=document.error))
     job = document.last_good
     may_renew = bool(pasted.hidden) and pasted.origin in job.origins and document.job is not None
     only_renews = may_renew and is_asked_by(pasted, job)
@@ -31,7 +31,7 @@ async def paste_request(parent: QWidget, document: JobDocument, command: str) ->
     if has_own_request and not only_renews:
         what = tr("method, fields and headers") if job.input.file else tr("start address, fields and headers")
         question = tr(
-            "The job asks for something else. Replace its {what} with those of the pasted request?", what=what
+            "The job makes a different request. Replace its {what} with those of the pasted request?", what=what
         )
         answers = (_RENEW, _REPLACE) if may_renew else (_REPLACE,)
         answer = await dialogs.ask(parent, question, *answers)

@@ -22,7 +22,7 @@ from spidergui.ui.widgets import dialogs
 _REBUILD, _FREE_ALL = tr("Rebuild"), tr("Free All")
 _RULES_CHANGED = tr(
     "The rules or start pages have changed since this run began, and one table cannot mix the two.\n\nRebuild applies "
-    "the change to the stored pages, after which the run can go on. A new run fetches all again."
+    "the change to the stored pages, after which the run can continue. A new run fetches everything again."
 )
 
 
@@ -105,8 +105,8 @@ class RunController(QObject):
         assert store
         latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))
         question = tr(
-            "Stored pages of the latest rows: {latest}.\nOf other runs: {earlier}.\n\nFreeing them keeps every row. "
-            "But a row without its page cannot be rebuilt, nor show where it came from.",
+            "Stored pages of the latest rows: {latest}.\nOf other runs: {earlier}.\n\nFreeing deletes the pages, "
+            "and keeps every row. But a row without its page cannot be rebuilt, nor show where it came from.",
             latest=latest,
             earlier=earlier,
         )

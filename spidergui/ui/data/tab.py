@@ -131,5 +131,5 @@ def _filter_in_words(selection: RowSelection) -> str:
             column=selection.column,
         ),
         "duplicate": tr("These rows were dropped, because an earlier row has the same key. They are not exported."),
-        "repeated": tr("Only the rows that are the same as another are shown."),
+        "repeated": tr("Only the duplicate rows are shown."),
     }.get(selection.kind, "")

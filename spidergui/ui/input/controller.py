@@ -52,7 +52,7 @@ class InputController(QObject):
         """Let the user start the job from a spreadsheet, or change the one that it has."""
         document = self._document
         if not document.fits_forms:
-            raise UsageError(tr("Mend the job first. {error}", error=document.error))
+            raise UsageError(tr("Fix the job first. {error}", error=document.error))
         dialog = InputDialog(self._window, document, document.folder if document.path else self._preferences.folder)
         if not await dialogs.finished(dialog):
             return

@@ -101,7 +101,7 @@ def log_in(path: Path) -> None:
     click.echo(tr("Log in with the browser window that opens, and then press “I am logged in” there."), err=True)
     try:
         if not browser.wait():
-            raise SpiderError(tr("The browser was closed, and no login was kept."))
+            raise SpiderError(tr("The browser was closed, and no login was saved."))
     finally:
         browser.close()
     if not job.request.login:

@@ -32,7 +32,9 @@ _PAUSED = {
     StopReason.BLOCKED: tr("The run is paused, because the site shows a captcha or a block page. No page is lost."),
 }
 _ADVICE = {
-    StopReason.LOGIN: tr("Log in again, and the run goes on by itself. If only this page is closed to you, skip it."),
+    StopReason.LOGIN: tr(
+        "Log in again, and the run continues by itself. If you lack access to only this page, skip it."
+    ),
     StopReason.BLOCKED: tr("SpiderGUI does not solve captchas. Wait a while, or raise the delay in Settings."),
 }
 
@@ -134,7 +136,7 @@ class LoginController(QObject):
         elif self._lacks_login:
             self.banner.tell(_NO_LOGIN, _LOG_IN, self.log_in)
         elif self._sample_is_login:
-            self.banner.tell(tr("This is a login page. Log in to get at the pages behind it."), _LOG_IN, self.log_in)
+            self.banner.tell(tr("This is a login page. Log in to reach the pages behind it."), _LOG_IN, self.log_in)
         elif self._previews.fetch_fault and self._document.last_good.request.login:
             self.banner.tell(
                 tr("If the page failed because the login has expired, log in again."), _LOG_IN, self.log_in
@@ -153,7 +155,7 @@ class LoginController(QObject):
         if self.is_open:
             return
         if self._document.error:
-            raise SpiderError(tr("Mend the job before you log in. {error}", error=self._document.error))
+            raise SpiderError(tr("Fix the job before you log in. {error}", error=self._document.error))
         job = self._document.last_good
         address = login_address(job, self._first_page())
         self._browser = browser = LoginProcess(job, address, self._preferences.theme)

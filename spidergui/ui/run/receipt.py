@@ -56,7 +56,7 @@ class ReceiptPane(QWidget):
         if summary and not summary.receipt.alarms and (key := summary.receipt.suggested_key):
             self.advice.tell(
                 tr(
-                    "Some rows are the same as earlier ones. A key ({names}) keeps only the first.",
+                    "Some rows are duplicates of earlier ones. A key ({names}) keeps only the first.",
                     names=", ".join(key),
                 ),
                 tr("Use it"),

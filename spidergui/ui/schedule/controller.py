@@ -28,9 +28,9 @@ from spidergui.ui.widgets.basic import bring_to_front
 
 _NO_TRAY = tr(
     "Scheduled jobs run only while SpiderGUI is open, and this desktop has no tray for it to stay in.\n\nIf you quit, "
-    "a run that is missed or under way is made up when you open it again."
+    "a missed or unfinished run takes place when you open it again."
 )
-_IN_TRAY = tr("Your scheduled jobs go on. To end them, choose Quit in this icon’s menu.")
+_IN_TRAY = tr("Your scheduled jobs keep running. To stop them, choose Quit in this icon’s menu.")
 
 
 class ScheduleController(QObject):
@@ -127,7 +127,7 @@ class ScheduleController(QObject):
     def _summary(self) -> str:
         text = tr_count(len(self._scheduler.states), "{count:,} scheduled job", "{count:,} scheduled jobs")
         if problems := self._count_problems():
-            text += tr(", {troubled} in trouble", troubled=problems)
+            text += tr(", {troubled} with problems", troubled=problems)
         return text
 
     def _refresh_tray(self) -> None:

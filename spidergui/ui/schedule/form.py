@@ -45,7 +45,7 @@ SETTINGS: dict[Key, Any] = {
 }
 _EVERY, _CRON, _EXPORT = (("schedule", name) for name in ("every_minutes", "cron", "export"))
 _TIMES_SHOWN = 4
-_NOTE = tr("The saved job runs while SpiderGUI is open or in the tray. A missed run is made up once.")
+_NOTE = tr("The saved job runs while SpiderGUI is open or in the tray. If runs are missed, it runs once to catch up.")
 
 
 class WhenInput(QWidget):

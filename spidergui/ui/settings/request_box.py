@@ -27,7 +27,7 @@ from spidergui.ui.widgets.basic import (
 KINDS = ("headers", "query", "form", "json")
 _HINTS = {"query": "api_key=…"}
 _LINE_LENGTH, _MAX_LINES = 50, 10  # The box grows with its text.
-_NO_ORIGIN = tr("A secret is kept for one site. Give the job its start address, then press Enter here.")
+_NO_ORIGIN = tr("A secret is saved for one site. Give the job its start address, then press Enter here.")
 
 
 class RequestBox(TextBox):

@@ -61,7 +61,8 @@ def _entry(kind: str, line: str, number: int) -> tuple[str, Any]:
     name, *rest = (part.strip() for part in re.split(sign, line, maxsplit=1))
     if not (name and rest) or (kind == "headers" and not re.fullmatch(r"[^\s=\"']+", name)):
         raise JobError(
-            (), tr("line {number} is not “{shape}” yet, so it is not in the job.", number=number, shape=shape)
+            (),
+            tr("line {number} is not in the form “{shape}” yet, so it is not in the job.", number=number, shape=shape),
         )
     if named := _NAMED.fullmatch(rest[0]):
         return name, {"secret": named[1]}

@@ -68,7 +68,7 @@ class SecretList(QWidget):
             origin = self._origin_by_name.get(name)
             is_usable = origin in ("", *self._origins)
             if is_usable:
-                state.setText(tr("{name} is kept.", name=name))
+                state.setText(tr("{name} is saved.", name=name))
             elif origin:
                 state.setText(tr("{name} is only for {origin}.", name=name, origin=origin))
             else:
@@ -99,7 +99,7 @@ async def ask_for_secret(parent: QWidget, name: str, origins: Sequence[str], usu
     site.choose(usual if usual in origins else origins[0])
     form.addRow(tr("Value"), value)
     form.addRow(tr("Sent only to"), site)
-    accept = button(tr("Keep"), dialog.accept, role="primary")
+    accept = button(tr("Save"), dialog.accept, role="primary")
     accept.setDefault(True)
     advice = label(
         tr("{name} goes into the system’s keyring, and not into the job. Give it whole, with any “Bearer”.", name=name)
