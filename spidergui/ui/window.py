@@ -29,8 +29,10 @@ _IMPORT_STEPS = (
     "bs4",
     "spidergui.core.store.queries",
     "spidergui.core.read.page_reader",
-    "spidergui.ui.design.previews",
+    "spidergui.core.preview.results",
     "spidergui.ui.controllers.run_snapshot",
+    "spidergui.ui.design.proposals",
+    "spidergui.ui.design.results",
     "spidergui.ui.design.tab",
     "spidergui.ui.workspace",
 )
