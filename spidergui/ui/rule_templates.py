@@ -6,6 +6,8 @@ from spidergui.core.base.translation import tr
 
 
 class Template(NamedTuple):
+    """A new rule's title in the menus, its usual name, and its entry in the job."""
+
     title: str
     name: str
     entry: dict[str, Any]

@@ -74,7 +74,7 @@ class EvidencePane(QWidget):
         text, span = self._previewer.ask(
             origin.job, Sample(origin.page), locate_cell, origin.kind, origin.row, origin.column
         )
-        fetched = time.strftime("%Y-%m-%d at %H:%M:%S", time.localtime(origin.page.fetched_at))
+        fetched = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(origin.page.fetched_at))
         no_match = "" if span or not origin.column else tr(" The rule found nothing here.")
         about = tr("{url}, as fetched on {fetched}.{no_match}", url=origin.url, fetched=fetched, no_match=no_match)
         return about, text, span
