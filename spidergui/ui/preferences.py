@@ -7,13 +7,15 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from spidergui.core.schedule.scheduled_job import ScheduleEntry
 from spidergui.ui.widgets.basic import descendants
 
+ScheduledJob = tuple[Path, float, bool]  # Its file, since when it is scheduled, and whether it is paused.
 _RECENT_JOBS = 8
 
 
 class Preferences:
+    """The theme, the recent and scheduled jobs, and the window's layout, stored in QSettings."""
+
     def __init__(self, settings: QSettings) -> None:
         self.settings = settings
 
@@ -27,34 +29,32 @@ class Preferences:
 
     @property
     def recent(self) -> list[Path]:
-        return [
-            Path(line) for line in str(self.settings.value("recent", "")).split("\n") if line and Path(line).is_file()
-        ]
+        """The jobs that were opened last and still exist, latest first."""
+        lines = str(self.settings.value("recent", "")).split("\n")
+        return [Path(line) for line in lines if line and Path(line).is_file()]
 
     @property
     def folder(self) -> Path:
         """Where to look for jobs, and to save them."""
-        return next(
-            (one for one in (*(path.parent for path in self.recent), user_documents_path()) if one.is_dir()),
-            Path.home(),
-        )
+        candidates = [path.parent for path in self.recent] + [user_documents_path()]
+        return next((folder for folder in candidates if folder.is_dir()), Path.home())
 
     @property
-    def scheduled(self) -> list[ScheduleEntry]:
+    def scheduled(self) -> list[ScheduledJob]:
         """The jobs that the analyst has allowed to run by themselves. A job's file cannot put it here."""
         self.settings.sync()
         try:
             found = json.loads(str(self.settings.value("scheduled", "[]")))
-            return [ScheduleEntry(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
+            return [(Path(path), float(since), bool(is_paused)) for path, since, is_paused in found]
         except (ValueError, TypeError):
             return []
 
     @scheduled.setter
-    def scheduled(self, listings: list[ScheduleEntry]) -> None:
-        self.settings.setValue("scheduled", json.dumps([(str(one.path), one.since, one.is_paused) for one in listings]))
+    def scheduled(self, jobs: list[ScheduledJob]) -> None:
+        self.settings.setValue("scheduled", json.dumps(jobs, default=str))
         self.settings.sync()
 
-    def note_job(self, path: Path) -> None:
+    def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys(map(str, [path.absolute(), *self.recent]))
         self.settings.setValue("recent", "\n".join(list(paths)[:_RECENT_JOBS]))
 
@@ -76,4 +76,4 @@ class Preferences:
 
 
 def _splitters(parent: QWidget) -> list[QSplitter]:
-    return [one for one in descendants(parent, QSplitter) if one.window() is parent.window()]
+    return [splitter for splitter in descendants(parent, QSplitter) if splitter.window() is parent.window()]

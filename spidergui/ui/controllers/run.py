@@ -1,34 +1,34 @@
-"""Starting a crawl from the window, and what must be settled first."""
-
-from __future__ import annotations
+"""Starting a crawl from the window, with the questions that come first."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
+from spidergui.core.crawl.messages import MarkPages, RetryErrors
+from spidergui.core.crawl.resume import HeadersChangedError, RulesChangedError, RunMode
+from spidergui.core.crawl.session import mark_pages
 from spidergui.core.job.file import parse_job
+from spidergui.core.secrets.logins import lacks_login
+from spidergui.core.store.pages import free_pages, space_taken
 from spidergui.ui.background import in_thread
 from spidergui.ui.controllers.crawl import CrawlController
 from spidergui.ui.controllers.files import FileController
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import dialogs
 
-if TYPE_CHECKING:
-    from spidergui.core.crawl.messages import MarkPages, RetryErrors
-    from spidergui.core.crawl.resume import RunMode
-
 _REBUILD, _FREE_ALL = tr("Rebuild"), tr("Free All")
 _RULES_CHANGED = tr(
     "The rules or start pages have changed since this run began, and one table cannot mix the two.\n\nRebuild applies "
-    "the change to the stored pages, after which the run can go on. A new run fetches all again."
+    "the change to the stored pages, after which the run can continue. A new run fetches everything again."
 )
 
 
 class RunController(QObject):
+    """Starts, resumes and rebuilds runs, and passes on changes to the stored run."""
+
     started = Signal()
     refused = Signal(object)  # A JobError.
     login_needed = Signal(object)  # What starts the run once there is one.
@@ -43,23 +43,17 @@ class RunController(QObject):
         self._file_controller = file_controller
 
     async def run(
-        self, mode: RunMode | None = None, retry: RetryErrors | None = None, *, skips_barred: bool = False
+        self, mode: RunMode = RunMode.AUTO, retry: RetryErrors | None = None, *, skips_barred: bool = False
     ) -> None:
-        from spidergui.core.crawl.resume import HeadersChangedError, RulesChangedError, RunMode
-        from spidergui.core.secrets.logins import lacks_login
-
-        mode = mode or RunMode.AUTO
+        """Check and save the job, ask what to do if the stored run no longer fits it, and start the crawl."""
         try:
             job = parse_job(self._document.text)
         except JobError as error:
             self.refused.emit(error)
             dialogs.tell(self._window, tr("The job cannot run yet.\n\n{error}", error=error))
             return
-        if (
-            job.request.login
-            and mode != RunMode.REBUILD
-            and await in_thread(lambda: lacks_login(job.request.login, job.origins))
-        ):
+        needs_login = job.request.login and mode != RunMode.REBUILD
+        if needs_login and await in_thread(lambda: lacks_login(job.request.login, job.origins)):
             self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
             return
         if not await self._file_controller.save_for_run():
@@ -69,42 +63,36 @@ class RunController(QObject):
         except HeadersChangedError as error:
             if not await dialogs.ask(self._window, str(error), tr("Start a New Run")):
                 return
-            mode, retry = RunMode.RESTART, None
+            mode = RunMode.RESTART
+            retry = None
         except RulesChangedError:
             answer = await dialogs.ask(self._window, _RULES_CHANGED, _REBUILD, tr("Start a New Run"))
             if answer is None:
                 return
-            mode, retry = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART, None
+            mode = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART
+            retry = None
         if not self._crawl_controller.is_running:
             self._crawl_controller.start(job, mode, retry, skips_barred=skips_barred)
             self.started.emit()
 
     async def restart(self) -> None:
-        from spidergui.core.crawl.resume import RunMode
-
         await self.run(RunMode.RESTART)
 
     async def rebuild(self) -> None:
-        from spidergui.core.crawl.resume import RunMode
-
         await self.run(RunMode.REBUILD)
 
     async def resume(self, retry: RetryErrors | None = None, *, skips_barred: bool = False) -> None:
-        from spidergui.core.crawl.resume import RunMode
-
         await self.run(RunMode.RESUME, retry, skips_barred=skips_barred)
 
     async def retry(self, ids: list[int] | None) -> None:
-        from spidergui.core.crawl.messages import RetryErrors
-
+        """Fetch failed pages again: those with these ids, or all for None."""
         if self._crawl_controller.supervisor:
             self._crawl_controller.supervisor.retry(ids)
         else:
             await self.resume(RetryErrors(ids))
 
     async def mark(self, mark: MarkPages) -> None:
-        from spidergui.core.crawl.session import mark_pages
-
+        """Record that pages are relevant to the topic, or are not."""
         if self._crawl_controller.supervisor:
             self._crawl_controller.supervisor.mark(mark)
         elif store := self._crawl_controller.store:
@@ -112,14 +100,13 @@ class RunController(QObject):
             self._crawl_controller.look_again()
 
     async def offer_to_free_pages(self) -> None:
-        from spidergui.core.store.pages import free_pages, space_taken
-
+        """Show how much space the stored pages take, and offer to delete them."""
         store = self._crawl_controller.store
         assert store
         latest, earlier = (space.in_words() for space in await in_thread(lambda: space_taken(store)))
         question = tr(
-            "Stored pages of the latest rows: {latest}.\nOf other runs: {earlier}.\n\nFreeing them keeps every row. "
-            "But a row without its page cannot be rebuilt, nor show where it came from.",
+            "Stored pages of the latest rows: {latest}.\nOf other runs: {earlier}.\n\nFreeing deletes the pages, "
+            "and keeps every row. But a row without its page cannot be rebuilt, nor show where it came from.",
             latest=latest,
             earlier=earlier,
         )

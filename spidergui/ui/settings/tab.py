@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path, PurePath
 
-from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from spidergui.core.base.translation import tr
@@ -35,15 +35,15 @@ _WITH_A_BROWSER = tuple(("request", name) for name in ("wait_for", "scroll", "cl
 
 
 class InputSummary(QWidget):
-    change_asked = Signal()
+    """Shows the job's spreadsheet and how many rows it has, with the choice of its key column."""
 
-    def __init__(self, document: JobDocument) -> None:
+    def __init__(self, document: JobDocument, use_spreadsheet: QAction) -> None:
         super().__init__()
         self._document = document
         self._file, self._address = one_line(), one_line(role="muted")
         self.counts, self.error = label(role="muted", wrap=True), label(role="error", wrap=True)
         self.notes = label(role="muted", wrap=True)
-        self.change = button(tr("Change…"), self.change_asked.emit, role="link")
+        self.change = button(tr("Change…"), use_spreadsheet.trigger, role="link")
         self.remove = button(tr("Remove"), self._remove, role="link")
         title = row(self._file, self.change, self.remove)
         self.key = Choice()
@@ -60,7 +60,10 @@ class InputSummary(QWidget):
         self._file.setText(", ".join(filter(None, (PurePath(source.file).name, source.sheet))))
         self._file.setToolTip(tooltip(source.file))
         show_text(self._address, source.url)
-        show_text(self.counts, table.in_words if table else "" if fault or not source.file else tr("Reading…"))
+        if table:
+            show_text(self.counts, table.in_words)
+        else:
+            show_text(self.counts, tr("Reading…") if source.file and not fault else "")
         show_text(self.notes, "\n".join(table.notes) if table else "")
         show_text(self.error, fault.problem if fault else "")
         columns = table.columns if table else ()
@@ -69,7 +72,9 @@ class InputSummary(QWidget):
 
     def _use_key(self) -> None:
         job = self._document.last_good
-        key = [*filter(None, [self.key.currentData()]), *(name for name in job.key if name in job.columns)]
+        key = [name for name in job.key if name in job.columns]  # The rules' part of the key stays.
+        if chosen := self.key.currentData():
+            key.insert(0, chosen)
         self._document.set(tr("Set Key"), {("records", "key"): key or None})
 
     def _remove(self) -> None:
@@ -77,8 +82,10 @@ class InputSummary(QWidget):
 
 
 class _BrowserField(Field):
+    """The switch for the browser. Turning it off also removes the settings that need a browser."""
+
     def _store(self) -> None:
-        """The settings that need a browser go with it, in one step that can be undone."""
+        """Change all those settings in one step that can be undone."""
         changes: dict[Key, bool | None] = {_BROWSER: True}
         if not self._typed():
             changes = dict.fromkeys((_BROWSER, *_WITH_A_BROWSER))
@@ -86,11 +93,9 @@ class _BrowserField(Field):
 
 
 class SettingsTab(QWidget):
-    spreadsheet_asked = Signal()
-    login_asked = Signal()
-    forgetting_asked = Signal()
+    """A card of fields for each section of the job. Its buttons trigger the given actions."""
 
-    def __init__(self, document: JobDocument) -> None:
+    def __init__(self, document: JobDocument, use_spreadsheet: QAction, log_in: QAction, forget_login: QAction) -> None:
         super().__init__()
         self._document = document
         self._tasks = Tasks(self)
@@ -99,20 +104,21 @@ class SettingsTab(QWidget):
             for name, setting in settings_of(section):
                 kind = {_BROWSER: _BrowserField, ("input", "url"): AddressField}.get((heading, name), Field)
                 self.fields[heading, name] = kind(document, (heading, name), setting)
-        self.login_button = button(tr("Log In…"), self.login_asked.emit)
-        self.forget_button = button(tr("Forget the Login…"), self.forgetting_asked.emit)
+        self.login_button = button(tr("Log In…"), log_in.trigger)
+        self.login_button.setEnabled(log_in.isEnabled())
+        log_in.enabledChanged.connect(self.login_button.setEnabled)
+        self.forget_button = button(tr("Forget the Login…"), forget_login.trigger)
         if layout := self.fields["request", "login"].layout():
             layout.addWidget(panel(row(self.login_button, self.forget_button, None)))
         self.folder_buttons = {
             name: button(tr("Add a folder…"), partial(self._add_folder, name), role="link")
             for name in ("relevant", "irrelevant")
         }
-        for name, one in self.folder_buttons.items():
-            self.fields["topic", name].title_row.addWidget(one)
+        for name, folder_button in self.folder_buttons.items():
+            self.fields["topic", name].title_row.addWidget(folder_button)
         self.fields["schedule", "every_minutes"].input.setProperty("placeholderText", tr("never##by itself"))
-        self.input_summary = InputSummary(document)
-        self.input_summary.change_asked.connect(self.spreadsheet_asked)
-        self.spreadsheet_button = button(tr("Use a spreadsheet…"), self.spreadsheet_asked.emit, role="link")
+        self.input_summary = InputSummary(document, use_spreadsheet)
+        self.spreadsheet_button = button(tr("Use a spreadsheet…"), use_spreadsheet.trigger, role="link")
         self.fields["start",].title_row.addWidget(self.spreadsheet_button)
         columns = [stretching(panel(column(*map(self._card, headings), None, spacing=10))) for headings in _COLUMNS]
         self.setLayout(column(scrolling(row(*columns, spacing=10))))
@@ -126,10 +132,11 @@ class SettingsTab(QWidget):
         return panel(column(label(_TITLES[heading], "heading"), *fields, margin=12, spacing=8), "card")
 
     def _refresh(self) -> None:
+        """Show only the fields that apply to the job."""
         has_input = bool(self._document.value("input"))
         self.input_summary.setVisible(has_input)
         self.fields["start",].setVisible(not has_input or bool(self._document.value("start")))
-        # The dialog sets these. One shows here only for as long as it is to be mended.
+        # The dialog sets these. One shows here only for as long as it has an error.
         error = self._document.error
         for key, field in self.fields.items():
             if key[0] == "input":
