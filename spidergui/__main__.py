@@ -1,4 +1,4 @@
-"""Where `python -m spidergui` and the standalone app begin."""
+"""The entry point of `python -m spidergui` and of the standalone app."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The values in a table's cells, and which rows it keeps."""
+"""Cell values, and the checks that decide whether a row is incomplete or a duplicate."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -9,21 +9,24 @@ Value = str | int | float
 
 
 def as_text(value: Value) -> str:
+    """Return a value as text, never in scientific notation."""
     if isinstance(value, float):
         return format(Decimal(repr(value)), "f")
     return value if isinstance(value, str) else str(value)
 
 
 def first_missing(cells: Mapping[str, Value], required: Sequence[str]) -> str:
+    """Return the first required column that is empty, or "" if there is none."""
     return next((column for column in required if cells.get(column, "") == ""), "")
 
 
 def key_of(cells: Mapping[str, Value], key: Sequence[str]) -> bytes | None:
-    """Return what two duplicates share, or None for a row that is never one."""
+    """Return the digest that duplicate rows share, or None if the row has no complete key."""
     if not key or first_missing(cells, key):
         return None
     return digest([as_text(cells[column]) for column in key])
 
 
 def digest(values: object) -> bytes:
+    """Return a stable 16-byte hash of any JSON value."""
     return blake2b(json.dumps(values).encode(), digest_size=16).digest()

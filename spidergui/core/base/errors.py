@@ -1,4 +1,4 @@
-"""Errors that are the user's or the machine's to mend. Any other exception is a bug."""
+"""Errors caused by the user's input or environment. Any other exception is a bug."""
 
 import traceback
 from pathlib import Path
@@ -13,11 +13,13 @@ class SpiderError(Exception):
 
 
 class UsageError(SpiderError):
+    """A mistake in a command, a job or other input."""
+
     exit_status = 2
 
 
 class StoreError(SpiderError):
-    pass
+    """The store cannot be opened, read or written."""
 
 
 class JobError(UsageError):
@@ -38,9 +40,9 @@ class StrayKeyError(JobError):
 
 
 def unexpected(error: BaseException) -> SpiderError:
-    """Word a bug so that a user can report it."""
+    """Turn a bug's exception into a message that a user can report."""
     frames = traceback.extract_tb(error.__traceback__)
-    place = (
-        tr(" in {name}, line {lineno}", name=Path(frames[-1].filename).name, lineno=frames[-1].lineno) if frames else ""
-    )
+    place = ""
+    if frames:
+        place = tr(" in {name}, line {lineno}", name=Path(frames[-1].filename).name, lineno=frames[-1].lineno)
     return SpiderError(tr("SpiderGUI met a fault of its own{place}: {error!r:.300}", place=place, error=error))

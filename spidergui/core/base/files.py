@@ -1,4 +1,4 @@
-"""Files that ship with the program, telling files apart, and writing a file all or nothing."""
+"""Atomic file writes, and a test of whether two paths name the same file."""
 
 import os
 import secrets
@@ -14,44 +14,41 @@ from typing import IO, Any, BinaryIO, TextIO, cast
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr
 
-_PACKAGE = Path(__file__).parents[2]
-# A wheel holds the folder inside the package; a checkout holds it beside.
-RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
 
-
-def may_be_same_file(one: Path, other: Path) -> bool:
+def may_be_same_file(path: Path, other: Path) -> bool:
     """Tell whether two paths could name one file, even one that is not there yet. Neither is opened.
 
     Many file systems ignore letter case and how an accent is encoded.
     """
     with suppress(OSError):
-        if one.samefile(other):
+        if path.samefile(other):
             return True
-    first, second = (unicodedata.normalize("NFC", os.path.realpath(path)).casefold() for path in (one, other))
+    first, second = (unicodedata.normalize("NFC", os.path.realpath(name)).casefold() for name in (path, other))
     return first == second
 
 
 def replacing(path: Path, encoding: str = "utf-8") -> AbstractContextManager[TextIO]:
-    """Yield a file that takes the place of `path` only once it is complete."""
+    """Yield a text file that replaces `path` only once it is complete."""
     return cast(AbstractContextManager[TextIO], _replacing(path, "x", encoding=encoding, newline=""))
 
 
 def replacing_bytes(path: Path) -> AbstractContextManager[BinaryIO]:
+    """Yield a binary file that replaces `path` only once it is complete."""
     return cast(AbstractContextManager[BinaryIO], _replacing(path, "xb"))
 
 
 @contextmanager
 def _replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
     target = path.resolve()
-    draft = target.with_name(f".spidergui-{secrets.token_hex(4)}.part")
+    temporary = target.with_name(f".spidergui-{secrets.token_hex(4)}.part")
     try:
-        with draft.open(mode, **options) as file:
+        with temporary.open(mode, **options) as file:
             if target.exists():
-                shutil.copymode(target, draft)
+                shutil.copymode(target, temporary)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _move(draft, target)
+        _move(temporary, target)
     except OSError as error:
         advice = tr(" If it is open in another program, close it there.") if isinstance(error, PermissionError) else ""
         raise SpiderError(
@@ -64,16 +61,19 @@ def _replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
         ) from error
     finally:
         with suppress(OSError):
-            if sys.platform == "win32":  # It cannot delete a draft that took on a read-only mode.
-                draft.chmod(0o600)
-            draft.unlink()
+            if sys.platform == "win32":  # It cannot delete a file that was given a read-only mode.
+                temporary.chmod(0o600)
+            temporary.unlink()
 
 
-def _move(draft: Path, target: Path) -> None:
-    """Windows refuses while either file is open, as it is for a moment to a virus scanner or to our own watcher."""
+def _move(temporary: Path, target: Path) -> None:
+    """Rename a file over another, with retries on Windows.
+
+    Windows refuses while either file is open, as it briefly is in a virus scanner or our own file watcher.
+    """
     for _ in range(10 if sys.platform == "win32" else 0):
         with suppress(PermissionError):
-            draft.replace(target)
+            temporary.replace(target)
             return
         time.sleep(0.03)
-    draft.replace(target)
+    temporary.replace(target)

@@ -1,4 +1,4 @@
-"""An attribute that is worked out when first asked for."""
+"""An attribute that is computed on first use."""
 
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -7,7 +7,10 @@ Value = TypeVar("Value")
 
 
 class lazy(Generic[Value]):
-    """Like `cached_property`, which in Python 3.11 has one lock for all instances: one slow page would stop all."""
+    """Cache a method's result as an attribute, like `cached_property` but without a lock.
+
+    In Python 3.11 `cached_property` has one lock for all instances, so one slow page would block all the others.
+    """
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
         self._compute = compute

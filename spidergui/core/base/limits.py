@@ -1,4 +1,4 @@
-"""The sizes past which a page or a job is refused. docs/limits.md states them."""
+"""The size limits on pages, jobs and input files. The manual lists them, so keep it in step."""
 
 PAGE_BYTES = 32 * 2**20
 FILE_BYTES = 50 * 2**30

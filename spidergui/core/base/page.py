@@ -9,6 +9,8 @@ from spidergui.core.base.request import Request
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A response's body, with the request and the headers that reading and caching need."""
+
     request: Request
     body: bytes
     content_type: str = ""
@@ -24,10 +26,12 @@ class Page:
 
 
 def packed(page: Page) -> Page:
+    """Return the page with its body compressed, as the store holds it."""
     return replace(page, body=compress(page.body))
 
 
 def unpacked(page: Page) -> Page:
+    """Return the page with its body decompressed."""
     return replace(page, body=decompress(page.body))
 
 
@@ -35,5 +39,5 @@ def compress(body: bytes) -> bytes:
     return zstd.compress(body, level=1)
 
 
-def decompress(packed: bytes) -> bytes:
-    return zstd.decompress(packed)
+def decompress(data: bytes) -> bytes:
+    return zstd.decompress(data)

@@ -1,4 +1,4 @@
-"""Child processes, which exchange objects with their parent and never outlive it, also in the standalone app."""
+"""Child processes that exchange pickled messages with their parent and never outlive it."""
 
 import ctypes
 import faulthandler
@@ -18,44 +18,10 @@ from typing import IO, Any, NoReturn, Self
 
 CONSOLE_PROGRAM = "spidergui-cli.exe"
 # A child obeys whatever comes down its standard input, so no argument may be enough to make one.
-_CHILD = "SPIDERGUI_CHILD"
+_CHILD_VARIABLE = "SPIDERGUI_CHILD"
 _OWN_MODULE = re.compile(r"spidergui(\.[a-z][a-z0-9_]*)+")
-
-
-def child_command(module: str) -> tuple[list[str], dict[str, str]]:
-    """Return the arguments and the environment that have this program run a module's `main`."""
-    program = Path(sys.executable)
-    if sys.platform == "win32":  # Only in a console program do the system's standard handles follow `dup2`.
-        program = program.with_name(CONSOLE_PROGRAM)
-    return [str(program), module], {**os.environ, _CHILD: module}
-
-
-def become_child_if_asked() -> None:
-    """Return only if this process was not started by `child_command`."""
-    module = os.environ.pop(_CHILD, None)
-    if module is None:
-        return
-    main = None
-    if _OWN_MODULE.fullmatch(module) and sys.argv[1:] == [module]:
-        del sys.argv[1:]
-        main = getattr(importlib.import_module(module), "main", None)
-    if main is None:
-        sys.exit(f"{_CHILD} is for SpiderGUI's own use. Unset it.")
-    sys.exit(main())
-
-
-def restore_environment() -> None:
-    """Keep the app's libraries from other programs. This process's loader has read its path already."""
-    # When the app starts itself, its launcher must set the path anew, and not count on inheriting it.
-    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
-    if sys.platform != "linux":
-        return
-    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
-        os.environ.pop(name, None)
-    if (original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None)) is not None:
-        os.environ["LD_LIBRARY_PATH"] = original
-    # Chromium's helper does need them, and this script gives it the path back.
-    os.environ["QTWEBENGINEPROCESS_PATH"] = str(Path(__file__).parents[3] / "web-engine-process")
+_PR_SET_PDEATHSIG = 1
+_DEVNULL = os.open(os.devnull, os.O_WRONLY)
 
 
 class Ended:
@@ -63,6 +29,7 @@ class Ended:
 
 
 def _relay(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
+    """Pass each message from a pipe to `deliver`, and then `Ended`."""
     with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             deliver(pickle.load(pipe))
@@ -70,7 +37,10 @@ def _relay(pipe: IO[bytes], deliver: Callable[[Any], None]) -> None:
 
 
 class Child:
-    """The parent's end. `module` is run as a program (in the standalone app, its `main`), and uses a `Parent`."""
+    """A child process, as its parent sees it.
+
+    `module` is run as a program (in the standalone app, its `main`), and answers through a `Parent`.
+    """
 
     def __init__(self, module: str) -> None:
         # -P keeps stray .py files in the user's folder from being imported.
@@ -123,24 +93,26 @@ class Child:
 
 
 class Parent:
-    """The child's end."""
+    """The parent process, as its child sees it. It takes over standard input and output for messages."""
 
     def __init__(self) -> None:
         self._pipe = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # A library's stray print must not land among the messages.
         # On Windows, loading a library can hang for as long as another thread waits on standard input.
         self._incoming = os.fdopen(os.dup(0), "rb")
-        with Path(os.devnull).open("rb") as nothing:
-            os.dup2(nothing.fileno(), 0)
+        with Path(os.devnull).open("rb") as devnull:
+            os.dup2(devnull.fileno(), 0)
         self._lock = threading.Lock()
 
     def receive(self) -> Any:
+        """Wait for the next message."""
         try:
             return pickle.load(self._incoming)
         except (EOFError, pickle.UnpicklingError):
             return Ended()
 
     def listen(self, deliver: Callable[[Any], None]) -> None:
+        """Pass every further message to `deliver`, on a thread of its own."""
         threading.Thread(target=_relay, args=(self._incoming, deliver), daemon=True).start()
 
     def send(self, message: object) -> None:
@@ -149,20 +121,16 @@ class Parent:
             self._pipe.flush()
 
 
-_PR_SET_PDEATHSIG = 1
-_NOWHERE = os.open(os.devnull, os.O_WRONLY)
-
-
 def die_after(seconds: float | None) -> None:
     """End this process unless this is called again in time. It works even while C code holds the GIL."""
     if seconds is None:
         faulthandler.cancel_dump_traceback_later()
     else:
-        faulthandler.dump_traceback_later(seconds, exit=True, file=_NOWHERE)
+        faulthandler.dump_traceback_later(seconds, exit=True, file=_DEVNULL)
 
 
 def die_with_parent() -> None:
-    """On Linux, have the system see to it, even if this process hangs. The thread that started it must live on."""
+    """On Linux, have the kernel kill this process when the thread that started it ends, even if it hangs."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
@@ -170,3 +138,42 @@ def die_with_parent() -> None:
 def leave() -> NoReturn:
     """End this process without waiting for threads, which may be stuck in DNS or in the parser."""
     os._exit(0)
+
+
+def child_command(module: str) -> tuple[list[str], dict[str, str]]:
+    """Return the arguments and environment that make the standalone app run a module's `main`."""
+    program = Path(sys.executable)
+    if sys.platform == "win32":  # Only in a console program do the system's standard handles follow `dup2`.
+        program = program.with_name(CONSOLE_PROGRAM)
+    return [str(program), module], {**os.environ, _CHILD_VARIABLE: module}
+
+
+def become_child_if_asked() -> None:
+    """Run the module's `main` and exit if `child_command` started this process. Otherwise do nothing."""
+    module = os.environ.pop(_CHILD_VARIABLE, None)
+    if module is None:
+        return
+    main = None
+    if _OWN_MODULE.fullmatch(module) and sys.argv[1:] == [module]:
+        del sys.argv[1:]
+        main = getattr(importlib.import_module(module), "main", None)
+    if main is None:
+        sys.exit(f"{_CHILD_VARIABLE} is for SpiderGUI's own use. Unset it.")
+    sys.exit(main())
+
+
+def restore_environment() -> None:
+    """Undo the standalone launcher's library paths, so that other programs do not inherit them.
+
+    This process is not affected, since its loader has already read them.
+    """
+    # When the app starts itself, its launcher must set the path anew, and not count on inheriting it.
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
+    if sys.platform != "linux":
+        return
+    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        os.environ.pop(name, None)
+    if (original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None)) is not None:
+        os.environ["LD_LIBRARY_PATH"] = original
+    # Chromium's helper does need them, and this script gives it the path back.
+    os.environ["QTWEBENGINEPROCESS_PATH"] = str(Path(__file__).parents[3] / "web-engine-process")

@@ -13,10 +13,12 @@ BREAKS_A_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """A GET, a POST or a download. Equal requests are fetched once."""
+
     url: str
     body: str | None = None  # The fields of a POST as JSON, with any secret still as its name.
-    is_download: bool = False  # The answer is saved as a file, and not read as a page.
-    referrer: str = field(default="", compare=False)  # The page that led to it. It does not make another request.
+    is_download: bool = False  # The response is saved as a file, and not read as a page.
+    referrer: str = field(default="", compare=False)  # The page that led to it. Equality ignores it.
 
     @classmethod
     def with_fields(cls, url: str, fields: Any) -> Self:
@@ -43,8 +45,10 @@ class Request:
 
     def as_text(self, url: str = "") -> str:
         """Return a text to hash. No URL has a space in its fragment, so no two requests share one."""
-        suffix = f"#POST {self.body}" if self.is_post else "# FILE" if self.is_download else ""
-        return (url or self.url) + suffix
+        url = url or self.url
+        if self.is_post:
+            return f"{url}#POST {self.body}"
+        return f"{url}# FILE" if self.is_download else url
 
     def with_url(self, url: str) -> Self:
         return replace(self, url=url)

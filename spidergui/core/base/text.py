@@ -1,4 +1,4 @@
-"""Small pieces of the sentences that users read."""
+"""Formatting of names, lists and durations for messages."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def printable(text: str) -> str:
-    """Return text that cannot steer a terminal."""
+    """Escape the control characters in a text, so that it is safe to print in a terminal."""
     return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -19,14 +19,16 @@ def shortened(text: str, length: int = 120) -> str:
 
 
 def listed(names: Iterable[str]) -> str:
+    """Join names with the comma of the user's language."""
     return tr(", ").join(names)
 
 
 def duration(seconds: float) -> str:
+    """Format a duration in seconds, minutes or hours."""
     if seconds < 10:
         return tr("{seconds:g} s", seconds=round(seconds, 1))
     if seconds < 120:
         return tr("{seconds:g} s", seconds=round(seconds))
-    return (
-        tr("{minutes:.0f} min", minutes=seconds / 60) if seconds < 7200 else tr("{hours:.1f} h", hours=seconds / 3600)
-    )
+    if seconds < 7200:
+        return tr("{minutes:.0f} min", minutes=seconds / 60)
+    return tr("{hours:.1f} h", hours=seconds / 3600)

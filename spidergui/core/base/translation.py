@@ -4,7 +4,9 @@ import gettext
 import os
 from functools import cache
 
-# Child processes inherit it, and so speak as their parent does.
+from spidergui import RESOURCES
+
+# Child processes inherit it, and so use their parent's language.
 VARIABLE = "SPIDERGUI_LANGUAGE"
 ENGLISH, CHINESE = "en", "zh_CN"
 DOMAIN = "spidergui"
@@ -13,6 +15,7 @@ CONTEXT_MARK = "##"
 
 
 def language_for(locale: str) -> str:
+    """Return the supported language for a locale name such as zh_TW."""
     return CHINESE if locale.lower().startswith("zh") else ENGLISH
 
 
@@ -47,7 +50,4 @@ def split_context(text: str) -> tuple[str, str | None]:
 def _catalog(language: str) -> gettext.NullTranslations:
     if language == ENGLISH:
         return gettext.NullTranslations()
-    # That module has texts of its own, and so imports this one.
-    from spidergui.core.base.files import RESOURCES
-
     return gettext.translation(DOMAIN, RESOURCES / "translations", [language], fallback=True)

@@ -12,7 +12,7 @@ from ada_url import join_url, normalize_url
 
 from spidergui.core.base.translation import tr
 
-NO_START = "http://saved-page.invalid/"  # Where a saved page is taken to be from, if the job spells out no start.
+NO_START = "http://saved-page.invalid/"  # A saved page's URL, if the job has no literal start URL.
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -20,7 +20,7 @@ _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
 _BLANK_EDGES = re.compile(r"^[\s\u200b-\u200f\ufeff]+|(?<![\s\u200b-\u200f\ufeff])[\s\u200b-\u200f\ufeff]+$")
 _TYPED_SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _FULL_WIDTH_SCHEME = re.compile(r"^\w+[:：][/／]{2}")
-# An address, a name without a dot or a port of its own: such servers seldom have a certificate.
+# An IP address, a name without a dot, or a custom port: such servers seldom have a certificate.
 _LOCAL_LOOKING = re.compile(r"(?:[\d.]+|\[.*\]|[^./?#]+|[^/?#]+:(?!443\b)\d+)(?:[/?#]|$)")
 
 
@@ -35,7 +35,7 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str:
 
 
 def encoded(text: str, encoding: str) -> str:
-    """Spell text so that it stays text, in any part of a URL."""
+    """Percent-encode a text, so that it is safe in any part of a URL."""
     return quote(text.encode(encoding, "xmlcharrefreplace"), safe="")
 
 
@@ -83,14 +83,17 @@ def host_of(url: str) -> str:
 
 
 def site_of(url: str) -> str:
+    """Return the host without any leading "www."."""
     return host_of(url).removeprefix("www.")
 
 
 def origin_of(url: str) -> str:
+    """Return the scheme, host and port, such as https://shop.example."""
     return url[: url.index("/", len("https://"))]
 
 
 def parameter(url: str, name: str) -> str | None:
+    """Return the first value of a query parameter, or None."""
     pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&"))
     return next((unquote_plus(value) for key, _, value in pairs if unquote_plus(key) == name), None)
 
@@ -99,21 +102,28 @@ def with_parameter(url: str, name: str, value: str, encoding: str = "utf-8") -> 
     """Set one parameter of the query, and leave the others as they are written."""
     address, _, query = url.partition("?")
     pairs = query.split("&") if query else []
-    names = [pair.partition("=")[0] for pair in pairs]
-    at = next((at for at, written in enumerate(names) if unquote_plus(written) == name), len(pairs))
-    pairs[at : at + 1] = [f"{names[at] if at < len(names) else encoded(name, encoding)}={encoded(value, encoding)}"]
+    for index, pair in enumerate(pairs):
+        written_name = pair.partition("=")[0]
+        if unquote_plus(written_name) == name:
+            pairs[index] = f"{written_name}={encoded(value, encoding)}"
+            break
+    else:
+        pairs.append(f"{encoded(name, encoding)}={encoded(value, encoding)}")
     return f"{address}?{'&'.join(pairs)}"
 
 
 def canonical(url: str) -> str:
-    """Return the spelling that all URLs share which RFC 3986 calls equal, and no others, so that no page is lost."""
+    """Normalize a URL's percent-escapes.
+
+    Only URLs that RFC 3986 calls equal become the same, so that no page is dropped as a false duplicate.
+    """
     if "%" not in url:
         return url
     address, hash_sign, route = url.partition("#")
-    return _ESCAPE.sub(_plainest_spelling, address) + hash_sign + route
+    return _ESCAPE.sub(_normalized_escape, address) + hash_sign + route
 
 
-def _plainest_spelling(escape: re.Match[str]) -> str:
+def _normalized_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if character in _UNRESERVED else escape[0].upper()
 

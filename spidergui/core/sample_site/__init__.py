@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from spidergui import RESOURCES
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr
 
@@ -14,7 +15,7 @@ _PLACEHOLDER = b"http://shop.example"
 
 
 def example_titles() -> dict[str, str]:
-    """No constant, since this module is loaded before the language is settled."""
+    """Return each example's title. It is a function because this module loads before the language is chosen."""
     return {
         "books": tr("A list, its next pages and its detail pages"),
         "lookup": tr("A spreadsheet in, the same spreadsheet out"),
@@ -32,7 +33,6 @@ def example_job(name: str = "books") -> Iterator[Path]:
     """Serve the site, and yield a job for it in a folder that is removed afterwards."""
     from tempfile import TemporaryDirectory
 
-    from spidergui.core.base.files import RESOURCES
     from spidergui.core.sample_site.shop import SampleSite
 
     with SampleSite() as site, TemporaryDirectory(prefix="spidergui-", ignore_cleanup_errors=True) as folder:

@@ -3,6 +3,7 @@
 import csv
 import html
 import json
+import math
 import re
 import secrets
 import threading
@@ -15,7 +16,7 @@ from string import Template
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote
 
-from spidergui.core.base.files import RESOURCES
+from spidergui import RESOURCES
 
 SITE = RESOURCES / "site"
 Book = dict[str, str]
@@ -23,8 +24,7 @@ Book = dict[str, str]
 HOME = "/members/"
 USER, PASSWORD, CODE = "reader", "bookworm", "246810"
 _PAGES_FOR_A_LOGIN = 20  # Fewer than the area has, so that the example shows what happens then.
-_MEMBERS_BOOKS_ON_A_PAGE = 10
-_PAGES = 2
+_MEMBERS_PAGES = 2
 
 _FILES = {"/robots.txt": "text/plain", "/style.css": "text/css", "/list.js": "text/javascript"}
 _BOOKS_ON_A_PAGE = 10
@@ -34,6 +34,8 @@ _LONGEST_BODY = 10_000
 
 
 class SiteRequest(NamedTuple):
+    """A request, as the shop's pages see it."""
+
     path: str
     query: dict[str, str]
     body: bytes
@@ -41,6 +43,8 @@ class SiteRequest(NamedTuple):
 
 
 class SiteResponse(NamedTuple):
+    """A response of the shop."""
+
     body: bytes
     content_type: str = "text/html; charset=utf-8"
     status: int = 200
@@ -56,75 +60,15 @@ def filled(template: str, **values: object) -> str:
     return Template((SITE / template).read_text(encoding="utf-8")).substitute(escaped).rstrip("\n")
 
 
-class Members:
-    def __init__(self, books: Sequence[Book]) -> None:
-        self._books = books[: _MEMBERS_BOOKS_ON_A_PAGE * _PAGES]
-        self._lock = threading.Lock()
-        self._owing_a_code: set[str] = set()
-        self._pages_left: dict[str, int] = {}
-
-    def reply_to(self, asked: SiteRequest) -> SiteResponse:
-        token = found[1] if (found := re.search(r"\bmember=(\w+)", asked.cookies)) else ""
-        form, name = dict(parse_qsl(asked.body.decode(errors="replace"))), asked.path.removeprefix(HOME)
-        with self._lock:
-            if name == "login":
-                return self._check_password(form)
-            if name == "code" and token in self._owing_a_code:
-                return self._check_code(form, token)
-            if name == "logout":
-                self._pages_left.pop(token, None)
-            if not self._pages_left.get(token):
-                return _redirect("login")
-            self._pages_left[token] -= 1
-        return self._book(name) if name else self._list(asked.query.get("page", "1"))
-
-    def _check_password(self, form: dict[str, str]) -> SiteResponse:
-        if (form.get("user"), form.get("password")) != (USER, PASSWORD):
-            fault = "The name or the password is wrong." if form else ""
-            return _page("Log in", filled("members-login.html", user=USER, password=PASSWORD, fault=fault))
-        self._owing_a_code.add(token := secrets.token_hex(24))
-        return _redirect("code", ("Set-Cookie", f"member={token}; Path={HOME}; HttpOnly; SameSite=Lax"))
-
-    def _check_code(self, form: dict[str, str], token: str) -> SiteResponse:
-        if form.get("code") != CODE:
-            fault = "The code is wrong." if form else ""
-            return _page("Enter your code", filled("members-code.html", code=CODE, fault=fault))
-        self._owing_a_code.remove(token)
-        self._pages_left[token] = _PAGES_FOR_A_LOGIN
-        return _redirect("")
-
-    def _list(self, number: str) -> SiteResponse:
-        if number not in map(str, range(1, _PAGES + 1)):
-            return NOT_FOUND
-        books = self._books[(int(number) - 1) * _MEMBERS_BOOKS_ON_A_PAGE :][:_MEMBERS_BOOKS_ON_A_PAGE]
-        items = "\n".join(filled("members-item.html", **book) for book in books)
-        pager = f'<a class="next" href="?page={int(number) + 1}">Next page</a>' if int(number) < _PAGES else ""
-        return _inside("Books for members", f'<ul class="books">\n{items}\n</ul>\n<p class="pager">{pager}</p>')
-
-    def _book(self, name: str) -> SiteResponse:
-        book = next((book for book in self._books if f"{book['code']}.html" == name), None)
-        return _inside(book["title"], filled("members-book.html", **book)) if book else NOT_FOUND
-
-
-def _page(heading: str, content: str, links: str = "") -> SiteResponse:
-    page = filled("members.html", heading=heading, content_html=content, links_html=links)
-    return SiteResponse(page.encode(), headers=(("Cache-Control", "no-store"),))
-
-
-def _inside(heading: str, content: str) -> SiteResponse:
-    return _page(heading, content, f'<a href="{HOME}logout">Log out</a>')
-
-
-def _redirect(name: str, *headers: tuple[str, str]) -> SiteResponse:
-    return SiteResponse(b"", status=303, headers=(("Location", HOME + name), *headers))
-
-
 def listing(heading: str, books: Iterable[Book], item: str = "item.html", pager_html: str = "") -> SiteResponse:
+    """Return a page that lists books, each in the given template."""
     items = "\n".join(filled(item, **book) for book in books)
     return SiteResponse(filled("list.html", heading=heading, items_html=items, pager_html=pager_html).encode())
 
 
 class Shop:
+    """The shop's pages, including a dead link, a stall and a page in GBK for the demo to cope with."""
+
     def __init__(self) -> None:
         self.closing = threading.Event()
         self._has_stalled = False
@@ -138,53 +82,48 @@ class Shop:
             "/search": self._search,
             "/api/books": self._api,
             "/leaflets/": lambda _: listing("Leaflets", self._page_of_books(1), "leaflet-item.html"),
-            "/scripted/": lambda _: SiteResponse(
-                filled("scripted.html", heading="A list that a script builds", way="once").encode()
-            ),
-            "/endless/": lambda _: SiteResponse(
-                filled("scripted.html", heading="An endless list", way="scroll").encode()
-            ),
-            "/more/": lambda _: SiteResponse(
-                filled("scripted.html", heading="A list with a button", way="click").encode()
-            ),
+            "/scripted/": lambda _: _scripted_list("A list that a script builds", "once"),
+            "/endless/": lambda _: _scripted_list("An endless list", "scroll"),
+            "/more/": lambda _: _scripted_list("A list with a button", "click"),
             "/news/feed.xml": self._feed,
         }
-        self._of_a_book: dict[str, Callable[[Book], SiteResponse]] = {
+        self._book_pages: dict[str, Callable[[Book], SiteResponse]] = {
             "/books": self._book,
             "/leaflets": _leaflet,
             "/news": lambda book: SiteResponse(filled("news.html", **book).encode()),
         }
 
-    def reply_to(self, asked: SiteRequest) -> SiteResponse:
-        if asked.path in _FILES:
-            return SiteResponse((SITE / asked.path[1:]).read_bytes(), _FILES[asked.path])
-        if asked.path in self._pages:
-            return self._pages[asked.path](asked)
-        if asked.path.startswith(HOME):
-            return self._members.reply_to(asked)
-        folder, _, name = asked.path.rpartition("/")
+    def respond_to(self, request: SiteRequest) -> SiteResponse:
+        if request.path in _FILES:
+            return SiteResponse((SITE / request.path[1:]).read_bytes(), _FILES[request.path])
+        if request.path in self._pages:
+            return self._pages[request.path](request)
+        if request.path.startswith(HOME):
+            return self._members.respond_to(request)
+        folder, _, name = request.path.rpartition("/")
         book = self.books.get(name.removesuffix(".html"))
-        return self._of_a_book[folder](book) if book and folder in self._of_a_book else NOT_FOUND
+        return self._book_pages[folder](book) if book and folder in self._book_pages else NOT_FOUND
 
     def _page_of_books(self, number: object) -> list[Book]:
         first = (int(str(number)[:9]) - 1) * _BOOKS_ON_A_PAGE if str(number).isdecimal() else -1
         return list(self.books.values())[first:][:_BOOKS_ON_A_PAGE] if first >= 0 else []
 
-    def _list(self, asked: SiteRequest) -> SiteResponse:
-        if not (books := self._page_of_books(asked.query.get("page", 1))):
+    def _list(self, request: SiteRequest) -> SiteResponse:
+        if not (books := self._page_of_books(request.query.get("page", 1))):
             return NOT_FOUND
-        number, last = int(asked.query.get("page", 1)), -(-len(self.books) // _BOOKS_ON_A_PAGE)
+        number = int(request.query.get("page", 1))
+        last = math.ceil(len(self.books) / _BOOKS_ON_A_PAGE)
         next_link = f'<a class="next" href="?page={number + 1}">Next page</a>' if number < last else ""
         return listing("The Sample Bookshop", books, pager_html=f"Page {number} of {last} {next_link}")
 
-    def _search(self, asked: SiteRequest) -> SiteResponse:
-        words = asked.query.get("q", "")
+    def _search(self, request: SiteRequest) -> SiteResponse:
+        words = request.query.get("q", "")
         found = (book for book in self.books.values() if words.casefold() in book["title"].casefold())
         return listing(f"Books with “{words}”", found)
 
-    def _api(self, asked: SiteRequest) -> SiteResponse:
+    def _api(self, request: SiteRequest) -> SiteResponse:
         try:
-            number = (json.loads(asked.body) if asked.body else asked.query).get("page", 1)
+            number = (json.loads(request.body) if request.body else request.query).get("page", 1)
         except (ValueError, AttributeError):
             return SiteResponse(b'{"error": "The body must be a JSON object."}', "application/json", 400)
         books = [
@@ -197,8 +136,9 @@ class Shop:
         )
 
     def _feed(self, _: SiteRequest) -> SiteResponse:
-        """Each reading finds one more piece of news, so that a second run has something to show."""
-        first, self._feeds_served = self._feeds_served, self._feeds_served + 1
+        """Return the feed, which has one more item each time, so that a second run has something to show."""
+        first = self._feeds_served
+        self._feeds_served += 1
         books = list(self.books.values())[: first + _FEED_LENGTH][-_FEED_LENGTH:]
         items = "\n".join(filled("feed-item.xml", **book) for book in reversed(books))
         return SiteResponse(filled("feed.xml", items_html=items).encode(), "application/rss+xml")
@@ -215,13 +155,87 @@ class Shop:
         )
 
 
+def _scripted_list(heading: str, way: str) -> SiteResponse:
+    return SiteResponse(filled("scripted.html", heading=heading, way=way).encode())
+
+
 def _leaflet(book: Book) -> SiteResponse:
     text = "{title}\n{subject}, {pages} pages, {price}\n".format_map(book)
     disposition = f"attachment; filename*=UTF-8''{quote('Leaflet {code}.txt'.format_map(book))}"
     return SiteResponse(text.encode(), "text/plain; charset=utf-8", headers=(("Content-Disposition", disposition),))
 
 
+class Members:
+    """The members' area, behind a password and a one-time code. A login expires after a number of pages."""
+
+    def __init__(self, books: Sequence[Book]) -> None:
+        self._books = books[: _BOOKS_ON_A_PAGE * _MEMBERS_PAGES]
+        self._lock = threading.Lock()
+        self._awaiting_code: set[str] = set()
+        self._pages_left: dict[str, int] = {}
+
+    def respond_to(self, request: SiteRequest) -> SiteResponse:
+        cookie = re.search(r"\bmember=(\w+)", request.cookies)
+        token = cookie[1] if cookie else ""
+        form = dict(parse_qsl(request.body.decode(errors="replace")))
+        name = request.path.removeprefix(HOME)
+        with self._lock:
+            if name == "login":
+                return self._check_password(form)
+            if name == "code" and token in self._awaiting_code:
+                return self._check_code(form, token)
+            if name == "logout":
+                self._pages_left.pop(token, None)
+            if not self._pages_left.get(token):
+                return _redirect("login")
+            self._pages_left[token] -= 1
+        return self._book(name) if name else self._list(request.query.get("page", "1"))
+
+    def _check_password(self, form: dict[str, str]) -> SiteResponse:
+        if (form.get("user"), form.get("password")) != (USER, PASSWORD):
+            fault = "The name or the password is wrong." if form else ""
+            return _page("Log in", filled("members-login.html", user=USER, password=PASSWORD, fault=fault))
+        token = secrets.token_hex(24)
+        self._awaiting_code.add(token)
+        return _redirect("code", ("Set-Cookie", f"member={token}; Path={HOME}; HttpOnly; SameSite=Lax"))
+
+    def _check_code(self, form: dict[str, str], token: str) -> SiteResponse:
+        if form.get("code") != CODE:
+            fault = "The code is wrong." if form else ""
+            return _page("Enter your code", filled("members-code.html", code=CODE, fault=fault))
+        self._awaiting_code.remove(token)
+        self._pages_left[token] = _PAGES_FOR_A_LOGIN
+        return _redirect("")
+
+    def _list(self, number: str) -> SiteResponse:
+        if number not in map(str, range(1, _MEMBERS_PAGES + 1)):
+            return NOT_FOUND
+        books = self._books[(int(number) - 1) * _BOOKS_ON_A_PAGE :][:_BOOKS_ON_A_PAGE]
+        items = "\n".join(filled("members-item.html", **book) for book in books)
+        pager = f'<a class="next" href="?page={int(number) + 1}">Next page</a>' if int(number) < _MEMBERS_PAGES else ""
+        return _logged_in_page("Books for members", f'<ul class="books">\n{items}\n</ul>\n<p class="pager">{pager}</p>')
+
+    def _book(self, name: str) -> SiteResponse:
+        book = next((book for book in self._books if f"{book['code']}.html" == name), None)
+        return _logged_in_page(book["title"], filled("members-book.html", **book)) if book else NOT_FOUND
+
+
+def _page(heading: str, content: str, links: str = "") -> SiteResponse:
+    page = filled("members.html", heading=heading, content_html=content, links_html=links)
+    return SiteResponse(page.encode(), headers=(("Cache-Control", "no-store"),))
+
+
+def _logged_in_page(heading: str, content: str) -> SiteResponse:
+    return _page(heading, content, f'<a href="{HOME}logout">Log out</a>')
+
+
+def _redirect(name: str, *headers: tuple[str, str]) -> SiteResponse:
+    return SiteResponse(b"", status=303, headers=(("Location", HOME + name), *headers))
+
+
 class SampleSite(ThreadingHTTPServer):
+    """An HTTP server for the shop, on a free loopback port."""
+
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
@@ -232,25 +246,27 @@ class SampleSite(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Passes each request to the shop, and answers 304 if the page's ETag matches."""
+
     server: SampleSite
 
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
         body = self.rfile.read(min(int(self.headers.get("Content-Length", 0)), _LONGEST_BODY))
-        reply = self.server.shop.reply_to(
+        response = self.server.shop.respond_to(
             SiteRequest(path, dict(parse_qsl(query)), body, self.headers.get("Cookie", ""))
         )
-        etag = f'"{blake2b(reply.body, digest_size=8).hexdigest()}"'
-        is_unchanged = reply.status == 200 and self.headers.get("If-None-Match") == etag
-        headers = {"Content-Type": reply.content_type, "Content-Length": str(len(reply.body)), "ETag": etag}
+        etag = f'"{blake2b(response.body, digest_size=8).hexdigest()}"'
+        is_unchanged = response.status == 200 and self.headers.get("If-None-Match") == etag
+        headers = {"Content-Type": response.content_type, "Content-Length": str(len(response.body)), "ETag": etag}
         with suppress(ConnectionError):
-            self.send_response(304 if is_unchanged else reply.status)
-            for name, value in (headers | dict(reply.headers)).items():
+            self.send_response(304 if is_unchanged else response.status)
+            for name, value in (headers | dict(response.headers)).items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(b"" if is_unchanged else reply.body)
+            self.wfile.write(b"" if is_unchanged else response.body)
 
     do_POST = do_GET
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The site is part of the program, and keeps no log."""
+        """Log nothing, since the site is part of the program."""
