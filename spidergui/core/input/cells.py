@@ -20,24 +20,26 @@ _HOST_WITHOUT_SCHEME = re.compile(
 )
 
 
-class Marked(NamedTuple):
-    """A workbook's cell that is more than it shows."""
+class RichCell(NamedTuple):
+    """A workbook's cell that has a link, or an error in place of a value."""
 
     value: Value
     link: str = ""
-    fault: str = ""  # Why its value is no real one.
+    fault: str = ""  # Why its value cannot be used.
 
 
-Cell = Value | Marked
+Cell = Value | RichCell
 
 
 class SheetRow(NamedTuple):
+    """A row of a file, without the empty cells at its end."""
+
     number: int  # As a spreadsheet program counts.
     cells: list[Cell]
 
 
 class CellGrid(NamedTuple):
-    """The lines of a file or a sheet that are not empty."""
+    """The non-empty rows of a text file or of one sheet, before any is chosen as the headings."""
 
     lines: list[SheetRow]
     sheet: str = ""
@@ -49,20 +51,20 @@ class CellGrid(NamedTuple):
 
 
 def value_of(cell: Cell) -> Value:
-    return cell.value if isinstance(cell, Marked) else cell
+    return cell.value if isinstance(cell, RichCell) else cell
 
 
 def text_of(cell: Cell) -> str:
     return as_text(value_of(cell)).strip()
 
 
-def refusal(problem: str) -> JobError:
-    """`problem` reads on from the file's name."""
+def file_error(problem: str) -> JobError:
+    """Return an error about the input file. The file's name is put in front of `problem` later."""
     return JobError(("input", "file"), problem)
 
 
-class Tally:
-    """Stops the reading of a file as soon as it passes a limit."""
+class SizeCounter:
+    """Counts rows and cells while a file is read, and raises JobError as soon as they pass a limit."""
 
     def __init__(self) -> None:
         self._rows = self._cells = 0
@@ -71,7 +73,7 @@ class Tally:
         self._rows += rows
         self._cells += width
         if self._rows > limits.INPUT_ROWS:
-            raise refusal(
+            raise file_error(
                 tr("has more than the limit of {limit:,} rows. Split it into several files.", limit=limits.INPUT_ROWS)
             )
         check_cells(self._cells)
@@ -79,14 +81,14 @@ class Tally:
 
 def check_cells(count: int) -> None:
     if count > limits.INPUT_CELLS:
-        raise refusal(
+        raise file_error(
             tr("has more than the limit of {limit:,} cells. Split it, or remove columns.", limit=limits.INPUT_CELLS)
         )
 
 
 def check_width(width: int, number: int) -> None:
     if width > limits.COLUMNS:
-        raise refusal(
+        raise file_error(
             tr(
                 "has more than the limit of {limit} columns in row {number:,}. Remove some.",
                 limit=limits.COLUMNS,
@@ -98,12 +100,14 @@ def check_width(width: int, number: int) -> None:
 def address_in(cell: Cell) -> str:
     """Return the URL that a cell holds or links to, with its #/route, or raise ValueError with the cause."""
     text = text_of(cell)
-    if not (isinstance(cell, Marked) and cell.link):
+    if not (isinstance(cell, RichCell) and cell.link):
         return _url_in(text)
     if not is_address(text):
         return _url_in(cell.link.strip())
-    if is_address(cell.link) and _stands_for(text, target := _url_in(cell.link.strip())):
-        return target
+    if is_address(cell.link):
+        target = _url_in(cell.link.strip())
+        if _text_matches_link(text, target):
+            return target
     # Excel keeps a cell's link when its text is edited, so the address that the reader sees is the newer one.
     if _SCHEME.match(text) or text.lower().startswith("www."):
         return _url_in(text)
@@ -111,8 +115,8 @@ def address_in(cell: Cell) -> str:
 
 
 def has_stale_link(cell: Cell) -> bool:
-    """Tell whether a cell's link was passed over for the address that it shows."""
-    if not (isinstance(cell, Marked) and cell.link and is_address(cell)):
+    """Tell whether a cell's link is ignored in favour of the address that it shows."""
+    if not (isinstance(cell, RichCell) and cell.link and is_address(cell)):
         return False
     return not is_address(cell.link) or address_in(cell) != address_in(cell.link)
 
@@ -124,30 +128,33 @@ def is_address(cell: Cell) -> bool:
         return False
 
 
-def _stands_for(text: str, target: str) -> bool:
+def _text_matches_link(text: str, target: str) -> bool:
     """Tell whether a text that looks like an address is the link's own, a short form of it, or its name."""
-    parts = [_bare(part) for part in re.split(r"…|\.\.\.", text)]
-    link = _bare(target)
+    parts = [_short_form(part) for part in re.split(r"…|\.\.\.", text)]
+    link = _short_form(target)
     if len(parts) > 1:
         return link.startswith(parts[0]) and link.endswith(parts[-1])
-    shown = _bare(_url_in(text))
+    shown = _short_form(_url_in(text))
     if shown == link or _SCHEME.match(text):
         return shown == link
     if re.match(rf"(?:[\w.-]+\.)?{re.escape(shown)}(?:[/?#&]|$)", link):
         return True
     # A name with a dot in it, such as Node.js for nodejs.org, or report.pdf for /files/report.pdf.
-    name, link = _bare(text).lower(), link.lower()
+    name = _short_form(text).lower()
+    link = link.lower()
     path = link.partition("/")[2]
     is_in_path = name in path or name.rpartition(".")[0] in re.split(r"\W", path)
-    return "/" not in name and (is_in_path or re.sub(r"\W", "", name) in re.split(r"\W", link.replace("-", "")))
+    is_word_of_link = re.sub(r"\W", "", name) in re.split(r"\W", link.replace("-", ""))
+    return "/" not in name and (is_in_path or is_word_of_link)
 
 
-def _bare(address: str) -> str:
+def _short_form(address: str) -> str:
     """Return an address without what people leave out when they write it."""
     return re.sub(r"(?i)^(?:https?://)?(?:www\.)?", "", unquote(address).strip()).rstrip("/")
 
 
 def _url_in(text: str) -> str:
+    """Return the URL in a cell's text, or raise ValueError. This is stricter than for a typed address."""
     if _EMAIL.fullmatch(text):
         raise ValueError(tr("is an e-mail address, not a web address"))
     if re.search(r"[\t\n]|[\s,;，；]www\.", text.partition("?")[0]) or "\n" in text:

@@ -1,4 +1,4 @@
-"""OpenDocument's .ods workbooks, which LibreOffice saves."""
+"""Reads OpenDocument's .ods workbooks, which LibreOffice saves."""
 
 import re
 import zipfile
@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from copy import deepcopy
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import IO, Any
 
 import odfdo
 from lxml import etree
 
-from spidergui.core.input.cells import Cell, CellGrid, Tally, check_width, refusal
+from spidergui.core.input.cells import Cell, CellGrid, check_width, file_error
 from spidergui.core.input.workbooks import (
     LOCKED,
     CellRange,
     GridBuilder,
+    SheetReader,
     error_cell,
-    is_wanted,
+    read_sheets,
     table_value,
     unsaved_result,
 )
@@ -31,22 +33,23 @@ _CODE = re.compile(r"0[0-9][0-9 -]*|[0-9]+(?:-[0-9]+)+")  # How a format such as
 _REFERENCE = re.compile(r'("[^"]*")|\[\.([$A-Z0-9]+)\]')
 
 
-def read_ods(archive: zipfile.ZipFile, sheet: str) -> tuple[list[str], list[CellGrid]]:
-    """Return the names of all sheets, and the one that is named or else each of them."""
+def read_ods(archive: zipfile.ZipFile, wanted: str) -> list[CellGrid]:
+    """Read the wanted sheet, or else all of them."""
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise refusal(LOCKED)
-    names, grids, hiding_styles, tally = [], [], set(), Tally()
+        raise file_error(LOCKED)
     with archive.open("content.xml") as content:
-        events = _events(content)
-        for event, element in events:
-            if element.tag == f"{_STYLE}table-properties" and element.get(f"{_TABLE}display") == "false":
-                hiding_styles.add(element.getparent().get(f"{_STYLE}name"))
-            elif event == "start" and _is_sheet(element):
-                names.append(name := element.get(f"{_TABLE}name", ""))
-                if is_wanted(name, sheet):
-                    is_hidden = element.get(f"{_TABLE}style-name") in hiding_styles
-                    grids.append(_grid(element, events, GridBuilder(name, tally, is_hidden=is_hidden)))
-    return names, grids
+        return read_sheets(_sheets(_events(content)), wanted)
+
+
+def _sheets(events: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, SheetReader]]:
+    """Yield each sheet's name and reader. The file is streamed, so a reader works only until the next is yielded."""
+    hidden_styles = set()
+    for event, element in events:
+        if element.tag == f"{_STYLE}table-properties" and element.get(f"{_TABLE}display") == "false":
+            hidden_styles.add(element.getparent().get(f"{_STYLE}name"))
+        elif event == "start" and _is_sheet(element):
+            is_hidden = element.get(f"{_TABLE}style-name") in hidden_styles
+            yield element.get(f"{_TABLE}name", ""), partial(_read_sheet, element, events, is_hidden)
 
 
 def _events(content: IO[bytes]) -> Iterator[tuple[str, Any]]:
@@ -64,7 +67,8 @@ def _is_sheet(element: Any) -> bool:
     return bool(element.tag == f"{_TABLE}table" and element.getparent().tag == f"{_OFFICE}spreadsheet")
 
 
-def _grid(table: Any, events: Iterator[tuple[str, Any]], builder: GridBuilder) -> CellGrid:
+def _read_sheet(table: Any, events: Iterator[tuple[str, Any]], is_hidden: bool, builder: GridBuilder) -> None:
+    builder.is_hidden = is_hidden
     number = 1
     for event, element in events:
         if element is table:
@@ -73,10 +77,9 @@ def _grid(table: Any, events: Iterator[tuple[str, Any]], builder: GridBuilder) -
             # Rows that are alike are written once. A sheet often ends in a million empty ones.
             repeats = _count(element, "number-rows-repeated")
             if filled := list(_filled_cells(element, number)):
-                for at in range(number, number + repeats):
-                    _add_row(builder, at, filled)
+                for index in range(number, number + repeats):
+                    _add_row(builder, index, filled)
             number += repeats
-    return builder.build()
 
 
 def _filled_cells(row: Any, number: int) -> Iterator[tuple[int, Cell, Any]]:
@@ -86,7 +89,7 @@ def _filled_cells(row: Any, number: int) -> Iterator[tuple[int, Cell, Any]]:
         repeats = _count(element, "number-columns-repeated")
         if element.tag == f"{_TABLE}table-cell" and (cell := _cell(element)) != "":
             check_width(column + repeats - 1, number)
-            yield from ((at, cell, element) for at in range(column, column + repeats))
+            yield from ((index, cell, element) for index in range(column, column + repeats))
         column += repeats
 
 
@@ -106,7 +109,7 @@ def _count(element: Any, attribute: str) -> int:
 
 
 def _formula(element: Any) -> str:
-    """Return a cell's formula as Excel spells it: =A1 for of:=[.A1]."""
+    """Return a cell's formula as Excel writes it: =A1 for of:=[.A1]."""
     formula: str = element.get(f"{_TABLE}formula", "")
     return formula and _REFERENCE.sub(lambda part: part[1] or part[2], formula[formula.find("=") :])
 
@@ -115,7 +118,7 @@ def _text(paragraph: Any) -> str:
     if not len(paragraph):
         return paragraph.text or ""
     plain = deepcopy(paragraph)
-    etree.strip_tags(plain, f"{_TEXT}a")  # odfdo would spell a link in Markdown.
+    etree.strip_tags(plain, f"{_TEXT}a")  # odfdo would write a link in Markdown.
     return odfdo.Element.from_tag(plain).inner_text
 
 

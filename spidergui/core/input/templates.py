@@ -1,4 +1,4 @@
-"""Putting a row's values into an address and a body, so that they stay text."""
+"""Fills the fields of an address and a body with a row's values, escaped so that they stay text."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from spidergui.core.base import limits, urls
 from spidergui.core.base.translation import tr
-from spidergui.core.input.cells import Cell, Marked, address_in, is_address, text_of
+from spidergui.core.input.cells import Cell, RichCell, address_in, is_address, text_of
 from spidergui.core.job import request_fields, templates, validation
 
 Cells = Mapping[str, Cell]  # By field.
@@ -21,15 +21,18 @@ _OPERATION = re.compile(r"\s*(?:query|mutation)\b\s*\w*\s*[({]")
 _USUAL_PARAMETERS = "q|query|search|searchterm|search_query|keywords?|key|kw|k|wd|word|term|text|s"
 
 
-class Unusable(ValueError):
-    """Why a row has no request."""
+class UnusableCellError(ValueError):
+    """A cell's value cannot go into a request, so its row has none."""
 
     def __init__(self, field: str, cause: str, cell: Cell = "") -> None:
-        shown = f": {validation.quoted(text_of(cell))}" if text_of(cell) and "@" not in text_of(cell) else ""
+        text = text_of(cell)
+        shown = f": {validation.quoted(text)}" if text and "@" not in text else ""  # An @ may follow a password.
         super().__init__(tr('The cell in "{field}" {cause}{shown}.', field=field, cause=cause, shown=shown))
 
 
-class Blank(Unusable):
+class BlankCellError(UnusableCellError):
+    """A cell that the request needs is blank."""
+
     def __init__(self, field: str) -> None:
         super().__init__(field, tr("is blank, so the row has no address"))
 
@@ -43,24 +46,28 @@ def filled_address(template: str, cells: Cells, encoding: str) -> str:
     def as_segment(part: str) -> str:
         if (segment := as_text(part)) in (".", "..") and segment != part:
             field = templates.fields_in(part)[0]
-            raise Unusable(field, tr("would lead to another folder of the site"), cells[field])
+            raise UnusableCellError(field, tr("would lead to another folder of the site"), cells[field])
         return segment
 
     head, segments, query = templates.address_parts(template)
-    path, query = "/".join(map(as_segment, segments)), as_text(query, _keyword)
+    path = "/".join(map(as_segment, segments))
+    query = as_text(query, _keyword)
     if whole := templates.FIELD.fullmatch(head):
         url = _extended(_address(whole[1], cells), path, query)
     else:
         url = templates.filled(head, lambda field: _host_part(field, cells, head)) + path + query
     if len(url) > limits.URL_LENGTH:
         raise ValueError(tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH))
+    if whole and head == template:
+        return url
     try:
-        return url if head == template and whole else urls.from_typed(url, keeps_route=True)
+        return urls.from_typed(url, keeps_route=True)
     except ValueError as error:
         raise ValueError(tr("The address {error}.", error=error)) from None
 
 
 def fields_in_body(body: Any) -> list[str]:
+    """Return the fields, such as {Name}, in the texts of a body."""
     found = []
 
     def note(field: str) -> str:
@@ -74,7 +81,7 @@ def fields_in_body(body: Any) -> list[str]:
 
 
 def filled_body(body: Any, cells: Cells) -> Any:
-    """Only texts change, and into texts, so no cell can add a field or name a secret."""
+    """Fill the fields in a body's texts. These stay texts, so no cell can add a field or name a secret."""
 
     def value_of(field: str) -> str:
         return _keyword(field, cells) if field in cells else f"{{{field}}}"
@@ -85,17 +92,21 @@ def filled_body(body: Any, cells: Cells) -> Any:
 
 
 def _filled_leaf(text: str, value_of: Callable[[str], str]) -> str:
-    """In GraphQL or JSON, a field stands in quotes or after a colon. Other braces are the language's own."""
+    """Fill the fields in one text of a body.
+
+    In GraphQL or JSON, a field is in quotes or after a colon. Other braces are the language's own.
+    """
     if not (_OPERATION.match(text) or "{" in _BODY_FIELD.sub("", text)):
         return _BODY_FIELD.sub(lambda field: value_of(field[1]), text)
 
-    def spelled(field: str) -> str:
+    def as_json(field: str) -> str:
         return json.dumps(value_of(field), ensure_ascii=False)
 
     def fill(part: re.Match[str]) -> str:
         if not part["colon"]:
-            return _BODY_FIELD.sub(lambda field: spelled(field[1])[1:-1], part[0])
-        if (value := value_of(part[2])) == f"{{{part[2]}}}":
+            return _BODY_FIELD.sub(lambda field: as_json(field[1])[1:-1], part[0])
+        value = value_of(part[2])
+        if value == f"{{{part[2]}}}":  # No column has that name.
             return part[0]
         is_number = re.fullmatch(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?", value)
         return part["colon"] + (value if is_number else json.dumps(value, ensure_ascii=False))
@@ -104,13 +115,14 @@ def _filled_leaf(text: str, value_of: Callable[[str], str]) -> str:
 
 
 def _text(field: str, cells: Cells) -> str:
+    """Return a field's text, or raise UnusableCellError."""
     cell = cells[field]
-    if isinstance(cell, Marked) and cell.fault:
-        raise Unusable(field, cell.fault)
+    if isinstance(cell, RichCell) and cell.fault:
+        raise UnusableCellError(field, cell.fault)
     if not (text := text_of(cell).strip("\u200b\ufeff")):
-        raise Blank(field)
+        raise BlankCellError(field)
     if "\ufffd" in text:
-        raise Unusable(field, tr("has characters that could not be read"), cell)
+        raise UnusableCellError(field, tr("has characters that could not be read"), cell)
     return text
 
 
@@ -120,15 +132,15 @@ def _keyword(field: str, cells: Cells) -> str:
 
 
 def _address(field: str, cells: Cells) -> str:
-    _text(field, cells)
+    _text(field, cells)  # This raises for a blank or faulty cell.
     try:
         return address_in(cells[field])
     except ValueError as error:
-        raise Unusable(field, str(error), cells[field]) from None
+        raise UnusableCellError(field, str(error), cells[field]) from None
 
 
 def _extended(url: str, path: str, query: str) -> str:
-    """Add to a cell's address. Another path replaces its query and its route, and another route its own."""
+    """Add a path or a query to a cell's address. A path replaces its query and route, and a route its route."""
     address, _, own_query = urls.for_request(url).partition("?")
     if path:
         return (address.rstrip("/") if path.startswith("/") else address) + path + query
@@ -137,19 +149,19 @@ def _extended(url: str, path: str, query: str) -> str:
 
 
 def _host_part(field: str, cells: Cells, head: str) -> str:
-    """Escapes do not work in a host, so a value that would need any is refused."""
+    """Return a field's text for use in a host. Escapes do not work there, so a value that needs any is refused."""
     text = _text(field, cells)
     if head.endswith(f"//{{{field}}}"):
         fits = re.fullmatch(rf"{_HOST_PART.pattern}(?::\d+)?", text) and is_address(text)
     else:
         fits = _HOST_PART.fullmatch(text) and bool(text.strip("-_"))
     if not fits:
-        raise Unusable(field, tr("cannot stand in the name of a site"), text)
+        raise UnusableCellError(field, tr("cannot be part of the name of a site"), text)
     return text
 
 
 def with_field(address: str, field: str) -> str:
-    """Put a field where the keyword stands, or where the last field stood. Where that is unclear, change nothing."""
+    """Put a field in place of an address's keyword or its only field. If it is unclear where, change nothing."""
     if len(templates.fields_in(address)) == 1:
         return templates.filled(address, lambda _: field)
     value = (

@@ -1,4 +1,4 @@
-"""CSV, TSV and plain lists, and their encodings."""
+"""Reads CSV, TSV and plain lists, and works out their encoding and delimiter."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode, read_bom, resolve_encoding
 
 from spidergui.core.base import limits
 from spidergui.core.base.translation import tr
-from spidergui.core.input.cells import CellGrid, SheetRow, Tally, check_width, refusal
+from spidergui.core.input.cells import CellGrid, SheetRow, SizeCounter, check_width, file_error
 
 LANGUAGES = {
     "UTF-8": tr("Unicode"),
@@ -42,7 +42,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 _LINES_SAMPLED, _CHARACTERS_SAMPLED = 200, 20_000
 # w3lib weighs its guess by a page's country. A file's is that of the computer, whose code page Excel saves in.
 _REGIONS = {"cp936": "http://a.cn/", "cp950": "http://a.tw/", "cp932": "http://a.jp/", "cp949": "http://a.kr/"}
-_RESAVE = tr("Save it from Excel as “CSV UTF-8” or as .xlsx.")
+_RESAVE_ADVICE = tr("Save it from Excel as “CSV UTF-8” or as .xlsx.")
 
 
 def encoding_label(codec: str) -> str:
@@ -51,24 +51,29 @@ def encoding_label(codec: str) -> str:
 
 
 def encoding_in_words(label: str) -> str:
+    """Return an encoding's name with its language, such as "GBK (Simplified Chinese)"."""
     return tr("{label} ({language})", label=label, language=LANGUAGES[label]) if label in LANGUAGES else label
 
 
 def read_text_file(data: bytes, ending: str, encoding: str = "") -> CellGrid:
+    """Decode and parse a text file. Without an `encoding`, it is guessed."""
     label = f"text/plain; charset={encoding}" if encoding else None
     codec, text = html_to_unicode(label, data, url=_REGIONS.get(locale.getencoding()))
     if "\0" in text:
-        raise refusal(
-            tr("is not a text file, or is damaged. If it is UTF-16, choose that encoding. {resave}", resave=_RESAVE)
+        raise file_error(
+            tr(
+                "is not a text file, or is damaged. If it is UTF-16, choose that encoding. {resave}",
+                resave=_RESAVE_ADVICE,
+            )
         )
-    grid = _parsed(re.sub(r"\r\r?\n?", "\n", text).lstrip("\ufeff").removesuffix("\x1a"), ending)
+    grid = _parse(re.sub(r"\r\r?\n?", "\n", text).lstrip("\ufeff").removesuffix("\x1a"), ending)
     is_known = encoding or codec == "utf-8" or read_bom(data)[0]
     return grid._replace(encoding=encoding_label(codec), is_encoding_guessed=not is_known)
 
 
-def _parsed(text: str, ending: str) -> CellGrid:
+def _parse(text: str, ending: str) -> CellGrid:
     if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
-        raise refusal(tr("is a web page or XML, whatever its name says. {resave}", resave=_RESAVE))
+        raise file_error(tr("is a web page or XML, whatever its name says. {resave}", resave=_RESAVE_ADVICE))
     if declared := _DECLARED.match(text):
         return _grid(_records(text[declared.end() :], declared[1]))
     sample = "".join(islice((line for line in io.StringIO(text) if line.strip()), _LINES_SAMPLED))
@@ -85,40 +90,46 @@ def _is_tabbed(sample: str) -> bool:
 
 
 def _delimiter_in(sample: str) -> str:
-    """Return the delimiter, or nothing for a single column."""
+    """Return the delimiter, or "" for a single column."""
     from clevercsv.detect_pattern import pattern_score
     from clevercsv.dialect import SimpleDialect
 
     # The library's own choice would weigh other quotes and escapes too, and the types of cells, which URLs mislead.
     sample = sample[:_CHARACTERS_SAMPLED]
     unquoted = _QUOTED.sub("x", sample).splitlines()
-    offered = [mark for mark in _DELIMITERS if _parts_columns(mark, unquoted)]
-    return max(offered, key=lambda mark: pattern_score(sample, SimpleDialect(mark, '"', "")), default="")
+    candidates = [delimiter for delimiter in _DELIMITERS if _separates_columns(delimiter, unquoted)]
+    return max(candidates, key=lambda delimiter: pattern_score(sample, SimpleDialect(delimiter, '"', "")), default="")
 
 
-def _parts_columns(mark: str, lines: list[str]) -> bool:
-    """A delimiter is in the line of the first address or above it, and not only in a few values."""
-    if lines and mark not in lines[0] and 3 * sum(mark in line for line in lines) <= len(lines):
+def _separates_columns(delimiter: str, lines: list[str]) -> bool:
+    """Tell whether a character may be the delimiter.
+
+    It must be in the line of the first address or above it, and not only in a few values.
+    """
+    if lines and delimiter not in lines[0] and 3 * sum(delimiter in line for line in lines) <= len(lines):
         return False
     for line in lines:
         before, scheme, after = line.partition("://")
-        if mark in before:
+        if delimiter in before:
             return True
         if scheme:
-            return line is lines[0] and mark in after and 2 * sum(mark in other for other in lines) > len(lines)
+            return (
+                line is lines[0] and delimiter in after and 2 * sum(delimiter in other for other in lines) > len(lines)
+            )
     return False
 
 
 def _records(text: str, delimiter: str) -> Iterator[list[str]]:
+    """Yield each record's cells, or raise JobError at a quote that is not closed."""
     csv.field_size_limit(limits.INPUT_BYTES)
     unquoted = _QUOTED.sub("x", text[:_CHARACTERS_SAMPLED])
     is_spaced = bool(delimiter) and not re.search(rf"{re.escape(delimiter)}[^ \n]", unquoted)
     # Tab-separated text is often written without any quoting, and then a quote is a character like any other.
-    is_plain = delimiter == "\t" and re.search(r'(?:^|(?<=\t))"(?:[^"\t]|"")*+(?:"[^\t\n]|\Z)', text, re.MULTILINE)
+    is_unquoted = delimiter == "\t" and re.search(r'(?:^|(?<=\t))"(?:[^"\t]|"")*+(?:"[^\t\n]|\Z)', text, re.MULTILINE)
     reader = csv.reader(
         io.StringIO(text),
         delimiter=delimiter or "\0",
-        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
         skipinitialspace=is_spaced,
         strict=True,  # Or one stray quote would swallow the rows after it.
     )
@@ -128,22 +139,23 @@ def _records(text: str, delimiter: str) -> Iterator[list[str]]:
             yield record
             begun = reader.line_num + 1
     except csv.Error:
-        raise refusal(
+        raise file_error(
             tr(
                 'has a quote (") in line {begun:,} that is not closed where its cell ends. {resave}',
                 begun=begun,
-                resave=_RESAVE,
+                resave=_RESAVE_ADVICE,
             )
         ) from None
 
 
 def _grid(records: Iterable[list[str]]) -> CellGrid:
-    lines, tally = [], Tally()
+    lines = []
+    counter = SizeCounter()
     for number, record in enumerate(records, 1):
         while record and not record[-1].strip():
             record.pop()
         if record:
             check_width(len(record), number)
-            tally.count(len(record))
+            counter.count(len(record))
             lines.append(SheetRow(number, [*record]))
     return CellGrid(lines)

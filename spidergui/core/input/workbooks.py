@@ -1,10 +1,10 @@
-"""What all formats of workbook share: typed values, links, merged cells and the limits on archives."""
+"""What the workbook readers share: the choice of sheets, typed values, links, merged cells and size limits."""
 
 import math
 import re
 import zipfile
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
@@ -12,15 +12,27 @@ from openpyxl.utils import coordinate_to_tuple
 
 from spidergui.core.base import limits, urls
 from spidergui.core.base.cells import Value
+from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
-from spidergui.core.input.cells import Cell, CellGrid, Marked, SheetRow, Tally, check_width, refusal, text_of, value_of
+from spidergui.core.input.cells import (
+    Cell,
+    CellGrid,
+    RichCell,
+    SheetRow,
+    SizeCounter,
+    check_width,
+    file_error,
+    text_of,
+    value_of,
+)
+from spidergui.core.job import validation
 
 LOCKED = tr("is locked with a password. Save a copy without one.")
 _BOMB_RATIO, _BOMB_BYTES = 100, 2**23
 _TERM = r'"(?:[^"]|"")*"|\$?[A-Z]{1,3}\$?\d+'
 _JOINED = rf"\s*(?:{_TERM})(?:\s*&\s*(?:{_TERM}))*\s*"
 _HYPERLINK = re.compile(rf"=\s*HYPERLINK\(({_JOINED})(?:[,;](?:({_JOINED})|.*))?\)", re.IGNORECASE | re.DOTALL)
-_NOT_WORKED_OUT = tr("is a formula without a saved result; open the workbook in Excel and save it")
+_NO_SAVED_RESULT = tr("is a formula without a saved result; open the workbook in Excel and save it")
 
 
 class CellRange(NamedTuple):
@@ -35,8 +47,10 @@ class CellRange(NamedTuple):
 class GridBuilder:
     """Collects a sheet's cells, links and merged ranges, and makes a grid of them."""
 
-    def __init__(self, name: str, tally: Tally, *, is_hidden: bool) -> None:
-        self._name, self._tally, self._is_hidden = name, tally, is_hidden
+    def __init__(self, name: str, counter: SizeCounter) -> None:
+        self.is_hidden = False
+        self._name = name
+        self._counter = counter
         self._rows: dict[int, dict[int, Cell]] = {}
         self._formulas: list[tuple[int, int, re.Match[str]]] = []
         self._links: list[tuple[CellRange, str]] = []
@@ -45,75 +59,97 @@ class GridBuilder:
     def add_row(self, number: int, cells: dict[int, Cell]) -> None:
         if filled := {column: cell for column, cell in cells.items() if cell != ""}:
             check_width(max(filled), number)
-            self._tally.count(max(filled))
+            self._counter.count(max(filled))
             self._rows[number] = filled
 
     def add_formula(self, number: int, column: int, formula: str) -> None:
         if link := _HYPERLINK.fullmatch(formula):
             self._formulas.append((number, column, link))
 
-    def add_link(self, place: CellRange, target: str, fragment: str | None = None) -> None:
+    def add_link(self, area: CellRange, target: str, fragment: str | None = None) -> None:
         """Note a link, if it leads to the web. Excel keeps what follows # apart from the rest."""
         if urls.is_web(target.lower()):
-            self._links.append((place, f"{target}#{fragment}" if fragment else target))
+            self._links.append((area, f"{target}#{fragment}" if fragment else target))
 
-    def add_merge(self, place: CellRange) -> None:
-        self._merges.append(place)
+    def add_merge(self, area: CellRange) -> None:
+        self._merges.append(area)
 
     def build(self) -> CellGrid:
-        rows, numbers = self._rows, sorted(self._rows)
+        rows = self._rows
+        numbers = sorted(rows)
         for number, column, link in self._formulas:
-            self._work_out_link(number, column, link)
-        for place, target in self._links:
-            for number in self._rows_within(place, numbers):
-                for column in range(place.left, min(place.right, limits.COLUMNS) + 1):
+            self._evaluate_hyperlink(number, column, link)
+        for area, target in self._links:
+            for number in self._rows_within(area, numbers):
+                for column in range(area.left, min(area.right, limits.COLUMNS) + 1):
                     if column in rows[number]:
-                        rows[number][column] = Marked(value_of(rows[number][column]), target)
-        for place in self._merges:
+                        rows[number][column] = RichCell(value_of(rows[number][column]), target)
+        for area in self._merges:
             # A cell that is merged down belongs to each of its rows. One that is merged across is still one value.
-            if (cell := rows.get(place.top, {}).get(place.left)) is not None:
-                for number in self._rows_within(place, numbers):
-                    rows[number][place.left] = cell
-        lines = (SheetRow(at, [rows[at].get(column + 1, "") for column in range(max(rows[at]))]) for at in numbers)
+            if (cell := rows.get(area.top, {}).get(area.left)) is not None:
+                for number in self._rows_within(area, numbers):
+                    rows[number][area.left] = cell
+        lines = (
+            SheetRow(number, [rows[number].get(column + 1, "") for column in range(max(rows[number]))])
+            for number in numbers
+        )
         filled = [line for line in lines if any(map(text_of, line.cells))]
-        return CellGrid(filled, self._name, is_hidden=self._is_hidden)
+        return CellGrid(filled, self._name, is_hidden=self.is_hidden)
 
-    def _rows_within(self, place: CellRange, numbers: list[int]) -> Iterator[int]:
-        width = max(min(place.right, limits.COLUMNS) - place.left + 1, 1)
-        for number in numbers[bisect_left(numbers, place.top) : bisect_right(numbers, place.bottom)]:
-            self._tally.count(width, rows=0)
+    def _rows_within(self, area: CellRange, numbers: list[int]) -> Iterator[int]:
+        """Yield the non-empty rows of a range, and count its cells toward the limit."""
+        width = max(min(area.right, limits.COLUMNS) - area.left + 1, 1)
+        for number in numbers[bisect_left(numbers, area.top) : bisect_right(numbers, area.bottom)]:
+            self._counter.count(width, rows=0)
             yield number
 
-    def _work_out_link(self, number: int, column: int, link: re.Match[str]) -> None:
-        """A workbook keeps only the text that =HYPERLINK() shows, and not where it leads."""
+    def _evaluate_hyperlink(self, number: int, column: int, link: re.Match[str]) -> None:
+        """Give a =HYPERLINK() cell its link. A workbook saves only the text that it shows."""
 
         def term(written: str) -> str:
             if written.startswith('"'):
                 return written[1:-1].replace('""', '"')
-            row, at = coordinate_to_tuple(written.replace("$", ""))
-            return text_of(self._rows.get(row, {}).get(at, ""))[: limits.URL_LENGTH]
+            row, cell_column = coordinate_to_tuple(written.replace("$", ""))
+            return text_of(self._rows.get(row, {}).get(cell_column, ""))[: limits.URL_LENGTH]
 
         target, words = ("".join(map(term, re.findall(_TERM, part or "", re.IGNORECASE))) for part in link.groups())
         if (shown := self._rows.get(number, {}).get(column)) is not None:
-            # Programs that work out no formulas save nothing as the result, or 0.
-            value = words or target if isinstance(shown, Marked) or shown == 0 else shown
-            self._rows[number][column] = Marked(value, target[: limits.URL_LENGTH + 1])
+            # Programs that do not evaluate formulas save nothing as the result, or 0.
+            value = (words or target) if isinstance(shown, RichCell) or shown == 0 else shown
+            self._rows[number][column] = RichCell(value, target[: limits.URL_LENGTH + 1])
 
 
-def is_wanted(name: str, sheet: str) -> bool:
-    """Tell whether a sheet is the one that the job names. If it names none, all are wanted."""
-    return sheet.casefold() in ("", name.strip().casefold())
+SheetReader = Callable[[GridBuilder], None]  # Adds one sheet's content to a builder.
+
+
+def read_sheets(sheets: Iterable[tuple[str, SheetReader]], wanted: str) -> list[CellGrid]:
+    """Read the sheet that is wanted, or all if none is. `sheets` gives the name and the reader of each."""
+    names, grids = [], []
+    counter = SizeCounter()
+    for name, read in sheets:
+        names.append(name)
+        if not wanted or wanted.casefold() == name.strip().casefold():
+            builder = GridBuilder(name, counter)
+            read(builder)
+            grids.append(builder.build())
+    if wanted and not grids:
+        hint = validation.nearest(wanted, names)
+        raise JobError(
+            ("input", "sheet"), tr("has no sheet {sheet}. {hint}", sheet=validation.quoted(wanted), hint=hint)
+        )
+    return grids
 
 
 def check_archive(archive: zipfile.ZipFile) -> None:
+    """Raise JobError if a workbook would unpack to too many bytes."""
     # zipfile unpacks no more of a part than the size that is stated here.
     parts = archive.infolist()
     if sum(part.file_size for part in parts) > limits.INPUT_BYTES_UNPACKED:
-        raise refusal(
+        raise file_error(
             tr("unpacks to more than the limit of {limit} MB. Split it.", limit=limits.INPUT_BYTES_UNPACKED >> 20)
         )
     if sum(part.file_size for part in parts if part.file_size > _BOMB_RATIO * part.compress_size) > _BOMB_BYTES:
-        raise refusal(
+        raise file_error(
             tr(
                 "unpacks to more than the limit of {bomb_ratio} times its size. Save its rows as .csv.",
                 bomb_ratio=_BOMB_RATIO,
@@ -121,12 +157,14 @@ def check_archive(archive: zipfile.ZipFile) -> None:
         )
 
 
-def error_cell(error: str) -> Marked:
-    return Marked(error, fault=tr("is Excel's error {value}", value=error))
+def error_cell(error: str) -> RichCell:
+    """Return a cell that shows one of Excel's errors, such as #N/A."""
+    return RichCell(error, fault=tr("is Excel's error {value}", value=error))
 
 
-def unsaved_result(formula: str) -> Marked:
-    return Marked(formula, fault=_NOT_WORKED_OUT)
+def unsaved_result(formula: str) -> RichCell:
+    """Return a cell whose formula has no saved result."""
+    return RichCell(formula, fault=_NO_SAVED_RESULT)
 
 
 def table_value(value: object, number_format: str = "") -> Value:
@@ -143,12 +181,13 @@ def table_value(value: object, number_format: str = "") -> Value:
             return value.isoformat()
         case timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            sign = "-" if value.days < 0 else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return re.sub(r"_x(00[01][0-9A-F])_", lambda escape: chr(int(escape[1], 16)), str(value))
 
 
 def _padded(number: int, number_format: str) -> Value:
-    """A format such as 00000 or 000-0000 makes a number a code, whose zeros count."""
+    """Apply a format such as 00000 or 000-0000, which makes a number a code whose zeros count."""
     shape = re.sub(r'[\\"]', "", number_format.partition(";")[0])
     if number < 0 or not re.fullmatch(r"0[0 -]*0", shape):
         return number

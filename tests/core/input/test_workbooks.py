@@ -128,7 +128,11 @@ def test_a_cell_far_down_costs_no_more_than_another(read, save):
 
 @pytest.mark.parametrize(
     ("part", "size", "words"),
-    [("xl/workbook.bin", 9, "binary Excel"), ("word/document.xml", 9, "no Excel"), ("xl/styles.xml", 2**24, "unpacks")],
+    [
+        ("xl/workbook.bin", 9, "binary Excel"),
+        ("word/document.xml", 9, "not an Excel"),
+        ("xl/styles.xml", 2**24, "unpacks"),
+    ],
 )
 def test_another_archive_is_refused(read, tmp_path, part, size, words):
     with zipfile.ZipFile(tmp_path / "in.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
