@@ -1,4 +1,4 @@
-"""Which cells other programs can hold as dates and numbers, with nothing lost."""
+"""Decides which cells other programs can hold as dates and numbers with nothing lost."""
 
 import re
 from datetime import date, datetime
@@ -10,8 +10,11 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?)?",
 _FIRST_SPREADSHEET_DAY = "1900-03-01"  # Before it, Excel has no dates or counts a leap day that never was.
 
 
-def moment_of(text: str) -> date | datetime | None:
-    """A month or a year alone is none, since it would need a day to be made up."""
+def parse_iso_date(text: str) -> date | datetime | None:
+    """Return the date or time in an ISO 8601 text, or None.
+
+    A month or a year alone gives None, since a day would have to be made up.
+    """
     if not (match := _ISO.fullmatch(text)):
         return None
     try:
@@ -20,10 +23,11 @@ def moment_of(text: str) -> date | datetime | None:
         return None
 
 
-def spreadsheet_moment(text: str) -> date | datetime | None:
-    return moment_of(text) if text >= _FIRST_SPREADSHEET_DAY else None
+def spreadsheet_date(text: str) -> date | datetime | None:
+    """Return the date or time in a text, if a spreadsheet can hold it."""
+    return parse_iso_date(text) if text >= _FIRST_SPREADSHEET_DAY else None
 
 
 def is_spreadsheet_number(value: Value) -> bool:
-    """A spreadsheet keeps 15 digits, and turns the rest into zeros."""
+    """Tell whether a value is a number of at most 15 digits. A spreadsheet turns further ones into zeros."""
     return not isinstance(value, str) and abs(value) < 10**15

@@ -1,15 +1,16 @@
-"""Streaming a job's rows into a file or a database, all or nothing."""
+"""Streams a job's rows into a file or a database, all or nothing."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from spidergui.core.base.cells import Value
 from spidergui.core.base.errors import SpiderError, UsageError
 from spidergui.core.base.files import replacing, replacing_bytes
 from spidergui.core.base.translation import tr
+from spidergui.core.export.database.batch import ExportSource
+from spidergui.core.export.database.update import check_database, claim_marks, update_database
 from spidergui.core.export.protection import protect_good_file, protect_job_files
 from spidergui.core.export.targets import DatabaseTarget, Target
 from spidergui.core.export.text_formats import write_csv, write_jsonl
@@ -21,15 +22,12 @@ from spidergui.core.store.finalize import finalize_if_killed
 from spidergui.core.store.schema import Run
 from spidergui.core.store.tables import RowScope, Table, table_of
 
-if TYPE_CHECKING:
-    from spidergui.core.export.database.batch import ExportSource
-
 FORMATS = {".xlsx": tr("Excel workbook"), ".csv": "CSV", ".jsonl": "JSON Lines"}
 _ROWS_BETWEEN_REPORTS = 200
 _READING_SHARE = 0.3  # Of the time that an export into a database takes.
 
 
-def format_for(target: Path) -> str:
+def _format_for(target: Path) -> str:
     """Return the ending that picks the file's format."""
     if target.suffix.lower() not in FORMATS:
         raise UsageError(
@@ -48,16 +46,16 @@ def format_for(target: Path) -> str:
 
 
 def check_target(target: Target, store_path: Path, job_path: Path | None = None) -> None:
-    """Call it before a crawl, so that a wrong name or password costs no time."""
+    """Raise an error if the export could not go to this target.
+
+    Call it before a crawl, so that a wrong name or password costs no time.
+    """
     if isinstance(target, Path):
         protect_job_files(target, store_path, job_path)
-        format_for(target)
+        _format_for(target)
     else:
-        from spidergui.core.export.database.dialects import file_of
-        from spidergui.core.export.database.update import check_database
-
         if target.engine == "sqlite":
-            protect_job_files(file_of(target), store_path, job_path)
+            protect_job_files(target.file, store_path, job_path)
         check_database(target)
 
 
@@ -75,17 +73,15 @@ def export(
 ) -> int:
     """Write the rows, of the latest run unless another is given, and return their number.
 
-    `report` may raise to give up, and its total is never 0. `note` is told what the target could not take as it was,
-    and if the run is unfinished. Unless `force` is set, a run that is in doubt destroys nothing: a good file raises
-    CollapsedRunError, and `withhold` is told what was left alone in a database.
+    `report` may raise to give up, and its total is never 0. `note` receives what the target could not store exactly,
+    and a warning if the run is unfinished.
+
+    Unless `force` is set, a run that is in doubt destroys nothing: a good file raises CollapsedRunError, and
+    `withhold` receives what was left alone in a database.
     """
     check_target(target, store_path, job_path)
     finalize_if_killed(store_path)
-    marks: list[str] = []
-    if isinstance(target, DatabaseTarget):
-        from spidergui.core.export.database.update import claim_marks
-
-        marks = claim_marks(store_path)
+    marks = claim_marks(store_path) if isinstance(target, DatabaseTarget) else []
     with reading(store_path) as store:
         run = of_run or runs.run_with_table(store)
         if store is None or run is None or (isinstance(target, DatabaseTarget) and not marks):
@@ -93,60 +89,63 @@ def export(
         table = table_of(store, run, which)
         if isinstance(target, Path) and not force:
             protect_good_file(target, store, run, which, table.total)
-        steps, withheld = max(table.total, 1), ""
+        steps = max(table.total, 1)
+        withheld = ""
 
         def advance(share: float) -> None:
             report(round(share * steps), steps)
 
         if isinstance(target, DatabaseTarget):
-            from spidergui.core.export.database.update import update_database
-
             notes, withheld = update_database(
                 target,
-                _watched(table, lambda share: advance(share * _READING_SHARE)),
-                _source(store, run, which, marks, force=force),
+                _with_progress(table, lambda share: advance(share * _READING_SHARE)),
+                _export_source(store, run, which, marks, force=force),
                 lambda share: advance(_READING_SHARE + share * (1 - _READING_SHARE)),
             )
-        elif format_for(target) == ".xlsx":
+        elif _format_for(target) == ".xlsx":
             from spidergui.core.export.workbook import receipt_of, write_xlsx
 
             receipt = receipt_of(store, run, which, table.total)
             with replacing_bytes(target) as file:
-                notes = write_xlsx(file, _watched(table, advance), receipt)
+                notes = write_xlsx(file, _with_progress(table, advance), receipt)
                 advance(1)  # Packing takes a while, in which Cancel may have been pressed.
         else:
             notes = []
-            _write_text(target, _watched(table, advance))
-    for sentence in notes if runs.is_finished(run) or withheld else [completeness.early_end(run), *notes]:
+            _write_text(target, _with_progress(table, advance))
+    if not runs.is_finished(run) and not withheld:
+        note(completeness.early_end(run))
+    for sentence in notes:
         note(sentence)
     if withheld:
         withhold(withheld)
     return table.total
 
 
-def _source(store: Store, run: Run, which: RowScope, marks: list[str], *, force: bool) -> "ExportSource":
-    """Say what a run's rows may do to those that a database has."""
-    from spidergui.core.export.database.batch import ExportSource
-
-    job, replaces = runs.job_of(run), which != RowScope.NEW
+def _export_source(store: Store, run: Run, which: RowScope, marks: list[str], *, force: bool) -> ExportSource:
+    """Decide how far a run's rows may replace those that a database has."""
+    job = runs.job_of(run)
+    replaces = which != RowScope.NEW
     if force:
         return ExportSource(job, marks, replaces)
-    receipt, found = completeness.receipt_of_run(store, run), rows_found(store, run)
-    suspects = [
-        name for name in job.columns if (rule := job.rule_of(name)) and (rule in receipt.suspected_rules or not found)
-    ]
+    receipt = completeness.receipt_of_run(store, run)
+    found = rows_found(store, run)
+    rules = {column: job.rule_of(column) for column in job.columns}
+    suspects = [column for column, rule in rules.items() if rule and (rule in receipt.suspected_rules or not found)]
     may_fall_short = which == RowScope.LATEST and completeness.may_fall_short(store, run)
     doubts = completeness.doubts_of(store, run, receipt)
     return ExportSource(job, marks, replaces, doubts, suspects, found / COLLAPSE if may_fall_short else math.inf)
 
 
 def _write_text(target: Path, table: Table) -> None:
-    is_csv = format_for(target) == ".csv"
+    is_csv = _format_for(target) == ".csv"
     with replacing(target, "utf-8-sig" if is_csv else "utf-8") as file:  # Excel needs the BOM to take it for UTF-8.
-        (write_csv if is_csv else write_jsonl)(file, table.columns, table.rows)
+        write = write_csv if is_csv else write_jsonl
+        write(file, table.columns, table.rows)
 
 
-def _watched(table: Table, advance: Callable[[float], None]) -> Table:
+def _with_progress(table: Table, advance: Callable[[float], None]) -> Table:
+    """Return the table with rows that report the share read so far."""
+
     def rows() -> Iterator[list[Value]]:
         for done, row in enumerate(table.rows):
             if done % _ROWS_BETWEEN_REPORTS == 0:

@@ -1,4 +1,4 @@
-"""Where an export goes. No message here repeats a URL as it was typed, since it may hold a password."""
+"""Parses an export's destination. No message repeats a URL as it was typed, since it may hold a password."""
 
 import os
 import re
@@ -33,6 +33,8 @@ _FORMS = tr("Write sqlite:///FILE, postgresql://USER@HOST:PORT/DATABASE or mysql
 
 @dataclass(frozen=True)
 class DatabaseTarget:
+    """A table in a database, and how to connect to it."""
+
     engine: str
     name: str  # Of the database, or SQLite's file.
     table: str
@@ -44,14 +46,20 @@ class DatabaseTarget:
 
     @property
     def url(self) -> str:
-        """Without the password."""
+        """The database's URL, without the password."""
         if self.engine == "sqlite":
             return f"sqlite:///{self.name}"
         user = f"{quote(self.user, safe='')}@" if self.user else ""
         host = f"[{self.host}]" if ":" in self.host else quote(self.host, safe="")
-        port, query = f":{self.port}" if self.port else "", f"?{urlencode(self.options)}" if self.options else ""
+        port = f":{self.port}" if self.port else ""
+        query = f"?{urlencode(self.options)}" if self.options else ""
         name = re.sub(r"[%/?@#]", lambda match: quote(match[0], safe=""), self.name)
         return f"{self.engine}://{user}{host}{port}/{name}{query}"
+
+    @property
+    def file(self) -> Path:
+        """The file of a SQLite database."""
+        return Path(self.name).expanduser().resolve()
 
     def __str__(self) -> str:
         return tr('the table "{table}" of {url}', table=self.table, url=self.url)
@@ -61,6 +69,7 @@ Target = Path | DatabaseTarget
 
 
 def target_named(text: str, table: str | None, job_name: str) -> Target:
+    """Return the file or database that a command's argument names. The table's default name is the job's."""
     if _LOOKS_LIKE_URL.match(text):
         return database_target(text, job_name if table is None else table)
     if table is not None:
@@ -69,9 +78,11 @@ def target_named(text: str, table: str | None, job_name: str) -> Target:
 
 
 def database_target(url: str, table: str) -> DatabaseTarget:
+    """Parse a database's URL, or raise UsageError."""
     parts = _SCHEME.fullmatch(url.strip())
-    if parts is None or (engine := _ENGINES.get(parts[1].lower())) is None:
+    if parts is None or parts[1].lower() not in _ENGINES:
         raise UsageError(tr("This is not the URL of a SQLite, PostgreSQL or MySQL database. {forms}", forms=_FORMS))
+    engine = _ENGINES[parts[1].lower()]
     if engine == "sqlite":
         if not parts[2].startswith("/") or parts[2][1:] in ("", ":memory:"):
             raise UsageError(tr("A SQLite URL has three slashes and then a file, as in sqlite:///rows.db."))
@@ -87,6 +98,7 @@ def database_target(url: str, table: str) -> DatabaseTarget:
         raise UsageError(
             tr("After its ?, the database's URL may have only: {names}.", names=", ".join(_OPTIONS[engine]))
         )
-    host, user = unquote(server["host"].strip("[]")), unquote(server["user"] or "")
+    host = unquote(server["host"].strip("[]"))
+    user = unquote(server["user"] or "")
     port = int(server["port"]) if server["port"] else None
     return DatabaseTarget(engine, unquote(server["name"]), table, host, port, user, password, tuple(options.items()))

@@ -1,4 +1,4 @@
-"""CSV in which no text runs as a formula, and JSON Lines."""
+"""Writes rows as JSON Lines, or as CSV in which no text runs as a formula."""
 
 import csv
 import json
@@ -15,16 +15,19 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9][0-9,]*(?:\.[0-9]+)?")
 _RISKY = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Sink(Protocol):
+class _Writable(Protocol):
+    """What the csv module needs of a file."""
+
     def write(self, text: str, /) -> object: ...
 
 
 def guarded(value: Value) -> str:
+    """Return a cell's text, with an apostrophe in front if a spreadsheet would run it as a formula."""
     text = as_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 
-def write_csv(file: Sink, columns: Sequence[str], rows: Iterable[Sequence[Value]], dialect: str = "excel") -> None:
+def write_csv(file: _Writable, columns: Sequence[str], rows: Iterable[Sequence[Value]], dialect: str = "excel") -> None:
     writer = csv.writer(file, dialect)
     if columns:
         writer.writerow(map(guarded, columns))
@@ -32,6 +35,7 @@ def write_csv(file: Sink, columns: Sequence[str], rows: Iterable[Sequence[Value]
 
 
 def json_line(value: object) -> str:
+    """Return a value as one line of JSON that is safe to print."""
     return _RISKY.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)) + "\n"
 
 

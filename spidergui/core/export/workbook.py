@@ -1,4 +1,4 @@
-"""An Excel workbook with real numbers and dates, nothing cut off, and the receipt on a second sheet."""
+"""Writes an Excel workbook with real numbers and dates, nothing cut off, and the receipt on a second sheet."""
 
 import re
 import shutil
@@ -18,7 +18,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from spidergui.core.base.cells import Value, as_text
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.export.cell_types import is_spreadsheet_number, spreadsheet_moment
+from spidergui.core.export.cell_types import is_spreadsheet_number, spreadsheet_date
 from spidergui.core.report.completeness import early_end
 from spidergui.core.report.receipt import read_receipt
 from spidergui.core.report.status import status_of
@@ -38,24 +38,29 @@ _NEEDS_ESCAPE = re.compile(r"_(?=x[0-9a-fA-F]{4}[_\x00-\x1f\ufffe\uffff])|[\x00-
 
 
 class ReceiptEntry(NamedTuple):
+    """A row of the receipt's sheet."""
+
     heading: str
     text: str
     indent: int = 0
 
 
 def receipt_of(store: Store, run: Run, which: RowScope, total: int) -> list[ReceiptEntry]:
+    """Return the rows of the receipt's sheet for an export of a run."""
     entries = [] if runs.is_finished(run) else [ReceiptEntry(tr("Note"), early_end(run))]
     entries += [
         ReceiptEntry(tr("Job"), store.path.stem),
         ReceiptEntry(tr("Exported"), _rows_in_words(total, which, run.id)),
-        ReceiptEntry(tr("Exported at"), _local(datetime.now())),
-        ReceiptEntry(tr("Run started at"), _local(datetime.fromtimestamp(run.started_at))),
+        ReceiptEntry(tr("Exported at"), _local_time(datetime.now())),
+        ReceiptEntry(tr("Run started at"), _local_time(datetime.fromtimestamp(run.started_at))),
     ]
-    job, latest = runs.job_of(run), runs.latest_run(store) or run
+    job = runs.job_of(run)
+    latest = runs.latest_run(store) or run
     if not latest.read_start_page:
         entries.append(ReceiptEntry(tr("Later run"), tr("Run {id} has read no start page.", id=latest.id)))
     # The lock alone does not tell: a scheduled export holds it too.
-    status = status_of(store, run, running=run.stop_reason is None and latest.id == run.id and is_locked(store.path))
+    is_running = run.stop_reason is None and latest.id == run.id and is_locked(store.path)
+    status = status_of(store, run, running=is_running)
     summary = summarise(job, status, read_receipt(store, run, job, status))
     entries.append(ReceiptEntry(tr("Outcome"), summary.headline))
     entries += [ReceiptEntry(tr("Advice"), line) for line in summary.advice.splitlines()]
@@ -80,29 +85,17 @@ def _flattened(lines: Iterable[SummaryLine], indent: int) -> Iterator[ReceiptEnt
         yield from _flattened(line.lines, indent + 1)
 
 
-def _local(moment: datetime) -> str:
+def _local_time(moment: datetime) -> str:
     return moment.astimezone().isoformat(" ", "seconds")
 
 
-class _Sheet(Worksheet):  # type: ignore[misc]
-    @staticmethod
-    def _escape_control_characters(text: str) -> str:
-        # XlsxWriter's own misses look-alikes that overlap, so that _x0041_x0042_ would open as _x0041B.
-        return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-
-
-class _Exact(float):
-    def __format__(self, _: str) -> str:
-        return repr(float(self))  # XlsxWriter asks for 16 digits, and some floats need 17.
-
-
 def write_xlsx(file: BinaryIO, table: Table, receipt: Sequence[ReceiptEntry]) -> list[str]:
-    """Return notes on what did not fit. The receipt has them too."""
+    """Write the workbook, and return notes on what did not fit. The receipt has them too."""
     with TemporaryDirectory(prefix="spidergui-", ignore_cleanup_errors=True) as folder:
         packed = Path(folder) / "book.xlsx"
         book = Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         try:
-            notes = _Writer(book, table).write(receipt)
+            notes = _WorkbookWriter(book, table).write(receipt)
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
@@ -115,9 +108,28 @@ def write_xlsx(file: BinaryIO, table: Table, receipt: Sequence[ReceiptEntry]) ->
     return notes
 
 
-class _Writer:
+class _Sheet(Worksheet):  # type: ignore[misc]
+    """A worksheet that escapes every text so that Excel reads it back unchanged."""
+
+    @staticmethod
+    def _escape_control_characters(text: str) -> str:
+        # XlsxWriter's own misses look-alikes that overlap, so that _x0041_x0042_ would open as _x0041B.
+        return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+class _ExactFloat(float):
+    """A float that XlsxWriter writes with all its digits."""
+
+    def __format__(self, _: str) -> str:
+        return repr(float(self))  # XlsxWriter asks for 16 digits, and some floats need 17.
+
+
+class _WorkbookWriter:
+    """Fills a workbook, with further sheets for the rows and the texts that pass Excel's limits."""
+
     def __init__(self, book: Any, table: Table) -> None:
-        self._book, self._table = book, table
+        self._book = book
+        self._table = table
         self._style = cache(lambda **properties: book.add_format(properties))
         self._text_style = self._style(num_format="@")
         self._widths = [_width(name) + 3 for name in table.columns]  # With room for the filter's button.
@@ -127,24 +139,34 @@ class _Writer:
         self._zones: dict[str, set[str]] = {}
 
     def write(self, receipt: Sequence[ReceiptEntry]) -> list[str]:
-        columns, sheet, at = self._table.columns, self._add_row_sheet(), 0
+        """Write all sheets, and return the notes on what did not fit."""
+        self._add_row_sheet()
         receipt_sheet = self._book.add_worksheet("Receipt", _Sheet)
-        self._write_header(sheet, columns)
-        for number, row in enumerate(self._table.rows):
-            if (at := number % (SHEET_ROWS - 1) + 1) == 1 and number:
-                self._write_header(sheet := self._add_row_sheet(), columns)
-            for column, value in enumerate(row):
-                if value != "":
-                    self._write_cell(sheet, at, column, value)
-            if number < _ROWS_MEASURED:
-                self._widths = list(map(max, self._widths, map(_width, row)))
-        for one in self._row_sheets:
-            one.autofilter(0, 0, at if one is sheet else SHEET_ROWS - 1, len(columns) - 1)
-            for column, width in enumerate(self._widths):
-                one.set_column(column, column, min(max(width + 2, _NARROWEST), _WIDEST))
+        self._write_rows()
         notes = list(self._notes())
         self._write_receipt(receipt_sheet, [*(ReceiptEntry(tr("Note"), note) for note in notes), *receipt])
         return notes
+
+    def _write_rows(self) -> None:
+        columns = self._table.columns
+        sheet = self._row_sheets[0]
+        self._write_header(sheet, columns)
+        last_row = 0
+        for number, row in enumerate(self._table.rows):
+            if last_row == SHEET_ROWS - 1:
+                sheet = self._add_row_sheet()
+                self._write_header(sheet, columns)
+                last_row = 0
+            last_row += 1
+            for column, value in enumerate(row):
+                if value != "":
+                    self._write_cell(sheet, last_row, column, value)
+            if number < _ROWS_MEASURED:
+                self._widths = list(map(max, self._widths, map(_width, row)))
+        for written in self._row_sheets:
+            written.autofilter(0, 0, last_row if written is sheet else SHEET_ROWS - 1, len(columns) - 1)
+            for column, width in enumerate(self._widths):
+                written.set_column(column, column, min(max(width + 2, _NARROWEST), _WIDEST))
 
     def _add_row_sheet(self) -> Any:
         number = len(self._row_sheets) + 1
@@ -159,33 +181,35 @@ class _Writer:
             self._write_text(sheet, 0, column, name, self._style(bold=True, bottom=1, num_format="@"))
 
     def _write_cell(self, sheet: Any, row: int, column: int, value: Value) -> None:
-        name, text = self._table.columns[column], as_text(value)
+        name = self._table.columns[column]
+        text = as_text(value)
         if is_spreadsheet_number(value):
             if isinstance(value, int):  # The general format would show 12 digits as 1.2E+11.
                 sheet.write_number(row, column, value, self._style(num_format="0"))
                 self._widths[column] = max(self._widths[column], len(text))
             else:
-                sheet.write_number(row, column, _Exact(value))
-        elif name in self._table.date_columns and (moment := spreadsheet_moment(text)):
-            self._write_moment(sheet, row, column, moment)
+                sheet.write_number(row, column, _ExactFloat(value))
+        elif name in self._table.date_columns and (moment := spreadsheet_date(text)):
+            self._write_date(sheet, row, column, moment)
             self._widths[column] = max(self._widths[column], len(text))
         else:
             # Either style keeps it text even when the cell is edited.
             is_short = len(text) <= _LONGEST_IN_TEXT_FORMAT
             self._write_text(sheet, row, column, text, self._text_style if is_short else self._style(quote_prefix=True))
 
-    def _write_moment(self, sheet: Any, row: int, column: int, moment: date) -> None:
+    def _write_date(self, sheet: Any, row: int, column: int, moment: date) -> None:
         layout = "yyyy-mm-dd"
         if isinstance(moment, datetime):
             layout += " hh:mm:ss"
             if moment.tzinfo:  # Excel knows no zones. The page's own clock time is kept, and the format shows whose.
                 zone = moment.isoformat()[-6:]
                 self._zones.setdefault(self._table.columns[column], set()).add(zone)
-                layout, moment = f'{layout}" {zone}"', moment.replace(tzinfo=None)
+                layout += f'" {zone}"'
+                moment = moment.replace(tzinfo=None)
         sheet.write_datetime(row, column, moment, self._style(num_format=layout))
 
     def _write_text(self, sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-        parts = list(_parts(text)) if len(text) > _CELL_UNITS // 2 else [text]
+        parts = list(_split_long_text(text)) if len(text) > _CELL_UNITS // 2 else [text]
         sheet.write_string(row, column, parts[0], style)
         if len(parts) == 1:
             return
@@ -208,15 +232,13 @@ class _Writer:
                 later=later,
             )
         if self._long_cells:
-            yield (
-                tr_count(
-                    self._long_cells,
-                    "Excel holds {cell_units:,} characters in a cell. "
-                    'The rest of {count:,} longer cell is on the sheet "Long cells".',
-                    "Excel holds {cell_units:,} characters in a cell. "
-                    'The rest of {count:,} longer cells is on the sheet "Long cells".',
-                    cell_units=_CELL_UNITS,
-                )
+            yield tr_count(
+                self._long_cells,
+                "Excel holds {cell_units:,} characters in a cell. "
+                'The rest of {count:,} longer cell is on the sheet "Long cells".',
+                "Excel holds {cell_units:,} characters in a cell. "
+                'The rest of {count:,} longer cells is on the sheet "Long cells".',
+                cell_units=_CELL_UNITS,
             )
         for name, zones in self._zones.items():
             if len(zones) > 1:
@@ -234,7 +256,8 @@ class _Writer:
             sheet.write_string(row, 1, entry.text, self._style(indent=entry.indent, text_wrap=True, quote_prefix=True))
 
 
-def _parts(text: str) -> Iterator[str]:
+def _split_long_text(text: str) -> Iterator[str]:
+    """Split a text into parts that each fit in a cell."""
     start = 0
     while start < len(text):
         units = text[start : start + _CELL_UNITS].encode("utf-16-le")[: 2 * _CELL_UNITS]
@@ -244,4 +267,5 @@ def _parts(text: str) -> Iterator[str]:
 
 
 def _width(value: Value) -> int:
+    """Return a value's width in characters, where an East Asian one counts as two."""
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in as_text(value)[:_WIDEST])

@@ -84,7 +84,7 @@ def test_rows_without_a_key_do_not_pile_up(site, project, database, send, sectio
     send("--new")
     assert database.rows("n") == [(1,), (1,), (2,), (3,)]
 
-    assert "Took out 2 rows" in send()
+    assert "Removed 2 rows" in send()
     assert database.rows("n") == [(1,), (3,)]
 
 

@@ -1,4 +1,4 @@
-"""An export's rows in a temporary file, where their names, types and identities are decided before any change."""
+"""Stages an export's rows in a temporary file, and decides their names, types and ids before the database changes."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from spidergui.core.base.cells import Value, digest, key_of
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr
-from spidergui.core.export.cell_types import moment_of
+from spidergui.core.export.cell_types import parse_iso_date
 from spidergui.core.job.model import Job
 from spidergui.core.store.records import filled_cells, is_on_the_list
 from spidergui.core.store.tables import Table
@@ -22,22 +22,24 @@ ORIGIN = "_spidergui_origin"
 POSITION = "_spidergui_row"
 EXACT_IN_A_FLOAT = 2**53
 _RESERVED = (ID, ORIGIN, POSITION)
-_ODD = re.compile(r"[\x00-\x1f\U00010000-\U0010ffff]|\s$")  # MySQL refuses the last two.
-_KEPT_BYTES = 54
+_UNSAFE_IN_NAME = re.compile(r"[\x00-\x1f\U00010000-\U0010ffff]|\s$")  # MySQL refuses the last two.
+_NAME_STEM_BYTES = 54
 
 KEYED, KEYLESS = "key-", "job-"
-_MOST_OWNERS = 2  # No more marks fit into an origin.
+_MAX_OWNERS = 2  # No more marks fit into an origin.
 _MANY_OWNERS = "many"  # Stands for the marks that did not fit. No job has it, so the row is never deleted.
 _SCHEMA = """
     PRAGMA journal_mode = off;
     CREATE TABLE new (id TEXT UNIQUE, stub TEXT, is_keyed, is_partial, cells, other_owners);
-    CREATE TABLE twins (cells PRIMARY KEY, count) WITHOUT ROWID;
+    CREATE TABLE repeats (cells PRIMARY KEY, count) WITHOUT ROWID;
     CREATE TABLE old (id TEXT PRIMARY KEY, stub TEXT, is_replaceable, is_partial, other_owners) WITHOUT ROWID;
     BEGIN;
 """
 
 
 class ColumnType(StrEnum):
+    """The kind of value in a column, which each dialect maps to a SQL type."""
+
     EMPTY = "empty"
     INTEGER = "integer"
     LARGE_INTEGER = "large integer"
@@ -48,63 +50,68 @@ class ColumnType(StrEnum):
     MIXED = "mixed"  # Only text can hold them all, except in SQLite.
 
 
-def kind_of(value: Value, may_be_date: bool) -> ColumnType:
+def _type_of(value: Value, may_be_date: bool) -> ColumnType:
     if isinstance(value, float):
         return ColumnType.FLOAT
     if isinstance(value, int):
-        size = abs(value)
-        return (
-            ColumnType.INTEGER
-            if size <= EXACT_IN_A_FLOAT
-            else ColumnType.LARGE_INTEGER
-            if size < 2**63
-            else ColumnType.TEXT
-        )
-    moment = moment_of(value) if may_be_date else None
+        if abs(value) <= EXACT_IN_A_FLOAT:
+            return ColumnType.INTEGER
+        return ColumnType.LARGE_INTEGER if abs(value) < 2**63 else ColumnType.TEXT
+    moment = parse_iso_date(value) if may_be_date else None
     if isinstance(moment, datetime):
         return ColumnType.TEXT if moment.tzinfo else ColumnType.TIME  # Neither server's own types keep a zone.
     return ColumnType.DATE if moment else ColumnType.TEXT
 
 
-def common_kind(kinds: Collection[ColumnType]) -> ColumnType:
-    """Return the narrowest kind that holds all of these with nothing lost."""
-    found = set(kinds) - {ColumnType.EMPTY}
+def common_type(types: Collection[ColumnType]) -> ColumnType:
+    """Return the narrowest type that holds all of these with nothing lost."""
+    found = set(types) - {ColumnType.EMPTY}
     if len(found) <= 1:
         return next(iter(found), ColumnType.EMPTY)
-    return next(
-        (wider for wider in (ColumnType.FLOAT, ColumnType.LARGE_INTEGER) if found == {ColumnType.INTEGER, wider}),
-        ColumnType.MIXED,
-    )
+    for wider in (ColumnType.FLOAT, ColumnType.LARGE_INTEGER):
+        if found == {ColumnType.INTEGER, wider}:
+            return wider
+    return ColumnType.MIXED
 
 
-def is_plain(name: str) -> bool:
-    return bool(name) and not _ODD.search(name)
+def is_plain_name(name: str) -> bool:
+    """Tell whether a name is free of the characters that some databases refuse."""
+    return bool(name) and not _UNSAFE_IN_NAME.search(name)
 
 
-def column_names(wanted: Sequence[str], existing: Collection[str], takes: Callable[[str], bool]) -> list[str]:
-    """A column finds the one that it had before, even if its twin in another letter case has come, gone or moved."""
+def column_names(wanted: Sequence[str], existing: Collection[str], accepts_name: Callable[[str], bool]) -> list[str]:
+    """Return each column's name in the database: its own if possible, or else one with a hash at the end.
+
+    A column keeps the name that it had, even if another that differs only in letter case has come, gone or moved.
+    """
     taken = {name.casefold() for name in (*_RESERVED, *existing, "_url", "_error")}
     names = []
     for name in wanted:
-        stem = _ODD.sub("_", name).encode()[:_KEPT_BYTES].decode(errors="ignore")
-        stand_in = f"{stem}_{digest(name).hex()[:8]}"
+        stem = _UNSAFE_IN_NAME.sub("_", name).encode()[:_NAME_STEM_BYTES].decode(errors="ignore")
+        substitute = f"{stem}_{digest(name).hex()[:8]}"
         is_known = name in ("_url", "_error") or (name in existing and name not in _RESERVED)
-        is_free = stand_in not in existing and name.casefold() not in taken and is_plain(name) and takes(name)
-        names.append(name if is_known or is_free else stand_in)
+        is_free = (
+            substitute not in existing and name.casefold() not in taken and is_plain_name(name) and accepts_name(name)
+        )
+        names.append(name if is_known or is_free else substitute)
         taken.add(names[-1].casefold())
     return names
 
 
 class ExportSource(NamedTuple):
+    """The job that an export comes from, and how far its rows may replace those in the database."""
+
     job: Job
     marks: Sequence[str]  # Of the job's own rows, today's first.
     replaces: bool  # The rows are meant to be all that the job has, so that one which is not among them is gone.
     doubts: Sequence[str] = ()  # Why they may not be.
-    suspect_columns: Collection[str] = ()  # Their empty cells may be a broken rule's, and so blank nothing.
-    most_replaced: float = math.inf  # Beside more rows than this, the run counts as collapsed.
+    suspect_columns: Collection[str] = ()  # Their rules may be broken, so their empty cells erase nothing.
+    most_replaced: float = math.inf  # If the table has more of the job's rows than this, the run has collapsed.
 
 
 class BatchRow(NamedTuple):
+    """A row as it is written to the database."""
+
     id: str
     origin: str
     is_partial: bool
@@ -112,44 +119,53 @@ class BatchRow(NamedTuple):
 
 
 class Batch:
-    """A row is *partial* if it has an `_error`, and its *stub* is the cells that it had before any detail page.
+    """The rows to export, and their comparison with those that the database has.
 
-    A row's origin is a mark and its stub. The mark names the key's columns or, for a row without a key, the jobs
-    that have it.
+    A row is *partial* if it has an `_error`, and its *stub* is the cells that it had before any detail page.
+
+    A row's origin is a mark and its stub. The mark names the key's columns or, for a row without a key, the jobs that
+    have it.
     """
 
     def __init__(self, table: Table, source: ExportSource) -> None:
-        self._table, self._source = table, source
+        self._table = table
+        self._source = source
         self._file = sqlite3.connect("", isolation_level=None)
         self._file.executescript(_SCHEMA)
         self._key = sorted(table.key)
         self.key_mark = f"{KEYED}{digest(self._key).hex()[:12]}-"
-        self.kinds: list[set[ColumnType]] = [set() for _ in table.columns]
+        self.column_types: list[set[ColumnType]] = [set() for _ in table.columns]
         self.has_keyless_partial_rows = False
         self.rows_owned = 0  # In the database.
 
     def read(self) -> None:
+        """Stage the rows, and note the types in each column. Under one id, a whole row replaces a partial one."""
         table, job = self._table, self._source.job
         list_columns = job.input_columns or [column for column in job.columns if is_on_the_list(job, column)]
         are_dates = [column in table.date_columns for column in table.columns]
         for values in table.rows:
-            for kinds, value, is_date in zip(self.kinds, values, are_dates, strict=True):
+            for types, value, is_date in zip(self.column_types, values, are_dates, strict=True):
                 if value != "":
-                    kinds.add(kind_of(value, is_date))
+                    types.add(_type_of(value, is_date))
             cells = dict(zip(table.columns, values, strict=True))
-            key, is_partial = key_of(cells, self._key), bool(cells["_error"])
+            key = key_of(cells, self._key)
+            is_partial = bool(cells["_error"])
             self.has_keyless_partial_rows |= is_partial and not key
             identity = key or self._numbered(digest(filled_cells(cells, job.columns)))
+            stub = digest(filled_cells(cells, list_columns))
             self._sql(
                 """INSERT INTO new VALUES (?, ?, ?, ?, ?, '') ON CONFLICT (id) DO UPDATE
                 SET stub = excluded.stub, is_partial = 0, cells = excluded.cells
                 WHERE is_partial AND NOT excluded.is_partial""",
-                *(identity.hex(), digest(filled_cells(cells, list_columns)).hex(), bool(key), is_partial),
+                identity.hex(),
+                stub.hex(),
+                bool(key),
+                is_partial,
                 json.dumps(values),
             )
 
     def compare(self, old_rows: Iterable[tuple[str, str, bool]]) -> None:
-        """Take the id, origin and partialness of rows that the database has, and work out which of them are stale."""
+        """Work out which of the database's rows are stale, given each one's id, origin and whether it is partial."""
         for identity, origin, is_partial in old_rows:
             _, *owners, stub = origin.split("-")
             others = [owner for owner in owners if owner not in self._source.marks]
@@ -160,7 +176,7 @@ class Batch:
             "UPDATE new SET other_owners = old.other_owners FROM old WHERE old.id = new.id AND old.other_owners != ''"
         )
         self._sql("DELETE FROM old WHERE NOT is_partial AND id IN (SELECT id FROM new)")
-        # Where a page is missing today, the whole rows that it gave before stand in for the partial one.
+        # Where a page is missing today, the whole rows that it gave before are kept in place of the partial one.
         self._sql(
             """UPDATE old SET is_replaceable = 0
             WHERE NOT is_partial AND stub IN (SELECT stub FROM new WHERE is_partial AND NOT is_keyed)"""
@@ -189,12 +205,12 @@ class Batch:
 
     def _job_mark(self, other_owners: str) -> str:
         owners = [*filter(None, other_owners.split("-")), self._source.marks[0]]
-        return f"{KEYLESS}{'-'.join(owners) if len(owners) <= _MOST_OWNERS else _MANY_OWNERS}-"
+        return f"{KEYLESS}{'-'.join(owners) if len(owners) <= _MAX_OWNERS else _MANY_OWNERS}-"
 
     def _numbered(self, cells: bytes) -> bytes:
-        """Without a key, no row is a duplicate: the second of two alike is always the second."""
-        self._sql("INSERT INTO twins VALUES (?, 1) ON CONFLICT (cells) DO UPDATE SET count = count + 1", cells)
-        return digest({cells.hex(): self._sql("SELECT count FROM twins WHERE cells = ?", cells).fetchone()[0]})
+        """Return an id for a row without a key. Identical rows are numbered, so that none is lost as a duplicate."""
+        self._sql("INSERT INTO repeats VALUES (?, 1) ON CONFLICT (cells) DO UPDATE SET count = count + 1", cells)
+        return digest({cells.hex(): self._sql("SELECT count FROM repeats WHERE cells = ?", cells).fetchone()[0]})
 
     def _sql(self, statement: str, *values: Any) -> sqlite3.Cursor:
         try:
