@@ -1,4 +1,4 @@
-"""Turning a curl command into a job's start and request, with its secrets in the keyring."""
+"""Converts a curl command into a job's start and request, and saves its secrets in the keyring."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote, unquote_plus, unquote_to_bytes
 from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError, UsageError
 from spidergui.core.base.translation import tr
-from spidergui.core.curl.command import HOW_TO_COPY, MULTIPART, Command, read_command, split
+from spidergui.core.curl.command import HOW_TO_COPY, MULTIPART, CurlCommand, read_command, split
 from spidergui.core.job import editing, request_fields, secret_fields, start_urls
 from spidergui.core.job.file import parse_job, parse_toml
 from spidergui.core.job.model import Job
@@ -21,8 +21,8 @@ from spidergui.core.job.validation import Key
 from spidergui.core.secrets import detection
 from spidergui.core.secrets.masking import Mask
 
-# They would get a part of the page or none, or they tell of the browser, its connection or this one request.
-_DROPPED = re.compile(
+# These would fetch only part of the page or none, or they describe the browser, its connection or this one request.
+_DROPPED_HEADERS = re.compile(
     r"host|authority|method|path|scheme|content-length|(?:accept|content|transfer)-encoding|if-.*|range|user-agent"
     r"|connection|keep-alive|te|expect|upgrade.*|proxy-.*|alt-used|sec-.*|priority|dnt|pragma|cache-control|purpose"
     r"|x-client-data|x-browser-.*|traceparent|tracestate|baggage|sentry-trace|newrelic|x-(?:b3|datadog)-.*"
@@ -31,26 +31,71 @@ _DROPPED = re.compile(
 )
 _FORM, _JSON = "application/x-www-form-urlencoded", "application/json"
 _SESSION_IN_PATH = re.compile(r";jsessionid=([^;/]*)", re.IGNORECASE)
-_UNMISTAKABLE = 16
+_SHORTEST_REPEATED_TOKEN = 16
 
-_REPLACED = ("method", "form", "json", "query", "headers")
+_REPLACED_SETTINGS = ("method", "form", "json", "query", "headers")
 _STARTS_COMPARED = 1000
 
 
 @dataclass(frozen=True)
 class Pasted:
+    """A curl command, converted into a job's settings."""
+
     start: str
     origin: str
-    request: dict[str, Any]  # With each secret as a Hidden.
+    request: dict[str, Any]  # The job's [request], with the secrets' values still in it.
     notes: tuple[str, ...]
 
     @property
     def hidden(self) -> dict[Place, Hidden]:
-        return {place: one for place, one in secret_fields.by_place(self.request).items() if isinstance(one, Hidden)}
+        return secret_fields.secret_values_in(self.request)
+
+
+@dataclass(frozen=True)
+class Adopted:
+    """The edits that a pasted request makes to a job, and what to tell the user."""
+
+    changes: Mapping[Key, Any]
+    notes: tuple[str, ...]
+    lack: str  # Why the request cannot be sent yet, and what to do.
+
+    def applied_to(self, job_text: str) -> str:
+        return editing.with_values(job_text, self.changes)
 
 
 def read_curl(text: str) -> Pasted:
+    """Convert a curl command, or raise UsageError if a job cannot send its request."""
     command = read_command(split(text))
+    _check_method(command)
+    address, _, query = command.url.partition("?")
+    if session := _SESSION_IN_PATH.search(address):
+        address = address.replace(session[0], "")
+        if "jsessionid=" not in command.header("Cookie").lower():
+            command.add_header("Cookie", f"JSESSIONID={session[1]}")
+    request, plain_query = _request_table(command, query)
+    _check_path(address, request)
+    url = f"{address}?{plain_query}" if plain_query else address
+    try:
+        (pattern,) = start_urls.read_start(url)
+        (origin,) = start_urls.origins(pattern)
+    except (JobError, ValueError):
+        raise UsageError(
+            tr(
+                "The command's address is not a web address that a job can start from. {how_to_copy}",
+                how_to_copy=HOW_TO_COPY,
+            )
+        ) from None
+    notes = []
+    if command.is_insecure:
+        notes.append(tr("The site's certificate is checked, though the command says not to."))
+    if encoding := request.get("encoding"):
+        notes.append(
+            tr("The form is not in UTF-8, so the job's text encoding is set to {encoding}.", encoding=encoding)
+        )
+    return Pasted(pattern, origin, request, tuple(notes))
+
+
+def _check_method(command: CurlCommand) -> None:
     if command.method not in ("GET", "POST"):
         method = command.method if re.fullmatch("[A-Z]{3,9}", command.method) else "other"
         raise UsageError(
@@ -63,38 +108,27 @@ def read_curl(text: str) -> Pasted:
         raise UsageError(
             tr("This is a GET with a body, which SpiderGUI cannot send. Many APIs take it as -X POST too.")
         )
-    address, _, query = command.url.partition("?")
-    if session := _SESSION_IN_PATH.search(address):
-        address = address.replace(session[0], "")
-        if "jsessionid=" not in command.header("Cookie").lower():
-            command.add_header("Cookie", f"JSESSIONID={session[1]}")
+
+
+def _request_table(command: CurlCommand, query: str) -> tuple[dict[str, Any], str]:
+    """Return the job's [request] with its secrets marked, and the query without the parameters that are secrets."""
     body = _body(command) if command.method == "POST" else {}
-    pairs = [(pair, *map(unquote_plus, pair.partition("=")[::2])) for pair in query.split("&") if pair]
-    request = _with_secrets_hidden({**body, "query": [{name: [value]} for _, name, value in pairs]}, command)
-    hidden = {name: one for entry in request["query"] for name, (one,) in entry.items() if isinstance(one, Hidden)}
-    plain = "&".join(pair for pair, name, _ in pairs if name not in hidden)
-    request = {name: entry for name, entry in (request | {"query": hidden}).items() if entry or name == "json"}
-    _check_path(address, request)
-    url = f"{address}?{plain}" if plain else address
-    try:
-        (pattern,) = start_urls.read_start(url)
-        (origin,) = start_urls.origins(pattern)
-    except (JobError, ValueError):
-        raise UsageError(
-            tr(
-                "The command's address is no web address that a job can start from. {how_to_copy}",
-                how_to_copy=HOW_TO_COPY,
-            )
-        ) from None
-    notes = [tr("The site's certificate is checked, though the command says not to.")] * command.is_insecure
-    if encoding := request.get("encoding"):
-        notes.append(
-            tr("The form is not in UTF-8, so the job's text encoding is set to {encoding}.", encoding=encoding)
-        )
-    return Pasted(pattern, origin, request, tuple(notes))
+    pairs = [pair for pair in query.split("&") if pair]
+    names = [unquote_plus(pair.partition("=")[0]) for pair in pairs]
+    values = [unquote_plus(pair.partition("=")[2]) for pair in pairs]
+    # A name may repeat, so each pair is a table of its own. The list keeps `secret=x` from passing for a reference.
+    parameters = [{name: [value]} for name, value in zip(names, values, strict=True)]
+    request = _with_secrets_hidden({**body, "query": parameters}, command)
+    secrets = {
+        name: value for entry in request["query"] for name, (value,) in entry.items() if isinstance(value, Hidden)
+    }
+    request["query"] = secrets
+    plain_query = "&".join(pair for pair, name in zip(pairs, names, strict=True) if name not in secrets)
+    return {name: entry for name, entry in request.items() if entry or name == "json"}, plain_query
 
 
-def _body(command: Command) -> dict[str, Any]:
+def _body(command: CurlCommand) -> dict[str, Any]:
+    """Return the [request] settings for a POST's form or JSON body."""
     text, kind = command.body or "", command.header("Content-Type").lower()
     if kind.startswith("multipart/"):
         raise UsageError(MULTIPART)
@@ -107,7 +141,7 @@ def _body(command: Command) -> dict[str, Any]:
             request_fields.read_json(json.dumps(fields, default=lambda _: 0), ())
         except (ValueError, RecursionError, JobError):
             raise UsageError(
-                tr("The request's body is no JSON object or list that can be sent. Check its quotes.")
+                tr("The request's body is not a JSON object or list that can be sent. Check its quotes.")
             ) from None
         return {"method": "POST", "json": fields}
     if not (kind or _FORM).startswith(_FORM) or "=" not in text or text.lstrip().startswith("<"):
@@ -137,19 +171,25 @@ def _encoding_of(form: str, content_type: str) -> str:
     raise UsageError(tr("The form's fields are in an unknown encoding. Add its charset to the Content-Type header."))
 
 
-def _headers(command: Command, request: dict[str, Any]) -> dict[str, str]:
-    usual = {"content-type": _JSON if "json" in request else _FORM}
-    return {
-        name: value
-        for name, value in command.headers.items()
-        if value and not _DROPPED.fullmatch(name) and usual.get(name.lower()) != value.lower()
-        if not (name.lower() == "accept" and value.startswith("text/html"))
-    }
+def _headers(command: CurlCommand, request: dict[str, Any]) -> dict[str, str]:
+    """Return the headers that the job needs: those that are neither dropped nor sent by default."""
+    default_type = _JSON if "json" in request else _FORM
+
+    def is_needed(name: str, value: str) -> bool:
+        if name == "content-type":
+            return value.lower() != default_type
+        if name == "accept":
+            return not value.startswith("text/html")
+        return not _DROPPED_HEADERS.fullmatch(name)
+
+    return {name: value for name, value in command.headers.items() if value and is_needed(name.lower(), value)}
 
 
-def _with_secrets_hidden(request: dict[str, Any], command: Command) -> dict[str, Any]:
-    def by_name(place: Place, value: Any) -> Any:
-        return Hidden(str(value)) if secret_fields.is_secret_at(place, value) else value
+def _with_secrets_hidden(request: dict[str, Any], command: CurlCommand) -> dict[str, Any]:
+    """Add the headers, and mark the secrets: first by their names, then any value that repeats one of those."""
+
+    def by_name(path: Place, value: Any) -> Any:
+        return Hidden(str(value)) if secret_fields.is_secret_at(path, value) else value
 
     request = secret_fields.changed(request | {"headers": _headers(command, request)}, by_name)
     mask = _mask_of(request)
@@ -167,102 +207,95 @@ def _mask_of(request: dict[str, Any]) -> Mask:
 
 
 def _repeats_a_token(text: str, mask: Mask) -> bool:
-    """Sites send a cookie's token again, under any name."""
-    return len(text) >= _UNMISTAKABLE and mask.in_text(text) != text
+    """Tell whether a text contains a known secret. Sites send a cookie's token again, under any name."""
+    return len(text) >= _SHORTEST_REPEATED_TOKEN and mask.in_text(text) != text
 
 
 def _check_path(address: str, request: dict[str, Any]) -> None:
-    path, mask = unquote("/" + address.split("://")[-1].partition("/")[2]), _mask_of(request)
+    """Raise UsageError if the URL's path has a token, since that cannot move to the keyring."""
+    path = unquote("/" + address.split("://")[-1].partition("/")[2])
+    mask = _mask_of(request)
     if detection.has_known_token(path) or any(_repeats_a_token(part, mask) for part in path.split("/")):
         raise UsageError(
             tr(
-                "The address has a token in its path, which would have to stand in the job. "
+                "The address has a token in its path, which would have to be saved in the job file. "
                 "Use a request that sends it as a header or a parameter."
             )
         )
 
 
-@dataclass(frozen=True)
-class Adopted:
-    changes: Mapping[Key, Any]
-    notes: tuple[str, ...]
-    lack: str  # Why the request cannot be sent yet, and the way out.
-
-    def applied_to(self, job_text: str) -> str:
-        return editing.with_values(job_text, self.changes)
-
-
 def is_asked_by(pasted: Pasted, job: Job) -> bool:
-    """Tell whether the job makes this very request already, but for its headers and secrets."""
+    """Tell whether the job already makes this request, apart from its headers and secrets."""
 
-    def plain(body: Any) -> Any:
-        return request_fields.with_leaves(
-            body, lambda one: ... if isinstance(one, secret_fields.Hidden | dict) else one
-        )
+    def without_secrets(body: Any) -> Any:
+        return request_fields.with_leaves(body, lambda value: ... if isinstance(value, Hidden | dict) else value)
 
-    body = pasted.request.get("json", pasted.request.get("form", {} if "method" in pasted.request else None))
+    empty_body: Any = {} if "method" in pasted.request else None
+    body = pasted.request.get("json", pasted.request.get("form", empty_body))
     is_a_start = next(start_urls.expand(pasted.start)) in islice(job.start_urls(), _STARTS_COMPARED)
-    return is_a_start and plain(body) == plain(job.request.body)
+    return is_a_start and without_secrets(body) == without_secrets(job.request.body)
 
 
 def adopt(pasted: Pasted, job_text: str) -> Adopted:
-    """Make the request the job's own. A job that starts from a spreadsheet goes on doing so."""
+    """Save the secrets, and return the edits that make the job send this request.
+
+    A job that starts from a spreadsheet keeps its input.
+    """
     data = parse_toml(job_text)
-    changes: dict[Key, Any] = {("request", name): None for name in _REPLACED}
+    changes: dict[Key, Any] = {("request", name): None for name in _REPLACED_SETTINGS}
     if data.get("input", {}).get("file"):
         _check_origin(pasted, parse_job(job_text))
     else:
         changes["start",] = [pasted.start]
-    return _kept(pasted, pasted.request, job_text, changes, pasted.notes)
+    return _save_secrets(pasted, pasted.request, job_text, changes, pasted.notes)
 
 
 def renew(pasted: Pasted, job_text: str) -> Adopted:
-    """Take only the cookies and tokens. The job's start, its fields and its plain headers stay."""
+    """Replace only the job's cookies and tokens. Its start, its fields and its plain headers stay."""
     _check_origin(pasted, parse_job(job_text))
     if not pasted.hidden:
         raise UsageError(tr("The command has no cookie or token to renew the job's with. Log in, and copy it again."))
     table = secret_fields.parsed(parse_toml(job_text).get("request", {}))
-    known = {secret_fields.folded(place): place for place in secret_fields.by_place(table)}
-    for place, hidden in pasted.hidden.items():
-        *outer, last = known.get(secret_fields.folded(place), place)
+    known = {secret_fields.normalized_path(path): path for path in secret_fields.by_place(table)}
+    for path, hidden in pasted.hidden.items():
+        *outer, last = known.get(secret_fields.normalized_path(path), path)
         holder: Any = table
-        if place[0] in ("headers", "query"):
-            table.setdefault(place[0], {})
+        if path[0] in ("headers", "query"):
+            table.setdefault(path[0], {})
         with suppress(LookupError, TypeError):  # The job's body is not that of this request.
             for part in outer:
                 holder = holder[part]
             holder[last] = hidden
-    touched = {place[0] for place in pasted.hidden}
-    return _kept(pasted, {name: entry for name, entry in table.items() if name in touched}, job_text, {}, ())
+    touched = {path[0] for path in pasted.hidden}
+    return _save_secrets(pasted, {name: entry for name, entry in table.items() if name in touched}, job_text, {}, ())
 
 
 def _check_origin(pasted: Pasted, job: Job) -> None:
     if pasted.origin not in job.origins:
         raise UsageError(
             tr(
-                "The command asks {origin}, which the job's addresses do not spell out, so its headers would never be "
+                "The command goes to {origin}, which is not in the job's addresses, so its headers would never be "
                 "sent. Copy a request to the job's own site.",
                 origin=pasted.origin,
             )
         )
 
 
-def _kept(
+def _save_secrets(
     pasted: Pasted, table: dict[str, Any], job_text: str, changes: dict[Key, Any], notes: tuple[str, ...]
 ) -> Adopted:
+    """Save a table's secrets in the keyring, and return `changes` with the edits that put the table into the job."""
     earlier = secret_fields.parsed(parse_toml(job_text).get("request", {}))
-    named = secret_fields.named(table, earlier, [pasted.origin])
-    changes |= {("request", name): entry for name, entry in named.table.items()}
-    if "json" in named.table:
-        changes["request", "json"] = request_fields.json_for_toml(named.table["json"])
+    result = secret_fields.named(table, earlier, [pasted.origin])
+    changes |= {("request", name): entry for name, entry in result.table.items()}
+    if "json" in result.table:
+        changes["request", "json"] = request_fields.json_for_toml(result.table["json"])
     changes = {key: entry for key, entry in changes.items() if key[0] != "request" or entry != earlier.get(key[1])}
-    # Before the keyring is touched. The rest of the job may have faults of its own.
+    # Validate before the keyring changes, and in a new job, since this one may have errors of its own.
     parse_job(editing.with_values(editing.NEW_JOB, {("start",): [pasted.start]} | changes))
-    lack = named.keep_or_explain()
-    places = secret_fields.by_place(table).items()
-    what = dict.fromkeys(
-        secret_fields.name_of(at) for at, one in places if isinstance(one, secret_fields.Hidden) and one.value
-    )
-    if what and not lack:
-        notes = (secret_fields.kept_note(urls.host_of(pasted.origin), what), *notes)
-    return Adopted(changes, notes, lack)
+    problem = result.save_or_explain()
+    secrets = secret_fields.secret_values_in(table)
+    saved_fields = dict.fromkeys(secret_fields.field_name(path) for path, secret in secrets.items() if secret.value)
+    if saved_fields and not problem:
+        notes = (secret_fields.saved_note(urls.host_of(pasted.origin), saved_fields), *notes)
+    return Adopted(changes, notes, problem)

@@ -1,4 +1,4 @@
-"""What a job sends besides its URLs: headers, a body, and the secrets in them."""
+"""Reads a job's headers, secret parameters and body, and walks the values in a body."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from spidergui.core.job.validation import Key
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 _SECRET_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
-_NESTING = 50
+_MAX_NESTING = 50
 
 
 class Secret(NamedTuple):
@@ -35,6 +35,7 @@ def read_headers(value: object, key: Key) -> tuple[tuple[str, str | Secret], ...
 
 
 def read_query(value: object, key: Key) -> tuple[tuple[str, Secret], ...]:
+    """Read `[request] query`, in which each parameter names a secret."""
     given = validation.table(value, key)
     if plain := next((name for name, entry in given.items() if not isinstance(entry, dict)), None):
         raise JobError(
@@ -44,17 +45,18 @@ def read_query(value: object, key: Key) -> tuple[tuple[str, Secret], ...]:
 
 
 def read_form(value: object, key: Key) -> dict[str, Any]:
+    """Read a form's fields, each of which is a value, a secret, or a list of those."""
     for name, entry in validation.table(value, key).items():
-        for one in entry if isinstance(entry, list) else [entry]:
-            if isinstance(one, dict):
-                _secret(one, (*key, name))
-            elif not isinstance(one, str | int | float):
+        for item in entry if isinstance(entry, list) else [entry]:
+            if isinstance(item, dict):
+                _secret(item, (*key, name))
+            elif not isinstance(item, str | int | float):
                 raise JobError((*key, name), tr("must be text in quotes, a number, or a list of those."))
     return validation.table(value, key)
 
 
 def read_json(value: object, key: Key) -> Any:
-    """A text stands for the JSON that it spells, since TOML has no null."""
+    """Read a JSON body from a TOML table or, since TOML has no null, from JSON text."""
     if isinstance(value, str):
         try:
             value = json.loads(value)
@@ -67,28 +69,36 @@ def read_json(value: object, key: Key) -> Any:
 
 
 def secret_in(value: object) -> Secret | None:
-    """An API's own field may be called "secret" too. Then it holds a secret's table, and no name."""
+    """Return the secret that a `{ secret = "name" }` table refers to, or None for any other value.
+
+    An API's own field may be called "secret" too. Its value is then such a table, and not a name.
+    """
     name = value.get("secret") if isinstance(value, dict) and len(value) == 1 else None
     return Secret(name) if isinstance(name, str) else None
 
 
 def json_for_toml(body: Any) -> Any:
-    """Return what `read_json` reads as this body."""
+    """Return a JSON body as a job file holds it. This is the inverse of `read_json`."""
     return json.dumps(body, ensure_ascii=False) if None in leaves(body) else body
 
 
 def leaves(body: Any) -> Iterator[Any]:
     """Yield the plain values and the secrets in a body."""
-    for entry in body.values() if isinstance(body, dict) else body or ():
-        yield from leaves(entry) if _holds_more(entry) else [secret_in(entry) or entry]
+    entries = body.values() if isinstance(body, dict) else body
+    for entry in entries or ():
+        if _is_container(entry):
+            yield from leaves(entry)
+        else:
+            yield secret_in(entry) or entry
 
 
 def named_secrets(body: Any, name: str = "") -> Iterator[tuple[str, Secret]]:
     """Yield the secrets in a body, each with the name of its field."""
-    for field, entry in body.items() if isinstance(body, dict) else ((name, one) for one in body or ()):
+    entries = body.items() if isinstance(body, dict) else [(name, item) for item in body or ()]
+    for field, entry in entries:
         if secret := secret_in(entry):
             yield field, secret
-        elif _holds_more(entry):
+        elif _is_container(entry):
             yield from named_secrets(entry, field)
 
 
@@ -96,24 +106,25 @@ def with_leaves(body: Any, change: Callable[[Any], Any]) -> Any:
     """Return a body with each plain value, and each secret's table, put through a function."""
 
     def changed(entry: Any) -> Any:
-        return with_leaves(entry, change) if _holds_more(entry) else change(entry)
+        return with_leaves(entry, change) if _is_container(entry) else change(entry)
 
     if isinstance(body, dict):
         return {name: changed(entry) for name, entry in body.items()}
     return body and list(map(changed, body))
 
 
-def _holds_more(entry: object) -> bool:
+def _is_container(entry: object) -> bool:
     return isinstance(entry, dict | list) and not secret_in(entry)
 
 
 def _check_json(value: object, key: Key, depth: int) -> None:
-    if depth > _NESTING:
-        raise JobError(key, tr("its brackets nest deeper than the limit of {nesting}.", nesting=_NESTING))
+    if depth > _MAX_NESTING:
+        raise JobError(key, tr("its brackets nest deeper than the limit of {nesting}.", nesting=_MAX_NESTING))
     if depth and secret_in(value):
         _secret(value, key)
     elif isinstance(value, dict | list):
-        for entry in (*value, *value.values()) if isinstance(value, dict) else value:
+        entries = [*value.keys(), *value.values()] if isinstance(value, dict) else value
+        for entry in entries:
             _check_json(entry, key, depth + 1)
     elif not (isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value))):
         raise JobError(key, tr("JSON has no value such as {value}. Put it in quotes.", value=validation.quoted(value)))
@@ -129,7 +140,7 @@ def _header(name: str, value: object, key: Key) -> tuple[str, str | Secret]:
     if not _HEADER_NAME.fullmatch(name):
         raise JobError(key, tr("a header's name may hold only letters, digits and hyphens."))
     if name.lower() in _FRAMING_HEADERS:
-        raise JobError(key, tr("this header is worked out for each request. Remove it."))
+        raise JobError(key, tr("this header is set automatically for each request. Remove it."))
     if isinstance(value, dict):
         return name, _secret(value, key)
     text = validation.text(value, key).strip()

@@ -1,6 +1,6 @@
-"""Moving the secrets in a request or a typed address into the keyring, so that the job only names them.
+"""Moves the secrets in a request or a typed address into the keyring, so that the job holds only their names.
 
-A table here is `[request]` or a part of it, with `json` parsed.
+A table here is `[request]` or a part of it, with `json` decoded. A path leads to one value in such a table.
 """
 
 import json
@@ -23,83 +23,97 @@ from spidergui.core.job.validation import Key
 from spidergui.core.secrets import detection, keyring
 
 Place = tuple[str | int, ...]  # Such as ("headers", "Cookie") or ("json", "auth", "token").
-_MOST_SECRETS = 50
-_SHORTEST_PIN = 1000
+_MAX_SECRETS = 50
+_SMALLEST_PIN = 1000
+_WORD = re.compile(r"[a-z][a-z0-9]*")
 
 
 @dataclass(frozen=True)
 class Hidden:
-    """A secret on its way to the keyring. Without a value, it is one that the user has yet to enter."""
+    """A secret's value, before it is saved in the keyring. It is empty if the user has yet to enter it."""
 
     value: str = field(repr=False)
 
 
-def changed(table: Any, change: Callable[[Place, Any], Any], place: Place = ()) -> Any:
+def changed(table: Any, change: Callable[[Place, Any], Any], path: Place = ()) -> Any:
     """Return a copy with each value, and each secret's table, put through a function."""
     if isinstance(table, list):
-        return [changed(entry, change, (*place, index)) for index, entry in enumerate(table)]
-    if isinstance(table, dict) and not (len(place) > 1 and secret_in(table)):  # A form may have a field "secret".
-        return {name: changed(entry, change, (*place, name)) for name, entry in table.items()}
-    return change(place, table)
+        return [changed(entry, change, (*path, index)) for index, entry in enumerate(table)]
+    if isinstance(table, dict) and not (len(path) > 1 and secret_in(table)):  # A form may have a field "secret".
+        return {name: changed(entry, change, (*path, name)) for name, entry in table.items()}
+    return change(path, table)
 
 
 def by_place(table: Any) -> dict[Place, Any]:
+    """Flatten a table into its values, each under its path."""
     found: dict[Place, Any] = {}
     changed(table, found.__setitem__)
     return found
 
 
 def parsed(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a copy of a table in which `json`, if it is JSON text, is decoded."""
     if isinstance(text := table.get("json"), str):
         with suppress(ValueError, RecursionError):
             return {**table, "json": json.loads(text)}
     return dict(table)
 
 
-def name_of(place: Place) -> str:
-    return next(part for part in reversed(place) if isinstance(part, str))
+def field_name(path: Place) -> str:
+    """Return the name of the header or field at a path, skipping any list indexes."""
+    return next(part for part in reversed(path) if isinstance(part, str))
 
 
-def folded(place: Place) -> Place:
-    """Browsers differ in the letter case of headers."""
-    return tuple(str(part).lower() for part in place) if place[0] == "headers" else place
+def normalized_path(path: Place) -> Place:
+    """Return a path for comparing, with a header's name in lower case, since browsers differ in that."""
+    return tuple(str(part).lower() for part in path) if path[0] == "headers" else path
 
 
-def is_secret_at(place: Place, value: object) -> bool:
-    if type(value) is int and value >= _SHORTEST_PIN:
+def is_secret_at(path: Place, value: object) -> bool:
+    """Tell whether a value looks like a secret, given the name of its header or field."""
+    if type(value) is int and value >= _SMALLEST_PIN:
         value = str(value)
     if not isinstance(value, str):
         return False
-    return (detection.is_secret_header if place[0] == "headers" else detection.is_secret)(name_of(place), value)
+    is_secret = detection.is_secret_header if path[0] == "headers" else detection.is_secret
+    return is_secret(field_name(path), value)
+
+
+def secret_values_in(table: Mapping[str, Any]) -> dict[Place, Hidden]:
+    """Return the secrets in a table that have not been given a name yet."""
+    return {path: value for path, value in by_place(table).items() if isinstance(value, Hidden)}
 
 
 def checked_values(table: Mapping[str, Any]) -> list[str]:
-    """Return the hidden values, or raise UsageError if they cannot all be kept."""
-    values = {place: one.value for place, one in by_place(table).items() if isinstance(one, Hidden) and one.value}
-    if len(values) > _MOST_SECRETS:
+    """Return the values of a table's secrets, or raise UsageError if they cannot all be saved."""
+    values = {path: secret.value for path, secret in secret_values_in(table).items() if secret.value}
+    if len(values) > _MAX_SECRETS:
         raise UsageError(
-            tr("The request has more than the limit of {most_secrets} secrets.", most_secrets=_MOST_SECRETS)
+            tr("The request has more than the limit of {most_secrets} secrets.", most_secrets=_MAX_SECRETS)
         )
-    for place, value in values.items():
-        keyring.check_value(shortened(name_of(place), 40), value)
+    for path, value in values.items():
+        keyring.check_value(shortened(field_name(path), 40), value)
     return list(values.values())
 
 
 @dataclass(frozen=True)
-class Named:
-    table: dict[str, Any]  # Fit for a job.
+class NamedSecrets:
+    """A table that refers to its secrets by name, and the values to save under those names."""
+
+    table: dict[str, Any]  # As the job file will have it.
     values: dict[str, keyring.StoredSecret]  # By name.
 
     def keep(self) -> None:
-        for name, kept in self.values.items():
-            if kept.value:
-                keyring.keep_secret(name, kept.value, kept.origin)
+        """Save the values in the keyring."""
+        for name, stored in self.values.items():
+            if stored.value:
+                keyring.keep_secret(name, stored.value, stored.origin)
 
-    def keep_or_explain(self) -> str:
-        """Keep the values. If the request cannot be sent yet, return why not, and the way out."""
+    def save_or_explain(self) -> str:
+        """Save the values. If the request cannot be sent yet, return why not and what to do."""
         try:
             self.keep()
-            missing = [name for name, kept in self.values.items() if not (kept.value or keyring.kept_secret(name))]
+            missing = [name for name, stored in self.values.items() if not (stored.value or keyring.kept_secret(name))]
         except keyring.NoKeyringError as error:
             return tr(
                 "{error} So the job has only the names of its secrets. "
@@ -107,71 +121,89 @@ class Named:
                 error=error,
                 variables=", ".join(map(keyring.variable_for, self.values)),
             )
-        lack = tr(
-            "There is only a stand-in for {names}. "
+        if not missing:
+            return ""
+        return tr(
+            "There is only a placeholder for {names}. "
             "Enter the whole value, with any “Bearer”, in Settings or with `spidergui secret set`.",
             names=", ".join(missing),
         )
-        return lack if missing else ""
 
 
-def kept_note(host: str, names: Iterable[str]) -> str:
+def saved_note(host: str, names: Iterable[str]) -> str:
+    """Return the sentence that tells the user which secrets were saved."""
     return tr("Kept in the system's keyring, for {host} alone: {names}.", host=host, names=", ".join(names))
 
 
-def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequence[str]) -> Named:
-    """Give each hidden value a name. This asks the keyring, but changes nothing in it.
+def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequence[str]) -> NamedSecrets:
+    """Replace each secret's value in a table by a name. This reads the keyring, but does not change it.
 
-    A name that the job had in the same place is used again, unless it is kept for another origin. A new one is for
-    the first origin, and ends at random, so that it is also free on the computer of whoever gets the job by mail.
+    A name that the job had at the same path is used again, unless it is saved for another origin. A new secret is for
+    the first origin.
     """
     checked_values(table)
-    known = {folded(place): one.name for place, value in by_place(earlier).items() if (one := secret_in(value))}
+    earlier_secrets = {
+        normalized_path(path): secret_in(value) for path, value in by_place(earlier).items() if secret_in(value)
+    }
     values: dict[str, keyring.StoredSecret] = {}
 
-    def names_for(place: Place) -> Iterator[str]:
-        yield from filter(None, [known.get(folded(place))])
-        site, what = (re.findall(r"[a-z][a-z0-9]*", one.lower()) for one in (urls.site_of(origins[0]), name_of(place)))
-        while True:
-            yield "-".join(filter(None, ("-".join(site[:2])[:30], "-".join(what)[:30], secrets.token_hex(2))))
-
-    def name_it(place: Place, value: Any) -> Any:
+    def with_name(path: Place, value: Any) -> Any:
         if not isinstance(value, Hidden):
             return value
-        for name in names_for(place):
-            kept = values.get(name) or kept_if_any(name)
-            is_own = name == known.get(folded(place)) and (name not in values or values[name].value == value.value)
-            if kept is None or (is_own and kept.origin in origins):
+        secret = earlier_secrets.get(normalized_path(path))
+        earlier_name = secret.name if secret else ""
+        for name in _candidate_names(earlier_name, origins[0], field_name(path)):
+            stored = values.get(name) or _stored_if_available(name)
+            has_other_value = name in values and values[name].value != value.value
+            if stored is None or (name == earlier_name and not has_other_value and stored.origin in origins):
                 break
-        values[name] = keyring.StoredSecret(value.value, kept.origin if kept else origins[0])
+        values[name] = keyring.StoredSecret(value.value, stored.origin if stored else origins[0])
         return {"secret": name}
 
-    return Named(changed(table, name_it), values)
+    return NamedSecrets(changed(table, with_name), values)
 
 
-def kept_if_any(name: str) -> keyring.StoredSecret | None:
-    with suppress(keyring.NoKeyringError):  # Keeping it will say so.
+def _candidate_names(earlier_name: str, origin: str, field: str) -> Iterator[str]:
+    """Yield a secret's earlier name, if it has one, and then new names without end.
+
+    These end in random digits, so that they are also free on the computer of whoever gets the job by mail.
+    """
+    if earlier_name:
+        yield earlier_name
+    site_words = _WORD.findall(urls.site_of(origin).lower())[:2]
+    field_words = _WORD.findall(field.lower())
+    parts = ["-".join(words)[:30] for words in (site_words, field_words) if words]
+    while True:
+        yield "-".join([*parts, secrets.token_hex(2)])
+
+
+def _stored_if_available(name: str) -> keyring.StoredSecret | None:
+    with suppress(keyring.NoKeyringError):  # Saving the secret will report that.
         return keyring.kept_secret(name)
     return None
 
 
 @dataclass(frozen=True)
 class TypedAddresses:
+    """Addresses that the user typed, with their API keys taken out as secrets."""
+
     addresses: list[str]  # Without the keys that moved.
     changes: dict[Key, Any]  # The entries under `[request] query` that name those.
-    secrets: Named
+    secrets: NamedSecrets
 
     def keep(self) -> tuple[str, str]:
-        """Put the keys into the keyring. Return a note on that, and why the job cannot run yet, if it cannot."""
-        lack, warning = self.secrets.keep_or_explain(), url_keys.left_in_warning(self.addresses)
-        if lack or not self.changes:
-            return warning, lack
-        hosts = dict.fromkeys(urls.host_of(kept.origin) for kept in self.secrets.values.values())
-        return f"{kept_note(listed(hosts), [key[-1] for key in self.changes])} {warning}".strip(), ""
+        """Save the keys in the keyring. Return a note on that, and why the job cannot run yet, if it cannot."""
+        problem = self.secrets.save_or_explain()
+        warning = url_keys.left_in_warning(self.addresses)
+        if problem or not self.changes:
+            return warning, problem
+        hosts = dict.fromkeys(urls.host_of(stored.origin) for stored in self.secrets.values.values())
+        note = saved_note(listed(hosts), [key[-1] for key in self.changes])
+        return f"{note} {warning}".strip(), ""
 
 
 def name_keys(addresses: Sequence[str], job_text: str) -> TypedAddresses:
-    """Take the keys out of what are to be a job's addresses. This asks the keyring, but changes nothing in it.
+    """Take the API keys out of a job's new addresses. This reads the keyring, but does not change it.
 
     Raise UsageError for a key that would replace the one that another of the addresses is sent with.
     """
@@ -182,24 +214,24 @@ def name_keys(addresses: Sequence[str], job_text: str) -> TypedAddresses:
     values: dict[str, keyring.StoredSecret] = {}
     for name, key in keys.items():
         if secret := secret_in(earlier["query"].get(name)):
-            _check_not_in_use(name, key, kept_if_any(secret.name), addresses)
-        hidden = Hidden("" if detection.is_stand_in(key.value) else key.value)
-        result = named({"query": {name: hidden}}, earlier, [key.origin])
+            _check_not_in_use(name, key, _stored_if_available(secret.name), addresses)
+        value = Hidden("" if detection.is_stand_in(key.value) else key.value)
+        result = named({"query": {name: value}}, earlier, [key.origin])
         changes["request", "query", name] = result.table["query"][name]
         values |= result.values
-    return TypedAddresses(plain, changes, Named({}, values))
+    return TypedAddresses(plain, changes, NamedSecrets({}, values))
 
 
-def _check_not_in_use(name: str, key: UrlKey, kept: keyring.StoredSecret | None, addresses: Sequence[str]) -> None:
-    if kept is None or kept == keyring.StoredSecret(key.value, key.origin):
+def _check_not_in_use(name: str, key: UrlKey, stored: keyring.StoredSecret | None, addresses: Sequence[str]) -> None:
+    if stored is None or stored == keyring.StoredSecret(key.value, key.origin):
         return
-    others = (one for one in addresses if name not in dict(url_keys.parameters_of(one)))
-    if kept.origin in map(url_keys.only_origin_of, others):
+    others = (address for address in addresses if name not in dict(url_keys.parameters_of(address)))
+    if stored.origin in map(url_keys.only_origin_of, others):
         raise UsageError(
             tr(
                 'The job sends another "{name}" with its other addresses at {host}. To replace it for all, renew it '
                 "under Secret parameters. To give each address its own, remove it there.",
                 name=name,
-                host=urls.host_of(kept.origin),
+                host=urls.host_of(stored.origin),
             )
         )

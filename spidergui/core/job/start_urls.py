@@ -1,4 +1,4 @@
-"""Start URLs, and the ranges in them."""
+"""Validates start URLs, and expands the ranges in them, such as [1-20]."""
 
 import itertools
 import math
@@ -12,6 +12,7 @@ from spidergui.core.job import validation
 from spidergui.core.secrets import detection
 
 _RANGE = re.compile(r"\[(\d{1,18})-(\d{1,18})(?::(\d{1,18}))?\]", re.ASCII)
+AUTHORITY = re.compile(r"(?:[^/?#]*//)?[^/?#]*")  # The scheme and host of an address as it was typed.
 _KEY = ("start",)
 
 
@@ -26,7 +27,7 @@ def read_start(value: object) -> tuple[str, ...]:
             raise JobError(
                 _KEY, tr("an address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
             )
-        ranges = [_numbers(match) for match in _RANGE.finditer(pattern)]
+        ranges = [_range_of(match) for match in _RANGE.finditer(pattern)]
         total += math.prod(map(len, ranges))
         if total > limits.START_URLS:
             raise JobError(
@@ -34,7 +35,7 @@ def read_start(value: object) -> tuple[str, ...]:
             )
         for end in (0, -1) if ranges else (0,):
             try:
-                urls.from_typed(_template(pattern).format(*(numbers[end] for numbers in ranges)))
+                urls.from_typed(_format_string(pattern).format(*(numbers[end] for numbers in ranges)))
             except ValueError as error:
                 shown = without_credentials(pattern)
                 raise JobError(_KEY, tr("{name} {error}.", name=validation.quoted(shown), error=error)) from None
@@ -42,7 +43,7 @@ def read_start(value: object) -> tuple[str, ...]:
 
 
 def without_credentials(address: str) -> str:
-    """Return a faulty address as a message may quote it."""
+    """Mask the tokens, user name and password in an address, so that a message can quote it."""
     for token in detection.tokens_inside(address):
         address = address.replace(f"={token}", "=…")
     return re.sub(r"[^/]*@", "…@", address)
@@ -53,25 +54,26 @@ def has_range(pattern: str) -> bool:
 
 
 def expand(pattern: str, *, keeps_route: bool = False) -> Iterator[str]:
-    template = _template(pattern)
-    for numbers in itertools.product(*map(_numbers, _RANGE.finditer(pattern))):
+    """Yield the URL for each combination of the numbers in an entry's ranges."""
+    template = _format_string(pattern)
+    for numbers in itertools.product(*map(_range_of, _RANGE.finditer(pattern))):
         yield urls.from_typed(template.format(*numbers), keeps_route=keeps_route)
 
 
 def origins(pattern: str) -> set[str]:
-    """Return the origins that an entry spells out, without going through the ranges in its path."""
-    authority = re.match(r"(?:[^/?#]*//)?[^/?#]*", pattern)
+    """Return the origins of an entry's URLs, without expanding the ranges in its path."""
+    authority = AUTHORITY.match(pattern)
     assert authority
     return {urls.origin_of(url) for url in expand(authority[0] if has_range(pattern) else pattern)}
 
 
-def _numbers(match: re.Match[str]) -> range:
+def _range_of(match: re.Match[str]) -> range:
     first, last, step = int(match[1]), int(match[2]), int(match[3] or 1)
     if last < first or step == 0:
         raise JobError(_KEY, tr("the range {match} must count upwards, like [1-20] or [0-90:10].", match=match[0]))
     return range(first, last + 1, step)
 
 
-def _template(pattern: str) -> str:
+def _format_string(pattern: str) -> str:
     """Turn each range into a format field that is as wide as its first number."""
     return _RANGE.sub(lambda match: f"{{:0{len(match[1])}}}", pattern.replace("{", "{{").replace("}", "}}"))

@@ -16,7 +16,6 @@ FILE_FIELDS = ("filename", "ext")
 EXPORT_FIELDS = ("date", "time")
 EXPORT_ENDINGS = (".csv", ".xlsx", ".jsonl")
 USUAL_SAVE_AS = "files/{filename}"
-_AUTHORITY = re.compile(r"(?:[^/?#]*//)?[^/?#]*")
 
 
 def fields_in(template: str) -> list[str]:
@@ -24,25 +23,28 @@ def fields_in(template: str) -> list[str]:
 
 
 def filled(template: str, value_of: Callable[[str], str]) -> str:
+    """Replace each field by the value for its name."""
     return FIELD.sub(lambda field: value_of(field[1]), template)
 
 
 def address_parts(template: str) -> tuple[str, list[str], str]:
     """Split an input's address into the site or the field that it begins with, its path's segments and its query."""
     masked = FIELD.sub(lambda field: "x" * len(field[0]), template)  # A column may be called "Name/URL?".
-    head = FIELD.match(template) or _AUTHORITY.match(masked)
+    head = FIELD.match(template) or start_urls.AUTHORITY.match(masked)
     path_at = head.end() if head else 0
     query_at = path_at + len(re.split("[?#]", masked[path_at:])[0])
-    cuts = [path_at - 1, *(at for at in range(path_at, query_at) if masked[at] in "/\\"), query_at]
-    return template[:path_at], [template[cut + 1 : end] for cut, end in pairwise(cuts)], template[query_at:]
+    slashes = [index for index in range(path_at, query_at) if masked[index] in "/\\"]
+    segments = [template[slash + 1 : end] for slash, end in pairwise([path_at - 1, *slashes, query_at])]
+    return template[:path_at], segments, template[query_at:]
 
 
 def check_input_address(template: str, key: Key) -> str:
+    """Return an input's address template, or raise JobError if it cannot give valid URLs."""
     shape = filled(template, lambda _: "\0")
-    if "{" in shape.partition("?")[0] or "{}" in shape or "｛" in shape or shape.count("{") != shape.count("}"):
+    if _has_stray_braces(shape):
         raise JobError(key, tr("a field is a column's name between plain braces, such as {{Website}}."))
     if "\0" in shape.partition("#")[2] and not urls.route_of(shape):
-        raise JobError(key, tr("what follows # is never sent to the site, so a field cannot stand there."))
+        raise JobError(key, tr("what follows # is never sent to the site, so a field cannot be used there."))
     if not fields_in(template) and not re.search(r"[./:]", template):
         raise JobError(key, tr("a column's name goes between braces: {{{template}}}.", template=template))
     if start_urls.has_range(shape):
@@ -50,18 +52,23 @@ def check_input_address(template: str, key: Key) -> str:
     try:
         urls.from_typed(filled(template, lambda _: "1.example"))
     except ValueError as error:
-        raise JobError(
-            key, tr("{name} {error}.", name=validation.quoted(re.sub(r"[^/]*@", "…@", template)), error=error)
-        ) from None
+        shown = validation.quoted(re.sub(r"[^/]*@", "…@", template))
+        raise JobError(key, tr("{name} {error}.", name=shown, error=error)) from None
     return template
 
 
+def _has_stray_braces(shape: str) -> bool:
+    """Tell whether an address without its fields still has braces, other than balanced ones in its query."""
+    return "{" in shape.partition("?")[0] or "{}" in shape or "｛" in shape or shape.count("{") != shape.count("}")
+
+
 def has_field_in_route(template: str) -> bool:
+    """Tell whether a field is in the address's #/route."""
     return "\0" in urls.route_of(filled(template, lambda _: "\0"))
 
 
 def origin_spelled_in(template: str) -> str:
-    """Return the origin of an input's address, or nothing where the spreadsheet has a say in it."""
+    """Return the origin of an input's address, or "" if it depends on the spreadsheet's cells."""
     authority = address_parts(template)[0]
     return urls.origin_of(urls.from_typed(authority)) if authority and "{" not in authority else ""
 
@@ -84,6 +91,7 @@ def check_path(template: str, key: Key, known: Collection[str] | None) -> str:
 
 
 def check_export_name(template: str, key: Key) -> str:
+    """Check the name of a scheduled export's file, and return it with forward slashes."""
     if not template.lower().endswith(EXPORT_ENDINGS):
         raise JobError(
             key, tr("the file's ending picks the format, and must be one of {names}.", names=", ".join(EXPORT_ENDINGS))

@@ -1,8 +1,8 @@
-"""Checks that every table of a job file shares."""
+"""Type checks for the values in a job file. Each returns the value, or raises JobError at the given key."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 from spidergui.core.base.errors import JobError, StrayKeyError
 from spidergui.core.base.text import shortened
@@ -12,13 +12,14 @@ Key = tuple[str, ...]
 
 
 def quoted(value: object) -> str:
+    """Format a value for a message, as TOML would write it."""
     if isinstance(value, bool):
         return str(value).lower()
     return f'"{shortened(value, 80)}"' if isinstance(value, str) else shortened(str(value), 80)
 
 
 def nearest(word: object, choices: Iterable[str]) -> str:
-    """Return a sentence that offers the nearest valid spelling, or else all of them."""
+    """Return a sentence that suggests the closest choice, or else lists them all."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if close := get_close_matches(str(word).casefold()[:100], by_folded, n=1):
         return tr('Did you mean "{name}"?', name=by_folded[close[0]])
@@ -26,6 +27,7 @@ def nearest(word: object, choices: Iterable[str]) -> str:
 
 
 def table(value: object, key: Key, known: Collection[str] | None = None) -> dict[str, Any]:
+    """Read a table. With `known`, any other key is an error."""
     if not isinstance(value, dict):
         raise JobError(key, tr("must be a table of keys and values, not {value}.", value=quoted(value)))
     for name in value:
@@ -41,7 +43,7 @@ def text(value: object, key: Key) -> str:
 
 
 def texts(value: object, key: Key) -> tuple[str, ...]:
-    """Read a list of texts. A single text stands for a list of one, and blank entries for nothing."""
+    """Read a list of texts. A single text counts as a list of one, and blank entries are dropped."""
     items = (text(item, key) for item in (value if isinstance(value, list) else [value]))
     return tuple(item for item in items if item.strip())
 
@@ -61,7 +63,8 @@ def choice(value: object, key: Key, choices: Collection[str]) -> str:
 
 
 def number(value: object, key: Key, least: float, most: float, *, whole: bool) -> Any:
-    if isinstance(value, bool) or not isinstance(value, int if whole else int | float) or not least <= value <= most:
+    is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
+    if not (is_number and least <= cast(float, value) <= most):
         kind = tr("a whole number") if whole else tr("a number")
         raise JobError(
             key,

@@ -1,4 +1,4 @@
-"""Secrets, which live in the system's keyring or the environment, each with the origin that it is for."""
+"""Reads and writes secrets in the system's keyring, which environment variables can override."""
 
 import json
 import os
@@ -15,39 +15,43 @@ from spidergui.core.base.translation import tr
 
 LONGEST_SECRET = 65_536
 _SERVICE = "SpiderGUI"
-_PART = 1000  # Windows takes at most 1,280 characters in one entry, and a browser's cookies are often more.
+_PART_LENGTH = 1000  # Windows takes at most 1,280 characters in one entry, and a browser's cookies are often more.
 
 
 class NoKeyringError(SpiderError):
-    pass
+    """The keyring is missing, locked or failing."""
 
 
 @dataclass(frozen=True)
 class StoredSecret:
+    """A secret's value, and the only origin that it may be sent to."""
+
     value: str = field(repr=False)
-    origin: str  # Nothing for one from the environment that names none: it is for the job's own origins.
+    origin: str  # Empty if the environment gives none, which means the job's own origins.
 
 
 def variable_for(name: str) -> str:
+    """Return the name of the environment variable that overrides a secret."""
     return "SPIDERGUI_SECRET_" + name.upper().replace("-", "_")
 
 
 def find_secret(name: str) -> StoredSecret:
+    """Return a secret from the environment or else the keyring, or raise UsageError."""
     variable = variable_for(name)
     if value := os.environ.get(variable, "").strip():
         return StoredSecret(value, _origin_in(f"{variable}_ORIGIN"))
     try:
-        kept = kept_secret(name)
+        stored = kept_secret(name)
     except NoKeyringError as error:
         raise UsageError(
             tr(
-                'The secret "{name}" cannot be had. {error} Set {variable} instead.',
+                'The secret "{name}" cannot be read. {error} Set {variable} instead.',
                 name=name,
                 error=error,
                 variable=variable,
             )
         ) from None
-    if kept is None:
+    if stored is None:
         raise UsageError(
             tr(
                 'The secret "{name}" is not in the keyring of this computer. '
@@ -56,12 +60,13 @@ def find_secret(name: str) -> StoredSecret:
                 variable=variable,
             )
         )
-    return kept
+    return stored
 
 
 def kept_secret(name: str) -> StoredSecret | None:
+    """Return a secret from the keyring, or None if it is not there."""
     with _keyring() as keyring:
-        text = "".join(_parts(keyring, name))
+        text = "".join(_read_parts(keyring, name))
     try:
         return StoredSecret(**json.loads(text))
     except (ValueError, TypeError):
@@ -69,18 +74,20 @@ def kept_secret(name: str) -> StoredSecret | None:
 
 
 def keep_secret(name: str, value: str, origin: str) -> None:
+    """Save a secret in the keyring, split over several entries if it is long, and check that it reads back."""
     check_value(name, value)
     text = json.dumps({"value": value, "origin": origin})
-    starts = range(0, len(text), _PART)
+    starts = range(0, len(text), _PART_LENGTH)
     with _keyring() as keyring:
         for number, start in enumerate(starts):
-            keyring.set_password(_SERVICE, _entry(name, number), text[start : start + _PART])
+            keyring.set_password(_SERVICE, _entry_name(name, number), text[start : start + _PART_LENGTH])
         _delete_parts(keyring, name, len(starts))
     if kept_secret(name) != StoredSecret(value, origin):
-        raise NoKeyringError(tr("The system's keyring is switched off: it keeps nothing."))
+        raise NoKeyringError(tr("The system's keyring is switched off: it saves nothing."))
 
 
 def check_value(name: str, value: str) -> None:
+    """Raise UsageError unless a secret's value can be sent in a header."""
     if not value or BREAKS_A_HEADER.search(value) or re.search(r"[\ud800-\udfff]", value):
         raise UsageError(tr('The secret "{name}" must be one line of text, without control characters.', name=name))
     if len(value) > LONGEST_SECRET:
@@ -94,38 +101,40 @@ def check_value(name: str, value: str) -> None:
 
 
 def forget_secret(name: str) -> bool:
-    """Return whether there was one."""
+    """Delete a secret from the keyring, and return whether it was there."""
     with _keyring() as keyring:
         return _delete_parts(keyring, name, 0)
 
 
 def _delete_parts(keyring: Any, name: str, first: int) -> bool:
-    numbers = range(first, len(list(_parts(keyring, name))))
+    numbers = range(first, len(list(_read_parts(keyring, name))))
     for number in reversed(numbers):
-        keyring.delete_password(_SERVICE, _entry(name, number))
+        keyring.delete_password(_SERVICE, _entry_name(name, number))
     return bool(numbers)
 
 
-def _parts(keyring: Any, name: str) -> Iterator[str]:
+def _read_parts(keyring: Any, name: str) -> Iterator[str]:
     number = 0
-    while (part := keyring.get_password(_SERVICE, _entry(name, number))) is not None:
+    while (part := keyring.get_password(_SERVICE, _entry_name(name, number))) is not None:
         yield part
         number += 1
 
 
-def _entry(name: str, number: int) -> str:
+def _entry_name(name: str, number: int) -> str:
     return f"{name.lower()} (part {number + 1})" if number else name.lower()
 
 
 def _origin_in(variable: str) -> str:
+    typed = os.environ.get(variable)
     try:
-        return urls.origin_of(urls.from_typed(typed)) if (typed := os.environ.get(variable)) else ""
+        return urls.origin_of(urls.from_typed(typed)) if typed else ""
     except ValueError as error:
         raise UsageError(tr("{name} {error}.", name=variable, error=error)) from None
 
 
 @contextmanager
 def _keyring() -> Iterator[Any]:
+    """Yield the keyring library, and turn its errors into NoKeyringError."""
     import keyring
     from keyring import errors
 

@@ -1,4 +1,4 @@
-"""A login's cookies, and where they are kept: in the keyring, or without one in a file that only the user can read."""
+"""Saves and loads logins: in the keyring or, without one, in a file that only the user can read."""
 
 import json
 import os
@@ -14,15 +14,16 @@ from platformdirs import user_data_path
 from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError, UsageError
 from spidergui.core.base.translation import tr
-from spidergui.core.base.urls import NO_START
 from spidergui.core.secrets import keyring
 
 
 class NotLoggedInError(UsageError):
-    pass
+    """The job needs a login, and none is saved."""
 
 
 class LoginCookie(NamedTuple):
+    """A cookie from the login window."""
+
     name: str
     value: str
     domain: str  # With a dot in front, it is for the subdomains too.
@@ -32,6 +33,7 @@ class LoginCookie(NamedTuple):
     expires: int | None = None
 
     def is_for(self, site: str) -> bool:
+        """Tell whether the cookie is sent to a site, with or without "www."."""
         name = site.partition(":")[0]
         if self.domain.startswith("."):
             return f".www.{name}".endswith(self.domain)
@@ -40,6 +42,8 @@ class LoginCookie(NamedTuple):
 
 @dataclass(frozen=True)
 class Login:
+    """The cookies that logging in produced, and the sites that they are for."""
+
     sites: tuple[str, ...]  # As `urls.site_of` gives them.
     cookies: tuple[LoginCookie, ...] = field(repr=False)
     user_agent: str  # Some sites tie a login to it.
@@ -52,34 +56,45 @@ class Login:
             return True
         name, _, port = site.partition(":")
         shares_port = any(own.partition(":")[2] == port for own in self.sites)
-        return shares_port and any(f".{name}".endswith(one.domain) for one in self.cookies if one.domain[0] == ".")
+        shared_domains = (cookie.domain for cookie in self.cookies if cookie.domain[0] == ".")
+        return shares_port and any(f".{name}".endswith(domain) for domain in shared_domains)
 
 
 def keep_login(address: str, login: Login) -> None:
-    text, path = json.dumps(astuple(login)), _file_for(address)
+    """Save a login in place of any earlier one at the same site."""
+    text = json.dumps(astuple(login))
+    path = _file_for(address)
     try:
         keyring.keep_secret(_name_for(address), text, "login:")  # No origin is that, so no job can send it as a secret.
     except SpiderError:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        with open(draft, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        temporary = path.with_suffix(f".{os.getpid()}")
+        with open(temporary, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(text)
-        draft.replace(path)
+        temporary.replace(path)
     else:
         path.unlink(missing_ok=True)
 
 
 def add_login(address: str, login: Login) -> None:
-    """Jobs for different sites may log in at the same address, and one must not log the others out."""
+    """Save a login, merged with what an earlier one at the same address has for other sites.
+
+    Jobs for different sites may log in at the same address, and one must not log the others out.
+    """
     earlier = find_login(address)
-    if earlier and (others := tuple(site for site in earlier.sites if not login.covers(site))):
-        kept = (one for one in earlier.cookies if not any(map(one.is_for, login.sites)))
-        login = replace(login, sites=login.sites + others, cookies=(*kept, *login.cookies))
+    other_sites = tuple(site for site in earlier.sites if not login.covers(site)) if earlier else ()
+    if earlier and other_sites:
+        other_cookies = tuple(cookie for cookie in earlier.cookies if not any(map(cookie.is_for, login.sites)))
+        login = replace(login, sites=login.sites + other_sites, cookies=other_cookies + login.cookies)
     try:
         keep_login(address, login)
     except OSError as error:
         raise SpiderError(
-            tr("The login cannot be kept in {parent}: {cause}.", parent=_file_for(address).parent, cause=error.strerror)
+            tr(
+                "The login cannot be saved in {parent}: {cause}.",
+                parent=_file_for(address).parent,
+                cause=error.strerror,
+            )
         ) from None
 
 
@@ -89,23 +104,22 @@ def find_login(address: str) -> Login | None:
         if _file_for(address).exists():
             text = _file_for(address).read_text(encoding="utf-8")
         else:
-            text = kept.value if (kept := keyring.kept_secret(_name_for(address))) else ""
+            stored = keyring.kept_secret(_name_for(address))
+            text = stored.value if stored else ""
         sites, cookies, user_agent, form_urls, made_at = json.loads(text)
-        return Login(tuple(sites), tuple(LoginCookie(*one) for one in cookies), user_agent, tuple(form_urls), made_at)
+        return Login(
+            tuple(sites), tuple(LoginCookie(*cookie) for cookie in cookies), user_agent, tuple(form_urls), made_at
+        )
     return None
 
 
 def lacks_login(address: str, origins: Collection[str]) -> bool:
+    """Tell whether a job has a login address, but no saved login for its origins."""
     return bool(address) and _login_for(address, origins) is None
 
 
-def _login_for(address: str, origins: Collection[str]) -> Login | None:
-    """A login that another job made at the same address may be for other sites."""
-    login, sites = find_login(address), set(map(urls.site_of, origins)) - {urls.site_of(NO_START)}
-    return login if login and (not sites or any(map(login.covers, sites))) else None
-
-
 def needed_login(address: str, origins: Collection[str]) -> Login:
+    """Return the saved login for a job's origins, or raise NotLoggedInError."""
     if login := _login_for(address, origins):
         return login
     raise NotLoggedInError(
@@ -118,6 +132,7 @@ def needed_login(address: str, origins: Collection[str]) -> Login:
 
 
 def forget_login(address: str) -> None:
+    """Delete a login from both the file and the keyring."""
     from keyring.errors import NoKeyringError
 
     _file_for(address).unlink(missing_ok=True)
@@ -126,6 +141,13 @@ def forget_login(address: str) -> None:
     except keyring.NoKeyringError as error:  # A keyring that is only locked still has the login.
         if not isinstance(error.__context__, NoKeyringError):
             raise SpiderError(tr("The login may still be in the keyring. {error}", error=error)) from None
+
+
+def _login_for(address: str, origins: Collection[str]) -> Login | None:
+    """Return the saved login if it covers any of these origins. Another job may have made it for other sites."""
+    login = find_login(address)
+    sites = set(map(urls.site_of, origins)) - {urls.site_of(urls.NO_START)}
+    return login if login and (not sites or any(map(login.covers, sites))) else None
 
 
 def _name_for(address: str) -> str:

@@ -1,1 +1,1 @@
-"""Topic focus: how relevant a page is, and how promising each of its links."""
+"""Focused crawling: how relevant a page is to a topic, and how relevant its links' targets are likely to be."""

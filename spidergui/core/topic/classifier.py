@@ -1,4 +1,4 @@
-"""Multinomial Naive Bayes, each class against the irrelevant pages, and its training.
+"""A multinomial Naive Bayes classifier that scores each topic against the irrelevant pages.
 
 Plain Naive Bayes gives nearly 0 or 1 for any page. Here a page's evidence is its mean for each term, set on a scale
 between the means of the examples, each judged without itself. So scores spread, and a threshold means something.
@@ -8,14 +8,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, repeat, takewhile
-from operator import mul
+from operator import itemgetter, mul
 from statistics import fmean
 from typing import NamedTuple
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
 from spidergui.core.topic.examples import Example
-from spidergui.core.topic.terms import Vector, phrase_of, terms_of
+from spidergui.core.topic.observation import Vector, phrase_of, terms_of
 
 _SMOOTHING = 2e-4
 _SPREAD = 5  # In log odds, between a typical irrelevant page and a typical relevant one.
@@ -29,27 +29,33 @@ _WEIGHT_AGAINST_WORDS = 0.05
 _WORDS_SHOWN = 8
 
 _ENOUGH_IRRELEVANT = 20
-_USUAL_PAGES = 200
-_FEWEST_USUAL_PAGES = 3
+_MAX_BACKGROUND_PAGES = 200
+_MIN_BACKGROUND_PAGES = 3
 
 
 class TopicClass(NamedTuple):
+    """The trained model of one topic. The class made from the topic's words has no name."""
+
     name: str
     weights: dict[str, float]  # Each term's log likelihood ratio.
     even_odds: float
     scale: float
 
-    def pulls(self, vector: Vector) -> Iterator[float]:
+    def contributions(self, vector: Vector) -> Iterator[float]:
+        """Yield how much each of a page's terms counts for or against the topic."""
         return map(mul, vector.values(), map(self.weights.get, vector, repeat(0)))
 
     def log_odds(self, vector: Vector) -> float:
-        return self.scale * (sum(self.pulls(vector)) - self.even_odds)
+        return self.scale * (sum(self.contributions(vector)) - self.even_odds)
 
     def total(self, terms: Sequence[str]) -> float:
+        """Return the sum of the terms' weights."""
         return sum(map(self.weights.get, terms, repeat(0)))
 
 
 class Verdict(NamedTuple):
+    """A page's relevance from 0 to 1, its best topic, and the words that decided it."""
+
     relevance: float
     topic: str
     words: str
@@ -59,40 +65,81 @@ def probability(log_odds: float) -> float:
     return 1 / (1 + math.exp(-max(min(log_odds, 30), -30)))
 
 
+def judge(classes: Sequence[TopicClass], vector: Vector, *, explain: bool = True) -> Verdict:
+    """Classify a page. The best class gives its relevance, and the best class that has a name gives its topic."""
+    scores = [(topic.log_odds(vector), topic) for topic in classes]
+    best_odds, best = max(scores, key=itemgetter(0))
+    _, best_named = max(((odds, topic) for odds, topic in scores if topic.name), key=itemgetter(0), default=(0, best))
+    relevance = probability(best_odds) if vector else 0.0
+    return Verdict(relevance, best_named.name, _deciding_words(best, vector) if explain else "")
+
+
+def _deciding_words(topic: TopicClass, vector: Vector) -> str:
+    """List the terms that count most for and against a topic."""
+    contributions = dict(zip(vector, topic.contributions(vector), strict=True))
+    ranked = sorted(contributions, key=contributions.__getitem__)
+    pairs = "".join([term for term in vector if len(term) == 2 and term in topic.weights])
+
+    def strongest(terms: Iterable[str], sign: int) -> list[str]:
+        contributing = takewhile(lambda term: sign * contributions[term] > 0, terms)
+        # A single character beside a pair that holds it would only say the same again.
+        return list(islice((term for term in contributing if len(term) > 1 or term not in pairs), _WORDS_SHOWN))
+
+    sides = {tr("for##a topic"): strongest(reversed(ranked), 1), tr("against##a topic"): strongest(ranked, -1)}
+    explanation = "; ".join(f"{side}: {', '.join(terms)}" for side, terms in sides.items() if terms)
+    return explanation or tr("none of the topic's words")
+
+
+def classes_for(
+    words: Sequence[str],
+    examples: Sequence[Example],
+    marked: Sequence[tuple[Vector, bool]] = (),
+    crawled: Iterable[Vector] = (),
+) -> list[TopicClass]:
+    """Train the classes from a job's words and examples, the pages that the user marked, and crawled pages."""
+    for word in words:
+        if not terms_of(word):
+            raise JobError(
+                ("topic", "words"), tr('"{word}" is too short or too common to tell pages apart.', word=word)
+            )
+    relevant: defaultdict[str, list[Vector]] = defaultdict(list)
+    irrelevant = [vector for vector, is_relevant in marked if not is_relevant]
+    for example in examples:
+        if example.is_relevant:
+            relevant[example.topic].append(example.vector)
+        else:
+            irrelevant.append(example.vector)
+    classes = train(words, relevant, irrelevant, ())
+    marked_relevant = [vector for vector, is_relevant in marked if is_relevant]
+    for vector in marked_relevant:
+        relevant[judge(classes, vector).topic].append(vector)
+    if marked_relevant:
+        classes = train(words, relevant, irrelevant, ())
+    if relevant and lacks_irrelevant(examples, marked):
+        background = [vector for vector in crawled if vector and max(topic.log_odds(vector) for topic in classes) < 0]
+        if len(background) >= _MIN_BACKGROUND_PAGES:
+            return train(words, relevant, irrelevant, background[:_MAX_BACKGROUND_PAGES])
+    return classes
+
+
+def lacks_irrelevant(examples: Sequence[Example], marked: Sequence[tuple[Vector, bool]]) -> bool:
+    """Tell whether there are too few irrelevant examples, so that crawled pages are used for training too."""
+    labels = [example.is_relevant for example in examples] + [is_relevant for _, is_relevant in marked]
+    return labels.count(False) < _ENOUGH_IRRELEVANT
+
+
 def train(
     words: Sequence[str],
     relevant: Mapping[str, Sequence[Vector]],
     irrelevant: Sequence[Vector],
-    usual: Sequence[Vector],
+    background: Sequence[Vector],
 ) -> list[TopicClass]:
-    """`usual` are crawled pages that seemed irrelevant. They stand in where the job has few examples of that."""
-    classes = [_from_examples(name, pages, [*irrelevant, *usual]) for name, pages in relevant.items() if pages]
+    """Train a class for each topic with examples, and one for the topic's words.
+
+    `background` are crawled pages that seemed irrelevant. They make up for a lack of irrelevant examples.
+    """
+    classes = [_from_examples(name, pages, [*irrelevant, *background]) for name, pages in relevant.items() if pages]
     return [*classes, _from_words(words, irrelevant)] if words else classes
-
-
-def judge(classes: Sequence[TopicClass], vector: Vector, *, explain: bool = True) -> Verdict:
-    odds = [(one.log_odds(vector), one) for one in classes]
-    best_odds, best = max(odds, key=lambda pair: pair[0])
-    named = max((pair for pair in odds if pair[1].name), key=lambda pair: pair[0], default=(0, best))[1]
-    return Verdict(
-        probability(best_odds) if vector else 0.0, named.name, _deciding_words(best, vector) if explain else ""
-    )
-
-
-def _deciding_words(topic: TopicClass, vector: Vector) -> str:
-    pulls = dict(zip(vector, topic.pulls(vector), strict=True))
-    ranked = sorted(pulls, key=pulls.__getitem__)
-    pairs = "".join([term for term in vector if len(term) == 2 and term in topic.weights])
-
-    def strongest(terms: Iterable[str], sign: int) -> list[str]:
-        pulling = takewhile(lambda term: sign * pulls[term] > 0, terms)
-        # A single character beside a pair that holds it would only say the same again.
-        return list(islice((term for term in pulling if len(term) > 1 or term not in pairs), _WORDS_SHOWN))
-
-    sides = {tr("for##a topic"): strongest(reversed(ranked), 1), tr("against##a topic"): strongest(ranked, -1)}
-    return "; ".join(f"{side}: {', '.join(terms)}" for side, terms in sides.items() if terms) or tr(
-        "none of the topic's words"
-    )
 
 
 def _sum_of(vectors: Sequence[Vector]) -> Counter[str]:
@@ -102,75 +149,50 @@ def _sum_of(vectors: Sequence[Vector]) -> Counter[str]:
     return total
 
 
-def _ratio(relevant_sum: float, relevant_pages: int, irrelevant_sum: float, irrelevant_pages: int) -> float:
+def _log_ratio(relevant_sum: float, relevant_pages: int, irrelevant_sum: float, irrelevant_pages: int) -> float:
     likelihood = max(relevant_sum, 0) / max(relevant_pages, 1) + _SMOOTHING
     return math.log(likelihood / (max(irrelevant_sum, 0) / max(irrelevant_pages, 1) + _SMOOTHING))
 
 
 def _from_examples(name: str, relevant: Sequence[Vector], irrelevant: Sequence[Vector]) -> TopicClass:
-    yes, no, yeses, noes = _sum_of(relevant), _sum_of(irrelevant), len(relevant), len(irrelevant)
-    weights = {term: round(_ratio(yes[term], yeses, no[term], noes), 3) for term in [*yes, *no]}
+    """Train a class on example pages, and calibrate its scale by leaving each of them out in turn."""
+    relevant_sums, irrelevant_sums = _sum_of(relevant), _sum_of(irrelevant)
 
-    def mean_evidence(pages: Sequence[Vector], less_yes: int, less_no: int) -> float:
+    def weight(term: str, share: float = 0, relevant_left_out: int = 0, irrelevant_left_out: int = 0) -> float:
+        return _log_ratio(
+            relevant_sums[term] - relevant_left_out * share,
+            len(relevant) - relevant_left_out,
+            irrelevant_sums[term] - irrelevant_left_out * share,
+            len(irrelevant) - irrelevant_left_out,
+        )
+
+    def mean_evidence(pages: Sequence[Vector], *, relevant_left_out: int = 0, irrelevant_left_out: int = 0) -> float:
         return fmean(
-            sum(
-                share
-                * _ratio(yes[term] - less_yes * share, yeses - less_yes, no[term] - less_no * share, noes - less_no)
-                for term, share in page.items()
-            )
+            sum(share * weight(term, share, relevant_left_out, irrelevant_left_out) for term, share in page.items())
             for page in pages[:_EXAMPLES_FOR_SCALE]
         )
 
     # A few examples may share no word at all. A part of what they score on themselves then sets the scale.
-    held_out = mean_evidence(relevant, 1, 0)
-    high = max(held_out, mean_evidence(relevant, 0, 0) / 4, 0.02)
-    low = min(mean_evidence(irrelevant, 0, 1), high / 2) if irrelevant else _UNRELATED_OVERLAP * held_out
+    held_out = mean_evidence(relevant, relevant_left_out=1)
+    high = max(held_out, mean_evidence(relevant) / 4, 0.02)
+    if irrelevant:
+        low = min(mean_evidence(irrelevant, irrelevant_left_out=1), high / 2)
+    else:
+        low = _UNRELATED_OVERLAP * held_out
+    weights = {term: round(weight(term), 3) for term in [*relevant_sums, *irrelevant_sums]}
     return TopicClass(name, weights, max(low + (high - low) * _EVEN_ODDS_AT, 0.3 * high), _SPREAD / (high - low))
 
 
 def _from_words(words: Sequence[str], irrelevant: Sequence[Vector]) -> TopicClass:
+    """Make a class from the topic's words, with a slight weight against the terms of irrelevant pages."""
     weights = {
-        term: round(_WEIGHT_AGAINST_WORDS * _ratio(0, 1, total, len(irrelevant)), 3)
+        term: round(_WEIGHT_AGAINST_WORDS * _log_ratio(0, 1, total, len(irrelevant)), 3)
         for term, total in _sum_of(irrelevant).items()
     }
     weights |= {term: _WEIGHT_OF_A_PART for word in words if phrase_of(word) for term in terms_of(word)}
     for word in words:
-        weights |= dict.fromkeys(
-            [phrase] if (phrase := phrase_of(word)) else terms_of(word, pairs_only=True), _WORD_WEIGHT
-        )
+        phrase = phrase_of(word)
+        terms = [phrase] if phrase else terms_of(word, pairs_only=True)
+        weights |= dict.fromkeys(terms, _WORD_WEIGHT)
     high = _WORD_SHARE * _WORD_WEIGHT
     return TopicClass("", weights, high * _EVEN_ODDS_AT, _SPREAD / high)
-
-
-def lacks_irrelevant(examples: Sequence[Example], marked: Sequence[tuple[Vector, bool]]) -> bool:
-    """Only then do crawled pages have a say in the classes."""
-    verdicts = [*(example.is_relevant for example in examples), *(is_relevant for _, is_relevant in marked)]
-    return verdicts.count(False) < _ENOUGH_IRRELEVANT
-
-
-def classes_for(
-    words: Sequence[str],
-    examples: Sequence[Example],
-    marked: Sequence[tuple[Vector, bool]] = (),
-    crawled: Iterable[Vector] = (),
-) -> list[TopicClass]:
-    for word in words:
-        if not terms_of(word):
-            raise JobError(
-                ("topic", "words"), tr('"{word}" is too short or too common to tell pages apart.', word=word)
-            )
-    relevant: defaultdict[str, list[Vector]] = defaultdict(list)
-    irrelevant = [vector for vector, is_relevant in marked if not is_relevant]
-    for example in examples:
-        (relevant[example.topic] if example.is_relevant else irrelevant).append(example.vector)
-    classes = train(words, relevant, irrelevant, ())
-    marked_relevant = [vector for vector, is_relevant in marked if is_relevant]
-    for vector in marked_relevant:
-        relevant[judge(classes, vector).topic].append(vector)
-    if marked_relevant:
-        classes = train(words, relevant, irrelevant, ())
-    if relevant and lacks_irrelevant(examples, marked):
-        usual = [vector for vector in crawled if vector and max(one.log_odds(vector) for one in classes) < 0]
-        if len(usual) >= _FEWEST_USUAL_PAGES:
-            return train(words, relevant, irrelevant, usual[:_USUAL_PAGES])
-    return classes
