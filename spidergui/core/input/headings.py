@@ -14,6 +14,12 @@ _RESERVED = (*OWN_COLUMNS, *TOPIC_COLUMNS, "_change")
 _ADDRESS_HEADING = re.compile(r"_?(?:urls?|links?|(?:web ?)?sites?|home ?page|domains?|网址|链接|网站|官网)")
 _KEYWORD_HEADING = re.compile(r"(?:name|keyword|search term|title|isbn|sku|id)s?|query|company|关键[词字]|名称|书名")
 _PLACEHOLDER = re.compile(r"[\d\W]*|#?n/?a|none|null|tb[acd]|unknown|暂?无|\S+@\S+", re.IGNORECASE)
+# What people write in a row whose address they have yet to find.
+_STATUS = re.compile(
+    r"pending|missing|closed|offline|to ?do|coming soon|not (?:found|available|known|yet)"
+    r"|no (?:web ?)?(?:site|url|link)|待(?:定|查|补充?|确认)|未(?:知|找到)|没有|不详"
+)
+_EMAIL = re.compile(r"\S+@\S+\.[a-z]{2,}")
 _LABEL = re.compile(r".*[:：]")
 _SOURCE = re.compile(r"source|(?:数据)?来源", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d.*|\d\d?[-/.]\d\d?[-/.]\d{4}.*")
@@ -179,7 +185,15 @@ def _is_heading(line: SheetRow, column: int, rows: list[SheetRow]) -> bool:
     """Tell whether a line names the column of addresses, rather than lacking an address itself."""
     text = text_of(_cell_at(line, column))
     recurs = any(text_of(_cell_at(row, column)) == text and row.cells != line.cells for row in rows)
-    return _names_keywords(line.cells[0]) or not (_PLACEHOLDER.fullmatch(text) or recurs)
+    return _names_keywords(line.cells[0]) or not (_PLACEHOLDER.fullmatch(text) or recurs or _has_data(line, column))
+
+
+def _has_data(line: SheetRow, column: int) -> bool:
+    """Tell whether a line has an e-mail address, or a status in place of its web address, and no usual heading."""
+    if _filled_count(line) < 2 or has_usual_heading(line):
+        return False
+    has_status = _STATUS.fullmatch(normalized(text_of(_cell_at(line, column))))
+    return bool(has_status) or any(_EMAIL.fullmatch(normalized(text_of(cell))) for cell in line.cells)
 
 
 def _is_label(line: SheetRow) -> bool:
@@ -192,6 +206,7 @@ def _is_label(line: SheetRow) -> bool:
 
 
 def has_usual_heading(line: SheetRow) -> bool:
+    """Tell whether a line has a common heading, such as "Name" or "Website"."""
     return any(_names_addresses(cell) or _names_keywords(cell) for cell in line.cells)
 
 

@@ -15,7 +15,7 @@ from spidergui.core.base.text import listed, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.input.cells import CellGrid, SheetRow, has_stale_link, text_of, value_of
 from spidergui.core.input.files import InputFile, read_source
-from spidergui.core.input.headings import position_of
+from spidergui.core.input.headings import has_usual_heading, position_of
 from spidergui.core.input.sheets import Sheet, no_such_column, sheet_for
 from spidergui.core.input.templates import BlankCellError, fields_in_body, filled_address, filled_body
 from spidergui.core.input.text_files import encoding_in_words
@@ -142,6 +142,8 @@ def _table_of(job: Job, source: InputFile) -> InputTable:
     whole = templates.FIELD.match(template)
     stale_links = sum(has_stale_link(row[positions[whole[1]]]) for row in sheet.rows) if whole else 0
     notes = [*notes_on(source.name, sheet), *_notes_on_addresses(stale_links, dropped_routes)]
+    if not job.input.url and sheet.header and not has_usual_heading(sheet.header):
+        notes.append(_note_on_guessed_headings(source.name, sheet.header))
     return InputTable(sheet.columns, rows, blanks, tuple(notes))
 
 
@@ -229,6 +231,16 @@ def _notes_on_addresses(stale_links: int, dropped_routes: int) -> Iterator[str]:
             "{count:,} address has a #/route, which only counts with “Run the pages’ scripts” (browser = true).",
             "{count:,} addresses have a #/route, which only counts with “Run the pages’ scripts” (browser = true).",
         )
+
+
+def _note_on_guessed_headings(file: str, header: SheetRow) -> str:
+    """Name the row that was taken for the headings. A row of data that lacks its address can look just the same."""
+    return tr(
+        "Row {number:,} of {file} was taken for the headings: {row}. If it is data, add a row of headings above it.",
+        number=header.number,
+        file=file,
+        row=_quoted_row(header),
+    )
 
 
 def _note_on_encoding(file: str, grid: CellGrid) -> str:

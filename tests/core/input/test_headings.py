@@ -31,6 +31,12 @@ def first_cells(table):
         ("A,n/a\nB,ask them\nC,c.test", "column_1"),
         ("A,ask them\nB,b.test\nC,ask them", "column_1"),
         ("A,a.test\nB,Website\nC,c.test", "column_1"),
+        ("A,Bath,Pending\nB,Ely,b.test\nC,Rye,c.test", "column_1"),
+        ("A,no website\nB,b.test\nC,c.test", "column_1"),
+        ("A,北京,待补充\nB,上海,b.test\nC,杭州,c.test", "column_1"),
+        ("A,jo@a.test,ask them\nB,,b.test\nC,,c.test", "column_1"),
+        ("Town,Name,Pending\nA,X,a.test\nB,X,b.test\nC,X,c.test", "Town"),
+        ("Firm,Closed,Page\nA,X,a.test\nB,X,b.test\nC,X,c.test", "Firm"),
     ],
 )
 def test_the_rows_above_the_first_address_are_kept(read, text, heading):
@@ -81,3 +87,21 @@ def test_titles_and_empty_rows_are_counted(read):
         "Left out 3 empty rows in in.csv.",
     )
     assert read("tea\nrum\n", SEARCH, "in.txt").notes == ()
+
+
+def test_guessed_headings_without_a_usual_word_are_named(read):
+    assert read("Oak Ltd,Bath,ask Jo\nElm Ltd,Ely,b.test\nAsh Ltd,Rye,c.test", "").notes == (
+        'Row 1 of in.csv was taken for the headings: "Oak Ltd, Bath, ask Jo". '
+        "If it is data, add a row of headings above it.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "url"), [("Firm,Website\nA,a.test", ""), ("Firm,Page\nA,a.test", "{Page}"), ("A,a.test\nB,b.test", "")]
+)
+def test_headings_that_are_usual_named_or_absent_need_no_note(read, text, url):
+    assert read(text, url).notes == ()
+
+
+def test_following_the_note_on_headings_brings_the_row_back(read):
+    assert first_cells(read("Firm,Town,Page\nA,Bath,ask Jo\nB,Ely,b.test\nC,Rye,c.test", "")) == "A B C"
