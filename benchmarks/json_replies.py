@@ -9,7 +9,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.preview.json_lines import lines_of
-from spidergui.core.preview.session import PreviewFocus, PreviewSession
+from spidergui.core.preview.session import PreviewSession
 from spidergui.core.propose.picking import pick
 from spidergui.core.propose.suggestion import suggest
 
@@ -34,12 +34,14 @@ def main():
     print("| Reply | Records | Tree | Suggest | Click | All rows | Colours |")
     for count in (2_000, 20_000):
         body = json.dumps({"items": [record(number) for number in range(count)]})
-        session, empty = PreviewSession(Sample(Page(Request(URL), body.encode())), ""), parse_job(f'start = "{URL}"\n')
+        session, empty = PreviewSession(), parse_job(f'start = "{URL}"\n')
+        session.load(Sample(Page(Request(URL), body.encode())), "")
         print(f"| {len(body) / 1e6:.1f} MB | {count:,} |", end="")
         timed(lines_of, empty, session.document)
         job = parse_job(timed(suggest, empty, session.document)[0].applied_to(empty.text))
         timed(pick, job, session.document, "", body.rindex('"Book'))
-        timed(session.preview, job, "", 10, PreviewFocus())
+        session.use_job(job.text)
+        timed(session.preview, "", 10)
         timed(session.marks)
         print()
 

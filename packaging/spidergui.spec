@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
@@ -68,7 +68,12 @@ found = Analysis(
     [str(ROOT / "spidergui" / "__main__.py")],
     pathex=[str(ROOT)],
     # odfdo looks up its own version when it is imported, and PySide6's tells whether to warn of an old browser.
-    datas=[(str(ROOT / "resources"), "spidergui/resources"), *copy_metadata("odfdo"), *copy_metadata("PySide6")],
+    datas=[
+        (str(ROOT / "resources"), "spidergui/resources"),
+        *copy_metadata("odfdo"),
+        *copy_metadata("PySide6"),
+        *collect_data_files("tldextract"),  # The Public Suffix List.
+    ],
     hiddenimports=["_cffi_backend", *(name for one in WHOLE_PACKAGES.split() for name in collect_submodules(one))],
     excludes=UNUSED_MODULES,
 )

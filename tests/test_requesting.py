@@ -68,7 +68,7 @@ def test_a_stand_in_from_api_docs_is_neither_kept_nor_sent(site):
     result = call("curl", given=f'curl {site.origin} -H "X-Api-Key: $API_KEY"')
 
     name = tomllib.loads(result.stdout)["request"]["headers"]["X-Api-Key"]["secret"]
-    assert f"only a stand-in for {name}" in result.stderr
+    assert f"only a placeholder for {name}" in result.stderr
     assert (kept_secret(name), site.hits) == (None, [])
 
 

@@ -198,7 +198,7 @@ print((application := QCoreApplication([])).eventDispatcher() is not None)"""
 
 def test_no_text_is_fixed_before_the_window_has_settled_its_language():
     script = """
-import spidergui.cli, spidergui.ui.application, spidergui.ui.language
+import spidergui.cli.window, spidergui.ui.application, spidergui.ui.language
 print(spidergui.core.base.translation._catalog.cache_info().misses)"""
 
     assert python(script, SPIDERGUI_LANGUAGE="zh_CN") == "0"

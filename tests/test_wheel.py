@@ -11,7 +11,7 @@ def test_the_wheel_holds_the_resources_and_translations_where_the_program_looks_
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(installed := tmp_path / "installed")
-    script = "from spidergui.core.base.files import RESOURCES; print(RESOURCES)"
+    script = "from spidergui import RESOURCES; print(RESOURCES)"
 
     found = Path(subprocess.check_output([sys.executable, "-c", script], cwd=installed, text=True).strip())
 

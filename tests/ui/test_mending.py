@@ -80,5 +80,5 @@ async def test_the_right_value_mends_a_rule_for_both_layouts(analyst, shop, proj
 
     fill(analyst.design.advice.value, "9.99", enter=True)
 
-    assert "Nothing changes on the other pages" in await analyst.answer("Mend")
+    assert "Nothing changes on the other pages" in await analyst.answer("Fix")
     await analyst.sees([("price", "filled on 3 of 3")], survey.grid, 0, 1)

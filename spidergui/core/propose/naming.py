@@ -10,12 +10,10 @@ from spidergui.core.base.text import CONTROLS
 from spidergui.core.job.cleaning import Step
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import OWN_COLUMNS
-from spidergui.core.propose.selectors import ancestors, lasting_classes, sibling, text_of
+from spidergui.core.propose.selectors import ancestors, lasting_classes, sibling
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.cleaning.steps import clean
 from spidergui.core.read.document import Document
-from spidergui.core.read.styles import class_words, lineage
-from spidergui.core.read.visible_text import PRICE_WORDS
 
 _CODE_NAME = re.compile(
     r"\b(?:zip|(?:zip|post|bar|pin) ?code|postal|plz|version|ver|release|build|edition|id|uid|code|sku|isbn|issn|ean"
@@ -43,10 +41,6 @@ _STYLING = re.compile(
     r"(?:col|row|pull|float|d|[mp][trblxy]?|f[lrs]?|fw|bg|btn|font|text(?=[-_])|span|icon|fa|js|is|has|ng)(?:[-_\d].*)?"
     r"|.{1,2}|left|right|center|small|large|bold|clear|inner|wrap(?:per)?|container|item|flex|block|link|gr[ae]y|red"
 )
-_STRUCK_WORDS = frozenset("strike strikethrough struck through linethrough crossed oldprice wasprice".split())
-_FORMER_WORDS = frozenset("old was original former previous compare rrp msrp".split())
-_CURRENT_WORDS = frozenset("has no with current now".split())
-_LONGEST_PRICE = 40
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -75,29 +69,6 @@ def unused(name: str, taken: Container[str]) -> str:
 
 def is_heading(node: LexborNode) -> bool:
     return any(part.tag in _HEADINGS for part in (node, *islice(ancestors(node), 2)))
-
-
-def is_struck_out(node: LexborNode, document: Document, levels: int = 4) -> bool:
-    """Tell whether an element, or one close around it, has a line through it or is named as a former price."""
-    for element in islice(lineage(node), levels):
-        words = class_words(element)
-        if document.source.styles.strikes(element) or words & _STRUCK_WORDS:
-            return True
-        if words & _FORMER_WORDS and not words & _CURRENT_WORDS:
-            is_price = words & PRICE_WORDS or any(class_words(one) & PRICE_WORDS for one in islice(lineage(element), 3))
-            if (
-                (is_price or len(words) == 1)
-                and len(text_of(element, document)) <= _LONGEST_PRICE
-                and _has_rival(element)
-            ):
-                return True
-    return False
-
-
-def _has_rival(price: LexborNode) -> bool:
-    """Some shops call a price "original" even where it is the only one."""
-    own = len(_PRICE.findall(price.text()))
-    return not own or any(len(_PRICE.findall(above.text())) > own for above in islice(ancestors(price), 2))
 
 
 def kind_of(values: Sequence[str]) -> str:

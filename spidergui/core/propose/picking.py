@@ -11,9 +11,10 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
 from spidergui.core.propose.correction import start_of
+from spidergui.core.propose.former_prices import is_struck_out
 from spidergui.core.propose.json.picking import pick_value
 from spidergui.core.propose.lists import cells_of, find_lists, headers_above, is_data_row, selector_of, spread
-from spidergui.core.propose.naming import cleaning_for, is_struck_out, name_for, names_in, unused
+from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
 from spidergui.core.propose.pager import address_of, find_pager
 from spidergui.core.propose.prices import Sale, finder_for_fragments, guarded, sale_around, sale_at, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, try_out

@@ -16,7 +16,7 @@ from spidergui.core.read import markup
 from spidergui.core.read.json_text import JsonText, spelled
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.styles import Styles, lineage
-from spidergui.core.read.visible_text import TextRun, join_runs, shown_text
+from spidergui.core.read.visible_text import TextRun, hidden_content, join_runs, shown_text
 
 _SPAN = re.compile(r"\s*\+?0*(\d{1,6})")
 _TO_THE_END = 10**6
@@ -29,7 +29,8 @@ _TAG_REACH = 4000
 _START_TAG = re.compile(r"<[a-zA-Z]")
 # Markup that may hide text, or has tags between digits. The text of any other is known without its tree.
 _NEEDS_TREE = re.compile(
-    r"""\shidden[\s=>/] | display\s*+:\s*+none | visibility\s*+: | <sup\b
+    r"""\shidden[\s=>/] | display\s*+:\s*+none | visibility\s*+: | <(?:sup|dialog|title|desc)\b | \spopover\b
+      | (?:[\ue000-\uf8ff] | &\#x[ef][0-9a-f]{3}; | &\#[56][0-9]{4};)\s*+</
       | [0-9€][.,$]?(?:\s|&nbsp;|&\#160;)*+(?:<[^<>]*+>(?:\s|&nbsp;|&\#160;)*+)++€?[0-9]""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -189,7 +190,10 @@ class TextSpan:
         if tag and source.element_at(tag.start()) is None:  # It is markup in a comment or a script.
             source = Source(raw, located=True, is_partial=True, outer=source)
             text_span = TextSpan(source, 0, len(raw), self.names_its_start)
-        return join_runs(list(text_span._runs(source)), source.styles)
+        if text := join_runs(list(text_span._runs(source)), source.styles):
+            return text
+        alone = Source(raw, located=False, outer=source)
+        return hidden_content(alone.root, alone.styles)
 
     def address(self) -> str:
         return self.html() if self.source.offset is None else markup.attribute_text(self.html())

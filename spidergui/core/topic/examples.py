@@ -15,8 +15,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.page_reader import read_page
-from spidergui.core.topic.observation import page_vector
-from spidergui.core.topic.terms import Vector, terms_of, vector_of
+from spidergui.core.topic.observation import Vector, page_vector, terms_of, vector_of
 
 _PAGE_ENDINGS = (".html", ".htm", ".xhtml", "")
 _TEXT_ENDINGS = (".txt", ".md")

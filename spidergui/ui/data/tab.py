@@ -121,7 +121,7 @@ class DataTab(QWidget):
 def _filter_in_words(selection: RowSelection) -> str:
     return {
         "open": tr("Only the rows that lack a page or a file are shown."),
-        "carried": tr("Only the rows that were made under earlier rules are shown."),
+        "stale": tr("Only the rows that were made under earlier rules are shown."),
         "bare": tr("Only the rows of the input for which nothing was found are shown."),
         "filled": tr('Only the rows with a "{column}" are shown.', column=selection.column),
         "empty": tr('Only the rows with an empty "{column}" are shown.', column=selection.column),

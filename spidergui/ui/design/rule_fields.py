@@ -10,8 +10,8 @@ from PySide6.QtGui import QSyntaxHighlighter, QTextCharFormat
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from spidergui.core.base.translation import tr
-from spidergui.core.crawl.files_pipeline import path_for
 from spidergui.core.job import templates
+from spidergui.core.job.file_names import path_for
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import group_spans, pattern_between, texts_around
 from spidergui.core.preview.results import PreviewRow

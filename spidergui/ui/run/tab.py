@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabBar, QWidget
 from spidergui.core.base.errors import StoreError
 from spidergui.core.base.translation import tr
 from spidergui.core.report.summary import read_summary
-from spidergui.core.schedule.last_run import event_in_words
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.ui.background import Refresher, in_thread
@@ -155,7 +154,7 @@ def _history_of(path: Path, known_run: RunKey, last_known_event: int) -> _Histor
 
 
 def _log_line(at: float, message: str) -> str:
-    return f"{time.strftime('%H:%M:%S', time.localtime(at))}  {event_in_words(message)}"
+    return f"{time.strftime('%H:%M:%S', time.localtime(at))}  {message}"
 
 
 def _seconds(seconds: float) -> str:

@@ -103,7 +103,7 @@ def test_a_run_of_an_earlier_release_goes_on_while_its_file_is_untouched(site, p
     project.run()
     # Such a run has no notes on its input, and may have read the file otherwise.
     with closing(sqlite3.connect(project.store)) as store, store:
-        store.execute("DELETE FROM ranking_note WHERE name = 'input'")
+        store.execute("DELETE FROM run_note WHERE name = 'input'")
         store.execute("UPDATE run SET input_digest = x'00'")
 
     project.write([], input={"file": "in.csv", "url": "{Site}"}, rules=TITLE, limits={"pages": 2})

@@ -178,7 +178,7 @@ def test_rules_that_are_nested_very_deeply_are_ignored():
     assert table(page(DECOY, ".x {" + "&, & & {" * 500 + "display: none"), WAYS["css"]) == [("472",)]
 
 
-@pytest.mark.parametrize("rules", [WAYS["css"], WAYS["cell"]], ids=["css", "cell"])
+@every_way
 @pytest.mark.parametrize(
     ("cell", "expected"),
     [

@@ -8,15 +8,14 @@ from spidergui.core.crawl.ranking.focus import TopicFocus
 from spidergui.core.crawl.ranking.orders import Blend, LinkGraph, PageLinks, PageRank
 from spidergui.core.crawl.scheduler import LinkScheduler
 from spidergui.core.job.model import Job
+from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.ranking import (
     LinkScores,
     ScoreCache,
     ScoreTable,
     forget_score_table,
-    load_note,
     load_scores,
     load_unfetched,
-    save_note,
     save_score_table,
 )
 from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State

@@ -18,8 +18,9 @@ from spidergui.core.propose.examples.labels import COLONS, LONGEST_LABEL, name_f
 from spidergui.core.propose.examples.paths import Paths
 from spidergui.core.propose.examples.patterns import general
 from spidergui.core.propose.examples.text import PageText, TextNode, folded
+from spidergui.core.propose.former_prices import is_struck_out
 from spidergui.core.propose.json.suggestion import for_detail
-from spidergui.core.propose.naming import are_quantities, free_name, is_struck_out, kind_of, names_in
+from spidergui.core.propose.naming import are_quantities, free_name, kind_of, names_in
 from spidergui.core.propose.prices import sale_around, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import ancestors, quoted, sibling, tag_of
