@@ -1,6 +1,7 @@
 """Users' regular expressions, CSS selectors and JSON paths, checked before they meet a page."""
 
 import re
+from collections import Counter
 from typing import Any
 
 import regex
@@ -22,6 +23,7 @@ _TOKEN = re.compile(
 _VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z0-9]*x")
 _VERBOSE_COMMENT = re.compile(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?\#[^)]*\))|\#[^\n]*", re.DOTALL)
 _CAPTURING = re.compile(r"\((?![?*])|\(\?P?<(?![=!])")
+_NAMED_GROUP = re.compile(r"\(\?P?<(?P<name>\w+)>")
 _CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
 
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -117,6 +119,17 @@ def group_spans(pattern: str) -> list[tuple[int, int]]:
         elif token[0] == ")" and opened and (start := opened.pop()) in ends:
             ends[start] = token.end()
     return list(ends.items())
+
+
+def without_group_names(pattern: str) -> str:
+    """Return a pattern with its groups unnamed. A name that several groups share joins them, and so stays."""
+    openings = [_NAMED_GROUP.match(pattern, start) for start, _ in group_spans(pattern)]
+    named = [opening for opening in openings if opening]
+    uses = Counter(opening["name"] for opening in named)
+    for opening in reversed(named):
+        if uses[opening["name"]] == 1:
+            pattern = pattern[: opening.start() + 1] + pattern[opening.end() :]
+    return pattern
 
 
 def compile_selector(source: str, key: Key) -> str:

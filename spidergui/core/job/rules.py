@@ -2,41 +2,59 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 from itertools import combinations
-from operator import attrgetter
-from typing import Any
-
-import regex
+from typing import assert_never
 
 from spidergui.core.base import limits
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
 from spidergui.core.job import templates, validation
-from spidergui.core.job.patterns import compile_path, compile_pattern, compile_selector
+from spidergui.core.job.finders import (
+    FINDERS,
+    ArticlePart,
+    AutoFinder,
+    CellFinder,
+    CssFinder,
+    Finder,
+    JsonFinder,
+    RegexFinder,
+)
+from spidergui.core.job.validation import Key
 
-FINDERS = ("regex", "css", "cell", "json", "auto")
-AUTOS = ("article", "title", "date", "author")
-TAKES = ("first", "each", "joined")
-FOLLOWS = ("detail", "next", "download")
 BY_ROWS = -1  # The step of a pager that counts on by the number of rows on each page.
 OWN_COLUMNS = ("_url", "_error")
-_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "param", "step", "save_as", "html")
+RULE_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "param", "step", "save_as", "html")
+
+
+class Take(StrEnum):
+    """Which of its matches a rule uses."""
+
+    FIRST = "first"
+    EACH = "each"
+    JOINED = "joined"
+
+
+class Follow(StrEnum):
+    """What the links that a rule finds lead to."""
+
+    DETAIL = "detail"
+    NEXT = "next"
+    DOWNLOAD = "download"
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
+    """One entry of [rules], checked, with the rules that are in it."""
+
     name: str
+    finder: Finder | None  # Only a pager that counts can do without.
     parent: str = ""
     on_url: str = ""
-    pattern: regex.Pattern[str] | None = None
-    selector: str = ""
     attr: str = ""
-    cell: int = 0
-    path: Any = None  # A compiled JMESPath.
-    auto: str = ""
-    take: str = "first"
-    follow: str = ""
+    take: Take = Take.FIRST
+    follow: Follow | None = None
     param: str = ""
     step: int = 0
     save_as: str = ""
@@ -44,44 +62,98 @@ class Rule:
     children: tuple["Rule", ...] = ()
 
     @cached_property
-    def columns(self) -> dict[str, int | None]:
-        """Map each column that this rule fills to its regex group, or to None for the rule's whole piece."""
-        if self.follow == "next":
-            return {}
-        if self.pattern and self.pattern.groupindex:
-            named = sorted(self.pattern.groupindex.items(), key=lambda item: item[1])
-            return {name: None if self.pattern.groups == 1 else group for name, group in named}
-        if self.children and not self.follow:
-            return {}
-        if self.pattern and self.pattern.groups > 1:
-            return {f"{self.name}_{group}": group for group in range(1, self.pattern.groups + 1)}
-        return {self.name: None}
+    def definition(self) -> str:
+        """The part of the identity that stays the same when rules or columns are renamed."""
+        finder = (self.finder.key, self.finder.identity) if self.finder else None
+        options = self.on_url, self.attr, self.take, self.follow, self.param, self.step, self.save_as, self.html
+        return repr((finder, options))
 
     @cached_property
-    def signature(self) -> str:
-        """Equal for two rules that find the same matches and cells in a piece."""
-        finder = self.pattern.pattern if self.pattern else self.path.expression if self.path else self.auto or None
-        return repr(
-            (self.name, finder, self.selector, self.attr, self.cell, self.take, self.follow, self.html, self.columns)
-        )
+    def identity(self) -> str:
+        """A text that is equal for two rules only if one can stand in for the other."""
+        return repr((self.name, self.parent, self.columns, self.definition))
 
-    @property
-    def has_finder(self) -> bool:
-        """Only a pager that counts can do without."""
-        return bool(self.pattern or self.selector or self.cell or self.path or self.auto)
-
-    @property
-    def is_filtered_list(self) -> bool:
-        """A page on which it finds nothing need not be the last."""
-        return bool(self.repeats and self.path and "[?" in self.path.expression)
+    @cached_property
+    def columns(self) -> dict[str, int | None]:
+        """Map each column that this rule fills to its regex group, or to None for the rule's whole match."""
+        if self.is_pager:
+            return {}
+        pattern = self.finder.pattern if isinstance(self.finder, RegexFinder) else None
+        if pattern and pattern.groupindex:
+            named = sorted(pattern.groupindex.items(), key=lambda item: item[1])
+            return {name: None if pattern.groups == 1 else group for name, group in named}
+        if self.same_page_children:
+            return {}
+        if pattern and pattern.groups > 1:
+            return {f"{self.name}_{group}": group for group in range(1, pattern.groups + 1)}
+        return {self.name: None}
 
     @property
     def same_page_children(self) -> tuple["Rule", ...]:
         return () if self.follow else self.children
 
-    @property
+    @cached_property
     def repeats(self) -> bool:
-        return self.take == "each" and self.follow != "next"
+        """Whether each match makes a row."""
+        return self.take is Take.EACH and not self.is_pager
+
+    @cached_property
+    def is_pager(self) -> bool:
+        return self.follow is Follow.NEXT
+
+    @property
+    def is_detail_link(self) -> bool:
+        return self.follow is Follow.DETAIL
+
+    @property
+    def is_download(self) -> bool:
+        return self.follow is Follow.DOWNLOAD
+
+    @property
+    def has_finder(self) -> bool:
+        return self.finder is not None
+
+    @property
+    def reads_json(self) -> bool:
+        return isinstance(self.finder, JsonFinder)
+
+    @property
+    def finds_dates(self) -> bool:
+        return self.finder == AutoFinder(ArticlePart.DATE)
+
+    @property
+    def selector(self) -> str:
+        """The CSS selector, or nothing for a rule that has another finder."""
+        return self.finder.selector if isinstance(self.finder, CssFinder) else ""
+
+    @property
+    def is_filtered_list(self) -> bool:
+        """Whether it takes only some entries of a JSON list, so that a page without matches need not be the last."""
+        return self.repeats and isinstance(self.finder, JsonFinder) and "[?" in self.finder.expression
+
+    @property
+    def finds_elements(self) -> bool:
+        """Whether its matches are parts of the page's tree, as opposed to texts or JSON values."""
+        match self.finder:
+            case CssFinder() | CellFinder() | AutoFinder():
+                return not self.attr
+            case RegexFinder() | JsonFinder() | None:
+                return False
+            case _:
+                assert_never(self.finder)
+
+    @property
+    def is_site_specific(self) -> bool:
+        """Whether it describes this site's pages. A bare tag, such as h1, is on any page."""
+        match self.finder:
+            case RegexFinder() | JsonFinder():
+                return True
+            case CssFinder(selector):
+                return any(mark in selector for mark in ".#[")
+            case CellFinder() | AutoFinder() | None:
+                return False
+            case _:
+                assert_never(self.finder)
 
 
 def on_page(rules: Sequence[Rule]) -> Iterator[Rule]:
@@ -99,6 +171,7 @@ def descend(rules: Sequence[Rule]) -> Iterator[Rule]:
 
 
 def repeats_on_page(rule: Rule) -> Rule | None:
+    """Return the outermost list among a rule and those below it on the same page."""
     return next((inner for inner in on_page([rule]) if inner.repeats), None)
 
 
@@ -126,6 +199,7 @@ def read_rules(value: object) -> dict[str, Rule]:
 
 
 def columns_of(rules: Mapping[str, Rule]) -> tuple[str, ...]:
+    """Return the table's columns in order. Raise JobError if two share a name."""
     owners: dict[str, str] = {}
     for rule in rules.values():
         for column in rule.columns:
@@ -158,47 +232,40 @@ def _read_rule(name: str, value: object) -> Rule:
             key,
             tr("say how to find it, as in {name} = {{ css = {value} }}.", name=name, value=validation.quoted(value)),
         )
-    given = validation.table(value, key, _KEYS)
-    if sum(finder in given for finder in FINDERS) not in ((0, 1) if "step" in given else (1,)):
+    given = validation.table(value, key, RULE_KEYS)
+    finders = [finder for finder in FINDERS if finder in given]
+    if len(finders) > 1 or not (finders or "step" in given):
         raise JobError(key, tr("a rule needs exactly one of {names}.", names=", ".join(FINDERS)))
 
     def text(entry: str) -> str:
         return validation.text(given.get(entry, ""), (*key, entry))
 
-    found: dict[str, Any] = {}
-    if "regex" in given:
-        found["pattern"] = compile_pattern(text("regex"), key)
-    elif "css" in given:
-        found["selector"] = compile_selector(text("css"), key)
-    elif "auto" in given:
-        found["auto"] = validation.choice(given["auto"], (*key, "auto"), AUTOS)
-    elif "json" in given:
-        found["path"] = compile_path(text("json"), key)
-    elif "cell" in given:
-        found["cell"] = validation.number(given["cell"], (*key, "cell"), 1, limits.TABLE_COLUMNS, whole=True)
-    if "step" in given:
-        found["step"] = _read_step(given["step"], (*key, "step"))
-    if "save_as" in given or given.get("follow") == "download":
-        found["save_as"] = templates.check_path(
-            text("save_as").strip() or templates.USUAL_SAVE_AS, (*key, "save_as"), None
-        )
+    def choice(entry: str, choices: type[StrEnum]) -> str:
+        return validation.choice(given[entry], (*key, entry), list(choices))
+
+    finder = FINDERS[finders[0]].read(given[finders[0]], key) if finders else None
+    save_as = ""
+    if "save_as" in given or given.get("follow") == Follow.DOWNLOAD:
+        save_as = templates.check_path(text("save_as").strip() or templates.USUAL_SAVE_AS, (*key, "save_as"), None)
     rule = Rule(
         name,
+        finder,
         parent=text("in"),
         on_url=text("on_url").strip(),
-        param=text("param").strip(),
         attr=text("attr").strip().lower(),
-        take=validation.choice(given.get("take", "first"), (*key, "take"), TAKES),
-        follow=validation.choice(given["follow"], (*key, "follow"), FOLLOWS) if "follow" in given else "",
+        take=Take(choice("take", Take)) if "take" in given else Take.FIRST,
+        follow=Follow(choice("follow", Follow)) if "follow" in given else None,
+        param=text("param").strip(),
+        step=_read_step(given["step"], (*key, "step")) if "step" in given else 0,
+        save_as=save_as,
         html=validation.flag(given.get("html", False), (*key, "html")),
-        **found,
     )
     if problem := _contradiction(rule):
         raise JobError(key, problem)
     return rule
 
 
-def _read_step(value: object, key: tuple[str, ...]) -> int:
+def _read_step(value: object, key: Key) -> int:
     if value == "rows":
         return BY_ROWS
     if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= 10**9:
@@ -209,27 +276,31 @@ def _read_step(value: object, key: tuple[str, ...]) -> int:
 
 
 def _contradiction(rule: Rule) -> str:
-    if (rule.param or rule.step) and rule.follow != "next":
+    """Return why a rule's keys do not go together, or nothing."""
+    if (rule.param or rule.step) and not rule.is_pager:
         return tr('param and step are for a rule with follow = "next".')
     if rule.step and not rule.param:
         return tr('a pager that counts needs the parameter to count in, such as param = "page".')
-    if rule.save_as and rule.follow != "download":
+    if rule.save_as and not rule.is_download:
         return tr('save_as is for a rule with follow = "download".')
     if rule.attr and not rule.selector:
         return tr("only a css rule can take an attribute.")
     if rule.on_url and rule.parent:
         return tr('on_url is for rules on the whole page, and this one is in "{parent}".', parent=rule.parent)
-    if rule.cell and not rule.parent:
+    if isinstance(rule.finder, CellFinder) and not rule.parent:
         return tr('a cell rule must be in a rule that finds table rows, such as {{ css = "tr", take = "each" }}.')
-    if rule.auto and rule.take != "first":
+    if isinstance(rule.finder, AutoFinder) and rule.take is not Take.FIRST:
         return tr(
-            "there is only one {auto} to take. For several, put this rule in one that takes each item.", auto=rule.auto
+            "there is only one {auto} to take. For several, put this rule in one that takes each item.",
+            auto=rule.finder.part,
         )
-    if rule.auto and rule.follow:
-        return tr("the {auto} is text, and not a link to follow. Find the link with css or regex.", auto=rule.auto)
-    if rule.follow and rule.take == "joined":
+    if isinstance(rule.finder, AutoFinder) and rule.follow:
+        return tr(
+            "the {auto} is text, and not a link to follow. Find the link with css or regex.", auto=rule.finder.part
+        )
+    if rule.follow and rule.take is Take.JOINED:
         return tr('joined links cannot be followed. Take "each" of them.')
-    if rule.follow and rule.pattern and rule.pattern.groups > 1:
+    if rule.follow and isinstance(rule.finder, RegexFinder) and rule.finder.pattern.groups > 1:
         return tr("a pattern that is followed needs one group, around the address. Write the others as (?:...).")
     return ""
 
@@ -250,42 +321,48 @@ def _check_parents(rule: Rule, rules: Mapping[str, Rule]) -> None:
 
 
 def _check_children(rule: Rule) -> None:
-    if rule.follow == "next" and rule.children:
+    if rule.is_pager and rule.children:
         problem = tr(
             '"{name}" leads to the next page, where the same rules run, so no rule can be in it.', name=rule.name
         )
         raise JobError(("rules", rule.children[0].name), problem)
-    if rule.follow == "download" and rule.children:
+    if rule.is_download and rule.children:
         raise JobError(
             ("rules", rule.children[0].name), tr('"{name}" saves a file, so no rule can be in it.', name=rule.name)
         )
     if rule.follow:
         _check_counting(rule.children)
     for inner in on_page(rule.children):
-        if rule.take == "joined" and (inner.repeats or inner.follow):
+        if rule.take is Take.JOINED and (inner.repeats or inner.follow):
             problem = tr(
                 '"{name}" is joined into one cell, so a rule in it cannot repeat or be followed.', name=rule.name
             )
             raise JobError(("rules", inner.name), problem)
-        if (rule.follow or rule.auto) and inner.cell and inner.parent == rule.name:
+        has_no_rows = rule.follow or isinstance(rule.finder, AutoFinder)
+        if has_no_rows and isinstance(inner.finder, CellFinder) and inner.parent == rule.name:
             raise JobError(("rules", inner.name), tr("a cell rule must be in a rule that finds table rows."))
     _check_one_chain(rule.children)
 
 
 def _check_counting(page_rules: Sequence[Rule]) -> None:
+    """Check that a pager that counts can tell where its list ends."""
     counting = next((rule for rule in on_page(page_rules) if rule.step), None)
-    if counting and not any(map(repeats_on_page, page_rules)):
+    if counting is None:
+        return
+    if not any(map(repeats_on_page, page_rules)):
         problem = tr('a pager that counts ends at an empty list, so its page needs a rule that takes "each" match.')
         raise JobError(("rules", counting.name), problem)
-    if counting and (filtered := next((rule for rule in on_page(page_rules) if rule.is_filtered_list), None)):
+    if filtered := next((rule for rule in on_page(page_rules) if rule.is_filtered_list), None):
         problem = tr("a pager that counts must see the whole list. Take out the filter, and drop rows with `require`.")
         raise JobError(("rules", filtered.name), problem)
 
 
 def _check_one_chain(siblings: Sequence[Rule]) -> None:
-    lists = [
-        (sibling, rule) for sibling in siblings for rule in [*filter(attrgetter("repeats"), descend([sibling]))][:1]
-    ]
+    """Check that lists lie inside each other, and not side by side."""
+    lists = []
+    for sibling in siblings:
+        if outermost := next((rule for rule in descend([sibling]) if rule.repeats), None):
+            lists.append((sibling, outermost))
     for (one, first), (other, second) in combinations(lists, 2):
         on_different_pages = one.on_url and other.on_url and one.on_url.casefold() != other.on_url.casefold()
         if not on_different_pages:

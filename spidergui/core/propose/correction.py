@@ -8,9 +8,10 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr_count
+from spidergui.core.job.finders import FINDERS
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import compile_selector
-from spidergui.core.job.rules import FINDERS, Rule
+from spidergui.core.job.rules import Rule, Take
 from spidergui.core.propose.lists import list_selectors, spread
 from spidergui.core.propose.proposal import Proposal, Trial, try_out
 from spidergui.core.propose.selectors import (
@@ -168,7 +169,7 @@ class _Search:
             having = [
                 one for one in scope.select(compiled, 2) if not self.rule.attr or self.rule.attr in one.node.attrs
             ]
-            found |= {start_of(one): one.node for one in having[: 1 if self.rule.take == "first" else None]}
+            found |= {start_of(one): one.node for one in having[: 1 if self.rule.take is Take.FIRST else None]}
         return found
 
     def _merit(self, selector: str, looks: set[tuple[object, ...]]) -> _Merit:

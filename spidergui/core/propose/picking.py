@@ -99,7 +99,7 @@ def _next_page(job: Job, document: Document, kind: str, node: LexborNode) -> Pro
     url = "" if link is None else address_of(link, document)
     if not url or (pager := find_pager(document)) is None or pager.url != url:
         return None
-    present = [rule.name for rule in job.page_rules[kind] if rule.follow == "next"]
+    present = [rule.name for rule in job.page_rules[kind] if rule.is_pager]
     rules = {present[0] if present else unused("next", names_in(job)): _outermost(kind, pager.rule)}
     proposal = Proposal(rules, title=tr("The next page"))
     return proposal if try_out(proposal, document, job, kind) else None

@@ -3,7 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Set
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from w3lib.encoding import html_to_unicode
 
@@ -13,7 +13,9 @@ from spidergui.core.base.lazy import lazy
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
+from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder
 from spidergui.core.job.model import Job
+from spidergui.core.job.rules import Rule
 from spidergui.core.read.fragments import Fragment, Source, TextSpan
 from spidergui.core.read.json_text import JsonText
 
@@ -51,6 +53,11 @@ class Document:
         self.why_not_json = ""
         self.has_routes = False  # Its scripts were run, so #/books is another page.
         self.logout_urls: Set[str] = frozenset()
+
+    @property
+    def link_settings(self) -> tuple[bool, bool]:
+        """What the job, and not the page, decides about links. Links that were made under other values are stale."""
+        return self.has_routes, bool(self.logout_urls)
 
     @lazy
     def json(self) -> JsonText | None:
@@ -98,13 +105,19 @@ def _is_utf8(body: bytes) -> bool:
 
 def needs_locations(job: Job) -> bool:
     """Tell whether any rule passes between the tree and the source text."""
-    for rule in job.rules.values():
-        parent = job.rules.get(rule.parent)
-        in_element = parent is not None and not (parent.pattern or parent.attr or parent.path or parent.follow)
-        if (
-            (rule.pattern and in_element)
-            or (rule.cell and not in_element)
-            or (rule.html and not (rule.pattern or rule.path))
-        ):
-            return True
-    return False
+    return any(_needs_locations(rule, job.rules.get(rule.parent)) for rule in job.rules.values())
+
+
+def _needs_locations(rule: Rule, parent: Rule | None) -> bool:
+    is_in_element = parent is not None and parent.finds_elements and not parent.follow
+    match rule.finder:
+        case RegexFinder():
+            return is_in_element
+        case CellFinder():
+            return rule.html or not is_in_element
+        case CssFinder() | AutoFinder():
+            return rule.html
+        case JsonFinder() | None:
+            return False
+        case _:
+            assert_never(rule.finder)

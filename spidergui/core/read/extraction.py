@@ -10,7 +10,8 @@ from spidergui.core.base.cells import as_text
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
-from spidergui.core.job.rules import BY_ROWS, Rule, on_page, repeats_on_page
+from spidergui.core.job.finders import JsonFinder
+from spidergui.core.job.rules import BY_ROWS, Rule, Take, on_page, repeats_on_page
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, Link
@@ -156,18 +157,19 @@ class Extraction:
         for rule in rules:
             most = self._most_matches if rule.repeats else None
             _, matches, found = self._memo.recall(
-                (rule.signature, id(fragment), most), partial(self._apply, rule, fragment, most)
+                (rule.identity, id(fragment), most, self._document.link_settings),
+                partial(self._apply, rule, fragment, most),
             )
             self.matches[rule.name] += matches
-            if rule.path and rule.repeats and self._counts_entries:
-                self.entries[rule.name] += count_entries(rule, fragment, self._document)
-            if rule.follow == "next":
+            if self._counts_entries and rule.repeats and isinstance(rule.finder, JsonFinder):
+                self.entries[rule.name] += count_entries(rule.finder, fragment, self._document)
+            if rule.is_pager:
                 self._leads_on += ((rule, match.fragment) for match in matches)
                 continue
             if children := rule.same_page_children:
                 pairs = zip(matches, found, strict=True)
                 found = [cells | inner for match, cells in pairs for inner in self._rows(children, match.fragment)]
-            if rule.take == "joined":
+            if rule.take is Take.JOINED:
                 found = [_joined(found)]
             # Repeating rules lie on one chain, so this product never pairs two unrelated lists.
             if found:
@@ -192,7 +194,7 @@ class Extraction:
         if rule.follow:
             address = self._address(fragment)
             if link := self._link(address):
-                if rule.follow == "download" and not link.fault:
+                if rule.is_download and not link.fault:
                     link = Link(Request(link.url, is_download=True))
                 return RawCell(links.absolute(self._document, address), fragment, (rule.name, link))
             return RawCell("", fragment)

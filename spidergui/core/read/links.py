@@ -13,6 +13,7 @@ from spidergui.core.base.faults import LOGS_OUT, Cause, past_limit, skipped
 from spidergui.core.base.request import Request
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
+from spidergui.core.job.settings import RequestSettings
 from spidergui.core.read.block_pages import LOGOUT_TEXT
 from spidergui.core.read.document import Document, Link
 
@@ -60,7 +61,16 @@ def link_to(document: Document, href: str) -> Link | None:
     return Link(link.request, LOGS_OUT) if link.url in document.logout_urls else link
 
 
-def logout_urls(document: Document) -> set[str]:
+def apply_settings(document: Document, request: RequestSettings) -> None:
+    """Tell a document how the job treats links. A preview reads one document under changing settings."""
+    before = document.link_settings
+    document.has_routes = request.browser
+    document.logout_urls = _logout_urls(document) if request.logs_in else frozenset()
+    if document.link_settings != before:
+        document.links = None
+
+
+def _logout_urls(document: Document) -> set[str]:
     """Return where the links lead whose text says that they log out."""
     anchors = [] if document.json else document.source.tree.css("a[href]")
     labels = (

@@ -1,14 +1,16 @@
 """What one rule finds inside one fragment."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 import regex
 
 from spidergui.core.base import limits
-from spidergui.core.job.rules import Rule
+from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder
+from spidergui.core.job.rules import Rule, Take
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Attribute, Derived, Element, Fragment, JsonValue, TextSpan
@@ -38,25 +40,25 @@ class _Places:
         return self._spans[index]
 
 
-def find_values(rule: Rule, fragment: Fragment, document: Document, most: int) -> list[JsonValue]:
+def find_values(finder: JsonFinder, fragment: Fragment, document: Document, most: int) -> list[JsonValue]:
     """Each entry of an array is a match. Null is none."""
-    source, within = json_in(fragment, document, is_itself=rule.path.expression.strip() == "@")
+    source, within = json_in(fragment, document, is_itself=finder.expression.strip() == "@")
     if source is None:
         return []
     try:
-        found = evaluate(rule.path.parsed, within)
+        found = evaluate(finder.tree, within)
     except (ValueError, RecursionError):  # As for a slice in steps of 0.
         return []
-    locate, located = _Places(rule.path.parsed, source, fragment).span_of, document.source.located
+    locate, located = _Places(finder.tree, source, fragment).span_of, document.source.located
     entries = enumerate(found if isinstance(found, list) else [found])
     matches = (JsonValue(source, value, located, partial(locate, at)) for at, value in entries if value is not None)
     return list(islice(matches, most))
 
 
-def count_entries(rule: Rule, fragment: Fragment, document: Document) -> int:
+def count_entries(finder: JsonFinder, fragment: Fragment, document: Document) -> int:
     """Return how many entries the list that a rule reads has, with those that are null or lack what the path takes."""
     source, within = json_in(fragment, document)
-    path = rule.path.parsed
+    path = finder.tree
     if path["type"] == "subexpression" and (last := path["children"][-1])["type"] == "projection":
         path = path | {"children": [*path["children"][:-1], last["children"][0]]}
     elif path["type"] == "projection":  # As in edges[].node, which leaves out the nulls.
@@ -102,30 +104,49 @@ class Match(NamedTuple):
 def find(
     rule: Rule, fragment: Fragment, document: Document, budget: ReadBudget, most: int | None = None
 ) -> list[Match]:
-    most = 1 if rule.take == "first" else most or limits.ROWS_ON_PAGE + 1
+    """Return a rule's matches in a fragment. `most` cuts a list short."""
     budget.rule = rule.name
-    if rule.pattern:
-        matches = _search(rule.pattern, fragment.text_span(), most, budget)
-    elif rule.path:
-        matches = list(map(Match, find_values(rule, fragment, document, most)))
-    elif not rule.has_finder:
-        matches = [Match(Derived("", str, ()))]
-    elif rule.auto:
-        from spidergui.core.read.article.auto import find_automatically
-
-        found = find_automatically(rule.auto, fragment, document)
-        matches = [Match(found, found.parts)] if found else []
-    elif rule.cell:
-        row = fragment.table_row()
-        cell = row.source.tables.cell(row.node, rule.cell) if row else None
-        matches = [] if row is None or cell is None else [Match(Element(row.source, cell))]
-    elif rule.attr:
-        having = (element for element in fragment.select(rule.selector) if rule.attr in element.node.attrs)
-        matches = [Match(Attribute(one, rule.attr, one.node.attrs[rule.attr] or "")) for one in islice(having, most)]
-    else:
-        matches = list(map(Match, fragment.select(rule.selector, most)[:most]))
+    most = 1 if rule.take is Take.FIRST else most or limits.ROWS_ON_PAGE + 1
+    matches = _matches(rule, fragment, document, budget, most)
     budget.count_matches(len(matches))
     return matches
+
+
+def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBudget, most: int) -> list[Match]:
+    match rule.finder:
+        case CssFinder(selector) if rule.attr:
+            return _attributes(fragment.select(selector), rule.attr, most)
+        case CssFinder(selector):
+            return list(map(Match, fragment.select(selector, most)[:most]))
+        case RegexFinder(pattern):
+            return _search(pattern, fragment.text_span(), most, budget)
+        case CellFinder(number):
+            return _cell(fragment, number)
+        case JsonFinder() as finder:
+            return list(map(Match, find_values(finder, fragment, document, most)))
+        case AutoFinder(part):
+            from spidergui.core.read.article.auto import find_automatically
+
+            found = find_automatically(part, fragment, document)
+            return [Match(found, found.parts)] if found else []
+        case None:  # A pager that counts goes on from every page.
+            return [Match(Derived("", str, ()))]
+        case _:
+            assert_never(rule.finder)
+
+
+def _attributes(found: Iterable[Fragment], name: str, most: int) -> list[Match]:
+    """Return an attribute of the first elements that have it."""
+    having = (element for element in found if isinstance(element, Element) and name in element.node.attrs)
+    return [Match(Attribute(element, name, element.node.attrs[name] or "")) for element in islice(having, most)]
+
+
+def _cell(fragment: Fragment, number: int) -> list[Match]:
+    row = fragment.table_row()
+    if row is None:
+        return []
+    cell = row.source.tables.cell(row.node, number)
+    return [] if cell is None else [Match(Element(row.source, cell))]
 
 
 def _search(pattern: regex.Pattern[str], within: TextSpan, most: int, budget: ReadBudget) -> list[Match]:

@@ -77,9 +77,7 @@ def read_page(
     trace: Trace | None = None,
 ) -> PageResult:
     """Read a document as each of these kinds of page: TOP, or the name of a detail rule."""
-    document.has_routes = job.request.browser
-    if job.request.logs_in:
-        document.logout_urls = links.logout_urls(document)
+    links.apply_settings(document, job.request)
     if TOP in kinds and (feed := feed_in(document)):
         others = [_read(job, document, kind, budget, trace) for kind in kinds if kind != TOP]
         return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed, note=feed.note)
@@ -93,7 +91,7 @@ def read_page(
         has_rows = any(reading.rows or reading.next for reading in readings)
         if not has_rows and all(link == refresh.link for link in discovered):
             return PageResult(readings, discovered, refresh.link)
-    reads_json = any(rule.path for kind in kinds for rule in job.page_rules[kind])
+    reads_json = any(rule.reads_json for kind in kinds for rule in job.page_rules[kind])
     return PageResult(readings, discovered, note=refusals.errors_beside_rows(document) if reads_json else "")
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from spidergui.core.base.translation import tr
+from spidergui.core.job.finders import AutoFinder
 from spidergui.core.preview.results import Span
 from spidergui.core.propose.correction import correct
 from spidergui.core.propose.picking import pick, pick_file
@@ -113,7 +114,7 @@ class PickController(QObject):
         around = (
             (place, name)
             for name, rule in rules.items()
-            if rule.columns and not rule.auto and (place := self._match_of(name, offset))
+            if rule.columns and not isinstance(rule.finder, AutoFinder) and (place := self._match_of(name, offset))
             if place[0] == offset or not self._previews.is_json
         )
         return max(around, default=(None, ""))[1]

@@ -158,7 +158,7 @@ class Results(QWidget):
         )
         self.row_grid.show_placeholder(nothing if preview else waiting)
         self.link_grid.show_placeholder(tr("This page has no links.") if preview else "")
-        has_details = any(rule.follow == "detail" for rule in rules)
+        has_details = any(rule.is_detail_link for rule in rules)
         hint = tr("Double-click a row to preview its detail page.") if has_details else ""
         self._hint.setText(
             hint if has_details or kind == TOP else tr("These cells join the row that links to this page.")

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStackedWidget
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
+from spidergui.core.job.finders import FINDERS
 from spidergui.core.job.model import TOP
 from spidergui.core.job.patterns import texts_around
-from spidergui.core.job.rules import FINDERS
 from spidergui.core.preview.results import PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor

@@ -13,12 +13,10 @@ from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
-from spidergui.core.job.rules import FINDERS
+from spidergui.core.job.rules import RULE_KEYS
 from spidergui.ui import theme
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets.basic import button, column, icon_button, label, row
-
-_KEY_ORDER = ("in", "on_url", *FINDERS, "attr", "take", "follow", "param", "step", "save_as", "html")
 
 _FOLLOWS = {"detail": tr("detail"), "next": tr("next"), "download": tr("download")}
 
@@ -142,7 +140,7 @@ class RuleEdits:
         document = self._document
         usual = {"in": "", "on_url": "", "attr": "", "take": "first", "follow": "", "html": False}
         kept = {key: value for key, value in entry.items() if value is not None and value != usual.get(key)}
-        ordered = {key: kept[key] for key in _KEY_ORDER if key in kept} | kept
+        ordered = {key: kept[key] for key in RULE_KEYS if key in kept} | kept
         # Each keystroke starts from the job as it was before the first, so a column that is retyped loses nothing.
         if typing_in is None or (typing_in, document.text) != (self._typing.field, self._typing.text_now):
             self._typing = _Typing(typing_in, document.text, document.last_good.columns, "")

@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.faults import PageError
+from spidergui.core.job.finders import FINDERS, AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder
 from spidergui.core.job.model import Job
-from spidergui.core.job.rules import FINDERS, on_page, read_rules
+from spidergui.core.job.rules import Rule, on_page, read_rules
 from spidergui.core.propose.naming import free_name
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.read import links
@@ -110,9 +111,20 @@ def column_kept(job: Job | None, parent: str, taken: Container[str]) -> dict[str
     rule = job.rules.get(parent) if job else None
     if rule is None or rule.children or rule.follow or parent not in rule.columns:
         return {}
-    finder = {"css": ":scope"} if rule.selector and not rule.attr else {"regex": ".+"}
-    finder = {"json": "@"} if rule.path else finder
-    return {free_name(f"{parent}_text", taken): {"in": parent} | finder}
+    return {free_name(f"{parent}_text", taken): {"in": parent} | _whole_match_of(rule)}
+
+
+def _whole_match_of(rule: Rule) -> Entry:
+    """Return a finder that, inside a rule, takes all of that rule's match."""
+    match rule.finder:
+        case JsonFinder():
+            return {"json": "@"}
+        case CssFinder() if not rule.attr:
+            return {"css": ":scope"}
+        case CssFinder() | RegexFinder() | CellFinder() | AutoFinder() | None:
+            return {"regex": ".+"}
+        case _:
+            assert_never(rule.finder)
 
 
 def with_finder(entry: Entry, finder: FinderCandidate) -> Entry:

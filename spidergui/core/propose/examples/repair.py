@@ -13,8 +13,10 @@ from spidergui.core.base.cells import as_text
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.page import Page
 from spidergui.core.job.editing import as_list
+from spidergui.core.job.finders import JsonFinder, RegexFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import group_spans
+from spidergui.core.job.rules import Take
 from spidergui.core.propose.examples.candidates import Search, is_same
 from spidergui.core.propose.examples.finder import FinderCandidate, scope_of_rule, with_finder
 from spidergui.core.propose.examples.labels import LONGEST_LABEL
@@ -154,16 +156,16 @@ class _Mender:
 
     def attempts(self) -> list[_Attempt]:
         """Return the changes that give the value on this page."""
-        if self._rule.path:
-            return self._other_paths()
+        if isinstance(self._rule.finder, JsonFinder):
+            return self._other_paths(self._rule.finder.expression)
         return (
             self._working(self._rule.name, self._own_finders(self._value))
             or self._working(self._rule.parent, self._parent_finders())
             or self._with_label_removed()
         )
 
-    def _other_paths(self) -> list[_Attempt]:
-        name, old = self._rule.name, self._rule.path.expression
+    def _other_paths(self, old: str) -> list[_Attempt]:
+        name = self._rule.name
         entry = self._job.data["rules"][name]
         paths = islice(paths_to(self._value, self._scope.fragments, self._document), self._most_of_a_shape)
         options = [
@@ -195,7 +197,7 @@ class _Mender:
         rule, entry = self._job.rules[name], self._job.data["rules"][name]
         old = FinderCandidate(entry.get("css", ""), rule.attr, entry.get("regex", ""))
         group = rule.columns.get(self._column) or 1
-        is_named = bool(rule.pattern and self._column in rule.pattern.groupindex)
+        is_named = isinstance(rule.finder, RegexFinder) and self._column in rule.finder.pattern.groupindex
         if is_named:
             finders = [FinderCandidate(regex=with_group_named(one.regex, self._column)) for one in finders]
         cleaning = {self._column: steps} if steps else {}
@@ -220,7 +222,7 @@ class _Mender:
     def _tried(self, proposal: Proposal, keeps_old: bool) -> _Attempt | None:
         after = _cells(proposal, self._document, self._job, self._kind)
         cells = after.get(self._column, [])
-        parts = [part for cell in cells for part in cell.split("; ")] if self._rule.take == "joined" else []
+        parts = [part for cell in cells for part in cell.split("; ")] if self._rule.take is Take.JOINED else []
         wanted = self._cleaned(self._value)
         if not any(is_same(cell, one, self._document) for cell in cells + parts for one in (self._value, wanted)):
             return None
@@ -236,7 +238,7 @@ class _Mender:
             return is_same(text, value, self._document) or is_same(self._cleaned(text), wanted, self._document)
 
         def suits(finder: FinderCandidate) -> bool:
-            if rule.pattern:
+            if isinstance(rule.finder, RegexFinder):
                 return not (finder.css or finder.cell)
             return not finder.regex and not (rule.selector and finder.cell)
 

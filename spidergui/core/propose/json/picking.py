@@ -8,8 +8,9 @@ from typing import Any
 from spidergui.core.base import limits
 from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
+from spidergui.core.job.finders import JsonFinder
 from spidergui.core.job.model import TOP, Job, read_job
-from spidergui.core.job.rules import Rule, on_page, read_rules
+from spidergui.core.job.rules import Rule, Take, on_page, read_rules
 from spidergui.core.propose.examples.text import folded
 from spidergui.core.propose.json.records import (
     EACH,
@@ -78,8 +79,10 @@ def _innermost(
 ) -> tuple[str, Any] | None:
     """Return the innermost rule that can hold a column and has a match around an offset, with that match."""
     for rule in rules:
-        if rule.path and not rule.follow and rule.take != "joined" and (rule.repeats or rule.children):
-            matches = find_values(rule, within or document.whole, document, limits.ROWS_ON_PAGE if rule.repeats else 1)
+        holds_columns = not rule.follow and rule.take is not Take.JOINED and (rule.repeats or rule.children)
+        if holds_columns and isinstance(rule.finder, JsonFinder):
+            most = limits.ROWS_ON_PAGE if rule.repeats else 1
+            matches = find_values(rule.finder, within or document.whole, document, most)
             if match := next((one for one in matches if _is_around(one, offset)), None):
                 return _innermost(rule.children, document, offset, match) or (rule.name, match.value)
     return None
@@ -94,7 +97,7 @@ def _next_page(job: Job, document: Document, kind: str, records: RecordList, ste
     pager = pager_for(document, records)
     if isinstance(pager, str) or not pager.source or pager.source != steps:
         return None
-    present = [rule.name for rule in job.page_rules[kind] if rule.follow == "next"]
+    present = [rule.name for rule in job.page_rules[kind] if rule.is_pager]
     rule = pager.rule if kind == TOP else {"in": kind, **pager.rule}
     name = present[0] if present else unused("next", names_in(job))
     proposal = Proposal({name: rule}, title=tr("The next page"), warnings=pager.warnings)
