@@ -1,5 +1,6 @@
 import tomllib
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
@@ -108,6 +109,52 @@ async def test_rules_can_be_made_from_the_elements_at_the_cursor(analyst, site):
 
     await analyst.sees([("Alpha",), ("Beta",), ("丙",)])
     assert analyst.window.document.rules["column"] == {"in": "item", "css": "h3"}
+
+
+async def make_in_source(analyst, text, elements, menu_item):
+    """Click on a text in the Source view, and make a rule from the last of the elements that are named there."""
+    path, rules_before = analyst.design.sample.path, len(analyst.window.document.rules)
+    point_at(analyst.design.sample, text)
+    await until(lambda: [element.text() for element in path.buttons] == elements)
+    trigger(path.buttons[-1].menu(), menu_item)
+    await until(lambda: len(analyst.window.document.rules) > rules_before)
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ({"name": {"css": "td"}}, [("Tea", "5.00")]),
+        (
+            {"row": {"css": "tr", "take": "each"}, "name": {"in": "row", "css": "td"}},
+            [("Tea", "5.00"), ("Coffee", "7.50")],
+        ),
+        (
+            {"row": {"regex": "<tr>.*?(?=<tr>|</table>)", "take": "each"}, "name": {"in": "row", "css": "td"}},
+            [("Tea", "5.00"), ("Coffee", "7.50")],
+        ),
+    ],
+)
+async def test_a_rule_from_the_source_takes_the_chosen_cell_of_an_unclosed_row(analyst, site, project, rules, expected):
+    await opened(analyst, site, project, rules, "<![odd]><table><tr><td>Tea<td>5.00<tr><td>Coffee<td>7.50</table>")
+
+    await make_in_source(analyst, "5.00", ["table", "tr", "td"], "A column")
+
+    await analyst.sees(expected)
+
+
+async def test_a_link_rule_from_the_source_takes_the_link_around_or_says_there_is_none(analyst, site, project):
+    body = '<h1>Shop</h1><p><a href="/help">Help</a><p><a href="/list.pdf"><b>Prices</b></a>'
+    await opened(analyst, site, project, TITLE, body)
+
+    await make_in_source(analyst, "Prices", ["p", "a", "b"], "A file to download")
+    await analyst.sees([("Shop", site.url("/list.pdf"))])
+
+    path = analyst.design.sample.path
+    point_at(analyst.design.sample, "Shop")
+    await until(lambda: [element.text() for element in path.buttons] == ["h1"])
+    trigger(path.buttons[0].menu(), "A link to each")
+    await until(lambda: "nothing to take" in analyst.design.advice.message.text())
+    assert list(analyst.window.document.rules) == ["title", "file"]
 
 
 async def test_cleaning_require_and_misses(analyst, site, project):

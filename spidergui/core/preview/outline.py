@@ -1,53 +1,46 @@
-"""Which elements enclose a place in the source, each with a selector for it."""
+"""Naming the elements around a place in the source, for the Source view."""
 
-import re
 import warnings
-from bisect import bisect_right
 from itertools import accumulate
 
 from bs4 import BeautifulSoup, Tag
 
 from spidergui.core.preview.results import Ancestor
-from spidergui.core.read.fragments import Source
-
-_PLAIN_NAME = re.compile(r"[^\W\d][\w-]*")
+from spidergui.core.propose.selectors import is_lasting
+from spidergui.core.read.fragments import Element, Source
+from spidergui.core.read.styles import lineage
 
 
 class Outline:
+    """The start tags of a page as they are written, each by its offset.
+
+    Beautiful Soup reads the tags. It nests unclosed ones otherwise than a browser, so which of them are around a place
+    is asked of the tree that the rules run on.
+    """
+
     def __init__(self, source: Source) -> None:
+        self._source = source
         line_starts = [0, *accumulate(len(line) + 1 for line in source.text.split("\n"))]
+        # To a browser "<![" begins a comment. Python's parser gives up on the page, unless it knows the next word.
+        text = source.text.replace("<![", "<! ")
         with warnings.catch_warnings(action="ignore"):  # bs4 warns of XML, and of text that looks like a URL.
-            self._tags: list[Tag] = list(BeautifulSoup(source.text, "html.parser").find_all(True))
-        self._start_of = {id(tag): line_starts[(tag.sourceline or 1) - 1] + (tag.sourcepos or 0) for tag in self._tags}
-        self._starts = list(self._start_of.values())
-        self._ends = source.ends
+            tags = BeautifulSoup(text, "html.parser").find_all(True)
+        self._names = {line_starts[(tag.sourceline or 1) - 1] + (tag.sourcepos or 0): _name_of(tag) for tag in tags}
 
     def ancestors(self, offset: int) -> list[Ancestor]:
         """Return the elements around an offset, outermost first."""
-        index = bisect_right(self._starts, offset) - 1
+        source = self._source
         around = []
-        for tag in [self._tags[index], *self._tags[index].parents] if index >= 0 else []:
-            start = self._start_of.get(id(tag), -1)
-            if offset < self._ends.get(start, -1) and tag.name not in ("html", "body"):
-                around.append(Ancestor(_selector(tag), _exact_selector(tag), (start, self._ends[start])))
+        for node in lineage(source.element_at(offset) or source.element_around(offset)):
+            place = Element(source, node).place()
+            if place and place[0] in self._names and node.tag not in ("html", "body"):
+                around.append(Ancestor(self._names[place[0]], place))
         return around[::-1]
 
 
-def _exact_selector(tag: Tag) -> str:
-    selector, earlier = _selector(tag), tag.find_previous_siblings(tag.name)
-    is_first = not earlier or (selector != tag.name and selector not in map(_selector, earlier))
-    return selector if is_first else f"{selector}:nth-of-type({len(earlier) + 1})"
-
-
-def _selector(tag: Tag) -> str:
-    name = tag.name.replace(":", "\\:")
-    # Names with a long number in them tend to belong to one item, and not to all of its kind.
-    classes, ids = (
-        [
-            word
-            for word in tag.get_attribute_list(attribute)
-            if _PLAIN_NAME.fullmatch(word) and not re.search(r"\d\d", word)
-        ]
-        for attribute in ("class", "id")
-    )
-    return f"{name}.{classes[0]}" if classes else f"{name}#{ids[0]}" if ids else name
+def _name_of(tag: Tag) -> str:
+    """Return a tag with its first class or else its id, such as li.book."""
+    for attribute, mark in (("class", "."), ("id", "#")):
+        if name := next(filter(is_lasting, tag.get_attribute_list(attribute)), None):
+            return f"{tag.name}{mark}{name}"
+    return tag.name

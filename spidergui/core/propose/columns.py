@@ -103,7 +103,7 @@ def selector_for(slot: Slot, items: Sequence[LexborNode], example: int, document
     for selector in islice(fitting, _SELECTORS_TRIED):
         agreed = 0
         for number, item in enumerate(items):
-            for found in selected(document, selector, item)[:1]:
+            for found in selected(document, selector, item, most=1):
                 if number in slot:
                     agreed += 1 if found.mem_id == slot[number].mem_id else -1
                 elif not (classes and lasting_classes(found) == classes):

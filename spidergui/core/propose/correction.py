@@ -16,10 +16,10 @@ from spidergui.core.propose.lists import list_selectors, spread
 from spidergui.core.propose.proposal import Proposal, Trial, try_out
 from spidergui.core.propose.selectors import (
     ancestors,
+    containing,
     lasting_classes,
     own_text,
     place_among_its_kind,
-    quoted,
     selectors_for,
     sibling,
     tag_of,
@@ -165,11 +165,11 @@ class _Search:
         except JobError:
             return {}
         found: dict[int | None, LexborNode] = {}
+        attribute, takes_first = self.rule.attr, self.rule.take is Take.FIRST
         for scope in self.scopes:
-            having = [
-                one for one in scope.select(compiled, 2) if not self.rule.attr or self.rule.attr in one.node.attrs
-            ]
-            found |= {start_of(one): one.node for one in having[: 1 if self.rule.take is Take.FIRST else None]}
+            elements = scope.select(compiled, most=1 if takes_first and not attribute else None)
+            having = [element for element in elements if not attribute or attribute in element.node.attrs]
+            found |= {start_of(element): element.node for element in (having[:1] if takes_first else having)}
         return found
 
     def _merit(self, selector: str, looks: set[tuple[object, ...]]) -> _Merit:
@@ -214,6 +214,6 @@ def _marks(node: LexborNode) -> Iterator[str]:
     if sibling(node, before=True) is None:
         yield ":first-child"
     if text := own_text(node)[:30]:
-        yield f":lexbor-contains({quoted(text)})"
+        yield containing(text)
     yield f":nth-of-type({place_among_its_kind(node)})"
     yield from (f"{tag_of(above)}:nth-of-type({place_among_its_kind(above)}) *" for above in around[:3])

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import (
     ancestors,
+    containing,
     lasting_classes,
     named_steps,
     own_text,
@@ -190,8 +191,8 @@ def _signs(node: LexborNode, text: str) -> Iterator[tuple[float, str]]:
             yield 2, form.replace("{}", f"[src$={quoted(file)}]")
         if (own := own_text(part)) and (weight := _weight_of(text)) and _weight_of(own) == weight:
             said = max(re.findall(r"[^\W\d]+(?: [^\W\d]+)*", part.text(deep=False)), key=len, default=own)
-            doubled = f":not(:lexbor-contains({quoted(own * 2)}))" if own == ">" else ""
-            yield weight, form.replace("{}", f":lexbor-contains({quoted(said)}){doubled}")
+            doubled = f":not({containing(own * 2)})" if own == ">" else ""
+            yield weight, form.replace("{}", containing(said) + doubled)
 
 
 def _weight_of(text: str) -> float:
@@ -390,7 +391,7 @@ def _no_captions(mark: str, marker: LexborNode) -> str:
         ]
         if fragments and not any(text in caption.text() for text in texts):
             texts.append(max(fragments, key=len))
-    tests = ", ".join(f":lexbor-contains({quoted(text)})" for text in texts)
+    tests = ", ".join(map(containing, texts))
     is_wrapped = marker.tag == "li" or any(len(unit.css("*")) > 1 for unit in (marker, *captions))
     if not texts:
         return ""

@@ -33,6 +33,13 @@ class _Option(NamedTuple):
     is_proven: bool = False  # It gives the clicked value, though perhaps from another element.
 
 
+class ListColumn(NamedTuple):
+    """How to find one element's like in each item of a list."""
+
+    header: str  # In a table, the column's own.
+    finder: Entry
+
+
 def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | None:
     """Propose a rule for the element that starts at an offset. The column is the last of the rules."""
     if document.json:
@@ -141,8 +148,8 @@ def _in_matches(job: Job, name: str, matches: list[Match], node: LexborNode, doc
     if items:
         if (item := _item_of(node, items)) is not None:
             yield from _on_sale(job, sale_at(node, item, items, document), node, name, {})
-            if found := _column(node, item, items, document):
-                yield _Option({}, found[0], {"in": name, **found[1]})
+            if found := column_in_list(node, item, items, document):
+                yield _Option({}, found.header, {"in": name, **found.finder})
         return
     # What a regex cut out is no element, so there is nothing to line up, and the trial decides.
     start = start_of(Element(document.source, node)) or 0
@@ -157,16 +164,14 @@ def _in_new_list(job: Job, document: Document, kind: str, node: LexborNode) -> I
     for listing, item in islice(around, _LISTS_TRIED):
         if _is_labelled_fact(item, kind):
             continue
-        sale, found = (
-            sale_at(node, item, listing.items, document),
-            _column(node, item, listing.items, document, least=2),
-        )
+        sale = sale_at(node, item, listing.items, document)
+        found = column_in_list(node, item, listing.items, document, least=2)
         if sale or found:
             name = unused("row" if item.tag == "tr" else "item", names_in(job))
             rule = _outermost(kind, {"css": selector_of(listing.items, document), "take": "each"})
             yield from _on_sale(job, sale, node, name, {name: rule})
             if found:
-                yield _Option({name: rule}, found[0], {"in": name, **found[1]})
+                yield _Option({name: rule}, found.header, {"in": name, **found.finder})
 
 
 def _is_labelled_fact(item: LexborNode, kind: str) -> bool:
@@ -190,9 +195,9 @@ def _item_of(node: LexborNode, items: Sequence[LexborNode]) -> LexborNode | None
     return None
 
 
-def _column(
+def column_in_list(
     node: LexborNode, item: LexborNode, items: Sequence[LexborNode], document: Document, least: int = 1
-) -> tuple[str, Entry] | None:
+) -> ListColumn | None:
     """Return the header and the rule of the node's column, if at least so many items have its like."""
     header = ""
     if item.tag == "tr":
@@ -203,13 +208,13 @@ def _column(
                 # Where cells span, only counting them keeps to the column.
                 spans = item.parent is not None and item.parent.css_first("[rowspan], [colspan]") is not None
                 if cell.mem_id == node.mem_id or (spans and not _attribute([node], document)):
-                    return header, {"cell": number}
+                    return ListColumn(header, {"cell": number})
                 break
     sample = [item, *(other for other in spread(items) if other.mem_id != item.mem_id)]
     slots = (slot for slot in slots_of(sample, document).values() if 0 in slot and slot[0].mem_id == node.mem_id)
     slot = next(slots, {0: node})
     selector = selector_for(slot, sample, 0, document) if len(slot) >= least or len(items) > 4 else ""
-    return (header, {"css": selector, **_attribute(list(slot.values()), document)}) if selector else None
+    return ListColumn(header, {"css": selector, **_attribute(list(slot.values()), document)}) if selector else None
 
 
 def _cell_around(node: LexborNode, rule: Entry) -> list[LexborNode]:

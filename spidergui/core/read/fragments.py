@@ -3,8 +3,9 @@
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -200,13 +201,16 @@ class TextSpan:
     def text_span(self) -> "TextSpan":
         return self
 
-    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
-        source = self.source
-        if self.end - self.start < len(source.text):
-            source = self.cut_out(is_partial=True)
+    def select(self, selector: str, most: int | None = None) -> list["Element"]:
+        source = self.as_source()
         if most == 1 and not source.is_partial:
             return [] if (first := source.tree.css_first(selector)) is None else [Element(source, first)]
-        return _elements(source, source.tree.css(selector), selector)
+        return _elements(source, source.tree.css(selector), most)
+
+    def as_source(self) -> Source:
+        """Return a source whose tree has just this span in it."""
+        is_everything = self.end - self.start == len(self.source.text)
+        return self.source if is_everything else self.cut_out(is_partial=True)
 
     def table_row(self) -> "Element | None":
         """Find the row in the whole tree, since cells that span down from earlier rows shift its columns."""
@@ -301,24 +305,25 @@ class Element:
         source = _RebuiltSource(rebuilt, located=self.source.located, is_partial=True, outer=self.source)
         return TextSpan(source, 0, len(rebuilt))
 
-    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
+    def select(self, selector: str, most: int | None = None) -> list["Element"]:
         if SCOPE_ATTRIBUTE not in selector:
             itself = self.node.mem_id
-            return _elements(self.source, [node for node in self.node.css(selector) if node.mem_id != itself], selector)
+            return _elements(self.source, (node for node in self.node.css(selector) if node.mem_id != itself), most)
         self.node.attrs[SCOPE_ATTRIBUTE] = ""
         try:
-            found = self.node.css(selector)
-            # Searching the whole parent for each of its children would take quadratic time.
-            siblings_left = math.inf if "~" in selector else selector.count("+")
-            sibling = self.node.next
-            while sibling is not None and siblings_left and len(found) < most:
-                if sibling.is_element_node:
-                    found += sibling.css(selector)
-                    siblings_left -= 1
-                sibling = sibling.next
-            return _elements(self.source, found, selector)
+            return _elements(self.source, self._matches_in_and_after(selector), most)
         finally:
             del self.node.attrs[SCOPE_ATTRIBUTE]
+
+    def _matches_in_and_after(self, selector: str) -> Iterator[LexborNode]:
+        """Yield the matches in the element, and then in the siblings that the selector's + and ~ can reach.
+
+        Searching the whole parent for each of its children would take quadratic time.
+        """
+        yield from self.node.css(selector)
+        reach = None if "~" in selector else selector.count("+")
+        for sibling in islice(_elements_from(self.node.next), reach):
+            yield from sibling.css(selector)
 
     def table_row(self) -> "Element | None":
         row = self.node.parent if self.node.tag in ("td", "th") else self.node.css_first("tr")
@@ -383,8 +388,8 @@ class Attribute:
         source = Source(self.value, located=self.element.source.located, offset=None, is_partial=True)
         return TextSpan(source, 0, len(self.value))
 
-    def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.text_span().select(selector)
+    def select(self, selector: str, most: int | None = None) -> list[Element]:
+        return self.text_span().select(selector, most)
 
     def table_row(self) -> Element | None:
         return self.text_span().table_row()
@@ -412,8 +417,8 @@ class Derived:
         rebuilt = self.html()
         return TextSpan(_RebuiltSource(rebuilt, located=False, is_partial=True, outer=self.source), 0, len(rebuilt))
 
-    def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.text_span().select(selector)
+    def select(self, selector: str, most: int | None = None) -> list[Element]:
+        return self.text_span().select(selector, most)
 
     def table_row(self) -> Element | None:
         return None
@@ -446,20 +451,30 @@ class JsonValue:
         text = self.html()
         return TextSpan(_RebuiltSource(text, located=self.located, is_partial=True), 0, len(text))
 
-    def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.text_span().select(selector)
+    def select(self, selector: str, most: int | None = None) -> list[Element]:
+        return self.text_span().select(selector, most)
 
     def table_row(self) -> Element | None:
         return self.text_span().table_row()
 
 
+# Each has the same methods:
+#   text(), html(), address()   what a cell, a cell that keeps HTML, and a link get of it
+#   place()                     where it stands in the page, if that is known
+#   text_span()                 what a regex in it searches
+#   select(selector, most)      the elements in it that match: all, or the first `most`
+#   table_row()                 the row that a cell rule in it counts in
 Fragment = TextSpan | Element | Attribute | Derived | JsonValue
 
 
-def _elements(source: Source, nodes: list[LexborNode], selector: str) -> list[Element]:
-    if "," in selector:  # lexbor repeats a node that matches two parts of the list.
-        nodes = list({node.mem_id: node for node in nodes}.values())
-    return [Element(source, node) for node in nodes]
+def _elements(source: Source, nodes: Iterable[LexborNode], most: int | None) -> list[Element]:
+    """Return the first `most` nodes, each once. lexbor repeats a node that matches two parts of a list."""
+    found: dict[int, Element] = {}
+    for node in nodes:
+        found[node.mem_id] = Element(source, node)
+        if len(found) == most:
+            break
+    return list(found.values())
 
 
 def _start_of(node: LexborNode) -> int | None:

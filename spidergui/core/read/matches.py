@@ -117,7 +117,7 @@ def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBud
         case CssFinder(selector) if rule.attr:
             return _attributes(fragment.select(selector), rule.attr, most)
         case CssFinder(selector):
-            return list(map(Match, fragment.select(selector, most)[:most]))
+            return list(map(Match, fragment.select(selector, most)))
         case RegexFinder(pattern):
             return _search(pattern, fragment.text_span(), most, budget)
         case CellFinder(number):

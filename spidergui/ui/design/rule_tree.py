@@ -14,6 +14,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import RULE_KEYS
+from spidergui.core.propose.purpose import Purpose
 from spidergui.ui import theme
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets.basic import button, column, icon_button, label, row
@@ -22,20 +23,27 @@ _FOLLOWS = {"detail": tr("detail"), "next": tr("next"), "download": tr("download
 
 
 class Template(NamedTuple):
+    """A kind of rule that the menus offer."""
+
     title: str
     name: str
     entry: dict[str, Any]
+    purpose: Purpose | None = None  # If it can be made for an element.
 
 
 TEMPLATES = {
-    "list": Template(tr("A list: one row for each match"), "item", {"take": "each"}),
-    "column": Template(tr("A column"), "column", {}),
-    "detail": Template(tr("A link to each row’s own page"), "link", {"attr": "href", "follow": "detail"}),
-    "next": Template(tr("The link to the next page"), "next", {"attr": "href", "follow": "next"}),
+    "list": Template(tr("A list: one row for each match"), "item", {"take": "each"}, Purpose.LIST),
+    "column": Template(tr("A column"), "column", {}, Purpose.COLUMN),
+    "detail": Template(
+        tr("A link to each row’s own page"), "link", {"attr": "href", "follow": "detail"}, Purpose.DETAIL_LINK
+    ),
+    "next": Template(tr("The link to the next page"), "next", {"attr": "href", "follow": "next"}, Purpose.NEXT_LINK),
     "count": Template(
         tr("A page number or offset that counts up"), "next", {"follow": "next", "param": "page", "step": 1}
     ),
-    "download": Template(tr("A file to download for each row"), "file", {"attr": "href", "follow": "download"}),
+    "download": Template(
+        tr("A file to download for each row"), "file", {"attr": "href", "follow": "download"}, Purpose.DOWNLOAD
+    ),
 }
 
 
@@ -71,18 +79,19 @@ class RuleEdits:
     def page_of(self, name: str) -> str:
         return next((above for above in self.lineage(name)[1:] if self._document.rules[above].get("follow")), TOP)
 
-    def add(self, template: str, parent: str, selector: str = "", name: str = "") -> str:
-        _, usual_name, entry = TEMPLATES[template]
-        name = self.free_name(name or usual_name)
-        holder = self._document.rules.get(parent, {})
-        if "step" in entry:
-            finder = {}
-        elif not selector and (self.reads_json or ("json" in holder and "follow" not in holder)):
-            finder = {"json": "", "attr": ""}
-        else:
-            finder = {"css": selector}
+    def add(self, template: str, parent: str, finder: dict[str, Any] | None = None, name: str = "") -> str:
+        """Add a rule, with an empty finder unless one is given. Return its name."""
+        entry = TEMPLATES[template].entry
+        name = self.free_name(name or TEMPLATES[template].name)
+        if finder is None:
+            finder = {} if "step" in entry else self._empty_finder(parent)
         self._write(tr("Add Rule"), name, {"in": parent} | entry | finder)
         return name
+
+    def _empty_finder(self, parent: str) -> dict[str, Any]:
+        holder = self._document.rules.get(parent, {})
+        is_in_json = self.reads_json or ("json" in holder and "follow" not in holder)
+        return {"json": "", "attr": ""} if is_in_json else {"css": ""}
 
     def free_name(self, stem: str) -> str:
         taken = {*self._document.rules, *self._document.last_good.columns}

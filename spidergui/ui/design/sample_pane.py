@@ -1,6 +1,5 @@
 """The sample as a page, a JSON tree, source or an outline, with each rule's matches in its colour."""
 
-import re
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -41,7 +40,9 @@ PAGE, SOURCE, OUTLINE = range(3)
 
 
 class ElementPath(QWidget):
-    rule_asked = Signal(str, object)  # The name of a template, and the elements down to the chosen one.
+    """The elements around the Source view's cursor, each with a menu of the rules that can be made for it."""
+
+    rule_asked = Signal(str, object)  # The name of a template, and the chosen Ancestor.
 
     def __init__(self, previews: PreviewController) -> None:
         super().__init__()
@@ -71,32 +72,18 @@ class ElementPath(QWidget):
             tr("Make a rule from: ") if ancestors else tr("Click in the source to make a rule from the element there.")
         )
         self._row.addWidget(label(hint if self._previews.sample else "", "muted"))
-        for index in range(len(ancestors))[-_ELEMENTS_SHOWN:]:
+        for ancestor in ancestors[-_ELEMENTS_SHOWN:]:
             if self.buttons:
                 self._row.addWidget(label("›", "muted"))
-            self.buttons.append(one := button(shortened(ancestors[index].selector, 24), role="link"))
-            menu = QMenu(one)
+            element = button(shortened(ancestor.name, 24), role="link")
+            menu = QMenu(element)
             for name, template in TEMPLATES.items():
-                if "step" not in template.entry:
-                    menu.addAction(template.title, partial(self.rule_asked.emit, name, ancestors[: index + 1]))
-            one.setMenu(menu)
-            self._row.addWidget(one)
+                if template.purpose:
+                    menu.addAction(template.title, partial(self.rule_asked.emit, name, ancestor))
+            element.setMenu(menu)
+            self.buttons.append(element)
+            self._row.addWidget(element)
         self._row.addStretch(1)
-
-
-def selector_for(path: list[Ancestor], within: tuple[int, int] | None, *, all_alike: bool) -> str:
-    """Name the last element by itself and, if it is a bare tag, by the nearest one above that is inside `within`."""
-    inside = [one.selector if all_alike else one.exact for one in path if within is None or one.place[0] > within[0]]
-    if not inside:
-        return ":scope"
-    *above, last = inside
-    if re.search("[.#]", last) or not above:
-        return last
-    return f"{next((one for one in reversed(above) if re.search('[.#]', one)), above[-1])} {last}"
-
-
-def name_for(path: list[Ancestor]) -> str:
-    return re.sub(r"\W", "_", found[1]) if (found := re.search("[.#](.*)", path[-1].selector)) else ""
 
 
 class SamplePane(QWidget):

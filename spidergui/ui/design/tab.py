@@ -1,17 +1,23 @@
 """The parts of the Design tab, and how a choice in one shows in the others."""
 
+import re
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from spidergui.core.base.translation import tr
 from spidergui.core.preview.results import Ancestor
+from spidergui.core.propose.element_rules import rule_for_element
+from spidergui.core.propose.purpose import Purpose
 from spidergui.ui.design.advice_bar import AdviceBar
 from spidergui.ui.design.picking import PickController
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.proposals import ProposalController
 from spidergui.ui.design.results import Results
 from spidergui.ui.design.rule_editor import RuleEditor
-from spidergui.ui.design.rule_tree import RuleEdits, RuleTree
-from spidergui.ui.design.sample_pane import SamplePane, name_for, selector_for
+from spidergui.ui.design.rule_tree import TEMPLATES, RuleEdits, RuleTree
+from spidergui.ui.design.sample_pane import SamplePane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets.basic import column, splitter
 
@@ -44,7 +50,7 @@ class DesignTab(QWidget):
         self.editor.column.miss_asked.connect(self.results.choose_next_miss)
         self.results.cell_chosen.connect(self._on_cell_chosen)
         self.sample.source.pointed_at.connect(self._on_pointed_at)
-        self.sample.path.rule_asked.connect(self._add_rule_for_element)
+        self.sample.path.rule_asked.connect(partial(self.proposing.start, self._add_rule_for_element))
         previews.previewed.connect(self._on_previewed)
 
     def _connect_proposals(self) -> None:
@@ -83,29 +89,16 @@ class DesignTab(QWidget):
         self.rules.setEnabled(editable)
         self.editor.setEnabled(editable)
 
-    def _add_rule_for_element(self, template: str, path: list[Ancestor]) -> None:
-        """Put the rule into the innermost list that has a match around the element."""
-        if not self.rules.isEnabled():
+    async def _add_rule_for_element(self, template: str, element: Ancestor) -> None:
+        purpose = TEMPLATES[template].purpose
+        assert purpose  # The menu offers no other templates.
+        rule = await self._previews.ask(rule_for_element, self._previews.kind, element.place[0], purpose)
+        if rule is None:
+            self.advice.advise(tr("There is nothing to take there. Click on a text, a link or an image."))
             return
-        start, end = path[-1].place
-        rules, by_rule = self._document.last_good.rules, self._previews.marks.by_rule
-        around = [
-            (place, name)
-            for name, places in by_rule.items()
-            if template != "next" and name in rules and rules[name].repeats and not rules[name].follow
-            for place in places
-            if place[0] <= start and end <= place[1]
-        ]
-        within, parent = max(around, key=lambda found: found[0][0]) if around else (None, self._previews.kind)
-        selector = selector_for(path, within, all_alike=template == "list")
-        if template in ("detail", "next", "download") and path[-1].selector.split(".")[0].split("#")[0] not in (
-            "a",
-            "img",
-        ):
-            selector += " a"
-        self.rules.select(self.edits.add(template, parent, selector, name_for(path) if template == "column" else ""))
-        if template == "download" and path[-1].selector.startswith("img"):
-            self.edits.change(self.rules.current, {"attr": "src"})
+        class_or_id = re.search("[.#](.*)", element.name)
+        name = class_or_id[1].replace("-", "_") if class_or_id and purpose is Purpose.COLUMN else ""
+        self.rules.select(self.edits.add(template, rule.parent, rule.finder, name))
         self.editor.name.setFocus()
         self.editor.name.selectAll()
 

@@ -22,7 +22,7 @@ from spidergui.core.propose.json.suggestion import for_detail
 from spidergui.core.propose.naming import are_quantities, free_name, is_struck_out, kind_of, names_in
 from spidergui.core.propose.prices import sale_around, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
-from spidergui.core.propose.selectors import ancestors, quoted, sibling, tag_of
+from spidergui.core.propose.selectors import ancestors, containing, sibling, tag_of
 from spidergui.core.read.article.auto import find_automatically
 from spidergui.core.read.article.content import article_of, linked_values
 from spidergui.core.read.document import Document
@@ -203,7 +203,7 @@ def section_fields(page: PageText) -> Iterator[DetailField]:
         if parent is not None and is_own_box and page.length_of(parent) > page.length_of(heading):
             opens_it = page.runs_in(page.place_of(parent)).start == page.runs_in(page.place_of(heading)).start
             if opens_it and text in heading.text(deep=False):
-                box = FinderCandidate(f"{tag_of(parent)}:has(> {tag}:lexbor-contains({quoted(text)}))")
+                box = FinderCandidate(f"{tag_of(parent)}:has(> {tag}{containing(text)})")
                 step = {"replace": [rf"^{literal(text)}\s*", ""]}
                 yield DetailField(
                     name_from(text), [box], Element(page.source, parent).text(), (step,), on_every_page=True

@@ -123,7 +123,7 @@ def _ambiguity(finder: FinderCandidate, within: Fragment) -> float:
     """A selector that is right only because its match comes first may meet another first on the next page."""
     if not finder.css or finder.css[0] in ">:" or finder.attr:
         return 0
-    others = {element.text() for element in within.select(finder.css)[:4]}
+    others = {element.text() for element in within.select(finder.css, most=4)}
     return 0.6 * (len(others) - 1)
 
 

@@ -1,4 +1,4 @@
-"""CSS selectors for one element, each with a cost for how much it leaves to chance."""
+"""Weighing the selectors for an example value: each gets a cost for how much it leaves to chance."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,10 +12,10 @@ from spidergui.core.propose.examples.text import PageText
 from spidergui.core.propose.lists import cells_of
 from spidergui.core.propose.selectors import (
     ancestors,
-    is_lasting,
-    lasting_classes,
+    child_path,
+    containing,
+    element_names,
     place_among_its_kind,
-    quoted,
     tag_of,
 )
 from spidergui.core.read.fragments import Element, Fragment
@@ -23,7 +23,10 @@ from spidergui.core.read.fragments import Element, Fragment
 _LEVELS = 12
 _LABEL_LEVELS = 5
 _MANY_SIBLINGS = 200
-_NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "data-field")
+_TAG_COSTS = {"h1": 0.8, "title": 4, "time": 4, "address": 4}
+_OTHER_TAG_COST = 5
+_NAME_COSTS = {"itemprop": 1, "id": 2, "class": 2.5}
+_OTHER_NAME_COST = 2.4
 _LOOKS = re.compile(
     r"(?:^|[-_])(?:col|row|left|right|center|bold|small|large|big|flex|grid|inline|clear|none|[mp][tblrxy]?-\d)"
     r"(?:$|[-_\d])"
@@ -32,7 +35,7 @@ Step = tuple[str, float]
 
 
 class Paths:
-    """The selectors that lead to elements from one piece: the page, or a row of a list."""
+    """The selectors that lead to elements from one fragment: the page, or a row of a list."""
 
     def __init__(self, page: PageText, within: Fragment, column: str, value: str) -> None:
         self._page = page
@@ -43,6 +46,7 @@ class Paths:
         self._scope = within.node.mem_id if isinstance(within, Element) else None
 
     def to(self, node: LexborNode) -> Iterator[FinderCandidate]:
+        """Yield the finders that may lead to an element, in no order."""
         if node.mem_id == self._scope:
             yield FinderCandidate(":scope", cost=3)
             return
@@ -58,7 +62,7 @@ class Paths:
                     )
         for label in labels_before(self._page, self._page.place_of(node)[0], self._bounds[0], self._column):
             yield from self.from_label(label, node)
-        whole_way = " > ".join(map(_placed, reversed(chain)))
+        whole_way = child_path(chain, by_position=True)
         yield FinderCandidate(whole_way if self._scope is None else f"> {whole_way}", cost=9 + len(chain) / 2)
         row = node.parent
         if node.tag in ("td", "th") and row is not None and self._scope in (None, row.mem_id) and not self._is_page:
@@ -68,7 +72,7 @@ class Paths:
         """Yield selectors for an element by a label that is inside it, before the value."""
         for label in labels_before(self._page, start, self._page.place_of(node)[0], self._column):
             if label.text in label.node.text(deep=False):
-                test = f":lexbor-contains({quoted(label.text)})"
+                test = containing(label.text)
                 is_own = label.node.mem_id == node.mem_id
                 yield FinderCandidate(
                     tag_of(node) + (test if is_own else f":has({tag_of(label.node)}{test})"), cost=label.cost
@@ -76,16 +80,10 @@ class Paths:
 
     def steps(self, node: LexborNode) -> list[Step]:
         """Return the selectors that describe an element by itself, best first."""
-        tag, attributes = tag_of(node), node.attrs
-        steps: list[Step] = [(tag, 0.8 if tag == "h1" else 4 if tag in ("title", "time", "address") else 5)]
-        for name in _NAMING_ATTRIBUTES:
-            if (value := attributes.get(name)) and re.fullmatch(r"[a-zA-Z][\w:. -]{0,40}", value):
-                written = value if is_lasting(value) else quoted(value)
-                cost = 1 if name == "itemprop" else 2.4
-                steps.append((f"{tag * (name != 'itemprop')}[{name}={written}]", cost + self._bias(value)))
-        if is_lasting(identity := attributes.get("id") or ""):
-            steps.append((f"#{identity}", 2 + self._bias(identity)))
-        steps += [(f"{tag}.{name}", 2.5 + self._bias(name)) for name in lasting_classes(node)[:6]]
+        tag = tag_of(node)
+        steps: list[Step] = [(tag, _TAG_COSTS.get(tag, _OTHER_TAG_COST))]
+        for name in element_names(node):
+            steps.append((name.selector, _NAME_COSTS.get(name.attribute, _OTHER_NAME_COST) + self._bias(name.value)))
         return sorted(steps, key=lambda step: step[1])[:4]
 
     def from_label(self, label: Label, node: LexborNode) -> Iterator[FinderCandidate]:
@@ -104,10 +102,10 @@ class Paths:
         height = next((level for level, one in enumerate(theirs) if one.mem_id in levels), None)
         if height is None or not (depth := levels[theirs[height].mem_id]):
             return
-        start = f"{tag_of(label.node)}:lexbor-contains({quoted(words)})"
+        start = tag_of(label.node) + containing(words)
         if height == 0:
             for tail, cost in self._descents(own[:depth]):
-                inside = ":scope" + start[len(tag_of(label.node)) :] if label.node.mem_id == self._scope else start
+                inside = ":scope" + containing(words) if label.node.mem_id == self._scope else start
                 yield FinderCandidate(inside + tail, cost=label.cost + cost / 8)
             return
         before, branch = theirs[height - 1], own[depth - 1]
@@ -134,13 +132,16 @@ class Paths:
         """Return the ways from just above a chain of elements down to its first."""
         ways = [(f" {step}", min(cost, 3 + len(chain) / 4)) for step, cost in self.steps(chain[0])]
         if len(chain) <= 5 and not any(map(_is_among_many, chain)):
-            placed = [_placed(one) for one in reversed(chain)]
-            ways.append(("".join(f" > {tag_of(one)}" for one in reversed(chain)), 3.3 + len(chain) / 4))
-            ways.append((" > " + " > ".join(placed), 4 + len(chain) / 4 + 1.5 * sum(":" in one for one in placed)))
+            counted = sum(place_among_its_kind(node) > 1 for node in chain)
+            ways.append((f" > {child_path(chain)}", 3.3 + len(chain) / 4))
+            ways.append((f" > {child_path(chain, by_position=True)}", 4 + len(chain) / 4 + 1.5 * counted))
         return ways
 
     def _bias(self, name: str) -> float:
-        """A name that repeats the value belongs to this page alone, and one about looks tells little."""
+        """Return the extra cost of a name.
+
+        One that repeats the value belongs to this page alone, and one about looks tells little.
+        """
         is_the_value = not self._value_words.isdisjoint(words_of(name))
         doubt = 5 * is_the_value + 1.5 * bool(_LOOKS.search(name)) + any(map(str.isdigit, name))
         return doubt - 1.5 * echoes(name, self._column)
@@ -151,10 +152,5 @@ class Paths:
 
 
 def _is_among_many(node: LexborNode) -> bool:
-    """Selectors that count or look back over siblings take quadratic time."""
+    """Tell whether selectors that count or look back over its siblings, in quadratic time, would be too slow."""
     return node.parent is not None and next(islice(node.parent.iter(), _MANY_SIBLINGS, None), None) is not None
-
-
-def _placed(node: LexborNode) -> str:
-    place = place_among_its_kind(node)
-    return tag_of(node) + (f":nth-of-type({place})" if place > 1 else "")

@@ -14,7 +14,7 @@ from spidergui.core.propose.json.pager import JsonPager, find_pagers
 from spidergui.core.propose.json.records import EACH, JsonColumn, RecordList, columns_in, find_records, path_of, plain
 from spidergui.core.propose.naming import names_in, unused
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
-from spidergui.core.propose.selectors import quoted
+from spidergui.core.propose.selectors import containing, quoted
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element
 from spidergui.core.read.json_text import spelled
@@ -171,7 +171,7 @@ def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterat
             by_type.setdefault(kind, []).append(thing)
     for kind, alike in islice(by_type.items(), 10):
         marks = (f'"{kind}"', *(f'"{key}"' for key in islice(alike[0], 12)))
-        selectors = (f"{_LINKED_DATA}:lexbor-contains({quoted(spelled(mark))})" for mark in marks)
+        selectors = (f"{_LINKED_DATA}{containing(spelled(mark))}" for mark in marks)
         if not (selector := _first_for(node, selectors, document)):
             continue
         frame: dict[str, Entry] = {_SCRIPT: {"css": selector}}
@@ -195,7 +195,7 @@ def _for_state(node: LexborNode, value: Any, document: Document) -> Proposal | N
     ]
     options = [f"script[{name}={quoted(given)}]" for name in ("id", "type") if (given := node.attrs.get(name))]
     if variable := _VARIABLE.match(node.text()):
-        options.insert(0, f"script:lexbor-contains({quoted(variable[1])})")
+        options.insert(0, f"script{containing(variable[1])}")
     if not (lists and (selector := _first_for(node, iter(options), document))):
         return None
     proposal = for_records(lists[0], _SCRIPT, names_in(None) | {_SCRIPT})
