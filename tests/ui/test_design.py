@@ -6,6 +6,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
+from spidergui.core.job.finders import FINDERS
 from spidergui.ui.design.sample_pane import SOURCE
 from tests.support.analyst import click, click_cell, fill, pick, shown, trigger, type_on, until
 from tests.support.project import TITLE
@@ -155,6 +156,29 @@ async def test_a_link_rule_from_the_source_takes_the_link_around_or_says_there_i
     trigger(path.buttons[0].menu(), "A link to each")
     await until(lambda: "nothing to take" in analyst.design.advice.message.text())
     assert list(analyst.window.document.rules) == ["title", "file"]
+
+
+async def test_an_xpath_is_typed_with_errors_in_place_and_its_matches_are_marked(analyst, site):
+    site.serve("/", LIST)
+    await analyst.fetch(site.url("/"))
+
+    analyst.add_rule("A list", "book", '//li[@class="book"', "xpath")
+    assert analyst.editor.error.text() == "The XPath has an unclosed [ at character 5."
+    type_on(analyst.editor.pattern, "]")
+    analyst.add_rule("A column", "title", "//a/text()", "xpath")
+    analyst.add_rule("A column", "link", "h3/a/@href", "xpath")
+
+    await analyst.sees([("Alpha", site.url("/a")), ("Beta", site.url("/b")), ("丙", site.url("/c"))])
+    previews = analyst.window.previews
+    await until(lambda: previews.marks.by_rule.get("link"))
+    assert [LIST[start:end] for start, end in previews.marks.by_rule["title"]] == ["Alpha", "Beta", "丙"]
+    assert analyst.editor.follow_link.isVisible() and analyst.editor.attr.isVisible()
+
+
+async def test_the_form_offers_every_finder(analyst, site, project):
+    await opened(analyst, site, project)
+
+    assert all(analyst.editor.finder.findData(key) >= 0 for key in FINDERS)
 
 
 async def test_cleaning_require_and_misses(analyst, site, project):

@@ -12,6 +12,7 @@ import regex
 from spidergui.core.base import limits
 from spidergui.core.job import patterns, validation
 from spidergui.core.job.validation import Key
+from spidergui.core.job.xpath_plan import XPathPlan, compile_xpath
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,26 @@ class CssFinder:
     @property
     def identity(self) -> str:
         return self.selector
+
+
+@dataclass(frozen=True)
+class XPathFinder:
+    """Finds the elements, attributes or texts at an XPath, or the value that it computes."""
+
+    key: ClassVar[str] = "xpath"
+    expression: str
+    on_page: XPathPlan
+    nested: XPathPlan
+
+    @classmethod
+    def read(cls, value: object, rule: Key) -> Self:
+        expression = validation.text(value, (*rule, cls.key))
+        on_page, nested = (compile_xpath(expression, rule, is_nested=is_nested) for is_nested in (False, True))
+        return cls(expression.strip(), on_page, nested)
+
+    @property
+    def identity(self) -> str:
+        return self.expression
 
 
 @dataclass(frozen=True)
@@ -106,5 +127,5 @@ class AutoFinder:
         return self.part.value
 
 
-Finder = RegexFinder | CssFinder | CellFinder | JsonFinder | AutoFinder
+Finder = RegexFinder | CssFinder | XPathFinder | CellFinder | JsonFinder | AutoFinder
 FINDERS: dict[str, type[Finder]] = {finder.key: finder for finder in get_args(Finder)}

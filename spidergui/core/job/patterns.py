@@ -38,7 +38,7 @@ _EDGE_TO_EDGE = r"(?<![^>\n])[^\S\n]*([^<>\s][^<>\n]*)"
 def compile_pattern(source: str, key: Key) -> regex.Pattern[str]:
     if not source:
         raise JobError(key, tr("the pattern is empty."))
-    _check_length(source, key)
+    check_length(source, key)
     # Compiling cannot be interrupted, and writes repeats out in full, so the size is worked out first.
     if _VERBOSE_FLAG.search(source):
         _scan(_VERBOSE_COMMENT.sub(lambda match: match[1] or "", source), key)
@@ -139,7 +139,7 @@ def compile_selector(source: str, key: Key) -> str:
     selector = source.strip()
     if not selector:
         raise JobError(key, tr("the CSS selector is empty."))
-    _check_length(selector, key)
+    check_length(selector, key)
     if selector.count("(") > limits.PATTERN_NESTING:
         raise JobError(
             key, tr("the selector has more than the limit of {limit} brackets.", limit=limits.PATTERN_NESTING)
@@ -157,10 +157,10 @@ def compile_selector(source: str, key: Key) -> str:
 def _selector_advice(selector: str) -> str:
     if ":contains" in selector:
         return tr(' To choose by text, write :lexbor-contains("text").')
+    if selector.startswith(("/", "./", "(/")):
+        return tr(" It looks like XPath. Find by XPath instead, which in the job file is the key xpath.")
     if "::" in selector:
         return tr(" Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own.")
-    if selector.startswith("/"):
-        return tr(" It looks like XPath. In the browser, choose “Copy selector” instead.")
     return tr(" Some examples: h1, li.book, #price, a[rel=next].")
 
 
@@ -170,7 +170,7 @@ def compile_path(source: str, key: Key) -> Any:
 
     if not source.strip():
         raise JobError(key, tr("the JSON path is empty."))
-    _check_length(source, key)
+    check_length(source, key)
     try:
         path = jmespath.compile(source)
         _check_functions(path.parsed, key)
@@ -221,7 +221,7 @@ def _path_advice(source: str) -> str:
     return tr(" Some examples: name, data.items, offers[0].price.")
 
 
-def _check_length(source: str, key: Key) -> None:
+def check_length(source: str, key: Key) -> None:
     if len(source) > limits.PATTERN_LENGTH:
         raise JobError(
             key, tr("the pattern is longer than the limit of {limit:,} characters.", limit=limits.PATTERN_LENGTH)

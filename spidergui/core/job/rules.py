@@ -1,5 +1,6 @@
 """Rules: what to take from a page, as a tree."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -20,6 +21,7 @@ from spidergui.core.job.finders import (
     Finder,
     JsonFinder,
     RegexFinder,
+    XPathFinder,
 )
 from spidergui.core.job.validation import Key
 
@@ -127,15 +129,20 @@ class Rule:
         return self.finder.selector if isinstance(self.finder, CssFinder) else ""
 
     @property
+    def browser_selector(self) -> str:
+        """How a script in the browser finds this rule's elements, or nothing if it cannot."""
+        return f"xpath:{self.finder.expression}" if isinstance(self.finder, XPathFinder) else self.selector
+
+    @property
     def is_filtered_list(self) -> bool:
         """Whether it takes only some entries of a JSON list, so that a page without matches need not be the last."""
         return self.repeats and isinstance(self.finder, JsonFinder) and "[?" in self.finder.expression
 
     @property
     def finds_elements(self) -> bool:
-        """Whether its matches are parts of the page's tree, as opposed to texts or JSON values."""
+        """Whether its matches can be parts of the page's tree, as opposed to texts or JSON values."""
         match self.finder:
-            case CssFinder() | CellFinder() | AutoFinder():
+            case CssFinder() | XPathFinder() | CellFinder() | AutoFinder():
                 return not self.attr
             case RegexFinder() | JsonFinder() | None:
                 return False
@@ -150,6 +157,8 @@ class Rule:
                 return True
             case CssFinder(selector):
                 return any(mark in selector for mark in ".#[")
+            case XPathFinder(expression):
+                return not re.fullmatch(r"[./]*\w+(?:/text\(\))?", expression)
             case CellFinder() | AutoFinder() | None:
                 return False
             case _:
@@ -283,8 +292,8 @@ def _contradiction(rule: Rule) -> str:
         return tr('a pager that counts needs the parameter to count in, such as param = "page".')
     if rule.save_as and not rule.is_download:
         return tr('save_as is for a rule with follow = "download".')
-    if rule.attr and not rule.selector:
-        return tr("only a css rule can take an attribute.")
+    if rule.attr and not isinstance(rule.finder, CssFinder | XPathFinder):
+        return tr("only a css rule or an xpath rule can take an attribute.")
     if rule.on_url and rule.parent:
         return tr('on_url is for rules on the whole page, and this one is in "{parent}".', parent=rule.parent)
     if isinstance(rule.finder, CellFinder) and not rule.parent:
@@ -296,7 +305,8 @@ def _contradiction(rule: Rule) -> str:
         )
     if isinstance(rule.finder, AutoFinder) and rule.follow:
         return tr(
-            "the {auto} is text, and not a link to follow. Find the link with css or regex.", auto=rule.finder.part
+            "the {auto} is text, and not a link to follow. Find the link with css, xpath or regex.",
+            auto=rule.finder.part,
         )
     if rule.follow and rule.take is Take.JOINED:
         return tr('joined links cannot be followed. Take "each" of them.')

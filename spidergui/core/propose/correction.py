@@ -1,14 +1,14 @@
 """Changing a rule so that it takes some elements and leaves others."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr_count
-from spidergui.core.job.finders import FINDERS
+from spidergui.core.job.finders import FINDERS, XPathFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import compile_selector
 from spidergui.core.job.rules import Rule, Take
@@ -48,11 +48,19 @@ def correct(
     trial = try_out(Proposal(), document, job, kind) if old and kind in job.page_rules else None
     if old is None or trial is None or len(old.columns) > 1 or job.page_of(rule) != kind:
         return None
+    written = dict(job.data["rules"][rule])
+    if isinstance(old.finder, XPathFinder):
+        # A selector can stand in for a path to elements or to one attribute, but not for one to texts.
+        fragments = [match.fragment for match in trial.trace.matches.get(rule, [])]
+        if not all(isinstance(fragment, Element | Attribute) for fragment in fragments):
+            return None
+        if fragments and isinstance(fragments[0], Attribute):
+            old = replace(old, attr=fragments[0].name)
+            written["attr"] = old.attr
     search = _search_for(old, trial, document, kind, wanted, unwanted)
-    if search is None or not (selector := search.best_selector(job.data["rules"][rule].get("css"))):
+    if search is None or not (selector := search.best_selector(written.get("css"))):
         return None
-    written = job.data["rules"][rule].items()
-    entry = {("css" if key in FINDERS else key): (selector if key in FINDERS else value) for key, value in written}
+    entry = dict(("css", selector) if key in FINDERS else (key, value) for key, value in written.items())
     tried = try_out(Proposal({rule: entry}), document, job, kind)
     found = {start_of(match.fragment) for match in tried.trace.matches.get(rule, [])} if tried else set()
     if tried is None or not search.wanted.keys() <= found or found & search.unwanted.keys():

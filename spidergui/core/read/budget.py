@@ -13,7 +13,18 @@ from spidergui.core.base.translation import tr
 Result = TypeVar("Result")
 
 
+def _slow_pattern(rule: str, time: str) -> str:
+    return tr(
+        'The pattern of the rule "{rule}" was still searching after {time}. '
+        "Look for a repeat inside a repeat, or several .* in a row.",
+        rule=rule,
+        time=time,
+    )
+
+
 class ReadBudget:
+    """Counts the time, matches and characters of one reading, and raises PageError once a limit is passed."""
+
     def __init__(self, pattern_seconds: float = limits.PATTERN_SECONDS) -> None:
         self.rule = ""  # The rule at work, which the monitor reads from another thread.
         self._pattern_seconds = pattern_seconds
@@ -21,18 +32,13 @@ class ReadBudget:
         self._matches: Counter[str] = Counter()
         self._characters = 0
 
-    def timed(self, search: Callable[[float], Result]) -> Result:
-        """Run a user's pattern with what is left of its rule's time on this page."""
+    def timed(self, search: Callable[[float], Result], too_slow: Callable[[str, str], str] = _slow_pattern) -> Result:
+        """Run a search with what is left of its rule's time on this page. `too_slow` words the error."""
         spent, began = self._spent.get(self.rule, 0.0), time.thread_time()
         try:
             return search(max(self._pattern_seconds - spent, 0.001))
         except (TimeoutError, MemoryError):
-            reason = tr(
-                'The pattern of the rule "{rule}" was still searching after {time}. '
-                "Look for a repeat inside a repeat, or several .* in a row.",
-                rule=self.rule,
-                time=duration(self._pattern_seconds),
-            )
+            reason = too_slow(self.rule, duration(self._pattern_seconds))
             raise PageError(Fault(Cause.RULE, reason)) from None
         finally:
             self._spent[self.rule] = spent + time.thread_time() - began

@@ -13,7 +13,7 @@ from spidergui.core.base.lazy import lazy
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
-from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder
+from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule
 from spidergui.core.read.fragments import Fragment, Source, TextSpan
@@ -115,7 +115,7 @@ def _needs_locations(rule: Rule, parent: Rule | None) -> bool:
             return is_in_element
         case CellFinder():
             return rule.html or not is_in_element
-        case CssFinder() | AutoFinder():
+        case CssFinder() | XPathFinder() | AutoFinder():
             return rule.html
         case JsonFinder() | None:
             return False

@@ -21,6 +21,7 @@ from spidergui.core.read.matches import Match, count_entries, find
 
 Result = TypeVar("Result")
 
+_ADDRESS_ATTRIBUTES = ("href", *links.IMAGE_ATTRIBUTES)
 _NO_MORE = ("0", "0.0", "false", "no", "n")
 
 
@@ -107,7 +108,7 @@ class RawCell(NamedTuple):
     text: str
     fragment: Fragment
     detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
-    number: int | float | None = None  # Of a JSON value that is one.
+    number: int | float | None = None  # Of a JSON value or a computed one that is a number.
 
 
 RawRow = dict[str, RawCell]
@@ -200,11 +201,13 @@ class Extraction:
             return RawCell("", fragment)
         if isinstance(fragment, JsonValue):
             return RawCell(fragment.text(), fragment, None, fragment.number)
-        if rule.attr in ("href", *links.IMAGE_ATTRIBUTES):
+        if isinstance(fragment, Attribute) and fragment.name in _ADDRESS_ATTRIBUTES:
             return RawCell(links.absolute(self._document, fragment.address()), fragment)
-        # Only its parts are marked in the source, so a derived cell points at the first of them.
-        shown = fragment.parts[0] if isinstance(fragment, Derived) and fragment.parts else fragment
-        return RawCell(fragment.html() if rule.html else fragment.text(), shown)
+        text = fragment.html() if rule.html else fragment.text()
+        if isinstance(fragment, Derived):
+            # Only its parts are marked in the source, so the cell points at the first of them.
+            return RawCell(text, fragment.parts[0] if fragment.parts else fragment, None, fragment.number)
+        return RawCell(text, fragment)
 
     def _link(self, address: str) -> Link | None:
         return links.link_to(self._document, address) or links.scripted(address)

@@ -1,4 +1,4 @@
-"""The fragments that rules find: a span of source, an element, an attribute, a JSON value, or a derived text."""
+"""The fragments that rules find: a span of source, an element, an attribute, a text node, a JSON or derived value."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -18,6 +18,9 @@ from spidergui.core.read.json_text import JsonText, spelled
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.styles import Styles, lineage
 from spidergui.core.read.visible_text import TextRun, join_runs, shown_text
+
+if TYPE_CHECKING:
+    from spidergui.core.read.xpath import Mirror
 
 _SPAN = re.compile(r"\s*\+?0*(\d{1,6})")
 _TO_THE_END = 10**6
@@ -102,6 +105,7 @@ class Source:
         self.outer = outer  # What it was made from, and has its style sheets from.
         self.ends: dict[int, int] = {}
         self.tables = Tables()
+        self.mirror: Mirror | None = None  # Once an XPath has run on it.
         self._last_around: tuple[int, LexborNode | None] = -1, None
 
     @lazy
@@ -293,6 +297,9 @@ class Element:
             return self.text()
         return link.attrs.get("href") or link.attrs.get("src") or link.attrs.get("onclick") or ""
 
+    def attribute(self, name: str) -> "Attribute | None":
+        return Attribute(self.source, self.node, name, self.node.attrs[name] or "") if name in self.node.attrs else None
+
     def place(self) -> Span | None:
         text_span = self.located()
         return text_span.place() if text_span else None
@@ -357,10 +364,11 @@ class _RebuiltSource(Source):
         return None
 
 
-@dataclass(slots=True)
-class Attribute:
-    element: Element
-    name: str
+class _Decoded:
+    """A text that the parser has decoded, and that so differs from the source. Rules in it read it as HTML."""
+
+    __slots__ = ()
+    source: Source
     value: str
 
     def html(self) -> str:
@@ -371,6 +379,30 @@ class Attribute:
 
     def address(self) -> str:
         return self.value
+
+    def text_span(self) -> TextSpan:
+        source = Source(self.value, located=self.source.located, offset=None, is_partial=True)
+        return TextSpan(source, 0, len(self.value))
+
+    def select(self, selector: str, most: int | None = None) -> list[Element]:
+        return self.text_span().select(selector, most)
+
+    def table_row(self) -> Element | None:
+        return self.text_span().table_row()
+
+
+@dataclass(slots=True)
+class Attribute(_Decoded):
+    """The value of one of an element's attributes."""
+
+    source: Source
+    node: LexborNode
+    name: str
+    value: str
+
+    @property
+    def element(self) -> Element:
+        return Element(self.source, self.node)
 
     def place(self) -> Span | None:
         whole = self.element.place()
@@ -384,15 +416,35 @@ class Attribute:
         start, end = written.span(written.lastindex or 0)
         return whole[0] + start, whole[0] + end
 
-    def text_span(self) -> TextSpan:
-        source = Source(self.value, located=self.element.source.located, offset=None, is_partial=True)
-        return TextSpan(source, 0, len(self.value))
 
-    def select(self, selector: str, most: int | None = None) -> list[Element]:
-        return self.text_span().select(selector, most)
+@dataclass(slots=True)
+class TextNode(_Decoded):
+    """A text between two tags, or a comment."""
 
-    def table_row(self) -> Element | None:
-        return self.text_span().table_row()
+    source: Source
+    node: LexborNode
+    value: str
+
+    def place(self) -> Span | None:
+        parent = Element(self.source, self.node.parent).located() if self.node.parent else None
+        before, after = self._neighbour(lambda node: node.prev), self._neighbour(lambda node: node.next)
+        text = self.source.text
+        start, end = (text.find(">", parent.start) + 1, parent.end) if parent else (0, len(text))
+        start = before.end if before else start
+        end = after.start if after else end
+        if not self.source.located or start > end:
+            return parent.place() if parent else None
+        # With an entity in it, the text is not found as it is, and all between its neighbours stands for it.
+        if (found := text.find(self.value.strip(), start, end)) >= 0:
+            start, end = found, found + len(self.value.strip())
+        return self.source.in_page(start, end)
+
+    def _neighbour(self, step: Callable[[LexborNode], LexborNode | None]) -> TextSpan | None:
+        """Return the nearest element beside the text, in one direction, as it is written."""
+        node = step(self.node)
+        while node is not None and not node.is_element_node:
+            node = step(node)
+        return None if node is None else Element(self.source, node).located()
 
 
 @dataclass(slots=True)
@@ -403,6 +455,7 @@ class Derived:
     html: Callable[[], str]
     parts: tuple["Fragment", ...]
     source: Source | None = None  # That of the parts.
+    number: int | float | None = None  # If it was computed as one.
 
     def text(self) -> str:
         return self.value
@@ -464,7 +517,7 @@ class JsonValue:
 #   text_span()                 what a regex in it searches
 #   select(selector, most)      the elements in it that match: all, or the first `most`
 #   table_row()                 the row that a cell rule in it counts in
-Fragment = TextSpan | Element | Attribute | Derived | JsonValue
+Fragment = TextSpan | Element | Attribute | TextNode | Derived | JsonValue
 
 
 def _elements(source: Source, nodes: Iterable[LexborNode], most: int | None) -> list[Element]:

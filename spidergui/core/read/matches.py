@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, assert_never
 import regex
 
 from spidergui.core.base import limits
-from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder
+from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
 from spidergui.core.job.rules import Rule, Take
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Attribute, Derived, Element, Fragment, JsonValue, TextSpan
+from spidergui.core.read.fragments import Derived, Element, Fragment, JsonValue, TextSpan
 from spidergui.core.read.json_paths import Node, Placed, entries_of, evaluate, placed
 from spidergui.core.read.json_text import JsonText, Span
 
@@ -92,13 +92,13 @@ def _read(fragment: Fragment) -> JsonText | None:
             at, place = (written.html().find(text), written.place()) if written else (-1, None)
             return JsonText(text, place[0] + at if place and at >= 0 else None)
     with suppress(ValueError):  # In an attribute, its quotes are written as entities.
-        return JsonText(fragment.value if isinstance(fragment, Attribute) else fragment.address(), None)
+        return JsonText(fragment.address(), None)
     return None
 
 
 class Match(NamedTuple):
     fragment: Fragment
-    groups: tuple[Fragment, ...] = ()  # Of a pattern with several, or the paragraphs of an article.
+    groups: tuple[Fragment, ...] = ()  # Of a pattern with several, or the parts of a derived text.
 
 
 def find(
@@ -114,10 +114,12 @@ def find(
 
 def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBudget, most: int) -> list[Match]:
     match rule.finder:
-        case CssFinder(selector) if rule.attr:
-            return _attributes(fragment.select(selector), rule.attr, most)
         case CssFinder(selector):
-            return list(map(Match, fragment.select(selector, most)))
+            return _first(fragment.select(selector, None if rule.attr else most), rule.attr, most)
+        case XPathFinder() as finder:
+            from spidergui.core.read.xpath import find_by_xpath
+
+            return _first(find_by_xpath(finder, fragment, document, budget), rule.attr, most)
         case RegexFinder(pattern):
             return _search(pattern, fragment.text_span(), most, budget)
         case CellFinder(number):
@@ -128,17 +130,19 @@ def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBud
             from spidergui.core.read.article.auto import find_automatically
 
             found = find_automatically(part, fragment, document)
-            return [Match(found, found.parts)] if found else []
+            return _first([found] if found else [], "", most)
         case None:  # A pager that counts goes on from every page.
             return [Match(Derived("", str, ()))]
         case _:
             assert_never(rule.finder)
 
 
-def _attributes(found: Iterable[Fragment], name: str, most: int) -> list[Match]:
-    """Return an attribute of the first elements that have it."""
-    having = (element for element in found if isinstance(element, Element) and name in element.node.attrs)
-    return [Match(Attribute(element, name, element.node.attrs[name] or "")) for element in islice(having, most)]
+def _first(found: Iterable[Fragment], attribute: str, most: int) -> list[Match]:
+    """Return the first fragments as matches. With an attribute, an element gives that, and is skipped without it."""
+    if attribute:
+        taken = (fragment.attribute(attribute) if isinstance(fragment, Element) else fragment for fragment in found)
+        found = filter(None, taken)
+    return [Match(first, first.parts if isinstance(first, Derived) else ()) for first in islice(found, most)]
 
 
 def _cell(fragment: Fragment, number: int) -> list[Match]:

@@ -1,7 +1,7 @@
 """The form for one rule."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStackedWidget
@@ -11,10 +11,11 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import FINDERS
 from spidergui.core.job.model import TOP
 from spidergui.core.job.patterns import texts_around
+from spidergui.core.job.rules import Follow
 from spidergui.core.preview.results import PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor
-from spidergui.ui.design.rule_fields import REFERENCE, BetweenForm, GroupColours, PagerFields, SaveAsFields
+from spidergui.ui.design.rule_fields import BetweenForm, GroupColours, PagerFields, SaveAsFields
 from spidergui.ui.design.rule_tree import RuleEdits
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets.basic import (
@@ -33,25 +34,39 @@ from spidergui.ui.widgets.basic import (
     text_of,
 )
 
+
+class _FinderForm(NamedTuple):
+    """How the form offers one way of finding."""
+
+    title: str
+    example: str = ""  # Shown in the empty box.
+    reference: str = ""  # Shown below the box.
+    has_attribute: bool = False
+
+
 _FINDERS = {
-    "css": tr("CSS selector"),
-    "regex": tr("Regex"),
-    "between": tr("Text between"),
-    "cell": tr("Table cell"),
-    "json": tr("JSON path"),
-    "auto": tr("Automatic"),
+    "css": _FinderForm(tr("CSS selector"), tr("h1, or li.book, or #price"), has_attribute=True),
+    "xpath": _FinderForm(
+        tr("XPath"),
+        tr('//h1, or //li[@class="book"], or //a/@href'),
+        tr("Paste a browser’s “Copy XPath”. Inside another rule, it starts from that rule’s element."),
+        has_attribute=True,
+    ),
+    "regex": _FinderForm(
+        tr("Regex"),
+        tr("<b>(.*?)</b> takes what is in the brackets"),
+        r"(.*?) anything   (\d+) digits   \s* spaces   (?P<name>…) a column   \. a dot",
+    ),
+    "between": _FinderForm(tr("Text between")),  # A regex, shown as the two texts around the value.
+    "cell": _FinderForm(tr("Table cell"), tr("The cell’s number: 1 for the first")),
+    "json": _FinderForm(tr("JSON path"), tr("data.items, or author.name, or tags[0]")),
+    "auto": _FinderForm(tr("Automatic")),
 }
 _AUTOS = {
     "article": tr("The article’s text, without menus and adverts"),
     "title": tr("The article’s title"),
     "date": tr("The date it was published"),
     "author": tr("Its author"),
-}
-_EXAMPLES = {
-    "css": tr("h1, or li.book, or #price"),
-    "regex": tr("<b>(.*?)</b> takes what is in the brackets"),
-    "cell": tr("The cell’s number: 1 for the first"),
-    "json": tr("data.items, or author.name, or tags[0]"),
 }
 _OPTIONAL = tr("Optional: what shows that there is more. Without it, paging ends at an empty list")
 _TAKES = {"first": tr("The first match"), "each": tr("Each match, as a row"), "joined": tr("All, joined in one cell")}
@@ -65,11 +80,13 @@ _KEYS_OF_FOLLOWS = {"param": "next", "step": "next", "save_as": "download"}
 _NOTHING_SELECTED = tr(
     "Click anything on the page to make it a column. "
     "If it stands in a list, you get a row for each item.\n\n“Add rule” has other ways: from an example value, or by "
-    "writing a CSS selector, a regex or a JSON path."
+    "writing a CSS selector, an XPath, a regex or a JSON path."
 )
 
 
 class RuleEditor(QStackedWidget):
+    """Shows the selected rule, and writes each change into the job's text at once."""
+
     renamed = Signal(str)
     follow_asked = Signal(str)
 
@@ -78,18 +95,32 @@ class RuleEditor(QStackedWidget):
         self._document = document
         self._edits = edits
         self.rule = ""
-        self.name, self.attr, self.on_url = QLineEdit(), QLineEdit(), QLineEdit()
-        self.inside, self.finder, self.take, self.follow = Choice(), Choice(_FINDERS), Choice(_TAKES), Choice(_FOLLOWS)
-        self.pattern, self.html = TextBox(2), QCheckBox(tr("Keep HTML"))
-        self.auto, self.between = Choice(_AUTOS), BetweenForm()
-        self._colours, self._reference = GroupColours(self.pattern), label(REFERENCE, "muted", wrap=True)
-        self._as_form: bool | None = None  # Whether a regex is shown as two texts. None until the user says.
+        self._rows: Sequence[PreviewRow] = ()
+        self._as_between: bool | None = None  # Whether a regex is shown as two texts. None until the user says.
         self._unused_finder = ""  # The one that is chosen, while a pager that counts has nothing to find.
+        self.name = QLineEdit()
+        self.inside = Choice()
+        self.finder = Choice({key: form.title for key, form in _FINDERS.items()})
+        self.html = QCheckBox(tr("Keep HTML"))
+        self.pattern = TextBox(2)
+        self._colours = GroupColours(self.pattern)
+        self.between = BetweenForm()
+        self._reference = label(role="muted", wrap=True)
+        self.auto = Choice(_AUTOS)
+        self.error = label(role="error", wrap=True)
+        self.attr = QLineEdit()
+        self.take = Choice(_TAKES)
+        self.follow = Choice(_FOLLOWS)
+        self.on_url = QLineEdit()
         self.follow_link = button(
             tr("Follow this link to each row’s own page"), lambda: self.follow_asked.emit(self.rule)
         )
-        self.error = label(role="error", wrap=True)
         self.column = ColumnEditor(document)
+        self._lay_out()
+        self._connect_fields()
+        document.changed.connect(self._refresh)
+
+    def _lay_out(self) -> None:
         self.pattern.setFont(theme.code_font())
         self.pattern.setAccessibleName(tr("Pattern"))
         self.auto.setAccessibleName(tr("What to find"))
@@ -108,25 +139,22 @@ class RuleEditor(QStackedWidget):
         self._form.addRow(self._reference)
         self._form.addRow(tr("Find##a part of an article"), self.auto)
         self._form.addRow(self.error)
-        for title, field in (
-            (tr("Attribute"), self.attr),
-            (tr("Take"), self.take),
-            (tr("Follow"), self.follow),
-        ):
-            self._form.addRow(title, field)
-        self.pager, self.saving = PagerFields(self._form), SaveAsFields(self._form)
-        self._rows: Sequence[PreviewRow] = ()
+        self._form.addRow(tr("Attribute"), self.attr)
+        self._form.addRow(tr("Take"), self.take)
+        self._form.addRow(tr("Follow"), self.follow)
+        self.pager = PagerFields(self._form)
+        self.saving = SaveAsFields(self._form)
         self._form.addRow(tr("Only on"), self.on_url)
         self.name.setAccessibleName(tr("Name"))
         self.finder.setAccessibleName(tr("Find by"))
         self.addWidget(panel(column(label(_NOTHING_SELECTED, "muted", wrap=True), None, margin=10)))
         self.addWidget(scrolling(column(self._form, self.follow_link, self.column, None, margin=2, spacing=10)))
         self.setMinimumWidth(330)
-        self._connect_fields()
-        document.changed.connect(self._refresh)
 
     def show_rule(self, name: str) -> None:
-        self.rule, self._as_form, self._unused_finder = name, None, ""
+        self.rule = name
+        self._as_between = None
+        self._unused_finder = ""
         self.name.setText(name)
         self._refresh()
 
@@ -178,8 +206,11 @@ class RuleEditor(QStackedWidget):
 
     def _switch_finder(self) -> None:
         finder = self.finder.currentData()
-        unsuited = {"css": (), "auto": ("attr", "take", "follow", *_KEYS_OF_FOLLOWS)}.get(finder, ("attr",))
-        self._as_form, self._unused_finder = finder == "between", "regex" if finder == "between" else finder
+        unsuited = [] if _FINDERS[finder].has_attribute else ["attr"]
+        if finder == "auto":
+            unsuited += ["take", "follow", *_KEYS_OF_FOLLOWS]
+        self._as_between = finder == "between"
+        self._unused_finder = "regex" if self._as_between else finder
         self._change(self._finder_entry() | dict.fromkeys(unsuited))
         self._refresh()
         {"auto": self.auto, "between": self.between.before}.get(finder, self.pattern).setFocus()
@@ -204,45 +235,58 @@ class RuleEditor(QStackedWidget):
         entry = rules[self.rule]
         finder = next((name for name in FINDERS if name in entry), self._unused_finder)
         finder = finder or ("json" if self._edits.reads_json else "css")
-        holders = [
+        self._show_parent(entry)
+        self._show_finder(entry, finder)
+        self._show_options(entry, finder)
+        self.show_rows(self._rows)
+        # An empty pattern is no mistake yet, and the example in the box says what to do.
+        self._show_error(None if entry.get(finder) == "" else self._document.error)
+        checked = self._document.last_good.rules.get(self.rule)
+        self.column.show_columns(list(checked.columns) if checked else [])
+
+    def _show_parent(self, entry: dict[str, Any]) -> None:
+        parents = [
             name
-            for name in rules
-            if self.rule not in self._edits.lineage(name) and rules[name].get("follow") not in ("next", "download")
+            for name, other in self._document.rules.items()
+            if self.rule not in self._edits.lineage(name) and other.get("follow") not in (Follow.NEXT, Follow.DOWNLOAD)
         ]
-        self.inside.offer({TOP: tr("the page")} | {name: name for name in holders})
+        self.inside.offer({TOP: tr("the page")} | {name: name for name in parents})
         self.inside.choose(entry.get("in", TOP))
+
+    def _show_finder(self, entry: dict[str, Any], finder: str) -> None:
         pattern = str(entry.get("regex", ""))
-        fits_form = finder == "regex" and (texts_around(pattern) is not None or (not pattern and bool(self._as_form)))
-        self._as_form = fits_form if self._as_form is None else self._as_form and fits_form
-        self.finder.choose("between" if self._as_form else finder)
+        fits_two_texts = texts_around(pattern) is not None if pattern else bool(self._as_between)
+        self._as_between = finder == "regex" and fits_two_texts and self._as_between is not False
+        choice = "between" if self._as_between else finder
+        form = _FINDERS[choice]
+        self.finder.choose(choice)
         self.between.show_pattern(pattern)
         self._colours.turn(finder == "regex")
+        self.auto.choose(entry.get("auto", "article"))
+        self.pattern.setPlaceholderText(_OPTIONAL if "step" in entry else form.example)
+        set_text(self.pattern, "" if finder == "auto" else str(entry.get(finder, "")))
+        self._reference.setText(form.reference)
+        self._form.setRowVisible(self.pattern, choice not in ("auto", "between"))
+        self._form.setRowVisible(self.between, choice == "between")
+        self._form.setRowVisible(self._reference, bool(form.reference))
+        self._form.setRowVisible(self.auto, choice == "auto")
+
+    def _show_options(self, entry: dict[str, Any], finder: str) -> None:
+        """Show the fields that suit the finder, and any other that the rule has, so that it can be cleared."""
         self.take.choose(entry.get("take", "first"))
         self.follow.choose(entry.get("follow", ""))
         self.html.setChecked(entry.get("html") is True)
-        is_auto = finder == "auto"
-        self.auto.choose(entry.get("auto", "article"))
-        self.pattern.setPlaceholderText(_OPTIONAL if "step" in entry else _EXAMPLES.get(finder, ""))
-        set_text(self.pattern, "" if is_auto else str(entry.get(finder, "")))
-        for field, key in ((self.attr, "attr"), (self.on_url, "on_url")):
-            set_text(field, str(entry.get(key, "")))
-        self._form.setRowVisible(self.pattern, not is_auto and not self._as_form)
-        self._form.setRowVisible(self.between, self._as_form)
-        self._form.setRowVisible(self._reference, finder == "regex" and not self._as_form)
+        set_text(self.attr, str(entry.get("attr", "")))
+        set_text(self.on_url, str(entry.get("on_url", "")))
         self.pager.show_entry(entry)
         self.saving.show_entry(entry)
-        self.show_rows(self._rows)
         self.html.setVisible(finder != "json" or "html" in entry)
-        self._form.setRowVisible(self.auto, is_auto)
-        self._form.setRowVisible(self.take, not (is_auto or "param" in entry) or "take" in entry)
-        self._form.setRowVisible(self.follow, not is_auto or "follow" in entry)
-        self._form.setRowVisible(self.attr, "css" in entry or "attr" in entry)
+        self._form.setRowVisible(self.take, not (finder == "auto" or "param" in entry) or "take" in entry)
+        self._form.setRowVisible(self.follow, finder != "auto" or "follow" in entry)
+        self._form.setRowVisible(self.attr, (finder in entry and _FINDERS[finder].has_attribute) or "attr" in entry)
         self._form.setRowVisible(self.on_url, "in" not in entry or "on_url" in entry)
-        error = self._document.error
-        # An empty pattern is no mistake yet, and the example in the box says what to do.
-        is_wrong = error is not None and error.key[:2] == ("rules", self.rule) and entry.get(finder) != ""
-        problem = error.problem if error and is_wrong else ""
+
+    def _show_error(self, error: JobError | None) -> None:
+        problem = error.problem if error and error.key[:2] == ("rules", self.rule) else ""
         show_text(self.error, problem[:1].upper() + problem[1:])
-        set_style(self.pattern, "wrong", is_wrong)
-        checked = self._document.last_good.rules.get(self.rule)
-        self.column.show_columns(list(checked.columns) if checked else [])
+        set_style(self.pattern, "wrong", bool(problem))

@@ -29,8 +29,6 @@ from spidergui.ui.widgets.basic import (
     without_mnemonics,
 )
 
-REFERENCE = r"(.*?) anything   (\d+) digits   \s* spaces   (?P<name>…) a column   \. a dot"
-
 _WAYS = {
     "link": tr("Following the link that is found"),
     "value": tr("Putting the value into a parameter"),

@@ -99,7 +99,8 @@ class RuleEdits:
 
     def can_follow(self, name: str) -> bool:
         entry = self._document.rules.get(name, {})
-        is_link = entry.get("attr") == "href" or ("json" in entry and name in self.addresses)
+        takes_href = entry.get("attr") == "href" or str(entry.get("xpath")).strip().endswith("@href")
+        is_link = takes_href or ("json" in entry and name in self.addresses)
         return is_link and not entry.get("follow") and entry.get("take") != "joined"
 
     def usual_parent(self, template: str, selected: str, kind: str) -> str:

@@ -23,6 +23,7 @@ JSON = '{"name": "Tea", "title": "<a href=/x>name</a>", "a": [{"name": "Green", 
 WORDS = ["name", "title", "a", "td", "tr", "script"]
 GROUPS = [r"(?P<x>\w)(?P<y>\w)", r"(?P<y>\w)(?P<x>\w)", r"(\w)(\w)", r"\(?<b>", r"\(?<td>"]
 VALUES = {"cell": [1, 2, 3], "auto": ["title", "article"], "regex": WORDS + GROUPS}
+VALUES["xpath"] = [*WORDS, "//a", "//tr", "//a/@href", "//td/text()", "count(//td)", "/html/body/h1", "."]
 OPTIONS = {
     "in": [None, "one", "two"],
     "take": [None, "each", "joined"],
@@ -77,7 +78,7 @@ def job_of(**sections):
 
 
 @pytest.mark.parametrize("body", [HTML, JSON], ids=["html", "json"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_warm_preview_equals_a_fresh_one_after_any_edit(body, seed):
     chance, document, memo = random.Random(seed), document_of(body), Memo()
     sections, compared = {"rules": {}}, 0

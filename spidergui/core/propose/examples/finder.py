@@ -6,7 +6,7 @@ from typing import NamedTuple, assert_never
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.faults import PageError
-from spidergui.core.job.finders import FINDERS, AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder
+from spidergui.core.job.finders import FINDERS, AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule, on_page, read_rules
 from spidergui.core.propose.naming import free_name
@@ -119,6 +119,8 @@ def _whole_match_of(rule: Rule) -> Entry:
     match rule.finder:
         case JsonFinder():
             return {"json": "@"}
+        case XPathFinder():
+            return {"xpath": "."}
         case CssFinder() if not rule.attr:
             return {"css": ":scope"}
         case CssFinder() | RegexFinder() | CellFinder() | AutoFinder() | None:
