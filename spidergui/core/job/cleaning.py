@@ -20,12 +20,15 @@ DATE_ORDERS = ("DMY", "MDY", "YMD", "YDM", "DYM", "MYD")
 
 @dataclass(frozen=True)
 class Step:
+    """One cleaning step of a column."""
+
     name: str
     argument: str = ""
     pattern: regex.Pattern[str] | None = None
 
 
 def known_column(name: str, key: Key, columns: Sequence[str]) -> str:
+    """Return a column's name, or raise JobError if the job has no such column."""
     if name not in columns:
         raise JobError(
             key, tr('there is no column "{name}". {hint}', name=name, hint=validation.nearest(name, columns))
@@ -34,6 +37,7 @@ def known_column(name: str, key: Key, columns: Sequence[str]) -> str:
 
 
 def read_cleaning(value: object, columns: Sequence[str]) -> dict[str, tuple[Step, ...]]:
+    """Return the steps of each column in [clean]."""
     cleaning = {}
     for column, steps in validation.table(value, ("clean",)).items():
         key = ("clean", column)
@@ -62,6 +66,7 @@ def _read_step(value: object, key: Key) -> Step:
 
 
 def _date_layout(layout: str, key: Key) -> str:
+    """Return a date step's order or strptime format, checked."""
     if layout.upper() in DATE_ORDERS:
         return layout.upper()
     try:

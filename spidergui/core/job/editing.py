@@ -53,15 +53,16 @@ def _update_table(holder: Any, name: str, value: dict[str, Any]) -> None:
 
 
 def _item(value: Any) -> Item:
-    return tomlkit.value(_spelled(value))
+    return tomlkit.value(_as_toml(value))
 
 
-def _spelled(value: Any) -> str:
+def _as_toml(value: Any) -> str:
+    """Write a value as a person would: tables inline, and patterns in single quotes."""
     if isinstance(value, dict):
-        pairs = ", ".join(f"{tomlkit.key(name).as_string()} = {_spelled(entry)}" for name, entry in value.items())
+        pairs = ", ".join(f"{tomlkit.key(name).as_string()} = {_as_toml(entry)}" for name, entry in value.items())
         return f"{{ {pairs} }}" if pairs else "{}"
     if isinstance(value, list | tuple):
-        items = list(map(_spelled, value))
+        items = list(map(_as_toml, value))
         one_line = f"[{', '.join(items)}]"
         tall = len(one_line) > 100 and len(items) > 1 and all(isinstance(item, str) for item in value)
         return "[\n" + "".join(f"    {item},\n" for item in items) + "]" if tall else one_line
@@ -87,7 +88,8 @@ def with_columns_followed(text: str, before: Sequence[str]) -> str:
     after = columns_in(text)
     if after is None:
         return text
-    gone, new = [name for name in before if name not in after], [name for name in after if name not in before]
+    gone = [name for name in before if name not in after]
+    new = [name for name in after if name not in before]
     if len(gone) == 1 and f"{gone[0]}_text" in new:  # A list that was a column itself, and now has rules in it.
         new = [f"{gone[0]}_text"]
     if len(gone) == len(new):
@@ -108,12 +110,12 @@ def _with_column_renamed(text: str, old: str, new: str) -> str:
 
 
 def _with_key_renamed(text: str, heading: str, old: str, new: str) -> str:
-    """Respell a key in place. tomlkit would move it to the end, and the order of rules is that of the columns."""
+    """Rename a key in place. tomlkit would move it to the end, and the order of rules is that of the columns."""
     wanted = [(new if name == old else name, value) for name, value in parse_toml(text)[heading].items()]
-    spellings = "|".join(map(re.escape, {old, f'"{old}"', f"'{old}'", tomlkit.key(old).as_string()}))
+    forms = "|".join(map(re.escape, {old, f'"{old}"', f"'{old}'", tomlkit.key(old).as_string()}))
     new_key = tomlkit.key(new).as_string()
-    # A place that looks like the key is the key if respelling it makes the new name appear.
-    for match in reversed(list(re.finditer(rf"(?<![\w-])(?:{spellings})(?=\s*[=.\]])", text))):
+    # A place that looks like the key is the key if renaming it makes the new name appear.
+    for match in reversed(list(re.finditer(rf"(?<![\w-])(?:{forms})(?=\s*[=.\]])", text))):
         attempt = text[: match.start()] + new_key + text[match.end() :]
         try:
             if parse_toml(attempt).get(heading, {}).get(new) != parse_toml(text)[heading].get(new):
@@ -128,10 +130,10 @@ def _with_key_renamed(text: str, heading: str, old: str, new: str) -> str:
 def without_rule(text: str, name: str) -> str:
     """Remove a rule and all that are in it."""
     rules = parse_toml(text)["rules"]
-    doomed = [name]
-    for parent in doomed:
-        doomed += [inner for inner, rule in rules.items() if rule.get("in") == parent and inner not in doomed]
-    return _without(text, doomed)
+    removed = [name]
+    for parent in removed:
+        removed += [inner for inner, rule in rules.items() if rule.get("in") == parent and inner not in removed]
+    return _without(text, removed)
 
 
 def without_rules(text: str) -> str:
@@ -146,7 +148,8 @@ def _without(text: str, rules: Sequence[str]) -> str:
 def with_names_free(text: str, taken: Collection[str]) -> str:
     """Rename the rules whose columns are called like those of the input, which are the user's own."""
     folded = {name.casefold() for name in taken}
-    rules, columns = parse_toml(text).get("rules", {}), columns_in(text) or ()
+    rules = parse_toml(text).get("rules", {})
+    columns = columns_in(text) or ()
     for name in (name for name in columns if name in rules and name.casefold() in folded):
         new = f"{name}_on_page"
         while new in rules or new in columns or new.casefold() in folded:
@@ -184,7 +187,8 @@ def without_lost_columns(text: str, before: Collection[str] = ()) -> str:
 
     With an input, a name that the rules did not make `before` may be one of its columns, and stays.
     """
-    data, columns = parse_toml(text), columns_in(text)
+    data = parse_toml(text)
+    columns = columns_in(text)
     if columns is None:
         return text
     changes: dict[Key, Any] = {("clean", column): None for column in data.get("clean", {}) if column not in columns}
@@ -198,10 +202,14 @@ def without_lost_columns(text: str, before: Collection[str] = ()) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    """Return a value that may be written as a list, as one entry or not at all, as a list."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def columns_in(text: str) -> tuple[str, ...] | None:
+    """Return the columns that a job's rules make, or None if the rules are not valid."""
     try:
         return columns_of(read_rules(parse_toml(text).get("rules", {})))
     except JobError:

@@ -1,4 +1,4 @@
-"""Users' regular expressions, CSS selectors and JSON paths, checked before they meet a page."""
+"""Checking users' regular expressions, CSS selectors and JSON paths, and building patterns from plain text."""
 
 import re
 from collections import Counter
@@ -36,6 +36,7 @@ _EDGE_TO_EDGE = r"(?<![^>\n])[^\S\n]*([^<>\s][^<>\n]*)"
 
 
 def compile_pattern(source: str, key: Key) -> regex.Pattern[str]:
+    """Return a user's regular expression compiled, or raise JobError with what is wrong in it."""
     if not source:
         raise JobError(key, tr("the pattern is empty."))
     check_length(source, key)
@@ -165,6 +166,7 @@ def _selector_advice(selector: str) -> str:
 
 
 def compile_path(source: str, key: Key) -> Any:
+    """Return a user's JMESPath compiled, or raise JobError with what is wrong in it."""
     import jmespath
     from jmespath.exceptions import JMESPathError
 
@@ -175,11 +177,8 @@ def compile_path(source: str, key: Key) -> Any:
         path = jmespath.compile(source)
         _check_functions(path.parsed, key)
     except (JMESPathError, RecursionError) as error:
-        place = (
-            tr(" at character {position}", position=at + 1)
-            if (at := getattr(error, "lex_position", None)) is not None
-            else ""
-        )
+        offset = getattr(error, "lex_position", None)
+        place = "" if offset is None else tr(" at character {position}", position=offset + 1)
         raise JobError(
             key, tr("the JSON path is wrong{place}.{advice}", place=place, advice=_path_advice(source.strip()))
         ) from None
@@ -187,7 +186,7 @@ def compile_path(source: str, key: Key) -> Any:
 
 
 def _check_functions(node: Any, key: Key) -> None:
-    """jmespath would say so only once a page gets that far."""
+    """Refuse an unknown or wrongly called function. jmespath would do so only once a page gets that far."""
     from jmespath.functions import Functions
 
     if not isinstance(node, dict):
@@ -234,7 +233,10 @@ def literal(text: str) -> str:
 
 
 def pattern_between(before: str, after: str) -> str:
-    """A run of white space matches any run, and an empty side means the nearest tag or line edge."""
+    """Return a pattern for what stands between two texts.
+
+    A run of white space matches any run, and an empty side means the nearest tag or line edge.
+    """
     left, right = (_SPACE.join(map(literal, re.split(r"\s+", side))) for side in (before, after))
     return left + _middle(before, after) + right
 

@@ -373,8 +373,8 @@ def _check_one_chain(siblings: Sequence[Rule]) -> None:
     for sibling in siblings:
         if outermost := next((rule for rule in descend([sibling]) if rule.repeats), None):
             lists.append((sibling, outermost))
-    for (one, first), (other, second) in combinations(lists, 2):
-        on_different_pages = one.on_url and other.on_url and one.on_url.casefold() != other.on_url.casefold()
+    for (sibling, first), (other, second) in combinations(lists, 2):
+        on_different_pages = sibling.on_url and other.on_url and sibling.on_url.casefold() != other.on_url.casefold()
         if not on_different_pages:
             raise JobError(
                 ("rules", second.name),

@@ -50,7 +50,7 @@ class Extents:
             around.append(start)
 
     def holder(self, place: Span) -> int | None:
-        """Return the element that a stretch is, or else the innermost one that holds it."""
+        """Return the element that a span is, or else the innermost one that holds it."""
         index = bisect_right(self._starts, place[0]) - 1
         start = self._starts[index] if index >= 0 else None
         while start is not None and self._ends[start] < place[1]:
@@ -60,12 +60,16 @@ class Extents:
 
 @dataclass(frozen=True)
 class Drawing:
+    """A page as the Page view loads it."""
+
     markup: bytes  # In UTF-8.
     extents: Extents
     has_resources: bool
 
 
 class OutlineLine(NamedTuple):
+    """One element in the Outline view."""
+
     start: int
     depth: int
     name: str
@@ -73,6 +77,7 @@ class OutlineLine(NamedTuple):
 
 
 def drawing_of(_: Job, document: Document) -> Drawing:
+    """Return the page without anything that runs or navigates, and with each element's offset on it."""
     source = Source(document.text, located=True)  # A tree of its own, since the rules' must stay as it is.
     tree = source.tree
     extents = _stamp_all(source)
@@ -124,6 +129,7 @@ def _stamp_all(source: Source) -> Extents:
 
 
 def _disarm(tree: LexborHTMLParser) -> None:
+    """Take out what would run, load another document or swallow clicks."""
     for node in tree.css(_LEFT_OUT):
         node.decompose(recursive=False)
     for link in tree.css("link"):
@@ -137,10 +143,15 @@ def _disarm(tree: LexborHTMLParser) -> None:
 
 
 def _name_of(node: LexborNode) -> str:
-    classes, identity = (node.attrs.get("class") or "").split(), node.attrs.get("id")
-    return shortened(f"{node.tag}{f'.{classes[0]}' if classes else f'#{identity}' if identity else ''}", 40)
+    name = node.tag or ""
+    if classes := (node.attrs.get("class") or "").split():
+        name += f".{classes[0]}"
+    elif identity := node.attrs.get("id"):
+        name += f"#{identity}"
+    return shortened(name, 40)
 
 
 def _own_text(node: LexborNode) -> str:
-    text = node.attrs.get("alt") or node.attrs.get("src") if node.tag == "img" else node.text(deep=False, separator=" ")
+    description = node.attrs.get("alt") or node.attrs.get("src")
+    text = description if node.tag == "img" else node.text(deep=False, separator=" ")
     return shortened(" ".join((text or "").split()), 300)

@@ -42,9 +42,11 @@ class JsonLines:
 
     def find(self, text: str, wanted: str, first: int) -> int | None:
         """Return the next line whose key or value has a text, however it is escaped. The search wraps round."""
-        pattern = re.compile("".join(map(_spellings, wanted)), re.IGNORECASE)
+        pattern = re.compile("".join(map(_escaped_or_not, wanted)), re.IGNORECASE)
         before = min(first, len(self.keys)) - 1
-        start = 0 if before < 0 else self.ends[before] if self.sizes[before] < 0 else self.starts[before] + 1
+        start = 0
+        if before >= 0:
+            start = self.ends[before] if self.sizes[before] < 0 else self.starts[before] + 1
         if not (found := pattern.search(text, start) or pattern.search(text)):
             return None
         line = self.line_at(found.start())
@@ -52,7 +54,8 @@ class JsonLines:
         return min(line + (not is_in_value), len(self.keys) - 1)
 
 
-def _spellings(character: str) -> str:
+def _escaped_or_not(character: str) -> str:
+    """Return a pattern for a character in each way that JSON can write it."""
     units = character.encode("utf-16-be", "surrogatepass").hex()
     escaped = "".join(rf"\\u{units[at : at + 4]}" for at in range(0, len(units), 4))
     slash = r"\\?" if character in '/"\\' else ""
@@ -64,6 +67,7 @@ def _spellings(character: str) -> str:
 
 
 def lines_of(_: Job, document: Document) -> JsonLines:
+    """Return the lines of a JSON sample, or none for another page."""
     lines, source = JsonLines(), document.json
     if source is None:
         return lines

@@ -123,7 +123,7 @@ def _element_of(fragment: Fragment, document: Document) -> LexborNode | None:
 
 
 def _scope_of(node: LexborNode, scopes: list[Fragment], document: Document) -> Fragment | None:
-    """Return the last piece that begins before a node, since an item may go on beside itself."""
+    """Return the last fragment that begins before a node, since an item may go on beside itself."""
     start = start_of(Element(document.source, node)) or 0
     return next((scope for scope in reversed(scopes) if (start_of(scope) or 0) <= start), None)
 

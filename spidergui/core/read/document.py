@@ -26,6 +26,8 @@ _AFTER_JSON = re.compile(r"[\s);]*+")
 
 
 class Link(NamedTuple):
+    """A request that a page leads to."""
+
     request: Request
     fault: Fault | None = None  # Why no job could follow it.
 
@@ -35,6 +37,8 @@ class Link(NamedTuple):
 
 
 class Document:
+    """A page decoded, with its tree, its JSON and its links, each made when first needed."""
+
     def __init__(self, page: Page, encoding: str = "", *, located: bool = False) -> None:
         self.page = page
         self.url = page.url
@@ -49,7 +53,7 @@ class Document:
         self.whole = TextSpan(self.source, 0, len(self.text))
         self.links: list[Link] | None = None  # Once they have been discovered.
         self.article: Article | None = None  # Once `article_of` has found it.
-        self.inner_json: tuple[Fragment, JsonText | None] | None = None  # The last piece that was read as JSON.
+        self.inner_json: tuple[Fragment, JsonText | None] | None = None  # The last fragment that was read as JSON.
         self.why_not_json = ""
         self.has_routes = False  # Its scripts were run, so #/books is another page.
         self.logout_urls: Set[str] = frozenset()
@@ -74,7 +78,9 @@ class Document:
 
     @lazy
     def base(self) -> str:
-        tag = None if self.json else next((one for one in self.source.tree.tags("base") if "href" in one.attrs), None)
+        """The address from which the page's links start."""
+        tags = [] if self.json else self.source.tree.tags("base")
+        tag = next((tag for tag in tags if "href" in tag.attrs), None)
         if tag is None:
             return self.url.partition("#")[0]
         try:
@@ -86,19 +92,19 @@ class Document:
     @lazy
     def language(self) -> str:
         """The language that the page declares, such as "de-ch", or nothing."""
-        root = None if self.json else self.source.tree.root
-        declared = root is not None and (root.attrs.get("lang") or root.attrs.get("xml:lang"))
-        if (
-            root is not None
-            and not declared
-            and (meta := self.source.tree.css_first("meta[http-equiv=content-language i]")) is not None
-        ):
-            declared = meta.attrs.get("content")
+        declared = None if self.json else self._declared_language()
         return (declared or self.page.language).strip().lower().replace("_", "-")[:35]
+
+    def _declared_language(self) -> str | None:
+        root = self.source.root
+        if declared := root.attrs.get("lang") or root.attrs.get("xml:lang"):
+            return declared
+        meta = self.source.tree.css_first("meta[http-equiv=content-language i]")
+        return None if meta is None else meta.attrs.get("content")
 
 
 def _is_utf8(body: bytes) -> bool:
-    """A stray byte does not make a text another encoding's, in which nearly no character would be valid UTF-8."""
+    """Tell whether a body is UTF-8 but for a stray byte. In another encoding, nearly no character would be valid."""
     text = body.decode(errors="replace")
     return 4 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))
 

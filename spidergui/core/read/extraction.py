@@ -5,27 +5,27 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from spidergui.core.base import limits, urls
-from spidergui.core.base.cells import as_text
-from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from spidergui.core.base import urls
+from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import JsonFinder
 from spidergui.core.job.rules import BY_ROWS, Rule, Take, on_page, repeats_on_page
-from spidergui.core.read import links
+from spidergui.core.read import links, paging
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.fragments import Attribute, Derived, Element, Fragment, JsonValue
-from spidergui.core.read.json_text import spelled
-from spidergui.core.read.matches import Match, count_entries, find
+from spidergui.core.read.json_matches import count_entries
+from spidergui.core.read.matches import Match, find
 
 Result = TypeVar("Result")
 
 _ADDRESS_ATTRIBUTES = ("href", *links.IMAGE_ATTRIBUTES)
-_NO_MORE = ("0", "0.0", "false", "no", "n")
 
 
 class Memo:
+    """A cache of results that lasts for as long as each pass over a page uses them."""
+
     def __init__(self) -> None:
         self._earlier: dict[Hashable, Any] = {}
         self._current: dict[Hashable, Any] = {}
@@ -34,77 +34,17 @@ class Memo:
         """Forget whatever the last pass did not use."""
         self._earlier, self._current = self._current, {}
 
-    def recall(self, key: Hashable, work_out: Callable[[], Result]) -> Result:
+    def recall(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Return the result for a key, computing it unless this pass or the last has it."""
         result: Result | None = self._current.get(key)
         if result is None:
-            result = self._current[key] = self._earlier.get(key) or work_out()
+            result = self._current[key] = self._earlier.get(key) or compute()
         return result
 
 
-def by_link(current: Request, link: Link) -> Link:
-    """The pages of a pager are all asked for in the same way."""
-    return link if link.fault else Link(current.with_url(link.url))
-
-
-def by_parameter(current: Request, rule: Rule, fragment: Fragment, rows: int, encoding: str) -> Link | None:
-    """Return None where the piece says that there is no more."""
-    value = (
-        fragment.value
-        if isinstance(fragment, JsonValue) and isinstance(fragment.value, int | float)
-        else fragment.text()
-    )
-    if rule.has_finder and (value is False or value == "" or (rule.step and str(value).lower() in _NO_MORE)):
-        return None
-    url, body = current.url, current.fields
-    holder, name = _place_in(body, rule.param)
-    if holder is not None and name not in holder and urls.parameter(url, rule.param) is not None:
-        holder = None  # An API may take its search in the body, and its page in the query.
-    now = urls.parameter(url, rule.param) if holder is None else holder.get(name)
-    if rule.step:
-        # Offsets start at 0, but page numbers at either 0 or 1, and the wrong guess would lose a page.
-        count = "0" if now in (None, "") and rule.step != 1 else str(now)
-        if not (count.isdecimal() and len(count) < 19):
-            reason = tr(
-                'The request has no number in "{param}" to count on from. Give it the first page\'s.', param=rule.param
-            )
-            return Link(Request(f"{rule.param}={'' if now is None else now}"), skipped(Cause.BAD_LINK, reason))
-        value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
-    if holder is not None:
-        holder[name] = _like(now, value) if rule.step else _sort_values(fragment) or _like(now, value)
-    else:
-        url = urls.with_parameter(url, rule.param, as_text(value), encoding)
-    if len(url) > limits.URL_LENGTH:
-        reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
-        return Link(Request(url[:200]), skipped(Cause.LIMIT, reason))
-    return Link(Request.with_fields(url, body))
-
-
-def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
-    """Return the table that holds a parameter. Dots lead into inner tables, as in variables.after."""
-    if not (isinstance(body, dict) and body):
-        return None, param
-    outer, dot, rest = param.partition(".")
-    while dot and param not in body and isinstance(body.get(outer), dict):
-        body, param = body[outer], rest
-        outer, dot, rest = param.partition(".")
-    return body, param
-
-
-def _sort_values(fragment: Fragment) -> list[Any]:
-    """A cursor may be an array of plain values, as Elasticsearch's search_after is."""
-    values = fragment.value if isinstance(fragment, JsonValue) and isinstance(fragment.value, list) else []
-    return [spelled(one) if isinstance(one, str | dict | list) else one for one in values]
-
-
-def _like(earlier: Any, value: str | int | float) -> str | int | float:
-    """An API that was sent "1" may refuse 2, and the other way round."""
-    if isinstance(earlier, str) and earlier:
-        return as_text(value)
-    is_number = isinstance(value, str) and value.isdecimal() and len(value) < 19
-    return int(value) if type(earlier) is int and is_number else value
-
-
 class RawCell(NamedTuple):
+    """A cell before cleaning, with the fragment that it came from."""
+
     text: str
     fragment: Fragment
     detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
@@ -123,15 +63,17 @@ class Extraction:
         self._document = document
         self._budget = budget
         self._counts_entries = False
-        self._leads_on: list[tuple[Rule, Fragment]] = []
+        self._pager_matches: list[tuple[Rule, Fragment]] = []
         self.matches: defaultdict[str, list[Match]] = defaultdict(list)
         self.entries: Counter[str] = Counter()  # The length of each JSON list. Its nulls are entries, but no matches.
 
     def page_rows(self, rules: Sequence[Rule]) -> list[RawRow]:
+        """Return the rows that the outermost rules give, without the empty ones."""
         url = self._document.url
         self._counts_entries = any(rule.step == BY_ROWS for rule in on_page(rules))
         rules = [rule for rule in rules if not rule.on_url or urls.has_keyword(url, rule.on_url)]
-        if len(lists := [rule.name for rule in rules if repeats_on_page(rule)]) > 1:
+        lists = [rule.name for rule in rules if repeats_on_page(rule)]
+        if len(lists) > 1:
             reason = tr(
                 'The lists "{lists}" and "{other_lists}" both apply to this address, and would pair wrongly.',
                 lists=lists[0],
@@ -142,30 +84,32 @@ class Extraction:
 
     def next_links(self, rows: int, encoding: str) -> list[Link]:
         """Return the next pages, once it is known how many rows this one has."""
-        current, found = self._document.page.request, {}
-        for rule, fragment in self._leads_on:
+        current = self._document.page.request
+        found = {}
+        for rule, fragment in self._pager_matches:
             if rule.param:
-                link = by_parameter(current, rule, fragment, rows, encoding)
-            else:
-                link = (link := self._link(self._address(fragment))) and by_link(current, link)
+                link = paging.by_parameter(current, rule, fragment, rows, encoding)
+            elif link := self._link(self._address(fragment)):
+                link = paging.by_link(current, link)
             if link:
                 found[link.request] = link
         return list(found.values())
 
     def _rows(self, rules: Sequence[Rule], fragment: Fragment) -> list[RawRow]:
-        """A rule that finds nothing keeps the row: a book with no price is still a book."""
+        """Return the rows that sibling rules find in a fragment.
+
+        A rule that finds nothing keeps the row: a book with no price is still a book.
+        """
         rows: list[RawRow] = [{}]
         for rule in rules:
             most = self._most_matches if rule.repeats else None
-            _, matches, found = self._memo.recall(
-                (rule.identity, id(fragment), most, self._document.link_settings),
-                partial(self._apply, rule, fragment, most),
-            )
+            key = rule.identity, id(fragment), most, self._document.link_settings
+            _, matches, found = self._memo.recall(key, partial(self._apply, rule, fragment, most))
             self.matches[rule.name] += matches
             if self._counts_entries and rule.repeats and isinstance(rule.finder, JsonFinder):
                 self.entries[rule.name] += count_entries(rule.finder, fragment, self._document)
             if rule.is_pager:
-                self._leads_on += ((rule, match.fragment) for match in matches)
+                self._pager_matches += ((rule, match.fragment) for match in matches)
                 continue
             if children := rule.same_page_children:
                 pairs = zip(matches, found, strict=True)
@@ -178,7 +122,7 @@ class Extraction:
         return rows
 
     def _apply(self, rule: Rule, fragment: Fragment, most: int | None) -> tuple[Fragment, list[Match], list[RawRow]]:
-        """Return a rule's matches and the cells of each, with the piece, whose id must stay its own in the memo."""
+        """Return a rule's matches and the cells of each, with the fragment, whose id must stay its own in the memo."""
         matches = find(rule, fragment, self._document, self._budget, most)
         return fragment, matches, [self._cells(rule, match) for match in matches]
 
@@ -213,7 +157,7 @@ class Extraction:
         return links.link_to(self._document, address) or links.scripted(address)
 
     def _address(self, fragment: Fragment) -> str:
-        """Return where a click on the piece would lead: a dummy href leaves that to the onclick."""
+        """Return where a click on the fragment would lead: a dummy href leaves that to the onclick."""
         address = "" if isinstance(fragment, JsonValue) and fragment.value is False else fragment.address()
         element = fragment.element if isinstance(fragment, Attribute) else fragment
         if isinstance(element, Element) and "onclick" in element.node.attrs:
@@ -224,6 +168,7 @@ class Extraction:
 
 
 def _joined(rows: list[RawRow]) -> RawRow:
+    """Return the rows as one, with each column's cells separated by semicolons."""
     by_column = defaultdict(list)
     for row in rows:
         for column, cell in row.items():

@@ -19,12 +19,15 @@ _WARNINGS = 2000
 
 
 class Feed(NamedTuple):
+    """The pages that a feed or sitemap lists."""
+
     entries: list[Link]
     is_index: bool  # Its entries are sitemaps.
     note: str  # On the entries that have no link.
 
 
 def feed_in(document: Document) -> Feed | None:
+    """Return a document's entries if it is a feed or a sitemap. Raise PageError for one that is cut off."""
     # A server's own warnings may stand before it.
     start = max(document.text.find("<?xml", 0, _WARNINGS), 0) if "xml" in document.page.content_type else 0
     if not (root := _ROOT.match(document.text, start)):
@@ -42,8 +45,9 @@ def feed_in(document: Document) -> Feed | None:
     if len(addresses) > limits.LINKS_ON_PAGE:
         raise past_limit(tr("has more than {limit:,} links", limit=limits.LINKS_ON_PAGE))
     found = [links.link_from(document.url, address.strip()) for address in addresses if address.strip()]
+    left_out = entries - len(found)
     note = tr_count(
-        left_out := entries - len(found),
+        left_out,
         "{count:,} entry has no link, and was left out.",
         "{count:,} entries have no link, and were left out.",
     )
@@ -51,7 +55,10 @@ def feed_in(document: Document) -> Feed | None:
 
 
 def _locations(text: str, prefix: str) -> list[str]:
-    """Not by an XML parser, which would refuse a whole sitemap for one bare &. Those of images have a prefix."""
+    """Return the addresses in a sitemap.
+
+    Not by an XML parser, which would refuse a whole sitemap for one bare &. Those of images have a prefix.
+    """
     pattern = rf"<!--.*?(?:-->|\Z)|<{prefix}loc(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[([^<>]*?)\]\]>|([^<]*+))"
     return [literal or markup.attribute_text(plain) for literal, plain in re.findall(pattern, text, re.DOTALL)]
 

@@ -10,20 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from spidergui.core.base import limits
 from spidergui.core.base.lazy import lazy
 from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
 from spidergui.core.read import markup
 from spidergui.core.read.json_text import JsonText, spelled
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.styles import Styles, lineage
+from spidergui.core.read.tables import Tables, elements_from
 from spidergui.core.read.visible_text import TextRun, join_runs, shown_text
 
 if TYPE_CHECKING:
     from spidergui.core.read.xpath import Mirror
-
-_SPAN = re.compile(r"\s*\+?0*(\d{1,6})")
-_TO_THE_END = 10**6
 
 Span = tuple[int, int]
 
@@ -37,51 +34,6 @@ _NEEDS_TREE = re.compile(
       | [0-9€][.,$]?(?:\s|&nbsp;|&\#160;)*+(?:<[^<>]*+>(?:\s|&nbsp;|&\#160;)*+)++€?[0-9]""",
     re.VERBOSE | re.IGNORECASE,
 )
-
-
-class Tables:
-    """The layout of each group of rows in one tree, worked out when first asked for."""
-
-    def __init__(self) -> None:
-        self._cells: dict[int, list[LexborNode | None]] = {}
-
-    def cell(self, row: LexborNode, number: int) -> LexborNode | None:
-        if row.mem_id not in self._cells:
-            self._lay_out(row)
-        cells = self._cells[row.mem_id]
-        return cells[number - 1] if number <= len(cells) else None
-
-    def _lay_out(self, any_row: LexborNode) -> None:
-        first = any_row
-        while first.prev is not None:
-            first = first.prev
-        hanging: dict[int, tuple[LexborNode, int]] = {}  # By column: a cell from above, and its last row.
-        for index, row in enumerate(_elements_from(first)):
-            hanging = {column: entry for column, entry in hanging.items() if entry[1] >= index}
-            column = 0
-            for cell in _elements_from(row.first_child):
-                if cell.tag not in ("td", "th"):
-                    continue
-                while column in hanging:
-                    column += 1
-                last_row = index + (_span(cell, "rowspan") or _TO_THE_END) - 1
-                end = min(column + (_span(cell, "colspan") or 1), limits.TABLE_COLUMNS)
-                hanging |= dict.fromkeys(range(column, end), (cell, last_row))
-                column = end
-            width = max(hanging, default=-1) + 1
-            self._cells[row.mem_id] = [hanging[column][0] if column in hanging else None for column in range(width)]
-
-
-def _elements_from(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None:
-        if node.is_element_node:
-            yield node
-        node = node.next
-
-
-def _span(cell: LexborNode, name: str) -> int:
-    written = _SPAN.match(cell.attrs.get(name) or "")
-    return int(written[1]) if written else 1
 
 
 class Source:
@@ -130,6 +82,7 @@ class Source:
 
     @property
     def with_locations(self) -> "Source":
+        """The same source, with elements that know where they stand."""
         return self if self.located else self._located_copy
 
     @lazy
@@ -165,11 +118,14 @@ class Source:
         return sorted(start for start in self._elements_by_start if start is not None)
 
     def in_page(self, start: int, end: int) -> Span | None:
+        """Return where a range of this source stands in the page, if it does."""
         return None if self.offset is None else (self.offset + start, self.offset + end)
 
 
 @dataclass(slots=True)
 class TextSpan:
+    """A range of a source's text, as a regex finds it."""
+
     source: Source
     start: int
     end: int
@@ -180,9 +136,7 @@ class TextSpan:
 
     def text(self) -> str:
         raw = self.html()
-        if ("&" in raw or "<" in raw) and (
-            self.source.offset is None or self._is_inside_tag(raw) or _QUERY.fullmatch(raw)
-        ):
+        if ("&" in raw or "<" in raw) and self._is_like_an_attribute(raw):
             return " ".join(self.address().split())
         if "<" not in raw or not (_NEEDS_TREE.search(raw) or self.source.styles.rules_may_hide_in(raw)):
             return markup.visible_text(raw)
@@ -225,9 +179,10 @@ class TextSpan:
         return cells[0].table_row() if cells else None
 
     def cut_out(self, *, is_partial: bool) -> Source:
-        """Return the stretch as a source of its own."""
-        raw, place = self.html(), self.place()
-        # A style rule may name elements outside the stretch, so its elements must be found again in the whole.
+        """Return the span as a source of its own."""
+        raw = self.html()
+        place = self.place()
+        # A style rule may name elements outside the span, so its elements must be found again in the whole.
         located = self.source.located or self.source.styles.rules_may_hide_in(raw)
         source = _CutSource(raw, located=located, offset=place and place[0], is_partial=is_partial, outer=self.source)
         source.start = self.start
@@ -241,7 +196,7 @@ class TextSpan:
         return TextSpan(source, self.start + shift, self.end + shift, self.names_its_start)
 
     def _runs(self, source: Source) -> Iterator[TextRun]:
-        """Yield the texts that are shown. An element that is open around the whole stretch hides nothing of it."""
+        """Yield the texts that are shown. An element that is open around the whole span hides nothing of it."""
         styles = source.styles
         states: dict[int, tuple[bool, bool]] = {}  # By element: whether it is displayed, and whether it is visible.
 
@@ -263,18 +218,26 @@ class TextSpan:
                 yield text, None if is_tag else source.root if node is None else node
 
     def _is_aimed_at(self, element: "Element") -> bool:
+        """Tell whether an element is open around the whole span, so that the rule means what is in it."""
         written = element.located()
         if written is None or written.end < self.end:
             return False
         return written.start < self.start or (written.start == self.start and self.names_its_start)
 
+    def _is_like_an_attribute(self, raw: str) -> bool:
+        """Tell whether the span is to be decoded as an attribute's value is, and not as markup."""
+        return self.source.offset is None or self._is_inside_tag(raw) or bool(_QUERY.fullmatch(raw))
+
     def _is_inside_tag(self, raw: str) -> bool:
-        text, reach = self.source.text, max(self.start - _TAG_REACH, 0)
+        text = self.source.text
+        reach = max(self.start - _TAG_REACH, 0)
         return ">" not in raw and text.rfind("<", reach, self.start) > text.rfind(">", reach, self.start)
 
 
 @dataclass(slots=True)
 class Element:
+    """An element of a source's tree."""
+
     source: Source
     node: LexborNode
 
@@ -292,6 +255,7 @@ class Element:
         return shown_text(self.node, self.source.styles)
 
     def address(self) -> str:
+        """Return where the element, or the first link or image in it, leads. Without one, its text is the address."""
         link = self.node.css_first("[href], [src], [onclick]")
         if link is None:
             return self.text()
@@ -329,7 +293,7 @@ class Element:
         """
         yield from self.node.css(selector)
         reach = None if "~" in selector else selector.count("+")
-        for sibling in islice(_elements_from(self.node.next), reach):
+        for sibling in islice(elements_from(self.node.next), reach):
             yield from sibling.css(selector)
 
     def table_row(self) -> "Element | None":
@@ -337,22 +301,22 @@ class Element:
         return None if row is None else Element(self.source, row)
 
     def located(self) -> TextSpan | None:
+        """Return the element as it is written in the source, if the source is located and has it."""
         start = _start_of(self.node)
         if start is None or start not in self.source.ends:
             return None
         end = self.source.ends[start]
         # The parser may have ended the element sooner than its tags suggest, as a <div> ends a <p>.
         if self.node.tag == "p":
-            following = self.node.next
-            while following is not None and not following.is_element_node:
-                following = following.next
-            if following is not None and start < (bound := _start_of(following) or 0) < end:
+            following = next(elements_from(self.node.next), None)
+            bound = _start_of(following) if following else None
+            if bound is not None and start < bound < end:
                 end = bound
         return TextSpan(self.source, start, end)
 
 
 class _CutSource(Source):
-    """A stretch of the outer source, parsed by itself."""
+    """A span of the outer source, parsed by itself."""
 
     start = 0  # In the outer source.
 
@@ -479,6 +443,8 @@ class Derived:
 
 @dataclass(slots=True)
 class JsonValue:
+    """A value in a JSON text."""
+
     source: JsonText
     value: Any
     located: bool
@@ -496,11 +462,15 @@ class JsonValue:
 
     def place(self) -> Span | None:
         offset = self.source.offset
-        span = None if offset is None else self.locate()
-        return None if offset is None or span is None else (offset + span[0], offset + span[1])
+        if offset is None or (span := self.locate()) is None:
+            return None
+        return offset + span[0], offset + span[1]
 
     def text_span(self) -> TextSpan:
-        """A text in JSON is often HTML, which rules in it then read as they would a page."""
+        """Return the value as a source of its own.
+
+        A text in JSON is often HTML, which rules in it then read as they would a page.
+        """
         text = self.html()
         return TextSpan(_RebuiltSource(text, located=self.located, is_partial=True), 0, len(text))
 
@@ -531,6 +501,7 @@ def _elements(source: Source, nodes: Iterable[LexborNode], most: int | None) -> 
 
 
 def _start_of(node: LexborNode) -> int | None:
+    """Return the offset that is stamped on an element."""
     stamp = node.attrs.get(STAMP)
     if stamp is None and (first := node.first_child) is not None and first.is_comment_node:
         name, _, stamp = (first.comment_content or "").partition("=")

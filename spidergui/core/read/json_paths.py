@@ -10,7 +10,10 @@ Node = Any  # Of the tree that jmespath parses a path into.
 
 
 class _Interpreter(TreeInterpreter):
-    """One record with a null or a text where the others have a number must not cost a filter all its rows."""
+    """Evaluates a JMESPath, and gives null where jmespath would raise.
+
+    One record with a null or a text where the others have a number must not cost a filter all its rows.
+    """
 
     def visit_comparator(self, node: Node, value: Any) -> Any:
         try:
@@ -29,6 +32,8 @@ evaluate = _Interpreter().visit
 
 
 class Placed(NamedTuple):
+    """A value with its place in the JSON text."""
+
     value: Any
     span: Span | None = None
     parts: "list[Placed] | None" = None  # Of an array that the path has put together.
@@ -62,6 +67,7 @@ def placed(node: Node, at: Placed, source: JsonText) -> Placed:
 
 
 def entries_of(at: Placed, source: JsonText) -> list[Placed]:
+    """Return the entries of an array or object, each with its place."""
     if at.parts is not None:
         return at.parts
     spans = source.spans_in(at.value)
@@ -70,6 +76,7 @@ def entries_of(at: Placed, source: JsonText) -> list[Placed]:
 
 
 def _put_together(node: Node, at: Placed, source: JsonText) -> list[Placed] | None:
+    """Return the entries of an array that the path builds, or None if this node builds none."""
     kind, children = node["type"], node["children"]
     if kind == "slice" and isinstance(at.value, list):
         return entries_of(at, source)[slice(*children)]
@@ -83,7 +90,9 @@ def _put_together(node: Node, at: Placed, source: JsonText) -> list[Placed] | No
     entries = entries_of(base, source)
     if kind == "flatten":
         return [
-            one for entry in entries for one in (entries_of(entry, source) if type(entry.value) is list else [entry])
+            inner
+            for entry in entries
+            for inner in (entries_of(entry, source) if type(entry.value) is list else [entry])
         ]
     if kind == "filter_projection":
         entries = [entry for entry in entries if not _is_false(evaluate(children[2], entry.value))]
@@ -91,5 +100,5 @@ def _put_together(node: Node, at: Placed, source: JsonText) -> list[Placed] | No
 
 
 def _is_false(value: Any) -> bool:
-    """To JMESPath, zero is true."""
+    """Tell whether JMESPath takes a value for false. Zero is true."""
     return value is None or value is False or value in ("", [], {})

@@ -24,7 +24,7 @@ _LONGEST_WHOLE_NUMBER = 300
 
 
 def _fraction(written: str) -> float | str:
-    """A number that a float would round stays the text that it was."""
+    """Read a number with a point or an exponent. One that a float would round stays text."""
     number = float(written)
     is_exact = len(written) < 16 and "e" not in written.lower()
     return number if is_exact or (len(written) < 40 and Decimal(repr(number)) == Decimal(written)) else written
@@ -39,7 +39,9 @@ _decode = json.JSONDecoder(strict=False, parse_float=_fraction, parse_int=_whole
 
 def spelled(value: Any) -> str:
     """Return a value as a cell's text."""
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text if text.isascii() else _HALF_PAIR.sub("\ufffd", text)
 
 
@@ -49,7 +51,9 @@ class JsonText:
     def __init__(self, text: str, offset: int | None = 0) -> None:
         if not (lead := _LEAD.match(text)):
             raise ValueError(_NO_BRACKET)
-        self.text, self.offset, self._start = text, offset, lead.end()
+        self.text = text
+        self.offset = offset
+        self._start = lead.end()
         try:
             self.value, self.end = _decode(text, self._start)
         except RecursionError:
@@ -86,7 +90,9 @@ class JsonText:
                 continue
             elif written in "[{":
                 stack.append((container, start, spans, is_object, key))
-                container, spans, is_object, key, has_key = _entry(container, key), {}, written == "{", 0, False
+                container = _entry(container, key)
+                is_object = written == "{"
+                spans, key, has_key = {}, 0, False
                 continue
             spans[key], has_key = (start, end), False
             key = key + 1 if isinstance(key, int) else key
@@ -94,7 +100,7 @@ class JsonText:
 
 
 def _entry(container: Any, key: str | int) -> Any:
-    """The text of a key that stands twice need not fit the value that was kept."""
+    """Return a container's entry, or None: the text of a duplicate key need not fit the value that was kept."""
     try:
         return container[key]
     except (LookupError, TypeError):

@@ -36,6 +36,8 @@ IMAGE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "
 
 
 class Refresh(NamedTuple):
+    """A meta refresh: where it leads, and after how long."""
+
     seconds: int
     link: Link
 
@@ -91,6 +93,7 @@ def scripted(href: str) -> Link | None:
 
 
 def link_from(base: str, href: str, encoding: str = "utf-8") -> Link:
+    """Return the link to an address, with a fault if it cannot be followed."""
     if len(href) > limits.URL_LENGTH:
         reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
         return Link(Request(printable(shortened(href, 200))), skipped(Cause.LIMIT, reason))
@@ -110,7 +113,7 @@ def _address_in(href: str) -> str:
 
 
 def clicked_address(node: LexborNode) -> str:
-    """Return the address that an element's onclick spells out, if it does."""
+    """Return the address that an element's onclick names, if it does."""
     literal = _LITERAL_IN_SCRIPT.search(node.attrs.get("onclick") or "")
     return literal[2] if literal else ""
 
@@ -190,23 +193,26 @@ def _is_for_another_program(link: Link) -> bool:
 
 
 def _with_traps_named(page_url: str, links: list[Link]) -> list[Link]:
-    """A relative link that every page repeats makes the path grow by the same folders for ever."""
+    """Return the links, with a fault on each that is a link trap.
+
+    A relative link that every page repeats makes the path grow by the same folders for ever.
+    """
     folder = page_url.partition("?")[0].rpartition("/")[0] + "/"
-    worn = {name for name, count in Counter(folder.split("/")[3:-1]).items() if count >= _TRAP_REPEATS}
-    if not worn:
+    repeated = {name for name, count in Counter(folder.split("/")[3:-1]).items() if count >= _TRAP_REPEATS}
+    if not repeated:
         return links
 
-    def judged(link: Link) -> Link:
+    def checked(link: Link) -> Link:
         added = link.url.partition("?")[0][len(folder) :].split("/")[:-1] if link.url.startswith(folder) else []
         for name in added:
-            if name in worn:
+            if name in repeated:
                 return Link(
                     link.request,
                     skipped(Cause.TRAP, tr('A link trap: the path repeats "{name}/" again and again.', name=name)),
                 )
         return link
 
-    return list(map(judged, links))
+    return list(map(checked, links))
 
 
 def refresh(document: Document) -> Refresh | None:

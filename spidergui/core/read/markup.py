@@ -96,10 +96,12 @@ def check_nesting(markup: str) -> None:
     """Refuse a page so deep that the parser, which cannot be interrupted, would take minutes."""
     if len(markup) < 3 * limits.NESTING or (len(markup) < 100 * limits.NESTING and markup.count("<") < limits.NESTING):
         return
-    unclosed, text_span = 0, 3 * limits.NESTING // 2
-    for start in range(0, len(markup), text_span):
-        end = start + text_span
-        opened = markup.count("<", start, end) - (closed := markup.count("</", start, end))
+    unclosed = 0
+    chunk = 3 * limits.NESTING // 2
+    for start in range(0, len(markup), chunk):
+        end = start + chunk
+        closed = markup.count("</", start, end)
+        opened = markup.count("<", start, end) - closed
         # Counting is quick, but takes void and unclosed tags for nesting. Only the scan is sure.
         if unclosed + opened > limits.NESTING:
             for _ in _elements(markup):

@@ -1,10 +1,8 @@
 """What one rule finds inside one fragment."""
 
 from collections.abc import Iterable
-from contextlib import suppress
-from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, assert_never
+from typing import NamedTuple, assert_never
 
 import regex
 
@@ -13,90 +11,13 @@ from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFi
 from spidergui.core.job.rules import Rule, Take
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Derived, Element, Fragment, JsonValue, TextSpan
-from spidergui.core.read.json_paths import Node, Placed, entries_of, evaluate, placed
-from spidergui.core.read.json_text import JsonText, Span
-
-
-class _Places:
-    """Where the matches of one search stand. Only the preview asks, so it is worked out late."""
-
-    __slots__ = ("_path", "_source", "_spans", "_start")
-
-    def __init__(self, path: Node, source: JsonText, start: Fragment) -> None:
-        self._path, self._source, self._start = path, source, start
-        self._spans: list[Span | None] | None = None
-
-    def span_of(self, index: int) -> Span | None:
-        if self._spans is None:
-            source, start = self._source, self._start
-            if isinstance(start, JsonValue) and start.source is source:
-                within = Placed(start.value, start.locate())
-            else:
-                within = Placed(source.value, source.span_of(source.value))
-            found = placed(self._path, within, source)
-            entries = entries_of(found, source) if isinstance(found.value, list) else [found]
-            self._spans = [entry.span for entry in entries]
-        return self._spans[index]
-
-
-def find_values(finder: JsonFinder, fragment: Fragment, document: Document, most: int) -> list[JsonValue]:
-    """Each entry of an array is a match. Null is none."""
-    source, within = json_in(fragment, document, is_itself=finder.expression.strip() == "@")
-    if source is None:
-        return []
-    try:
-        found = evaluate(finder.tree, within)
-    except (ValueError, RecursionError):  # As for a slice in steps of 0.
-        return []
-    locate, located = _Places(finder.tree, source, fragment).span_of, document.source.located
-    entries = enumerate(found if isinstance(found, list) else [found])
-    matches = (JsonValue(source, value, located, partial(locate, at)) for at, value in entries if value is not None)
-    return list(islice(matches, most))
-
-
-def count_entries(finder: JsonFinder, fragment: Fragment, document: Document) -> int:
-    """Return how many entries the list that a rule reads has, with those that are null or lack what the path takes."""
-    source, within = json_in(fragment, document)
-    path = finder.tree
-    if path["type"] == "subexpression" and (last := path["children"][-1])["type"] == "projection":
-        path = path | {"children": [*path["children"][:-1], last["children"][0]]}
-    elif path["type"] == "projection":  # As in edges[].node, which leaves out the nulls.
-        path = path["children"][0]
-    try:
-        found = None if source is None else evaluate(path, within)
-    except (ValueError, RecursionError):
-        return 0
-    return len(found) if isinstance(found, list) else int(found is not None)
-
-
-def json_in(fragment: Fragment, document: Document, *, is_itself: bool = False) -> tuple[JsonText | None, Any]:
-    if fragment is document.whole:
-        return document.json, document.json and document.json.value
-    if isinstance(fragment, JsonValue) and (is_itself or not isinstance(fragment.value, str)):
-        return fragment.source, fragment.value
-    # Each of a script's columns asks for it, and it may be megabytes.
-    if document.inner_json is None or document.inner_json[0] is not fragment:
-        document.inner_json = fragment, _read(fragment)
-    source = document.inner_json[1]
-    return source, source and source.value
-
-
-def _read(fragment: Fragment) -> JsonText | None:
-    with suppress(ValueError):
-        if isinstance(fragment, TextSpan):
-            place = fragment.place()
-            return JsonText(fragment.html(), place and place[0])
-        if isinstance(fragment, Element):
-            text, written = fragment.node.text(), fragment.located()
-            at, place = (written.html().find(text), written.place()) if written else (-1, None)
-            return JsonText(text, place[0] + at if place and at >= 0 else None)
-    with suppress(ValueError):  # In an attribute, its quotes are written as entities.
-        return JsonText(fragment.address(), None)
-    return None
+from spidergui.core.read.fragments import Derived, Element, Fragment, TextSpan
+from spidergui.core.read.json_matches import find_values
 
 
 class Match(NamedTuple):
+    """One thing that a rule has found."""
+
     fragment: Fragment
     groups: tuple[Fragment, ...] = ()  # Of a pattern with several, or the parts of a derived text.
 
@@ -154,6 +75,7 @@ def _cell(fragment: Fragment, number: int) -> list[Match]:
 
 
 def _search(pattern: regex.Pattern[str], within: TextSpan, most: int, budget: ReadBudget) -> list[Match]:
+    """Return a pattern's matches. With one group, the match is that group."""
     text = within.html()
     # The timeout runs on between matches, so they are collected before anything is done with them.
     found = budget.timed(lambda seconds: list(islice(pattern.finditer(text, timeout=seconds, concurrent=True), most)))

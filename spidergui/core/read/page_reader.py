@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from spidergui.core.base.cells import Value, digest
+from spidergui.core.job.cleaning import Step
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import Rule, descend, on_page, repeats_on_page
 from spidergui.core.read import links, refusals
@@ -16,10 +18,10 @@ from spidergui.core.read.feeds import Feed, feed_in
 from spidergui.core.read.fragments import Fragment
 from spidergui.core.read.matches import Match
 
-# A page that moves on this soon, and holds nothing, is only a signpost.
-_SIGNPOST_SECONDS = 10
+# A page that moves on this soon, and holds nothing, is only a redirect.
+_REDIRECT_SECONDS = 10
 # A detail page that lingers is there to be read, as "Sold out" is, and what follows it is not the row's.
-_DETAIL_SIGNPOST_SECONDS = 1
+_DETAIL_REDIRECT_SECONDS = 1
 
 
 @dataclass(slots=True)
@@ -46,6 +48,8 @@ class Reading:
 
 @dataclass(slots=True)
 class PageResult:
+    """All that was read from one page."""
+
     readings: list[Reading]
     discovered: list[Link]
     forward: Link | None = None  # The page is nothing but a meta refresh to this.
@@ -87,7 +91,7 @@ def read_page(
         return PageResult([], [], refresh.link)
     readings = [_read(job, document, kind, budget, trace) for kind in kinds]
     budget.rule = ""
-    if refresh and refresh.seconds <= (_SIGNPOST_SECONDS if set(kinds) <= {TOP} else _DETAIL_SIGNPOST_SECONDS):
+    if refresh and refresh.seconds <= (_REDIRECT_SECONDS if set(kinds) <= {TOP} else _DETAIL_REDIRECT_SECONDS):
         has_rows = any(reading.rows or reading.next for reading in readings)
         if not has_rows and all(link == refresh.link for link in discovered):
             return PageResult(readings, discovered, refresh.link)
@@ -111,24 +115,33 @@ def _read(job: Job, document: Document, kind: str, budget: ReadBudget, trace: Tr
     if applied:
         refusals.check_notice(document, applied, extraction.matches)
     is_blank = not rows and any(rule.columns for rule in on_page(applied))
-    if kind not in job.paged:
-        return Reading(kind, rows, [], cleaner.row({}), None, is_blank=is_blank)
+    reading = Reading(kind, rows, [], cleaner.row({}), None, is_blank=is_blank)
+    if kind in job.paged:
+        _add_paging(reading, job, document, extraction, raw_rows)
+    return reading
+
+
+def _add_paging(reading: Reading, job: Job, document: Document, extraction: Extraction, raw_rows: list[RawRow]) -> None:
+    """Fill in a reading's next pages, and what tells whether its list has ended or repeats an earlier page's."""
+    rules = job.page_rules[reading.rule]
     lists = {name: len(matches) for name, matches in extraction.matches.items() if job.rules[name].repeats}
     outermost = next((rule.name for rule in on_page(rules) if rule.name in lists), "")
     items = lists.get(outermost, 0)
     entries = extraction.entries.get(outermost, items)
-    following = extraction.next_links(entries, job.request.query_encoding)
-    is_blank &= not following or any(rule.step for rule in on_page(rules))
-    is_of_an_api = document.json is not None or any(rule.param for rule in on_page(rules))
-    has_list = bool(items and rows)
-    expects_list = any(map(repeats_on_page, rules)) if is_of_an_api else lists and not job.links.discover
+    reading.next = extraction.next_links(entries, job.request.query_encoding)
+    if reading.next and not any(rule.step for rule in on_page(rules)):
+        reading.is_blank = False
+    reading.is_of_an_api = document.json is not None or any(rule.param for rule in on_page(rules))
+    has_list = bool(items and reading.rows)
+    is_list_page = bool(lists) and not job.links.discover
+    expects_list = any(map(repeats_on_page, rules)) if reading.is_of_an_api else is_list_page
     hides_entries = entries > items or any(rule.is_filtered_list for rule in on_page(rules))
-    is_empty = expects_list and not has_list and not hides_entries
-    if is_of_an_api and has_list:  # What stands around the list, such as the page's number, may differ in a repeat.
+    if expects_list and not has_list and not hides_entries:
+        return
+    if reading.is_of_an_api and has_list:  # What stands around the list, such as the page's number, may differ.
         listed = {column for rule in on_page([job.rules[outermost]]) for column in rule.columns}
         raw_rows = [{column: cell for column, cell in row.items() if column in listed} for row in raw_rows]
-    fingerprint = None if is_empty else _fingerprint(document, raw_rows, following, has_list=has_list)
-    return Reading(kind, rows, following, cleaner.row({}), fingerprint, is_of_an_api, is_blank)
+    reading.fingerprint = _fingerprint(document, raw_rows, reading.next, has_list=has_list)
 
 
 def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], *, has_list: bool) -> bytes:
@@ -140,15 +153,25 @@ def _fingerprint(document: Document, rows: list[RawRow], following: list[Link], 
     return digest([cells, document.whole.text(), other_links])
 
 
+class _CleanedColumn(NamedTuple):
+    name: str
+    steps: tuple[Step, ...]
+    steps_identity: str
+    rule: str
+    detail_rule: str  # The one whose page fills the column, if the row has that link.
+
+
 class _Cleaner:
+    """Turns raw rows into cleaned ones."""
+
     def __init__(self, job: Job, rules: Sequence[Rule], document: Document, budget: ReadBudget, memo: Memo) -> None:
         self._memo = memo
         self._document = document
         self._budget = budget
-        # Each column that has steps, its steps and their name, its rule,
-        # and the detail rule that will fill it if the row has that link.
         self._cleaned = [
-            (column, job.clean[column], repr(job.clean[column]), inner.name, "" if inner is rule else rule.name)
+            _CleanedColumn(
+                column, job.clean[column], repr(job.clean[column]), inner.name, "" if inner is rule else rule.name
+            )
             for rule in on_page(rules)
             for inner in (descend([rule]) if rule.follow else [rule])
             for column in inner.columns
@@ -159,13 +182,13 @@ class _Cleaner:
         row = Row({column: cell.text if cell.number is None else cell.number for column, cell in raw.items()})
         row.details = dict(cell.detail for cell in raw.values() if cell.detail)
         self._budget.count_characters(sum(len(cell.text) for cell in raw.values()))
-        for column, steps, steps_name, rule, detail_rule in self._cleaned:
+        for column, steps, steps_identity, rule, detail_rule in self._cleaned:
             if detail_rule in row.details:
                 continue
             value = row.cells.get(column, "")
             self._budget.rule = rule
             work = partial(clean, value, steps, self._document, self._budget)
-            row.cells[column], unread = self._memo.recall((steps_name, repr(value)), work)
+            row.cells[column], unread = self._memo.recall((steps_identity, repr(value)), work)
             if unread:
                 row.unread.append(column)
             if row.cells[column] == "":

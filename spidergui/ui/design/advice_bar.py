@@ -12,6 +12,8 @@ Action = Callable[[], object]
 
 
 class AdviceBar(QFrame):
+    """A message with buttons, and perhaps a field for a value."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "advice")
@@ -31,7 +33,7 @@ class AdviceBar(QFrame):
     def advise(
         self, text: str, actions: Mapping[str, Action | Mapping[str, Action]] | None = None, *, asks: bool = False
     ) -> None:
-        """An action that is a mapping is a menu. With `asks`, there is a field for a value."""
+        """Show a message in place of the last. An action that is a mapping is a menu, and `asks` adds the field."""
         clear(self._actions)
         self.message.setText(shortened(text, 400))
         self.value.clear()
@@ -41,15 +43,17 @@ class AdviceBar(QFrame):
         self.setVisible(bool(text))
 
     def add(self, text: str, actions: Mapping[str, Action]) -> None:
+        """Append a sentence and its buttons to the message."""
         self.message.setText(f"{self.message.text()} {text}")
         self._add_buttons(actions)
 
     def _add_buttons(self, actions: Mapping[str, Action | Mapping[str, Action]]) -> None:
         for title, action in actions.items():
-            self.buttons[title] = one = button(without_mnemonics(title), action if callable(action) else None)
+            self.buttons[title] = new_button = button(without_mnemonics(title), action if callable(action) else None)
             if not callable(action):
-                one.setText(f"{title} ▾")
-                one.setMenu(menu := QMenu(one))
+                new_button.setText(f"{title} ▾")
+                menu = QMenu(new_button)
+                new_button.setMenu(menu)
                 for choice, choose in action.items():
                     menu.addAction(without_mnemonics(shortened(choice, 90)), choose)
-            self._actions.addWidget(one)
+            self._actions.addWidget(new_button)

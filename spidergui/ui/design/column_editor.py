@@ -37,6 +37,8 @@ _DECIMAL_MARKS = {"": tr("as the page"), ".": "1,234.5", ",": "1.234,5"}
 
 
 class _StepRow(QWidget):
+    """One cleaning step, with the fields for its argument."""
+
     edited = Signal(object)
 
     def __init__(self, name: str) -> None:
@@ -50,7 +52,8 @@ class _StepRow(QWidget):
             "default": [tr("text##a hint")],
         }
         for hint in hints.get(name, []):
-            self._fields.append(field := QLineEdit())
+            field = QLineEdit()
+            self._fields.append(field)
             field.setPlaceholderText(hint)
             field.setAccessibleName(f"{name}: {hint}")
             field.textEdited.connect(self._emit)
@@ -75,6 +78,8 @@ class _StepRow(QWidget):
 
 
 class ColumnEditor(QWidget):
+    """The part of the rule form that cleans a column, and makes it required or a key."""
+
     column_changed = Signal()
     miss_asked = Signal(str)
 
@@ -102,10 +107,8 @@ class ColumnEditor(QWidget):
         self.boxes["key"].setToolTip(tr("Of the rows that agree in all key columns, keep only the first."))
         for name, box in self.boxes.items():
             box.clicked.connect(partial(self._toggle, name))
-        top, bottom = (
-            row(self.heading, self.columns, self.fill, self.misses),
-            row(self.add_step, None, *self.boxes.values(), spacing=10),
-        )
+        top = row(self.heading, self.columns, self.fill, self.misses)
+        bottom = row(self.add_step, None, *self.boxes.values(), spacing=10)
         self.setLayout(column(top, panel(self._steps), self.error, bottom))
         document.changed.connect(self._refresh)
 
@@ -120,12 +123,10 @@ class ColumnEditor(QWidget):
         self._refresh()
 
     def show_fill(self, filled: int, unread: int, total: int) -> None:
-        self.fill.setText(
-            tr("{filled:,} of {total:,} rows", filled=filled, total=total)
-            + (tr(", {unread:,} not cleaned", unread=unread) if unread else "")
-            if total
-            else ""
-        )
+        text = tr("{filled:,} of {total:,} rows", filled=filled, total=total)
+        if unread:
+            text += tr(", {unread:,} not cleaned", unread=unread)
+        self.fill.setText(text if total else "")
         self.misses.setVisible(filled < total or unread > 0)
 
     def _step_values(self) -> list[Any]:
@@ -136,14 +137,14 @@ class ColumnEditor(QWidget):
             next(iter(step.items()), ("", None)) if isinstance(step, dict) else (str(step), None)
             for step in self._step_values()
         ]
-        if [name for name, _ in steps] != [one.name for one in self._rows]:
+        if [name for name, _ in steps] != [step_row.name for step_row in self._rows]:
             clear(self._steps)
             self._rows = [_StepRow(name) for name, _ in steps]
-            for index, one in enumerate(self._rows):
-                one.edited.connect(partial(self._replace, index))
-                self._steps.addWidget(one)
-        for one, (_, argument) in zip(self._rows, steps, strict=True):
-            one.show_argument(argument)
+            for index, step_row in enumerate(self._rows):
+                step_row.edited.connect(partial(self._replace, index))
+                self._steps.addWidget(step_row)
+        for step_row, (_, argument) in zip(self._rows, steps, strict=True):
+            step_row.show_argument(argument)
         for name, box in self.boxes.items():
             box.setChecked(self.name in as_list(self._document.value("records", name)))
         error = self._document.error

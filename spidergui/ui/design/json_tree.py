@@ -28,6 +28,8 @@ _WHOLE_CHARACTERS = re.compile(r'"(?:[^"\\]|\\u.{4}|\\[^u])*+')
 
 
 class JsonModel(QAbstractListModel):
+    """The lines of a JSON sample that are not folded away."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.text, self.lines = "", JsonLines()
@@ -37,7 +39,9 @@ class JsonModel(QAbstractListModel):
 
     def show(self, text: str, lines: JsonLines) -> None:
         self.beginResetModel()
-        self.text, self.lines, self.shown, self.folded = text, lines, list(range(len(lines.keys))), set()
+        self.text, self.lines = text, lines
+        self.shown = list(range(len(lines.keys)))
+        self.folded = set()
         self.endResetModel()
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
@@ -53,7 +57,9 @@ class JsonModel(QAbstractListModel):
 
     def key_of(self, line: int) -> str:
         key = self.lines.keys[line]
-        return f"[{key}]" if isinstance(key, int) else f"{_on_one_line(shortened(key, 80))}:" if line else ""
+        if isinstance(key, int):
+            return f"[{key}]"
+        return f"{_on_one_line(shortened(key, 80))}:" if line else ""
 
     def value_of(self, line: int) -> str:
         start, size = self.lines.starts[line], self.lines.sizes[line]
@@ -68,6 +74,7 @@ class JsonModel(QAbstractListModel):
         return (_on_one_line(json.loads(whole[0] + '"', strict=False)) or '""') if whole else written
 
     def layer_of(self, line: int) -> Layer | None:
+        """Return the marks of the rule that has a match at a line, the selected rule's first."""
         start = self.lines.starts[line]
         having = [layer for layer in self.layers if _has_match_at(layer, start)]
         return next((layer for layer in having if layer.is_selected), having[-1] if having else None)
@@ -113,6 +120,8 @@ def _has_match_at(layer: Layer, start: int) -> bool:
 
 
 class JsonPainter(QStyledItemDelegate):
+    """Draws a line with its guides, its key, its value and its rule's colour."""
+
     def __init__(self, model: JsonModel) -> None:
         super().__init__(model)
         self._model = model
@@ -156,6 +165,8 @@ def _draw_arrow(painter: QPainter, middle: QPointF, *, is_folded: bool) -> None:
 
 
 class JsonTree(LineView):
+    """The Tree view of a JSON sample."""
+
     def __init__(self, previews: PreviewController) -> None:
         super().__init__(tr("JSON tree"), tr("Enter makes a value a column. Left and Right fold and unfold."))
         self._previews = previews

@@ -19,6 +19,7 @@ _INDENT = 12
 
 
 def paint_ground(painter: QPainter, look: Any) -> None:
+    """Fill the background of a line that is selected or under the mouse."""
     if look.state & QStyle.StateFlag.State_Selected:
         painter.fillRect(look.rect, theme.colour("selection"))
     elif look.state & QStyle.StateFlag.State_MouseOver:
@@ -26,7 +27,10 @@ def paint_ground(painter: QPainter, look: Any) -> None:
 
 
 class LineView(QTableView):
-    """A table, because it lays out only the lines in view. A tree view visits them all."""
+    """A list of lines that can be picked by mouse or keyboard.
+
+    It is a table, because that lays out only the lines in view. A tree view visits them all.
+    """
 
     picked = Signal(int, object)  # An offset in the source, and the keyboard modifiers.
     menu_asked = Signal(int, object)  # The same offset, and a point on the screen.
@@ -45,6 +49,7 @@ class LineView(QTableView):
         self.verticalHeader().hide()
 
     def offset_of(self, row: int) -> int:
+        """Return where a line's element or value starts in the source."""
         raise NotImplementedError
 
     def choose(self, row: int, modifiers: Qt.KeyboardModifier) -> None:
@@ -87,6 +92,8 @@ class _Lines(QAbstractListModel):
 
 
 class OutlineView(LineView):
+    """The Outline view: one line for each element of the page."""
+
     def __init__(self) -> None:
         super().__init__(tr("Outline of the page"), tr("Enter picks an element, and Left goes to the one around it."))
         self._model, self._extents = _Lines(self), Extents({})
@@ -96,7 +103,9 @@ class OutlineView(LineView):
 
     def show_lines(self, lines: list[OutlineLine], extents: Extents) -> None:
         self._model.beginResetModel()
-        self._model.lines, self._model.layers, self._extents = lines, {}, extents
+        self._model.lines = lines
+        self._model.layers = {}
+        self._extents = extents
         self._rows = {line.start: row for row, line in enumerate(lines)}
         self._model.endResetModel()
 
@@ -104,11 +113,11 @@ class OutlineView(LineView):
         self._model.layers = {start: layer for layer in layers for start in holders(self._extents, layer.places)}
         self.viewport().update()
 
-    def reveal(self, wish: Highlights) -> None:
-        rows = [self._rows[start] for start in holders(self._extents, wish.places)]
+    def reveal(self, highlights: Highlights) -> None:
+        rows = [self._rows[start] for start in holders(self._extents, highlights.places)]
         if rows and not any(0 <= self.rowViewportPosition(row) < self.viewport().height() for row in rows):
             self.scrollTo(self._model.index(rows[0]), QTableView.ScrollHint.PositionAtCenter)
-        if rows and wish.focus:
+        if rows and highlights.focus:
             self.setCurrentIndex(self._model.index(rows[0]))
         elif not self.hasFocus():
             self.clearSelection()
@@ -138,6 +147,8 @@ class OutlineView(LineView):
 
 
 class _LinePainter(QStyledItemDelegate):
+    """Draws an element's name and text, indented, in its rule's colour."""
+
     def __init__(self, model: _Lines) -> None:
         super().__init__(model)
         self._model = model

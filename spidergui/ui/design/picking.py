@@ -24,8 +24,8 @@ _JSON_ADDRESS = re.compile(r'"(?:https?:|\\?/)')
 
 
 @dataclass
-class _Lesson:
-    """The clicks that have taught one rule so far."""
+class _Corrections:
+    """The elements that the user has clicked so far, to say what one rule should and should not take."""
 
     rule: str = ""
     wanted: list[int] = field(default_factory=list)
@@ -33,6 +33,8 @@ class _Lesson:
 
 
 class PickController(QObject):
+    """Turns a click into a new column, a correction of the last one, or the selection of a rule."""
+
     match_chosen = Signal(str, int)  # A rule's name, and an offset in one of its matches.
 
     def __init__(
@@ -49,32 +51,34 @@ class PickController(QObject):
         self._previews = previews
         self._proposing = proposing
         self._bar = bar
-        self._lesson = _Lesson()
+        self._corrections = _Corrections()
         self._selected = ""
         previews.sample_changed.connect(self._forget)
 
     def note_selected(self, rule: str) -> None:
         self._selected = rule
-        if rule != self._lesson.rule:
+        if rule != self._corrections.rule:
             self._forget()
 
     def on_click(self, offset: int, modifiers: Qt.KeyboardModifier) -> None:
-        taught, owner = self._lesson.rule, self._column_at(offset)
-        if self._previews.is_json:  # A path takes all the like of a value, so there is nothing to teach.
-            taught, modifiers = "", Qt.KeyboardModifier.NoModifier
+        latest = self._corrections.rule
+        owner = self._column_at(offset)
+        if self._previews.is_json:  # A path takes all the like of a value, so there is nothing to correct.
+            latest, modifiers = "", Qt.KeyboardModifier.NoModifier
         if modifiers & Qt.KeyboardModifier.ShiftModifier and self._selected:
-            self._teach(self._selected, offset, is_wanted=not self._match_of(self._selected, offset))
-        elif taught and owner == taught and offset not in self._lesson.wanted:
-            self._teach(taught, offset, is_wanted=False)
+            self._correct(self._selected, offset, is_wanted=not self._match_of(self._selected, offset))
+        elif latest and owner == latest and offset not in self._corrections.wanted:
+            self._correct(latest, offset, is_wanted=False)
         elif owner:
             self.match_chosen.emit(owner, offset)
-        elif taught and self._is_in_a_row_without(taught, offset):
-            self._teach(taught, offset, is_wanted=True)
+        elif latest and self._is_in_a_row_without(latest, offset):
+            self._correct(latest, offset, is_wanted=True)
         else:
             self._proposing.start(self._add, offset)
 
     def show_menu(self, offset: int, at: QPoint, selected_text: str) -> None:
-        menu, rule = QMenu(self._tab), self._selected
+        rule = self._selected
+        menu = QMenu(self._tab)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction(tr("Make this a column"), partial(self._proposing.start, self._add, offset))
         for title, as_image in self._files_at(offset).items():
@@ -91,7 +95,7 @@ class PickController(QObject):
                 if is_wanted
                 else tr('"{rule}" should not take this', rule=rule)
             )
-            menu.addAction(without_mnemonics(title), partial(self._teach, rule, offset, is_wanted=is_wanted))
+            menu.addAction(without_mnemonics(title), partial(self._correct, rule, offset, is_wanted=is_wanted))
         menu.popup(at)
 
     def _files_at(self, offset: int) -> dict[str, bool]:
@@ -104,22 +108,22 @@ class PickController(QObject):
         return image | ({tr("Download the linked file"): False} if tags and not tags[-1] else {})
 
     def _match_of(self, rule: str, offset: int) -> Span | None:
+        """Return the place of a rule's match around an offset."""
         return next(
             (place for place in self._previews.marks.by_rule.get(rule, ()) if place[0] <= offset < place[1]), None
         )
 
     def _column_at(self, offset: int) -> str:
         """Return the rule of the innermost cell around an element."""
-        rules = self._document.last_good.rules
-        around = (
-            (place, name)
-            for name, rule in rules.items()
-            if rule.columns and not isinstance(rule.finder, AutoFinder) and (place := self._match_of(name, offset))
-            if place[0] == offset or not self._previews.is_json
-        )
+        around = []
+        for name, rule in self._document.last_good.rules.items():
+            place = self._match_of(name, offset) if rule.columns and not isinstance(rule.finder, AutoFinder) else None
+            if place and (place[0] == offset or not self._previews.is_json):
+                around.append((place, name))
         return max(around, default=(None, ""))[1]
 
     def _is_in_a_row_without(self, name: str, offset: int) -> bool:
+        """Tell whether an offset is in an item of a list for which a rule has no match."""
         rule = self._document.last_good.rules.get(name)
         item = self._match_of(rule.parent, offset) if rule else None
         return item is not None and not any(
@@ -131,7 +135,8 @@ class PickController(QObject):
         if proposal is None or not proposal.rules:
             self._bar.advise(tr("There is nothing to take there. Click on a text, a link or an image."))
             return
-        self._lesson = _Lesson(name := self._proposing.apply(tr("Pick Column"), proposal), [offset])
+        name = self._proposing.apply(tr("Pick Column"), proposal)
+        self._corrections = _Corrections(name, [offset])
         if proposal.rules[name].get("follow") == "next":
             what = (
                 tr("The crawl will use that value to ask for the next page.")
@@ -154,20 +159,21 @@ class PickController(QObject):
 
     async def _add_file(self, offset: int, as_image: bool) -> None:
         if proposal := await self._previews.ask(pick_file, self._previews.kind, offset, as_image):
-            self._lesson = _Lesson(self._proposing.apply(tr("Download Files"), proposal), [offset])
+            self._corrections = _Corrections(self._proposing.apply(tr("Download Files"), proposal), [offset])
             self._bar.advise(DOWNLOADS)
         else:
             self._bar.advise(tr("No address of a file was found there."))
 
-    def _teach(self, rule: str, offset: int, *, is_wanted: bool) -> None:
-        lesson = self._lesson if self._lesson.rule == rule else _Lesson(rule)
-        wanted = [one for one in lesson.wanted if one != offset] + [offset] * is_wanted
-        unwanted = [one for one in lesson.unwanted if one != offset] + [offset] * (not is_wanted)
+    def _correct(self, rule: str, offset: int, *, is_wanted: bool) -> None:
+        earlier = self._corrections if self._corrections.rule == rule else _Corrections(rule)
+        wanted = [other for other in earlier.wanted if other != offset]
+        unwanted = [other for other in earlier.unwanted if other != offset]
+        (wanted if is_wanted else unwanted).append(offset)
 
-        async def teach() -> None:
+        async def ask() -> None:
             if proposal := await self._previews.ask(correct, self._previews.kind, rule, wanted, unwanted):
                 self._proposing.apply(tr("Correct Rule"), proposal)
-                self._lesson = _Lesson(rule, wanted, unwanted)
+                self._corrections = _Corrections(rule, wanted, unwanted)
                 self._bar.advise(
                     tr('"{rule}" takes that too now.', rule=rule)
                     if is_wanted
@@ -176,7 +182,7 @@ class PickController(QObject):
             else:
                 self._bar.advise(tr('No simple rule tells that apart, so "{rule}" is as it was.', rule=rule))
 
-        self._proposing.start(teach)
+        self._proposing.start(ask)
 
     def _forget(self) -> None:
-        self._lesson = _Lesson()
+        self._corrections = _Corrections()

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from spidergui.core.base.cells import Value
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
-from spidergui.core.job.model import TOP
-from spidergui.core.job.rules import on_page
-from spidergui.core.preview.results import PreviewLink, PreviewRow
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import Rule, on_page
+from spidergui.core.preview.results import Preview, PreviewLink, PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.survey_pane import SurveyPane
@@ -21,6 +21,8 @@ from spidergui.ui.widgets.grid import DISPLAY, Grid, TableModel
 
 
 class RowsModel(TableModel):
+    """The preview's rows, with a colour chip for each column's rule."""
+
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[PreviewRow] = []
@@ -34,12 +36,9 @@ class RowsModel(TableModel):
             return None
         if dropped := self.rows[row].dropped:
             return "faint", tr("The crawl drops this row. {dropped}", dropped=dropped)
-        is_unread = self.headings[column] in self.rows[row].unread
-        return (
-            ("warning", tr("This could not be cleaned, or could be read in two ways, and stays as it is."))
-            if is_unread
-            else None
-        )
+        if self.headings[column] in self.rows[row].unread:
+            return "warning", tr("This could not be cleaned, or could be read in two ways, and stays as it is.")
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == Qt.ItemDataRole.DecorationRole and orientation == Qt.Orientation.Horizontal:
@@ -49,6 +48,8 @@ class RowsModel(TableModel):
 
 
 class LinksModel(TableModel):
+    """The sample's links, each with whether a crawl would follow it, and why."""
+
     def __init__(self) -> None:
         super().__init__()
         self.links: list[PreviewLink] = []
@@ -57,13 +58,9 @@ class LinksModel(TableModel):
         if row >= len(self.links):
             return ""
         link = self.links[row]
-        what = (
-            tr("Next page")
-            if link.is_next
-            else tr("File to download")
-            if link.request.is_download
-            else tr("Detail page")
-        )
+        what = tr("File to download") if link.request.is_download else tr("Detail page")
+        if link.is_next:
+            what = tr("Next page")
         found_by = tr('{what}, by the rule "{rule}".', what=what, rule=link.rule) if link.rule else ""
         if link.request.is_post:
             found_by += tr(" It sends {body}", body=json.dumps(link.request.fields, ensure_ascii=False))
@@ -80,16 +77,16 @@ class LinksModel(TableModel):
 
 
 class Results(QWidget):
+    """The tabs below the sample: its rows, its links, and the survey of many pages."""
+
     cell_chosen = Signal(int, str)  # A row and a column's name.
 
     def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._previews = previews
         self.rows, self.links = RowsModel(), LinksModel()
-        self.row_grid, self.link_grid = (
-            Grid(self.rows, tr("Preview rows")),
-            Grid(self.links, tr("Links"), whole_rows=True),
-        )
+        self.row_grid = Grid(self.rows, tr("Preview rows"))
+        self.link_grid = Grid(self.links, tr("Links"), whole_rows=True)
         self.tabs, stack = QTabBar(), QStackedWidget()
         self.survey = SurveyPane(document, previews)
         for page in (self.row_grid, self.link_grid, self.survey):
@@ -112,7 +109,9 @@ class Results(QWidget):
             self.row_grid.setCurrentIndex(self.rows.index(row, list(self.rows.headings).index(name)))
 
     def choose_next_miss(self, name: str) -> None:
-        misses = [index for index, one in enumerate(self.rows.rows) if name not in one.cells or name in one.unread]
+        misses = [
+            index for index, found in enumerate(self.rows.rows) if name not in found.cells or name in found.unread
+        ]
         if misses:
             self.choose_cell(
                 next((index for index in misses if index > self.row_grid.currentIndex().row()), misses[0]), name
@@ -121,57 +120,50 @@ class Results(QWidget):
     def fill_of(self, name: str) -> tuple[int, int, int]:
         """Return in how many rows a column is filled and not cleaned, and how many there are."""
         rows = self.rows.rows if name in self.rows.headings else []
-        return sum(name in one.cells for one in rows), sum(name in one.unread for one in rows), len(rows)
+        return sum(name in found.cells for found in rows), sum(name in found.unread for found in rows), len(rows)
 
     def _show(self) -> None:
-        preview, job, kind = self._previews.preview, self._previews.job, self._previews.kind
-        rules = list(on_page(job.page_rules.get(kind, ()))) if preview and job else []
+        preview, job = self._previews.preview, self._previews.job
+        rules = list(on_page(job.page_rules.get(self._previews.kind, ()))) if preview and job else []
+        self._show_rows(preview, job, rules)
+        self._show_links(preview)
+        (self.link_grid if self.tabs.currentIndex() else self.row_grid).fit_columns()
+        self._hint.setText(self._hint_for(preview, rules))
+
+    def _show_rows(self, preview: Preview | None, job: Job | None, rules: list[Rule]) -> None:
         numbers = {name: number for number, name in enumerate(job.rules)} if job else {}
         self.rows.owners = {name: (rule.name, numbers[rule.name]) for rule in rules for name in rule.columns}
         self.rows.rows = preview.rows if preview else []
         self.rows.resize([name for name in job.columns if name in self.rows.owners] if job else [], len(self.rows.rows))
-        self.links.links = (
-            sorted(preview.links, key=lambda link: (bool(link.refusal), -(link.score or 0))) if preview else []
-        )
-        self.links.resize((tr("Followed"), tr("Address"), tr("Why")), len(self.links.links))
-        (self.link_grid if self.tabs.currentIndex() else self.row_grid).fit_columns()
-        dropped, refused = (
-            sum(bool(one.dropped) for one in self.rows.rows),
-            sum(bool(one.refusal) for one in self.links.links),
-        )
+        dropped = sum(bool(found.dropped) for found in self.rows.rows)
         kept = self.rows.length - dropped
-        self.tabs.setTabText(
-            0,
-            tr("Rows ({kept:,}, {dropped:,} dropped)", kept=kept, dropped=dropped)
-            if dropped
-            else tr("Rows ({kept:,})", kept=kept),
-        )
-        self.tabs.setTabText(
-            1,
-            tr("Links ({followed:,} followed, {refused:,} not)", followed=self.links.length - refused, refused=refused),
-        )
-        waiting = tr("The rows appear here once there is a page to try the rules on.")
-        nothing = (
-            tr("The rules find nothing on this page.")
-            if self.rows.headings
-            else tr("Add a rule, and what it finds appears here.")
-        )
-        self.row_grid.show_placeholder(nothing if preview else waiting)
-        self.link_grid.show_placeholder(tr("This page has no links.") if preview else "")
-        has_details = any(rule.is_detail_link for rule in rules)
-        hint = tr("Double-click a row to preview its detail page.") if has_details else ""
-        self._hint.setText(
-            hint if has_details or kind == TOP else tr("These cells join the row that links to this page.")
-        )
+        if dropped:
+            self.tabs.setTabText(0, tr("Rows ({kept:,}, {dropped:,} dropped)", kept=kept, dropped=dropped))
+        else:
+            self.tabs.setTabText(0, tr("Rows ({kept:,})", kept=kept))
+        if preview is None:
+            self.row_grid.show_placeholder(tr("The rows appear here once there is a page to try the rules on."))
+        elif self.rows.headings:
+            self.row_grid.show_placeholder(tr("The rules find nothing on this page."))
+        else:
+            self.row_grid.show_placeholder(tr("Add a rule, and what it finds appears here."))
 
+    def _show_links(self, preview: Preview | None) -> None:
+        links = preview.links if preview else []
+        self.links.links = sorted(links, key=lambda link: (bool(link.refusal), -(link.score or 0)))
+        self.links.resize((tr("Followed"), tr("Address"), tr("Why")), len(links))
+        refused = sum(bool(link.refusal) for link in links)
+        title = tr("Links ({followed:,} followed, {refused:,} not)", followed=len(links) - refused, refused=refused)
+        self.tabs.setTabText(1, title)
+        self.link_grid.show_placeholder(tr("This page has no links.") if preview else "")
+
+    def _hint_for(self, preview: Preview | None, rules: list[Rule]) -> str:
         if preview and preview.verdict:
-            self._hint.setText(
-                tr(
-                    "Relevance {relevance:.2f} ({words})",
-                    relevance=preview.verdict.relevance,
-                    words=shortened(preview.verdict.words, 110),
-                )
-            )
+            words = shortened(preview.verdict.words, 110)
+            return tr("Relevance {relevance:.2f} ({words})", relevance=preview.verdict.relevance, words=words)
+        if any(rule.is_detail_link for rule in rules):
+            return tr("Double-click a row to preview its detail page.")
+        return "" if self._previews.kind == TOP else tr("These cells join the row that links to this page.")
 
     def _count_pages(self) -> None:
         count = len(self.survey.samples)

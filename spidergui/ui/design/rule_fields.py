@@ -40,6 +40,8 @@ _OWN_FIELDS = {"filename": tr("the file’s own name"), "ext": tr("its ending, s
 
 
 class GroupColours(QSyntaxHighlighter):
+    """Colours each group of a regex as it is typed."""
+
     def __init__(self, box: QPlainTextEdit) -> None:
         super().__init__(box.document())
         self._box = box
@@ -53,7 +55,8 @@ class GroupColours(QSyntaxHighlighter):
             self._box.blockSignals(was_blocked)
 
     def highlightBlock(self, text: str) -> None:
-        pattern, start = text_of(self._box) if self._is_on else "", self.currentBlock().position()
+        pattern = text_of(self._box) if self._is_on else ""
+        start = self.currentBlock().position()
         for number, span in enumerate(group_spans(pattern)):
             # Qt counts a character beyond the basic plane as two.
             first, last = (max(len(pattern[:end].encode("utf-16-le")) // 2 - start, 0) for end in span)
@@ -63,6 +66,8 @@ class GroupColours(QSyntaxHighlighter):
 
 
 class BetweenForm(QWidget):
+    """Two fields for the texts around a value, which stand for a regex."""
+
     edited = Signal()
 
     def __init__(self) -> None:
@@ -90,13 +95,25 @@ class BetweenForm(QWidget):
                 set_text(field, text)
 
 
+def _way_of(entry: dict[str, Any]) -> str:
+    """Return which of the _WAYS a pager rule uses."""
+    if "step" in entry:
+        return "rows" if entry["step"] == "rows" else "count"
+    return "value" if "param" in entry else "link"
+
+
 class PagerFields(QObject):
+    """The form's rows for how a pager gets to the next page."""
+
     edited = Signal(object, str)  # Changes to the rule, and the field that is being typed in.
 
     def __init__(self, form: QFormLayout) -> None:
         super().__init__(form)
         self._form = form
-        self.way, self.param, self.step, self._by = Choice(_WAYS), QLineEdit(), QLineEdit(), label(tr("by"))
+        self.way = Choice(_WAYS)
+        self.param = QLineEdit()
+        self.step = QLineEdit()
+        self._by = label(tr("by"))
         self.param.setAccessibleName(tr("Parameter"))
         self.param.setPlaceholderText(tr("of the address or the body"))
         self.step.setAccessibleName(tr("Count up by"))
@@ -110,7 +127,7 @@ class PagerFields(QObject):
 
     def show_entry(self, entry: dict[str, Any]) -> None:
         step = entry.get("step")
-        way = "rows" if step == "rows" else "count" if step is not None else "value" if "param" in entry else "link"
+        way = _way_of(entry)
         self.way.choose(way)
         set_text(self.param, str(entry.get("param", "")))
         if way == "count" and typed_number(self.step.text()) != step:
@@ -128,6 +145,8 @@ class PagerFields(QObject):
 
 
 class SaveAsFields(QObject):
+    """The form's rows for the name of a downloaded file."""
+
     edited = Signal(object, str)
 
     def __init__(self, form: QFormLayout) -> None:
@@ -150,14 +169,14 @@ class SaveAsFields(QObject):
         self._form.setRowVisible(self._row, entry.get("follow") == "download" or "save_as" in entry)
 
     def show_example(self, job: Job | None, name: str, rows: Sequence[PreviewRow]) -> None:
-        """There is no job while its text has an error."""
+        """Show where the first file would be saved. There is no job while its text has an error."""
         rule = job.downloads.get(name) if job else None
         if job is None or rule is None:
             show_text(self.example, "")
             return
         self._offer([column for column in job.columns if job.rule_of(column) not in job.downloads])
         [column] = rule.columns
-        cells = next((one.cells for one in rows if column in one.cells), None)
+        cells = next((found.cells for found in rows if column in found.cells), None)
         if cells is None:
             show_text(self.example, tr("The files go into the job’s folder."))
             return

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
@@ -13,7 +13,7 @@ from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
-from spidergui.core.job.rules import RULE_KEYS
+from spidergui.core.job.rules import RULE_KEYS, Follow, Take
 from spidergui.core.propose.purpose import Purpose
 from spidergui.ui import theme
 from spidergui.ui.document import JobDocument
@@ -48,6 +48,8 @@ TEMPLATES = {
 
 
 class _Typing(NamedTuple):
+    """The job before and after a run of keystrokes in one field."""
+
     field: object
     text_before: str
     columns_before: tuple[str, ...]
@@ -55,7 +57,10 @@ class _Typing(NamedTuple):
 
 
 class RuleEdits:
-    """These work on the text as it is, since a job is often invalid halfway through an edit."""
+    """The changes that the Design tab makes to rules.
+
+    They work on the text as it is, since a job is often invalid halfway through an edit.
+    """
 
     def __init__(self, document: JobDocument) -> None:
         self._document = document
@@ -77,6 +82,7 @@ class RuleEdits:
         return names
 
     def page_of(self, name: str) -> str:
+        """Return the kind of page on which a rule runs."""
         return next((above for above in self.lineage(name)[1:] if self._document.rules[above].get("follow")), TOP)
 
     def add(self, template: str, parent: str, finder: dict[str, Any] | None = None, name: str = "") -> str:
@@ -95,25 +101,26 @@ class RuleEdits:
 
     def free_name(self, stem: str) -> str:
         taken = {*self._document.rules, *self._document.last_good.columns}
-        return next(one for number in count(1) if (one := stem if number == 1 else f"{stem}{number}") not in taken)
+        names = chain([stem], (f"{stem}{number}" for number in count(2)))
+        return next(name for name in names if name not in taken)
 
     def can_follow(self, name: str) -> bool:
+        """Tell whether a rule gives links that it does not follow yet."""
         entry = self._document.rules.get(name, {})
         takes_href = entry.get("attr") == "href" or str(entry.get("xpath")).strip().endswith("@href")
         is_link = takes_href or ("json" in entry and name in self.addresses)
-        return is_link and not entry.get("follow") and entry.get("take") != "joined"
+        return is_link and not entry.get("follow") and entry.get("take") != Take.JOINED
 
     def usual_parent(self, template: str, selected: str, kind: str) -> str:
         """Return where a new rule most likely belongs, going by the selected rule and the page on show."""
         rules = self._document.rules
         if template in ("next", "count"):
             return kind
-        lists = [name for name in rules if rules[name].get("take") == "each" and self.page_of(name) == kind]
+        lists = [name for name in rules if rules[name].get("take") == Take.EACH and self.page_of(name) == kind]
         for name in self.lineage(selected):
-            is_followed = bool(rules[name].get("follow"))
-            if name == selected and is_followed and template == "column" and rules[name]["follow"] == "detail":
+            if name == selected and template == "column" and rules[name].get("follow") == Follow.DETAIL:
                 return name
-            if name in lists and not is_followed:
+            if name in lists and not rules[name].get("follow"):
                 return name
         return next((name for name in reversed(lists) if not rules[name].get("follow")), kind)
 
@@ -123,7 +130,8 @@ class RuleEdits:
     def download(self, name: str) -> str:
         """Add a rule that saves what a column links to. The column stays, so the table has the address too."""
         entry = self._document.rules[name] | {"follow": "download"}
-        self._write(tr("Download Files"), added := self.free_name("file"), entry)
+        added = self.free_name("file")
+        self._write(tr("Download Files"), added, entry)
         return added
 
     def rename(self, old: str, new: str) -> None:
@@ -138,6 +146,7 @@ class RuleEdits:
         self._document.edit(tr("Remove Rule"), editing.without_rule(self._document.text, name))
 
     def neighbour(self, name: str, step: int) -> str | None:
+        """Return the sibling rule before (-1) or after (1) a rule."""
         siblings = [other for other in self._document.rules if self.parent_of(other) == self.parent_of(name)]
         index = siblings.index(name) + step if name in siblings else -1
         return siblings[index] if 0 <= index < len(siblings) else None
@@ -160,6 +169,8 @@ class RuleEdits:
 
 
 class RuleTree(QWidget):
+    """Lists the rules with their counts of matches, and has the buttons that add, move and remove them."""
+
     selected = Signal(str)
     example_asked = Signal()
     add_asked = Signal(str)  # The name of a template.
@@ -207,7 +218,8 @@ class RuleTree(QWidget):
         self.select("")  # The rules come with the next change, when the tab hears which is selected.
 
     def select(self, name: str) -> None:
-        is_new, self.current = name != self.current, name
+        is_new = name != self.current
+        self.current = name
         if name in self.items:
             self.tree.setCurrentItem(self.items[name])
         self.up.setEnabled(self._edits.neighbour(name, -1) is not None)
@@ -254,8 +266,10 @@ class RuleTree(QWidget):
         for name, item in self.items.items():
             entry, count = self._document.rules[name], self._counts.get(name)
             is_wrong = error is not None and error.key[:2] == ("rules", name)
-            follow, each = str(entry.get("follow") or ""), tr("each") if entry.get("take") == "each" else ""
+            follow = str(entry.get("follow") or "")
+            each = tr("each") if entry.get("take") == Take.EACH else ""
             item.setText(1, f"→ {_FOLLOWS.get(follow, follow)}" if follow else each)
-            item.setText(2, "! " if is_wrong else "" if count is None else f"{count:,} ")
+            matches = "" if count is None else f"{count:,} "
+            item.setText(2, "! " if is_wrong else matches)
             item.setForeground(1, QBrush(theme.colour("muted")))
             item.setForeground(2, QBrush(theme.colour("error")) if is_wrong or count == 0 else QBrush())

@@ -87,6 +87,8 @@ class ElementPath(QWidget):
 
 
 class SamplePane(QWidget):
+    """The middle of the Design tab: the views of the sample, its tabs, the search box and the banner."""
+
     def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document
@@ -105,7 +107,8 @@ class SamplePane(QWidget):
         self.from_selection = button(tr("Make a regex for the selection"), role="link")
         self.from_selection.hide()
         self.source.copyAvailable.connect(lambda can: self.from_selection.setVisible(can and not previews.is_json))
-        self._views.addWidget(panel(column(self.source, row(stretching(self.path), self.from_selection), spacing=4)))
+        self._source_panel = panel(column(self.source, row(stretching(self.path), self.from_selection), spacing=4))
+        self._views.addWidget(self._source_panel)
         self.tree = JsonTree(previews)
         self._views.addWidget(self.tree)
         self.find_box, self._about = search_box(tr("Find")), one_line(role="muted")
@@ -130,7 +133,7 @@ class SamplePane(QWidget):
         self._mark()
 
     def reveal(self, place: Span | None, focus: bool = True) -> None:
-        """Scroll every view to a stretch of the source, and make it stand out."""
+        """Scroll every view to a span of the source, and make it stand out."""
         self.source.reveal(place, focus=focus)
         self.page.reveal(place, focus)
         self.tree.reveal(place, focus)
@@ -138,7 +141,8 @@ class SamplePane(QWidget):
     def _show_view(self, view: int) -> None:
         if view != SOURCE:
             self.page.use_outline(view == OUTLINE)
-        self._views.setCurrentIndex(1 if view == SOURCE else 2 if self._previews.is_json else 0)
+        drawn = self.tree if self._previews.is_json else self.page
+        self._views.setCurrentWidget(self._source_panel if view == SOURCE else drawn)
         self._fill_source()
         self._mark()  # A hidden view cannot scroll to the matches.
 
@@ -167,7 +171,10 @@ class SamplePane(QWidget):
         self._show_view(self.view_tabs.currentIndex())
 
     def _fill_source(self) -> None:
-        """Qt takes a while over megabytes of text, and most who have the tree never look at it."""
+        """Put the text into the Source view, for JSON only once that view is shown.
+
+        Qt takes a while over megabytes of text, and most who have the tree never look at it.
+        """
         source = self._previews.source
         if source and not self.source.source and (self.view_tabs.currentIndex() == SOURCE or not source.is_json):
             self.source.show_source(source.text)
@@ -178,7 +185,8 @@ class SamplePane(QWidget):
         for name, places in by_rule.items():  # Parents come first, and so lie below.
             if job and name in job.rules:
                 is_container = bool(job.rules[name].same_page_children)
-                opacity = (45 if is_container else 135) if name == self._selected else (22 if is_container else 75)
+                usual, emphasised = (22, 45) if is_container else (75, 135)
+                opacity = emphasised if name == self._selected else usual
                 colour = theme.rule_colour(list(job.rules).index(name), opacity)
                 layers.append(Layer(places, colour, is_container, name == self._selected))
         self.source.mark(layers)
@@ -197,7 +205,11 @@ class SamplePane(QWidget):
         url = previews.sample.page.url if previews.sample else ""
         self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
         self._about.setToolTip(tooltip(url))
-        source, is_empty = previews.source, previews.preview is not None and not previews.preview.rows
+        self._show_banner()
+
+    def _show_banner(self) -> None:
+        previews, source = self._previews, self._previews.source
+        is_empty = previews.preview is not None and not previews.preview.rows
         remark = previews.sample.remark if previews.sample and is_empty else ""
         if fault := previews.fetch_fault or previews.read_fault or remark:
             self.banner.tell(fault)

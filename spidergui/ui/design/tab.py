@@ -25,6 +25,8 @@ _ROWS_SEEN = 20
 
 
 class DesignTab(QWidget):
+    """The rule list, the sample, the rule form and the results, wired together."""
+
     def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document

@@ -1,4 +1,4 @@
-"""One way to find a value, and the pieces of a page in which it is tried."""
+"""One way to find a value, and the fragments of a page in which it is tried."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
@@ -48,7 +48,7 @@ class FinderCandidate:
         return {area: where | replace(self, regex="").keys, name: {"in": area, "regex": self.regex}}
 
     def fragments(self, document: Document, within: Sequence[Fragment]) -> list[Fragment | None]:
-        """Return what it finds in each piece. This sifts many finders quickly; `try_out` has the last word."""
+        """Return what it finds in each fragment. This sifts many finders quickly; `try_out` has the last word."""
         found: list[Fragment | None] = list(within)
         budget = ReadBudget(_PATTERN_SECONDS)
         try:
@@ -69,7 +69,7 @@ class FinderCandidate:
 
 
 class Scope(NamedTuple):
-    """Where a new rule would stand: its parent's name, and that parent's pieces on the page."""
+    """Where a new rule would stand: its parent's name, and that parent's fragments on the page."""
 
     parent: str
     fragments: Sequence[Fragment]
@@ -81,7 +81,7 @@ class Scope(NamedTuple):
         return None
 
     def filled_by(self, finder: FinderCandidate, document: Document) -> float:
-        """Return the share of the pieces that give a value. One value in all of them is a caption, and counts less."""
+        """Return the share of the fragments that give a value. The same one in all is a caption, and counts less."""
         sample = self.fragments[:: len(self.fragments) // _SAMPLED_ROWS + 1]
         texts = list(filter(None, finder.texts(document, sample)))
         return len(texts) / len(sample) - 0.1 * (len(set(texts)) == 1)
@@ -130,6 +130,6 @@ def _whole_match_of(rule: Rule) -> Entry:
 
 
 def with_finder(entry: Entry, finder: FinderCandidate) -> Entry:
-    """Return a rule that finds its piece in another way, with its other keys as they were."""
+    """Return a rule that finds its fragment in another way, with its other keys as they were."""
     where = {key: entry[key] for key in ("in", "on_url") if key in entry}
     return where | finder.keys | {key: value for key, value in entry.items() if key not in (*FINDERS, "attr")}

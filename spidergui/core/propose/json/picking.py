@@ -27,8 +27,8 @@ from spidergui.core.propose.naming import names_in, unused
 from spidergui.core.propose.proposal import Entry, Proposal, not_learned, try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Fragment, JsonValue
+from spidergui.core.read.json_matches import find_values, json_in
 from spidergui.core.read.json_text import spelled
-from spidergui.core.read.matches import find_values, json_in
 
 _LISTS_TRIED = 8
 
@@ -140,7 +140,7 @@ def learn_values(job: Job | None, document: Document, values: dict[str, str], ki
 
 
 def paths_to(value: str, fragments: Sequence[Fragment], document: Document) -> Iterator[str]:
-    """Yield the paths that give a value inside any of some pieces."""
+    """Yield the paths that give a value inside any of some fragments."""
     seen = set()
     for fragment in fragments:
         for steps, _ in _places_of(value, json_in(fragment, document)[1]):

@@ -17,8 +17,8 @@ from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import containing, quoted
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element
+from spidergui.core.read.json_matches import json_in
 from spidergui.core.read.json_text import spelled
-from spidergui.core.read.matches import json_in
 
 _MOST_LISTS = 5
 _MOST_COLUMNS = 60

@@ -1,9 +1,10 @@
-"""What an `auto` rule finds inside a piece."""
+"""What an `auto` rule finds inside a fragment."""
 
 import html
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.job.finders import ArticlePart
 from spidergui.core.read import markup
 from spidergui.core.read.article import content
 from spidergui.core.read.article.blocks import HEADINGS, Block
@@ -12,16 +13,17 @@ from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Derived, Element, Fragment, Source, TextSpan
 
 
-def find_automatically(kind: str, fragment: Fragment, document: Document) -> Derived | None:
+def find_automatically(part: str, fragment: Fragment, document: Document) -> Derived | None:
+    """Return one of the ArticleParts of the article in a fragment, or None if it has none."""
     source, article = _article_around(fragment, document)
-    if kind == "article":
+    if part == ArticlePart.TEXT:
         kept = [block for block in article.blocks if block.kept]
-        parts = tuple(part for block in kept if (part := _written(block, source)))
+        parts = tuple(filter(None, (_written(block, source) for block in kept)))
         return Derived(article.text, lambda: "\n".join(map(_html, kept)), parts, source) if kept else None
-    if kind == "date":
+    if part == ArticlePart.DATE:
         found = content.date_of(article, document, whole_page=fragment is document.whole)
     else:
-        found = content.title_of(article) if kind == "title" else content.author_of(article)
+        found = content.title_of(article) if part == ArticlePart.TITLE else content.author_of(article)
     if found is None:
         return None
     text, node = found
