@@ -64,6 +64,18 @@ class XPathPlan:
         """Whether it names its whole way from the top of the page, and so finds the same inside any rule."""
         return all(re.match(r"/html(?![\w.-])", stages[0]) for stages in self.paths)
 
+    @cached_property
+    def nearest_sibling(self) -> "XPathPlan | None":
+        """For a path into the following siblings, the same path into only the nearest. What that finds comes first.
+
+        Trying it first spares each row of a list a look at all later ones.
+        """
+        path = "".join(self.paths[0])
+        step = re.match(rf"[./]*following-sibling::([\w*-]+){re.escape(_CLOCK_CHECK)}", path)
+        if step is None or len(self.paths) > 1 or re.search(r"::|\.\.|last\(", path[step.end() :]):
+            return None
+        return XPathPlan([[f"{path[: step.end(1)]}[1]/self::{step[1]}{path[step.end() :]}"]], self.page_values)
+
 
 def compile_xpath(source: str, key: Key, *, is_nested: bool) -> XPathPlan:
     """Return the plan for an XPath on a whole page, or inside another rule. Raise JobError for a wrong one."""

@@ -40,7 +40,8 @@ def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBud
         case XPathFinder() as finder:
             from spidergui.core.read.xpath import find_by_xpath
 
-            return _first(find_by_xpath(finder, fragment, document, budget), rule.attr, most)
+            nodes = find_by_xpath(finder, fragment, document, budget, first_only=most == 1)
+            return _first(nodes, rule.attr, most)
         case RegexFinder(pattern):
             return _search(pattern, fragment.text_span(), most, budget)
         case CellFinder(number):

@@ -34,12 +34,21 @@ _NUMBER = re.compile(r"\s*-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)\s*")
 
 
 def find_by_xpath(
-    finder: XPathFinder, fragment: Fragment, document: Document, budget: ReadBudget
+    finder: XPathFinder, fragment: Fragment, document: Document, budget: ReadBudget, *, first_only: bool
 ) -> Iterator[Fragment]:
-    """Yield the elements, attributes and texts that an XPath finds, in page order, or the value that it computes."""
+    """Yield the elements, attributes and texts that an XPath finds, in page order, or the value that it computes.
+
+    With `first_only`, the caller takes one of them and no more.
+    """
     if finder.on_page.starts_at_html:
         fragment = document.whole
     plan = finder.on_page if fragment is document.whole else finder.nested
+    if first_only and plan.nearest_sibling:
+        yield from (match for match in _find(plan.nearest_sibling, fragment, budget) if not isinstance(match, Derived))
+    yield from _find(plan, fragment, budget)
+
+
+def _find(plan: XPathPlan, fragment: Fragment, budget: ReadBudget) -> Iterable[Fragment]:
     source = fragment.source if isinstance(fragment, Element) else fragment.text_span().as_source()
     if source.mirror is None:
         source.mirror = Mirror(source)
@@ -54,7 +63,7 @@ def find_by_xpath(
         found = (mirror.fragment_of(item) or fragment for item in result)
         # The white space between tags is no value, and would be the first match of most paths that end in text().
         return (match for match in found if not isinstance(match, TextNode) or match.value.strip())
-    return iter(_computed(result, mirror.texts_read))
+    return _computed(result, mirror.texts_read)
 
 
 def _too_slow(rule: str, time: str) -> str:

@@ -7,6 +7,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job
 from spidergui.core.preview.session import locate_cell
 from spidergui.core.propose.correction import correct
+from spidergui.core.propose.examples.repair import mend
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.page_reader import read_page
@@ -88,6 +89,25 @@ def test_it_reads_html_in_json_and_gives_json_and_comments_to_other_rules():
 
     assert table('{"items": ["<p><b>A</b>", "", "<b>B</b>"]}', in_json) == [("A",), ("B",)]
     assert table(body, script | comment | {"tag": {"css": "b", "html": True}})[0][:2] == ("A&amp;  1", "9")
+
+
+@pytest.mark.parametrize(
+    ("xpath", "expected"),
+    [
+        ("following-sibling::dd", ["1", "2", "3"]),
+        ("following-sibling::dd/b/text()", ["2", "2", "3"]),
+        ("following-sibling::dd[b][1]", ["2", "2", "3"]),
+        ("following-sibling::dd[2]", ["2", "3"]),
+        ("following-sibling::dd[last()]", ["3", "3", "3"]),
+        ("following-sibling::dd = 2", ["true", "true", "false"]),
+    ],
+)
+def test_the_first_match_among_following_siblings(xpath, expected):
+    rules = {"term": {"css": "dt", "take": "each"}, "value": {"in": "term", "xpath": xpath}}
+
+    rows = table("<dl><dt>a<dd>1<dt>b<dd><b>2</b><dt>c<dd><b>3</b></dl>", rules)
+
+    assert [value for (value,) in rows] == expected
 
 
 def test_take_attr_and_html():
@@ -219,6 +239,14 @@ def test_a_long_list_with_a_column_by_its_header():
     result = read_page(parse_job(job_text(rules=rules)), document_of(body), [""], ReadBudget(), discover=False)
 
     assert [row.cells for row in result.readings[0].rows] == [{"cost": "1"}] * 5000
+
+
+def test_an_xpath_rule_that_misses_on_a_page_can_be_fixed_by_example():
+    job = parse_job(job_text(rules={"name": {"xpath": "//h2/text()"}}))
+
+    repair = mend(job, document_of(SHOP), "", "name", "Teas", [])
+
+    assert table(SHOP, dict(repair.proposal.rules)) == [("Teas",)]
 
 
 def test_a_correction_keeps_the_attribute_that_the_xpath_took():
