@@ -12,6 +12,11 @@ self.spider = (() => {
   const all = (selector) => {
     const [, plain, text] = /^(.*?)(?::lexbor-contains\(\s*"(.*)"\s*\))?$/s.exec(selector);
     try {
+      if (selector.startsWith("xpath:")) {
+        const found = document.evaluate(selector.slice(6), document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+        const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+        return [...new Set(nodes.map((node) => (node instanceof Element ? node : (node.ownerElement ?? node.parentElement))))].filter(Boolean);
+      }
       return !selector ? [] : [...document.querySelectorAll(plain || "*")].filter((one) => !text || one.textContent.includes(text));
     } catch {
       return [];

@@ -49,6 +49,11 @@ Regex, on the source as it is shown
     (\\d+)    digits
     \\s*    any white space
     (?P<name>…)    a column of its own""")
+_RULE_HELP += "\n\n" + tr("""XPath 1.0, as a browser copies it
+    //li[@class="book"]    with an attribute
+    //a/@href    an attribute’s value
+    //th[.="Price"]/following-sibling::td    the element after a label
+    td[2]    .//a    //a    in another rule, all start from its element""")
 _ABOUT = tr(
     "SpiderGUI {version}\n\nTurns websites into tables. Free software under the MIT licence.", version=__version__
 )

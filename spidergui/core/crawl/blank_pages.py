@@ -18,7 +18,7 @@ from spidergui.core.crawl.tasks import PageRead, Task
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.read.document import Document
-from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, Layout, has_specific_rule, layout_of, without_numbers
+from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, Layout, specific_rules, layout_of, without_numbers
 from spidergui.core.store import pagers, runs
 from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.pages import load_page
@@ -123,7 +123,7 @@ class BlankPages:
         """Keep a page for later if it has no sibling yet, so that the order of fetching does not decide."""
         if self._has_siblings(task) or read.result.discovered:  # The crawl must not wait for its links.
             return False
-        if not read.result.is_blank and not has_specific_rule(self._job.page_rules[task.kinds[0]]):
+        if not read.result.is_blank and not specific_rules(self._job.page_rules[task.kinds[0]]):
             return False  # All of a small site's pages may be like this one.
         self.held.append((task, read))
         return True

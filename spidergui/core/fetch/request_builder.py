@@ -53,7 +53,7 @@ class RequestBuilder:
         self.mask = Mask(())
         addresses = job.addresses if job.request.query else ()
         self._own_parameters = {pair for address in addresses for pair in url_keys.parameters_of(address)}
-        wants_json = any(rule.path for rule in job.page_rules[""])  # Some APIs show a page to whoever prefers HTML.
+        wants_json = any(rule.reads_json for rule in job.page_rules[""])  # Some APIs send HTML if it is preferred.
         self._usual_headers = _DEFAULT_HEADERS | ({"Accept": _JSON_FIRST} if wants_json else {})
 
     def load_secrets(self, at_hand: Mapping[str, StoredSecret] | None = None) -> dict[str, StoredSecret]:

@@ -75,11 +75,11 @@ class Job:
     def page_rules(self) -> dict[str, tuple[Rule, ...]]:
         """The outermost rules for each kind of page: TOP, and then each detail rule, parents first."""
         roots = tuple(rule for rule in self.rules.values() if not rule.parent)
-        return {TOP: roots} | {rule.name: rule.children for rule in descend(roots) if rule.follow == "detail"}
+        return {TOP: roots} | {rule.name: rule.children for rule in descend(roots) if rule.is_detail_link}
 
     @cached_property
     def downloads(self) -> dict[str, Rule]:
-        return {name: rule for name, rule in self.rules.items() if rule.follow == "download"}
+        return {name: rule for name, rule in self.rules.items() if rule.is_download}
 
     @cached_property
     def has_waits(self) -> bool:
@@ -90,13 +90,13 @@ class Job:
     def date_columns(self) -> frozenset[str]:
         """The columns in which a text in ISO 8601 is meant as a date."""
         cleaned = (column for column, steps in self.clean.items() if any(step.name == "date" for step in steps))
-        found = (column for rule in self.rules.values() if rule.auto == "date" for column in rule.columns)
+        found = (column for rule in self.rules.values() if rule.finds_dates for column in rule.columns)
         return frozenset((*cleaned, *found, *self.input_columns))
 
     @cached_property
     def paged(self) -> frozenset[str]:
         """The kinds of page that have a rule for the next page."""
-        return frozenset(self.page_of(name) for name, rule in self.rules.items() if rule.follow == "next")
+        return frozenset(self.page_of(name) for name, rule in self.rules.items() if rule.is_pager)
 
     @cached_property
     def needs_exact_depths(self) -> bool:
@@ -175,7 +175,7 @@ class Job:
         return self._reading() == other._reading()
 
     def _reading(self) -> tuple[object, ...]:
-        rules = [(name, {"take": "first", "html": False} | entry) for name, entry in self.data.get("rules", {}).items()]
+        rules = [rule.identity for rule in self.rules.values()]
         cleaning = {column: steps for column, steps in self.data.get("clean", {}).items() if steps}
         return self.settings_behind(Stale.ROWS), rules, cleaning, self.require, self.key
 

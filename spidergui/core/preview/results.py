@@ -81,6 +81,5 @@ class SourceText:
 class Ancestor(NamedTuple):
     """An element around the cursor."""
 
-    selector: str
-    exact: str  # The same, narrowed so that it matches no earlier sibling.
+    name: str  # Such as li.book.
     place: Span

@@ -189,7 +189,7 @@ class PreviewSession:
             return PreviewLink(link.request, rule, via, fault.reason if fault else "", score)
 
         next_rule = next(
-            (name for name, rule in job.rules.items() if rule.follow == "next" and job.page_of(name) == reading.rule),
+            (name for name, rule in job.rules.items() if rule.is_pager and job.page_of(name) == reading.rule),
             "",
         )
         found = [judged(link, next_rule, Via.NEXT) for link in reading.next]

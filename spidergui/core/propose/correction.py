@@ -1,24 +1,25 @@
 """Changing a rule so that it takes some elements and leaves others."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.translation import tr_count
+from spidergui.core.job.finders import FINDERS, XPathFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import compile_selector
-from spidergui.core.job.rules import FINDERS, Rule
+from spidergui.core.job.rules import Rule, Take
 from spidergui.core.propose.lists import list_selectors, spread
 from spidergui.core.propose.proposal import Proposal, Trial, try_out
 from spidergui.core.propose.selectors import (
     ancestors,
+    containing,
     lasting_classes,
     own_text,
     place_among_its_kind,
-    quoted,
     selectors_for,
     sibling,
     tag_of,
@@ -47,11 +48,19 @@ def correct(
     trial = try_out(Proposal(), document, job, kind) if old and kind in job.page_rules else None
     if old is None or trial is None or len(old.columns) > 1 or job.page_of(rule) != kind:
         return None
+    written = dict(job.data["rules"][rule])
+    if isinstance(old.finder, XPathFinder):
+        # A selector can stand in for a path to elements or to one attribute, but not for one to texts.
+        fragments = [match.fragment for match in trial.trace.matches.get(rule, [])]
+        if not all(isinstance(fragment, Element | Attribute) for fragment in fragments):
+            return None
+        if fragments and isinstance(fragments[0], Attribute):
+            old = replace(old, attr=fragments[0].name)
+            written["attr"] = old.attr
     search = _search_for(old, trial, document, kind, wanted, unwanted)
-    if search is None or not (selector := search.best_selector(job.data["rules"][rule].get("css"))):
+    if search is None or not (selector := search.best_selector(written.get("css"))):
         return None
-    written = job.data["rules"][rule].items()
-    entry = {("css" if key in FINDERS else key): (selector if key in FINDERS else value) for key, value in written}
+    entry = dict(("css", selector) if key in FINDERS else (key, value) for key, value in written.items())
     tried = try_out(Proposal({rule: entry}), document, job, kind)
     found = {start_of(match.fragment) for match in tried.trace.matches.get(rule, [])} if tried else set()
     if tried is None or not search.wanted.keys() <= found or found & search.unwanted.keys():
@@ -114,7 +123,7 @@ def _element_of(fragment: Fragment, document: Document) -> LexborNode | None:
 
 
 def _scope_of(node: LexborNode, scopes: list[Fragment], document: Document) -> Fragment | None:
-    """Return the last piece that begins before a node, since an item may go on beside itself."""
+    """Return the last fragment that begins before a node, since an item may go on beside itself."""
     start = start_of(Element(document.source, node)) or 0
     return next((scope for scope in reversed(scopes) if (start_of(scope) or 0) <= start), None)
 
@@ -164,11 +173,11 @@ class _Search:
         except JobError:
             return {}
         found: dict[int | None, LexborNode] = {}
+        attribute, takes_first = self.rule.attr, self.rule.take is Take.FIRST
         for scope in self.scopes:
-            having = [
-                one for one in scope.select(compiled, 2) if not self.rule.attr or self.rule.attr in one.node.attrs
-            ]
-            found |= {start_of(one): one.node for one in having[: 1 if self.rule.take == "first" else None]}
+            elements = scope.select(compiled, most=1 if takes_first and not attribute else None)
+            having = [element for element in elements if not attribute or attribute in element.node.attrs]
+            found |= {start_of(element): element.node for element in (having[:1] if takes_first else having)}
         return found
 
     def _merit(self, selector: str, looks: set[tuple[object, ...]]) -> _Merit:
@@ -213,6 +222,6 @@ def _marks(node: LexborNode) -> Iterator[str]:
     if sibling(node, before=True) is None:
         yield ":first-child"
     if text := own_text(node)[:30]:
-        yield f":lexbor-contains({quoted(text)})"
+        yield containing(text)
     yield f":nth-of-type({place_among_its_kind(node)})"
     yield from (f"{tag_of(above)}:nth-of-type({place_among_its_kind(above)}) *" for above in around[:3])

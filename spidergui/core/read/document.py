@@ -3,7 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Set
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from w3lib.encoding import html_to_unicode
 
@@ -13,7 +13,9 @@ from spidergui.core.base.lazy import lazy
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
+from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
 from spidergui.core.job.model import Job
+from spidergui.core.job.rules import Rule
 from spidergui.core.read.fragments import Fragment, Source, TextSpan
 from spidergui.core.read.json_text import JsonText
 
@@ -24,6 +26,8 @@ _AFTER_JSON = re.compile(r"[\s);]*+")
 
 
 class Link(NamedTuple):
+    """A request that a page leads to."""
+
     request: Request
     fault: Fault | None = None  # Why no job could follow it.
 
@@ -33,6 +37,8 @@ class Link(NamedTuple):
 
 
 class Document:
+    """A page decoded, with its tree, its JSON and its links, each made when first needed."""
+
     def __init__(self, page: Page, encoding: str = "", *, located: bool = False) -> None:
         self.page = page
         self.url = page.url
@@ -47,10 +53,15 @@ class Document:
         self.whole = TextSpan(self.source, 0, len(self.text))
         self.links: list[Link] | None = None  # Once they have been discovered.
         self.article: Article | None = None  # Once `article_of` has found it.
-        self.inner_json: tuple[Fragment, JsonText | None] | None = None  # The last piece that was read as JSON.
+        self.inner_json: tuple[Fragment, JsonText | None] | None = None  # The last fragment that was read as JSON.
         self.why_not_json = ""
         self.has_routes = False  # Its scripts were run, so #/books is another page.
         self.logout_urls: Set[str] = frozenset()
+
+    @property
+    def link_settings(self) -> tuple[bool, bool]:
+        """What the job, and not the page, decides about links. Links that were made under other values are stale."""
+        return self.has_routes, bool(self.logout_urls)
 
     @lazy
     def json(self) -> JsonText | None:
@@ -67,7 +78,9 @@ class Document:
 
     @lazy
     def base(self) -> str:
-        tag = None if self.json else next((one for one in self.source.tree.tags("base") if "href" in one.attrs), None)
+        """The address from which the page's links start."""
+        tags = [] if self.json else self.source.tree.tags("base")
+        tag = next((tag for tag in tags if "href" in tag.attrs), None)
         if tag is None:
             return self.url.partition("#")[0]
         try:
@@ -79,32 +92,38 @@ class Document:
     @lazy
     def language(self) -> str:
         """The language that the page declares, such as "de-ch", or nothing."""
-        root = None if self.json else self.source.tree.root
-        declared = root is not None and (root.attrs.get("lang") or root.attrs.get("xml:lang"))
-        if (
-            root is not None
-            and not declared
-            and (meta := self.source.tree.css_first("meta[http-equiv=content-language i]")) is not None
-        ):
-            declared = meta.attrs.get("content")
+        declared = None if self.json else self._declared_language()
         return (declared or self.page.language).strip().lower().replace("_", "-")[:35]
+
+    def _declared_language(self) -> str | None:
+        root = self.source.root
+        if declared := root.attrs.get("lang") or root.attrs.get("xml:lang"):
+            return declared
+        meta = self.source.tree.css_first("meta[http-equiv=content-language i]")
+        return None if meta is None else meta.attrs.get("content")
 
 
 def _is_utf8(body: bytes) -> bool:
-    """A stray byte does not make a text another encoding's, in which nearly no character would be valid UTF-8."""
+    """Tell whether a body is UTF-8 but for a stray byte. In another encoding, nearly no character would be valid."""
     text = body.decode(errors="replace")
     return 4 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def needs_locations(job: Job) -> bool:
     """Tell whether any rule passes between the tree and the source text."""
-    for rule in job.rules.values():
-        parent = job.rules.get(rule.parent)
-        in_element = parent is not None and not (parent.pattern or parent.attr or parent.path or parent.follow)
-        if (
-            (rule.pattern and in_element)
-            or (rule.cell and not in_element)
-            or (rule.html and not (rule.pattern or rule.path))
-        ):
-            return True
-    return False
+    return any(_needs_locations(rule, job.rules.get(rule.parent)) for rule in job.rules.values())
+
+
+def _needs_locations(rule: Rule, parent: Rule | None) -> bool:
+    is_in_element = parent is not None and parent.finds_elements and not parent.follow
+    match rule.finder:
+        case RegexFinder():
+            return is_in_element
+        case CellFinder():
+            return rule.html or not is_in_element
+        case CssFinder() | XPathFinder() | AutoFinder():
+            return rule.html
+        case JsonFinder() | None:
+            return False
+        case _:
+            assert_never(rule.finder)

@@ -55,7 +55,7 @@ _TRANSPARENT = re.compile(r"transparent|#[0-9a-f]{3}0|#[0-9a-f]{6}00|(?:rgb|hsl)
 _PRIVATE_USE = re.compile(r"[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _ICON_CLASS = re.compile(r"icon|symbol|\bfa[srlb]?\b", re.IGNORECASE)
 
-_NO_TEXT = frozenset(("script", "style", "template", "iframe", "noembed", "noframes"))
+NO_TEXT = frozenset(("script", "style", "template", "iframe", "noembed", "noframes"))
 _SPACED = BLOCKS | SHOWN_RAW
 
 
@@ -81,7 +81,7 @@ def _runs_in(root: LexborNode, styles: Styles, without: int = 0) -> tuple[list[T
     runs: list[TextRun] = []
     removed = []
     above: list[tuple[LexborNode, bool, bool]] = []
-    node = None if root.tag in _NO_TEXT else root.first_child
+    node = None if root.tag in NO_TEXT else root.first_child
     is_visible = True
     while node is not None or above:
         if node is None:
@@ -91,7 +91,7 @@ def _runs_in(root: LexborNode, styles: Styles, without: int = 0) -> tuple[list[T
         elif (tag := node.tag or "-") == "-text":
             if is_visible:
                 runs.append((node.text_content or "", node))
-        elif tag[0] != "-" and tag not in _NO_TEXT and not (without and node.mem_id == without):
+        elif tag[0] != "-" and tag not in NO_TEXT and not (without and node.mem_id == without):
             may_be_hidden = not is_visible or styles.may_hide(tag, node.attributes)
             if may_be_hidden and styles.is_removed(node):
                 removed.append(node)

@@ -273,5 +273,5 @@ def _why_no_rows(job: Job, receipt: Receipt) -> str:
             "There are no rows. Check that the crawl reaches pages with {keywords} in their address, and preview one.",
             keywords=keywords,
         )
-    names = ", ".join(f'"{rule.name}"' for rule in roots if rule.follow != "next")
+    names = ", ".join(f'"{rule.name}"' for rule in roots if not rule.is_pager)
     return tr("There are no rows: the rules ({names}) found nothing on any page. Try them in the preview.", names=names)

@@ -1,7 +1,6 @@
 """Resets a run for a rebuild, keeping each URL's outcome and the stale rows whose pages are no longer stored."""
 
 import json
-import re
 from typing import NamedTuple
 
 from spidergui.core.base.errors import SpiderError
@@ -175,9 +174,6 @@ def _definition(job: Job, column: str) -> str:
     name = job.rule_of(column)
     parts: list[object] = [job.rules[name].columns[column]]
     while name:
-        entry = {"take": "first", "html": False, **job.data["rules"][name], "in": ""}
-        if "regex" in entry:
-            entry["regex"] = re.sub(r"\(\?P?<\w+>", "(", str(entry["regex"]))
-        parts.append(sorted(entry.items()))
+        parts.append(job.rules[name].definition)
         name = job.rules[name].parent
     return repr(parts)

@@ -252,7 +252,7 @@ def _links_to_the_key(job: Job) -> list[str]:
 
 def _identifying_columns(job: Job) -> tuple[str, ...]:
     """Return the columns that say which thing a row is about: the input's, the key's and the detail links."""
-    links = [column for rule in job.rules.values() if rule.follow == "detail" for column in rule.columns]
+    links = [column for rule in job.rules.values() if rule.is_detail_link for column in rule.columns]
     return tuple(column for column in job.columns if column in (*job.input_columns, *job.key, *links))
 
 

@@ -257,7 +257,7 @@ class PreviewController(QObject):
         if browser_changed and top and top.is_fresh and top.is_rendered != job.request.browser:
             self.fetch_typed(self.typed_url or top.page.url)
         # A detail sample is stale once the rule that led to it has changed.
-        earlier, now = self._rules, job.data.get("rules", {})
+        earlier, now = self._rules, {name: rule.identity for name, rule in job.rules.items()}
         stale = {kind for kind in self.samples if earlier.get(kind) != now.get(kind)}
         self._rules = now
         self.samples = {kind: sample for kind, sample in self.samples.items() if kind not in stale}

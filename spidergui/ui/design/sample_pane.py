@@ -1,6 +1,5 @@
 """The sample as a page, a JSON tree, source or an outline, with each rule's matches in its colour."""
 
-import re
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -41,7 +40,9 @@ PAGE, SOURCE, OUTLINE = range(3)
 
 
 class ElementPath(QWidget):
-    rule_asked = Signal(str, object)  # The name of a template, and the elements down to the chosen one.
+    """The elements around the Source view's cursor, each with a menu of the rules that can be made for it."""
+
+    rule_asked = Signal(str, object)  # The name of a template, and the chosen Ancestor.
 
     def __init__(self, previews: PreviewController) -> None:
         super().__init__()
@@ -71,35 +72,23 @@ class ElementPath(QWidget):
             tr("Make a rule from: ") if ancestors else tr("Click in the source to make a rule from the element there.")
         )
         self._row.addWidget(label(hint if self._previews.sample else "", "muted"))
-        for index in range(len(ancestors))[-_ELEMENTS_SHOWN:]:
+        for ancestor in ancestors[-_ELEMENTS_SHOWN:]:
             if self.buttons:
                 self._row.addWidget(label("›", "muted"))
-            self.buttons.append(one := button(shortened(ancestors[index].selector, 24), role="link"))
-            menu = QMenu(one)
+            element = button(shortened(ancestor.name, 24), role="link")
+            menu = QMenu(element)
             for name, template in TEMPLATES.items():
-                if "step" not in template.entry:
-                    menu.addAction(template.title, partial(self.rule_asked.emit, name, ancestors[: index + 1]))
-            one.setMenu(menu)
-            self._row.addWidget(one)
+                if template.purpose:
+                    menu.addAction(template.title, partial(self.rule_asked.emit, name, ancestor))
+            element.setMenu(menu)
+            self.buttons.append(element)
+            self._row.addWidget(element)
         self._row.addStretch(1)
 
 
-def selector_for(path: list[Ancestor], within: tuple[int, int] | None, *, all_alike: bool) -> str:
-    """Name the last element by itself and, if it is a bare tag, by the nearest one above that is inside `within`."""
-    inside = [one.selector if all_alike else one.exact for one in path if within is None or one.place[0] > within[0]]
-    if not inside:
-        return ":scope"
-    *above, last = inside
-    if re.search("[.#]", last) or not above:
-        return last
-    return f"{next((one for one in reversed(above) if re.search('[.#]', one)), above[-1])} {last}"
-
-
-def name_for(path: list[Ancestor]) -> str:
-    return re.sub(r"\W", "_", found[1]) if (found := re.search("[.#](.*)", path[-1].selector)) else ""
-
-
 class SamplePane(QWidget):
+    """The middle of the Design tab: the views of the sample, its tabs, the search box and the banner."""
+
     def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document
@@ -118,7 +107,8 @@ class SamplePane(QWidget):
         self.from_selection = button(tr("Make a regex for the selection"), role="link")
         self.from_selection.hide()
         self.source.copyAvailable.connect(lambda can: self.from_selection.setVisible(can and not previews.is_json))
-        self._views.addWidget(panel(column(self.source, row(stretching(self.path), self.from_selection), spacing=4)))
+        self._source_panel = panel(column(self.source, row(stretching(self.path), self.from_selection), spacing=4))
+        self._views.addWidget(self._source_panel)
         self.tree = JsonTree(previews)
         self._views.addWidget(self.tree)
         self.find_box, self._about = search_box(tr("Find")), one_line(role="muted")
@@ -143,7 +133,7 @@ class SamplePane(QWidget):
         self._mark()
 
     def reveal(self, place: Span | None, focus: bool = True) -> None:
-        """Scroll every view to a stretch of the source, and make it stand out."""
+        """Scroll every view to a span of the source, and make it stand out."""
         self.source.reveal(place, focus=focus)
         self.page.reveal(place, focus)
         self.tree.reveal(place, focus)
@@ -151,7 +141,8 @@ class SamplePane(QWidget):
     def _show_view(self, view: int) -> None:
         if view != SOURCE:
             self.page.use_outline(view == OUTLINE)
-        self._views.setCurrentIndex(1 if view == SOURCE else 2 if self._previews.is_json else 0)
+        drawn = self.tree if self._previews.is_json else self.page
+        self._views.setCurrentWidget(self._source_panel if view == SOURCE else drawn)
         self._fill_source()
         self._mark()  # A hidden view cannot scroll to the matches.
 
@@ -180,7 +171,10 @@ class SamplePane(QWidget):
         self._show_view(self.view_tabs.currentIndex())
 
     def _fill_source(self) -> None:
-        """Qt takes a while over megabytes of text, and most who have the tree never look at it."""
+        """Put the text into the Source view, for JSON only once that view is shown.
+
+        Qt takes a while over megabytes of text, and most who have the tree never look at it.
+        """
         source = self._previews.source
         if source and not self.source.source and (self.view_tabs.currentIndex() == SOURCE or not source.is_json):
             self.source.show_source(source.text)
@@ -191,7 +185,8 @@ class SamplePane(QWidget):
         for name, places in by_rule.items():  # Parents come first, and so lie below.
             if job and name in job.rules:
                 is_container = bool(job.rules[name].same_page_children)
-                opacity = (45 if is_container else 135) if name == self._selected else (22 if is_container else 75)
+                usual, emphasised = (22, 45) if is_container else (75, 135)
+                opacity = emphasised if name == self._selected else usual
                 colour = theme.rule_colour(list(job.rules).index(name), opacity)
                 layers.append(Layer(places, colour, is_container, name == self._selected))
         self.source.mark(layers)
@@ -210,7 +205,11 @@ class SamplePane(QWidget):
         url = previews.sample.page.url if previews.sample else ""
         self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
         self._about.setToolTip(tooltip(url))
-        source, is_empty = previews.source, previews.preview is not None and not previews.preview.rows
+        self._show_banner()
+
+    def _show_banner(self) -> None:
+        previews, source = self._previews, self._previews.source
+        is_empty = previews.preview is not None and not previews.preview.rows
         remark = previews.sample.remark if previews.sample and is_empty else ""
         if fault := previews.fetch_fault or previews.read_fault or remark:
             self.banner.tell(fault)

@@ -81,7 +81,8 @@ def test_it_waits_for_a_chosen_element_and_not_for_clocks_and_polling(site, proj
         "rows.forEach((n, at) => list.children[at].textContent = n)",
     ],
 )
-def test_a_list_that_holds_only_the_rows_in_view_loses_none(site, project, fill):
+@pytest.mark.parametrize("rules", [ITEMS, {"item": {"xpath": "//ul/li", "take": "each"}}])
+def test_a_list_that_holds_only_the_rows_in_view_loses_none(site, project, fill, rules):
     script = f"""const box = document.querySelector('div'), list = document.querySelector('ul');
         const draw = () => {{
             const first = Math.min(Math.floor(box.scrollTop / 200), 25);
@@ -94,7 +95,7 @@ def test_a_list_that_holds_only_the_rows_in_view_loses_none(site, project, fill)
         <ul style='position:absolute;margin:0'>{rows}</ul></div>"""
     site.serve("/", scripted(script, body))
 
-    project.crawl(site.url("/"), request=BROWSER | {"scroll": True}, rules=ITEMS)
+    project.crawl(site.url("/"), request=BROWSER | {"scroll": True}, rules=rules)
 
     assert project.column("item") == [f"r{number}" for number in range(30)]
 

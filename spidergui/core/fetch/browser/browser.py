@@ -210,7 +210,7 @@ class Browser:
     def _list_of(self, kinds: Sequence[str]) -> str | None:
         """Return the selector of the page's list, which is empty for a list that is found otherwise."""
         rules = (rule for kind in kinds for rule in on_page(self._job.page_rules[kind]))
-        return next((rule.selector for rule in rules if rule.repeats), None)
+        return next((rule.browser_selector for rule in rules if rule.repeats), None)
 
     def _result(
         self,
