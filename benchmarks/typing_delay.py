@@ -38,14 +38,14 @@ async def keystroke(window, key):
     times = []
 
     def note():
-        window.design.results.row_grid.viewport().repaint()
+        window.workspace.tabs.design.results.row_grid.viewport().repaint()
         times.append((time.perf_counter() - began) * 1000)
 
-    window.previews.previewed.connect(note)
+    window.workspace.previews.previewed.connect(note)
     began = time.perf_counter()
-    QTest.keyClick(window.design.editor.pattern, key)
+    QTest.keyClick(window.workspace.tabs.design.editor.pattern, key)
     await asyncio.sleep(0.25)  # Four keys a second.
-    window.previews.previewed.disconnect(note)
+    window.workspace.previews.previewed.disconnect(note)
     return times[0], times[-1]
 
 
@@ -54,15 +54,15 @@ async def measure(folder):
     page.write_text(f"<ul>{''.join(ITEM.format(n=n) for n in range(2000))}</ul>", encoding="utf-8")
     window = Window(Preferences(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)))
     window.show()
-    window.document.open(JOB)
-    window.address.open_saved_page(page)
-    while not (window.previews.marks.cells and window.design.sample.page.is_ready):
+    window.workspace.document.open(JOB)
+    window.workspace.address.open_saved_page(page)
+    while not (window.workspace.previews.marks.cells and window.workspace.tabs.design.sample.page.is_ready):
         await asyncio.sleep(0.1)
-    print(f"{page.stat().st_size // 1000} kB, {len(window.previews.preview.rows)} rows")
-    print("Shown as an outline" if window.design.sample.page.shows_outline else "Drawn by Chromium")
+    print(f"{page.stat().st_size // 1000} kB, {len(window.workspace.previews.preview.rows)} rows")
+    print("Shown as an outline" if window.workspace.tabs.design.sample.page.shows_outline else "Drawn by Chromium")
     for rule, text in TYPED.items():
-        window.design.rules.select(rule)
-        QTest.keyClick(window.design.editor.pattern, Qt.Key.Key_End)
+        window.workspace.tabs.design.rules.select(rule)
+        QTest.keyClick(window.workspace.tabs.design.editor.pattern, Qt.Key.Key_End)
         times = [await keystroke(window, key) for key in [*text, *[Qt.Key.Key_Backspace] * len(text)] * 3]
         for name, column in zip(("on screen", "all rows"), zip(*times, strict=True), strict=True):
             print(f"{rule}, {name}: median {statistics.median(column):.0f} ms, slowest {max(column):.0f} ms")

@@ -175,7 +175,7 @@ def test_a_watcher_completes_the_scheduled_run_of_a_released_store_and_exports_i
         wait_for(lambda: not watcher.tick()[0].is_running)
         [state] = watcher.tick()
 
-    assert (state.troubles, state.last.result, state.last.owes_export) == ([], "Finished", False)
+    assert (state.troubles, state.last.result, state.last.has_pending_export) == ([], "Finished", False)
     assert (bool(site.hits), ORIGIN + "/list/1" in site.paths) == (resumes, False)
     [file] = folder.iterdir()
     written = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines())

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
-from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret, variable_for
+from spidergui.core.secrets.keyring import StoredSecret, load_secret, save_secret, variable_for
 from tests.support.site import page
 
 TOKEN = "k7Qw9ZxP2mLr8TvB4nYc"
@@ -48,11 +48,11 @@ def test_pasting_again_renews_that_jobs_secrets_and_no_others(site, project, tmp
 
     assert project.path.read_text(encoding="utf-8") == mine
     names = [tomllib.loads(text)["request"]["query"]["key"]["secret"] for text in (mine, other)]
-    assert [kept_secret(name).value for name in names] == ["new" + TOKEN, TOKEN]
+    assert [load_secret(name).value for name in names] == ["new" + TOKEN, TOKEN]
 
 
 def test_a_name_that_is_kept_for_another_origin_is_left_alone(site, project):
-    keep_secret("shop", "theirs", "http://b.test")
+    save_secret("shop", "theirs", "http://b.test")
     project.write(site.url("/"), request={"headers": {"cookie": {"secret": "shop"}, "X-Page": "1"}})
 
     call("curl", "--renew", project.path, given=f"curl {site.origin} -b sid=mine")
@@ -60,8 +60,8 @@ def test_a_name_that_is_kept_for_another_origin_is_left_alone(site, project):
 
     headers = tomllib.loads(project.path.read_text(encoding="utf-8"))["request"]["headers"]
     assert set(headers) == {"cookie", "X-Page"}
-    assert kept_secret(headers["cookie"]["secret"]) == StoredSecret("sid=mine", site.origin)
-    assert (refused.exit_code, kept_secret("shop").value) == (2, "theirs")
+    assert load_secret(headers["cookie"]["secret"]) == StoredSecret("sid=mine", site.origin)
+    assert (refused.exit_code, load_secret("shop").value) == (2, "theirs")
 
 
 def test_a_stand_in_from_api_docs_is_neither_kept_nor_sent(site):
@@ -69,7 +69,7 @@ def test_a_stand_in_from_api_docs_is_neither_kept_nor_sent(site):
 
     name = tomllib.loads(result.stdout)["request"]["headers"]["X-Api-Key"]["secret"]
     assert f"only a placeholder for {name}" in result.stderr
-    assert (kept_secret(name), site.hits) == (None, [])
+    assert (load_secret(name), site.hits) == (None, [])
 
 
 @pytest.mark.parametrize("backend", ["fail", "null"])
@@ -89,9 +89,9 @@ def test_without_a_keyring_the_job_has_only_names_and_the_way_out_is_told(site, 
 
 def test_a_secret_is_set_renewed_checked_and_forgotten():
     assert call("secret", "set", "shop", "--origin", "https://a.test/x", given="long" * 900 + "\n").exit_code == 0
-    assert kept_secret("shop") == StoredSecret("long" * 900, "https://a.test")
+    assert load_secret("shop") == StoredSecret("long" * 900, "https://a.test")
     assert call("secret", "set", "shop", given=TOKEN).exit_code == 0
-    assert kept_secret("shop") == StoredSecret(TOKEN, "https://a.test")
+    assert load_secret("shop") == StoredSecret(TOKEN, "https://a.test")
     assert call("secret", "check", "shop").output == 'The secret "shop" is in the keyring, for https://a.test.\n'
     assert call("secret", "forget", "shop").exit_code == 0
     assert json.loads(Path(os.environ["TEST_KEYRING_FILE"]).read_text()) == {}
@@ -111,10 +111,10 @@ def test_a_secret_is_set_renewed_checked_and_forgotten():
     ],
 )
 def test_a_wrong_call_changes_and_shows_no_secret(words, given, cause):
-    keep_secret("shop", "old", "https://a.test")
+    save_secret("shop", "old", "https://a.test")
 
     result = call("secret", *words, given=given)
 
-    assert (result.exit_code, kept_secret("shop").value) == (2, "old")
+    assert (result.exit_code, load_secret("shop").value) == (2, "old")
     assert cause in result.stderr
     assert TOKEN not in result.output

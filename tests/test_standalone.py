@@ -10,7 +10,8 @@ import pytest
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImageReader
 
-from spidergui.core.base.files import RESOURCES, replacing
+from spidergui import RESOURCES
+from spidergui.core.base.files import replacing
 from spidergui.core.base.processes import Child, Ended
 
 PACKAGING = Path(__file__).parent.parent / "packaging"

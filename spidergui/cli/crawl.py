@@ -18,7 +18,7 @@ from spidergui.core.base.text import printable
 from spidergui.core.crawl.messages import Progress, RetryErrors, StartCrawl
 from spidergui.core.crawl.resume import RunMode
 from spidergui.core.export.exporter import check_target
-from spidergui.core.export.targets import target_named
+from spidergui.core.export.targets import parse_target
 from spidergui.core.job.file import load_job, naming, store_path
 from spidergui.core.job.model import Job
 from spidergui.core.report.summary import HEADLINES, Summary, read_summary
@@ -60,7 +60,7 @@ def run(
     if force and out is None:
         raise UsageError("--force goes with --out.")
     job, store = load_job(job_path), store_path(job_path)
-    target = None if out is None else target_named(out, table, job_path.stem)
+    target = None if out is None else parse_target(out, table, job_path.stem)
     if target:
         check_target(target, store, job_path)
     mode = RunMode.AUTO

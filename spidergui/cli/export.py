@@ -14,7 +14,7 @@ from spidergui.core.base.errors import UsageError
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.export import exporter
 from spidergui.core.export.protection import CollapsedRunError
-from spidergui.core.export.targets import Target, target_named
+from spidergui.core.export.targets import Target, parse_target
 from spidergui.core.store.tables import RowScope
 
 
@@ -35,7 +35,7 @@ def export(job_path: Path, destination: str, table: str | None, new: bool, all_r
     """
     if new and all_runs:
         raise UsageError("Give --new or --all-runs, and not both.")
-    target = target_named(destination, table, job_path.stem)
+    target = parse_target(destination, table, job_path.stem)
     which = RowScope.LATEST
     if new:
         which = RowScope.NEW

@@ -18,7 +18,7 @@ from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
 from spidergui.core.job import editing
 from spidergui.core.job.file import load_job, parse_job, store_path
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.job.secret_fields import name_keys
+from spidergui.core.job.secret_fields import extract_url_keys
 from spidergui.core.job.url_keys import Redactor, without_keys
 from spidergui.core.job.validation import nearest
 from spidergui.core.preview import survey
@@ -50,7 +50,7 @@ def print_proposed_job(
     base = typed_address(base_url, "--base-url") if base_url else PLACEHOLDER
     start = base if isinstance(source, Path) else source
     # In `start`, brackets around numbers would be taken for a range.
-    typed = name_keys([_without_ranges(start)], editing.NEW_JOB)
+    typed = extract_url_keys([_without_ranges(start)], editing.NEW_JOB)
     text = editing.with_values(editing.NEW_JOB, {("start",): typed.addresses} | typed.changes)
     job = parse_job(text)
     sampler = Sampler({name: secret for name, secret in typed.secrets.values.items() if secret.value})

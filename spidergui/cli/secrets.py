@@ -16,7 +16,7 @@ from spidergui.core.base.errors import SpiderError, UsageError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.files import replacing
 from spidergui.core.curl.command import LONGEST_COMMAND
-from spidergui.core.curl.conversion import Pasted, adopt, read_curl, renew
+from spidergui.core.curl.conversion import PastedRequest, adopt, read_curl, renew
 from spidergui.core.fetch.samples import Sampler, Target
 from spidergui.core.job import editing
 from spidergui.core.job.file import load_job, parse_job
@@ -38,7 +38,7 @@ def act_on_secret(action: str, name: str, typed_origin: str) -> None:
 
 
 def _set(name: str, origin: str) -> None:
-    if stored := keyring.kept_secret(name):
+    if stored := keyring.load_secret(name):
         _check_origin(name, stored, origin, " Choose another name, or forget this one first.")
         origin = stored.origin
     if not origin:
@@ -47,7 +47,7 @@ def _set(name: str, origin: str) -> None:
         value = click.prompt(f"The secret {name}", hide_input=True, err=True)
     else:
         _, value = html_to_unicode("text/plain; charset=utf-8", sys.stdin.buffer.read(4 * keyring.LONGEST_SECRET + 8))
-    keyring.keep_secret(name, value.strip(), origin)
+    keyring.save_secret(name, value.strip(), origin)
     say(f'The secret "{name}" is in the keyring, for {origin} alone.')
     if os.environ.get(variable := keyring.variable_for(name)):
         say(f"{variable} is set too, and is used in its place.")
@@ -62,9 +62,9 @@ def _check(name: str, origin: str) -> None:
 
 
 def _forget(name: str, origin: str) -> None:
-    if stored := keyring.kept_secret(name):
+    if stored := keyring.load_secret(name):
         _check_origin(name, stored, origin)
-    if not keyring.forget_secret(name):
+    if not keyring.delete_secret(name):
         raise UsageError(f'There is no secret "{name}" in the keyring.')
     say(f'The secret "{name}" is forgotten.')
 
@@ -98,7 +98,7 @@ def renew_job(file: BinaryIO, job_path: Path) -> None:
         raise SpiderError(adopted.lack)
 
 
-def _read(file: BinaryIO) -> Pasted:
+def _read(file: BinaryIO) -> PastedRequest:
     if file.isatty():
         say(f"Paste the command, then press Enter and {'Ctrl+Z, Enter' if sys.platform == 'win32' else 'Ctrl+D'}.")
     data = file.read(4 * LONGEST_COMMAND + 8)

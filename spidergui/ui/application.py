@@ -59,7 +59,7 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     async def run() -> None:
         window = Window(Preferences(settings))
         closed = asyncio.Event()
-        sys.excepthook = partial(_report, partial(dialogs.tell, window))
+        sys.excepthook = partial(_report, partial(dialogs.show_message, window))
         window.closed.connect(closed.set)
         # Or each full collection would go through all the modules, and hold up the window.
         window.workspace_made.connect(gc.freeze)

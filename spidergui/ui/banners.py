@@ -77,42 +77,44 @@ class Banners(QObject):
         place = self._place_of(error) if error else None
         schedule = self._document.last_good.schedule
         if crawl.store_fault:
-            banner.tell(crawl.store_fault)
+            banner.show_message(crawl.store_fault)
         elif not is_editable:
-            banner.tell(tr("Another window or terminal is running this job. You can watch it here, but not change it."))
+            banner.show_message(
+                tr("Another window or terminal is running this job. You can watch it here, but not change it.")
+            )
         elif crawl.progress and crawl.progress.offline:
-            banner.tell(
+            banner.show_message(
                 tr("The network or the site is down. The run is waiting, and continues by itself when it is back.")
             )
         elif error and place is None:
-            banner.tell(str(error), tr("Edit as text"), menus.edit_text.trigger)
+            banner.show_message(str(error), tr("Edit as text"), menus.edit_text.trigger)
         elif error and error.key in schedule_form.SETTINGS:
-            banner.tell(str(error), tr("Show me"), menus.schedule.trigger)
+            banner.show_message(str(error), tr("Show me"), menus.schedule.trigger)
         elif error and place and not self._tabs.shows(*place):
-            banner.tell(str(error), tr("Show me"), lambda: self.go_to_error(error))
+            banner.show_message(str(error), tr("Show me"), lambda: self.go_to_error(error))
         elif self._rows_are_outdated() and not self._tabs.shows(Tab.SETTINGS):
             text = tr("The rules have changed since the rows were made.")
-            banner.tell(text, tr("Rebuild from the stored pages"), menus.rebuild.trigger)
+            banner.show_message(text, tr("Rebuild from the stored pages"), menus.rebuild.trigger)
         elif schedule.is_set and not self._scheduler.is_scheduled(self._document.path):
             when = schedule_in_words(schedule)
             text = tr("This job has a schedule, which is not turned on here: {schedule}.", schedule=when)
-            banner.tell(text, tr("Turn it on…"), menus.schedule.trigger)
+            banner.show_message(text, tr("Turn it on…"), menus.schedule.trigger)
         else:
-            banner.tell("")
+            banner.show_message("")
 
     def _show_alarm(self) -> None:
         last_run = self._last_run
         if last_run and last_run.alarms and not self._rows_are_outdated():
             text = _alarms_in_words(last_run.alarms)
             if rules := [name for name in last_run.suspected_rules if name in self._document.rules]:
-                self.alarm.tell(text, tr("Show the rule"), lambda: self._tabs.go_to(Tab.DESIGN, rules[0]))
+                self.alarm.show_message(text, tr("Show the rule"), lambda: self._tabs.go_to(Tab.DESIGN, rules[0]))
             else:
-                self.alarm.tell(text, tr("Show the receipt"), self._tabs.show_receipt)
+                self.alarm.show_message(text, tr("Show the receipt"), self._tabs.show_receipt)
         elif failure := self._scheduled_failure():
             text = tr("On its schedule: {failure}", failure=failure)
-            self.alarm.tell(text, tr("Scheduled jobs"), self._menus.scheduled_jobs.trigger)
+            self.alarm.show_message(text, tr("Scheduled jobs"), self._menus.scheduled_jobs.trigger)
         else:
-            self.alarm.tell("")
+            self.alarm.show_message("")
 
     def _scheduled_failure(self) -> str:
         """Return why the job's scheduled run failed, unless it is running again or the login banner says why."""

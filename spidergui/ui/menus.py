@@ -210,5 +210,5 @@ class Menus(QObject):
         example_menu = menu.addMenu(tr("&Examples"))
         self.examples = {name: self._add(example_menu, title) for name, title in example_titles().items()}
         about = self._add(menu, tr("&About SpiderGUI"))
-        inform = partial(dialogs.tell, window, icon=QMessageBox.Icon.NoIcon)
+        inform = partial(dialogs.show_message, window, icon=QMessageBox.Icon.NoIcon)
         self.bind({rule_help: partial(inform, _RULE_HELP), about: partial(inform, _ABOUT)})

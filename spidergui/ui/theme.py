@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from spidergui.core.base.files import RESOURCES
+from spidergui import RESOURCES
 
 _LIGHT = {
     "window": "#f3f4f6",

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from spidergui.core.base import urls
-from spidergui.core.secrets.logins import Login, LoginCookie, keep_login
+from spidergui.core.secrets.logins import Login, LoginCookie, replace_login
 from spidergui.ui.login import client
 from tests.support.site import page
 
@@ -28,7 +28,7 @@ def hands(monkeypatch, tmp_path):
 
 def log_in(site, token=FIRST):
     cookie = LoginCookie("sid", token, "127.0.0.1", is_http_only=True)
-    keep_login(site.url("/"), Login((urls.site_of(site.origin),), (cookie,), "Browser/1", (), time.time()))
+    replace_login(site.url("/"), Login((urls.site_of(site.origin),), (cookie,), "Browser/1", (), time.time()))
 
 
 def only_for(token, body, otherwise):

@@ -17,7 +17,7 @@ async def opened(analyst, site, project, rule):
 
 async def test_the_form_offers_the_automatic_kinds_in_place_of_a_pattern(analyst, site, project):
     await opened(analyst, site, project, {"css": "a", "attr": "href", "take": "each"})
-    editor, document = analyst.editor, analyst.window.document
+    editor, document = analyst.editor, analyst.window.workspace.document
 
     pick(editor.finder, "auto")
     assert document.rules["value"] == {"auto": "article"}
@@ -32,7 +32,7 @@ async def test_the_form_offers_the_automatic_kinds_in_place_of_a_pattern(analyst
 
 async def test_each_kept_block_is_marked_and_the_cell_reveals_the_article(analyst, site, project):
     await opened(analyst, site, project, {"auto": "article"})
-    previews, source = analyst.window.previews, analyst.design.sample.source
+    previews, source = analyst.window.workspace.previews, analyst.design.sample.source
     await until(lambda: previews.marks.cells)
 
     assert [PAGE[start:end] for start, end in previews.marks.by_rule["value"]] == [

@@ -56,7 +56,7 @@ async def test_the_grid_follows_typing_and_a_half_typed_pattern_keeps_the_last_g
 
     await analyst.sees([("lpha",), ("eta",)])
     assert analyst.editor.error.isHidden()
-    assert analyst.window.document.value("start") == [f"127.0.0.1:{site.port}"]
+    assert analyst.window.workspace.document.value("start") == [f"127.0.0.1:{site.port}"]
     qtmodeltester.check(analyst.preview.model())
 
 
@@ -76,7 +76,7 @@ async def test_a_cell_and_its_match_select_each_other(analyst, site, project):
     await opened(analyst, site, project, body="x" * 3000 + LIST)
     analyst.design.sample.view_tabs.setCurrentIndex(SOURCE)
     source = analyst.design.sample.source
-    await until(lambda: analyst.window.previews.marks.cells)
+    await until(lambda: analyst.window.workspace.previews.marks.cells)
 
     click_cell(analyst.preview, 2, 1)
     await until(lambda: any(mark.cursor.selectedText() == "free" for mark in source.extraSelections()))
@@ -105,20 +105,20 @@ async def test_rules_can_be_made_from_the_elements_at_the_cursor(analyst, site):
     point_at(analyst.design.sample, "Beta")
     await until(lambda: [one.text() for one in path.buttons] == ["ul.books", "li.book", "h3", "a"])
     trigger(path.buttons[1].menu(), "A list")
-    await until(lambda: analyst.window.previews.marks.by_rule)
+    await until(lambda: analyst.window.workspace.previews.marks.by_rule)
     trigger(path.buttons[2].menu(), "A column")
 
     await analyst.sees([("Alpha",), ("Beta",), ("丙",)])
-    assert analyst.window.document.rules["column"] == {"in": "item", "css": "h3"}
+    assert analyst.window.workspace.document.rules["column"] == {"in": "item", "css": "h3"}
 
 
 async def make_in_source(analyst, text, elements, menu_item):
     """Click on a text in the Source view, and make a rule from the last of the elements that are named there."""
-    path, rules_before = analyst.design.sample.path, len(analyst.window.document.rules)
+    path, rules_before = analyst.design.sample.path, len(analyst.window.workspace.document.rules)
     point_at(analyst.design.sample, text)
     await until(lambda: [element.text() for element in path.buttons] == elements)
     trigger(path.buttons[-1].menu(), menu_item)
-    await until(lambda: len(analyst.window.document.rules) > rules_before)
+    await until(lambda: len(analyst.window.workspace.document.rules) > rules_before)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ async def test_a_link_rule_from_the_source_takes_the_link_around_or_says_there_i
     await until(lambda: [element.text() for element in path.buttons] == ["h1"])
     trigger(path.buttons[0].menu(), "A link to each")
     await until(lambda: "nothing to take" in analyst.design.advice.message.text())
-    assert list(analyst.window.document.rules) == ["title", "file"]
+    assert list(analyst.window.workspace.document.rules) == ["title", "file"]
 
 
 async def test_an_xpath_is_typed_with_errors_in_place_and_its_matches_are_marked(analyst, site):
@@ -169,7 +169,7 @@ async def test_an_xpath_is_typed_with_errors_in_place_and_its_matches_are_marked
     analyst.add_rule("A column", "link", "h3/a/@href", "xpath")
 
     await analyst.sees([("Alpha", site.url("/a")), ("Beta", site.url("/b")), ("丙", site.url("/c"))])
-    previews = analyst.window.previews
+    previews = analyst.window.workspace.previews
     await until(lambda: previews.marks.by_rule.get("link"))
     assert [LIST[start:end] for start, end in previews.marks.by_rule["title"]] == ["Alpha", "Beta", "丙"]
     assert analyst.editor.follow_link.isVisible() and analyst.editor.attr.isVisible()
@@ -207,7 +207,7 @@ async def test_renaming_a_group_takes_its_cleaning_along(analyst, site, project)
     analyst.editor.pattern.setTextCursor(cursor)
     type_on(analyst.editor.pattern, "er")
 
-    assert analyst.window.document.value("clean") == {"older": ["number"]}
+    assert analyst.window.workspace.document.value("clean") == {"older": ["number"]}
 
 
 async def test_the_links_tab_says_which_links_are_followed_and_why_not(analyst, site, project):
@@ -244,7 +244,7 @@ async def test_a_saved_page_can_be_previewed_before_the_job_has_a_start(analyst,
 
     analyst.window.menus.open_page.trigger()
     await analyst.choose_file(tmp_path / "页.html")
-    await until(lambda: analyst.window.previews.preview)
+    await until(lambda: analyst.window.workspace.previews.preview)
     analyst.add_rule("A list", "title", "h3")
 
     await analyst.sees([row[:1] for row in ROWS])
@@ -266,7 +266,7 @@ async def test_a_page_that_cannot_be_fetched_is_a_message_and_no_start(analyst, 
 
     await until(lambda: "HTTP 404" in analyst.design.sample.banner.message.text())
     assert analyst.design.sample.banner.isVisible()
-    assert not analyst.window.document.is_modified
+    assert not analyst.window.workspace.document.is_modified
 
 
 async def test_edits_are_undone_and_saved_with_the_users_comments(analyst, site, project):
@@ -279,7 +279,7 @@ async def test_edits_are_undone_and_saved_with_the_users_comments(analyst, site,
     click(analyst.design.rules.remove)
     menus.undo.trigger()
     menus.undo.trigger()
-    assert (analyst.window.document.text, analyst.window.isWindowModified()) == (text, False)
+    assert (analyst.window.workspace.document.text, analyst.window.isWindowModified()) == (text, False)
 
     analyst.design.rules.select("a")
     pick(analyst.editor.take, "joined")
@@ -311,7 +311,7 @@ async def test_retyping_a_pattern_loses_no_cleaning_and_no_key(analyst, site, pr
 
     fill(analyst.editor.pattern, pattern.replace("b>", "u>"))
 
-    assert (analyst.window.document.value("clean"), analyst.window.document.value("records")) == (
+    assert (analyst.window.workspace.document.value("clean"), analyst.window.workspace.document.value("records")) == (
         {"price": ["number"]},
         records,
     )

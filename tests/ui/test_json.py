@@ -66,7 +66,7 @@ async def test_the_tree_is_searched_folded_and_picked_from_by_keyboard(analyst, 
 
 async def test_a_reply_gets_its_rules_and_its_links_lead_to_more_json(analyst, api):
     await analyst.fetch(api, keep_proposal=True)
-    assert analyst.window.document.rules["next"] == {"follow": "next", "param": "page", "step": 1}
+    assert analyst.window.workspace.document.rules["next"] == {"follow": "next", "param": "page", "step": 1}
     await until(lambda: len(shown(analyst.preview)) == 2)
     click(analyst.design.advice.buttons["Follow each link"])
     await analyst.sees([("100",)])
@@ -74,7 +74,7 @@ async def test_a_reply_gets_its_rules_and_its_links_lead_to_more_json(analyst, a
 
 async def test_each_way_of_paging_is_set_in_the_form(analyst, api):
     await analyst.fetch(api)
-    editor, document = analyst.editor, analyst.window.document
+    editor, document = analyst.editor, analyst.window.workspace.document
     analyst.add_rule("A list", "book", "items", "json")
     trigger(analyst.design.rules.add_menu, "counts up")
     fill(editor.pager.step, "20")
@@ -112,7 +112,7 @@ async def test_a_download_is_made_from_the_menu_and_named_in_the_form(analyst, s
     fill(saving.save_as, "../{title}")
     assert "inside the job" in analyst.editor.error.text()
     pick(analyst.editor.follow, "")
-    assert analyst.window.document.error is None
+    assert analyst.window.workspace.document.error is None
 
 
 async def test_a_list_of_files_comes_with_the_offer_to_download_them(analyst, site):
@@ -129,4 +129,4 @@ async def test_a_feed_stays_the_start_while_its_first_page_is_the_sample(analyst
     await analyst.fetch(site.url("/feed"), keep_proposal=True)
     await analyst.sees([("First story",)], None, 0)
     assert analyst.design.sample.banner.message.text().startswith("This is a feed of 2 pages.")
-    assert analyst.window.document.job.start == (site.url("/feed"),)
+    assert analyst.window.workspace.document.job.start == (site.url("/feed"),)

@@ -44,22 +44,22 @@ async def test_changed_rules_are_offered_a_rebuild_and_a_cell_shows_its_evidence
     await analyst.open(project)
     window, asked = analyst.window, len(shop.hits)
     analyst.design.rules.select("price")
-    await until(lambda: window.crawl_controller.table_job)
+    await until(lambda: window.workspace.crawl_controller.table_job)
 
     fill(analyst.editor.pattern, "b.price, .offer")
-    assert "rules have changed" in window.banner.message.text()
-    click(window.banner.button)
+    assert "rules have changed" in window.workspace.banners.general.message.text()
+    click(window.workspace.banners.general.button)
     await analyst.run_ends()
 
-    await analyst.sees([("1.50",), ("9.99",), ("3.50",)], window.data.grid, 1)
-    assert (window.banner.isHidden(), shop.paths.count("/"), shop.paths.count("/2")) == (True, 1, 1)
+    await analyst.sees([("1.50",), ("9.99",), ("3.50",)], window.workspace.tabs.data.grid, 1)
+    assert (window.workspace.banners.general.isHidden(), shop.paths.count("/"), shop.paths.count("/2")) == (True, 1, 1)
     assert len(shop.hits) - asked <= 2  # Only the preview of a detail page, and its robots.txt.
-    click_cell(window.data.grid, 1, 1)
-    click(window.data.page_button)
-    source = window.data.evidence.source
+    click_cell(window.workspace.tabs.data.grid, 1, 1)
+    click(window.workspace.tabs.data.page_button)
+    source = window.workspace.tabs.data.evidence.source
     await until(lambda: source.focus)
     assert source.source[slice(*source.focus)] == "<span class=offer>9.99</span>"
-    assert window.data.evidence.about.text().startswith(f"{shop.url('/2')}, as fetched on 20")
+    assert window.workspace.tabs.data.evidence.about.text().startswith(f"{shop.url('/2')}, as fetched on 20")
 
 
 async def test_stored_pages_are_shown_and_freed(analyst, shop, project):
@@ -72,7 +72,7 @@ async def test_stored_pages_are_shown_and_freed(analyst, shop, project):
 
     assert "latest rows: 4 pages" in await analyst.answer("Free All")
     await until(lambda: project.call("pages").stdout.startswith("latest run: 0 pages"))
-    await until(lambda: len(shown(analyst.window.data.grid)) == 3)
+    await until(lambda: len(shown(analyst.window.workspace.tabs.data.grid)) == 3)
 
 
 async def test_the_right_value_mends_a_rule_for_both_layouts(analyst, shop, project):

@@ -127,7 +127,7 @@ async def test_nothing_runs_navigates_or_connects(analyst, site, new_site, tmp_p
     (tmp_path / "own.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>')
     away = other.url("/away")
     # With a row on it, the page is more than a signpost, and so stays the sample.
-    analyst.window.document.open(f'start = ["{site.url("/")}"]\n[rules]\ntext = {{ css = "p" }}')
+    analyst.window.workspace.document.open(f'start = ["{site.url("/")}"]\n[rules]\ntext = {{ css = "p" }}')
     view = await draw(
         analyst,
         site,
@@ -185,7 +185,7 @@ async def test_styles_images_and_fonts_come_through_the_fetcher(analyst, site):
 async def test_resources_use_the_jobs_proxy_and_keep_its_headers_to_its_origin(analyst, site):
     start, own, foreign = "http://shop.public.test/", "http://shop.public.test/a.svg", "http://cdn.public.test/b.svg"
     site.serve_all({start: f"<img src=a.svg><img src={foreign}>", own: PICTURE, foreign: PICTURE})
-    analyst.window.document.open(
+    analyst.window.workspace.document.open(
         f'start = ["{start}"]\n[request]\nproxy = "{site.origin}"\nheaders = {{ X-Key = "k" }}'
     )
     await analyst.fetch(start)
@@ -227,8 +227,8 @@ async def test_the_last_of_samples_that_come_in_a_rush_is_drawn(analyst, site):
     view = await draw(analyst, site, "<p>first")
     for number in range(8):
         site.serve(f"/{number}", f"<p>page {number}")
-        analyst.window.previews.fetch_typed(site.url(f"/{number}"))
-        await until(lambda wanted=f"<p>page {number}": analyst.window.previews.source.text == wanted)
+        analyst.window.workspace.previews.fetch_typed(site.url(f"/{number}"))
+        await until(lambda wanted=f"<p>page {number}": analyst.window.workspace.previews.source.text == wanted)
         await asyncio.sleep(number * 0.01)
 
     await page_says(analyst, "document.body.innerText", "page 7")
@@ -238,7 +238,7 @@ async def test_the_last_of_samples_that_come_in_a_rush_is_drawn(analyst, site):
 async def test_a_saved_page_asks_for_nothing_until_told_to(analyst, public_site, tmp_path):
     public_site.serve("/a.svg", PICTURE)
     (tmp_path / "saved.html").write_text("<img src=a.svg>")
-    analyst.window.previews.open_file(tmp_path / "saved.html", public_site.url("/"))
+    analyst.window.workspace.previews.open_file(tmp_path / "saved.html", public_site.url("/"))
     banner = analyst.design.sample.page.banner
     await page_says(analyst, WIDTHS, [0])
     assert (public_site.hits, banner.button.text()) == ([], "Load images and styles")
@@ -311,7 +311,7 @@ async def use(self):
     try:
         assert "PySide6.QtWebEngineCore" not in sys.modules
         await Analyst(self).fetch(sys.argv[1])
-        print(await Analyst(self).click_on_page("Beta"), self.design.sample.page.banner.message.text())
+        print(await Analyst(self).click_on_page("Beta"), self.workspace.tabs.design.sample.page.banner.message.text())
     finally:
         self.shut_down()
         self.close()

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QMenu
 
-from spidergui.core.base.files import RESOURCES
+from spidergui import RESOURCES
 from spidergui.core.job.file import load_job
 from spidergui.core.sample_site import example_job
 from spidergui.ui.design.sample_pane import OUTLINE, SOURCE
@@ -19,10 +19,10 @@ SHOP = """<ul>
 
 
 async def marked(analyst):
-    previews = analyst.window.previews
+    previews = analyst.window.workspace.previews
     await until(
         lambda: (
-            previews.job is analyst.window.document.job
+            previews.job is analyst.window.workspace.document.job
             and previews.marks.by_rule.keys() == previews.preview.match_counts.keys()
         )
     )
@@ -32,7 +32,7 @@ async def test_from_the_sample_sites_address_to_a_csv_by_clicks_alone(analyst, t
     window = analyst.window
     with example_job() as example:
         await analyst.fetch(next(load_job(example).start_urls()), keep_proposal=True)
-        window.document.set("Hurry", {("crawl", "delay_seconds"): 0, ("crawl", "stall_seconds"): 2})
+        window.workspace.document.set("Hurry", {("crawl", "delay_seconds"): 0, ("crawl", "stall_seconds"): 2})
         await until(lambda: len(shown(analyst.preview)) == 10)
         click(analyst.design.advice.buttons["Follow each link"])
         await until(lambda: "from its own page" in analyst.design.advice.message.text())
@@ -42,7 +42,7 @@ async def test_from_the_sample_sites_address_to_a_csv_by_clicks_alone(analyst, t
         await analyst.run_ends()
     click(window.buttons["export"])
     await analyst.choose_file(tmp_path / "books.csv")
-    await until(lambda: "Exported 50 rows" in window.note.text())
+    await until(lambda: "Exported 50 rows" in window.status_line.note.text())
 
     with (tmp_path / "books.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
 
-from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret
+from spidergui.core.secrets.keyring import StoredSecret, load_secret, save_secret
 from tests.support.analyst import click, fill, type_on, until
 from tests.support.project import TITLE, job_text
 from tests.support.site import page
@@ -68,7 +68,7 @@ async def test_pasting_again_renews_the_login_and_asks_before_replacing_a_reques
     site.fallback = page("<h1>Hello</h1>", headers={"Set-Cookie": "sid=expired"})
     site.serve("/robots.txt", "")
     bar, document = analyst.window.address, analyst.window.workspace.document
-    keep_secret("shop", "sid=old", site.origin)
+    save_secret("shop", "sid=old", site.origin)
     text = job_text(site.url("/?p=[1-3]"), rules=TITLE, request={"headers": {"Cookie": {"secret": "shop"}}})
     document.open(text)
     click(analyst.window.buttons["fetch"])
@@ -107,7 +107,7 @@ async def test_a_typed_token_goes_to_the_keyring_off_the_windows_thread(analyst,
 
     (secret,) = await until(lambda: document.job.request.secrets)
     assert threading.main_thread() not in threads
-    assert kept_secret(secret) == StoredSecret(plain, "http://a.test")
+    assert load_secret(secret) == StoredSecret(plain, "http://a.test")
     assert TOKEN[:4] not in "".join(texts) + box.toPlainText()
     assert secret in box.toPlainText()
     assert not box.document().isUndoAvailable()
@@ -158,7 +158,7 @@ async def test_a_secret_that_this_computer_lacks_is_entered_in_settings(analyst)
     fill(dialog.findChild(QLineEdit), TOKEN, enter=True)
 
     await until(lambda: secrets.buttons["shop"].text() == "Renew…")
-    assert (kept_secret("shop"), analyst.window.workspace.document.text) == (StoredSecret(TOKEN, "http://a.test"), text)
+    assert (load_secret("shop"), analyst.window.workspace.document.text) == (StoredSecret(TOKEN, "http://a.test"), text)
 
 
 async def test_a_job_with_an_input_previews_pages_and_gets_no_start(analyst, site, project):

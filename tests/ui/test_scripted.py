@@ -23,18 +23,18 @@ async def test_a_list_that_only_scripts_build_is_found_and_one_click_turns_them_
     click(switch)
 
     await until(lambda: len(shown(analyst.preview)) == 10)
-    assert analyst.window.document.value("request") == {"browser": True, "scroll": True}
+    assert analyst.window.workspace.document.value("request") == {"browser": True, "scroll": True}
     analyst.window.menus.undo.trigger()
-    await until(lambda: not analyst.window.previews.sample.is_rendered)
+    await until(lambda: not analyst.window.workspace.previews.sample.is_rendered)
 
 
 async def test_the_request_behind_the_list_is_offered_as_the_faster_job(analyst, endless_list, tmp_path):
     click(await offered(analyst, endless_list, "Use the JSON request"))
-    await until(lambda: analyst.window.previews.is_json and len(shown(analyst.preview)) == 10)
+    await until(lambda: analyst.window.workspace.previews.is_json and len(shown(analyst.preview)) == 10)
 
     click(analyst.window.buttons["run"])
     await analyst.choose_file(tmp_path / "api.toml")
     await analyst.run_ends()
 
-    assert not analyst.window.document.job.request.browser
-    assert analyst.window.crawl_controller.counts["rows"] == 50
+    assert not analyst.window.workspace.document.job.request.browser
+    assert analyst.window.workspace.crawl_controller.counts["rows"] == 50

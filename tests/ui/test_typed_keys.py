@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret
+from spidergui.core.secrets.keyring import StoredSecret, load_secret, save_secret
 from tests.support.analyst import click, fill, shown, type_on, until
 from tests.support.project import TITLE, job_text
 from tests.support.site import page
@@ -44,7 +44,7 @@ async def test_a_previewed_address_gives_up_its_key_when_it_becomes_the_start(an
     click(bar.banner.button)
 
     (name,) = await until(lambda: document.job.request.secrets)
-    assert (document.value("start"), kept_secret(name)) == ([site.url("/s")], StoredSecret(TOKEN, site.origin))
+    assert (document.value("start"), load_secret(name)) == ([site.url("/s")], StoredSecret(TOKEN, site.origin))
 
 
 async def test_a_key_written_in_the_job_stays_there_and_out_of_the_data(analyst, site, project):
@@ -70,13 +70,13 @@ async def test_a_key_typed_in_settings_never_reaches_the_job(analyst):
     fill(field.input, f"http://a.test/?api_key={TOKEN}&p=1", enter=True)
 
     (name,) = await until(lambda: document.job.request.secrets)
-    assert kept_secret(name) == StoredSecret(TOKEN, "http://a.test")
+    assert load_secret(name) == StoredSecret(TOKEN, "http://a.test")
     assert field.input.toPlainText() == "http://a.test/?p=1"
     assert TOKEN[:2] not in "".join(texts)
 
 
 async def test_a_second_address_does_not_take_the_firsts_key_away(analyst):
-    keep_secret("shop", TOKEN, "http://a.test")
+    save_secret("shop", TOKEN, "http://a.test")
     document, field = analyst.window.workspace.document, start_field(analyst)
     document.open(job_text("http://a.test/1", request={"query": {"sig": {"secret": "shop"}}}))
 
@@ -84,7 +84,7 @@ async def test_a_second_address_does_not_take_the_firsts_key_away(analyst):
     paste(field.input, f"\nhttp://a.test/2?sig={OTHER}")
 
     await until(lambda: 'sends another "sig"' in field.hint.text())
-    assert (kept_secret("shop").value, OTHER in document.text) == (TOKEN, False)
+    assert (load_secret("shop").value, OTHER in document.text) == (TOKEN, False)
 
 
 async def test_a_key_in_a_search_address_goes_to_the_keyring(analyst, site):

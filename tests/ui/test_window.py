@@ -201,11 +201,11 @@ from PySide6.QtCore import QTimer
 from spidergui.cli import main
 from spidergui.ui.widgets import dialogs
 
-def tell(window, text):
+def show_message(window, text):
     print(text)
     QTimer.singleShot(0, window.close)
 
-dialogs.tell = tell
+dialogs.show_message = show_message
 sys.argv[1:] = ["missing.toml"]
 main()
 """

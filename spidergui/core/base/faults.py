@@ -79,7 +79,7 @@ _CAUSES_IN_WORDS: dict[str, str] = {
 # The job's own filters decide these skips, without a request.
 BY_FILTERS = (Cause.SCOPE, Cause.KEYWORD, Cause.DEPTH, Cause.TRAP, Cause.OFF_TOPIC)
 # These stop the whole run, until the user has dealt with them.
-BARRIERS = (Cause.LOGIN, Cause.BLOCKED)
+BLOCKING_CAUSES = (Cause.LOGIN, Cause.BLOCKED)
 
 
 def cause_in_words(cause: str) -> str:

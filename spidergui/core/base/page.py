@@ -25,12 +25,12 @@ class Page:
         return self.request.url
 
 
-def packed(page: Page) -> Page:
+def compress_page(page: Page) -> Page:
     """Return the page with its body compressed, as the store holds it."""
     return replace(page, body=compress(page.body))
 
 
-def unpacked(page: Page) -> Page:
+def decompress_page(page: Page) -> Page:
     """Return the page with its body decompressed."""
     return replace(page, body=decompress(page.body))
 

@@ -135,7 +135,7 @@ def die_with_parent() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def leave() -> NoReturn:
+def exit_now() -> NoReturn:
     """End this process without waiting for threads, which may be stuck in DNS or in the parser."""
     os._exit(0)
 

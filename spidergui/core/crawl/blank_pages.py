@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from spidergui.core.base import urls
 from spidergui.core.base.faults import Cause, Fault
-from spidergui.core.base.page import unpacked
+from spidergui.core.base.page import decompress_page
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.crawl.scheduler import START
@@ -18,7 +18,7 @@ from spidergui.core.crawl.tasks import PageRead, Task
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.read.document import Document
-from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, Layout, specific_rules, layout_of, without_numbers
+from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, Layout, layout_of, specific_rules, without_numbers
 from spidergui.core.store import pagers, runs
 from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.pages import load_page
@@ -203,7 +203,7 @@ class BlankPages:
 
     def _stored_layout(self, visit_id: int) -> Layout | None:
         page = load_page(self._store, visit_id)
-        return layout_of(Document(unpacked(page), self._job.request.encoding)) if page else None
+        return layout_of(Document(decompress_page(page), self._job.request.encoding)) if page else None
 
 
 def _is_end_of_list(comparison: Comparison, *, may_be_the_end: bool) -> bool:

@@ -390,7 +390,7 @@ class Engine:
         if isinstance(outcome, PageRead) and outcome.blank:
             if not was_held and self._blank_pages.hold(task, outcome):
                 return
-            if refusal := self._blank_pages.refusal(visit, task, outcome.blank):
+            if refusal := self._blank_pages.refusal(visit, task, outcome):
                 outcome = FailedRead(outcome.packed, refusal)
         if isinstance(outcome, FailedRead):
             if not queued.hops and visit.state == State.ACTIVE:

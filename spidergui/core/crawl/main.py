@@ -6,10 +6,10 @@ from collections import deque
 from pathlib import Path
 
 from spidergui.core.base.errors import SpiderError, unexpected
-from spidergui.core.base.processes import Ended, Parent, die_after, leave
+from spidergui.core.base.processes import Ended, Parent, die_after, exit_now
 from spidergui.core.crawl.messages import HEARTBEAT_SECONDS, Began, Failed, Heartbeat, StartCrawl, hang_seconds
 from spidergui.core.crawl.processor import TaskProcessor
-from spidergui.core.crawl.resume import RunMode, remember_headers
+from spidergui.core.crawl.resume import RunMode, remember_page_settings
 from spidergui.core.crawl.runner import Runner
 from spidergui.core.crawl.session import CrawlSession, RebuildSession
 from spidergui.core.crawl.threads import ThreadExecutor
@@ -32,14 +32,14 @@ def serve(parent: Parent) -> None:
     """Run the crawl that the parent asks for, report how it ended, and end the process."""
     start = parent.receive()
     if not isinstance(start, StartCrawl):
-        leave()
+        exit_now()
     controls: deque[object] = deque()
 
     def on_control(control: object) -> None:
         controls.append(control)
         if isinstance(control, Ended):  # Leave time to commit, but free the job even if the main thread is busy.
             time.sleep(_ORPHAN_SECONDS)
-            leave()
+            exit_now()
 
     parent.listen(on_control)
     try:
@@ -66,13 +66,13 @@ def serve(parent: Parent) -> None:
     except Exception as error:
         ending = Failed(unexpected(error))
     parent.send(ending)
-    leave()  # Here, since Qt aborts if the executor goes while a thread of its own is stuck.
+    exit_now()  # Here, since Qt aborts if the executor goes while a thread of its own is stuck.
 
 
 def _open_session(job: Job, store: Store, cookies: Cookies, start: StartCrawl) -> CrawlSession:
     """Start, resume or rebuild the run, and log any warning about its headers."""
     if start.mode == RunMode.REBUILD:
-        remember_headers(store)
+        remember_page_settings(store)
         return RebuildSession(job, store, cookies, start, time.monotonic)
     latest = runs.latest_run(store)
     session = CrawlSession(job, store, cookies, start, time.monotonic)

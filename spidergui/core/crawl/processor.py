@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from spidergui.core.base import limits
 from spidergui.core.base.errors import unexpected
 from spidergui.core.base.faults import Cause, Fault, PageError
-from spidergui.core.base.page import Page, packed, unpacked
+from spidergui.core.base.page import Page, compress_page, decompress_page
 from spidergui.core.base.text import duration
 from spidergui.core.base.translation import tr
 from spidergui.core.crawl.messages import NowReading
@@ -31,7 +31,7 @@ from spidergui.core.read.page_reader import PageResult, read_page
 from spidergui.core.read.refusals import BARE_LINKS, layout_of
 
 if TYPE_CHECKING:
-    from spidergui.core.topic.observation import Observation
+    from spidergui.core.topic.observation import PageFeatures
 
 _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
 
@@ -49,7 +49,7 @@ class Attempt:
 
     def failure(self, fault: Fault) -> Fault | FailedRead:
         """Return the outcome for a fault, with the page if that had arrived."""
-        return FailedRead(packed(self.page), fault) if self.page else fault
+        return FailedRead(compress_page(self.page), fault) if self.page else fault
 
     def stall_fault(self, stall_seconds: float, now: float) -> Fault:
         """Return the fault of a stalled attempt, which names the step or the rule that took the time."""
@@ -100,7 +100,7 @@ class TaskProcessor:
         if queued.robots_for:
             return self._pipeline.fetch_robots(queued, attempt.handle, queued.robots_for.url)
         if task.stored:
-            return self._read(attempt, unpacked(task.stored))
+            return self._read(attempt, decompress_page(task.stored))
         if task.work == TaskKind.PROBE:
             self._pipeline.probe(queued, attempt.handle)
             return Robots()  # Any outcome but a silent fault shows that the host answers.
@@ -115,7 +115,7 @@ class TaskProcessor:
         return replace(outcome, note=reply.note) if reply.note else outcome
 
     def _fetch(self, task: Task, handle: RequestHandle) -> Fetched | Redirect:
-        earlier = task.earlier and unpacked(task.earlier)
+        earlier = task.earlier and decompress_page(task.earlier)
         if task.queued.request.is_download:
             may_be_page = self._may_save_a_page(task)
             return self._pipeline.download(task.queued, handle, self._staging, earlier=earlier, may_be_page=may_be_page)
@@ -135,7 +135,7 @@ class TaskProcessor:
         stored = attempt.task.stored
         is_first = attempt.task.work != TaskKind.REREAD
         if page.request.is_download:
-            return PageRead(stored or packed(page), PageResult([], []))
+            return PageRead(stored or compress_page(page), PageResult([], []))
         attempt.page = None if stored else page
         with self._announced(attempt):
             attempt.reading_began = time.monotonic()
@@ -147,10 +147,10 @@ class TaskProcessor:
             seen = _observed(document, job) if job.topic.is_set and is_first and not result.feed else None
             # A page with several links to discover is no refusal, and most of a site's pages may be blank.
             is_any_page = attempt.task.kinds == (TOP,) and len(result.discovered) > BARE_LINKS
-            blank = layout_of(document) if is_first and result.is_blank and not is_any_page else None
+            blank = layout_of(document) if is_first and result.may_be_refusal and not is_any_page else None
         if result.forward and not stored:
             return Redirect(result.forward.request, RedirectKind.META_REFRESH, page.private)
-        return PageRead(stored or packed(page), result, nofollow, seen, result.note, blank)
+        return PageRead(stored or compress_page(page), result, nofollow, seen, result.note, blank)
 
     @contextmanager
     def _announced(self, attempt: Attempt) -> Iterator[None]:
@@ -169,7 +169,7 @@ class TaskProcessor:
                 self._announce(NowReading(None))
 
 
-def _observed(document: Document, job: Job) -> "Observation":
-    from spidergui.core.topic.observation import observe  # Only a job with a topic needs it.
+def _observed(document: Document, job: Job) -> "PageFeatures":
+    from spidergui.core.topic.observation import extract_features  # Only a job with a topic needs it.
 
-    return observe(document, job.topic.words)
+    return extract_features(document, job.topic.words)

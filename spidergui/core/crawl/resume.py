@@ -81,7 +81,7 @@ def filters_differ(earlier: Job, job: Job) -> bool:
     return job.invalidates(Stale.FILTERING, since=earlier)
 
 
-def remember_headers(store: Store) -> None:
+def remember_page_settings(store: Store) -> None:
     """Save the settings with which the latest rows' pages were fetched.
 
     Call this before a rebuild, which gives the run today's job while its pages stay as they are.

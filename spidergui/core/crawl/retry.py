@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 
 from spidergui.core.base import urls
-from spidergui.core.base.faults import BARRIERS, Cause, Fault
+from spidergui.core.base.faults import BLOCKING_CAUSES, Cause, Fault
 from spidergui.core.base.request import Request
 from spidergui.core.base.text import duration
 from spidergui.core.base.translation import tr
@@ -123,7 +123,7 @@ class RetryPolicy:
         self.block = fault
 
     def _blocked_visits(self) -> Iterator[Visit]:
-        return self._visits.in_state(State.WAITING, "cause IN (?, ?)", *BARRIERS)
+        return self._visits.in_state(State.WAITING, "cause IN (?, ?)", *BLOCKING_CAUSES)
 
 
 def _backoff(attempts: int) -> float:

@@ -26,7 +26,7 @@ from spidergui.core.store.database import Store, writing
 from spidergui.core.store.finalize import finalize
 from spidergui.core.store.inputs import Inputs, input_notes, save_input_notes
 from spidergui.core.store.pages import count_stored
-from spidergui.core.store.prior_outcomes import shelve_unreached
+from spidergui.core.store.prior_outcomes import hide_unreached_rows
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State
 from spidergui.core.store.visits import Visits, requeue_unfinished
@@ -215,10 +215,10 @@ class RebuildSession(CrawlSession):
         table = self._read_input()
         earlier = runs.job_of(run)
         runs.update_run(self._store, run, job=self.job.text, fills=None)
-        if run.settled and prior_outcomes.leads_the_same_way(self._store, run.id, earlier, self.job):
-            prior_outcomes.take_rows_only(self._store, run.id)
+        if run.settled and prior_outcomes.reaches_the_same_pages(self._store, run.id, earlier, self.job):
+            prior_outcomes.delete_rows(self._store, run.id)
         else:
-            prior_outcomes.take_apart(self._store, run.id, earlier, self.job)
+            prior_outcomes.reset_run(self._store, run.id, earlier, self.job)
             runs.update_run(self._store, run, read_start_page=False)
             self._add_starts(run, table)
         run.seconds = 0
@@ -249,7 +249,7 @@ class RebuildSession(CrawlSession):
                 "Rebuilt the rows from {count:,} stored pages.",
             )
         )
-        if stale := shelve_unreached(self._store, self.run.id):
+        if stale := hide_unreached_rows(self._store, self.run.id):
             self.log(
                 tr_count(
                     stale,
@@ -265,7 +265,7 @@ class RebuildSession(CrawlSession):
                     "The rules lead to {count:,} pages never fetched, now in the run queue.",
                 )
             )
-        prior_outcomes.forget_used(self._store, self.run.id)
+        prior_outcomes.delete_used_outcomes(self._store, self.run.id)
         finalize(self._store, self.run)
         runs.update_run(self._store, self.run, stop_reason=self._reason_of_rebuilt_run())
         self._store.commit()

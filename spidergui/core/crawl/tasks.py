@@ -13,7 +13,7 @@ from spidergui.core.read.page_reader import PageResult
 from spidergui.core.read.refusals import Layout
 
 if TYPE_CHECKING:
-    from spidergui.core.topic.observation import Observation
+    from spidergui.core.topic.observation import PageFeatures
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +56,7 @@ class PageRead:
     packed: Page  # Its body is compressed.
     result: PageResult
     nofollow: Set[str] = frozenset()
-    seen: "Observation | None" = None  # In a job with a topic.
+    seen: "PageFeatures | None" = None  # In a job with a topic.
     note: str = ""  # Why it may be incomplete.
     blank: Layout | None = None  # Of a page on which the rules found nothing.
 

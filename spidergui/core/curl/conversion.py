@@ -16,7 +16,7 @@ from spidergui.core.curl.command import HOW_TO_COPY, MULTIPART, CurlCommand, rea
 from spidergui.core.job import editing, request_fields, secret_fields, start_urls
 from spidergui.core.job.file import parse_job, parse_toml
 from spidergui.core.job.model import Job
-from spidergui.core.job.secret_fields import Hidden, Place
+from spidergui.core.job.secret_fields import FieldPath, SecretValue
 from spidergui.core.job.validation import Key
 from spidergui.core.secrets import detection
 from spidergui.core.secrets.masking import Mask
@@ -38,7 +38,7 @@ _STARTS_COMPARED = 1000
 
 
 @dataclass(frozen=True)
-class Pasted:
+class PastedRequest:
     """A curl command, converted into a job's settings."""
 
     start: str
@@ -47,12 +47,12 @@ class Pasted:
     notes: tuple[str, ...]
 
     @property
-    def hidden(self) -> dict[Place, Hidden]:
+    def hidden(self) -> dict[FieldPath, SecretValue]:
         return secret_fields.secret_values_in(self.request)
 
 
 @dataclass(frozen=True)
-class Adopted:
+class RequestEdits:
     """The edits that a pasted request makes to a job, and what to tell the user."""
 
     changes: Mapping[Key, Any]
@@ -63,7 +63,7 @@ class Adopted:
         return editing.with_values(job_text, self.changes)
 
 
-def read_curl(text: str) -> Pasted:
+def read_curl(text: str) -> PastedRequest:
     """Convert a curl command, or raise UsageError if a job cannot send its request."""
     command = read_command(split(text))
     _check_method(command)
@@ -92,7 +92,7 @@ def read_curl(text: str) -> Pasted:
         notes.append(
             tr("The form is not in UTF-8, so the job's text encoding is set to {encoding}.", encoding=encoding)
         )
-    return Pasted(pattern, origin, request, tuple(notes))
+    return PastedRequest(pattern, origin, request, tuple(notes))
 
 
 def _check_method(command: CurlCommand) -> None:
@@ -120,7 +120,7 @@ def _request_table(command: CurlCommand, query: str) -> tuple[dict[str, Any], st
     parameters = [{name: [value]} for name, value in zip(names, values, strict=True)]
     request = _with_secrets_hidden({**body, "query": parameters}, command)
     secrets = {
-        name: value for entry in request["query"] for name, (value,) in entry.items() if isinstance(value, Hidden)
+        name: value for entry in request["query"] for name, (value,) in entry.items() if isinstance(value, SecretValue)
     }
     request["query"] = secrets
     plain_query = "&".join(pair for pair, name in zip(pairs, names, strict=True) if name not in secrets)
@@ -155,7 +155,7 @@ def _body(command: CurlCommand) -> dict[str, Any]:
 
 
 def _without_names_of_secrets(fields: dict[str, Any]) -> dict[str, Any]:
-    return {"secret": Hidden(fields["secret"])} if request_fields.secret_in(fields) else fields
+    return {"secret": SecretValue(fields["secret"])} if request_fields.secret_in(fields) else fields
 
 
 def _encoding_of(form: str, content_type: str) -> str:
@@ -188,18 +188,18 @@ def _headers(command: CurlCommand, request: dict[str, Any]) -> dict[str, str]:
 def _with_secrets_hidden(request: dict[str, Any], command: CurlCommand) -> dict[str, Any]:
     """Add the headers, and mark the secrets: first by their names, then any value that repeats one of those."""
 
-    def by_name(path: Place, value: Any) -> Any:
-        return Hidden(str(value)) if secret_fields.is_secret_at(path, value) else value
+    def by_name(path: FieldPath, value: Any) -> Any:
+        return SecretValue(str(value)) if secret_fields.is_secret_at(path, value) else value
 
-    request = secret_fields.changed(request | {"headers": _headers(command, request)}, by_name)
+    request = secret_fields.map_values(request | {"headers": _headers(command, request)}, by_name)
     mask = _mask_of(request)
 
-    def by_value(_: Place, value: Any) -> Any:
-        if isinstance(value, Hidden):
-            return Hidden("") if detection.is_stand_in(value.value) else value
-        return Hidden(value) if isinstance(value, str) and _repeats_a_token(value, mask) else value
+    def by_value(_: FieldPath, value: Any) -> Any:
+        if isinstance(value, SecretValue):
+            return SecretValue("") if detection.is_stand_in(value.value) else value
+        return SecretValue(value) if isinstance(value, str) and _repeats_a_token(value, mask) else value
 
-    return dict(secret_fields.changed(request, by_value))
+    return dict(secret_fields.map_values(request, by_value))
 
 
 def _mask_of(request: dict[str, Any]) -> Mask:
@@ -224,11 +224,11 @@ def _check_path(address: str, request: dict[str, Any]) -> None:
         )
 
 
-def is_asked_by(pasted: Pasted, job: Job) -> bool:
+def is_sent_by(pasted: PastedRequest, job: Job) -> bool:
     """Tell whether the job already makes this request, apart from its headers and secrets."""
 
     def without_secrets(body: Any) -> Any:
-        return request_fields.with_leaves(body, lambda value: ... if isinstance(value, Hidden | dict) else value)
+        return request_fields.with_leaves(body, lambda value: ... if isinstance(value, SecretValue | dict) else value)
 
     empty_body: Any = {} if "method" in pasted.request else None
     body = pasted.request.get("json", pasted.request.get("form", empty_body))
@@ -236,7 +236,7 @@ def is_asked_by(pasted: Pasted, job: Job) -> bool:
     return is_a_start and without_secrets(body) == without_secrets(job.request.body)
 
 
-def adopt(pasted: Pasted, job_text: str) -> Adopted:
+def adopt(pasted: PastedRequest, job_text: str) -> RequestEdits:
     """Save the secrets, and return the edits that make the job send this request.
 
     A job that starts from a spreadsheet keeps its input.
@@ -250,13 +250,13 @@ def adopt(pasted: Pasted, job_text: str) -> Adopted:
     return _save_secrets(pasted, pasted.request, job_text, changes, pasted.notes)
 
 
-def renew(pasted: Pasted, job_text: str) -> Adopted:
+def renew(pasted: PastedRequest, job_text: str) -> RequestEdits:
     """Replace only the job's cookies and tokens. Its start, its fields and its plain headers stay."""
     _check_origin(pasted, parse_job(job_text))
     if not pasted.hidden:
         raise UsageError(tr("The command has no cookie or token to renew the job's with. Log in, and copy it again."))
-    table = secret_fields.parsed(parse_toml(job_text).get("request", {}))
-    known = {secret_fields.normalized_path(path): path for path in secret_fields.by_place(table)}
+    table = secret_fields.with_decoded_json(parse_toml(job_text).get("request", {}))
+    known = {secret_fields.normalized_path(path): path for path in secret_fields.values_by_path(table)}
     for path, hidden in pasted.hidden.items():
         *outer, last = known.get(secret_fields.normalized_path(path), path)
         holder: Any = table
@@ -270,7 +270,7 @@ def renew(pasted: Pasted, job_text: str) -> Adopted:
     return _save_secrets(pasted, {name: entry for name, entry in table.items() if name in touched}, job_text, {}, ())
 
 
-def _check_origin(pasted: Pasted, job: Job) -> None:
+def _check_origin(pasted: PastedRequest, job: Job) -> None:
     if pasted.origin not in job.origins:
         raise UsageError(
             tr(
@@ -282,11 +282,11 @@ def _check_origin(pasted: Pasted, job: Job) -> None:
 
 
 def _save_secrets(
-    pasted: Pasted, table: dict[str, Any], job_text: str, changes: dict[Key, Any], notes: tuple[str, ...]
-) -> Adopted:
+    pasted: PastedRequest, table: dict[str, Any], job_text: str, changes: dict[Key, Any], notes: tuple[str, ...]
+) -> RequestEdits:
     """Save a table's secrets in the keyring, and return `changes` with the edits that put the table into the job."""
-    earlier = secret_fields.parsed(parse_toml(job_text).get("request", {}))
-    result = secret_fields.named(table, earlier, [pasted.origin])
+    earlier = secret_fields.with_decoded_json(parse_toml(job_text).get("request", {}))
+    result = secret_fields.name_secrets(table, earlier, [pasted.origin])
     changes |= {("request", name): entry for name, entry in result.table.items()}
     if "json" in result.table:
         changes["request", "json"] = request_fields.json_for_toml(result.table["json"])
@@ -298,4 +298,4 @@ def _save_secrets(
     saved_fields = dict.fromkeys(secret_fields.field_name(path) for path, secret in secrets.items() if secret.value)
     if saved_fields and not problem:
         notes = (secret_fields.saved_note(urls.host_of(pasted.origin), saved_fields), *notes)
-    return Adopted(changes, notes, problem)
+    return RequestEdits(changes, notes, problem)

@@ -68,7 +68,7 @@ class DatabaseTarget:
 Target = Path | DatabaseTarget
 
 
-def target_named(text: str, table: str | None, job_name: str) -> Target:
+def parse_target(text: str, table: str | None, job_name: str) -> Target:
     """Return the file or database that a command's argument names. The table's default name is the job's."""
     if _LOOKS_LIKE_URL.match(text):
         return database_target(text, job_name if table is None else table)

@@ -17,7 +17,7 @@ from requests.cookies import create_cookie, extract_cookies_to_jar, get_cookie_h
 from urllib3 import BaseHTTPResponse
 
 from spidergui.core.base import urls
-from spidergui.core.secrets.logins import Login, LoginCookie, find_login, keep_login
+from spidergui.core.secrets.logins import Login, LoginCookie, find_login, replace_login
 
 _LOGGED_IN = "/login"  # In place of a site.
 _SECONDS_BETWEEN_KEYRING_WRITES = 30
@@ -70,7 +70,7 @@ class Cookies:
             renewed = replace(self.login, cookies=tuple(map(_to_login_cookie, self._jars[_LOGGED_IN])))
         with suppress(OSError):
             if (stored := find_login(self._login_address)) and stored.made_at == renewed.made_at:
-                keep_login(self._login_address, renewed)
+                replace_login(self._login_address, renewed)
                 self.login = renewed
 
     def belong_to(self, cookie_header: str) -> None:

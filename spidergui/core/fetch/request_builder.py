@@ -24,7 +24,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.request_fields import Secret
 from spidergui.core.secrets import detection
 from spidergui.core.secrets.keyring import StoredSecret, check_value, find_secret
-from spidergui.core.secrets.logins import needed_login
+from spidergui.core.secrets.logins import require_login
 from spidergui.core.secrets.masking import MASK, Mask
 
 AGENT = "SpiderGUI"
@@ -68,7 +68,7 @@ class RequestBuilder:
         secrets = {
             name: self._checked(name, at_hand.get(name) or find_secret(name)) for name in sorted(settings.secrets)
         }
-        login = needed_login(settings.login, self._job.origins) if settings.login else None
+        login = require_login(settings.login, self._job.origins) if settings.login else None
         login_cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in login.cookies) if login else ""
         values = [secret.value for secret in secrets.values()]
         self.mask = Mask([*values, login_cookies], (name for name, _ in self._named_secrets()))

@@ -41,7 +41,7 @@ def filled_address(template: str, cells: Cells, encoding: str) -> str:
     """Return a row's URL, with its #/route, or raise ValueError with a sentence that says why it has none."""
 
     def as_text(part: str, read: Callable[[str, Cells], str] = _text) -> str:
-        return templates.filled(part, lambda field: urls.encoded(read(field, cells), encoding))
+        return templates.fill_fields(part, lambda field: urls.encoded(read(field, cells), encoding))
 
     def as_segment(part: str) -> str:
         if (segment := as_text(part)) in (".", "..") and segment != part:
@@ -55,7 +55,7 @@ def filled_address(template: str, cells: Cells, encoding: str) -> str:
     if whole := templates.FIELD.fullmatch(head):
         url = _extended(_address(whole[1], cells), path, query)
     else:
-        url = templates.filled(head, lambda field: _host_part(field, cells, head)) + path + query
+        url = templates.fill_fields(head, lambda field: _host_part(field, cells, head)) + path + query
     if len(url) > limits.URL_LENGTH:
         raise ValueError(tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH))
     if whole and head == template:
@@ -163,7 +163,7 @@ def _host_part(field: str, cells: Cells, head: str) -> str:
 def with_field(address: str, field: str) -> str:
     """Put a field in place of an address's keyword or its only field. If it is unclear where, change nothing."""
     if len(templates.fields_in(address)) == 1:
-        return templates.filled(address, lambda _: field)
+        return templates.fill_fields(address, lambda _: field)
     value = (
         re.search(rf"[?&](?:{_USUAL_PARAMETERS})=([^&#]*)", address, re.IGNORECASE)
         or re.fullmatch(r"[^?#]*\?[^&=]+=([^&#]*)", address)

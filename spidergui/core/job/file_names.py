@@ -19,7 +19,7 @@ def path_for(template: str, cells: Mapping[str, Value], file_name: str) -> PureP
     def value_of(field: str) -> str:
         return own[field] if field in own else as_text(cells.get(field, ""))
 
-    return PurePosixPath(*(_safe(templates.filled(part, value_of)) for part in template.split("/")))
+    return PurePosixPath(*(_safe(templates.fill_fields(part, value_of)) for part in template.split("/")))
 
 
 def with_mark(name: str, mark: str) -> str:

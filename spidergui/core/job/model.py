@@ -133,7 +133,7 @@ class Job:
     def origins(self) -> frozenset[str]:
         """The origins that the job's own text names."""
         found = {origin for pattern in self.start for origin in origins(pattern)}
-        if of_input := templates.origin_spelled_in(self.input.url):
+        if of_input := templates.literal_origin(self.input.url):
             found.add(of_input)
         return frozenset(found)
 

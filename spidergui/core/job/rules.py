@@ -255,7 +255,7 @@ def _read_rule(name: str, value: object) -> Rule:
     finder = FINDERS[finders[0]].read(given[finders[0]], key) if finders else None
     save_as = ""
     if "save_as" in given or given.get("follow") == Follow.DOWNLOAD:
-        save_as = templates.check_path(text("save_as").strip() or templates.USUAL_SAVE_AS, (*key, "save_as"), None)
+        save_as = templates.check_path(text("save_as").strip() or templates.DEFAULT_SAVE_AS, (*key, "save_as"), None)
     rule = Rule(
         name,
         finder,

@@ -22,36 +22,36 @@ from spidergui.core.job.url_keys import UrlKey
 from spidergui.core.job.validation import Key
 from spidergui.core.secrets import detection, keyring
 
-Place = tuple[str | int, ...]  # Such as ("headers", "Cookie") or ("json", "auth", "token").
+FieldPath = tuple[str | int, ...]  # Such as ("headers", "Cookie") or ("json", "auth", "token").
 _MAX_SECRETS = 50
 _SMALLEST_PIN = 1000
 _WORD = re.compile(r"[a-z][a-z0-9]*")
 
 
 @dataclass(frozen=True)
-class Hidden:
+class SecretValue:
     """A secret's value, before it is saved in the keyring. It is empty if the user has yet to enter it."""
 
     value: str = field(repr=False)
 
 
-def changed(table: Any, change: Callable[[Place, Any], Any], path: Place = ()) -> Any:
+def map_values(table: Any, change: Callable[[FieldPath, Any], Any], path: FieldPath = ()) -> Any:
     """Return a copy with each value, and each secret's table, put through a function."""
     if isinstance(table, list):
-        return [changed(entry, change, (*path, index)) for index, entry in enumerate(table)]
+        return [map_values(entry, change, (*path, index)) for index, entry in enumerate(table)]
     if isinstance(table, dict) and not (len(path) > 1 and secret_in(table)):  # A form may have a field "secret".
-        return {name: changed(entry, change, (*path, name)) for name, entry in table.items()}
+        return {name: map_values(entry, change, (*path, name)) for name, entry in table.items()}
     return change(path, table)
 
 
-def by_place(table: Any) -> dict[Place, Any]:
+def values_by_path(table: Any) -> dict[FieldPath, Any]:
     """Flatten a table into its values, each under its path."""
-    found: dict[Place, Any] = {}
-    changed(table, found.__setitem__)
+    found: dict[FieldPath, Any] = {}
+    map_values(table, found.__setitem__)
     return found
 
 
-def parsed(table: Mapping[str, Any]) -> dict[str, Any]:
+def with_decoded_json(table: Mapping[str, Any]) -> dict[str, Any]:
     """Return a copy of a table in which `json`, if it is JSON text, is decoded."""
     if isinstance(text := table.get("json"), str):
         with suppress(ValueError, RecursionError):
@@ -59,17 +59,17 @@ def parsed(table: Mapping[str, Any]) -> dict[str, Any]:
     return dict(table)
 
 
-def field_name(path: Place) -> str:
+def field_name(path: FieldPath) -> str:
     """Return the name of the header or field at a path, skipping any list indexes."""
     return next(part for part in reversed(path) if isinstance(part, str))
 
 
-def normalized_path(path: Place) -> Place:
+def normalized_path(path: FieldPath) -> FieldPath:
     """Return a path for comparing, with a header's name in lower case, since browsers differ in that."""
     return tuple(str(part).lower() for part in path) if path[0] == "headers" else path
 
 
-def is_secret_at(path: Place, value: object) -> bool:
+def is_secret_at(path: FieldPath, value: object) -> bool:
     """Tell whether a value looks like a secret, given the name of its header or field."""
     if type(value) is int and value >= _SMALLEST_PIN:
         value = str(value)
@@ -79,9 +79,9 @@ def is_secret_at(path: Place, value: object) -> bool:
     return is_secret(field_name(path), value)
 
 
-def secret_values_in(table: Mapping[str, Any]) -> dict[Place, Hidden]:
+def secret_values_in(table: Mapping[str, Any]) -> dict[FieldPath, SecretValue]:
     """Return the secrets in a table that have not been given a name yet."""
-    return {path: value for path, value in by_place(table).items() if isinstance(value, Hidden)}
+    return {path: value for path, value in values_by_path(table).items() if isinstance(value, SecretValue)}
 
 
 def checked_values(table: Mapping[str, Any]) -> list[str]:
@@ -107,13 +107,13 @@ class NamedSecrets:
         """Save the values in the keyring."""
         for name, stored in self.values.items():
             if stored.value:
-                keyring.keep_secret(name, stored.value, stored.origin)
+                keyring.save_secret(name, stored.value, stored.origin)
 
     def save_or_explain(self) -> str:
         """Save the values. If the request cannot be sent yet, return why not and what to do."""
         try:
             self.keep()
-            missing = [name for name, stored in self.values.items() if not (stored.value or keyring.kept_secret(name))]
+            missing = [name for name, stored in self.values.items() if not (stored.value or keyring.load_secret(name))]
         except keyring.NoKeyringError as error:
             return tr(
                 "{error} So the job has only the names of its secrets. "
@@ -135,7 +135,7 @@ def saved_note(host: str, names: Iterable[str]) -> str:
     return tr("Kept in the system's keyring, for {host} alone: {names}.", host=host, names=", ".join(names))
 
 
-def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequence[str]) -> NamedSecrets:
+def name_secrets(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequence[str]) -> NamedSecrets:
     """Replace each secret's value in a table by a name. This reads the keyring, but does not change it.
 
     A name that the job had at the same path is used again, unless it is saved for another origin. A new secret is for
@@ -143,12 +143,12 @@ def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequenc
     """
     checked_values(table)
     earlier_secrets = {
-        normalized_path(path): secret_in(value) for path, value in by_place(earlier).items() if secret_in(value)
+        normalized_path(path): secret_in(value) for path, value in values_by_path(earlier).items() if secret_in(value)
     }
     values: dict[str, keyring.StoredSecret] = {}
 
-    def with_name(path: Place, value: Any) -> Any:
-        if not isinstance(value, Hidden):
+    def with_name(path: FieldPath, value: Any) -> Any:
+        if not isinstance(value, SecretValue):
             return value
         secret = earlier_secrets.get(normalized_path(path))
         earlier_name = secret.name if secret else ""
@@ -160,7 +160,7 @@ def named(table: Mapping[str, Any], earlier: Mapping[str, Any], origins: Sequenc
         values[name] = keyring.StoredSecret(value.value, stored.origin if stored else origins[0])
         return {"secret": name}
 
-    return NamedSecrets(changed(table, with_name), values)
+    return NamedSecrets(map_values(table, with_name), values)
 
 
 def _candidate_names(earlier_name: str, origin: str, field: str) -> Iterator[str]:
@@ -179,7 +179,7 @@ def _candidate_names(earlier_name: str, origin: str, field: str) -> Iterator[str
 
 def _stored_if_available(name: str) -> keyring.StoredSecret | None:
     with suppress(keyring.NoKeyringError):  # Saving the secret will report that.
-        return keyring.kept_secret(name)
+        return keyring.load_secret(name)
     return None
 
 
@@ -202,7 +202,7 @@ class TypedAddresses:
         return f"{note} {warning}".strip(), ""
 
 
-def name_keys(addresses: Sequence[str], job_text: str) -> TypedAddresses:
+def extract_url_keys(addresses: Sequence[str], job_text: str) -> TypedAddresses:
     """Take the API keys out of a job's new addresses. This reads the keyring, but does not change it.
 
     Raise UsageError for a key that would replace the one that another of the addresses is sent with.
@@ -215,8 +215,8 @@ def name_keys(addresses: Sequence[str], job_text: str) -> TypedAddresses:
     for name, key in keys.items():
         if secret := secret_in(earlier["query"].get(name)):
             _check_not_in_use(name, key, _stored_if_available(secret.name), addresses)
-        value = Hidden("" if detection.is_stand_in(key.value) else key.value)
-        result = named({"query": {name: value}}, earlier, [key.origin])
+        value = SecretValue("" if detection.is_stand_in(key.value) else key.value)
+        result = name_secrets({"query": {name: value}}, earlier, [key.origin])
         changes["request", "query", name] = result.table["query"][name]
         values |= result.values
     return TypedAddresses(plain, changes, NamedSecrets({}, values))

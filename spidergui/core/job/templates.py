@@ -15,14 +15,14 @@ FIELD = re.compile(r"\{([^{}]+)\}")
 FILE_FIELDS = ("filename", "ext")
 EXPORT_FIELDS = ("date", "time")
 EXPORT_ENDINGS = (".csv", ".xlsx", ".jsonl")
-USUAL_SAVE_AS = "files/{filename}"
+DEFAULT_SAVE_AS = "files/{filename}"
 
 
 def fields_in(template: str) -> list[str]:
     return FIELD.findall(template)
 
 
-def filled(template: str, value_of: Callable[[str], str]) -> str:
+def fill_fields(template: str, value_of: Callable[[str], str]) -> str:
     """Replace each field by the value for its name."""
     return FIELD.sub(lambda field: value_of(field[1]), template)
 
@@ -40,7 +40,7 @@ def address_parts(template: str) -> tuple[str, list[str], str]:
 
 def check_input_address(template: str, key: Key) -> str:
     """Return an input's address template, or raise JobError if it cannot give valid URLs."""
-    shape = filled(template, lambda _: "\0")
+    shape = fill_fields(template, lambda _: "\0")
     if _has_stray_braces(shape):
         raise JobError(key, tr("a field is a column's name between plain braces, such as {{Website}}."))
     if "\0" in shape.partition("#")[2] and not urls.route_of(shape):
@@ -50,7 +50,7 @@ def check_input_address(template: str, key: Key) -> str:
     if start_urls.has_range(shape):
         raise JobError(key, tr("a range does not work here. For further pages, add a rule that follows the next page."))
     try:
-        urls.from_typed(filled(template, lambda _: "1.example"))
+        urls.from_typed(fill_fields(template, lambda _: "1.example"))
     except ValueError as error:
         shown = validation.quoted(re.sub(r"[^/]*@", "…@", template))
         raise JobError(key, tr("{name} {error}.", name=shown, error=error)) from None
@@ -64,10 +64,10 @@ def _has_stray_braces(shape: str) -> bool:
 
 def has_field_in_route(template: str) -> bool:
     """Tell whether a field is in the address's #/route."""
-    return "\0" in urls.route_of(filled(template, lambda _: "\0"))
+    return "\0" in urls.route_of(fill_fields(template, lambda _: "\0"))
 
 
-def origin_spelled_in(template: str) -> str:
+def literal_origin(template: str) -> str:
     """Return the origin of an input's address, or "" if it depends on the spreadsheet's cells."""
     authority = address_parts(template)[0]
     return urls.origin_of(urls.from_typed(authority)) if authority and "{" not in authority else ""
@@ -80,7 +80,7 @@ def check_path(template: str, key: Key, known: Collection[str] | None) -> str:
         raise JobError(key, tr("the file must stay inside the job's folder, so give a path from there, without “..”."))
     if not path.parts or template.endswith(("/", "\\")):
         raise JobError(key, tr("this must end in the name of a file."))
-    if re.search(r'[{}<>:"|?*\x00-\x1f]', filled(template, lambda _: "")):
+    if re.search(r'[{}<>:"|?*\x00-\x1f]', fill_fields(template, lambda _: "")):
         raise JobError(key, tr('a name cannot hold < > : " | ? * or a brace of its own.'))
     for field in fields_in(template):
         if known is not None and field not in known:

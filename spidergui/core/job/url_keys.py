@@ -99,7 +99,7 @@ def only_origin_of(address: str) -> str:
     """Return the origin of a start entry or an input's address, or nothing unless it has exactly one."""
     try:
         if "{" in address:
-            return templates.origin_spelled_in(address)
+            return templates.literal_origin(address)
         origins = start_urls.origins(*start_urls.read_start(address))
     except (JobError, ValueError):
         return ""

@@ -30,7 +30,7 @@ from spidergui.core.store.ranking import LinkScores
 from spidergui.core.topic import prediction
 from spidergui.core.topic.classifier import Verdict, classes_for, judge
 from spidergui.core.topic.examples import Example, ExampleFetcher, load_examples
-from spidergui.core.topic.observation import Observation, observe
+from spidergui.core.topic.observation import PageFeatures, extract_features
 
 _ROWS_AT_A_GLANCE = 100
 NOT_FOLLOWED = tr("No rule follows it, and “Follow every link” is off.")
@@ -55,7 +55,7 @@ class PreviewFocus:
             self._model = prediction.LinkModel(classes_for(job.topic.words, self._examples), {})
             self._topic = job.topic
 
-    def judge(self, seen: Observation, *, is_start: bool) -> tuple[Verdict, dict[str, float]]:
+    def judge(self, seen: PageFeatures, *, is_start: bool) -> tuple[Verdict, dict[str, float]]:
         """Return the verdict on the page, and the score of each link."""
         verdict = judge(self._model.classes, seen.vector)
         scores = {}
@@ -64,8 +64,8 @@ class PreviewFocus:
         )
         for link, vote in prediction.votes(self._model, seen, verdict.relevance, credit):
             link_scores = LinkScores(0)
-            vote.count_for(link_scores)
-            scores[link.url] = round(prediction.promise_of(link_scores), 4)
+            vote.add_to(link_scores)
+            scores[link.url] = round(prediction.predicted_relevance(link_scores), 4)
         return verdict, scores
 
 
@@ -82,7 +82,7 @@ class PreviewSession:
         self.document = Document(sample.page, encoding, located=True)
         self._outline: Outline | None = None
         self._robots_allow = lru_cache(maxsize=None)(Robots(sample.robots_txt).allows)
-        self._observe = lru_cache(maxsize=1)(partial(observe, self.document))
+        self._observe = lru_cache(maxsize=1)(partial(extract_features, self.document))
         self._trace = Trace(Memo())
 
     def use_job(self, text: str) -> None:

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from spidergui.core.base.lazy import lazy
 from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
 from spidergui.core.read import markup
-from spidergui.core.read.json_text import JsonText, spelled
+from spidergui.core.read.json_text import JsonText, json_as_text
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.styles import Styles, lineage
 from spidergui.core.read.tables import Tables, elements_from
@@ -460,7 +460,7 @@ class JsonValue:
         return self.value if is_number else None
 
     def html(self) -> str:
-        return spelled(self.value)
+        return json_as_text(self.value)
 
     text = address = html
 

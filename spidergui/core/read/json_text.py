@@ -37,7 +37,7 @@ def _whole_number(written: str) -> int | str:
 _decode = json.JSONDecoder(strict=False, parse_float=_fraction, parse_int=_whole_number, parse_constant=str).raw_decode
 
 
-def spelled(value: Any) -> str:
+def json_as_text(value: Any) -> str:
     """Return a value as a cell's text."""
     if value is None:
         return ""

@@ -44,6 +44,7 @@ class Reading:
     fingerprint: bytes | None  # Shared by pages of a pager that repeat each other. None for an empty list.
     is_of_an_api: bool = False
     is_blank: bool = False  # Rules ran on it, and found neither a row nor a next page.
+    is_generic: bool = False  # It has only what any page has, such as a heading.
 
 
 @dataclass(slots=True)
@@ -59,6 +60,10 @@ class PageResult:
     @property
     def is_blank(self) -> bool:
         return bool(self.readings) and all(reading.is_blank for reading in self.readings)
+
+    @property
+    def may_be_refusal(self) -> bool:
+        return bool(self.readings) and all(reading.is_blank or reading.is_generic for reading in self.readings)
 
 
 @dataclass(slots=True)
@@ -115,7 +120,8 @@ def _read(job: Job, document: Document, kind: str, budget: ReadBudget, trace: Tr
     if applied:
         refusals.check_notice(document, applied, extraction.matches)
     is_blank = not rows and any(rule.columns for rule in on_page(applied))
-    reading = Reading(kind, rows, [], cleaner.row({}), None, is_blank=is_blank)
+    is_generic = len(rows) == 1 and refusals.found_only_generic(document, applied, extraction.matches)
+    reading = Reading(kind, rows, [], cleaner.row({}), None, is_blank=is_blank, is_generic=is_generic)
     if kind in job.paged:
         _add_paging(reading, job, document, extraction, raw_rows)
     return reading
@@ -130,7 +136,7 @@ def _add_paging(reading: Reading, job: Job, document: Document, extraction: Extr
     entries = extraction.entries.get(outermost, items)
     reading.next = extraction.next_links(entries, job.request.query_encoding)
     if reading.next and not any(rule.step for rule in on_page(rules)):
-        reading.is_blank = False
+        reading.is_blank = reading.is_generic = False
     reading.is_of_an_api = document.json is not None or any(rule.param for rule in on_page(rules))
     has_list = bool(items and reading.rows)
     is_list_page = bool(lists) and not job.links.discover

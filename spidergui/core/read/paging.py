@@ -10,7 +10,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job.rules import BY_ROWS, Rule
 from spidergui.core.read.document import Link
 from spidergui.core.read.fragments import Fragment, JsonValue
-from spidergui.core.read.json_text import spelled
+from spidergui.core.read.json_text import json_as_text
 
 _NO_MORE = ("0", "0.0", "false", "no", "n")
 _MOST_DIGITS = 18
@@ -77,7 +77,7 @@ def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
 def _array_cursor(fragment: Fragment) -> list[Any]:
     """Return a cursor that is an array of plain values, as Elasticsearch's search_after is, or an empty list."""
     values = fragment.value if isinstance(fragment, JsonValue) and isinstance(fragment.value, list) else []
-    return [spelled(value) if isinstance(value, str | dict | list) else value for value in values]
+    return [json_as_text(value) if isinstance(value, str | dict | list) else value for value in values]
 
 
 def _typed_like(earlier: Any, value: str | int | float) -> str | int | float:

@@ -14,7 +14,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Follow, Rule, on_page
 from spidergui.core.read import markup
 from spidergui.core.read.document import Document
-from spidergui.core.read.json_text import spelled
+from spidergui.core.read.json_text import json_as_text
 from spidergui.core.read.matches import Match
 
 _LARGEST_NOTICE = 300_000
@@ -123,7 +123,7 @@ def specific_rules(rules: Sequence[Rule]) -> list[Rule]:
 def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> None:
     """Raise PageError for an API's error, which must not pass for an empty list."""
     if document.json and _is_api_error(reply := document.json.value):
-        complaint = printable(shortened(spelled(reply), 200))
+        complaint = printable(shortened(json_as_text(reply), 200))
         reason = tr("The API answered with an error: {complaint}", complaint=complaint)
         raise PageError(Fault(Cause.API, reason, retry=True, host_wait=0 if _BUSY_API.search(complaint) else None))
     finding = [rule for rule in rules if rule.has_finder]
@@ -140,7 +140,7 @@ def errors_beside_rows(document: Document) -> str:
     errors = reply.get("errors") if isinstance(reply, dict) else None
     if not isinstance(errors, list):
         return ""
-    messages = (spelled(error["message"]) for error in errors if isinstance(error, dict) and "message" in error)
+    messages = (json_as_text(error["message"]) for error in errors if isinstance(error, dict) and "message" in error)
     if complaint := printable(shortened("; ".join(dict.fromkeys(messages)), 200)):
         return tr("The API reports errors next to its data, so some may be missing: {complaint}", complaint=complaint)
     return ""
@@ -171,7 +171,7 @@ def _fields(reply: object, keys: re.Pattern[str]) -> dict[str, str]:
     """Return the plain values under these keys, as text."""
     entries = reply.items() if isinstance(reply, dict) else ()
     plain = ((key, value) for key, value in entries if isinstance(value, str | int | float) and value != "")
-    return {key: spelled(value) for key, value in plain if keys.fullmatch(key)}
+    return {key: json_as_text(value) for key, value in plain if keys.fullmatch(key)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,7 +189,9 @@ def layout_of(document: Document) -> Layout:
         reply = document.json.value
         keys = list(reply)[:_MOST_KEYS] if isinstance(reply, dict) else []
         statuses = tuple(f"{key}: {value}" for key, value in unusual_statuses(reply).items())
-        return Layout(frozenset(keys), statuses, True, len(document.text) < _BARE_TEXT, spelled(reply)[:_BARE_TEXT])
+        return Layout(
+            frozenset(keys), statuses, True, len(document.text) < _BARE_TEXT, json_as_text(reply)[:_BARE_TEXT]
+        )
     elements, texts, links = Counter[str](), [], 0
     body = document.source.tree.body
     for _, node in zip(range(_MOST_NODES), body.traverse(include_text=True) if body else (), strict=False):

@@ -16,7 +16,7 @@ from spidergui.core.store.schema import LinkKind, PagerStop, Role, RowState, Run
 from spidergui.core.store.visits import links_from
 
 _LISTS = int(Role.START | Role.NEXT)
-_WHOLE = (RowState.KEPT, RowState.CARRIED)
+_WHOLE = (RowState.KEPT, RowState.STALE)
 _NATURAL_ENDS = (PagerStop.NO_LINK, PagerStop.END, PagerStop.JOINED)
 
 

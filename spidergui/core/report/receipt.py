@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from peewee import fn
 
-from spidergui.core.base.faults import BARRIERS, Cause
+from spidergui.core.base.faults import BLOCKING_CAUSES, Cause
 from spidergui.core.base.page import decompress
 from spidergui.core.job.model import Job
 from spidergui.core.report.alarms import alarms_of
@@ -145,7 +145,7 @@ def _start_page_fault(store: Store, run: Run) -> str:
 
 def _blocking_page(store: Store, run: Run) -> str:
     query = StoredVisit.select(StoredVisit.url, StoredVisit.reason).where(
-        StoredVisit.run == run.id, StoredVisit.state == State.WAITING, StoredVisit.cause.in_(BARRIERS)
+        StoredVisit.run == run.id, StoredVisit.state == State.WAITING, StoredVisit.cause.in_(BLOCKING_CAUSES)
     )
     found = store.rows(query.limit(1)).fetchone()
     return f"{found[0]}: {found[1]}" if found else ""

@@ -42,7 +42,7 @@ def export_pending(store_path: Path, template: str, report: Callable[[str], obje
 def export_name(template: str, moment: float) -> str:
     """Fill {date} and {time} in the name of a scheduled export."""
     then = datetime.fromtimestamp(moment)
-    return templates.filled(template, {"date": f"{then:%Y-%m-%d}", "time": f"{then:%H-%M-%S}"}.__getitem__)
+    return templates.fill_fields(template, {"date": f"{then:%Y-%m-%d}", "time": f"{then:%H-%M-%S}"}.__getitem__)
 
 
 def _count_and_digest(store: Store, run: Run) -> tuple[int, bytes]:

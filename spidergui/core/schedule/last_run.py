@@ -33,7 +33,7 @@ class LastRun:
     seconds: float  # Of work.
     reason: StopReason
     ended_with_watcher: bool = False
-    owes_export: bool = False  # It, or a run before it.
+    has_pending_export: bool = False  # It, or a run before it.
     rows: int = 0
     new: int = 0
     changed: int = 0
@@ -73,10 +73,10 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         if store is None or run is None:
             return None
         version = run.started_at, run.revision
-        owes_export = bool(pending_exports(store))
+        has_pending_export = bool(pending_exports(store))
         reason = StopReason(run.stop_reason or StopReason.KILLED)
         if known and known.version == version:
-            return replace(known, owes_export=owes_export)
+            return replace(known, has_pending_export=has_pending_export)
         status = read_status(store, running=False)
         receipt = read_receipt(store, run, runs.job_of(run), status)
     return LastRun(
@@ -86,7 +86,7 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         seconds=run.seconds,
         reason=reason,
         ended_with_watcher=run.ended_with_watcher,
-        owes_export=owes_export,
+        has_pending_export=has_pending_export,
         rows=status.counts["rows"],
         new=receipt.changes["new"],
         changed=receipt.changes["changed"],

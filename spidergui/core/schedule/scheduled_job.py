@@ -130,7 +130,7 @@ class ScheduledJob:
         return self._was_killed and 0 <= now - self._seen_elsewhere_at < _REPLACING_SECONDS
 
     def _should_export(self, job: Job) -> bool:
-        is_pending = bool(job.schedule.export and self._last and self._last.owes_export)
+        is_pending = bool(job.schedule.export and self._last and self._last.has_pending_export)
         return is_pending and not self._export_failed and not self.entry.is_paused
 
     def _collect(self, run: ScheduledRun, now: float) -> None:

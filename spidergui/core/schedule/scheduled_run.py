@@ -79,7 +79,7 @@ class ScheduledRun(threading.Thread):
             self._export_pending()
 
     def _crawl_and_export(self) -> None:
-        if self.last and self.last.owes_export:
+        if self.last and self.last.has_pending_export:
             with suppress(SpiderError):  # It is tried again, and reported, after the crawl.
                 self._export_pending()
         follower, reason = self._resume() or self._start_new_run()

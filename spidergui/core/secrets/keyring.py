@@ -41,7 +41,7 @@ def find_secret(name: str) -> StoredSecret:
     if value := os.environ.get(variable, "").strip():
         return StoredSecret(value, _origin_in(f"{variable}_ORIGIN"))
     try:
-        stored = kept_secret(name)
+        stored = load_secret(name)
     except NoKeyringError as error:
         raise UsageError(
             tr(
@@ -63,7 +63,7 @@ def find_secret(name: str) -> StoredSecret:
     return stored
 
 
-def kept_secret(name: str) -> StoredSecret | None:
+def load_secret(name: str) -> StoredSecret | None:
     """Return a secret from the keyring, or None if it is not there."""
     with _keyring() as keyring:
         text = "".join(_read_parts(keyring, name))
@@ -73,7 +73,7 @@ def kept_secret(name: str) -> StoredSecret | None:
         return None
 
 
-def keep_secret(name: str, value: str, origin: str) -> None:
+def save_secret(name: str, value: str, origin: str) -> None:
     """Save a secret in the keyring, split over several entries if it is long, and check that it reads back."""
     check_value(name, value)
     text = json.dumps({"value": value, "origin": origin})
@@ -82,7 +82,7 @@ def keep_secret(name: str, value: str, origin: str) -> None:
         for number, start in enumerate(starts):
             keyring.set_password(_SERVICE, _entry_name(name, number), text[start : start + _PART_LENGTH])
         _delete_parts(keyring, name, len(starts))
-    if kept_secret(name) != StoredSecret(value, origin):
+    if load_secret(name) != StoredSecret(value, origin):
         raise NoKeyringError(tr("The system's keyring is switched off: it saves nothing."))
 
 
@@ -100,7 +100,7 @@ def check_value(name: str, value: str) -> None:
         )
 
 
-def forget_secret(name: str) -> bool:
+def delete_secret(name: str) -> bool:
     """Delete a secret from the keyring, and return whether it was there."""
     with _keyring() as keyring:
         return _delete_parts(keyring, name, 0)

@@ -60,12 +60,12 @@ class Login:
         return shares_port and any(f".{name}".endswith(domain) for domain in shared_domains)
 
 
-def keep_login(address: str, login: Login) -> None:
+def replace_login(address: str, login: Login) -> None:
     """Save a login in place of any earlier one at the same site."""
     text = json.dumps(astuple(login))
     path = _file_for(address)
     try:
-        keyring.keep_secret(_name_for(address), text, "login:")  # No origin is that, so no job can send it as a secret.
+        keyring.save_secret(_name_for(address), text, "login:")  # No origin is that, so no job can send it as a secret.
     except SpiderError:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         temporary = path.with_suffix(f".{os.getpid()}")
@@ -87,7 +87,7 @@ def add_login(address: str, login: Login) -> None:
         other_cookies = tuple(cookie for cookie in earlier.cookies if not any(map(cookie.is_for, login.sites)))
         login = replace(login, sites=login.sites + other_sites, cookies=other_cookies + login.cookies)
     try:
-        keep_login(address, login)
+        replace_login(address, login)
     except OSError as error:
         raise SpiderError(
             tr(
@@ -104,7 +104,7 @@ def find_login(address: str) -> Login | None:
         if _file_for(address).exists():
             text = _file_for(address).read_text(encoding="utf-8")
         else:
-            stored = keyring.kept_secret(_name_for(address))
+            stored = keyring.load_secret(_name_for(address))
             text = stored.value if stored else ""
         sites, cookies, user_agent, form_urls, made_at = json.loads(text)
         return Login(
@@ -118,7 +118,7 @@ def lacks_login(address: str, origins: Collection[str]) -> bool:
     return bool(address) and _login_for(address, origins) is None
 
 
-def needed_login(address: str, origins: Collection[str]) -> Login:
+def require_login(address: str, origins: Collection[str]) -> Login:
     """Return the saved login for a job's origins, or raise NotLoggedInError."""
     if login := _login_for(address, origins):
         return login
@@ -137,7 +137,7 @@ def forget_login(address: str) -> None:
 
     _file_for(address).unlink(missing_ok=True)
     try:
-        keyring.forget_secret(_name_for(address))
+        keyring.delete_secret(_name_for(address))
     except keyring.NoKeyringError as error:  # A keyring that is only locked still has the login.
         if not isinstance(error.__context__, NoKeyringError):
             raise SpiderError(tr("The login may still be in the keyring. {error}", error=error)) from None

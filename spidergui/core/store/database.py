@@ -223,7 +223,7 @@ def _remove_orphaned_log(path: Path) -> None:
 
 
 @contextmanager
-def explaining(path: Path) -> Iterator[None]:
+def explaining_errors(path: Path) -> Iterator[None]:
     """Turn SQLite's complaints about the file or the disk into StoreErrors."""
     try:
         yield
@@ -271,7 +271,7 @@ def _explain_failed_read(path: Path, error: BaseException) -> str:
 @contextmanager
 def writing(path: Path, patience: float = 1.0) -> Iterator[Store]:
     """Take the lock and open the store, creating or migrating it. What is not committed is dropped."""
-    with locked(path, patience), explaining(path), closing(Store(path, writes=True)) as store:
+    with locked(path, patience), explaining_errors(path), closing(Store(path, writes=True)) as store:
         _remove_orphaned_log(path)
         if store.has_unsafe_journal():
             _leave_wal(path)
@@ -287,7 +287,7 @@ def open_to_read(path: Path) -> Store | None:
     """Return the store, or None if no run has made one yet."""
     if not path.exists():
         return None
-    with ExitStack() as unless_opened, explaining(path):
+    with ExitStack() as unless_opened, explaining_errors(path):
         store = unless_opened.enter_context(closing(Store(path)))
         found = None if store.has_unsafe_journal() else store.found_format()
         if found == 0:
@@ -307,7 +307,7 @@ def reading(path: Path) -> Iterator[Store | None]:
         yield None
         return
     try:
-        with explaining(path), store.snapshot():
+        with explaining_errors(path), store.snapshot():
             yield store
     finally:
         store.close()

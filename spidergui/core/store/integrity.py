@@ -10,7 +10,7 @@ from enum import StrEnum
 from pathlib import Path
 from urllib.parse import quote
 
-from spidergui.core.base.processes import Child, Ended, Parent, die_with_parent, leave
+from spidergui.core.base.processes import Child, Ended, Parent, die_with_parent, exit_now
 
 
 class Integrity(StrEnum):
@@ -50,9 +50,9 @@ def main() -> None:
     die_with_parent()
     parent = Parent()
     if isinstance(path := parent.receive(), Path):
-        parent.listen(lambda _: leave())
+        parent.listen(lambda _: exit_now())
         parent.send(_check(path).value)
-    leave()
+    exit_now()
 
 
 if __name__ == "__main__":

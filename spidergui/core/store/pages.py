@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.base.page import Page, unpacked
+from spidergui.core.base.page import Page, decompress_page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
 from spidergui.core.job.model import TOP, Job
@@ -124,4 +124,4 @@ def free_pages(path: Path, *, keep_latest: bool) -> None:
 
 
 def _unpacked(page: Page | None) -> Page | None:
-    return unpacked(page) if page else None
+    return decompress_page(page) if page else None

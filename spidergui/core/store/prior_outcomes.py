@@ -30,7 +30,7 @@ class PriorOutcome(NamedTuple):
     is_frozen: bool  # Its rows were kept as stale rows, so it must give no more.
 
 
-def leads_the_same_way(store: Store, run_id: int, old: Job, new: Job) -> bool:
+def reaches_the_same_pages(store: Store, run_id: int, old: Job, new: Job) -> bool:
     """Tell whether today's job would reach exactly the stored pages, since no rule decides the way."""
     if new.invalidates(Stale.FILTERING | Stale.ORDER | Stale.CACHE, since=old):
         return False
@@ -44,13 +44,13 @@ def leads_the_same_way(store: Store, run_id: int, old: Job, new: Job) -> bool:
     )
 
 
-def take_rows_only(store: Store, run_id: int) -> None:
+def delete_rows(store: Store, run_id: int) -> None:
     """Delete a run's rows, and keep its queues and links. The engine then reads each done page again."""
     store.sql("DELETE FROM table_row WHERE run = ?", run_id)
     store.sql("UPDATE visit SET listed = 0 WHERE run = ? AND state = 'done'", run_id)
 
 
-def take_apart(store: Store, run_id: int, old: Job, new: Job) -> None:
+def reset_run(store: Store, run_id: int, old: Job, new: Job) -> None:
     """Undo all that rules have made of a run. Its visits lie dormant until today's rules lead to them."""
     store.sql(
         f"""REPLACE INTO prior_outcome (visit, state, cause, reason, target, is_frozen)
@@ -91,7 +91,7 @@ def prior_outcome_of(store: Store, visit_id: int) -> PriorOutcome | None:
     return PriorOutcome(*found) if found else None
 
 
-def forget_used(store: Store, run_id: int) -> None:
+def delete_used_outcomes(store: Store, run_id: int) -> None:
     """Delete the outcomes that the rebuild has used.
 
     Those of pages that nothing leads to now are kept, since a later change of rules may need them.
@@ -109,7 +109,7 @@ def forget_prior_outcome(store: Store, visit_id: int) -> None:
     store.sql("DELETE FROM prior_outcome WHERE visit = ?", visit_id)
 
 
-def shelve_unreached(store: Store, run_id: int) -> int:
+def hide_unreached_rows(store: Store, run_id: int) -> int:
     """Hide the stale rows of pages that nothing leads to now. Return how many stale rows stay in the table."""
     store.sql(
         """UPDATE table_row SET state = ? WHERE run = ? AND state = ?

@@ -35,7 +35,7 @@ _LINK_TERMS = 60
 NO_BLOCK = -1
 
 
-class SeenLink(NamedTuple):
+class LinkFeatures(NamedTuple):
     """A link, with the terms of its text and its URL, and the index of the text block that it is in."""
 
     url: str
@@ -44,12 +44,12 @@ class SeenLink(NamedTuple):
     block: int
 
 
-class Observation(NamedTuple):
+class PageFeatures(NamedTuple):
     """The features of a page and its links."""
 
     vector: Vector
     blocks: list[list[str]]  # The terms of each block that has a link.
-    links: list[SeenLink]
+    links: list[LinkFeatures]
     is_hub: bool  # It is mostly links, so its own text says little about where they lead.
 
 
@@ -61,7 +61,7 @@ def page_vector(document: Document, topic_words: tuple[str, ...] = ()) -> Vector
     return vector_of(terms_of(f"{'' if title is None else title.text()}\n{text}", topic_words))
 
 
-def observe(document: Document, topic_words: tuple[str, ...]) -> Observation:
+def extract_features(document: Document, topic_words: tuple[str, ...]) -> PageFeatures:
     """Extract the features of a page and its links."""
     texts: dict[str, dict[str, None]] = {link.url: {} for link in links.discover(document)}
     block_of: dict[str, int] = {}
@@ -82,13 +82,13 @@ def observe(document: Document, topic_words: tuple[str, ...]) -> Observation:
             block_of |= dict.fromkeys(first_seen_here, len(blocks))
             blocks.append(list(dict.fromkeys(terms_of(block.text[:_BLOCK_CHARACTERS], topic_words))))
     seen = [
-        SeenLink(
+        LinkFeatures(
             url, list(text)[:_LINK_TERMS], terms_of_url(url, topic_words)[:_LINK_TERMS], block_of.get(url, NO_BLOCK)
         )
         for url, text in texts.items()
     ]
     is_hub = 2 * link_characters >= all_characters
-    return Observation(page_vector(document, topic_words), blocks, seen, is_hub)
+    return PageFeatures(page_vector(document, topic_words), blocks, seen, is_hub)
 
 
 def _anchor_text(node: LexborNode, text: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spidergui.core.store.ranking import RELEVANT_FROM, LinkScores
 from spidergui.core.topic.classifier import TopicClass, probability
-from spidergui.core.topic.observation import NO_BLOCK, Observation, SeenLink
+from spidergui.core.topic.observation import NO_BLOCK, LinkFeatures, PageFeatures
 
 # The weights of the evidence, in log odds.
 _BIAS = -3
@@ -62,7 +62,7 @@ class Vote(NamedTuple):
     words: float
     crossing: float  # The lowest prediction for the target, by the credit of the page that links to it.
 
-    def count_for(self, target: LinkScores) -> None:
+    def add_to(self, target: LinkScores) -> None:
         """Add this vote to the target's scores."""
         target.votes += 1
         target.page_sum += self.relevance
@@ -71,7 +71,7 @@ class Vote(NamedTuple):
         target.crossing = max(target.crossing, self.crossing)
 
 
-def votes(model: LinkModel, page: Observation, relevance: float, credit: float) -> Iterator[tuple[SeenLink, Vote]]:
+def votes(model: LinkModel, page: PageFeatures, relevance: float, credit: float) -> Iterator[tuple[LinkFeatures, Vote]]:
     """Yield each link of a page with its vote."""
     classes = model.classes
     learned = model.experience.get
@@ -90,7 +90,7 @@ def votes(model: LinkModel, page: Observation, relevance: float, credit: float) 
         yield link, Vote(relevance, 0 if link.block == NO_BLOCK else blocks[link.block], total, crossing)
 
 
-def promise_of(target: LinkScores) -> float:
+def predicted_relevance(target: LinkScores) -> float:
     """Return a target's predicted relevance, from 0 to 1."""
     if not target.votes:
         return 1.0  # Only the job or a rule requested it.

@@ -99,10 +99,12 @@ class AddressController(QObject):
         try:
             url = next(start_urls.expand(start_urls.read_start(self._bar.text())[0], keeps_route=True))
         except JobError as error:
-            self._banner.tell(error.problem if self._typed else tr("Paste the address of a page into the bar first."))
+            self._banner.show_message(
+                error.problem if self._typed else tr("Paste the address of a page into the bar first.")
+            )
             self._bar.setFocus()
             return ""
-        self._banner.tell("")
+        self._banner.show_message("")
         return url
 
     def _fetch_typed(self) -> None:
@@ -119,7 +121,7 @@ class AddressController(QObject):
         self._show_note(obstacle or note)
 
     def _show_note(self, text: str) -> None:
-        self._banner.tell(text, tr("OK"), lambda: self._banner.tell(""))
+        self._banner.show_message(text, tr("OK"), lambda: self._banner.show_message(""))
 
     def _starts_with_typed_key(self) -> list[str]:
         """Return the job's new starts, if the typed address has an API key and is the job's first start or its own."""
@@ -142,7 +144,7 @@ class AddressController(QObject):
         try:
             stored = await store_url_keys(self._document, ("start",), starts)
         except SpiderError as error:
-            self._banner.tell(str(error))
+            self._banner.show_message(str(error))
             return
         self._document.set(tr("Set Start Page"), stored.changes)
         self._bar.setText(plain)  # This also empties the bar's own undo history.
@@ -152,7 +154,7 @@ class AddressController(QObject):
         try:
             pasted = await paste_request(self._bar.window(), self._document, command)
         except SpiderError as error:
-            self._banner.tell(tr("Nothing was pasted. {error}", error=error))
+            self._banner.show_message(tr("Nothing was pasted. {error}", error=error))
             return
         if pasted is not None:
             self._show_start()
@@ -160,7 +162,7 @@ class AddressController(QObject):
 
     def _show_start(self) -> None:
         self._bar.setText(next(iter(self._starts()), ""))
-        self._banner.tell("")
+        self._banner.show_message("")
 
     def _follow_start(self) -> None:
         self._bar.show_hint(has_input=self._has_input)
@@ -181,7 +183,7 @@ class AddressController(QObject):
             begins_job = True
         elif self._fetched_text not in self._starts() and url != self._document.last_good.first_url:
             text = tr("This page is only being previewed. The job starts elsewhere.")
-            self._banner.tell(text, tr("Start from here instead"), self._start_here)
+            self._banner.show_message(text, tr("Start from here instead"), self._start_here)
         if begins_job and not self._document.rules:
             self.began_job.emit()
 

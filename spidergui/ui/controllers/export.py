@@ -177,13 +177,13 @@ def _checked_target(target: DatabaseTarget, store: Path, before: ExportChoices, 
     # The name comes from the URL, so that a password goes to no other server than its own.
     secret = f"database-{digest(target.url).hex()}"
     was_saved = before.keeps_password and before.url == target.url
-    if not target.password and (saves_password or was_saved) and (saved := keyring.kept_secret(secret)):
+    if not target.password and (saves_password or was_saved) and (saved := keyring.load_secret(secret)):
         target = replace(target, password=saved.value)
     check_target(target, store)
     if saves_password and target.password:
-        keyring.keep_secret(secret, target.password, target.url)
+        keyring.save_secret(secret, target.password, target.url)
     elif was_saved:
-        keyring.forget_secret(secret)
+        keyring.delete_secret(secret)
     return target
 
 
@@ -269,5 +269,5 @@ async def _export_with_progress(
         if await _confirm_data_loss(window, text, tr("Keep the Old Data"), tr("Delete It Anyway")):
             return await _export_with_progress(window, store, target, scope, force=True)
     elif notes:
-        dialogs.tell(window, text, QMessageBox.Icon.Information)
+        dialogs.show_message(window, text, QMessageBox.Icon.Information)
     return outcome

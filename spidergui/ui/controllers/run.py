@@ -50,7 +50,7 @@ class RunController(QObject):
             job = parse_job(self._document.text)
         except JobError as error:
             self.refused.emit(error)
-            dialogs.tell(self._window, tr("The job cannot run yet.\n\n{error}", error=error))
+            dialogs.show_message(self._window, tr("The job cannot run yet.\n\n{error}", error=error))
             return
         needs_login = job.request.login and mode != RunMode.REBUILD
         if needs_login and await in_thread(lambda: lacks_login(job.request.login, job.origins)):

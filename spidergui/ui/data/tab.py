@@ -93,7 +93,7 @@ class DataTab(QWidget):
         self.count.setText(self._count_in_words())
         self.grid.show_placeholder(self._why_empty(view.selection))
         text = _filter_in_words(view.selection)
-        self._filter.tell(text, tr("Show all"), lambda: self.show_selection(RowSelection()))
+        self._filter.show_message(text, tr("Show all"), lambda: self.show_selection(RowSelection()))
         self.page_button.setEnabled(self.grid.selectionModel().hasSelection() and self.evidence.isHidden())
         entry, store = self.grid.current_entry(), self._crawl_controller.store
         if entry and store and not self.evidence.isHidden():

@@ -14,7 +14,7 @@ from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.preview.json_lines import JsonLines, lines_of
 from spidergui.core.preview.results import Span
-from spidergui.core.read.json_text import spelled
+from spidergui.core.read.json_text import json_as_text
 from spidergui.ui import theme
 from spidergui.ui.background import Refresher
 from spidergui.ui.design.outline import Index, LineView, paint_ground
@@ -111,7 +111,7 @@ class JsonModel(QAbstractListModel):
 
 
 def _on_one_line(text: str) -> str:
-    return printable(" ".join(spelled(text).split()))
+    return printable(" ".join(json_as_text(text).split()))
 
 
 def _has_match_at(layer: Layer, start: int) -> bool:

@@ -154,7 +154,7 @@ class SaveAsFields(QObject):
         self._form = form
         self.save_as, self.example = QLineEdit(), label(role="muted", wrap=True)
         self.save_as.setAccessibleName(tr("Save as"))
-        self.save_as.setPlaceholderText(templates.USUAL_SAVE_AS)
+        self.save_as.setPlaceholderText(templates.DEFAULT_SAVE_AS)
         insert = button(tr("Field ▾"), role="link")
         self.fields = QMenu(insert)
         insert.setMenu(self.fields)
@@ -197,5 +197,5 @@ class SaveAsFields(QObject):
         if self.save_as.text():
             self.save_as.insert(f"{{{name}}}")
         else:  # A name without its ending would open in no program.
-            self.save_as.insert(templates.USUAL_SAVE_AS if name in _OWN_FIELDS else f"files/{{{name}}}.{{ext}}")
+            self.save_as.insert(templates.DEFAULT_SAVE_AS if name in _OWN_FIELDS else f"files/{{{name}}}.{{ext}}")
         self.save_as.setFocus()

@@ -15,8 +15,8 @@ from spidergui.ui.background import Refresher
 from spidergui.ui.design.json_tree import JsonTree
 from spidergui.ui.design.page.view import NO_SAMPLE, PageView
 from spidergui.ui.design.previews import PreviewController
-from spidergui.ui.design.rule_tree import TEMPLATES
 from spidergui.ui.document import JobDocument
+from spidergui.ui.rule_templates import TEMPLATES
 from spidergui.ui.widgets.basic import (
     Banner,
     button,
@@ -212,23 +212,23 @@ class SamplePane(QWidget):
         is_empty = previews.preview is not None and not previews.preview.rows
         remark = previews.sample.remark if previews.sample and is_empty else ""
         if fault := previews.fetch_fault or previews.read_fault or remark:
-            self.banner.tell(fault)
+            self.banner.show_message(fault)
         elif source and source.bad_characters and source.better_encoding:
             change: dict[Key, str] = {("request", "encoding"): source.better_encoding}
-            self.banner.tell(
+            self.banner.show_message(
                 source.complaint(),
                 tr("Read as {better_encoding}", better_encoding=source.better_encoding),
                 lambda: self._document.set(tr("Set Encoding"), change),
             )
         elif source and source.bad_characters:
-            self.banner.tell(
+            self.banner.show_message(
                 tr(
                     "{complaint} If its text looks wrong, name another encoding in Settings.",
                     complaint=source.complaint(),
                 )
             )
         elif previews.entry and previews.entry.is_entry:
-            self.banner.tell(previews.entry.note)
+            self.banner.show_message(previews.entry.note)
         elif previews.preview and previews.preview.is_feed:
             note = (
                 previews.entry.note
@@ -239,9 +239,9 @@ class SamplePane(QWidget):
                     "This is a feed or sitemap with {count:,} links. The rules run on each page in it.",
                 )
             )
-            self.banner.tell(note, tr("Show the first page"), previews.show_first_entry)
+            self.banner.show_message(note, tr("Show the first page"), previews.show_first_entry)
         else:
-            self.banner.tell("")
+            self.banner.show_message("")
 
     def _show_tabs(self) -> None:
         kinds = list(self._document.last_good.page_rules)

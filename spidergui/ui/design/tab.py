@@ -16,9 +16,10 @@ from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.proposals import ProposalController
 from spidergui.ui.design.results import Results
 from spidergui.ui.design.rule_editor import RuleEditor
-from spidergui.ui.design.rule_tree import TEMPLATES, RuleEdits, RuleTree
+from spidergui.ui.design.rule_tree import RuleEdits, RuleTree
 from spidergui.ui.design.sample_pane import SamplePane
 from spidergui.ui.document import JobDocument
+from spidergui.ui.rule_templates import TEMPLATES
 from spidergui.ui.widgets.basic import column, splitter
 
 _ROWS_SEEN = 20

@@ -64,7 +64,7 @@ class InputController(QObject):
         text = editing.with_values(editing.with_names_free(document.text, clashing), changes)
         document.edit(tr("Start from a Spreadsheet"), text)
         if obstacle:
-            dialogs.tell(self._window, obstacle)
+            dialogs.show_message(self._window, obstacle)
         else:
             self.fetch_first_page()
 

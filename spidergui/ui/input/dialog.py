@@ -17,8 +17,9 @@ from spidergui.core.base.translation import tr
 from spidergui.core.input import files, sheets
 from spidergui.core.input.cells import text_of, value_of
 from spidergui.core.input.files import read_source
+from spidergui.core.input.headings import position_of
 from spidergui.core.input.requests import InputTable, field_for, notes_on, table_of
-from spidergui.core.input.sheets import Sheet, position_of
+from spidergui.core.input.sheets import Sheet
 from spidergui.core.input.templates import with_field
 from spidergui.core.input.text_files import LANGUAGES, encoding_in_words
 from spidergui.core.job import templates

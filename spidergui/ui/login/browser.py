@@ -122,7 +122,7 @@ class BrowserPane(QWidget):
 
     def _on_loaded(self, is_loaded: bool) -> None:
         if is_loaded:
-            self.banner.tell("")
+            self.banner.show_message("")
             self._report_page()
 
     def _report_page(self) -> None:
@@ -133,7 +133,9 @@ class BrowserPane(QWidget):
     def _refuse_certificate(self, error: QWebEngineCertificateError) -> None:
         host = error.url().host()
         error.rejectCertificate()
-        self.banner.tell(tr("The certificate of {host} cannot be trusted, so nothing was sent to it.", host=host))
+        self.banner.show_message(
+            tr("The certificate of {host} cannot be trusted, so nothing was sent to it.", host=host)
+        )
 
     def _ask_for_password(self, host: str, authenticator: QAuthenticator) -> None:
         user, is_entered = QInputDialog.getText(self, "SpiderGUI", tr("Your user name at {host}:", host=host))
@@ -190,7 +192,7 @@ class LoginBrowser(QWidget):
         buttons = row(stretching(advice), button(tr("Cancel"), self.close), self.done, spacing=10)
         self.warning = Banner()
         self.setLayout(column(self.warning, stretching(self.pane), buttons, margin=10, spacing=10))
-        self.warning.tell(old_browser_warning())
+        self.warning.show_message(old_browser_warning())
         self.setWindowTitle(tr("Log In – SpiderGUI"))
         self.setWindowIcon(theme.icon("spidergui"))
         self.resize(1000, 660)
@@ -210,7 +212,7 @@ class LoginBrowser(QWidget):
             self._answer(login)
             return
         self.done.setEnabled(True)
-        self.pane.banner.tell(
+        self.pane.banner.show_message(
             tr(
                 "There is no cookie from {sites} yet. Finish logging in first. "
                 "If you have, the site keeps its login elsewhere: cancel, and use Job ▸ Paste as cURL.",

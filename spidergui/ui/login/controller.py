@@ -127,24 +127,28 @@ class LoginController(QObject):
         self.skip_button.setVisible(reason is not None and not self.is_open)
         if self.is_open:
             text = tr("Log in with the browser window that has opened, and then press “I am logged in” there.")
-            self.banner.tell(text, tr("Cancel"), self.cancel)
+            self.banner.show_message(text, tr("Cancel"), self.cancel)
         elif reason:
             action, step = self._remedy(reason)
-            self.banner.tell(f"{_PAUSED[reason]} {self._blocked_page()}", action, lambda: self._tasks.start(step()))
+            self.banner.show_message(
+                f"{_PAUSED[reason]} {self._blocked_page()}", action, lambda: self._tasks.start(step())
+            )
         elif self._crawl_controller.is_running:
-            self.banner.tell("")
+            self.banner.show_message("")
         elif self._lacks_login:
-            self.banner.tell(_NO_LOGIN, _LOG_IN, self.log_in)
+            self.banner.show_message(_NO_LOGIN, _LOG_IN, self.log_in)
         elif self._sample_is_login:
-            self.banner.tell(tr("This is a login page. Log in to reach the pages behind it."), _LOG_IN, self.log_in)
+            self.banner.show_message(
+                tr("This is a login page. Log in to reach the pages behind it."), _LOG_IN, self.log_in
+            )
         elif self._previews.fetch_fault and self._document.last_good.request.login:
-            self.banner.tell(
+            self.banner.show_message(
                 tr("If the page failed because the login has expired, log in again."), _LOG_IN, self.log_in
             )
         elif self._document.last_good.request.browser and not self._has_read_warning:
-            self.banner.tell(old_browser_warning(), tr("Dismiss"), self._dismiss_warning)
+            self.banner.show_message(old_browser_warning(), tr("Dismiss"), self._dismiss_warning)
         else:
-            self.banner.tell("")
+            self.banner.show_message("")
 
     def _dismiss_warning(self) -> None:
         self._has_read_warning = True

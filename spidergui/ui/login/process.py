@@ -2,7 +2,7 @@
 
 import os
 
-from spidergui.core.base.processes import Ended, Parent, leave
+from spidergui.core.base.processes import Ended, Parent, exit_now
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser import requirements
 from spidergui.ui.application import has_display
@@ -18,8 +18,8 @@ def main() -> None:
     parent = Parent()
     begin = parent.receive()
     if not isinstance(begin, BeginLogin):
-        leave()
-    parent.listen(lambda message: leave() if isinstance(message, Ended) else None)
+        exit_now()
+    parent.listen(lambda message: exit_now() if isinstance(message, Ended) else None)
     for stream in (1, 2):  # What Chromium and the pages print can hold tokens.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     proxy = _THROUGH_A_PROXY.format(begin.proxy) if begin.proxy else ""
@@ -28,14 +28,14 @@ def main() -> None:
         from spidergui.ui.login.browser import show_browser
     except ImportError as error:
         parent.send(LoginUnavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error)))
-        leave()
+        exit_now()
     if not has_display():
         parent.send(LoginUnavailable(tr("It needs a display, and there is none.")))
     elif obstacle := requirements.obstacle():
         parent.send(LoginUnavailable(obstacle))
     else:
         show_browser(begin, parent.send)
-    leave()
+    exit_now()
 
 
 if __name__ == "__main__":

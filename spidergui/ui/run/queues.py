@@ -136,7 +136,7 @@ class QueuesPane(QWidget):
         grid.show_placeholder(tr("Nothing matches the search.") if grid.view.search else empty)
         is_filtered = grid.view.selection != whole
         text = tr("Only the pages behind a figure of the receipt are shown.") if is_filtered else ""
-        self._filter.tell(text, tr("Show all"), lambda: self.show_selection(whole))
+        self._filter.show_message(text, tr("Show all"), lambda: self.show_selection(whole))
         self.relevance.refresh(is_current=name == "done", may_mark=not self._crawl_controller.runs_elsewhere)
         may_retry = counts["error"] > 0 and not self._crawl_controller.runs_elsewhere
         self._retrying.setVisible(name == "error")

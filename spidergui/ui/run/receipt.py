@@ -54,7 +54,7 @@ class ReceiptPane(QWidget):
         self.tree.expandAll()
         self.tree.verticalScrollBar().setValue(scrolled)
         if summary and not summary.receipt.alarms and (key := summary.receipt.suggested_key):
-            self.advice.tell(
+            self.advice.show_message(
                 tr(
                     "Some rows are duplicates of earlier ones. A key ({names}) keeps only the first.",
                     names=", ".join(key),
@@ -63,7 +63,7 @@ class ReceiptPane(QWidget):
                 self._use_key,
             )
         else:
-            self.advice.tell(summary.advice if summary else "")
+            self.advice.show_message(summary.advice if summary else "")
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -87,7 +87,7 @@ class ReceiptPane(QWidget):
     def _use_key(self) -> None:
         assert self.summary
         self._document.set(tr("Set Key"), {("records", "key"): self.summary.receipt.suggested_key})
-        self.advice.tell(tr("The key is set. It applies from the next run, or after a rebuild."))
+        self.advice.show_message(tr("The key is set. It applies from the next run, or after a rebuild."))
 
 
 def _colour_of(line: SummaryLine) -> str:

@@ -72,7 +72,7 @@ class ScheduleController(QObject):
                 text = editing.with_values(text, dict.fromkeys(SETTINGS))
             parse_job(text)
         except JobError as error:
-            dialogs.tell(self._window, tr("The job cannot be scheduled yet.\n\n{error}", error=error))
+            dialogs.show_message(self._window, tr("The job cannot be scheduled yet.\n\n{error}", error=error))
             return
         form = ScheduleForm(self._window, document, await self._read_last_run())
         if not await dialogs.finished(form):

@@ -12,7 +12,7 @@ from spidergui.core.base.urls import NO_START
 from spidergui.core.job import secret_fields
 from spidergui.core.job.headers import withheld_warning
 from spidergui.core.job.request_fields import json_for_toml, secret_in
-from spidergui.core.job.secret_fields import Hidden, Place
+from spidergui.core.job.secret_fields import FieldPath, SecretValue
 from spidergui.core.secrets.keyring import NoKeyringError, variable_for
 from spidergui.ui.background import Tasks, in_thread
 from spidergui.ui.document import JobDocument
@@ -71,7 +71,7 @@ class RequestBox(TextBox):
         self._finish()
 
     def _table(self) -> dict[str, Any]:
-        return secret_fields.parsed({self._kind: self._document.value("request", self._kind)})
+        return secret_fields.with_decoded_json({self._kind: self._document.value("request", self._kind)})
 
     def _origins(self) -> list[str]:
         """Return the origins that may get a secret, the first page's first."""
@@ -98,7 +98,7 @@ class RequestBox(TextBox):
         self._show_status()
 
     def _list_secrets(self) -> None:
-        secrets = map(secret_in, secret_fields.by_place(self._table()).values())
+        secrets = map(secret_in, secret_fields.values_by_path(self._table()).values())
         names = dict.fromkeys(secret.name for secret in secrets if secret)
         self.secrets.show_names(list(names), self._origins())
 
@@ -112,16 +112,16 @@ class RequestBox(TextBox):
 
     def _on_typed(self) -> None:
         """Put the typed values into the job, and hold back those that are secrets."""
-        earlier = secret_fields.by_place(self._table())
+        earlier = secret_fields.values_by_path(self._table())
         self._pending = None
 
-        def hidden(place: Place, value: Any) -> Any:
+        def hidden(place: FieldPath, value: Any) -> Any:
             is_secret = (isinstance(value, str) and self._kind == "query") or secret_fields.is_secret_at(place, value)
             # What someone wrote into the file by hand stays as it is.
-            return Hidden(str(value)) if is_secret and value != earlier.get(place) else value
+            return SecretValue(str(value)) if is_secret and value != earlier.get(place) else value
 
-        def withheld(place: Place, value: Any) -> Any:
-            if not isinstance(value, Hidden):
+        def withheld(place: FieldPath, value: Any) -> Any:
+            if not isinstance(value, SecretValue):
                 return value
             return earlier[place] if secret_in(earlier.get(place)) else ""
 
@@ -130,12 +130,14 @@ class RequestBox(TextBox):
         except JobError as error:
             self._show_status(error.problem)
             return
-        table = secret_fields.changed({self._kind: typed}, hidden)
-        plain = secret_fields.changed(table, withheld)[self._kind]
-        if any(isinstance(value, Hidden) and value.value for value in secret_fields.by_place(table).values()):
+        table = secret_fields.map_values({self._kind: typed}, hidden)
+        plain = secret_fields.map_values(table, withheld)[self._kind]
+        if any(
+            isinstance(value, SecretValue) and value.value for value in secret_fields.values_by_path(table).values()
+        ):
             self._pending = table
         if plain and self._kind in ("headers", "query"):
-            secret_names = {name for name, value in table[self._kind].items() if isinstance(value, Hidden)}
+            secret_names = {name for name, value in table[self._kind].items() if isinstance(value, SecretValue)}
             plain = {name: value for name, value in plain.items() if value or name not in secret_names}
         self._store(plain if self._kind == "json" else plain or None)
         self._show_status(hint=tr("Press Enter to put the secret into the keyring.") if self._pending else "")
@@ -154,8 +156,8 @@ class RequestBox(TextBox):
             self._show_status(_NO_ORIGIN)
         elif answer := await ask_for_secret(self, name, origins, self.secrets.origin_of(name)):
             secret, origin = answer
-            table = secret_fields.changed(
-                self._table(), lambda _, value: Hidden(secret) if value == {"secret": name} else value
+            table = secret_fields.map_values(
+                self._table(), lambda _, value: SecretValue(secret) if value == {"secret": name} else value
             )
             await self._store_secrets(table, [origin])
 
@@ -169,7 +171,7 @@ class RequestBox(TextBox):
         self.setReadOnly(True)  # The keyring may be asking for its password.
         self._show_status(hint=tr("Waiting for the keyring…"))
         try:
-            named = await in_thread(lambda: secret_fields.named(table, earlier, origins))
+            named = await in_thread(lambda: secret_fields.name_secrets(table, earlier, origins))
             try:
                 await in_thread(named.keep)
             except NoKeyringError as error:

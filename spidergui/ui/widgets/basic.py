@@ -297,7 +297,7 @@ class Banner(QFrame):
         self.setLayout(layout)
         self.hide()
 
-    def tell(self, text: str, action: str = "", on_click: Callable[[], object] = lambda: None) -> None:
+    def show_message(self, text: str, action: str = "", on_click: Callable[[], object] = lambda: None) -> None:
         """Show a message, with a button if `action` names one. An empty text hides the banner."""
         self.message.setText(shortened(text, 500))
         self.button.setText(without_mnemonics(action))

@@ -32,7 +32,7 @@ def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageB
     return box
 
 
-def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
+def show_message(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
     """Show a message without waiting for it, unless the same one is showing already."""
     if not any(box.isVisible() and box.text() == text for box in descendants(parent, QMessageBox)):
         box = message_box(parent, text, icon)

@@ -18,7 +18,7 @@ from spidergui.core.base.cells import Value, as_text
 from spidergui.core.base.errors import UsageError
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
-from spidergui.core.export.clipboard import Copied, copied
+from spidergui.core.export.text_formats import ClipboardData, format_for_clipboard
 from spidergui.ui import theme
 from spidergui.ui.widgets.basic import tooltip
 
@@ -171,7 +171,7 @@ class Grid(QTableView):
 
     def copy_cells(self, columns: list[int], headings: list[str]) -> None:
         rows = [[self.table.value(row, at) for at in columns] for row in self.selected_rows()]
-        put_on_clipboard(copied(headings, rows))
+        put_on_clipboard(format_for_clipboard(headings, rows))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if QKeySequence(event.keyCombination()) == QKeySequence(_COPY_WITH_HEADINGS):
@@ -236,7 +236,7 @@ def cell_text(value: Value) -> str:
     return shortened(as_text(value), 300).replace("\n", " ")
 
 
-def put_on_clipboard(cells: Copied) -> None:
+def put_on_clipboard(cells: ClipboardData) -> None:
     """Put cells on the clipboard, as text and as HTML."""
     # Qt has to make it. One made in Python crashes the program at exit, when the clipboard outlives the interpreter.
     maker = QStringListModel([""])

@@ -14,9 +14,9 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from spidergui.core.base.cells import Value
 from spidergui.core.base.errors import StoreError
 from spidergui.core.base.translation import tr
-from spidergui.core.export.clipboard import copied
+from spidergui.core.export.text_formats import format_for_clipboard
 from spidergui.core.store import runs
-from spidergui.core.store.database import Store, explaining, open_to_read
+from spidergui.core.store.database import Store, explaining_errors, open_to_read
 from spidergui.core.store.queries import CHANGE_COLUMN, QueryOptions, QueryRow, Selection, StoreQuery
 from spidergui.core.store.schema import Change, Run, State
 from spidergui.ui.background import Refresher, SerialExecutor, Tasks, in_thread
@@ -74,7 +74,7 @@ class StoreReader:
         def make_query() -> None:
             store = self._store = open_to_read(path) if path else None
             if store:
-                with explaining(store.path), store.snapshot():
+                with explaining_errors(store.path), store.snapshot():
                     store.database.connection().set_progress_handler(self._is_abandoned.is_set, _STEPS_BETWEEN_CHECKS)
                     run = choose_run(store)
                     self.query = StoreQuery(store, run, runs.job_of(run), view, limit) if run else None
@@ -88,7 +88,7 @@ class StoreReader:
             return []
 
         def answer() -> list[Result]:
-            with explaining(store.path), store.snapshot():
+            with explaining_errors(store.path), store.snapshot():
                 return function(query)
 
         return await self._executor.call(answer)
@@ -199,7 +199,7 @@ class StoreGrid(Grid):
     def copy_cells(self, columns: list[int], headings: list[str]) -> None:
         async def copy() -> None:
             rows = await self.selected_values(columns)
-            put_on_clipboard(await in_thread(lambda: copied(headings, rows)))
+            put_on_clipboard(await in_thread(lambda: format_for_clipboard(headings, rows)))
 
         self._tasks.start(copy())
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from spidergui.cli import commands
 from spidergui.core.sample_site import example_job
-from spidergui.core.secrets.keyring import keep_secret
+from spidergui.core.secrets.keyring import save_secret
 from tests.support.project import TITLE, Project, wait_for
 from tests.support.site import as_json, page, redirect, robots, slow, stall, status
 
@@ -174,7 +174,7 @@ def test_a_script_that_goes_elsewhere_is_a_redirect_and_keeps_to_the_scope(site,
 
 def test_a_strangers_page_cannot_borrow_the_jobs_secrets_or_cookies(site, new_site, project):
     other = new_site()
-    keep_secret("shop", "key-4711-secret", site.origin)
+    save_secret("shop", "key-4711-secret", site.origin)
     own = scripted(
         "fetch('/own').then((reply) => reply.json()).then(show)", f"<ul></ul><a href={other.url('/x')}>x</a>"
     )

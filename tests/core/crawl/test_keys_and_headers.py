@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from spidergui.cli import commands
 from spidergui.core.crawl.session import mark_pages
-from spidergui.core.secrets.keyring import StoredSecret, keep_secret, kept_secret, variable_for
+from spidergui.core.secrets.keyring import StoredSecret, load_secret, save_secret, variable_for
 from tests.support.logins import FIRST, SECOND, log_in, only_for
 from tests.support.project import TITLE, job_text
 from tests.support.site import as_json, links, page, redirect, status
@@ -67,7 +67,7 @@ def test_masking_makes_no_row_look_changed_and_hides_an_earlier_runs_key(site, p
     project.run()
     assert project.status()["receipt"]["changes"] == {"new": 0, "changed": 0, "unchanged": 1}
 
-    keep_secret("shop", OTHER, site.origin)
+    save_secret("shop", OTHER, site.origin)
     project.crawl(site.url("/"), rules=rules, request={"query": {"key": {"secret": "shop"}}})
 
     assert KEY not in all_that_is_shown(project)
@@ -101,7 +101,7 @@ def test_a_proposed_job_only_names_the_key(site, project, words):
 
     job = tomllib.loads(result.stdout)
     assert job["start"] == [site.url("/s?key=tea")]
-    assert kept_secret(job["request"]["query"]["api_key"]["secret"]) == StoredSecret(KEY, site.origin)
+    assert load_secret(job["request"]["query"]["api_key"]["secret"]) == StoredSecret(KEY, site.origin)
     assert project.rows()
     assert KEY not in result.output + json.dumps(project.rows())
 
@@ -126,7 +126,7 @@ def test_a_page_that_fails_is_named_without_its_key(site):
 
 
 def test_a_pages_scripts_find_the_key_in_its_address(site, project):
-    keep_secret("shop", KEY, site.origin)
+    save_secret("shop", KEY, site.origin)
     site.serve(f"/?key={KEY}", "<h1></h1><script>document.querySelector('h1').append(location.search)</script>")
 
     project.crawl(site.url("/"), rules=TITLE, request={"browser": True, "query": {"key": {"secret": "shop"}}})
@@ -135,7 +135,7 @@ def test_a_pages_scripts_find_the_key_in_its_address(site, project):
 
 
 def test_a_links_own_value_is_not_replaced_by_the_secret(site, project):
-    keep_secret("shop", KEY, site.origin)
+    save_secret("shop", KEY, site.origin)
     site.serve(f"/?key={KEY}", links("/item?key=17", "/item?key=***"))
     site.serve_all({"/item?key=17": "<h1>17</h1>", f"/item?key={KEY}": "<h1>Ours</h1>"})
 
@@ -145,7 +145,7 @@ def test_a_links_own_value_is_not_replaced_by_the_secret(site, project):
 
 
 def test_a_headers_token_is_put_back_into_a_next_link_and_into_no_comment(site, project):
-    keep_secret("shop", f"Bearer {KEY}", site.origin)
+    save_secret("shop", f"Bearer {KEY}", site.origin)
     site.serve("/", f'<h1>1</h1><link href="/2?access_token={KEY}&comment=SECRET">')
     site.serve(f"/2?access_token={KEY}&comment=SECRET", "<h1>2</h1>")
 
@@ -155,7 +155,7 @@ def test_a_headers_token_is_put_back_into_a_next_link_and_into_no_comment(site, 
 
 
 def test_a_password_that_is_a_word_leaves_the_data_alone(site, project):
-    keep_secret("shop", "winter", site.origin)
+    save_secret("shop", "winter", site.origin)
     site.serve("/", as_json({"name": "winter coat", "heard": {"pw": "winter"}}))
     rules = {"name": {"json": "name"}, "heard": {"json": "heard.pw"}}
 
@@ -205,7 +205,7 @@ def test_a_run_does_not_go_on_under_other_headers_even_after_a_rebuild(project, 
 
 
 def test_a_run_goes_on_with_renewed_credentials_and_warns_of_another_client(site, project, go_on_with):
-    keep_secret("shop", OTHER, site.origin)
+    save_secret("shop", OTHER, site.origin)
     go_on_with(
         {"cookie": f"sid={OTHER}; currency=EUR", "x-region": "eu", "X-Api-Key": {"secret": "shop"}, "User-Agent": "A"}
     )

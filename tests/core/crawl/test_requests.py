@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from spidergui.core.base.page import decompress
-from spidergui.core.secrets.keyring import keep_secret
+from spidergui.core.secrets.keyring import save_secret
 from tests.support.project import TITLE
 from tests.support.site import as_json, links, page, raw, redirect
 
@@ -28,7 +28,7 @@ WITH_KEY = f"?api_key={quote(KEY, safe='')}"
 def keep_all(origin):
     values = {"key": KEY, "bearer": f"Bearer {BEARER}", "cookies": f"city=Hangzhou; sid={SESSION}", "field": FIELD}
     for name, value in values.items():
-        keep_secret(name, value, origin)
+        save_secret(name, value, origin)
 
 
 def sent(site):
@@ -94,7 +94,7 @@ def test_a_secret_goes_only_to_its_origin_whatever_the_job_says(site, new_site, 
 )
 def test_a_secret_that_cannot_be_used_stops_the_run_before_any_request(site, project, kept_for, cause):
     if kept_for:
-        keep_secret("key", KEY, kept_for)
+        save_secret("key", KEY, kept_for)
 
     assert cause in project.crawl(site.url("/"), expect=2, request={"query": SECRETIVE["query"]})
     assert site.hits == []
@@ -135,10 +135,10 @@ def test_secrets_that_a_server_echoes_are_written_nowhere(site, project):
 
 def test_a_renewed_cookie_is_sent_in_place_of_what_the_site_set_before(site, project):
     site.serve("/", page("", code=403, headers={"Set-Cookie": "sid=expired"}), "<h1>In</h1>")
-    keep_secret("login", "sid=old", site.origin)
+    save_secret("login", "sid=old", site.origin)
     project.crawl(site.url("/"), expect=1, rules=TITLE, request={"headers": {"Cookie": {"secret": "login"}}})
 
-    keep_secret("login", "sid=new", site.origin)
+    save_secret("login", "sid=new", site.origin)
     project.run("--retry-errors")
 
     assert site.hits[-1].headers["Cookie"] == "sid=new"

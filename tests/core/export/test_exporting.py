@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.export.exporter import export
-from spidergui.core.export.text_formats import guarded, write_csv, write_jsonl
+from spidergui.core.export.text_formats import escape_formula, write_csv, write_jsonl
 from tests.support.project import TITLE
 from tests.support.site import status
 
@@ -32,7 +32,7 @@ def test_a_csv_opens_whole_in_excel_and_runs_no_formula(site, project):
 
 @pytest.mark.parametrize("text", ["=2+2", "@x", "+cmd", "-2+3", " =1", "\t1", "＝1", "+8613800000000"])
 def test_text_that_a_spreadsheet_would_run_gets_an_apostrophe(text):
-    assert guarded(text) == f"'{text}"
+    assert escape_formula(text) == f"'{text}"
 
 
 @given(tables)

@@ -11,7 +11,7 @@ from spidergui.core.base.errors import UsageError
 from spidergui.core.curl.command import LONGEST_COMMAND, split
 from spidergui.core.curl.conversion import read_curl
 from spidergui.core.job import start_urls
-from spidergui.core.job.secret_fields import Hidden
+from spidergui.core.job.secret_fields import SecretValue
 
 TOKEN = "k7Qw9ZxP2mLr8TvB4nYc"
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjMifQ.c2lnbmF0dXJl"
@@ -64,7 +64,7 @@ def test_every_browsers_copy_gives_the_same_request(browser):
     assert pasted.request == {
         "method": "POST",
         "json": {"q": 'it\'s "书"! & 5%a ^', "after": None},
-        "headers": {"accept": "application/json", "Cookie": Hidden("sid=a1%3D; city=x")},
+        "headers": {"accept": "application/json", "Cookie": SecretValue("sid=a1%3D; city=x")},
     }
 
 
@@ -94,11 +94,11 @@ def test_any_words_come_back_from_either_shells_quoting(words):
         ("curl a.test -d q=%D6%D0%CE%C4", "a.test", {"method": "POST", "form": {"q": "中文"}, "encoding": "gbk"}),
         ("curl a.test -d q=%E9t%E9", "a.test", {"method": "POST", "form": {"q": "été"}, "encoding": "windows-1252"}),
         (r"curl a.test -d $'q=\xe9\ud83d\ude00'", "a.test", {"method": "POST", "form": {"q": "é😀"}}),
-        ("curl a.test -d secret=abc", "a.test", {"method": "POST", "form": {"secret": Hidden("abc")}}),
-        ("""curl a.test -d '[{"secret":"x"}]'""", "a.test", {"method": "POST", "json": [{"secret": Hidden("x")}]}),
+        ("curl a.test -d secret=abc", "a.test", {"method": "POST", "form": {"secret": SecretValue("abc")}}),
+        ("""curl a.test -d '[{"secret":"x"}]'""", "a.test", {"method": "POST", "json": [{"secret": SecretValue("x")}]}),
         ("curl a.test --json {}", "a.test", {"method": "POST", "json": {}, "headers": {"Accept": "application/json"}}),
         ("curl a.test -A Bot -e http://b.test/", "a.test", {"headers": {"Referer": "http://b.test/", "Accept": "*/*"}}),
-        (f"curl 'a.test/?api_key={TOKEN}%2B&p=%D6'", "a.test/?p=%D6", {"query": {"api_key": Hidden(f"{TOKEN}+")}}),
+        (f"curl 'a.test/?api_key={TOKEN}%2B&p=%D6'", "a.test/?p=%D6", {"query": {"api_key": SecretValue(f"{TOKEN}+")}}),
     ],
 )
 def test_what_api_docs_print(command, url, expected):
@@ -121,7 +121,7 @@ def test_what_api_docs_print(command, url, expected):
     ],
 )
 def test_logins_become_secret_headers(rest, header, value):
-    assert read_curl(f"curl {rest}").hidden == {("headers", header): Hidden(value)}
+    assert read_curl(f"curl {rest}").hidden == {("headers", header): SecretValue(value)}
 
 
 def hidden_names(name, value):
@@ -162,7 +162,7 @@ def test_cursors_and_search_words_are_no_secrets(name, value):
 def test_a_cookies_token_is_found_again_under_any_name():
     pasted = read_curl(f"curl a.test -b 'csrftoken={TOKEN}; city=Hangzhou' -d 'v={TOKEN}&c=Hangzhou'")
 
-    assert pasted.request["form"] == {"v": Hidden(TOKEN), "c": "Hangzhou"}
+    assert pasted.request["form"] == {"v": SecretValue(TOKEN), "c": "Hangzhou"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 from string import Template
 
-from spidergui.core.base.files import RESOURCES
+from spidergui import RESOURCES
 from spidergui.core.propose.examples.details import detail_fields
 from tests.support.examples import document_of, job_of, page_of, rows_with
 

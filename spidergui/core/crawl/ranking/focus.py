@@ -5,21 +5,20 @@ from itertools import islice
 from typing import Any
 
 from spidergui.core.base.errors import SpiderError
-from spidergui.core.base.page import unpacked
+from spidergui.core.base.page import decompress_page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Document
+from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.ranking import RELEVANT_FROM, LinkScores, ScoreTable, TopicPages
-from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.schema import Role
 from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.topic import prediction
 from spidergui.core.topic.classifier import TopicClass, classes_for, judge, lacks_irrelevant
 from spidergui.core.topic.examples import Example, ExampleFetcher, load_examples
-from spidergui.core.topic.observation import Observation, SeenLink, page_vector
-from spidergui.core.topic.terms import Vector
+from spidergui.core.topic.observation import LinkFeatures, PageFeatures, Vector, page_vector
 
 _FIRST_TRAINING = 10
 _EARLY_PAGES = 500  # Until then much is learnt from few pages, and learning is cheap.
@@ -54,9 +53,9 @@ class TopicFocus:
     def is_training_due(self, pages_done: int) -> bool:
         return pages_done >= self._next_training
 
-    def save_observation(self, visit: Visit, seen: Observation, ids: dict[str, int]) -> Observation:
+    def save_observation(self, visit: Visit, seen: PageFeatures, ids: dict[str, int]) -> PageFeatures:
         """Store what was seen on a page, with visits in place of URLs."""
-        known = [SeenLink(str(ids[link.url]), *link[1:]) for link in seen.links if link.url in ids]
+        known = [LinkFeatures(str(ids[link.url]), *link[1:]) for link in seen.links if link.url in ids]
         seen = seen._replace(links=known)
         self._pages.add(visit.id, seen)
         return seen
@@ -92,11 +91,11 @@ class TopicFocus:
         self.relevant = 0
         save_note(self._store, self._run, "model", [*self._model, self._next_training])
 
-    def load_observation(self, visit: Visit) -> Observation | None:
+    def load_observation(self, visit: Visit) -> PageFeatures | None:
         seen: Any = self._pages.observation(visit.id)
-        return Observation(seen[0], seen[1], [SeenLink(*link) for link in seen[2]], seen[3]) if seen else None
+        return PageFeatures(seen[0], seen[1], [LinkFeatures(*link) for link in seen[2]], seen[3]) if seen else None
 
-    def spread(self, visit: Visit, own: LinkScores, seen: Observation, score_table: ScoreTable) -> None:
+    def spread(self, visit: Visit, own: LinkScores, seen: PageFeatures, score_table: ScoreTable) -> None:
         """Judge a page, and add its votes to the scores of its links."""
         relevance, topic, words = judge(self._model.classes, seen.vector)
         if mark := self._marks.get(visit.url):
@@ -110,10 +109,14 @@ class TopicFocus:
         self.relevant += round(relevance, 3) >= RELEVANT_FROM
         is_start = bool(visit.roles & Role.START) and not mark
         credit = prediction.credit_of(
-            relevance, prediction.promise_of(own), self._threshold, is_start=is_start, is_hub=seen.is_hub and not mark
+            relevance,
+            prediction.predicted_relevance(own),
+            self._threshold,
+            is_start=is_start,
+            is_hub=seen.is_hub and not mark,
         )
         for link, vote in prediction.votes(self._model, seen, relevance, credit):
-            vote.count_for(score_table[int(link.url)])
+            vote.add_to(score_table[int(link.url)])
 
 
 def _load_online(job: Job, visits: Visits, fetched: dict[str, Vector]) -> list[Example]:
@@ -141,6 +144,6 @@ def _load_offline(job: Job, visits: Visits, fetched: dict[str, Vector]) -> list[
             raise SpiderError(
                 tr("The run has not fetched it, and a rebuild makes no request. Start a new run, or save it as a file.")
             )
-        return page_vector(Document(unpacked(page), job.request.encoding))
+        return page_vector(Document(decompress_page(page), job.request.encoding))
 
     return load_examples(job, visits.store.path.parent, vector_at)

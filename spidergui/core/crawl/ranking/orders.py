@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spidergui.core.base import limits
 from spidergui.core.store.ranking import BASE_RANK, LinkScores
 from spidergui.core.store.schema import LARGE_SITE
-from spidergui.core.topic.prediction import promise_of
+from spidergui.core.topic.prediction import predicted_relevance
 
 _MOST_ROUNDS = 200
 
@@ -101,7 +101,7 @@ class BestFirst(CrawlOrder):
     """The URL with the highest predicted relevance goes first."""
 
     def score(self, scores: LinkScores, depth: int) -> float:
-        return promise_of(scores)
+        return predicted_relevance(scores)
 
 
 class Backlinks(CrawlOrder):

@@ -20,8 +20,8 @@ from spidergui.core.store.ranking import (
 )
 from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits, links_from
-from spidergui.core.topic.observation import Observation
-from spidergui.core.topic.prediction import promise_of
+from spidergui.core.topic.observation import PageFeatures
+from spidergui.core.topic.prediction import predicted_relevance
 
 _ALWAYS_ON_TIME_UP_TO = 1000  # Known URLs. Past this, PageRank is put off while it would take too much of the time.
 _MOST_OF_THE_TIME = 0.2
@@ -64,7 +64,7 @@ class Ranking:
         if self._pagerank:
             self._pagerank.ranked_up_to = ranked_up_to
 
-    def page_read(self, page: Visit, requested: Visit, seen: Observation | None, ids: dict[str, int]) -> None:
+    def page_read(self, page: Visit, requested: Visit, seen: PageFeatures | None, ids: dict[str, int]) -> None:
         """Pass on a page's weight. It has the scores of the URL that was asked for, before any redirect."""
         if not self._is_needed:
             return
@@ -135,7 +135,7 @@ class Ranking:
         number: int,
         links: tuple[list[int], list[int]],
         skipped: set[int],
-        seen: Observation | None,
+        seen: PageFeatures | None,
         score_table: ScoreTable,
     ) -> None:
         targets, endorsed = (list(map(score_table.__getitem__, ids)) for ids in links)
@@ -158,7 +158,7 @@ class Ranking:
         for visit in open_visits:
             scores = score_table[visit.id]
             priority = visit.priority if visit.priority <= DETAILS_FIRST else -self._blend.score(scores, visit.depth)
-            promise = round(promise_of(scores), 4) if self._focus else None
+            promise = round(predicted_relevance(scores), 4) if self._focus else None
             if (priority, promise) != (visit.priority, visit.promise):
                 visit.priority, visit.promise = priority, promise
                 changed.append(visit)

@@ -16,8 +16,8 @@ from PySide6.QtWebEngineCore import (
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QApplication
 
-from spidergui.core.base.files import RESOURCES
-from spidergui.core.base.processes import Ended, Parent, leave
+from spidergui import RESOURCES
+from spidergui.core.base.processes import Ended, Parent, exit_now
 from spidergui.core.fetch.browser.renderers import CallScript, ClosePage, Crashed, Navigated, OpenPage, ScriptResult
 
 _SIZE = (1280, 1600)
@@ -42,7 +42,7 @@ def serve(parent: Parent) -> None:
     application = QApplication(["spidergui"])
     application.setQuitOnLastWindowClosed(False)
     tab = _Tab(parent.send)
-    parent.listen(lambda message: leave() if isinstance(message, Ended) else tab.received.emit([message]))
+    parent.listen(lambda message: exit_now() if isinstance(message, Ended) else tab.received.emit([message]))
     parent.send(ScriptResult(""))
     application.exec()
 

@@ -2,7 +2,7 @@
 
 import os
 
-from spidergui.core.base.processes import Parent, leave
+from spidergui.core.base.processes import Parent, exit_now
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser import requirements
 from spidergui.core.fetch.browser.renderers import RendererUnavailable, StartRenderer
@@ -20,7 +20,7 @@ def main() -> None:
     parent = Parent()
     start = parent.receive()
     if not isinstance(start, StartRenderer):
-        leave()
+        exit_now()
     for stream in (1, 2):  # Chromium has much to say about graphics cards and about our certificate.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     os.environ[requirements.FLAGS] = f"{os.environ.get(requirements.FLAGS, '')} {_FLAGS.format(port=start.proxy_port)}"
@@ -33,10 +33,10 @@ def main() -> None:
         parent.send(
             RendererUnavailable(tr("QtWebEngine needs a system library that is missing: {error}.", error=error))
         )
-        leave()
+        exit_now()
     if obstacle := requirements.obstacle():
         parent.send(RendererUnavailable(obstacle))
-        leave()
+        exit_now()
     serve(parent)
 
 

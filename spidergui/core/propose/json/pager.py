@@ -14,7 +14,7 @@ from spidergui.core.propose.json.records import RecordList, Steps, entries, path
 from spidergui.core.propose.proposal import Entry
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
-from spidergui.core.read.json_text import spelled
+from spidergui.core.read.json_text import json_as_text
 
 _KEYS_SEEN = 200
 _ABOUT_PAGES = re.compile(r"meta\w*|pag\w+|links|cursors?|info")
@@ -269,7 +269,7 @@ def _usual_parameter(fact: Fact) -> str:
 
 
 def _guessed(rule: Entry, param: str, fact: Fact) -> JsonPager:
-    param = spelled(param)
+    param = json_as_text(param)
     warning = tr(
         'The request has no parameter for the page, so "{param}" is inferred from the reply. '
         "If the run stops because page 2 repeats page 1, the site calls it something else.",

@@ -28,7 +28,7 @@ from spidergui.core.propose.proposal import Entry, Proposal, not_learned, try_ou
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Fragment, JsonValue
 from spidergui.core.read.json_matches import find_values, json_in
-from spidergui.core.read.json_text import spelled
+from spidergui.core.read.json_text import json_as_text
 
 _LISTS_TRIED = 8
 
@@ -180,4 +180,6 @@ def _places_of(typed: str, top: Any) -> Iterator[tuple[Steps, Any]]:
 def _reads_as(value: Any, wanted: str) -> bool:
     if type(value) is float and "." in wanted:  # 9.50 is written so, and read as 9.5.
         return repr(value).rstrip("0") == wanted.rstrip("0")
-    return folded(value if isinstance(value, str) else str(value) if type(value) is int else spelled(value)) == wanted
+    return (
+        folded(value if isinstance(value, str) else str(value) if type(value) is int else json_as_text(value)) == wanted
+    )

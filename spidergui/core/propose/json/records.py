@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from spidergui.core.propose.lists import spread
 from spidergui.core.propose.naming import unused
 from spidergui.core.propose.proposal import Entry
-from spidergui.core.read.json_text import JsonText, spelled
+from spidergui.core.read.json_text import JsonText, json_as_text
 
 EACH = None  # The step into every entry of an array.
 Step = str | int | None
@@ -221,7 +221,7 @@ class JsonColumn(NamedTuple):
             words.insert(0, headers[first] if first < len(headers) else f"column_{first + 1}")
         short = [word for word in words if word not in _WRAPPERS] or words[-1:]
         names = ["_".join(word.strip("@$_ ") for word in one)[-40:].strip("_") or "value" for one in (short, words)]
-        return unused(spelled(next((name for name in names if name not in taken), names[0])), taken)
+        return unused(json_as_text(next((name for name in names if name not in taken), names[0])), taken)
 
 
 def column_at(steps: Steps, value: Any, *, is_row: bool) -> JsonColumn:

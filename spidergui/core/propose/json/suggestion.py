@@ -18,7 +18,7 @@ from spidergui.core.propose.selectors import containing, quoted
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element
 from spidergui.core.read.json_matches import json_in
-from spidergui.core.read.json_text import spelled
+from spidergui.core.read.json_text import json_as_text
 
 _MOST_LISTS = 5
 _MOST_COLUMNS = 60
@@ -171,7 +171,7 @@ def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterat
             by_type.setdefault(kind, []).append(thing)
     for kind, alike in islice(by_type.items(), 10):
         marks = (f'"{kind}"', *(f'"{key}"' for key in islice(alike[0], 12)))
-        selectors = (f"{_LINKED_DATA}{containing(spelled(mark))}" for mark in marks)
+        selectors = (f"{_LINKED_DATA}{containing(json_as_text(mark))}" for mark in marks)
         if not (selector := _first_for(node, selectors, document)):
             continue
         frame: dict[str, Entry] = {_SCRIPT: {"css": selector}}

@@ -22,7 +22,7 @@ from PySide6.QtWebEngineCore import (
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QFrame
 
-from spidergui.core.base.files import RESOURCES
+from spidergui import RESOURCES
 from spidergui.core.base.page import Page
 from spidergui.core.base.translation import tr
 from spidergui.core.preview.drawing import Drawing, Extents

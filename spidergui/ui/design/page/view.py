@@ -133,21 +133,21 @@ class PageView(QWidget):
         view = self.outline if self.shows_outline else self._is_drawn and self.browser
         self._stack.setCurrentWidget(view if view and has_sample else self._blank)
         if not has_sample or self._wants_outline:
-            self.banner.tell("")
+            self.banner.show_message("")
         elif self._engine_fault:
-            self.banner.tell(
+            self.banner.show_message(
                 tr("Pages cannot be drawn, so this is an outline. {engine_fault}", engine_fault=self._engine_fault)
             )
         elif self._page_fault:
-            self.banner.tell(
+            self.banner.show_message(
                 tr("{page_fault} This is its outline.", page_fault=self._page_fault), tr("Draw again"), self._draw_again
             )
         elif self._lacks_resources:
-            self.banner.tell(
+            self.banner.show_message(
                 tr("This is a saved page, so nothing was fetched for it."), tr("Load images and styles"), self._allow
             )
         else:
-            self.banner.tell("")
+            self.banner.show_message("")
         if has_sample and self.isVisible() and not is_filled:
             self._filling.request()
 
