@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from spidergui.cli import commands
+from spidergui.cli.loader import COMMANDS, load_command
 from tests.support.project import TITLE
 from tests.support.site import links, page, redirect, robots
 
@@ -156,3 +157,30 @@ def test_a_terminal_gets_a_progress_bar_and_standard_output_stays_empty(site, pr
 
     assert (done.returncode, done.stdout) == (0, b"")
     assert re.search(r"100%\|.*\| 1 done", shown.decode())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_list_of_commands_has_the_first_sentence_of_each_ones_help(name):
+    command, listed = load_command(name), commands.commands[name]
+
+    assert (command.name, command.hidden) == (name, listed.hidden)
+    assert command.get_short_help_str(200) == listed.get_short_help_str(200)
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["--help"], {"peewee", "requests", "spidergui.cli.crawl"}),
+        (["status", "job.toml"], {"requests", "tqdm"}),
+        (["run", "--help"], {"requests", "selectolax"}),
+    ],
+)
+def test_a_command_loads_no_library_that_it_does_not_use(project, words, unwanted):
+    project.write("http://a.test/")
+    words = [project.path if word == "job.toml" else word for word in words]
+    script = "import atexit, sys; from spidergui.cli import main; atexit.register(lambda: print(*sys.modules)); main()"
+
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True)
+
+    assert "click" in done.stdout.split()
+    assert not unwanted & set(done.stdout.split())

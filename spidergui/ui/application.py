@@ -6,33 +6,25 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
 from spidergui.core.base.errors import SpiderError, UsageError, unexpected
 from spidergui.core.base.translation import tr
 
-_FIRST_PAUSE_SECONDS, _PAUSE_SECONDS = 0.3, 0.04
-_MODULES = (
-    *("core.store.locks", "core.store.schema", "core.report.summary", "core.fetch.samples", "core.preview.survey"),
-    *("core.preview.session", "core.propose.picking", "ui.design.proposals", "ui.design.tab"),
-    *("ui.controllers.run_snapshot", "ui.run.tab", "ui.data.tab"),
-)
 
-
-async def warm_up() -> None:
-    """On the window's own thread, since two threads that import one package can fail."""
-    await asyncio.sleep(_FIRST_PAUSE_SECONDS)
-    for name in _MODULES:
-        await asyncio.sleep(_PAUSE_SECONDS)
-        import_module(f"spidergui.{name}")
-    gc.freeze()  # Or each full collection would go through all the modules, and hold up the window.
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
 def open_window(job_path: Path | None = None, *, example: str = "") -> None:
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    """Show the window, with a job or an example open, and return once it has closed.
+
+    Qt is imported here so that a missing library is a clear error, and the window only once its language is set.
+    """
+    if not has_display():
         raise UsageError(
             tr("The window needs a display, and there is none. The commands work without: spidergui --help")
         )
@@ -46,10 +38,10 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     import qasync
     from PySide6.QtCore import QSettings
 
-    from spidergui.ui.language import settle_language, translate_qt
+    from spidergui.ui.language import apply_language, translate_qt
 
     settings = QSettings("SpiderGUI", "SpiderGUI")
-    settle_language(settings)
+    apply_language(settings)
 
     from spidergui.ui.design.page.engine import prepare_for_drawing
     from spidergui.ui.preferences import Preferences
@@ -65,13 +57,15 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow it.
 
     async def run() -> None:
-        window, closed = Window(Preferences(settings)), asyncio.Event()
-        sys.excepthook = partial(_report, partial(dialogs.tell, window))
+        window = Window(Preferences(settings))
+        closed = asyncio.Event()
+        sys.excepthook = partial(_report, partial(dialogs.show_message, window))
         window.closed.connect(closed.set)
+        # Or each full collection would go through all the modules, and hold up the window.
+        window.workspace_made.connect(gc.freeze)
         window.show()
         gc.freeze()
         gc.enable()
-        window.tasks.start(warm_up())
         if example:
             window.menus.examples[example].trigger()
         elif job_path:
@@ -83,8 +77,9 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
 
 
 def _report(
-    tell: "partial[None]", kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    show_error: Callable[[str], None], kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
     if not isinstance(error, SpiderError):
         traceback.print_exception(kind, error, trace)  # For whoever started it from a terminal to report.
-    tell(str(error if isinstance(error, SpiderError) else unexpected(error)))
+        error = unexpected(error)
+    show_error(str(error))

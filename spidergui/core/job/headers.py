@@ -11,6 +11,7 @@ _LONGER_THAN_A_SETTING = 16
 
 
 def goes_to_every_site(name: str) -> bool:
+    """Tell whether a header is also sent to other sites than the job's own."""
     return name.lower() == "user-agent" or name.lower().split("-")[0] == "accept"
 
 
@@ -41,8 +42,7 @@ def content_headers(job: Job) -> dict[str, str]:
 
 def changed_warning(earlier: Job, job: Job) -> str:
     """Return a warning if a run goes on as another client, or with a login added or removed."""
-    before, now = _identity(earlier), _identity(job)
-    names = sorted(name for name in before | now if before.get(name) != now.get(name))
+    names = changed_names(_identity(earlier), _identity(job))
     if not names:
         return ""
     return tr(
@@ -52,7 +52,13 @@ def changed_warning(earlier: Job, job: Job) -> str:
     )
 
 
+def changed_names(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    """Return the names of the headers that were added, removed or changed."""
+    return sorted(name for name in before | now if before.get(name) != now.get(name))
+
+
 def _identity(job: Job) -> dict[str, str]:
+    """Return who a job says it is: the values of the client's headers, and only the names of the others."""
     headers = {
         name.title(): str(value) if name.lower() in _OF_THE_CLIENT else "" for name, value in job.request.headers
     }
@@ -60,10 +66,10 @@ def _identity(job: Job) -> dict[str, str]:
 
 
 def _settings_among(cookies: str) -> str:
-    pairs = (pair.strip().partition("=")[::2] for pair in cookies.split(";"))
-    return "; ".join(
-        f"{name}={value}"
-        for name, value in sorted(pairs)
-        if name
-        and not (detection.is_secret_header(name, value) or detection.looks_random(value, _LONGER_THAN_A_SETTING))
-    )
+    """Return the cookies that hold a choice, such as a currency, and not a session."""
+    pairs = sorted(cookie.strip().partition("=") for cookie in cookies.split(";"))
+    return "; ".join(f"{name}={value}" for name, _, value in pairs if name and not _is_credential(name, value))
+
+
+def _is_credential(name: str, value: str) -> bool:
+    return detection.is_secret_header(name, value) or detection.looks_random(value, _LONGER_THAN_A_SETTING)

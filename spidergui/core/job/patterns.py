@@ -1,6 +1,7 @@
-"""Users' regular expressions, CSS selectors and JSON paths, checked before they meet a page."""
+"""Checking users' regular expressions, CSS selectors and JSON paths, and building patterns from plain text."""
 
 import re
+from collections import Counter
 from typing import Any
 
 import regex
@@ -22,6 +23,7 @@ _TOKEN = re.compile(
 _VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z0-9]*x")
 _VERBOSE_COMMENT = re.compile(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?\#[^)]*\))|\#[^\n]*", re.DOTALL)
 _CAPTURING = re.compile(r"\((?![?*])|\(\?P?<(?![=!])")
+_NAMED_GROUP = re.compile(r"\(\?P?<(?P<name>\w+)>")
 _CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
 
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -34,9 +36,10 @@ _EDGE_TO_EDGE = r"(?<![^>\n])[^\S\n]*([^<>\s][^<>\n]*)"
 
 
 def compile_pattern(source: str, key: Key) -> regex.Pattern[str]:
+    """Return a user's regular expression compiled, or raise JobError with what is wrong in it."""
     if not source:
         raise JobError(key, tr("the pattern is empty."))
-    _check_length(source, key)
+    check_length(source, key)
     # Compiling cannot be interrupted, and writes repeats out in full, so the size is worked out first.
     if _VERBOSE_FLAG.search(source):
         _scan(_VERBOSE_COMMENT.sub(lambda match: match[1] or "", source), key)
@@ -119,6 +122,17 @@ def group_spans(pattern: str) -> list[tuple[int, int]]:
     return list(ends.items())
 
 
+def without_group_names(pattern: str) -> str:
+    """Return a pattern with its groups unnamed. A name that several groups share joins them, and so stays."""
+    openings = [_NAMED_GROUP.match(pattern, start) for start, _ in group_spans(pattern)]
+    named = [opening for opening in openings if opening]
+    uses = Counter(opening["name"] for opening in named)
+    for opening in reversed(named):
+        if uses[opening["name"]] == 1:
+            pattern = pattern[: opening.start() + 1] + pattern[opening.end() :]
+    return pattern
+
+
 def compile_selector(source: str, key: Key) -> str:
     """Return a selector for lexbor, which lacks `:scope`: the parent's element is marked with an attribute."""
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
@@ -126,7 +140,7 @@ def compile_selector(source: str, key: Key) -> str:
     selector = source.strip()
     if not selector:
         raise JobError(key, tr("the CSS selector is empty."))
-    _check_length(selector, key)
+    check_length(selector, key)
     if selector.count("(") > limits.PATTERN_NESTING:
         raise JobError(
             key, tr("the selector has more than the limit of {limit} brackets.", limit=limits.PATTERN_NESTING)
@@ -144,29 +158,27 @@ def compile_selector(source: str, key: Key) -> str:
 def _selector_advice(selector: str) -> str:
     if ":contains" in selector:
         return tr(' To choose by text, write :lexbor-contains("text").')
+    if selector.startswith(("/", "./", "(/")):
+        return tr(" It looks like XPath. Find by XPath instead, which in the job file is the key xpath.")
     if "::" in selector:
         return tr(" Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own.")
-    if selector.startswith("/"):
-        return tr(" It looks like XPath. In the browser, choose “Copy selector” instead.")
     return tr(" Some examples: h1, li.book, #price, a[rel=next].")
 
 
 def compile_path(source: str, key: Key) -> Any:
+    """Return a user's JMESPath compiled, or raise JobError with what is wrong in it."""
     import jmespath
     from jmespath.exceptions import JMESPathError
 
     if not source.strip():
         raise JobError(key, tr("the JSON path is empty."))
-    _check_length(source, key)
+    check_length(source, key)
     try:
         path = jmespath.compile(source)
         _check_functions(path.parsed, key)
     except (JMESPathError, RecursionError) as error:
-        place = (
-            tr(" at character {position}", position=at + 1)
-            if (at := getattr(error, "lex_position", None)) is not None
-            else ""
-        )
+        offset = getattr(error, "lex_position", None)
+        place = "" if offset is None else tr(" at character {position}", position=offset + 1)
         raise JobError(
             key, tr("the JSON path is wrong{place}.{advice}", place=place, advice=_path_advice(source.strip()))
         ) from None
@@ -174,7 +186,7 @@ def compile_path(source: str, key: Key) -> Any:
 
 
 def _check_functions(node: Any, key: Key) -> None:
-    """jmespath would say so only once a page gets that far."""
+    """Refuse an unknown or wrongly called function. jmespath would do so only once a page gets that far."""
     from jmespath.functions import Functions
 
     if not isinstance(node, dict):
@@ -208,7 +220,7 @@ def _path_advice(source: str) -> str:
     return tr(" Some examples: name, data.items, offers[0].price.")
 
 
-def _check_length(source: str, key: Key) -> None:
+def check_length(source: str, key: Key) -> None:
     if len(source) > limits.PATTERN_LENGTH:
         raise JobError(
             key, tr("the pattern is longer than the limit of {limit:,} characters.", limit=limits.PATTERN_LENGTH)
@@ -221,7 +233,10 @@ def literal(text: str) -> str:
 
 
 def pattern_between(before: str, after: str) -> str:
-    """A run of white space matches any run, and an empty side means the nearest tag or line edge."""
+    """Return a pattern for what stands between two texts.
+
+    A run of white space matches any run, and an empty side means the nearest tag or line edge.
+    """
     left, right = (_SPACE.join(map(literal, re.split(r"\s+", side))) for side in (before, after))
     return left + _middle(before, after) + right
 

@@ -1,25 +1,26 @@
-"""The fragments that rules find: a span of source, an element, an attribute, a JSON value, or a derived text."""
+"""The fragments that rules find: a span of source, an element, an attribute, a text node, a JSON or derived value."""
 
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from spidergui.core.base import limits
 from spidergui.core.base.lazy import lazy
 from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
 from spidergui.core.read import markup
-from spidergui.core.read.json_text import JsonText, spelled
+from spidergui.core.read.json_text import JsonText, json_as_text
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.styles import Styles, lineage
-from spidergui.core.read.visible_text import TextRun, join_runs, shown_text
+from spidergui.core.read.tables import Tables, elements_from
+from spidergui.core.read.visible_text import TextRun, hidden_content, join_runs, shown_text
 
-_SPAN = re.compile(r"\s*\+?0*(\d{1,6})")
-_TO_THE_END = 10**6
+if TYPE_CHECKING:
+    from spidergui.core.read.xpath import Mirror
 
 Span = tuple[int, int]
 
@@ -29,55 +30,11 @@ _TAG_REACH = 4000
 _START_TAG = re.compile(r"<[a-zA-Z]")
 # Markup that may hide text, or has tags between digits. The text of any other is known without its tree.
 _NEEDS_TREE = re.compile(
-    r"""\shidden[\s=>/] | display\s*+:\s*+none | visibility\s*+: | <sup\b
+    r"""\shidden[\s=>/] | display\s*+:\s*+none | visibility\s*+: | <(?:sup|dialog|title|desc)\b | \spopover\b
+      | (?:[\ue000-\uf8ff] | &\#x[ef][0-9a-f]{3}; | &\#[56][0-9]{4};)\s*+</
       | [0-9€][.,$]?(?:\s|&nbsp;|&\#160;)*+(?:<[^<>]*+>(?:\s|&nbsp;|&\#160;)*+)++€?[0-9]""",
     re.VERBOSE | re.IGNORECASE,
 )
-
-
-class Tables:
-    """The layout of each group of rows in one tree, worked out when first asked for."""
-
-    def __init__(self) -> None:
-        self._cells: dict[int, list[LexborNode | None]] = {}
-
-    def cell(self, row: LexborNode, number: int) -> LexborNode | None:
-        if row.mem_id not in self._cells:
-            self._lay_out(row)
-        cells = self._cells[row.mem_id]
-        return cells[number - 1] if number <= len(cells) else None
-
-    def _lay_out(self, any_row: LexborNode) -> None:
-        first = any_row
-        while first.prev is not None:
-            first = first.prev
-        hanging: dict[int, tuple[LexborNode, int]] = {}  # By column: a cell from above, and its last row.
-        for index, row in enumerate(_elements_from(first)):
-            hanging = {column: entry for column, entry in hanging.items() if entry[1] >= index}
-            column = 0
-            for cell in _elements_from(row.first_child):
-                if cell.tag not in ("td", "th"):
-                    continue
-                while column in hanging:
-                    column += 1
-                last_row = index + (_span(cell, "rowspan") or _TO_THE_END) - 1
-                end = min(column + (_span(cell, "colspan") or 1), limits.TABLE_COLUMNS)
-                hanging |= dict.fromkeys(range(column, end), (cell, last_row))
-                column = end
-            width = max(hanging, default=-1) + 1
-            self._cells[row.mem_id] = [hanging[column][0] if column in hanging else None for column in range(width)]
-
-
-def _elements_from(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None:
-        if node.is_element_node:
-            yield node
-        node = node.next
-
-
-def _span(cell: LexborNode, name: str) -> int:
-    written = _SPAN.match(cell.attrs.get(name) or "")
-    return int(written[1]) if written else 1
 
 
 class Source:
@@ -101,6 +58,7 @@ class Source:
         self.outer = outer  # What it was made from, and has its style sheets from.
         self.ends: dict[int, int] = {}
         self.tables = Tables()
+        self.mirror: Mirror | None = None  # Once an XPath has run on it.
         self._last_around: tuple[int, LexborNode | None] = -1, None
 
     @lazy
@@ -125,6 +83,7 @@ class Source:
 
     @property
     def with_locations(self) -> "Source":
+        """The same source, with elements that know where they stand."""
         return self if self.located else self._located_copy
 
     @lazy
@@ -160,11 +119,14 @@ class Source:
         return sorted(start for start in self._elements_by_start if start is not None)
 
     def in_page(self, start: int, end: int) -> Span | None:
+        """Return where a range of this source stands in the page, if it does."""
         return None if self.offset is None else (self.offset + start, self.offset + end)
 
 
 @dataclass(slots=True)
 class TextSpan:
+    """A range of a source's text, as a regex finds it."""
+
     source: Source
     start: int
     end: int
@@ -175,9 +137,7 @@ class TextSpan:
 
     def text(self) -> str:
         raw = self.html()
-        if ("&" in raw or "<" in raw) and (
-            self.source.offset is None or self._is_inside_tag(raw) or _QUERY.fullmatch(raw)
-        ):
+        if ("&" in raw or "<" in raw) and self._is_like_an_attribute(raw):
             return " ".join(self.address().split())
         if "<" not in raw or not (_NEEDS_TREE.search(raw) or self.source.styles.rules_may_hide_in(raw)):
             return markup.visible_text(raw)
@@ -189,7 +149,10 @@ class TextSpan:
         if tag and source.element_at(tag.start()) is None:  # It is markup in a comment or a script.
             source = Source(raw, located=True, is_partial=True, outer=source)
             text_span = TextSpan(source, 0, len(raw), self.names_its_start)
-        return join_runs(list(text_span._runs(source)), source.styles)
+        if text := join_runs(list(text_span._runs(source)), source.styles):
+            return text
+        alone = Source(raw, located=False, outer=source)
+        return hidden_content(alone.root, alone.styles)
 
     def address(self) -> str:
         return self.html() if self.source.offset is None else markup.attribute_text(self.html())
@@ -200,13 +163,16 @@ class TextSpan:
     def text_span(self) -> "TextSpan":
         return self
 
-    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
-        source = self.source
-        if self.end - self.start < len(source.text):
-            source = self.cut_out(is_partial=True)
+    def select(self, selector: str, most: int | None = None) -> list["Element"]:
+        source = self.as_source()
         if most == 1 and not source.is_partial:
             return [] if (first := source.tree.css_first(selector)) is None else [Element(source, first)]
-        return _elements(source, source.tree.css(selector), selector)
+        return _elements(source, source.tree.css(selector), most)
+
+    def as_source(self) -> Source:
+        """Return a source whose tree has just this span in it."""
+        is_everything = self.end - self.start == len(self.source.text)
+        return self.source if is_everything else self.cut_out(is_partial=True)
 
     def table_row(self) -> "Element | None":
         """Find the row in the whole tree, since cells that span down from earlier rows shift its columns."""
@@ -217,9 +183,10 @@ class TextSpan:
         return cells[0].table_row() if cells else None
 
     def cut_out(self, *, is_partial: bool) -> Source:
-        """Return the stretch as a source of its own."""
-        raw, place = self.html(), self.place()
-        # A style rule may name elements outside the stretch, so its elements must be found again in the whole.
+        """Return the span as a source of its own."""
+        raw = self.html()
+        place = self.place()
+        # A style rule may name elements outside the span, so its elements must be found again in the whole.
         located = self.source.located or self.source.styles.rules_may_hide_in(raw)
         source = _CutSource(raw, located=located, offset=place and place[0], is_partial=is_partial, outer=self.source)
         source.start = self.start
@@ -233,7 +200,7 @@ class TextSpan:
         return TextSpan(source, self.start + shift, self.end + shift, self.names_its_start)
 
     def _runs(self, source: Source) -> Iterator[TextRun]:
-        """Yield the texts that are shown. An element that is open around the whole stretch hides nothing of it."""
+        """Yield the texts that are shown. An element that is open around the whole span hides nothing of it."""
         styles = source.styles
         states: dict[int, tuple[bool, bool]] = {}  # By element: whether it is displayed, and whether it is visible.
 
@@ -255,18 +222,26 @@ class TextSpan:
                 yield text, None if is_tag else source.root if node is None else node
 
     def _is_aimed_at(self, element: "Element") -> bool:
+        """Tell whether an element is open around the whole span, so that the rule means what is in it."""
         written = element.located()
         if written is None or written.end < self.end:
             return False
         return written.start < self.start or (written.start == self.start and self.names_its_start)
 
+    def _is_like_an_attribute(self, raw: str) -> bool:
+        """Tell whether the span is to be decoded as an attribute's value is, and not as markup."""
+        return self.source.offset is None or self._is_inside_tag(raw) or bool(_QUERY.fullmatch(raw))
+
     def _is_inside_tag(self, raw: str) -> bool:
-        text, reach = self.source.text, max(self.start - _TAG_REACH, 0)
+        text = self.source.text
+        reach = max(self.start - _TAG_REACH, 0)
         return ">" not in raw and text.rfind("<", reach, self.start) > text.rfind(">", reach, self.start)
 
 
 @dataclass(slots=True)
 class Element:
+    """An element of a source's tree."""
+
     source: Source
     node: LexborNode
 
@@ -284,10 +259,14 @@ class Element:
         return shown_text(self.node, self.source.styles)
 
     def address(self) -> str:
+        """Return where the element, or the first link or image in it, leads. Without one, its text is the address."""
         link = self.node.css_first("[href], [src], [onclick]")
         if link is None:
             return self.text()
         return link.attrs.get("href") or link.attrs.get("src") or link.attrs.get("onclick") or ""
+
+    def attribute(self, name: str) -> "Attribute | None":
+        return Attribute(self.source, self.node, name, self.node.attrs[name] or "") if name in self.node.attrs else None
 
     def place(self) -> Span | None:
         text_span = self.located()
@@ -301,46 +280,47 @@ class Element:
         source = _RebuiltSource(rebuilt, located=self.source.located, is_partial=True, outer=self.source)
         return TextSpan(source, 0, len(rebuilt))
 
-    def select(self, selector: str, most: float = math.inf) -> list["Element"]:
+    def select(self, selector: str, most: int | None = None) -> list["Element"]:
         if SCOPE_ATTRIBUTE not in selector:
             itself = self.node.mem_id
-            return _elements(self.source, [node for node in self.node.css(selector) if node.mem_id != itself], selector)
+            return _elements(self.source, (node for node in self.node.css(selector) if node.mem_id != itself), most)
         self.node.attrs[SCOPE_ATTRIBUTE] = ""
         try:
-            found = self.node.css(selector)
-            # Searching the whole parent for each of its children would take quadratic time.
-            siblings_left = math.inf if "~" in selector else selector.count("+")
-            sibling = self.node.next
-            while sibling is not None and siblings_left and len(found) < most:
-                if sibling.is_element_node:
-                    found += sibling.css(selector)
-                    siblings_left -= 1
-                sibling = sibling.next
-            return _elements(self.source, found, selector)
+            return _elements(self.source, self._matches_in_and_after(selector), most)
         finally:
             del self.node.attrs[SCOPE_ATTRIBUTE]
+
+    def _matches_in_and_after(self, selector: str) -> Iterator[LexborNode]:
+        """Yield the matches in the element, and then in the siblings that the selector's + and ~ can reach.
+
+        Searching the whole parent for each of its children would take quadratic time.
+        """
+        yield from self.node.css(selector)
+        reach = None if "~" in selector else selector.count("+")
+        for sibling in islice(elements_from(self.node.next), reach):
+            yield from sibling.css(selector)
 
     def table_row(self) -> "Element | None":
         row = self.node.parent if self.node.tag in ("td", "th") else self.node.css_first("tr")
         return None if row is None else Element(self.source, row)
 
     def located(self) -> TextSpan | None:
+        """Return the element as it is written in the source, if the source is located and has it."""
         start = _start_of(self.node)
         if start is None or start not in self.source.ends:
             return None
         end = self.source.ends[start]
         # The parser may have ended the element sooner than its tags suggest, as a <div> ends a <p>.
         if self.node.tag == "p":
-            following = self.node.next
-            while following is not None and not following.is_element_node:
-                following = following.next
-            if following is not None and start < (bound := _start_of(following) or 0) < end:
+            following = next(elements_from(self.node.next), None)
+            bound = _start_of(following) if following else None
+            if bound is not None and start < bound < end:
                 end = bound
         return TextSpan(self.source, start, end)
 
 
 class _CutSource(Source):
-    """A stretch of the outer source, parsed by itself."""
+    """A span of the outer source, parsed by itself."""
 
     start = 0  # In the outer source.
 
@@ -352,10 +332,11 @@ class _RebuiltSource(Source):
         return None
 
 
-@dataclass(slots=True)
-class Attribute:
-    element: Element
-    name: str
+class _Decoded:
+    """A text that the parser has decoded, and that so differs from the source. Rules in it read it as HTML."""
+
+    __slots__ = ()
+    source: Source
     value: str
 
     def html(self) -> str:
@@ -366,6 +347,30 @@ class Attribute:
 
     def address(self) -> str:
         return self.value
+
+    def text_span(self) -> TextSpan:
+        source = Source(self.value, located=self.source.located, offset=None, is_partial=True)
+        return TextSpan(source, 0, len(self.value))
+
+    def select(self, selector: str, most: int | None = None) -> list[Element]:
+        return self.text_span().select(selector, most)
+
+    def table_row(self) -> Element | None:
+        return self.text_span().table_row()
+
+
+@dataclass(slots=True)
+class Attribute(_Decoded):
+    """The value of one of an element's attributes."""
+
+    source: Source
+    node: LexborNode
+    name: str
+    value: str
+
+    @property
+    def element(self) -> Element:
+        return Element(self.source, self.node)
 
     def place(self) -> Span | None:
         whole = self.element.place()
@@ -379,15 +384,35 @@ class Attribute:
         start, end = written.span(written.lastindex or 0)
         return whole[0] + start, whole[0] + end
 
-    def text_span(self) -> TextSpan:
-        source = Source(self.value, located=self.element.source.located, offset=None, is_partial=True)
-        return TextSpan(source, 0, len(self.value))
 
-    def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.text_span().select(selector)
+@dataclass(slots=True)
+class TextNode(_Decoded):
+    """A text between two tags, or a comment."""
 
-    def table_row(self) -> Element | None:
-        return self.text_span().table_row()
+    source: Source
+    node: LexborNode
+    value: str
+
+    def place(self) -> Span | None:
+        parent = Element(self.source, self.node.parent).located() if self.node.parent else None
+        before, after = self._neighbour(lambda node: node.prev), self._neighbour(lambda node: node.next)
+        text = self.source.text
+        start, end = (text.find(">", parent.start) + 1, parent.end) if parent else (0, len(text))
+        start = before.end if before else start
+        end = after.start if after else end
+        if not self.source.located or start > end:
+            return parent.place() if parent else None
+        # With an entity in it, the text is not found as it is, and all between its neighbours stands for it.
+        if (found := text.find(self.value.strip(), start, end)) >= 0:
+            start, end = found, found + len(self.value.strip())
+        return self.source.in_page(start, end)
+
+    def _neighbour(self, step: Callable[[LexborNode], LexborNode | None]) -> TextSpan | None:
+        """Return the nearest element beside the text, in one direction, as it is written."""
+        node = step(self.node)
+        while node is not None and not node.is_element_node:
+            node = step(node)
+        return None if node is None else Element(self.source, node).located()
 
 
 @dataclass(slots=True)
@@ -398,6 +423,7 @@ class Derived:
     html: Callable[[], str]
     parts: tuple["Fragment", ...]
     source: Source | None = None  # That of the parts.
+    number: int | float | None = None  # If it was computed as one.
 
     def text(self) -> str:
         return self.value
@@ -412,8 +438,8 @@ class Derived:
         rebuilt = self.html()
         return TextSpan(_RebuiltSource(rebuilt, located=False, is_partial=True, outer=self.source), 0, len(rebuilt))
 
-    def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.text_span().select(selector)
+    def select(self, selector: str, most: int | None = None) -> list[Element]:
+        return self.text_span().select(selector, most)
 
     def table_row(self) -> Element | None:
         return None
@@ -421,6 +447,8 @@ class Derived:
 
 @dataclass(slots=True)
 class JsonValue:
+    """A value in a JSON text."""
+
     source: JsonText
     value: Any
     located: bool
@@ -432,37 +460,52 @@ class JsonValue:
         return self.value if is_number else None
 
     def html(self) -> str:
-        return spelled(self.value)
+        return json_as_text(self.value)
 
     text = address = html
 
     def place(self) -> Span | None:
         offset = self.source.offset
-        span = None if offset is None else self.locate()
-        return None if offset is None or span is None else (offset + span[0], offset + span[1])
+        if offset is None or (span := self.locate()) is None:
+            return None
+        return offset + span[0], offset + span[1]
 
     def text_span(self) -> TextSpan:
-        """A text in JSON is often HTML, which rules in it then read as they would a page."""
+        """Return the value as a source of its own.
+
+        A text in JSON is often HTML, which rules in it then read as they would a page.
+        """
         text = self.html()
         return TextSpan(_RebuiltSource(text, located=self.located, is_partial=True), 0, len(text))
 
-    def select(self, selector: str, most: float = math.inf) -> list[Element]:
-        return self.text_span().select(selector)
+    def select(self, selector: str, most: int | None = None) -> list[Element]:
+        return self.text_span().select(selector, most)
 
     def table_row(self) -> Element | None:
         return self.text_span().table_row()
 
 
-Fragment = TextSpan | Element | Attribute | Derived | JsonValue
+# Each has the same methods:
+#   text(), html(), address()   what a cell, a cell that keeps HTML, and a link get of it
+#   place()                     where it stands in the page, if that is known
+#   text_span()                 what a regex in it searches
+#   select(selector, most)      the elements in it that match: all, or the first `most`
+#   table_row()                 the row that a cell rule in it counts in
+Fragment = TextSpan | Element | Attribute | TextNode | Derived | JsonValue
 
 
-def _elements(source: Source, nodes: list[LexborNode], selector: str) -> list[Element]:
-    if "," in selector:  # lexbor repeats a node that matches two parts of the list.
-        nodes = list({node.mem_id: node for node in nodes}.values())
-    return [Element(source, node) for node in nodes]
+def _elements(source: Source, nodes: Iterable[LexborNode], most: int | None) -> list[Element]:
+    """Return the first `most` nodes, each once. lexbor repeats a node that matches two parts of a list."""
+    found: dict[int, Element] = {}
+    for node in nodes:
+        found[node.mem_id] = Element(source, node)
+        if len(found) == most:
+            break
+    return list(found.values())
 
 
 def _start_of(node: LexborNode) -> int | None:
+    """Return the offset that is stamped on an element."""
     stamp = node.attrs.get(STAMP)
     if stamp is None and (first := node.first_child) is not None and first.is_comment_node:
         name, _, stamp = (first.comment_content or "").partition("=")

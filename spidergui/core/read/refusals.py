@@ -11,10 +11,10 @@ from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
-from spidergui.core.job.rules import Rule, on_page
+from spidergui.core.job.rules import Follow, Rule, on_page
 from spidergui.core.read import markup
 from spidergui.core.read.document import Document
-from spidergui.core.read.json_text import spelled
+from spidergui.core.read.json_text import json_as_text
 from spidergui.core.read.matches import Match
 
 _LARGEST_NOTICE = 300_000
@@ -84,7 +84,7 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
     # A search may say that of its results.
     if has_list and notice[0].strip(" .!").lower() == "not found":
         return
-    specific = [rule for rule in on_page(rules) if rule.columns and _is_specific(rule)]
+    specific = [rule for rule in on_page(rules) if rule.columns and rule.is_site_specific]
     found = [rule for rule in specific if any(one.fragment.text() != notice[0] for one in matches.get(rule.name, ()))]
     if found and 2 * len(found) >= len(specific):
         return
@@ -100,7 +100,7 @@ def found_only_generic(document: Document, rules: Sequence[Rule], matches: Mappi
     """Tell whether the rules found only what an error page would have too, such as a heading."""
     if len(document.text) > _LARGEST_NOTICE or document.json or any(rule.repeats for rule in on_page(rules)):
         return False
-    if specific := [rule for rule in on_page(rules) if _is_specific(rule)]:
+    if specific := specific_rules(rules):
         return not any(matches.get(rule.name) for rule in specific)
     # That goes for every page of such a job, so only the barest are worth a closer look.
     return len(document.text) < _LARGEST_BARE_PAGE and document.text.count("<a ") <= BARE_LINKS
@@ -115,24 +115,20 @@ def _notice_in(html: str) -> re.Match[str] | None:
     return None
 
 
-def has_specific_rule(rules: Sequence[Rule]) -> bool:
-    return any(map(_is_specific, on_page(rules)))
-
-
-def _is_specific(rule: Rule) -> bool:
-    """Tell whether a rule describes this site's pages. A bare tag, such as h1, is on any page."""
-    return rule.follow != "next" and bool(rule.pattern or rule.path or {*rule.selector} & {*".#["})
+def specific_rules(rules: Sequence[Rule]) -> list[Rule]:
+    """Return the rules for a page's content that describe this site's pages, and not any page."""
+    return [rule for rule in on_page(rules) if rule.is_site_specific and rule.follow != Follow.NEXT]
 
 
 def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> None:
     """Raise PageError for an API's error, which must not pass for an empty list."""
     if document.json and _is_api_error(reply := document.json.value):
-        complaint = printable(shortened(spelled(reply), 200))
+        complaint = printable(shortened(json_as_text(reply), 200))
         reason = tr("The API answered with an error: {complaint}", complaint=complaint)
         raise PageError(Fault(Cause.API, reason, retry=True, host_wait=0 if _BUSY_API.search(complaint) else None))
     finding = [rule for rule in rules if rule.has_finder]
     # Among discovered pages there are all sorts.
-    needs_json = finding and all(rule.path and not rule.on_url for rule in finding) and not job.links.discover
+    needs_json = finding and all(rule.reads_json and not rule.on_url for rule in finding) and not job.links.discover
     if needs_json and document.json is None and document.text.strip():
         reason = tr("The rules read JSON, and this is none: {why_not_json}.", why_not_json=document.why_not_json)
         raise PageError(Fault(Cause.NOT_JSON, reason))
@@ -144,7 +140,7 @@ def errors_beside_rows(document: Document) -> str:
     errors = reply.get("errors") if isinstance(reply, dict) else None
     if not isinstance(errors, list):
         return ""
-    messages = (spelled(error["message"]) for error in errors if isinstance(error, dict) and "message" in error)
+    messages = (json_as_text(error["message"]) for error in errors if isinstance(error, dict) and "message" in error)
     if complaint := printable(shortened("; ".join(dict.fromkeys(messages)), 200)):
         return tr("The API reports errors next to its data, so some may be missing: {complaint}", complaint=complaint)
     return ""
@@ -175,7 +171,7 @@ def _fields(reply: object, keys: re.Pattern[str]) -> dict[str, str]:
     """Return the plain values under these keys, as text."""
     entries = reply.items() if isinstance(reply, dict) else ()
     plain = ((key, value) for key, value in entries if isinstance(value, str | int | float) and value != "")
-    return {key: spelled(value) for key, value in plain if keys.fullmatch(key)}
+    return {key: json_as_text(value) for key, value in plain if keys.fullmatch(key)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,7 +189,9 @@ def layout_of(document: Document) -> Layout:
         reply = document.json.value
         keys = list(reply)[:_MOST_KEYS] if isinstance(reply, dict) else []
         statuses = tuple(f"{key}: {value}" for key, value in unusual_statuses(reply).items())
-        return Layout(frozenset(keys), statuses, True, len(document.text) < _BARE_TEXT, spelled(reply)[:_BARE_TEXT])
+        return Layout(
+            frozenset(keys), statuses, True, len(document.text) < _BARE_TEXT, json_as_text(reply)[:_BARE_TEXT]
+        )
     elements, texts, links = Counter[str](), [], 0
     body = document.source.tree.body
     for _, node in zip(range(_MOST_NODES), body.traverse(include_text=True) if body else (), strict=False):

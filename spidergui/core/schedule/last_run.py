@@ -1,4 +1,4 @@
-"""What a store says of its latest run, for the schedule and for those who look after it."""
+"""Reads how a store's latest run ended, for the schedule and for its reports."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,11 +8,8 @@ from spidergui.core.report.receipt import read_receipt
 from spidergui.core.report.status import read_status
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
-from spidergui.core.store.runs import StopReason, last_event, owed_runs
+from spidergui.core.store.runs import StopReason, pending_exports
 
-# The last line in the log of a run that nobody asked to stop. It tells the next watcher not to wait.
-# That one may speak another language, so it is stored in English.
-WATCHER_ENDED = "The schedule is no longer watched. The run goes on as soon as it is again."
 _RESULTS = {
     StopReason.COMPLETED: tr("Finished"),
     StopReason.PAGE_LIMIT: tr("Finished at the page limit"),
@@ -28,13 +25,15 @@ _RESULTS = {
 
 @dataclass(frozen=True)
 class LastRun:
+    """The times, the outcome and the main figures of a store's latest run."""
+
     version: tuple[float, int]  # Differs for another run, and for this one once it has gone on.
     began: float
-    ended: float
-    seconds: float
+    ended: float  # When it was last worked on.
+    seconds: float  # Of work.
     reason: StopReason
     ended_with_watcher: bool = False
-    owes_export: bool = False  # It, or a run before it.
+    has_pending_export: bool = False  # It, or a run before it.
     rows: int = 0
     new: int = 0
     changed: int = 0
@@ -73,17 +72,21 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         run = runs.latest_run(store)
         if store is None or run is None:
             return None
-        event, ended, message = last_event(store, run)
-        version, owes_export = (run.started_at, event), bool(owed_runs(store))
+        version = run.started_at, run.revision
+        has_pending_export = bool(pending_exports(store))
         reason = StopReason(run.stop_reason or StopReason.KILLED)
-        if known and (known.version, known.reason, known.seconds) == (version, reason, run.seconds):
-            return replace(known, owes_export=owes_export)
+        if known and known.version == version:
+            return replace(known, has_pending_export=has_pending_export)
         status = read_status(store, running=False)
         receipt = read_receipt(store, run, runs.job_of(run), status)
     return LastRun(
-        *(version, run.started_at, ended, run.seconds, reason),
-        ended_with_watcher=message == WATCHER_ENDED,
-        owes_export=owes_export,
+        version=version,
+        began=run.started_at,
+        ended=run.updated_at,
+        seconds=run.seconds,
+        reason=reason,
+        ended_with_watcher=run.ended_with_watcher,
+        has_pending_export=has_pending_export,
         rows=status.counts["rows"],
         new=receipt.changes["new"],
         changed=receipt.changes["changed"],
@@ -95,10 +98,8 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
     )
 
 
-def event_in_words(message: str) -> str:
-    if message == WATCHER_ENDED:
-        return tr("The schedule is no longer watched. The run goes on as soon as it is again.")
-    return message
+def version_of(last: LastRun | None) -> tuple[float, int] | None:
+    return last.version if last else None
 
 
 def store_stamp(path: Path) -> object:

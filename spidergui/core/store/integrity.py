@@ -1,4 +1,7 @@
-"""Checking a store in a new process, which shares no cache, lock or open file with the one that met a fault."""
+"""Checks a store for damage in a new process.
+
+That process shares no cache, lock or open file with the one that met an error.
+"""
 
 import os
 import sqlite3
@@ -7,16 +10,19 @@ from enum import StrEnum
 from pathlib import Path
 from urllib.parse import quote
 
-from spidergui.core.base.processes import Child, Ended, Parent, die_with_parent, leave
+from spidergui.core.base.processes import Child, Ended, Parent, die_with_parent, exit_now
 
 
 class Integrity(StrEnum):
+    """The result of a check."""
+
     SOUND = "sound"
     DAMAGED = "damaged"
     UNKNOWN = "unknown"
 
 
 def check_integrity(path: Path) -> Integrity:
+    """Run SQLite's integrity check in a child process, and wait for its result."""
     try:
         child = Child(__name__)
     except OSError:
@@ -44,9 +50,9 @@ def main() -> None:
     die_with_parent()
     parent = Parent()
     if isinstance(path := parent.receive(), Path):
-        parent.listen(lambda _: leave())
+        parent.listen(lambda _: exit_now())
         parent.send(_check(path).value)
-    leave()
+    exit_now()
 
 
 if __name__ == "__main__":

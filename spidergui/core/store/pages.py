@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.base.page import Page, unpacked
+from spidergui.core.base.page import Page, decompress_page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
+from spidergui.core.store.position import RowPosition
 from spidergui.core.store.queries import RowSelection
-from spidergui.core.store.schema import PLACE, RowState
+from spidergui.core.store.schema import RowState
 from spidergui.core.store.visits import BODY
 
 
@@ -22,10 +23,14 @@ def load_page(store: Store, visit_id: int) -> Page | None:
         FROM page JOIN visit ON visit.id = page.visit WHERE page.visit = ?""",
         visit_id,
     ).fetchone()
-    return Page(Request(found[0], found[1], bool(found[2])), *found[3:]) if found else None
+    if found is None:
+        return None
+    url, request_body, is_download, *response = found
+    return Page(Request(url, request_body, bool(is_download)), *response)
 
 
 def count_stored(store: Store, run_id: int) -> int:
+    """Count a run's done pages that have not been freed."""
     statement = "SELECT count(*) FROM visit JOIN page ON page.visit = visit.id WHERE run = ? AND state = 'done'"
     count: int = store.value(statement, run_id)
     return count
@@ -53,23 +58,22 @@ class CellSource(NamedTuple):
 
 
 def origin_of_cell(path: Path, row_id: int, column: str) -> CellSource | None:
+    """Return the page that a cell came from. For a cell that no rule matched, that is the row's last page."""
     with reading(path) as store:
         run = runs.run_with_table(store)
-        statement = "SELECT state, place, pages, last_page FROM table_row WHERE id = ?"
+        statement = "SELECT state, page_place, place, pages, last_page FROM table_row WHERE id = ?"
         if store is None or run is None or (found := store.sql(statement, row_id).fetchone()) is None:
             return None
-        (state, place, pages, visit), job = found, runs.job_of(run)
+        state, page_place, place, pages, last_page = found
+        job = runs.job_of(run)
         rule = job.rule_of(column)
-        kind, row = TOP, 0
-        slot = list(job.page_rules).index(job.page_of(rule)) if rule else 0
-        if rule and state not in (RowState.CARRIED, RowState.BARE) and json.loads(pages)[slot]:
-            kind, visit, row = (
-                job.page_of(rule),
-                json.loads(pages)[slot],
-                PLACE.unpack_from(place, slot * PLACE.size)[1],
-            )
+        kind = job.page_of(rule) if rule else TOP
+        level = list(job.page_rules).index(kind)
+        is_matched = rule and state not in (RowState.STALE, RowState.BARE)
+        if is_matched and (visit := json.loads(pages)[level]):
+            row = RowPosition(page_place, place).row_index(level)
         else:
-            column = ""
+            kind, visit, row, column = TOP, last_page, 0, ""
         url = store.value("SELECT url FROM visit WHERE id = ?", visit)
         return CellSource(job, job.redactor.text(url or ""), _unpacked(load_page(store, visit)), kind, row, column)
 
@@ -85,6 +89,8 @@ def row_id_at(path: Path, number: int) -> int | None:
 
 
 class SpaceUsed(NamedTuple):
+    """A number of stored pages, and their size in bytes."""
+
     pages: int
     size: int
 
@@ -98,15 +104,10 @@ def space_taken(path: Path) -> tuple[SpaceUsed, SpaceUsed]:
     """Return what the stored pages of the latest rows take, and those of all other runs."""
     with reading(path) as store:
         run = runs.run_with_table(store)
-        found = (
-            store.sql(
-                """SELECT run = ?, count(*), sum(length(body))
-                FROM page JOIN visit ON visit.id = page.visit GROUP BY 1""",
-                run.id if run else 0,
-            )
-            if store
-            else []
+        statement = (
+            "SELECT run = ?, count(*), sum(length(body)) FROM page JOIN visit ON visit.id = page.visit GROUP BY 1"
         )
+        found = store.sql(statement, run.id if run else 0) if store else []
         spaces = {is_latest: SpaceUsed(pages, size) for is_latest, pages, size in found}
     return spaces.get(1, SpaceUsed(0, 0)), spaces.get(0, SpaceUsed(0, 0))
 
@@ -123,4 +124,4 @@ def free_pages(path: Path, *, keep_latest: bool) -> None:
 
 
 def _unpacked(page: Page | None) -> Page | None:
-    return unpacked(page) if page else None
+    return decompress_page(page) if page else None

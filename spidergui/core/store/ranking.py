@@ -1,4 +1,4 @@
-"""What the crawl orders and the topic have stored about each URL and page."""
+"""Stores the link scores of the crawl orders, and what a topic's classifier knows of each page."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any
 
-from spidergui.core.base.page import compress, decompress
+from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.notes import pack_json, unpack_json
 from spidergui.core.store.visits import COLUMNS, Visit
 
 BASE_RANK = 0.15
@@ -18,6 +19,8 @@ RELEVANT_FROM = 0.5
 
 @dataclass(slots=True)
 class LinkScores:
+    """The figures from which the crawl orders compute a URL's priority."""
+
     visit: int
     recency: float = 0
     backlinks: int = 0
@@ -33,12 +36,12 @@ class LinkScores:
 _NAMES = [field.name for field in fields(LinkScores)]
 _values = attrgetter(*_NAMES)
 _WITH_VISITS = f"""SELECT {COLUMNS}, {", ".join(_NAMES)}
-    FROM visit LEFT JOIN standing ON standing.visit = visit.id
+    FROM visit LEFT JOIN link_scores ON link_scores.visit = visit.id
     WHERE id IN (SELECT value FROM json_each(?)) AND state IN ('waiting', 'active', 'retry', 'skipped')"""
 
 
 class ScoreTable(dict[int, LinkScores]):
-    """Standings in memory. One that is not there is that of a URL about which nothing is known."""
+    """Link scores in memory, by visit. A URL about which nothing is known gets the default scores."""
 
     def __missing__(self, visit_id: int) -> LinkScores:
         scores = self[visit_id] = LinkScores(visit_id)
@@ -46,7 +49,10 @@ class ScoreTable(dict[int, LinkScores]):
 
 
 class ScoreCache(ScoreTable):
-    """Standings that begin at nothing, whatever is stored. They overflow into the store: there may be millions."""
+    """Link scores that start from the defaults, whatever is stored.
+
+    They overflow into the store, since there may be millions.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -62,7 +68,7 @@ class ScoreCache(ScoreTable):
         return visit_id in self or visit_id in self.saved
 
     def make_room(self) -> None:
-        """Call this only while no standing is in use."""
+        """Move the scores to the store if there are too many. Call this only while none is in use."""
         if len(self) > _MOST_IN_MEMORY:
             self.save()
 
@@ -73,63 +79,51 @@ class ScoreCache(ScoreTable):
 
 
 def load_scores(store: Store, visit_id: int) -> LinkScores:
-    found = store.sql(f"SELECT {', '.join(_NAMES)} FROM standing WHERE visit = ?", visit_id).fetchone()
+    found = store.sql(f"SELECT {', '.join(_NAMES)} FROM link_scores WHERE visit = ?", visit_id).fetchone()
     return LinkScores(*found) if found else LinkScores(visit_id)
 
 
 def load_unfetched(store: Store, visit_ids: Sequence[int]) -> tuple[list[Visit], ScoreTable]:
-    """Return those of the visits that are waiting, under way or skipped, and their standings."""
-    found, split = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall(), -len(_NAMES)
+    """Return those of the visits that are waiting, under way or skipped, and their scores."""
+    found = store.sql(_WITH_VISITS, json.dumps(visit_ids)).fetchall()
+    split = -len(_NAMES)  # A visit's columns, and then those of its scores.
     score_table = ScoreTable({values[0]: LinkScores(*values[split:]) for values in found if values[split]})
     return [Visit(*values[:split]) for values in found], score_table
 
 
 def save_score_table(store: Store, score_table: Iterable[LinkScores]) -> None:
-    statement = f"REPLACE INTO standing ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
+    statement = f"REPLACE INTO link_scores ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
     store.many(statement, map(_values, score_table))
 
 
 def forget_score_table(store: Store, run_id: int) -> None:
-    store.sql("DELETE FROM standing WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
-
-
-def packed(value: object) -> bytes:
-    return compress(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
-
-
-def unpacked(data: bytes) -> Any:
-    return json.loads(decompress(data))
-
-
-def load_note(store: Store, run_id: int, name: str) -> Any:
-    """Return what a run's ranking keeps under a name from one process to the next, or None."""
-    data = store.value("SELECT value FROM ranking_note WHERE run = ? AND name = ?", run_id, name)
-    return None if data is None else unpacked(data)
-
-
-def save_note(store: Store, run_id: int, name: str, value: object) -> None:
-    store.sql("REPLACE INTO ranking_note (run, name, value) VALUES (?, ?, ?)", run_id, name, packed(value))
+    store.sql("DELETE FROM link_scores WHERE visit IN (SELECT id FROM visit WHERE run = ?)", run_id)
 
 
 class TopicPages:
+    """The terms and the relevance of a run's pages, and the user's marks."""
+
     def __init__(self, store: Store, run_id: int) -> None:
         self._store = store
         self._run = run_id
 
     def add(self, visit_id: int, observation: object) -> None:
-        self._store.sql("REPLACE INTO topic_page (visit, observation) VALUES (?, ?)", visit_id, packed(observation))
+        self._store.sql("REPLACE INTO topic_page (visit, observation) VALUES (?, ?)", visit_id, pack_json(observation))
 
     def observation(self, visit_id: int) -> Any:
         data = self._store.value("SELECT observation FROM topic_page WHERE visit = ?", visit_id)
-        return None if data is None else unpacked(data)
+        return None if data is None else unpack_json(data)
 
     def observations(self) -> Iterator[tuple[int, Any]]:
         found = self._store.sql(
             "SELECT id FROM visit WHERE run = ? AND state = 'done' ORDER BY id", self._run
         ).fetchall()
-        return ((visit_id, seen) for (visit_id,) in found if (seen := self.observation(visit_id)))
+        for (visit_id,) in found:
+            if observation := self.observation(visit_id):
+                yield visit_id, observation
 
     def judge(self, visit_id: int, relevance: float, topic: str, words: str) -> None:
+        """Save a page's relevance, with the topic and the words that decided it."""
         statement = "UPDATE visit SET relevance = ?, topic = ?, words = ? WHERE id = ?"
         self._store.sql(statement, round(relevance, 3), topic, words, visit_id)
 
@@ -141,11 +135,12 @@ class TopicPages:
     def marks(self) -> dict[str, tuple[dict[str, float], bool]]:
         """Return each marked URL's terms and verdict. Marks outlast their run."""
         found = self._store.sql("SELECT url, vector, is_relevant FROM mark ORDER BY url")
-        return {url: (unpacked(vector), bool(is_relevant)) for url, vector, is_relevant in found}
+        return {url: (unpack_json(vector), bool(is_relevant)) for url, vector, is_relevant in found}
 
     def mark(self, url: str, vector: dict[str, float], is_relevant: bool | None) -> None:
+        runs.add_revision(self._store, self._run)  # Its pages are scored again, and the export has the scores.
         self._store.sql("DELETE FROM mark WHERE url = ?", url)
         if is_relevant is not None:
             self._store.sql(
-                "INSERT INTO mark (url, vector, is_relevant) VALUES (?, ?, ?)", url, packed(vector), is_relevant
+                "INSERT INTO mark (url, vector, is_relevant) VALUES (?, ?, ?)", url, pack_json(vector), is_relevant
             )

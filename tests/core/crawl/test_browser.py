@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from spidergui.cli import commands
 from spidergui.core.sample_site import example_job
-from spidergui.core.secrets.keyring import keep_secret
+from spidergui.core.secrets.keyring import save_secret
 from tests.support.project import TITLE, Project, wait_for
 from tests.support.site import as_json, page, redirect, robots, slow, stall, status
 
@@ -81,7 +81,8 @@ def test_it_waits_for_a_chosen_element_and_not_for_clocks_and_polling(site, proj
         "rows.forEach((n, at) => list.children[at].textContent = n)",
     ],
 )
-def test_a_list_that_holds_only_the_rows_in_view_loses_none(site, project, fill):
+@pytest.mark.parametrize("rules", [ITEMS, {"item": {"xpath": "//ul/li", "take": "each"}}])
+def test_a_list_that_holds_only_the_rows_in_view_loses_none(site, project, fill, rules):
     script = f"""const box = document.querySelector('div'), list = document.querySelector('ul');
         const draw = () => {{
             const first = Math.min(Math.floor(box.scrollTop / 200), 25);
@@ -94,7 +95,7 @@ def test_a_list_that_holds_only_the_rows_in_view_loses_none(site, project, fill)
         <ul style='position:absolute;margin:0'>{rows}</ul></div>"""
     site.serve("/", scripted(script, body))
 
-    project.crawl(site.url("/"), request=BROWSER | {"scroll": True}, rules=ITEMS)
+    project.crawl(site.url("/"), request=BROWSER | {"scroll": True}, rules=rules)
 
     assert project.column("item") == [f"r{number}" for number in range(30)]
 
@@ -173,7 +174,7 @@ def test_a_script_that_goes_elsewhere_is_a_redirect_and_keeps_to_the_scope(site,
 
 def test_a_strangers_page_cannot_borrow_the_jobs_secrets_or_cookies(site, new_site, project):
     other = new_site()
-    keep_secret("shop", "key-4711-secret", site.origin)
+    save_secret("shop", "key-4711-secret", site.origin)
     own = scripted(
         "fetch('/own').then((reply) => reply.json()).then(show)", f"<ul></ul><a href={other.url('/x')}>x</a>"
     )

@@ -1,13 +1,14 @@
-"""One way to find a value, and the pieces of a page in which it is tried."""
+"""One way to find a value, and the fragments of a page in which it is tried."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.faults import PageError
+from spidergui.core.job.finders import FINDERS, AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
 from spidergui.core.job.model import Job
-from spidergui.core.job.rules import FINDERS, on_page, read_rules
+from spidergui.core.job.rules import Rule, on_page, read_rules
 from spidergui.core.propose.naming import free_name
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.read import links
@@ -47,7 +48,7 @@ class FinderCandidate:
         return {area: where | replace(self, regex="").keys, name: {"in": area, "regex": self.regex}}
 
     def fragments(self, document: Document, within: Sequence[Fragment]) -> list[Fragment | None]:
-        """Return what it finds in each piece. This sifts many finders quickly; `try_out` has the last word."""
+        """Return what it finds in each fragment. This sifts many finders quickly; `try_out` has the last word."""
         found: list[Fragment | None] = list(within)
         budget = ReadBudget(_PATTERN_SECONDS)
         try:
@@ -68,7 +69,7 @@ class FinderCandidate:
 
 
 class Scope(NamedTuple):
-    """Where a new rule would stand: its parent's name, and that parent's pieces on the page."""
+    """Where a new rule would stand: its parent's name, and that parent's fragments on the page."""
 
     parent: str
     fragments: Sequence[Fragment]
@@ -80,7 +81,7 @@ class Scope(NamedTuple):
         return None
 
     def filled_by(self, finder: FinderCandidate, document: Document) -> float:
-        """Return the share of the pieces that give a value. One value in all of them is a caption, and counts less."""
+        """Return the share of the fragments that give a value. The same one in all is a caption, and counts less."""
         sample = self.fragments[:: len(self.fragments) // _SAMPLED_ROWS + 1]
         texts = list(filter(None, finder.texts(document, sample)))
         return len(texts) / len(sample) - 0.1 * (len(set(texts)) == 1)
@@ -110,12 +111,25 @@ def column_kept(job: Job | None, parent: str, taken: Container[str]) -> dict[str
     rule = job.rules.get(parent) if job else None
     if rule is None or rule.children or rule.follow or parent not in rule.columns:
         return {}
-    finder = {"css": ":scope"} if rule.selector and not rule.attr else {"regex": ".+"}
-    finder = {"json": "@"} if rule.path else finder
-    return {free_name(f"{parent}_text", taken): {"in": parent} | finder}
+    return {free_name(f"{parent}_text", taken): {"in": parent} | _whole_match_of(rule)}
+
+
+def _whole_match_of(rule: Rule) -> Entry:
+    """Return a finder that, inside a rule, takes all of that rule's match."""
+    match rule.finder:
+        case JsonFinder():
+            return {"json": "@"}
+        case XPathFinder():
+            return {"xpath": "."}
+        case CssFinder() if not rule.attr:
+            return {"css": ":scope"}
+        case CssFinder() | RegexFinder() | CellFinder() | AutoFinder() | None:
+            return {"regex": ".+"}
+        case _:
+            assert_never(rule.finder)
 
 
 def with_finder(entry: Entry, finder: FinderCandidate) -> Entry:
-    """Return a rule that finds its piece in another way, with its other keys as they were."""
+    """Return a rule that finds its fragment in another way, with its other keys as they were."""
     where = {key: entry[key] for key in ("in", "on_url") if key in entry}
     return where | finder.keys | {key: value for key, value in entry.items() if key not in (*FINDERS, "attr")}

@@ -8,8 +8,9 @@ from typing import Any
 from spidergui.core.base import limits
 from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
+from spidergui.core.job.finders import JsonFinder
 from spidergui.core.job.model import TOP, Job, read_job
-from spidergui.core.job.rules import Rule, on_page, read_rules
+from spidergui.core.job.rules import Rule, Take, on_page, read_rules
 from spidergui.core.propose.examples.text import folded
 from spidergui.core.propose.json.records import (
     EACH,
@@ -26,8 +27,8 @@ from spidergui.core.propose.naming import names_in, unused
 from spidergui.core.propose.proposal import Entry, Proposal, not_learned, try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Fragment, JsonValue
-from spidergui.core.read.json_text import spelled
-from spidergui.core.read.matches import find_values, json_in
+from spidergui.core.read.json_matches import find_values, json_in
+from spidergui.core.read.json_text import json_as_text
 
 _LISTS_TRIED = 8
 
@@ -78,8 +79,10 @@ def _innermost(
 ) -> tuple[str, Any] | None:
     """Return the innermost rule that can hold a column and has a match around an offset, with that match."""
     for rule in rules:
-        if rule.path and not rule.follow and rule.take != "joined" and (rule.repeats or rule.children):
-            matches = find_values(rule, within or document.whole, document, limits.ROWS_ON_PAGE if rule.repeats else 1)
+        holds_columns = not rule.follow and rule.take is not Take.JOINED and (rule.repeats or rule.children)
+        if holds_columns and isinstance(rule.finder, JsonFinder):
+            most = limits.ROWS_ON_PAGE if rule.repeats else 1
+            matches = find_values(rule.finder, within or document.whole, document, most)
             if match := next((one for one in matches if _is_around(one, offset)), None):
                 return _innermost(rule.children, document, offset, match) or (rule.name, match.value)
     return None
@@ -94,7 +97,7 @@ def _next_page(job: Job, document: Document, kind: str, records: RecordList, ste
     pager = pager_for(document, records)
     if isinstance(pager, str) or not pager.source or pager.source != steps:
         return None
-    present = [rule.name for rule in job.page_rules[kind] if rule.follow == "next"]
+    present = [rule.name for rule in job.page_rules[kind] if rule.is_pager]
     rule = pager.rule if kind == TOP else {"in": kind, **pager.rule}
     name = present[0] if present else unused("next", names_in(job))
     proposal = Proposal({name: rule}, title=tr("The next page"), warnings=pager.warnings)
@@ -137,7 +140,7 @@ def learn_values(job: Job | None, document: Document, values: dict[str, str], ki
 
 
 def paths_to(value: str, fragments: Sequence[Fragment], document: Document) -> Iterator[str]:
-    """Yield the paths that give a value inside any of some pieces."""
+    """Yield the paths that give a value inside any of some fragments."""
     seen = set()
     for fragment in fragments:
         for steps, _ in _places_of(value, json_in(fragment, document)[1]):
@@ -177,4 +180,6 @@ def _places_of(typed: str, top: Any) -> Iterator[tuple[Steps, Any]]:
 def _reads_as(value: Any, wanted: str) -> bool:
     if type(value) is float and "." in wanted:  # 9.50 is written so, and read as 9.5.
         return repr(value).rstrip("0") == wanted.rstrip("0")
-    return folded(value if isinstance(value, str) else str(value) if type(value) is int else spelled(value)) == wanted
+    return (
+        folded(value if isinstance(value, str) else str(value) if type(value) is int else json_as_text(value)) == wanted
+    )
