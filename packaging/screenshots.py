@@ -60,7 +60,7 @@ class Reader(Analyst):
         self.site, self.folder = site, folder
 
     async def picture(self, name: str, widget: QWidget | None = None, height: int = 0) -> None:
-        self.window.note.clear()  # It may name a temporary folder.
+        self.window.status_line.note.clear()  # It may name a temporary folder.
         await asyncio.sleep(_PAINT_SECONDS)
         image = (widget or self.window).grab().toImage()
         image = image.copy(0, 0, image.width(), height or image.height())
@@ -75,7 +75,7 @@ class Reader(Analyst):
 
     async def open_example(self, name: str) -> None:
         self.window.menus.examples[name].trigger()
-        await until(lambda: self.window.document.path)
+        await until(lambda: self.window.workspace.document.path)
 
     async def open_job_of(self, guide: str) -> None:
         """Open the first job that a guide shows, and fetch its start page."""
@@ -83,7 +83,7 @@ class Reader(Analyst):
         job = text.partition("```toml\n")[2].partition("```")[0]
         (path := self.folder / "job.toml").write_text(job.replace(_SITE_IN_GUIDES, self.site), encoding="utf-8")
         self.window.open_job(path)
-        await until(lambda: self.window.document.path)
+        await until(lambda: self.window.workspace.document.path)
         click(self.window.buttons["fetch"])
 
     async def see_rows(self, count: int, columns: int = 1) -> None:
@@ -99,10 +99,10 @@ class Reader(Analyst):
         click(self.window.buttons["run"])
         if save_as:
             await self.choose_file(self.folder / save_as)
-        await until(lambda: self.window.crawl_controller.is_running)
-        await until(lambda: not self.window.crawl_controller.is_running, _PATIENCE_SECONDS)
+        await until(lambda: self.window.workspace.crawl_controller.is_running)
+        await until(lambda: not self.window.workspace.crawl_controller.is_running, _PATIENCE_SECONDS)
         # A crawl that went wrong must fail the scene, and not get into a picture.
-        await until(lambda: self.window.crawl_controller.status.stop_reason == ends)
+        await until(lambda: self.window.workspace.crawl_controller.status.stop_reason == ends)
 
     def show_tab(self, index: int) -> None:
         self.window.tabs.setCurrentIndex(index)
@@ -136,10 +136,10 @@ async def first_crawl(reader: Reader) -> None:
     await reader.run_ends()
 
     reader.show_tab(DATA)
-    await until(lambda: shown(window.data.grid))
-    click_cell(window.data.grid, 1, 2)
-    click(window.data.page_button)
-    await until(lambda: window.data.evidence.source.focus)
+    await until(lambda: shown(window.workspace.tabs.data.grid))
+    click_cell(window.workspace.tabs.data.grid, 1, 2)
+    click(window.workspace.tabs.data.page_button)
+    await until(lambda: window.workspace.tabs.data.evidence.source.focus)
     await reader.picture("data")
 
     click(window.buttons["export"])
@@ -160,7 +160,7 @@ async def picking(reader: Reader) -> None:
     await reader.pick_columns("£31.75", "A Field Guide to Puddles")
     await reader.picture("picking")
     await reader.click_on_page("Next page")
-    await until(lambda: "next" in reader.window.document.rules)
+    await until(lambda: "next" in reader.window.workspace.document.rules)
     reader.add_rule("A link to each", "link", "h3 a")
     await until(lambda: reader.design.sample.tabs.count() == 2)
     reader.design.sample.tabs.setCurrentIndex(1)
@@ -211,7 +211,7 @@ async def spreadsheet(reader: Reader) -> None:
     await until(dialog.accept_button.isEnabled)
     await reader.picture("spreadsheet", dialog)
     click(dialog.accept_button)
-    await until(lambda: reader.window.previews.preview and reader.design.advice.buttons)
+    await until(lambda: reader.window.workspace.previews.preview and reader.design.advice.buttons)
     trigger(reader.design.advice.buttons["Other choices"].menu(), "No rules")
     await reader.pick_columns("A Field Guide to Puddles", "£31.75")
     await reader.crawl("wishes.toml")
@@ -239,14 +239,14 @@ async def scripts(reader: Reader) -> None:
 async def login(reader: Reader) -> None:
     client.PROCESS = "login_hands"  # The tests' stand-in types the name, the password and the code.
     await reader.open_example("members")
-    await until(reader.window.logins.banner.isVisible)
-    await reader.picture("login", reader.window.logins.banner)
-    click(reader.window.logins.banner.button)
+    await until(reader.window.workspace.logins.banner.isVisible)
+    await reader.picture("login", reader.window.workspace.logins.banner)
+    click(reader.window.workspace.logins.banner.button)
     await reader.see_rows(10)
     await reader.crawl(ends="login-needed")
     await reader.picture("login-expired", await reader.dialog(QMessageBox))
     await reader.answer("Log In Again")
-    await until(lambda: reader.window.crawl_controller.status.state == "finished")
+    await until(lambda: reader.window.workspace.crawl_controller.status.state == "finished")
 
 
 @scene
@@ -271,7 +271,7 @@ async def topic(reader: Reader) -> None:
     await reader.fetch(reader.site + "/books/")
     reader.add_rule("A column", "title", "h1")
     reader.show_tab(SETTINGS)
-    fields = reader.window.settings.fields
+    fields = reader.window.workspace.tabs.settings.fields
     fill(fields["topic", "words"].input, "cooking")
     fill(fields["limits", "pages"].input, "10")
     await reader.crawl("cooking.toml", ends="page-limit")

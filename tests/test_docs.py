@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from spidergui.cli import commands
+from spidergui.cli.loader import COMMANDS, load_command
 from spidergui.core.job import cleaning, model, rules
 from spidergui.core.job.file import load_job
 from spidergui.core.job.settings import SECTIONS, settings_of
@@ -97,7 +97,7 @@ def test_the_source_files_that_the_docs_name_exist():
 
 def test_every_command_option_and_example_is_in_the_reference():
     page = text_of(DOCS / "reference" / "commands.md")
-    shown = [command for command in commands.commands.values() if not command.hidden]
+    shown = [command for command in map(load_command, COMMANDS) if not command.hidden]
     words = [f"spidergui {command.name}" for command in shown]
     words += [name for command in shown for option in command.params for name in option.opts if name[0] == "-"]
     words += [f"`{name}`" for name in EXAMPLES]
