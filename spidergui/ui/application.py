@@ -32,7 +32,10 @@ def open_window(job_path: Path | None = None, *, example: str = "") -> None:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise SpiderError(
-            tr("The window needs a system library that is missing: {error}. See docs/install.md.", error=error)
+            tr(
+                "The window needs a system library that is missing: {error}. See docs/reference/install.md.",
+                error=error,
+            )
         ) from error
     gc.disable()  # What is made until the window shows is there to stay.
     import qasync

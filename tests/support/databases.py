@@ -116,7 +116,7 @@ def _folder():
 def _serving(folder, set_up, serve, connect, stop_signal):
     places = [os.environ["PATH"], "/usr/sbin", *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"))[::-1])]
     environment = {"PATH": os.pathsep.join(places), "HOME": str(folder)}
-    assert shutil.which(serve[0], path=environment["PATH"]), f"{serve[0]} is missing: see docs/install.md"
+    assert shutil.which(serve[0], path=environment["PATH"]), f"{serve[0]} is missing: see docs/reference/install.md"
     log_path = folder / "log"
 
     def answers():

@@ -1,4 +1,4 @@
-"""The tables and views of a store. docs/store.md describes them.
+"""The tables and views of a store. docs/reference/store.md describes them.
 
 The models are bound to no database, since threads open different stores: pass the database to each query.
 """

@@ -78,7 +78,10 @@ class Renderer:
             self.kill()
             reason = first.reason if isinstance(first, RendererUnavailable) else tr("QtWebEngine did not start.")
             raise NoBrowserError(
-                tr("Pages' scripts cannot be run on this computer. {reason} See docs/install.md.", reason=reason)
+                tr(
+                    "Pages' scripts cannot be run on this computer. {reason} See docs/reference/install.md.",
+                    reason=reason,
+                )
             )
 
     def open(self, message: OpenPage) -> None:

@@ -24,7 +24,7 @@ def old_browser_warning() -> str:
         return ""
     return tr(
         "The built-in browser on this computer (PySide6 {version}) lacks recent security fixes. "
-        "Run scripts and log in only on sites that you trust. See docs/install.md.",
+        "Run scripts and log in only on sites that you trust. See docs/reference/install.md.",
         version=version,
     )
 

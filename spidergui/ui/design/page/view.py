@@ -190,7 +190,7 @@ class PageView(QWidget):
         try:
             from spidergui.ui.design.page.browser import PageBrowser
         except ImportError as error:
-            self._engine_fault = tr("QtWebEngine did not load: {error}. See docs/install.md.", error=error)
+            self._engine_fault = tr("QtWebEngine did not load: {error}. See docs/reference/install.md.", error=error)
             return None
         browser = PageBrowser()
         self._add_view(browser)
