@@ -16,7 +16,7 @@ import trafilatura
 
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
-from spidergui.core.read.article.auto import find_automatically
+from spidergui.core.read.article.content import find_automatically
 from spidergui.core.read.document import Document
 
 HAN_OR_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")

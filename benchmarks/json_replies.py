@@ -8,7 +8,7 @@ from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.job.file import parse_job
-from spidergui.core.preview.json_lines import lines_of
+from spidergui.core.preview.drawing import lines_of
 from spidergui.core.preview.session import PreviewSession
 from spidergui.core.propose.picking import pick
 from spidergui.core.propose.suggestion import suggest

@@ -22,7 +22,7 @@ from spidergui.core.export.targets import parse_target
 from spidergui.core.job.file import load_job, naming, store_path
 from spidergui.core.job.model import Job
 from spidergui.core.report.summary import HEADLINES, Summary, read_summary
-from spidergui.core.schedule.follower import CrawlFollower
+from spidergui.core.schedule.auto_export import CrawlFollower
 from spidergui.core.store.runs import StopReason
 
 _RECEIPT_SECONDS = 0.5

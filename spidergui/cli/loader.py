@@ -37,7 +37,7 @@ COMMANDS = {
         "request", "Open a browser window in which to log in to the job's site, and keep its cookies for the job."
     ),
     "mark": CommandEntry("review", "Tell a topic's classifier what you think of done pages."),
-    "mend": CommandEntry("rules", "Print the job, mended to give this value here too."),
+    "mend": CommandEntry("rules", "Print the job, fixed to give this value here too."),
     "pages": CommandEntry("results", "Show, or free, the space that stored pages take."),
     "preview": CommandEntry("rules", "Try the rules on URLs or saved files, or else on the first start page."),
     "queue": CommandEntry("results", "Print a queue of the latest run as CSV."),

@@ -1,11 +1,31 @@
-"""The commands that set up a request and its secrets."""
+"""The commands that set up a request: `curl`, `secret` and `login`. A secret's value is never printed."""
 
+import os
+import sys
 from pathlib import Path
 from typing import BinaryIO
 
 import click
+from w3lib.encoding import html_to_unicode
 
 from spidergui.cli.options import PATH, job_argument
+from spidergui.cli.output import say
+from spidergui.cli.preview import typed_address
+from spidergui.cli.proposals import print_job
+from spidergui.core.base import urls
+from spidergui.core.base.errors import SpiderError, UsageError
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.files import replacing
+from spidergui.core.curl.command import LONGEST_COMMAND
+from spidergui.core.curl.conversion import PastedRequest, adopt, read_curl, renew
+from spidergui.core.fetch.samples import Sampler, Target
+from spidergui.core.job import editing
+from spidergui.core.job.file import load_job, parse_job
+from spidergui.core.job.request_fields import read_secret_name
+from spidergui.core.preview.client import Previewer
+from spidergui.core.propose.proposal import Proposal
+from spidergui.core.propose.suggestion import suggest
+from spidergui.core.secrets import keyring
 
 
 @click.command()
@@ -16,12 +36,11 @@ def curl(file: BinaryIO, job_path: Path | None) -> None:
 
     Example: spidergui curl < copied.txt > shop.toml
     """
-    from spidergui.cli import secrets
 
     if job_path:
-        secrets.renew_job(file, job_path)
+        renew_job(file, job_path)
     else:
-        secrets.print_pasted_job(file)
+        print_pasted_job(file)
 
 
 @click.command()
@@ -34,11 +53,10 @@ def secret(action: str, name: str, stray: tuple[str, ...], origin: str) -> None:
 
     Example: spidergui secret set shop --origin https://api.shop.example
     """
-    from spidergui.cli import secrets
 
     if stray:  # click's own complaint would print them.
         raise click.UsageError("A secret is never an argument, which others can see. Give a site as --origin URL.")
-    secrets.act_on_secret(action, name, origin)
+    act_on_secret(action, name, origin)
 
 
 @click.command()
@@ -55,3 +73,94 @@ def login(job_path: Path, forget: bool) -> None:
         client.forget(job_path)
     else:
         client.log_in(job_path)
+
+
+def act_on_secret(action: str, name: str, typed_origin: str) -> None:
+    """Set, check or forget a secret."""
+    read_secret_name(name, ("NAME",))
+    origin = urls.origin_of(typed_address(typed_origin, "--origin")) if typed_origin else ""
+    try:
+        {"set": _set, "check": _check, "forget": _forget}[action](name, origin)
+    except keyring.NoKeyringError as error:
+        raise SpiderError(f"{error} A job can have the secret from {keyring.variable_for(name)} instead.") from None
+
+
+def _set(name: str, origin: str) -> None:
+    if stored := keyring.load_secret(name):
+        _check_origin(name, stored, origin, " Choose another name, or forget this one first.")
+        origin = stored.origin
+    if not origin:
+        raise UsageError("A new secret needs the site that may have it, such as --origin https://api.shop.example.")
+    if sys.stdin.isatty():
+        value = click.prompt(f"The secret {name}", hide_input=True, err=True)
+    else:
+        _, value = html_to_unicode("text/plain; charset=utf-8", sys.stdin.buffer.read(4 * keyring.LONGEST_SECRET + 8))
+    keyring.save_secret(name, value.strip(), origin)
+    say(f'The secret "{name}" is in the keyring, for {origin} alone.')
+    if os.environ.get(variable := keyring.variable_for(name)):
+        say(f"{variable} is set too, and is used in its place.")
+
+
+def _check(name: str, origin: str) -> None:
+    stored = keyring.find_secret(name)
+    variable = keyring.variable_for(name)
+    _check_origin(name, stored, origin)
+    source = variable if os.environ.get(variable, "").strip() else "the keyring"
+    click.echo(f'The secret "{name}" is in {source}, for {stored.origin or "the origins that a job spells out"}.')
+
+
+def _forget(name: str, origin: str) -> None:
+    if stored := keyring.load_secret(name):
+        _check_origin(name, stored, origin)
+    if not keyring.delete_secret(name):
+        raise UsageError(f'There is no secret "{name}" in the keyring.')
+    say(f'The secret "{name}" is forgotten.')
+
+
+def _check_origin(name: str, stored: keyring.StoredSecret, origin: str, advice: str = "") -> None:
+    if origin and stored.origin not in ("", origin):
+        raise UsageError(f'The secret "{name}" is for {stored.origin}, and not for {origin}.{advice}')
+
+
+def print_pasted_job(file: BinaryIO) -> None:
+    """Print a job, with proposed rules, for the cURL command in a file."""
+    adopted = adopt(_read(file), editing.NEW_JOB)
+    text = adopted.applied_to(editing.NEW_JOB)
+    proposal = Proposal(warnings=(adopted.lack,)) if adopted.lack else _proposal_for(text)
+    print_job(proposal.applied_to(text))
+    for line in filter(None, (*adopted.notes, proposal.title, *proposal.warnings)):
+        say(line)
+
+
+def renew_job(file: BinaryIO, job_path: Path) -> None:
+    """Renew a job's cookies and tokens from the cURL command in a file."""
+    job = load_job(job_path)
+    adopted = renew(_read(file), job.text)
+    if (text := adopted.applied_to(job.text)) != job.text:
+        with replacing(job_path) as target:
+            target.write(text)
+        say(f"{job_path} now names the secrets that are new.")
+    for line in adopted.notes:
+        say(line)
+    if adopted.lack:
+        raise SpiderError(adopted.lack)
+
+
+def _read(file: BinaryIO) -> PastedRequest:
+    if file.isatty():
+        say(f"Paste the command, then press Enter and {'Ctrl+Z, Enter' if sys.platform == 'win32' else 'Ctrl+D'}.")
+    data = file.read(4 * LONGEST_COMMAND + 8)
+    _, text = html_to_unicode("text/plain; charset=utf-8", data)
+    if "\ufffd" in text[:LONGEST_COMMAND] and "\ufffd".encode() not in data:
+        raise UsageError("The command is not in the UTF-8 encoding. Save it again as UTF-8.")
+    return read_curl(text)
+
+
+def _proposal_for(job_text: str) -> Proposal:
+    job = parse_job(job_text)
+    try:
+        with Previewer() as previewer:
+            sample = previewer.fetch(job, Sampler(), Target(job.start_request(job.first_url)), is_urgent=True)
+            return previewer.ask(job, sample, suggest)[0]
+    except (PageError, SpiderError) as error:
+        return Proposal(warnings=(f"The job has no rules, since its page could not be read: {error}",))

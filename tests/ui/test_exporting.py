@@ -127,10 +127,10 @@ async def test_copied_cells_tell_a_spreadsheet_which_are_text(analyst, site, pro
 def test_the_program_ends_cleanly_with_cells_on_the_clipboard():
     program = """
 from PySide6.QtWidgets import QApplication
-from spidergui.ui.widgets.grid import copied, put_on_clipboard
+from spidergui.ui.widgets.grid import format_for_clipboard, put_on_clipboard
 application = QApplication([])
 for value in "ab":
-    put_on_clipboard(copied([], [[value]]))
+    put_on_clipboard(format_for_clipboard([], [[value]]))
 print(application.clipboard().text(), *application.clipboard().mimeData().formats())
 """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

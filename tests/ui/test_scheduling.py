@@ -4,9 +4,9 @@ import tomllib
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from spidergui.ui.schedule.controller import Tray
 from spidergui.ui.schedule.form import ScheduleForm, WhenInput
 from spidergui.ui.schedule.job_list import JobList
-from spidergui.ui.schedule.tray import Tray
 from tests.support.analyst import click, fill, pick, shown, trigger, until
 from tests.support.news import exported, headlines, write_job
 from tests.support.site import gated

@@ -20,8 +20,8 @@ from spidergui.core.job.rules import on_page
 from spidergui.core.read.document import Document
 from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, Layout, layout_of, specific_rules, without_numbers
 from spidergui.core.store import pagers, runs
-from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.pages import load_page
+from spidergui.core.store.runs import load_note, save_note
 from spidergui.core.store.visits import Visit, Visits
 
 _SIBLINGS = 3

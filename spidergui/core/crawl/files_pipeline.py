@@ -14,9 +14,9 @@ from spidergui.core.base.translation import tr
 from spidergui.core.crawl.scheduler import LinkScheduler
 from spidergui.core.fetch.downloads import PART, Attachment, disk_fault, staging_of
 from spidergui.core.job import templates
-from spidergui.core.job.file_names import path_for, with_mark
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule
+from spidergui.core.job.templates import path_for, with_mark
 from spidergui.core.store.database import Store
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.rows import PendingRow

@@ -22,7 +22,7 @@ from spidergui.core.fetch.pipeline import Pipeline
 from spidergui.core.fetch.redirects import Redirect, RedirectKind
 from spidergui.core.fetch.responses import Fetched
 from spidergui.core.fetch.robots import Robots
-from spidergui.core.fetch.transport import RequestHandle, Step
+from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
@@ -53,7 +53,7 @@ class Attempt:
 
     def stall_fault(self, stall_seconds: float, now: float) -> Fault:
         """Return the fault of a stalled attempt, which names the step or the rule that took the time."""
-        if self.handle.step is not Step.READ or now - self.reading_began < stall_seconds / 2:
+        if self.handle.step is not RequestPhase.READ or now - self.reading_began < stall_seconds / 2:
             return stall_fault(self.handle.step, stall_seconds)
         # The reading took the time, and would again.
         if rule := self.budget.rule:
@@ -139,7 +139,7 @@ class TaskProcessor:
         attempt.page = None if stored else page
         with self._announced(attempt):
             attempt.reading_began = time.monotonic()
-            attempt.handle.step = Step.READ
+            attempt.handle.step = RequestPhase.READ
             document = Document(page, job.request.encoding, located=self._located)
             discover = job.links.discover and is_first
             result = read_page(job, document, attempt.task.kinds, attempt.budget, discover=discover)
@@ -158,7 +158,7 @@ class TaskProcessor:
         if self._announce is None:
             yield
             return
-        attempt.handle.step = Step.TURN
+        attempt.handle.step = RequestPhase.TURN
         waiting_since = time.monotonic()
         with self._one_at_a_time:
             attempt.began += time.monotonic() - waiting_since

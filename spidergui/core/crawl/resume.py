@@ -14,7 +14,7 @@ from spidergui.core.job.settings import Stale
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
 from spidergui.core.store.inputs import input_notes
-from spidergui.core.store.notes import ALL_RUNS, load_note, save_note
+from spidergui.core.store.runs import ALL_RUNS, load_note, save_note
 from spidergui.core.store.schema import Run, State, StoredVisit
 
 _NOTE = "page settings"

@@ -15,7 +15,7 @@ from spidergui.core.crawl.executor import Executor, TaskResult
 from spidergui.core.crawl.messages import Activity
 from spidergui.core.crawl.processor import Attempt, TaskProcessor
 from spidergui.core.crawl.tasks import Outcome, Task
-from spidergui.core.fetch.transport import Step
+from spidergui.core.fetch.transport import RequestPhase
 from spidergui.core.job.settings import CrawlSettings
 
 _IDLE = tr("idle")
@@ -121,7 +121,7 @@ class ThreadExecutor(Executor):
     @property
     def is_stuck(self) -> bool:
         return any(
-            attempt.handle.step is Step.READ and time.monotonic() - killed_at > _GRACE_SECONDS
+            attempt.handle.step is RequestPhase.READ and time.monotonic() - killed_at > _GRACE_SECONDS
             for attempt, killed_at in self._killed.values()
         )
 

@@ -23,7 +23,7 @@ from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import bodies
-from spidergui.core.fetch.transport import RequestHandle, Step
+from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 
 PART = ".part"
 
@@ -127,7 +127,7 @@ def receive_file(
                     counted = size
             handle.check_not_aborted()
             check_content(beginning, content_type, [name, urlsplit(url).path], may_be_page=may_be_page)
-            handle.step = Step.DISK
+            handle.step = RequestPhase.DISK
             with _on_disk():
                 file.flush()
                 os.fsync(file.fileno())

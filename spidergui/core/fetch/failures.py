@@ -16,7 +16,7 @@ from urllib3.exceptions import LocationValueError
 from spidergui.core.base.faults import Cause, Fault
 from spidergui.core.base.text import duration, printable, shortened
 from spidergui.core.base.translation import tr
-from spidergui.core.fetch.transport import Step
+from spidergui.core.fetch.transport import RequestPhase
 
 _LONGEST_WAIT = 86_400
 
@@ -47,12 +47,12 @@ def _seconds_from(retry_after: str | None) -> float | None:
     return min(max(seconds, 0), _LONGEST_WAIT)
 
 
-def stall_fault(step: Step, seconds: float) -> Fault:
+def stall_fault(step: RequestPhase, seconds: float) -> Fault:
     reason = tr("Stalled for {time} while {step}.", time=duration(seconds), step=step.in_words())
-    return Fault(Cause.STALL, reason, retry=True, silent=step in (Step.DNS, Step.CONNECT))
+    return Fault(Cause.STALL, reason, retry=True, silent=step in (RequestPhase.DNS, RequestPhase.CONNECT))
 
 
-def network_fault(error: BaseException, host: str, step: Step) -> Fault:
+def network_fault(error: BaseException, host: str, step: RequestPhase) -> Fault:
     """Put an exception of the network libraries into plain words."""
     chain = list(_causes(error))
 
@@ -69,7 +69,7 @@ def network_fault(error: BaseException, host: str, step: Step) -> Fault:
         return Fault(Cause.NETWORK, tr("{host} is not a valid host name.", host=host))
     if first(InvalidSchema):
         return Fault(Cause.NETWORK, tr("The system's proxy is a SOCKS proxy. Give the job an HTTP proxy."))
-    if step == Step.BODY:
+    if step == RequestPhase.BODY:
         cut = first(IncompleteRead, OSError)
         reason = tr("The reply was cut off before its end.") if cut else tr("The reply is damaged.")
         return Fault(Cause.BODY, reason, retry=True)

@@ -29,7 +29,7 @@ from spidergui.core.fetch.downloads import receive_file
 from spidergui.core.fetch.redirects import Redirect, RedirectKind
 from spidergui.core.fetch.request_builder import RequestBuilder
 from spidergui.core.fetch.responses import RawResponse
-from spidergui.core.fetch.transport import Exchange, RequestHandle, Step, Transport
+from spidergui.core.fetch.transport import Exchange, RequestHandle, RequestPhase, Transport
 from spidergui.core.job.model import Job
 from spidergui.core.read import block_pages
 
@@ -160,7 +160,7 @@ class Fetcher:
         try:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
             reply = self._transport.open(exchange, prepared, timeout=self.job.crawl.stall_seconds + 5)
-            exchange.handle.step = Step.BODY
+            exchange.handle.step = RequestPhase.BODY
             exchange.handle.give_way()
             try:
                 yield reply
@@ -217,7 +217,7 @@ class Fetcher:
     def _judge_behind_proxy(self, exchange: Exchange) -> None:
         hostname = urlsplit(exchange.url).hostname or ""
         if hostname not in self._private_behind_proxy:
-            exchange.handle.step = Step.DNS
+            exchange.handle.step = RequestPhase.DNS
             self._private_behind_proxy[hostname] = transport.looks_private(hostname)
         exchange.private = self._private_behind_proxy[hostname]
         if exchange.private and not exchange.may_be_private:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from spidergui.core.base import urls
-from spidergui.core.fetch.transport import RequestHandle, Step
+from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 from spidergui.core.job.settings import CrawlSettings
 
 _POLL_SECONDS = 0.05
@@ -63,7 +63,7 @@ class RateLimiter:
     @contextmanager
     def turn(self, url: str, handle: RequestHandle, settings: CrawlSettings) -> Iterator[None]:
         """Wait until the host may get a request, and hold its slot meanwhile."""
-        handle.step = Step.TURN
+        handle.step = RequestPhase.TURN
         with self._changed:
             slot = self._slots[urls.host_of(url)]
             if not handle.is_urgent:
@@ -71,7 +71,7 @@ class RateLimiter:
             handle.progressed_at = time.monotonic()
             slot.begin(handle.progressed_at)
             slot.running.add(handle)
-        handle.step = Step.WAITING
+        handle.step = RequestPhase.WAITING
         try:
             yield
         finally:

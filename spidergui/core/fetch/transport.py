@@ -37,7 +37,7 @@ _WITHOUT_BODY = (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED)
 _SECONDS_FOR_EACH_ADDRESS = 4
 
 
-class Step(Enum):
+class RequestPhase(Enum):
     """What a request is doing."""
 
     WAITING = auto()
@@ -56,16 +56,16 @@ class Step(Enum):
 
 
 _STEPS_IN_WORDS = {
-    Step.WAITING: tr("getting ready"),
-    Step.TURN: tr("waiting for its turn"),
-    Step.DNS: tr("looking up the host (DNS)"),
-    Step.CONNECT: tr("connecting"),
-    Step.TLS: tr("securing the connection (TLS)"),
-    Step.HEADERS: tr("waiting for the headers"),
-    Step.BODY: tr("receiving the body"),
-    Step.DISK: tr("writing the file"),
-    Step.RENDER: tr("running the page's scripts"),
-    Step.READ: tr("reading the page"),
+    RequestPhase.WAITING: tr("getting ready"),
+    RequestPhase.TURN: tr("waiting for its turn"),
+    RequestPhase.DNS: tr("looking up the host (DNS)"),
+    RequestPhase.CONNECT: tr("connecting"),
+    RequestPhase.TLS: tr("securing the connection (TLS)"),
+    RequestPhase.HEADERS: tr("waiting for the headers"),
+    RequestPhase.BODY: tr("receiving the body"),
+    RequestPhase.DISK: tr("writing the file"),
+    RequestPhase.RENDER: tr("running the page's scripts"),
+    RequestPhase.READ: tr("reading the page"),
 }
 
 
@@ -73,7 +73,7 @@ class RequestHandle:
     """Lets another thread watch and abort a request. `abort` frees the requesting thread from any step but DNS."""
 
     def __init__(self, *, is_urgent: bool = False) -> None:
-        self.step = Step.WAITING
+        self.step = RequestPhase.WAITING
         self.is_urgent = is_urgent  # A person waits for this one page, so it does not wait for its host's turn.
         self.give_way: Callable[[], None] = lambda: None  # Called when the reply begins to arrive.
         self.aborted = False
@@ -83,7 +83,9 @@ class RequestHandle:
 
     def has_stalled(self, began: float, patience: float, now: float) -> bool:
         """Tell whether it has made no progress for `patience` seconds. Waiting for its turn or the disk is no stall."""
-        return self.step not in (Step.TURN, Step.DISK) and now - max(began, self.progressed_at) >= patience
+        return (
+            self.step not in (RequestPhase.TURN, RequestPhase.DISK) and now - max(began, self.progressed_at) >= patience
+        )
 
     def hold(self, sock: socket.socket) -> None:
         """Remember the socket in use, so that `abort` can shut it."""
@@ -213,13 +215,13 @@ class _Connection(HTTPConnection):
 
     def _new_conn(self) -> socket.socket:
         exchange = _current_exchange.get()
-        exchange.handle.step = Step.DNS
+        exchange.handle.step = RequestPhase.DNS
         found = socket.getaddrinfo(self._dns_host.strip("[]"), self.port, allowed_gai_family(), socket.SOCK_STREAM)
         if not (exchange.may_be_private or exchange.proxy):
             found = [entry for entry in found if not is_private(str(entry[4][0]))]
             if not found:
                 raise private_refusal(self.host)
-        exchange.handle.step = Step.CONNECT
+        exchange.handle.step = RequestPhase.CONNECT
         for entry in found[:-1]:
             try:
                 return self._connect_to(entry, exchange, _SECONDS_FOR_EACH_ADDRESS)
@@ -240,7 +242,7 @@ class _Connection(HTTPConnection):
             sock.close()
             raise
         self._is_private = is_private(address[0])
-        exchange.handle.step = Step.TLS
+        exchange.handle.step = RequestPhase.TLS
         return sock
 
     def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
@@ -254,7 +256,7 @@ class _Connection(HTTPConnection):
                 raise private_refusal(self.host)
             exchange.private = self._is_private
         exchange.handle.hold(self.sock)
-        exchange.handle.step = Step.HEADERS
+        exchange.handle.step = RequestPhase.HEADERS
         # urllib3 has re-encoded the URL by now. Servers expect it as their page wrote it.
         as_written = exchange.url.removeprefix(urls.origin_of(exchange.url)) if url.startswith("/") else exchange.url
         super().request(method, as_written, *args, **kwargs)

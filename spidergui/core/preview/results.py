@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from spidergui.core.base.cells import Value
 from spidergui.core.base.request import Request
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr_count
 from spidergui.core.fetch.redirects import Via
 from spidergui.core.topic.classifier import Verdict
-
-Span = tuple[int, int]
 
 
 class PreviewRow(NamedTuple):

@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 from spidergui.core.base import urls
 from spidergui.core.base.cells import first_missing, key_of
 from spidergui.core.base.request import Request
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.redirects import Via
 from spidergui.core.fetch.robots import FORBIDDEN, Robots
@@ -17,7 +18,7 @@ from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.settings import TopicSettings
 from spidergui.core.preview.outline import Outline
-from spidergui.core.preview.results import Ancestor, Marks, Preview, PreviewLink, PreviewRow, SourceText, Span
+from spidergui.core.preview.results import Ancestor, Marks, Preview, PreviewLink, PreviewRow, SourceText
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.cleaning.steps import prepare

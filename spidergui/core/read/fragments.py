@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from spidergui.core.base.lazy import lazy
+from spidergui.core.base.text import Span
 from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
 from spidergui.core.read import markup
 from spidergui.core.read.json_text import JsonText, json_as_text
@@ -22,7 +23,6 @@ from spidergui.core.read.visible_text import TextRun, hidden_content, join_runs,
 if TYPE_CHECKING:
     from spidergui.core.read.xpath import Mirror
 
-Span = tuple[int, int]
 
 _FIRST_CELL = re.compile(r"<t[dh][\s>]", re.IGNORECASE)
 _QUERY = re.compile(r"(?=.*&\w+=)[^<\s]*+")  # Where "&copy=2" is no entity, even in a script.

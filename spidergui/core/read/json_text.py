@@ -6,9 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from spidergui.core.base.lazy import lazy
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
-
-Span = tuple[int, int]
 
 # What sites put before their JSON: a guard against being run as a script, a JSONP call, or an old way to hide it.
 _NO_BRACKET = tr("it does not begin with {{ or [")

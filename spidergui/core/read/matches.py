@@ -49,7 +49,7 @@ def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBud
         case JsonFinder() as finder:
             return list(map(Match, find_values(finder, fragment, document, most)))
         case AutoFinder(part):
-            from spidergui.core.read.article.auto import find_automatically
+            from spidergui.core.read.article.content import find_automatically
 
             found = find_automatically(part, fragment, document)
             return _first([found] if found else [], "", most)

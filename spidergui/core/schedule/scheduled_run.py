@@ -10,8 +10,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.crawl.messages import Progress, StartCrawl
 from spidergui.core.crawl.resume import RulesChangedError, RunMode
 from spidergui.core.job.model import Job
-from spidergui.core.schedule.auto_export import export_pending
-from spidergui.core.schedule.follower import CrawlFollower
+from spidergui.core.schedule.auto_export import CrawlFollower, export_pending
 from spidergui.core.schedule.last_run import LastRun, read_last_run, version_of
 from spidergui.core.store import runs
 from spidergui.core.store.database import writing

@@ -11,9 +11,9 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store.database import Store
-from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.position import IS_DISCOVERED, IS_OF_INPUT_ROW, RowPosition
 from spidergui.core.store.rows import AwaitedPage, PendingRow, Rows
+from spidergui.core.store.runs import load_note, save_note
 from spidergui.core.store.schema import IS_EXPORTED, RowState
 from spidergui.core.store.visits import redirects_of
 

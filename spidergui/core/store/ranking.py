@@ -8,7 +8,7 @@ from typing import Any
 
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
-from spidergui.core.store.notes import pack_json, unpack_json
+from spidergui.core.store.runs import pack_json, unpack_json
 from spidergui.core.store.visits import COLUMNS, Visit
 
 BASE_RANK = 0.15

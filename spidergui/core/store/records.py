@@ -13,8 +13,8 @@ from spidergui.core.base.cells import Value, as_text, digest, first_missing, key
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
-from spidergui.core.store.notes import ALL_RUNS, load_note, save_note
 from spidergui.core.store.queries import RowSelection
+from spidergui.core.store.runs import ALL_RUNS, load_note, save_note
 from spidergui.core.store.schema import Change, Run
 
 Cells = Mapping[str, Value]

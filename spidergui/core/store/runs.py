@@ -1,4 +1,8 @@
-"""Runs, with their logs, their progress over time and their pending exports."""
+"""Runs, with their logs, notes, progress over time and pending exports.
+
+A note is a small named JSON value that is kept from one process to the next, such as a topic's classifier. It belongs
+to one run, and is deleted with it, or to the whole store.
+"""
 
 import json
 import time
@@ -7,6 +11,7 @@ from typing import Any, NamedTuple
 
 from peewee import fn
 
+from spidergui.core.base.page import compress, decompress
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import Job
 from spidergui.core.store.database import Store
@@ -14,6 +19,8 @@ from spidergui.core.store.schema import Event, ProgressSample, Run
 
 RUNS_COMPARED = 10  # How many earlier runs a run is measured against.
 _CHART_POINTS = 400
+
+ALL_RUNS = 0  # In place of a run's id, for a note that outlasts runs and rebuilds.
 
 
 class ProgressPoint(NamedTuple):
@@ -158,3 +165,21 @@ def runs_to_spare(store: Store) -> set[int]:
     """Return the runs that must outlast `keep_runs`. A job that has given up its export waits for none."""
     latest = latest_run(store)
     return {run.id for run in pending_exports(store)} if latest and job_of(latest).schedule.export else set()
+
+
+def load_note(store: Store, run_id: int, name: str) -> Any:
+    """Return a note's value, or None if there is no such note."""
+    data = store.value("SELECT value FROM run_note WHERE run = ? AND name = ?", run_id, name)
+    return None if data is None else unpack_json(data)
+
+
+def save_note(store: Store, run_id: int, name: str, value: object) -> None:
+    store.sql("REPLACE INTO run_note (run, name, value) VALUES (?, ?, ?)", run_id, name, pack_json(value))
+
+
+def pack_json(value: object) -> bytes:
+    return compress(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
+
+
+def unpack_json(data: bytes) -> Any:
+    return json.loads(decompress(data))

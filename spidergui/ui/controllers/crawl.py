@@ -12,7 +12,7 @@ from spidergui.core.crawl.resume import RunMode
 from spidergui.core.crawl.supervisor import Supervisor
 from spidergui.core.job.model import Job
 from spidergui.core.report.status import Status
-from spidergui.core.schedule.follower import POLL_SECONDS, CrawlFollower
+from spidergui.core.schedule.auto_export import POLL_SECONDS, CrawlFollower
 from spidergui.core.store.runs import StopReason
 from spidergui.ui.background import Refresher, Tasks, in_thread
 from spidergui.ui.controllers.run_snapshot import check_resumable, read_snapshot

@@ -10,10 +10,9 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPointF, QR
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from spidergui.core.base.text import printable, shortened
+from spidergui.core.base.text import Span, printable, shortened
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.preview.json_lines import JsonLines, lines_of
-from spidergui.core.preview.results import Span
+from spidergui.core.preview.drawing import JsonLines, lines_of
 from spidergui.core.read.json_text import json_as_text
 from spidergui.ui import theme
 from spidergui.ui.background import Refresher

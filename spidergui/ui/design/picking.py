@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import AutoFinder
-from spidergui.core.preview.results import Span
 from spidergui.core.propose.correction import correct
 from spidergui.core.propose.picking import pick, pick_file
 from spidergui.ui.design.advice_bar import AdviceBar

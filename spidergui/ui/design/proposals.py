@@ -13,7 +13,7 @@ from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.request import Request
-from spidergui.core.base.text import listed, shortened
+from spidergui.core.base.text import Span, listed, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.fetch.browser.requirements import NoBrowserError
 from spidergui.core.fetch.samples import Sample
@@ -22,7 +22,6 @@ from spidergui.core.job.model import TOP
 from spidergui.core.job.validation import Key
 from spidergui.core.preview import scripted
 from spidergui.core.preview.client import Previewer
-from spidergui.core.preview.results import Span
 from spidergui.core.preview.scripted import ScriptedList
 from spidergui.core.propose.examples.details import detail_fields
 from spidergui.core.propose.examples.learning import learn

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QWi
 
 from spidergui.core.base.translation import tr
 from spidergui.core.job import templates
-from spidergui.core.job.file_names import path_for
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import group_spans, pattern_between, texts_around
+from spidergui.core.job.templates import path_for
 from spidergui.core.preview.results import PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.widgets.basic import (

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from spidergui.core.base.text import shortened
+from spidergui.core.base.text import Span, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP
 from spidergui.core.job.validation import Key
-from spidergui.core.preview.results import Ancestor, Span
+from spidergui.core.preview.results import Ancestor
 from spidergui.ui import theme
 from spidergui.ui.background import Refresher
 from spidergui.ui.design.json_tree import JsonTree

@@ -1,15 +1,16 @@
-"""Scheduling the open job, showing the state of all scheduled jobs, and staying in the tray for them."""
+"""Scheduled jobs in the window: setting a schedule, listing the jobs, and staying in the tray for them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QSystemTrayIcon, QWidget
 
 from spidergui.core.base.errors import JobError, StoreError
+from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job
@@ -22,7 +23,6 @@ from spidergui.ui.document import JobDocument
 from spidergui.ui.schedule.form import SETTINGS, ScheduleForm
 from spidergui.ui.schedule.job_list import JobList, next_run_in_words
 from spidergui.ui.schedule.scheduler import BackgroundScheduler
-from spidergui.ui.schedule.tray import Tray
 from spidergui.ui.widgets import dialogs
 from spidergui.ui.widgets.basic import bring_to_front
 
@@ -31,6 +31,38 @@ _NO_TRAY = tr(
     "a missed or unfinished run takes place when you open it again."
 )
 _IN_TRAY = tr("Your scheduled jobs keep running. To stop them, choose Quit in this icon’s menu.")
+
+
+class Tray(QSystemTrayIcon):
+    """A tray icon with a menu of commands, of which a click on the icon runs the first."""
+
+    def __init__(self, window: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
+        super().__init__(theme.icon("spidergui"), window)
+        self.menu = QMenu(window)
+        for text, command in commands.items():
+            self.menu.addAction(text, command)
+        self.setContextMenu(self.menu)
+        self.activated.connect(self._on_activated)
+
+    @property
+    def is_available(self) -> bool:
+        return self.isSystemTrayAvailable()
+
+    def show_state(self, text: str, *, is_wanted: bool, has_problem: bool) -> None:
+        if text != self.toolTip():
+            self.setToolTip(text)
+            self.setIcon(theme.icon("alarm" if has_problem else "spidergui"))
+        self.setVisible(is_wanted and self.is_available)
+
+    def notify(self, title: str, text: str, *, is_problem: bool) -> None:
+        if self.isVisible():
+            # Some desktops read a notification as markup, and a fault may quote a site.
+            plain = shortened(text, 250).replace("<", "‹").replace(">", "›")
+            self.showMessage(title, plain, self.MessageIcon.Warning if is_problem else self.MessageIcon.Information)
+
+    def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == self.ActivationReason.Trigger:
+            self.menu.actions()[0].trigger()
 
 
 class ScheduleController(QObject):

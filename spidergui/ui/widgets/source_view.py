@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QResizeEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
-from spidergui.core.preview.results import Span
 from spidergui.ui import theme
 from spidergui.ui.widgets.basic import is_theme_change
 

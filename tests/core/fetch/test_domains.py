@@ -1,6 +1,6 @@
 import pytest
 
-from spidergui.core.fetch.browser.domains import domain_of
+from spidergui.core.fetch.browser.interceptor import domain_of
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from spidergui.core.base.faults import PageError
 from spidergui.core.base.request import Request
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.extraction import Memo
-from spidergui.core.read.json_paths import Placed, placed
+from spidergui.core.read.json_matches import Placed, placed
 from spidergui.core.read.json_text import JsonText
 from spidergui.core.read.page_reader import Trace, read_page
 from tests.support.project import read, table

@@ -10,9 +10,9 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Document
-from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.ranking import RELEVANT_FROM, LinkScores, ScoreTable, TopicPages
+from spidergui.core.store.runs import load_note, save_note
 from spidergui.core.store.schema import Role
 from spidergui.core.store.visits import Visit, Visits
 from spidergui.core.topic import prediction

@@ -8,7 +8,6 @@ from spidergui.core.crawl.ranking.focus import TopicFocus
 from spidergui.core.crawl.ranking.orders import Blend, LinkGraph, PageLinks, PageRank
 from spidergui.core.crawl.scheduler import LinkScheduler
 from spidergui.core.job.model import Job
-from spidergui.core.store.notes import load_note, save_note
 from spidergui.core.store.ranking import (
     LinkScores,
     ScoreCache,
@@ -18,6 +17,7 @@ from spidergui.core.store.ranking import (
     load_unfetched,
     save_score_table,
 )
+from spidergui.core.store.runs import load_note, save_note
 from spidergui.core.store.schema import DETAILS_FIRST, LinkKind, State
 from spidergui.core.store.visits import Visit, Visits, links_from
 from spidergui.core.topic.observation import PageFeatures

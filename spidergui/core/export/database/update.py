@@ -37,7 +37,7 @@ from spidergui.core.export.targets import DatabaseTarget
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading, writing
 from spidergui.core.store.migrations import APPLICATION_ID
-from spidergui.core.store.notes import load_note, save_note
+from spidergui.core.store.runs import load_note, save_note
 from spidergui.core.store.tables import Table
 
 _NOTE = 0, "homes"  # Where the store saves the owners: under no run, and by this name.

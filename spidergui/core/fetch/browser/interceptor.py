@@ -1,4 +1,4 @@
-"""The requests of one page's scripts: which are made, which still hold the page up, and which brought its data."""
+"""The requests of a page's scripts: which are made, which the page still waits for, and which brought its data."""
 
 import re
 import threading
@@ -7,6 +7,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from email.message import Message
 from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from tldextract import TLDExtract
 
 from spidergui.core.base import urls
 from spidergui.core.base.faults import Cause, Fault, PageError
@@ -15,15 +18,17 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, robots
-from spidergui.core.fetch.browser.domains import domain_of
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.politeness import Politeness
 from spidergui.core.fetch.redirects import Hop
 from spidergui.core.fetch.responses import DataRequest, RawResponse
-from spidergui.core.fetch.transport import RequestHandle, Step
+from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 from spidergui.core.read import block_pages
 from spidergui.core.read.link_filter import LinkFilter
+
+# Only the list that comes with the library: nothing is fetched, and no cache is written.
+_split_host = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 
 _REPEATS_THAT_ARE_POLLING = 3
 _VARYING = re.compile(r"\d{10,}|0\.\d{6,}")
@@ -34,6 +39,15 @@ _REFUSALS = (401, 403)
 _MOST_AT_ONCE = 200
 _DATA_REQUESTS_KEPT = 20
 _CACHE_BYTES = 64 * 2**20
+
+
+def domain_of(url: str) -> tuple[str, int | None]:
+    """Return the domain that a URL's owner has registered, such as shop.co.uk for api.shop.co.uk, and the port."""
+    address, host = urlsplit(url), _split_host(url)
+    if host.suffix:
+        return f"{host.domain}.{host.suffix}", address.port
+    # An ending that is not on the list counts as a suffix of one label. An IP address has no subdomain.
+    return f"{host.subdomain.rpartition('.')[2]}.{host.domain}".lstrip("."), address.port
 
 
 class _PendingRequest(NamedTuple):
@@ -82,7 +96,7 @@ class Interceptor:
     @property
     def is_held_back(self) -> bool:
         """Whether it is our own delay that the page is waiting for."""
-        return any(handle.step == Step.TURN for handle in self._awaited())
+        return any(handle.step == RequestPhase.TURN for handle in self._awaited())
 
     def is_only_hanging(self, seconds: float) -> bool:
         """Tell whether every awaited request has gone unanswered for this long."""

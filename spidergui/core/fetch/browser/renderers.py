@@ -11,7 +11,7 @@ from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.processes import Child, Ended
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser.requirements import NoBrowserError
-from spidergui.core.fetch.transport import RequestHandle, Step
+from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 2
@@ -133,7 +133,7 @@ class RendererPool:
     @contextmanager
     def borrow(self, handle: RequestHandle) -> Iterator[Renderer]:
         """Wait for a free renderer, and lend it for one page."""
-        handle.step = Step.TURN
+        handle.step = RequestPhase.TURN
         while not self._free.acquire(timeout=_POLL_SECONDS):
             handle.check_not_aborted()
         renderer = None
@@ -141,7 +141,7 @@ class RendererPool:
         try:
             renderer = self._take()
             handle.progressed_at = time.monotonic()
-            handle.step = Step.RENDER
+            handle.step = RequestPhase.RENDER
             yield renderer
             is_reusable = renderer.close_page()
         finally:

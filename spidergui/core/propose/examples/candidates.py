@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.lazy import lazy
+from spidergui.core.base.text import Span
 from spidergui.core.job.patterns import literal
 from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.labels import echoes, labels_before
@@ -20,7 +21,7 @@ from spidergui.core.propose.examples.text import PageText, folded
 from spidergui.core.propose.selectors import ancestors, children, text_of
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Fragment, Span, TextSpan
+from spidergui.core.read.fragments import Fragment, TextSpan
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.styles import lineage
 

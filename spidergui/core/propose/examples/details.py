@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.page import Page
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import literal
@@ -17,17 +18,16 @@ from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.examples.labels import COLONS, LONGEST_LABEL, name_from
 from spidergui.core.propose.examples.paths import Paths
 from spidergui.core.propose.examples.patterns import general
-from spidergui.core.propose.examples.text import PageText, TextNode, folded
+from spidergui.core.propose.examples.text import PageText, TextPart, folded
 from spidergui.core.propose.former_prices import is_struck_out
 from spidergui.core.propose.json.suggestion import for_detail
 from spidergui.core.propose.naming import are_quantities, free_name, kind_of, names_in
 from spidergui.core.propose.prices import sale_around, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import ancestors, containing, sibling, tag_of
-from spidergui.core.read.article.auto import find_automatically
-from spidergui.core.read.article.content import article_of, linked_values
+from spidergui.core.read.article.content import article_of, find_automatically, linked_values
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Attribute, Element, Span
+from spidergui.core.read.fragments import Attribute, Element
 from spidergui.core.read.markup import BLOCKS
 
 _LONGEST_VALUE = 300
@@ -86,17 +86,17 @@ def labelled_fields(search: Search) -> Iterator[DetailField]:
             )
 
 
-def _facts_in(page: PageText, run: TextNode) -> list[TextNode]:
+def _facts_in(page: PageText, run: TextPart) -> list[TextPart]:
     """One line may hold several pairs, as "Source: Reuters | Author: Ann Lee" does."""
     source = page.source.text
     if run.end - run.start > 2 * _LONGEST_VALUE or not _INLINE_PAIR.match(source, run.start, run.end):
         return [run]
     cuts = (edge for found in _BETWEEN_PAIRS.finditer(source, run.start, run.end) for edge in found.span())
     edges = [run.start, *cuts, run.end]
-    return [TextNode(*place, page.text_in(place)) for place in zip(edges[::2], edges[1::2], strict=True)]
+    return [TextPart(*place, page.text_in(place)) for place in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _pair_at(page: PageText, run: TextNode) -> tuple[str, Spot] | None:
+def _pair_at(page: PageText, run: TextPart) -> tuple[str, Spot] | None:
     """Return the label that a run is or begins with, and the place of its value."""
     written = page.source.text[run.start : run.end]
     if inline := _INLINE_PAIR.match(written):
@@ -118,7 +118,7 @@ def _pair_at(page: PageText, run: TextNode) -> tuple[str, Spot] | None:
     if not has_colon:
         return None
     # The value runs on to the end of the line, or to the next label.
-    end, line = page.place_of(box)[1], list[TextNode]()
+    end, line = page.place_of(box)[1], list[TextPart]()
     for later in page.runs[page.run_at(run.start) + 1 : page.run_at(run.start) + 30]:
         gap = page.source.text[run.end : later.start]
         if later.start >= end or later.text.endswith(COLONS) or (line and "<br" in gap.lower()):

@@ -6,6 +6,7 @@ from typing import NamedTuple, assert_never
 
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.faults import PageError
+from spidergui.core.base.text import Span
 from spidergui.core.job.finders import FINDERS, AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule, on_page, read_rules
@@ -14,7 +15,7 @@ from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Fragment, Span
+from spidergui.core.read.fragments import Fragment
 from spidergui.core.read.matches import find
 
 _PATTERN_SECONDS = 0.1

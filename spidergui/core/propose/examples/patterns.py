@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from spidergui.core.base.text import Span
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import group_spans, literal
 from spidergui.core.job.rules import descend
@@ -20,7 +21,6 @@ from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.proposal import Proposal, try_out
 from spidergui.core.propose.selectors import is_lasting
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Span
 
 _REACH = 600
 _MOST_TOKENS = 24

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.base.text import Span
 from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Element, Span, TextSpan
+from spidergui.core.read.fragments import Element, TextSpan
 from spidergui.core.read.markup import visible_text
 
 _UNSEEN = re.compile(
@@ -31,7 +32,7 @@ def folded(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-class TextNode(NamedTuple):
+class TextPart(NamedTuple):
     """The text between two tags."""
 
     start: int
@@ -107,10 +108,10 @@ class PageText:
         return run.end - 1, run.end
 
 
-def _runs(source: str) -> Iterator[TextNode]:
+def _runs(source: str) -> Iterator[TextPart]:
     edges = [0, *(edge for unseen in _UNSEEN.finditer(source) for edge in unseen.span()), len(source)]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         written = source[start:end]
         if (kept := written.strip()) and (text := visible_text(kept)):
             start += len(written) - len(written.lstrip())
-            yield TextNode(start, start + len(kept), text)
+            yield TextPart(start, start + len(kept), text)

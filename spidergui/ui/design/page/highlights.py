@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QColor
 
+from spidergui.core.base.text import Span
 from spidergui.core.preview.drawing import Extents
-from spidergui.core.preview.results import Span
 from spidergui.ui import theme
 from spidergui.ui.widgets.source_view import Layer
 

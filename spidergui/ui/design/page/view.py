@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser import requirements
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.preview.drawing import Extents, drawing_of, outline_of
-from spidergui.core.preview.results import Span
 from spidergui.ui.background import Refresher
 from spidergui.ui.design.outline import OutlineView
 from spidergui.ui.design.page.highlights import Highlights
