@@ -28,7 +28,8 @@ from PySide6.QtWidgets import (
 
 # Names that are the same in Chinese, and the words of the example's spreadsheet.
 NAMES = set(
-    """spidergui excel csv json lines sqlite postgresql mysql mariadb css url curl cron cookie get post http https html
+    """spidergui excel csv json lines sqlite postgresql mysql mariadb css xpath url curl cron cookie get post http https
+    html
     xml toml utf api bearer english language mit mb ctrl shift alt qt user agent accept
     order wish copies knots loops tangles book that nobody wrote""".split()
 )

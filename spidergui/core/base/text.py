@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from spidergui.core.base.translation import tr
 
+Span = tuple[int, int]  # Where a part of a text starts and ends.
+
 # Control characters, and the marks that reorder the text around them.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
