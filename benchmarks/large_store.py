@@ -69,7 +69,7 @@ def fill(job_path):
             VALUES (1, 'kept', ?1, ?2, ?3, ?1, json_array(?1), ?1, 'new')""",
             rows(),
         )
-        runs.update_run(store, run, stop_reason="page-limit", read_start_page=True, settled=True, seconds=3600)
+        runs.update_run(store, run, stop_reason="page-limit", read_start_page=True, is_finalized=True, seconds=3600)
     job_path.write_text(JOB, encoding="utf-8")
 
 

@@ -1,7 +1,7 @@
 """A million waiting URLs: the crawl's peak memory, and the time from `spidergui run` to its first page. Linux only.
 
 The URLs come from a start range, or from a thousand pages of a thousand new links each. The run goes to a page limit
-and is settled. It is then resumed three times: to be stopped with Ctrl+C, to be killed, and to reach a limit again.
+and is finalized. It is then resumed three times: to be stopped with Ctrl+C, to be killed, and to reach a limit again.
 """
 
 import argparse

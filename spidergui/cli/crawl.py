@@ -70,7 +70,7 @@ def run(
         mode = RunMode.RESUME
     retry = RetryErrors() if retry_errors else None
     with naming(job_path):
-        reason = _crawl(job, StartCrawl(job.text, store, mode, retry, skips_barred=skip_barred))
+        reason = _crawl(job, StartCrawl(job.text, store, mode, retry, skips_blocked=skip_barred))
     _print_receipt(store, reason)
     if reason == StopReason.STOPPED:
         sys.exit(INTERRUPTED)

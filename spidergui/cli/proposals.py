@@ -134,7 +134,7 @@ def _numbered_suggestion(job: Job, document: Document, number: int, is_entry: bo
     return replace(chosen, warnings=(*chosen.warnings, *notes))
 
 
-def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None:
+def print_fixed_job(job_path: Path, page: str, column: str, value: str) -> None:
     """Print the job with a column's rule fixed, so that it gives this value on this page too."""
     job = load_job(job_path)
     source = page_source(page)
@@ -155,12 +155,12 @@ def print_mended_job(job_path: Path, page: str, column: str, value: str) -> None
             )
             fetched = survey.gather(job, kind, previewer, from_the_web(job, sampler, previewer), survey.PAGES_TO_TRY)
             others = [other.page for other in list(stored) or fetched if other.page.body != sample.page.body]
-            mending = previewer.ask(job, sample, mend, kind, rule, value, others, column)
+            repair = previewer.ask(job, sample, mend, kind, rule, value, others, column)
     except PageError as error:
         raise SpiderError(f"{page}: {error}") from None
-    if mending is None:
+    if repair is None:
         raise SpiderError("No rule gives that value here and still fits the other pages. Is it on the page as typed?")
-    print_job(mending.proposal.applied_to(job.text))
-    for change in mending.changes:
+    print_job(repair.proposal.applied_to(job.text))
+    for change in repair.changes:
         url, before, after = map(job.redactor.text, change)
         say(f"Also changes {url}: {shortened(before) or '(empty)'} → {shortened(after) or '(empty)'}")

@@ -6,7 +6,11 @@ from pathlib import Path
 import click
 
 from spidergui.cli.options import job_argument
+from spidergui.cli.preview import print_previews, print_survey
+from spidergui.cli.proposals import print_fixed_job, print_proposed_job, print_suggestion
 from spidergui.core.base.errors import UsageError
+from spidergui.core.job.file import naming
+from spidergui.core.propose.examples.list_items import learn_with_list
 
 
 @click.command()
@@ -20,9 +24,6 @@ def preview(job_path: Path, pages: tuple[str, ...], base_url: str | None, detail
 
     Example: spidergui preview books.toml saved-page.html
     """
-    from spidergui.cli.preview import print_previews
-    from spidergui.core.job.file import naming
-
     with naming(job_path):
         sys.exit(print_previews(job_path, pages, base_url, detail, refused=refused))
 
@@ -36,8 +37,6 @@ def survey(job_path: Path, detail: str, stored: bool) -> None:
 
     Example: spidergui survey books.toml --detail link
     """
-    from spidergui.cli.preview import print_survey
-
     print_survey(job_path, detail, stored=stored)
 
 
@@ -52,8 +51,6 @@ def suggest(page: str, base_url: str | None, number: int) -> None:
 
     Example: spidergui suggest https://shop.example/books/ > books.toml
     """
-    from spidergui.cli.proposals import print_suggestion
-
     print_suggestion(page, base_url, number)
 
 
@@ -66,9 +63,6 @@ def learn(page: str, examples: tuple[str, ...], base_url: str | None) -> None:
 
     Example: spidergui learn book.html "title=Bread for Impatient People" pages=120
     """
-    from spidergui.cli.proposals import print_proposed_job
-    from spidergui.core.propose.examples.list_items import learn_with_list
-
     values: dict[str, str] = {}
     for column, value in map(_column_and_value, examples):
         if column in values:
@@ -86,9 +80,7 @@ def mend(job_path: Path, page: str, example: str) -> None:
 
     Example: spidergui mend books.toml https://shop.example/sale/7 price=9.99
     """
-    from spidergui.cli.proposals import print_mended_job
-
-    print_mended_job(job_path, page, *_column_and_value(example))
+    print_fixed_job(job_path, page, *_column_and_value(example))
 
 
 def _column_and_value(example: str) -> tuple[str, str]:

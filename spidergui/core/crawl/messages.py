@@ -54,7 +54,7 @@ class StartCrawl:
     mode: RunMode = RunMode.AUTO
     retry: RetryErrors | None = None
     paused: bool = False
-    skips_barred: bool = False  # The pages at which a login or a captcha held the run up go to the error queue.
+    skips_blocked: bool = False  # The pages at which a login or a captcha held the run up go to the error queue.
     replaces: str = ""  # What became of the process before this one.
     careful: bool = False  # Read one page at a time, and announce each.
     poison_pages: frozenset[int] = frozenset()  # The visits that brought down the processes before.

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from spidergui.core.base import limits
@@ -29,9 +28,7 @@ from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, needs_locations
 from spidergui.core.read.page_reader import PageResult, read_page
 from spidergui.core.read.refusals import BARE_LINKS, layout_of
-
-if TYPE_CHECKING:
-    from spidergui.core.topic.observation import PageFeatures
+from spidergui.core.topic.observation import extract_features
 
 _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
 
@@ -144,7 +141,8 @@ class TaskProcessor:
             discover = job.links.discover and is_first
             result = read_page(job, document, attempt.task.kinds, attempt.budget, discover=discover)
             nofollow = links.nofollow(document) if is_first and not job.needs_no_link_scores else set()
-            seen = _observed(document, job) if job.topic.is_set and is_first and not result.feed else None
+            is_for_topic = job.topic.is_set and is_first and not result.feed
+            seen = extract_features(document, job.topic.words) if is_for_topic else None
             # A page with several links to discover is no refusal, and most of a site's pages may be blank.
             is_any_page = attempt.task.kinds == (TOP,) and len(result.discovered) > BARE_LINKS
             blank = layout_of(document) if is_first and result.may_be_refusal and not is_any_page else None
@@ -167,9 +165,3 @@ class TaskProcessor:
                 yield
             finally:
                 self._announce(NowReading(None))
-
-
-def _observed(document: Document, job: Job) -> "PageFeatures":
-    from spidergui.core.topic.observation import extract_features  # Only a job with a topic needs it.
-
-    return extract_features(document, job.topic.words)

@@ -204,7 +204,7 @@ class LinkScheduler:
         discovered = not visit.roles & _BY_THE_JOB
         fault = self._link_filter.refusal(visit.url, discovered=discovered, is_entry=visit.roles & _BY_THE_JOB == ENTRY)
         fault = fault or self._link_filter.depth_refusal(visit.depth)
-        fault = fault or self._link_filter.topic_refusal(visit.promise if discovered else None)
+        fault = fault or self._link_filter.topic_refusal(visit.prediction if discovered else None)
         # A page that is in the store costs nothing, and its rows must not hang on how a rebuild happens to score it.
         is_free = fault and fault.cause == Cause.OFF_TOPIC and prior_outcome_of(self._visits.store, visit.id)
         return None if is_free else fault

@@ -69,7 +69,7 @@ class CrawlSession:
             if job.needs_exact_depths and not self._earlier_job.needs_exact_depths:
                 finalize(store, run)
             requeue_unfinished(store, run.id)
-            runs.update_run(store, run, job=job.text, stop_reason=None, settled=False)
+            runs.update_run(store, run, job=job.text, stop_reason=None, is_finalized=False)
             if job.input.file:
                 self.job = runs.job_of(run)
                 Inputs(store, run.id, self.job).drop_bare_rows()
@@ -108,7 +108,7 @@ class CrawlSession:
             self.engine.apply_filters()
         order_changed = earlier is not None and earlier.crawl.order != job.crawl.order
         self.engine.update_ranking(from_scratch=order_changed or (filters_changed and not job.needs_no_link_scores))
-        if start.skips_barred:
+        if start.skips_blocked:
             self.engine.skip_blocked_page()
         if start.retry:
             self.retry(start.retry)
@@ -215,7 +215,7 @@ class RebuildSession(CrawlSession):
         table = self._read_input()
         earlier = runs.job_of(run)
         runs.update_run(self._store, run, job=self.job.text, fills=None)
-        if run.settled and prior_outcomes.reaches_the_same_pages(self._store, run.id, earlier, self.job):
+        if run.is_finalized and prior_outcomes.reaches_the_same_pages(self._store, run.id, earlier, self.job):
             prior_outcomes.delete_rows(self._store, run.id)
         else:
             prior_outcomes.reset_run(self._store, run.id, earlier, self.job)

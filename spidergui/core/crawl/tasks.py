@@ -3,7 +3,6 @@
 from collections.abc import Set
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from spidergui.core.base.faults import Fault
 from spidergui.core.base.page import Page
@@ -11,9 +10,7 @@ from spidergui.core.fetch.redirects import Hop, Redirect, Via
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.read.page_reader import PageResult
 from spidergui.core.read.refusals import Layout
-
-if TYPE_CHECKING:
-    from spidergui.core.topic.observation import PageFeatures
+from spidergui.core.topic.observation import PageFeatures
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +53,7 @@ class PageRead:
     packed: Page  # Its body is compressed.
     result: PageResult
     nofollow: Set[str] = frozenset()
-    seen: "PageFeatures | None" = None  # In a job with a topic.
+    seen: PageFeatures | None = None  # In a job with a topic.
     note: str = ""  # Why it may be incomplete.
     blank: Layout | None = None  # Of a page on which the rules found nothing.
 

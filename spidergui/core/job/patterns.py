@@ -24,6 +24,7 @@ _VERBOSE_FLAG = re.compile(r"\(\?[a-zA-Z0-9]*x")
 _VERBOSE_COMMENT = re.compile(r"(\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\(\?\#[^)]*\))|\#[^\n]*", re.DOTALL)
 _CAPTURING = re.compile(r"\((?![?*])|\(\?P?<(?![=!])")
 _NAMED_GROUP = re.compile(r"\(\?P?<(?P<name>\w+)>")
+_BARE_FUNCTION = re.compile(r"""("[^"]*"|'[^']*')|(?<![^\s>+~(,])(?=:(?:is|where|has|not)\()""")
 _CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
 
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -133,6 +134,11 @@ def without_group_names(pattern: str) -> str:
     return pattern
 
 
+def for_lexbor(selector: str) -> str:
+    """Return a selector that lexbor matches rightly. For ":is(a) b" it looks no higher than b's parent."""
+    return _BARE_FUNCTION.sub(lambda match: match[1] or "*", selector)
+
+
 def compile_selector(source: str, key: Key) -> str:
     """Return a selector for lexbor, which lacks `:scope`: the parent's element is marked with an attribute."""
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
@@ -148,6 +154,7 @@ def compile_selector(source: str, key: Key) -> str:
     if selector[0] in ">+~":
         selector = f":scope {selector}"
     selector = _CSS_SCOPE.sub(lambda match: match[1] or f"[{SCOPE_ATTRIBUTE}]", selector)
+    selector = for_lexbor(selector)
     try:
         LexborHTMLParser("").css(selector)
     except SelectolaxError:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from spidergui.core.base.lazy import lazy
+from spidergui.core.job.patterns import for_lexbor
 from spidergui.core.read.markup import BLOCKS
 from spidergui.core.read.stylesheet import (
     ANY_ELEMENT,
@@ -30,8 +31,6 @@ _PAGE_TAGS = ("html", "body")  # A page that hides all of itself does so only wh
 _CLOSED_TAGS = frozenset(("dialog", "title", "desc"))
 _HIDING_WORD = re.compile(r"none|hidden|collapse", re.IGNORECASE)
 _NAME_IN_MARKUP = re.compile(r"""[^\s<>="'/]++""")
-# For ":is(a) b" lexbor looks no higher than the parent, but it gets "*:is(a) b" right.
-_BARE_FUNCTION = re.compile(r"(?<![^\s>+~(,])(?=:(?:is|where|has|not)\()")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOTE_TEXT = re.compile(r"\W*[^\W\d]{2}")
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")  # React sends late content hidden, and then moves it into place.
@@ -233,7 +232,7 @@ class Styles:
     def _matching(self, selector: str) -> set[int]:
         if selector not in self._matches:
             try:
-                nodes = self._tree.css(_BARE_FUNCTION.sub("*", selector))
+                nodes = self._tree.css(for_lexbor(selector))
                 self._matches[selector] = {node.mem_id for node in nodes}
             except SelectolaxError:  # A browser also ignores a rule that it cannot read.
                 self._matches[selector] = set()

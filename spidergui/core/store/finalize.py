@@ -33,7 +33,7 @@ def finalize(store: Store, run: Run) -> None:
     else:
         _order_pages(store, run.id, pages)
         _mark_duplicates(store, run.id)
-    runs.annotate_run(store, run, settled=True)
+    runs.annotate_run(store, run, is_finalized=True)
 
 
 def finalize_if_killed(path: Path) -> None:
@@ -43,7 +43,7 @@ def finalize_if_killed(path: Path) -> None:
     """
     with reading(path) as store:
         run = runs.run_with_table(store)
-    if run is not None and not run.settled:
+    if run is not None and not run.is_finalized:
         with suppress(StoreError), writing(path, patience=0.05) as store, store.database.atomic():
             finalize(store, run)
 

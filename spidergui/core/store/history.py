@@ -25,7 +25,7 @@ def record_latest_rows(store: Store) -> None:
     run = runs.run_with_table(store)
     if run is None or run.fills is not None:
         return
-    if not run.settled:
+    if not run.is_finalized:
         finalize(store, run)
     records = Records(store, run.id, runs.job_of(run))
     records.update_identities_if_needed()

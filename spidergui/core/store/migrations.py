@@ -35,6 +35,8 @@ def _to_format_2(migrator: "SqliteMigrator") -> None:
         ended_with_watcher = message = 'The schedule is no longer watched. The run goes on as soon as it is again.'
         FROM event WHERE event.id = (SELECT max(id) FROM event AS own WHERE own.run = run.id)""",
         # Plainer names.
+        "ALTER TABLE run RENAME COLUMN settled TO is_finalized",
+        "ALTER TABLE visit RENAME COLUMN promise TO prediction",
         "ALTER TABLE leftover RENAME TO prior_outcome",
         "ALTER TABLE standing RENAME TO link_scores",
         "ALTER TABLE ranking_note RENAME TO run_note",

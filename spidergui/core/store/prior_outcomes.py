@@ -72,7 +72,7 @@ def reset_run(store: Store, run_id: int, old: Job, new: Job) -> None:
     store.sql("DELETE FROM run_note WHERE run = ? AND name != 'examples'", run_id)
     store.sql(
         f"""UPDATE visit SET state = ?, roles = roles & {int(Role.INSIDE)}, depth = {_FAR}, priority = 0,
-        target = NULL, listed = 0, promise = NULL, start_number = NULL WHERE run = ?""",
+        target = NULL, listed = 0, prediction = NULL, start_number = NULL WHERE run = ?""",
         State.DORMANT,
         run_id,
     )

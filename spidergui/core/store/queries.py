@@ -67,7 +67,7 @@ class VisitSelection:
         if not job.topic.is_set or self.queue == "error":
             return {}
         if self.queue == "skipped":
-            return {"score": StoredVisit.promise}
+            return {"score": StoredVisit.prediction}
         topic = {"topic": StoredVisit.topic} if run.has_topic_classes else {}
         return {"relevance": StoredVisit.relevance, **topic, "words": StoredVisit.words}
 

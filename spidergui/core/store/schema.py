@@ -112,7 +112,7 @@ class Run(Model):
     restarts = IntegerField(default=0)
     read_start_page = BooleanField(default=False)
     has_topic_classes = BooleanField(default=False)
-    settled = BooleanField(default=False)  # It has been finalized: its rows stand in their final order.
+    is_finalized = BooleanField(default=False)  # It has been finalized: its rows stand in their final order.
     input_columns = TextField(null=True)
     input_digest = BlobField(null=True)
     fills = TextField(null=True)  # How many rows it had, and how many with each column. Set once it is in `record`.
@@ -144,7 +144,7 @@ class StoredVisit(Model):
     target = IntegerField(null=True)  # The visit that a redirect ended at.
     listed = BooleanField(constraints=[SQL("DEFAULT 0")])  # The top-level rules have read it.
     fingerprint = BlobField(null=True)  # Of what they found, in a job that has a pager.
-    promise = FloatField(null=True)  # The relevance to the topic that is predicted before it is fetched.
+    prediction = FloatField(null=True)  # The relevance to the topic that is predicted before it is fetched.
     relevance = FloatField(null=True)
     topic = TextField(null=True)
     words = TextField(null=True)  # Those that decided its relevance.

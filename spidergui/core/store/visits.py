@@ -17,7 +17,9 @@ from spidergui.core.store.schema import LinkKind, Role, State
 
 BODY = "iif(visit.method = 'POST', (SELECT body FROM request_body WHERE request_body.visit = visit.id), NULL)"
 # In the order of a Visit's fields.
-COLUMNS = f"id, url, host, state, roles, depth, priority, attempts, cause, target, listed, promise, {BODY}, is_download"
+COLUMNS = (
+    f"id, url, host, state, roles, depth, priority, attempts, cause, target, listed, prediction, {BODY}, is_download"
+)
 _SELECT = f"SELECT {COLUMNS} FROM visit"
 _STARTS_AT_ONCE = 10_000
 
@@ -37,7 +39,7 @@ class Visit:
     cause: str = ""
     target: int | None = None
     listed: bool = False
-    promise: float | None = None
+    prediction: float | None = None
     body: str | None = None
     is_download: bool = False
     referrer: str = ""  # Known only of a visit that the frontier hands out.
@@ -119,8 +121,8 @@ class Visits:
         return redirects_of(self.store, self.run_id)
 
     def save_priorities(self, visits: Iterable[Visit]) -> None:
-        changes = ((visit.priority, visit.promise, visit.id) for visit in visits)
-        self.store.many("UPDATE visit SET priority = ?, promise = ? WHERE id = ?", changes)
+        changes = ((visit.priority, visit.prediction, visit.id) for visit in visits)
+        self.store.many("UPDATE visit SET priority = ?, prediction = ? WHERE id = ?", changes)
 
     def get(self, visit_id: int) -> Visit:
         return get_visit(self.store, visit_id)

@@ -9,14 +9,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.read import links
-from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
+
+if TYPE_CHECKING:
+    from spidergui.core.read.article.content import Article
 
 Vector = dict[str, float]  # Each term's share of a text.
 
@@ -55,7 +57,7 @@ class PageFeatures(NamedTuple):
 
 def page_vector(document: Document, topic_words: tuple[str, ...] = ()) -> Vector:
     """Return the term vector of a page's title and main text."""
-    article = article_of(document)
+    article = _article_of(document)
     title = document.source.tree.css_first("title")
     text = article.text or "\n".join(block.text for block in article.blocks)
     return vector_of(terms_of(f"{'' if title is None else title.text()}\n{text}", topic_words))
@@ -67,7 +69,7 @@ def extract_features(document: Document, topic_words: tuple[str, ...]) -> PageFe
     block_of: dict[str, int] = {}
     blocks: list[list[str]] = []
     all_characters = link_characters = 0
-    for block in article_of(document).blocks:
+    for block in _article_of(document).blocks:
         all_characters += len(block.text)
         first_seen_here = []
         for node in block.links:
@@ -173,3 +175,9 @@ def vector_of(terms: Sequence[str]) -> Vector:
     damped = {term: weight**0.8 for term, weight in heaviest}
     total = sum(damped.values())
     return {term: round(weight / total, 6) for term, weight in damped.items()}
+
+
+def _article_of(document: Document) -> "Article":
+    from spidergui.core.read.article.content import article_of  # Every crawl loads this module, and few have a topic.
+
+    return article_of(document)

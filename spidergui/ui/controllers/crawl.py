@@ -26,7 +26,7 @@ class CrawlController(QObject):
     changed = Signal()  # The state or the counts.
     store_changed = Signal()
     ended = Signal()
-    barred = Signal()  # A login or a captcha has held up the window's own run.
+    blocked = Signal()  # A login or a captcha has held up the window's own run.
     said = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -81,10 +81,10 @@ class CrawlController(QObject):
         assert self.store
         await in_thread(partial(check_resumable, self.store, job, mode))
 
-    def start(self, job: Job, mode: RunMode, retry: RetryErrors | None = None, *, skips_barred: bool = False) -> None:
+    def start(self, job: Job, mode: RunMode, retry: RetryErrors | None = None, *, skips_blocked: bool = False) -> None:
         assert self.store
         self._refresher.cancel()
-        start = StartCrawl(job.text, self.store, mode, retry, skips_barred=skips_barred)
+        start = StartCrawl(job.text, self.store, mode, retry, skips_blocked=skips_blocked)
         follower = CrawlFollower(job, start, self._show_progress, self._show_log)
         self.supervisor = follower.supervisor
         self.is_paused = False
@@ -123,7 +123,7 @@ class CrawlController(QObject):
             self.said.emit(" ".join(export_report))
         await self._end()
         if reason in (StopReason.LOGIN, StopReason.BLOCKED):
-            self.barred.emit()
+            self.blocked.emit()
 
     def _show_progress(self, progress: Progress) -> None:
         self.progress = progress

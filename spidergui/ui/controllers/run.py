@@ -43,7 +43,7 @@ class RunController(QObject):
         self._file_controller = file_controller
 
     async def run(
-        self, mode: RunMode = RunMode.AUTO, retry: RetryErrors | None = None, *, skips_barred: bool = False
+        self, mode: RunMode = RunMode.AUTO, retry: RetryErrors | None = None, *, skips_blocked: bool = False
     ) -> None:
         """Check and save the job, ask what to do if the stored run no longer fits it, and start the crawl."""
         try:
@@ -54,7 +54,7 @@ class RunController(QObject):
             return
         needs_login = job.request.login and mode != RunMode.REBUILD
         if needs_login and await in_thread(lambda: lacks_login(job.request.login, job.origins)):
-            self.login_needed.emit(partial(self.run, mode, retry, skips_barred=skips_barred))
+            self.login_needed.emit(partial(self.run, mode, retry, skips_blocked=skips_blocked))
             return
         if not await self._file_controller.save_for_run():
             return
@@ -72,7 +72,7 @@ class RunController(QObject):
             mode = RunMode.REBUILD if answer == _REBUILD else RunMode.RESTART
             retry = None
         if not self._crawl_controller.is_running:
-            self._crawl_controller.start(job, mode, retry, skips_barred=skips_barred)
+            self._crawl_controller.start(job, mode, retry, skips_blocked=skips_blocked)
             self.started.emit()
 
     async def restart(self) -> None:
@@ -81,8 +81,8 @@ class RunController(QObject):
     async def rebuild(self) -> None:
         await self.run(RunMode.REBUILD)
 
-    async def resume(self, retry: RetryErrors | None = None, *, skips_barred: bool = False) -> None:
-        await self.run(RunMode.RESUME, retry, skips_barred=skips_barred)
+    async def resume(self, retry: RetryErrors | None = None, *, skips_blocked: bool = False) -> None:
+        await self.run(RunMode.RESUME, retry, skips_blocked=skips_blocked)
 
     async def retry(self, ids: list[int] | None) -> None:
         """Fetch failed pages again: those with these ids, or all for None."""

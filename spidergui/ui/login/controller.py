@@ -93,7 +93,7 @@ class LoginController(QObject):
         previews.sample_changed.connect(self._checking_sample.request)
         previews.fetched.connect(self._on_fetched)
         crawl_controller.store_changed.connect(self._reading.request)
-        crawl_controller.barred.connect(lambda: self._tasks.start(self._ask_about_block()))
+        crawl_controller.blocked.connect(lambda: self._tasks.start(self._ask_about_block()))
         runs.login_needed.connect(lambda run: self._tasks.start(self._ask_for_login(run)))
 
     @property
@@ -224,7 +224,7 @@ class LoginController(QObject):
         return self._last_run.barrier if self._last_run else ""
 
     async def _skip(self) -> None:
-        await self._runs.resume(skips_barred=True)
+        await self._runs.resume(skips_blocked=True)
 
     def _on_opened(self) -> None:
         self.cancel()

@@ -21,3 +21,13 @@ def test_xpath_rules_crawl_a_list_with_details_and_rebuild_without_a_request(sit
 
     assert project.call("rebuild").exit_code == 0
     assert (project.column("title", "double"), len(site.hits)) == ([("A", 2), ("B", 4)], requests)
+
+
+def test_a_survey_counts_where_an_xpath_finds_its_value(site, project):
+    site.serve_all({"/": '<a href="/a">A</a><a href="/b">B</a>', "/a": "<p><i>2 kg</i>", "/b": "<p>"})
+    link = {"xpath": "//a/@href", "take": "each", "follow": "detail"}
+    project.write(site.url("/"), rules={"link": link, "size": {"in": "link", "xpath": "/html/body/p/i/text()"}})
+
+    result = project.call("survey", "--detail", "link")
+
+    assert result.stdout == f"size: filled on 1 of 2\n  {site.url('/b')}\n"

@@ -157,3 +157,10 @@ def test_unclosed_tags_of_old_pages_are_not_taken_for_nesting():
     rules = {"row": {"css": "tr", "take": "each"}, "y": {"in": "row", "regex": "<p>(.*)"}}
 
     assert table(body, rules) == [("y",)] * 6000
+
+
+@pytest.mark.parametrize("selector", [":is(main, nav) b", ":where(main) b", ":has(> p) b", "i, :is(main) b"])
+def test_a_selector_that_begins_with_a_function_reaches_any_descendant(selector):
+    body = '<main><p><span><b>deep</b></span></p></main><a title="x :is(y)">link</a>'
+
+    assert table(body, {"found": {"css": selector}, "link": {"css": '[title="x :is(y)"]'}}) == [("deep", "link")]

@@ -158,9 +158,9 @@ class Ranking:
         for visit in open_visits:
             scores = score_table[visit.id]
             priority = visit.priority if visit.priority <= DETAILS_FIRST else -self._blend.score(scores, visit.depth)
-            promise = round(predicted_relevance(scores), 4) if self._focus else None
-            if (priority, promise) != (visit.priority, visit.promise):
-                visit.priority, visit.promise = priority, promise
+            prediction = round(predicted_relevance(scores), 4) if self._focus else None
+            if (priority, prediction) != (visit.priority, visit.prediction):
+                visit.priority, visit.prediction = priority, prediction
                 changed.append(visit)
         self._visits.save_priorities(changed)
         for visit in changed:
