@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from spidergui.core.base import limits
-from spidergui.core.base.errors import UsageError
+from spidergui.core.base.errors import UsageError, unexpected
 from spidergui.core.base.faults import PageError, too_large
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
@@ -144,6 +144,8 @@ def _unless_stalled(
             result.set_result(fetch())
         except Exception as error:
             result.set_exception(error)
+        except BaseException as error:  # A panic in a Rust library is no Exception, and must not pass for a stall.
+            result.set_exception(unexpected(error))
 
     threading.Thread(target=work, daemon=True).start()
     began = time.monotonic()

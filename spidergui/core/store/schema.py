@@ -328,7 +328,7 @@ class StoredLinkScores(Model):
 
 
 class Note(Model):
-    """A named JSON value. See notes.py."""
+    """A named JSON value that is kept from one process to the next."""
 
     run = IntegerField()
     name = TextField()

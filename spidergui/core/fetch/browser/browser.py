@@ -1,4 +1,4 @@
-"""Fetched a fetched page: running its scripts, waiting until it is ready, and settings it for more rows."""
+"""Renders a fetched page: runs its scripts, waits until it is ready, and asks it for more rows."""
 
 import os
 import re
@@ -64,7 +64,7 @@ class PageWaiter:
             now = time.monotonic()
             if interceptor.fault:
                 raise PageError(interceptor.fault)
-            # Our own delay is not held against the page, unless it keeps settings for nothing.
+            # Our own delay is not held against the page, unless it keeps asking for nothing.
             if not interceptor.is_held_back or interceptor.idle_requests - idle_before > _IDLE_REQUESTS_WAITED_FOR:
                 spent += now - polled
             polled = now
