@@ -11,6 +11,7 @@ from spidergui.core.propose.naming import cleaning_for, names_in, unused
 from spidergui.core.propose.pager import ProposedPager, find_pager, has_script_pager
 from spidergui.core.propose.proposal import Entry, Proposal, Trial, try_out
 from spidergui.core.propose.selectors import ancestors
+from spidergui.core.read.article.blocks import FURNITURE, Block, Box
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in
@@ -24,6 +25,7 @@ _LONGEST_TEASER = 350
 _VALUES_CLEANED = 40
 _ARTICLE_PARTS = ("title", "date", "author", "article")
 NO_LIST = tr("No main list or table was found, so these rules take the page as an article.")
+NO_CONTENT = tr("No main list, table or article was found, so these rules take only the title. Try a fuller page.")
 NOT_TRIED = tr("This page is one long list, so the article rules were not tried on it.")
 FEED = tr("This is a feed or sitemap. These rules take each page in it as an article, and were tried on none.")
 NO_PAGER = tr("No link to a next page was found.")
@@ -52,6 +54,9 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     is_main = bool(found) and _is_main(found[0][0], document, is_paged=pager is not None)
     # Searching a long list for an article takes as long as all the rest.
     is_long = is_main and len(found[0][0].items) > _ROWS_TRIED
+    if not is_long and _is_only_furniture(document):
+        title = Proposal({"title": {"auto": "title"}}, title="title", warnings=(NO_CONTENT,))
+        return [*lists, *embedded] if is_main else [_with_pager(title, pager, ()), *lists[: _MOST_LISTS - 1], *embedded]
     article = _with_pager(_for_article(None if is_long else document), pager, ())
     if is_main:
         return [*lists, article, *embedded]
@@ -90,6 +95,23 @@ def _is_main(listing: ItemList, document: Document, *, is_paged: bool) -> bool:
     if is_paged or tag == "tr":
         return beside < max(_SHORTEST_ARTICLE, listing.size)
     return beside < max(_SHORTEST_ARTICLE, min(0.5 * listing.size, _FULL_ARTICLE))
+
+
+def _is_only_furniture(document: Document) -> bool:
+    """Tell whether the text that passes for the page's article is all in its footer, menus or the like."""
+    article = article_of(document)
+    blocks = (block for block in article.blocks if block.kept)
+    return 0 < len(article.text) < _FULL_ARTICLE and all(_is_in_furniture(block, article.headline) for block in blocks)
+
+
+def _is_in_furniture(block: Block, headline: Block | None) -> bool:
+    # A form, or an element around the headline too, may wrap the whole page, whatever it is called.
+    box: Box | None = block.box
+    while box and box.tag not in ("body", "form") and not (headline and box.holds(headline)):
+        if box.role & FURNITURE:
+            return True
+        box = box.parent
+    return False
 
 
 def _is_running_text(listing: ItemList) -> bool:

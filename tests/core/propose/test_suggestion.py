@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from spidergui.cli import commands
 from spidergui.core.job.file import load_job, parse_job
-from spidergui.core.propose.suggestion import NO_LIST, NO_PAGER, NOT_TRIED, suggest
+from spidergui.core.propose.suggestion import NO_CONTENT, NO_LIST, NO_PAGER, NOT_TRIED, suggest
 from spidergui.core.sample_site import example_job
 from tests.support.proposals import MENU, document_of, rows_of, shop
 
@@ -134,3 +134,22 @@ def test_a_long_list_is_not_searched_for_an_article():
 
     assert main.title.startswith("400 rows")
     assert article.warnings == (NOT_TRIED,)
+
+
+SMALL_PRINT = "All prices include tax. We deliver on weekdays, and answer letters within a week."
+
+
+@pytest.mark.parametrize("furniture", ["<footer>{}</footer>", '<div class="cookie-banner"><div><p>{}</div></div>'])
+def test_page_furniture_is_not_proposed_as_an_article(furniture):
+    small_print = furniture.format(SMALL_PRINT)
+    one_hit = f'<h1>Search</h1><ul><li><a href="/b/1">Book 1</a></ul>{small_print}'
+
+    assert best_rows(one_hit) == [{"title": "Search"}]
+    assert suggest(None, document_of(one_hit))[0].warnings == (NO_CONTENT,)
+    assert not any("article" in proposal.rules for proposal in suggest(None, document_of(shop() + small_print)))
+
+
+def test_a_short_article_in_a_wrapper_named_like_furniture_is_proposed():
+    body = f'<div class="sidebar-layout"><h1>Delivery</h1><p>{SMALL_PRINT}</p></div>'
+
+    assert best_rows(body) == [{"title": "Delivery", "article": SMALL_PRINT}]
