@@ -10,7 +10,11 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import (
+    Descent,
+    Route,
     ancestors,
+    by_part,
+    class_and_id,
     containing,
     lasting_classes,
     named_steps,
@@ -87,24 +91,21 @@ def address_of(node: LexborNode, document: Document) -> str:
     return "" if link is None or link.fault or link.url == here else link.url
 
 
-def names_of(node: LexborNode) -> str:
-    return " ".join(node.attrs.get(name) or "" for name in ("class", "id"))
-
-
 def pager_around(node: LexborNode) -> LexborNode | None:
     for above in islice(ancestors(node), 4):
-        if above.tag != "body" and PAGER_NAME.search(f"{names_of(above)} {above.attrs.get('aria-label')}"):
+        if above.tag != "body" and PAGER_NAME.search(f"{class_and_id(above)} {above.attrs.get('aria-label')}"):
             return above
     return None
 
 
 def rules_for(node: LexborNode, selectors: list[str], *, scoped_first: bool) -> list[Entry]:
-    pager = pager_around(node)
-    around = [*([] if pager is None else [pager]), *islice(ancestors(node), 5)]
-    scopes = [f"{step} " for above in around for step in named_steps(above)[:2] if above.tag not in ("body", "html")]
-    scopes = [*scopes, ""] if scoped_first else ["", *scopes]
+    """Return a rule for each selector, alone and under each named element around a link."""
+    around = filter(None, [pager_around(node), *islice(ancestors(node), 5)])
+    named = [step for above in around if above.tag not in ("body", "html") for step in named_steps(above)[:2]]
+    anchors = dict.fromkeys([*named, ""] if scoped_first else ["", *named])
+    routes = (Route(anchor, [node], Descent.ANY_DEPTH, selector) for selector in selectors for anchor in anchors)
     attribute = {} if "onclick" in node.attrs and "href" not in node.attrs else {"attr": "href"}
-    return [{"css": scope + one, **attribute, "follow": "next"} for one in selectors for scope in dict.fromkeys(scopes)]
+    return [{"css": route.css, **attribute, "follow": "next"} for route in routes]
 
 
 def plain(text: str) -> str:
@@ -167,8 +168,8 @@ def _names_its_target(link: LexborNode) -> bool:
 def _leads_elsewhere(node: LexborNode, text: str) -> bool:
     said = " ".join([text, *(node.attrs.get(name) or "" for name in ("title", "aria-label"))]).lower()
     if NEXT.fullmatch(plain(text)):  # Blogs give "Older posts" the class "previous".
-        return "disabled" in names_of(node) or "disabled" in names_of(node.parent or node)
-    names = " ".join(map(names_of, [node, *islice(ancestors(node), 1)])) + (node.attrs.get("rel") or "")
+        return "disabled" in class_and_id(node) or "disabled" in class_and_id(node.parent or node)
+    names = " ".join(map(class_and_id, [node, *islice(ancestors(node), 1)])) + (node.attrs.get("rel") or "")
     return bool(ELSEWHERE.search(said) or BACK_ARROW.match(text) or ELSEWHERE_NAME.search(names))
 
 
@@ -177,22 +178,21 @@ def _signs(node: LexborNode, text: str) -> Iterator[tuple[float, str]]:
     tag = tag_of(node)
     if "next" in (node.attrs.get("rel") or "").lower().split():
         yield (2.25 if tag == "link" else 3), f"{tag}[rel~=next]"
-    parts = [(node, tag + "{}"), *((inner, f"{tag}:has({tag_of(inner)}{{}})") for inner in node.css("*")[1:5])]
-    wrapper = [(above, f"{tag_of(above)}{{}} > {tag}") for above in islice(ancestors(node), 1)]
-    for part, form in parts + wrapper:
+    parts = node.css("*")[:5]
+    for part in [*parts, *islice(ancestors(node), 1)]:
         for mark in [*(f".{name}" for name in lasting_classes(part)), f"#{part.attrs.get('id') or ''}"]:
             if NEXT_NAME.search(mark):
-                yield (2 if "next" in mark.lower() else 1.25), form.replace("{}", mark)
-    for part, form in parts:
+                yield (2 if "next" in mark.lower() else 1.25), by_part(node, part, mark)
+    for part in parts:
         for name in ("aria-label", "title", "alt"):
             if (label := part.attrs.get(name)) and NEXT.fullmatch(plain(label)):
-                yield 3, form.replace("{}", f"[{name}={quoted(label)}]")
+                yield 3, by_part(node, part, f"[{name}={quoted(label)}]")
         if part.tag == "img" and NEXT_NAME.search(file := (part.attrs.get("src") or "").rpartition("/")[2]):
-            yield 2, form.replace("{}", f"[src$={quoted(file)}]")
+            yield 2, by_part(node, part, f"[src$={quoted(file)}]")
         if (own := own_text(part)) and (weight := _weight_of(text)) and _weight_of(own) == weight:
-            said = max(re.findall(r"[^\W\d]+(?: [^\W\d]+)*", part.text(deep=False)), key=len, default=own)
-            doubled = f":not({containing(own * 2)})" if own == ">" else ""
-            yield weight, form.replace("{}", containing(said) + doubled)
+            words = max(re.findall(r"[^\W\d]+(?: [^\W\d]+)*", part.text(deep=False)), key=len, default=own)
+            not_doubled = f":not({containing('>>')})" if own == ">" else ""
+            yield weight, by_part(node, part, containing(words) + not_doubled)
 
 
 def _weight_of(text: str) -> float:
@@ -315,7 +315,7 @@ def _is_first_of_links(marker: LexborNode, document: Document) -> bool:
         return False
     units = [unit for unit in _row_of(marker) if _number_in(unit) is not None]
     has_bare_number = marker.parent is not None and any(map(str.isdecimal, own_text(marker.parent).split()))
-    is_alike = len({names_of(unit) for unit in units[1:]}) == 1
+    is_alike = len({class_and_id(unit) for unit in units[1:]}) == 1
     return is_alike and not has_bare_number and all(_is_link(unit, document) for unit in units)
 
 
@@ -358,18 +358,17 @@ def _rules_after(marker: LexborNode, usual: LexborNode, document: Document) -> l
 
 def _marks(marker: LexborNode, usual: LexborNode, document: Document) -> Iterator[tuple[str, bool]]:
     """Yield selectors for what sets the current page's number apart, and whether each can mean nothing else."""
-    tag, common = tag_of(marker), {name for part in usual.css("*") for name in names_of(part).split()}
+    tag, common = tag_of(marker), {name for part in usual.css("*") for name in class_and_id(part).split()}
     is_link = _is_link(marker, document)
     for part in marker.css("*")[:4]:
-        form = tag + "{}" if part.mem_id == marker.mem_id else f"{tag}:has({{}})"
         for name in (part.attrs.get("class") or "").split():
             is_sure = bool(CURRENT_NAME.fullmatch(name))
             if name not in common and (is_sure or (not is_link and name.isalpha())):
-                yield form.replace("{}", f".{name}"), is_sure
+                yield by_part(marker, part, f".{name}"), is_sure
         if part.attrs.get("aria-current") not in (None, "false"):
-            yield form.replace("{}", f"[aria-current={quoted(part.attrs['aria-current'] or '')}]"), True
+            yield by_part(marker, part, f"[aria-current={quoted(part.attrs['aria-current'] or '')}]"), True
         if part.tag in ("b", "strong", "em") and not usual.css_first(part.tag):
-            yield tag if part.mem_id == marker.mem_id else form.replace("{}", part.tag), False
+            yield by_part(marker, part, ""), False
     if not marker.css_first("a[href]"):
         unlinked = ":not([href])" if tag == "a" else ":not(:has([href]))" if tag == usual.tag else ""
         yield (named_steps(marker, with_id=False) or [tag])[0] + unlinked, False

@@ -1,7 +1,11 @@
-"""Making CSS selectors for an element: the parts that they are built of, and whole ones, the most readable first."""
+"""Making CSS selectors for an element, from its names, its ancestors, a label or its position.
+
+A candidate is a `Route`, which callers rank in their own way. `selectors_for` ranks by readability.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum, auto
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -25,9 +29,10 @@ _NAMING_VALUE = re.compile(r"[a-zA-Z][\w:. -]{0,40}")
 _CLASSES_TRIED = 6
 _ANCESTORS_TRIED = 6
 _LONGEST_PATH = 30
+_LABEL_LEVELS = 5
 
 
-# Moving about in the tree.
+# Moving about the tree.
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -48,6 +53,10 @@ def sibling(node: LexborNode, *, before: bool = False) -> LexborNode | None:
     while other is not None and not other.is_element_node:
         other = other.prev if before else other.next
     return other
+
+
+def class_and_id(node: LexborNode) -> str:
+    return " ".join(node.attrs.get(name) or "" for name in ("class", "id"))
 
 
 def text_of(node: LexborNode, document: Document) -> str:
@@ -137,9 +146,13 @@ def positioned(node: LexborNode) -> str:
     return f"{tag_of(node)}:nth-of-type({place_among_its_kind(node)})"
 
 
-def child_path(chain: Sequence[LexborNode], *, by_position: bool = False) -> str:
-    """Return the way down a chain of elements, which is given innermost first, such as "tr > td > b"."""
-    return " > ".join(map(positioned if by_position else tag_of, reversed(chain)))
+def by_part(node: LexborNode, part: LexborNode, test: str) -> str:
+    """Return a selector for an element by a test on itself, on its parent or on an element in it."""
+    if part.mem_id == node.mem_id:
+        return tag_of(node) + test
+    if node.parent is not None and part.mem_id == node.parent.mem_id:
+        return f"{tag_of(part)}{test} > {tag_of(node)}"
+    return f"{tag_of(node)}:has({tag_of(part)}{test})"
 
 
 def with_scope(selector: str) -> str:
@@ -147,7 +160,88 @@ def with_scope(selector: str) -> str:
     return f":scope {selector}" if selector.startswith((">", "+", "~")) else selector
 
 
-# Whole selectors.
+# Candidates.
+
+
+class Descent(Enum):
+    """How a selector goes down from its anchor."""
+
+    ANY_DEPTH = auto()  # #list b
+    BY_TAGS = auto()  # #list > li > b
+    BY_POSITION = auto()  # #list > li:nth-of-type(2) > b
+
+
+class Route(NamedTuple):
+    """A candidate selector, in the parts by which it is ranked."""
+
+    anchor: str  # The selector that it starts from, if any.
+    chain: Sequence[LexborNode]  # The elements below the anchor, innermost first.
+    descent: Descent
+    step: str = ""  # The selector for the innermost, in place of its tag or position.
+
+    @property
+    def css(self) -> str:
+        if self.descent is Descent.ANY_DEPTH:
+            return f"{self.anchor} {self.step}".strip()
+        step_for = positioned if self.descent is Descent.BY_POSITION else tag_of
+        steps = [self.step or step_for(self.chain[0]), *map(step_for, self.chain[1:]), self.anchor]
+        return " > ".join(filter(None, reversed(steps)))
+
+
+class LabelRoute(NamedTuple):
+    """A candidate selector that starts from a label's text."""
+
+    route: Route
+    branch: LexborNode  # The element, or its ancestor, that stands directly in the one around the label too.
+    label_branch: LexborNode | None  # The same for the label, unless the element is inside the label.
+    levels: int = 0  # Up from the label and down again.
+    is_adjacent: bool = True  # Whether the two branches must be neighbours.
+
+
+def routes_from(anchor: str, chain: Sequence[LexborNode], steps: Sequence[str]) -> Iterator[Route]:
+    """Yield every way down a chain from an anchor, ending in each of the steps."""
+    if not chain:
+        yield Route(anchor, chain, Descent.ANY_DEPTH)
+        return
+    for step in steps:
+        yield Route(anchor, chain, Descent.ANY_DEPTH, step)
+        yield Route(anchor, chain, Descent.BY_TAGS, step)
+    yield Route(anchor, chain, Descent.BY_POSITION)
+
+
+def routes_from_ancestors(
+    chain: Sequence[LexborNode], anchors_of: Callable[[LexborNode], Iterable[str]], steps: Sequence[str]
+) -> Iterator[Route]:
+    """Yield the routes to a chain's first element from each of the others, nearest first."""
+    for level, above in enumerate(chain[1:], 1):
+        for anchor in anchors_of(above):
+            yield from routes_from(anchor, chain[:level], steps)
+
+
+def routes_from_label(
+    label: LexborNode, words: str, node: LexborNode, steps: Sequence[str], scope_id: int | None = None
+) -> Iterator[LabelRoute]:
+    """Yield the routes to an element from a label before or around it, which is found by its words."""
+    chain = [node, *islice(ancestors(node), _LABEL_LEVELS)]
+    label_chain = [label, *islice(ancestors(label), _LABEL_LEVELS)]
+    depths = {above.mem_id: level for level, above in enumerate(chain)}
+    height = next((level for level, above in enumerate(label_chain) if above.mem_id in depths), None)
+    if height is None or not (depth := depths[label_chain[height].mem_id]):
+        return
+    start = (":scope" if label.mem_id == scope_id else tag_of(label)) + containing(words)
+    branch = chain[depth - 1]
+    if height == 0:
+        yield from (LabelRoute(route, branch, None) for route in routes_from(start, chain[:depth], steps))
+        return
+    label_branch = label_chain[height - 1]
+    if height > 1:
+        start = f"{tag_of(label_branch)}:has({'> ' if height == 2 else ''}{start})"
+    for combinator in "+~":
+        for route in routes_from(f"{start} {combinator} {tag_of(branch)}", chain[: depth - 1], steps):
+            yield LabelRoute(route, branch, label_branch, height + depth, is_adjacent=combinator == "+")
+
+
+# Ranking by readability.
 
 
 def selectors_for(node: LexborNode, scope: LexborNode | None = None, *, many: bool = False) -> Iterator[str]:
@@ -187,17 +281,15 @@ def _by_label(node: LexborNode) -> Iterator[str]:
         return
     is_first_of_two_cells = label.tag == "td" and sibling(label, before=True) is None and sibling(node) is None
     if label.tag in ("dt", "th", "label") or text.endswith((":", "：")) or is_first_of_two_cells:
-        yield f"{tag_of(label)}{containing(text)} + {tag_of(node)}"
+        yield from (found.route.css for found in routes_from_label(label, text, node, ()) if found.is_adjacent)
 
 
 def _by_ancestor(chain: list[LexborNode], own_steps: list[str], *, on_page: bool) -> Iterator[str]:
-    for distance, above in enumerate(chain[1 : _ANCESTORS_TRIED + 1], 1):
-        anchors = named_steps(above) if on_page else [*named_steps(above, with_id=False), tag_of(above)]
-        between = [child_path(chain[1:distance])] if distance > 1 else []
-        for anchor in anchors:
-            for step in own_steps:
-                yield f"{anchor} {step}"
-                yield " > ".join([anchor, *between, step])
+    def anchors_of(above: LexborNode) -> list[str]:
+        return named_steps(above) if on_page else [*named_steps(above, with_id=False), tag_of(above)]
+
+    routes = routes_from_ancestors(chain[: _ANCESTORS_TRIED + 1], anchors_of, own_steps)
+    return (route.css for route in routes if route.descent is not Descent.BY_POSITION)
 
 
 def _by_position(chain: list[LexborNode], *, on_page: bool, many: bool) -> Iterator[str]:

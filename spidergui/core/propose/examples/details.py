@@ -24,7 +24,7 @@ from spidergui.core.propose.json.suggestion import for_detail
 from spidergui.core.propose.naming import are_quantities, free_name, kind_of, names_in
 from spidergui.core.propose.prices import sale_around, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
-from spidergui.core.propose.selectors import ancestors, containing, sibling, tag_of
+from spidergui.core.propose.selectors import ancestors, class_and_id, containing, sibling, tag_of
 from spidergui.core.read.article.content import article_of, find_automatically, linked_values
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Attribute, Element
@@ -218,9 +218,7 @@ def section_fields(page: PageText) -> Iterator[DetailField]:
 def is_content(node: LexborNode) -> bool:
     around = (one for one in [node, *islice(ancestors(node), 8)] if one.tag not in ("body", "html"))
     return not any(
-        one.tag in ("nav", "footer", "aside", "head", "select")
-        or _MARGIN.search(f"{one.attrs.get('class') or ''} {one.attrs.get('id') or ''}")
-        for one in around
+        one.tag in ("nav", "footer", "aside", "head", "select") or _MARGIN.search(class_and_id(one)) for one in around
     )
 
 
@@ -231,7 +229,7 @@ def _price_after(page: PageText, start: int) -> LexborNode | None:
     for number, run in islice(sums, 10):
         node = whole_number(page.holder(run.start, run.end), page.document)
         around = [node, *islice(ancestors(node), 2)]
-        names = " ".join(f"{one.attrs.get('class') or ''} {one.attrs.get('id') or ''}" for one in around)
+        names = " ".join(map(class_and_id, around))
         said = f"{names} {page.runs[first + number - 1].text[-30:] if number else ''}"
         is_former = is_struck_out(node, page.document) or _FORMER_PRICE.search(said)
         is_shown = not any(map(page.source.styles.hides, around))

@@ -1,7 +1,7 @@
-"""Weighing the selectors for an example value: each gets a cost for how much it leaves to chance."""
+"""Ranking the selectors for an example value: each gets a cost for how much it leaves to chance."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
@@ -11,17 +11,22 @@ from spidergui.core.propose.examples.labels import Label, echoes, labels_before,
 from spidergui.core.propose.examples.text import PageText
 from spidergui.core.propose.lists import cells_of
 from spidergui.core.propose.selectors import (
+    Descent,
+    LabelRoute,
+    Route,
     ancestors,
-    child_path,
+    by_part,
     containing,
     element_names,
     place_among_its_kind,
+    routes_from_ancestors,
+    routes_from_label,
     tag_of,
 )
 from spidergui.core.read.fragments import Element, Fragment
 
 _LEVELS = 12
-_LABEL_LEVELS = 5
+_LONGEST_CHILD_PATH = 5
 _MANY_SIBLINGS = 200
 _TAG_COSTS = {"h1": 0.8, "title": 4, "time": 4, "address": 4}
 _OTHER_TAG_COST = 5
@@ -31,7 +36,7 @@ _LOOKS = re.compile(
     r"(?:^|[-_])(?:col|row|left|right|center|bold|small|large|big|flex|grid|inline|clear|none|[mp][tblrxy]?-\d)"
     r"(?:$|[-_\d])"
 )
-Step = tuple[str, float]
+StepCosts = dict[str, float]  # By selector, cheapest first.
 
 
 class Paths:
@@ -50,92 +55,61 @@ class Paths:
         if node.mem_id == self._scope:
             yield FinderCandidate(":scope", cost=3)
             return
-        chain = self._chain(node)
-        own = self.steps(node)
-        yield from (FinderCandidate(step, cost=cost) for step, cost in own)
-        for level, above in enumerate(chain[1:], 1):
-            for anchor, anchor_cost in self.steps(above)[:2]:
-                for tail, cost in self._descents(chain[:level]):
-                    # Two names say more than either, but there are also two that may change.
-                    yield FinderCandidate(
-                        anchor + tail, cost=max(anchor_cost, cost) + 0.2 * min(anchor_cost, cost) + level / 10
-                    )
+        chain, steps = self._chain(node), self.steps(node)
+        yield from (FinderCandidate(step, cost=cost) for step, cost in steps.items())
+        yield from self._from_ancestors(chain, steps)
         for label in labels_before(self._page, self._page.place_of(node)[0], self._bounds[0], self._column):
-            yield from self.from_label(label, node)
-        whole_way = child_path(chain, by_position=True)
+            yield from self._from_label(label, node, steps)
+        whole_way = Route("", chain, Descent.BY_POSITION).css
         yield FinderCandidate(whole_way if self._scope is None else f"> {whole_way}", cost=9 + len(chain) / 2)
         row = node.parent
         if node.tag in ("td", "th") and row is not None and self._scope in (None, row.mem_id) and not self._is_page:
-            yield from (FinderCandidate(cell=number, cost=2.2) for number in self._columns_of(node, row))
+            for number, cell in enumerate(cells_of(row, self._page.document), 1):
+                if cell is not None and cell.mem_id == node.mem_id:
+                    yield FinderCandidate(cell=number, cost=2.2)
 
     def to_holder(self, node: LexborNode, start: int) -> Iterator[FinderCandidate]:
         """Yield selectors for an element by a label that is inside it, before the value."""
         for label in labels_before(self._page, start, self._page.place_of(node)[0], self._column):
             if label.text in label.node.text(deep=False):
-                test = containing(label.text)
-                is_own = label.node.mem_id == node.mem_id
-                yield FinderCandidate(
-                    tag_of(node) + (test if is_own else f":has({tag_of(label.node)}{test})"), cost=label.cost
-                )
+                yield FinderCandidate(by_part(node, label.node, containing(label.text)), cost=label.cost)
 
-    def steps(self, node: LexborNode) -> list[Step]:
-        """Return the selectors that describe an element by itself, best first."""
+    def steps(self, node: LexborNode) -> StepCosts:
+        """Return the best selectors that describe an element by itself."""
         tag = tag_of(node)
-        steps: list[Step] = [(tag, _TAG_COSTS.get(tag, _OTHER_TAG_COST))]
+        costs = {tag: _TAG_COSTS.get(tag, _OTHER_TAG_COST)}
         for name in element_names(node):
-            steps.append((name.selector, _NAME_COSTS.get(name.attribute, _OTHER_NAME_COST) + self._bias(name.value)))
-        return sorted(steps, key=lambda step: step[1])[:4]
+            costs[name.selector] = _NAME_COSTS.get(name.attribute, _OTHER_NAME_COST) + self._bias(name.value)
+        return {step: costs[step] for step in sorted(costs, key=costs.__getitem__)[:4]}
 
-    def from_label(self, label: Label, node: LexborNode) -> Iterator[FinderCandidate]:
+    def _from_ancestors(self, chain: list[LexborNode], steps: StepCosts) -> Iterator[FinderCandidate]:
+        anchors = {above.mem_id: self.steps(above) for above in chain[1:]}
+        endings = _with_tag(steps, chain[0])
+        for route in routes_from_ancestors(chain, lambda above: islice(anchors[above.mem_id], 2), endings):
+            if (cost := _descent_cost(route, steps)) is not None:
+                level = len(route.chain)
+                lower, higher = sorted((cost, anchors[chain[level].mem_id][route.anchor]))
+                # Two names say more than either, but there are also two that may change.
+                yield FinderCandidate(route.css, cost=higher + 0.2 * lower + level / 10)
+
+    def _from_label(self, label: Label, node: LexborNode, steps: StepCosts) -> Iterator[FinderCandidate]:
         # The selector compares text as it is written, where a space may be a line end or a no-break space.
         written = label.node.text(deep=False)
         whole = label.text if label.text in written else max(label.text.split(), key=len)
         # Another page may count differently, or have "Authors:" for "Author:".
         stem = max(re.split(r"\d+", whole), key=len).strip(" :：")
-        for words, extra in {whole: 0.3, re.sub(r"(?<=[a-z]{3})s$", "", stem) or whole: 0}.items():
-            yield from (finder.dearer(extra) for finder in self._from_words(words, label, node))
-
-    def _from_words(self, words: str, label: Label, node: LexborNode) -> Iterator[FinderCandidate]:
-        own = [node, *islice(ancestors(node), _LABEL_LEVELS)]
-        theirs = [label.node, *islice(ancestors(label.node), _LABEL_LEVELS)]
-        levels = {one.mem_id: level for level, one in enumerate(own)}
-        height = next((level for level, one in enumerate(theirs) if one.mem_id in levels), None)
-        if height is None or not (depth := levels[theirs[height].mem_id]):
-            return
-        start = tag_of(label.node) + containing(words)
-        if height == 0:
-            for tail, cost in self._descents(own[:depth]):
-                inside = ":scope" + containing(words) if label.node.mem_id == self._scope else start
-                yield FinderCandidate(inside + tail, cost=label.cost + cost / 8)
-            return
-        before, branch = theirs[height - 1], own[depth - 1]
-        if (
-            _is_among_many(branch)
-            and before.tag == branch.tag
-            and before.attrs.get("class") == branch.attrs.get("class")
-        ):
-            return  # The text belongs to another item of a list.
-        if height > 1:
-            start = f"{tag_of(before)}:has({'> ' * (height == 2)}{start})"
-        for joint, joint_cost in ((" + ", 0), (" ~ ", 1))[: 1 if _is_among_many(branch) else 2]:
-            for tail, cost in self._descents(own[: depth - 1]) if depth > 1 else [("", 0.0)]:
-                total = label.cost + joint_cost + cost / 8 + (height + depth) / 10
-                yield FinderCandidate(start + joint + tag_of(branch) + tail, cost=total)
+        singular = re.sub(r"(?<=[a-z]{3})s$", "", stem) or whole
+        for words, extra in {whole: 0.3, singular: 0}.items():
+            for found in routes_from_label(label.node, words, node, _with_tag(steps, node), self._scope):
+                if (cost := _descent_cost(found.route, steps)) is not None and _suits_siblings(found):
+                    total = label.cost + (not found.is_adjacent) + cost / 8 + found.levels / 10
+                    yield FinderCandidate(found.route.css, cost=total + extra)
 
     def _chain(self, node: LexborNode) -> list[LexborNode]:
         def is_inside(above: LexborNode) -> bool:
             return above.mem_id != self._scope and self._page.place_of(above)[0] >= self._bounds[0]
 
         return [node, *takewhile(is_inside, islice(ancestors(node), _LEVELS))]
-
-    def _descents(self, chain: Sequence[LexborNode]) -> list[Step]:
-        """Return the ways from just above a chain of elements down to its first."""
-        ways = [(f" {step}", min(cost, 3 + len(chain) / 4)) for step, cost in self.steps(chain[0])]
-        if len(chain) <= 5 and not any(map(_is_among_many, chain)):
-            counted = sum(place_among_its_kind(node) > 1 for node in chain)
-            ways.append((f" > {child_path(chain)}", 3.3 + len(chain) / 4))
-            ways.append((f" > {child_path(chain, by_position=True)}", 4 + len(chain) / 4 + 1.5 * counted))
-        return ways
 
     def _bias(self, name: str) -> float:
         """Return the extra cost of a name.
@@ -146,9 +120,32 @@ class Paths:
         doubt = 5 * is_the_value + 1.5 * bool(_LOOKS.search(name)) + any(map(str.isdigit, name))
         return doubt - 1.5 * echoes(name, self._column)
 
-    def _columns_of(self, cell: LexborNode, row: LexborNode) -> Iterator[int]:
-        cells = enumerate(cells_of(row, self._page.document), 1)
-        return (number for number, found in cells if found is not None and found.mem_id == cell.mem_id)
+
+def _with_tag(steps: StepCosts, node: LexborNode) -> list[str]:
+    return list(dict.fromkeys([*steps, tag_of(node)]))
+
+
+def _descent_cost(route: Route, steps: StepCosts) -> float | None:
+    """Return the cost of a route's way down from its anchor, or None if it is not worth trying."""
+    chain = route.chain
+    if not chain:
+        return 0
+    if route.descent is Descent.ANY_DEPTH:
+        return min(steps[route.step], 3 + len(chain) / 4) if route.step in steps else None
+    ends_in_name = route.step not in ("", tag_of(chain[0]))
+    if ends_in_name or len(chain) > _LONGEST_CHILD_PATH or any(map(_is_among_many, chain)):
+        return None
+    if route.descent is Descent.BY_TAGS:
+        return 3.3 + len(chain) / 4
+    return 4 + len(chain) / 4 + 1.5 * sum(place_among_its_kind(node) > 1 for node in chain)
+
+
+def _suits_siblings(found: LabelRoute) -> bool:
+    """Among many siblings, accept only a label right before the value that is no item of the same list."""
+    label, value = found.label_branch, found.branch
+    if label is None or not _is_among_many(value):
+        return True
+    return found.is_adjacent and (label.tag != value.tag or label.attrs.get("class") != value.attrs.get("class"))
 
 
 def _is_among_many(node: LexborNode) -> bool:

@@ -264,7 +264,7 @@ class _Mender:
     @staticmethod
     def _selectors(paths: Paths, node: LexborNode, *, repeats: bool) -> Iterator[FinderCandidate]:
         if repeats:
-            return (FinderCandidate(step) for step, _ in paths.steps(node) if step[0] != "#")
+            return (FinderCandidate(step) for step in paths.steps(node) if step[0] != "#")
         return islice(sorted((one for one in paths.to(node) if one.css), key=lambda one: one.cost), 4)
 
     def _cleaned(self, text: str) -> str:
