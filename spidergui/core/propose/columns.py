@@ -1,35 +1,19 @@
 """The columns that the items of a list have in common."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from spidergui.core.propose import prices
 from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.lists import UNSEEN, cells_of, headers_above, size_of, spread
 from spidergui.core.propose.naming import is_heading, kind_of, name_for
-from spidergui.core.propose.prices import (
-    Sale,
-    finder_for_fragments,
-    guarded,
-    is_part_of_number,
-    is_price_column,
-    sale_in_list,
-)
-from spidergui.core.propose.proposal import Entry
-from spidergui.core.propose.selectors import (
-    ancestors,
-    children,
-    finds_first,
-    lasting_classes,
-    own_text,
-    selected,
-    selectors_for,
-    sibling,
-    text_of,
-)
+from spidergui.core.propose.nodes import ancestors, children, finds_first, own_text, selected, sibling, text_of
+from spidergui.core.propose.proposal import Entry, inside
+from spidergui.core.propose.selectors import selectors_for, stable_classes
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element
@@ -48,11 +32,16 @@ _LOOSE_DATE = r">[^<]*?(\d{4}[-/.年]\d\d?[-/.月]\d\d?)"
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column that is proposed for a list."""
+
     name: str
     rule: Entry
     slot: Slot = field(default_factory=dict)
     values: tuple[str, ...] = ()
     finder: FinderCandidate | None = None  # In place of `rule`, since it may take two.
+
+    def rules(self, name: str, parent: str, taken: Container[str]) -> dict[str, Entry]:
+        return self.finder.rules(name, parent, taken) if self.finder else {name: inside(parent, self.rule)}
 
 
 def image_attribute(images: Sequence[LexborNode], example: LexborNode | None = None) -> str:
@@ -68,11 +57,9 @@ def _is_address(value: str | None) -> bool:
 
 def slots_of(items: Sequence[LexborNode], document: Document) -> dict[_Path, Slot]:
     """Line up the shown elements of the items by their tags, their most usual classes and their order."""
-    usual = Counter(
-        name
-        for item in items
-        for name in {name for node in item.css("[class]")[:_ELEMENTS_IN_ITEM] for name in lasting_classes(node)}
-    )
+    usual: Counter[str] = Counter()
+    for item in items:
+        usual.update({name for node in item.css("[class]")[:_ELEMENTS_IN_ITEM] for name in stable_classes(node)})
     slots: defaultdict[_Path, Slot] = defaultdict(dict)
     for number, item in enumerate(items):
         waiting: list[tuple[_Path, LexborNode]] = [((), item)]
@@ -86,7 +73,7 @@ def slots_of(items: Sequence[LexborNode], document: Document) -> dict[_Path, Slo
             seen: Counter[tuple[str, str]] = Counter()
             inner = []
             for child in children(node)[:_ELEMENTS_IN_ITEM]:
-                kind = child.tag or "", max(lasting_classes(child), key=lambda name: usual[name], default="")
+                kind = child.tag or "", max(stable_classes(child), key=lambda name: usual[name], default="")
                 is_folded = child.tag in ("a", "li") and seen[kind] > 0  # As tags behind a "more" button are.
                 if child.tag not in UNSEEN and (is_folded or not document.source.styles.hides(child)):
                     inner.append(((*path, (*kind, seen[kind])), child))
@@ -98,24 +85,25 @@ def slots_of(items: Sequence[LexborNode], document: Document) -> dict[_Path, Slo
 def selector_for(slot: Slot, items: Sequence[LexborNode], example: int, document: Document) -> str:
     """Return the selector that finds the example in its item, and agrees best with the slot in the others."""
     node, best, most = slot[example], "", -len(items) - 1
-    classes = lasting_classes(node)
-    fitting = (one for one in selectors_for(node, items[example]) if finds_first(document, one, items[example], node))
+    classes = stable_classes(node)
+    fitting = (css for css in selectors_for(node, items[example]) if finds_first(document, css, items[example], node))
     for selector in islice(fitting, _SELECTORS_TRIED):
         agreed = 0
         for number, item in enumerate(items):
             for found in selected(document, selector, item, most=1):
                 if number in slot:
                     agreed += 1 if found.mem_id == slot[number].mem_id else -1
-                elif not (classes and lasting_classes(found) == classes):
+                elif not (classes and stable_classes(found) == classes):
                     agreed -= 1
         if agreed > most:
             best, most = selector, agreed
         if agreed == len(slot):
             break
-    return best and guarded(best, node, document)
+    return best and prices.guarded(best, node, document)
 
 
 def columns_of(all_items: Sequence[LexborNode], document: Document) -> list[Column]:
+    """Return a list's columns, with the title, link, date, price and image first."""
     items = spread(all_items)
     if items[0].tag == "tr" and len(cells_of(items[0], document)) > 1:
         return list(_table_columns(all_items, document))
@@ -126,27 +114,26 @@ def columns_of(all_items: Sequence[LexborNode], document: Document) -> list[Colu
         if len(filled) >= 0.3 * len(items) and not is_label:
             distinct.setdefault(column.values, column)
     columns = _with_title(list(distinct.values()), document)
-    if sale := sale_in_list(all_items, document):
+    if sale := prices.sale_in_list(all_items, document):
         columns = _with_sale(columns, sale)
     if all(column.name != "date" for column in columns) and kind_of([own_text(item) for item in items]) == "date":
         columns.append(Column("date", {"regex": _LOOSE_DATE}))
-    firsts = [first for name in _FIRST_NAMES for first in [one for one in columns if one.name == name][:1]]
+    firsts = [first for name in _FIRST_NAMES for first in [column for column in columns if column.name == name][:1]]
     others = [column for column in columns if column not in firsts and column.name not in ("link", "image")]
     has_title = any(column.name == "title" for column in firsts)
     others = others[: _MOST_COLUMNS - len(firsts)]
     ordered = [*firsts, *others] if has_title else [*others, *firsts]
-    return [done for column in ordered if (done := _with_selector(column, items, document))]
+    return list(filter(None, (_with_selector(column, items, document) for column in ordered)))
 
 
-def _with_sale(columns: list[Column], sale: Sale) -> list[Column]:
+def _with_sale(columns: list[Column], sale: prices.Sale) -> list[Column]:
     """Put the current and the old price in place of the columns that mix them, or have only some of either."""
-    kept = [
-        replace(column, name="amount") if column.name == "price" else column
-        for column in columns
-        if "attr" in column.rule
-        or sum(bool(sale.column_at(node)) for node in column.slot.values()) * 2 < len(column.slot)
-    ]
-    return [*(Column(name, {}, finder=finder) for name, finder in sale.finders.items()), *kept]
+    result = [Column(name, {}, finder=finder) for name, finder in sale.finders.items()]
+    for column in columns:
+        on_sale = sum(bool(sale.column_at(node)) for node in column.slot.values())
+        if "attr" in column.rule or on_sale * 2 < len(column.slot):
+            result.append(replace(column, name="amount") if column.name == "price" else column)
+    return result
 
 
 def _with_selector(column: Column, items: Sequence[LexborNode], document: Document) -> Column | None:
@@ -159,7 +146,7 @@ def _with_selector(column: Column, items: Sequence[LexborNode], document: Docume
 def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[Column]:
     slots = slots_of(items, document)
     within_text: set[_Path] = set()
-    fragments = _fragments_of_numbers(slots, document)
+    fragments = {path for path, slot in slots.items() if path and _holds_number_parts(slot, document)}
     wholes = {path[:-1] for path in fragments}
     for path, slot in slots.items():
         if any(path[:length] in fragments for length in range(len(path) + 1)):
@@ -168,22 +155,22 @@ def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[C
         nodes = [slot.get(index) for index in range(len(items))]
         # Siblings of one kind whose number varies, as tags do, are one column.
         run = [slots.get((*path[:-1], (*path[-1][:2], index)), {}) for index in range(4)] if path else []
-        is_run = node.tag in ("a", "li", "span") and len({len(one) for one in run if one}) > 1 and bool(run[2])
+        is_run = node.tag in ("a", "li", "span") and len({len(peer) for peer in run if peer}) > 1 and bool(run[2])
         if is_run and path[-1][2]:
             continue
         if node.tag == "img" or (node.tag == "a" and not is_run):
             attribute = "href" if node.tag == "a" else image_attribute(list(slot.values()))
-            addresses = [None if one is None else one.attrs.get(attribute) for one in nodes]
+            addresses = [None if part is None else part.attrs.get(attribute) for part in nodes]
             values = tuple(address or "" if _is_address(address) else "" for address in addresses)
             yield Column("link" if node.tag == "a" else "image", {"attr": attribute}, slot, values)
-        values = tuple("" if one is None else text_of(one, document) for one in nodes)
-        own = [own_text(one) for one in slot.values()]
+        values = tuple("" if part is None else text_of(part, document) for part in nodes)
+        own = [own_text(part) for part in slot.values()]
         has_text = sum(any(map(str.isalnum, text)) for text in own) * 2 >= len(slot)
         is_wrapper = len(set(own)) == 1 and len(own) > 2 and bool(children(node)) and node.tag != "a"
-        is_part = path[:-1] in within_text and node.tag != "a" and not lasting_classes(node)
+        is_part = path[:-1] in within_text and node.tag != "a" and not stable_classes(node)
         is_emphasised = node.tag == "a" and all(child.tag in _EMPHASIS for child in children(node))
         is_rest = not path and node.tag != "a" and node.css_first("a") is not None and kind_of(own) == "date"
-        if path in wholes and (finder := finder_for_fragments(node, document)):
+        if path in wholes and (finder := prices.finder_for_fragments(node, document)):
             found = finder.texts(document, [Element(document.source, item) for item in items])
             yield Column(kind_of(found) or "number", {}, values=tuple(found), finder=finder)
         elif path in wholes or ((has_text or is_emphasised) and not (is_wrapper or is_part or is_rest)):
@@ -192,16 +179,12 @@ def _item_columns(items: Sequence[LexborNode], document: Document) -> Iterator[C
             yield Column(name, {"take": "joined"} if is_run else _whole_title(slot, values), slot, values)
 
 
-def _fragments_of_numbers(slots: dict[_Path, Slot], document: Document) -> set[_Path]:
-    return {
-        path
-        for path, slot in slots.items()
-        if path and any(node.tag != "a" and is_part_of_number(node, document) for node in spread([*slot.values()], 4))
-    }
+def _holds_number_parts(slot: Slot, document: Document) -> bool:
+    return any(node.tag != "a" and prices.is_part_of_number(node, document) for node in spread([*slot.values()], 4))
 
 
 def _whole_title(slot: Slot, values: Sequence[str]) -> Entry:
-    """A link whose text is cut short often has all of it in its title."""
+    """Return the key that reads a link's title in place of its text, if the text is cut short."""
     is_cut = any(value.endswith(("...", "…")) for value in values)
     starts = (((node.attrs.get("title") or "").strip(), values[number][:4]) for number, node in slot.items())
     return {"attr": "title"} if is_cut and all(title and title.startswith(start) for title, start in starts) else {}
@@ -213,25 +196,25 @@ def _with_title(columns: list[Column], document: Document) -> list[Column]:
 
     def link_around(column: Column) -> Column | None:
         number, node = next(iter(column.slot.items()))
-        for address in addresses:
-            for link in [address.slot[number]] if number in address.slot else []:
-                if node.mem_id in {inner.mem_id for inner in link.css("*")} or (
-                    node.tag == "a" and node.attrs.get("href") == link.attrs.get("href")
-                ):
-                    return address
-        return None
+        return next((link for link in addresses if number in link.slot and _is_text_of(link.slot[number], node)), None)
 
     def weight(column: Column) -> tuple[bool, int]:
         return is_heading(next(iter(column.slot.values()))), size_of("".join(column.values))
 
-    texts = [one for one in columns if one.name not in ("link", "image", "date", "price") and "take" not in one.rule]
-    texts = [one for one in texts if one.slot]
-    title = max((one for one in texts if one.name == "title" or link_around(one)), key=weight, default=None)
+    texts = [column for column in columns if column.name not in ("link", "image", "date", "price")]
+    texts = [column for column in texts if column.slot and "take" not in column.rule]
+    title = max((text for text in texts if text.name == "title" or link_around(text)), key=weight, default=None)
     if title is None:
         return columns
     link = link_around(title)
-    others = [replace(one, name="text") if one.name == "title" else one for one in columns if one not in (title, link)]
+    others = [column for column in columns if column not in (title, link)]
+    others = [replace(column, name="text") if column.name == "title" else column for column in others]
     return [replace(title, name="title"), *([link] if link else []), *others]
+
+
+def _is_text_of(link: LexborNode, node: LexborNode) -> bool:
+    has_same_address = node.tag == "a" and node.attrs.get("href") == link.attrs.get("href")
+    return has_same_address or any(inner.mem_id == node.mem_id for inner in link.css("*"))
 
 
 def _table_columns(all_rows: Sequence[LexborNode], document: Document) -> Iterator[Column]:
@@ -239,14 +222,14 @@ def _table_columns(all_rows: Sequence[LexborNode], document: Document) -> Iterat
     headers = headers_above(rows[0], document)
     grid = [cells_of(row, document) for row in rows]
     extras: dict[str, tuple[int, Column]] = {}
-    width, hides = min(max(map(len, grid)), _MOST_CELLS), document.source.styles.hides
-    shown = [
-        index for index in range(width) if any(one and not hides(one) for all_ in grid for one in all_[index:][:1])
-    ]
+    width = min(max(map(len, grid)), _MOST_CELLS)
+    by_column = [{row: line[index] for row, line in enumerate(grid) if index < len(line)} for index in range(width)]
+    hides = document.source.styles.hides
+    shown = [index for index, cells in enumerate(by_column) if not all(map(hides, cells.values()))]
     if len(shown) == max(headers, default=0) == len(headers) < width and not _has_hidden_header(rows[0], document):
         headers = {shown[number - 1] + 1: header for number, header in headers.items()}
     for index in shown:
-        cells = {row: cell for row, all_ in enumerate(grid) for cell in all_[index : index + 1] if cell is not None}
+        cells = by_column[index]
         values = [text_of(cell, document) for cell in cells.values()]
         for name, selector in (("link", "a[href]"), ("image", "img")):
             slot = {row: found for row, cell in cells.items() if (found := cell.css_first(selector)) is not None}
@@ -257,19 +240,18 @@ def _table_columns(all_rows: Sequence[LexborNode], document: Document) -> Iterat
                     extras[name] = size, Column(name, {"attr": attribute}, slot)
         if any(values) or index + 1 in headers:
             first = next(iter(cells.values()))
-            named = name_for(first.css_first("a") or first, values, first.parent)
-            name = headers.get(index + 1) or named
-            is_price = is_price_column(rows[next(iter(cells))], index + 1, document)
-            sale = sale_in_list(all_rows, document, index + 1) if is_price else None
+            name = headers.get(index + 1) or name_for(first.css_first("a") or first, values, first.parent)
+            is_price = prices.is_price_column(rows[next(iter(cells))], index + 1, document)
+            sale = prices.sale_in_list(all_rows, document, index + 1) if is_price else None
             if sale and "price" in sale.finders:
                 yield Column(headers.get(index + 1) or "price", {}, finder=sale.finders["price"])
-                yield from (Column(old, {}, finder=one) for old, one in sale.finders.items() if old != "price")
+                yield from (Column(old, {}, finder=finder) for old, finder in sale.finders.items() if old != "price")
             else:
                 yield Column("old_price" if sale and name == "price" else name, {"cell": index + 1})
-    yield from (done for _, column in extras.values() if (done := _with_selector(column, rows, document)))
+    yield from filter(None, (_with_selector(column, rows, document) for _, column in extras.values()))
 
 
 def _has_hidden_header(row: LexborNode, document: Document) -> bool:
-    """A hidden column often has no header at all, and the headers then stand over the shown cells."""
+    """Tell whether a hidden column has a header. If not, the headers stand over the shown cells."""
     table = next((above for above in ancestors(row) if above.tag == "table"), row)
     return any(map(document.source.styles.hides, table.css("tr:first-child > *")[: len(headers_above(row, document))]))

@@ -13,26 +13,17 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import compile_selector
 from spidergui.core.job.rules import Rule, Take
 from spidergui.core.propose.lists import list_selectors, spread
+from spidergui.core.propose.nodes import ancestors, and_ancestors, nth_of_type, own_text, sibling
 from spidergui.core.propose.proposal import Proposal, Trial, try_out
-from spidergui.core.propose.selectors import (
-    ancestors,
-    containing,
-    lasting_classes,
-    own_text,
-    place_among_its_kind,
-    selectors_for,
-    sibling,
-    tag_of,
-    with_scope,
-)
+from spidergui.core.propose.selectors import containing, selectors_for, stable_classes, tag_of, with_scope
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Attribute, Element, Fragment
 
-_SELECTORS_OF_ONE = 25
+_SELECTORS_PER_ELEMENT = 25
 _MOST_ALTERNATIVES = 5
 _ROWS_COMPARED = 40
 _TAG_REACH = 2000
-_Merit = tuple[int, int]  # Wanted elements that are taken; then present matches that stay, less strays.
+_Score = tuple[int, int]  # Wanted elements that are taken; then present matches that stay, less strays.
 
 
 def start_of(fragment: Fragment) -> int | None:
@@ -51,7 +42,7 @@ def correct(
     written = dict(job.data["rules"][rule])
     if isinstance(old.finder, XPathFinder):
         # A selector can stand in for a path to elements or to one attribute, but not for one to texts.
-        fragments = [match.fragment for match in trial.trace.matches.get(rule, [])]
+        fragments = trial.fragments(rule)
         if not all(isinstance(fragment, Element | Attribute) for fragment in fragments):
             return None
         if fragments and isinstance(fragments[0], Attribute):
@@ -62,62 +53,60 @@ def correct(
         return None
     entry = dict(("css", selector) if key in FINDERS else (key, value) for key, value in written.items())
     tried = try_out(Proposal({rule: entry}), document, job, kind)
-    found = {start_of(match.fragment) for match in tried.trace.matches.get(rule, [])} if tried else set()
+    found = set(map(start_of, tried.fragments(rule))) if tried else set()
     if tried is None or not search.wanted.keys() <= found or found & search.unwanted.keys():
         return None
-    lost = len(search.present.keys() - found) - len(search.wanted.keys() - search.present.keys()) * (not old.repeats)
-    warnings = (
-        (tr_count(lost, "It loses {count:,} other value that it had.", "It loses {count:,} other values that it had."),)
-        if lost > 0
-        else ()
-    )
+    lost = len(search.present.keys() - found)
+    if not old.repeats:  # Each new value takes the place of an old one.
+        lost -= len(search.wanted.keys() - search.present.keys())
+    loss = tr_count(lost, "It loses {count:,} other value that it had.", "It loses {count:,} other values that it had.")
     title = tr_count(len(found), "{rule}: {count:,} value", "{rule}: {count:,} values", rule=rule)
-    return Proposal({rule: entry}, title=title, warnings=warnings)
+    return Proposal({rule: entry}, title=title, warnings=(loss,) if lost > 0 else ())
 
 
 def _search_for(
     rule: Rule, trial: Trial, document: Document, kind: str, wanted: list[int], unwanted: list[int]
-) -> "_Search | None":
+) -> "_SelectorSearch | None":
     def by_start(nodes: Iterator[LexborNode | None]) -> dict[int | None, LexborNode]:
         return {start_of(Element(document.source, node)): node for node in nodes if node is not None}
 
     clicked = {offset: node for offset in wanted + unwanted if (node := document.source.element_at(offset)) is not None}
     if len(clicked) < len({*wanted, *unwanted}):
         return None
-    present = by_start(_element_of(match.fragment, document) for match in trial.trace.matches.get(rule.name, []))
+    present = by_start(_element_of(fragment, document) for fragment in trial.fragments(rule.name))
     known = {node.mem_id for node in present.values()}
     tags = {node.tag for node in present.values()} if rule.repeats and rule.children else set()
 
     def meant(node: LexborNode) -> LexborNode:
-        """A click lands on the innermost element, though it may mean the item or the link around it."""
-        line = [node, *ancestors(node)]
+        """Return the item or link that a click means, since it lands on the innermost element."""
+        line = and_ancestors(node)
         if rule.attr:
-            return next((one for one in [node, *node.css("*"), *line] if rule.attr in one.attrs), node)
-        like_items = [one for one in line if one.tag in tags]
-        depths = {len(list(ancestors(one))) for one in spread(list(present.values()), 5)}
-        return min(like_items, key=lambda one: len(list(ancestors(one))) not in depths, default=node)
+            return next((part for part in [node, *node.css("*"), *line] if rule.attr in part.attrs), node)
+        like_items = [part for part in line if part.tag in tags]
+        depths = {len(list(ancestors(part))) for part in spread(list(present.values()), 5)}
+        return min(like_items, key=lambda part: len(list(ancestors(part))) not in depths, default=node)
 
     def matched(node: LexborNode) -> LexborNode:
-        return next((one for one in (node, *ancestors(node)) if one.mem_id in known), node)
+        return next((part for part in and_ancestors(node) if part.mem_id in known), node)
 
     taken = by_start(meant(clicked[offset]) for offset in wanted)
     left = by_start(matched(clicked[offset]) for offset in unwanted)
-    scopes: list[Fragment] = [document.whole]
-    if rule.parent != kind:
-        scopes = [match.fragment for match in trial.trace.matches.get(rule.parent, [])]
-    kept = {start: node for start, node in present.items() if start not in left}
-    examples = [*taken.values(), *spread(list(kept.values()), 3)]
+    scopes: list[Fragment] = [document.whole] if rule.parent == kind else trial.fragments(rule.parent)
+    staying = {start: node for start, node in present.items() if start not in left}
+    examples = [*taken.values(), *spread(list(staying.values()), 3)]
     compared = {id(_scope_of(node, scopes, document)) for node in [*examples, *left.values()]}
     compared.update(map(id, spread(scopes, _ROWS_COMPARED)))
-    return _Search(rule, document, [scope for scope in scopes if id(scope) in compared], taken, left, kept, examples)
+    scopes = [scope for scope in scopes if id(scope) in compared]
+    return _SelectorSearch(rule, document, scopes, taken, left, staying, examples)
 
 
 def _element_of(fragment: Fragment, document: Document) -> LexborNode | None:
     """Return the element that a match is, or for a regex's, the one that it begins in."""
-    start = start_of(fragment)
-    for offset in range(start, max(start - _TAG_REACH, -1), -1) if start is not None else []:
+    if (start := start_of(fragment)) is None:
+        return None
+    for offset in range(start, max(start - _TAG_REACH, -1), -1):
         node = document.source.element_at(offset)
-        if node is not None and (Element(document.source, node).place() or (0, 0))[1] > (start or 0):
+        if node is not None and (Element(document.source, node).place() or (0, 0))[1] > start:
             return node
     return None
 
@@ -128,12 +117,12 @@ def _scope_of(node: LexborNode, scopes: list[Fragment], document: Document) -> F
     return next((scope for scope in reversed(scopes) if (start_of(scope) or 0) <= start), None)
 
 
-def _look(node: LexborNode) -> tuple[object, ...]:
-    return tuple((one.tag, *lasting_classes(one)[:1]) for one in (node, *islice(ancestors(node), 1)))
+def _appearance(node: LexborNode) -> tuple[object, ...]:
+    return tuple((part.tag, *stable_classes(part)[:1]) for part in and_ancestors(node, 1))
 
 
 @dataclass
-class _Search:
+class _SelectorSearch:
     rule: Rule
     document: Document
     scopes: list[Fragment]
@@ -144,18 +133,18 @@ class _Search:
 
     def best_selector(self, old: str | None) -> str:
         """Add alternatives to the best single selector for as long as each makes it better."""
-        plain = [*([old] if old else []), *(one for node in self.examples for one in self._selectors(node))]
-        scoped = dict.fromkeys(with_scope(one.strip()) for one in plain)
-        looks = {_look(node) for node in [*self.wanted.values(), *spread(list(self.present.values()), 200)]}
+        plain = [*([old] if old else []), *(css for node in self.examples for css in self._selectors(node))]
+        scoped = dict.fromkeys(with_scope(css.strip()) for css in plain)
+        appearances = {_appearance(node) for node in [*self.wanted.values(), *spread(list(self.present.values()), 200)]}
         options = [narrow for selector in scoped for narrow in self._without_unwanted(selector)]
         chosen: list[str] = []
-        best: _Merit = (-1, 0)
+        best: _Score = (-1, 0)
         for _ in range(_MOST_ALTERNATIVES):
-            merits = {option: self._merit(", ".join([*chosen, option]), looks) for option in options}
-            top = max(merits, key=merits.__getitem__, default="")
-            if not top or merits[top] <= best:
+            scores = {option: self._score(", ".join([*chosen, option]), appearances) for option in options}
+            top = max(scores, key=scores.__getitem__, default="")
+            if not top or scores[top] <= best:
                 break
-            best = merits[top]
+            best = scores[top]
             chosen.append(top)
         return ", ".join(chosen)
 
@@ -163,9 +152,9 @@ class _Search:
         scope = _scope_of(node, self.scopes, self.document)
         inside = scope.node if isinstance(scope, Element) and scope.source is self.document.source else None
         if self.rule.repeats and inside is None:
-            yield from islice(list_selectors(node), _SELECTORS_OF_ONE // 2)
+            yield from islice(list_selectors(node), _SELECTORS_PER_ELEMENT // 2)
         every = list(dict.fromkeys(selectors_for(node, inside)))
-        yield from every[: _SELECTORS_OF_ONE - 5] + every[-5:]
+        yield from every[: _SELECTORS_PER_ELEMENT - 5] + every[-5:]
 
     def _found(self, selector: str) -> dict[int | None, LexborNode]:
         try:
@@ -180,13 +169,13 @@ class _Search:
             found |= {start_of(element): element.node for element in (having[:1] if takes_first else having)}
         return found
 
-    def _merit(self, selector: str, looks: set[tuple[object, ...]]) -> _Merit:
+    def _score(self, selector: str, appearances: set[tuple[object, ...]]) -> _Score:
         found = self._found(selector)
         if found.keys() & self.unwanted.keys():
             return -1, 0
         new = [node for start, node in found.items() if start not in self.present]
         sample = spread(new)
-        strays = sum(_look(node) not in looks for node in sample) * len(new) // max(len(sample), 1)
+        strays = sum(_appearance(node) not in appearances for node in sample) * len(new) // max(len(sample), 1)
         return len(found.keys() & self.wanted.keys()), len(found) - len(new) - strays
 
     def _without_unwanted(self, selector: str) -> Iterator[str]:
@@ -196,12 +185,12 @@ class _Search:
             selector = f":is({selector})"
         for start, node in self.unwanted.items():
             if start in found:
-                tries = ((one, self._found(one)) for one in (f"{selector}:not({mark})" for mark in _marks(node)))
+                tries = ((css, self._found(css)) for css in (f"{selector}:not({mark})" for mark in _marks(node)))
                 good = self.present.keys() | self.wanted.keys()
                 needed, best, most = len(found.keys() & good), None, -1
                 for narrow, rest in tries:
-                    if start not in rest and (kept := len(rest.keys() & good)) > most:
-                        best, most = (narrow, rest), kept
+                    if start not in rest and (count := len(rest.keys() & good)) > most:
+                        best, most = (narrow, rest), count
                     if most >= needed:
                         break
                 if best is None:
@@ -211,17 +200,17 @@ class _Search:
 
 
 def _marks(node: LexborNode) -> Iterator[str]:
-    """Yield what may set an element apart from its like, the most lasting first."""
+    """Yield what may set an element apart from similar ones, the most stable first."""
     around = list(islice(ancestors(node), 5))
-    yield from (f".{name}" for name in lasting_classes(node)[:5])
-    yield from (f".{name} *" for above in around for name in lasting_classes(above)[:3])
+    yield from (f".{name}" for name in stable_classes(node)[:5])
+    yield from (f".{name} *" for above in around for name in stable_classes(above)[:3])
     yield from (f"{tag_of(above)} *" for above in around[:3])
     inner = node.css("*")[1:12]
-    yield from (f":has(.{name})" for part in inner for name in lasting_classes(part)[:1])
+    yield from (f":has(.{name})" for part in inner for name in stable_classes(part)[:1])
     yield from dict.fromkeys(f":has({tag_of(part)})" for part in inner)
     if sibling(node, before=True) is None:
         yield ":first-child"
     if text := own_text(node)[:30]:
         yield containing(text)
-    yield f":nth-of-type({place_among_its_kind(node)})"
-    yield from (f"{tag_of(above)}:nth-of-type({place_among_its_kind(above)}) *" for above in around[:3])
+    yield f":nth-of-type({nth_of_type(node)})"
+    yield from (f"{tag_of(above)}:nth-of-type({nth_of_type(above)}) *" for above in around[:3])

@@ -12,11 +12,12 @@ from spidergui.core.propose.columns import image_attribute
 from spidergui.core.propose.correction import start_of
 from spidergui.core.propose.examples.finder import FinderCandidate, Scope, scopes_of
 from spidergui.core.propose.lists import find_lists, selector_of
+from spidergui.core.propose.nodes import ancestors
 from spidergui.core.propose.pager import address_of, find_pager
 from spidergui.core.propose.picking import column_in_list
 from spidergui.core.propose.proposal import Entry
 from spidergui.core.propose.purpose import Purpose
-from spidergui.core.propose.selectors import ancestors, selectors_for
+from spidergui.core.propose.selectors import selectors_for
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
 from spidergui.core.read.styles import lineage

@@ -5,7 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.selectors import ancestors, sibling, text_of
+from spidergui.core.propose.nodes import ancestors, sibling, text_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.styles import class_words, lineage
 from spidergui.core.read.visible_text import CURRENCY, PRICE_WORDS

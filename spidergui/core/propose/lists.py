@@ -5,28 +5,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count, takewhile
+from itertools import takewhile
 from statistics import mean, median
 from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.selectors import (
-    ancestors,
-    children,
-    is_lasting,
-    lasting_classes,
-    selected,
-    selectors_for,
-    sibling,
-    text_of,
-)
+from spidergui.core.propose.nodes import ancestors, children, selected, sibling, text_of
+from spidergui.core.propose.selectors import is_lasting, selectors_for, stable_classes
 from spidergui.core.read.document import Document
 
-_HEADER_ROWS = 4
-
 Item = TypeVar("Item")
-SAMPLES = 20
+
+_HEADER_ROWS = 4
+_SAMPLES = 20
 UNSEEN = frozenset("head script style noscript template svg select textarea iframe".split())
 _NO_ITEMS = frozenset("td th tbody thead tfoot br b i em strong font label input button code pre body dd".split())
 _MARGIN_TAGS = frozenset(("nav", "aside", "footer", "header", "menu"))
@@ -35,13 +27,15 @@ _MARGIN_NAME = re.compile(
     r"|comments?|breadcrumbs?|pagination|pager|share|social|dropdown|facets?|filters?)(?![a-z])",
     re.IGNORECASE,
 )
-_TELLING_LENGTH = 250  # More text in an item makes it no more like a row.
+_FULL_ITEM = 250  # More text in an item makes it no more like a row.
 
 
-def cells_of(row: LexborNode, document: Document) -> list[LexborNode | None]:
+def cells_of(row: LexborNode, document: Document) -> list[LexborNode]:
     """Return a row's cells as `cell` rules count them."""
-    cells = (document.source.tables.cell(row, number) for number in count(1))
-    return list(takewhile(lambda cell: cell is not None, cells))
+    cells: list[LexborNode] = []
+    while (cell := document.source.tables.cell(row, len(cells) + 1)) is not None:
+        cells.append(cell)
+    return cells
 
 
 def is_data_row(row: LexborNode) -> bool:
@@ -50,11 +44,11 @@ def is_data_row(row: LexborNode) -> bool:
         return False
     if len(cells) == 1 and cells[0].attrs.get("colspan") not in (None, "1"):
         return False
-    return not _heads_in_plain_cells(row)
+    return not _is_plain_header(row)
 
 
-def _heads_in_plain_cells(row: LexborNode) -> bool:
-    """Many tables write their headers in <td>: a first row that is bold, or has only words above links or figures."""
+def _is_plain_header(row: LexborNode) -> bool:
+    """Tell whether a row of <td> is a header: it is first, and bold or has only words above links or figures."""
     second, caption = sibling(row), sibling(row, before=True)
     if caption is not None and (len(children(caption)) > 1 or sibling(caption, before=True) is not None):
         return False
@@ -81,7 +75,7 @@ def headers_above(first_row: LexborNode, document: Document) -> dict[int, str]:
     for row in above:
         if len(children(row)) > 1 or len(cells_of(row, document)) == 1:  # One cell across the table is a caption.
             for number, cell in enumerate(cells_of(row, document), 1):
-                if cell is not None and (text := text_of(cell, document)):
+                if text := text_of(cell, document):
                     parts.setdefault(number, []).append(text)
     return {number: " ".join(dict.fromkeys(texts)) for number, texts in parts.items()}
 
@@ -105,6 +99,8 @@ class _Part:
 
 @dataclass(frozen=True, eq=False)
 class ItemList:
+    """A list on the page, scored for how much it looks like the content."""
+
     items: list[LexborNode]
     score: float
     size: int  # Of all its text.
@@ -112,7 +108,7 @@ class ItemList:
     is_content: bool  # It is no menu, and does not stand in the page's margins.
 
 
-def spread(items: Sequence[Item], count: int = SAMPLES) -> list[Item]:
+def spread(items: Sequence[Item], count: int = _SAMPLES) -> list[Item]:
     """Return some items from all over a list, with its first and last."""
     if len(items) <= count:
         return list(items)
@@ -120,7 +116,7 @@ def spread(items: Sequence[Item], count: int = SAMPLES) -> list[Item]:
 
 
 def size_of(text: str) -> int:
-    """A Chinese character says as much as two letters."""
+    """Return the length of a text, with a Chinese character counting as two letters."""
     return (len(text) + len(text.encode(errors="replace"))) // 2
 
 
@@ -132,7 +128,7 @@ def find_lists(document: Document) -> list[ItemList]:
         if part.parent and (part.size or part.images) and part.tag not in _NO_ITEMS:
             kinds[part.parent.path, part.tag].append(part)
     groups = (group for parts in kinds.values() for group in _groups(parts))
-    found = [listing for group in groups if (listing := _judged(group, everything[0].size))]
+    found = [listing for group in groups if (listing := _scored_list(group, everything[0].size))]
     return sorted(found, key=lambda listing: -listing.score)
 
 
@@ -140,14 +136,15 @@ def _parts(root: LexborNode) -> list[_Part]:
     paths: dict[tuple[int, str, object], int] = {}
     parts: list[_Part] = []
     waiting: list[tuple[LexborNode, _Part | None]] = [(root, None)]
-    lasting: dict[str, list[str]] = {}
+    classes_by_attribute: dict[str, list[str]] = {}
     while waiting:
         node, parent = waiting.pop()
         tag, attributes = node.tag or "", node.attributes
-        if (written := attributes.get("class") or "") not in lasting:
-            lasting[written] = lasting_classes(node)
-        classes, own_id = lasting[written], attributes.get("id") or ""
-        name = node.mem_id if tag == "table" else classes[0] if classes else is_lasting(own_id) and own_id
+        if (written := attributes.get("class") or "") not in classes_by_attribute:
+            classes_by_attribute[written] = stable_classes(node)
+        classes, own_id = classes_by_attribute[written], attributes.get("id") or ""
+        label = classes[0] if classes else is_lasting(own_id) and own_id
+        name = node.mem_id if tag == "table" else label
         path = paths.setdefault((parent.path if parent else -1, tag, name), len(paths))
         names = f"{written} {own_id} {attributes.get('role') or ''}"
         is_margin = tag in _MARGIN_TAGS or (len(names) > 2 and bool(_MARGIN_NAME.search(names)))
@@ -202,7 +199,7 @@ def _is_row_of_cards(part: _Part) -> bool:
     return is_all and _shape(cards[0]) == _shape(cards[1])
 
 
-def _judged(group: list[_Part], page_size: int) -> ItemList | None:
+def _scored_list(group: list[_Part], page_size: int) -> ItemList | None:
     if len(group) < 2 or len(group) < 1.5 * len({id(part.parent) for part in group}):
         return None
     sample, tag = spread(group), group[0].tag
@@ -220,7 +217,7 @@ def _judged(group: list[_Part], page_size: int) -> ItemList | None:
     is_margin = mean(part.is_margin for part in sample) > 0.5
     holds_lists = texts > 40 or mean(part.links for part in sample) > max(10, 0.8 * texts)
     holds_lists |= tag != "tr" and mean(map(_is_row_of_cards, sample)) > 0.5
-    score = len(group) ** 1.1 * (min(size, _TELLING_LENGTH) + 20 * pictured)
+    score = len(group) ** 1.1 * (min(size, _FULL_ITEM) + 20 * pictured)
     score *= likeness**2 * math.log2(1 + min(texts, 4) + pictured)
     score *= (0.3 if is_menu else 1) * (0.05 if is_margin else 1) * (0.3 if holds_lists else 1)
     score *= 1 if tag == "tr" else 0.5 + 0.5 * linked
@@ -248,8 +245,7 @@ def list_selectors(item: LexborNode) -> Iterator[str]:
     endings = [":has(> a)", ":has(a)"]
     if item.tag == "tr":
         endings = [":has(> td)", ":has(> td + td)", ":not(:first-child)", ":not(:first-child):has(> td + td)"]
-        endings.append(":has(> td + td):not(thead *, tfoot *)")
-        endings.append(":nth-child(n+3)")
+        endings += [":has(> td + td):not(thead *, tfoot *)", ":nth-child(n+3)"]
         if item.css_first("th") is None:
             endings.insert(2, ":not(:has(> th))")
         yield from (f"{selector}{ending}" for selector in plain for ending in ("", *endings))

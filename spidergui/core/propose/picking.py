@@ -1,4 +1,4 @@
-"""From a click on an element to a rule for all its like."""
+"""Making a rule from a click on an element, for it and for the same element in a list's other items."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.base.translation import tr, tr_count
+from spidergui.core.base.translation import tr_count
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.propose.columns import image_attribute, selector_for, slots_of
@@ -15,13 +15,13 @@ from spidergui.core.propose.former_prices import is_struck_out
 from spidergui.core.propose.json.picking import pick_value
 from spidergui.core.propose.lists import cells_of, find_lists, headers_above, is_data_row, selector_of, spread
 from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
+from spidergui.core.propose.nodes import ancestors, and_ancestors, children, finds_first, sibling, text_of
 from spidergui.core.propose.pager import address_of, find_pager
 from spidergui.core.propose.prices import Sale, finder_for_fragments, guarded, sale_around, sale_at, whole_number
-from spidergui.core.propose.proposal import Entry, Proposal, try_out
-from spidergui.core.propose.selectors import ancestors, children, finds_first, selectors_for, sibling, text_of
+from spidergui.core.propose.proposal import Entry, Proposal, inside, next_page_proposal, try_out
+from spidergui.core.propose.selectors import selectors_for
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Element
-from spidergui.core.read.matches import Match
+from spidergui.core.read.fragments import Element, Fragment
 
 _RULES_TRIED = 25
 _LISTS_TRIED = 3
@@ -35,7 +35,7 @@ class _Option(NamedTuple):
 
 
 class ListColumn(NamedTuple):
-    """How to find one element's like in each item of a list."""
+    """How to find the same element in each item of a list."""
 
     header: str  # In a table, the column's own.
     finder: Entry
@@ -60,12 +60,12 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
         taken = names_in(job) | needed.keys()
         draft = unused("picked", taken)
         trial = try_out(Proposal({**needed, draft: rule}), document, job, kind)
-        matches = trial.trace.matches.get(draft, []) if trial else []
-        targets = {start_of(Element(document.source, one)) for one in (node, *_cell_around(node, rule))}
-        if trial and any(is_proven or start_of(match.fragment) in targets for match in matches):
+        matches = trial.fragments(draft) if trial else []
+        targets = {start_of(Element(document.source, target)) for target in (node, *_cell_around(node, rule))}
+        if trial and any(is_proven or start_of(match) in targets for match in matches):
             values = [str(row.cells[draft]) for row in trial.reading.rows if draft in row.cells]
             sample = spread(values)
-            by_attribute = "link" if rule.get("attr") == "href" else "image" if "attr" in rule else ""
+            by_attribute = {None: "", "href": "link"}.get(rule.get("attr"), "image")
             is_single = rule.get("in", TOP) == kind
             wanted = by_attribute or header or name_for(node, sample, is_single=is_single)
             name = unused("old_price" if wanted == "price" and is_struck_out(node, document) else wanted, taken)
@@ -81,7 +81,7 @@ def pick_file(job: Job, document: Document, kind: str, offset: int, as_image: bo
     is_link = not (as_image or document.json)
     if is_link:
         node = document.source.element_at(offset)
-        link = next((one for one in (node, *ancestors(node)) if "href" in one.attrs), None) if node else None
+        link = next((above for above in and_ancestors(node) if "href" in above.attrs), None) if node else None
         if link is None or (start := start_of(Element(document.source, link))) is None:
             return None
         offset = start
@@ -98,34 +98,27 @@ def pick_file(job: Job, document: Document, kind: str, offset: int, as_image: bo
     return proposal if trial and any(name in row.details for row in trial.reading.rows) else None
 
 
-def _outermost(kind: str, rule: Entry) -> Entry:
-    return rule if kind == TOP else {"in": kind, **rule}
-
-
 def _next_page(job: Job, document: Document, kind: str, node: LexborNode) -> Proposal | None:
-    link = next((one for one in (node, *ancestors(node)) if one.tag == "a"), None)
+    link = next((above for above in and_ancestors(node) if above.tag == "a"), None)
     url = "" if link is None else address_of(link, document)
     if not url or (pager := find_pager(document)) is None or pager.url != url:
         return None
-    present = [rule.name for rule in job.page_rules[kind] if rule.is_pager]
-    rules = {present[0] if present else unused("next", names_in(job)): _outermost(kind, pager.rule)}
-    proposal = Proposal(rules, title=tr("The next page"))
-    return proposal if try_out(proposal, document, job, kind) else None
+    return next_page_proposal(job, document, kind, pager.rule)
 
 
 def _options(job: Job, document: Document, kind: str, node: LexborNode) -> Iterator[_Option]:
     trial = try_out(Proposal(), document, job, kind)
     lists = [rule for rule in on_page(job.page_rules[kind]) if rule.repeats]
-    for rule in reversed(lists) if trial else []:
+    for rule in reversed(lists):
         if trial and not (rule.follow or rule.attr):
-            yield from _in_matches(job, rule.name, trial.trace.matches.get(rule.name, []), node, document)
+            yield from _in_list(job, rule.name, trial.fragments(rule.name), node, document)
     if not lists:
         yield from _in_new_list(job, document, kind, node)
     yield from _on_sale(job, sale_around(node, document), node, kind, {})
     for selector in selectors_for(node):
         if finds_first(document, selector, None, node):
             rule_keys = {"css": guarded(selector, node, document), **_attribute([node], document)}
-            yield _Option({}, "", _outermost(kind, rule_keys))
+            yield _Option({}, "", inside(kind, rule_keys))
 
 
 def _by_pattern(option: _Option, pattern: str) -> _Option:
@@ -141,11 +134,8 @@ def _on_sale(job: Job, sale: Sale | None, node: LexborNode, parent: str, needed:
         yield _Option(needed | dict(areas), name, rule, is_proven=True)
 
 
-def _in_matches(job: Job, name: str, matches: list[Match], node: LexborNode, document: Document) -> Iterator[_Option]:
-    fragments = [match.fragment for match in matches]
-    items = [
-        fragment.node for fragment in fragments if isinstance(fragment, Element) and fragment.source is document.source
-    ]
+def _in_list(job: Job, name: str, matches: list[Fragment], node: LexborNode, document: Document) -> Iterator[_Option]:
+    items = [match.node for match in matches if isinstance(match, Element) and match.source is document.source]
     if items:
         if (item := _item_of(node, items)) is not None:
             yield from _on_sale(job, sale_at(node, item, items, document), node, name, {})
@@ -154,14 +144,14 @@ def _in_matches(job: Job, name: str, matches: list[Match], node: LexborNode, doc
         return
     # What a regex cut out is no element, so there is nothing to line up, and the trial decides.
     start = start_of(Element(document.source, node)) or 0
-    if any(place and place[0] <= start < place[1] for place in (fragment.place() for fragment in fragments)):
-        near = [one for above in islice(ancestors(node), 3) for one in selectors_for(node, above) if one[0] != ">"]
+    if any(place and place[0] <= start < place[1] for place in (match.place() for match in matches)):
+        near = [css for above in islice(ancestors(node), 3) for css in selectors_for(node, above) if css[0] != ">"]
         for selector in islice(dict.fromkeys(near), _RULES_TRIED // 2):
             yield _Option({}, "", {"in": name, "css": selector, **_attribute([node], document)})
 
 
 def _in_new_list(job: Job, document: Document, kind: str, node: LexborNode) -> Iterator[_Option]:
-    around = ((one, item) for one in find_lists(document) if (item := _item_of(node, one.items)) is not None)
+    around = ((found, item) for found in find_lists(document) if (item := _item_of(node, found.items)) is not None)
     for listing, item in islice(around, _LISTS_TRIED):
         if _is_labelled_fact(item, kind):
             continue
@@ -169,14 +159,14 @@ def _in_new_list(job: Job, document: Document, kind: str, node: LexborNode) -> I
         found = column_in_list(node, item, listing.items, document, least=2)
         if sale or found:
             name = unused("row" if item.tag == "tr" else "item", names_in(job))
-            rule = _outermost(kind, {"css": selector_of(listing.items, document), "take": "each"})
+            rule = inside(kind, {"css": selector_of(listing.items, document), "take": "each"})
             yield from _on_sale(job, sale, node, name, {name: rule})
             if found:
                 yield _Option({name: rule}, found.header, {"in": name, **found.finder})
 
 
 def _is_labelled_fact(item: LexborNode, kind: str) -> bool:
-    """Pairs of a label and a value look like a list, but each says something else about one thing."""
+    """Tell whether an item is a label with its value. Such pairs look like a list, but describe one thing."""
     tags = [child.tag for child in children(item)]
     if item.tag == "tr" and len(tags) == 2:
         return not (is_data_row(item) and any(map(_has_header, ancestors(item)))) and (kind != TOP or tags[0] == "th")
@@ -189,7 +179,7 @@ def _has_header(node: LexborNode) -> bool:
 
 def _item_of(node: LexborNode, items: Sequence[LexborNode]) -> LexborNode | None:
     known = {item.mem_id for item in items}
-    for above in (node, *ancestors(node)):
+    for above in and_ancestors(node):
         item = sibling(above, before=True) if above.tag == "dd" and above.mem_id not in known else above
         if item is not None and item.mem_id in known:
             return item
@@ -199,12 +189,12 @@ def _item_of(node: LexborNode, items: Sequence[LexborNode]) -> LexborNode | None
 def column_in_list(
     node: LexborNode, item: LexborNode, items: Sequence[LexborNode], document: Document, least: int = 1
 ) -> ListColumn | None:
-    """Return the header and the rule of the node's column, if at least so many items have its like."""
+    """Return the header and the rule of the node's column, if at least so many items have such an element."""
     header = ""
     if item.tag == "tr":
-        line = {one.mem_id for one in (node, *ancestors(node))}
+        line = {above.mem_id for above in and_ancestors(node)}
         for number, cell in enumerate(cells_of(item, document), 1):
-            if cell is not None and cell.mem_id in line and text_of(cell, document) == text_of(node, document):
+            if cell.mem_id in line and text_of(cell, document) == text_of(node, document):
                 header = headers_above(item, document).get(number, "")
                 # Where cells span, only counting them keeps to the column.
                 spans = item.parent is not None and item.parent.css_first("[rowspan], [colspan]") is not None
@@ -224,5 +214,5 @@ def _cell_around(node: LexborNode, rule: Entry) -> list[LexborNode]:
 
 def _attribute(nodes: list[LexborNode], document: Document) -> Entry:
     if nodes[0].tag == "img":
-        return {"attr": image_attribute([one for one in nodes if one.tag == "img"], nodes[0])}
+        return {"attr": image_attribute([node for node in nodes if node.tag == "img"], nodes[0])}
     return {"attr": "href"} if "href" in nodes[0].attrs and not text_of(nodes[0], document) else {}

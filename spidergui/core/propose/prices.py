@@ -10,15 +10,8 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.propose.examples.finder import FinderCandidate
 from spidergui.core.propose.former_prices import MONEY, is_struck_out, striking_attribute
 from spidergui.core.propose.lists import cells_of, headers_above, spread
-from spidergui.core.propose.selectors import (
-    ancestors,
-    children,
-    lasting_classes,
-    own_text,
-    selectors_for,
-    tag_of,
-    text_of,
-)
+from spidergui.core.propose.nodes import ancestors, and_ancestors, children, own_text, text_of
+from spidergui.core.propose.selectors import selectors_for, stable_classes, tag_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
 from spidergui.core.read.styles import STRIKING_TAGS, class_words, lineage
@@ -84,7 +77,7 @@ def finder_for_fragments(holder: LexborNode, document: Document) -> FinderCandid
     if len(fragments) < 2 or all(len(text_of(other, document)) <= _LONGEST_UNIT for other in others):
         return None
     first, last = (re.escape(fragment.tag or "") for fragment in (fragments[0], fragments[-1]))
-    named = "".join(rf"[^>]*\b{name}\b" for name in lasting_classes(fragments[0])[:1])
+    named = "".join(rf"[^>]*\b{name}\b" for name in stable_classes(fragments[0])[:1])
     rest = rf"(?:\s*<(?:{first}|{last})\b[^>]*>[\d.,\s]+</\w+>)"
     repeat = "*" if named else "+"
     return FinderCandidate(regex=rf"(?i)<{first}\b{named}[^>]*>[^<]*\d[.,\s]*</{first}>{rest}{repeat}")
@@ -92,7 +85,7 @@ def finder_for_fragments(holder: LexborNode, document: Document) -> FinderCandid
 
 def whole_number(node: LexborNode, document: Document) -> LexborNode:
     """Return the element that has all of a number, given one that may have a piece of it."""
-    for inner in reversed([node, *islice(ancestors(node), 2)]):
+    for inner in reversed(and_ancestors(node, 2)):
         if inner.parent is not None and is_part_of_number(inner, document):
             return inner.parent
     return node
@@ -161,7 +154,7 @@ def sale_at(node: LexborNode, item: LexborNode, items: Sequence[LexborNode], doc
     """Return the prices of a list, or of the column that an element of one item is in, if any is struck out."""
     if not any(map(str.isdecimal, text_of(node, document))):
         return None
-    line = {element.mem_id for element in (node, *ancestors(node))}
+    line = {element.mem_id for element in and_ancestors(node)}
     cells = enumerate(cells_of(item, document) if item.tag == "tr" else [], 1)
     number = next((number for number, cell in cells if cell is not None and cell.mem_id in line), 0)
     if number and not is_price_column(item, number, document):
@@ -199,7 +192,7 @@ def guarded(selector: str, node: LexborNode, document: Document) -> str:
     guards = [f"{name}, {name} *" for name in classes]
     wrappers = (above for above in islice(ancestors(node), 3) if text_of(above, document) == text)
     if any(class_words(wrapper) & PRICE_WORDS for wrapper in wrappers):
-        guards.insert(0, "del *, s *, .old-price *" if "price" in lasting_classes(node) else "del *, s *")
+        guards.insert(0, "del *, s *, .old-price *" if "price" in stable_classes(node) else "del *, s *")
     return f"{selector}:not({', '.join(guards)})" if guards else selector
 
 
@@ -293,8 +286,8 @@ def _mark_of(old: LexborNode, offers: list[Offer]) -> str:
     if attribute := striking_attribute(old):
         return f'[{attribute}="true"]'
     currents = (element for offer in offers for element in islice(lineage(offer.current), 4))
-    shared = {name for element in currents for name in lasting_classes(element)}
-    return next((f".{name}" for name in lasting_classes(old) if name not in shared), tag_of(old))
+    shared = {name for element in currents for name in stable_classes(element)}
+    return next((f".{name}" for name in stable_classes(old) if name not in shared), tag_of(old))
 
 
 def _selectors(pairs: Sequence[tuple[LexborNode | None, LexborNode | None]]) -> list[str]:

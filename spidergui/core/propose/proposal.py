@@ -1,7 +1,7 @@
 """Rules that are offered to the user, and trying them exactly as a crawl would run them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from spidergui.core.base.errors import JobError
@@ -12,9 +12,11 @@ from spidergui.core.base.urls import NO_START
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP, Job, read_job
 from spidergui.core.job.validation import Key
+from spidergui.core.propose.naming import names_in, unused
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.extraction import Memo
+from spidergui.core.read.fragments import Fragment
 from spidergui.core.read.page_reader import Reading, Trace, read_page
 
 Entry = dict[str, Any]  # One rule, as the job file has it.
@@ -24,6 +26,8 @@ _PATTERN_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Proposal:
+    """Rules and cleaning steps to add to a job."""
+
     rules: Mapping[str, Entry] = field(default_factory=dict)  # To add, or to put in place of those of the same name.
     clean: Mapping[str, list[Any]] = field(default_factory=dict)
     title: str = ""  # What it finds, in plain words, such as "20 rows: title, link, price".
@@ -35,6 +39,21 @@ class Proposal:
         changes |= {("clean", column): steps for column, steps in self.clean.items()}
         return editing.with_values(job_text, changes)
 
+    def with_warnings(self, *warnings: str) -> "Proposal":
+        return replace(self, warnings=(*self.warnings, *warnings))
+
+    def with_pager(self, rule: Entry) -> "Proposal":
+        return replace(self, rules={**self.rules, unused("next", self.rules): rule})
+
+
+def inside(parent: str, rule: Entry) -> Entry:
+    """Return a rule that stands in another, or at the top if no parent is named."""
+    return {"in": parent, **rule} if parent else rule
+
+
+def name_changed(wanted: str, name: str) -> str:
+    return tr('The name "{wanted}" cannot be used, so the new column is "{name}".', wanted=wanted, name=name)
+
 
 def not_learned(name: str, value: str, *, is_on_page: bool) -> str:
     """Return the warning for an example that gave no rule."""
@@ -44,9 +63,14 @@ def not_learned(name: str, value: str, *, is_on_page: bool) -> str:
 
 
 class Trial(NamedTuple):
+    """What a proposal's rules took from a page."""
+
     job: Job
     reading: Reading
     trace: Trace
+
+    def fragments(self, rule: str) -> list[Fragment]:
+        return [match.fragment for match in self.trace.matches.get(rule, [])]
 
 
 def try_out(
@@ -61,11 +85,17 @@ def try_out(
         "clean": {**given.get("clean", {}), **proposal.clean},
     }
     trace = Trace(Memo(), most_matches)
+    budget = ReadBudget(_PATTERN_SECONDS)
     try:
         tried = read_job("", data)
-        readings = read_page(
-            tried, document, [kind], ReadBudget(_PATTERN_SECONDS), discover=False, trace=trace
-        ).readings
+        readings = read_page(tried, document, [kind], budget, discover=False, trace=trace).readings
     except (JobError, PageError):
         return None
     return Trial(tried, readings[0], trace) if readings else None
+
+
+def next_page_proposal(job: Job, document: Document, kind: str, rule: Entry) -> Proposal | None:
+    """Propose a pager in place of the job's own, if it can run."""
+    name = next((old.name for old in job.page_rules[kind] if old.is_pager), unused("next", names_in(job)))
+    proposal = Proposal({name: inside(kind, rule)}, title=tr("The next page"))
+    return proposal if try_out(proposal, document, job, kind, most_matches=1) else None

@@ -11,10 +11,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.base.errors import JobError
-from spidergui.core.job.patterns import compile_selector
-from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Element
+from spidergui.core.propose.nodes import ancestors, and_ancestors, is_first_of_two, nth_of_type, own_text, sibling
 
 _PLAIN_NAME = re.compile(r"[^\W\d][\w-]{0,39}")
 # A long number or a hash belongs to one item or one build of the site, and a state to one moment.
@@ -32,47 +29,11 @@ _LONGEST_PATH = 30
 _LABEL_LEVELS = 5
 
 
-# Moving about the tree.
-
-
-def ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    """Yield the elements around a node, innermost first."""
-    above = node.parent
-    while above is not None and above.is_element_node:
-        yield above
-        above = above.parent
-
-
-def children(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter() if child.is_element_node]
-
-
-def sibling(node: LexborNode, *, before: bool = False) -> LexborNode | None:
-    """Return the element after a node, or the one before it."""
-    other = node.prev if before else node.next
-    while other is not None and not other.is_element_node:
-        other = other.prev if before else other.next
-    return other
-
-
-def class_and_id(node: LexborNode) -> str:
-    return " ".join(node.attrs.get(name) or "" for name in ("class", "id"))
-
-
-def text_of(node: LexborNode, document: Document) -> str:
-    return Element(document.source, node).text()
-
-
-def own_text(node: LexborNode) -> str:
-    """Return an element's text without that of the elements in it."""
-    return " ".join(node.text(deep=False).split())
-
-
 # The parts of a selector.
 
 
 class ElementName(NamedTuple):
-    """An attribute that tells an element from others, and the selector that asks for it."""
+    """An attribute that identifies an element, and the selector for it."""
 
     attribute: str
     value: str
@@ -89,11 +50,11 @@ def element_names(node: LexborNode) -> list[ElementName]:
             names.append(ElementName(attribute, value, test if attribute == "itemprop" else tag + test))
     if is_lasting(value := attributes.get("id") or ""):
         names.append(ElementName("id", value, f"#{value}"))
-    return names + [ElementName("class", name, f"{tag}.{name}") for name in lasting_classes(node)[:_CLASSES_TRIED]]
+    return names + [ElementName("class", name, f"{tag}.{name}") for name in stable_classes(node)[:_CLASSES_TRIED]]
 
 
 def named_steps(node: LexborNode, *, with_id: bool = True) -> list[str]:
-    """Return the selectors that tell an element by its id, its classes or its itemprop, in that order."""
+    """Return the selectors that identify an element by its id, its classes or its itemprop, in that order."""
     names = element_names(node)
     ids = [name.selector for name in names if name.attribute == "id" and with_id]
     classes = [name for name in names if name.attribute == "class"][:4]
@@ -109,7 +70,7 @@ def is_lasting(name: str) -> bool:
     return bool(_PLAIN_NAME.fullmatch(name)) and not _UNSTABLE.search(name)
 
 
-def lasting_classes(node: LexborNode) -> list[str]:
+def stable_classes(node: LexborNode) -> list[str]:
     return [name for name in dict.fromkeys((node.attrs.get("class") or "").split()) if is_lasting(name)]
 
 
@@ -128,22 +89,11 @@ def containing(text: str) -> str:
     return f":lexbor-contains({quoted(text)})"
 
 
-def place_among_its_kind(node: LexborNode) -> int:
-    """Return n for :nth-of-type(n)."""
-    place, earlier = 1, node.prev
-    while earlier is not None:
-        place += earlier.tag == node.tag
-        earlier = earlier.prev
-    return place
-
-
-def positioned(node: LexborNode) -> str:
+def _positioned(node: LexborNode) -> str:
     """Return an element's tag, with its position if it has siblings of that tag."""
-    tag = node.tag
-    siblings_alike = (other for other in node.parent.iter() if other.tag == tag) if node.parent else ()
-    if len(list(islice(siblings_alike, 2))) < 2:
-        return tag_of(node)
-    return f"{tag_of(node)}:nth-of-type({place_among_its_kind(node)})"
+    alike = (other for other in node.parent.iter() if other.tag == node.tag) if node.parent else ()
+    is_only_one = len(list(islice(alike, 2))) < 2
+    return tag_of(node) if is_only_one else f"{tag_of(node)}:nth-of-type({nth_of_type(node)})"
 
 
 def by_part(node: LexborNode, part: LexborNode, test: str) -> str:
@@ -183,9 +133,11 @@ class Route(NamedTuple):
     def css(self) -> str:
         if self.descent is Descent.ANY_DEPTH:
             return f"{self.anchor} {self.step}".strip()
-        step_for = positioned if self.descent is Descent.BY_POSITION else tag_of
-        steps = [self.step or step_for(self.chain[0]), *map(step_for, self.chain[1:]), self.anchor]
-        return " > ".join(filter(None, reversed(steps)))
+        step_for = _positioned if self.descent is Descent.BY_POSITION else tag_of
+        steps = [step_for(node) for node in reversed(self.chain)]
+        if self.step:
+            steps[-1] = self.step
+        return " > ".join([self.anchor, *steps] if self.anchor else steps)
 
 
 class LabelRoute(NamedTuple):
@@ -198,15 +150,12 @@ class LabelRoute(NamedTuple):
     is_adjacent: bool = True  # Whether the two branches must be neighbours.
 
 
-def routes_from(anchor: str, chain: Sequence[LexborNode], steps: Sequence[str]) -> Iterator[Route]:
+def _routes_from(anchor: str, chain: Sequence[LexborNode], steps: Sequence[str]) -> Iterator[Route]:
     """Yield every way down a chain from an anchor, ending in each of the steps."""
-    if not chain:
-        yield Route(anchor, chain, Descent.ANY_DEPTH)
-        return
-    for step in steps:
-        yield Route(anchor, chain, Descent.ANY_DEPTH, step)
-        yield Route(anchor, chain, Descent.BY_TAGS, step)
-    yield Route(anchor, chain, Descent.BY_POSITION)
+    if chain:
+        yield from (Route(anchor, chain, how, step) for step in steps for how in (Descent.ANY_DEPTH, Descent.BY_TAGS))
+        yield Route(anchor, chain, Descent.BY_POSITION)
+    yield Route(anchor, chain, Descent.BY_TAGS)
 
 
 def routes_from_ancestors(
@@ -215,15 +164,14 @@ def routes_from_ancestors(
     """Yield the routes to a chain's first element from each of the others, nearest first."""
     for level, above in enumerate(chain[1:], 1):
         for anchor in anchors_of(above):
-            yield from routes_from(anchor, chain[:level], steps)
+            yield from _routes_from(anchor, chain[:level], steps)
 
 
 def routes_from_label(
     label: LexborNode, words: str, node: LexborNode, steps: Sequence[str], scope_id: int | None = None
 ) -> Iterator[LabelRoute]:
     """Yield the routes to an element from a label before or around it, which is found by its words."""
-    chain = [node, *islice(ancestors(node), _LABEL_LEVELS)]
-    label_chain = [label, *islice(ancestors(label), _LABEL_LEVELS)]
+    chain, label_chain = and_ancestors(node, _LABEL_LEVELS), and_ancestors(label, _LABEL_LEVELS)
     depths = {above.mem_id: level for level, above in enumerate(chain)}
     height = next((level for level, above in enumerate(label_chain) if above.mem_id in depths), None)
     if height is None or not (depth := depths[label_chain[height].mem_id]):
@@ -231,13 +179,13 @@ def routes_from_label(
     start = (":scope" if label.mem_id == scope_id else tag_of(label)) + containing(words)
     branch = chain[depth - 1]
     if height == 0:
-        yield from (LabelRoute(route, branch, None) for route in routes_from(start, chain[:depth], steps))
+        yield from (LabelRoute(route, branch, None) for route in _routes_from(start, chain[:depth], steps))
         return
     label_branch = label_chain[height - 1]
     if height > 1:
         start = f"{tag_of(label_branch)}:has({'> ' if height == 2 else ''}{start})"
     for combinator in "+~":
-        for route in routes_from(f"{start} {combinator} {tag_of(branch)}", chain[: depth - 1], steps):
+        for route in _routes_from(f"{start} {combinator} {tag_of(branch)}", chain[: depth - 1], steps):
             yield LabelRoute(route, branch, label_branch, height + depth, is_adjacent=combinator == "+")
 
 
@@ -269,18 +217,17 @@ def selectors_for(node: LexborNode, scope: LexborNode | None = None, *, many: bo
 def _beside(chain: list[LexborNode], scope: LexborNode) -> Iterator[str]:
     """Yield selectors into the element after the scope. An item may go on there, as a <dt> does in its <dd>."""
     following = sibling(scope)
-    for outer in chain:
-        if following is not None and outer.mem_id == following.mem_id:
-            for inner in selectors_for(chain[0], outer):
-                yield f"+ {tag_of(outer)} {inner}".removesuffix(" :scope")
+    if following is not None and any(above.mem_id == following.mem_id for above in chain):
+        for inner in selectors_for(chain[0], following):
+            yield f"+ {tag_of(following)} {inner}".removesuffix(" :scope")
 
 
 def _by_label(node: LexborNode) -> Iterator[str]:
     label = sibling(node, before=True)
     if label is None or not 0 < len(text := own_text(label)) <= 30:
         return
-    is_first_of_two_cells = label.tag == "td" and sibling(label, before=True) is None and sibling(node) is None
-    if label.tag in ("dt", "th", "label") or text.endswith((":", "：")) or is_first_of_two_cells:
+    is_label_cell = label.tag == "td" and is_first_of_two(label)
+    if label.tag in ("dt", "th", "label") or text.endswith((":", "：")) or is_label_cell:
         yield from (found.route.css for found in routes_from_label(label, text, node, ()) if found.is_adjacent)
 
 
@@ -289,35 +236,15 @@ def _by_ancestor(chain: list[LexborNode], own_steps: list[str], *, on_page: bool
         return named_steps(above) if on_page else [*named_steps(above, with_id=False), tag_of(above)]
 
     routes = routes_from_ancestors(chain[: _ANCESTORS_TRIED + 1], anchors_of, own_steps)
-    return (route.css for route in routes if route.descent is not Descent.BY_POSITION)
+    return (route.css for route in routes if route.step)
 
 
 def _by_position(chain: list[LexborNode], *, on_page: bool, many: bool) -> Iterator[str]:
-    path = tag_of(chain[0]) if many else positioned(chain[0])
+    path = tag_of(chain[0]) if many else _positioned(chain[0])
     yield path
     for above in chain[1:_LONGEST_PATH]:
-        for anchor in named_steps(above, with_id=on_page)[:2]:
-            yield f"{anchor} > {path}"
-        path = f"{positioned(above)} > {path}"
+        yield from (f"{anchor} > {path}" for anchor in named_steps(above, with_id=on_page)[:2])
+        path = f"{_positioned(above)} > {path}"
         yield path
     if not on_page:
         yield f"> {path}"
-
-
-# Trying a selector.
-
-
-def selected(
-    document: Document, selector: str, scope: LexborNode | None = None, most: int | None = None
-) -> list[LexborNode]:
-    """Return what a css rule finds in an element or the page: all of it, or the first `most` elements."""
-    try:
-        compiled = compile_selector(selector, ())
-    except JobError:
-        return []
-    within = document.whole if scope is None else Element(document.source, scope)
-    return [element.node for element in within.select(compiled, most)]
-
-
-def finds_first(document: Document, selector: str, scope: LexborNode | None, node: LexborNode) -> bool:
-    return [found.mem_id for found in selected(document, selector, scope, most=1)] == [node.mem_id]

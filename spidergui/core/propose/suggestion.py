@@ -1,4 +1,4 @@
-"""From a page to whole sets of rules: one for each of its lists, and one for its article."""
+"""Suggesting whole sets of rules for a page: one for each of its lists, and one for its article."""
 
 from dataclasses import replace
 
@@ -8,9 +8,9 @@ from spidergui.core.propose.columns import Column, columns_of
 from spidergui.core.propose.json.suggestion import for_reply, for_scripts
 from spidergui.core.propose.lists import ItemList, find_lists, selector_of, size_of, spread
 from spidergui.core.propose.naming import cleaning_for, names_in, unused
+from spidergui.core.propose.nodes import and_ancestors
 from spidergui.core.propose.pager import ProposedPager, find_pager, has_script_pager
 from spidergui.core.propose.proposal import Entry, Proposal, Trial, try_out
-from spidergui.core.propose.selectors import ancestors
 from spidergui.core.read.article.blocks import FURNITURE, Block, Box
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
@@ -23,7 +23,8 @@ _SHORTEST_ARTICLE = 200
 _FULL_ARTICLE = 1500
 _LONGEST_TEASER = 350
 _VALUES_CLEANED = 40
-_ARTICLE_PARTS = ("title", "date", "author", "article")
+_ARTICLE_RULES = {part: {"auto": part} for part in ("title", "date", "author", "article")}
+_ARTICLE = Proposal(_ARTICLE_RULES, title=tr("Article: {names}", names=", ".join(_ARTICLE_RULES)))
 NO_LIST = tr("No main list or table was found, so these rules take the page as an article.")
 NO_CONTENT = tr("No main list, table or article was found, so these rules take only the title. Try a fuller page.")
 NOT_TRIED = tr("This page is one long list, so the article rules were not tried on it.")
@@ -40,15 +41,15 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     if document.json:
         return for_reply(document, is_entry=is_entry)
     if feed_in(document):
-        return [replace(_for_article(None), warnings=(FEED,))]
+        return [_ARTICLE.with_warnings(FEED)]
     pager = None if is_entry else find_pager(document)
     found: list[tuple[ItemList, Proposal]] = []
     for listing in _separate(find_lists(document)):
         if len(found) < _MOST_LISTS and (proposal := _for_list(listing, document)):
             found.append((listing, proposal))
     if_none = SCRIPT_PAGER if pager is None and has_script_pager(document) else NO_PAGER
-    lists = [_with_pager(proposal, pager, (if_none,)) for _, proposal in found]
-    embedded = [_with_pager(proposal, pager, ()) for proposal in for_scripts(document)]
+    lists = [_with_pager(proposal, pager, if_none) for _, proposal in found]
+    embedded = [_with_pager(proposal, pager) for proposal in for_scripts(document)]
     if is_entry:
         return [_for_article(document), *embedded, *(proposal for _, proposal in found)]
     is_main = bool(found) and _is_main(found[0][0], document, is_paged=pager is not None)
@@ -56,8 +57,8 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     is_long = is_main and len(found[0][0].items) > _ROWS_TRIED
     if not is_long and _is_only_furniture(document):
         title = Proposal({"title": {"auto": "title"}}, title="title", warnings=(NO_CONTENT,))
-        return [*lists, *embedded] if is_main else [_with_pager(title, pager, ()), *lists[: _MOST_LISTS - 1], *embedded]
-    article = _with_pager(_for_article(None if is_long else document), pager, ())
+        return [*lists, *embedded] if is_main else [_with_pager(title, pager), *lists[: _MOST_LISTS - 1], *embedded]
+    article = _with_pager(_ARTICLE.with_warnings(NOT_TRIED) if is_long else _for_article(document), pager)
     if is_main:
         return [*lists, article, *embedded]
     return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1], *embedded]
@@ -65,31 +66,32 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
 
 def _separate(listings: list[ItemList]) -> list[ItemList]:
     """Leave out each list that lies in the items of a better one, or has them in its own."""
-    kept: list[ItemList] = []
+    separate: list[ItemList] = []
     items: set[int] = set()
     around: set[int] = set()
     for listing in listings:
-        lines = [[item, *ancestors(item)] for item in spread(listing.items, 5)]
+        lines = [and_ancestors(item) for item in spread(listing.items, 5)]
         if not any(line[0].mem_id in around or any(node.mem_id in items for node in line) for line in lines):
-            kept.append(listing)
+            separate.append(listing)
             items.update(item.mem_id for item in listing.items)
             around.update(node.mem_id for line in lines for node in line)
-        if len(kept) == _LISTS_TRIED:
+        if len(separate) == _LISTS_TRIED:
             break
-    return kept
+    return separate
 
 
 def _is_main(listing: ItemList, document: Document, *, is_paged: bool) -> bool:
-    """A list is not what the page is about if it is an article's own text, or one beside it says about as much."""
+    """Tell whether a list is what the page is about, and neither an article's text nor outweighed by one."""
     if not listing.is_content:
         return False
     tag = listing.items[0].tag
     if listing.share > 0.8 and tag in ("tr", "li"):  # Spares a long page the search for its article.
         return True
     parts = [*listing.items, *(document.source.tree.css("dd") if tag == "dt" else [])]
-    inside = {node.mem_id for part in parts for node in part.css("*")}
+    in_list = {node.mem_id for part in parts for node in part.css("*")}
     article = article_of(document)
-    beside = sum(size_of(one.text) for one in article.blocks if one.kept and one.box.node.mem_id not in inside)
+    outside = (block for block in article.blocks if block.box.node.mem_id not in in_list)
+    beside = sum(size_of(block.text) for block in outside if block.kept)
     if size_of(article.text) - beside > 2 * _SHORTEST_ARTICLE and not is_paged and _is_running_text(listing):
         return False
     if is_paged or tag == "tr":
@@ -124,41 +126,33 @@ def _is_running_text(listing: ItemList) -> bool:
 
 def _for_list(listing: ItemList, document: Document) -> Proposal | None:
     columns: dict[str, Column] = {}
-    for one in columns_of(listing.items, document):
-        columns[unused(one.name, {*columns, *names_in(None)})] = one
+    for found in columns_of(listing.items, document):
+        columns[unused(found.name, {*columns, *names_in(None)})] = found
     name = unused("row" if listing.items[0].tag == "tr" else "item", columns)
     rules: dict[str, Entry] = {name: {"css": selector_of(listing.items, document), "take": "each"}}
-    for column, one in columns.items():
-        rules |= (
-            one.finder.rules(column, name, {*columns, *rules}) if one.finder else {column: {"in": name, **one.rule}}
-        )
+    for column, found in columns.items():
+        rules |= found.rules(column, name, {*columns, *rules})
     trial = try_out(Proposal(rules), document, most_matches=_ROWS_TRIED) if columns else None
     if trial is None or not trial.reading.rows:
         return None
-    clean = {column: steps for column in columns if (steps := cleaning_for(column, values_in(trial, column), document))}
+    cleanings = {column: cleaning_for(column, _values_in(trial, column), document) for column in columns}
+    clean = {column: steps for column, steps in cleanings.items() if steps}
     rows = len(listing.items) if len(trial.trace.matches[name]) == _ROWS_TRIED else len(trial.reading.rows)
-    links = [column for column, one in columns.items() if one.rule.get("attr") == "href"]
-    addresses = {column: next(filter(None, values_in(trial, column)), "") for column in links}
+    links = [column for column, found in columns.items() if found.rule.get("attr") == "href"]
+    addresses = {column: next(filter(None, _values_in(trial, column)), "") for column in links}
     title = tr_count(rows, "{count:,} row: {columns}", "{count:,} rows: {columns}", columns=", ".join(columns))
     return Proposal(rules, clean, title, addresses=addresses)
 
 
-def values_in(trial: Trial, column: str) -> list[str]:
+def _values_in(trial: Trial, column: str) -> list[str]:
     return [str(row.cells.get(column, "")) for row in spread(trial.reading.rows, _VALUES_CLEANED)]
 
 
-def _for_article(document: Document | None) -> Proposal:
-    proposal = Proposal(
-        {part: {"auto": part} for part in _ARTICLE_PARTS}, title=tr("Article: {names}", names=", ".join(_ARTICLE_PARTS))
-    )
-    if document is None:
-        return replace(proposal, warnings=(NOT_TRIED,))
-    trial = try_out(proposal, document)
-    missing = [part for part in _ARTICLE_PARTS if trial is None or not any(values_in(trial, part))]
-    return replace(proposal, warnings=tuple(tr("No {part} was found on this page.", part=part) for part in missing))
+def _for_article(document: Document) -> Proposal:
+    trial = try_out(_ARTICLE, document)
+    missing = [part for part in _ARTICLE_RULES if trial is None or not any(_values_in(trial, part))]
+    return _ARTICLE.with_warnings(*(tr("No {part} was found on this page.", part=part) for part in missing))
 
 
-def _with_pager(proposal: Proposal, pager: ProposedPager | None, warnings_if_none: tuple[str, ...]) -> Proposal:
-    if pager is None:
-        return replace(proposal, warnings=proposal.warnings + warnings_if_none)
-    return replace(proposal, rules={**proposal.rules, unused("next", proposal.rules): pager.rule})
+def _with_pager(proposal: Proposal, pager: ProposedPager | None, *warnings_if_none: str) -> Proposal:
+    return proposal.with_pager(pager.rule) if pager else proposal.with_warnings(*warnings_if_none)

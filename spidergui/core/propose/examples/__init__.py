@@ -1,1 +1,1 @@
-"""Rules from example values: learned, mended, or drawn from a selection or a detail page."""
+"""Rules from example values: learned, repaired, or drawn from a selection or a detail page."""

@@ -1,6 +1,6 @@
-"""One way to find a value, and the fragments of a page in which it is tried."""
+"""A candidate finder for a value, and the scopes of a page in which it is tried."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, assert_never
 
@@ -11,7 +11,7 @@ from spidergui.core.job.finders import FINDERS, AutoFinder, CellFinder, CssFinde
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule, on_page, read_rules
 from spidergui.core.propose.naming import free_name
-from spidergui.core.propose.proposal import Entry, Proposal, try_out
+from spidergui.core.propose.proposal import Entry, Proposal, inside, try_out
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
@@ -24,7 +24,7 @@ _SAMPLED_ROWS = 40
 
 @dataclass(frozen=True)
 class FinderCandidate:
-    """With `regex` and also `css` or `cell`, the pattern runs inside the element."""
+    """A way to find a value. With `regex` and also `css` or `cell`, the pattern runs inside the element."""
 
     css: str = ""
     attr: str = ""
@@ -33,7 +33,7 @@ class FinderCandidate:
     auto: str = ""
     cost: float = field(default=0, compare=False)  # The lower, the likelier it is to hold on other pages.
 
-    def dearer(self, extra: float) -> "FinderCandidate":
+    def plus_cost(self, extra: float) -> "FinderCandidate":
         return replace(self, cost=self.cost + extra)
 
     @property
@@ -42,11 +42,10 @@ class FinderCandidate:
         return {key: value for key, value in given.items() if value}
 
     def rules(self, name: str, parent: str, taken: Container[str]) -> dict[str, Entry]:
-        where = {"in": parent} if parent else {}
         if not ((self.css or self.cell) and self.regex):
-            return {name: where | self.keys}
+            return {name: inside(parent, self.keys)}
         area = free_name(f"{name}_area", taken)
-        return {area: where | replace(self, regex="").keys, name: {"in": area, "regex": self.regex}}
+        return {area: inside(parent, replace(self, regex="").keys), name: {"in": area, "regex": self.regex}}
 
     def fragments(self, document: Document, within: Sequence[Fragment]) -> list[Fragment | None]:
         """Return what it finds in each fragment. This sifts many finders quickly; `try_out` has the last word."""
@@ -61,12 +60,19 @@ class FinderCandidate:
             return [None] * len(within)
         return found
 
+    def finds_exactly(self, place: Span, document: Document, within: Fragment) -> bool:
+        [found] = self.fragments(document, [within])
+        return found is not None and found.place() == place
+
     def texts(self, document: Document, within: Sequence[Fragment]) -> list[str]:
-        is_address = self.attr in ("href", "src") and not self.regex
-        return [
-            "" if fragment is None else links.absolute(document, fragment.address()) if is_address else fragment.text()
-            for fragment in self.fragments(document, within)
-        ]
+        found = self.fragments(document, within)
+        if self.attr in ("href", "src") and not self.regex:
+            return [links.absolute(document, fragment.address()) if fragment else "" for fragment in found]
+        return [fragment.text() if fragment else "" for fragment in found]
+
+
+def cheapest_first(finders: Iterable[FinderCandidate]) -> list[FinderCandidate]:
+    return sorted(finders, key=lambda finder: finder.cost)
 
 
 class Scope(NamedTuple):
@@ -90,13 +96,10 @@ class Scope(NamedTuple):
 
 def scopes_of(job: Job | None, document: Document, kind: str) -> list[Scope]:
     """Return the lists on the page, innermost first, and then the page itself."""
-    page = Scope(kind, [document.whole])
     lists = [rule.name for rule in on_page(job.page_rules[kind]) if rule.repeats and not rule.follow] if job else []
     trial = try_out(Proposal(), document, job, kind) if lists else None
-    if trial is None:
-        return [page]
-    found = [Scope(name, [match.fragment for match in trial.trace.matches.get(name, [])]) for name in reversed(lists)]
-    return [scope for scope in found if scope.fragments] + [page]
+    found = [Scope(name, trial.fragments(name)) for name in reversed(lists)] if trial else []
+    return [scope for scope in found if scope.fragments] + [Scope(kind, [document.whole])]
 
 
 def scope_of_rule(job: Job, document: Document, kind: str, rule: str) -> Scope:
@@ -104,11 +107,11 @@ def scope_of_rule(job: Job, document: Document, kind: str, rule: str) -> Scope:
     if parent == kind:
         return Scope(kind, [document.whole])
     trial = try_out(Proposal(), document, job, kind)
-    return Scope(parent, [match.fragment for match in trial.trace.matches.get(parent, [])] if trial else [])
+    return Scope(parent, trial.fragments(parent) if trial else [])
 
 
-def column_kept(job: Job | None, parent: str, taken: Container[str]) -> dict[str, Entry]:
-    """A rule stops being a column once another is in it, so its text moves to a rule of its own."""
+def text_rule(job: Job | None, parent: str, taken: Container[str]) -> dict[str, Entry]:
+    """Return a rule that takes over the parent's text, since a rule with another in it is no column."""
     rule = job.rules.get(parent) if job else None
     if rule is None or rule.children or rule.follow or parent not in rule.columns:
         return {}

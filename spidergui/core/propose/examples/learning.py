@@ -1,18 +1,17 @@
-"""Rules that find given values on pages like one example."""
+"""Learning rules from example values on one page."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from spidergui.core.base.cells import as_text
-from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.propose.examples.candidates import Search, Spot, is_same
-from spidergui.core.propose.examples.finder import FinderCandidate, Scope, column_kept, scopes_of
+from spidergui.core.propose.examples.finder import FinderCandidate, Scope, cheapest_first, scopes_of, text_rule
 from spidergui.core.propose.json.picking import learn_values
 from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.prices import guarded, sale_at
-from spidergui.core.propose.proposal import Entry, Proposal, not_learned, try_out
+from spidergui.core.propose.proposal import Entry, Proposal, name_changed, not_learned, try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
 
@@ -22,6 +21,7 @@ _EMPTY_ROWS_COST = 30
 
 
 def learn(job: Job | None, document: Document, values: dict[str, str], kind: str = TOP) -> Proposal:
+    """Propose a column for each named value, with a warning for each that gives no rule."""
     if document.json:
         return learn_values(job, document, values, kind)
     search, scopes = Search(document), scopes_of(job, document, kind)
@@ -32,20 +32,14 @@ def learn(job: Job | None, document: Document, values: dict[str, str], kind: str
         name = free_name(wanted.strip() or "value", taken)
         spots = search.spots(value) if value.strip() else []
         for scope, finder in _best_first(search, scopes, spots, name, value):
-            new = column_kept(job, scope.parent, names_in(job) | values.keys())
+            new = text_rule(job, scope.parent, names_in(job) | values.keys())
             new |= finder.rules(name, scope.parent, taken | values.keys())
             if _gives(Proposal(new), document, job, kind, name, value):
                 rules |= new
                 taken |= new.keys()
                 columns.append(name)
                 if name != wanted.strip():
-                    warnings.append(
-                        tr(
-                            'The name "{wanted}" cannot be used, so the new column is "{name}".',
-                            wanted=wanted,
-                            name=name,
-                        )
-                    )
+                    warnings.append(name_changed(wanted, name))
                 break
         else:
             warnings.append(not_learned(wanted, value, is_on_page=bool(spots)))
@@ -61,7 +55,7 @@ def ranked_finders(
     accepts: Callable[[str], bool],
     suits: Callable[[FinderCandidate], bool] | None = None,
 ) -> Iterator[FinderCandidate]:
-    """Yield the finders that give an accepted text in the piece of a spot, those likeliest to last first."""
+    """Yield the finders that give an accepted text in the fragment around a spot, those likeliest to last first."""
     document = search.page.document
     untried: dict[tuple[FinderCandidate, int], tuple[FinderCandidate, Fragment]] = {}
     for spot in spots:
@@ -71,19 +65,17 @@ def ranked_finders(
                 if known is None or finder.cost < known[0].cost:
                     untried[finder, id(within)] = finder, within
     by_cost = sorted(untried.values(), key=lambda pair: pair[0].cost)
-    # The dearest are the most exact, and the last resort on a page with nothing to hold on to.
+    # The costliest are the most exact, and the last resort on a page with nothing to hold on to.
     tries = by_cost[:_MOST_TRIES] + [pair for pair in by_cost[_MOST_TRIES:] if pair[0].css][-_SHORTLIST * 3 :]
-    working = (pair for pair in tries if accepts(pair[0].texts(document, [pair[1]])[0]))
+    working = ((finder, within) for finder, within in tries if accepts(finder.texts(document, [within])[0]))
     is_list = len(scope.fragments) > 1
+
+    def with_risks(finder: FinderCandidate, within: Fragment) -> FinderCandidate:
+        empty_share = 1 - scope.filled_by(finder, document) if is_list else 0
+        return finder.plus_cost(_ambiguity(finder, within) + _EMPTY_ROWS_COST * empty_share)
+
     while batch := list(islice(working, _SHORTLIST * (3 if is_list else 1))):
-        judged = [
-            finder.dearer(
-                _ambiguity(finder, within)
-                + (_EMPTY_ROWS_COST * (1 - scope.filled_by(finder, document)) if is_list else 0)
-            )
-            for finder, within in batch
-        ]
-        yield from sorted(judged, key=lambda finder: finder.cost)
+        yield from cheapest_first(with_risks(finder, within) for finder, within in batch)
 
 
 def _best_first(
@@ -120,7 +112,7 @@ def _guarded(finder: FinderCandidate, scope: Scope, document: Document) -> Finde
 
 
 def _ambiguity(finder: FinderCandidate, within: Fragment) -> float:
-    """A selector that is right only because its match comes first may meet another first on the next page."""
+    """Return the extra cost of a selector that is right only because its match comes first."""
     if not finder.css or finder.css[0] in ">:" or finder.attr:
         return 0
     others = {element.text() for element in within.select(finder.css, most=4)}

@@ -1,19 +1,16 @@
-"""Example values that stand in one item of the page's main list mean all its items."""
-
-from itertools import islice
+"""Learning rules for a whole list from example values in one of its items."""
 
 from spidergui.core.base.cells import as_text
 from spidergui.core.job.model import Job
 from spidergui.core.propose.examples.candidates import Search, Spot, is_same
 from spidergui.core.propose.examples.details import is_content
 from spidergui.core.propose.examples.finder import Scope
-from spidergui.core.propose.examples.labels import COLONS, echoes, labels_before, words_of
 from spidergui.core.propose.examples.learning import learn
-from spidergui.core.propose.examples.text import PageText
+from spidergui.core.propose.examples.text import COLONS, PageText, echoes, labels_before, words_of
 from spidergui.core.propose.lists import headers_above, spread
 from spidergui.core.propose.naming import is_heading, kind_of
+from spidergui.core.propose.nodes import and_ancestors, children
 from spidergui.core.propose.proposal import Proposal, try_out
-from spidergui.core.propose.selectors import ancestors, children
 from spidergui.core.propose.suggestion import suggest
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
@@ -23,6 +20,7 @@ _CLEAR_LABEL = 2  # The cost of one with a colon, or in a <th> or <dt>, or in th
 
 
 def learn_with_list(job: Job | None, document: Document, values: dict[str, str]) -> Proposal:
+    """Propose the page's main list if the values stand in one of its items, else just their columns."""
     return (None if document.json else _as_list(document, values)) or learn(job, document, values)
 
 
@@ -33,7 +31,7 @@ def _as_list(document: Document, values: dict[str, str]) -> Proposal | None:
     framed = try_out(Proposal(frame), document) if item else None
     if framed is None or frame.keys() & values.keys():
         return None
-    items = [match.fragment for match in framed.trace.matches.get(item, [])]
+    items = framed.fragments(item)
     if _are_facts(Search(document), items, values):
         return None
     learnt = learn(framed.job, document, values)
@@ -43,9 +41,8 @@ def _as_list(document: Document, values: dict[str, str]) -> Proposal | None:
     if learnt.warnings or trial is None or not all(entry.get("in") for entry in columns.values()):
         return None
     full_rows = [row for row in trial.reading.rows if values.keys() <= row.cells.keys()]
-    has_the_example = any(
-        all(is_same(as_text(row.cells[name]), value, document) for name, value in values.items()) for row in full_rows
-    )
+    row_matches = ([is_same(as_text(row.cells[name]), values[name], document) for name in values] for row in full_rows)
+    has_the_example = any(map(all, row_matches))
     return proposal if has_the_example and len(full_rows) >= max(_FEWEST_ROWS, len(items) / 2) else None
 
 
@@ -53,7 +50,7 @@ def _are_facts(search: Search, items: list[Fragment], values: dict[str, str]) ->
     """Tell whether the items are facts about one thing, or only repeat a fact that the page states elsewhere."""
     page, scope = search.page, Scope("", items)
     spots = {name: search.spots(value) if value.strip() else [] for name, value in values.items()}
-    outside = {name: [one for one in found if not scope.around(one.place)] for name, found in spots.items()}
+    outside = {name: [spot for spot in found if not scope.around(spot.place)] for name, found in spots.items()}
     stated = (_is_stated(page, spot, name) for name, found in outside.items() for spot in found)
     if all(outside.values()) and any(stated):
         return True
@@ -70,14 +67,14 @@ def _is_stated(page: PageText, spot: Spot, column: str) -> bool:
 
 
 def _has_own_label(page: PageText, spot: Spot, column: str, item: Fragment, items: list[Fragment]) -> bool:
-    """The items of a list repeat their labels. On a sheet of facts, each has another."""
+    """Tell whether a value has a label that the other items lack, as on a sheet of facts."""
     bounds = item.place() or spot.place
     labels = list(labels_before(page, spot.place[0], bounds[0], column))
     if not labels or spot.kind not in ("element", "part"):
         return False
-    label, sample = min(labels, key=lambda one: one.cost), spread(items)
-    around = [label.node, *islice(ancestors(label.node), 2)]
-    if any(one.tag == "a" for one in around) or sum(label.text in one.text() for one in sample) * 2 > len(sample):
+    label, sample = min(labels, key=lambda found: found.cost), spread(items)
+    is_repeated = sum(label.text in other.text() for other in sample) * 2 > len(sample)
+    if is_repeated or any(above.tag == "a" for above in and_ancestors(label.node, 2)):
         return False
     if words_of(label.text) and words_of(label.text) <= words_of(column):
         return True
@@ -89,4 +86,4 @@ def _has_own_label(page: PageText, spot: Spot, column: str, item: Fragment, item
         if headers and len(children(first.node)) > 2:
             return label.text.endswith(COLONS)
     is_pair = len(page.runs_in(bounds)) == 2 and not is_heading(label.node) and label is labels[0]
-    return label.cost <= _CLEAR_LABEL or (is_pair and not kind_of([one.text()[-12:] for one in sample]))
+    return label.cost <= _CLEAR_LABEL or (is_pair and not kind_of([other.text()[-12:] for other in sample]))

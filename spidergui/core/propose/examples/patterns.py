@@ -11,14 +11,14 @@ from spidergui.core.job.rules import descend
 from spidergui.core.propose.examples.finder import (
     FinderCandidate,
     Scope,
-    column_kept,
     scope_of_rule,
     scopes_of,
+    text_rule,
     with_finder,
 )
-from spidergui.core.propose.examples.labels import name_from
+from spidergui.core.propose.examples.text import name_from
 from spidergui.core.propose.naming import free_name, names_in
-from spidergui.core.propose.proposal import Proposal, try_out
+from spidergui.core.propose.proposal import Proposal, inside, try_out
 from spidergui.core.propose.selectors import is_lasting
 from spidergui.core.read.document import Document
 
@@ -35,6 +35,56 @@ _TOKEN = re.compile(
 
 _SHORTLIST = 40
 _LABEL = re.compile(r"""(?:([^\W\d][\w ]{0,29})(?:[:：]|</(?:dt|th)>)(?:\s|<[^>]*>)*|class="([a-z_-]+)">\s*)$""")
+
+
+def pattern_for(
+    job: Job | None, document: Document, kind: str, start: int, end: int, rule: str = ""
+) -> Proposal | None:
+    """Propose a short pattern that takes exactly a range, if there is one. With `rule`, replace its finder."""
+    if not (0 <= start < end <= len(document.text) and document.text[start:end].strip()):
+        return None
+    place = start, end
+    old = job.data["rules"][rule] if job and rule in job.rules else {}
+    name = rule or free_name(_name_before(document.text, start), names_in(job))
+    columns = [column for column in job.rules[rule].columns if column != rule] if job and old else []
+    scopes = [scope_of_rule(job, document, kind, rule)] if job and old else []
+    # A rule can move to the list around the selection, but not into itself or what is in it.
+    inner = {below.name for below in descend([job.rules[rule]])} if job and old else set()
+    lists = [scope for scope in scopes_of(job, document, kind) if scope.parent not in inner]
+    for scope in lists[:-1] + scopes + lists[-1:]:
+        for finder in _patterns(document, scope, place, takes_all=old.get("take", "first") != "first"):
+            # A column that was a pattern's only named group keeps its name.
+            regex = with_group_named(finder.regex, columns[0]) if len(columns) == 1 else finder.regex
+            entry = with_finder(old, FinderCandidate(regex=regex))
+            if scope.parent != old.get("in", ""):
+                entry = inside(scope.parent, {key: entry[key] for key in entry if key not in ("in", "on_url")})
+            proposal = Proposal(text_rule(job, scope.parent, {name, *names_in(job)}) | {name: entry}, title=name)
+            trial = try_out(proposal, document, job, kind)
+            if trial and any(fragment.place() == place for fragment in trial.fragments(name)):
+                return proposal
+    return None
+
+
+def _patterns(document: Document, scope: Scope, place: Span, *, takes_all: bool) -> list[FinderCandidate]:
+    within = scope.around(place)
+    if within is None:
+        return []
+    untried = sorted(set(patterns_around(document.text, place, within.place() or place)), key=_rank)
+    exact = (finder for finder in untried if finder.finds_exactly(place, document, within))
+    # A rule that takes every match need not meet the selection first.
+    shortlist = untried[:_SHORTLIST] if takes_all else list(islice(exact, _SHORTLIST if scope.fragments[1:] else 3))
+    if scope.fragments[1:]:
+        shortlist.sort(key=lambda finder: -scope.filled_by(finder, document))
+    return shortlist
+
+
+def _rank(finder: FinderCandidate) -> tuple[float, int, str]:
+    return finder.cost, len(finder.regex), finder.regex
+
+
+def _name_before(text: str, start: int) -> str:
+    label = _LABEL.search(text[max(start - 200, 0) : start])
+    return name_from(label[1] or label[2]) if label else "value"
 
 
 def patterns_around(text: str, place: Span, bounds: Span) -> Iterator[FinderCandidate]:
@@ -54,7 +104,8 @@ def patterns_around(text: str, place: Span, bounds: Span) -> Iterator[FinderCand
             has_words |= is_text and token[0][0].isalpha()
             has_name |= bool(token["tag"] and _name_in(token["attributes"]))
             if not token["space"]:
-                cost = (0 if has_words or has_name else 3 if "<" in left else 4) + number / 6 + loose / 2
+                vagueness = 3 if "<" in left else 4
+                cost = (0 if has_words or has_name else vagueness) + number / 6 + loose / 2
                 yield from (FinderCandidate(regex=left + ending, cost=cost + extra) for ending, extra in endings)
     if start - bounds[0] <= _REACH and not text[bounds[0] : start].strip():
         yield from (FinderCandidate(regex=r"^\s*" + ending, cost=2 + extra) for ending, extra in endings)
@@ -99,8 +150,7 @@ def general(text: str) -> str:
 
 def shape_of(value: str) -> str:
     """Return a pattern for values of the same build, such as other telephone numbers."""
-    parts = [r"\d+(?:[.,]\d+)*" if token["number"] else _general(token) for token in _TOKEN.finditer(value)]
-    return "".join(parts)
+    return "".join(r"\d+(?:[.,]\d+)*" if token["number"] else _general(token) for token in _TOKEN.finditer(value))
 
 
 def with_group_named(pattern: str, name: str) -> str:
@@ -120,63 +170,9 @@ def _general(token: re.Match[str]) -> str:
         return f'{token["attribute"]}="[^"]*"'
     if token["number"]:
         return r"\d+" if token[0].isdecimal() else r"[\d.,]+"
-    return r"\s*" if token["space"] else "<!--.*?-->" if token["comment"] else literal(token[0])
+    return {"space": r"\s*", "comment": "<!--.*?-->"}.get(token.lastgroup or "") or literal(token[0])
 
 
 def _name_in(attributes: str) -> str:
     named = (found for found in _NAMING.finditer(attributes) if all(map(is_lasting, re.split("[ :]", found[2]))))
     return next((found[0].strip() for found in named), "")
-
-
-def pattern_for(
-    job: Job | None, document: Document, kind: str, start: int, end: int, rule: str = ""
-) -> Proposal | None:
-    """Return None if no short pattern takes exactly that range. With `rule`, replace that rule's finder."""
-    if not (0 <= start < end <= len(document.text) and document.text[start:end].strip()):
-        return None
-    place = start, end
-    old = job.data["rules"][rule] if job and rule in job.rules else {}
-    name = rule or free_name(_name_before(document.text, start), names_in(job))
-    columns = [one for one in job.rules[rule].columns if one != rule] if job and old else []
-    scopes = [scope_of_rule(job, document, kind, rule)] if job and old else []
-    # A rule can move to the list around the selection, but not into itself or what is in it.
-    inner = {one.name for one in descend([job.rules[rule]])} if job and old else set()
-    lists = [scope for scope in scopes_of(job, document, kind) if scope.parent not in inner]
-    for scope in lists[:-1] + scopes + lists[-1:]:
-        for finder in _patterns(document, scope, place, takes_all=old.get("take", "first") != "first"):
-            entry = with_finder(old, FinderCandidate(regex=_named(finder.regex, columns)))
-            if scope.parent != old.get("in", ""):
-                kept = {key: value for key, value in entry.items() if key not in ("in", "on_url")}
-                entry = ({"in": scope.parent} if scope.parent else {}) | kept
-            proposal = Proposal(column_kept(job, scope.parent, {name, *names_in(job)}) | {name: entry}, title=name)
-            trial = try_out(proposal, document, job, kind)
-            if trial and any(match.fragment.place() == place for match in trial.trace.matches.get(name, [])):
-                return proposal
-    return None
-
-
-def _patterns(document: Document, scope: Scope, place: Span, *, takes_all: bool) -> list[FinderCandidate]:
-    within = scope.around(place)
-    if within is None:
-        return []
-    untried = sorted(set(patterns_around(document.text, place, within.place() or place)), key=_rank)
-    exact = (one for one in untried if (found := one.fragments(document, [within])[0]) and found.place() == place)
-    # A rule that takes every match need not meet the selection first.
-    shortlist = untried[:_SHORTLIST] if takes_all else list(islice(exact, _SHORTLIST if scope.fragments[1:] else 3))
-    if scope.fragments[1:]:
-        shortlist.sort(key=lambda finder: -scope.filled_by(finder, document))
-    return shortlist
-
-
-def _named(pattern: str, columns: list[str]) -> str:
-    """A column that was a pattern's only named group keeps its name."""
-    return with_group_named(pattern, columns[0]) if len(columns) == 1 else pattern
-
-
-def _rank(finder: FinderCandidate) -> tuple[float, int, str]:
-    return finder.cost, len(finder.regex), finder.regex
-
-
-def _name_before(text: str, start: int) -> str:
-    label = _LABEL.search(text[max(start - 200, 0) : start])
-    return name_from(label[1] or label[2]) if label else "value"

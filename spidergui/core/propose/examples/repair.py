@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
-
-from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.cells import as_text
 from spidergui.core.base.faults import PageError
@@ -17,15 +15,15 @@ from spidergui.core.job.finders import JsonFinder, RegexFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import group_spans
 from spidergui.core.job.rules import Take
-from spidergui.core.propose.examples.candidates import Search, is_same
-from spidergui.core.propose.examples.finder import FinderCandidate, scope_of_rule, with_finder
-from spidergui.core.propose.examples.labels import LONGEST_LABEL
+from spidergui.core.propose.examples.candidates import Paths, Search, is_same
+from spidergui.core.propose.examples.finder import FinderCandidate, cheapest_first, scope_of_rule, with_finder
 from spidergui.core.propose.examples.learning import ranked_finders
-from spidergui.core.propose.examples.paths import Paths
 from spidergui.core.propose.examples.patterns import general, with_group_named
+from spidergui.core.propose.examples.text import LONGEST_LABEL
 from spidergui.core.propose.json.picking import paths_to
+from spidergui.core.propose.nodes import and_ancestors
 from spidergui.core.propose.proposal import Proposal, try_out
-from spidergui.core.propose.selectors import ancestors, with_scope
+from spidergui.core.propose.selectors import with_scope
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.cleaning.steps import clean
 from spidergui.core.read.document import Document
@@ -38,62 +36,10 @@ _ROWS_FOR_A_SHAPE = 2000  # Each attempt reads every row again, so a long list g
 Cells = dict[str, list[str]]  # Each column's filled cells on one page.
 
 
-def loosened(old: FinderCandidate) -> list[FinderCandidate]:
-    """Return a plain selector with one of its demands dropped."""
-    if not re.fullmatch(r"[\w\s.#>-]+", old.css):
-        return []
-    last = re.split(r"[\s>]+", old.css.strip())[-1]
-    untagged = re.sub(r"^[\w-]+(?=[.#])", "", last)
-    selectors = (old.css.removesuffix(last) + untagged, " ".join(old.css.replace(">", " ").split()), last, untagged)
-    return [
-        FinderCandidate(css, old.attr) for css in dict.fromkeys(selectors) if css != old.css and re.search("[.#]", css)
-    ]
-
-
-def joined(
-    old: FinderCandidate, new: Sequence[FinderCandidate], group: int, *, is_nested: bool
-) -> list[list[FinderCandidate]]:
-    """Return three shapes of union: whichever comes first on the page, the new one first, and the old one first.
-
-    `group` is the number that a new pattern's group must get, or 0 if it has a name.
-    """
-    if old.regex:
-        alternatives = [_alternations(old.regex, one.regex, group) for one in new]
-        return [[FinderCandidate(regex=pattern) for pattern in shape] for shape in zip(*alternatives, strict=True)]
-    if not old.css:
-        return []
-    lists = [_comma_lists(old.css, one.css, is_nested=is_nested) for one in new if one.attr == old.attr]
-    return [[FinderCandidate(css, old.attr) for css in shape] for shape in zip(*lists, strict=True)]
-
-
-def _comma_lists(old: str, new: str, *, is_nested: bool) -> tuple[str, str, str]:
-    olds = [with_scope(part.strip()) for part in _COMMA_OR_NOT.findall(old)]
-    root = ":scope" if is_nested else ":root"
-
-    def unless(others: Sequence[str], selector: str) -> str:
-        absent = ", ".join(other.removeprefix(":scope ") for other in others)
-        return f"{root}:not(:has({absent})) {selector.removeprefix(':scope ')}"
-
-    new = with_scope(new)
-    return (
-        ", ".join([*olds, new]),
-        ", ".join([new, *(unless([new], one) for one in olds)]),
-        ", ".join([*olds, unless(olds, new)]),
-    )
-
-
-def _alternations(old: str, new: str, group: int) -> tuple[str, str, str]:
-    if not group:
-        # Each looks ahead from the start, so the old pattern's other groups keep their values. The later one wins.
-        either, other = rf"(?=.*?(?:{old}))?", rf"(?=.*?{new})?"
-        return f"{old}|{new}", rf"\A{either}{other}", rf"\A{other}{either}"
-    old = old if group_spans(old) else f"({old})"
-    new = "()" * (group - 1) + new
-    return f"(?|{old}|{new})", rf"\A(?|.*?{new}|.*?(?:{old}))", rf"\A(?|.*?(?:{old})|.*?{new})"
-
-
 @dataclass(frozen=True)
 class RuleRepair:
+    """A changed rule, and what it changes on other pages."""
+
     proposal: Proposal
     changes: list[tuple[str, str, str]]  # Another page's URL, and its cells that change, before and after.
 
@@ -101,49 +47,45 @@ class RuleRepair:
 @dataclass
 class _Attempt:
     proposal: Proposal
-    keeps_old: bool  # The old finder is a part of it, so it needs no other page to vouch for it.
+    keeps_old: bool  # The old finder is a part of it, so it needs no other page to confirm it.
     lost_here: int
     filled_here: int
     lost: int = 0
     filled: int = 0
     changes: list[tuple[str, str, str]] = field(default_factory=list)
 
+    def rank(self, is_checked_elsewhere: bool) -> tuple[int, ...]:
+        return self.lost, self.lost_here, -self.filled_here, -self.filled, self.keeps_old == is_checked_elsewhere
+
 
 def mend(
     job: Job, document: Document, kind: str, rule: str, value: str, others: list[Page], column: str = ""
 ) -> RuleRepair | None:
-    """`column` says which column the value is for, if the rule makes several. Return None if nothing gives it."""
+    """Change a rule so that it gives a value, or return None. `column` is needed if the rule makes several."""
     columns = list(job.rules[rule].columns)
     column = column or (columns[0] if len(columns) == 1 else "")
     if column not in columns or not value.strip():
         return None
-    attempts = _Mender(job, document, kind, rule, column, value).attempts()
-    is_vouched_for = False
+    attempts = _Repairer(job, document, kind, rule, column, value).attempts()
+    is_checked_elsewhere = False
     # One page at a time, so that only one tree is held.
     for page in others if attempts else ():
         if page == document.page:
             continue
         other = Document(page, job.request.encoding, located=True)
         before = _cells(Proposal(), other, job, kind)
-        is_vouched_for |= column in before
+        is_checked_elsewhere |= column in before
         for attempt in attempts:
             after = _cells(attempt.proposal, other, job, kind)
             attempt.lost += _lost(before, after)
             attempt.filled += column in after
             if changed := [name for name in job.columns if before.get(name) != after.get(name)]:
-                was, now = (
-                    "; ".join(one for name in changed for one in side.get(name, [])) for side in (before, after)
-                )
-                attempt.changes.append((other.url, was, now))
-
-    def rank(one: _Attempt) -> tuple[int, ...]:
-        return one.lost, one.lost_here, -one.filled_here, -one.filled, one.keeps_old == is_vouched_for
-
-    best = min(attempts, key=rank, default=None)
+                attempt.changes.append((other.url, _as_line(before, changed), _as_line(after, changed)))
+    best = min(attempts, key=lambda attempt: attempt.rank(is_checked_elsewhere), default=None)
     return RuleRepair(best.proposal, best.changes) if best else None
 
 
-class _Mender:
+class _Repairer:
     def __init__(self, job: Job, document: Document, kind: str, rule: str, column: str, value: str) -> None:
         self._job, self._document, self._kind = job, document, kind
         self._rule, self._column, self._value = job.rules[rule], column, value
@@ -168,18 +110,14 @@ class _Mender:
         name = self._rule.name
         entry = self._job.data["rules"][name]
         paths = islice(paths_to(self._value, self._scope.fragments, self._document), self._most_of_a_shape)
-        options = [
-            option
-            for new in paths
-            for option in ((f"not_null({old}, {new})", True), (f"not_null({new}, {old})", True), (new, False))
-        ]
-        tried = (
-            self._tried(Proposal({name: entry | {"json": path}}, {}, self._column), kept) for path, kept in options
-        )
-        return list(filter(None, tried))
+        attempts = []
+        for new in paths:
+            for path in (f"not_null({old}, {new})", f"not_null({new}, {old})", new):
+                attempts.append(self._tried(Proposal({name: entry | {"json": path}}, {}, self._column), path != new))
+        return list(filter(None, attempts))
 
     def _with_label_removed(self) -> list[_Attempt]:
-        """A selector cannot take a part of an element's text, so a cleaning step drops the label before it."""
+        """Return attempts that drop a label by a cleaning step, since a selector takes an element's whole text."""
         page = self._search.page
         for spot in self._spots[:3] if self._rule.selector else ():
             place = page.place_of(spot.node)
@@ -199,32 +137,24 @@ class _Mender:
         group = rule.columns.get(self._column) or 1
         is_named = isinstance(rule.finder, RegexFinder) and self._column in rule.finder.pattern.groupindex
         if is_named:
-            finders = [FinderCandidate(regex=with_group_named(one.regex, self._column)) for one in finders]
+            finders = [FinderCandidate(regex=with_group_named(finder.regex, self._column)) for finder in finders]
         cleaning = {self._column: steps} if steps else {}
         is_nested = rule.parent != self._kind
-        shapes = [(loosened(old), False), (finders if len(rule.columns) <= 1 else [], False)]
-        shapes += [(shape, True) for shape in joined(old, finders, 0 if is_named else group, is_nested=is_nested)]
-        return [
-            attempt
-            for shape, keeps_old in shapes
-            for attempt in islice(
-                filter(
-                    None,
-                    (
-                        self._tried(Proposal({name: with_finder(entry, one)}, cleaning, self._column), keeps_old)
-                        for one in shape
-                    ),
-                ),
-                self._most_of_a_shape,
-            )
-        ]
+        shapes = [(_loosened(old), False), (finders if len(rule.columns) <= 1 else [], False)]
+        shapes += [(shape, True) for shape in _unions(old, finders, 0 if is_named else group, is_nested=is_nested)]
+        attempts: list[_Attempt] = []
+        for shape, keeps_old in shapes:
+            proposals = (Proposal({name: with_finder(entry, finder)}, cleaning, self._column) for finder in shape)
+            tried = (self._tried(proposal, keeps_old) for proposal in proposals)
+            attempts += islice(filter(None, tried), self._most_of_a_shape)
+        return attempts
 
     def _tried(self, proposal: Proposal, keeps_old: bool) -> _Attempt | None:
         after = _cells(proposal, self._document, self._job, self._kind)
         cells = after.get(self._column, [])
         parts = [part for cell in cells for part in cell.split("; ")] if self._rule.take is Take.JOINED else []
         wanted = self._cleaned(self._value)
-        if not any(is_same(cell, one, self._document) for cell in cells + parts for one in (self._value, wanted)):
+        if not any(is_same(cell, text, self._document) for cell in cells + parts for text in (self._value, wanted)):
             return None
         lost = _lost(self._before, after)
         if len(cells) == len(self._before.get(self._column, [])):  # It was wrong, so its own cells are meant to change.
@@ -249,31 +179,77 @@ class _Mender:
         return sorted(found, key=lambda finder: finder.attr != rule.attr)
 
     def _parent_finders(self) -> list[FinderCandidate]:
-        """The rule may be right, and miss only because the one that it is in does."""
-        if self._rule.parent == self._kind or not self._job.rules[self._rule.parent].selector:
+        """Return new finders for the rule's parent, which may be the one that misses."""
+        if self._rule.parent == self._kind or not (parent := self._job.rules[self._rule.parent]).selector:
             return []
         scope = scope_of_rule(self._job, self._document, self._kind, self._rule.parent)
         found: list[FinderCandidate] = []
         for spot in self._spots[:3]:
             if within := scope.around(spot.place):
                 paths = Paths(self._search.page, within, self._column, self._value)
-                for node in [spot.node, *islice(ancestors(spot.node), 5)]:
-                    found += self._selectors(paths, node, repeats=self._job.rules[self._rule.parent].repeats)
+                for node in and_ancestors(spot.node, 5):
+                    if parent.repeats:
+                        found += [FinderCandidate(step) for step in paths.steps(node) if not step.startswith("#")]
+                    else:
+                        found += cheapest_first(finder for finder in paths.to(node) if finder.css)[:4]
         return list(dict.fromkeys(found))[: _MOST_FINDERS * 3]
 
-    @staticmethod
-    def _selectors(paths: Paths, node: LexborNode, *, repeats: bool) -> Iterator[FinderCandidate]:
-        if repeats:
-            return (FinderCandidate(step) for step in paths.steps(node) if step[0] != "#")
-        return islice(sorted((one for one in paths.to(node) if one.css), key=lambda one: one.cost), 4)
-
     def _cleaned(self, text: str) -> str:
+        steps = self._job.clean.get(self._column, ())
         try:
-            return text and as_text(
-                clean(text, self._job.clean.get(self._column, ()), self._document, ReadBudget(0.1))[0]
-            )
+            return text and as_text(clean(text, steps, self._document, ReadBudget(0.1))[0])
         except PageError:
             return text
+
+
+def _loosened(old: FinderCandidate) -> list[FinderCandidate]:
+    """Return a plain selector with one of its demands dropped."""
+    if not re.fullmatch(r"[\w\s.#>-]+", old.css):
+        return []
+    last = re.split(r"[\s>]+", old.css.strip())[-1]
+    untagged = re.sub(r"^[\w-]+(?=[.#])", "", last)
+    selectors = (old.css.removesuffix(last) + untagged, " ".join(old.css.replace(">", " ").split()), last, untagged)
+    named = (css for css in dict.fromkeys(selectors) if re.search("[.#]", css))
+    return [FinderCandidate(css, old.attr) for css in named if css != old.css]
+
+
+def _unions(
+    old: FinderCandidate, new: Sequence[FinderCandidate], group: int, *, is_nested: bool
+) -> list[list[FinderCandidate]]:
+    """Return three shapes of union: whichever comes first on the page, the new one first, and the old one first.
+
+    `group` is the number that a new pattern's group must get, or 0 if it has a name.
+    """
+    if old.regex:
+        alternatives = [_alternations(old.regex, finder.regex, group) for finder in new]
+        return [[FinderCandidate(regex=pattern) for pattern in shape] for shape in zip(*alternatives, strict=True)]
+    if not old.css:
+        return []
+    lists = [_comma_lists(old.css, finder.css, is_nested=is_nested) for finder in new if finder.attr == old.attr]
+    return [[FinderCandidate(css, old.attr) for css in shape] for shape in zip(*lists, strict=True)]
+
+
+def _comma_lists(old: str, new: str, *, is_nested: bool) -> list[str]:
+    olds = [with_scope(part.strip()) for part in _COMMA_OR_NOT.findall(old)]
+    root = ":scope" if is_nested else ":root"
+
+    def unless(others: Sequence[str], selector: str) -> str:
+        absent = ", ".join(other.removeprefix(":scope ") for other in others)
+        return f"{root}:not(:has({absent})) {selector.removeprefix(':scope ')}"
+
+    new = with_scope(new)
+    shapes = [*olds, new], [new, *(unless([new], part) for part in olds)], [*olds, unless(olds, new)]
+    return [", ".join(shape) for shape in shapes]
+
+
+def _alternations(old: str, new: str, group: int) -> tuple[str, str, str]:
+    if not group:
+        # Each looks ahead from the start, so the old pattern's other groups keep their values. The later one wins.
+        either, other = rf"(?=.*?(?:{old}))?", rf"(?=.*?{new})?"
+        return f"{old}|{new}", rf"\A{either}{other}", rf"\A{other}{either}"
+    old = old if group_spans(old) else f"({old})"
+    new = "()" * (group - 1) + new
+    return f"(?|{old}|{new})", rf"\A(?|.*?{new}|.*?(?:{old}))", rf"\A(?|.*?(?:{old})|.*?{new})"
 
 
 def _cells(proposal: Proposal, document: Document, job: Job, kind: str) -> Cells:
@@ -283,6 +259,10 @@ def _cells(proposal: Proposal, document: Document, job: Job, kind: str) -> Cells
         for column, cell in row.cells.items():
             cells.setdefault(column, []).append(as_text(cell))
     return cells
+
+
+def _as_line(cells: Cells, columns: list[str]) -> str:
+    return "; ".join(cell for column in columns for cell in cells.get(column, []))
 
 
 def _lost(before: Cells, after: Cells) -> int:

@@ -1,38 +1,24 @@
 """Rules for a JSON value that the user clicked on, or typed as an example."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from spidergui.core.base import limits
-from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
 from spidergui.core.job.finders import JsonFinder
 from spidergui.core.job.model import TOP, Job, read_job
 from spidergui.core.job.rules import Rule, Take, on_page, read_rules
-from spidergui.core.propose.examples.text import folded
-from spidergui.core.propose.json.records import (
-    EACH,
-    RecordList,
-    Steps,
-    column_at,
-    entries,
-    find_records,
-    path_of,
-    steps_to,
-)
-from spidergui.core.propose.json.suggestion import pager_for
+from spidergui.core.propose.json.pager import pager_for
+from spidergui.core.propose.json.records import EACH, RecordList, column_at, find_records, path_of, places_of, steps_to
 from spidergui.core.propose.naming import names_in, unused
-from spidergui.core.propose.proposal import Entry, Proposal, not_learned, try_out
+from spidergui.core.propose.proposal import Entry, Proposal, name_changed, next_page_proposal, not_learned, try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Fragment, JsonValue
 from spidergui.core.read.json_matches import find_values, json_in
-from spidergui.core.read.json_text import json_as_text
+from spidergui.core.read.json_text import JsonText
 
 _LISTS_TRIED = 8
-
-_PLACES_COMPARED = 200
 
 
 def pick_value(job: Job, document: Document, kind: str, offset: int, wanted_name: str = "") -> Proposal | None:
@@ -46,7 +32,7 @@ def pick_value(job: Job, document: Document, kind: str, offset: int, wanted_name
         return proposal
     frame: dict[str, Entry] = {}
     parent, record = _innermost(job.page_rules[kind], document, offset) or (kind, source.value)
-    headers = next((one.headers for one in lists if any(record is row for row in one.values)), ())
+    headers = next((found.headers for found in lists if any(record is row for row in found.values)), ())
     if not any(rule.repeats for rule in on_page(job.page_rules[kind])):
         reserved = {*taken, wanted_name, *(step for step in steps if isinstance(step, str))}
         for records in lists:
@@ -54,7 +40,8 @@ def pick_value(job: Job, document: Document, kind: str, offset: int, wanted_name
             is_fact = not isinstance(records.values[0], dict | list) and (kind != TOP or records is not lists[0])
             rules = read_rules(records.outermost.rules(TOP, reserved))
             if not is_fact and (found := _innermost(list(rules.values()), document, offset)):
-                chosen = records if records.outer and _holds(records, found[1], document, offset) else records.outermost
+                is_in_inner_list = steps_to(source, found[1], offset)[0][: len(records.steps)] == records.steps
+                chosen = records if is_in_inner_list else records.outermost
                 frame, headers = chosen.rules(kind, reserved), chosen.headers
                 roots = [rule for rule in read_rules(chosen.rules(TOP, reserved)).values() if not rule.parent]
                 parent, record = _innermost(roots, document, offset) or found
@@ -69,11 +56,6 @@ def pick_value(job: Job, document: Document, kind: str, offset: int, wanted_name
     return proposal if try_out(proposal, document, job, kind, most_matches=1) else None
 
 
-def _holds(records: RecordList, outer_record: Any, document: Document, offset: int) -> bool:
-    assert document.json
-    return steps_to(document.json, outer_record, offset)[0][: len(records.steps)] == records.steps
-
-
 def _innermost(
     rules: Sequence[Rule], document: Document, offset: int, within: Fragment | None = None
 ) -> tuple[str, Any] | None:
@@ -83,7 +65,7 @@ def _innermost(
         if holds_columns and isinstance(rule.finder, JsonFinder):
             most = limits.ROWS_ON_PAGE if rule.repeats else 1
             matches = find_values(rule.finder, within or document.whole, document, most)
-            if match := next((one for one in matches if _is_around(one, offset)), None):
+            if match := next((found for found in matches if _is_around(found, offset)), None):
                 return _innermost(rule.children, document, offset, match) or (rule.name, match.value)
     return None
 
@@ -97,25 +79,18 @@ def _next_page(job: Job, document: Document, kind: str, records: RecordList, ste
     pager = pager_for(document, records)
     if isinstance(pager, str) or not pager.source or pager.source != steps:
         return None
-    present = [rule.name for rule in job.page_rules[kind] if rule.is_pager]
-    rule = pager.rule if kind == TOP else {"in": kind, **pager.rule}
-    name = present[0] if present else unused("next", names_in(job))
-    proposal = Proposal({name: rule}, title=tr("The next page"), warnings=pager.warnings)
-    return proposal if try_out(proposal, document, job, kind, most_matches=1) else None
+    proposal = next_page_proposal(job, document, kind, pager.rule)
+    return proposal and proposal.with_warnings(*pager.warnings)
 
 
 def learn_values(job: Job | None, document: Document, values: dict[str, str], kind: str) -> Proposal:
+    """Propose a column for each named value in a JSON reply."""
     assert document.json
     source, growing = document.json, job or read_job("", {"start": NO_START})
     is_new = not growing.rules
     rules: dict[str, Entry] = {}
     columns, warnings = [], []
-    places = {
-        name: [
-            source.spans_in(holder)[key][0] for (*_, key), holder in _places_of(value, source.value) if key is not None
-        ]
-        for name, value in values.items()
-    }
+    places = {name: _offsets_of(value, source) for name, value in values.items()}
     # The values are of one record, so the rarest tells which of the others' places is meant.
     anchor = min(filter(None, places.values()), key=len, default=[0])[0]
     for wanted, offsets in places.items():
@@ -128,13 +103,7 @@ def learn_values(job: Job | None, document: Document, values: dict[str, str], ki
         growing, rules = trial.job, {**rules, **picked.rules}
         columns.append(picked.title)
         if picked.title != wanted.strip():
-            warnings.append(
-                tr(
-                    'The name "{wanted}" cannot be used, so the new column is "{title}".',
-                    wanted=wanted,
-                    title=picked.title,
-                )
-            )
+            warnings.append(name_changed(wanted, picked.title))
     proposal = Proposal(rules, title=", ".join(columns), warnings=tuple(warnings))
     return _with_pager(proposal, growing, document) if is_new else proposal
 
@@ -143,7 +112,7 @@ def paths_to(value: str, fragments: Sequence[Fragment], document: Document) -> I
     """Yield the paths that give a value inside any of some fragments."""
     seen = set()
     for fragment in fragments:
-        for steps, _ in _places_of(value, json_in(fragment, document)[1]):
+        for steps, _ in places_of(value, json_in(fragment, document)[1]):
             for path in (path_of(column_at(steps, value, is_row=True).steps), path_of(steps)):
                 if path not in seen:
                     seen.add(path)
@@ -151,7 +120,7 @@ def paths_to(value: str, fragments: Sequence[Fragment], document: Document) -> I
 
 
 def _with_pager(proposal: Proposal, job: Job, document: Document) -> Proposal:
-    """The pager goes before the last column, which callers take the last rule to be."""
+    """Add the pager before the last column, since callers take the last rule to be that column."""
     assert document.json
     paths = {rule["json"] for rule in proposal.rules.values() if rule.get("take") == "each"}
     for records in find_records(document.json.value)[:1]:
@@ -163,23 +132,5 @@ def _with_pager(proposal: Proposal, job: Job, document: Document) -> Proposal:
     return proposal
 
 
-def _places_of(typed: str, top: Any) -> Iterator[tuple[Steps, Any]]:
-    """Yield the way to each value that reads as typed, with what holds it. Those nearest to the top come first."""
-    wanted, left = folded(typed), _PLACES_COMPARED
-    holders: deque[tuple[Steps, Any]] = deque([((), top)] if wanted else [])
-    while holders and left > 0:
-        steps, holder = holders.popleft()
-        for key, entry in entries(holder):
-            if isinstance(entry, dict | list):
-                holders.append(((*steps, key), entry))
-            elif _reads_as(entry, wanted):
-                left -= 1
-                yield (*steps, key), holder
-
-
-def _reads_as(value: Any, wanted: str) -> bool:
-    if type(value) is float and "." in wanted:  # 9.50 is written so, and read as 9.5.
-        return repr(value).rstrip("0") == wanted.rstrip("0")
-    return (
-        folded(value if isinstance(value, str) else str(value) if type(value) is int else json_as_text(value)) == wanted
-    )
+def _offsets_of(typed: str, source: JsonText) -> list[int]:
+    return [source.spans_in(holder)[key][0] for (*_, key), holder in places_of(typed, source.value) if key is not None]

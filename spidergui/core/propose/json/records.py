@@ -2,23 +2,25 @@
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
+from spidergui.core.propose.examples.text import folded
 from spidergui.core.propose.lists import spread
 from spidergui.core.propose.naming import unused
-from spidergui.core.propose.proposal import Entry
+from spidergui.core.propose.proposal import Entry, inside
 from spidergui.core.read.json_text import JsonText, json_as_text
 
 EACH = None  # The step into every entry of an array.
 Step = str | int | None
 Steps = tuple[Step, ...]
-_BARE_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_UNSEEN = re.compile(r"[\ud800-\udfff]")
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
+_PLACES_COMPARED = 200
 _DEPTH = 12
 _KEYS_SEEN = 300
 _RECORDS_OPENED = 200
@@ -42,17 +44,17 @@ _ADDRESS = re.compile(r"https?://\S+")
 
 
 def path_of(steps: Sequence[Step]) -> str:
-    return "".join(map(_spelled, steps)).removeprefix(".") or "@"
+    return "".join(map(_step_as_path, steps)).removeprefix(".") or "@"
 
 
-def _spelled(step: Step) -> str:
+def _step_as_path(step: Step) -> str:
     if not isinstance(step, str):
         return "[]" if step is EACH else f"[{step}]"
-    return f".{step if _BARE_KEY.fullmatch(step) else json.dumps(step, ensure_ascii=bool(_UNSEEN.search(step)))}"
+    return f".{step if _IDENTIFIER.fullmatch(step) else json.dumps(step, ensure_ascii=bool(_SURROGATE.search(step)))}"
 
 
-def plain(key: Step) -> str:
-    """Return a key as it is compared: next_page, nextPage and @next-page are one."""
+def compact(key: Step) -> str:
+    """Return a key as it is compared: next_page, nextPage and @next-page are equal."""
     return re.sub(r"[\W_]+", "", key).lower() if isinstance(key, str) else ""
 
 
@@ -72,8 +74,30 @@ def steps_to(source: JsonText, within: Any, offset: int) -> tuple[Steps, Any]:
     return tuple(steps), within
 
 
+def places_of(typed: str, top: Any) -> Iterator[tuple[Steps, Any]]:
+    """Yield the way to each value that reads as typed, with what holds it. Those nearest to the top come first."""
+    wanted, left = folded(typed), _PLACES_COMPARED
+    holders: deque[tuple[Steps, Any]] = deque([((), top)] if wanted else [])
+    while holders and left > 0:
+        steps, holder = holders.popleft()
+        for key, entry in entries(holder):
+            if isinstance(entry, dict | list):
+                holders.append(((*steps, key), entry))
+            elif _reads_as(entry, wanted):
+                left -= 1
+                yield (*steps, key), holder
+
+
+def _reads_as(value: Any, wanted: str) -> bool:
+    if type(value) is float and "." in wanted:  # 9.50 is written so, and read as 9.5.
+        return repr(value).rstrip("0") == wanted.rstrip("0")
+    return folded(str(value) if isinstance(value, str) or type(value) is int else json_as_text(value)) == wanted
+
+
 @dataclass(frozen=True)
 class RecordList:
+    """Records that could be the rows of a table."""
+
     steps: Steps  # To the array or object that holds them, from the top or from each record of `outer`.
     values: list[Any]
     score: float
@@ -95,14 +119,15 @@ class RecordList:
         if self.ending:
             path = path.removeprefix("@").removeprefix(".")
         name = unused("subitem" if self.outer else "item", taken)
-        return rules | {name: ({"in": parent} if parent else {}) | {"json": path, "take": "each"}}
+        return rules | {name: inside(parent, {"json": path, "take": "each"})}
 
 
 def find_records(value: Any) -> list[RecordList]:
+    """Return the lists of records in a value, the likeliest to be its content first."""
     found = list(_lists_in(value, (), None))
-    for outer in sorted(found, key=lambda one: -one.score)[:3]:
+    for outer in sorted(found, key=lambda records: -records.score)[:3]:
         found += _inner_lists(outer)
-    return sorted(found, key=lambda one: -one.score)
+    return sorted(found, key=lambda records: -records.score)
 
 
 def _lists_in(value: Any, steps: Steps, holder: Any) -> Iterator[RecordList]:
@@ -119,35 +144,30 @@ def _lists_in(value: Any, steps: Steps, holder: Any) -> Iterator[RecordList]:
 def _as_records(value: Any, steps: Steps, holder: Any) -> RecordList | None:
     values = [entry for _, entry in entries(value) if entry is not None]
     sample = spread(values, 50)
-    kinds = {type(one) if isinstance(one, dict | list) else str for one in sample}
+    kinds = {type(entry) if isinstance(entry, dict | list) else str for entry in sample}
     if not values or (len(kinds) > 1 and len(values) < 5):
         return None
-    kind = Counter(type(one) for one in sample).most_common(1)[0][0]
+    kind = Counter(type(entry) for entry in sample).most_common(1)[0][0]
     if isinstance(value, dict):
         is_keyed = kinds == {dict} and _are_alike(sample) and (len(values) > 2 or any(map(str.isdigit, "".join(value))))
         return RecordList(steps, values, 0.8 * _score(steps, values), ".*", keys=tuple(value)) if is_keyed else None
     if kind is list:
         return _table(steps, values, holder)
-    if all(isinstance(one, dict) and isinstance(one.get("node"), dict) for one in sample):
-        nodes = [one.get("node") for one in values if isinstance(one, dict)]
+    if all(isinstance(entry, dict) and isinstance(entry.get("node"), dict) for entry in sample):
+        nodes = [entry.get("node") for entry in values if isinstance(entry, dict)]
         return RecordList(steps, nodes, _score(steps, nodes), "[].node")
     return RecordList(steps, values, _score(steps, values))
 
 
 def _table(steps: Steps, rows: list[Any], holder: Any) -> RecordList:
     first, score = rows[0] if isinstance(rows[0], list) else [], _score(steps, rows)
-    if first and all(isinstance(one, dict) for one in first):  # Records in batches.
-        records = [one for row in rows if isinstance(row, list) for one in row]
+    if first and all(isinstance(entry, dict) for entry in first):  # Records in batches.
+        records = [entry for row in rows if isinstance(row, list) for entry in row]
         return RecordList(steps, records, _score(steps, records), "[]")
     for key, beside in islice(entries(holder), _KEYS_SEEN):
-        if (
-            re.search("col|field|head|title|label", plain(key))
-            and isinstance(beside, list)
-            and len(beside) == len(first)
-        ):
-            names = [
-                one.get("name") or one.get("label") or one.get("id") if isinstance(one, dict) else one for one in beside
-            ]
+        is_as_wide = isinstance(beside, list) and len(beside) == len(first)
+        if is_as_wide and re.search("col|field|head|title|label", compact(key)):
+            names = list(map(_header_name, beside))
             if all(isinstance(name, str) for name in names):
                 return RecordList(steps, rows, score, headers=tuple(map(str, names)))
     if len(rows) > 2 and all(isinstance(cell, str) and cell for cell in first) and len(set(first)) == len(first):
@@ -158,15 +178,19 @@ def _table(steps: Steps, rows: list[Any], holder: Any) -> RecordList:
     return RecordList(steps, rows, score)
 
 
+def _header_name(header: Any) -> Any:
+    return header.get("name") or header.get("label") or header.get("id") if isinstance(header, dict) else header
+
+
 def _inner_lists(outer: RecordList) -> Iterator[RecordList]:
-    """The lines of an order are details of it. But a lone wrapper, or a mere heading, is there for its list."""
-    opened = [one for one in spread(outer.values, _RECORDS_OPENED) if isinstance(one, dict)]
+    """Yield the lists inside records. They rank below the outer list, unless that is a wrapper or headings."""
+    opened = [entry for entry in spread(outer.values, _RECORDS_OPENED) if isinstance(entry, dict)]
     by_way: defaultdict[tuple[Steps, str], list[Any]] = defaultdict(list)
     for record in opened:
         for inner in _lists_in(record, (), None):
             if not inner.keys and inner.steps and isinstance(inner.values[0], dict):
                 by_way[inner.steps, inner.ending] += inner.values
-    own = {plain(key) for record in opened for key, entry in record.items() if not isinstance(entry, list)}
+    own = {compact(key) for record in opened for key, entry in record.items() if not isinstance(entry, list)}
     for (steps, ending), values in islice(by_way.items(), 10):
         inner = RecordList(steps, values, _score(steps, values) * len(outer.values) / len(opened), ending)
         if len(outer.values) == 1 and "id" not in own and not outer.ending and outer.steps.count(EACH) == 0:
@@ -177,7 +201,7 @@ def _inner_lists(outer: RecordList) -> Iterator[RecordList]:
 
 
 def _are_alike(objects: list[dict[str, Any]]) -> bool:
-    counts = Counter(key for one in objects for key in one)
+    counts = Counter(key for record in objects for key in record)
     return sum(count for count in counts.values() if count > len(objects) / 2) > 0.7 * counts.total()
 
 
@@ -188,12 +212,12 @@ def _width(values: list[Any]) -> float:
         return 1
 
     sample = spread(values, 10)
-    return min(sum(fields(one, 2) for one in sample) / len(sample), 20)
+    return min(sum(fields(record, 2) for record in sample) / len(sample), 20)
 
 
 def _score(steps: Steps, values: list[Any]) -> float:
-    """Many wide records count most, and then what the list is called."""
-    names = [plain(step) for step in steps if isinstance(step, str)]
+    """Score a list by the number and width of its records, and by its name."""
+    names = [compact(step) for step in steps if isinstance(step, str)]
     score: float = len(values) ** 0.7 * _width(values) * (1 if isinstance(values[0], dict | list) else 0.3)
     if any(map(_FURNITURE.fullmatch, names)):
         return score / 20
@@ -201,13 +225,14 @@ def _score(steps: Steps, values: list[Any]) -> float:
 
 
 class JsonColumn(NamedTuple):
+    """The path to a value in each record."""
+
     steps: Steps
     is_joined: bool
     example: Any = None
 
     def rule(self, parent: str) -> Entry:
-        where = {"in": parent} if parent else {}
-        return where | {"json": path_of(self.steps)} | ({"take": "joined"} if self.is_joined else {})
+        return inside(parent, {"json": path_of(self.steps)}) | ({"take": "joined"} if self.is_joined else {})
 
     @property
     def address(self) -> str:
@@ -220,7 +245,7 @@ class JsonColumn(NamedTuple):
         if isinstance(first, int):
             words.insert(0, headers[first] if first < len(headers) else f"column_{first + 1}")
         short = [word for word in words if word not in _WRAPPERS] or words[-1:]
-        names = ["_".join(word.strip("@$_ ") for word in one)[-40:].strip("_") or "value" for one in (short, words)]
+        names = ["_".join(word.strip("@$_ ") for word in parts)[-40:].strip("_") or "value" for parts in (short, words)]
         return unused(json_as_text(next((name for name in names if name not in taken), names[0])), taken)
 
 
@@ -245,7 +270,7 @@ def columns_in(records: Sequence[Any], without: Steps = ()) -> list[JsonColumn]:
                 example = value if known.example in (None, "", []) else known.example
                 found[column.steps] = JsonColumn(column.steps, known.is_joined or column.is_joined, example)
     holders = {steps[:length] for steps in found for length in range(len(steps))}
-    return [one for one in found.values() if one.steps not in holders or one.example not in (None, "", [])]
+    return [column for column in found.values() if column.steps not in holders or column.example not in (None, "", [])]
 
 
 def _plain_values(value: Any, steps: Steps, without: Steps) -> Iterator[tuple[Steps, Any]]:

@@ -1,7 +1,7 @@
 """Whole sets of rules for a JSON reply, or for the JSON in a page's scripts."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -10,9 +10,10 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.propose.json.pager import JsonPager, find_pagers
-from spidergui.core.propose.json.records import EACH, JsonColumn, RecordList, columns_in, find_records, path_of, plain
-from spidergui.core.propose.naming import names_in, unused
+from spidergui.core.propose.json.pager import pager_for
+from spidergui.core.propose.json.records import EACH, JsonColumn, RecordList, columns_in, compact, find_records, path_of
+from spidergui.core.propose.naming import names_in
+from spidergui.core.propose.nodes import finds_first
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import containing, quoted
 from spidergui.core.read.document import Document
@@ -27,31 +28,24 @@ _ROWS_TRIED = 20
 NO_RECORDS = tr("No list of records was found, so these rules take the reply as one row.")
 KEYS_LEFT_OUT = tr("The records stand under keys that they do not repeat, and no column has those.")
 
-_MOST = 4
+_MOST_FROM_SCRIPTS = 4
 _SCRIPTS_SEEN = 100
 _FEWEST_RECORDS = 3
 _LINKED_DATA = 'script[type="application/ld+json"]'
-_ABOUT_THE_SITE = (
-    "BreadcrumbList",
-    "WebSite",
-    "WebPage",
-    "SiteNavigationElement",
-    "ImageObject",
-    "Organization",
-)
+_ABOUT_THE_SITE = ("BreadcrumbList", "WebSite", "WebPage", "SiteNavigationElement", "ImageObject", "Organization")
 _VARIABLE = re.compile(r"\s*(?:(?:var|let|const)\s+)?([\w$.]+\s*=)")
 _SCRIPT, _THING = "script_data", "thing"
+_Columns = Sequence[tuple[str, JsonColumn, Sequence[str]]]  # Each with its parent rule and its list's headers.
 
 
 def for_reply(document: Document, *, is_entry: bool = False) -> list[Proposal]:
+    """Return sets of rules for a JSON reply, best first."""
     top = document.json.value if document.json else None
     found = find_records(top)[:_MOST_LISTS]
-    lists = []
-    for records in found:
-        proposal = for_records(records, TOP, names_in(None))
-        if has_rows(proposal, document):
-            lists.append(proposal if is_entry else _with_pager(proposal, document, records))
-    whole = for_record(top, TOP, names_in(None))
+    proposals = ((records, _for_records(records, TOP, names_in(None))) for records in found)
+    working = [(records, proposal) for records, proposal in proposals if _has_rows(proposal, document)]
+    lists = [proposal if is_entry else _with_pager(proposal, document, records) for records, proposal in working]
+    whole = _for_record(top, TOP, names_in(None))
     if not lists:
         return [replace(whole, warnings=(NO_RECORDS, *whole.warnings))]
     if not isinstance(top, dict):
@@ -62,92 +56,71 @@ def for_reply(document: Document, *, is_entry: bool = False) -> list[Proposal]:
 def for_detail(job: Job, document: Document, kind: str) -> Proposal:
     top = document.json.value if document.json else None
     # A hundred rules may be there already, and a job has room for only so many.
-    proposal = for_record(top, kind, names_in(job), _MOST_COLUMNS // 2)
+    proposal = _for_record(top, kind, names_in(job), _MOST_COLUMNS // 2)
     return proposal if try_out(proposal, document, job, kind) else Proposal()
 
 
-def for_record(
-    value: Any, parent: str, taken: Collection[str], most: int = _MOST_COLUMNS, *, rows: int = 1
-) -> Proposal:
-    columns = [(parent, one, ()) for one in columns_in([value]) if one.steps]
+def _for_record(value: Any, parent: str, taken: Collection[str], most: int = _MOST_COLUMNS, rows: int = 1) -> Proposal:
+    columns = [(parent, column, ()) for column in columns_in([value]) if column.steps]
     return _with_columns({}, columns, taken, tr_count(rows, "{count:,} row", "{count:,} rows"), most)
 
 
-def for_records(records: RecordList, parent: str, taken: Collection[str]) -> Proposal:
+def _for_records(records: RecordList, parent: str, taken: Collection[str]) -> Proposal:
     levels = [(records.outer, records.steps), (records, ())] if records.outer else [(records, ())]
-    found = [(one, columns_in(one.values, without)) for one, without in levels]
+    found = [(level, columns_in(level.values, without)) for level, without in levels]
     rules = records.rules(parent, {*taken, *(column.name(()) for _, columns in found for column in columns)})
-    columns = [(name, column, one.headers) for name, (one, own) in zip(rules, found, strict=True) for column in own]
-    where = path_of([step for one, _ in levels for step in one.steps if step is not EACH])
+    columns = [(name, column, level.headers) for name, (level, own) in zip(rules, found, strict=True) for column in own]
+    where = path_of([step for level, _ in levels for step in level.steps if step is not EACH])
     rows = tr("Rows") if records.outer else tr_count(len(records.values), "{count:,} row", "{count:,} rows")
-    proposal = _with_columns(
-        rules, columns, taken, rows if where == "@" else tr("{rows} in {where}", rows=rows, where=where), _MOST_COLUMNS
-    )
+    title = rows if where == "@" else tr("{rows} in {where}", rows=rows, where=where)
+    proposal = _with_columns(rules, columns, taken, title, _MOST_COLUMNS)
     if records.keys and records.keys[0] not in map(str, records.values[0].values()):
-        return replace(proposal, warnings=(*proposal.warnings, KEYS_LEFT_OUT))
+        return proposal.with_warnings(KEYS_LEFT_OUT)
     return proposal
 
 
-def has_rows(proposal: Proposal, document: Document) -> bool:
+def _has_rows(proposal: Proposal, document: Document) -> bool:
     trial = try_out(proposal, document, most_matches=_ROWS_TRIED)
     return bool(trial and trial.reading.rows)
-
-
-def pager_for(document: Document, records: RecordList) -> JsonPager | str:
-    """Return the surest pager that leads somewhere new or rightly nowhere, or else what to tell the user."""
-    pagers, if_none = find_pagers(document, records)
-    frame = records.outermost.rules(TOP, ())
-    for pager in pagers:
-        trial = try_out(Proposal(frame | {"next": pager.rule}), document, most_matches=_ROWS_TRIED)
-        if trial and not any(link.fault or link.request == document.page.request for link in trial.reading.next):
-            return pager
-    return if_none
 
 
 def _with_pager(proposal: Proposal, document: Document, records: RecordList) -> Proposal:
     pager = pager_for(document, records)
     if isinstance(pager, str):
-        return replace(proposal, warnings=(*proposal.warnings, pager))
-    rules = {**proposal.rules, unused("next", proposal.rules): pager.rule}
-    return replace(proposal, rules=rules, warnings=proposal.warnings + pager.warnings)
+        return proposal.with_warnings(pager)
+    return proposal.with_pager(pager.rule).with_warnings(*pager.warnings)
 
 
-def _with_columns(
-    frame: dict[str, Entry],
-    columns: Sequence[tuple[str, JsonColumn, Sequence[str]]],
-    taken: Collection[str],
-    rows: str,
-    most: int,
-) -> Proposal:
+def _with_columns(frame: dict[str, Entry], columns: _Columns, taken: Collection[str], rows: str, most: int) -> Proposal:
     # A record's own fields get the room, and the plain names, before those of what is in it.
     nearest = sorted(range(len(columns)), key=lambda at: (EACH in columns[at][1].steps, len(columns[at][1].steps)))
     used, names = {*taken, *frame}, {}
     for at in nearest[:most]:
         names[at] = columns[at][1].name(used, columns[at][2])
         used.add(names[at])
-    kept = {names[at]: columns[at] for at in sorted(names)}
-    left_out = len(columns) - len(kept)
-    more = tr(" and {number} more", number=len(kept) - _NAMES_SHOWN) if len(kept) > _NAMES_SHOWN else ""
-    shown = ", ".join(list(kept)[:_NAMES_SHOWN]) or tr("no values")
+    chosen = {names[at]: columns[at] for at in sorted(names)}
+    left_out = len(columns) - len(chosen)
+    more = tr(" and {number} more", number=len(chosen) - _NAMES_SHOWN) if len(chosen) > _NAMES_SHOWN else ""
+    shown = ", ".join(list(chosen)[:_NAMES_SHOWN]) or tr("no values")
+    warning = tr("The first {most} columns are taken, and {left_out:,} left out.", most=most, left_out=left_out)
     return Proposal(
-        frame | {name: column.rule(parent) for name, (parent, column, _) in kept.items()},
+        frame | {name: column.rule(parent) for name, (parent, column, _) in chosen.items()},
         title=tr("{rows}: {columns}", rows=rows, columns=shown + more),
-        warnings=(tr("The first {most} columns are taken, and {left_out:,} left out.", most=most, left_out=left_out),)
-        if left_out
-        else (),
-        addresses={name: column.address for name, (_, column, _) in kept.items() if column.address},
+        warnings=(warning,) if left_out else (),
+        addresses={name: column.address for name, (_, column, _) in chosen.items() if column.address},
     )
 
 
 def _is_one_thing(top: dict[str, Any], best: RecordList) -> bool:
-    """A product has a name of its own, and its pictures or tags are not what the reply is about."""
-    keys = set(map(plain, top))
+    """Tell whether a reply describes one thing, such as a product, whose lists are only its pictures or tags."""
+    keys = set(map(compact, top))
     is_named = "id" in keys and keys & {"name", "title"} and not keys & {"total", "count", "page", "next"}
     is_only_tags = not isinstance(best.values[0], dict | list) and len(best.values) < len(top)
     return bool(is_named or is_only_tags)
 
 
 def for_scripts(document: Document) -> list[Proposal]:
+    """Return sets of rules for the JSON-LD and other data in a page's scripts."""
     found: list[tuple[bool, Proposal]] = []
     for node in document.source.tree.css("script:not([src])")[:_SCRIPTS_SEEN]:
         source, value = json_in(Element(document.source, node), document)
@@ -156,11 +129,12 @@ def for_scripts(document: Document) -> list[Proposal]:
         elif source and (proposal := _for_state(node, value, document)):
             found.append((False, proposal))
     ranked = {proposal.title: proposal for _, proposal in sorted(found, key=lambda pair: pair[0])}
-    return list(islice((one for one in islice(ranked.values(), 2 * _MOST) if has_rows(one, document)), _MOST))
+    tried = islice(ranked.values(), 2 * _MOST_FROM_SCRIPTS)
+    return [proposal for proposal in tried if _has_rows(proposal, document)][:_MOST_FROM_SCRIPTS]
 
 
 def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterator[tuple[bool, Proposal]]:
-    """Blocks and things are told apart by their types, since other pages may have them in another order."""
+    """Yield a proposal for each JSON-LD type, and whether it is about the site. Order varies, so types select."""
     is_graph = isinstance(value, dict) and isinstance(value.get("@graph"), list)
     things = value["@graph"] if is_graph else value if isinstance(value, list) else [value]
     by_type: dict[str, list[dict[str, Any]]] = {}
@@ -170,7 +144,8 @@ def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterat
         if isinstance(kind, str) and re.fullmatch(r"[\w:]+", kind):
             by_type.setdefault(kind, []).append(thing)
     for kind, alike in islice(by_type.items(), 10):
-        marks = (f'"{kind}"', *(f'"{key}"' for key in islice(alike[0], 12)))
+        first = alike[0]
+        marks = (f'"{kind}"', *(f'"{key}"' for key in islice(first, 12)))
         selectors = (f"{_LINKED_DATA}{containing(json_as_text(mark))}" for mark in marks)
         if not (selector := _first_for(node, selectors, document)):
             continue
@@ -179,30 +154,24 @@ def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterat
             path = '"@graph"' * is_graph + f"""[?contains(to_array("@type"), '{kind}')]"""
             frame[_THING] = {"in": _SCRIPT, "json": path} | ({"take": "each"} if len(alike) > 1 else {})
         parent, taken = next(reversed(frame)), names_in(None) | frame.keys()
-        lists = find_records(alike[0]) if kind in ("ItemList", "FAQPage") and len(alike) == 1 else []
-        proposal = (
-            for_records(lists[0], parent, taken) if lists else for_record(alike[0], parent, taken, rows=len(alike))
-        )
-        yield (
-            kind in _ABOUT_THE_SITE,
-            replace(proposal, rules={**frame, **proposal.rules}, title=f"JSON-LD {kind}, {proposal.title}"),
-        )
+        lists = find_records(first) if kind in ("ItemList", "FAQPage") and len(alike) == 1 else []
+        found = _for_records(lists[0], parent, taken) if lists else _for_record(first, parent, taken, rows=len(alike))
+        title = f"JSON-LD {kind}, {found.title}"
+        yield kind in _ABOUT_THE_SITE, replace(found, rules={**frame, **found.rules}, title=title)
 
 
 def _for_state(node: LexborNode, value: Any, document: Document) -> Proposal | None:
-    lists = [
-        one for one in find_records(value) if len(one.values) >= _FEWEST_RECORDS and isinstance(one.values[0], dict)
-    ]
+    long_lists = (records for records in find_records(value) if len(records.values) >= _FEWEST_RECORDS)
+    lists = [records for records in long_lists if isinstance(records.values[0], dict)]
     options = [f"script[{name}={quoted(given)}]" for name in ("id", "type") if (given := node.attrs.get(name))]
     if variable := _VARIABLE.match(node.text()):
         options.insert(0, f"script{containing(variable[1])}")
-    if not (lists and (selector := _first_for(node, iter(options), document))):
+    if not (lists and (selector := _first_for(node, options, document))):
         return None
-    proposal = for_records(lists[0], _SCRIPT, names_in(None) | {_SCRIPT})
+    proposal = _for_records(lists[0], _SCRIPT, names_in(None) | {_SCRIPT})
     rules = {_SCRIPT: {"css": selector}, **proposal.rules}
     return replace(proposal, rules=rules, title=tr("JSON in a script, {title}", title=proposal.title))
 
 
-def _first_for(node: LexborNode, selectors: Iterator[str], document: Document) -> str:
-    firsts = ((selector, document.source.tree.css_first(selector)) for selector in selectors)
-    return next((selector for selector, first in firsts if first is not None and first.mem_id == node.mem_id), "")
+def _first_for(node: LexborNode, selectors: Iterable[str], document: Document) -> str:
+    return next((selector for selector in selectors if finds_first(document, selector, None, node)), "")
