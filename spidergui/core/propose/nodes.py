@@ -37,8 +37,8 @@ def sibling(node: LexborNode, *, before: bool = False) -> LexborNode | None:
 
 
 def is_first_of_two(cell: LexborNode) -> bool:
-    cells = list(islice(cell.parent.iter(), 3)) if cell.parent else []
-    return len(cells) == 2 and cells[0].mem_id == cell.mem_id
+    second = sibling(cell)
+    return second is not None and sibling(second) is None and sibling(cell, before=True) is None
 
 
 def nth_of_type(node: LexborNode) -> int:

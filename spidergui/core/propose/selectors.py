@@ -151,7 +151,7 @@ class LabelRoute(NamedTuple):
 
 
 def _routes_from(anchor: str, chain: Sequence[LexborNode], steps: Sequence[str]) -> Iterator[Route]:
-    """Yield every way down a chain from an anchor, ending in each of the steps."""
+    """Yield every way down a chain from an anchor: ending in each of the steps, by position, and by tags alone."""
     if chain:
         yield from (Route(anchor, chain, how, step) for step in steps for how in (Descent.ANY_DEPTH, Descent.BY_TAGS))
         yield Route(anchor, chain, Descent.BY_POSITION)

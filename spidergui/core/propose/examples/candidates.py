@@ -177,7 +177,7 @@ def _descent_cost(route: Route, steps: StepCosts) -> float | None:
 
 
 def _suits_siblings(found: LabelRoute) -> bool:
-    """Among many siblings, accept only a label right before the value that is no item of the same list."""
+    """Tell whether a label may be used: among many siblings, it must be adjacent and no item of the same list."""
     label, value = found.label_branch, found.branch
     if label is None or not _is_among_many(value):
         return True

@@ -71,9 +71,11 @@ def _patterns(document: Document, scope: Scope, place: Span, *, takes_all: bool)
         return []
     untried = sorted(set(patterns_around(document.text, place, within.place() or place)), key=_rank)
     exact = (finder for finder in untried if finder.finds_exactly(place, document, within))
+    is_list = len(scope.fragments) > 1
+    most = _SHORTLIST if is_list else 3
     # A rule that takes every match need not meet the selection first.
-    shortlist = untried[:_SHORTLIST] if takes_all else list(islice(exact, _SHORTLIST if scope.fragments[1:] else 3))
-    if scope.fragments[1:]:
+    shortlist = untried[:_SHORTLIST] if takes_all else list(islice(exact, most))
+    if is_list:
         shortlist.sort(key=lambda finder: -scope.filled_by(finder, document))
     return shortlist
 
@@ -120,7 +122,8 @@ def captures(text: str, place: Span, bound: int) -> Iterator[tuple[str, float]]:
     is_plain = "<" not in value
     gap = r"\s*" if following and following[0]["space"] else ""
     if is_plain and (solid is None or solid[0][0] == "<"):
-        yield (r"([^<]*?)\s*" + ("<" if solid else "$") if gap else "([^<]*)"), 0
+        stop = "<" if solid else "$"
+        yield (rf"([^<]*?)\s*{stop}" if gap else "([^<]*)"), 0
     elif following and following[0][0] in "\"'" and following[0][0] not in value:
         yield f"([^{following[0][0]}]*)", 0
     elif solid is None:
@@ -133,7 +136,7 @@ def captures(text: str, place: Span, bound: int) -> Iterator[tuple[str, float]]:
         yield rf"([^<]*?)(?:{stop}|\s*<|\s*$)", 0.5
     right = ""
     for number, token in enumerate(following):
-        right += token["tag"] + ("\\b" if token["attributes"] else ">") if token["tag"] else _general(token)
+        right += token["tag"] + r"\b" if token["attributes"] else _general(token)
         if not token["space"]:
             is_word = token[0][0].isalnum()
             yield ("([^<]*?)" if is_plain else "(.*?)") + right, 0.6 + number / 3 + is_word

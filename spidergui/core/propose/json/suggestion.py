@@ -136,9 +136,9 @@ def for_scripts(document: Document) -> list[Proposal]:
 def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterator[tuple[bool, Proposal]]:
     """Yield a proposal for each JSON-LD type, and whether it is about the site. Order varies, so types select."""
     is_graph = isinstance(value, dict) and isinstance(value.get("@graph"), list)
-    things = value["@graph"] if is_graph else value if isinstance(value, list) else [value]
+    things = value["@graph"] if is_graph else value
     by_type: dict[str, list[dict[str, Any]]] = {}
-    for thing in things:
+    for thing in things if isinstance(things, list) else [things]:
         kind = thing.get("@type") if isinstance(thing, dict) else None
         kind = kind[0] if isinstance(kind, list) and kind else kind
         if isinstance(kind, str) and re.fullmatch(r"[\w:]+", kind):
@@ -150,7 +150,7 @@ def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterat
         if not (selector := _first_for(node, selectors, document)):
             continue
         frame: dict[str, Entry] = {_SCRIPT: {"css": selector}}
-        if is_graph or isinstance(value, list):
+        if isinstance(things, list):
             path = '"@graph"' * is_graph + f"""[?contains(to_array("@type"), '{kind}')]"""
             frame[_THING] = {"in": _SCRIPT, "json": path} | ({"take": "each"} if len(alike) > 1 else {})
         parent, taken = next(reversed(frame)), names_in(None) | frame.keys()
