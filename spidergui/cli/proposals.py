@@ -25,7 +25,7 @@ from spidergui.core.preview import survey
 from spidergui.core.preview.client import Previewer
 from spidergui.core.preview.scripted import find_scripted_list, may_have_scripted_list
 from spidergui.core.preview.survey import first_entry, from_the_store, from_the_web
-from spidergui.core.propose.examples.repair import mend
+from spidergui.core.propose.examples.repair import repair_rule
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.propose.suggestion import suggest
 from spidergui.core.read.document import Document
@@ -155,7 +155,7 @@ def print_fixed_job(job_path: Path, page: str, column: str, value: str) -> None:
             )
             fetched = survey.gather(job, kind, previewer, from_the_web(job, sampler, previewer), survey.PAGES_TO_TRY)
             others = [other.page for other in list(stored) or fetched if other.page.body != sample.page.body]
-            repair = previewer.ask(job, sample, mend, kind, rule, value, others, column)
+            repair = previewer.ask(job, sample, repair_rule, kind, rule, value, others, column)
     except PageError as error:
         raise SpiderError(f"{page}: {error}") from None
     if repair is None:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from bs4 import BeautifulSoup, Tag
 
 from spidergui.core.preview.results import Ancestor
-from spidergui.core.propose.selectors import is_lasting
+from spidergui.core.propose.selectors import is_stable
 from spidergui.core.read.fragments import Element, Source
 from spidergui.core.read.styles import lineage
 
@@ -41,6 +41,6 @@ class Outline:
 def _name_of(tag: Tag) -> str:
     """Return a tag with its first class or else its id, such as li.book."""
     for attribute, mark in (("class", "."), ("id", "#")):
-        if name := next(filter(is_lasting, tag.get_attribute_list(attribute)), None):
+        if name := next(filter(is_stable, tag.get_attribute_list(attribute)), None):
             return f"{tag.name}{mark}{name}"
     return tag.name

@@ -12,7 +12,7 @@ from typing import TypeVar
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.nodes import ancestors, children, selected, sibling, text_of
-from spidergui.core.propose.selectors import is_lasting, selectors_for, stable_classes
+from spidergui.core.propose.selectors import is_stable, selectors_for, stable_classes
 from spidergui.core.read.document import Document
 
 Item = TypeVar("Item")
@@ -143,7 +143,7 @@ def _parts(root: LexborNode) -> list[_Part]:
         if (written := attributes.get("class") or "") not in classes_by_attribute:
             classes_by_attribute[written] = stable_classes(node)
         classes, own_id = classes_by_attribute[written], attributes.get("id") or ""
-        label = classes[0] if classes else is_lasting(own_id) and own_id
+        label = classes[0] if classes else is_stable(own_id) and own_id
         name = node.mem_id if tag == "table" else label
         path = paths.setdefault((parent.path if parent else -1, tag, name), len(paths))
         names = f"{written} {own_id} {attributes.get('role') or ''}"

@@ -46,9 +46,9 @@ def element_names(node: LexborNode) -> list[ElementName]:
     names = []
     for attribute in _NAMING_ATTRIBUTES:
         if _NAMING_VALUE.fullmatch(value := attributes.get(attribute) or ""):
-            test = f"[{attribute}={value if is_lasting(value) else quoted(value)}]"
+            test = f"[{attribute}={value if is_stable(value) else quoted(value)}]"
             names.append(ElementName(attribute, value, test if attribute == "itemprop" else tag + test))
-    if is_lasting(value := attributes.get("id") or ""):
+    if is_stable(value := attributes.get("id") or ""):
         names.append(ElementName("id", value, f"#{value}"))
     return names + [ElementName("class", name, f"{tag}.{name}") for name in stable_classes(node)[:_CLASSES_TRIED]]
 
@@ -65,13 +65,13 @@ def named_steps(node: LexborNode, *, with_id: bool = True) -> list[str]:
     return steps
 
 
-def is_lasting(name: str) -> bool:
+def is_stable(name: str) -> bool:
     """Tell whether a class or id can stand unescaped in a selector, and is likely to be the same on the next page."""
     return bool(_PLAIN_NAME.fullmatch(name)) and not _UNSTABLE.search(name)
 
 
 def stable_classes(node: LexborNode) -> list[str]:
-    return [name for name in dict.fromkeys((node.attrs.get("class") or "").split()) if is_lasting(name)]
+    return [name for name in dict.fromkeys((node.attrs.get("class") or "").split()) if is_stable(name)]
 
 
 def tag_of(node: LexborNode) -> str:

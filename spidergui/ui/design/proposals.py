@@ -26,7 +26,7 @@ from spidergui.core.preview.scripted import ScriptedList
 from spidergui.core.propose.examples.details import detail_fields
 from spidergui.core.propose.examples.learning import learn
 from spidergui.core.propose.examples.patterns import pattern_for
-from spidergui.core.propose.examples.repair import mend
+from spidergui.core.propose.examples.repair import repair_rule
 from spidergui.core.propose.proposal import Proposal
 from spidergui.core.propose.suggestion import suggest
 from spidergui.ui.background import Tasks, in_thread
@@ -294,7 +294,7 @@ class ProposalController(QObject):
     async def _fix(self, column: str, value: str, samples: list[Sample]) -> None:
         rule = self._document.last_good.rule_of(column)
         others = [sample.page for sample in samples if sample is not self._previews.sample]
-        fix = await self._previews.ask(mend, self._previews.kind, rule, value, others, column) if rule else None
+        fix = await self._previews.ask(repair_rule, self._previews.kind, rule, value, others, column) if rule else None
         if fix is None:
             self._bar.message.setText(
                 tr("No rule gives that value here and still fits the other pages. Is it on the page as typed?")

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from spidergui.core.propose.examples.repair import mend
+from spidergui.core.propose.examples.repair import repair_rule
 from tests.support.examples import document_of, job_of, page_of, rows_with
 
 OLD = '<h1>Pan</h1><p class="cost"><span class="price">£4.50</span></p>'
@@ -12,7 +12,7 @@ STRUCK = '<h1>Lid</h1><s><span class="price">£9.00</span></s><b class="now">£7
 
 def mended(job, rule, value, body, *others, **options):
     pages = [page_of(other, f"http://a.test/{number}") for number, other in enumerate(others)]
-    return mend(job, document_of(body), "", rule, value, pages, **options)
+    return repair_rule(job, document_of(body), "", rule, value, pages, **options)
 
 
 @pytest.mark.parametrize(

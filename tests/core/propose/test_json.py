@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from spidergui.cli import commands
 from spidergui.core.base.request import Request
 from spidergui.core.propose.examples.list_items import learn_with_list
-from spidergui.core.propose.examples.repair import mend
+from spidergui.core.propose.examples.repair import repair_rule
 from spidergui.core.propose.json.pager import NO_PAGER, NO_VARIABLE
 from spidergui.core.propose.picking import pick, pick_file
 from spidergui.core.propose.suggestion import FEED, suggest
@@ -192,7 +192,7 @@ def test_learning_takes_every_record_and_the_pager():
 def test_mending_adds_another_path():
     rules = {"item": {"json": "@", "take": "each"}, "price": {"in": "item", "json": "price"}}
     body = json.dumps([{"price": 0}, {"sale": {"price": 4}}])
-    mending = mend(job_of(rules), document_of(body), "", "price", "4", [])
+    mending = repair_rule(job_of(rules), document_of(body), "", "price", "4", [])
     assert rows_of(body, mending.proposal, rules) == [{"price": 0}, {"price": 4}]
 
 
@@ -202,7 +202,7 @@ def test_mending_copes_with_a_counting_pager_and_a_download():
         "file": {"in": "item", "css": "b", "attr": "href", "follow": "download"},
         "next": {"follow": "next", "param": "page", "step": 1},
     }
-    mending = mend(job_of(rules), document_of(shop()), "", "file", "/b/2", [])
+    mending = repair_rule(job_of(rules), document_of(shop()), "", "file", "/b/2", [])
     assert len(rows_of(shop(), mending.proposal, rules)) == 4
 
 

@@ -7,7 +7,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.job.file import parse_job
 from spidergui.core.preview.session import locate_cell
 from spidergui.core.propose.correction import correct
-from spidergui.core.propose.examples.repair import mend
+from spidergui.core.propose.examples.repair import repair_rule
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.page_reader import read_page
@@ -244,7 +244,7 @@ def test_a_long_list_with_a_column_by_its_header():
 def test_an_xpath_rule_that_misses_on_a_page_can_be_fixed_by_example():
     job = parse_job(job_text(rules={"name": {"xpath": "//h2/text()"}}))
 
-    repair = mend(job, document_of(SHOP), "", "name", "Teas", [])
+    repair = repair_rule(job, document_of(SHOP), "", "name", "Teas", [])
 
     assert table(SHOP, dict(repair.proposal.rules)) == [("Teas",)]
 

@@ -19,7 +19,7 @@ from spidergui.core.propose.examples.finder import (
 from spidergui.core.propose.examples.text import name_from
 from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.proposal import Proposal, inside, try_out
-from spidergui.core.propose.selectors import is_lasting
+from spidergui.core.propose.selectors import is_stable
 from spidergui.core.read.document import Document
 
 _REACH = 600
@@ -177,5 +177,5 @@ def _general(token: re.Match[str]) -> str:
 
 
 def _name_in(attributes: str) -> str:
-    named = (found for found in _NAMING.finditer(attributes) if all(map(is_lasting, re.split("[ :]", found[2]))))
+    named = (found for found in _NAMING.finditer(attributes) if all(map(is_stable, re.split("[ :]", found[2]))))
     return next((found[0].strip() for found in named), "")

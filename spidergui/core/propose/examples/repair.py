@@ -58,7 +58,7 @@ class _Attempt:
         return self.lost, self.lost_here, -self.filled_here, -self.filled, self.keeps_old == is_checked_elsewhere
 
 
-def mend(
+def repair_rule(
     job: Job, document: Document, kind: str, rule: str, value: str, others: list[Page], column: str = ""
 ) -> RuleRepair | None:
     """Change a rule so that it gives a value, or return None. `column` is needed if the rule makes several."""
