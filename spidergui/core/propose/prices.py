@@ -190,7 +190,8 @@ def guarded(selector: str, node: LexborNode, document: Document) -> str:
         return selector
     classes = document.source.styles.striking_classes[:_MOST_GUARDS]
     guards = [f"{name}, {name} *" for name in classes]
-    wrappers = (above for above in islice(ancestors(node), 3) if text_of(above, document) == text)
+    # Past the first ancestor with other text lies the whole list, whose text is slow to work out.
+    wrappers = takewhile(lambda above: text_of(above, document) == text, islice(ancestors(node), 3))
     if any(class_words(wrapper) & PRICE_WORDS for wrapper in wrappers):
         guards.insert(0, "del *, s *, .old-price *" if "price" in stable_classes(node) else "del *, s *")
     return f"{selector}:not({', '.join(guards)})" if guards else selector
