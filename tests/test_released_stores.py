@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -166,11 +167,13 @@ def test_a_watcher_completes_the_scheduled_run_of_a_released_store_and_exports_i
     folder = old.path.with_name("out")
     if folder.is_file():
         folder.unlink()
-    with closing(sqlite3.connect(old.store)) as connection:
-        [(began,)] = connection.execute("SELECT started_at FROM run")
-    soon_after = began + 3600  # Long before the schedule's next time.
+    # The crawl stamps the run with the real time, so it is moved to an hour ago, long before its next time.
+    began = time.time() - 3600
+    with closing(sqlite3.connect(old.store)) as connection, connection:
+        connection.execute("UPDATE event SET at = at - (SELECT started_at FROM run) + ?", [began])
+        connection.execute("UPDATE run SET started_at = ?", [began])
 
-    with closing(Watcher(clock=lambda: soon_after)) as watcher:
+    with closing(Watcher()) as watcher:
         watcher.watch([ScheduleEntry(old.path, began)])
         wait_for(lambda: not watcher.tick()[0].is_running)
         [state] = watcher.tick()
