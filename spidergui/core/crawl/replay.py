@@ -2,7 +2,7 @@
 
 from spidergui.core.base.faults import Cause, Fault
 from spidergui.core.base.page import Page
-from spidergui.core.crawl.scheduler import DETAIL, DISCOVERED, ENTRY, NEXT, LinkScheduler, Route
+from spidergui.core.crawl.scheduler import DETAIL, DISCOVERED, ENTRY, NEXT, LinkRoute, LinkScheduler
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.store import prior_outcomes
@@ -58,7 +58,7 @@ class Replay:
             if kind == LinkKind.DISCOVERED and not self._job.links.discover:
                 continue
             depth = visit.depth + (kind not in ADDING_NO_DEPTH)
-            route = Route(_ROLES[kind], depth, self._scheduler.priority_at(depth), visit.id)
+            route = LinkRoute(_ROLES[kind], depth, self._scheduler.priority_at(depth), visit.id)
             for target in self._visits.get_many(targets):
                 if kind != LinkKind.DETAIL or prior_outcomes.prior_outcome_of(self._visits.store, target.id):
                     self._scheduler.admit(Link(target.request), route)

@@ -8,7 +8,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
 from spidergui.core.crawl.files_pipeline import FilesPipeline
 from spidergui.core.crawl.paginator import Paginator
-from spidergui.core.crawl.scheduler import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, LinkScheduler, Route
+from spidergui.core.crawl.scheduler import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, LinkRoute, LinkScheduler
 from spidergui.core.crawl.tasks import PageRead
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.read.document import Link
@@ -77,7 +77,7 @@ class RowJoiner:
                 self._complete_rows(visit, reading)
             elif self._scheduler.wants_listing(visit) and not self._begin_rows(visit, reading):
                 discovered = []
-        route = Route(
+        route = LinkRoute(
             DISCOVERED | self._inside, visit.depth + 1, self._scheduler.priority_at(visit.depth + 1), visit.id
         )
         ids = self._scheduler.admit_discovered(discovered, route)
@@ -93,7 +93,7 @@ class RowJoiner:
             self._pass_on_waits(visit, [], is_index=False)
             return feed.entries
         role, kind = (NEXT, LinkKind.NEXT) if feed.is_index else (ENTRY, LinkKind.ENTRY)
-        route = Route(role | self._inside, visit.depth, self._scheduler.priority_at(visit.depth), visit.id)
+        route = LinkRoute(role | self._inside, visit.depth, self._scheduler.priority_at(visit.depth), visit.id)
         entries = [self._scheduler.admit(link, route) for link in feed.entries]
         self._visits.save_links(visit, kind, TOP, [entry.id for entry in entries])
         self._pass_on_waits(visit, entries, is_index=feed.is_index)
@@ -192,7 +192,7 @@ class RowJoiner:
         # Each level of detail goes before the one that leads to it, so that rows are completed early.
         level = self._levels.get(kind, len(self._levels))
         role, priority = (NEXT, self._scheduler.priority_at(depth)) if kind == TOP else (DETAIL, DETAILS_FIRST - level)
-        target = self._scheduler.admit(link, Route(role | self._inside, depth, priority, visit.id))
+        target = self._scheduler.admit(link, LinkRoute(role | self._inside, depth, priority, visit.id))
         return self._visits.past_redirects(target)
 
     def _await(self, target: Visit) -> Visit:

@@ -30,7 +30,7 @@ def first_priority(blend: Blend, depth: int) -> float:
     return -blend.score(LinkScores(0), depth)
 
 
-class Route(NamedTuple):
+class LinkRoute(NamedTuple):
     """One way to a URL."""
 
     roles: int
@@ -61,7 +61,7 @@ class LinkScheduler:
         """Return the priority of a new link. An order that goes by more than depth improves on it at once."""
         return first_priority(self._blend, depth) if self._job.needs_no_link_scores else 0
 
-    def admit(self, link: Link, route: Route) -> Visit:
+    def admit(self, link: Link, route: LinkRoute) -> Visit:
         """Return the visit for a link, adding it as waiting or skipped if it is new."""
         visit = self._visits.find(link.request)
         if visit is not None:
@@ -80,7 +80,7 @@ class LinkScheduler:
             self._frontier.offer(visit)
         return visit
 
-    def admit_discovered(self, links: Sequence[Link], route: Route) -> list[int]:
+    def admit_discovered(self, links: Sequence[Link], route: LinkRoute) -> list[int]:
         """Admit many links, and return their visits' ids.
 
         Most are in every page's menu, so those that can change nothing are answered from memory.
@@ -144,7 +144,7 @@ class LinkScheduler:
         self._visits.move(visit, State.WAITING, keep_reason=keep_reason)
         self._frontier.offer(visit)
 
-    def _improve(self, first: Visit, first_route: Route) -> None:
+    def _improve(self, first: Visit, first_route: LinkRoute) -> None:
         """Give a visit another route. A shorter one shortens the way to all that lies behind it."""
         pending = deque([(first, first_route)])
         while pending:
@@ -174,21 +174,21 @@ class LinkScheduler:
             if is_shorter and self._job.needs_exact_depths and visit.state in (State.DONE, State.ERROR):
                 pending += self._routes_from(visit)
 
-    def _routes_from(self, visit: Visit) -> list[tuple[Visit, Route]]:
+    def _routes_from(self, visit: Visit) -> list[tuple[Visit, LinkRoute]]:
         routes = []
         for kind, targets in links_from(self._visits.store, visit.id):
             depth = visit.depth + (kind not in ADDING_NO_DEPTH)
             behind = (target for target in map(self._visits.get, targets) if target.depth > depth)
-            routes += [(target, Route(0, depth, self.priority_at(depth), visit.id)) for target in behind]
+            routes += [(target, LinkRoute(0, depth, self.priority_at(depth), visit.id)) for target in behind]
         return routes
 
-    def _route_through(self, visit: Visit, target: Visit) -> Route:
+    def _route_through(self, visit: Visit, target: Visit) -> LinkRoute:
         roles = visit.roles & (START | DETAIL)
         may_lead_anywhere = visit.roles & (START | NEXT | ENTRY)
         is_allowed = may_lead_anywhere or not self._link_filter.redirect_refusal(target.url, discovered=True)
         if is_allowed and self._is_for_top_rules(visit):
             roles |= FORWARDED
-        return Route(roles, visit.depth, visit.priority, visit.id)
+        return LinkRoute(roles, visit.depth, visit.priority, visit.id)
 
     def _is_for_top_rules(self, visit: Visit) -> bool:
         if visit.roles & (START | FORWARDED):

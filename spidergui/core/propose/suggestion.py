@@ -11,7 +11,6 @@ from spidergui.core.propose.naming import cleaning_for, names_in, unused
 from spidergui.core.propose.nodes import and_ancestors
 from spidergui.core.propose.pager import ProposedPager, find_pager, has_script_pager
 from spidergui.core.propose.proposal import Entry, Proposal, Trial, try_out
-from spidergui.core.read.article.blocks import FURNITURE, Block, Box
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in
@@ -55,7 +54,7 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     is_main = bool(found) and _is_main(found[0][0], document, is_paged=pager is not None)
     # Searching a long list for an article takes as long as all the rest.
     is_long = is_main and len(found[0][0].items) > _ROWS_TRIED
-    if not is_long and _is_only_furniture(document):
+    if not is_long and article_of(document).is_only_furniture:
         title = Proposal({"title": {"auto": "title"}}, title="title", warnings=(NO_CONTENT,))
         return [*lists, *embedded] if is_main else [_with_pager(title, pager), *lists[: _MOST_LISTS - 1], *embedded]
     article = _with_pager(_ARTICLE.with_warnings(NOT_TRIED) if is_long else _for_article(document), pager)
@@ -97,23 +96,6 @@ def _is_main(listing: ItemList, document: Document, *, is_paged: bool) -> bool:
     if is_paged or tag == "tr":
         return beside < max(_SHORTEST_ARTICLE, listing.size)
     return beside < max(_SHORTEST_ARTICLE, min(0.5 * listing.size, _FULL_ARTICLE))
-
-
-def _is_only_furniture(document: Document) -> bool:
-    """Tell whether the text that passes for the page's article is all in its footer, menus or the like."""
-    article = article_of(document)
-    blocks = (block for block in article.blocks if block.kept)
-    return 0 < len(article.text) < _FULL_ARTICLE and all(_is_in_furniture(block, article.headline) for block in blocks)
-
-
-def _is_in_furniture(block: Block, headline: Block | None) -> bool:
-    # A form, or an element around the headline too, may wrap the whole page, whatever it is called.
-    box: Box | None = block.box
-    while box and box.tag not in ("body", "form") and not (headline and box.holds(headline)):
-        if box.role & FURNITURE:
-            return True
-        box = box.parent
-    return False
 
 
 def _is_running_text(listing: ItemList) -> bool:

@@ -254,3 +254,9 @@ def test_a_wrong_rule_is_refused(rule, message):
         table("", {"value": rule})
 
     assert message in refusal.value.problem
+
+
+def test_a_page_with_only_a_footer_has_no_article():
+    body = "<h1>Search</h1><footer><p>All prices include tax. We ship on working days, and never on Sundays.</footer>"
+
+    assert table(body, {"title": {"auto": "title"}, "text": {"auto": "article"}}) == [("Search", "")]

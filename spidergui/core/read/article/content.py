@@ -34,6 +34,7 @@ _LEAST_SCORE = 0.45
 _SITE_NAME = re.compile(r"\s+[|–—·»-]\s+[^|–—·»]{1,40}$|[|_｜][^|_｜]{1,40}$")
 _NOT_LETTERS = re.compile(r"\W+")
 
+_LONGEST_FURNITURE = 1500
 _STUB_CHARACTERS = 100
 _REVEALED_CHARACTERS = 1000
 
@@ -77,6 +78,24 @@ class Article:
     headline: Block | None
     root: LexborNode  # The page, or the part of it that was searched.
     styles: Styles
+
+    @property
+    def is_only_furniture(self) -> bool:
+        """Whether its text is short, and all in the page's footer, menus or the like."""
+        kept = (block for block in self.blocks if block.kept)
+        return 0 < len(self.text) < _LONGEST_FURNITURE and all(
+            _is_page_furniture(block, self.headline) for block in kept
+        )
+
+
+def _is_page_furniture(block: Block, headline: Block | None) -> bool:
+    # A form, or an element around the headline too, may wrap the whole page, whatever it is called.
+    box: Box | None = block.box
+    while box and box.tag not in ("body", "form") and not (headline and box.holds(headline)):
+        if box.role & FURNITURE:
+            return True
+        box = box.parent
+    return False
 
 
 def article_of(document: Document) -> Article:
@@ -286,6 +305,8 @@ def find_automatically(part: str, fragment: Fragment, document: Document) -> Der
     """Return one of the ArticleParts of the article in a fragment, or None if it has none."""
     source, article = _article_around(fragment, document)
     if part == ArticlePart.TEXT:
+        if fragment is document.whole and article.is_only_furniture:
+            return None
         kept = [block for block in article.blocks if block.kept]
         parts = tuple(filter(None, (_written(block, source) for block in kept)))
         return Derived(article.text, lambda: "\n".join(map(_html, kept)), parts, source) if kept else None
