@@ -18,7 +18,8 @@ from spidergui.core.crawl.tasks import PageRead, Task
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.read.document import Document
-from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, Layout, layout_of, specific_rules, without_numbers
+from spidergui.core.read.layout import Layout, layout_of, without_numbers
+from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, specific_rules
 from spidergui.core.store import pagers, runs
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.runs import load_note, save_note

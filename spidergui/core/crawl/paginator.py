@@ -7,8 +7,8 @@ from spidergui.core.crawl.scheduler import START
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.read.document import Link
+from spidergui.core.read.layout import without_numbers
 from spidergui.core.read.page_reader import Reading
-from spidergui.core.read.refusals import without_numbers
 from spidergui.core.report.summary import pager_sentence
 from spidergui.core.store.history import last_run_paged_to_the_end
 from spidergui.core.store.pagers import Pager

@@ -26,8 +26,9 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, needs_locations
+from spidergui.core.read.layout import layout_of
 from spidergui.core.read.page_reader import PageResult, read_page
-from spidergui.core.read.refusals import BARE_LINKS, layout_of
+from spidergui.core.read.refusals import BARE_LINKS
 from spidergui.core.topic.observation import extract_features
 
 _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}

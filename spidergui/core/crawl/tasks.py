@@ -8,8 +8,8 @@ from spidergui.core.base.faults import Fault
 from spidergui.core.base.page import Page
 from spidergui.core.fetch.redirects import Hop, Redirect, Via
 from spidergui.core.fetch.robots import Robots
+from spidergui.core.read.layout import Layout
 from spidergui.core.read.page_reader import PageResult
-from spidergui.core.read.refusals import Layout
 from spidergui.core.topic.observation import PageFeatures
 
 

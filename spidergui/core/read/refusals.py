@@ -1,11 +1,7 @@
-"""Recognising an error page that has the status 200: by what it says, or by how it is built."""
+"""Recognises a reply that has the status 200, but says itself that it is a refusal or an error."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.text import printable, shortened
@@ -64,13 +60,8 @@ _STATUS_KEYS = re.compile(r"(?:err(?:or)?|status|result|ret|resp(?:onse)?)?_?cod
 _MESSAGE_KEYS = re.compile(r"(?:err(?:or)?_?)?(?:message|msg)|detail|description|note|info(?:rmation)?", re.I)
 _SUCCESS = ("", "2", "ok", "true", "success")  # Without their zeros, so that 0, 0000 and 200 are among them.
 
-_MOST_NODES = 20_000
-_MOST_KEYS = 200
 _LARGEST_BARE_PAGE = 20_000
-_BARE_TEXT = 600
 BARE_LINKS = 2
-_NOT_SHOWN = ("script", "style", "template", "noscript")
-_DIGITS = re.compile(r"\d+")
 
 
 def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str, list[Match]]) -> None:
@@ -81,14 +72,14 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
     if len(document.text) > _LARGEST_NOTICE or not (notice := _notice_in(document.text)) or document.json:
         return
     has_list = any(rule.repeats for rule in on_page(rules))
-    # A search may say that of its results.
-    if has_list and notice[0].strip(" .!").lower() == "not found":
+    phrase = notice[0].strip(" .!").lower()
+    if has_list and phrase == "not found":  # A search may say that of its results.
         return
     specific = [rule for rule in on_page(rules) if rule.columns and rule.is_site_specific]
     found = [rule for rule in specific if any(one.fragment.text() != notice[0] for one in matches.get(rule.name, ()))]
     if found and 2 * len(found) >= len(specific):
         return
-    may_be_title = notice[0].strip(" .!").lower() in _MAY_BE_A_TITLE and _LINK.search(document.text)
+    may_be_title = phrase in _MAY_BE_A_TITLE and _LINK.search(document.text)
     longest = _LONGEST_PLAIN_NOTICE if may_be_title else _LONGEST_NOTICE
     if len(markup.visible_text(_LINK.sub(" ", document.text))) <= longest:
         reason = tr("The site sent an error page in its place: “{notice}”", notice=printable(notice[0]))
@@ -172,50 +163,3 @@ def _fields(reply: object, keys: re.Pattern[str]) -> dict[str, str]:
     entries = reply.items() if isinstance(reply, dict) else ()
     plain = ((key, value) for key, value in entries if isinstance(value, str | int | float) and value != "")
     return {key: json_as_text(value) for key, value in plain if keys.fullmatch(key)}
-
-
-@dataclass(frozen=True, slots=True)
-class Layout:
-    landmarks: frozenset[str]  # The kinds of element that stand just once on the page, or the keys of a JSON reply.
-    texts: tuple[str, ...]  # Of a JSON reply, its unusual status fields.
-    is_json: bool
-    is_bare: bool  # It has little text and hardly a link, as an error page has.
-    wording: str = ""  # How a JSON reply begins.
-    heading: str = ""  # The text of the first h1.
-
-
-def layout_of(document: Document) -> Layout:
-    if document.json:
-        reply = document.json.value
-        keys = list(reply)[:_MOST_KEYS] if isinstance(reply, dict) else []
-        statuses = tuple(f"{key}: {value}" for key, value in unusual_statuses(reply).items())
-        return Layout(
-            frozenset(keys), statuses, True, len(document.text) < _BARE_TEXT, json_as_text(reply)[:_BARE_TEXT]
-        )
-    elements, texts, links = Counter[str](), [], 0
-    body = document.source.tree.body
-    for _, node in zip(range(_MOST_NODES), body.traverse(include_text=True) if body else (), strict=False):
-        parent = node.parent
-        if parent is None or parent.tag in _NOT_SHOWN or node.tag in ("body", *_NOT_SHOWN):
-            continue
-        if node.is_element_node:
-            elements[f"{_name(parent)} > {_name(node)}"] += 1
-            links += node.tag == "a"
-        elif node.is_text_node and (text := " ".join(node.text().split())):
-            texts.append(text)
-    landmarks = frozenset(name for name, count in elements.items() if count == 1)
-    is_bare = links <= BARE_LINKS and sum(map(len, texts)) < _BARE_TEXT
-    heading = document.source.tree.css_first("h1")
-    return Layout(landmarks, tuple(texts), False, is_bare, heading=" ".join(heading.text().split()) if heading else "")
-
-
-def without_numbers(text: str) -> str:
-    """Return a text in a form in which "Page 2" equals "Page 3"."""
-    return _DIGITS.sub("0", text)
-
-
-def _name(node: LexborNode) -> str:
-    if node.tag == "body":  # Its classes tell the site's pages apart.
-        return "body"
-    first_class = next(iter((node.attrs.get("class") or "").split()), "")
-    return without_numbers(f"{node.tag}#{node.attrs.get('id') or ''}.{first_class}")
