@@ -19,10 +19,13 @@ class Page:
     private: bool = False  # It came from a private address, so its links may lead to others.
     etag: str = ""
     modified: str = ""  # The Last-Modified header, if it can tell this version from the next.
+    location: str = ""  # Where the request's actions have led.
+    session: str = ""  # The browsing session that its rules' links stay in.
+    headers: str = ""  # Those that a rule can read, as "Name: value" on each line.
 
     @property
     def url(self) -> str:
-        return self.request.url
+        return self.location or self.request.url
 
 
 def compress_page(page: Page) -> Page:

@@ -85,6 +85,6 @@ class Paginator:
 
     def _drop_if_repeated(self, pager: Pager, number: int, page: Visit) -> None:
         """Remove the rows of a page that was read before its pager came to it, if it repeats another."""
-        fingerprint = None if page.roles & START or self._job.input.file else self._visits.fingerprint(page)
+        fingerprint = None if page.roles & START or self._job.has_input_rows else self._visits.fingerprint(page)
         if fingerprint and (repeats := pager.repeated_by(number, fingerprint)):
             pager.record(number, fingerprint, self._rows.remove_page(page.id), PagerStop.REPEAT, repeats)

@@ -37,7 +37,7 @@ class RowJoiner:
         self._log = log
         self._levels = {kind: level for level, kind in enumerate(job.page_rules)}
         self._inside = 0  # The role INSIDE while the current page is at a private address.
-        self._inputs = Inputs(visits.store, run_id, job) if job.input.file else None
+        self._inputs = Inputs(visits.store, run_id, job) if job.has_input_rows else None
         self.rows = Rows(visits.store, run_id, job)
         self.files_pipeline = FilesPipeline(job, visits, scheduler)
         self._paginator = Paginator(job, visits, self.rows, self._follow, log)

@@ -70,7 +70,7 @@ class CrawlSession:
                 finalize(store, run)
             requeue_unfinished(store, run.id)
             runs.update_run(store, run, job=job.text, stop_reason=None, is_finalized=False)
-            if job.input.file:
+            if job.has_input_rows:
                 self.job = runs.job_of(run)
                 Inputs(store, run.id, self.job).drop_bare_rows()
             return run
@@ -82,7 +82,7 @@ class CrawlSession:
         return run
 
     def _read_input(self) -> InputTable | None:
-        if not self.job.input.file:
+        if not self.job.has_input_rows:
             return None
         table = read_input(self.job, self._store.path.parent)
         self.job = self.job.with_input_columns(table.columns)

@@ -186,8 +186,8 @@ class Fetcher:
             target = _redirect_target(request.url, location)
             if self.job.request.browser:
                 target += urls.route_of(location) or urls.route_of(request.url)
-            body = request.body if reply.status in _KEEPING_THE_BODY else None
-            return Redirect(replace(request, url=target, body=body), RedirectKind.HTTP, private, reply.status)
+            onward = request if reply.status in _KEEPING_THE_BODY else replace(request, body=None, form=None)
+            return Redirect(onward.with_url(target), RedirectKind.HTTP, private, reply.status)
         if reply.status in _STATUSES_OF_BLOCK_PAGES and not request.url.endswith("/robots.txt"):
             self._check_for_block_page(request, reply)
         raise PageError(failures.status_fault(reply.status, reply.headers.get("Retry-After")))

@@ -153,5 +153,5 @@ class RedirectPolicy:
         if _HOME_PAGE.fullmatch(first.url.partition("?")[0]) or self._job.links.discover:
             return False
         if Via.START in via:  # A job's only start page may simply have moved there.
-            return bool(self._job.input.file) or len(list(islice(self._job.start_urls(), 2))) > 1
+            return self._job.has_input_rows or len(list(islice(self._job.start_urls(), 2))) > 1
         return not self._is_list_page(target)  # Otherwise it is a pager that wraps round.

@@ -22,6 +22,7 @@ from spidergui.core.job import request_fields, url_keys
 from spidergui.core.job.headers import goes_to_every_site
 from spidergui.core.job.model import Job
 from spidergui.core.job.request_fields import Secret
+from spidergui.core.job.steps import secrets_in
 from spidergui.core.secrets import detection
 from spidergui.core.secrets.keyring import StoredSecret, check_value, find_secret
 from spidergui.core.secrets.logins import require_login
@@ -66,7 +67,7 @@ class RequestBuilder:
     def _look_up_secrets(self, at_hand: Mapping[str, StoredSecret]) -> dict[str, StoredSecret]:
         settings = self._job.request
         secrets = {
-            name: self._checked(name, at_hand.get(name) or find_secret(name)) for name in sorted(settings.secrets)
+            name: self._checked(name, at_hand.get(name) or find_secret(name)) for name in sorted(self._job.secrets)
         }
         login = require_login(settings.login, self._job.origins) if settings.login else None
         login_cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in login.cookies) if login else ""
@@ -115,18 +116,33 @@ class RequestBuilder:
             url = self._with_secret_parameters(url, secrets)
         prepared.url = url
         if request.is_post:
-            content_type, body = self._body(request.fields, secrets, url)
+            content_type, body = request.form or self._body(request.fields, url)
             prepared.body = body
-            prepared.headers.setdefault("Content-Type", content_type)
+            if request.form or "Content-Type" not in prepared.headers:
+                prepared.headers["Content-Type"] = content_type
             prepared.headers["Content-Length"] = str(len(body))
         elif self._job.request.body is not None:  # It tells of the body, and a server may look for one.
             prepared.headers.pop("Content-Type", None)
         return prepared
 
+    def reveal(self, name: str, url: str) -> str:
+        """Return a secret's value for sending to a URL. Raise PageError if it must not go there."""
+        origin = urls.origin_of(url)
+        secrets = self._secrets_for(origin) if origin in self._job.origins else {}
+        if name not in secrets:
+            reason = tr('The request needs the secret "{name}", which is not for {url}.', name=name, url=origin)
+            raise PageError(skipped(Cause.SECRET, reason))
+        return secrets[name]
+
     def _named_secrets(self) -> list[tuple[str, Secret]]:
         """Return each secret of the request with the name of its parameter, header or field."""
         settings = self._job.request
-        named = (*settings.query, *settings.headers, *request_fields.named_secrets(settings.body))
+        named = (
+            *settings.query,
+            *settings.headers,
+            *request_fields.named_secrets(settings.body),
+            *secrets_in(self._job.steps),
+        )
         return [(name, value) for name, value in named if isinstance(value, Secret)]
 
     def _with_secret_parameters(self, url: str, secrets: dict[str, str]) -> str:
@@ -190,16 +206,10 @@ class RequestBuilder:
             headers["Cookie"] = cookie
         return headers
 
-    def _body(self, fields: Any, secrets: dict[str, str], url: str) -> tuple[str, bytes]:
+    def _body(self, fields: Any, url: str) -> tuple[str, bytes]:
         def revealed(value: Any) -> Any:
-            if (secret := request_fields.secret_in(value)) and secret.name not in secrets:
-                reason = tr(
-                    'The request needs the secret "{name}", which is not for {url}.',
-                    name=secret.name,
-                    url=urls.origin_of(url),
-                )
-                raise PageError(skipped(Cause.SECRET, reason))
-            return secrets[secret.name] if secret else value
+            secret = request_fields.secret_in(value)
+            return self.reveal(secret.name, url) if secret else value
 
         fields = request_fields.with_leaves(fields, revealed)
         if self._job.request.json is not None:

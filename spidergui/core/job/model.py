@@ -29,13 +29,14 @@ from spidergui.core.job.settings import (
     settings_of,
 )
 from spidergui.core.job.start_urls import expand, origins, read_start
+from spidergui.core.job.steps import FormStep, actions_of, read_steps, search_lists, secrets_in
 from spidergui.core.job.url_keys import Redactor
 
 FORMAT = 1
 TOP = ""  # Stands where a detail rule's name would, for the pages on which the top-level rules run.
 TOPIC_COLUMNS = ("_relevance", "_topic")
 _FOR_A_BROWSER = ("wait_for", "scroll", "click")
-_KEYS = ("format", "start", *SECTIONS, "rules", "clean", "records")
+_KEYS = ("format", "start", "steps", *SECTIONS, "rules", "clean", "records")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class Job:
     text: str
     data: Mapping[str, Any]
     start: tuple[str, ...]
+    steps: tuple[FormStep, ...]
     input: InputSettings
     links: LinkSettings
     limits: LimitSettings
@@ -63,9 +65,8 @@ class Job:
     def with_input_columns(self, names: Sequence[str]) -> "Job":
         """Return the job as it runs on a spreadsheet. Only now can all names of columns be checked."""
         if taken := next((name for name in names if name in self.columns), None):
-            problem = tr(
-                '{file} has a column "{taken}" too. Give this one another name.', file=self.input.file, taken=taken
-            )
+            source = "[[steps]]" if taken in search_lists(self.steps) else self.input.file
+            problem = tr('{file} has a column "{taken}" too. Give this one another name.', file=source, taken=taken)
             raise JobError(("rules", self.rule_of(taken)), problem)
         job = replace(self, columns=(*names, *self.columns), input_columns=tuple(names))
         _check_named_columns(job)
@@ -82,9 +83,19 @@ class Job:
         return {name: rule for name, rule in self.rules.items() if rule.is_download}
 
     @cached_property
+    def has_input_rows(self) -> bool:
+        """Whether each start page has cells of its own, from a spreadsheet or from the lists in the steps."""
+        return bool(self.input.file or search_lists(self.steps))
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        """The names of all secrets that the job uses."""
+        return frozenset((*self.request.secrets, *(secret.name for _, secret in secrets_in(self.steps))))
+
+    @cached_property
     def has_waits(self) -> bool:
         """Whether a row can be waiting for a page or a file."""
-        return bool(len(self.page_rules) > 1 or self.downloads or self.input.file)
+        return bool(len(self.page_rules) > 1 or self.downloads or self.has_input_rows)
 
     @cached_property
     def date_columns(self) -> frozenset[str]:
@@ -127,7 +138,8 @@ class Job:
         return next(self.start_urls(), None) or next((f"{origin}/" for origin in self.origins), NO_START)
 
     def start_request(self, url: str) -> Request:
-        return Request.with_fields(url, self.request.body)
+        """Return the request for a start page or, if the steps make several searches, for the first."""
+        return replace(Request.with_fields(url, self.request.body), actions=actions_of(self.steps, {}))
 
     @cached_property
     def origins(self) -> frozenset[str]:
@@ -149,7 +161,7 @@ class Job:
 
     def settings_behind(self, stale: Stale) -> dict[str, Any]:
         """Return the values of the settings whose change invalidates any of these things, by their dotted keys."""
-        values = {"start": self.start} if stale & START_INVALIDATES else {}
+        values: dict[str, Any] = {"start": self.start, "steps": self.steps} if stale & START_INVALIDATES else {}
         for section, name, setting in all_settings():
             if stale & setting.invalidates:
                 values[f"{section}.{name}"] = self._value(section, setting.compared_as or name)
@@ -197,10 +209,12 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
     records = validation.table(data.get("records", {}), ("records",), ("require", "key"))
 
     source = _read_input(data)
+    has_start = bool(validation.texts(data.get("start", []), ("start",)))
     job = Job(
         text=text,
         data=data,
-        start=() if source.file else read_start(data.get("start", [])),
+        start=read_start(data.get("start", [])) if has_start or not source.file else (),
+        steps=read_steps(data.get("steps", [])),
         input=source,
         links=read_section(LinkSettings, "links", data, has_topic=topic.is_set),
         limits=read_section(LimitSettings, "limits", data),
@@ -216,7 +230,7 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         key=validation.texts(records.get("key", []), ("records", "key")),
     )
     if not source.file:
-        _check_named_columns(job)
+        job.with_input_columns(list(search_lists(job.steps)))  # This checks the names of the columns.
     return job
 
 
@@ -247,7 +261,8 @@ def _read_input(data: Mapping[str, Any]) -> InputSettings:
     source = read_section(InputSettings, "input", data)
     if (source.url or source.sheet or source.encoding) and not source.file:
         raise JobError(("input", "file"), tr('an input needs its file, such as file = "shops.xlsx".'))
-    if source.file and validation.texts(data.get("start", []), ("start",)):
+    fills_a_form = data.get("steps") and not source.url  # The form's address may then stand in `start`.
+    if source.file and validation.texts(data.get("start", []), ("start",)) and not fills_a_form:
         raise JobError(("start",), tr("the job starts from its [input], so it cannot have start addresses too."))
     return source
 

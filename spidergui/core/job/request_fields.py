@@ -41,7 +41,7 @@ def read_query(value: object, key: Key) -> tuple[tuple[str, Secret], ...]:
         raise JobError(
             (*key, plain), tr('this is for secrets, such as {{ secret = "shop" }}. Put others into the address.')
         )
-    return tuple((name, _secret(entry, (*key, name))) for name, entry in given.items())
+    return tuple((name, read_secret(entry, (*key, name))) for name, entry in given.items())
 
 
 def read_form(value: object, key: Key) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def read_form(value: object, key: Key) -> dict[str, Any]:
     for name, entry in validation.table(value, key).items():
         for item in entry if isinstance(entry, list) else [entry]:
             if isinstance(item, dict):
-                _secret(item, (*key, name))
+                read_secret(item, (*key, name))
             elif not isinstance(item, str | int | float):
                 raise JobError((*key, name), tr("must be text in quotes, a number, or a list of those."))
     return validation.table(value, key)
@@ -121,7 +121,7 @@ def _check_json(value: object, key: Key, depth: int) -> None:
     if depth > _MAX_NESTING:
         raise JobError(key, tr("its brackets nest deeper than the limit of {nesting}.", nesting=_MAX_NESTING))
     if depth and secret_in(value):
-        _secret(value, key)
+        read_secret(value, key)
     elif isinstance(value, dict | list):
         entries = [*value.keys(), *value.values()] if isinstance(value, dict) else value
         for entry in entries:
@@ -132,7 +132,7 @@ def _check_json(value: object, key: Key, depth: int) -> None:
         raise JobError(key, tr("a text in it has half of a \\u pair."))
 
 
-def _secret(value: object, key: Key) -> Secret:
+def read_secret(value: object, key: Key) -> Secret:
     return Secret(read_secret_name(validation.table(value, key, ("secret",)).get("secret", ""), key))
 
 
@@ -142,7 +142,7 @@ def _header(name: str, value: object, key: Key) -> tuple[str, str | Secret]:
     if name.lower() in _FRAMING_HEADERS:
         raise JobError(key, tr("this header is set automatically for each request. Remove it."))
     if isinstance(value, dict):
-        return name, _secret(value, key)
+        return name, read_secret(value, key)
     text = validation.text(value, key).strip()
     if BREAKS_A_HEADER.search(text):
         raise JobError(key, tr("a header's value must be one line, without control characters."))

@@ -26,8 +26,9 @@ from spidergui.core.job.finders import (
 from spidergui.core.job.validation import Key
 
 BY_ROWS = -1  # The step of a pager that counts on by the number of rows on each page.
+VALUE = "{value}"  # In a rule's `url`.
 OWN_COLUMNS = ("_url", "_error")
-RULE_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "param", "step", "save_as", "html")
+RULE_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "url", "param", "step", "join", "save_as", "html")
 
 
 class Take(StrEnum):
@@ -61,6 +62,8 @@ class Rule:
     step: int = 0
     save_as: str = ""
     html: bool = False
+    url: str = ""  # An address with {value} in it, which is followed in place of the value itself.
+    join: bool = False
     children: tuple["Rule", ...] = ()
 
     @cached_property
@@ -68,7 +71,7 @@ class Rule:
         """The part of the identity that stays the same when rules or columns are renamed."""
         finder = (self.finder.key, self.finder.identity) if self.finder else None
         options = self.on_url, self.attr, self.take, self.follow, self.param, self.step, self.save_as, self.html
-        return repr((finder, options))
+        return repr((finder, options, self.url, self.join))
 
     @cached_property
     def identity(self) -> str:
@@ -268,6 +271,8 @@ def _read_rule(name: str, value: object) -> Rule:
         step=_read_step(given["step"], (*key, "step")) if "step" in given else 0,
         save_as=save_as,
         html=validation.flag(given.get("html", False), (*key, "html")),
+        url=text("url").strip(),
+        join=validation.flag(given.get("join", False), (*key, "join")),
     )
     if problem := _contradiction(rule):
         raise JobError(key, problem)
@@ -308,8 +313,14 @@ def _contradiction(rule: Rule) -> str:
             "the {auto} is text, and not a link to follow. Find the link with css, xpath or regex.",
             auto=rule.finder.part,
         )
-    if rule.follow and rule.take is Take.JOINED:
+    if rule.follow and rule.take is Take.JOINED and not rule.is_download:
         return tr('joined links cannot be followed. Take "each" of them.')
+    if rule.url and (rule.param or not rule.follow):
+        return tr("url is for a rule that follows its value, and has no param.")
+    if rule.url and VALUE not in rule.url:
+        return tr('url needs a place for the value, as in url = "/view?id={{value}}".')
+    if rule.join and not (rule.is_pager and rule.parent):
+        return tr('join is for a rule with follow = "next" inside a detail rule.')
     if rule.follow and isinstance(rule.finder, RegexFinder) and rule.finder.pattern.groups > 1:
         return tr("a pattern that is followed needs one group, around the address. Write the others as (?:...).")
     return ""

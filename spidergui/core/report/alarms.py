@@ -71,7 +71,7 @@ def _column_alarms(job: Job, now: Fills, complete_rows: int, earlier: list[Fills
 def rows_found(store: Store, run: Run) -> int:
     """Return how many of a run's rows came from the site. An input's rows are there even when nothing was found."""
     job = runs.job_of(run)
-    filled = [fn.total(cell_at(index) != "") for index in range(len(job.columns))] if job.input.file else []
+    filled = [fn.total(cell_at(index) != "") for index in range(len(job.columns))] if job.has_input_rows else []
     query = TableRow.select(fn.count(), *filled).where(TableRow.run == run.id, TableRow.state.in_(EXPORTED))
     rows, *counts = map(int, store.rows(query).fetchone())
     return _found(job, Fills(rows, dict(zip(job.columns, counts, strict=False))))
@@ -95,7 +95,7 @@ def _found_by_run(store: Store, run: Run, most: int) -> dict[int, int]:
 
 def _found(job: Job, fills: Fills) -> int:
     of_rules = [count for column, count in fills.filled.items() if column not in job.input_columns]
-    return max(of_rules) if job.input.file and of_rules else fills.rows
+    return max(of_rules) if job.has_input_rows and of_rules else fills.rows
 
 
 def _earlier_fills(store: Store, run: Run, most: int) -> list[tuple[Run, Fills]]:

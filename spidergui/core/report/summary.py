@@ -145,7 +145,7 @@ def _cause_lines(queue: str, counts: dict[str, int], *, warns: bool = False) -> 
 
 
 def _row_lines(job: Job, status: Status, receipt: Receipt) -> list[SummaryLine]:
-    missing = tr("a page or file") if job.input.file or job.downloads else tr("the detail page")
+    missing = tr("a page or file") if job.has_input_rows or job.downloads else tr("the detail page")
     among_kept = [
         (receipt.rows_without_detail, tr("without {missing} (see _error)", missing=missing), RowSelection("open")),
         (receipt.input_rows_without_result, tr("of the input, with nothing found"), RowSelection("bare")),

@@ -24,7 +24,7 @@ def finalize(store: Store, run: Run) -> None:
     requeue_unfinished(store, run.id)
     job = runs.job_of(run)
     pages = _walk_top_pages(store, run.id, job)
-    if job.input.file:
+    if job.has_input_rows:
         inputs = Inputs(store, run.id, job)
         inputs.assign_owners(pages)
         _order_discovered_pages(store, pages)
@@ -51,7 +51,7 @@ def finalize_if_killed(path: Path) -> None:
 def _walk_top_pages(store: Store, run_id: int, job: Job) -> list[tuple[int, int]]:
     """Return the pages that have rows, each after the number of its start page. Depths are corrected on the way."""
     has_rows_to_order = store.value("SELECT min(top_page) < max(top_page) FROM table_row WHERE run = ?", run_id)
-    if job.needs_exact_depths and not has_rows_to_order and not job.input.file:
+    if job.needs_exact_depths and not has_rows_to_order and not job.has_input_rows:
         return []
     top_pages = {page for (page,) in store.sql("SELECT top_page FROM table_row WHERE run = ?", run_id)}
     pages: list[tuple[int, int]] = []

@@ -47,8 +47,20 @@ def _to_format_2(migrator: "SqliteMigrator") -> None:
         migrator.database.execute_sql(statement)
 
 
+def _to_format_3(migrator: "SqliteMigrator") -> None:
+    """Make room for pages that are reached by clicks or within a browsing session, and for their headers."""
+    for statement in (
+        "ALTER TABLE visit ADD COLUMN session TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE visit ADD COLUMN actions TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE page ADD COLUMN location TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE page ADD COLUMN session TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE page ADD COLUMN headers TEXT NOT NULL DEFAULT ''",
+    ):
+        migrator.database.execute_sql(statement)
+
+
 # The first step leads from format 1 to format 2, and so on. A released step is never changed.
-STEPS: list[Callable[["SqliteMigrator"], None]] = [_to_format_2]
+STEPS: list[Callable[["SqliteMigrator"], None]] = [_to_format_2, _to_format_3]
 
 
 def current_format() -> int:

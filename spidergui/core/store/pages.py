@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from spidergui.core.base.actions import actions_from_text
 from spidergui.core.base.page import Page, decompress_page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
@@ -19,14 +20,16 @@ from spidergui.core.store.visits import BODY
 def load_page(store: Store, visit_id: int) -> Page | None:
     """Return a stored page, its body still compressed."""
     found = store.sql(
-        f"""SELECT url, {BODY}, is_download, body, content_type, language, fetched_at, private, etag, modified
+        f"""SELECT url, {BODY}, is_download, visit.session, actions,
+        body, content_type, language, fetched_at, private, etag, modified, location, page.session, headers
         FROM page JOIN visit ON visit.id = page.visit WHERE page.visit = ?""",
         visit_id,
     ).fetchone()
     if found is None:
         return None
-    url, request_body, is_download, *response = found
-    return Page(Request(url, request_body, bool(is_download)), *response)
+    url, request_body, is_download, session, actions, *response = found
+    request = Request(url, request_body, bool(is_download), session=session, actions=actions_from_text(actions))
+    return Page(request, *response)
 
 
 def count_stored(store: Store, run_id: int) -> int:

@@ -137,7 +137,7 @@ def _keep_stale_rows(store: Store, run_id: int, old: Job, new: Job) -> None:
         *_STALE_STATES,
         TOP,  # An input's row that still waits for its page has lost nothing.
     )
-    if old.input.file or new.input.file:
+    if old.has_input_rows or new.has_input_rows:
         if store.value("SELECT 1 FROM prior_outcome JOIN visit ON id = visit WHERE run = ? AND is_frozen", run_id):
             raise SpiderError(tr("The rows of an input cannot be rebuilt once their pages are freed. Start a new run."))
         return

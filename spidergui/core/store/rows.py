@@ -131,7 +131,7 @@ class Rows:
     def remove_page(self, visit_id: int) -> int:
         """Remove the rows that began on a page, and return how many there were. Not those that waited for it."""
         of_page = "FROM table_row WHERE run = ? AND top_page = ?"
-        if self._job.input.file:
+        if self._job.has_input_rows:
             of_page = f"FROM table_row WHERE +run = ? AND top_page = ? AND {IS_DISCOVERED}"
         self.count -= self._store.value(f"SELECT count(*) {of_page} AND {IS_EXPORTED}", self._run, visit_id)
         self._store.sql(f"DELETE FROM wait WHERE row_id IN (SELECT id {of_page})", self._run, visit_id)

@@ -151,6 +151,8 @@ class StoredVisit(Model):
     read_as = IntegerField(null=True)  # Its number among the done pages.
     method = TextField(constraints=[SQL("DEFAULT 'GET'")])
     is_download = BooleanField(constraints=[SQL("DEFAULT 0")])
+    session = TextField(constraints=[SQL("DEFAULT ''")])
+    actions = TextField(constraints=[SQL("DEFAULT ''")])
 
     class Meta:
         table_name = "visit"
@@ -180,6 +182,9 @@ class StoredPage(Model):
     etag = TextField()
     modified = TextField()
     body = BlobField()
+    location = TextField(constraints=[SQL("DEFAULT ''")])
+    session = TextField(constraints=[SQL("DEFAULT ''")])
+    headers = TextField(constraints=[SQL("DEFAULT ''")])
 
     class Meta:
         table_name = "page"
@@ -426,7 +431,7 @@ INDEXES = (
 VIEWS = tuple(
     f"""CREATE VIEW {queue}_queue AS
     SELECT visit.id, visit.url, visit.depth, visit.state, visit.reason, visit.attempts, parent.url AS found_on,
-        visit.method, (SELECT body FROM request_body WHERE request_body.visit = visit.id) AS body
+        visit.method, (SELECT body FROM request_body WHERE request_body.visit = visit.id) AS body, visit.actions
     FROM visit LEFT JOIN visit AS parent ON parent.id = visit.parent
     WHERE visit.run = (SELECT max(id) FROM run) AND visit.state IN ({", ".join(f"'{state}'" for state in states)})"""
     for queue, states in QUEUES.items()

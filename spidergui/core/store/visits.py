@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Self
 
 from spidergui.core.base import urls
+from spidergui.core.base.actions import actions_as_text, actions_from_text
 from spidergui.core.base.faults import Fault
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
@@ -18,7 +19,8 @@ from spidergui.core.store.schema import LinkKind, Role, State
 BODY = "iif(visit.method = 'POST', (SELECT body FROM request_body WHERE request_body.visit = visit.id), NULL)"
 # In the order of a Visit's fields.
 COLUMNS = (
-    f"id, url, host, state, roles, depth, priority, attempts, cause, target, listed, prediction, {BODY}, is_download"
+    "id, url, host, state, roles, depth, priority, attempts, cause, target, listed, prediction,"
+    f" {BODY}, is_download, session, actions"
 )
 _SELECT = f"SELECT {COLUMNS} FROM visit"
 _STARTS_AT_ONCE = 10_000
@@ -42,6 +44,8 @@ class Visit:
     prediction: float | None = None
     body: str | None = None
     is_download: bool = False
+    session: str = ""
+    actions: str = ""
     referrer: str = ""  # Known only of a visit that the frontier hands out.
 
     @classmethod
@@ -49,11 +53,13 @@ class Visit:
         host = urls.host_of(request.url) if urls.is_web(request.url) else ""
         visit = cls(0, request.url, host, state, roles, depth, priority)
         visit.body, visit.is_download = request.body, request.is_download
+        visit.session, visit.actions = request.session, actions_as_text(request.actions)
         return visit
 
     @property
     def request(self) -> Request:
-        return Request(self.url, self.body, bool(self.is_download), self.referrer)
+        actions = actions_from_text(self.actions)
+        return Request(self.url, self.body, bool(self.is_download), self.referrer, self.session, actions)
 
 
 def get_visit(store: Store, visit_id: int) -> Visit:
@@ -201,12 +207,16 @@ class Visits:
         numbered = enumerate(requests)
         while batch := list(islice(numbered, _STARTS_AT_ONCE)):
             self.store.many(
-                f"""INSERT INTO visit (run, hash, url, method, host, start_number, state, roles, depth, priority)
-                VALUES ({self.run_id}, ?, ?, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, {priority})
+                f"""INSERT INTO visit
+                (run, hash, url, method, host, actions, start_number, state, roles, depth, priority)
+                VALUES ({self.run_id}, ?, ?, ?, ?, ?, ?, 'waiting', {int(Role.START | Role.INSIDE)}, 0, {priority})
                 ON CONFLICT (run, hash) DO UPDATE SET (start_number, state, roles, depth, priority, parent) =
                     (excluded.start_number, excluded.state, excluded.roles, 0, excluded.priority, NULL)
                 WHERE state = 'dormant'""",
-                ((one.fingerprint, one.url, one.method, urls.host_of(one.url), number) for number, one in batch),
+                (
+                    (one.fingerprint, one.url, one.method, urls.host_of(one.url), actions_as_text(one.actions), number)
+                    for number, one in batch
+                ),
             )
             self.store.many(
                 "REPLACE INTO request_body (visit, body) SELECT id, ? FROM visit WHERE run = ? AND hash = ?",
@@ -219,13 +229,16 @@ class Visits:
         request = visit.request
         cursor = self.store.sql(
             """INSERT INTO visit
-            (run, hash, url, method, is_download, host, state, roles, depth, priority, parent, cause, reason)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (run, hash, url, method, is_download, session, actions, host, state, roles, depth, priority, parent,
+            cause, reason)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             self.run_id,
             request.fingerprint,
             request.url,
             request.method,
             request.is_download,
+            visit.session,
+            visit.actions,
             visit.host,
             visit.state,
             visit.roles,
@@ -285,8 +298,9 @@ class Visits:
 
     def save_page(self, visit: Visit, packed: Page) -> None:
         self.store.sql(
-            """REPLACE INTO page (visit, content_type, language, fetched_at, private, etag, modified, body)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+            """REPLACE INTO page
+            (visit, content_type, language, fetched_at, private, etag, modified, body, location, session, headers)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             visit.id,
             packed.content_type,
             packed.language,
@@ -295,6 +309,9 @@ class Visits:
             packed.etag,
             packed.modified,
             packed.body,
+            packed.location,
+            packed.session,
+            packed.headers,
         )
 
     def forget_page(self, visit: Visit) -> None:

@@ -31,15 +31,15 @@ def test_every_setting_declares_what_it_invalidates():
     harmless = {f"{section}.{name}" for section, name, setting in all_settings() if not setting.invalidates}
 
     assert declared == {
-        Stale.ROWS: {"start", "links.discover", "request.encoding", "topic.words", "topic.relevant"}
+        Stale.ROWS: {"start", "steps", "links.discover", "request.encoding", "topic.words", "topic.relevant"}
         | BODY
         | keys("input", "file url sheet encoding"),
         Stale.PAGES: keys("request", "headers browser"),
         Stale.CACHE: BODY
         | keys("request", "query headers login browser wait_for scroll click most_loads encoding proxy"),
         Stale.FILTERING: FILTERS,
-        Stale.ORDER: {"start", "crawl.order"},
-        Stale.BASELINE: {"start", "limits.pages", "limits.minutes"} | BODY | FILTERS,
+        Stale.ORDER: {"start", "steps", "crawl.order"},
+        Stale.BASELINE: {"start", "steps", "limits.pages", "limits.minutes"} | BODY | FILTERS,
     }
     assert harmless == (
         keys("crawl", "rescore_every threads per_host delay_seconds stall_seconds retries")
