@@ -48,7 +48,7 @@ class NextPage:
 class OpenLink:
     """Click an element that a detail or download rule finds.
 
-    It is known by the text of its row and not by its place, so a list that has shifted never opens another row's.
+    It is known by its own text or its row's and not by its place, so a list that has shifted never opens another row's.
     """
 
     key: ClassVar[str] = "open"

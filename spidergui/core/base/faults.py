@@ -18,6 +18,7 @@ class Cause(StrEnum):
     ROBOTS_UNREAD = "robots.txt unreadable"
     LIMIT = "past a size limit"
     RULE = "rule failed"
+    STEP = "form or click failed"
     HANG = "could not be read"
     BUG = "internal fault"
     NOT_JSON = "not JSON"
@@ -53,6 +54,7 @@ _CAUSES_IN_WORDS: dict[str, str] = {
     Cause.ROBOTS_UNREAD: tr("robots.txt unreadable"),
     Cause.LIMIT: tr("past a size limit"),
     Cause.RULE: tr("rule failed"),
+    Cause.STEP: tr("form or click failed"),
     Cause.HANG: tr("could not be read"),
     Cause.BUG: tr("internal fault"),
     Cause.NOT_JSON: tr("not JSON"),

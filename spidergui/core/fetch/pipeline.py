@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
 from spidergui.core.fetch import robots
 from spidergui.core.fetch.block_detection import BlockDetector
 from spidergui.core.fetch.fetcher import Fetcher
@@ -16,17 +18,19 @@ from spidergui.core.fetch.redirects import Hop, Redirect, RedirectPolicy, Via
 from spidergui.core.fetch.responses import Fetched, RawResponse
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.fetch.transport import RequestHandle
+from spidergui.core.job.steps import secrets_in
 from spidergui.core.read.link_filter import LinkFilter
 
 if TYPE_CHECKING:
     from spidergui.core.fetch.browser.browser import Browser
+    from spidergui.core.fetch.navigator import Navigator
 
 
 class Pipeline:
     """Takes one hop through its steps: the host's turn, the request, block detection, and the page's scripts.
 
     `is_scheduled` says that the caller keeps the hosts' delays, as the crawl's frontier does. Its requests then wait
-    here only if the job runs scripts, whose requests the frontier does not see.
+    here only once the job runs scripts or actions, whose requests the frontier does not see.
     """
 
     def __init__(
@@ -69,7 +73,7 @@ class Pipeline:
         """Make one request for a page's robots.txt, for a caller that applies the rules itself."""
         with self._turn(hop, handle):
             reply = robots.fetch_robots(self._fetcher, hop, handle)
-        if self._takes_turns and isinstance(reply, Robots):
+        if isinstance(reply, Robots):
             self._politeness.learn_rules(page_url, reply)
         return reply
 
@@ -81,9 +85,17 @@ class Pipeline:
         kinds: Sequence[str],
         *,
         earlier: Page | None = None,
+        previous: Page | None = None,
         most_loads: int = 0,
     ) -> Fetched | Redirect:
-        """Fetch a page that is to be read as these kinds, or raise PageError. `earlier` serves if it is unchanged."""
+        """Fetch a page that is to be read as these kinds, or raise PageError.
+
+        `earlier` serves if it is unchanged. `previous` is the page on which the request's last action is done.
+        """
+        if hop.request.actions:
+            acted = self._perform(hop, handle, kinds, previous, most_loads, None)
+            self._blocks.check(hop, acted.page if isinstance(acted, Fetched) else acted, via, kinds)
+            return acted
         with self._turn(hop, handle):
             reply = self._fetcher.fetch(
                 hop.request, handle, may_be_private=hop.may_be_private, may_be_feed=via.may_be_list, earlier=earlier
@@ -100,9 +112,18 @@ class Pipeline:
         return rendered
 
     def download(
-        self, hop: Hop, handle: RequestHandle, staging: Path, *, earlier: Page | None, may_be_page: bool
+        self,
+        hop: Hop,
+        handle: RequestHandle,
+        staging: Path,
+        *,
+        earlier: Page | None,
+        may_be_page: bool,
+        previous: Page | None = None,
     ) -> Fetched | Redirect:
         """Stream a file into the staging folder, or raise PageError."""
+        if hop.request.actions:
+            return self._perform(hop, handle, (), previous, 0, staging)
         with self._turn(hop, handle):
             reply = self._fetcher.download(
                 hop.request,
@@ -135,10 +156,56 @@ class Pipeline:
             raise PageError(fault)
         return RedirectPolicy(self._job, link_filter).follow(first, Via.AUXILIARY, fetch)
 
+    def _perform(
+        self,
+        hop: Hop,
+        handle: RequestHandle,
+        kinds: Sequence[str],
+        previous: Page | None,
+        most_loads: int,
+        staging: Path | None,
+    ) -> Fetched | Redirect:
+        """Carry out a request's actions, on the live page or over HTTP."""
+        self._takes_turns = True
+
+        def load(request: Request, source: Page | None = None) -> Page:
+            if source is None:
+                return self._load(Hop(request, hop.may_be_private), Via.START, handle, staging)
+            if fault := LinkFilter(self._job).redirect_refusal(request.url, discovered=False):
+                raise PageError(fault)
+            return self._load(Hop(replace(request, referrer=source.url), source.private), Via.DETAIL, handle, staging)
+
+        if self._job.request.browser:
+            return self._browser.perform(hop.request, load, handle, kinds, most_loads)
+        return Fetched(self._navigator.perform(hop.request, load, handle, previous))
+
+    def _load(self, first: Hop, via: Via, handle: RequestHandle, staging: Path | None) -> Page:
+        """Return the page or file at the end of a plain request's redirects, or raise PageError."""
+        # Steps that type a secret may be meant for the very login form that the start page redirects to.
+        may_be_login = Via.START in via and bool(secrets_in(self._job.steps))
+
+        def fetch(hop: Hop) -> Page | Redirect:
+            self.check_robots(hop, handle)
+            if staging and hop.request.is_download:
+                saved = self.download(hop, handle, staging, earlier=None, may_be_page=False)
+                return saved.page if isinstance(saved, Fetched) else saved
+            with self._turn(hop, handle):
+                reply = self._fetcher.fetch(hop.request, handle, may_be_private=hop.may_be_private)
+            self._blocks.check(replace(hop, hops=0) if may_be_login else hop, reply, via, ())
+            return reply
+
+        return RedirectPolicy(self._job).follow(first, via, fetch)
+
     def _turn(self, hop: Hop, handle: RequestHandle) -> AbstractContextManager[None]:
         if not self._takes_turns:
             return nullcontext()
         return self._politeness.rate_limiter.turn(hop.url, handle, self._job.crawl)
+
+    @cached_property
+    def _navigator(self) -> "Navigator":
+        from spidergui.core.fetch.navigator import Navigator  # Most jobs have no actions.
+
+        return Navigator(self._job, self._fetcher.builder)
 
     @cached_property
     def _browser(self) -> "Browser":

@@ -52,6 +52,7 @@ class Target:
     via: Via = Via.START
     kind: str = TOP  # Or the detail rule that leads to it.
     may_be_private: bool = True
+    previous: Page | None = None  # The page that leads to it.
 
     @classmethod
     def typed(cls, request: Request, kind: str = TOP) -> "Target":
@@ -61,7 +62,7 @@ class Target:
     @classmethod
     def linked(cls, source: Sample, request: Request, via: Via, kind: str = TOP) -> "Target":
         """Return the target for a link on another sample."""
-        return cls(replace(request, referrer=source.page.url), via, kind, source.page.private)
+        return cls(replace(request, referrer=source.page.url), via, kind, source.page.private, source.page)
 
 
 def saved_sample(path: Path, request: Request) -> Sample:
@@ -103,7 +104,9 @@ class Sampler:
             if self._secrets:
                 fetcher.builder.load_secrets(self._secrets)
             rules = pipeline.check_robots(hop, handle)
-            reply = pipeline.fetch_page(hop, handle, target.via, [target.kind], most_loads=_LOADS_FOR_A_SAMPLE)
+            reply = pipeline.fetch_page(
+                hop, handle, target.via, [target.kind], previous=target.previous, most_loads=_LOADS_FOR_A_SAMPLE
+            )
             if isinstance(reply, Redirect):
                 return reply
             remark = reply.refusal.reason if reply.refusal else ""

@@ -27,6 +27,7 @@ from spidergui.core.job.validation import Key
 
 BY_ROWS = -1  # The step of a pager that counts on by the number of rows on each page.
 VALUE = "{value}"  # In a rule's `url`.
+JOINED_BY = "; "
 OWN_COLUMNS = ("_url", "_error")
 RULE_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "url", "param", "step", "join", "save_as", "html")
 
@@ -185,6 +186,15 @@ def descend(rules: Sequence[Rule]) -> Iterator[Rule]:
 def repeats_on_page(rule: Rule) -> Rule | None:
     """Return the outermost list among a rule and those below it on the same page."""
     return next((inner for inner in on_page([rule]) if inner.repeats), None)
+
+
+def file_slot(rule: str, number: int) -> str:
+    """Return the name under which a row waits for one of the files of a rule that joins them."""
+    return f"{rule}\n{number:06}"
+
+
+def rule_of_slot(slot: str) -> str:
+    return slot.partition("\n")[0]
 
 
 def read_rules(value: object) -> dict[str, Rule]:

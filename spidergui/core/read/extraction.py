@@ -2,103 +2,31 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from spidergui.core.base import limits, urls
-from spidergui.core.base.cells import as_text
-from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.base import urls
+from spidergui.core.base.actions import NextPage, OpenLink
+from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import JsonFinder
-from spidergui.core.job.rules import BY_ROWS, Rule, Take, on_page, repeats_on_page
+from spidergui.core.job.rules import BY_ROWS, JOINED_BY, Rule, Take, file_slot, on_page, repeats_on_page
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, Link
-from spidergui.core.read.fragments import Attribute, Derived, Element, Fragment, JsonValue
+from spidergui.core.read.fragments import Attribute, Derived, Fragment, JsonValue
 from spidergui.core.read.json_matches import count_entries
-from spidergui.core.read.json_text import json_as_text
 from spidergui.core.read.matches import Match, find
-
-_NO_MORE = ("0", "0.0", "false", "no", "n")
-_MOST_DIGITS = 18
+from spidergui.core.read.paging import by_link, by_parameter
+from spidergui.core.read.targets import Click, next_button, open_actions, target_of
 
 Result = TypeVar("Result")
 
 _ADDRESS_ATTRIBUTES = ("href", *links.IMAGE_ATTRIBUTES)
-
-
-def by_link(current: Request, link: Link) -> Link:
-    """Return the request for a linked page, with the method and body of the current one."""
-    return link if link.fault else Link(current.with_url(link.url))
-
-
-def by_parameter(current: Request, rule: Rule, fragment: Fragment, rows: int, encoding: str) -> Link | None:
-    """Return the current request with its parameter moved on, or None if the match says that there is no more."""
-    value: str | int | float = fragment.text()
-    if isinstance(fragment, JsonValue) and isinstance(fragment.value, int | float):
-        value = fragment.value
-    if rule.has_finder and _means_no_more(value, rule):
-        return None
-    url, body = current.url, current.fields
-    holder, name = _place_in(body, rule.param)
-    if holder is not None and name not in holder and urls.parameter(url, rule.param) is not None:
-        holder = None  # An API may take its search in the body, and its page in the query.
-    now = urls.parameter(url, rule.param) if holder is None else holder.get(name)
-    if rule.step:
-        # Offsets start at 0, but page numbers at either 0 or 1, and the wrong guess would lose a page.
-        count = "0" if now in (None, "") and rule.step != 1 else str(now)
-        if not _is_whole_number(count):
-            reason = tr(
-                'The request has no number in "{param}" to count on from. Give it the first page\'s.', param=rule.param
-            )
-            return Link(Request(f"{rule.param}={'' if now is None else now}"), skipped(Cause.BAD_LINK, reason))
-        value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
-    if holder is None:
-        url = urls.with_parameter(url, rule.param, as_text(value), encoding)
-    elif not rule.step and (cursor := _array_cursor(fragment)):
-        holder[name] = cursor
-    else:
-        holder[name] = _typed_like(now, value)
-    if len(url) > limits.URL_LENGTH:
-        reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
-        return Link(Request(url[:200]), skipped(Cause.LIMIT, reason))
-    return Link(Request.with_fields(url, body))
-
-
-def _means_no_more(value: str | int | float, rule: Rule) -> bool:
-    """Tell whether a value ends the paging. For a pager that does not count, 0 may be a cursor."""
-    return value is False or value == "" or (bool(rule.step) and str(value).lower() in _NO_MORE)
-
-
-def _is_whole_number(text: str) -> bool:
-    return text.isdecimal() and len(text) <= _MOST_DIGITS
-
-
-def _place_in(body: Any, param: str) -> tuple[dict[str, Any] | None, str]:
-    """Return the table that holds a parameter, and its key. Dots lead into inner tables, as in variables.after."""
-    if not (isinstance(body, dict) and body):
-        return None, param
-    outer, dot, rest = param.partition(".")
-    while dot and param not in body and isinstance(body.get(outer), dict):
-        body, param = body[outer], rest
-        outer, dot, rest = param.partition(".")
-    return body, param
-
-
-def _array_cursor(fragment: Fragment) -> list[Any]:
-    """Return a cursor that is an array of plain values, as Elasticsearch's search_after is, or an empty list."""
-    values = fragment.value if isinstance(fragment, JsonValue) and isinstance(fragment.value, list) else []
-    return [json_as_text(value) if isinstance(value, str | dict | list) else value for value in values]
-
-
-def _typed_like(earlier: Any, value: str | int | float) -> str | int | float:
-    """Return a value in the type of the earlier one. An API that was sent "1" may refuse 2, and the other way round."""
-    if isinstance(earlier, str) and earlier:
-        return as_text(value)
-    if type(earlier) is int and isinstance(value, str) and _is_whole_number(value):
-        return int(value)
-    return value
 
 
 class Memo:
@@ -125,7 +53,7 @@ class RawCell(NamedTuple):
 
     text: str
     fragment: Fragment
-    detail: tuple[str, Link] | None = None  # The rule that follows this cell, and where to.
+    targets: tuple[tuple[str, Link | Click], ...] = ()  # The rule that follows this cell, and where to.
     number: int | float | None = None  # Of a JSON value or a computed one that is a number.
 
 
@@ -135,7 +63,10 @@ RawRow = dict[str, RawCell]
 class Extraction:
     """One pass of rules over a document."""
 
-    def __init__(self, document: Document, budget: ReadBudget, memo: Memo, most_matches: int | None) -> None:
+    def __init__(
+        self, document: Document, level: int, budget: ReadBudget, memo: Memo, most_matches: int | None
+    ) -> None:
+        self._level = level  # The kind of page, as an index into `Job.page_rules`.
         self._memo = memo
         self._most_matches = most_matches
         self._document = document
@@ -143,6 +74,7 @@ class Extraction:
         self._counts_entries = False
         self._pager_matches: list[tuple[Rule, Fragment]] = []
         self.matches: defaultdict[str, list[Match]] = defaultdict(list)
+        self.clicks: dict[NextPage | OpenLink, LexborNode] = {}  # What the links that have been asked for click.
         self.entries: Counter[str] = Counter()  # The length of each JSON list. Its nulls are entries, but no matches.
 
     def page_rows(self, rules: Sequence[Rule]) -> list[RawRow]:
@@ -160,18 +92,48 @@ class Extraction:
             raise PageError(Fault(Cause.RULE, reason))
         return [row for row in self._rows(rules, self._document.whole) if row]
 
+    def links_of(self, rows: list[RawRow]) -> list[dict[str, Link]]:
+        """Return each row's detail pages and files, by the rule that follows them."""
+        targets = [dict(pair for cell in row.values() for pair in cell.targets) for row in rows]
+        clicks = [target for of_row in targets for target in of_row.values() if isinstance(target, Click)]
+        actions = open_actions(self._level, clicks)
+
+        def link_for(target: Link | Click) -> Link:
+            if isinstance(target, Link):
+                return self._in_session(target)
+            return self._by_click(actions[target.node.mem_id], target)
+
+        return [{rule: link_for(target) for rule, target in of_row.items()} for of_row in targets]
+
     def next_links(self, rows: int, encoding: str) -> list[Link]:
         """Return the next pages, once it is known how many rows this one has."""
-        current = self._document.page.request
-        found = {}
+        document = self._document
+        # What was posted, and done, on the way to a page is not done again on the page that it links to.
+        current = Request(document.url) if document.page.request.actions else document.page.request
+        found: list[Link | None] = []
+        buttons = []
         for rule, fragment in self._pager_matches:
             if rule.param:
-                link = by_parameter(current, rule, fragment, rows, encoding)
-            elif link := self._link(self._address(fragment)):
-                link = by_link(current, link)
-            if link:
-                found[link.request] = link
-        return list(found.values())
+                found.append(by_parameter(current, rule, fragment, rows, encoding))
+            elif isinstance(target := target_of(document, rule, fragment, document.whole)[1], Click):
+                buttons.append(target)
+            elif target:
+                found.append(by_link(current, target))
+        following = [self._in_session(link) for link in found if link]
+        if button := next_button(document, buttons):
+            following.append(self._by_click(NextPage(self._level), button))
+        return list({link.request: link for link in following}.values())
+
+    def _by_click(self, action: NextPage | OpenLink, click: Click) -> Link:
+        self.clicks[action] = click.node
+        request = replace(self._document.page.request.then(action), is_download=click.is_download, referrer="")
+        return self._in_session(Link(request))
+
+    def _in_session(self, link: Link) -> Link:
+        session = self._document.page.session
+        if link.fault or link.request.session == session:
+            return link
+        return Link(replace(link.request, session=session))
 
     def _rows(self, rules: Sequence[Rule], fragment: Fragment) -> list[RawRow]:
         """Return the rows that sibling rules find in a fragment.
@@ -202,47 +164,30 @@ class Extraction:
     def _apply(self, rule: Rule, fragment: Fragment, most: int | None) -> tuple[Fragment, list[Match], list[RawRow]]:
         """Return a rule's matches and the cells of each, with the fragment, whose id must stay its own in the memo."""
         matches = find(rule, fragment, self._document, self._budget, most)
-        return fragment, matches, [self._cells(rule, match) for match in matches]
+        return fragment, matches, [self._cells(rule, match, fragment) for match in matches]
 
-    def _cells(self, rule: Rule, match: Match) -> RawRow:
+    def _cells(self, rule: Rule, match: Match, within: Fragment) -> RawRow:
         cells = {}
         for column, group in rule.columns.items():
-            cell = self._cell(rule, match.fragment if group is None else match.groups[group - 1])
+            cell = self._cell(rule, match.fragment if group is None else match.groups[group - 1], within)
             if cell.text:
                 self._budget.count_characters(len(cell.text))
                 cells[column] = cell
         return cells
 
-    def _cell(self, rule: Rule, fragment: Fragment) -> RawCell:
+    def _cell(self, rule: Rule, fragment: Fragment, within: Fragment) -> RawCell:
         if rule.follow:
-            address = self._address(fragment)
-            if link := self._link(address):
-                if rule.is_download and not link.fault:
-                    link = Link(Request(link.url, is_download=True))
-                return RawCell(links.absolute(self._document, address), fragment, (rule.name, link))
-            return RawCell("", fragment)
+            text, target = target_of(self._document, rule, fragment, within)
+            return RawCell(text, fragment, ((rule.name, target),)) if target else RawCell("", fragment)
         if isinstance(fragment, JsonValue):
-            return RawCell(fragment.text(), fragment, None, fragment.number)
+            return RawCell(fragment.text(), fragment, (), fragment.number)
         if isinstance(fragment, Attribute) and fragment.name in _ADDRESS_ATTRIBUTES:
             return RawCell(links.absolute(self._document, fragment.address()), fragment)
         text = fragment.html() if rule.html else fragment.text()
         if isinstance(fragment, Derived):
             # Only its parts are marked in the source, so the cell points at the first of them.
-            return RawCell(text, fragment.parts[0] if fragment.parts else fragment, None, fragment.number)
+            return RawCell(text, fragment.parts[0] if fragment.parts else fragment, (), fragment.number)
         return RawCell(text, fragment)
-
-    def _link(self, address: str) -> Link | None:
-        return links.link_to(self._document, address) or links.scripted(address)
-
-    def _address(self, fragment: Fragment) -> str:
-        """Return where a click on the fragment would lead: a dummy href leaves that to the onclick."""
-        address = "" if isinstance(fragment, JsonValue) and fragment.value is False else fragment.address()
-        element = fragment.element if isinstance(fragment, Attribute) else fragment
-        if isinstance(element, Element) and "onclick" in element.node.attrs:
-            clicked = links.clicked_address(element.node)
-            if address == element.node.attrs["onclick"] or links.link_to(self._document, address) is None:
-                return clicked or f"javascript:{element.node.attrs['onclick'] or ''}"
-        return address
 
 
 def _joined(rows: list[RawRow]) -> RawRow:
@@ -252,6 +197,12 @@ def _joined(rows: list[RawRow]) -> RawRow:
         for column, cell in row.items():
             by_column[column].append(cell)
     return {
-        column: RawCell("; ".join(cell.text for cell in cells), cells[0].fragment)
+        column: RawCell(JOINED_BY.join(cell.text for cell in cells), cells[0].fragment, _numbered_targets(cells))
         for column, cells in by_column.items()
     }
+
+
+def _numbered_targets(cells: list[RawCell]) -> tuple[tuple[str, Link | Click], ...]:
+    """Return the files of a joined cell, each once: many a page links to a file by its icon and by its name."""
+    pairs = {pair[1] if isinstance(pair[1], Link) else id(pair): pair for cell in cells for pair in cell.targets}
+    return tuple((file_slot(rule, number), target) for number, (rule, target) in enumerate(pairs.values()))

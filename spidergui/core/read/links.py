@@ -34,6 +34,11 @@ _TRAP_REPEATS = 3
 # Where a page loads its images late, `src` holds a stand-in and one of the others the real address.
 IMAGE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "src")
 
+NEEDS_BROWSER = skipped(
+    Cause.BAD_LINK,
+    tr("The link runs a script, and spells out no address. “Run the pages’ scripts” (browser = true) can click it."),
+)
+
 
 class Refresh(NamedTuple):
     """A meta refresh: where it leads, and after how long."""
@@ -84,12 +89,14 @@ def _logout_urls(document: Document) -> set[str]:
     return {link.url for link in found if link}
 
 
-def scripted(href: str) -> Link | None:
+def is_script(href: str) -> bool:
+    """Tell whether an href runs a script that does something."""
+    return bool(_SCRIPT_URL.match(href)) and not _IDLE_SCRIPT.fullmatch(href)
+
+
+def scripted(script: str) -> Link:
     """Return a link that only a script could follow, so that it is counted and not taken for no link at all."""
-    if not _SCRIPT_URL.match(href) or _IDLE_SCRIPT.fullmatch(href):
-        return None
-    reason = tr("The link runs a script, and spells out no address to follow.")
-    return Link(Request(printable(shortened(href.strip(), 200))), skipped(Cause.BAD_LINK, reason))
+    return Link(Request(printable(shortened(script.strip(), 200))), NEEDS_BROWSER)
 
 
 def link_from(base: str, href: str, encoding: str = "utf-8") -> Link:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 from spidergui.core.base.cells import Value, digest
@@ -107,13 +108,15 @@ def read_page(
 def _read(job: Job, document: Document, kind: str, budget: ReadBudget, trace: Trace | None) -> Reading:
     rules = job.page_rules[kind]
     memo = trace.memo if trace else Memo()
-    extraction = Extraction(document, budget, memo, trace.most_matches if trace else None)
+    extraction = Extraction(
+        document, list(job.page_rules).index(kind), budget, memo, trace.most_matches if trace else None
+    )
     raw_rows = extraction.page_rows(rules)
     if trace:
         trace.matches |= extraction.matches
         trace.fragments += ({column: cell.fragment for column, cell in row.items()} for row in raw_rows)
     cleaner = _Cleaner(job, rules, document, budget, memo)
-    rows = list(map(cleaner.row, raw_rows))
+    rows = list(map(cleaner.row, raw_rows, extraction.links_of(raw_rows) if job.has_waits else repeat({})))
     if not rows:
         refusals.check_rowless_reply(job, document, rules)
     applied = [rule for rule in rules if rule.name in extraction.matches]
@@ -121,7 +124,7 @@ def _read(job: Job, document: Document, kind: str, budget: ReadBudget, trace: Tr
         refusals.check_notice(document, applied, extraction.matches)
     is_blank = not rows and any(rule.columns for rule in on_page(applied))
     is_generic = len(rows) == 1 and refusals.found_only_generic(document, applied, extraction.matches)
-    reading = Reading(kind, rows, [], cleaner.row({}), None, is_blank=is_blank, is_generic=is_generic)
+    reading = Reading(kind, rows, [], cleaner.row({}, {}), None, is_blank=is_blank, is_generic=is_generic)
     if kind in job.paged:
         _add_paging(reading, job, document, extraction, raw_rows)
     return reading
@@ -184,9 +187,9 @@ class _Cleaner:
             if job.clean.get(column)
         ]
 
-    def row(self, raw: RawRow) -> Row:
+    def row(self, raw: RawRow, details: dict[str, Link]) -> Row:
         row = Row({column: cell.text if cell.number is None else cell.number for column, cell in raw.items()})
-        row.details = dict(cell.detail for cell in raw.values() if cell.detail)
+        row.details = details
         self._budget.count_characters(sum(len(cell.text) for cell in raw.values()))
         for column, steps, steps_identity, rule, detail_rule in self._cleaned:
             if detail_rule in row.details:

@@ -1,0 +1,89 @@
+"""Where a click on an element leads: to an address, to its form's action, or wherever the page's scripts say."""
+
+import re
+from itertools import islice
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.read import links
+from spidergui.core.read.controls import type_of
+from spidergui.core.read.document import Document
+from spidergui.core.read.forms import SUBMIT_TYPES, form_of
+from spidergui.core.read.styles import lineage
+
+_POSTBACK = re.compile(
+    r"""(?:__doPostBack|PostBackOptions)\s*\(\s*\\?(['"])(?P<target>[^'"\\]+)\\?\1\s*,\s*\\?(['"])(?P<argument>.*?)\\?\3"""
+)
+_LEADING_ON = ":is([href], [src], [onclick], button, input):not(use, script, [type=hidden i])"
+_PRESSED = ":is(a, button, input, [onclick], [role=button], [role=link])"
+# A word or a number is no address, but "/view?id=3" and "report.pdf" are.
+_WRITTEN_ADDRESS = re.compile(
+    r"(?:https?:)?//.+|\.{0,2}/[^\s\d]\S*|/\d\S*|\S*\?\S+=\S*|\S+\.[a-z][a-z0-9]{1,4}|[\w-]{2,}/\S+", re.I
+)
+_DISABLED_CLASS = re.compile(r"(?:^|[\s_-])(?:disabled?|inactive|unavailable)(?:\s|$)|[a-z]Disabled(?:\s|$)")
+_WRAPPERS = 2  # A pager marks the button itself, or an element just around it.
+
+
+def clicked_node(node: LexborNode, *, takes_images: bool) -> LexborNode:
+    """Return what a click on an element really presses: itself, the link or button in it, or the one around it."""
+    inner = node.css(_LEADING_ON)
+    for found in inner:
+        if found.tag != "img" or "onclick" in found.attrs or (takes_images and found.mem_id == node.mem_id):
+            return found
+    if inner and takes_images:
+        return inner[0]
+    return next((outer for outer in lineage(node) if outer.tag in ("a", "button")), node)
+
+
+def address_of(document: Document, node: LexborNode) -> str:
+    """Return the address that a click on an element opens, if the page spells it out."""
+    attributes = node.attributes
+    written = attributes.get("href") or ("" if node.tag == "input" else attributes.get("src")) or ""
+    is_icon = node.tag == "img" and "onclick" in attributes
+    if written and not is_icon and links.link_to(document, written):
+        return written
+    if clicked := links.clicked_address(node):
+        return clicked
+    text = " ".join(node.text().split())
+    is_plain_text = not written and node.css_first(_PRESSED) is None
+    return text if is_plain_text and _WRITTEN_ADDRESS.fullmatch(text) else ""
+
+
+def postback_of(node: LexborNode) -> dict[str, str]:
+    """Return the hidden fields that a click on an element sets before it posts its form back, if it does."""
+    script = f"{unquote(node.attrs.get('href') or '')} {node.attrs.get('onclick') or ''}"
+    call = None if type_of(node) in SUBMIT_TYPES else _POSTBACK.search(script)
+    return {"__EVENTTARGET": call["target"], "__EVENTARGUMENT": call["argument"]} if call else {}
+
+
+def submitted_form(document: Document, node: LexborNode) -> LexborNode | None:
+    """Return the form that a click on an element sends, if that takes no script."""
+    if type_of(node) in SUBMIT_TYPES:
+        return form_of(document, node)
+    if not postback_of(node):
+        return None
+    field = document.source.tree.css_first("input[name=__EVENTTARGET], input[name=__VIEWSTATE]")
+    return form_of(document, node if field is None else field)
+
+
+def is_disabled(node: LexborNode) -> bool:
+    """Tell whether a button is marked as not to be pressed, as Next is on the last page."""
+    return any(
+        "disabled" in outer.attrs
+        or outer.attrs.get("aria-disabled") == "true"
+        or _DISABLED_CLASS.search(outer.attrs.get("class") or "")
+        for outer in islice(lineage(node), 1 + _WRAPPERS)
+    )
+
+
+def script_of(node: LexborNode) -> str:
+    """Return what a click on an element runs, or the markup that shows that it has a handler, or else nothing."""
+    attributes = node.attributes
+    if links.is_script(href := attributes.get("href") or ""):
+        return href.strip()
+    if links.is_script(handler := f"javascript:{attributes.get('onclick') or ''}"):
+        return handler
+    has_data = any(name.startswith("data-") and value for name, value in attributes.items())
+    is_button = node.tag in ("button", "input") or attributes.get("role") == "button"
+    return f"javascript:<{node.tag}>" if is_button or (node.tag == "a" and has_data) else ""
