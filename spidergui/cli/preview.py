@@ -9,6 +9,7 @@ from typing import Any
 
 from spidergui.cli.output import say, warn_of_old_browser
 from spidergui.core.base import urls
+from spidergui.core.base.actions import actions_in_words
 from spidergui.core.base.errors import JobError, SpiderError, UsageError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.request import Request
@@ -102,7 +103,7 @@ def typed_address(typed: str, name: str, *, keeps_route: bool = False) -> str:
 
 
 def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
-    followed = [link for link in preview.links if not link.refusal]
+    followed = [link for link in preview.links if not (link.refusal or link.request.actions)]
     line: dict[str, object] = {
         "rows": [
             {column: row.cells.get(column, "") for column in job.columns} for row in preview.rows if not row.dropped
@@ -110,6 +111,8 @@ def _as_json(job: Job, preview: Preview, *, refused: bool) -> dict[str, object]:
         "next": [link.url for link in followed if link.is_next],
         "links": list(dict.fromkeys(link.url for link in followed if not link.is_next)),
     }
+    if clicks := [actions_in_words(link.request.actions) for link in preview.links if link.request.actions]:
+        line["clicks"] = clicks
     if job.request.body is not None:
         line["next_bodies"] = [link.request.fields for link in followed if link.request.is_post]
     if preview.verdict:
@@ -165,7 +168,7 @@ def print_evidence(store: Path, number: int, column: str) -> None:
     if column not in origin.job.columns:
         raise UsageError(f'There is no column "{column}". {nearest(column, origin.job.columns)}')
     if column in origin.job.input_columns:
-        raise UsageError(f'The column "{column}" comes from {origin.job.input.file}, and not from a page.')
+        raise UsageError(f'The column "{column}" comes from the job’s input or steps, and not from a page.')
     if origin.page is None:
         raise SpiderError(f"The page of that cell, {origin.url}, is no longer stored.")
     with Previewer() as previewer:

@@ -78,3 +78,8 @@ def actions_from_text(text: str) -> tuple[Action, ...]:
 def actions_in_words(actions: tuple[Action, ...]) -> str:
     """Return the way to a page for display, such as "q = kettle ▸ Search ▸ Next × 2"."""
     return " ▸ ".join(action.in_words() for action in actions)
+
+
+def way_and_reason(stored_actions: str, reason: str) -> str:
+    """Return a visit's reason as a queue shows it, after the way to its page."""
+    return ": ".join(filter(None, (actions_in_words(actions_from_text(stored_actions)), reason)))

@@ -15,7 +15,7 @@ from spidergui.core.crawl.scheduler import LinkScheduler
 from spidergui.core.fetch.downloads import PART, Attachment, disk_fault, staging_of
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
-from spidergui.core.job.rules import Rule
+from spidergui.core.job.rules import JOINED_BY, Rule, Take, file_slot, rule_of_slot
 from spidergui.core.job.templates import path_for, with_mark
 from spidergui.core.store.database import Store
 from spidergui.core.store.pages import load_page
@@ -39,9 +39,11 @@ class FileStore:
         saved = self._store.sql("SELECT path FROM saved_file WHERE digest = ?", file.digest)
         return next((self._folder / path for (path,) in saved if self._holds(PurePosixPath(path), file)), None)
 
-    def save(self, file: Attachment, source: Path, template: str, cells: Mapping[str, Value]) -> str:
+    def save(self, file: Attachment, source: Path, rule: Rule, cells: Mapping[str, Value]) -> str:
         """Save a file under its name, and return its path from the job's folder. Raise OSError if that fails."""
-        wanted = path_for(template, cells, file.name)
+        wanted = path_for(rule.save_as, cells, file.name)
+        if rule.take is Take.JOINED:  # The cell's paths must be told apart.
+            wanted = PurePosixPath(str(wanted).replace(JOINED_BY, ", "))
         folder = self._make_folders(wanted.parent)
         # Marked by its content and not by a count, a file has the same name in every run.
         for name in (wanted.name, with_mark(wanted.name, file.digest[:8]), with_mark(wanted.name, file.digest)):
@@ -132,19 +134,23 @@ class FilesPipeline:
     def with_files(self, pending: PendingRow) -> PendingRow:
         """Return a row with the path of each file that can be saved by now, and waiting for the others."""
         cells, waits = dict(pending.cells), dict(pending.waits)
-        has_all_pages = waits.keys() <= self._rules.keys()
+        has_all_pages = all(rule_of_slot(slot) in self._rules for slot in waits)
         if has_all_pages and first_missing(cells, self._required):  # It will be dropped, so it gets no files.
             return replace(pending, waits={})
         for name, rule in self._rules.items():
-            if name not in waits:
+            slots = [slot for slot in pending.waits if rule_of_slot(slot) == name]
+            fields = set(templates.fields_in(rule.save_as)).difference(templates.FILE_FIELDS)
+            if not slots or not (has_all_pages or all(cells.get(field, "") != "" for field in fields)):
                 continue
             [column] = rule.columns
-            cells[column] = ""
-            fields = set(templates.fields_in(rule.save_as)).difference(templates.FILE_FIELDS)
-            if has_all_pages or all(cells.get(field, "") != "" for field in fields):
-                cells[column] = self._save(self._visits.get(waits[name].visit), rule, pending)
-            if cells[column]:
-                del waits[name]
+            paths = _paths_by_slot(rule, str(cells.get(column, "")), slots)
+            for slot in slots:
+                paths[slot] = self._save(self._visits.get(waits[slot].visit), rule, pending)
+                if paths[slot]:
+                    del waits[slot]
+            saved = list(filter(None, paths.values()))
+            # Two links may lead to one file. Until the last has come, each path keeps its place.
+            cells[column] = JOINED_BY.join(dict.fromkeys(saved) if len(saved) == len(paths) else saved)
         return replace(pending, cells=cells, waits=waits)
 
     def _save(self, visit: Visit, rule: Rule, pending: PendingRow) -> str:
@@ -157,10 +163,20 @@ class FilesPipeline:
             self._scheduler.requeue(visit)
             return ""
         try:
-            return self._file_store.save(_attachment_of(packed), source, rule.save_as, pending.cells)
+            return self._file_store.save(_attachment_of(packed), source, rule, pending.cells)
         except OSError as error:
             self._visits.move(visit, State.ERROR, disk_fault(error))
             return ""
+
+
+def _paths_by_slot(rule: Rule, cell: str, awaited: list[str]) -> dict[str, str]:
+    """Return all files of a cell in page order, with no path for those that are awaited."""
+    if rule.take is not Take.JOINED:
+        return {rule.name: ""}
+    saved = cell.split(JOINED_BY) if cell else []
+    paths, missing = iter(saved), set(awaited)
+    slots = (file_slot(rule.name, number) for number in range(len(saved) + len(awaited)))
+    return {slot: "" if slot in missing else next(paths) for slot in slots}
 
 
 def _attachment_of(packed: Page) -> Attachment:

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from spidergui.core.base.cells import Value
 from spidergui.core.base.faults import Cause
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr_count
 from spidergui.core.crawl.files_pipeline import FilesPipeline
+from spidergui.core.crawl.joined_pages import added_by_page
 from spidergui.core.crawl.paginator import Paginator
 from spidergui.core.crawl.scheduler import DETAIL, DISCOVERED, ENTRY, INSIDE, NEXT, START, LinkRoute, LinkScheduler
 from spidergui.core.crawl.tasks import PageRead
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import rule_of_slot
 from spidergui.core.read.document import Link
 from spidergui.core.read.feeds import Feed
 from spidergui.core.read.page_reader import Reading, Row
@@ -36,6 +39,7 @@ class RowJoiner:
         self._scheduler = scheduler
         self._log = log
         self._levels = {kind: level for level, kind in enumerate(job.page_rules)}
+        self._joining = {job.page_of(name) for name, rule in job.rules.items() if rule.join}
         self._inside = 0  # The role INSIDE while the current page is at a private address.
         self._inputs = Inputs(visits.store, run_id, job) if job.has_input_rows else None
         self.rows = Rows(visits.store, run_id, job)
@@ -152,6 +156,11 @@ class RowJoiner:
                     is_new[first, number] = self._paginator.add_page(visit, reading, first, number, parent.cells)
                 rows = rows if is_new[first, number] else []
                 next_page = self._paginator.pager(first, rule).visit_at(number + 1)
+            if rule in self._joining:
+                self._join_page(
+                    parent, visit, replace(reading, rows=rows), AwaitedPage(next_page or 0, first, number + 1)
+                )
+                continue
             has_rows = wait.has_rows or bool(rows)
             if next_page:
                 self._await(self._visits.get(next_page))
@@ -160,6 +169,31 @@ class RowJoiner:
             elif not has_rows and not (rule == TOP and self._job.links.discover):  # Then other pages may give some.
                 rows = [reading.blank]
             self._add_rows(parent, visit, replace(reading, rows=rows), number)
+
+    def _join_page(self, parent: PendingRow, visit: Visit, reading: Reading, following: AwaitedPage) -> None:
+        """Add one of a detail's pages to the row that they make together. It is open until the last has come."""
+        level = self._levels[reading.rule]
+        row = reading.rows[0] if reading.rows else reading.blank
+        row = added_by_page(self._job, parent, row, reading.blank)
+        details: dict[tuple[str, Request], int] = {}
+        waits = parent.waits | self._waits_of(row, visit, details)
+        self._visits.save_links(visit, LinkKind.DETAIL, reading.rule, list(details.values()))
+        if following.visit:
+            self._await(self._visits.get(following.visit))
+            waits[reading.rule] = following
+        pages = [*parent.pages[:level], parent.pages[level] or visit.id, *parent.pages[level + 1 :]]
+        cells = parent.cells | self._cells_of(row)
+        self._add(PendingRow(parent.position, cells, parent.unread + row.unread, pages, waits))
+
+    def _cells_of(self, row: Row) -> dict[str, Value]:
+        """Return a row's cells without the addresses of its files, whose paths take their place."""
+        files = {
+            column
+            for slot in row.details
+            if (rule := self._job.downloads.get(rule_of_slot(slot)))
+            for column in rule.columns
+        }
+        return {column: value for column, value in row.cells.items() if column not in files} if files else row.cells
 
     def _complete_rows_with_file(self, visit: Visit) -> None:
         if visit.request.is_download and visit.state == State.DONE:
@@ -175,7 +209,9 @@ class RowJoiner:
         for index, row in enumerate(reading.rows):
             waits = parent.waits | self._waits_of(row, visit, details)
             position = parent.position.at_row(level, number, index)
-            self._add(PendingRow(position, parent.cells | row.cells, parent.unread + row.unread, pages, waits))
+            self._add(
+                PendingRow(position, parent.cells | self._cells_of(row), parent.unread + row.unread, pages, waits)
+            )
         self._visits.save_links(visit, LinkKind.DETAIL, reading.rule, list(details.values()))
 
     def _add(self, pending: PendingRow) -> None:

@@ -176,7 +176,7 @@ class Pipeline:
             return self._load(Hop(replace(request, referrer=source.url), source.private), Via.DETAIL, handle, staging)
 
         if self._job.request.browser:
-            return self._browser.perform(hop.request, load, handle, kinds, most_loads)
+            return self._browser.perform(hop.request, load, handle, kinds, most_loads, staging=staging)
         return Fetched(self._navigator.perform(hop.request, load, handle, previous))
 
     def _load(self, first: Hop, via: Via, handle: RequestHandle, staging: Path | None) -> Page:

@@ -4,10 +4,12 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import product
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from spidergui.core.base import urls
+from spidergui.core.base import limits, urls
 from spidergui.core.base.cells import Value, digest
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.request import Request
@@ -17,10 +19,19 @@ from spidergui.core.input.cells import CellGrid, SheetRow, has_stale_link, text_
 from spidergui.core.input.files import InputFile, read_source
 from spidergui.core.input.headings import has_usual_heading, position_of
 from spidergui.core.input.sheets import Sheet, no_such_column, sheet_for
-from spidergui.core.input.templates import BlankCellError, fields_in_body, filled_address, filled_body
+from spidergui.core.input.templates import (
+    BlankCellError,
+    fields_in_body,
+    fields_in_steps,
+    filled_actions,
+    filled_address,
+    filled_body,
+    keywords_for,
+)
 from spidergui.core.input.text_files import encoding_in_words
 from spidergui.core.job import templates, validation
 from spidergui.core.job.model import Job
+from spidergui.core.job.steps import actions_of, search_lists
 
 _QUOTED_LENGTH = 40
 
@@ -71,13 +82,17 @@ class InputTable:
 
 
 def read_input(job: Job, job_folder: Path) -> InputTable:
-    """Read the job's input file, and make each row's request."""
+    """Make the request for each row of the job's input file, and for each search that its steps list."""
+    if not job.input.file:
+        _check_searches(job, sum(1 for _ in job.start_urls()))
+        starts = [InputRow((), Request.with_fields(url, job.request.body), "") for url in job.start_urls()]
+        return _with_searches(job, (), [(row, {}) for row in starts])
     return table_of(job, read_source(job_folder / job.input.file, job.input.sheet, job.input.encoding))
 
 
 def start_requests(job: Job, job_folder: Path, on_note: Callable[[str], object] = lambda _: None) -> Iterator[Request]:
     """Yield the requests that a job starts from, whether it has an input or start URLs."""
-    if job.input.file:
+    if job.has_input_rows:
         table = read_input(job, job_folder)
         job.with_input_columns(table.columns)  # This raises if they clash with the job's own columns.
         for note in table.notes:
@@ -105,49 +120,76 @@ def _table_of(job: Job, source: InputFile) -> InputTable:
         )
     body = job.request.body
     encoding = job.request.query_encoding
-    in_body = fields_in_body(body)
+    in_body = fields_in_body(body) + fields_in_steps(job.steps)
     # Braces around anything but a name may be the body's own, as in {3F2504E0-4F89}.
     needed = templates.fields_in(job.input.url) + list(filter(_LIKE_A_NAME.fullmatch, in_body))
-    sheet = sheet_for(source, needed if job.input.url else [])
+    sheet = sheet_for(source, needed if job.input.url or job.start else [])
     if not sheet.rows:
         raise JobError(("input", "file"), tr("{name} has headings, but no rows under them.", name=source.name))
-    template = job.input.url or field_for(_address_column(source.name, sheet))
-    positions = _field_positions(source.name, sheet, templates.fields_in(template) + in_body, needed)
+    template = job.input.url or ("" if job.start else field_for(_address_column(source.name, sheet)))
+    positions = _field_positions(job, source.name, sheet, templates.fields_in(template) + in_body, needed)
 
+    starts = list(job.start_urls()) or [""]
+    _check_searches(job, len(sheet.rows) * len(starts))
     rows = []
     blanks = dropped_routes = 0
-    for row in sheet.rows:
+    for row, start in product(sheet.rows, starts):
         cells = {name: row[position] for name, position in positions.items()}
         values = tuple(map(value_of, row))
         try:
-            url = filled_address(template, cells, encoding)
+            url = start or filled_address(template, cells, encoding)
             if urls.route_of(url) and not job.request.browser:
                 url = urls.for_request(url)
                 dropped_routes += 1
             request = Request.with_fields(url, None if body is None else filled_body(body, cells))
-            rows.append(InputRow(values, request, ""))
+            rows.append((InputRow(values, request, ""), keywords_for(job.steps, cells)))
         except ValueError as error:
-            rows.append(InputRow(values, None, str(error)))
+            rows.append((InputRow(values, None, str(error)), {}))
             blanks += isinstance(error, BlankCellError)
-    if not any(row.request for row in rows):
+    if not any(row.request for row, _ in rows):
         raise JobError(
             _URL_KEY,
             tr(
                 "no row of {name} has a usable address. {fault}{advice}",
                 name=source.name,
-                fault=rows[0].fault,
+                fault=rows[0][0].fault,
                 advice=_advice(sheet),
             ),
         )
     whole = templates.FIELD.match(template)
     stale_links = sum(has_stale_link(row[positions[whole[1]]]) for row in sheet.rows) if whole else 0
     notes = [*notes_on(source.name, sheet), *_notes_on_addresses(stale_links, dropped_routes)]
-    if not job.input.url and sheet.header and not has_usual_heading(sheet.header):
+    if not (job.input.url or job.start) and sheet.header and not has_usual_heading(sheet.header):
         notes.append(_note_on_guessed_headings(source.name, sheet.header))
-    return InputTable(sheet.columns, rows, blanks, tuple(notes))
+    table = _with_searches(job, sheet.columns, rows)
+    return dataclasses.replace(table, blanks=blanks * len(table.rows) // len(rows), notes=tuple(notes))
 
 
-def _field_positions(file: str, sheet: Sheet, fields: list[str], needed: list[str]) -> dict[str, int]:
+def _with_searches(job: Job, columns: tuple[str, ...], rows: list[tuple[InputRow, dict[str, str]]]) -> InputTable:
+    """Give each row the steps' actions, once for each combination of their lists. Each row comes with its keywords."""
+    if not job.steps:
+        return InputTable(columns, [row for row, _ in rows])
+    lists = search_lists(job.steps)
+    if taken := next((name for name in lists if name in columns), None):
+        problem = tr(
+            '{file} has a column "{taken}" too. Name the control by its label.', file=job.input.file, taken=taken
+        )
+        raise JobError(("steps",), problem)
+    searches = []
+    for (row, keywords), values in product(rows, product(*lists.values())):
+        actions = filled_actions(actions_of(job.steps, dict(zip(lists, values, strict=True))), keywords)
+        request = row.request and dataclasses.replace(row.request, actions=actions)
+        searches.append(InputRow((*row.cells, *values), request, row.fault))
+    return InputTable((*columns, *lists), searches)
+
+
+def _check_searches(job: Job, rows: int) -> None:
+    if rows * prod(map(len, search_lists(job.steps).values())) > limits.INPUT_ROWS:
+        problem = tr("the lists make more than the limit of {limit:,} searches.", limit=limits.INPUT_ROWS)
+        raise JobError(("steps",), problem)
+
+
+def _field_positions(job: Job, file: str, sheet: Sheet, fields: list[str], needed: list[str]) -> dict[str, int]:
     """Return the column of each field that has one, or raise JobError if a needed one has none."""
     positions = {}
     for field in fields:
@@ -155,6 +197,13 @@ def _field_positions(file: str, sheet: Sheet, fields: list[str], needed: list[st
             positions[field] = position
         elif field in needed:
             raise no_such_column(file, field, sheet.columns)
+    if not positions and job.steps:
+        problem = tr(
+            'no value names a column of {file}. Write one like fill = {{ q = "{field}" }}.',
+            file=file,
+            field=field_for(sheet.columns[0]),
+        )
+        raise JobError(("steps",), problem)
     if not positions:
         example = f"https://shop.example/?q={field_for(sheet.columns[0])}"
         raise JobError(

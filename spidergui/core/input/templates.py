@@ -1,15 +1,18 @@
-"""Fills the fields of an address and a body with a row's values, escaped so that they stay text."""
+"""Fills the fields of an address, a body and the steps with a row's values, escaped so that they stay text."""
 
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from spidergui.core.base import limits, urls
+from spidergui.core.base.actions import Action, Fill
 from spidergui.core.base.translation import tr
 from spidergui.core.input.cells import Cell, RichCell, address_in, is_address, text_of
 from spidergui.core.job import request_fields, templates, validation
+from spidergui.core.job.steps import FormStep, typed_values
 
 Cells = Mapping[str, Cell]  # By field.
 _HOST_PART = re.compile(r"[\w-]+(?:\.[\w-]+)*")
@@ -89,6 +92,33 @@ def filled_body(body: Any, cells: Cells) -> Any:
     return request_fields.with_leaves(
         body, lambda leaf: _filled_leaf(leaf, value_of) if isinstance(leaf, str) else leaf
     )
+
+
+def fields_in_steps(steps: Sequence[FormStep]) -> list[str]:
+    return [field for text in typed_values(steps) for field in templates.fields_in(text)]
+
+
+def keywords_for(steps: Sequence[FormStep], cells: Cells) -> dict[str, str]:
+    """Return a row's text for each field in the steps. A blank cell leaves its control empty, unless all are blank."""
+    fields = [field for field in fields_in_steps(steps) if field in cells]
+    keywords = {}
+    for field in fields:
+        try:
+            keywords[field] = _keyword(field, cells)
+        except BlankCellError:
+            keywords[field] = ""
+    if fields and not any(keywords.values()):
+        raise BlankCellError(fields[0])
+    return keywords
+
+
+def filled_actions(actions: tuple[Action, ...], keywords: Mapping[str, str]) -> tuple[Action, ...]:
+    """Fill the fields in the values that are typed. These stay texts, so no cell can name a secret."""
+
+    def filled(fill: Fill) -> Fill:
+        return replace(fill, value=templates.fill_fields(fill.value, lambda field: keywords.get(field, f"{{{field}}}")))
+
+    return tuple(filled(action) if isinstance(action, Fill) else action for action in actions)
 
 
 def _filled_leaf(text: str, value_of: Callable[[str], str]) -> str:

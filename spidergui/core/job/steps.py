@@ -1,5 +1,6 @@
 """`[[steps]]`: what is filled in and pressed on each start page, before the rules read the page that it leads to."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
@@ -14,6 +15,8 @@ from spidergui.core.job.validation import Key
 
 FillValue = str | Secret | tuple[str, ...]  # A tuple makes one search for each of its values.
 
+_FIELD = re.compile(r"\{[^\W\d][\w ]*\}")
+
 
 @dataclass(frozen=True)
 class FormStep:
@@ -23,7 +26,7 @@ class FormStep:
     click: str
 
 
-def read_steps(value: object) -> tuple[FormStep, ...]:
+def read_steps(value: object, *, has_input: bool = True) -> tuple[FormStep, ...]:
     if not isinstance(value, list):
         raise JobError(("steps",), tr("each step stands under a heading with two brackets: [[steps]]."))
     if len(value) > limits.STEPS:
@@ -38,12 +41,23 @@ def read_steps(value: object) -> tuple[FormStep, ...]:
         raise JobError(
             ("steps",), tr("the lists make more than the limit of {limit:,} searches.", limit=limits.INPUT_ROWS)
         )
+    if not has_input and (field := next(filter(_FIELD.fullmatch, typed_values(steps)), None)):
+        problem = tr("{field} stands for a column of a spreadsheet, and the job has no [input].", field=field)
+        raise JobError(("steps",), problem)
     return steps
 
 
 def search_lists(steps: Sequence[FormStep]) -> dict[str, tuple[str, ...]]:
     """Return each list of values by its control, which also names its column."""
     return dict(_lists(steps))
+
+
+def typed_values(steps: Sequence[FormStep]) -> Iterator[str]:
+    """Yield every value that is no secret."""
+    for step in steps:
+        for _, value in step.fill:
+            if not isinstance(value, Secret):
+                yield from [value] if isinstance(value, str) else value
 
 
 def secrets_in(steps: Sequence[FormStep]) -> list[tuple[str, Secret]]:

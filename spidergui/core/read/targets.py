@@ -41,13 +41,15 @@ def target_of(document: Document, rule: Rule, fragment: Fragment, within: Fragme
         return _built(document, rule, fragment.text())
     element = fragment if isinstance(fragment, Element) else None
     if isinstance(fragment, Attribute) and fragment.name in ("href", "onclick"):
-        if links.link_to(document, fragment.value) and fragment.name == "href":
+        is_link = fragment.name == "href" and links.link_to(document, fragment.value)
+        if is_link and not _turns_a_frame(document, rule, fragment.node):
             return _addressed(document, rule, fragment.value)
         element = fragment.element
     if element is None:
         return _addressed(document, rule, fragment.address())
     node = destinations.clicked_node(element.node, takes_images=rule.is_download)
-    if address := destinations.address_of(document, node):
+    address = destinations.address_of(document, node)
+    if address and not _turns_a_frame(document, rule, node):
         return _addressed(document, rule, address)
     if destinations.is_disabled(node):
         return "", None
@@ -56,6 +58,11 @@ def target_of(document: Document, rule: Rule, fragment: Fragment, within: Fragme
         return caption_of(node) or _NO_CAPTION, Click(node, row, rule.is_download)
     script = destinations.script_of(node)
     return script, links.scripted(script) if script else None
+
+
+def _turns_a_frame(document: Document, rule: Rule, node: LexborNode) -> bool:
+    """Tell whether a pager is in a frame. It is clicked, since its address lacks the page around it that rules name."""
+    return rule.is_pager and document.has_routes and any("data-frame" in outer.attrs for outer in lineage(node))
 
 
 def _addressed(document: Document, rule: Rule, address: str) -> tuple[str, Link | None]:

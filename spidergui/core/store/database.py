@@ -12,6 +12,7 @@ from typing import Any
 
 from peewee import PeeweeException, SqliteDatabase
 
+from spidergui.core.base.actions import way_and_reason
 from spidergui.core.base.errors import StoreError
 from spidergui.core.base.translation import tr
 from spidergui.core.store import migrations
@@ -127,6 +128,7 @@ class Store:
             check_same_thread=False,
             pragmas={"synchronous": "full" if self.is_on_network else "normal", "cache_size": -32_000},
         )
+        self._database.register_function(way_and_reason, num_params=2)
         self.database: SqliteDatabase = self._database
 
     def sql(self, statement: str, *values: Any) -> sqlite3.Cursor:

@@ -26,6 +26,7 @@ from spidergui.core.store.schema import (
     RowState,
     Run,
     State,
+    StoredPage,
     StoredVisit,
     StoredWait,
     TableRow,
@@ -78,7 +79,7 @@ class VisitSelection:
             StoredVisit.id,
             StoredVisit.url,
             StoredVisit.depth,
-            StoredVisit.reason,
+            _REASON,
             StoredVisit.state,
             StoredVisit.attempts,
             parent.url,
@@ -113,7 +114,7 @@ class VisitSelection:
     def narrowed(self, query: Any, job: Job, search: str, column: int | None, *, descending: bool) -> Any:
         """Apply a search and a sort column to the query."""
         if search:
-            searched = StoredVisit.url, StoredVisit.reason, *self._body(job).values()
+            searched = StoredVisit.url, _REASON, *self._body(job).values()
             query = query.where(reduce(or_, (_contains(field, search) for field in searched)))
         if column is not None:
             field = query.selected_columns[1 + column]
@@ -147,9 +148,7 @@ class RowSelection:
         awaited = StoredVisit.alias("awaited")
         file_not_saved = fn.iif(awaited.state == State.DONE, _FILE_NOT_NAMED, _FILE_NOT_REACHED)
         not_reached = Case(
-            None,
-            [(StoredWait.rule == TOP, _INPUT_NOT_REACHED), (StoredWait.rule.in_(list(job.downloads)), file_not_saved)],
-            NOT_REACHED,
+            None, [(StoredWait.rule == TOP, _INPUT_NOT_REACHED), (awaited.is_download, file_not_saved)], NOT_REACHED
         )
         reason = fn.iif(awaited.state.in_((State.ERROR, State.SKIPPED)), awaited.reason, not_reached)
         errors = (
@@ -159,7 +158,7 @@ class RowSelection:
         )
         url, *scores = (
             StoredVisit.select(field).where(StoredVisit.id == TableRow.last_page)
-            for field in (StoredVisit.url, *_page_fields(run, job).values())
+            for field in (_shown_url(), *_page_fields(run, job).values())
         )
         stale = fn.trim(fn.printf("%s %s", _STALE_NOTE, TableRow.lacks))
         return (
@@ -226,6 +225,12 @@ class RowSelection:
 
 
 Selection = VisitSelection | RowSelection
+
+
+def _shown_url() -> Any:
+    """Return the address of a visit's page: for one that actions led to, that at which they ended."""
+    location = StoredPage.select(fn.nullif(StoredPage.location, "")).where(StoredPage.visit == StoredVisit.id)
+    return fn.iif(StoredVisit.actions == "", StoredVisit.url, fn.coalesce(location, StoredVisit.url))
 
 
 def _score(job: Job) -> Any:

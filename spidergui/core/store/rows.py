@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spidergui.core.base.cells import Value, first_missing, key_of
 from spidergui.core.job.model import Job
+from spidergui.core.job.rules import rule_of_slot
 from spidergui.core.store.database import Store
 from spidergui.core.store.position import IS_DISCOVERED, RowPosition
 from spidergui.core.store.records import Records
@@ -32,7 +33,7 @@ class PendingRow:
     cells: dict[str, Value]
     unread: list[str]  # The columns that could not be cleaned.
     pages: list[int]  # For each level, the visit that gave its cells, or 0.
-    waits: dict[str, AwaitedPage]  # By rule.
+    waits: dict[str, AwaitedPage]  # By rule or, for joined files, by `file_slot`.
 
 
 def count_rows(store: Store, run_id: int) -> int:
@@ -60,7 +61,7 @@ class Rows:
         self._insert(pending, RowState.BARE, None, reason)
 
     def _insert(self, pending: PendingRow, state: RowState, key: bytes | None, lacks: str | None) -> None:
-        lacks_a_page = bool(lacks or pending.waits.keys() - self._job.downloads.keys())
+        lacks_a_page = bool(lacks or any(rule_of_slot(slot) not in self._job.downloads for slot in pending.waits))
         change = self.records.change_of(
             pending.cells, is_partial=bool(pending.waits or lacks), lacks_a_page=lacks_a_page
         )
