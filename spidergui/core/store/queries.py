@@ -39,6 +39,10 @@ _FILE_NOT_NAMED = tr("The file was not saved, since its name needs a page that i
 _STALE_NOTE = tr("Made under earlier rules: its page is no longer stored, so it could not be rebuilt.")
 CHANGE_COLUMN = "_change"
 VISIT_COLUMNS = ("url", "depth", "reason", "state", "attempts", "found_on")
+# Pages that actions lead to share their address, so the reason begins with the way to each.
+_REASON = fn.iif(
+    StoredVisit.actions == "", StoredVisit.reason, fn.way_and_reason(StoredVisit.actions, StoredVisit.reason)
+)
 RowKind = Literal[
     "all", "open", "stale", "bare", "filled", "empty", "unread", "garbled", "incomplete", "duplicate", "repeated",
     "new", "changed", "unchanged", "new or changed",
