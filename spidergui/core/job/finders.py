@@ -3,6 +3,7 @@
 To add one, give it a type here and put that into `Finder`. mypy then names every `match` that lacks it.
 """
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, Self, get_args
@@ -10,6 +11,8 @@ from typing import Any, ClassVar, Self, get_args
 import regex
 
 from spidergui.core.base import limits
+from spidergui.core.base.errors import JobError
+from spidergui.core.base.translation import tr
 from spidergui.core.job import patterns, validation
 from spidergui.core.job.validation import Key
 from spidergui.core.job.xpath_plan import XPathPlan, compile_xpath
@@ -102,6 +105,25 @@ class JsonFinder:
         return self.expression
 
 
+@dataclass(frozen=True)
+class HeaderFinder:
+    """Finds the values of one of the reply's headers."""
+
+    key: ClassVar[str] = "header"
+    name: str
+
+    @classmethod
+    def read(cls, value: object, rule: Key) -> Self:
+        name = validation.text(value, (*rule, cls.key)).strip()
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+            raise JobError(rule, tr("give only the header's name, such as Link or X-Total-Count."))
+        return cls(name)
+
+    @property
+    def identity(self) -> str:
+        return self.name.lower()
+
+
 class ArticlePart(StrEnum):
     """What an `auto` rule can find."""
 
@@ -127,5 +149,5 @@ class AutoFinder:
         return self.part.value
 
 
-Finder = RegexFinder | CssFinder | XPathFinder | CellFinder | JsonFinder | AutoFinder
+Finder = RegexFinder | CssFinder | XPathFinder | CellFinder | JsonFinder | HeaderFinder | AutoFinder
 FINDERS: dict[str, type[Finder]] = {finder.key: finder for finder in get_args(Finder)}

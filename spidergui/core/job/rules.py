@@ -19,6 +19,7 @@ from spidergui.core.job.finders import (
     CellFinder,
     CssFinder,
     Finder,
+    HeaderFinder,
     JsonFinder,
     RegexFinder,
     XPathFinder,
@@ -29,7 +30,8 @@ BY_ROWS = -1  # The step of a pager that counts on by the number of rows on each
 VALUE = "{value}"  # In a rule's `url`.
 JOINED_BY = "; "
 OWN_COLUMNS = ("_url", "_error")
-RULE_KEYS = ("in", "on_url", *FINDERS, "attr", "take", "follow", "url", "param", "step", "join", "save_as", "html")
+_FOLLOW_KEYS = ("follow", "url", "param", "end_param", "step", "join", "save_as")
+RULE_KEYS = ("in", "on_url", *FINDERS, "attr", "take", *_FOLLOW_KEYS, "html")
 
 
 class Take(StrEnum):
@@ -65,6 +67,7 @@ class Rule:
     html: bool = False
     url: str = ""  # An address with {value} in it, which is followed in place of the value itself.
     join: bool = False
+    end_param: str = ""  # Holds the end of a window whose start is in `param`, and moves as far as that does.
     children: tuple["Rule", ...] = ()
 
     @cached_property
@@ -72,7 +75,7 @@ class Rule:
         """The part of the identity that stays the same when rules or columns are renamed."""
         finder = (self.finder.key, self.finder.identity) if self.finder else None
         options = self.on_url, self.attr, self.take, self.follow, self.param, self.step, self.save_as, self.html
-        return repr((finder, options, self.url, self.join))
+        return repr((finder, options, self.url, self.join, self.end_param))
 
     @cached_property
     def identity(self) -> str:
@@ -124,6 +127,10 @@ class Rule:
         return isinstance(self.finder, JsonFinder)
 
     @property
+    def reads_body(self) -> bool:
+        return self.has_finder and not isinstance(self.finder, HeaderFinder)
+
+    @property
     def finds_dates(self) -> bool:
         return self.finder == AutoFinder(ArticlePart.DATE)
 
@@ -148,7 +155,7 @@ class Rule:
         match self.finder:
             case CssFinder() | XPathFinder() | CellFinder() | AutoFinder():
                 return not self.attr
-            case RegexFinder() | JsonFinder() | None:
+            case RegexFinder() | JsonFinder() | HeaderFinder() | None:
                 return False
             case _:
                 assert_never(self.finder)
@@ -163,7 +170,7 @@ class Rule:
                 return any(mark in selector for mark in ".#[")
             case XPathFinder(expression):
                 return not re.fullmatch(r"[./]*\w+(?:/text\(\))?", expression)
-            case CellFinder() | AutoFinder() | None:
+            case CellFinder() | HeaderFinder() | AutoFinder() | None:
                 return False
             case _:
                 assert_never(self.finder)
@@ -278,6 +285,7 @@ def _read_rule(name: str, value: object) -> Rule:
         take=Take(choice("take", Take)) if "take" in given else Take.FIRST,
         follow=Follow(choice("follow", Follow)) if "follow" in given else None,
         param=text("param").strip(),
+        end_param=text("end_param").strip(),
         step=_read_step(given["step"], (*key, "step")) if "step" in given else 0,
         save_as=save_as,
         html=validation.flag(given.get("html", False), (*key, "html")),
@@ -305,6 +313,8 @@ def _contradiction(rule: Rule) -> str:
         return tr('param and step are for a rule with follow = "next".')
     if rule.step and not rule.param:
         return tr('a pager that counts needs the parameter to count in, such as param = "page".')
+    if rule.end_param and (not rule.step or rule.end_param == rule.param):
+        return tr("end_param is for a pager that counts. It names the window's end, and param names its start.")
     if rule.save_as and not rule.is_download:
         return tr('save_as is for a rule with follow = "download".')
     if rule.attr and not isinstance(rule.finder, CssFinder | XPathFinder):

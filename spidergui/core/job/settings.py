@@ -206,6 +206,13 @@ class LinkSettings:
         tr("Crawl the whole site, and not only the links that your rules follow."),
         invalidates=_LINK_FILTER | Stale.ROWS,
     )
+    follow_feeds: bool = declare(
+        "flag",
+        True,
+        tr("Open the pages of a feed"),
+        tr("The rules read each page that a feed or sitemap lists. Turn this off to have them read its own XML."),
+        invalidates=_LINK_FILTER | Stale.ROWS,
+    )
     scope: str = declare(
         "choice",
         "site",

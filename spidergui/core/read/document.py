@@ -13,7 +13,15 @@ from spidergui.core.base.lazy import lazy
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
-from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
+from spidergui.core.job.finders import (
+    AutoFinder,
+    CellFinder,
+    CssFinder,
+    HeaderFinder,
+    JsonFinder,
+    RegexFinder,
+    XPathFinder,
+)
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule
 from spidergui.core.read.fragments import Fragment, Source, TextSpan
@@ -123,7 +131,7 @@ def _needs_locations(rule: Rule, parent: Rule | None) -> bool:
             return rule.html or not is_in_element
         case CssFinder() | XPathFinder() | AutoFinder():
             return rule.html
-        case JsonFinder() | None:
+        case JsonFinder() | HeaderFinder() | None:
             return False
         case _:
             assert_never(rule.finder)

@@ -1,17 +1,28 @@
 """What one rule finds inside one fragment."""
 
+import html
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, assert_never
 
 import regex
 
 from spidergui.core.base import limits
-from spidergui.core.job.finders import AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
+from spidergui.core.job.finders import (
+    AutoFinder,
+    CellFinder,
+    CssFinder,
+    HeaderFinder,
+    JsonFinder,
+    RegexFinder,
+    XPathFinder,
+)
 from spidergui.core.job.rules import Rule, Take
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Derived, Element, Fragment, TextSpan
+from spidergui.core.read.headers import header_values
 from spidergui.core.read.json_matches import find_values
 
 
@@ -48,6 +59,9 @@ def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBud
             return _cell(fragment, number)
         case JsonFinder() as finder:
             return list(map(Match, find_values(finder, fragment, document, most)))
+        case HeaderFinder(name):
+            values = header_values(document.page, name)
+            return _first((Derived(value, partial(html.escape, value, quote=False), ()) for value in values), "", most)
         case AutoFinder(part):
             from spidergui.core.read.article.content import find_automatically
 

@@ -88,7 +88,7 @@ def read_page(
 ) -> PageResult:
     """Read a document as each of these kinds of page: TOP, or the name of a detail rule."""
     links.apply_settings(document, job.request)
-    if TOP in kinds and (feed := feed_in(document)):
+    if TOP in kinds and job.links.follow_feeds and (feed := feed_in(document)):
         others = [_read(job, document, kind, budget, trace) for kind in kinds if kind != TOP]
         return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed, note=feed.note)
     discovered = links.discover(document) if discover else []

@@ -28,30 +28,51 @@ def by_parameter(current: Request, rule: Rule, fragment: Fragment, rows: int, en
         value = fragment.value
     if rule.has_finder and _means_no_more(value, rule):
         return None
-    url, body = current.url, current.fields
-    holder, name = _place_in(body, rule.param)
-    if holder is not None and name not in holder and urls.parameter(url, rule.param) is not None:
-        holder = None  # An API may take its search in the body, and its page in the query.
-    now = urls.parameter(url, rule.param) if holder is None else holder.get(name)
+    request = _Parameters(current, encoding)
     if rule.step:
-        # Offsets start at 0, but page numbers at either 0 or 1, and the wrong guess would lose a page.
-        count = "0" if now in (None, "") and rule.step != 1 else str(now)
-        if not _is_whole_number(count):
-            reason = tr(
-                'The request has no number in "{param}" to count on from. Give it the first page\'s.', param=rule.param
-            )
-            return Link(Request(f"{rule.param}={'' if now is None else now}"), skipped(Cause.BAD_LINK, reason))
-        value = int(count) + (rows if rule.step == BY_ROWS else rule.step)
-    if holder is None:
-        url = urls.with_parameter(url, rule.param, as_text(value), encoding)
-    elif not rule.step and (cursor := _array_cursor(fragment)):
-        holder[name] = cursor
+        step = rows if rule.step == BY_ROWS else rule.step
+        for param in filter(None, (rule.param, rule.end_param)):
+            now = request.get(param)
+            # Offsets start at 0, but page numbers at either 0 or 1, and the wrong guess would lose a page.
+            count = "0" if now in (None, "") and rule.step != 1 and param == rule.param else str(now)
+            if not _is_whole_number(count):
+                reason = tr(
+                    'The request has no number in "{param}" to count on from. Give it the first page\'s.', param=param
+                )
+                return Link(Request(f"{param}={'' if now is None else now}"), skipped(Cause.BAD_LINK, reason))
+            request.set(param, int(count) + step)
     else:
-        holder[name] = _typed_like(now, value)
-    if len(url) > limits.URL_LENGTH:
+        request.set(rule.param, value, _array_cursor(fragment))
+    if len(request.url) > limits.URL_LENGTH:
         reason = tr("The address is longer than the limit of {limit:,} characters.", limit=limits.URL_LENGTH)
-        return Link(Request(url[:200]), skipped(Cause.LIMIT, reason))
-    return Link(Request.with_fields(url, body))
+        return Link(Request(request.url[:200]), skipped(Cause.LIMIT, reason))
+    return Link(Request.with_fields(request.url, request.body))
+
+
+class _Parameters:
+    """A request's query and body, while they are changed."""
+
+    def __init__(self, request: Request, encoding: str) -> None:
+        self.url, self.body = request.url, request.fields
+        self._encoding = encoding
+
+    def get(self, param: str) -> Any:
+        holder, name = self._place_of(param)
+        return urls.parameter(self.url, param) if holder is None else holder.get(name)
+
+    def set(self, param: str, value: str | int | float, as_array: list[Any] | None = None) -> None:
+        """Set a parameter. A body gets the value as an array, if it is one."""
+        holder, name = self._place_of(param)
+        if holder is None:
+            self.url = urls.with_parameter(self.url, param, as_text(value), self._encoding)
+        else:
+            holder[name] = as_array or _typed_like(holder.get(name), value)
+
+    def _place_of(self, param: str) -> tuple[dict[str, Any] | None, str]:
+        holder, name = _place_in(self.body, param)
+        # An API may take its search in the body, and its page in the query.
+        is_in_query = holder is not None and name not in holder and urls.parameter(self.url, param) is not None
+        return None if is_in_query else holder, name
 
 
 def _means_no_more(value: str | int | float, rule: Rule) -> bool:

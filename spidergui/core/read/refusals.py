@@ -117,7 +117,7 @@ def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> 
         complaint = printable(shortened(json_as_text(reply), 200))
         reason = tr("The API answered with an error: {complaint}", complaint=complaint)
         raise PageError(Fault(Cause.API, reason, retry=True, host_wait=0 if _BUSY_API.search(complaint) else None))
-    finding = [rule for rule in rules if rule.has_finder]
+    finding = [rule for rule in rules if rule.reads_body]
     # Among discovered pages there are all sorts.
     needs_json = finding and all(rule.reads_json and not rule.on_url for rule in finding) and not job.links.discover
     if needs_json and document.json is None and document.text.strip():
