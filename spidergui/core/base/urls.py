@@ -6,13 +6,17 @@ The functions that take a `url` expect one that `resolve` or `from_typed` return
 import re
 import string
 import unicodedata
-from urllib.parse import quote, unquote_plus, unquote_to_bytes
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import quote, unquote_plus, unquote_to_bytes, urlsplit
 
 from ada_url import join_url, normalize_url
 
 from spidergui.core.base.translation import tr
 
 NO_START = "http://saved-page.invalid/"  # A saved page's URL, if the job has no literal start URL.
+_LONGEST_REFERRER = 4096
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -90,6 +94,41 @@ def site_of(url: str) -> str:
 def origin_of(url: str) -> str:
     """Return the scheme, host and port, such as https://shop.example."""
     return url[: url.index("/", len("https://"))]
+
+
+def domain_of(url: str) -> tuple[str, int | None]:
+    """Return the domain that a URL's owner has registered, such as shop.co.uk for api.shop.co.uk, and the port."""
+    return _domain_of_host(host_of(url))
+
+
+@lru_cache(maxsize=4096)
+def _domain_of_host(host: str) -> tuple[str, int | None]:
+    address = urlsplit(f"//{host}")
+    name = address.hostname or ""
+    if name.count(".") < 2 or name.rpartition(".")[2].isdecimal():  # The second is an IP address.
+        return name, address.port
+    parts = _host_splitter()(name)
+    if parts.suffix:
+        return f"{parts.domain}.{parts.suffix}".lstrip("."), address.port
+    # An ending that is not on the list counts as a suffix of one label.
+    return f"{parts.subdomain.rpartition('.')[2]}.{parts.domain}", address.port
+
+
+@cache
+def _host_splitter() -> Callable[[str], Any]:
+    from tldextract import TLDExtract  # It is slow to import, and most commands need none of it.
+
+    # Only the list that comes with the library: nothing is fetched, and no cache is written.
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
+
+
+def referrer_for(page: str, target: str) -> str:
+    """Return what a browser tells a link's target of the page, by the policy strict-origin-when-cross-origin."""
+    if not is_web(page) or page.startswith(NO_START) or (page.startswith("https:") and target.startswith("http:")):
+        return ""
+    page = for_request(page)
+    is_whole = origin_of(page) == origin_of(target) and len(page) <= _LONGEST_REFERRER
+    return page if is_whole else f"{origin_of(page)}/"
 
 
 def parameter(url: str, name: str) -> str | None:

@@ -88,9 +88,12 @@ class Hop:
 
     def after(self, redirect: Redirect) -> Self:
         """Return the hop that a redirect leads to, without judging it."""
+        is_by_the_page = redirect.kind in (RedirectKind.META_REFRESH, RedirectKind.SCRIPT)
+        # What one hop was not told of the linking page, no later one is.
+        referrer = self.url if is_by_the_page else urls.referrer_for(self.request.referrer, self.url)
         return replace(
             self,
-            request=redirect.request,
+            request=replace(redirect.request, referrer=referrer, session=self.request.session),
             may_be_private=redirect.private,
             hops=self.hops + 1,
             first_redirect=self.first_redirect or redirect,

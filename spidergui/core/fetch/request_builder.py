@@ -111,7 +111,7 @@ class RequestBuilder:
         secrets = self._secrets_for(urls.origin_of(url)) if is_own else {}
         prepared = PreparedRequest()
         prepared.method = request.method
-        prepared.headers = self._headers_for(url, secrets, is_own=is_own)
+        prepared.headers = self._headers_for(request, secrets, is_own=is_own)
         if with_secret_parameters:
             url = self._with_secret_parameters(url, secrets)
         prepared.url = url
@@ -190,8 +190,16 @@ class RequestBuilder:
     def _secrets_for(self, origin: str) -> dict[str, str]:
         return {name: stored.value for name, stored in self.load_secrets().items() if stored.origin in ("", origin)}
 
-    def _headers_for(self, url: str, secrets: dict[str, str], *, is_own: bool) -> CaseInsensitiveDict[str | bytes]:
+    def _headers_for(
+        self, request: Request, secrets: dict[str, str], *, is_own: bool
+    ) -> CaseInsensitiveDict[str | bytes]:
+        url = request.url
         headers = CaseInsensitiveDict[str | bytes](self._usual_headers)
+        referrer = urls.referrer_for(request.referrer, url)
+        if referrer:
+            headers["Referer"] = self.mask.in_text(self._job.redactor.text(referrer))
+        if request.form:
+            headers["Origin"] = urls.origin_of(referrer) if referrer else "null"
         if self._job.request.login and self.is_logged_in_at(url) and self._cookies.login:
             headers["User-Agent"] = self._cookies.login.user_agent
         cookie = self._cookies.header(url).encode("latin-1", "replace")

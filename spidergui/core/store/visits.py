@@ -23,6 +23,10 @@ COLUMNS = (
     f" {BODY}, is_download, session, actions"
 )
 _SELECT = f"SELECT {COLUMNS} FROM visit"
+_REFERRER = """coalesce((
+    SELECT iif(parent.actions = '', url,
+        coalesce((SELECT nullif(location, '') FROM page WHERE page.visit = parent.id), url))
+    FROM visit AS parent WHERE parent.id = visit.parent), '')"""
 _STARTS_AT_ONCE = 10_000
 
 
@@ -146,8 +150,7 @@ class Visits:
     def best_waiting(self, host: str) -> Visit | None:
         """Return the waiting visit of a host that should go next."""
         found = self.store.sql(
-            f"""SELECT {COLUMNS}, coalesce((SELECT url FROM visit AS parent WHERE parent.id = visit.parent), '')
-            FROM visit INDEXED BY visit_frontier
+            f"""SELECT {COLUMNS}, {_REFERRER} FROM visit INDEXED BY visit_frontier
             WHERE run = ? AND host = ? AND state = 'waiting' ORDER BY priority, id LIMIT 1""",
             self.run_id,
             host,
