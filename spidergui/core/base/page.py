@@ -27,6 +27,11 @@ class Page:
     def url(self) -> str:
         return self.location or self.request.url
 
+    def header(self, name: str) -> str:
+        """Return a stored header's value, or the values of a repeated one joined by commas. Case does not matter."""
+        fields = (line.partition(": ") for line in self.headers.split("\n"))
+        return ", ".join(value for given, _, value in fields if given.lower() == name.lower())
+
 
 def compress_page(page: Page) -> Page:
     """Return the page with its body compressed, as the store holds it."""

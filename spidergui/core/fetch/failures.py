@@ -21,30 +21,35 @@ from spidergui.core.fetch.transport import RequestPhase
 _LONGEST_WAIT = 86_400
 
 
-def status_fault(status: int, retry_after: str | None) -> Fault:
+def status_fault(status: int, retry_after: str | None, date: str | None = None) -> Fault:
     """Return the fault for an HTTP error status, with the wait that its Retry-After header asks for."""
     try:
         reason = f"HTTP {status} {HTTPStatus(status).phrase}"
     except ValueError:
         reason = f"HTTP {status}"
-    wait = _seconds_from(retry_after) if status in (429, 503) else None
+    wait = _seconds_from(retry_after, date) if status in (429, 503) else None
     if status == 429 and wait is None:
         wait = 0
     may_pass = status in (408, 429) or status >= 500
     return Fault(f"HTTP {status}", reason, retry=may_pass, host_wait=wait, status=status)
 
 
-def _seconds_from(retry_after: str | None) -> float | None:
+def _seconds_from(retry_after: str | None, date: str | None) -> float | None:
     text = (retry_after or "").strip()
+    if text.replace(".", "", 1).isdecimal():
+        return min(float(text), _LONGEST_WAIT)
+    if (moment := _timestamp(text)) is None:
+        return None
+    now = _timestamp(date or "") or time.time()  # By the server's clock, which this computer's may be far from.
+    return min(max(moment - now, 0), _LONGEST_WAIT)
+
+
+def _timestamp(http_date: str) -> float | None:
     try:
-        if text.replace(".", "", 1).isdecimal():
-            seconds = float(text)
-        else:
-            moment = parsedate_to_datetime(text)
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()
+        moment = parsedate_to_datetime(http_date)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
         return None
-    return min(max(seconds, 0), _LONGEST_WAIT)
 
 
 def stall_fault(step: RequestPhase, seconds: float) -> Fault:

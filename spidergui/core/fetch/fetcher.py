@@ -10,10 +10,9 @@ from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 from http.client import HTTPException
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from requests import PreparedRequest
-from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
@@ -23,9 +22,10 @@ from spidergui.core.base.page import Page
 from spidergui.core.base.request import BREAKS_A_HEADER, Request
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
-from spidergui.core.fetch import block_detection, bodies, failures, transport
+from spidergui.core.fetch import block_detection, bodies, failures
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.downloads import receive_file
+from spidergui.core.fetch.headers import stored_headers, updated_headers
 from spidergui.core.fetch.redirects import Redirect, RedirectKind
 from spidergui.core.fetch.request_builder import RequestBuilder
 from spidergui.core.fetch.responses import RawResponse
@@ -49,9 +49,7 @@ class Fetcher:
         self.job = job
         self.cookies = cookies or Cookies()
         self.builder = RequestBuilder(job, self.cookies)
-        self._transport = Transport(_POOLED_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1)
-        self._proxies: dict[str, str | None] = {}
-        self._private_behind_proxy: dict[str, bool] = {}
+        self._transport = Transport(_POOLED_HOSTS, min(job.crawl.per_host, job.crawl.threads) + 1, job.request.proxy)
 
     def fetch(
         self,
@@ -121,7 +119,7 @@ class Fetcher:
     ) -> RawResponse:
         """Make a request for a page's script, and return whatever comes."""
         url = prepared.url or ""
-        exchange = Exchange(url, handle, may_be_private, self._proxy_for(url))
+        exchange = Exchange(url, handle, may_be_private)
         with self._reply_to(exchange, prepared) as reply:
             if keeps_cookies:
                 self.cookies.store(url, reply)
@@ -140,23 +138,26 @@ class Fetcher:
         read: Callable[[BaseHTTPResponse], bytes],
     ) -> Page | Redirect:
         url = request.url
-        exchange = Exchange(prepared.url or url, handle, may_be_private, self._proxy_for(url))
-        if earlier:
+        exchange = Exchange(prepared.url or url, handle, may_be_private)
+        if earlier and (earlier.headers or request.is_download):  # Older stores lack the headers that rules read.
             conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
             prepared.headers.update({name: value for name, value in conditions.items() if value})
         with self._reply_to(exchange, prepared) as reply:
             self.cookies.store(exchange.url, reply)
+            headers = stored_headers(reply.headers.iteritems(), self.builder.mask)
+            if reply.status == 304 and earlier:
+                reply.drain_conn()
+                headers = updated_headers(earlier.headers, headers)
+                return replace(earlier, request=request, private=exchange.private, headers=headers)
             for name in _STORED_HEADERS if self.builder.mask.hides_any else ():
                 if name in reply.headers:
                     reply.headers[name] = self.builder.mask.in_text(reply.headers[name])
             if 200 <= reply.status < 300:
-                return _page(request, reply, read, private=exchange.private)
-            return self._without_body(request, reply, earlier, private=exchange.private)
+                return _page(request, reply, read, headers, private=exchange.private)
+            return self._without_body(request, reply, private=exchange.private)
 
     @contextmanager
     def _reply_to(self, exchange: Exchange, prepared: PreparedRequest) -> Iterator[BaseHTTPResponse]:
-        if exchange.proxy:
-            self._judge_behind_proxy(exchange)
         try:
             # The monitor is the deadline. This timeout only ends threads that it has given up on.
             reply = self._transport.open(exchange, prepared, timeout=self.job.crawl.stall_seconds + 5)
@@ -174,13 +175,9 @@ class Fetcher:
             exchange.handle.release()
         exchange.handle.check_not_aborted()
 
-    def _without_body(
-        self, request: Request, reply: BaseHTTPResponse, earlier: Page | None, *, private: bool
-    ) -> Page | Redirect:
+    def _without_body(self, request: Request, reply: BaseHTTPResponse, *, private: bool) -> Redirect:
         if reply.length_remaining == 0:
             reply.drain_conn()
-        if reply.status == 304 and earlier:
-            return replace(earlier, request=request, private=private)
         if reply.status in _REDIRECTS and "Location" in reply.headers:
             location = self.builder.mask.in_text(reply.headers.getlist("Location")[0])
             target = _redirect_target(request.url, location)
@@ -190,7 +187,9 @@ class Fetcher:
             return Redirect(onward.with_url(target), RedirectKind.HTTP, private, reply.status)
         if reply.status in _STATUSES_OF_BLOCK_PAGES and not request.url.endswith("/robots.txt"):
             self._check_for_block_page(request, reply)
-        raise PageError(failures.status_fault(reply.status, reply.headers.get("Retry-After")))
+        raise PageError(
+            failures.status_fault(reply.status, reply.headers.get("Retry-After"), reply.headers.get("Date"))
+        )
 
     def _check_for_block_page(self, request: Request, reply: BaseHTTPResponse) -> None:
         is_logged_in = self.builder.is_logged_in_at(request.url)
@@ -205,27 +204,9 @@ class Fetcher:
                 page = replace(page, body=bodies.read_body(reply))
             block_detection.check_page(page, is_logged_in=is_logged_in, is_refusal=True)
 
-    def _proxy_for(self, url: str) -> str | None:
-        if self.job.request.proxy:
-            return self.job.request.proxy
-        origin = urls.origin_of(url)
-        if origin not in self._proxies:
-            is_local = transport.is_this_computer(urlsplit(url).hostname or "")
-            self._proxies[origin] = None if is_local else select_proxy(url, get_environ_proxies(url))
-        return self._proxies[origin]
-
-    def _judge_behind_proxy(self, exchange: Exchange) -> None:
-        hostname = urlsplit(exchange.url).hostname or ""
-        if hostname not in self._private_behind_proxy:
-            exchange.handle.step = RequestPhase.DNS
-            self._private_behind_proxy[hostname] = transport.looks_private(hostname)
-        exchange.private = self._private_behind_proxy[hostname]
-        if exchange.private and not exchange.may_be_private:
-            raise transport.private_refusal(hostname)
-
 
 def _page(
-    request: Request, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse], bytes], *, private: bool
+    request: Request, reply: BaseHTTPResponse, read: Callable[[BaseHTTPResponse], bytes], stored: str, *, private: bool
 ) -> Page:
     if reply.status == 206:
         raise PageError(Fault(Cause.BODY, tr("The server sent only a part of the page (HTTP 206)."), retry=True))
@@ -241,7 +222,7 @@ def _page(
     if reply.status == 202 and not body.strip():
         reason = tr("The server accepted the request, but sent no page (HTTP 202).")
         raise PageError(replace(failures.status_fault(202, None), reason=reason, retry=True))
-    return Page(request, body, content_type, language, time.time(), private, etag, modified)
+    return Page(request, body, content_type, language, time.time(), private, etag, modified, headers=stored)
 
 
 @lru_cache(maxsize=256)

@@ -14,10 +14,12 @@ from http import HTTPStatus
 from http.client import HTTPException, HTTPMessage, HTTPResponse, LineTooLong, UnknownProtocol
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 import certifi
 from requests import PreparedRequest
 from requests.adapters import HTTPAdapter
+from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse, HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import create_urllib3_context
@@ -26,6 +28,7 @@ from urllib3.util.connection import allowed_gai_family
 from spidergui.core.base import urls
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
 from spidergui.core.base.translation import tr
+from spidergui.core.fetch.headers import last_content_type
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 
@@ -199,7 +202,7 @@ class Exchange:
     url: str
     handle: RequestHandle
     may_be_private: bool
-    proxy: str | None
+    proxy: str | None = None
     private: bool = False
 
 
@@ -280,15 +283,37 @@ class Transport(HTTPAdapter):
     It is called directly, since a Session would read .netrc, rewrite URLs and load redirects' bodies.
     """
 
-    def __init__(self, hosts: int, connections: int) -> None:
+    def __init__(self, hosts: int, connections: int, proxy: str) -> None:
         super().__init__(pool_connections=hosts, pool_maxsize=connections)
         self._use_our_pools(self.poolmanager)
+        self._proxy = proxy
+        self._system_proxies: dict[str, str | None] = {}
+        self._private_behind_proxy: dict[str, bool] = {}
         # Working these out takes a fifth of a request's time.
         self._route_to = lru_cache(hosts)(self._find_route)
 
     def open(self, exchange: Exchange, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
+        exchange.proxy = self._proxy or self._system_proxy_for(exchange.url)
+        if exchange.proxy:
+            self._judge_behind_proxy(exchange)
         _current_exchange.set(exchange)
         return cast("BaseHTTPResponse", self.send(request, stream=True, timeout=timeout))
+
+    def _system_proxy_for(self, url: str) -> str | None:
+        origin = urls.origin_of(url)
+        if origin not in self._system_proxies:
+            is_local = is_this_computer(urlsplit(url).hostname or "")
+            self._system_proxies[origin] = None if is_local else select_proxy(url, get_environ_proxies(url))
+        return self._system_proxies[origin]
+
+    def _judge_behind_proxy(self, exchange: Exchange) -> None:
+        hostname = urlsplit(exchange.url).hostname or ""
+        if hostname not in self._private_behind_proxy:
+            exchange.handle.step = RequestPhase.DNS
+            self._private_behind_proxy[hostname] = looks_private(hostname)
+        exchange.private = self._private_behind_proxy[hostname]
+        if exchange.private and not exchange.may_be_private:
+            raise private_refusal(hostname)
 
     def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
         return self._route()[0]
@@ -323,6 +348,8 @@ class Transport(HTTPAdapter):
 
     def build_response(self, req: PreparedRequest, resp: Any) -> Any:
         """Return urllib3's own response, which is what the fetcher reads."""
+        if "," in (content_types := resp.headers.get("Content-Type", "")):
+            resp.headers["Content-Type"] = last_content_type(content_types)
         return resp
 
     @cached_property
