@@ -41,7 +41,7 @@ NEEDS_BROWSER = skipped(
 
 
 class Refresh(NamedTuple):
-    """A meta refresh: where it leads, and after how long."""
+    """A meta refresh or a Refresh header: where it leads, and after how long."""
 
     seconds: int
     link: Link
@@ -133,7 +133,8 @@ def discover(document: Document) -> list[Link]:
 
 
 def _all_links(document: Document) -> list[Link]:
-    written = filter(None, _hrefs(document))
+    by_header = _parse_refresh(document.page.header("Refresh"))
+    written = filter(None, [by_header and by_header[1], *_hrefs(document)])
     hrefs = dict.fromkeys(written if document.has_routes else [href.partition("#")[0] for href in written])
     if len(hrefs) > limits.LINKS_ON_PAGE:
         raise past_limit(tr("has more than {limit:,} links", limit=limits.LINKS_ON_PAGE))
@@ -224,16 +225,21 @@ def _with_traps_named(page_url: str, links: list[Link]) -> list[Link]:
 
 def refresh(document: Document) -> Refresh | None:
     """Return where the page sends a browser by itself. A <noscript> speaks only to browsers without scripts."""
-    if document.json or not any(map(_refresh_of, document.source.tree.tags("meta"))):
-        return None
-    for node in document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"):
-        if (written := _refresh_of(node)) and (link := link_to(document, written[1])):
-            return None if link.fault or link.request == document.page.request else Refresh(written[0], link)
+    found = [_parse_refresh(document.page.header("Refresh"))]
+    if not document.json and any(map(_refresh_of, document.source.tree.tags("meta"))):
+        found += map(_refresh_of, document.source.tree.css("meta[http-equiv=refresh i]:not(noscript *)"))
+    for seconds, href in filter(None, found):
+        if link := link_to(document, href):
+            return None if link.fault or link.request == document.page.request else Refresh(seconds, link)
     return None
 
 
 def _refresh_of(meta: LexborNode) -> tuple[int, str] | None:
     if (meta.attrs.get("http-equiv") or "").lower() != "refresh":
         return None
-    written = _REFRESH.match(meta.attrs.get("content") or "")
+    return _parse_refresh(meta.attrs.get("content") or "")
+
+
+def _parse_refresh(value: str) -> tuple[int, str] | None:
+    written = _REFRESH.match(value)
     return (int(written[1]), written[written.lastindex or 0]) if written else None
