@@ -114,10 +114,13 @@ class TaskProcessor:
 
     def _fetch(self, task: Task, handle: RequestHandle) -> Fetched | Redirect:
         earlier = task.earlier and decompress_page(task.earlier)
+        previous = task.previous and decompress_page(task.previous)
         if task.queued.request.is_download:
             may_be_page = self._may_save_a_page(task)
-            return self._pipeline.download(task.queued, handle, self._staging, earlier=earlier, may_be_page=may_be_page)
-        return self._pipeline.fetch_page(task.queued, handle, task.via, task.kinds, earlier=earlier)
+            return self._pipeline.download(
+                task.queued, handle, self._staging, earlier=earlier, may_be_page=may_be_page, previous=previous
+            )
+        return self._pipeline.fetch_page(task.queued, handle, task.via, task.kinds, earlier=earlier, previous=previous)
 
     def _may_save_a_page(self, task: Task) -> bool:
         """Tell whether a download may be HTML. A login or error page in its place must not get the file's name."""

@@ -6,6 +6,7 @@ from enum import Enum
 
 from spidergui.core.base.faults import Fault
 from spidergui.core.base.page import Page
+from spidergui.core.base.signs import Signs
 from spidergui.core.fetch.redirects import Hop, Redirect, Via
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.read.layout import Layout
@@ -44,6 +45,7 @@ class Task:
     earlier: Page | None = None  # Of an earlier run. It serves if the server says that nothing has changed.
     via: Via = Via.START
     link: str = ""  # The URL before any redirect.
+    previous: Page | None = None  # Stored: the page on which the request's last action is done.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,8 @@ class PageRead:
     seen: PageFeatures | None = None  # In a job with a topic.
     note: str = ""  # Why it may be incomplete.
     blank: Layout | None = None  # Of a page on which the rules found nothing.
+    signs: tuple[Signs, ...] = ()
+    found_button: bool = False  # It had the button of `click`.
 
 
 @dataclass(frozen=True, slots=True)

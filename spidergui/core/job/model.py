@@ -11,6 +11,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
 from spidergui.core.job import templates, validation
 from spidergui.core.job.cleaning import Step, known_column, read_cleaning
+from spidergui.core.job.records import RECORDS_KEYS, CompletenessSettings, read_completeness
 from spidergui.core.job.rules import Rule, columns_of, descend, read_rules
 from spidergui.core.job.settings import (
     SECTIONS,
@@ -60,6 +61,7 @@ class Job:
     clean: Mapping[str, tuple[Step, ...]]
     require: tuple[str, ...]
     key: tuple[str, ...]
+    completeness: CompletenessSettings
     input_columns: tuple[str, ...] = ()
 
     def with_input_columns(self, names: Sequence[str]) -> "Job":
@@ -189,7 +191,8 @@ class Job:
     def _reading(self) -> tuple[object, ...]:
         rules = [rule.identity for rule in self.rules.values()]
         cleaning = {column: steps for column, steps in self.data.get("clean", {}).items() if steps}
-        return self.settings_behind(Stale.ROWS), rules, cleaning, self.require, self.key
+        total = self.completeness.total and self.completeness.total.definition
+        return self.settings_behind(Stale.ROWS), rules, cleaning, self.require, self.key, total
 
 
 def read_job(text: str, data: Mapping[str, Any]) -> Job:
@@ -206,7 +209,7 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
     topic = read_section(TopicSettings, "topic", data)
     crawl = read_section(CrawlSettings, "crawl", data, has_topic=topic.is_set)
     _check_topic(data, topic, crawl, columns)
-    records = validation.table(data.get("records", {}), ("records",), ("require", "key"))
+    records = validation.table(data.get("records", {}), ("records",), RECORDS_KEYS)
 
     source = _read_input(data)
     has_start = bool(validation.texts(data.get("start", []), ("start",)))
@@ -214,7 +217,7 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         text=text,
         data=data,
         start=read_start(data.get("start", [])) if has_start or not source.file else (),
-        steps=read_steps(data.get("steps", [])),
+        steps=read_steps(data.get("steps", []), has_input=bool(source.file)),
         input=source,
         links=read_section(LinkSettings, "links", data, has_topic=topic.is_set),
         limits=read_section(LimitSettings, "limits", data),
@@ -228,6 +231,7 @@ def read_job(text: str, data: Mapping[str, Any]) -> Job:
         clean=read_cleaning(data.get("clean", {}), columns),
         require=validation.texts(records.get("require", []), ("records", "require")),
         key=validation.texts(records.get("key", []), ("records", "key")),
+        completeness=read_completeness(records),
     )
     if not source.file:
         job.with_input_columns(list(search_lists(job.steps)))  # This checks the names of the columns.
@@ -289,7 +293,7 @@ def _read_schedule(data: Mapping[str, Any]) -> ScheduleSettings:
 def _check_places(data: Mapping[str, Any]) -> None:
     """Name the right place for a valid key that stands under the wrong heading."""
     homes = {name: home for home, name, _ in all_settings()}
-    homes |= {"start": "", "format": "", "require": "records", "key": "records"}
+    homes |= {"start": "", "format": ""} | dict.fromkeys(RECORDS_KEYS, "records")
     for heading in ("", *SECTIONS, "records"):
         given = data.get(heading) if heading else data
         own = dict(settings_of(SECTIONS[heading])) if heading in SECTIONS else {}

@@ -16,7 +16,7 @@ from spidergui.core.store.schema import Role, Run
 from spidergui.core.store.visits import get_visit
 
 _RUNS_LOOKED_AT = 10
-_BY_VISIT = ("request_body", "page", "links", "link_scores", "topic_page", "prior_outcome")
+_BY_VISIT = ("request_body", "page", "links", "link_scores", "topic_page", "prior_outcome", "signs")
 _BY_RUN = ("visit", "table_row", "input_row", "pager_page", "run_note", "event", "sample")
 
 

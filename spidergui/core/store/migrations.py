@@ -48,13 +48,20 @@ def _to_format_2(migrator: "SqliteMigrator") -> None:
 
 
 def _to_format_3(migrator: "SqliteMigrator") -> None:
-    """Make room for pages that are reached by clicks or within a browsing session, and for their headers."""
+    """Make room for pages that are reached by clicks or within a session, for their headers and their signs."""
     for statement in (
         "ALTER TABLE visit ADD COLUMN session TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE visit ADD COLUMN actions TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE page ADD COLUMN location TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE page ADD COLUMN session TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE page ADD COLUMN headers TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE run ADD COLUMN found_button INTEGER NOT NULL DEFAULT 0",
+        """CREATE TABLE signs (visit INTEGER NOT NULL, rule TEXT NOT NULL, total INTEGER, pages INTEGER, page INTEGER,
+        lead TEXT NOT NULL, url TEXT NOT NULL, items INTEGER, marks BLOB NOT NULL, outside INTEGER NOT NULL,
+        PRIMARY KEY (visit, rule)) WITHOUT ROWID""",
+        # If such a run goes on, the rows of its later pages must not be taken for all that it has.
+        """INSERT INTO signs (visit, rule, lead, url, marks, outside) SELECT id, '', '', '', x'', 0 FROM visit
+        WHERE state = 'done' AND run >= (SELECT max(id) FROM run WHERE read_start_page)""",
     ):
         migrator.database.execute_sql(statement)
 

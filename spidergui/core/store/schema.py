@@ -122,6 +122,7 @@ class Run(Model):
     updated_at = FloatField(constraints=[SQL("DEFAULT 0")])  # When it last rose.
     # Stopped only because its window or terminal closed, so the next watcher resumes it at once.
     ended_with_watcher = BooleanField(constraints=[SQL("DEFAULT 0")])
+    found_button = BooleanField(constraints=[SQL("DEFAULT 0")])  # Some page had the button of `click`.
 
 
 class StoredVisit(Model):
@@ -300,6 +301,26 @@ class PagerPage(Model):
         primary_key = CompositeKey("pager", "rule", "number")
 
 
+class StoredSigns(Model):
+    """What a page says of whether its list is complete. The fields are those of `Signs`."""
+
+    visit = IntegerField()
+    rule = TextField()
+    total = IntegerField(null=True)
+    pages = IntegerField(null=True)
+    page = IntegerField(null=True)
+    lead = TextField()
+    url = TextField()
+    items = IntegerField(null=True)  # Null for a page that was read before stores had signs.
+    marks = BlobField()
+    outside = IntegerField()
+
+    class Meta:
+        table_name = "signs"
+        primary_key = CompositeKey("visit", "rule")
+        without_rowid = True
+
+
 class StoredPriorOutcome(Model):
     """How a visit had ended before a rebuild reset its run."""
 
@@ -399,6 +420,7 @@ MODELS = (
     SavedFile,
     StoredWait,
     PagerPage,
+    StoredSigns,
     StoredPriorOutcome,
     StoredLinkScores,
     Note,
