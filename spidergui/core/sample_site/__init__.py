@@ -10,7 +10,7 @@ from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr
 
 # Each is a folder in resources/examples, with a job of the same name.
-EXAMPLES = ("books", "lookup", "stock", "api", "leaflets", "news", "scripted", "members")
+EXAMPLES = ("books", "lookup", "stock", "api", "leaflets", "news", "scripted", "clicked", "search", "members")
 _PLACEHOLDER = b"http://shop.example"
 
 
@@ -24,6 +24,8 @@ def example_titles() -> dict[str, str]:
         "leaflets": tr("Attachments"),
         "news": tr("A feed, on a schedule"),
         "scripted": tr("An endless list that a script builds"),
+        "clicked": tr("A list that is paged by clicks"),
+        "search": tr("A search form, for several keywords"),
         "members": tr("Pages behind a login"),
     }
 
