@@ -36,7 +36,7 @@ IMAGE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "
 
 NEEDS_BROWSER = skipped(
     Cause.BAD_LINK,
-    tr("The link runs a script, and spells out no address. “Run the pages’ scripts” (browser = true) can click it."),
+    tr("The link spells out no address to follow. “Run the pages’ scripts” (browser = true) can click it."),
 )
 
 

@@ -56,8 +56,11 @@ def target_of(document: Document, rule: Rule, fragment: Fragment, within: Fragme
     if document.has_routes or destinations.submitted_form(document, node) is not None:
         row = None if rule.repeats or within is document.whole else within
         return caption_of(node) or _NO_CAPTION, Click(node, row, rule.is_download)
-    script = destinations.script_of(node)
-    return script, links.scripted(script) if script else None
+    if script := destinations.script_of(node):
+        return script, links.scripted(script)
+    # A row must say why it lacks its detail. A pager's last page often has a Next that is only text.
+    is_wanted = not rule.is_pager and "href" not in node.attrs and caption_of(node)
+    return (caption_of(node), Link(Request(f"<{node.tag}>"), links.NEEDS_BROWSER)) if is_wanted else ("", None)
 
 
 def _turns_a_frame(document: Document, rule: Rule, node: LexborNode) -> bool:

@@ -153,6 +153,13 @@ def test_a_followed_element_leads_where_a_click_would_and_never_to_its_caption(h
     assert next_of(html) == wanted
 
 
+def test_a_detail_link_without_an_address_says_that_it_needs_the_browser():
+    [row] = read("<div class=card>Kettle</div>", {"card": {"css": "div", "follow": "detail"}})[1].readings[0].rows
+
+    assert row.cells == {"card": "Kettle"}
+    assert "browser = true" in row.details["card"].fault.reason
+
+
 @pytest.mark.parametrize("wrapper", ["class='item disabled'", "class=is-disabled", "aria-disabled=true"])
 def test_the_browser_clicks_anything_but_a_disabled_button(wrapper):
     assert len(next_of("<li><span class=n>Next</span>", browser=True)[0]) == 1
