@@ -66,6 +66,10 @@ class Request:
     def with_url(self, url: str) -> Self:
         return replace(self, url=url)
 
+    def without_actions(self) -> Self:
+        """Return the request for the page at which the way begins."""
+        return replace(self, actions=(), is_download=False)
+
     def then(self, action: Action) -> Self:
         """Return the request for the page that one more action leads to."""
         match self.actions[-1:], action:

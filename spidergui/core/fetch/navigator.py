@@ -1,8 +1,5 @@
 """Carries out a request's actions without a browser, by sending the requests that a browser would."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Protocol
 
@@ -15,15 +12,12 @@ from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.fetch.redirects import ENDLESS_REDIRECTS
 from spidergui.core.fetch.request_builder import RequestBuilder
-from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 from spidergui.core.job.model import Job
 from spidergui.core.read import destinations, links
 from spidergui.core.read.clicks import element_for
 from spidergui.core.read.controls import buttons_called, caption_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.forms import FilledPage, needs_browser
-
-_POLL_SECONDS = 0.05
 
 
 class Loader(Protocol):
@@ -38,31 +32,24 @@ class Navigator:
     def __init__(self, job: Job, builder: RequestBuilder) -> None:
         self._job = job
         self._builder = builder
-        self._changed = threading.Condition()
-        self._busy: dict[Request, RequestHandle] = {}  # By the request at which a way begins.
 
-    def perform(self, request: Request, load: Loader, handle: RequestHandle, previous: Page | None) -> Page:
+    def perform(self, request: Request, load: Loader, previous: Page | None) -> Page:
         """Return the page or file that a request's actions lead to, or raise PageError.
 
         With the previous page, only the last action is done. If the site no longer takes that page's form, or
         without the page, the whole way is gone again.
         """
-        first = replace(request, actions=(), is_download=False)
+        first = request.without_actions()
         before, last = request.before_last_action()
-        with self._alone_on(first, handle):
-            if (
-                previous
-                and replace(previous.request, session=request.session) == before
-                and not isinstance(last, Press)
-            ):
-                try:
-                    return self._go(previous, [last], request, load)
-                except PageError as error:
-                    is_refused = error.fault.status is not None and error.fault.host_wait is None
-                    if not is_refused or error.fault.cause in BLOCKING_CAUSES:
-                        raise
-            page = self._past_refresh(load(first), load)
-            return self._go(_as_answer_to(first, page), _one_by_one(request.actions), request, load)
+        if previous and replace(previous.request, session=request.session) == before and not isinstance(last, Press):
+            try:
+                return self._go(previous, [last], request, load)
+            except PageError as error:
+                is_refused = error.fault.status is not None and error.fault.host_wait is None
+                if not is_refused or error.fault.cause in BLOCKING_CAUSES:
+                    raise
+        page = self._past_refresh(load(first), load)
+        return self._go(_as_answer_to(first, page), _one_by_one(request.actions), request, load)
 
     def _go(self, page: Page, actions: list[Action], wanted: Request, load: Loader) -> Page:
         """Do the actions that lead from a page to the wanted one."""
@@ -106,23 +93,6 @@ class Navigator:
                 return page
             page = load(replace(refresh.link.request, session=page.request.session), page)
         raise PageError(ENDLESS_REDIRECTS)
-
-    @contextmanager
-    def _alone_on(self, first: Request, handle: RequestHandle) -> Iterator[None]:
-        """Let one task at a time act from a first page, since the site may remember where its visitor is."""
-        handle.step = RequestPhase.TURN
-        with self._changed:
-            while first in self._busy and not self._busy[first].aborted:
-                self._changed.wait(_POLL_SECONDS)
-                handle.check_not_aborted()
-            self._busy[first] = handle
-        try:
-            yield
-        finally:
-            with self._changed:
-                if self._busy.get(first) is handle:
-                    del self._busy[first]
-                self._changed.notify_all()
 
 
 def _click(filled: FilledPage, node: LexborNode) -> Request:

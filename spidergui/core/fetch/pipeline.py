@@ -175,9 +175,10 @@ class Pipeline:
                 raise PageError(fault)
             return self._load(Hop(replace(request, referrer=source.url), source.private), Via.DETAIL, handle, staging)
 
-        if self._job.request.browser:
-            return self._browser.perform(hop.request, load, handle, kinds, most_loads, staging=staging)
-        return Fetched(self._navigator.perform(hop.request, load, handle, previous))
+        with self._politeness.rate_limiter.alone_on(hop.request.without_actions(), handle):
+            if self._job.request.browser:
+                return self._browser.perform(hop.request, load, handle, kinds, most_loads, staging=staging)
+            return Fetched(self._navigator.perform(hop.request, load, previous))
 
     def _load(self, first: Hop, via: Via, handle: RequestHandle, staging: Path | None) -> Page:
         """Return the page or file at the end of a plain request's redirects, or raise PageError."""

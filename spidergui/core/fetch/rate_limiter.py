@@ -4,15 +4,17 @@ import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
 from spidergui.core.base import urls
+from spidergui.core.base.request import Request
 from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 from spidergui.core.job.settings import CrawlSettings
 
 _POLL_SECONDS = 0.05
+_ONE_AT_A_TIME = CrawlSettings(per_host=1, delay_seconds=0)
 
 
 @dataclass(slots=True)
@@ -54,18 +56,32 @@ class RateLimiter:
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._slots: defaultdict[str, _QueuedSlot] = defaultdict(_QueuedSlot)
+        self._slots: defaultdict[Hashable, _QueuedSlot] = defaultdict(_QueuedSlot)
 
     def set_crawl_delay(self, url: str, seconds: float) -> None:
         with self._changed:
             self._slots[urls.host_of(url)].crawl_delay = seconds
 
-    @contextmanager
-    def turn(self, url: str, handle: RequestHandle, settings: CrawlSettings) -> Iterator[None]:
+    def turn(self, url: str, handle: RequestHandle, settings: CrawlSettings) -> AbstractContextManager[None]:
         """Wait until the host may get a request, and hold its slot meanwhile."""
+        return self._hold(urls.host_of(url), handle, settings)
+
+    @contextmanager
+    def alone_on(self, first: Request, handle: RequestHandle) -> Iterator[None]:
+        """Let one task at a time act from a first page, since the site or a tab remembers where its visitor is."""
+        try:
+            with self._hold(first, handle, _ONE_AT_A_TIME):
+                yield
+        finally:
+            with self._changed:
+                if not (self._slots[first].active or self._slots[first].waiting):
+                    del self._slots[first]
+
+    @contextmanager
+    def _hold(self, key: Hashable, handle: RequestHandle, settings: CrawlSettings) -> Iterator[None]:
         handle.step = RequestPhase.TURN
         with self._changed:
-            slot = self._slots[urls.host_of(url)]
+            slot = self._slots[key]
             if not handle.is_urgent:
                 self._wait(slot, handle, settings)
             handle.progressed_at = time.monotonic()

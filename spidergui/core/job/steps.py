@@ -26,7 +26,7 @@ class FormStep:
     click: str
 
 
-def read_steps(value: object, *, has_input: bool = True) -> tuple[FormStep, ...]:
+def read_steps(value: object, *, has_input: bool) -> tuple[FormStep, ...]:
     if not isinstance(value, list):
         raise JobError(("steps",), tr("each step stands under a heading with two brackets: [[steps]]."))
     if len(value) > limits.STEPS:
