@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose import prices
 from spidergui.core.propose.examples.finder import FinderCandidate
+from spidergui.core.propose.grids import GridColumn, grid_columns, is_grid_row
 from spidergui.core.propose.lists import UNSEEN, cells_of, headers_above, size_of, spread
 from spidergui.core.propose.naming import is_heading, kind_of, name_for
 from spidergui.core.propose.nodes import ancestors, children, finds_first, own_text, selected, sibling, text_of
@@ -107,6 +108,8 @@ def columns_of(all_items: Sequence[LexborNode], document: Document) -> list[Colu
     items = spread(all_items)
     if items[0].tag == "tr" and len(cells_of(items[0], document)) > 1:
         return list(_table_columns(all_items, document))
+    if is_grid_row(items[0]) and len(of_grid := grid_columns(items, document)) > 1:
+        return list(_grid_columns(of_grid, items, document))
     distinct: dict[tuple[str, ...], Column] = {}
     for column in _item_columns(items, document):
         filled = [value for value in column.values if value]
@@ -221,7 +224,6 @@ def _table_columns(all_rows: Sequence[LexborNode], document: Document) -> Iterat
     rows = spread(all_rows)
     headers = headers_above(rows[0], document)
     grid = [cells_of(row, document) for row in rows]
-    extras: dict[str, tuple[int, Column]] = {}
     width = min(max(map(len, grid)), _MOST_CELLS)
     by_column = [{row: line[index] for row, line in enumerate(grid) if index < len(line)} for index in range(width)]
     hides = document.source.styles.hides
@@ -231,13 +233,6 @@ def _table_columns(all_rows: Sequence[LexborNode], document: Document) -> Iterat
     for index in shown:
         cells = by_column[index]
         values = [text_of(cell, document) for cell in cells.values()]
-        for name, selector in (("link", "a[href]"), ("image", "img")):
-            slot = {row: found for row, cell in cells.items() if (found := cell.css_first(selector)) is not None}
-            size = size_of("".join(values))
-            if len(slot) * 2 > len(rows) and size > extras.get(name, (-1,))[0]:
-                attribute = "href" if name == "link" else image_attribute(list(slot.values()))
-                if len({node.attrs.get(attribute) for node in slot.values()}) > 1:
-                    extras[name] = size, Column(name, {"attr": attribute}, slot)
         if any(values) or index + 1 in headers:
             first = next(iter(cells.values()))
             name = headers.get(index + 1) or name_for(first.css_first("a") or first, values, first.parent)
@@ -248,7 +243,30 @@ def _table_columns(all_rows: Sequence[LexborNode], document: Document) -> Iterat
                 yield from (Column(old, {}, finder=finder) for old, finder in sale.finders.items() if old != "price")
             else:
                 yield Column("old_price" if sale and name == "price" else name, {"cell": index + 1})
-    yield from filter(None, (_with_selector(column, rows, document) for _, column in extras.values()))
+    yield from _addresses_in([by_column[index] for index in shown], rows, document)
+
+
+def _grid_columns(found: Sequence[GridColumn], rows: Sequence[LexborNode], document: Document) -> Iterator[Column]:
+    for header, css, cells in found[:_MOST_CELLS]:
+        if any(values := [text_of(cell, document) for cell in cells.values()]) or (header and cells):
+            number, first = next(iter(cells.items()))
+            yield Column(header or name_for(first, values, rows[number]), {"css": css})
+    yield from _addresses_in([column.cells for column in found], rows, document)
+
+
+def _addresses_in(columns: Sequence[Slot], rows: Sequence[LexborNode], document: Document) -> Iterator[Column]:
+    """Yield a table's link and image. Of several, each is the one in the column with the most text."""
+    best: dict[str, tuple[int, Column]] = {}
+    for cells in columns:
+        for name, selector in (("link", "a[href]"), ("image", "img")):
+            slot = {row: found for row, cell in cells.items() if (found := cell.css_first(selector)) is not None}
+            if len(slot) * 2 <= len(rows):
+                continue
+            size = size_of("".join(text_of(cell, document) for cell in cells.values()))
+            attribute = "href" if name == "link" else image_attribute(list(slot.values()))
+            if size > best.get(name, (-1,))[0] and len({node.attrs.get(attribute) for node in slot.values()}) > 1:
+                best[name] = size, Column(name, {"attr": attribute}, slot)
+    yield from filter(None, (_with_selector(column, rows, document) for _, column in best.values()))
 
 
 def _has_hidden_header(row: LexborNode, document: Document) -> bool:

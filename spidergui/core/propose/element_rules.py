@@ -1,23 +1,25 @@
 """Making a list, a column or a link rule for exactly the element that the user has named in the Source view."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import compile_selector
+from spidergui.core.job.validation import Key
 from spidergui.core.propose.columns import image_attribute
 from spidergui.core.propose.correction import start_of
 from spidergui.core.propose.examples.finder import FinderCandidate, Scope, scopes_of
 from spidergui.core.propose.lists import find_lists, selector_of
+from spidergui.core.propose.next_page import pager_at
 from spidergui.core.propose.nodes import ancestors
-from spidergui.core.propose.pager import address_of, find_pager
 from spidergui.core.propose.picking import column_in_list
-from spidergui.core.propose.proposal import Entry
+from spidergui.core.propose.proposal import RUNS_SCRIPTS, Entry
 from spidergui.core.propose.purpose import Purpose
 from spidergui.core.propose.selectors import selectors_for
+from spidergui.core.read import destinations
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
 from spidergui.core.read.styles import lineage
@@ -31,6 +33,7 @@ class ElementRule(NamedTuple):
 
     parent: str
     finder: Entry
+    settings: Mapping[Key, Any]  # Those that it needs.
 
 
 def rule_for_element(job: Job, document: Document, kind: str, offset: int, purpose: Purpose) -> ElementRule | None:
@@ -38,19 +41,23 @@ def rule_for_element(job: Job, document: Document, kind: str, offset: int, purpo
     node = document.source.element_at(offset)
     if node is None or kind not in job.page_rules:
         return None
+    # A pager's links move from page to page, so its own rule holds where a position would not.
+    if purpose is Purpose.NEXT_LINK and (pager := pager_at(job, document, kind, node)) and pager.pager:
+        finder = {key: value for key, value in pager.pager.items() if key != "in"}
+        return ElementRule(kind, {"attr": ""} | finder, pager.settings)
     attribute: Entry = {}
+    settings: Mapping[Key, Any] = {}
     if purpose is Purpose.DOWNLOAD and (image := _image_to_save(node)) is not None:
         node, attribute = image, {"attr": image_attribute([image], image)}
     elif purpose not in (Purpose.LIST, Purpose.COLUMN):
-        node, attribute = _link_at(node), {"attr": "href"}
-    place = None if node is None else Element(document.source, node).place()
-    if node is None or place is None:
+        node = _link_at(node) or destinations.clicked_node(node, takes_images=False)
+        attribute = {"attr": "href"} if "href" in node.attrs else {"attr": ""}
+        is_plain = destinations.address_of(document, node) or destinations.submitted_form(document, node)
+        settings = {} if is_plain or job.request.browser else RUNS_SCRIPTS
+    if (place := Element(document.source, node).place()) is None:
         return None
     scopes = scopes_of(job, document, kind)
     if purpose is Purpose.NEXT_LINK:
-        # A pager's links move from page to page, so its own rule holds where a position would not.
-        if (pager := find_pager(document)) and pager.url == address_of(node, document):
-            return ElementRule(kind, {"attr": ""} | pager.rule)
         scopes = scopes[-1:]
     for scope in scopes:
         if (within := scope.around(place)) is None:
@@ -60,7 +67,7 @@ def rule_for_element(job: Job, document: Document, kind: str, offset: int, purpo
         else:
             finder = _value_finder(node, attribute, scope, within, document)
         if finder:
-            return ElementRule(scope.parent, finder)
+            return ElementRule(scope.parent, finder, settings)
     return None
 
 

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.nodes import ancestors, children, selected, sibling, text_of
+from spidergui.core.propose.grids import is_grid_row, row_selectors
+from spidergui.core.propose.nodes import ancestors, and_ancestors, children, selected, sibling, text_of
 from spidergui.core.propose.selectors import is_stable, selectors_for, stable_classes
 from spidergui.core.read.document import Document
 
@@ -69,8 +70,9 @@ def _is_bold(row: LexborNode) -> bool:
 def headers_above(first_row: LexborNode, document: Document) -> dict[int, str]:
     """Return the header of each column, by its number. Headers in several rows are joined."""
     table = next((above for above in ancestors(first_row) if above.tag == "table"), first_row)
-    rows = (row for group in children(table) for row in children(group) if row.tag == "tr")
-    above = list(takewhile(lambda row: not is_data_row(row), rows))[:_HEADER_ROWS]
+    above = _header_rows(table)
+    if not any(row.text(strip=True) for row in above):
+        above = _headers_apart(table, len(cells_of(first_row, document)), document)
     parts: dict[int, list[str]] = {}
     for row in above:
         if len(children(row)) > 1 or len(cells_of(row, document)) == 1:  # One cell across the table is a caption.
@@ -78,6 +80,23 @@ def headers_above(first_row: LexborNode, document: Document) -> dict[int, str]:
                 if text := text_of(cell, document):
                     parts.setdefault(number, []).append(text)
     return {number: " ".join(dict.fromkeys(texts)) for number, texts in parts.items()}
+
+
+def _header_rows(table: LexborNode) -> list[LexborNode]:
+    rows = (row for group in children(table) for row in children(group) if row.tag == "tr")
+    return list(takewhile(lambda row: not is_data_row(row), rows))[:_HEADER_ROWS]
+
+
+def _headers_apart(table: LexborNode, width: int, document: Document) -> list[LexborNode]:
+    """Return the header rows of a table whose body scrolls: they are in a table of their own, just before it."""
+    for box in and_ancestors(table, 5):
+        earlier = sibling(box, before=True)
+        if earlier is not None and (other := earlier.css_first("table:has(th)")) is not None:
+            rows = _header_rows(other)
+            is_only_headers = len(rows) == len(other.css("tr"))
+            # One more cell may stand over the scroll bar.
+            return rows if is_only_headers and rows and len(cells_of(rows[0], document)) - width in (0, 1) else []
+    return []
 
 
 @dataclass(slots=True, eq=False)
@@ -178,6 +197,9 @@ def _parts(root: LexborNode) -> list[_Part]:
 def _groups(parts: list[_Part]) -> Iterator[list[_Part]]:
     if parts[0].tag == "tr":
         parts = [part for part in parts if is_data_row(part.node)]
+    elif rows := [part for part in parts if is_grid_row(part.node)]:
+        yield rows
+        return
     yield parts
     counts = Counter(name for part in parts for name in part.classes)
     for name, times in counts.most_common(4):
@@ -202,7 +224,7 @@ def _is_row_of_cards(part: _Part) -> bool:
 def _scored_list(group: list[_Part], page_size: int) -> ItemList | None:
     if len(group) < 2 or len(group) < 1.5 * len({id(part.parent) for part in group}):
         return None
-    sample, tag = spread(group), group[0].tag
+    sample, tag = spread(group), "tr" if is_grid_row(group[0].node) else group[0].tag
     shapes = list(map(_shape, sample))
     typical = {name for name, count in Counter(n for shape in shapes for n in shape).items() if count > len(shapes) / 2}
     likeness = mean(len(shape & typical) / len(shape | typical) for shape in shapes)
@@ -240,12 +262,14 @@ def selector_of(items: list[LexborNode], document: Document) -> str:
 
 
 def list_selectors(item: LexborNode) -> Iterator[str]:
+    if is_grid_row(item):
+        yield from row_selectors(item)
     # A grid's classes tell how wide an item is, and not what it is.
     plain = sorted(dict.fromkeys(selectors_for(item, many=True)), key=lambda selector: ".col-" in selector)
     endings = [":has(> a)", ":has(a)"]
     if item.tag == "tr":
         endings = [":has(> td)", ":has(> td + td)", ":not(:first-child)", ":not(:first-child):has(> td + td)"]
-        endings += [":has(> td + td):not(thead *, tfoot *)", ":nth-child(n+3)"]
+        endings += [":has(> td + td):not(thead *, tfoot *)", ":nth-child(n+3)", ":has(> td + td):not(td *)"]
         if item.css_first("th") is None:
             endings.insert(2, ":not(:has(> th))")
         yield from (f"{selector}{ending}" for selector in plain for ending in ("", *endings))

@@ -2,69 +2,51 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
-from spidergui.core.propose.nodes import ancestors, and_ancestors, class_and_id, own_text, selected, sibling
+from spidergui.core.propose.nodes import class_and_id, own_text, selected, sibling
+from spidergui.core.propose.pager_signs import (
+    CURRENT_NAME,
+    DOUBLE_ARROW,
+    ELSEWHERE,
+    GAPS,
+    MORE,
+    NEXT,
+    NUMBER,
+    beside,
+    leads_elsewhere,
+    no_captions,
+    number_in,
+    pager_around,
+    plain_words,
+    row_of,
+    scoped,
+    signs_of,
+    unit_of,
+)
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import (
-    Descent,
-    Route,
     by_part,
-    containing,
     named_steps,
     quoted,
     selectors_for,
-    stable_classes,
     tag_of,
 )
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
+from spidergui.core.read.headers import header_values
 
-_PAGE = r"(?:page|seite|p[aá]gina|sida|side|sivu|strona|strana|stránka|sayfa|oldal|страница|сторінка|halaman|trang)"
-_ITEMS = r"(?:posts|entries|articles|stories|results|items|news|beiträge|einträge|entradas|записи|\d+(?: \w+)?)"
-_NEXT = (
-    r"(?:next|older|forward|weiter|vor|vorwärts|nächste[rs]?|ältere|suivante?s?|siguientes?|pr[oó]xim[ao]s?|seguinte"
-    r"|avançar|successiv[aoi]|avanti|prossima|volgende|nästa|neste|næste|seuraava|następn[aey]|dalej|další|ďalšia"
-    r"|következő|următoarea|înainte|sonraki|ileri|следующ\w+|след|далее|дальше|впер[её]д|наступна|далі|επόμεν[ηο]"
-    r"|berikutnya|selanjutnya|tiếp|sau|ถัดไป|หน้าถัดไป|التالي|التالية|بعدی|הבא|अगला)"
-)
-NEXT = re.compile(
-    rf"(?:go to (?:the )?)?(?:{_PAGE} )?{_NEXT}(?: ?{_PAGE}(?: of results| \d+)?| {_ITEMS})?"
-    r"|[下后後](?:一|\d+|[五十])?[页頁]|次へ?|次のページへ?|次ページへ?|次の?\d+件\w*|다음(?: ?페이지)?"
-)
-MORE = re.compile(rf"(?:(?:load|show|see|view) )?more(?: {_ITEMS})?|加载更多|查看更多|もっと見る|показать ещ[её]")
-# Backwards, to either end, or to a neighbour that is no page of the list.
-ELSEWHERE = re.compile(
-    r"\b(?:prev|previous|newer|back|first|last|zurück|vorherige|letzte|précédente?|dernière|anterior|últim[ao]"
-    r"|precedente|vorige|poprzednia|назад|предыдущая|последняя)\b|[上前](?:一|\d+|[五十])?[页頁]|[首尾末][页頁]|前へ|前の|最後|이전"
-    r"|\bnext (?:post|article|story|topic|thread|month|week|day|year|slide|image|photo)\b|下一[篇条张]"
-)
-ARROW = re.compile(r"[>›→⟩〉❯▶►▸＞⇨➔]|-+>")
-DOUBLE_ARROW = re.compile(r"[»≫⟫》]|>>+|››")
-BACK_ARROW = re.compile(r"[<‹«←⟨〈❮◀◄＜]")
-
-# These are for classes, ids and the names of icons.
-NEXT_NAME = re.compile(r"next(?!s\b|js|gen)|(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow", re.IGNORECASE)
-ELSEWHERE_NAME = re.compile(r"prev(?!iew|next|[-_]next)|disabled|carousel|slick|swiper|slider|calendar", re.IGNORECASE)
-PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list|bar|box)|\bpages?\b|fenye", re.IGNORECASE)
-CURRENT_NAME = re.compile(r"(?i)[\w-]*(?:current|active|selected|this)[\w-]*|(?:[\w-]+[-_])?(?:on|curr?|now|sel|act)")
-
-NUMBER = re.compile(r"\W*(?:page |第)?(\d{1,5})页?\W*", re.IGNORECASE)
 _PAGE_IN_URL = re.compile(r"(?i)(?:pag\w{0,8}|seite|[?&/_-](?:p|pg|pn)|start|offset|index|list)[=/_-]?(\d{1,7})(?!\d)")
 
 _PAGE_PARAMETER = re.compile(r"\bpaged?[=/](\d{1,7})(?!\d)", re.IGNORECASE)
-_SCRIPTED = ':is(button, [onclick], a:not([href]), a[href^="#"], a[href^="javascript:" i])'
 
 _AFTER_BARE_NUMBER = r""">(?:[\s|\[]|&nbsp;)*\d+(?:[\s|\]]|&nbsp;)*<a [^>]*?href=["']([^"']*)[^>]*>\W*\d"""
 _LAST_NUMBER = re.compile(r"(?<![\d/])(\d{1,5})\W*$")
-_GAPS = ("…", "..")
-_BOLD = re.compile(r"(?:\w+:has\()?(?:b|strong|em)\)?")
 _LINKED_GAP = 'a[href]:is(:lexbor-contains("…"), :lexbor-contains(".."))'
-_REACH = 40
 _MOST_LINKS = 30  # A table may have thousands of linked numbers in a row.
 _LEAST_SCORE = 3
 _LINKS_TRIED = 8
@@ -89,12 +71,20 @@ class _Candidate:
     bridge: str = ""  # The next block of pages, if the link to it does not stand right after the numbers.
 
 
-def find_pager(document: Document) -> ProposedPager | None:
-    """Return the rule for the next page. Several signs that point to one address add up."""
-    by_number = _numbered_links(document)
+def header_pager(document: Document) -> Entry | None:
+    """Return the rule for the next page that the reply's Link header names, if it does."""
+    return {"header": "Link", "follow": "next"} if header_values(document.page, "Link") else None
+
+
+def find_pager(document: Document, without: Container[str] = ()) -> ProposedPager | None:
+    """Return the rule for the next page. Several signs that point to one address add up.
+
+    `without` has the addresses that have proved to be no next page.
+    """
+    by_number = [link for link in _numbered_links(document) if link.url not in without]
     following = {link.url for link in by_number}
     behind = {url for link in by_number for url in _addresses_beside(link.node, document, before=True)} - following
-    labelled = [link for link in _labelled_links(document) if link.url not in behind]
+    labelled = [link for link in _labelled_links(document) if link.url not in behind and link.url not in without]
     sure = [link for link in by_number if link.score >= _LEAST_SCORE]
     ahead = {url for link in sure for url in _addresses_beside(link.node, document, before=False)}
     others = (link for link in labelled if link.url not in following)
@@ -110,26 +100,13 @@ def find_pager(document: Document) -> ProposedPager | None:
     best = [link for link in labelled if link.url == ranked[0].url and totals[link.url] >= _LEAST_SCORE - 1]
     for onward in [] if sure else [*_linked_gaps(document), *best[:_LINKS_TRIED]]:
         block = _at_end_of_block(onward, document)
-        if block and (pager := next(_working_pagers(block, [onward], document), None)):
+        if block and block.url not in without and (pager := next(_working_pagers(block, [onward], document), None)):
             return pager
     pagers = (pager for link in tried for pager in _working_pagers(link, jumps if link in by_number else [], document))
     first = next(pagers, None)
     if first is not None and "take" in first.rule:  # One link for each page keeps the rows in order.
         return next((other for other in pagers if other.url == first.url and "take" not in other.rule), first)
     return first
-
-
-def has_script_pager(document: Document) -> bool:
-    """Tell whether something offers a further page, is not disabled, and has no address."""
-    for node in document.source.tree.css(_SCRIPTED):
-        text = " ".join(node.text(separator=" ").split())
-        if len(text) >= 80 or "disabled" in node.attrs or _leads_elsewhere(node, text) or address_of(node, document):
-            continue
-        weight = max((weight for weight, _ in _signs(node, text)), default=0)
-        is_in_pager = _pager_around(node) is not None
-        if weight >= 3 or MORE.fullmatch(_plain(text)) or (is_in_pager and (weight or text == "2")):
-            return True
-    return False
 
 
 def _jumps_ahead(labelled: _Candidate, numbered: list[_Candidate]) -> bool:
@@ -188,25 +165,9 @@ def address_of(node: LexborNode, document: Document) -> str:
     return "" if link is None or link.fault or link.url == here else link.url
 
 
-def _pager_around(node: LexborNode) -> LexborNode | None:
-    for above in islice(ancestors(node), 4):
-        if above.tag != "body" and PAGER_NAME.search(f"{class_and_id(above)} {above.attrs.get('aria-label')}"):
-            return above
-    return None
-
-
 def _rules_for(node: LexborNode, selectors: list[str], *, scoped_first: bool) -> list[Entry]:
-    """Return a rule for each selector, alone and under each named element around a link."""
-    around = filter(None, [_pager_around(node), *islice(ancestors(node), 5)])
-    named = [step for above in around if above.tag not in ("body", "html") for step in named_steps(above)[:2]]
-    anchors = dict.fromkeys([*named, ""] if scoped_first else ["", *named])
-    routes = (Route(anchor, [node], Descent.ANY_DEPTH, selector) for selector in selectors for anchor in anchors)
     attribute = {} if "onclick" in node.attrs and "href" not in node.attrs else {"attr": "href"}
-    return [{"css": route.css, **attribute, "follow": "next"} for route in routes]
-
-
-def _plain(text: str) -> str:
-    return " ".join(re.sub(r"[\W_]+", " ", text).lower().split())
+    return [{"css": css, **attribute, "follow": "next"} for css in scoped(node, selectors, scoped_first=scoped_first)]
 
 
 def _paging_likeness(here: str, there: str) -> float:
@@ -228,19 +189,19 @@ def _differ_in_one_number(url: str, other: str) -> bool:
 def _labelled_links(document: Document) -> Iterator[_Candidate]:
     for node in document.source.tree.css(":is(a[href], link[rel~=next i], [onclick*=location])"):
         text = " ".join(node.text(separator=" ").split())
-        signs = list(_signs(node, text)) if len(text) < 80 else []
-        if not signs or _leads_elsewhere(node, text) or not (url := address_of(node, document)):
+        signs = list(signs_of(node, text)) if len(text) < 80 else []
+        if not signs or leads_elsewhere(node, text) or not (url := address_of(node, document)):
             continue
         was, will_be = (_PAGE_PARAMETER.search(address) for address in (document.url, url))
         if was and will_be and int(will_be[1]) < int(was[1]):
             continue
         weights = {weight for weight, _ in signs}
         score = max(weights) + 0.5 * (len(weights) - 1)
-        context = (_pager_around(node) is not None) + _paging_likeness(document.url, url)
+        context = (pager_around(node) is not None) + _paging_likeness(document.url, url)
         if not context and _names_its_target(node):
             continue
         score += context
-        if len(_plain(text)) > 12 and not (NEXT.search(_plain(text)) or MORE.search(_plain(text))):
+        if len(plain_words(text)) > 12 and not (NEXT.search(plain_words(text)) or MORE.search(plain_words(text))):
             score -= 2  # It is named after what it leads to, as the next article is.
         signs.sort(key=lambda sign: "prev" in sign[1].lower())  # From page 2 on, "prevnext" marks the way back too.
         rules = [rule for _, css in signs for rule in _rules_for(node, [css], scoped_first="contains" in css)]
@@ -249,43 +210,8 @@ def _labelled_links(document: Document) -> Iterator[_Candidate]:
 
 def _names_its_target(link: LexborNode) -> bool:
     """Tell whether a link's title names its target, as the "Next" of a manual does and that of a list does not."""
-    title = _plain(link.attrs.get("title") or "")
+    title = plain_words(link.attrs.get("title") or "")
     return bool(title) and not (NEXT.search(title) or MORE.search(title) or NUMBER.fullmatch(title))
-
-
-def _leads_elsewhere(node: LexborNode, text: str) -> bool:
-    label = " ".join([text, *(node.attrs.get(name) or "" for name in ("title", "aria-label"))]).lower()
-    if NEXT.fullmatch(_plain(text)):  # Blogs give "Older posts" the class "previous".
-        return "disabled" in class_and_id(node) or "disabled" in class_and_id(node.parent or node)
-    names = " ".join(map(class_and_id, and_ancestors(node, 1))) + (node.attrs.get("rel") or "")
-    return bool(ELSEWHERE.search(label) or BACK_ARROW.match(text) or ELSEWHERE_NAME.search(names))
-
-
-def _signs(node: LexborNode, text: str) -> Iterator[tuple[float, str]]:
-    """Yield each sign that a link leads on: its weight, and a selector that tests for it."""
-    tag = tag_of(node)
-    if "next" in (node.attrs.get("rel") or "").lower().split():
-        yield (2.25 if tag == "link" else 3), f"{tag}[rel~=next]"
-    parts = node.css("*")[:5]
-    for part in [*parts, *islice(ancestors(node), 1)]:
-        for mark in [*(f".{name}" for name in stable_classes(part)), f"#{part.attrs.get('id') or ''}"]:
-            if NEXT_NAME.search(mark):
-                yield (2 if "next" in mark.lower() else 1.25), by_part(node, part, mark)
-    for part in parts:
-        for name in ("aria-label", "title", "alt"):
-            if (label := part.attrs.get(name)) and NEXT.fullmatch(_plain(label)):
-                yield 3, by_part(node, part, f"[{name}={quoted(label)}]")
-        if part.tag == "img" and NEXT_NAME.search(file := (part.attrs.get("src") or "").rpartition("/")[2]):
-            yield 2, by_part(node, part, f"[src$={quoted(file)}]")
-        if (own := own_text(part)) and (weight := _weight_of(text)) and _weight_of(own) == weight:
-            words = max(re.findall(r"[^\W\d]+(?: [^\W\d]+)*", part.text(deep=False)), key=len, default=own)
-            not_doubled = f":not({containing('>>')})" if own == ">" else ""
-            yield weight, by_part(node, part, containing(words) + not_doubled)
-
-
-def _weight_of(text: str) -> float:
-    weights = ((NEXT, _plain(text), 3.5), (ARROW, text, 2.25), (DOUBLE_ARROW, text, 1.5), (MORE, _plain(text), 2))
-    return next((weight for pattern, label, weight in weights if pattern.fullmatch(label)), 0)
 
 
 # Links among page numbers.
@@ -294,26 +220,26 @@ def _weight_of(text: str) -> float:
 def _numbered_links(document: Document) -> list[_Candidate]:
     """Return the links whose number follows that of the current page."""
     numbered = [link for link in document.source.tree.css("a[href]") if _number_before(link)]
-    numbered.sort(key=lambda link: _pager_around(link) is None)
+    numbered.sort(key=lambda link: pager_around(link) is None)
     candidates = (_numbered_candidate(link, document) for link in numbered)
     return list(islice(filter(None, candidates), _MOST_LINKS))
 
 
 def _linked_gaps(document: Document) -> list[_Candidate]:
     """Return the links that are only dots. They get no selector, since the way back looks the same."""
-    nodes = [node for node in document.source.tree.css(_LINKED_GAP) if not _plain(node.text())][:_MOST_LINKS]
+    nodes = [node for node in document.source.tree.css(_LINKED_GAP) if not plain_words(node.text())][:_MOST_LINKS]
     return [_Candidate(node, url, 0, []) for node in nodes if (url := address_of(node, document))]
 
 
 def _at_end_of_block(onward: _Candidate, document: Document) -> _Candidate | None:
     """Return rules by number if the current page ends a block, where "Next" may lead a whole block ahead."""
-    before = [unit for unit in _beside(_unit_of(onward.node), before=True) if _number_in(unit) is not None][:4]
+    before = [unit for unit in beside(unit_of(onward.node), before=True) if number_in(unit) is not None][:4]
     for marker, earlier in pairwise(before):
-        if _number_in(marker) == (_number_in(earlier) or 0) + 1 and _is_link(earlier, document):
+        if number_in(marker) == (number_in(earlier) or 0) + 1 and _is_link(earlier, document):
             rules = _rules_after(marker, earlier, document)
             if rules or not _is_link(marker, document):
                 return replace(onward, rules=rules + _every_link(earlier), bridge=onward.url)
-    following = {(_number_in(unit) or 0) + 1: unit for unit in before}
+    following = {(number_in(unit) or 0) + 1: unit for unit in before}
     bare_text = own_text(before[0].parent or before[0]) if before else ""
     for number in map(int, re.findall(r"(?<!\S)\d{1,5}(?!\S)", bare_text)):
         if number in following:  # The current page is bare text.
@@ -322,34 +248,8 @@ def _at_end_of_block(onward: _Candidate, document: Document) -> _Candidate | Non
 
 
 def _addresses_beside(link: LexborNode, document: Document, *, before: bool) -> set[str]:
-    units = (unit for unit in _beside(_unit_of(link), before=before) if _number_in(unit) is not None)
+    units = (unit for unit in beside(unit_of(link), before=before) if number_in(unit) is not None)
     return {address_of(other, document) for unit in units for other in unit.css("a")}
-
-
-def _number_in(node: LexborNode | None) -> int | None:
-    found = None if node is None else NUMBER.fullmatch(node.text().strip())
-    return int(found[1]) if found else None
-
-
-def _unit_of(link: LexborNode) -> LexborNode:
-    """Return the link, or the element that wraps nothing else, which stands in a row with the other numbers."""
-    unit = link
-    for above in islice(ancestors(link), 2):
-        if sibling(unit) is None and sibling(unit, before=True) is None and not own_text(above).strip("[]| "):
-            unit = above
-    return unit
-
-
-def _beside(unit: LexborNode, *, before: bool) -> list[LexborNode]:
-    """Return the elements on one side, nearest first."""
-    found = [unit]
-    while len(found) <= _REACH and (other := sibling(found[-1], before=before)) is not None:
-        found.append(other)
-    return found[1:]
-
-
-def _row_of(unit: LexborNode) -> list[LexborNode]:
-    return [*reversed(_beside(unit, before=True)), unit, *_beside(unit, before=False)]
 
 
 def _is_link(unit: LexborNode, document: Document) -> bool:
@@ -358,15 +258,15 @@ def _is_link(unit: LexborNode, document: Document) -> bool:
 
 def _number_before(link: LexborNode) -> tuple[LexborNode, LexborNode] | None:
     """Return a numbered link's unit, and the element or text before it that has the number one less."""
-    if not (number := _number_in(link)) or number < 2:
+    if not (number := number_in(link)) or number < 2:
         return None
-    unit = _unit_of(link)
+    unit = unit_of(link)
     marker = sibling(unit, before=True)
     texts = [unit.prev]
-    if marker is not None and not _plain(marker.text()):
+    if marker is not None and not plain_words(marker.text()):
         texts.append(marker.prev)
         marker = sibling(marker, before=True)
-    if marker is not None and _number_in(marker) == number - 1:
+    if marker is not None and number_in(marker) == number - 1:
         return unit, marker
     for text in texts:
         ending = _LAST_NUMBER.search(text.text()[-20:]) if text is not None and text.is_text_node else None
@@ -379,12 +279,12 @@ def _numbered_candidate(link: LexborNode, document: Document) -> _Candidate | No
     if not (url := address_of(link, document)) or not (before := _number_before(link)):
         return None
     unit, marker = before
-    is_in_pager, counting = _pager_around(unit) is not None, _paging_likeness(document.url, url)
+    is_in_pager, counting = pager_around(unit) is not None, _paging_likeness(document.url, url)
     score = 1.5 + (is_in_pager + counting) * 1.5
-    score += _number_in(link) == 2 and _number_in(sibling(unit)) == 3 and unit.tag != "td"
+    score += number_in(link) == 2 and number_in(sibling(unit)) == 3 and unit.tag != "td"
     if marker.is_text_node:
         is_adjacent = (marker.next or marker).mem_id == unit.mem_id
-        is_plain = _number_in(marker) is not None and is_adjacent and not _has_jump(unit, url, document)
+        is_plain = number_in(marker) is not None and is_adjacent and not _has_jump(unit, url, document)
         rules = [{"regex": _AFTER_BARE_NUMBER, "follow": "next"}] if is_plain else _every_link(unit)
         return _Candidate(link, url, min(score, 3), rules)
     rules = _rules_after(marker, unit, document)
@@ -396,9 +296,9 @@ def _numbered_candidate(link: LexborNode, document: Document) -> _Candidate | No
 
 def _is_first_of_links(marker: LexborNode, document: Document) -> bool:
     """Tell whether a linked 1 is the current page all the same. Page 1 often has two addresses."""
-    if _number_in(marker) != 1:
+    if number_in(marker) != 1:
         return False
-    units = [unit for unit in _row_of(marker) if _number_in(unit) is not None]
+    units = [unit for unit in row_of(marker) if number_in(unit) is not None]
     has_bare_number = marker.parent is not None and any(map(str.isdecimal, own_text(marker.parent).split()))
     is_alike = len({class_and_id(unit) for unit in units[1:]}) == 1
     return is_alike and not has_bare_number and all(_is_link(unit, document) for unit in units)
@@ -406,14 +306,14 @@ def _is_first_of_links(marker: LexborNode, document: Document) -> bool:
 
 def _has_jump(unit: LexborNode, url: str, document: Document) -> bool:
     """Tell whether a link without a number leads further on, perhaps to the next block of pages."""
-    unnumbered = (other for other in _beside(unit, before=False) if _number_in(other) is None)
+    unnumbered = (other for other in beside(unit, before=False) if number_in(other) is None)
     return any(_differ_in_one_number(url, address_of(link, document)) for part in unnumbered for link in part.css("a"))
 
 
 def _bridge(unit: LexborNode, url: str, document: Document) -> str:
     """Return where the first link without a number leads, if a gap separates it from the numbers that end the block."""
-    later = _beside(unit, before=False)
-    gaps = (place for place, part in enumerate(later) if part.text().strip().startswith(_GAPS))
+    later = beside(unit, before=False)
+    gaps = (place for place, part in enumerate(later) if part.text().strip().startswith(GAPS))
     if (gap := next(gaps, None)) is None or _is_link(later[gap], document):
         return ""
     known = {url, *_addresses_beside(unit, document, before=False)}
@@ -424,7 +324,7 @@ def _bridge(unit: LexborNode, url: str, document: Document) -> str:
 
 def _every_link(unit: LexborNode) -> list[Entry]:
     """Return rules that follow all the pager's links, as a last resort. The crawl fetches each page once."""
-    boxes = [box for box in (unit.parent, _pager_around(unit)) if box is not None and box.tag not in ("body", "html")]
+    boxes = [box for box in (unit.parent, pager_around(unit)) if box is not None and box.tag not in ("body", "html")]
     # "Per page: 10 20 50" may stand in the pager too, so the nearer box comes first.
     scopes = (scope for box in boxes for scope in islice(selectors_for(box), 12))
     return [{"css": f"{scope} a", "attr": "href", "take": "each", "follow": "next"} for scope in scopes]
@@ -436,7 +336,7 @@ def _rules_after(marker: LexborNode, usual: LexborNode, document: Document) -> l
     combinator = "+" if any(part is not None and part.mem_id == usual.mem_id for part in neighbours) else "+ * +"
     target = "a" if usual.tag == "a" else f"{tag_of(usual)} a"
     marks = _marks(marker, usual, document)
-    exact = (mark if is_sure else mark + _no_captions(mark, marker) for mark, is_sure in marks)
+    exact = (mark if is_sure else mark + no_captions(mark, marker) for mark, is_sure in marks)
     selectors = [f"{mark} {combinator} {target}" for mark in exact]
     return _rules_for(usual, selectors, scoped_first=True) if selectors else []
 
@@ -460,19 +360,3 @@ def _marks(marker: LexborNode, usual: LexborNode, document: Document) -> Iterato
         yield step + unlinked if tag in ("a", usual.tag) else step, False
     elif not is_link and marker.css_first('a[href="#"]'):
         yield 'a[href="#"]' if tag == "a" else f'{tag}:has([href="#"])', False
-
-
-def _no_captions(mark: str, marker: LexborNode) -> str:
-    """Return a :not() for the captions, disabled links and gaps that look like the current page's marker."""
-    alike = {node.mem_id for node in (marker.parent or marker).css(mark)}
-    captions = [unit for unit in _row_of(marker) if unit.mem_id in alike and _number_in(unit) is None]
-    texts = [] if _BOLD.fullmatch(mark) else list(_GAPS)
-    for caption in captions:
-        # Its numbers change from page to page, as in "Page 1 of 9".
-        words = [word for word in re.findall(r"[^\d\s]+", caption.text(separator=" ")) if word not in marker.text()]
-        if words and not any(text in caption.text() for text in texts):
-            texts.append(max(words, key=len))
-    tests = ", ".join(map(containing, texts))
-    is_wrapped = marker.tag == "li" or any(len(unit.css("*")) > 1 for unit in (marker, *captions))
-    exclusion = f":not({tests}):not(:has({tests}))" if is_wrapped else f":not({tests})"
-    return exclusion if texts else ""

@@ -15,10 +15,10 @@ from spidergui.core.propose.former_prices import is_struck_out
 from spidergui.core.propose.json.picking import pick_value
 from spidergui.core.propose.lists import cells_of, find_lists, headers_above, is_data_row, selector_of, spread
 from spidergui.core.propose.naming import cleaning_for, name_for, names_in, unused
+from spidergui.core.propose.next_page import pager_at
 from spidergui.core.propose.nodes import ancestors, and_ancestors, children, finds_first, sibling, text_of
-from spidergui.core.propose.pager import address_of, find_pager
 from spidergui.core.propose.prices import Sale, finder_for_fragments, guarded, sale_around, sale_at, whole_number
-from spidergui.core.propose.proposal import Entry, Proposal, inside, next_page_proposal, try_out
+from spidergui.core.propose.proposal import Entry, Proposal, inside, try_out
 from spidergui.core.propose.selectors import selectors_for
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
@@ -48,7 +48,7 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
     node = document.source.element_at(offset)
     if node is None or kind not in job.page_rules:
         return None
-    if proposal := _next_page(job, document, kind, node):
+    if proposal := pager_at(job, document, kind, node):
         return proposal
     whole = node if node.tag in ("a", "img") else whole_number(node, document)
     fragments = None if whole is node else finder_for_fragments(whole, document)
@@ -96,14 +96,6 @@ def pick_file(job: Job, document: Document, kind: str, offset: int, as_image: bo
     proposal = Proposal({**dict(needed), name: rule})
     trial = try_out(proposal, document, job, kind)
     return proposal if trial and any(name in row.details for row in trial.reading.rows) else None
-
-
-def _next_page(job: Job, document: Document, kind: str, node: LexborNode) -> Proposal | None:
-    link = next((above for above in and_ancestors(node) if above.tag == "a"), None)
-    url = "" if link is None else address_of(link, document)
-    if not url or (pager := find_pager(document)) is None or pager.url != url:
-        return None
-    return next_page_proposal(job, document, kind, pager.rule)
 
 
 def _options(job: Job, document: Document, kind: str, node: LexborNode) -> Iterator[_Option]:

@@ -21,6 +21,8 @@ from spidergui.core.read.page_reader import Reading, Trace, read_page
 
 Entry = dict[str, Any]  # One rule, as the job file has it.
 
+BROWSER: Key = ("request", "browser")
+RUNS_SCRIPTS: Mapping[Key, Any] = {BROWSER: True}
 _PATTERN_SECONDS = 0.5
 
 
@@ -33,17 +35,32 @@ class Proposal:
     title: str = ""  # What it finds, in plain words, such as "20 rows: title, link, price".
     warnings: tuple[str, ...] = ()
     addresses: Mapping[str, str] = field(default_factory=dict)  # The columns that hold links, each with one of them.
+    settings: Mapping[Key, Any] = field(default_factory=dict)  # Those that the rules need, such as the browser.
+
+    @property
+    def has_list(self) -> bool:
+        return any(rule.get("take") == "each" and "follow" not in rule for rule in self.rules.values())
+
+    @property
+    def pager(self) -> Entry | None:
+        return next((rule for rule in self.rules.values() if rule.get("follow") == "next"), None)
 
     def applied_to(self, job_text: str) -> str:
-        changes: dict[Key, Any] = {("rules", name): entry for name, entry in self.rules.items()}
+        changes: dict[Key, Any] = {**self.settings}
+        changes |= {("rules", name): entry for name, entry in self.rules.items()}
         changes |= {("clean", column): steps for column, steps in self.clean.items()}
         return editing.with_values(job_text, changes)
 
     def with_warnings(self, *warnings: str) -> "Proposal":
         return replace(self, warnings=(*self.warnings, *warnings))
 
-    def with_pager(self, rule: Entry) -> "Proposal":
-        return replace(self, rules={**self.rules, unused("next", self.rules): rule})
+    def with_settings(self, settings: Mapping[Key, Any]) -> "Proposal":
+        return replace(self, settings={**self.settings, **settings})
+
+    def with_pager(self, rule: Entry | None) -> "Proposal":
+        """Return the proposal with this pager, or with none, in place of its own."""
+        rules = {name: other for name, other in self.rules.items() if other is not self.pager}
+        return replace(self, rules=rules | ({unused("next", rules): rule} if rule else {}))
 
 
 def inside(parent: str, rule: Entry) -> Entry:
@@ -83,6 +100,8 @@ def try_out(
         **({"input": given["input"]} if job and job.input.file else {"start": NO_START}),
         "rules": {**given.get("rules", {}), **proposal.rules},
         "clean": {**given.get("clean", {}), **proposal.clean},
+        "request": {"browser": proposal.settings.get(BROWSER) or bool(job and job.request.browser)},
+        "links": {key[1]: value for key, value in proposal.settings.items() if key[0] == "links"},
     }
     trace = Trace(Memo(), most_matches)
     budget = ReadBudget(_PATTERN_SECONDS)

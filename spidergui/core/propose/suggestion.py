@@ -5,11 +5,13 @@ from dataclasses import replace
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import Job
 from spidergui.core.propose.columns import Column, columns_of
+from spidergui.core.propose.grids import is_grid_row
 from spidergui.core.propose.json.suggestion import for_reply, for_scripts
 from spidergui.core.propose.lists import ItemList, find_lists, selector_of, size_of, spread
 from spidergui.core.propose.naming import cleaning_for, names_in, unused
 from spidergui.core.propose.nodes import and_ancestors
-from spidergui.core.propose.pager import ProposedPager, find_pager, has_script_pager
+from spidergui.core.propose.pager import find_pager, header_pager
+from spidergui.core.propose.pager_buttons import ButtonSearch
 from spidergui.core.propose.proposal import Entry, Proposal, Trial, try_out
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
@@ -29,7 +31,7 @@ NO_CONTENT = tr("No main list, table or article was found, so these rules take o
 NOT_TRIED = tr("This page is one long list, so the article rules were not tried on it.")
 FEED = tr("This is a feed or sitemap. These rules take each page in it as an article, and were tried on none.")
 NO_PAGER = tr("No link to a next page was found.")
-SCRIPT_PAGER = tr("No link to a next page was found. A pager that only runs a script cannot be followed.")
+SCRIPT_PAGER = tr("No link to a next page was found. The page’s button for more rows needs its scripts to be run.")
 
 
 def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list[Proposal]:
@@ -41,12 +43,15 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
         return for_reply(document, is_entry=is_entry)
     if feed_in(document):
         return [_ARTICLE.with_warnings(FEED)]
-    pager = None if is_entry else find_pager(document)
+    link = None if is_entry else find_pager(document)
+    of_link = link.rule if link else None
     found: list[tuple[ItemList, Proposal]] = []
     for listing in _separate(find_lists(document)):
         if len(found) < _MOST_LISTS and (proposal := _for_list(listing, document)):
             found.append((listing, proposal))
-    if_none = SCRIPT_PAGER if pager is None and has_script_pager(document) else NO_PAGER
+    pager, if_none = of_link or header_pager(document), NO_PAGER
+    if found and not (pager or is_entry):
+        pager, if_none = _clicked_pager(job, ButtonSearch(document, found[0][0].items))
     lists = [_with_pager(proposal, pager, if_none) for _, proposal in found]
     embedded = [_with_pager(proposal, pager) for proposal in for_scripts(document)]
     if is_entry:
@@ -56,11 +61,19 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     is_long = is_main and len(found[0][0].items) > _ROWS_TRIED
     if not is_long and article_of(document).is_only_furniture:
         title = Proposal({"title": {"auto": "title"}}, title="title", warnings=(NO_CONTENT,))
-        return [*lists, *embedded] if is_main else [_with_pager(title, pager), *lists[: _MOST_LISTS - 1], *embedded]
-    article = _with_pager(_ARTICLE.with_warnings(NOT_TRIED) if is_long else _for_article(document), pager)
+        return [*lists, *embedded] if is_main else [_with_pager(title, of_link), *lists[: _MOST_LISTS - 1], *embedded]
+    article = _with_pager(_ARTICLE.with_warnings(NOT_TRIED) if is_long else _for_article(document), of_link)
     if is_main:
         return [*lists, article, *embedded]
     return [replace(article, warnings=(NO_LIST, *article.warnings)), *lists[: _MOST_LISTS - 1], *embedded]
+
+
+def _clicked_pager(job: Job | None, buttons: ButtonSearch) -> tuple[Entry | None, str]:
+    """Return the rule for a Next button that the job can press, and the warning in case there is none."""
+    runs_scripts = bool(job and job.request.browser)
+    pagers = buttons.pagers()
+    usable = (pager.rule for pager in pagers if runs_scripts or not pager.needs_browser)
+    return next(usable, None), SCRIPT_PAGER if not runs_scripts and (pagers or buttons.load_more()) else NO_PAGER
 
 
 def _separate(listings: list[ItemList]) -> list[ItemList]:
@@ -83,7 +96,7 @@ def _is_main(listing: ItemList, document: Document, *, is_paged: bool) -> bool:
     """Tell whether a list is what the page is about, and neither an article's text nor outweighed by one."""
     if not listing.is_content:
         return False
-    tag = listing.items[0].tag
+    tag = "tr" if is_grid_row(listing.items[0]) else listing.items[0].tag
     if listing.share > 0.8 and tag in ("tr", "li"):  # Spares a long page the search for its article.
         return True
     parts = [*listing.items, *(document.source.tree.css("dd") if tag == "dt" else [])]
@@ -110,7 +123,7 @@ def _for_list(listing: ItemList, document: Document) -> Proposal | None:
     columns: dict[str, Column] = {}
     for found in columns_of(listing.items, document):
         columns[unused(found.name, {*columns, *names_in(None)})] = found
-    name = unused("row" if listing.items[0].tag == "tr" else "item", columns)
+    name = unused("row" if listing.items[0].tag == "tr" or is_grid_row(listing.items[0]) else "item", columns)
     rules: dict[str, Entry] = {name: {"css": selector_of(listing.items, document), "take": "each"}}
     for column, found in columns.items():
         rules |= found.rules(column, name, {*columns, *rules})
@@ -136,5 +149,5 @@ def _for_article(document: Document) -> Proposal:
     return _ARTICLE.with_warnings(*(tr("No {part} was found on this page.", part=part) for part in missing))
 
 
-def _with_pager(proposal: Proposal, pager: ProposedPager | None, *warnings_if_none: str) -> Proposal:
-    return proposal.with_pager(pager.rule) if pager else proposal.with_warnings(*warnings_if_none)
+def _with_pager(proposal: Proposal, pager: Entry | None, *warnings_if_none: str) -> Proposal:
+    return proposal.with_pager(pager) if pager else proposal.with_warnings(*warnings_if_none)

@@ -1,0 +1,66 @@
+"""Grids that are made of plain elements with ARIA roles: their data rows, and their cells under each header."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.nodes import ancestors, text_of
+from spidergui.core.propose.selectors import named_steps, quoted
+from spidergui.core.read.document import Document
+
+GRID = ":is([role=grid], [role=treegrid], [role=table])"
+_CELL = ":is([role=gridcell], [role=cell], [role=rowheader])"
+
+
+class GridColumn(NamedTuple):
+    """A column of a grid."""
+
+    header: str
+    css: str  # Finds its cell in a row.
+    cells: dict[int, LexborNode]  # By the number of their row.
+
+
+def is_grid_row(node: LexborNode) -> bool:
+    return node.tag != "tr" and node.attrs.get("role") == "row" and node.css_first(_CELL) is not None
+
+
+def row_selectors(row: LexborNode) -> list[str]:
+    """Return selectors for the data rows of a grid, which hold whatever classes its rows have at the moment."""
+    cell = row.css_first(_CELL)
+    rows = f"[role=row]:has([role={cell.attrs['role'] if cell else 'gridcell'}])"
+    return [rows, *(f"{step} {rows}" for above in ancestors(row) for step in named_steps(above)[:2])]
+
+
+def grid_columns(rows: Sequence[LexborNode], document: Document) -> list[GridColumn]:
+    """Return a grid's columns. An attribute that ties a cell to its header holds where cells are drawn out of order."""
+    grid = next((above for above in ancestors(rows[0]) if above.css_first("[role=columnheader]") is not None), None)
+    headers = [] if grid is None else grid.css("[role=columnheader]")
+    headers = [header for header in headers if len(header.css("[role=columnheader]")) == 1]  # No groups of columns.
+    lines = [row.css(_CELL) for row in rows]
+    widest = max(lines, key=len)
+    key = _key_attribute(widest, headers)
+    columns = []
+    for place, cell in enumerate(widest):
+        if document.source.styles.hides(cell):
+            continue
+        if key and (value := cell.attrs.get(key)):
+            css = f"[{key}={quoted(value)}]"
+            header = next((header for header in headers if header.attrs.get(key) == value), None)
+        else:
+            css = f"{_CELL}:nth-child({place + 1} of {_CELL})"
+            header = headers[place] if len(headers) == len(widest) else None
+        cells = {number: found for number, row in enumerate(rows) if (found := row.css_first(css)) is not None}
+        columns.append(GridColumn("" if header is None else text_of(header, document), css, cells))
+    return columns
+
+
+def _key_attribute(cells: Sequence[LexborNode], headers: Sequence[LexborNode]) -> str:
+    """Return the attribute whose values tell the cells apart, and that most of them share with a header."""
+    names = {name for cell in cells for name in cell.attributes if name.replace("-", "").isalpha()}
+    for name in sorted(names - {"style", "class", "title"}, key=lambda name: ("index" in name, name)):
+        values = [value for cell in cells if (value := cell.attrs.get(name))]
+        shared = set(values) & {header.attrs.get(name) for header in headers}
+        if len(set(values)) == len(values) and 2 * len(shared) > len(cells):
+            return name
+    return ""

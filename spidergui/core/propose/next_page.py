@@ -1,0 +1,73 @@
+"""The pagers that a job's page may have, whether links or buttons, as proposals for that job."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page
+from spidergui.core.propose.nodes import and_ancestors
+from spidergui.core.propose.pager import address_of, find_pager, header_pager
+from spidergui.core.propose.pager_buttons import ButtonSearch, PagerButton
+from spidergui.core.propose.proposal import RUNS_SCRIPTS, Proposal, next_page_proposal, try_out
+from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Element
+
+_LINKS_OFFERED = 2
+
+
+def propose_pagers(job: Job, document: Document, kind: str = TOP) -> list[Proposal]:
+    """Return pagers to put in place of the job's own, best first, each with the settings that it needs."""
+    if document.json:
+        return []
+    proposals = []
+    passed: list[str] = []
+    while len(passed) < _LINKS_OFFERED and (link := find_pager(document, passed)):
+        passed.append(link.url)
+        proposals.append(next_page_proposal(job, document, kind, link.rule))
+    if rule := header_pager(document):
+        proposals.append(next_page_proposal(job, document, kind, rule))
+    proposals += (_for_button(job, document, kind, button) for button in buttons_for(job, document, kind).pagers())
+    return list(filter(None, proposals))
+
+
+def pager_at(job: Job, document: Document, kind: str, node: LexborNode) -> Proposal | None:
+    """Propose the pager that an element is, stands in or wraps, if it leads to the next page."""
+    around = and_ancestors(node)
+    link = next((above for above in around if above.tag == "a"), None) or _only_link_in(node)
+    if link is not None and (url := address_of(link, document)):
+        pager = find_pager(document)
+        return next_page_proposal(job, document, kind, pager.rule) if pager and pager.url == url else None
+    near = {part.mem_id for part in (*around, *_wrapped(node))}
+    buttons = (button for button in buttons_for(job, document, kind).pagers() if button.node.mem_id in near)
+    return next(filter(None, (_for_button(job, document, kind, button) for button in buttons)), None)
+
+
+def buttons_for(job: Job, document: Document, kind: str = TOP) -> ButtonSearch:
+    return ButtonSearch(document, items_of(job, document, kind))
+
+
+def items_of(job: Job, document: Document, kind: str = TOP) -> Sequence[LexborNode]:
+    """Return the elements that make the rows of a job's list."""
+    outermost = next((rule for rule in on_page(job.page_rules[kind]) if rule.repeats), None)
+    trial = outermost and try_out(Proposal(), document, job, kind)
+    fragments = trial.fragments(outermost.name) if trial and outermost else []
+    return [found.node for found in fragments if isinstance(found, Element) and found.source is document.source]
+
+
+def _for_button(job: Job, document: Document, kind: str, button: PagerButton) -> Proposal | None:
+    proposal = next_page_proposal(job, document, kind, button.rule)
+    if proposal and button.needs_browser and not job.request.browser:
+        return replace(proposal, settings=RUNS_SCRIPTS)
+    return proposal
+
+
+def _only_link_in(node: LexborNode) -> LexborNode | None:
+    return next((inner for inner in _wrapped(node) if inner.tag == "a"), None)
+
+
+def _wrapped(node: LexborNode) -> Iterator[LexborNode]:
+    """Yield the elements that a node only wraps, as the item of a pager does its button."""
+    inner = node.css("*")
+    return (part for part in inner if len(inner) <= 6 and part.text(strip=True) == node.text(strip=True))

@@ -1,0 +1,263 @@
+"""Finding a pager that has no address: a Next button, or the number after the current one, and a rule to click it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.lists import UNSEEN
+from spidergui.core.propose.nodes import ancestors, and_ancestors, children, class_and_id, own_text, selected, sibling
+from spidergui.core.propose.pager import address_of
+from spidergui.core.propose.pager_signs import (
+    CURRENT_NAME,
+    MORE,
+    NEXT_NAME,
+    leads_elsewhere,
+    no_captions,
+    number_in,
+    pager_around,
+    plain_words,
+    row_of,
+    scoped,
+    signs_of,
+    unit_of,
+    weight_of,
+)
+from spidergui.core.propose.proposal import Entry
+from spidergui.core.propose.selectors import by_part, named_steps, quoted, selectors_for, tag_of
+from spidergui.core.propose.wizards import is_step_of_a_form
+from spidergui.core.read import destinations
+from spidergui.core.read.controls import BUTTON_TYPES, caption_of, type_of
+from spidergui.core.read.document import Document
+
+_NO_PAGER_IN = re.compile(
+    r"carousel|slick|swiper|slider|slides?(?![a-z])|calendar|picker|lightbox|(?<![a-z])tabs?[-_](?:nav|bar|scroll)",
+    re.IGNORECASE,
+)
+_JUMP = re.compile(r"jump|quick|(?<![a-z])last|\d+ pages|[\d五十]+ ?[页頁]|double", re.IGNORECASE)
+_NEXT_IN_SCRIPT = re.compile(r"[\w$]*(?:next|xiayiye)[\w$]*", re.IGNORECASE)
+_ICON_WORD = re.compile(r"(?:\w+_)?(?:next|(?:chevron|arrow)_(?:right|forward))(?:_\w+)?")
+_LOAD_MORE = re.compile(
+    r"(?:(?:load|show|see|view) (?:\d+ )?more(?: \w+)?|more results|(?:点击)?(?:加载|查看|显示|展开)更多\w{0,3})\W*",
+    re.IGNORECASE,
+)
+_POSITION = re.compile(r"\d\s*(?:of|/|von|sur|de)\s*\d|[共第]\s*\d+\s*[页頁条條]", re.IGNORECASE)
+_LONGEST_CAPTION = 40
+_LEAST_SCORE = 3
+_BUTTONS_TRIED = 8
+_NUMBERS_TRIED = 60
+
+
+@dataclass(frozen=True, eq=False)
+class PagerButton:
+    """What is clicked for the next page, and the rule that finds it on every page."""
+
+    node: LexborNode
+    rule: Entry
+    needs_browser: bool  # Otherwise it only sends a form.
+
+
+class _Labelled(NamedTuple):
+    """A button that says Next in some way."""
+
+    node: LexborNode
+    score: float
+    signs: list[str]  # As selectors, those that hold best on other pages first.
+    is_only_arrow: bool
+
+
+class ButtonSearch:
+    """The buttons around a list, of which some may turn its pages."""
+
+    def __init__(self, document: Document, items: Sequence[LexborNode]) -> None:
+        self._document = document
+        self._items = items
+        self._buttons = list(_buttons_outside(document, items))
+
+    def pagers(self) -> list[PagerButton]:
+        """Return the buttons that may lead to the next page, best first."""
+        labelled = sorted(filter(None, map(self._labelled, self._buttons)), key=lambda found: -found.score)
+        by_selector: dict[str, _Labelled] = {}
+        for found in labelled[:_BUTTONS_TRIED]:
+            selectors = (css for sign in found.signs for css in scoped(found.node, [sign], scoped_first=True))
+            if css := self._first_exact(found.node, selectors):
+                by_selector.setdefault(css, found)
+        named = [(found.node, {"css": css}) for css, found in by_selector.items() if not found.is_only_arrow]
+        arrows = [(found.node, {"css": css}) for css, found in by_selector.items() if found.is_only_arrow]
+        numbers = islice(self._numbered(next(iter(by_selector), "")), 1)
+        return [
+            PagerButton(node, finder | {"follow": "next"}, destinations.submitted_form(self._document, node) is None)
+            for node, finder in (*named, *numbers, *arrows)  # An arrow may jump to the next block of numbers.
+            if not is_step_of_a_form(self._document, node, self._items)
+        ]
+
+    def current_page(self) -> int | None:
+        """Return the number that the pager marks as the current page, if a further one stands beside it."""
+        return next((number_in(marker) for _, marker in self._successors() if _marks(marker)), None)
+
+    def load_more(self) -> str:
+        """Return the text of a button that adds rows to the list, or nothing."""
+        usable = (node for node in self._buttons if self._is_usable(node))
+        return next((caption for node in usable if _LOAD_MORE.fullmatch(caption := caption_of(node))), "")
+
+    def _is_usable(self, node: LexborNode) -> bool:
+        return not (destinations.is_disabled(node) or address_of(node, self._document))
+
+    def _labelled(self, node: LexborNode) -> _Labelled | None:
+        text = " ".join((node.attrs.get("value") or "" if node.tag == "input" else node.text(separator=" ")).split())
+        signs = [*_signs_of_button(node, text), *signs_of(node, text)]
+        if not signs or MORE.fullmatch(plain_words(text)) or leads_elsewhere(node, text) or not self._is_usable(node):
+            return None
+        labels = (part.attrs.get(name) or "" for part in and_ancestors(node, 1) for name in ("title", "aria-label"))
+        if text.isdecimal() or _JUMP.search(" ".join([class_and_id(node), text, *labels])):
+            return None
+        weights = {weight for weight, _ in signs}
+        score = max(weights) + 0.5 * (len(weights) - 1) + (2 if _is_in_pager(node) else 0)
+        if len(plain_words(text)) > 12 and not (weight_of(text) or _ICON_WORD.fullmatch(text)):
+            score -= 2
+        signs.sort(key=lambda sign: ("prev" in sign[1].lower(), "contains" in sign[1], sign[0] < 2))
+        selectors = [_without_address(css, node) for _, css in signs]
+        is_only_arrow = max(weights) < 3 and not any("next" in css.lower() for css in selectors)
+        return _Labelled(node, score, selectors, is_only_arrow) if score >= _LEAST_SCORE else None
+
+    def _first_exact(self, node: LexborNode, selectors: Iterable[str]) -> str:
+        """Return the first selector that finds only this button, and its twin in a second pager."""
+        for css in selectors:
+            found = selected(self._document, css)
+            is_alike = all(caption_of(other) == caption_of(node) for other in found)
+            is_twin = len(found) == 2 and all(map(_is_in_pager, found))
+            if is_alike and node.mem_id in {other.mem_id for other in found} and (len(found) == 1 or is_twin):
+                return css
+        return ""
+
+    def _successors(self) -> Iterator[tuple[LexborNode, LexborNode]]:
+        """Yield each numbered button, with the element or text before it that has the number one less."""
+        numbered = [node for node in self._buttons if (number_in(node) or 0) > 1]
+        for node in sorted(numbered, key=lambda node: pager_around(node) is None)[:_NUMBERS_TRIED]:
+            unit = unit_of(node)
+            before = sibling(unit, before=True)
+            marker = before if before is not None and number_in(before) is not None else unit.prev
+            if marker is not None and number_in(marker) == (number_in(node) or 0) - 1:
+                yield node, marker
+
+    def _numbered(self, onward: str) -> Iterator[tuple[LexborNode, Entry]]:
+        """Yield finders for what follows the current page's number. Where the numbers run out, they take `onward`."""
+        for node, marker in self._successors():
+            unit = unit_of(node)
+            is_pager = _is_in_pager(node) or _is_pressable(node) or number_in(sibling(unit)) is not None
+            if not is_pager or not self._is_usable(node):
+                continue
+            target = tag_of(node) if unit.mem_id == node.mem_id else f"{tag_of(unit)} {tag_of(node)}"
+            marks = (mark if is_sure else mark + no_captions(mark, marker) for mark, is_sure in _marks(marker))
+            selectors = scoped(unit, [f"{mark} + {target}" for mark in marks], scoped_first=True)
+            if css := self._first_exact(node, _in_own_table(unit, selectors)):
+                yield node, {"css": ", ".join(filter(None, (css, onward)))}
+            elif number_in(node) == 2 and (css := self._every_number(node)):
+                yield node, {"css": css, "take": "each"}  # The crawl counts the pages, and takes the next of these.
+
+    def _every_number(self, node: LexborNode) -> str:
+        """Return a selector for the buttons of a pager that does not mark its current page."""
+        box = unit_of(node).parent
+        if box is None or box.tag in ("body", "html") or not (_is_pressable(node) or pager_around(node)):
+            return ""
+        captions = set(map(caption_of, box.css(tag_of(node))))
+        selectors = (f"{scope} {tag_of(node)}" for scope in islice(selectors_for(box), 12))
+        return next((css for css in selectors if set(map(caption_of, selected(self._document, css))) == captions), "")
+
+
+def _buttons_outside(document: Document, items: Sequence[LexborNode]) -> Iterator[LexborNode]:
+    """Yield what is shown outside a list and may be clicked. Any innermost element may have a handler."""
+    in_list = {item.mem_id for item in items}
+    waiting = [document.source.root]
+    while waiting:
+        node = waiting.pop()
+        if node.mem_id in in_list or node.tag in UNSEEN or document.source.styles.is_removed(node):
+            continue
+        names = class_and_id(node)
+        if _NO_PAGER_IN.search(names) and not any(inner.mem_id in in_list for inner in node.css("*")):
+            continue
+        inner = [child for child in children(node) if child.tag not in UNSEEN]
+        is_button = _is_pressable(node) or not inner or (len(inner) == 1 and own_text(node) and not inner[0].text())
+        if is_button and len(node.text(strip=True)) <= _LONGEST_CAPTION:
+            yield node
+        else:
+            waiting += reversed(inner)
+
+
+def _is_pressable(node: LexborNode) -> bool:
+    attributes = node.attributes
+    is_marked = "onclick" in attributes or attributes.get("role") in ("button", "link")
+    return is_marked or node.tag == "a" or type_of(node) in BUTTON_TYPES
+
+
+def _is_in_pager(node: LexborNode) -> bool:
+    """Tell whether a button stands in something that is named as a pager, or beside page numbers or a position."""
+    if pager_around(node) is not None or "pag" in class_and_id(node).lower():
+        return True
+    if sum(number_in(unit) is not None for unit in row_of(unit_of(node))) > 1:
+        return True
+    texts = (above.text(separator=" ", strip=True) for above in islice(ancestors(node), 3))
+    return any(len(text) < 200 and _POSITION.search(text) for text in texts)
+
+
+def _signs_of_button(node: LexborNode, text: str) -> Iterator[tuple[float, str]]:
+    """Yield the signs that only a button has: its value, its handler, its data, its icon and its wrapper's label."""
+    tag = tag_of(node)
+    if node.tag == "input" and (weight := weight_of(text)):
+        yield weight, f"{tag}[value={quoted(node.attrs.get('value') or '')}]"
+    for name in ("title", "aria-label"):
+        if node.parent is not None and weight_of(label := node.parent.attrs.get(name) or "") > 3:
+            yield 3, by_part(node, node.parent, f"[{name}={quoted(label)}]")
+    for part in node.css("*")[:5]:
+        for name, value in part.attributes.items():
+            is_telling = name in ("href", "name", "value", "src") or name.startswith("data-") or name.endswith("click")
+            if is_telling and value and name.replace("-", "").isalpha() and len(value) < 200:
+                if word := _NEXT_IN_SCRIPT.search(value):
+                    yield 2, by_part(node, part, f"[{name}*={quoted(word[0])}]")
+                elif word := NEXT_NAME.search(value):
+                    yield 1.25, by_part(node, part, f"[{name}*={quoted(word[0])}]")
+        if _ICON_WORD.fullmatch(own := own_text(part)) and own != "next":
+            yield 1.25, by_part(node, part, f":lexbor-contains({quoted(own)})")
+
+
+def _without_address(css: str, node: LexborNode) -> str:
+    """Keep a selector by text from finding a row's link that has the same word in its title."""
+    start = re.match(r"javascript:|#", node.attrs.get("href") or "")
+    return f"{css}[href^={quoted(start[0])}]" if start and "contains" in css else css
+
+
+def _marks(marker: LexborNode) -> list[tuple[str, bool]]:
+    """Return selectors for what sets the current page's number apart, and whether each can mean nothing else."""
+    usual = sibling(marker)
+    if marker.is_text_node or usual is None:
+        return []
+    marks = []
+    common = {name for part in usual.css("*") for name in (part.attrs.get("class") or "").split()}
+    for part in marker.css("*")[:4]:
+        names = (name for name in (part.attrs.get("class") or "").split() if name not in common)
+        marks += [(by_part(marker, part, f".{name}"), True) for name in names if CURRENT_NAME.fullmatch(name)]
+        for name in ("aria-current", "aria-selected"):
+            if part.attrs.get(name) not in (None, "false"):
+                marks.append((by_part(marker, part, f"[{name}={quoted(part.attrs[name] or '')}]"), True))
+        if "disabled" in part.attrs:
+            marks.append((by_part(marker, part, "[disabled]"), False))
+        if usual.css_first(tag_of(part)) is None:
+            step = by_part(marker, part, "")
+            marks += [(named, False) for named in named_steps(part, with_id=False)[:1] if step == tag_of(part)]
+            marks.append((step, False))
+    for name in ("href", "onclick"):
+        if usual.css_first(f"[{name}]") is not None and marker.css_first(f"[{name}]") is None:
+            marks.append((f"{tag_of(marker)}:not([{name}]):not(:has([{name}]))", False))
+    return marks
+
+
+def _in_own_table(unit: LexborNode, selectors: list[str]) -> list[str]:
+    """Narrow selectors to the small table in which a grid's last row has its page numbers."""
+    tables = [above for above in islice(ancestors(unit), 7) if above.tag == "table"]
+    if unit.tag != "td" or len(tables) < 2:
+        return selectors
+    anchors = [*named_steps(tables[1])[:2], "table"]
+    return [f"{anchor} table {selectors[-1]}" for anchor in anchors if selectors] + selectors

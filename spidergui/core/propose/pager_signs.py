@@ -1,0 +1,150 @@
+"""The signs by which a pager's links and buttons are known: their words, arrows, names and numbers."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.propose.nodes import ancestors, and_ancestors, class_and_id, own_text, sibling
+from spidergui.core.propose.selectors import (
+    Descent,
+    Route,
+    by_part,
+    containing,
+    named_steps,
+    quoted,
+    stable_classes,
+    tag_of,
+)
+
+_PAGE = r"(?:page|seite|p[aá]gina|sida|side|sivu|strona|strana|stránka|sayfa|oldal|страница|сторінка|halaman|trang)"
+_ITEMS = r"(?:posts|entries|articles|stories|results|items|news|beiträge|einträge|entradas|записи|\d+(?: \w+)?)"
+_NEXT = (
+    r"(?:next|older|forward|weiter|vor|vorwärts|nächste[rs]?|ältere|suivante?s?|siguientes?|pr[oó]xim[ao]s?|seguinte"
+    r"|avançar|successiv[aoi]|avanti|prossima|volgende|nästa|neste|næste|seuraava|następn[aey]|dalej|další|ďalšia"
+    r"|következő|următoarea|înainte|sonraki|ileri|следующ\w+|след|далее|дальше|впер[её]д|наступна|далі|επόμεν[ηο]"
+    r"|berikutnya|selanjutnya|tiếp|sau|ถัดไป|หน้าถัดไป|التالي|التالية|بعدی|הבא|अगला)"
+)
+NEXT = re.compile(
+    rf"(?:go to (?:the )?)?(?:{_PAGE} )?{_NEXT}(?: ?{_PAGE}(?: of results| \d+)?| {_ITEMS})?"
+    r"|[下后後](?:一|\d+|[五十])?[页頁]|次へ?|次のページへ?|次ページへ?|次の?\d+件\w*|다음(?: ?페이지)?"
+)
+MORE = re.compile(rf"(?:(?:load|show|see|view) )?more(?: {_ITEMS})?|加载更多|查看更多|もっと見る|показать ещ[её]")
+# Backwards, to either end, or to a neighbour that is no page of the list.
+ELSEWHERE = re.compile(
+    r"\b(?:prev|previous|newer|back|first|last|zurück|vorherige|letzte|précédente?|dernière|anterior|últim[ao]"
+    r"|precedente|vorige|poprzednia|назад|предыдущая|последняя)\b|[上前](?:一|\d+|[五十])?[页頁]|[首尾末][页頁]|前へ|前の|最後|이전"
+    r"|\bnext (?:post|article|story|topic|thread|month|week|day|year|slide|image|photo)\b|下一[篇条张]"
+)
+ARROW = re.compile(r"[>›→⟩〉❯▶►▸＞⇨➔]|-+>")
+DOUBLE_ARROW = re.compile(r"[»≫⟫》]|>>+|››")
+BACK_ARROW = re.compile(r"[<‹«←⟨〈❮◀◄＜]")
+
+# These are for classes, ids and the names of icons.
+NEXT_NAME = re.compile(r"next(?!s\b|js|gen)|(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow", re.IGNORECASE)
+ELSEWHERE_NAME = re.compile(r"prev(?!iew|next|[-_]next)|disabled|carousel|slick|swiper|slider|calendar", re.IGNORECASE)
+PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list|bar|box)|\bpages?\b|fenye", re.IGNORECASE)
+CURRENT_NAME = re.compile(r"(?i)[\w-]*(?:current|active|selected|this)[\w-]*|(?:[\w-]+[-_])?(?:on|curr?|now|sel|act)")
+
+NUMBER = re.compile(r"\W*(?:page |第)?(\d{1,5})页?\W*", re.IGNORECASE)
+GAPS = ("…", "..")
+_BOLD = re.compile(r"(?:\w+:has\()?(?:b|strong|em)\)?")
+_REACH = 40
+
+
+def pager_around(node: LexborNode) -> LexborNode | None:
+    for above in islice(ancestors(node), 4):
+        if above.tag != "body" and PAGER_NAME.search(f"{class_and_id(above)} {above.attrs.get('aria-label')}"):
+            return above
+    return None
+
+
+def plain_words(text: str) -> str:
+    return " ".join(re.sub(r"[\W_]+", " ", text).lower().split())
+
+
+def leads_elsewhere(node: LexborNode, text: str) -> bool:
+    label = " ".join([text, *(node.attrs.get(name) or "" for name in ("title", "aria-label"))]).lower()
+    if NEXT.fullmatch(plain_words(text)):  # Blogs give "Older posts" the class "previous".
+        return "disabled" in class_and_id(node) or "disabled" in class_and_id(node.parent or node)
+    names = " ".join(map(class_and_id, and_ancestors(node, 1))) + (node.attrs.get("rel") or "")
+    return bool(ELSEWHERE.search(label) or BACK_ARROW.match(text) or ELSEWHERE_NAME.search(names))
+
+
+def signs_of(node: LexborNode, text: str) -> Iterator[tuple[float, str]]:
+    """Yield each sign that a link leads on: its weight, and a selector that tests for it."""
+    tag = tag_of(node)
+    if "next" in (node.attrs.get("rel") or "").lower().split():
+        yield (2.25 if tag == "link" else 3), f"{tag}[rel~=next]"
+    parts = node.css("*")[:5]
+    for part in [*parts, *islice(ancestors(node), 1)]:
+        for mark in [*(f".{name}" for name in stable_classes(part)), f"#{part.attrs.get('id') or ''}"]:
+            if NEXT_NAME.search(mark):
+                yield (2 if "next" in mark.lower() else 1.25), by_part(node, part, mark)
+    for part in parts:
+        for name in ("aria-label", "title", "alt"):
+            if (label := part.attrs.get(name)) and NEXT.fullmatch(plain_words(label)):
+                yield 3, by_part(node, part, f"[{name}={quoted(label)}]")
+        if part.tag == "img" and NEXT_NAME.search(file := (part.attrs.get("src") or "").rpartition("/")[2]):
+            yield 2, by_part(node, part, f"[src$={quoted(file)}]")
+        if (own := own_text(part)) and (weight := weight_of(text)) and weight_of(own) == weight:
+            words = max(re.findall(r"[^\W\d]+(?: [^\W\d]+)*", part.text(deep=False)), key=len, default=own)
+            not_doubled = f":not({containing('>>')})" if own == ">" else ""
+            yield weight, by_part(node, part, containing(words) + not_doubled)
+
+
+def weight_of(text: str) -> float:
+    words = plain_words(text)
+    weights = ((NEXT, words, 3.5), (ARROW, text, 2.25), (DOUBLE_ARROW, text, 1.5), (MORE, words, 2))
+    return next((weight for pattern, label, weight in weights if pattern.fullmatch(label)), 0)
+
+
+def number_in(node: LexborNode | None) -> int | None:
+    found = None if node is None else NUMBER.fullmatch(node.text().strip())
+    return int(found[1]) if found else None
+
+
+def unit_of(link: LexborNode) -> LexborNode:
+    """Return the link, or the element that wraps nothing else, which stands in a row with the other numbers."""
+    unit = link
+    for above in islice(ancestors(link), 2):
+        if sibling(unit) is None and sibling(unit, before=True) is None and not own_text(above).strip("[]| "):
+            unit = above
+    return unit
+
+
+def beside(unit: LexborNode, *, before: bool) -> list[LexborNode]:
+    """Return the elements on one side, nearest first."""
+    found = [unit]
+    while len(found) <= _REACH and (other := sibling(found[-1], before=before)) is not None:
+        found.append(other)
+    return found[1:]
+
+
+def row_of(unit: LexborNode) -> list[LexborNode]:
+    return [*reversed(beside(unit, before=True)), unit, *beside(unit, before=False)]
+
+
+def no_captions(mark: str, marker: LexborNode) -> str:
+    """Return a :not() for the captions, disabled links and gaps that look like the current page's marker."""
+    alike = {node.mem_id for node in (marker.parent or marker).css(mark)}
+    captions = [unit for unit in row_of(marker) if unit.mem_id in alike and number_in(unit) is None]
+    texts = [] if _BOLD.fullmatch(mark) else list(GAPS)
+    for caption in captions:
+        # Its numbers change from page to page, as in "Page 1 of 9".
+        words = [word for word in re.findall(r"[^\d\s]+", caption.text(separator=" ")) if word not in marker.text()]
+        if words and not any(text in caption.text() for text in texts):
+            texts.append(max(words, key=len))
+    tests = ", ".join(map(containing, texts))
+    is_wrapped = marker.tag == "li" or any(len(unit.css("*")) > 1 for unit in (marker, *captions))
+    exclusion = f":not({tests}):not(:has({tests}))" if is_wrapped else f":not({tests})"
+    return exclusion if texts else ""
+
+
+def scoped(node: LexborNode, selectors: list[str], *, scoped_first: bool) -> list[str]:
+    """Return each selector, alone and under each named element around a link or button."""
+    around = filter(None, [pager_around(node), *islice(ancestors(node), 5)])
+    named = [step for above in around if above.tag not in ("body", "html") for step in named_steps(above)[:2]]
+    anchors = dict.fromkeys([*named, ""] if scoped_first else ["", *named])
+    return [Route(anchor, [node], Descent.ANY_DEPTH, selector).css for selector in selectors for anchor in anchors]
