@@ -1,6 +1,7 @@
 """The size limits on pages, jobs and input files. The manual lists them, so keep it in step."""
 
 PAGE_BYTES = 32 * 2**20
+SITEMAP_BYTES = 50 * 2**20  # What the sitemap protocol allows.
 FILE_BYTES = 50 * 2**30
 FILE_BYTES_A_SECOND = 50  # A file that comes more slowly than this has stalled.
 ROBOTS_BYTES = 512 * 2**10

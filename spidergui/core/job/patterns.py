@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 import regex
@@ -12,6 +13,7 @@ from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.validation import Key, nearest
 
 SCOPE_ATTRIBUTE = "data-spidergui-scope"
+HTML_ATTRIBUTE = "data-spidergui-html"  # On the elements of XML, where their texts are read as HTML.
 
 _TOKEN = re.compile(
     r"""(?P<nothing>\(\?\#[^)]*\)|\s)
@@ -26,6 +28,9 @@ _CAPTURING = re.compile(r"\((?![?*])|\(\?P?<(?![=!])")
 _NAMED_GROUP = re.compile(r"\(\?P?<(?P<name>\w+)>")
 _BARE_FUNCTION = re.compile(r"""("[^"]*"|'[^']*')|(?<![^\s>+~(,])(?=:(?:is|where|has|not)\()""")
 _CSS_SCOPE = re.compile(r"""("[^"]*"|'[^']*')|:scope\b""")
+_CSS_HTML = re.compile(r"""("[^"]*"|'[^']*')|(?<!\\):html(?![\w-])""")
+_CSS_PREFIX = re.compile(r"""("[^"]*"|'[^']*')|(?<=\w)\|(?=\w)""")
+_BRACKETS = re.compile(r""""[^"]*"|'[^']*'|\[[^\[\]]*\]|\([^()]*\)""")
 
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 _SPACE = r"\s+"
@@ -154,6 +159,8 @@ def compile_selector(source: str, key: Key) -> str:
     if selector[0] in ">+~":
         selector = f":scope {selector}"
     selector = _CSS_SCOPE.sub(lambda match: match[1] or f"[{SCOPE_ATTRIBUTE}]", selector)
+    selector = _CSS_HTML.sub(lambda match: match[1] or f"[{HTML_ATTRIBUTE}]", selector)
+    selector = _CSS_PREFIX.sub(lambda match: match[1] or "\\:", selector)  # To lexbor, a prefix is part of the name.
     selector = for_lexbor(selector)
     try:
         LexborHTMLParser("").css(selector)
@@ -169,7 +176,20 @@ def _selector_advice(selector: str) -> str:
         return tr(" It looks like XPath. Find by XPath instead, which in the job file is the key xpath.")
     if "::" in selector:
         return tr(" Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own.")
+    if prefixed := re.search(r"\b(\w+):(\w+)(?![\w(-])", selector):
+        return tr(" In XML, write a name with a prefix as {name}.", name=f"{prefixed[1]}|{prefixed[2]}")
     return tr(" Some examples: h1, li.book, #price, a[rel=next].")
+
+
+@lru_cache(maxsize=1000)
+def last_name_in(path: str) -> str:
+    """Return the name of the elements at which a selector or an XPath ends, or nothing if it gives none."""
+    path = re.sub(r"/(?:@[\w:.*-]+|text\(\))\s*$", "", path)
+    while (plain := _BRACKETS.sub("", path)) != path:
+        path = plain
+    last = re.split(r"[\s>+~/,|]|::", path.strip())[-1]
+    # In a selector, a dot or a colon that is not escaped ends the name.
+    return (last if "/" in path else re.split(r"(?<!\\)[.:#]", last)[0]).replace("\\", "")
 
 
 def compile_path(source: str, key: Key) -> Any:

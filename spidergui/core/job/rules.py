@@ -30,6 +30,7 @@ BY_ROWS = -1  # The step of a pager that counts on by the number of rows on each
 VALUE = "{value}"  # In a rule's `url`.
 JOINED_BY = "; "
 OWN_COLUMNS = ("_url", "_error")
+_JOIN_NEEDS_DETAIL = tr('join is for a rule with follow = "next" inside a detail rule.')
 _FOLLOW_KEYS = ("follow", "url", "param", "end_param", "step", "join", "save_as")
 RULE_KEYS = ("in", "on_url", *FINDERS, "attr", "take", *_FOLLOW_KEYS, "html")
 
@@ -222,6 +223,8 @@ def read_rules(value: object) -> dict[str, Rule]:
     by_name = {rule.name: rule for rule in descend(roots)}
     _check_one_chain(roots)
     _check_counting(roots)
+    if joining := next((rule for rule in on_page(roots) if rule.join), None):
+        raise JobError(("rules", joining.name), _JOIN_NEEDS_DETAIL)
     for rule in by_name.values():
         _check_children(rule)
     return {name: by_name[name] for name in flat}
@@ -340,7 +343,7 @@ def _contradiction(rule: Rule) -> str:
     if rule.url and VALUE not in rule.url:
         return tr('url needs a place for the value, as in url = "/view?id={{value}}".')
     if rule.join and not (rule.is_pager and rule.parent):
-        return tr('join is for a rule with follow = "next" inside a detail rule.')
+        return _JOIN_NEEDS_DETAIL
     if rule.follow and isinstance(rule.finder, RegexFinder) and rule.finder.pattern.groups > 1:
         return tr("a pattern that is followed needs one group, around the address. Write the others as (?:...).")
     return ""
@@ -373,6 +376,7 @@ def _check_children(rule: Rule) -> None:
         )
     if rule.follow:
         _check_counting(rule.children)
+        _check_joining(rule.children)
     for inner in on_page(rule.children):
         if rule.take is Take.JOINED and (inner.repeats or inner.follow):
             problem = tr(
@@ -396,6 +400,16 @@ def _check_counting(page_rules: Sequence[Rule]) -> None:
     if filtered := next((rule for rule in on_page(page_rules) if rule.is_filtered_list), None):
         problem = tr("a pager that counts must see the whole list. Take out the filter, and drop rows with `require`.")
         raise JobError(("rules", filtered.name), problem)
+
+
+def _check_joining(page_rules: Sequence[Rule]) -> None:
+    joining = next((rule for rule in on_page(page_rules) if rule.join), None)
+    if joining and (listed := next((rule for rule in on_page(page_rules) if rule.repeats), None)):
+        problem = tr(
+            'join makes one row of all these pages, so "{name}" cannot take each match. Let it take "joined".',
+            name=listed.name,
+        )
+        raise JobError(("rules", joining.name), problem)
 
 
 def _check_one_chain(siblings: Sequence[Rule]) -> None:

@@ -8,7 +8,7 @@ elements give, and cannot be interrupted.
 import math
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from spidergui.core.base import limits
@@ -19,6 +19,7 @@ from spidergui.core.job.validation import Key, nearest
 
 # The functions that the rewritten expressions call, and that whoever runs them supplies.
 VISIBLE_TEXT, VISIBLE_SUM, PAGE_VALUE, IN_TIME = "visible-text", "visible-sum", "page-value", "in-time"
+NAMESPACE = "declared-namespace"
 
 _TOKEN = re.compile(
     r"""(?P<value>"[^"]*"|'[^']*'|[0-9]+\.?[0-9]*|\.[0-9]+)
@@ -77,6 +78,12 @@ class XPathPlan:
         return XPathPlan([[f"{path[: step.end(1)]}[1]/self::{step[1]}{path[step.end() :]}"]], self.page_values)
 
 
+@lru_cache(maxsize=2 * limits.RULES)
+def compile_for_xml(source: str, names: frozenset[str], *, is_nested: bool) -> XPathPlan:
+    """Return the plan for a valid XPath on XML whose elements and attributes have these names."""
+    return _Parser(source, (), is_nested, names).plan()
+
+
 def compile_xpath(source: str, key: Key, *, is_nested: bool) -> XPathPlan:
     """Return the plan for an XPath on a whole page, or inside another rule. Raise JobError for a wrong one."""
     if not source.strip():
@@ -101,7 +108,8 @@ class _Expression(NamedTuple):
 class _Parser:
     """Reads an XPath by recursive descent. Each method returns the rewritten form of what it has read."""
 
-    def __init__(self, source: str, key: Key, is_nested: bool) -> None:
+    def __init__(self, source: str, key: Key, is_nested: bool, xml_names: frozenset[str] | None = None) -> None:
+        self._xml_names = xml_names
         self._key = key
         self._is_nested = is_nested
         tokens = [_Token(found.lastgroup or "", found[0], found.start()) for found in _TOKEN.finditer(source)]
@@ -146,7 +154,7 @@ class _Parser:
         if separator == "/" and not self._is_at_step():
             return ["." if self._starts_from_element else "/*"]
         if separator or self._is_at_step():
-            if self._peek().text.lower() == "html" and separator != "//":
+            if self._peek().text.lower() == "html" and separator != "//" and self._xml_names is None:
                 stages, separator = [""], "/"
             else:
                 stages = ["" if separator and not self._starts_from_element else "."]
@@ -172,7 +180,7 @@ class _Parser:
         if self._peek().kind not in ("name", "node_type"):
             raise self._syntax_error()
         token = self._next()
-        test = _name_test(token.text) if token.kind == "name" else "".join(token.text.split())
+        test = self._name_test(token.text) if token.kind == "name" else "".join(token.text.split())
         predicates = self._predicates()
         is_attribute = axis in ("@", "attribute::")
         if self._open_brackets and separator == "//":
@@ -184,6 +192,20 @@ class _Parser:
         if (self._open_brackets or axis) and not is_attribute and not re.match(r"\[\d+\]", predicates):
             predicates = _CLOCK_CHECK + predicates
         return separator + axis + test + predicates, token.kind == "name" and not is_attribute
+
+    def _name_test(self, name: str) -> str:
+        """Return the test for a name, of which a colon is a part.
+
+        In HTML only SVG has names with capitals. In XML case counts, unless no name is spelled just so.
+        """
+        spellings = {name, name.lower()}
+        if self._xml_names is not None:
+            alike = {other for other in self._xml_names if other.lower() == name.lower()}
+            spellings = {name} if name in alike or not alike else alike
+        if len(spellings) == 1 and re.fullmatch(r"\*|[a-z_][a-z0-9_.-]*", min(spellings), re.IGNORECASE | re.ASCII):
+            return spellings.pop()
+        tests = (f'name() = "{spelling}"' for spelling in sorted(spellings))
+        return f"*[{' or '.join(tests)}]"
 
     def _predicates(self) -> str:
         predicates = ""
@@ -221,6 +243,11 @@ class _Parser:
         if name in _TEXT_FUNCTIONS and not arguments:
             arguments = [_Expression([""], [[["."]]])]
         written = ", ".join(self._written(argument, as_text=name in _TEXT_FUNCTIONS) for argument in arguments)
+        if self._xml_names is not None and name == "namespace-uri":
+            return f"{NAMESPACE}({written or '.'})"
+        if self._xml_names is not None and name == "local-name":  # The copy's names have their prefixes in them.
+            full = f"name({written})"
+            return f'substring({full}, string-length(substring-before({full}, ":")) + contains({full}, ":") + 1)'
         if not self._is_in_predicate:
             return f"{VISIBLE_SUM if name == 'sum' else name}({written})"
         # As in td[count(//th[.="Price"]/preceding-sibling::th) + 1], which would search the page for every row.
@@ -284,13 +311,6 @@ class _Parser:
                 position=token.start + 1,
             )
         return JobError(self._key, problem)
-
-
-def _name_test(name: str) -> str:
-    """Return the test for a name. In HTML a colon is a part of it, and only SVG has names with capitals."""
-    if name == "*" or re.fullmatch(r"[a-z_][a-z0-9_.-]*", name):
-        return name
-    return f'*[name() = "{name}" or name() = "{name.lower()}"]'
 
 
 def _is_absolute(expression: _Expression) -> bool:

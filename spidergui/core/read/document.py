@@ -2,9 +2,10 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
+from selectolax.lexbor import LexborNode
 from w3lib.encoding import html_to_unicode
 
 from spidergui.core.base import urls
@@ -12,7 +13,6 @@ from spidergui.core.base.faults import Fault
 from spidergui.core.base.lazy import lazy
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
-from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import (
     AutoFinder,
     CellFinder,
@@ -26,11 +26,12 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule
 from spidergui.core.read.fragments import Fragment, Source, TextSpan
 from spidergui.core.read.json_text import JsonText
+from spidergui.core.read.xml_markup import syntax_of
 
 if TYPE_CHECKING:
     from spidergui.core.read.article.content import Article
 
-_AFTER_JSON = re.compile(r"[\s);]*+")
+_XML_ENCODING = re.compile(rb"""\s*+<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 
 
 class Link(NamedTuple):
@@ -50,14 +51,15 @@ class Document:
     def __init__(self, page: Page, encoding: str = "", *, located: bool = False) -> None:
         self.page = page
         self.url = page.url
-        # RFC 8259 gives JSON no charset parameter, and servers add a wrong one. Nor has a <meta> in its texts a say.
-        encoding = encoding or ("utf-8" if "json" in page.content_type and _is_utf8(page.body) else "")
+        encoding = encoding or _encoding_of_data(page)
         content_type = f"text/html; charset={encoding}" if encoding else page.content_type
         self.encoding, text = html_to_unicode(content_type or None, page.body, url=self.url)
         # Browsers do the same, and a pattern then need not know which line ends a site uses.
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         is_as_sent = self.encoding == "utf-8" and "\ufffd" not in text and not page.body.startswith(BOM_UTF8)
-        self.source = Source(self.text, located=located, utf8=page.body if is_as_sent else None)
+        syntax = syntax_of(self.text, page.content_type)
+        self.source = Source(self.text, located=located, utf8=page.body if is_as_sent else None, syntax=syntax)
+        self.is_xml = self.source.is_xml
         self.whole = TextSpan(self.source, 0, len(self.text))
         self.links: list[Link] | None = None  # Once they have been discovered.
         self.article: Article | None = None  # Once `article_of` has found it.
@@ -75,27 +77,27 @@ class Document:
     def json(self) -> JsonText | None:
         """The page's values, if it is JSON and not HTML."""
         try:
-            found = JsonText(self.text)
+            return JsonText(self.text, is_reply=True)
         except ValueError as error:
             self.why_not_json = str(error)
             return None
-        if not _AFTER_JSON.fullmatch(self.text, found.end):
-            self.why_not_json = tr("more follows its end, at character {end}", end=found.end + 1)
-            return None
-        return found
 
     @lazy
     def base(self) -> str:
         """The address from which the page's links start."""
-        tags = [] if self.json else self.source.tree.tags("base")
-        tag = next((tag for tag in tags if "href" in tag.attrs), None)
+        name = "xml:base" if self.is_xml else "href"
+        tags = [] if self.json else self._base_tags()
+        tag = next((tag for tag in tags if name in tag.attrs), None)
         if tag is None:
             return self.url.partition("#")[0]
         try:
-            base = urls.resolve(self.url, tag.attrs["href"] or "", self.encoding)
+            base = urls.resolve(self.url, tag.attrs[name] or "", self.encoding)
         except ValueError:
             return self.url
         return base if urls.is_web(base) else self.url
+
+    def _base_tags(self) -> Iterable[LexborNode]:
+        return self.source.root.iter() if self.is_xml else self.source.tree.tags("base")
 
     @lazy
     def language(self) -> str:
@@ -105,10 +107,24 @@ class Document:
 
     def _declared_language(self) -> str | None:
         root = self.source.root
+        if self.is_xml:
+            return next((node.attrs.get("xml:lang") for node in root.iter()), None)
         if declared := root.attrs.get("lang") or root.attrs.get("xml:lang"):
             return declared
         meta = self.source.tree.css_first("meta[http-equiv=content-language i]")
         return None if meta is None else meta.attrs.get("content")
+
+
+def _encoding_of_data(page: Page) -> str:
+    """Return the encoding of JSON or XML, where HTML's rules would find another. A <meta> in its texts has no say."""
+    if "json" in page.content_type:  # RFC 8259 gives it no charset parameter, and servers add a wrong one.
+        return "utf-8" if _is_utf8(page.body) else ""
+    if not re.fullmatch(r"[^;]*(?<!html\+)xml[\s;]*", page.content_type) or b"\0" in page.body[:2]:
+        return ""
+    declared = _XML_ENCODING.match(page.body)
+    if declared and not declared[1].lower().startswith(b"utf"):
+        return declared[1].decode()
+    return "utf-8" if _is_utf8(page.body) else ""
 
 
 def _is_utf8(body: bytes) -> bool:

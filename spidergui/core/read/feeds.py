@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spidergui.core.base import limits
 from spidergui.core.base.faults import Cause, Fault, PageError, past_limit
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.read import links, markup
+from spidergui.core.read import links, markup, xml_markup
 from spidergui.core.read.document import Document, Link
 
 _ROOT = re.compile(
@@ -15,7 +15,7 @@ _ROOT = re.compile(
     r"<(?P<prefix>\w+:)?(?P<name>urlset|sitemapindex|rss|feed|RDF)[\s/>]",
     re.DOTALL,
 )
-_WARNINGS = 2000
+_ADDRESS_LINES = re.compile(r"\s*+(?:https?://[^\s<>]++[^\S\n]*+(?:\n\s*+|\Z))++", re.IGNORECASE)
 
 
 class Feed(NamedTuple):
@@ -28,10 +28,9 @@ class Feed(NamedTuple):
 
 def feed_in(document: Document) -> Feed | None:
     """Return a document's entries if it is a feed or a sitemap. Raise PageError for one that is cut off."""
-    # A server's own warnings may stand before it.
-    start = max(document.text.find("<?xml", 0, _WARNINGS), 0) if "xml" in document.page.content_type else 0
+    start = xml_markup.start_of_xml(document.text) if "xml" in document.page.content_type else 0
     if not (root := _ROOT.match(document.text, start)):
-        return None
+        return _text_sitemap(document)
     prefix, name = root["prefix"] or "", root["name"]
     text = document.text[root.start("name") - len(prefix) - 1 :]
     if f"</{prefix}{name}" not in text and not re.match(r"<[^<>]*/>", text):
@@ -42,6 +41,21 @@ def feed_in(document: Document) -> Feed | None:
     else:
         addresses = _articles(text, document.url)
         entries = len(addresses)
+    return _feed_of(document, addresses, entries, is_index=name == "sitemapindex")
+
+
+def _text_sitemap(document: Document) -> Feed | None:
+    """Return the entries of a sitemap that is plain text, with one address on each line."""
+    if "html" in document.page.content_type or not _ADDRESS_LINES.fullmatch(document.text):
+        return None
+    addresses = document.text.split()
+    # An API may answer with one address, which is then its value.
+    if len(addresses) == 1 and "sitemap" not in document.url.lower():
+        return None
+    return _feed_of(document, addresses, len(addresses), is_index=False)
+
+
+def _feed_of(document: Document, addresses: list[str], entries: int, *, is_index: bool) -> Feed:
     if len(addresses) > limits.LINKS_ON_PAGE:
         raise past_limit(tr("has more than {limit:,} links", limit=limits.LINKS_ON_PAGE))
     found = [links.link_from(document.url, address.strip()) for address in addresses if address.strip()]
@@ -51,7 +65,7 @@ def feed_in(document: Document) -> Feed | None:
         "{count:,} entry has no link, and was left out.",
         "{count:,} entries have no link, and were left out.",
     )
-    return Feed(list({link.url: link for link in found}.values()), name == "sitemapindex", note if left_out > 0 else "")
+    return Feed(list({link.url: link for link in found}.values()), is_index, note if left_out > 0 else "")
 
 
 def _locations(text: str, prefix: str) -> list[str]:

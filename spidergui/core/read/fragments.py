@@ -3,6 +3,7 @@
 import math
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,13 +13,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from spidergui.core.base.lazy import lazy
 from spidergui.core.base.text import Span
-from spidergui.core.job.patterns import SCOPE_ATTRIBUTE
-from spidergui.core.read import markup
+from spidergui.core.job.patterns import SCOPE_ATTRIBUTE, last_name_in
+from spidergui.core.read import markup, xml_markup
 from spidergui.core.read.json_text import JsonText, json_as_text
 from spidergui.core.read.markup import STAMP
 from spidergui.core.read.styles import Styles, lineage
 from spidergui.core.read.tables import Tables, elements_from
 from spidergui.core.read.visible_text import TextRun, hidden_content, join_runs, shown_text
+from spidergui.core.read.xml_markup import Syntax
+from spidergui.core.read.xml_tree import XmlTree
 
 if TYPE_CHECKING:
     from spidergui.core.read.xpath import Mirror
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 
 _FIRST_CELL = re.compile(r"<t[dh][\s>]", re.IGNORECASE)
 _QUERY = re.compile(r"(?=.*&\w+=)[^<\s]*+")  # Where "&copy=2" is no entity, even in a script.
+_ROOT = re.compile(r"(?<![^\s,(]):root\b")
 _TAG_REACH = 4000
 _START_TAG = re.compile(r"<[a-zA-Z]")
 # Markup that may hide text, or has tags between digits. The text of any other is known without its tree.
@@ -38,7 +42,7 @@ _NEEDS_TREE = re.compile(
 
 
 class Source:
-    """HTML text and its tree: a page, or a part of one that a regex cut out."""
+    """HTML or XML text and its tree: a page, or a part of one that a regex cut out."""
 
     def __init__(
         self,
@@ -49,10 +53,15 @@ class Source:
         is_partial: bool = False,
         utf8: bytes | None = None,
         outer: "Source | None" = None,
+        syntax: Syntax = Syntax.HTML,
     ) -> None:
+        self.syntax = syntax
+        self.is_xml = syntax is Syntax.XML
+        self._has_xml_tree = syntax in (Syntax.XML, Syntax.XML_AS_HTML)
         self._utf8 = utf8  # The same text. It spares the parser encoding it, for which it holds up all other threads.
         self.text = text
-        self.located = located  # Its elements know where they stand in the text. That costs a second scan.
+        # Its elements know where they stand in the text. For HTML, that costs a second scan.
+        self.located = located or self._has_xml_tree
         self.offset = offset  # Where the text stands in the page. None for an attribute's decoded value.
         self.is_partial = is_partial
         self.outer = outer  # What it was made from, and has its style sheets from.
@@ -63,13 +72,47 @@ class Source:
 
     @lazy
     def tree(self) -> LexborHTMLParser:
-        text = self._utf8 or self.text
+        if self._has_xml_tree:
+            self.ends = self.xml.ends
+            return self.xml.parser
+        is_xhtml = self.syntax is Syntax.XHTML
+        written = self.text
         if self.located:
-            text, self.ends = markup.stamped(self.text)
+            written, self.ends = markup.stamped(written, is_xhtml=is_xhtml)
         else:
-            markup.check_nesting(self.text)
+            markup.check_nesting(written)
+        if is_xhtml:
+            written = markup.xhtml_as_html(written)
+        text = self._utf8 if self._utf8 and written is self.text else written
         # Only inside a template may a fragment begin with any tag, <tr> and <td> among them.
         return LexborHTMLParser(text, is_fragment=self.is_partial, fragment_tag="template")
+
+    @lazy
+    def xml(self) -> XmlTree:
+        """The tree of a source that is XML, with the names as they are written."""
+        start = 0 if self.is_partial else xml_markup.start_of_xml(self.text)
+        return XmlTree(self.text, start, as_html=not self.is_xml)
+
+    @lazy
+    def xml_names(self) -> Counter[str]:
+        """How many spellings of each name, in lower case, the XML's elements have."""
+        return Counter(name.lower() for name in self.xml.names)
+
+    @lazy
+    def as_html(self) -> "Source":
+        """The same XML, with the HTML in its texts parsed too."""
+        return Source(
+            self.text, located=True, offset=self.offset, is_partial=self.is_partial, syntax=Syntax.XML_AS_HTML
+        )
+
+    def is_literal(self, start: int, end: int) -> bool:
+        """Tell whether a range of XML lies inside one CDATA section."""
+        index = bisect_right(self._literal_ranges, start, key=lambda section: section[0])
+        return index > 0 and end <= self._literal_ranges[index - 1][1]
+
+    @lazy
+    def _literal_ranges(self) -> list[Span]:
+        return xml_markup.literal_ranges(self.text)
 
     @property
     def root(self) -> LexborNode:
@@ -88,7 +131,7 @@ class Source:
 
     @lazy
     def _located_copy(self) -> "Source":
-        return Source(self.text, located=True, is_partial=self.is_partial, outer=self.outer)
+        return Source(self.text, located=True, is_partial=self.is_partial, outer=self.outer, syntax=self.syntax)
 
     @lazy
     def rows_by_cell_start(self) -> dict[int | None, LexborNode | None]:
@@ -137,6 +180,8 @@ class TextSpan:
 
     def text(self) -> str:
         raw = self.html()
+        if self.source.is_xml:
+            return xml_markup.text_of(raw)
         if ("&" in raw or "<" in raw) and self._is_like_an_attribute(raw):
             return " ".join(self.address().split())
         if "<" not in raw or not (_NEEDS_TREE.search(raw) or self.source.styles.rules_may_hide_in(raw)):
@@ -155,6 +200,8 @@ class TextSpan:
         return hidden_content(alone.root, alone.styles)
 
     def address(self) -> str:
+        if self.source.is_xml:
+            return self.text()
         return self.html() if self.source.offset is None else markup.attribute_text(self.html())
 
     def place(self) -> Span | None:
@@ -165,6 +212,8 @@ class TextSpan:
 
     def select(self, selector: str, most: int | None = None) -> list["Element"]:
         source = self.as_source()
+        if source.is_xml:
+            return Element(source, source.root).select(selector, most)
         if most == 1 and not source.is_partial:
             return [] if (first := source.tree.css_first(selector)) is None else [Element(source, first)]
         return _elements(source, source.tree.css(selector), most)
@@ -188,7 +237,10 @@ class TextSpan:
         place = self.place()
         # A style rule may name elements outside the span, so its elements must be found again in the whole.
         located = self.source.located or self.source.styles.rules_may_hide_in(raw)
-        source = _CutSource(raw, located=located, offset=place and place[0], is_partial=is_partial, outer=self.source)
+        syntax = Syntax.HTML if self.source.syntax is Syntax.XML_AS_HTML else self.source.syntax
+        source = _CutSource(
+            raw, located=located, offset=place and place[0], is_partial=is_partial, outer=self.source, syntax=syntax
+        )
         source.start = self.start
         return source
 
@@ -254,6 +306,8 @@ class Element:
         # A script has no visible text either, so whoever selects one wants what is in it.
         if first is None or (first.next is None and first.is_text_node and self.node.tag != "iframe"):
             return " ".join(self.node.text().split())
+        if self.source.is_xml:
+            return xml_markup.text_of(written.html() if (written := self.located()) else self.source.text)
         if isinstance(self.source, _CutSource) and self.source.located and (text_span := self.located()):
             return text_span.text()
         return shown_text(self.node, self.source.styles)
@@ -281,6 +335,16 @@ class Element:
         return TextSpan(source, 0, len(rebuilt))
 
     def select(self, selector: str, most: int | None = None) -> list["Element"]:
+        if not self.source.is_xml:
+            return self._select(selector, most)
+        selector = _ROOT.sub(":root > *", selector)
+        name, xml = last_name_in(selector), self.source.xml
+        if self.source.xml_names[name.lower()] < 2 or name not in xml.names or "," in selector:
+            return self._select(selector, most)
+        # lexbor ignores case, but this XML has both <ID> and <id>.
+        return [found for found in self._select(selector, None) if xml.name_of(found.node) == name][:most]
+
+    def _select(self, selector: str, most: int | None) -> list["Element"]:
         if SCOPE_ATTRIBUTE not in selector:
             itself = self.node.mem_id
             return _elements(self.source, (node for node in self.node.css(selector) if node.mem_id != itself), most)
@@ -311,7 +375,7 @@ class Element:
             return None
         end = self.source.ends[start]
         # The parser may have ended the element sooner than its tags suggest, as a <div> ends a <p>.
-        if self.node.tag == "p":
+        if self.node.tag == "p" and not self.source.is_xml:
             following = next(elements_from(self.node.next), None)
             bound = _start_of(following) if following else None
             if bound is not None and start < bound < end:

@@ -8,16 +8,27 @@ from typing import Any
 from spidergui.core.base.lazy import lazy
 from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
+from spidergui.core.read.script_values import ASSIGNMENT, SPACE, STRING, ScriptReader
 
-# What sites put before their JSON: a guard against being run as a script, a JSONP call, or an old way to hide it.
 _NO_BRACKET = tr("it does not begin with {{ or [")
+# What sites put before their JSON: a guard against being run as a script, a JSONP call, or an old way to hide it.
+_GUARDS = r"""(?:\s++|\)\]\}',?|for\s?\(;;\);|while\s?\(1\);|(?://\s*)?<!\[CDATA\[|<!--|/\*.*?\*/|//[^\n]*+|;
+    |["']use\ strict["']|try\s*+\{)*+"""
 _LEAD = re.compile(
-    r"""(?:\s++|\)\]\}',?|for\s?\(;;\);|while\s?\(1\);|/\*.*?\*/|(?://\s*)?<!\[CDATA\[|<!--)*+
-        (?:(?:typeof\s++[\w$.]++\s*+===?\s*+["']function["']\s*+&&\s*+|[\w$.]++\s*+&&\s*+)?[\w$.]++\s*+\(\s*+|\(\s*+
-        |(?:(?:var|let|const)\s++)?[\w$.]++(?:\[["'][\w$.-]++["']\])?\s*+=\s*+)?(?=[\[{])""",
+    rf"""{_GUARDS}
+        (?:(?:typeof\s++[\w$.]++\s*+===?\s*+["']function["']\s*+&&\s*+|[\w$.]++\s*+&&\s*+|if\s*+\([^()]*+\)\s*+\{{?\s*+)?
+           (?!JSON\.parse)(?:[\w$.]*+(?:\[(?:{STRING}|\d++)\])?\s*+\()\s*+(?:(?:{STRING}|[\w.-]++)\s*+,\s*+)*+
+          |(?:export\s++default\s++|(?:export\s++)?{ASSIGNMENT}))?(?=[\[{{]|JSON\.parse\()""",
     re.VERBOSE | re.DOTALL,
 )
+_SCRIPT = re.compile(rf"(?P<guards>{_GUARDS}){ASSIGNMENT}", re.VERBOSE | re.DOTALL)
+_TAIL = re.compile(
+    rf"(?:\s*+,\s*+(?:{STRING}|[\w.-]++)(?=\s*+[,)]))*+(?:{SPACE}[);])*+"
+    rf"(?:(?<=[);])\s*+\}}(?:\s*+catch\s*+\(\w*+\)\s*+\{{\s*+\}})?;?)?{SPACE}",
+    re.DOTALL,
+)
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]++', re.DOTALL)
+_WORDS = re.compile(r"""\[[^"'\[{,]*+\]""")
 _HALF_PAIR = re.compile(r"[\ud800-\udfff]")
 _LONGEST_WHOLE_NUMBER = 300
 
@@ -45,20 +56,57 @@ def json_as_text(value: Any) -> str:
 
 
 class JsonText:
-    """The object or array with which a text begins. Making one raises ValueError if there is none."""
+    """The object or array with which a text begins, as JSON or as a script spells it.
 
-    def __init__(self, text: str, offset: int | None = 0) -> None:
-        if not (lead := _LEAD.match(text)):
-            raise ValueError(_NO_BRACKET)
+    Making one raises ValueError if there is none.
+    """
+
+    def __init__(self, text: str, offset: int | None = 0, *, is_reply: bool = False) -> None:
+        """Nothing may follow the value of a reply, unless that is a script: its value is then all its variables."""
         self.text = text
         self.offset = offset
-        self._start = lead.end()
+        self._reader: ScriptReader | None = None
         try:
-            self.value, self.end = _decode(text, self._start)
+            if is_reply:
+                self._read_reply()
+            else:
+                self._read_first()
         except RecursionError:
             raise ValueError(tr("its brackets nest too deeply")) from None
         except ArithmeticError:
             raise ValueError(tr("a number in it is out of range")) from None
+
+    @property
+    def has_code(self) -> bool:
+        """Whether some value could only be worked out by running the script."""
+        return self._reader is not None and self._reader.has_code
+
+    def _read_first(self) -> None:
+        if not (lead := _LEAD.match(self.text)):
+            raise ValueError(_NO_BRACKET)
+        self._start = lead.end()
+        try:
+            self.value, self.end = _decode(self.text, self._start)
+        except json.JSONDecodeError:
+            self._reader = reader = ScriptReader(self.text, self._start, _decode)
+            self.value, self.end = reader.value(), reader.end
+            # A message such as [error] is no array.
+            if not isinstance(self.value, dict | list) or _WORDS.fullmatch(self.text, self._start, self.end):
+                raise
+
+    def _read_reply(self) -> None:
+        script = _SCRIPT.match(self.text)
+        if not script or _LEAD.match(self.text):
+            self._read_first()
+            if _TAIL.fullmatch(self.text, self.end):
+                return
+        if not script:
+            raise ValueError(tr("more follows its end, at character {end}", end=self.end + 1))
+        self._reader = ScriptReader(self.text, script.end("guards"), _decode)
+        variables = self._reader.variables()
+        if not any(isinstance(value, dict | list) for value in variables.values()):
+            raise ValueError(_NO_BRACKET)
+        self.value = variables if len(variables) > 1 else next(iter(variables.values()))
 
     def span_of(self, container: Any) -> Span | None:
         """Return where one of the text's own objects or arrays stands."""
@@ -71,6 +119,8 @@ class JsonText:
     @lazy
     def _spans(self) -> tuple[dict[int, Span], dict[int, dict[str | int, Span]]]:
         """Return the span of each container, and those of its entries, by its id."""
+        if self._reader:
+            return self._reader.own_spans, self._reader.inner_spans
         own: dict[int, Span] = {}
         inner: dict[int, dict[str | int, Span]] = {}
         stack: list[tuple[Any, int, dict[str | int, Span], bool, str | int]] = []

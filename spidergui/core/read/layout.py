@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.read.document import Document
 from spidergui.core.read.json_text import json_as_text
-from spidergui.core.read.refusals import BARE_LINKS, unusual_statuses
+from spidergui.core.read.refusals import BARE_LINKS, summary_of, unusual_statuses
 
 _MOST_NODES = 20_000
 _MOST_KEYS = 200
@@ -23,15 +23,15 @@ class Layout:
 
     landmarks: frozenset[str]  # The kinds of element that stand just once on the page, or the keys of a JSON reply.
     texts: tuple[str, ...]  # Of a JSON reply, its unusual status fields.
-    is_json: bool
+    is_json: bool  # Or XML, whose outer elements stand for the keys.
     is_bare: bool  # It has little text and hardly a link, as an error page has.
     wording: str = ""  # How a JSON reply begins.
     heading: str = ""  # The text of the first h1.
 
 
 def layout_of(document: Document) -> Layout:
-    if document.json:
-        reply = document.json.value
+    if document.json or document.is_xml:
+        reply = summary_of(document)
         keys = list(reply)[:_MOST_KEYS] if isinstance(reply, dict) else []
         statuses = tuple(f"{key}: {value}" for key, value in unusual_statuses(reply).items())
         return Layout(

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE | re.ASCII,
 )
+_XHTML_TOKEN = re.compile(rf"<!\[CDATA\[(?P<literal>.*?)(?:\]\]>|\Z)|{_TOKEN.pattern}", _TOKEN.flags)
 _TEMPLATE = re.compile(r"<template[\s>].*?(?:</template\s*>|\Z)", re.DOTALL | re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,8};?|[a-zA-Z0-9]++[;=]?)")
 _ENDLESS_NUMBER = re.compile(r"&#\d{100,}")
@@ -110,16 +111,19 @@ def check_nesting(markup: str) -> None:
         unclosed = max(unclosed + opened - closed, 0)
 
 
-def stamped(markup: str) -> tuple[str, dict[int, int]]:
-    """Return the markup with each element's offset written into it, and each element's end by that offset."""
+def stamped(markup: str, *, offset: int = 0, is_xhtml: bool = False) -> tuple[str, dict[int, int]]:
+    """Return the markup with each element's offset written into it, and each element's end by that offset.
+
+    `offset` is where the markup itself stands in a longer text.
+    """
     ends = {}
     stamps = []
-    for start, name, tag_end, end in _elements(markup):
-        ends[start] = end
-        if name in _FORMATTING:
-            stamps.append((tag_end, f"<!--{STAMP}={start}-->"))
+    for start, name, tag_end, end in _elements(markup, is_xhtml=is_xhtml):
+        ends[offset + start] = offset + end
+        if name in _FORMATTING and not (is_xhtml and tag_end == end):
+            stamps.append((tag_end, f"<!--{STAMP}={offset + start}-->"))
         else:
-            stamps.append((start + 1 + len(name), f' {STAMP}="{start}"'))
+            stamps.append((start + 1 + len(name), f' {STAMP}="{offset + start}"'))
     stamps.sort(key=lambda stamp: stamp[0])
     parts: list[str] = []
     copied = 0
@@ -129,11 +133,23 @@ def stamped(markup: str) -> tuple[str, dict[int, int]]:
     return "".join(parts) + markup[copied:], ends
 
 
+def xhtml_as_html(markup: str) -> str:
+    """Return XHTML so that the HTML parser reads it rightly: with end tags for empty elements, and without CDATA."""
+
+    def rewritten(token: re.Match[str]) -> str:
+        if token["literal"] is not None:
+            return html.escape(token["literal"], quote=False)
+        is_empty = token["name"] and token[0].endswith("/>") and token["name"].lower() not in _VOID
+        return f"{token[0][:-2]}></{token['name']}>" if is_empty else token[0]
+
+    return _XHTML_TOKEN.sub(rewritten, markup)
+
+
 def without_stamps(markup: str) -> str:
     return re.sub(rf' {STAMP}="\d+"|<!--{STAMP}=\d+-->', "", markup)
 
 
-def _elements(markup: str) -> Iterator[tuple[int, str, int, int]]:
+def _elements(markup: str, *, is_xhtml: bool = False) -> Iterator[tuple[int, str, int, int]]:
     """Yield each element's start, name, end of start tag and end, as it closes."""
     stack: list[tuple[int, str, int]] = []
     levels: defaultdict[str, list[int]] = defaultdict(lambda: [-1])
@@ -143,7 +159,7 @@ def _elements(markup: str) -> Iterator[tuple[int, str, int, int]]:
             levels[stack[-1][1]].pop()
             yield *stack.pop(), end
 
-    for token in _TOKEN.finditer(markup):
+    for token in (_XHTML_TOKEN if is_xhtml else _TOKEN).finditer(markup):
         name = (token["name"] or token["raw"] or "").lower()
         start, end = token.span()
         if token["slash"]:
@@ -152,7 +168,9 @@ def _elements(markup: str) -> Iterator[tuple[int, str, int, int]]:
                     yield from close_down_to(level + 1, start)
                 levels[name].pop()
                 yield *stack.pop(), end
-        elif name in _VOID or token["raw"] or (markup[end - 2] == "/" and levels["svg"][-1] >= 0 and name):
+        elif (
+            name in _VOID or token["raw"] or (markup[end - 2] == "/" and name and (is_xhtml or levels["svg"][-1] >= 0))
+        ):
             yield start, name, end, end
         elif name:
             if name in _ENDS_EARLIER:

@@ -24,6 +24,7 @@ from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Derived, Element, Fragment, TextSpan
 from spidergui.core.read.headers import header_values
 from spidergui.core.read.json_matches import find_values
+from spidergui.core.read.xml_matches import as_html, scopes_for
 
 
 class Match(NamedTuple):
@@ -46,13 +47,12 @@ def find(
 
 def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBudget, most: int) -> list[Match]:
     match rule.finder:
-        case CssFinder(selector):
-            return _first(fragment.select(selector, None if rule.attr else most), rule.attr, most)
-        case XPathFinder() as finder:
-            from spidergui.core.read.xpath import find_by_xpath
-
-            nodes = find_by_xpath(finder, fragment, document, budget, first_only=most == 1)
-            return _first(nodes, rule.attr, most)
+        case CssFinder() | XPathFinder() as finder:
+            for scope in scopes_for(finder, fragment):
+                nodes = _nodes(finder, scope, document, budget, most, takes_attribute=bool(rule.attr))
+                if matches := _first(nodes, rule.attr, most):
+                    return matches
+            return []
         case RegexFinder(pattern):
             return _search(pattern, fragment.text_span(), most, budget)
         case CellFinder(number):
@@ -65,12 +65,30 @@ def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBud
         case AutoFinder(part):
             from spidergui.core.read.article.content import find_automatically
 
+            if isinstance(fragment, Element) and fragment.source.is_xml:
+                fragment = as_html(fragment)
             found = find_automatically(part, fragment, document)
             return _first([found] if found else [], "", most)
         case None:  # A pager that counts goes on from every page.
             return [Match(Derived("", str, ()))]
         case _:
             assert_never(rule.finder)
+
+
+def _nodes(
+    finder: CssFinder | XPathFinder,
+    scope: Fragment,
+    document: Document,
+    budget: ReadBudget,
+    most: int,
+    *,
+    takes_attribute: bool,
+) -> Iterable[Fragment]:
+    if isinstance(finder, CssFinder):
+        return scope.select(finder.selector, None if takes_attribute else most)
+    from spidergui.core.read.xpath import find_by_xpath
+
+    return find_by_xpath(finder, scope, document, budget, first_only=most == 1)
 
 
 def _first(found: Iterable[Fragment], attribute: str, most: int) -> list[Match]:
@@ -99,7 +117,10 @@ def _search(pattern: regex.Pattern[str], within: TextSpan, most: int, budget: Re
         start, end = match.span(number)
         if start < 0:  # An optional group that took no part.
             start = end = match.start()
-        return TextSpan(within.source, within.start + start, within.start + end, start == match.start())
+        source, span = within.source, (within.start + start, within.start + end)
+        if source.is_xml and source.is_literal(*span):  # A pattern that reaches into CDATA reads it as HTML.
+            source = source.as_html
+        return TextSpan(source, *span, start == match.start())
 
     if pattern.groups <= 1:
         return [Match(group(match, pattern.groups)) for match in found]

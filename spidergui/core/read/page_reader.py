@@ -91,6 +91,7 @@ def read_page(
     if TOP in kinds and job.links.follow_feeds and (feed := feed_in(document)):
         others = [_read(job, document, kind, budget, trace) for kind in kinds if kind != TOP]
         return PageResult([Reading(TOP, [], [], Row(), None), *others], [], feed=feed, note=feed.note)
+    refusals.check_whole(document)
     discovered = links.discover(document) if discover else []
     refresh = links.refresh(document)
     if refresh and refresh.seconds == 0:
@@ -101,8 +102,8 @@ def read_page(
         has_rows = any(reading.rows or reading.next for reading in readings)
         if not has_rows and all(link == refresh.link for link in discovered):
             return PageResult(readings, discovered, refresh.link)
-    reads_json = any(rule.reads_json for kind in kinds for rule in job.page_rules[kind])
-    return PageResult(readings, discovered, note=refusals.errors_beside_rows(document) if reads_json else "")
+    reads_data = document.is_xml or any(rule.reads_json for kind in kinds for rule in job.page_rules[kind])
+    return PageResult(readings, discovered, note=refusals.errors_beside_rows(document) if reads_data else "")
 
 
 def _read(job: Job, document: Document, kind: str, budget: ReadBudget, trace: Trace | None) -> Reading:

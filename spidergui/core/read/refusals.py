@@ -1,7 +1,9 @@
 """Recognises a reply that has the status 200, but says itself that it is a refusal or an error."""
 
 import re
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.text import printable, shortened
@@ -10,6 +12,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Follow, Rule, on_page
 from spidergui.core.read import markup
 from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Element
 from spidergui.core.read.json_text import json_as_text
 from spidergui.core.read.matches import Match
 
@@ -44,6 +47,16 @@ _HEADINGS = [
 _TITLE_PARTS = re.compile(r" [-–—·] | ?[|_] ?")
 _LINK = re.compile(r"<a\s[^<>]*+>.{0,1000}?</a", re.IGNORECASE | re.DOTALL)
 _BUSY_API = re.compile(rf"{_SLOW_DOWN}|rate.?limit|over.query.limit|call frequency|throttl", re.IGNORECASE)
+_LIMIT_HIT = re.compile(
+    rf"(?!(?:api )?rate[ -]limited)(?:{_SLOW_DOWN})"
+    r"|(?:exceeded|reached|hit|over).{{0,30}}limit|limit.{{0,30}}(?:exceeded|reached)"
+    r"|(?:you are|you.re|been|being|was|were|^\s*) ?(?:rate[ -]limited|throttled)",
+    re.IGNORECASE,
+)
+_IN_GENERAL = re.compile(
+    r"\b(?:if|when|once|unless|may|will|avoid|returns?|gets?|means|not|never)\b|如果|若|否则|避免|请勿|将会?|时",
+    re.IGNORECASE,
+)
 TRY_LATER = re.compile(
     rf"{_SLOW_DOWN}|too (?:quickly|fast|often|frequently)|try again (?:later|in )|captcha|稍[后後]再试", re.IGNORECASE
 )
@@ -60,6 +73,7 @@ _STATUS_KEYS = re.compile(r"(?:err(?:or)?|status|result|ret|resp(?:onse)?)?_?cod
 _MESSAGE_KEYS = re.compile(r"(?:err(?:or)?_?)?(?:message|msg)|detail|description|note|info(?:rmation)?", re.I)
 _SUCCESS = ("", "2", "ok", "true", "success")  # Without their zeros, so that 0, 0000 and 200 are among them.
 
+_MOST_FIELDS = 200
 _LARGEST_BARE_PAGE = 20_000
 BARE_LINKS = 2
 
@@ -69,7 +83,7 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
 
     What the rules find counts for more: a book may be called "Not Found".
     """
-    if len(document.text) > _LARGEST_NOTICE or not (notice := _notice_in(document.text)) or document.json:
+    if len(document.text) > _LARGEST_NOTICE or not (notice := _notice_in(document.text)) or _is_data(document):
         return
     has_list = any(rule.repeats for rule in on_page(rules))
     phrase = notice[0].strip(" .!").lower()
@@ -89,12 +103,16 @@ def check_notice(document: Document, rules: Sequence[Rule], matches: Mapping[str
 
 def found_only_generic(document: Document, rules: Sequence[Rule], matches: Mapping[str, list[Match]]) -> bool:
     """Tell whether the rules found only what an error page would have too, such as a heading."""
-    if len(document.text) > _LARGEST_NOTICE or document.json or any(rule.repeats for rule in on_page(rules)):
+    if len(document.text) > _LARGEST_NOTICE or _is_data(document) or any(rule.repeats for rule in on_page(rules)):
         return False
     if specific := specific_rules(rules):
         return not any(matches.get(rule.name) for rule in specific)
     # That goes for every page of such a job, so only the barest are worth a closer look.
     return len(document.text) < _LARGEST_BARE_PAGE and document.text.count("<a ") <= BARE_LINKS
+
+
+def _is_data(document: Document) -> bool:
+    return document.is_xml or document.json is not None
 
 
 def _notice_in(html: str) -> re.Match[str] | None:
@@ -113,7 +131,8 @@ def specific_rules(rules: Sequence[Rule]) -> list[Rule]:
 
 def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> None:
     """Raise PageError for an API's error, which must not pass for an empty list."""
-    if document.json and _is_api_error(reply := document.json.value):
+    is_from_api = document.json or (document.is_xml and not job.links.discover)
+    if is_from_api and _is_api_error(reply := summary_of(document)):
         complaint = printable(shortened(json_as_text(reply), 200))
         reason = tr("The API answered with an error: {complaint}", complaint=complaint)
         raise PageError(Fault(Cause.API, reason, retry=True, host_wait=0 if _BUSY_API.search(complaint) else None))
@@ -125,8 +144,40 @@ def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> 
         raise PageError(Fault(Cause.NOT_JSON, reason))
 
 
+def summary_of(document: Document) -> object:
+    """Return a JSON reply's value, or of XML the text of each element and attribute that stands just once."""
+    if not document.is_xml:
+        return document.json and document.json.value
+    xml = document.source.xml
+    found: dict[str, str] = {}
+    holders = deque([document.source.root])
+    while holders and len(found) < _MOST_FIELDS:
+        holder = holders.popleft()
+        inner = [node for node in islice(holder.iter(), _MOST_FIELDS) if node.is_element_node]
+        counts = Counter(node.tag for node in inner)
+        for node in (node for node in inner if counts[node.tag] == 1):
+            name = xml.name_of(node).rpartition(":")[2].lower()
+            is_error = name in ("error", "errors", "err", "fault", "exception")
+            if is_error or next(node.iter(), None) is None:
+                text = Element(document.source, node).text()
+                words = [*xml.attributes_of(node).values(), text] if is_error else [text]
+                found.setdefault("error" if is_error else name, " ".join(filter(None, words)))
+            else:
+                found = {key: value for key, value in xml.attributes_of(node).items() if "xmlns" not in key} | found
+                holders.append(node)
+    return found
+
+
+def check_whole(document: Document) -> None:
+    """Raise PageError for XML that ends before its root does."""
+    if document.is_xml and document.source.xml.is_cut_off:
+        raise PageError(Fault(Cause.BODY, tr("The XML was cut off before its end."), retry=True))
+
+
 def errors_beside_rows(document: Document) -> str:
-    """Return a sentence on the errors that an API lists next to its data, as GraphQL does, or nothing."""
+    """Return a sentence on damaged XML, or on the errors that an API lists next to its data, or nothing."""
+    if document.is_xml:
+        return document.source.xml.damage
     reply = document.json.value if document.json else None
     errors = reply.get("errors") if isinstance(reply, dict) else None
     if not isinstance(errors, list):
@@ -150,12 +201,19 @@ def _is_api_error(reply: object) -> bool:
     statuses = {key: value for key, value in unusual_statuses(reply).items() if value != "1"}  # Success, to some APIs.
     message = " ".join(_fields(reply, _MESSAGE_KEYS).values())
     words = " ".join([error, message, *statuses.values()])
-    if _BUSY_API.search(words):
+    # Beside an empty list, a note may only describe the API's limits.
+    is_complaint = error or statuses or all(map(_MESSAGE_KEYS.fullmatch, reply))
+    if _BUSY_API.search(words) if is_complaint else _says_limit_was_hit(message):
         return True
     if NO_RESULTS.search(words):
         return False
     is_failure = any(re.fullmatch(r"[45]\d\d|false|error|fail\w*", value, re.I) for value in statuses.values())
     return is_failure or bool(statuses and message) or error.lower() not in ("", "0", "false", "ok")
+
+
+def _says_limit_was_hit(message: str) -> bool:
+    sentences = re.split(r"[.!;。！；]", message)
+    return any(_LIMIT_HIT.search(sentence) and not _IN_GENERAL.search(sentence) for sentence in sentences)
 
 
 def _fields(reply: object, keys: re.Pattern[str]) -> dict[str, str]:

@@ -45,7 +45,7 @@ def target_of(document: Document, rule: Rule, fragment: Fragment, within: Fragme
         if is_link and not _turns_a_frame(document, rule, fragment.node):
             return _addressed(document, rule, fragment.value)
         element = fragment.element
-    if element is None:
+    if element is None or element.source.is_xml:
         return _addressed(document, rule, fragment.address())
     node = destinations.clicked_node(element.node, takes_images=rule.is_download)
     address = destinations.address_of(document, node)

@@ -4,7 +4,7 @@ import html
 import math
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -16,7 +16,16 @@ from spidergui.core.base.cells import as_text
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import XPathFinder
-from spidergui.core.job.xpath_plan import IN_TIME, PAGE_VALUE, VISIBLE_SUM, VISIBLE_TEXT, Stages, XPathPlan
+from spidergui.core.job.xpath_plan import (
+    IN_TIME,
+    NAMESPACE,
+    PAGE_VALUE,
+    VISIBLE_SUM,
+    VISIBLE_TEXT,
+    Stages,
+    XPathPlan,
+    compile_for_xml,
+)
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Attribute, Derived, Element, Fragment, Source, TextNode, TextSpan
@@ -30,6 +39,7 @@ Result = Any  # What lxml gives: a list of elements and of strings that know the
 _BAD_IN_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BAD_IN_NAME = re.compile(r"""[\x00-\x20&<>/"'{}\ud800-\udfff\ufffe\uffff]""")
 _ALL_TEXTS = re.compile(r"//text\(\)(?:\[.*\])?$")
+_FIRST_STEP = re.compile(r"(?:[\w-]*\()*/([\w:.-]+)")
 _NUMBER = re.compile(r"\s*-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)\s*")
 
 
@@ -40,9 +50,18 @@ def find_by_xpath(
 
     With `first_only`, the caller takes one of them and no more.
     """
-    if finder.on_page.starts_at_html:
-        fragment = document.whole
-    plan = finder.on_page if fragment is document.whole else finder.nested
+    if document.is_xml and isinstance(fragment, Element | TextSpan) and fragment.source.is_xml:
+        # As /html does in a page, a path from the root finds the same inside any rule.
+        first = _FIRST_STEP.match(finder.expression)
+        if first and first[1].lower() == _mirror_of(document.source).root.tag.lower():
+            fragment = document.whole
+        plan = compile_for_xml(
+            finder.expression, document.source.xml.all_names, is_nested=fragment is not document.whole
+        )
+    else:
+        if finder.on_page.starts_at_html:
+            fragment = TextSpan(document.source.as_html, 0, len(document.text)) if document.is_xml else document.whole
+        plan = finder.on_page if fragment is document.whole or finder.on_page.starts_at_html else finder.nested
     if first_only and plan.nearest_sibling:
         yield from (match for match in _find(plan.nearest_sibling, fragment, budget) if not isinstance(match, Derived))
     yield from _find(plan, fragment, budget)
@@ -50,9 +69,7 @@ def find_by_xpath(
 
 def _find(plan: XPathPlan, fragment: Fragment, budget: ReadBudget) -> Iterable[Fragment]:
     source = fragment.source if isinstance(fragment, Element) else fragment.text_span().as_source()
-    if source.mirror is None:
-        source.mirror = Mirror(source)
-    mirror = source.mirror
+    mirror = _mirror_of(source)
     start = mirror.copy_of(fragment.node) if isinstance(fragment, Element) else mirror.root
     try:
         result = budget.timed(partial(mirror.run, plan, start), _too_slow)
@@ -64,6 +81,12 @@ def _find(plan: XPathPlan, fragment: Fragment, budget: ReadBudget) -> Iterable[F
         # The white space between tags is no value, and would be the first match of most paths that end in text().
         return (match for match in found if not isinstance(match, TextNode) or match.value.strip())
     return _computed(result, mirror.texts_read)
+
+
+def _mirror_of(source: Source) -> "Mirror":
+    if source.mirror is None:
+        source.mirror = Mirror(source)
+    return source.mirror
 
 
 def _too_slow(rule: str, time: str) -> str:
@@ -117,11 +140,12 @@ class Mirror:
         self._plan = XPathPlan([], [])
         self._deadline = 0.0
         self.texts_read: list[Fragment] = []  # By the latest run.
-        self.root = etree.HTMLParser().makeelement("fragment" if source.is_partial else "html")
-        self._copy_tree()
+        top = self._top()
+        self.root = etree.HTMLParser().makeelement("fragment" if top is None else self._name_of(top))
+        self._copy_tree(top)
 
     def copy_of(self, node: LexborNode) -> etree._Element:
-        return self._copies[node.mem_id]
+        return self._copies.get(node.mem_id, etree.Element("_"))  # What follows the root of XML is not copied.
 
     def fragment_of(self, item: Result) -> Fragment | None:
         """Return the original of one of lxml's nodes. The root that holds a part of a page together has none."""
@@ -130,7 +154,9 @@ class Mirror:
             return None
         node = original.node
         if _is_attribute(item):
-            return Attribute(self._source, node, item.attrname, node.attributes.get(item.attrname) or str(item))
+            return Attribute(
+                self._source, node, item.attrname, self._attributes_of(node).get(item.attrname) or str(item)
+            )
         if node.is_element_node:
             return Element(self._source, node)
         value = node.text_content if node.is_text_node else node.comment_content
@@ -161,7 +187,7 @@ class Mirror:
         if expression not in self._compiled:
             self._compiled[expression] = etree.XPath(expression, extensions=self._functions(), regexp=False)
         result = self._compiled[expression](start)
-        if not (isinstance(result, list) and _ALL_TEXTS.search(expression)):
+        if self._source.is_xml or not (isinstance(result, list) and _ALL_TEXTS.search(expression)):
             return result
         shown = [text for text in result if not self._is_hidden_in(start, text)]
         # A longer path may itself be aimed at a hidden element, and then wants what is in it.
@@ -201,6 +227,7 @@ class Mirror:
             PAGE_VALUE: self._page_value,
             VISIBLE_TEXT: self._visible_text,
             VISIBLE_SUM: self._visible_sum,
+            NAMESPACE: self._namespace,
         }
         return {(None, name): function for name, function in functions.items()}
 
@@ -226,6 +253,18 @@ class Mirror:
             raise etree.XPathEvalError("Invalid type")
         return sum(float(text) if _NUMBER.fullmatch(text) else math.nan for text in map(self._read, value))
 
+    def _namespace(self, _: object, value: Result) -> str:
+        """Return the namespace of the first of some nodes of XML, as the nearest declaration gives it."""
+        original = self._original_of(value[0]) if isinstance(value, list) and value else None
+        if original is None or not original.node.is_element_node:
+            return ""
+        is_attribute = _is_attribute(value[0])
+        prefix = (value[0].attrname if is_attribute else original.node.tag or "").rpartition(":")[0]
+        if is_attribute and not prefix:
+            return ""
+        declaration = f"xmlns:{prefix}".rstrip(":").lower()
+        return next((node.attrs[declaration] or "" for node in lineage(original.node) if declaration in node.attrs), "")
+
     def _read(self, item: Result) -> str:
         self._check_time()
         fragment = self.fragment_of(item) or TextSpan(self._source, 0, len(self._source.text))
@@ -234,11 +273,32 @@ class Mirror:
 
     # Copying.
 
-    def _copy_tree(self) -> None:
+    def _top(self) -> LexborNode | None:
+        """Return the one element that holds all others, if there is one."""
+        source = self._source
+        if source.is_partial:
+            return None
+        if not source.is_xml:
+            return source.root
+        first, *others = source.root.iter()
+        return None if any(other.tag == first.tag for other in others) else first
+
+    def _name_of(self, node: LexborNode) -> str:
+        return _BAD_IN_NAME.sub("_", (self._source.xml.name_of(node) if self._source.is_xml else node.tag) or "_")
+
+    def _attributes_of(self, node: LexborNode) -> Mapping[str, str | None]:
+        if not self._source.is_xml:
+            return node.attributes
+        written = self._source.xml.attributes_of(node)
+        return {name: value for name, value in written.items() if name.partition(":")[0] != "xmlns"}
+
+    def _copy_tree(self, top: LexborNode | None) -> None:
         first = self._source.tree.root
-        if first is not None and not self._source.is_partial:
-            self._copy_attributes(first, self.root)
-            first = first.first_child
+        if top is not None:
+            self._copy_attributes(top, self.root)
+            first = top.first_child
+        elif self._source.is_xml:
+            first = self._source.root.first_child
         waiting = [(first, self.root, self.root)]  # The next node, its parent's copy, and the copy that it follows.
         while waiting:
             node, parent, previous = waiting.pop()
@@ -246,7 +306,7 @@ class Mirror:
                 if node.is_text_node:
                     self._copy_text(node, previous, is_tail=previous is not parent)
                 elif node.is_element_node:
-                    copy = etree.SubElement(parent, _BAD_IN_NAME.sub("_", node.tag or "_"))
+                    copy = etree.SubElement(parent, self._name_of(node))
                     self._copy_attributes(node, copy)
                     waiting.append((node.next, parent, copy))
                     node, parent, previous = node.first_child, copy, copy
@@ -261,7 +321,7 @@ class Mirror:
     def _copy_attributes(self, node: LexborNode, copy: etree._Element) -> None:
         self._copies[node.mem_id] = copy
         self._originals[copy, None] = _Original(len(self._originals), node)
-        for name, value in node.attributes.items():
+        for name, value in self._attributes_of(node).items():
             if name != STAMP:
                 copy.set(_BAD_IN_NAME.sub("_", name), _BAD_IN_TEXT.sub(" ", value or ""))
 
