@@ -62,9 +62,11 @@ class Banners(QObject):
         document = self._document
         if not document.fits_forms or isinstance(error, StrayKeyError):
             return None
-        if error.key[:1] == ("start",) or error.key[:2] in _SETTINGS:
+        if error.key[:1] == ("start",) or error.key[:2] in (*_SETTINGS, ("records", "total")):
             return Tab.SETTINGS, ""
         match error.key:
+            case ("steps", *_) if document.steps:
+                return Tab.DESIGN, ""
             case ("rules", rule, *_) if rule in document.rules:
                 return Tab.DESIGN, rule
             case ("clean", column, *_) if owner := document.last_good.rule_of(column):

@@ -1,12 +1,14 @@
 """The job that the window has open: its text, its file, its input's file and its undo history."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.files import replacing
 from spidergui.core.base.request import Request
@@ -16,7 +18,9 @@ from spidergui.core.job import editing
 from spidergui.core.job.file import parse_job, parse_toml, store_path
 from spidergui.core.job.model import Job
 from spidergui.core.job.settings import SECTIONS
+from spidergui.core.job.steps import FormStep, read_steps, search_lists
 from spidergui.core.job.validation import Key
+from spidergui.core.preview.searches import Search, searches_of
 from spidergui.ui.input.location import InputLocation
 
 
@@ -37,8 +41,10 @@ class JobDocument(QObject):
         self.error: JobError | None = None
         self.fits_forms = True  # False if the job can be edited only as text.
         self.input_location = InputLocation()
-        self.input_table: InputTable | None = None  # None without an input, while it is being read, and on a fault.
+        self.input_table: InputTable | None = None  # None without such rows, while they are read, and on a fault.
         self.input_fault: JobError | None = None
+        self.searches: list[Search] = []  # The first of those that the steps make of the table's rows.
+        self.steps: tuple[FormStep, ...] = ()  # Those of the text, whatever else is wrong with it.
         self.last_good = parse_job(self.text, NO_START)  # The latest job that had no error.
         self.show_text(self.text)
 
@@ -60,16 +66,26 @@ class JobDocument(QObject):
         job = self.last_good
         return next(self.input_table.requests()) if self.input_table else job.start_request(job.first_url)
 
-    def start_request(self, url: str) -> Request:
-        """Return the request for a start page. With an input, its body has the first row's values."""
-        return self.first_request.with_url(url)
+    @property
+    def origins(self) -> list[str]:
+        """The origins that may get a secret, the first page's first."""
+        job, error = self.last_good, self.error
+        if job.first_url == NO_START or (error and error.key[:1] in (("start",), ("input",))):
+            return []
+        return sorted(job.origins, key=lambda origin: (origin != urls.origin_of(job.first_url), origin))
+
+    @property
+    def spreadsheet_columns(self) -> list[str]:
+        lists = search_lists(self.last_good.steps)
+        return [name for name in self.input_table.columns if name not in lists] if self.input_table else []
 
     def with_names_free(self, text: str) -> str:
-        """Return a job's text with its columns renamed where they clash with the input's."""
-        return editing.with_names_free(text, self.input_table.columns) if self.input_table else text
+        """Return a job's text with its columns renamed where they clash with those of the input or the steps."""
+        return editing.with_names_free(text, self.spreadsheet_columns)
 
     def set_input(self, table: InputTable | None, fault: JobError | None = None) -> None:
         self.input_table, self.input_fault = table, fault
+        self.searches = searches_of(self.last_good, table) if table else []
         self.input_read.emit()
 
     @property
@@ -92,6 +108,7 @@ class JobDocument(QObject):
         self.history.clear()
         self.path, self._saved_text = path, text
         self.input_table = self.input_fault = None
+        self.searches = []
         self.last_good = parse_job(editing.NEW_JOB, NO_START)
         self.show_text(text)
         self.opened.emit()
@@ -127,6 +144,9 @@ class JobDocument(QObject):
             self.error = None
         except JobError as error:
             self.job, self.error = None, error
+        self.steps = ()
+        with suppress(JobError):
+            self.steps = read_steps(self.data.get("steps", []), has_input=True)
         self.changed.emit()
 
 

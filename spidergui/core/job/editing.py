@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import tomlkit
 from tomlkit.items import InlineTable, Item, Table
 
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 from spidergui.core.job.file import parse_toml
 from spidergui.core.job.rules import columns_of, read_rules
+from spidergui.core.job.steps import read_steps, search_lists
 from spidergui.core.job.validation import Key
 
 NEW_JOB = "format = 1\nstart = []\n"
+# A line that may be a heading, with the comments just above it.
+_HEADING = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*(?P<heading>\[.*)", re.MULTILINE)
+_OF_STEPS = re.compile(r"""\[\[?\s*["']?steps["']?\s*[.\]]""")
 
 
 def with_values(text: str, changes: Mapping[Key, Any]) -> str:
@@ -39,7 +45,51 @@ def with_values(text: str, changes: Mapping[Key, Any]) -> str:
     return tomlkit.dumps(document)
 
 
-def _update_table(holder: Any, name: str, value: dict[str, Any]) -> None:
+def with_step(text: str, index: int, step: dict[str, Any] | None) -> str:
+    """Return the text with one of its [[steps]] changed, added after the last, or removed where it is None."""
+    return without_lost_columns(_with_step(text, index, step), _search_columns(parse_toml(text)))
+
+
+def _with_step(text: str, index: int, step: dict[str, Any] | None) -> str:
+    steps = parse_toml(text).get("steps")
+    sections = _sections(text)
+    of_steps = [span for span, heading in sections.items() if _OF_STEPS.match(heading)]
+    if steps is not None and not of_steps:  # They are written as steps = [{ ... }].
+        return with_values(text, {("steps",): [*steps[:index], *filter(None, [step]), *steps[index + 1 :]] or None})
+    if step is None:
+        firsts = [start for start, end in of_steps if sections[start, end].startswith("[[")] + [len(text)]
+        for start, end in reversed(of_steps):
+            if firsts[index] <= start < firsts[index + 1]:
+                text = text[:start] + text[end:]
+        return text.rstrip("\n") + "\n"
+    if index < len(steps or ()):
+        document = tomlkit.parse(text)
+        _update_table(document["steps"], index, step)
+        return tomlkit.dumps(document)
+    # tomlkit would put the first step at the end of the file, after the rules for the page that it leads to.
+    at = of_steps[-1][1] if of_steps else next((start for start, _ in sections), len(text))
+    lines = "".join(f"{key} = {_as_toml(value)}\n" for key, value in step.items())
+    return "\n".join(filter(None, (text[:at].rstrip("\n") + "\n" * bool(at), f"[[steps]]\n{lines}", text[at:])))
+
+
+def _sections(text: str) -> dict[Span, str]:
+    """Return the line of each heading, by the span of its section."""
+    headings = [found for found in _HEADING.finditer(text) if _is_whole(text[: found.start()])]
+    starts = [found.start() for found in headings]
+    spans = pairwise([*starts, len(text)])
+    return {span: found["heading"] for span, found in zip(spans, headings, strict=True)}
+
+
+def _is_whole(text: str) -> bool:
+    """Tell whether a text ends between entries, and not in a string or list of several lines."""
+    try:
+        parse_toml(text)
+    except JobError:
+        return False
+    return True
+
+
+def _update_table(holder: Any, name: str | int, value: dict[str, Any]) -> None:
     table = holder[name]
     if isinstance(table, InlineTable):
         holder[name] = _item(value)
@@ -48,7 +98,9 @@ def _update_table(holder: Any, name: str, value: dict[str, Any]) -> None:
     for gone in [key for key in table if key not in value]:
         del table[gone]
     for key, entry in value.items():
-        if table.get(key) != entry:
+        if isinstance(entry, dict) and isinstance(table.get(key), Table):
+            _update_table(table, key, entry)
+        elif table.get(key) != entry:
             table[key] = _item(entry)
 
 
@@ -102,7 +154,7 @@ def _with_column_renamed(text: str, old: str, new: str) -> str:
     data = parse_toml(text)
     changes: dict[Key, Any] = {
         ("records", name): [new if column == old else column for column in as_list(columns)]
-        for name, columns in data.get("records", {}).items()
+        for name, columns in _named_columns(data).items()
         if old in as_list(columns)
     }
     text = with_values(text, changes)
@@ -146,9 +198,10 @@ def _without(text: str, rules: Sequence[str]) -> str:
 
 
 def with_names_free(text: str, taken: Collection[str]) -> str:
-    """Rename the rules whose columns are called like those of the input, which are the user's own."""
-    folded = {name.casefold() for name in taken}
-    rules = parse_toml(text).get("rules", {})
+    """Rename the rules whose columns are called like those of the input or the searches, which are the user's own."""
+    data = parse_toml(text)
+    folded = {name.casefold() for name in (*taken, *_search_columns(data))}
+    rules = data.get("rules", {})
     columns = columns_in(text) or ()
     for name in (name for name in columns if name in rules and name.casefold() in folded):
         new = f"{name}_on_page"
@@ -193,12 +246,26 @@ def without_lost_columns(text: str, before: Collection[str] = ()) -> str:
         return text
     changes: dict[Key, Any] = {("clean", column): None for column in data.get("clean", {}) if column not in columns}
     has_input = bool(data.get("input"))
-    for name, named in data.get("records", {}).items():
-        kept = [column for column in as_list(named) if column in columns or (has_input and column not in before)]
+    known = (*columns, *_search_columns(data))
+    for name, named in _named_columns(data).items():
+        kept = [column for column in as_list(named) if column in known or (has_input and column not in before)]
         if kept != as_list(named):
             # A part of a key would drop rows that the whole kept.
             changes["records", name] = None if name == "key" else kept or None
     return with_values(text, changes)
+
+
+def _named_columns(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the entries of [records] that name columns."""
+    return {name: value for name, value in data.get("records", {}).items() if name in ("require", "key")}
+
+
+def _search_columns(data: Mapping[str, Any]) -> list[str]:
+    """Return the columns that the lists in a job's steps make."""
+    try:
+        return list(search_lists(read_steps(data.get("steps", []), has_input=True)))
+    except JobError:
+        return []
 
 
 def as_list(value: Any) -> list[Any]:

@@ -48,6 +48,7 @@ class Preview:
     match_counts: dict[str, int]
     verdict: Verdict | None
     is_feed: bool = False  # Or a sitemap. Its links are its entries, and it gives no rows itself.
+    needs_browser: str = ""  # A rule that follows what only the page's scripts can work.
 
 
 @dataclass(frozen=True)

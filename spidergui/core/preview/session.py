@@ -16,17 +16,21 @@ from spidergui.core.fetch.robots import FORBIDDEN, Robots
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page, rule_of_slot
 from spidergui.core.job.settings import TopicSettings
 from spidergui.core.preview.outline import Outline
 from spidergui.core.preview.results import Ancestor, Marks, Preview, PreviewLink, PreviewRow, SourceText
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.cleaning.steps import prepare
+from spidergui.core.read.destinations import clicked_node, is_disabled
 from spidergui.core.read.document import Document, Link
 from spidergui.core.read.extraction import Memo
 from spidergui.core.read.feeds import Feed
+from spidergui.core.read.fragments import Attribute, Element, Fragment
 from spidergui.core.read.link_filter import LinkFilter
 from spidergui.core.read.page_reader import Reading, Row, Trace, read_page
+from spidergui.core.read.targets import target_of
 from spidergui.core.store.ranking import LinkScores
 from spidergui.core.topic import prediction
 from spidergui.core.topic.classifier import Verdict, classes_for, judge
@@ -138,7 +142,23 @@ class PreviewSession:
         verdict, scores = (
             self._focus.judge(self._observe(job.topic.words), is_start=kind == TOP) if job.topic.is_set else (None, {})
         )
-        return Preview(_rows(job, reading), self._links(job, reading, scores), counts, verdict)
+        found = self._links(job, reading, scores)
+        return Preview(_rows(job, reading), found, counts, verdict, needs_browser=self._needing_browser(kind, trace))
+
+    def _needing_browser(self, kind: str, trace: Trace) -> str:
+        """Return a rule that follows a button or link of which only the page's scripts know where it leads."""
+        document = self.document
+        rules = () if self._job.request.browser else on_page(self._job.page_rules[kind])
+        for rule in (rule for rule in rules if rule.follow and not (rule.param or rule.url)):
+            fragments = [match.fragment for match in trace.matches.get(rule.name, ())]
+            targets = (target_of(document, rule, fragment, document.whole)[1] for fragment in fragments)
+            is_stuck = all(
+                target is None or (isinstance(target, Link) and target.fault == links.NEEDS_BROWSER)
+                for target in targets
+            )
+            if is_stuck and any(map(_can_be_clicked, fragments)):
+                return rule.name
+        return ""
 
     def marks(self) -> Marks:
         """Return the places of the latest preview. The grid need not wait for these."""
@@ -194,11 +214,17 @@ class PreviewSession:
             "",
         )
         found = [judged(link, next_rule, Via.NEXT) for link in reading.next]
-        details = {link: rule for row in reading.rows for rule, link in row.details.items()}
+        details = {link: rule_of_slot(slot) for row in reading.rows for slot, link in row.details.items()}
         found += [judged(link, rule, Via.DETAIL) for link, rule in details.items()]
         by_rules = {link.request for link in found}
         others = (link for link in links.discover(self.document) if link.request not in by_rules)
         return found + [judged(link, "", Via.DISCOVERED) for link in others]
+
+
+def _can_be_clicked(fragment: Fragment) -> bool:
+    """Tell whether a match is an element, or an element's link, that is not marked as disabled."""
+    element = fragment.element if isinstance(fragment, Attribute) and fragment.name in ("href", "onclick") else fragment
+    return isinstance(element, Element) and not is_disabled(clicked_node(element.node, takes_images=False))
 
 
 def _depth_of(job: Job, kind: str) -> int:

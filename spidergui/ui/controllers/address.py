@@ -37,6 +37,7 @@ class AddressController(QObject):
         self._previews = previews
         self._preferences = preferences
         self._fetched_text = ""  # What was typed for the page that is being fetched.
+        self._start = ""  # The job's first, as of its last change.
         self._is_new_start = False  # Whether that page has just become the job's start.
         self._tasks = Tasks(self)
         document.opened.connect(self._tasks.cancel)
@@ -90,7 +91,7 @@ class AddressController(QObject):
         return bool(self._document.value("input", "file"))
 
     def _starts(self) -> list[str]:
-        if self._document.input_table:
+        if self._has_input and self._document.input_table:
             return [self._document.first_request.url]
         return [str(entry).strip() for entry in as_list(self._document.value("start"))]
 
@@ -166,11 +167,14 @@ class AddressController(QObject):
 
     def _follow_start(self) -> None:
         self._bar.show_hint(has_input=self._has_input)
-        if TOP not in self._previews.samples and not self._bar.hasFocus() and self._starts():
+        earlier, self._start = self._start, next(iter(self._starts()), "")
+        has_moved = earlier not in ("", self._start) and self._typed == earlier  # By a proposal, or by Undo.
+        is_idle = TOP not in self._previews.samples and not self._bar.hasFocus()
+        if self._start and (has_moved or is_idle):
             self._show_start()
 
     def _follow_input(self) -> None:
-        if self._document.input_table:
+        if self._has_input and self._document.input_table:
             self._show_start()
 
     def _on_fetched(self, url: str) -> None:
@@ -181,7 +185,7 @@ class AddressController(QObject):
         elif not self._starts() and self._document.fits_forms:
             self._start_here()
             begins_job = True
-        elif self._fetched_text not in self._starts() and url != self._document.last_good.first_url:
+        elif self._fetched_text not in ("", *self._starts()) and url != self._document.last_good.first_url:
             text = tr("This page is only being previewed. The job starts elsewhere.")
             self._banner.show_message(text, tr("Start from here instead"), self._start_here)
         if begins_job and not self._document.rules:

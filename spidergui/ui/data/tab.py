@@ -14,6 +14,7 @@ from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.preview.client import Previewer
+from spidergui.core.preview.searches import way_to
 from spidergui.core.preview.session import locate_cell
 from spidergui.core.store.pages import origin_of_cell
 from spidergui.core.store.queries import CHANGE_COLUMN, RowSelection
@@ -32,6 +33,7 @@ from spidergui.ui.widgets.basic import (
     row,
     search_box,
     splitter,
+    tooltip,
 )
 from spidergui.ui.widgets.source_view import SourceView
 from spidergui.ui.widgets.store_grid import StoreGrid
@@ -64,6 +66,7 @@ class EvidencePane(QWidget):
     def show_cell(self, store: Path, row_id: int, column_name: str) -> None:
         if self._cell != (store, row_id, column_name):
             self._cell = store, row_id, column_name
+            self.source.setPlaceholderText(tr("Loading the saved page…"))
             self._loading.request()
 
     def forget(self) -> None:
@@ -82,6 +85,8 @@ class EvidencePane(QWidget):
         except (PageError, SpiderError) as error:
             about, text, span = str(error), "", None
         self.about.setText(about)
+        self.about.setToolTip(tooltip(about))
+        self.source.setPlaceholderText("")
         if not text.startswith(self.source.source) or not self.source.source:
             self.source.show_source(text)
         self.source.reveal(span)
@@ -98,7 +103,8 @@ class EvidencePane(QWidget):
         )
         fetched = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(origin.page.fetched_at))
         no_match = "" if span or not origin.column else tr(" The rule found nothing here.")
-        about = tr("{url}, as fetched on {fetched}.{no_match}", url=origin.url, fetched=fetched, no_match=no_match)
+        way = origin.job.redactor.text(way_to(origin.page.request))
+        about = tr("{url}, as fetched on {fetched}.{no_match}", url=way, fetched=fetched, no_match=no_match)
         return about, text, span
 
 

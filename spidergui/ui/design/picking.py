@@ -1,8 +1,9 @@
-"""What a click on the drawn page, or in the JSON tree, does to the rules."""
+"""What a click on the drawn page, or in the JSON tree, does to the rules or the steps."""
 
 import re
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -11,16 +12,25 @@ from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import AutoFinder
 from spidergui.core.propose.correction import correct
+from spidergui.core.propose.element_rules import rule_for_element
 from spidergui.core.propose.picking import pick, pick_file
+from spidergui.core.propose.proposal import Proposal
+from spidergui.core.propose.purpose import Purpose
 from spidergui.ui.design.advice_bar import AdviceBar
+from spidergui.ui.design.form.controller import StepController
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.proposals import DOWNLOADS, ProposalController
+from spidergui.ui.design.rule_tree import RuleEdits
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets.basic import without_mnemonics
 
 _LINK_TAG = re.compile(r"<(/?)a[\s>]", re.IGNORECASE)
+_CLICKED_TAG = re.compile(r"<(/?)(?:a|button)[\s>]", re.IGNORECASE)
+_CONTROL_TAG = re.compile(r"<(?:input|select|option|textarea)[\s>/]", re.IGNORECASE)
 _LINK_REACH = 5000
 _JSON_ADDRESS = re.compile(r'"(?:https?:|\\?/)')
+_FOLLOWS_NEXT = tr("The crawl will follow that link to the next page.")
+NOTHING_THERE = tr("There is nothing to take there. Click on a text, a link or an image.")
 
 
 @dataclass
@@ -33,7 +43,7 @@ class _Corrections:
 
 
 class PickController(QObject):
-    """Turns a click into a new column, a correction of the last one, or the selection of a rule."""
+    """Turns a click into a new column, a correction of the last one, the selection of a rule, or a step."""
 
     match_chosen = Signal(str, int)  # A rule's name, and an offset in one of its matches.
 
@@ -42,14 +52,18 @@ class PickController(QObject):
         tab: QWidget,
         document: JobDocument,
         previews: PreviewController,
+        edits: RuleEdits,
         proposing: ProposalController,
+        stepping: StepController,
         bar: AdviceBar,
     ) -> None:
         super().__init__(tab)
         self._tab = tab
         self._document = document
         self._previews = previews
+        self._edits = edits
         self._proposing = proposing
+        self._stepping = stepping
         self._bar = bar
         self._corrections = _Corrections()
         self._selected = ""
@@ -65,8 +79,12 @@ class PickController(QObject):
         owner = self._column_at(offset)
         if self._previews.is_json:  # A path takes all the like of a value, so there is nothing to correct.
             latest, modifiers = "", Qt.KeyboardModifier.NoModifier
-        if modifiers & Qt.KeyboardModifier.ShiftModifier and self._selected:
+        if self._previews.step is not None:
+            self._stepping.start(self._fill_form, offset)
+        elif modifiers & Qt.KeyboardModifier.ShiftModifier and self._selected:
             self._correct(self._selected, offset, is_wanted=not self._match_of(self._selected, offset))
+        elif _CONTROL_TAG.match(self._source_text, offset) and (self._match_of(owner, offset) or (-1,))[0] != offset:
+            self._proposing.start(self._add, offset)
         elif latest and owner == latest and offset not in self._corrections.wanted:
             self._correct(latest, offset, is_wanted=False)
         elif owner:
@@ -77,10 +95,26 @@ class PickController(QObject):
             self._proposing.start(self._add, offset)
 
     def show_menu(self, offset: int, at: QPoint, selected_text: str) -> None:
-        rule = self._selected
         menu = QMenu(self._tab)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction(tr("Make this a column"), partial(self._proposing.start, self._add, offset))
+        if self._previews.step is None:
+            self._offer_rules(menu, offset, selected_text)
+        if self._stepping.can_act_here:
+            menu.addSeparator()
+            click_first = partial(self._stepping.start, self._stepping.click_first, offset)
+            menu.addAction(tr("Click this before reading the page"), click_first)
+        menu.popup(at)
+
+    @property
+    def _source_text(self) -> str:
+        return self._previews.source.text if self._previews.source else ""
+
+    def _offer_rules(self, menu: QMenu, offset: int, selected_text: str) -> None:
+        rule = self._selected
+        menu.addAction(tr("Make this a column"), partial(self._proposing.start, self._add_column, offset))
+        if not self._previews.is_json:
+            menu.addAction(tr("This leads to the next page"), partial(self._proposing.start, self._add_pager, offset))
+            menu.addAction(tr("This leads to the row’s own page"), partial(self._proposing.start, self._follow, offset))
         for title, as_image in self._files_at(offset).items():
             menu.addAction(title, partial(self._proposing.start, self._add_file, offset, as_image))
         if selected_text:
@@ -96,16 +130,20 @@ class PickController(QObject):
                 else tr('"{rule}" should not take this', rule=rule)
             )
             menu.addAction(without_mnemonics(title), partial(self._correct, rule, offset, is_wanted=is_wanted))
-        menu.popup(at)
+
+    def _is_inside(self, tag: re.Pattern[str], offset: int) -> bool:
+        """Tell whether an element is one of this tag, or is in one. The pattern's group takes an end tag's slash."""
+        text = self._source_text
+        tags = tag.findall(text, max(offset - _LINK_REACH, 0), offset)
+        return bool(tag.match(text, offset) or (tags and not tags[-1]))
 
     def _files_at(self, offset: int) -> dict[str, bool]:
         """Return a title for each thing there that could be downloaded, and whether it is an image."""
-        text = self._previews.source.text if self._previews.source else ""
+        text = self._source_text
         if self._previews.is_json:
             return {tr("Download the file at this address"): False} if _JSON_ADDRESS.match(text, offset) else {}
-        tags = _LINK_TAG.findall(text, max(offset - _LINK_REACH, 0), offset + 3)
         image = {tr("Download this image"): True} if text[offset : offset + 4].lower() == "<img" else {}
-        return image | ({tr("Download the linked file"): False} if tags and not tags[-1] else {})
+        return image | ({tr("Download the linked file"): False} if self._is_inside(_LINK_TAG, offset) else {})
 
     def _match_of(self, rule: str, offset: int) -> Span | None:
         """Return the place of a rule's match around an offset."""
@@ -130,10 +168,43 @@ class PickController(QObject):
             item[0] <= start < item[1] for start, _ in self._previews.marks.by_rule.get(name, ())
         )
 
+    async def _fill_form(self, offset: int) -> None:
+        if form := await self._stepping.form_at(offset):
+            await self._stepping.fill_in(form)
+        else:
+            self._bar.advise(tr("This is the form. Click a box to fill it in, or go to Results to pick columns."))
+
     async def _add(self, offset: int) -> None:
-        proposal = await self._previews.ask(pick, self._previews.kind, offset)
+        """Fill in the form that is there, or else add a rule. A form's button may be a pager's or a row's."""
+        form = await self._stepping.form_at(offset)
+        proposal = None if form and form.clicked else await self._previews.ask(pick, self._previews.kind, offset)
+        rules = proposal.rules.values() if proposal else ()
+        if form and not any(rule.get("follow") or rule.get("in") in self._document.rules for rule in rules):
+            self._stepping.start(self._stepping.fill_in, form)
+        else:
+            self._use(proposal, offset)
+
+    async def _add_column(self, offset: int) -> None:
+        self._use(await self._previews.ask(pick, self._previews.kind, offset), offset)
+
+    async def _add_pager(self, offset: int) -> None:
+        kind = self._previews.kind
+        if found := await self._previews.ask(rule_for_element, kind, offset, Purpose.NEXT_LINK):
+            self._proposing.made.emit(self._edits.add_found("next", found))
+            self._bar.advise(_FOLLOWS_NEXT)
+        else:
+            self._bar.advise(NOTHING_THERE)
+
+    async def _follow(self, offset: int) -> None:
+        """Add a rule for the link or button at an offset, and propose the fields of the page that it leads to."""
+        if found := await self._previews.ask(rule_for_element, self._previews.kind, offset, Purpose.DETAIL_LINK):
+            await self._proposing.follow(self._edits.add_found("detail", found))
+        else:
+            self._bar.advise(NOTHING_THERE)
+
+    def _use(self, proposal: Proposal | None, offset: int) -> None:
         if proposal is None or not proposal.rules:
-            self._bar.advise(tr("There is nothing to take there. Click on a text, a link or an image."))
+            self._bar.advise(NOTHING_THERE)
             return
         name = self._proposing.apply(tr("Pick Column"), proposal)
         self._corrections = _Corrections(name, [offset])
@@ -141,21 +212,25 @@ class PickController(QObject):
             what = (
                 tr("The crawl will use that value to ask for the next page.")
                 if "param" in proposal.rules[name]
-                else tr("The crawl will follow that link to the next page.")
+                else _FOLLOWS_NEXT
             )
             self._bar.advise(" ".join([what, *proposal.warnings]))
             return
         links = [name] if name in proposal.addresses or proposal.rules[name].get("attr") == "href" else []
-        actions = self._proposing.offers(links, links) or {
-            title: partial(self._proposing.start, self._add_file, offset, as_image)
-            for title, as_image in self._files_at(offset).items()
-        }
+        actions = self._proposing.offers(links, links) or self._offers_at(offset)
         how = (
             ""
             if self._previews.is_json
             else tr(" To correct it, click a value that it missed, or one that it should not have.")
         )
         self._bar.advise(tr('Added "{name}".{how}', name=name, how=how), actions)
+
+    def _offers_at(self, offset: int) -> dict[str, Any]:
+        """Return the next steps for a column whose text or image is in a link or a button."""
+        start = self._proposing.start
+        files = {title: partial(start, self._add_file, offset, flag) for title, flag in self._files_at(offset).items()}
+        is_link = not self._previews.is_json and self._is_inside(_CLICKED_TAG, offset)
+        return {tr("Follow each link"): partial(start, self._follow, offset)} | files if is_link else files
 
     async def _add_file(self, offset: int, as_image: bool) -> None:
         if proposal := await self._previews.ask(pick_file, self._previews.kind, offset, as_image):

@@ -12,15 +12,18 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError
-from spidergui.core.base.faults import PageError
+from spidergui.core.base.faults import Cause, PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.block_detection import BlockPageError
 from spidergui.core.fetch.redirects import Via
 from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
+from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.steps import FormStep, actions_of
 from spidergui.core.preview.client import Answer, Previewer, Rest
-from spidergui.core.preview.results import Ancestor, Marks, Preview, SourceText
+from spidergui.core.preview.results import Ancestor, Marks, Preview, PreviewLink, SourceText
+from spidergui.core.preview.searches import Search, way_to
 from spidergui.core.preview.survey import FirstEntry, Load, first_entry, from_the_store, from_the_web
 from spidergui.core.read.document import Document
 from spidergui.core.store.pages import saved_page
@@ -45,15 +48,20 @@ class PreviewController(QObject):
         super().__init__(parent)
         self._document = document
         self.kind = TOP
+        self.step: int | None = None  # The step whose form is shown in place of the sample.
+        self.search: Search | None = None  # The one that the top-level sample is of, if the steps make several.
         self.typed_url = ""
         self.samples: dict[str, Sample] = {}
+        self._forms: dict[int, Sample] = {}  # The page that each step is done on.
         self.source: SourceText | None = None
         self.preview: Preview | None = None
         self.job: Job | None = None  # The one that made the preview.
+        self.needs_browser = ""  # A rule that follows what only the page's scripts can work.
         self._entry: FirstEntry | None = None
         self.activity = self.fetch_fault = self.read_fault = ""
         self._is_browser = self._is_slow = False
         self._rules: dict[str, Any] = {}
+        self._steps: tuple[FormStep, ...] = ()
         self._shown: tuple[Sample | None, str] = None, ""
         self.marks = Marks({}, [])
         self.sampler = Sampler()
@@ -65,10 +73,11 @@ class PreviewController(QObject):
         self._slowness.timeout.connect(self._on_slow)
         document.changed.connect(self._on_edit)
         document.opened.connect(self._on_opened)
+        document.input_read.connect(self._on_input_read)
 
     @property
     def sample(self) -> Sample | None:
-        return self.samples.get(self.kind)
+        return self.samples.get(self.kind) if self.step is None else self._forms.get(self.step)
 
     @property
     def is_json(self) -> bool:
@@ -81,8 +90,8 @@ class PreviewController(QObject):
 
     def show_kind(self, kind: str) -> None:
         """Switch to the sample of a kind of page, fetching a detail page if there is none yet."""
-        if kind != self.kind:
-            self.kind = kind
+        if kind != self.kind or self.step is not None:
+            self.kind, self.step = kind, None
             if self.sample is None and TOP in self.samples:
                 self._start_loading(lambda: self._find_detail_sample(kind), tr("Fetching a detail page…"))
             else:
@@ -90,28 +99,75 @@ class PreviewController(QObject):
                 self._set_state()
             self._refreshing.request()
 
+    def show_form(self, step: int) -> None:
+        """Switch to the page that a step is done on."""
+
+        async def fetch() -> None:
+            await self.fetch_form(step)
+            self._refreshing.request()
+
+        self.kind, self.step = TOP, step
+        self._refreshing.request()
+        self._start_loading(fetch, tr("Fetching the form…"))
+
+    def show_search(self, search: Search | None) -> None:
+        """Fetch the results of one of the job's searches, or of its only one."""
+        self.search = search
+        request = search.request if search else self.start_request(self.typed_url)
+        self._start_fetching(partial(self._fetch_start, request), request)
+
+    def show_link(self, link: PreviewLink) -> None:
+        """Fetch the next page or the detail page that a link of the sample leads to."""
+        kind, source = self.kind, self.sample
+
+        async def fetch_next() -> None:
+            if source:
+                self.use(kind, await self._fetch(Target.linked(source, link.request, link.via, kind), is_urgent=True))
+
+        if link.is_next:
+            self._start_fetching(fetch_next, link.request)
+        elif link.rule in self._document.last_good.page_rules and link.rule != TOP:
+            self.show_detail(link.request, link.rule)
+
+    def show_detail(self, request: Request, kind: str) -> None:
+        listing = self.samples.get(self._document.last_good.page_of(kind))
+
+        async def fetch() -> None:
+            self.use(kind, await self.fetch_detail(request, listing, kind))
+
+        self._start_fetching(fetch, request)
+
+    def start_request(self, url: str) -> Request:
+        """Return the request for a start page, with the values of the chosen search or else of the first row."""
+        request = self.search.request if self.search else self._document.first_request
+        return request.with_url(self.page_of(url)) if url else request
+
     def fetch_typed(self, url: str) -> None:
         """Take an address as the sample for the top-level rules, asked for as the job's start is."""
         self.typed_url = url
-        self.fetch(self._document.start_request(self.page_of(url)))
+        self._forms = {}
+        request = self.start_request(url)
 
-    def fetch(self, request: Request, kind: str = TOP) -> None:
-        """Fetch a page in the background, and show it as this kind."""
-        job = self._document.last_good
-
-        async def fetch_start() -> None:
-            try:
-                sample = await self._fetch(Target(request), is_urgent=True)
-            except BlockPageError as error:  # It is shown with the reason, so that the user can log in from it.
-                sample = Sample(error.page, is_fresh=True, remark=str(error))
-            self.use(TOP, await self._past_feed(sample, self._from_the_web(job)))
+        async def fetch() -> None:
+            await self._fetch_start(request)
             self.fetched.emit(request.url)
 
-        async def fetch_detail() -> None:
-            self.use(kind, await self.fetch_detail(request, self.samples.get(job.page_of(kind)), kind))
+        self._start_fetching(fetch, request)
 
-        activity = tr("Fetching {url}…", url=job.redactor.text(request.url))
-        self._start_loading(fetch_start if kind == TOP else fetch_detail, activity)
+    async def fetch_form(self, step: int) -> Sample:
+        """Return the page that a step is done on, or raise PageError."""
+        if step not in self._forms:
+            request = self.start_request(self.typed_url)
+            done = len(actions_of(self._document.steps[:step], {}))
+            self._forms[step] = await self._fetch_even_if_blocked(replace(request, actions=request.actions[:done]))
+        return self._forms[step]
+
+    async def detail_requests(self, job_text: str, kind: str) -> list[Request]:
+        """Return the pages that a detail rule of a job's text leads to from the sample, or raise PageError."""
+        sample = self.sample
+        if sample is None:
+            return []
+        return await self._details_on(parse_job(job_text, sample.page.url), sample, kind)
 
     async def fetch_detail(
         self, request: Request, listing: Sample | None, kind: str = TOP, *, is_urgent: bool = True
@@ -121,12 +177,15 @@ class PreviewController(QObject):
         job = self._document.last_good
         may_be_private = listing is None or listing.page.private or urls.origin_of(request.url) in job.origins
         kind = kind if kind in job.page_rules else TOP  # Its rule may have been edited away meanwhile.
-        return await self._fetch(Target(request, Via.DETAIL, kind, may_be_private), is_urgent=is_urgent)
+        target = Target.linked(listing, request, Via.DETAIL, kind) if listing else Target(request, Via.DETAIL, kind)
+        return await self._fetch(replace(target, may_be_private=may_be_private), is_urgent=is_urgent)
 
     def use(self, kind: str, sample: Sample) -> None:
         """Show a sample as this kind of page. A new top-level one drops the detail samples."""
         self.samples = {TOP: sample} if kind == TOP else self.samples | {kind: sample}
-        self.kind = kind
+        self.kind, self.step = kind, None
+        if kind == TOP:
+            self._find_search()
         self._refreshing.request()
 
     def page_of(self, url: str) -> str:
@@ -163,21 +222,32 @@ class PreviewController(QObject):
         self, question: Callable[Concatenate[Job, Document, Rest], Answer], *arguments: Rest.args, **named: Rest.kwargs
     ) -> Answer | None:
         """Call a module's function in the preview process, on the sample. A fault is shown, and gives None."""
-        job, sample = self._document.last_good, self.sample
-        if sample is None:
+        if self.sample is None:
             return None
         try:
-            return await self._preview_thread.call(
-                lambda: self._previewer.ask(job, sample, question, *arguments, **named)
-            )
+            return await self.ask_about(self.sample, question, *arguments, **named)
         except (PageError, SpiderError) as error:
             self.read_fault = str(error)
             self.state_changed.emit()
             return None
 
+    async def ask_about(
+        self,
+        sample: Sample,
+        question: Callable[Concatenate[Job, Document, Rest], Answer],
+        *arguments: Rest.args,
+        **named: Rest.kwargs,
+    ) -> Answer:
+        """Call a module's function in the preview process, on any sample. Raise PageError or SpiderError."""
+        job = self._document.last_good
+        return await self._preview_thread.call(lambda: self._previewer.ask(job, sample, question, *arguments, **named))
+
     def shut_down(self) -> None:
         self._preview_thread.close(self._previewer.interrupt)
         self._previewer.interrupt()
+
+    def _start_fetching(self, work: Callable[[], Coroutine[Any, Any, None]], request: Request) -> None:
+        self._start_loading(work, tr("Fetching {url}…", url=self._document.last_good.redactor.text(way_to(request))))
 
     def _start_loading(self, work: Callable[[], Coroutine[Any, Any, None]], activity: str) -> None:
         """Run the work in place of any earlier one, and show its activity and then any fault."""
@@ -202,6 +272,43 @@ class PreviewController(QObject):
         job = self._document.last_good
         return await in_thread(partial(self._previewer.fetch, job, self.sampler, target, is_urgent=is_urgent))
 
+    async def _fetch_even_if_blocked(self, request: Request) -> Sample:
+        try:
+            return await self._fetch(Target(request), is_urgent=True)
+        except BlockPageError as error:  # It is shown with the reason, so that the user can log in from it.
+            return Sample(error.page, is_fresh=True, remark=str(error))
+
+    async def _fetch_start(self, request: Request) -> None:
+        job = self._document.last_good
+        try:
+            sample = await self._fetch_even_if_blocked(request)
+        except PageError as error:
+            if job.steps:  # The sample may be another search's, or the form's.
+                self.samples, self.kind = {}, TOP
+                self.step = await self._failing_step() if error.fault.cause == Cause.STEP else None
+                self._refreshing.request()
+            raise
+        self.use(TOP, await self._past_feed(sample, self._from_the_web(job)))
+
+    async def _failing_step(self) -> int | None:
+        """Return the last step whose page can be reached."""
+        for step in reversed(range(len(self._document.steps))):
+            with suppress(PageError):
+                await self.fetch_form(step)
+                return step
+        return None
+
+    def _find_search(self) -> None:
+        """Choose the search that the top-level sample is of. If its request does not tell, the choice stays."""
+        searches, top = self._document.searches, self.samples.get(TOP)
+        own = (search for search in searches if top and search.leads_to(top.page.request))
+        self.search = next(own, self.search if self.search in searches else next(iter(searches), None))
+
+    def _on_input_read(self) -> None:
+        self._find_search()
+        if self._document.steps:
+            self._refreshing.request()
+
     def _from_the_web(self, job: Job) -> Load:
         return from_the_web(job, self.sampler, self._previewer)
 
@@ -220,20 +327,24 @@ class PreviewController(QObject):
         await self._find_detail_sample(above)
         if (listing := self.samples.get(above)) is None:
             return
-        rows = (await self._preview_thread.call(lambda: self._previewer.preview(job, listing, above))).rows
-        if request := next((row.details[kind] for row in rows if kind in row.details), None):
-            self.samples[kind] = await self.fetch_detail(request, listing, kind)
+        if requests := await self._details_on(job, listing, kind):
+            self.samples[kind] = await self.fetch_detail(requests[0], listing, kind)
             self._refreshing.request()
-        else:
+        elif not self.needs_browser:
             self.fetch_fault = tr(
                 'The rule "{kind}" finds no link on its page, so there is no detail page to show.', kind=kind
             )
 
+    async def _details_on(self, job: Job, listing: Sample, kind: str) -> list[Request]:
+        preview = await self._preview_thread.call(lambda: self._previewer.preview(job, listing, job.page_of(kind)))
+        self.needs_browser = preview.needs_browser
+        return list(dict.fromkeys(row.details[kind] for row in preview.rows if kind in row.details))
+
     def _on_opened(self) -> None:
-        self.samples = {}
-        self.kind = TOP
+        self.samples, self._forms = {}, {}
+        self.kind, self.step, self.search = TOP, None, None
         self.sampler = Sampler()
-        self.typed_url = ""
+        self.typed_url = self.needs_browser = ""
         self._fetching.cancel()
         self._refreshing.request()
         store, job = self._document.store, self._document.last_good
@@ -253,9 +364,12 @@ class PreviewController(QObject):
             return
         browser_changed = job.request.browser != self._is_browser
         self._is_browser = job.request.browser
-        top = self.samples.get(TOP)
-        if browser_changed and top and top.is_fresh and top.is_rendered != job.request.browser:
-            self.fetch_typed(self.typed_url or top.page.url)
+        shown = self.samples.get(TOP) or self.sample
+        is_outdated = shown and (shown.is_fresh or self.needs_browser) and shown.is_rendered != job.request.browser
+        if job.steps != self._steps:  # Their page is fetched once their searches are known.
+            self._steps, self._forms, self.step = job.steps, {}, None
+        elif browser_changed and shown and is_outdated:
+            self.fetch_typed(self.typed_url or shown.page.request.url)
         # A detail sample is stale once the rule that led to it has changed.
         earlier, now = self._rules, {name: rule.identity for name, rule in job.rules.items()}
         stale = {kind for kind in self.samples if earlier.get(kind) != now.get(kind)}
@@ -287,7 +401,7 @@ class PreviewController(QObject):
                 self.preview = None
                 self.marks = Marks({}, [])
                 self.sample_changed.emit()
-            if sample and kind in job.page_rules:
+            if sample and kind in job.page_rules and self.step is None:
                 await self._read(job, sample, kind)
             else:
                 self.read_fault, self.preview = "", None
@@ -317,6 +431,7 @@ class PreviewController(QObject):
     def _show(self, preview: Preview, job: Job) -> None:
         self.preview = preview
         self.job = job
+        self.needs_browser = preview.needs_browser
         self.read_fault = ""
         self.previewed.emit()
         self.state_changed.emit()

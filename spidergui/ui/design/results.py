@@ -12,6 +12,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import Rule, on_page
 from spidergui.core.preview.results import Preview, PreviewLink, PreviewRow
+from spidergui.core.preview.searches import way_to
 from spidergui.ui import theme
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.survey_pane import SurveyPane
@@ -27,9 +28,11 @@ class RowsModel(TableModel):
         super().__init__()
         self.rows: list[PreviewRow] = []
         self.owners: dict[str, tuple[str, int]] = {}  # Each column's rule, and that rule's number.
+        self.keywords: dict[str, Value] = {}  # The cells that the search gives to every row.
 
     def value(self, row: int, column: int) -> Value:
-        return self.rows[row].cells.get(self.headings[column], "") if row < len(self.rows) else ""
+        name = self.headings[column]
+        return self.keywords.get(name, self.rows[row].cells.get(name, "")) if row < len(self.rows) else ""
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         if row >= len(self.rows):
@@ -70,7 +73,7 @@ class LinksModel(TableModel):
             else tr("Its score for the topic is {score:.2f}.", score=link.score)
         )
         why = f"{found_by} {link.refusal}".strip() or passes
-        return (tr("no") if link.refusal else tr("yes"), link.url, why)[column]
+        return (tr("no") if link.refusal else tr("yes"), way_to(link.request), why)[column]
 
     def remark(self, row: int, column: int) -> tuple[str, str] | None:
         return ("muted", "") if row < len(self.links) and self.links[row].refusal else None
@@ -100,6 +103,8 @@ class Results(QWidget):
         self.setLayout(column(row(self.tabs, self._hint), stack, spacing=4))
         self.row_grid.selectionModel().currentChanged.connect(self._on_current)
         self.row_grid.activated.connect(lambda index: self._open_detail(index.row(), index.column()))
+        self.link_grid.activated.connect(lambda index: self._open_link(self.links.links[index.row()]))
+        self.tabs.currentChanged.connect(self._show_hint)
         previews.previewed.connect(self._show)
         self._show()
 
@@ -124,24 +129,35 @@ class Results(QWidget):
 
     def _show(self) -> None:
         preview, job = self._previews.preview, self._previews.job
-        rules = list(on_page(job.page_rules.get(self._previews.kind, ()))) if preview and job else []
-        self._show_rows(preview, job, rules)
+        self._show_rows(preview, job, self._rules())
         self._show_links(preview)
         (self.link_grid if self.tabs.currentIndex() else self.row_grid).fit_columns()
-        self._hint.setText(self._hint_for(preview, rules))
+        self._show_hint()
+
+    def _rules(self) -> list[Rule]:
+        job = self._previews.job
+        return list(on_page(job.page_rules.get(self._previews.kind, ()))) if self._previews.preview and job else []
+
+    def _show_hint(self) -> None:
+        self._hint.setText(self._hint_for(self._previews.preview, self._rules()))
 
     def _show_rows(self, preview: Preview | None, job: Job | None, rules: list[Rule]) -> None:
         numbers = {name: number for number, name in enumerate(job.rules)} if job else {}
         self.rows.owners = {name: (rule.name, numbers[rule.name]) for rule in rules for name in rule.columns}
         self.rows.rows = preview.rows if preview else []
-        self.rows.resize([name for name in job.columns if name in self.rows.owners] if job else [], len(self.rows.rows))
+        own = [name for name in job.columns if name in self.rows.owners] if job else []
+        search = self._previews.search
+        self.rows.keywords = search.cells if search and own and self._previews.kind == TOP else {}
+        self.rows.resize([*self.rows.keywords, *own], len(self.rows.rows))
         dropped = sum(bool(found.dropped) for found in self.rows.rows)
         kept = self.rows.length - dropped
         if dropped:
             self.tabs.setTabText(0, tr("Rows ({kept:,}, {dropped:,} dropped)", kept=kept, dropped=dropped))
         else:
             self.tabs.setTabText(0, tr("Rows ({kept:,})", kept=kept))
-        if preview is None:
+        if self._previews.step is not None:
+            self.row_grid.show_placeholder(tr("This is the form. The rules read the page that it leads to."))
+        elif preview is None:
             self.row_grid.show_placeholder(tr("The rows appear here once there is a page to try the rules on."))
         elif self.rows.headings:
             self.row_grid.show_placeholder(tr("The rules find nothing on this page."))
@@ -161,6 +177,8 @@ class Results(QWidget):
         if preview and preview.verdict:
             words = shortened(preview.verdict.words, 110)
             return tr("Relevance {relevance:.2f} ({words})", relevance=preview.verdict.relevance, words=words)
+        if self.tabs.currentIndex() == 1 and any(rule.is_pager or rule.is_detail_link for rule in rules):
+            return tr("Double-click a next page or a detail page to preview it.")
         if any(rule.is_detail_link for rule in rules):
             return tr("Double-click a row to preview its detail page.")
         return "" if self._previews.kind == TOP else tr("These cells join the row that links to this page.")
@@ -171,10 +189,14 @@ class Results(QWidget):
 
     def _on_current(self) -> None:
         index = self.row_grid.currentIndex()
-        if index.isValid():
+        if index.isValid() and self.rows.headings[index.column()] in self.rows.owners:
             self.cell_chosen.emit(index.row(), self.rows.headings[index.column()])
 
     def _open_detail(self, row: int, at: int) -> None:
-        details, owner = self.rows.rows[row].details, self.rows.owners[self.rows.headings[at]][0]
+        details, owner = self.rows.rows[row].details, self.rows.owners.get(self.rows.headings[at], ("", 0))[0]
         if rule := owner if owner in details else next(iter(details), None):
-            self._previews.fetch(details[rule], rule)
+            self._previews.show_detail(details[rule], rule)
+
+    def _open_link(self, link: PreviewLink) -> None:
+        if not link.refusal:
+            self._previews.show_link(link)

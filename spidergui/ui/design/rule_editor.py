@@ -11,7 +11,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job.finders import FINDERS
 from spidergui.core.job.model import TOP
 from spidergui.core.job.patterns import texts_around
-from spidergui.core.job.rules import Follow
+from spidergui.core.job.rules import Follow, Take
 from spidergui.core.preview.results import PreviewRow
 from spidergui.ui import theme
 from spidergui.ui.design.column_editor import ColumnEditor
@@ -44,7 +44,7 @@ class _FinderForm(NamedTuple):
     has_attribute: bool = False
 
 
-_FINDERS = {
+FINDER_FORMS = {
     "css": _FinderForm(tr("CSS selector"), tr("h1, or li.book, or #price"), has_attribute=True),
     "xpath": _FinderForm(
         tr("XPath"),
@@ -60,6 +60,9 @@ _FINDERS = {
     "between": _FinderForm(tr("Text between")),  # A regex, shown as the two texts around the value.
     "cell": _FinderForm(tr("Table cell"), tr("The cell’s number: 1 for the first")),
     "json": _FinderForm(tr("JSON path"), tr("data.items, or author.name, or tags[0]")),
+    "header": _FinderForm(
+        tr("Reply header"), tr("Link, or X-Total-Count"), tr("For Link, it is the address of the next page.")
+    ),
     "auto": _FinderForm(tr("Automatic")),
 }
 _AUTOS = {
@@ -76,12 +79,26 @@ _FOLLOWS = {
     "next": tr("To the next page"),
     "download": tr("Download the file"),
 }
-_KEYS_OF_FOLLOWS = {"param": "next", "step": "next", "save_as": "download"}
+_KEYS_OF_FOLLOWS = {
+    "url": ("detail", "next", "download"),
+    "param": ("next",),
+    "end_param": ("next",),
+    "step": ("next",),
+    "join": ("next",),
+    "save_as": ("download",),
+}
 _NOTHING_SELECTED = tr(
     "Click anything on the page to make it a column. "
-    "If it stands in a list, you get a row for each item.\n\n“Add rule” has other ways: from an example value, or by "
+    "If it stands in a list, you get a row for each item. Click a search box to search.\n\n"
+    "“Add rule” has other ways: from an example value, or by "
     "writing a CSS selector, an XPath, a regex or a JSON path."
 )
+
+
+def _takes_for(entry: dict[str, Any]) -> dict[str, str]:
+    """Return the ways to take a rule's matches. Files can be joined, but pages to follow cannot."""
+    can_join = entry.get("follow") in (None, Follow.DOWNLOAD) or entry.get("take") == Take.JOINED
+    return {take: title for take, title in _TAKES.items() if can_join or take != Take.JOINED}
 
 
 class RuleEditor(QStackedWidget):
@@ -100,7 +117,7 @@ class RuleEditor(QStackedWidget):
         self._unused_finder = ""  # The one that is chosen, while a pager that counts has nothing to find.
         self.name = QLineEdit()
         self.inside = Choice()
-        self.finder = Choice({key: form.title for key, form in _FINDERS.items()})
+        self.finder = Choice({key: form.title for key, form in FINDER_FORMS.items()})
         self.html = QCheckBox(tr("Keep HTML"))
         self.pattern = TextBox(2)
         self._colours = GroupColours(self.pattern)
@@ -111,6 +128,8 @@ class RuleEditor(QStackedWidget):
         self.attr = QLineEdit()
         self.take = Choice(_TAKES)
         self.follow = Choice(_FOLLOWS)
+        self.url = QLineEdit()
+        self.join = QCheckBox(tr("Join its pages into one row"))
         self.on_url = QLineEdit()
         self.follow_link = button(
             tr("Follow this link to each row’s own page"), lambda: self.follow_asked.emit(self.rule)
@@ -127,6 +146,9 @@ class RuleEditor(QStackedWidget):
         self.inside.setAccessibleName(tr("Inside"))
         self.attr.setPlaceholderText(tr("the text; or href, src, …"))
         self.on_url.setPlaceholderText(tr("any page; or a keyword of the address"))
+        self.url.setPlaceholderText(tr("as found; or /view?id={{value}}"))
+        self.url.setToolTip(tr("Builds the address from what the rule finds, which takes the place of {{value}}."))
+        self.join.setToolTip(tr("For an article over several pages: their texts are joined."))
         self._form = QFormLayout()
         self._form.setVerticalSpacing(5)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -143,6 +165,8 @@ class RuleEditor(QStackedWidget):
         self._form.addRow(tr("Take"), self.take)
         self._form.addRow(tr("Follow"), self.follow)
         self.pager = PagerFields(self._form)
+        self._form.addRow(tr("Address"), self.url)
+        self._form.addRow("", self.join)
         self.saving = SaveAsFields(self._form)
         self._form.addRow(tr("Only on"), self.on_url)
         self.name.setAccessibleName(tr("Name"))
@@ -168,13 +192,17 @@ class RuleEditor(QStackedWidget):
         self.pager.edited.connect(self._change)
         self.saving.edited.connect(self._change)
         self.name.editingFinished.connect(self.finish_renaming)
-        self.inside.activated.connect(lambda: self._change({"in": self.inside.currentData(), "on_url": None}))
+        self.inside.activated.connect(
+            lambda: self._change({"in": self.inside.currentData(), "on_url": None, "join": None})
+        )
         self.finder.activated.connect(self._switch_finder)
         self.pattern.textChanged.connect(lambda: self._change(self._finder_entry(), "pattern"))
         self.between.edited.connect(lambda: self._change(self._finder_entry(), "between"))
         self.auto.activated.connect(lambda: self._change(self._finder_entry()))
         self.attr.textEdited.connect(lambda text: self._change({"attr": text}, "attr"))
         self.on_url.textEdited.connect(lambda text: self._change({"on_url": text}, "on_url"))
+        self.url.textEdited.connect(lambda text: self._change({"url": text or None}, "url"))
+        self.join.clicked.connect(lambda checked: self._change({"join": checked}))
         self.take.activated.connect(lambda: self._change({"take": self.take.currentData()}))
         self.follow.activated.connect(self._switch_follow)
         self.html.clicked.connect(lambda checked: self._change({"html": checked}))
@@ -193,7 +221,10 @@ class RuleEditor(QStackedWidget):
 
     def _switch_follow(self) -> None:
         follow = self.follow.currentData()
-        self._change({"follow": follow} | {key: None for key, owner in _KEYS_OF_FOLLOWS.items() if owner != follow})
+        unsuited = [key for key, follows in _KEYS_OF_FOLLOWS.items() if follow not in follows]
+        if follow in (Follow.DETAIL, Follow.NEXT) and self.take.currentData() == Take.JOINED:
+            unsuited.append("take")
+        self._change({"follow": follow} | dict.fromkeys(unsuited))
 
     def _finder_entry(self) -> dict[str, Any]:
         finder, text = self.finder.currentData(), text_of(self.pattern)
@@ -206,7 +237,7 @@ class RuleEditor(QStackedWidget):
 
     def _switch_finder(self) -> None:
         finder = self.finder.currentData()
-        unsuited = [] if _FINDERS[finder].has_attribute else ["attr"]
+        unsuited = [] if FINDER_FORMS[finder].has_attribute else ["attr"]
         if finder == "auto":
             unsuited += ["take", "follow", *_KEYS_OF_FOLLOWS]
         self._as_between = finder == "between"
@@ -258,7 +289,7 @@ class RuleEditor(QStackedWidget):
         fits_two_texts = texts_around(pattern) is not None if pattern else bool(self._as_between)
         self._as_between = finder == "regex" and fits_two_texts and self._as_between is not False
         choice = "between" if self._as_between else finder
-        form = _FINDERS[choice]
+        form = FINDER_FORMS[choice]
         self.finder.choose(choice)
         self.between.show_pattern(pattern)
         self._colours.turn(finder == "regex")
@@ -273,17 +304,23 @@ class RuleEditor(QStackedWidget):
 
     def _show_options(self, entry: dict[str, Any], finder: str) -> None:
         """Show the fields that suit the finder, and any other that the rule has, so that it can be cleared."""
+        self.take.offer(_takes_for(entry))
         self.take.choose(entry.get("take", "first"))
         self.follow.choose(entry.get("follow", ""))
         self.html.setChecked(entry.get("html") is True)
         set_text(self.attr, str(entry.get("attr", "")))
         set_text(self.on_url, str(entry.get("on_url", "")))
+        set_text(self.url, str(entry.get("url", "")))
+        self.join.setChecked(entry.get("join") is True)
+        is_detail_pager = entry.get("follow") == Follow.NEXT and self._edits.page_of(self.rule) != TOP
+        self._form.setRowVisible(self.url, bool(entry.get("follow") and "param" not in entry) or "url" in entry)
+        self._form.setRowVisible(self.join, is_detail_pager or "join" in entry)
         self.pager.show_entry(entry)
         self.saving.show_entry(entry)
-        self.html.setVisible(finder != "json" or "html" in entry)
+        self.html.setVisible(finder not in ("json", "header") or "html" in entry)
         self._form.setRowVisible(self.take, not (finder == "auto" or "param" in entry) or "take" in entry)
         self._form.setRowVisible(self.follow, finder != "auto" or "follow" in entry)
-        self._form.setRowVisible(self.attr, (finder in entry and _FINDERS[finder].has_attribute) or "attr" in entry)
+        self._form.setRowVisible(self.attr, (finder in entry and FINDER_FORMS[finder].has_attribute) or "attr" in entry)
         self._form.setRowVisible(self.on_url, "in" not in entry or "on_url" in entry)
 
     def _show_error(self, error: JobError | None) -> None:

@@ -13,6 +13,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job import templates
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import group_spans, pattern_between, texts_around
+from spidergui.core.job.rules import JOINED_BY
 from spidergui.core.job.templates import path_for
 from spidergui.core.preview.results import PreviewRow
 from spidergui.ui import theme
@@ -113,6 +114,8 @@ class PagerFields(QObject):
         self.way = Choice(_WAYS)
         self.param = QLineEdit()
         self.step = QLineEdit()
+        self.end_param = QLineEdit()
+        self.end_param.setPlaceholderText(tr("only if the request has one, such as _end"))
         self._by = label(tr("by"))
         self.param.setAccessibleName(tr("Parameter"))
         self.param.setPlaceholderText(tr("of the address or the body"))
@@ -121,6 +124,8 @@ class PagerFields(QObject):
         self._row = row(stretching(self.param), self._by, self.step)
         form.addRow(tr("Turn by"), self.way)
         form.addRow(label(tr("Parameter")), self._row)
+        form.addRow(tr("End in"), self.end_param)
+        self.end_param.textEdited.connect(lambda text: self.edited.emit({"end_param": text or None}, "end_param"))
         self.way.activated.connect(self._switch)
         self.param.textEdited.connect(lambda text: self.edited.emit({"param": text}, "param"))
         self.step.textEdited.connect(lambda text: self.edited.emit({"step": typed_number(text) or text}, "step"))
@@ -134,6 +139,8 @@ class PagerFields(QObject):
             set_text(self.step, str(step))
         self._form.setRowVisible(self.way, entry.get("follow") == "next" or way != "link")
         self._form.setRowVisible(self._row, way != "link")
+        set_text(self.end_param, str(entry.get("end_param", "")))
+        self._form.setRowVisible(self.end_param, "step" in entry or "end_param" in entry)
         for part in (self._by, self.step):
             part.setVisible(way == "count")
 
@@ -141,7 +148,9 @@ class PagerFields(QObject):
         way, typed = self.way.currentData(), self.param.text()
         is_own = typed and typed not in _USUAL_PARAMETERS.values() and way != "link"
         step = {"count": 1, "rows": "rows"}.get(way)
-        self.edited.emit({"param": typed if is_own else _USUAL_PARAMETERS.get(way), "step": step}, "")
+        unsuited = ([] if step else ["end_param"]) + ([] if way == "link" else ["url"])
+        changes = {"param": typed if is_own else _USUAL_PARAMETERS.get(way), "step": step}
+        self.edited.emit(changes | dict.fromkeys(unsuited), "")
 
 
 class SaveAsFields(QObject):
@@ -180,7 +189,8 @@ class SaveAsFields(QObject):
         if cells is None:
             show_text(self.example, tr("The files go into the job’s folder."))
             return
-        file_name = unquote(str(cells[column]).partition("#")[0].partition("?")[0].rpartition("/")[2])
+        first = str(cells[column]).partition(JOINED_BY)[0]
+        file_name = unquote(first.partition("#")[0].partition("?")[0].rpartition("/")[2])
         elsewhere = {field: f"{{{field}}}" for field in templates.fields_in(rule.save_as)}
         path = path_for(rule.save_as, elsewhere | cells, file_name)
         show_text(self.example, tr("The first would be {path}, beside the job.", path=path))

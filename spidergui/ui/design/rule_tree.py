@@ -14,6 +14,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
 from spidergui.core.job.rules import RULE_KEYS, Follow, Take
+from spidergui.core.propose.element_rules import ElementRule
 from spidergui.ui import theme
 from spidergui.ui.document import JobDocument
 from spidergui.ui.rule_templates import TEMPLATES
@@ -67,6 +68,18 @@ class RuleEdits:
         if finder is None:
             finder = {} if "step" in entry else self._empty_finder(parent)
         self._write(tr("Add Rule"), name, {"in": parent} | entry | finder)
+        return name
+
+    def add_found(self, template: str, found: ElementRule, name: str = "") -> str:
+        """Add the rule for an element, with the settings that it needs. A pager takes the place of its page's own."""
+        history, rules = self._document.history, self._document.rules
+        pagers = [other for other, entry in rules.items() if entry.get("follow") == template == Follow.NEXT]
+        history.beginMacro(tr("Add Rule"))
+        for pager in (pager for pager in pagers if self.page_of(pager) == found.parent):
+            self.remove(pager)
+        name = self.add(template, found.parent, found.finder, name)
+        self._document.set("", found.settings)
+        history.endMacro()
         return name
 
     def _empty_finder(self, parent: str) -> dict[str, Any]:
@@ -132,7 +145,7 @@ class RuleEdits:
 
     def _write(self, action: str, name: str, entry: dict[str, Any], typing_in: object = None) -> None:
         document = self._document
-        usual = {"in": "", "on_url": "", "attr": "", "take": "first", "follow": "", "html": False}
+        usual = {"in": "", "on_url": "", "attr": "", "take": "first", "follow": "", "html": False, "join": False}
         kept = {key: value for key, value in entry.items() if value is not None and value != usual.get(key)}
         ordered = {key: kept[key] for key in RULE_KEYS if key in kept} | kept
         # Each keystroke starts from the job as it was before the first, so a column that is retyped loses nothing.

@@ -5,13 +5,16 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from spidergui.core.base.actions import actions_in_words
 from spidergui.core.base.text import Span, shortened
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP
 from spidergui.core.job.validation import Key
 from spidergui.core.preview.results import Ancestor
+from spidergui.core.preview.searches import Search, way_to
 from spidergui.ui import theme
 from spidergui.ui.background import Refresher
+from spidergui.ui.design.form.step_list import form_title
 from spidergui.ui.design.json_tree import JsonTree
 from spidergui.ui.design.page.view import NO_SAMPLE, PageView
 from spidergui.ui.design.previews import PreviewController
@@ -19,6 +22,7 @@ from spidergui.ui.document import JobDocument
 from spidergui.ui.rule_templates import TEMPLATES
 from spidergui.ui.widgets.basic import (
     Banner,
+    Choice,
     button,
     clear,
     column,
@@ -89,12 +93,15 @@ class ElementPath(QWidget):
 class SamplePane(QWidget):
     """The middle of the Design tab: the views of the sample, its tabs, the search box and the banner."""
 
+    step_asked = Signal(int)  # The user wants to change it.
+
     def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
         self._document = document
         self._previews = previews
         self._selected = ""
-        self._kinds: list[str] = []
+        self._kinds: list[str | int] = []  # For each tab, a kind of page or the number of a step.
+        self._searches: list[Search] = []
         self.tabs, self.banner, self.source = QTabBar(), Banner(), SourceView(tr("Source"))
         self.page, self.path = PageView(previews, document), ElementPath(previews)
         self.view_tabs, self._views = QTabBar(), QStackedWidget()
@@ -116,9 +123,14 @@ class SamplePane(QWidget):
         self._about.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.source.setPlaceholderText(NO_SAMPLE)
         bar = row(self.tabs, self._about, self.view_tabs, self.find_box)
-        self.setLayout(column(bar, self.banner, stretching(self._views), spacing=4))
+        self.searches, self._search_title, self.way = Choice(), label(tr("Results for")), one_line(role="muted")
+        self.searches.setAccessibleName(tr("Search to show"))
+        self.searches.setMinimumContentsLength(16)
+        self.searches.activated.connect(lambda index: previews.show_search(self._searches[index]))
+        self._way_bar = panel(row(self._search_title, self.searches, self.way))
+        self.setLayout(column(bar, self._way_bar, self.banner, stretching(self._views), spacing=4))
         self.view_tabs.currentChanged.connect(self._show_view)
-        self.tabs.currentChanged.connect(lambda index: previews.show_kind(self._kinds[index]))
+        self.tabs.currentChanged.connect(self._on_tab_chosen)
         self.find_box.textEdited.connect(lambda: self._find(again=False))
         self.find_box.returnPressed.connect(lambda: self._find(again=True))
         self.source.pointed_at.connect(self.path.look_at)
@@ -126,6 +138,7 @@ class SamplePane(QWidget):
         previews.marked.connect(self._mark)
         previews.state_changed.connect(self._show_state)
         document.changed.connect(self._show_state)
+        document.input_read.connect(self._show_state)
         self._show_state()
 
     def emphasise(self, rule: str) -> None:
@@ -137,6 +150,16 @@ class SamplePane(QWidget):
         self.source.reveal(place, focus=focus)
         self.page.reveal(place, focus)
         self.tree.reveal(place, focus)
+
+    def _on_tab_chosen(self, index: int) -> None:
+        kind = self._kinds[index]
+        if isinstance(kind, int):
+            self._previews.show_form(kind)
+        elif self._previews.step is not None and TOP not in self._previews.samples:
+            self._previews.show_kind(TOP)
+            self._previews.show_search(self._previews.search)
+        else:
+            self._previews.show_kind(kind)
 
     def _show_view(self, view: int) -> None:
         if view != SOURCE:
@@ -203,16 +226,48 @@ class SamplePane(QWidget):
         previews = self._previews
         self._show_tabs()
         url = previews.sample.page.url if previews.sample else ""
+        url = self._document.last_good.redactor.text(url)
         self._about.setText(previews.activity or ("" if previews.kind == TOP else url.split("/", 3)[-1]))
-        self._about.setToolTip(tooltip(url))
+        self._about.setToolTip(tooltip(previews.activity or url))
+        self._show_way()
         self._show_banner()
+
+    def _show_way(self) -> None:
+        """Say which search is shown, and what was done to reach a page that has no address of its own."""
+        previews, searches = self._previews, self._document.searches
+        if searches != self._searches:
+            self._searches = searches
+            self.searches.clear()
+            self.searches.addItems([shortened(search.title, 80) for search in searches])
+        has_choice = len(searches) > 1 and previews.search in searches and previews.step is None
+        if has_choice and previews.search:
+            self.searches.setCurrentIndex(searches.index(previews.search))
+        for part in (self._search_title, self.searches):
+            part.setVisible(has_choice)
+        request = previews.sample.page.request if previews.sample and not previews.activity else None
+        redactor = self._document.last_good.redactor
+        self.way.setText(redactor.text(actions_in_words(request.actions)) if request else "")
+        self.way.setToolTip(tooltip(redactor.text(way_to(request))) if request else "")
+        self._way_bar.setVisible(has_choice or bool(self.way.text()))
 
     def _show_banner(self) -> None:
         previews, source = self._previews, self._previews.source
         is_empty = previews.preview is not None and not previews.preview.rows
         remark = previews.sample.remark if previews.sample and is_empty else ""
-        if fault := previews.fetch_fault or previews.read_fault or remark:
+        if previews.fetch_fault and previews.step is not None:
+            change_step = partial(self.step_asked.emit, previews.step)
+            self.banner.show_message(previews.fetch_fault, tr("Change the step…"), change_step)
+        elif fault := previews.fetch_fault or previews.read_fault or remark:
             self.banner.show_message(fault)
+        elif previews.needs_browser and previews.step is None and not self._document.last_good.request.browser:
+            self.banner.show_message(
+                tr(
+                    'What "{rule}" follows has no address. Only the page’s scripts know where it leads.',
+                    rule=previews.needs_browser,
+                ),
+                tr("Run the scripts"),
+                lambda: self._document.set(tr("Run the Scripts"), {("request", "browser"): True}),
+            )
         elif source and source.bad_characters and source.better_encoding:
             change: dict[Key, str] = {("request", "encoding"): source.better_encoding}
             self.banner.show_message(
@@ -244,16 +299,21 @@ class SamplePane(QWidget):
             self.banner.show_message("")
 
     def _show_tabs(self) -> None:
-        kinds = list(self._document.last_good.page_rules)
+        job, previews = self._document.last_good, self._previews
+        pages = list(job.page_rules)
+        kinds: list[str | int] = [*range(len(job.steps)), *pages]
         self.tabs.blockSignals(True)
         if kinds != self._kinds:
             self._kinds = kinds
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            self.tabs.addTab(tr("List page") if len(kinds) > 1 else tr("Sample"))
-            for kind in kinds[1:]:
+            for step in range(len(job.steps)):
+                self.tabs.addTab(form_title(step, len(job.steps)))
+            self.tabs.addTab(tr("Results") if job.steps else tr("List page") if len(pages) > 1 else tr("Sample"))
+            for kind in pages[1:]:
                 self.tabs.addTab(
-                    tr("Detail page") if len(kinds) == 2 else without_mnemonics(tr("Page of {kind}", kind=kind))
+                    tr("Detail page") if len(pages) == 2 else without_mnemonics(tr("Page of {kind}", kind=kind))
                 )
-        self.tabs.setCurrentIndex(kinds.index(self._previews.kind) if self._previews.kind in kinds else 0)
+        shown = previews.kind if previews.step is None else previews.step
+        self.tabs.setCurrentIndex(kinds.index(shown if shown in kinds else TOP))
         self.tabs.blockSignals(False)

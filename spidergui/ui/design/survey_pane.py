@@ -86,7 +86,7 @@ class SurveyPane(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        self.pin.setEnabled(self._previews.sample is not None)
+        self.pin.setEnabled(self._previews.sample is not None and self._previews.step is None)
         self.use_stored.setEnabled(self._document.store is not None and self._document.store.exists())
         self.clear.setEnabled(bool(self.samples))
         if self._previews.kind != self._noted_kind:

@@ -6,12 +6,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.base.translation import tr
 from spidergui.core.preview.results import Ancestor
 from spidergui.core.propose.element_rules import rule_for_element
 from spidergui.core.propose.purpose import Purpose
 from spidergui.ui.design.advice_bar import AdviceBar
-from spidergui.ui.design.picking import PickController
+from spidergui.ui.design.form.controller import StepController
+from spidergui.ui.design.form.step_list import StepList
+from spidergui.ui.design.picking import NOTHING_THERE, PickController
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.proposals import ProposalController
 from spidergui.ui.design.results import Results
@@ -20,7 +21,7 @@ from spidergui.ui.design.rule_tree import RuleEdits, RuleTree
 from spidergui.ui.design.sample_pane import SamplePane
 from spidergui.ui.document import JobDocument
 from spidergui.ui.rule_templates import TEMPLATES
-from spidergui.ui.widgets.basic import column, splitter
+from spidergui.ui.widgets.basic import column, panel, splitter, stretching
 
 _ROWS_SEEN = 20
 
@@ -35,16 +36,24 @@ class DesignTab(QWidget):
         self.edits = RuleEdits(document)
         self.rules, self.sample = RuleTree(document, self.edits), SamplePane(document, previews)
         self.editor, self.results = RuleEditor(document, self.edits), Results(document, previews)
+        self.steps = StepList(document)
+        left = panel(column(self.steps, stretching(self.rules), spacing=2))
         across = splitter(
-            "design-across", Qt.Orientation.Horizontal, (self.rules, 245), (self.sample, 660), (self.editor, 345)
+            "design-across", Qt.Orientation.Horizontal, (left, 245), (self.sample, 660), (self.editor, 345)
         )
         self.advice = AdviceBar()
         self.proposing = ProposalController(self, document, previews, self.edits, self.advice)
-        self._picking = PickController(self, document, previews, self.proposing, self.advice)
+        self._stepping = StepController(self, document, previews, self.proposing, self.advice)
+        self._picking = PickController(
+            self, document, previews, self.edits, self.proposing, self._stepping, self.advice
+        )
         self.setLayout(
             column(self.advice, splitter("design-down", Qt.Orientation.Vertical, (across, 385), (self.results, 190)))
         )
         self._connect_proposals()
+        for asked in (self.steps.change_asked, self.sample.step_asked):
+            asked.connect(partial(self._stepping.start, self._stepping.change))
+        self.steps.remove_asked.connect(partial(self._stepping.start, self._stepping.remove))
         self.search_box = self.sample.find_box
         self.rules.selected.connect(self._on_rule_selected)
         self.rules.add_asked.connect(self.add_rule)
@@ -89,6 +98,7 @@ class DesignTab(QWidget):
 
     def set_editable(self, editable: bool) -> None:
         self.proposing.is_allowed = editable
+        self.steps.setEnabled(editable)
         self.rules.setEnabled(editable)
         self.editor.setEnabled(editable)
 
@@ -97,11 +107,11 @@ class DesignTab(QWidget):
         assert purpose  # The menu offers no other templates.
         rule = await self._previews.ask(rule_for_element, self._previews.kind, element.place[0], purpose)
         if rule is None:
-            self.advice.advise(tr("There is nothing to take there. Click on a text, a link or an image."))
+            self.advice.advise(NOTHING_THERE)
             return
         class_or_id = re.search("[.#](.*)", element.name)
         name = class_or_id[1].replace("-", "_") if class_or_id and purpose is Purpose.COLUMN else ""
-        self.rules.select(self.edits.add(template, rule.parent, rule.finder, name))
+        self.rules.select(self.edits.add_found(template, rule, name))
         self.editor.name.setFocus()
         self.editor.name.selectAll()
 

@@ -1,4 +1,4 @@
-"""The open job's spreadsheet: choosing it, keeping it read, and showing its first page."""
+"""The open job's spreadsheet and searches: choosing the file, keeping the rows read, and showing the first page."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +13,7 @@ from spidergui.core.fetch.samples import Sample
 from spidergui.core.input.requests import InputTable, read_input
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.steps import FormStep
 from spidergui.core.store.pages import saved_page
 from spidergui.ui.background import Refresher, in_thread
 from spidergui.ui.controllers.paste import store_url_keys
@@ -40,8 +41,9 @@ class InputController(QObject):
         self._read_from: tuple[object, ...] = ()  # What the document's table was made from.
         self._wants_page = False  # The first page is to be fetched once the rows are read.
         self._awaits_page = False  # It is being fetched.
+        self._steps: tuple[FormStep, ...] = ()
         self._reading = Refresher(self, self._refresh)
-        document.changed.connect(self._check_for_changes)
+        document.changed.connect(self._on_edit)
         document.opened.connect(self._on_opened)
         previews.fetched.connect(self._on_fetched)
         application = QGuiApplication.instance()
@@ -57,12 +59,12 @@ class InputController(QObject):
         if not await dialogs.finished(dialog):
             return
         changes, obstacle = dialog.changes, ""
-        if (url := changes["input",]["url"]) != document.last_good.input.url:
+        if (url := changes["input",].get("url")) and url != document.last_good.input.url:
             stored = await store_url_keys(document, ("input", "url"), [url])
             changes, obstacle = changes | stored.changes, stored.obstacle
         clashing = [name for name in dialog.columns if name in document.last_good.columns]
         text = editing.with_values(editing.with_names_free(document.text, clashing), changes)
-        document.edit(tr("Start from a Spreadsheet"), text)
+        document.edit(tr("Start from a Spreadsheet"), dialog.with_column_typed(text))
         if obstacle:
             dialogs.show_message(self._window, obstacle)
         else:
@@ -72,6 +74,13 @@ class InputController(QObject):
         """Fetch the page of the first usable row, as soon as the rows are read."""
         self._wants_page = True
         self._reading.request()
+
+    def _on_edit(self) -> None:
+        """Show the page that changed steps lead to, in place of one that the job no longer reads."""
+        steps, self._steps = self._steps, self._document.last_good.steps
+        if steps != self._steps and (self._previews.sample or self._previews.typed_url):
+            self.fetch_first_page()
+        self._check_for_changes()
 
     def _on_opened(self) -> None:
         self._read_from = ()
@@ -83,37 +92,41 @@ class InputController(QObject):
             self._check_for_changes()
 
     def _check_for_changes(self) -> None:
-        if self._document.last_good.input.file or self._read_from:
+        if self._document.last_good.has_input_rows or self._read_from:
             self._reading.request()
 
     def _on_fetched(self) -> None:
-        if self._awaits_page and not self._document.rules:
+        # After Undo, a proposal would take the place of what could be redone.
+        if self._awaits_page and not (self._document.rules or self._document.history.canRedo()):
             self.began_job.emit()
         self._awaits_page = False
 
     async def _refresh(self) -> None:
-        document = self._document
-        job, folder = document.last_good, document.input_folder
-        if not job.input.file:
+        document, previews = self._document, self._previews
+        job = document.last_good
+        if job.has_input_rows:
+            await self._read(job, document.input_folder)
+        else:
             self._read_from = ()
-            self._wants_page = False
             document.set_input(None)
-            return
-        stamp = await in_thread(lambda: _file_stamp(folder / job.input.file))
-        wanted = job.input, job.request.body, job.request.encoding, job.request.browser, stamp
-        if wanted != self._read_from:
-            outcome = await in_thread(lambda: _read_table(job, folder))
-            if self._reading.is_wanted and document.last_good.input != job.input:
-                return
-            self._read_from = wanted
-            document.set_input(*outcome)
-            await self._show_stored_page()
         if self._wants_page and not self._reading.is_wanted:
             self._wants_page = False
-            if document.input_table:
+            if not document.input_fault:
                 self._awaits_page = True
-                self._previews.fetch_typed(document.first_request.url)
+                previews.fetch_typed(("" if job.input.file else previews.typed_url) or document.first_request.url)
                 self.fetching.emit()
+
+    async def _read(self, job: Job, folder: Path) -> None:
+        stamp = await in_thread(lambda: _file_stamp(folder / job.input.file)) if job.input.file else None
+        wanted = job.input, job.start, job.steps, job.request.body, job.request.encoding, job.request.browser, stamp
+        if wanted == self._read_from:
+            return
+        outcome = await in_thread(lambda: _read_table(job, folder))
+        now = self._document.last_good
+        if not self._reading.is_wanted or (now.input, now.steps) == (job.input, job.steps):
+            self._read_from = wanted
+            self._document.set_input(*outcome)
+            await self._show_stored_page()
 
     async def _show_stored_page(self) -> None:
         store, first = self._document.store, self._document.first_request

@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
 from spidergui.core.base.errors import JobError
+from spidergui.core.base.request import Request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.input import files, sheets
@@ -20,12 +21,16 @@ from spidergui.core.input.files import read_source
 from spidergui.core.input.headings import position_of
 from spidergui.core.input.requests import InputTable, field_for, notes_on, table_of
 from spidergui.core.input.sheets import Sheet
-from spidergui.core.input.templates import with_field
+from spidergui.core.input.templates import fields_in_steps, with_field
 from spidergui.core.input.text_files import LANGUAGES, encoding_in_words
-from spidergui.core.job import templates
+from spidergui.core.job import editing, templates
+from spidergui.core.job.file import parse_toml
 from spidergui.core.job.model import Job
+from spidergui.core.job.request_fields import Secret
 from spidergui.core.job.settings import InputSettings, read_section
+from spidergui.core.job.steps import FormStep, read_steps
 from spidergui.core.job.validation import Key
+from spidergui.core.preview.searches import way_to
 from spidergui.ui.background import Refresher, Tasks, in_thread
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import dialogs
@@ -43,7 +48,7 @@ from spidergui.ui.widgets.basic import (
 )
 from spidergui.ui.widgets.grid import Grid, ListModel
 
-ADDRESS, SEARCH = "address", "search"
+ADDRESS, SEARCH, FORM = "address", "search", "form"
 _HEADERS_OFFERED = 10
 _ROWS_SHOWN = 200
 _NOTHING_YET = tr(
@@ -51,6 +56,7 @@ _NOTHING_YET = tr(
     "in its order, with what was found on its page."
 )
 _SEARCH_HELP = tr("Search the site for any word in your browser, and paste the address of the results here.")
+_FORM_HELP = tr("If the word is not in that address, fetch the page with the form instead, and click its search box.")
 
 
 class InputPreview:
@@ -89,13 +95,14 @@ class InputPreview:
     def entries(self, file: str, sheet: Sheet, url: str) -> dict[str, str]:
         """Return the job's [input]."""
         name = sheet.grid.sheet if len(self.source.grids) > 1 else ""
-        optional = {"sheet": name, "encoding": self._encoding}
-        return {"file": file, "url": url} | {key: value for key, value in optional.items() if value}
+        optional = {"url": url, "sheet": name, "encoding": self._encoding}
+        return {"file": file} | {key: value for key, value in optional.items() if value}
 
-    def table(self, sheet: Sheet, url: str) -> InputTable:
-        """Return the rows just as a run will read them."""
+    def table(self, sheet: Sheet, url: str, steps: tuple[FormStep, ...]) -> InputTable:
+        """Return the rows just as a run will read them. Without an address, they fill the start pages' form."""
         source = read_section(InputSettings, "input", {"input": self.entries(self.path.name, sheet, url)})
-        table = table_of(replace(self._job, input=source), self.source._replace(grids=[sheet.grid]))
+        job = replace(self._job, input=source, start=() if url else self._job.start, steps=steps)
+        table = table_of(job, self.source._replace(grids=[sheet.grid]))
         _ = table.in_words  # Cache it off the window's thread.
         return table
 
@@ -103,6 +110,18 @@ class InputPreview:
 def _with_addresses_found(sheet: Sheet) -> Sheet:
     _ = sheet.address_columns  # Cache it off the window's thread.
     return sheet
+
+
+def _keyword_control(job: Job) -> tuple[int, str]:
+    """Return the step and the control that a spreadsheet's column would most likely be typed into, if there is one."""
+    ranked = [
+        (isinstance(value, str) and bool(templates.fields_in(value)), isinstance(value, tuple), index, -place, name)
+        for index, step in enumerate(job.steps if job.start else ())
+        for place, (name, value) in enumerate(step.fill)
+        if not isinstance(value, Secret)
+    ]
+    *_, index, _, name = max(ranked, default=(False, False, 0, 0, ""))
+    return index, name
 
 
 class _RowsModel(ListModel):
@@ -117,10 +136,13 @@ class _RowsModel(ListModel):
 
 
 class InputDialog(QDialog):
-    """Asks for a spreadsheet or pasted rows, and for how each row becomes an address."""
+    """Asks for a spreadsheet or pasted rows, and for how each row becomes an address or a search."""
 
-    def __init__(self, parent: QWidget, document: JobDocument, folder: Path) -> None:
+    def __init__(self, parent: QWidget, document: JobDocument, folder: Path, control: str = "") -> None:
+        """With `control`, the rows can only be for that control of a form, which need not be in the job yet."""
         super().__init__(parent)
+        self._is_for_form = bool(control)
+        self._step, self._control = (0, control) if control else _keyword_control(document.last_good)
         self._document = document
         self._folder = folder
         self._preview: InputPreview | None = None
@@ -145,7 +167,9 @@ class InputDialog(QDialog):
         self.paste_button = button(tr("Paste"), self._paste)
         self._name = one_line()
         self.sheet, self.encoding, self.header, self.column = Choice(), Choice(), Choice(), Choice()
-        self.kind = Choice({ADDRESS: tr("The address of a page"), SEARCH: tr("A keyword to search a site for")})
+        kinds = {ADDRESS: tr("The address of a page"), SEARCH: tr("A keyword to search a site for")}
+        of_form = {FORM: tr('What to type into "{control}"', control=shortened(self._control, 40))}
+        self.kind = Choice(of_form if self._is_for_form else kinds | of_form if self._control else kinds)
         self.address, self._help = QLineEdit(), label(role="muted", wrap=True)
         self.address.setPlaceholderText("https://shop.example/search?q=tea")
         self._rows = _RowsModel()
@@ -248,10 +272,27 @@ class InputDialog(QDialog):
             keeps_url = all(field.isascii() for field in templates.fields_in(url))
             self._load(lambda: path, url=url if keeps_url else "", encoding=self.encoding.currentData())
 
+    def with_column_typed(self, text: str) -> str:
+        """Return a job's text in which the step types the chosen column, if that is what the rows are for."""
+        if self.kind.currentData() != FORM:
+            return text
+        entry = parse_toml(text)["steps"][self._step]
+        return editing.with_step(text, self._step, entry | {"fill": entry["fill"] | {self._control: self._field()}})
+
+    def _field(self) -> str:
+        return field_for(self.column.currentData() or "")
+
     def _url(self) -> str:
         """Return the address template for the current choices."""
-        is_whole = self.kind.currentData() == ADDRESS
-        return field_for(self.column.currentData()) if is_whole else self.address.text().strip()
+        return {ADDRESS: self._field(), SEARCH: self.address.text().strip(), FORM: ""}[self.kind.currentData()]
+
+    def _steps(self) -> tuple[FormStep, ...]:
+        """Return the steps for the current choices."""
+        if self._is_for_form:
+            return (FormStep(((self._control, self._field()),), ""),)
+        return read_steps(
+            parse_toml(self.with_column_typed(self._document.last_good.text)).get("steps", []), has_input=True
+        )
 
     def _use_sheet(self) -> None:
         async def use(preview: InputPreview, name: str) -> None:
@@ -272,17 +313,19 @@ class InputDialog(QDialog):
         self.header.offer(InputPreview.header_choices(sheet))
         self.header.choose(str(sheet.header.number if sheet.header else 0))
         self.column.offer({name: name for name in sheet.columns})
-        named = next((position_of(field, sheet.columns) for field in templates.fields_in(url)), None)
+        fields = templates.fields_in(url) or fields_in_steps(self._document.last_good.steps)
+        named = next((position_of(field, sheet.columns) for field in fields), None)
         likeliest = (sheet.address_columns or sheet.columns)[0]
         self.column.choose(likeliest if named is None else sheet.columns[named])
         is_whole = templates.FIELD.fullmatch(url) if url else sheet.address_columns
-        self.kind.choose(ADDRESS if is_whole else SEARCH)
+        is_typed = self._is_for_form or (self._control and not url and (fields or not is_whole))
+        self.kind.choose(FORM if is_typed else ADDRESS if is_whole else SEARCH)
         if url and not is_whole:
             self.address.setText(url)
         self._use_column()
 
     def _use_column(self) -> None:
-        self.address.setText(with_field(self.address.text(), field_for(self.column.currentData() or "")))
+        self.address.setText(with_field(self.address.text(), self._field()))
         self._show_choices()
 
     def _on_entered(self) -> None:
@@ -305,9 +348,9 @@ class InputDialog(QDialog):
         for widget, name in self._labels.items():
             widget.setVisible(shown[widget])
             name.setVisible(shown[widget])
-        field = field_for(self.column.currentData() or "")
+        field = self._field()
         advice = tr("{search_help} {field} stands for each row’s keyword.", search_help=_SEARCH_HELP, field=field)
-        show_text(self._help, advice if is_search else "")
+        show_text(self._help, f"{advice} {_FORM_HELP}" if is_search else "")
         self.accept_button.setEnabled(False)
         if self._sheet:
             self._previewing.request()
@@ -319,24 +362,31 @@ class InputDialog(QDialog):
         preview, sheet = self._preview, self._sheet
         if preview is None or sheet is None or self._previewing.is_wanted:
             return
-        url = self._url()
+        url, fills_form = self._url(), self.kind.currentData() == FORM
         table, problem = None, ""
         try:
-            table = await in_thread(lambda: preview.table(sheet, url)) if url else None
+            steps = self._steps()
+            table = await in_thread(lambda: preview.table(sheet, url, steps)) if url or fills_form else None
         except JobError as error:
             problem = error.problem
         notes = [] if url else await in_thread(lambda: list(notes_on(preview.path.name, sheet)))
         if not self._previewing.is_wanted:
             file = self._document.input_location.name_in_job(preview.path, self._document.folder)
-            self.changes = {("start",): None, ("input",): preview.entries(file, sheet, url)}
+            self.changes = {("input",): preview.entries(file, sheet, url)}
+            if not fills_form:
+                self.changes["start",] = None
             self.columns = table.columns if table else ()
             self._show_outcome(table, problem, notes)
+
+    def _way_to(self, request: Request) -> str:
+        """Return what is fetched for a row. A form that is still being filled in has no button yet."""
+        return way_to(replace(request, actions=request.actions[:1]) if self._is_for_form else request)
 
     def _show_outcome(self, table: InputTable | None, problem: str, notes: Sequence[str] = ()) -> None:
         rows = table.rows[:_ROWS_SHOWN] if table else []
         self._rows.faulty = {at for at, entry in enumerate(rows) if entry.fault}
         if table:
-            lines = [(entry.request.url if entry.request else entry.fault, *entry.cells) for entry in rows]
+            lines = [(self._way_to(entry.request) if entry.request else entry.fault, *entry.cells) for entry in rows]
             self._rows.show((tr("Will fetch"), *table.columns), lines)
         elif sheet := self._sheet:
             self._rows.show(sheet.columns, [list(map(value_of, cells)) for cells in sheet.rows[:_ROWS_SHOWN]])

@@ -255,6 +255,7 @@ class LoginController(QObject):
 
     async def _check_sample(self) -> None:
         sample = self._previews.sample
+        sample = sample if self._previews.step is None else None  # A step may be there to log in.
         self._sample_is_login = sample is not None and await in_thread(lambda: shows_login(sample.page))
         self.refresh()
 

@@ -7,10 +7,8 @@ from typing import Any
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
-from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError, SpiderError
 from spidergui.core.base.translation import tr
-from spidergui.core.base.urls import NO_START
 from spidergui.core.job import secret_fields
 from spidergui.core.job.editing import as_list
 from spidergui.core.job.headers import withheld_warning
@@ -138,13 +136,6 @@ class RequestBox(TextBox):
     def _table(self) -> dict[str, Any]:
         return secret_fields.with_decoded_json({self._kind: self._document.value("request", self._kind)})
 
-    def _origins(self) -> list[str]:
-        """Return the origins that may get a secret, the first page's first."""
-        job, error = self._document.last_good, self._document.error
-        if job.first_url == NO_START or (error and error.key[:1] in (("start",), ("input",))):
-            return []
-        return sorted(job.origins, key=lambda origin: (origin != urls.origin_of(job.first_url), origin))
-
     def _on_opened(self) -> None:
         self._tasks.cancel()
         self._show_job()
@@ -165,14 +156,13 @@ class RequestBox(TextBox):
     def _list_secrets(self) -> None:
         secrets = map(secret_in, secret_fields.values_by_path(self._table()).values())
         names = dict.fromkeys(secret.name for secret in secrets if secret)
-        self.secrets.show_names(list(names), self._origins())
+        self.secrets.show_names(list(names), self._document.origins)
 
     def _show_status(self, problem: str = "", hint: str = "") -> None:
         self.problem = problem
         self.hint = hint or (withheld_warning(self._document.last_good) if self._kind == "headers" else "")
         lines = sum(1 + len(line) // _LINE_LENGTH for line in text_of(self).split("\n"))
-        self._lines = min(max(lines, 2), _MAX_LINES)
-        self.updateGeometry()
+        self.set_lines(min(max(lines, 2), _MAX_LINES))
         self.status_changed.emit()
 
     def _on_typed(self) -> None:
@@ -214,10 +204,10 @@ class RequestBox(TextBox):
 
     def _finish(self) -> None:
         if self._pending is not None and not self._awaits_keyring:
-            self._tasks.start(self._store_secrets(self._pending, self._origins()))
+            self._tasks.start(self._store_secrets(self._pending, self._document.origins))
 
     async def _ask_for(self, name: str) -> None:
-        if not (origins := self._origins()):
+        if not (origins := self._document.origins):
             self._show_status(_NO_ORIGIN)
         elif answer := await ask_for_secret(self, name, origins, self.secrets.origin_of(name)):
             secret, origin = answer

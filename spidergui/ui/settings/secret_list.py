@@ -1,4 +1,4 @@
-"""The list of the secrets that a request names, and the dialog for entering one."""
+"""The list of the secrets that a request or the steps name, and the dialog for entering one."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,8 +9,12 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QLineEdit, QPushButt
 
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.translation import tr
+from spidergui.core.job import editing
+from spidergui.core.job.secret_fields import SecretValue, map_values, name_secrets
+from spidergui.core.job.steps import secrets_in
 from spidergui.core.secrets import keyring
-from spidergui.ui.background import Refresher, in_thread
+from spidergui.ui.background import Refresher, Tasks, in_thread
+from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import dialogs
 from spidergui.ui.widgets.basic import (
     Choice,
@@ -75,6 +79,39 @@ class SecretList(QWidget):
                 state.setText(tr("{name} is missing on this computer.", name=name))
             set_style(state, "role", "muted" if is_usable else "error")
             self.buttons[name].setText(tr("Renew…") if is_usable else tr("Enter…"))
+
+
+class StepSecrets(QWidget):
+    """The secrets that the job's steps type into a form."""
+
+    def __init__(self, document: JobDocument) -> None:
+        super().__init__()
+        self._document = document
+        self._tasks = Tasks(self)
+        self.secrets = SecretList(lambda name: self._tasks.start(self._ask_for(name)))
+        self.setLayout(column(label(tr("Secrets for the form")), self.secrets, spacing=2))
+        document.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        names = dict.fromkeys(secret.name for _, secret in secrets_in(self._document.steps))
+        self.secrets.show_names(list(names), self._document.origins)
+        self.setVisible(bool(names and self._document.origins))
+
+    async def _ask_for(self, name: str) -> None:
+        document = self._document
+        if not (answer := await ask_for_secret(self, name, document.origins, self.secrets.origin_of(name))):
+            return
+        value, origin = answer
+        earlier = {"steps": document.value("steps")}
+        table = map_values(earlier, lambda _, old: SecretValue(value) if old == {"secret": name} else old)
+        named = await in_thread(lambda: name_secrets(table, earlier, [origin]))
+        if obstacle := await in_thread(named.save_or_explain):
+            dialogs.show_message(self, obstacle)
+        text = document.text  # It has another name now, if another site had this one.
+        for index, step in enumerate(named.table["steps"]):
+            text = editing.with_step(text, index, step)
+        document.edit(tr("Enter a secret"), text)
+        self.secrets.check()
 
 
 def _origins_of(names: Sequence[str]) -> dict[str, str]:

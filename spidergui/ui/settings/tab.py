@@ -13,6 +13,8 @@ from spidergui.core.job.validation import Key
 from spidergui.ui.background import Tasks
 from spidergui.ui.document import JobDocument
 from spidergui.ui.settings.fields import START, AddressField, Field
+from spidergui.ui.settings.secret_list import StepSecrets
+from spidergui.ui.settings.total import TotalField
 from spidergui.ui.widgets import dialogs
 from spidergui.ui.widgets.basic import (
     Choice,
@@ -28,8 +30,8 @@ from spidergui.ui.widgets.basic import (
     tooltip,
 )
 
-_COLUMNS = (("start", "limits", "links"), ("crawl", "request"), ("scripts", "schedule", "repeat", "topic"))
-_TITLES = TITLES | {"scripts": tr("Pages that scripts build")}
+_COLUMNS = (("start", "limits", "links", "records"), ("crawl", "request"), ("scripts", "schedule", "repeat", "topic"))
+_TITLES = TITLES | {"scripts": tr("Pages that scripts build"), "records": tr("Completeness")}
 _BROWSER = ("request", "browser")
 _WITH_A_BROWSER = tuple(("request", name) for name in ("wait_for", "scroll", "click", "most_loads"))
 
@@ -118,6 +120,7 @@ class SettingsTab(QWidget):
             self.fields["topic", name].title_row.addWidget(folder_button)
         self.fields["schedule", "every_minutes"].input.setProperty("placeholderText", tr("never##by itself"))
         self.input_summary = InputSummary(document, use_spreadsheet)
+        self.step_secrets, self.total = StepSecrets(document), TotalField(document)
         self.spreadsheet_button = button(tr("Use a spreadsheet…"), use_spreadsheet.trigger, role="link")
         self.fields["start",].title_row.addWidget(self.spreadsheet_button)
         columns = [stretching(panel(column(*map(self._card, headings), None, spacing=10))) for headings in _COLUMNS]
@@ -129,6 +132,9 @@ class SettingsTab(QWidget):
         fields: list[QWidget] = [field for key, field in self.fields.items() if _card_of(key) == heading]
         if heading == "start":
             fields += [self.input_summary, *(field for key, field in self.fields.items() if key[0] == "input")]
+            fields.append(self.step_secrets)
+        if heading == "records":
+            fields.append(self.total)
         return panel(column(label(_TITLES[heading], "heading"), *fields, margin=12, spacing=8), "card")
 
     def _refresh(self) -> None:

@@ -252,6 +252,10 @@ class TextBox(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
+    def set_lines(self, lines: int) -> None:
+        self._lines = lines
+        self.updateGeometry()
+
     def sizeHint(self) -> QSize:
         return QSize(120, self.fontMetrics().lineSpacing() * self._lines + 18)
 

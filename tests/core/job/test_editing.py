@@ -81,3 +81,71 @@ def test_a_job_survives_saving_and_loading(tmp_path_factory, defaults, keywords,
     assert job.columns == tuple(defaults)
     assert job.data["links"]["must_contain_all"] == keywords
     assert job.crawl.delay_seconds == delay
+
+
+SEARCH = {"fill": {"q": ["pan", "kettle"]}, "click": "Search"}
+STEPS = """start = ["https://shop.example/"]
+note = '''
+[[steps]]
+'''
+
+# Agree first.
+[[steps]]
+click = "Agree"  # the cookies
+
+# Then search.
+[[steps]]
+click = "Go"
+[steps.fill]
+q = ["pan"]  # what to find
+City = "Leeds"  # only there
+
+# The rows.
+[rules]
+title = { css = "h3" }
+
+[records]
+key = ["q", "title"]
+total = { css = ".count" }
+"""
+
+
+def test_a_first_step_stands_before_the_rules_and_removing_it_gives_the_text_back():
+    text = editing.with_step(JOB, 0, SEARCH)
+
+    step = '[[steps]]\nfill = { q = ["pan", "kettle"] }\nclick = "Search"\n'
+    assert text == JOB.replace("[rules]", f"{step}\n[rules]")
+    assert editing.with_step(text, 0, None) == JOB
+    assert editing.with_step(editing.NEW_JOB, 0, SEARCH) == f"{editing.NEW_JOB}\n{step}"
+
+
+def test_a_further_step_comes_after_the_last():
+    text = editing.with_step(STEPS, 2, {"click": "More"})
+
+    assert text == STEPS.replace("# The rows.", '[[steps]]\nclick = "More"\n\n# The rows.')
+
+
+def test_a_changed_step_keeps_its_comments():
+    text = editing.with_step(STEPS, 1, {"fill": {"q": ["pot"], "City": "Leeds"}, "click": "Go"})
+
+    assert text == STEPS.replace('"pan"', '"pot"')
+
+
+def test_a_removed_step_takes_along_its_own_comments_and_the_key_that_had_its_column():
+    text = editing.with_step(STEPS, 1, None)
+
+    gone = STEPS[STEPS.index("# Then search.") : STEPS.index("# The rows.")]
+    assert text == STEPS.replace(gone, "").replace('key = ["q", "title"]\n', "")
+
+
+def test_steps_that_are_written_on_one_line_can_be_edited():
+    text = editing.with_step('steps = [{ click = "Agree" }]\n', 1, SEARCH)
+
+    assert tomllib.loads(text) == {"steps": [{"click": "Agree"}, SEARCH]}
+    assert tomllib.loads(editing.with_step(text, 0, None)) == {"steps": [SEARCH]}
+
+
+def test_an_edit_of_the_rules_keeps_the_total_and_a_key_with_a_search_column():
+    text = editing.with_rule_renamed(STEPS, "title", "name")
+
+    assert tomllib.loads(text)["records"] == {"key": ["q", "name"], "total": {"css": ".count"}}

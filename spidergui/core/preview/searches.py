@@ -1,0 +1,51 @@
+"""The searches that a job's steps make, as the preview offers them."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from spidergui.core.base.actions import actions_in_words
+from spidergui.core.base.cells import Value, as_text
+from spidergui.core.base.request import Request
+from spidergui.core.base.text import listed
+from spidergui.core.input.headings import position_of
+from spidergui.core.input.requests import InputTable
+from spidergui.core.input.templates import fields_in_steps
+from spidergui.core.job.model import Job
+from spidergui.core.job.steps import search_lists
+
+_MOST_OFFERED = 200
+
+
+class Search(NamedTuple):
+    """One start page with its steps done, and the cells that tell it from the others."""
+
+    request: Request
+    cells: dict[str, Value]
+    title: str
+
+    def leads_to(self, request: Request) -> bool:
+        """Tell whether a page is this search's first, or is reached from that by clicks."""
+        own = self.request
+        return request.url == own.url and request.actions[: len(own.actions)] == own.actions
+
+
+def searches_of(job: Job, table: InputTable) -> list[Search]:
+    """Return the first searches, each once. Of a spreadsheet's columns they have those that the steps use."""
+    used = {position_of(field, table.columns) for field in fields_in_steps(job.steps)}
+    lists = search_lists(job.steps)
+    shown = [at for at, name in enumerate(table.columns) if at in used or name in lists]
+    rows = [(row.request, row.cells) for row in islice((row for row in table.rows if row.request), _MOST_OFFERED)]
+    has_one_address = len({request.url for request, _ in rows if request}) == 1
+    searches: dict[Request, Search] = {}
+    for request, values in rows:
+        if request and shown:
+            cells = {table.columns[at]: values[at] for at in shown}
+            address = [] if has_one_address else [job.redactor.text(request.url)]
+            title = listed([*filter(None, map(as_text, cells.values())), *address])
+            searches.setdefault(request, Search(request, cells, title))
+    return list(searches.values())
+
+
+def way_to(request: Request, address: str = "") -> str:
+    """Return a request's address, or another text for it, and what is then done there."""
+    return " ▸ ".join(filter(None, (address or request.url, actions_in_words(request.actions))))

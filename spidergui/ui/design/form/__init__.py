@@ -1,0 +1,1 @@
+"""Filling in a site's form, which makes the job's [[steps]]."""
