@@ -35,6 +35,7 @@ from spidergui.core.store.inputs import Inputs
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Role, Run, State
+from spidergui.core.store.signs import note_button, save_signs
 from spidergui.core.store.visits import Visit, Visits
 
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
@@ -410,6 +411,9 @@ class Engine:
         is_reread = task.work == TaskKind.REREAD
         visit = requested if is_reread else self._mark_done(requested, task, read)
         self._blank_pages.add_sibling(visit, read)
+        save_signs(self._visits.store, visit.id, read.signs)
+        if read.found_button:
+            note_button(self._visits.store, self._run.id)
         ids = self._row_joiner.apply(visit, read)
         if not is_reread:
             self._ranking.page_read(visit, requested, read.seen, ids)

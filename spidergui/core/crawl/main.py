@@ -13,10 +13,11 @@ from spidergui.core.crawl.resume import RunMode, remember_page_settings
 from spidergui.core.crawl.runner import Runner
 from spidergui.core.crawl.session import CrawlSession, RebuildSession
 from spidergui.core.crawl.threads import ThreadExecutor
-from spidergui.core.fetch.cookies import Cookies, cookie_folder
+from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.downloads import staging_of
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.pipeline import Pipeline
+from spidergui.core.fetch.saved_jars import cookie_folder
 from spidergui.core.job import headers
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP, Job

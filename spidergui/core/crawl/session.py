@@ -29,6 +29,7 @@ from spidergui.core.store.pages import count_stored
 from spidergui.core.store.prior_outcomes import hide_unreached_rows
 from spidergui.core.store.runs import StopReason
 from spidergui.core.store.schema import Run, State
+from spidergui.core.store.signs import forget_signs
 from spidergui.core.store.visits import Visits, requeue_unfinished
 
 _SPEED_SECONDS = 10
@@ -215,6 +216,7 @@ class RebuildSession(CrawlSession):
         table = self._read_input()
         earlier = runs.job_of(run)
         runs.update_run(self._store, run, job=self.job.text, fills=None)
+        forget_signs(self._store, run.id)
         if run.is_finalized and prior_outcomes.reaches_the_same_pages(self._store, run.id, earlier, self.job):
             prior_outcomes.delete_rows(self._store, run.id)
         else:

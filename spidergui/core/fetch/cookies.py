@@ -1,38 +1,44 @@
-"""A cookie jar for each site, so that no cookie can travel to another."""
+"""A cookie jar for each site, so that no cookie can travel to another, and for each search that has its own."""
 
-import shutil
 import threading
 import time
+from collections import OrderedDict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from hashlib import blake2b
-from http.cookiejar import Cookie, DefaultCookiePolicy, LWPCookieJar
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from platformdirs import user_cache_path
-from requests import PreparedRequest
-from requests.cookies import create_cookie, extract_cookies_to_jar, get_cookie_header
 from urllib3 import BaseHTTPResponse
 
 from spidergui.core.base import urls
+from spidergui.core.base.page import Page
+from spidergui.core.base.request import Request
+from spidergui.core.fetch.cookie_jar import Jar, as_pair, split_pair
+from spidergui.core.fetch.saved_jars import JarName, SavedJars
+from spidergui.core.fetch.searches import own_jar_of
 from spidergui.core.secrets.logins import Login, LoginCookie, find_login, replace_login
 
-_LOGGED_IN = "/login"  # In place of a site.
+_LOGGED_IN = JarName("/login")
 _SECONDS_BETWEEN_KEYRING_WRITES = 30
+_JARS_IN_MEMORY = 5000
 
 
 class Cookies:
-    """The cookie jars of all sites. With a folder they outlast the process, so a resumed run is the same visitor."""
+    """The cookie jars of all sites. With a folder they outlast the process, so a resumed run is the same visitor.
+
+    A `session` is that of a `Request`.
+    """
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
-        self._jars: dict[str, LWPCookieJar] = {}
-        self._changed: set[str] = set()
+        self._saved = SavedJars(folder) if folder else None
+        self._jars: OrderedDict[JarName, Jar] = OrderedDict()  # The one that was used last is last.
+        self._changed: dict[JarName, Jar] = {}
         self._cookie_header = ""
+        self._header_origins: frozenset[str] = frozenset()
         self._lock = threading.Lock()
         self.login: Login | None = None
+        self._login_jar = Jar()
         self._login_address = ""
         self._login_saved_at = time.monotonic()
 
@@ -41,142 +47,132 @@ class Cookies:
         with self._lock:
             if login != self.login:  # Also when another process has had its cookies renewed.
                 self.login, self._login_address = login, address
-                self._jars[_LOGGED_IN] = jar = _new_jar()
-                for cookie in login.cookies if login else ():
-                    jar.set_cookie(_to_jar_cookie(cookie))
+                self._login_jar = Jar(_without_added_endings(login.cookies, login.sites) if login else ())
 
-    def for_scripts(self, url: str) -> list[str]:
-        """Return the cookies that a page's scripts may see."""
-        with self._lock:
-            hidden = {cookie.name for cookie in self._jar(self._site(url)) if _is_http_only(cookie)}
-        return [pair for pair in self.header(url).split("; ") if pair and pair.partition("=")[0] not in hidden]
-
-    def store_from_scripts(self, url: str, pairs: Iterable[str]) -> None:
-        """Take the cookies that a page's scripts have set."""
-        known = {pair.partition("=")[0] for pair in self.header(url).split("; ")}
-        with self._lock:
-            for name, _, value in (pair.partition("=") for pair in pairs):
-                if name and name not in known:
-                    cookie = LoginCookie(name, value, urlsplit(url).hostname or "")
-                    self._jar(self._site(url)).set_cookie(_to_jar_cookie(cookie))
-
-    def save_login(self) -> None:
-        """Write the login's cookies back to the keyring, since sites renew them and the next run needs the latest."""
-        self._login_saved_at = time.monotonic()
-        with self._lock:
-            if not (self.login and _LOGGED_IN in self._changed):
-                return
-            self._changed.remove(_LOGGED_IN)
-            renewed = replace(self.login, cookies=tuple(map(_to_login_cookie, self._jars[_LOGGED_IN])))
-        with suppress(OSError):
-            if (stored := find_login(self._login_address)) and stored.made_at == renewed.made_at:
-                replace_login(self._login_address, renewed)
-                self.login = renewed
-
-    def belong_to(self, cookie_header: str) -> None:
-        """Start with empty jars when the job's Cookie header has changed.
+    def belong_to(self, cookie_header: str, origins: frozenset[str]) -> None:
+        """Start with empty jars when the Cookie header that the job sends to these origins has changed.
 
         What a site set under an earlier one, such as sid=expired, must not take the place of a renewed cookie.
         """
         with self._lock:
+            self._header_origins = origins if cookie_header else frozenset()
             if cookie_header != self._cookie_header:
                 self._cookie_header = cookie_header
                 self._jars.clear()
                 self._changed.clear()
                 self.login = None
+                if self._saved:
+                    self._saved.cookie_header = cookie_header
 
-    def header(self, url: str) -> str:
+    def header(self, url: str, session: str = "") -> str:
         """Return the Cookie header for a URL."""
         with self._lock:
-            jar = self._jar(self._site(url))
-            if not len(jar):
-                return ""
-            return get_cookie_header(jar, _request_for(url)) or ""
+            return "; ".join(map(as_pair, self._jar(url, session)[1].sent_to(url)))
 
-    def store(self, url: str, response: BaseHTTPResponse) -> None:
+    def is_known_at(self, url: str, session: str = "") -> bool:
+        """Tell whether a URL's site can tell this visitor from others by a cookie."""
+        with self._lock:
+            return urls.origin_of(url) in self._header_origins or any(self._jar(url, session)[1])
+
+    def in_session(self, page: Page, request: Request) -> Page:
+        """Return a request's page with the session that its links stay in: none, if the site cannot remember any."""
+        is_kept = request.session and (request.actions or self.is_known_at(page.url, request.session))
+        session = request.session if is_kept else ""
+        return page if page.session == session else replace(page, session=session)
+
+    def store(self, url: str, response: BaseHTTPResponse, session: str = "") -> None:
         """Take the cookies that a response sets."""
-        if "Set-Cookie" in response.headers:
+        if lines := response.headers.getlist("Set-Cookie"):
             with self._lock:
-                extract_cookies_to_jar(self._jar(self._site(url)), _request_for(url), response)
-                self._changed.add(self._site(url))
+                jar = self._jar_to_change(url, session)
+                for line in lines:
+                    jar.take(url, line, response.headers.get("Date", ""))
+
+    def for_scripts(self, url: str, session: str = "") -> list[str]:
+        """Return the cookies that a page's scripts may see."""
+        with self._lock:
+            return [as_pair(cookie) for cookie in self._jar(url, session)[1].sent_to(url) if not cookie.is_http_only]
+
+    def store_from_scripts(self, url: str, pairs: Iterable[str], session: str = "") -> None:
+        """Take the cookies that a page's scripts have set or changed."""
+        with self._lock:
+            for name, value in map(split_pair, filter(None, pairs)):
+                jar = self._jar_to_change(url, session)
+                known = (cookie for cookie in jar.sent_to(url) if cookie.name == name)
+                cookie = next(known, LoginCookie(name, value, urlsplit(url).hostname or ""))
+                if not cookie.is_http_only:
+                    jar.add(cookie._replace(value=value))
+
+    def forget(self, url: str, session: str) -> None:
+        """Empty the jar that a URL's cookies are in."""
+        with self._lock:
+            jar = self._jar_to_change(url, session)
+            for cookie in list(jar):
+                jar.add(cookie._replace(expires=0))
 
     def clear(self) -> None:
         """Delete the saved jars, since a new run is a new visitor."""
-        if self._folder:
-            shutil.rmtree(self._folder, ignore_errors=True)
+        with self._lock:
+            self._jars.clear()
+            if self._saved:
+                self._saved.clear()
 
     def save(self) -> None:
         """Write the jars that have changed."""
         if time.monotonic() - self._login_saved_at > _SECONDS_BETWEEN_KEYRING_WRITES:
             self.save_login()
-        # Without them a resumed run is a new visitor, which is no reason to stop this one.
-        with self._lock, suppress(OSError, UnicodeError):
-            if self._folder is None:
+        with self._lock:
+            changed = {name: self._changed.pop(name) for name in list(self._changed) if name != _LOGGED_IN}
+            if self._saved and changed:
+                self._saved.save(changed)
+            while self._saved and len(self._jars) > _JARS_IN_MEMORY:
+                self._jars.popitem(last=False)
+
+    def save_login(self) -> None:
+        """Write the login's cookies back to the keyring, since sites renew them and the next run needs the latest."""
+        self._login_saved_at = time.monotonic()
+        with self._lock:
+            if not self.login or self._changed.pop(_LOGGED_IN, None) is None:
                 return
-            for site in self._changed - {_LOGGED_IN}:
-                self._changed.remove(site)
-                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                partial_file = self._folder / "partial_file"
-                self._jars[site].save(str(partial_file), ignore_discard=True)
-                partial_file.replace(self._folder / _file_name(site + self._cookie_header))
+            renewed = replace(self.login, cookies=tuple(self._login_jar))
+        with suppress(OSError):
+            if (stored := find_login(self._login_address)) and stored.made_at == renewed.made_at:
+                replace_login(self._login_address, renewed)
+                self.login = renewed
 
-    def _site(self, url: str) -> str:
-        site = urls.site_of(url)
-        return _LOGGED_IN if self.login and self.login.covers(site) else site
+    def _jar_to_change(self, url: str, session: str) -> Jar:
+        name, jar = self._jar(url, session)
+        self._changed[name] = jar
+        return jar
 
-    def _jar(self, site: str) -> LWPCookieJar:
-        if site not in self._jars:
-            self._jars[site] = _new_jar()
-            if self._folder:
-                with suppress(OSError, ValueError):
-                    self._jars[site].load(
-                        str(self._folder / _file_name(site + self._cookie_header)), ignore_discard=True
-                    )
-        return self._jars[site]
+    def _jar(self, url: str, session: str) -> tuple[JarName, Jar]:
+        if self._is_of_the_login(url):
+            return _LOGGED_IN, self._login_jar
+        domain, port = urls.domain_of(url)
+        name = JarName(f"{domain}:{port or ''}", own_jar_of(session))
+        if name not in self._jars:
+            self._jars[name] = Jar(self._saved.load(name) if self._saved else ())
+        self._jars.move_to_end(name)
+        jar = self._jars[name]
+        if self._saved and not name.search and (old := self._saved.take_old_file(urls.site_of(url))):
+            self._changed[name] = jar
+            for cookie in _without_added_endings(old, [urls.site_of(url)]):
+                jar.add(cookie)
+        return name, jar
 
-
-def cookie_folder(store_path: Path) -> Path:
-    """Return where a job's cookies are saved. They can be secrets, so not in its folder, which people pass on."""
-    name = blake2b(bytes(store_path.resolve()), digest_size=16).hexdigest()
-    return user_cache_path("spidergui", appauthor=False) / "cookies" / name
-
-
-def _new_jar() -> LWPCookieJar:
-    return LWPCookieJar(policy=DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
-
-
-def _to_jar_cookie(cookie: LoginCookie) -> Cookie:
-    domain = cookie.domain if "." in cookie.domain else f"{cookie.domain}.local"  # As the jar itself writes it.
-    converted: Cookie = create_cookie(
-        cookie.name,
-        cookie.value,
-        domain=domain,
-        path=cookie.path,
-        secure=cookie.is_secure,
-        expires=cookie.expires,
-        rest={"HttpOnly": None} if cookie.is_http_only else {},
-    )
-    converted.domain_specified = domain.startswith(".")
-    return converted
+    def _is_of_the_login(self, url: str) -> bool:
+        if self.login is None:
+            return False
+        if self.login.covers(urls.site_of(url)):
+            return True
+        # A cookie for all subdomains may have come since the login was saved.
+        domains = (urls.domain_of(f"http://{site}/") for site in self.login.sites)
+        return urls.domain_of(url) in domains and bool(self._login_jar.sent_to(url))
 
 
-def _to_login_cookie(cookie: Cookie) -> LoginCookie:
-    value = cookie.value or ""
-    return LoginCookie(
-        cookie.name, value, cookie.domain, cookie.path, cookie.secure, _is_http_only(cookie), cookie.expires
-    )
-
-
-def _is_http_only(cookie: Cookie) -> bool:
-    return any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "HTTPOnly", "Httponly", "httpOnly")))
-
-
-def _file_name(site: str) -> str:
-    return blake2b(site.encode(), digest_size=16).hexdigest()
-
-
-def _request_for(url: str) -> PreparedRequest:
-    request = PreparedRequest()
-    request.url = url
-    request.prepare_headers({})
-    return request
+def _without_added_endings(cookies: Iterable[LoginCookie], sites: Iterable[str]) -> list[LoginCookie]:
+    """Undo the ".local" that earlier releases added to the name of a host without a dot."""
+    hosts = (urlsplit(f"//{site}").hostname or "" for site in sites)
+    forms = ("{}.local", ".{}.local", "[{}].local")
+    real = {form.format(host): host for host in hosts if "." not in host for form in forms}
+    return [cookie._replace(domain=real.get(cookie.domain, cookie.domain)) for cookie in cookies]

@@ -80,7 +80,8 @@ class Fetcher:
             return body if self.job.request.browser and not any_type else self.builder.mask.in_bytes(body)
 
         prepared = self.builder.build(request, with_secret_parameters=not any_type)
-        return self._exchange(request, prepared, handle, may_be_private, earlier, read)
+        reply = self._exchange(request, prepared, handle, may_be_private, earlier, read)
+        return self.cookies.in_session(reply, request) if isinstance(reply, Page) else reply
 
     def download(
         self,
@@ -115,14 +116,20 @@ class Fetcher:
         return self._exchange(request, prepared, handle, may_be_private, earlier, read)
 
     def relay(
-        self, prepared: PreparedRequest, handle: RequestHandle, *, may_be_private: bool, keeps_cookies: bool
+        self,
+        prepared: PreparedRequest,
+        handle: RequestHandle,
+        *,
+        may_be_private: bool,
+        keeps_cookies: bool,
+        session: str = "",
     ) -> RawResponse:
         """Make a request for a page's script, and return whatever comes."""
         url = prepared.url or ""
         exchange = Exchange(url, handle, may_be_private)
         with self._reply_to(exchange, prepared) as reply:
             if keeps_cookies:
-                self.cookies.store(url, reply)
+                self.cookies.store(url, reply, session)
             return RawResponse(reply.status, list(reply.headers.iteritems()), bodies.read_body(reply), exchange.private)
 
     def close(self) -> None:
@@ -143,7 +150,7 @@ class Fetcher:
             conditions = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.modified}
             prepared.headers.update({name: value for name, value in conditions.items() if value})
         with self._reply_to(exchange, prepared) as reply:
-            self.cookies.store(exchange.url, reply)
+            self.cookies.store(exchange.url, reply, request.session)
             headers = stored_headers(reply.headers.iteritems(), self.builder.mask)
             if reply.status == 304 and earlier:
                 reply.drain_conn()

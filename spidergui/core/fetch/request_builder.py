@@ -74,7 +74,7 @@ class RequestBuilder:
         values = [secret.value for secret in secrets.values()]
         self.mask = Mask([*values, login_cookies], (name for name, _ in self._named_secrets()))
         header = next((value for name, value in settings.headers if name.lower() == "cookie"), "")
-        self._cookies.belong_to(secrets[header.name].value if isinstance(header, Secret) else header)
+        self._cookies.belong_to(secrets[header.name].value if isinstance(header, Secret) else header, self._job.origins)
         self._cookies.use_login(settings.login, login)
         return secrets
 
@@ -89,9 +89,11 @@ class RequestBuilder:
             return self._cookies.login is not None and self._cookies.login.covers(urls.site_of(url))
         return self._job.request.logs_in and urls.origin_of(url) in self._job.origins
 
-    def for_a_script(self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool) -> PreparedRequest:
+    def for_a_script(
+        self, method: str, url: str, given: Mapping[str, str], *, is_trusted: bool, session: str = ""
+    ) -> PreparedRequest:
         """Complete a request that a page's script makes. An untrusted page gets no login or header of the job."""
-        prepared = self.build(Request(url), with_secret_parameters=False)
+        prepared = self.build(Request(url, session=session), with_secret_parameters=False)
         ours = prepared.headers
         cookie = given.get("Cookie", "").encode("latin-1", "replace")
         ours.pop("Content-Type", None)
@@ -113,7 +115,7 @@ class RequestBuilder:
         prepared.method = request.method
         prepared.headers = self._headers_for(request, secrets, is_own=is_own)
         if with_secret_parameters:
-            url = self._with_secret_parameters(url, secrets)
+            url = self._with_secret_parameters(url, secrets, request.session)
         prepared.url = url
         if request.is_post:
             content_type, body = request.form or self._body(request.fields, url)
@@ -145,13 +147,13 @@ class RequestBuilder:
         )
         return [(name, value) for name, value in named if isinstance(value, Secret)]
 
-    def _with_secret_parameters(self, url: str, secrets: dict[str, str]) -> str:
+    def _with_secret_parameters(self, url: str, secrets: dict[str, str], session: str) -> str:
         for name, secret in self._job.request.query:
             if secret.name in secrets and not self._has_value_from_the_site(url, name):
                 url = urls.with_parameter(url, name, secrets[secret.name])
         if f"={MASK.decode()}" in url:
             for name, value in list(url_keys.parameters_of(url)):
-                if value == MASK.decode() and (token := self._token_called(name, secrets, url)):
+                if value == MASK.decode() and (token := self._token_called(name, secrets, url, session)):
                     url = urls.with_parameter(url, name, token)
         return url
 
@@ -162,7 +164,7 @@ class RequestBuilder:
             return False
         return not (_BLANKED_OUT.search(value) or detection.is_stand_in(value))
 
-    def _token_called(self, name: str, secrets: dict[str, str], url: str) -> str:
+    def _token_called(self, name: str, secrets: dict[str, str], url: str, session: str) -> str:
         """Return the secret that a link's masked parameter stood for, or nothing where that is unclear.
 
         Only a credential's name counts, so that a link with comment=SECRET cannot have the site publish it.
@@ -170,7 +172,7 @@ class RequestBuilder:
         sent = {
             given.lower(): secrets[secret.name] for given, secret in self._named_secrets() if secret.name in secrets
         }
-        pairs = ";".join((sent.pop("cookie", ""), self._cookies.header(url))).split(";")
+        pairs = ";".join((sent.pop("cookie", ""), self._cookies.header(url, session))).split(";")
         cookies = (pair.strip().partition("=") for pair in pairs)
         tokens = {given: re.sub(r"(?i)^(?:Bearer|Token) ", "", value) for given, value in sent.items()}
         token = ({given.lower(): value for given, _, value in cookies} | tokens).get(name.lower(), "")
@@ -202,7 +204,7 @@ class RequestBuilder:
             headers["Origin"] = urls.origin_of(referrer) if referrer else "null"
         if self._job.request.login and self.is_logged_in_at(url) and self._cookies.login:
             headers["User-Agent"] = self._cookies.login.user_agent
-        cookie = self._cookies.header(url).encode("latin-1", "replace")
+        cookie = self._cookies.header(url, request.session).encode("latin-1", "replace")
         for name, given in self._job.request.headers:
             value = secrets.get(given.name) if isinstance(given, Secret) else given
             if value is not None and (is_own or goes_to_every_site(name)):

@@ -115,7 +115,7 @@ class Sampler:
         def fetch_hop(hop: Hop) -> Sample | Redirect:
             handle = RequestHandle(is_urgent=is_urgent)
             reply = _unless_stalled(partial(fetch_sample, hop, handle), handle, job.crawl.stall_seconds)
-            if isinstance(reply, Sample) and _REFRESH.search(reply.page.body) and (onward := find_refresh(reply)):
+            if isinstance(reply, Sample) and _may_refresh(reply.page) and (onward := find_refresh(reply)):
                 return Redirect(onward, RedirectKind.META_REFRESH, reply.page.private)
             return reply
 
@@ -134,6 +134,10 @@ class Sampler:
     def wait_for_hosts(self, job: Job) -> None:
         """Wait out the delay after the last requests, before a crawl that knows nothing of them."""
         self._politeness.rate_limiter.wait_for_all(job.crawl)
+
+
+def _may_refresh(page: Page) -> bool:
+    return bool(page.header("Refresh") or _REFRESH.search(page.body))
 
 
 def _unless_stalled(

@@ -1,6 +1,6 @@
 import pytest
 
-from spidergui.core.fetch.browser.interceptor import domain_of
+from spidergui.core.base.urls import domain_of
 
 
 @pytest.mark.parametrize(
