@@ -66,7 +66,8 @@ def test_a_control_is_found_by_what_a_person_calls_it(html, name):
 
 def test_choices_are_made_by_value_or_by_text():
     html = """<form><select name=city><option value=1>Leeds<option value=2>York</select>
-    <fieldset><legend>Size</legend><input type=radio name=s value=s checked> Small <input type=radio name=s value=l> Large
+    <fieldset><legend>Size</legend><input type=radio name=s value=s checked> Small
+    <input type=radio name=s value=l> Large
     </fieldset><input type=hidden name=new value=0><label><input type=checkbox name=new value=1> Only new</label>
     <label><input type=checkbox name=old checked> Old too</label></form>"""
 
