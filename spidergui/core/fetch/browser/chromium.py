@@ -1,11 +1,13 @@
 """The Qt side of a renderer process. Importing this loads QtWebEngine."""
 
+import json
 from collections.abc import Callable
 
 import shiboken6
 from PySide6.QtCore import QObject, QUrl, Signal
 from PySide6.QtNetwork import QAuthenticator
 from PySide6.QtWebEngineCore import (
+    QWebEngineDownloadRequest,
     QWebEnginePage,
     QWebEngineProfile,
     QWebEngineScript,
@@ -18,18 +20,30 @@ from PySide6.QtWidgets import QApplication
 
 from spidergui import RESOURCES
 from spidergui.core.base.processes import Ended, Parent, exit_now
-from spidergui.core.fetch.browser.renderers import CallScript, ClosePage, Crashed, Navigated, OpenPage, ScriptResult
+from spidergui.core.fetch.browser.renderers import (
+    DOWNLOAD_NAME,
+    NAVIGATION_HEADER,
+    CallScript,
+    ClosePage,
+    CloseTab,
+    Crashed,
+    Downloaded,
+    Navigation,
+    OpenPage,
+    Permit,
+    ScriptResult,
+)
 
 _SIZE = (1280, 1600)
 _World = QWebEngineScript.ScriptWorldId
 _Kind = QWebEngineUrlRequestInfo.ResourceType
-_Navigation = QWebEnginePage.NavigationType
+_SCRIPTS = ("tree", "rows", "hands", "calls")
 # Rules read none of these, and each would cost a delay.
 _NOT_FETCHED = {
     getattr(_Kind, f"ResourceType{name}")
     for name in "Image FontResource Media Favicon Ping Prefetch CspReport Object ServiceWorker".split()
 }
-_TURNED_OFF = """JavascriptCanOpenWindows PluginsEnabled PdfViewerEnabled DnsPrefetchEnabled HyperlinkAuditingEnabled
+_TURNED_OFF = """PluginsEnabled PdfViewerEnabled DnsPrefetchEnabled HyperlinkAuditingEnabled
     AutoLoadIconsForPage ErrorPageEnabled WebGLEnabled LocalContentCanAccessFileUrls""".split()
 # These would open connections of their own. A site takes their absence for an older browser.
 _WITHOUT_SOCKETS = (
@@ -48,14 +62,16 @@ def serve(parent: Parent) -> None:
 
 
 class _Tab(QObject):
-    """The one page that is open, with a profile of its own."""
+    """The open pages, which share a profile. Only the last is worked on: those before it wait to be returned to."""
 
     received = Signal(object)  # A list of one, since Qt would make a plain tuple of a message.
 
     def __init__(self, send: Callable[[object], None]) -> None:
         super().__init__()
         self._send = send
-        self._parts: tuple[QWebEngineView, _Page, QWebEngineProfile] | None = None
+        self._profile: QWebEngineProfile | None = None
+        self._pages: list[tuple[QWebEngineView, _Page]] = []
+        self._download_folder = ""
         self._filter = _Filter()
         self.received.connect(self._on_message)
 
@@ -63,73 +79,96 @@ class _Tab(QObject):
         match messages[0]:
             case OpenPage() as opening:
                 self._open(opening)
-            case CallScript(script) if self._parts:
-                self._parts[1].runJavaScript(
+            case CallScript(script) if self._pages:
+                self._pages[-1][1].runJavaScript(
                     script, _World.ApplicationWorld.value, lambda value: self._send(ScriptResult(value or ""))
                 )
+            case Permit(windows, folder):
+                self._download_folder = folder
+                self._pages[-1][1].permit(windows=windows, files=bool(folder))
             case ClosePage():
-                for part in self._parts or ():  # Qt needs this order.
-                    shiboken6.delete(part)
-                self._parts = None
-                self._send(ClosePage())
+                self._close_last()
+            case CloseTab():
+                while self._pages:
+                    self._close_last()
+                if self._profile:  # Qt needs its pages gone first.
+                    shiboken6.delete(self._profile)
+                self._profile, self._download_folder = None, ""
+                self._send(CloseTab())
 
     def _open(self, opening: OpenPage) -> None:
-        profile = QWebEngineProfile()  # Having no name, it is off the record. Nothing passes from page to page.
-        profile.setHttpUserAgent(opening.user_agent)
-        profile.setUrlRequestInterceptor(self._filter)
-        page = _Page(profile, opening, self._send)
+        if self._profile is None:
+            self._profile = QWebEngineProfile()  # Having no name, it is off the record. Nothing passes from tab to tab.
+            self._profile.setHttpUserAgent(opening.user_agent)
+            self._profile.setUrlRequestInterceptor(self._filter)
+            self._profile.downloadRequested.connect(self._save)
+        if self._pages and not opening.keeps_last:
+            self._close_last()
+        page = _Page(self._profile, opening, self._send)
         view = QWebEngineView()
         view.setPage(page)
         view.resize(*_SIZE)
         view.show()  # A hidden page gets no animation frames, on which endless lists rely.
         page.load(QUrl(opening.url))
-        self._parts = view, page, profile
+        self._pages.append((view, page))
+
+    def _close_last(self) -> None:
+        for part in self._pages.pop():
+            shiboken6.delete(part)
+
+    def _save(self, download: QWebEngineDownloadRequest) -> None:
+        """Save the file that a click was to bring. Qt drops any other."""
+        if not self._download_folder:
+            return
+        saved = Downloaded(download.suggestedFileName(), download.mimeType())
+        download.setDownloadDirectory(self._download_folder)
+        download.setDownloadFileName(DOWNLOAD_NAME)
+        self._download_folder = ""
+
+        def report(state: QWebEngineDownloadRequest.DownloadState) -> None:
+            if state == QWebEngineDownloadRequest.DownloadState.DownloadCompleted:
+                self._send(saved)
+
+        download.stateChanged.connect(report)
+        download.accept()
 
 
 class _Filter(QWebEngineUrlRequestInterceptor):
-    """Blocks what no rule reads: images, fonts, media and other sites' frames."""
+    """Blocks what no rule reads: images, fonts, media and other sites' frames. It also marks each navigation."""
 
     def interceptRequest(self, request: QWebEngineUrlRequestInfo) -> None:
         kind = request.resourceType()
         is_elsewhere = request.requestUrl().authority() != request.firstPartyUrl().authority()
         request.block(kind in _NOT_FETCHED or (kind == _Kind.ResourceTypeSubFrame and is_elsewhere))
+        if kind in (_Kind.ResourceTypeMainFrame, _Kind.ResourceTypeSubFrame):
+            by_form = request.navigationType() == QWebEngineUrlRequestInfo.NavigationType.NavigationTypeFormSubmitted
+            address = bytes(request.requestUrl().toEncoded().data()).decode()
+            mark = Navigation(address, by_form, in_frame=kind == _Kind.ResourceTypeSubFrame)
+            request.setHttpHeader(NAVIGATION_HEADER.encode(), mark.as_header().encode())
 
 
-class _Page(QWebEnginePage):
-    """A page that runs its scripts, and reports any attempt to navigate away."""
+class _SilentPage(QWebEnginePage):
+    """A page that nobody sits in front of. It never leaves its document: the interceptor takes over each navigation."""
 
-    def __init__(self, profile: QWebEngineProfile, opening: OpenPage, send: Callable[[object], None]) -> None:
-        super().__init__(profile)
-        self._send = send
-        self._password = opening.password
-        self._has_begun = False
+    def __init__(self, profile: QWebEngineProfile, parent: QObject | None = None) -> None:
+        super().__init__(profile, parent)
+        self.takes_files = False
         for name in _TURNED_OFF:
             self.settings().setAttribute(QWebEngineSettings.WebAttribute[name], False)
         self.settings().setUnknownUrlSchemePolicy(QWebEngineSettings.UnknownUrlSchemePolicy.DisallowUnknownUrlSchemes)
-        ours = (RESOURCES / "render.js").read_text(encoding="utf-8")
-        for source, world in ((ours, _World.ApplicationWorld), (_WITHOUT_SOCKETS, _World.MainWorld)):
-            script = QWebEngineScript()
-            script.setSourceCode(source)
-            script.setWorldId(world.value)
-            script.setRunsOnSubFrames(world == _World.MainWorld)
-            script.setInjectionPoint(QWebEngineScript.InjectionPoint.DocumentCreation)
-            self.scripts().insert(script)
-        self.proxyAuthenticationRequired.connect(self._give_password)
-        self.renderProcessTerminated.connect(lambda *_: send(Crashed()))
+        self.add_script(_WITHOUT_SOCKETS, _World.MainWorld)
 
-    def acceptNavigationRequest(self, url: QUrl | str, kind: _Navigation, is_main: bool) -> bool:
-        address = bytes(QUrl(url).toEncoded().data()).decode()
-        if not (is_main and self._has_begun):
-            self._has_begun = True
-            return True
-        if (
-            kind != _Navigation.NavigationTypeReload
-            and "#" in address
-            and _without_fragment(QUrl(url)) == _without_fragment(self.url())
-        ):
-            return True
-        self._send(Navigated(address, kind == _Navigation.NavigationTypeFormSubmitted))
-        return False
+    def add_script(self, source: str, world: _World) -> None:
+        script = QWebEngineScript()
+        script.setSourceCode(source)
+        script.setWorldId(world.value)
+        script.setRunsOnSubFrames(world == _World.MainWorld)
+        script.setInjectionPoint(QWebEngineScript.InjectionPoint.DocumentCreation)
+        self.scripts().insert(script)
+
+    def acceptNavigationRequest(self, url: QUrl | str, kind: QWebEnginePage.NavigationType, is_main: bool) -> bool:
+        scheme = QUrl(url).scheme()
+        return not is_main or scheme in ("http", "https") or (self.takes_files and scheme in ("blob", "data"))
 
     def javaScriptAlert(self, *_: object) -> None:
         """Nobody is there to read it."""
@@ -143,10 +182,36 @@ class _Page(QWebEnginePage):
     def javaScriptConsoleMessage(self, *_: object) -> None:
         """What a page gets wrong is nothing for the terminal."""
 
+
+class _Page(_SilentPage):
+    """A page that runs its scripts and ours."""
+
+    def __init__(self, profile: QWebEngineProfile, opening: OpenPage, send: Callable[[object], None]) -> None:
+        super().__init__(profile)
+        self._password = opening.password
+        self._may_open_window = False
+        self._window: _SilentPage | None = None
+        ours = "".join((RESOURCES / "render" / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+        self.add_script(f"(() => {{{ours}}})();", _World.ApplicationWorld)
+        if opening.session_storage:
+            entries = json.dumps(list(opening.session_storage.items()))
+            self.add_script(f"for (const entry of {entries}) sessionStorage.setItem(...entry)", _World.ApplicationWorld)
+        self.proxyAuthenticationRequired.connect(self._give_password)
+        self.renderProcessTerminated.connect(lambda *_: send(Crashed()))
+
+    def permit(self, *, windows: bool, files: bool) -> None:
+        self._may_open_window, self.takes_files = windows, files
+
+    def createWindow(self, _kind: QWebEnginePage.WebWindowType) -> QWebEnginePage:
+        """Return a window for our own click, which shows where that leads. An advert gets none."""
+        if not self._may_open_window:
+            return None  # type: ignore[return-value]
+        if self._window:
+            self._window.deleteLater()
+        self._window = _SilentPage(self.profile(), self)
+        self._window.takes_files = self.takes_files
+        return self._window
+
     def _give_password(self, _url: QUrl, authenticator: QAuthenticator, _host: str) -> None:
         authenticator.setUser("page")
         authenticator.setPassword(self._password)
-
-
-def _without_fragment(url: QUrl) -> str:
-    return url.toString().partition("#")[0]

@@ -7,17 +7,15 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from email.message import Message
 from typing import NamedTuple
-from urllib.parse import urlsplit
-
-from tldextract import TLDExtract
 
 from spidergui.core.base import urls
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.page import Page
-from spidergui.core.base.request import Request
+from spidergui.core.base.request import FormData, Request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, robots
+from spidergui.core.fetch.browser.renderers import NAVIGATION_HEADER, Navigation
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.politeness import Politeness
@@ -26,9 +24,6 @@ from spidergui.core.fetch.responses import DataRequest, RawResponse
 from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 from spidergui.core.read import block_pages
 from spidergui.core.read.link_filter import LinkFilter
-
-# Only the list that comes with the library: nothing is fetched, and no cache is written.
-_split_host = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 
 _REPEATS_THAT_ARE_POLLING = 3
 _VARYING = re.compile(r"\d{10,}|0\.\d{6,}")
@@ -39,15 +34,7 @@ _REFUSALS = (401, 403)
 _MOST_AT_ONCE = 200
 _DATA_REQUESTS_KEPT = 20
 _CACHE_BYTES = 64 * 2**20
-
-
-def domain_of(url: str) -> tuple[str, int | None]:
-    """Return the domain that a URL's owner has registered, such as shop.co.uk for api.shop.co.uk, and the port."""
-    address, host = urlsplit(url), _split_host(url)
-    if host.suffix:
-        return f"{host.domain}.{host.suffix}", address.port
-    # An ending that is not on the list counts as a suffix of one label. An IP address has no subdomain.
-    return f"{host.subdomain.rpartition('.')[2]}.{host.domain}".lstrip("."), address.port
+_STAY = RawResponse(204, [], b"")  # A browser that gets this for a navigation keeps its page as it is.
 
 
 class _PendingRequest(NamedTuple):
@@ -67,15 +54,40 @@ class SharedNetwork:
     script_cache: dict[str, RawResponse]
 
 
+class Recording:
+    """The replies that built a list. Going back to the list replays them, which costs the site nothing."""
+
+    def __init__(self) -> None:
+        self.is_recording = True
+        self.is_replaying = False
+        self._replies: dict[tuple[str, str, bytes], RawResponse] = {}
+        self._size = 0
+
+    def add(self, method: str, url: str, body: bytes, reply: RawResponse) -> None:
+        if not self.is_recording or reply.status != 200 or self._size > _CACHE_BYTES:
+            return
+        self._size += len(reply.body)
+        earlier = self._replies.setdefault((method, url, body), _without_cookies(reply))
+        # A site that answers one request in two ways keeps the list's state itself, and must be asked.
+        if earlier.body != reply.body or self._size > _CACHE_BYTES:
+            self._replies, self._size = {}, _CACHE_BYTES + 1
+
+    def replay(self, method: str, url: str, body: bytes) -> RawResponse | None:
+        return self._replies.get((method, url, body)) if self.is_replaying else None
+
+
 class Interceptor:
     """Answers the requests of one page's scripts, and tracks which of them the page still waits for."""
 
-    def __init__(self, shared: SharedNetwork, page: Page, document: RawResponse) -> None:
+    def __init__(self, shared: SharedNetwork) -> None:
         self._shared = shared
-        self._page = page
-        self._url = page.url
+        self._page = Page(Request(""), b"")
         self._link_filter = LinkFilter(shared.fetcher.job)
-        self._document: RawResponse | None = document
+        self._document: RawResponse | None = None
+        self._cookies: set[str] = set()  # The pairs that Chromium has from us, or that we have taken from it.
+        self._is_awake = threading.Event()
+        self._is_awake.set()
+        self.recording = Recording()
         self._lock = threading.Lock()
         self._open: dict[RequestHandle, _PendingRequest] = {}
         self._data_hosts: set[str] = set()
@@ -88,6 +100,42 @@ class Interceptor:
         self.fault: Fault | None = None  # The page lacks data, which another try may bring.
         self.refusal: Fault | None = None  # The first request for data that was refused, by us or by its site.
         self.own_refusal: Fault | None = None  # The same, to the page's own site and since `reset_after_click`.
+        self.failure: Fault | None = None  # Since then, the first request to its own site that failed in any way.
+        self.has_changed_state = False  # Since then, a script has set a cookie or made a request to its own site.
+        self.left: Navigation | None = None  # Where the page has tried to go. Only the crawl may take it there.
+        self.holds_frames = False  # A frame's navigation counts as the page's, since it is to bring a file.
+
+    def show(self, page: Page, document: RawResponse | None) -> None:
+        """Answer for this page from now on. With a document, Chromium is about to load it."""
+        cookies = self._shared.fetcher.cookies.for_scripts(page.url) if document else []
+        headers = [("Set-Cookie", f"{pair}; Path=/") for pair in cookies]
+        with self._lock:
+            self._page, self.left = page, None
+            self._document = document and document._replace(headers=document.headers + headers)
+            self._cookies.update(cookies)
+            self._repeats.clear()
+
+    def take_cookies(self, url: str, header: str) -> None:
+        """Pass on to the session those of Chromium's cookies that scripts have set or changed."""
+        with self._lock:
+            pairs = [pair for pair in header.split("; ") if pair and pair not in self._cookies]
+            self._remember_cookies(pairs)
+        if pairs:
+            self.has_changed_state = True
+            self._shared.fetcher.cookies.store_from_scripts(url, pairs)
+
+    def _remember_cookies(self, pairs: list[str]) -> None:
+        names = {pair.partition("=")[0] for pair in pairs}
+        self._cookies = {pair for pair in self._cookies if pair.partition("=")[0] not in names}.union(pairs)
+
+    def sleep(self) -> None:
+        """Hold the page's requests back while nobody works on it."""
+        self._is_awake.clear()
+
+    def wake(self) -> None:
+        self.reset_after_click()
+        self.fault = self.refusal = self.left = None
+        self._is_awake.set()
 
     @property
     def is_busy(self) -> bool:
@@ -118,7 +166,8 @@ class Interceptor:
         """Await what follows our own click or scroll, even if it is the same request as last time."""
         with self._lock:
             self._repeats.clear()
-            self.own_refusal = None
+            self.own_refusal = self.failure = None
+            self.has_changed_state = False
 
     def _awaited(self) -> dict[RequestHandle, _PendingRequest]:
         with self._lock:
@@ -126,22 +175,30 @@ class Interceptor:
 
     def _is_own(self, url: str) -> bool:
         """Tell whether a URL is under the page's own domain, or on a host that has given the page data."""
-        return urls.host_of(url) in self._data_hosts or domain_of(url) == domain_of(self._url)
+        return urls.host_of(url) in self._data_hosts or self._is_on_own_domain(url)
+
+    def _is_on_own_domain(self, url: str) -> bool:
+        return urls.domain_of(url) == urls.domain_of(self._page.url)
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
             for handle in self._open:
                 handle.abort()
+        self._is_awake.set()
 
     def answer(self, method: str, url: str, headers: Message, body: bytes) -> RawResponse | None:
         """Return the response to one of Chromium's requests, or None if it is refused or fails."""
+        navigation = Navigation.from_header(headers.get(NAVIGATION_HEADER, ""))
+        del headers[NAVIGATION_HEADER]
+        if navigation and (self.holds_frames or not navigation.in_frame):
+            return self._navigate(navigation, method, headers, body)
+        self._is_awake.wait()
+        if recorded := self.recording.replay(method, url, body):
+            return recorded
         handle = RequestHandle()
         handle.progressed_at = time.monotonic()
         with self._lock:
-            if document := self._document:  # Chromium asks for nothing before the page itself.
-                self._document = None
-                return document
             if self._is_closed or len(self._open) >= _MOST_AT_ONCE or not urls.is_web(url):
                 return None
             identity = _VARYING.sub(_unless_a_clock, url), body
@@ -159,11 +216,23 @@ class Interceptor:
                 del self._open[handle]
                 self.busy_at = time.monotonic() if is_awaited else self.busy_at
 
+    def _navigate(self, navigation: Navigation, method: str, headers: Message, body: bytes) -> RawResponse:
+        """Return the document that is to be loaded. Any other navigation is only noted."""
+        with self._lock:
+            document, self._document = self._document, None
+        if document:
+            return document
+        if self._is_on_own_domain(navigation.url):
+            self.take_cookies(navigation.url, headers.get("Cookie", ""))
+        form = FormData(headers.get("Content-Type", ""), body) if method == "POST" else None
+        self.left = self.left or navigation._replace(form=form)
+        return _STAY
+
     def _relay(
         self, method: str, pending: _PendingRequest, headers: Message, body: bytes, handle: RequestHandle
     ) -> RawResponse:
-        shared, url = self._shared, pending.url
-        may_be_private = self._page.private
+        shared, url, page = self._shared, pending.url, self._page
+        may_be_private = page.private
         if fault := self._link_filter.redirect_refusal(url, discovered=False):
             raise PageError(fault)
         cached = shared.script_cache.get(url) if method == "GET" else None
@@ -173,18 +242,25 @@ class Interceptor:
             raise PageError(robots.FORBIDDEN)
         builder = shared.fetcher.builder
         is_trusted = (
-            urls.site_of(url) == urls.site_of(self._url)
-            or urls.origin_of(self._url) in shared.fetcher.job.origins
-            or builder.is_logged_in_at(self._url)
+            urls.site_of(url) == urls.site_of(page.url)
+            or urls.origin_of(page.url) in shared.fetcher.job.origins
+            or builder.is_logged_in_at(page.url)
         )
+        if self._is_on_own_domain(url):
+            self.take_cookies(url, headers.get("Cookie", ""))
         given = {name.title(): value for name, value in headers.items()}
         prepared = builder.for_a_script(method, url, given, is_trusted=is_trusted)
         prepared.body = body or None
         with shared.politeness.rate_limiter.turn(url, handle, shared.fetcher.job.crawl):
             reply = shared.fetcher.relay(prepared, handle, may_be_private=may_be_private, keeps_cookies=is_trusted)
+        with self._lock:
+            given_cookies = (value for name, value in reply.headers if name.lower() == "set-cookie")
+            self._remember_cookies([value.partition(";")[0].strip() for value in given_cookies])
         if method == "GET" and reply.status == 200 and re.search("javascript|css", reply.header("content-type")):
             self._cache(url, reply)
         else:
+            self.has_changed_state = self.has_changed_state or self._is_own(url)
+            self.recording.add(method, url, body, reply)
             self._note_data(
                 pending, DataRequest(method, tuple(given.items()), body, Page(Request(url), reply.body)), reply
             )
@@ -194,8 +270,7 @@ class Interceptor:
         cache = self._shared.script_cache
         size = sum(len(file.body) for file in (reply, *cache.copy().values()))
         if size <= _CACHE_BYTES and "no-store" not in reply.header("cache-control"):
-            headers = [(name, value) for name, value in reply.headers if name.lower() != "set-cookie"]
-            cache[url] = reply._replace(headers=headers)
+            cache[url] = _without_cookies(reply)
 
     def _note_data(self, pending: _PendingRequest, data: DataRequest, reply: RawResponse) -> None:
         url = pending.url
@@ -207,12 +282,14 @@ class Interceptor:
         if is_sent_to_login and self._shared.fetcher.builder.is_logged_in_at(url):
             self.fault = block_detection.EXPIRED
         elif reply.status >= 400:
-            self._note_fault(pending, status_fault(reply.status, reply.header("retry-after")))
-        elif reply.body.lstrip()[:1] in (b"{", b"[") and len(self.json_replies) < _DATA_REQUESTS_KEPT:
+            self._note_fault(pending, status_fault(reply.status, reply.header("retry-after"), reply.header("date")))
+        elif reply.body.lstrip()[:1] in (b"{", b"["):
             page = Page(
                 Request(url), reply.body, reply.header("content-type"), fetched_at=time.time(), private=reply.private
             )
             self.json_replies.append(data._replace(reply=page))
+            if len(self.json_replies) > _DATA_REQUESTS_KEPT:  # The first and the latest tell the most.
+                del self.json_replies[_DATA_REQUESTS_KEPT // 2]
             if is_news:
                 self._data_hosts.add(urls.host_of(url))
 
@@ -225,13 +302,20 @@ class Interceptor:
         )
         page_fault = Fault(fault.cause, reason, retry=fault.retry, status=fault.status)
         is_own = self._is_own(pending.url)
-        if self._is_closed or not pending.is_awaited or not (fault.retry or fault.skip or fault.status in _REFUSALS):
+        if self._is_closed or not pending.is_awaited:
+            return
+        self.failure = self.failure or (page_fault if is_own else None)
+        if not (fault.retry or fault.skip or fault.status in _REFUSALS):
             return
         if fault.retry and is_own:
             self.fault = self.fault or replace(page_fault, host_wait=fault.host_wait)
         elif is_own or pending.is_for_data or fault.cause == Cause.PRIVATE:
             self.refusal = self.refusal or page_fault
             self.own_refusal = self.own_refusal or (page_fault if is_own else None)
+
+
+def _without_cookies(reply: RawResponse) -> RawResponse:
+    return reply._replace(headers=[(name, value) for name, value in reply.headers if name.lower() != "set-cookie"])
 
 
 def _unless_a_clock(number: re.Match[str]) -> str:

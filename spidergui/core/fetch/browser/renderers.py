@@ -1,17 +1,22 @@
 """The pool of renderer processes and their messages. One that hangs or crashes costs only its page."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.processes import Child, Ended
+from spidergui.core.base.request import FormData
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser.requirements import NoBrowserError
 from spidergui.core.fetch.transport import RequestHandle, RequestPhase
+
+NAVIGATION_HEADER = "Spidergui-Navigation"
+DOWNLOAD_NAME = "file"
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 2
@@ -31,16 +36,29 @@ class OpenPage(NamedTuple):
     url: str
     password: str
     user_agent: str
+    keeps_last: bool  # The page that is open stays, to be returned to.
+    session_storage: dict[str, str]  # What that page hands on.
 
 
 class CallScript(NamedTuple):
-    """Call a function in resources/render.js. It is answered with a ScriptResult."""
+    """Call a function in resources/render/calls.js. It is answered with a ScriptResult."""
 
     script: str
 
 
+class Permit(NamedTuple):
+    """Say what the next click may do: open a window, or save one file into a folder."""
+
+    windows: bool
+    download_folder: str = ""
+
+
 class ClosePage:
-    """Close the page. It is answered with the same message."""
+    """Close the page, and return to the one that was kept for it."""
+
+
+class CloseTab:
+    """Close all pages, and forget their cookies and storage. It is answered with the same message."""
 
 
 class ScriptResult(NamedTuple):
@@ -55,11 +73,28 @@ class RendererUnavailable(NamedTuple):
     reason: str
 
 
-class Navigated(NamedTuple):
-    """The page tried to go elsewhere, which only the crawl may do."""
+class Downloaded(NamedTuple):
+    """A file has been saved in the permitted folder, as DOWNLOAD_NAME."""
+
+    name: str
+    content_type: str
+
+
+class Navigation(NamedTuple):
+    """Where a page or a frame is going. The request for it has this as a header."""
 
     url: str
     by_form: bool
+    in_frame: bool
+    form: FormData | None = None
+
+    def as_header(self) -> str:
+        return f"{self.by_form:d} {self.in_frame:d} {self.url}"
+
+    @classmethod
+    def from_header(cls, text: str) -> Self | None:
+        found = re.fullmatch(r"([01]) ([01]) (https?://[^/\s]+/\S*)", text)
+        return cls(found[3], found[1] == "1", found[2] == "1") if found else None
 
 
 class Crashed:
@@ -73,7 +108,7 @@ class Renderer:
         self._child = Child("spidergui.core.fetch.browser.process")
         self._child.send(StartRenderer(proxy_port))
         self.pages = 0
-        self.left: Navigated | None = None
+        self.downloaded: Downloaded | None = None
         if not isinstance(first := self._child.receive(_START_SECONDS), ScriptResult):
             self.kill()
             reason = first.reason if isinstance(first, RendererUnavailable) else tr("QtWebEngine did not start.")
@@ -86,11 +121,14 @@ class Renderer:
 
     def open(self, message: OpenPage) -> None:
         self.pages += 1
-        self.left = None
+        self._child.send(message)
+
+    def tell(self, message: Permit | ClosePage) -> None:
+        self.downloaded = None
         self._child.send(message)
 
     def call(self, handle: RequestHandle, function: str, *arguments: object) -> Any:
-        """Return what a function in render.js returns, or None while the page is not there.
+        """Return what a function in calls.js returns, or None while the page is not there.
 
         A script that never ends keeps this waiting until it is aborted.
         """
@@ -101,16 +139,16 @@ class Renderer:
                 case ScriptResult(text):
                     handle.progressed_at = time.monotonic()
                     return json.loads(text or "null")
-                case Navigated() as left if left.url.startswith("http"):
-                    self.left = self.left or left
+                case Downloaded() as downloaded:
+                    self.downloaded = downloaded
                 case Crashed() | Ended():
                     raise PageError(Fault(Cause.RENDERER, tr("The browser crashed on this page."), retry=True))
 
-    def close_page(self) -> bool:
-        """Close the page, and return whether the renderer is fit for another."""
-        self._child.send(ClosePage())
+    def close_tab(self) -> bool:
+        """Close the pages, and return whether the renderer is fit for another."""
+        self._child.send(CloseTab())
         while (message := self._child.receive(_CLOSE_SECONDS)) is not None and not isinstance(message, Ended):
-            if isinstance(message, ClosePage):
+            if isinstance(message, CloseTab):
                 return self.pages < _PAGES_FOR_EACH_PROCESS
         return False
 
@@ -119,10 +157,11 @@ class Renderer:
 
 
 class RendererPool:
-    """Starts renderers as they are needed, and reuses them."""
+    """Starts renderers as they are needed, and reuses them. It limits those that are at work, not those that wait."""
 
     def __init__(self, proxy_port: int, most: int) -> None:
         self._port = proxy_port
+        self._most = most
         self._free = threading.Semaphore(most)
         self._idle: list[Renderer] = []
         self._is_closed = False
@@ -131,33 +170,29 @@ class RendererPool:
         self._idle.append(Renderer(self._port))
 
     @contextmanager
-    def borrow(self, handle: RequestHandle) -> Iterator[Renderer]:
-        """Wait for a free renderer, and lend it for one page."""
+    def turn(self, handle: RequestHandle) -> Iterator[None]:
+        """Wait until one more renderer may be at work."""
         handle.step = RequestPhase.TURN
         while not self._free.acquire(timeout=_POLL_SECONDS):
             handle.check_not_aborted()
-        renderer = None
-        is_reusable = False
         try:
-            renderer = self._take()
-            handle.progressed_at = time.monotonic()
-            handle.step = RequestPhase.RENDER
-            yield renderer
-            is_reusable = renderer.close_page()
+            yield
         finally:
-            if renderer and is_reusable and not self._is_closed:
-                self._idle.append(renderer)
-            elif renderer:
-                renderer.kill()
             self._free.release()
+
+    def take(self) -> Renderer:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Renderer(self._port)
+
+    def give_back(self, renderer: Renderer) -> None:
+        if len(self._idle) < self._most and renderer.close_tab() and not self._is_closed:
+            self._idle.append(renderer)
+        else:
+            renderer.kill()
 
     def close(self) -> None:
         self._is_closed = True
         while self._idle:
             self._idle.pop().kill()
-
-    def _take(self) -> Renderer:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return Renderer(self._port)

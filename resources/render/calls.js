@@ -1,0 +1,250 @@
+// What the crawl asks of a page whose scripts it runs.
+
+const STAMP = "data-spidergui-element";
+const LOADING = "[aria-busy=true], [role=progressbar], [class*=loading i], [class*=spin i], [class*=skeleton i], [class*=loader i], [id*=loading i], [class*=processing i]";
+const LOADING_TEXT = /^(loading|please wait|(正在|数据|努力)?加载中?|请稍[候后等])[\s\p{P}]*$/iu;
+
+const hashOf = (text) => {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return hash;
+};
+const addresses = () => roots().map((root) => root.URL ?? "").join("");
+const shownText = () => roots().map((root) => [...(root.body ? [root.body] : root.children)].map((one) => (isShown(one) && one.innerText) || "").join()).join();
+
+// Signs of loading count only if they were not there before the last action. Many a page keeps one for good.
+const signsOfLoading = () => everywhere(LOADING).filter((one) => !one.matches("img") && one.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true }));
+let idleSigns = null, shownBeforeDropDown = null;
+let complaint = ""; // Why the browser would not send a form.
+const beginAction = () => {
+  idleSigns = new Set(signsOfLoading());
+  complaint = "";
+  for (const root of roots()) root.addEventListener("invalid", noteComplaint, true);
+};
+const noteComplaint = ({ target }) => (complaint ||= `${target.name || target.id}: ${target.validationMessage}`);
+
+// Puts the rows that the page has dropped into its copy.
+const keptPlaces = new WeakMap();
+const restoreRows = (how) => {
+  const shown = list.view.map((row) => how.copies.get(row.element)).filter(Boolean);
+  if (!shown.length || !(list.replaced.length || isVirtual())) return;
+  const links = linksOf(list.hasWrapped ? [] : list.seen), isByLink = linksOf(list.view).size === list.view.length;
+  const isNew = (row) => !(isByLink && row.link) || (!links.has(row.link) && links.add(row.link));
+  const current = isVirtual() && !list.hasWrapped ? inOrder(list.seen) : [];
+  const view = new Set(list.view), place = inert.createComment("");
+  shown[0].before(place);
+  if (isVirtual() || list.hasWrapped) for (const copy of shown) copy.remove();
+  for (const row of [...list.replaced.filter(isNew), ...current]) {
+    const kept = how.isFlat ? row.flat : row.plain;
+    keptPlaces.set(kept, row.top);
+    const isDrawn = view.has(row) && textOf(row.element);
+    if (!row.isBlank || view.has(row)) place.before((isDrawn && how.copies.get(row.element)) || copyOf(kept, {}));
+  }
+  place.remove();
+};
+
+const copyPage = (selector, fetchedUrl, isFlat) => {
+  if (list.seen.length) look(selector);
+  const { parts, omitted } = findParts(all(selector));
+  const spent = earlierPages.length ? spentRows(drawnRows(selector)).map((row) => row.element) : [];
+  for (const element of [...spent.filter((row) => !isHeading(row)), ...othersParts()]) omitted.add(element);
+  const how = { isFlat, parts, omitted, copies: new Map() }, copy = copyOf(document.documentElement, how);
+  restoreRows(how);
+  // A page may have given itself another address, from which its links then start.
+  if (document.baseURI.split(/[?#]/)[0] !== fetchedUrl.split(/[?#]/)[0]) {
+    copy.querySelector("head")?.prepend(Object.assign(inert.createElement("base"), { href: document.baseURI }));
+  }
+  return copy;
+};
+const htmlOf = (copy) => (document.doctype ? "<!DOCTYPE html>\n" : "") + copy.outerHTML;
+
+// The copies of the last snapshot, and then the elements of the one that was stamped.
+let copies = [], stamped = [];
+const live = (stamp) => originals.get(stamped[stamp]);
+
+self.spider = {
+  state: (wanted, selector) => {
+    if (location.href === "about:blank" || !document.documentElement) return null;
+    const drawn = drawnRows(selector), rows = drawn.slice(spentRows(drawn).length);
+    const isByLink = linksOf(rows).size === rows.length;
+    const isInRow = (sign) => rows.some((row) => !row.isBlank && row.element.contains(sign));
+    return {
+      isParsed: roots().every((root) => root.readyState !== "loading"),
+      hasWanted: !wanted || all(wanted).length > 0,
+      rows: rows.map((row) => hashOf(identityOf(row))),
+      // A row with a link of its own is the same row when its price or age has changed.
+      keys: rows.map((row) => hashOf(isByLink ? row.link + row.content.replace(/\d/g, "") : identityOf(row))),
+      blankRows: rows.filter((row) => row.isBlank).length,
+      isLoading: Boolean(idleSigns) && (signsOfLoading().some((sign) => !idleSigns.has(sign) && !isInRow(sign)) || rows.some((row) => LOADING_TEXT.test(row.content))),
+      stillFor: (performance.now() - changedAt) / 1000,
+      complaint,
+    };
+  },
+
+  shown: () => hashOf(addresses() + shownText()),
+  location: () => location.href,
+  cookies: () => document.cookie,
+  storage: () => [{ ...sessionStorage }, { ...localStorage }],
+
+  // Returns the page's own tree and, if it has frames or shadow roots, the flat one.
+  snapshot: (selector, fetchedUrl) => {
+    copies = (roots().length > 1 ? [false, true] : [false]).map((isFlat) => copyPage(selector, fetchedUrl, isFlat));
+    return copies.map(htmlOf);
+  },
+
+  // Returns one of those trees again, with a number on each element by which the calls below know it.
+  stamp: (which) => {
+    stamped = [...copies[which].querySelectorAll("*")];
+    stamped.forEach((copy, number) => copy.setAttribute(STAMP, number));
+    return htmlOf(copies[which]);
+  },
+
+  // Returns whether the element is in the page. If its row was dropped, this scrolls to where that was.
+  reach: (stamp) => {
+    let element = live(stamp);
+    if (element?.isConnected) return true;
+    while (element && !keptPlaces.has(element)) element = element.parentElement;
+    if (element && scroller) scroller.scrollTo({ top: keptPlaces.get(element) - screenOf(scroller) / 3, behavior: "instant" });
+    return false;
+  },
+
+  // Of several controls or buttons with one name, returns the place of the one that a person would use.
+  likeliest: (stamps) => {
+    const scoreOf = (element) => 2 * isShown(element) + (Boolean(element.form) && element.form === lastFilled?.form);
+    const scores = stamps.map((stamp) => (live(stamp)?.isConnected ? scoreOf(live(stamp)) : -1));
+    return scores.indexOf(Math.max(...scores));
+  },
+
+  addressOf: (stamp) => live(stamp).ownerDocument.URL,
+
+  press: (stamp) => {
+    beginAction();
+    forgetRows();
+    earlierPages = [];
+    if (stamp !== null) return click(live(stamp));
+    if (lastFilled?.isConnected) pressEnter();
+    return true;
+  },
+
+  turn: (stamp, selector) => {
+    beginAction();
+    turnPage(selector);
+    return click(live(stamp));
+  },
+
+  open: (stamp) => {
+    beginAction();
+    Object.assign(opening, { shownBefore: shownElements(), opener: live(stamp), addresses: addresses() });
+    return click(live(stamp));
+  },
+
+  // Gives a control a text, chooses an option, or ticks or clears a box.
+  fill: (stamp, value) => {
+    const control = live(stamp);
+    beginAction();
+    lastFilled = control.closest("select") ?? control;
+    if (control.localName === "option") choose(control);
+    else if (typeof value !== "boolean") type(control, value);
+    else if (control.checked !== value) control.click();
+  },
+
+  // A page may draw a list of its own in place of a <select>. This opens it, and `pick` clicks an entry if it is there.
+  dropDown: (stamp) => {
+    beginAction();
+    shownBeforeDropDown = shownElements();
+    click((lastFilled = live(stamp)));
+  },
+
+  pick: (text) => {
+    const entries = openedParts(shownBeforeDropDown).flatMap((root) => [root, ...root.querySelectorAll("*")]);
+    const entry = entries.findLast((one) => isShown(one) && textOf(one).toLowerCase() === text.toLowerCase());
+    const choices = entries.filter((one) => one.matches("[role=option], li") && isShown(one)).map(textOf);
+    return { isPicked: Boolean(entry) && click(entry), choices };
+  },
+
+  // Undoes what `open` did, as far as a person could.
+  goBack: () => {
+    const opened = openedParts().filter(textOf);
+    for (const root of opened) opening.earlier.set(root, textOf(root));
+    beginAction();
+    if (addresses() !== opening.addresses) history.back();
+    else if (opened.length) closeOpened();
+  },
+
+  isCovered,
+
+  endOpening: (hasSameRows) => {
+    opening.shownBefore = null;
+    if (!hasSameRows) forgetRows();
+  },
+
+  measure: (selector) => {
+    look(selector);
+    return {
+      rows: list.replaced.length + list.seen.length,
+      filledRows: list.seen.filter((row) => !row.isBlank).length,
+      elements: everywhere("*").length,
+      size: document.documentElement.textContent.length,
+      hasWrapped: list.hasWrapped,
+    };
+  },
+
+  // Goes one screen down, or first to the top. Returns whether there was further to go.
+  scroll: (selector) => {
+    const found = scrollerOf(all(selector).at(-1));
+    if (found !== scroller && !isVirtual()) Object.assign(list, { seen: [], view: [], isFromTop: false });
+    if (!isVirtual() || !scroller?.isConnected) scroller = found;
+    const from = scroller.scrollTop;
+    if (!list.isFromTop) {
+      list.isFromTop = true;
+      scroller.scrollTo({ top: 0, behavior: "instant" });
+      if (scroller.scrollTop < from) return Boolean(Object.assign(list, { seen: [], view: [] }));
+    }
+    look(selector);
+    list.hasClicked = false;
+    scroller.scrollBy({ top: screenOf(scroller) * 0.9, behavior: "instant" });
+    if (scroller.scrollTop > from) return true;
+    // A list that is shorter than the window would never hear of scrolling.
+    (isPage(scroller) ? scroller.ownerDocument : scroller).dispatchEvent(new Event("scroll", { bubbles: true }));
+    return false;
+  },
+
+  scrollTo: (top) => scroller.scrollTo({ top, behavior: "instant" }),
+
+  view: (selector) => {
+    const rows = movingRows(selector);
+    return { isBlank: isBlankInView(rows), isVirtual: isVirtual(), rows: hashOf(viewAsText(rows)) };
+  },
+
+  gaps: (selector) => {
+    look(selector);
+    return gaps().map((top) => top - screenOf(scroller) * 0.1);
+  },
+
+  // Tells whether a grid has room for many more rows than it has drawn.
+  hasUndrawnRows: (selector) => {
+    const last = inOrder(movingRows(selector)).at(-1);
+    if (!last?.index || isPage(scrollerOf(last.element))) return false;
+    const around = scrollerOf(last.element), bottom = last.top + last.height - boxOf(around).top + around.scrollTop;
+    return last.height > 0 && around.scrollHeight - bottom > 3 * last.height;
+  },
+
+  // Makes room for the columns that a grid draws only in view. Returns whether there are such.
+  widen: (selector) => {
+    const narrow = narrowGrid(selector);
+    for (let outer = narrow?.grid; outer; outer = parentOf(outer)) outer.style.setProperty("min-width", `${narrow.width}px`, "important");
+    return Boolean(narrow);
+  },
+
+  // Returns whether the button for more rows was clicked, or null if the page has none, not even a hidden one.
+  clickForMore: (wanted, selector) => {
+    const buttons = buttonsCalled(wanted), button = buttons.findLast(isUsable);
+    if (!button) return buttons.length ? false : null;
+    look(selector);
+    list.earlierViews.add(viewAsText(list.view));
+    list.hasClicked = true;
+    beginAction();
+    if (!isVirtual()) button.scrollIntoView({ block: "center", behavior: "instant" });
+    return click(button);
+  },
+};
