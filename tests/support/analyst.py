@@ -11,8 +11,14 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from spidergui.ui.controllers.export import ExportDialog
 
-# Scrolls to a text, and gives the middle of its first line. A text that is all of its node is preferred.
+# Scrolls to a text or a control's name, and gives the middle of its first line. A whole node's text is preferred.
 _FIND_TEXT = """((text, nth) => {
+  const control = document.getElementsByName(text)[nth];
+  if (control?.matches("input, select, textarea")) {
+    control.scrollIntoView({ block: "center", behavior: "instant" });
+    const box = control.getBoundingClientRect();
+    return [box.x + box.width / 2, box.y + box.height / 2];
+  }
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), nodes = [];
   while (walker.nextNode()) if (walker.currentNode.data.includes(text)) nodes.push(walker.currentNode);
   const whole = nodes.filter((node) => node.data.trim() === text), node = (whole.length ? whole : nodes)[nth];

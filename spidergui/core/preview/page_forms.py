@@ -198,7 +198,10 @@ class _Describer:
         if kind == "select" and "multiple" not in first.attrs:
             chosen = chosen[-1:] or options[:1]
         initial = ", ".join(map(self._text_of, chosen))
-        return FormField(name, title, kind, initial, tuple(self._named_options(options).items()))
+        # A search for "Any city" beside those for each city would give every row twice.
+        blank = {option.mem_id for option in chosen if not value_of(option)}
+        offered = [option for option in options if option.mem_id not in blank]
+        return FormField(name, title, kind, initial, tuple(self._named_options(offered).items()))
 
     @staticmethod
     def _legends(control: LexborNode) -> list[str]:

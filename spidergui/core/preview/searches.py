@@ -11,7 +11,11 @@ from spidergui.core.input.headings import position_of
 from spidergui.core.input.requests import InputTable
 from spidergui.core.input.templates import fields_in_steps
 from spidergui.core.job.model import Job
+from spidergui.core.job.rules import Follow
 from spidergui.core.job.steps import search_lists
+from spidergui.core.propose.proposal import try_out
+from spidergui.core.propose.suggestion import suggest
+from spidergui.core.read.document import Document
 
 _MOST_OFFERED = 200
 
@@ -44,6 +48,20 @@ def searches_of(job: Job, table: InputTable) -> list[Search]:
             title = listed([*filter(None, map(as_text, cells.values())), *address])
             searches.setdefault(request, Search(request, cells, title))
     return list(searches.values())
+
+
+class Fullness(NamedTuple):
+    """How much a page of results shows of what rules must cope with. More is better, in this order."""
+
+    has_pager: bool
+    rows: int
+
+
+def fullness_of(job: Job, document: Document) -> Fullness:
+    proposal = suggest(job, document)[0]
+    trial = try_out(proposal, document)
+    has_pager = any(rule.get("follow") == Follow.NEXT for rule in proposal.rules.values())
+    return Fullness(has_pager, len(trial.reading.rows) if trial else 0)
 
 
 def way_to(request: Request, address: str = "") -> str:

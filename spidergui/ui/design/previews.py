@@ -18,12 +18,11 @@ from spidergui.core.base.translation import tr
 from spidergui.core.fetch.block_detection import BlockPageError
 from spidergui.core.fetch.redirects import Via
 from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
-from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.steps import FormStep, actions_of
 from spidergui.core.preview.client import Answer, Previewer, Rest
 from spidergui.core.preview.results import Ancestor, Marks, Preview, PreviewLink, SourceText
-from spidergui.core.preview.searches import Search, way_to
+from spidergui.core.preview.searches import Search, fullness_of, way_to
 from spidergui.core.preview.survey import FirstEntry, Load, first_entry, from_the_store, from_the_web
 from spidergui.core.read.document import Document
 from spidergui.core.store.pages import saved_page
@@ -32,6 +31,7 @@ from spidergui.ui.document import JobDocument
 
 _PATTERN_SECONDS = 3
 _SLOW_MILLISECONDS = 700
+_SEARCHES_COMPARED = 3
 
 
 class PreviewController(QObject):
@@ -162,12 +162,21 @@ class PreviewController(QObject):
             self._forms[step] = await self._fetch_even_if_blocked(replace(request, actions=request.actions[:done]))
         return self._forms[step]
 
-    async def detail_requests(self, job_text: str, kind: str) -> list[Request]:
-        """Return the pages that a detail rule of a job's text leads to from the sample, or raise PageError."""
-        sample = self.sample
-        if sample is None:
-            return []
-        return await self._details_on(parse_job(job_text, sample.page.url), sample, kind)
+    async def show_fullest_search(self) -> None:
+        """Switch to a search that has several pages, or else the most rows. Rules that fit it fit the others too."""
+        shown, others = self.samples.get(TOP), [one for one in self._document.searches if one != self.search]
+        if shown is None or not others:
+            return
+        best, most = shown, await self.ask_about(shown, fullness_of)
+        for search in others[:_SEARCHES_COMPARED]:
+            if most.has_pager:
+                break
+            with suppress(PageError):
+                sample = await self._fetch(Target(search.request), is_urgent=False)
+                if (fullness := await self.ask_about(sample, fullness_of)) > most:
+                    best, most = sample, fullness
+        if best is not shown and self.sample is shown:
+            self.use(TOP, best)
 
     async def fetch_detail(
         self, request: Request, listing: Sample | None, kind: str = TOP, *, is_urgent: bool = True
@@ -327,18 +336,15 @@ class PreviewController(QObject):
         await self._find_detail_sample(above)
         if (listing := self.samples.get(above)) is None:
             return
-        if requests := await self._details_on(job, listing, kind):
-            self.samples[kind] = await self.fetch_detail(requests[0], listing, kind)
+        preview = await self._preview_thread.call(lambda: self._previewer.preview(job, listing, above))
+        self.needs_browser = preview.needs_browser
+        if request := next((row.details[kind] for row in preview.rows if kind in row.details), None):
+            self.samples[kind] = await self.fetch_detail(request, listing, kind)
             self._refreshing.request()
         elif not self.needs_browser:
             self.fetch_fault = tr(
                 'The rule "{kind}" finds no link on its page, so there is no detail page to show.', kind=kind
             )
-
-    async def _details_on(self, job: Job, listing: Sample, kind: str) -> list[Request]:
-        preview = await self._preview_thread.call(lambda: self._previewer.preview(job, listing, job.page_of(kind)))
-        self.needs_browser = preview.needs_browser
-        return list(dict.fromkeys(row.details[kind] for row in preview.rows if kind in row.details))
 
     def _on_opened(self) -> None:
         self.samples, self._forms = {}, {}

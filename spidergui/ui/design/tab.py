@@ -1,11 +1,15 @@
 """The parts of the Design tab, and how a choice in one shows in the others."""
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.translation import tr
 from spidergui.core.preview.results import Ancestor
 from spidergui.core.propose.element_rules import rule_for_element
 from spidergui.core.propose.purpose import Purpose
@@ -84,7 +88,14 @@ class DesignTab(QWidget):
         page.menu_asked.connect(lambda offset, at: self._picking.show_menu(offset, at, page.selected_text()))
 
     def propose(self) -> None:
-        self.proposing.start(self.proposing.for_the_page)
+        self.proposing.start(self._propose)
+
+    async def _propose(self) -> None:
+        if len(self._document.searches) > 1 and not self._document.rules:
+            self.advice.advise(tr("Looking for a search with several pages, to propose rules on…"))
+            with suppress(PageError, SpiderError):  # The preview reports a page that cannot be read.
+                await self._previews.show_fullest_search()
+        await self.proposing.for_the_page()
 
     def _on_match_chosen(self, rule: str, offset: int) -> None:
         self.rules.select(rule)

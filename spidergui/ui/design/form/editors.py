@@ -16,7 +16,17 @@ from spidergui.core.job.secret_fields import SecretValue
 from spidergui.core.preview.page_forms import FormField
 from spidergui.core.read.controls import same_words
 from spidergui.core.secrets.keyring import LONGEST_SECRET
-from spidergui.ui.widgets.basic import Choice, TextBox, button, column, row, set_text, text_of, without_mnemonics
+from spidergui.ui.widgets.basic import (
+    Choice,
+    TextBox,
+    button,
+    column,
+    row,
+    set_text,
+    stretching,
+    text_of,
+    without_mnemonics,
+)
 
 # What a browser sends for these, however it shows them.
 _FORMATS = {
@@ -176,11 +186,12 @@ class OptionEditor(FieldEditor):
             item = QListWidgetItem(text, self.several)
             item.setCheckState(Qt.CheckState.Checked if value in chosen else Qt.CheckState.Unchecked)
         self.several.setAccessibleName(field.title)
-        self.several.setFixedHeight(min(len(self._options), _MOST_LINES) * self.several.sizeHintForRow(0) + 6)
+        self.several.ensurePolished()
+        self.several.setFixedHeight(min(len(self._options), _MOST_LINES) * self.several.sizeHintForRow(0) + 4)
         self.tick_all = button(tr("Tick all"), self._tick_all, role="link")
         self.tick_all.setAutoDefault(False)
         self._name(self.choice)
-        self.setLayout(column(row(self.choice, self.tick_all, spacing=2), self.several, spacing=2))
+        self.setLayout(column(row(stretching(self.choice), self.tick_all, spacing=2), self.several, spacing=2))
         self.offer_columns(())
         self.choice.choose(_SEVERAL if isinstance(given, list) else next(iter(chosen), _AS_IT_IS))
         self._show_list()
