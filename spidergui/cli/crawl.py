@@ -26,6 +26,7 @@ from spidergui.core.schedule.auto_export import CrawlFollower
 from spidergui.core.store.runs import StopReason
 
 _RECEIPT_SECONDS = 0.5
+_DOUBTFUL = 3
 
 
 @click.command()
@@ -39,6 +40,7 @@ _RECEIPT_SECONDS = 0.5
 @click.option("--restart", is_flag=True, help="Start a new run, even if the latest was interrupted.")
 @click.option("--retry-errors", is_flag=True, help="Go on with the latest run, and try its error queue again.")
 @click.option("--skip-barred", is_flag=True, help="Count the page whose login or captcha paused the run as an error.")
+@click.option("--strict", is_flag=True, help="Exit with status 3 if the run is doubtful: rows may be missing.")
 def run(
     job_path: Path,
     out: str | None,
@@ -48,6 +50,7 @@ def run(
     restart: bool,
     retry_errors: bool,
     skip_barred: bool,
+    strict: bool,
 ) -> None:
     """Crawl, going on with an interrupted run if there is one.
 
@@ -71,13 +74,15 @@ def run(
     retry = RetryErrors() if retry_errors else None
     with naming(job_path):
         reason = _crawl(job, StartCrawl(job.text, store, mode, retry, skips_blocked=skip_barred))
-    _print_receipt(store, reason)
+    summary = _print_receipt(store, reason)
     if reason == StopReason.STOPPED:
         sys.exit(INTERRUPTED)
     if reason.is_failure:
         sys.exit(1)
     if target:
         export_rows(store, job_path, target, force=force)
+    if strict and summary and summary.verdict.doubts:
+        sys.exit(_DOUBTFUL)
 
 
 @click.command()
@@ -136,8 +141,8 @@ class _CrawlDisplay:
         self._bar.close()
 
 
-def _print_receipt(store: Path, reason: StopReason) -> None:
-    """Print the run's receipt. After Ctrl+C, that of a large run is not waited for."""
+def _print_receipt(store: Path, reason: StopReason) -> Summary | None:
+    """Print and return the run's receipt. After Ctrl+C, that of a large run is not waited for."""
     found: Future[Summary | None] = Future()
 
     def read() -> None:
@@ -151,5 +156,6 @@ def _print_receipt(store: Path, reason: StopReason) -> None:
         summary = found.result(_RECEIPT_SECONDS if reason == StopReason.STOPPED else None)
     except TimeoutError:
         say(f"{HEADLINES[reason]} `spidergui status` has the receipt.")
-    else:
-        say(summary_text(summary) if summary else HEADLINES[reason])
+        return None
+    say(summary_text(summary) if summary else HEADLINES[reason])
+    return summary

@@ -31,8 +31,14 @@ def status(job_path: Path, as_json: bool) -> None:
     figures = {"state": found.state, "stop_reason": found.stop_reason, **found.counts}
     if as_json:
         receipt = asdict(summary.receipt) | {"advice": summary.advice} if summary else None
-        sys.stdout.write(json_line(figures | {"receipt": receipt}))
+        judged = {
+            "completeness": summary.verdict.completeness if summary else None,
+            "doubts": summary.verdict.sentences if summary else [],
+        }
+        sys.stdout.write(json_line(judged | figures | {"receipt": receipt}))
         return
+    if summary:
+        click.echo(f"completeness: {summary.verdict.completeness}")
     for name, value in figures.items():
         click.echo(f"{name}: {'none' if value is None else value}")
     if summary:

@@ -41,7 +41,7 @@ class Signs:
     """The signs on one page, read as one kind of page."""
 
     rule: str
-    stated: Stated = Stated()
+    stated: Stated
     onward: Onward | None = None  # One that the rules do not follow.
     items: int = 0  # The matches of the outermost list. Lists inside it may make more rows of them.
     marks: bytes = b""  # A digest of each row, by which the same row is known on another page.

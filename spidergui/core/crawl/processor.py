@@ -26,9 +26,11 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.read import links
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, needs_locations
+from spidergui.core.read.extraction import Memo
 from spidergui.core.read.layout import layout_of
-from spidergui.core.read.page_reader import PageResult, read_page
+from spidergui.core.read.page_reader import PageResult, Trace, read_page
 from spidergui.core.read.refusals import BARE_LINKS
+from spidergui.core.read.signs import SignReader
 from spidergui.core.topic.observation import extract_features
 
 _PAGE_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
@@ -77,6 +79,7 @@ class TaskProcessor:
         self._staging = staging
         self._announce = announce
         self._one_at_a_time = threading.Lock()
+        self._signs = SignReader(job)
         self._located = needs_locations(job)
         # Just past the monitor's patience, so that a killed worker's thread ends soon after.
         self._pattern_seconds = min(limits.PATTERN_SECONDS, job.crawl.stall_seconds + 0.5)
@@ -143,7 +146,9 @@ class TaskProcessor:
             attempt.handle.step = RequestPhase.READ
             document = Document(page, job.request.encoding, located=self._located)
             discover = job.links.discover and is_first
-            result = read_page(job, document, attempt.task.kinds, attempt.budget, discover=discover)
+            trace = Trace(Memo())
+            result = read_page(job, document, attempt.task.kinds, attempt.budget, discover=discover, trace=trace)
+            signs = self._signs.read(document, result, trace.matches, attempt.budget)
             nofollow = links.nofollow(document) if is_first and not job.needs_no_link_scores else set()
             is_for_topic = job.topic.is_set and is_first and not result.feed
             seen = extract_features(document, job.topic.words) if is_for_topic else None
@@ -152,7 +157,7 @@ class TaskProcessor:
             blank = layout_of(document) if is_first and result.may_be_refusal and not is_any_page else None
         if result.forward and not stored:
             return Redirect(result.forward.request, RedirectKind.META_REFRESH, page.private)
-        return PageRead(stored or compress_page(page), result, nofollow, seen, result.note, blank)
+        return PageRead(stored or compress_page(page), result, nofollow, seen, result.note, blank, signs)
 
     @contextmanager
     def _announced(self, attempt: Attempt) -> Iterator[None]:

@@ -15,8 +15,9 @@ from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.file import parse_toml, read_text
 from spidergui.core.job.model import TOPIC_COLUMNS
 from spidergui.core.job.rules import OWN_COLUMNS
-from spidergui.core.report import completeness
+from spidergui.core.report import collapse
 from spidergui.core.report.alarms import COLLAPSE
+from spidergui.core.report.verdict import Verdict
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading
 from spidergui.core.store.schema import Run
@@ -54,16 +55,16 @@ def _input_names(store_path: Path, job_path: Path) -> Iterator[str]:
         yield runs.job_of(run).input.file
 
 
-def protect_good_file(file: Path, store: Store, run: Run, which: RowScope, total: int) -> None:
-    """Refuse to put the rows of an empty or collapsed run in place of more than twice as many."""
+def protect_good_file(file: Path, store: Store, run: Run, which: RowScope, total: int, verdict: Verdict) -> None:
+    """Refuse to put the rows of an empty, collapsed or doubtful run in place of more than twice as many."""
     if not file.is_file():
         return
-    found = min(total, completeness.whole_rows_found(store, run))
+    found = min(total, collapse.whole_rows_found(store, run))
     match which:
         case RowScope.LATEST:
-            is_suspect = completeness.may_fall_short(store, run)
+            is_suspect = collapse.may_fall_short(store, run, verdict)
         case RowScope.NEW:  # Any number of new rows is normal, if the run itself is.
-            is_suspect = completeness.has_collapsed(store, run)
+            is_suspect = collapse.has_collapsed(store, run)
         case RowScope.ALL_RUNS:
             is_suspect = not total
     not_found = {*runs.job_of(run).input_columns, *OWN_COLUMNS, *TOPIC_COLUMNS}
@@ -76,7 +77,7 @@ def protect_good_file(file: Path, store: Store, run: Run, which: RowScope, total
         )
         if not found:
             refusal = tr("{file} was not replaced: it has rows, and this run found none for it.", file=file)
-        raise CollapsedRunError("\n".join([refusal, *completeness.doubts_of(store, run)]))
+        raise CollapsedRunError("\n".join([refusal, *verdict.sentences]))
 
 
 def _has_more_rows(file: Path, count: int, ignored_columns: Collection[str]) -> bool:

@@ -1,180 +1,212 @@
-"""Whether a run is known to have read everything. Only such a run may delete rows that were exported before."""
+"""Judges whether a run has everything. The receipt leads with this verdict, and the export's protections rest on it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 
+from spidergui.core.base.actions import NextPage
+from spidergui.core.base.errors import JobError
 from spidergui.core.base.faults import Cause
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.job.model import Job
-from spidergui.core.report.alarms import COLLAPSE, fullest_run, rows_found, usual_rows_found
-from spidergui.core.report.receipt import PagerEnd, Receipt, read_receipt
-from spidergui.core.report.status import status_of
-from spidergui.core.report.summary import pager_sentence
+from spidergui.core.job.file import load_job
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.records import CompletenessSettings, DoubtKind
+from spidergui.core.job.rules import Take
+from spidergui.core.report.empty_pages import LIST_ROLES, counts_pages, pages_without_data
+from spidergui.core.report.list_doubts import MOST_PAGES_SHOWN, doubted_page, grounds_of, list_doubts
+from spidergui.core.report.lists import Outcome, RunLists
+from spidergui.core.report.receipt import PagerEnd, Receipt, pager_ends, pager_sentence, read_receipt
+from spidergui.core.report.status import Status, status_of
+from spidergui.core.report.verdict import Doubt, DoubtedPage, Remedy, Verdict
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
-from spidergui.core.store.runs import RUNS_COMPARED, StopReason
-from spidergui.core.store.schema import LinkKind, PagerStop, Role, RowState, Run, State
-from spidergui.core.store.visits import links_from
+from spidergui.core.store.queries import RowSelection, VisitSelection
+from spidergui.core.store.runs import StopReason
+from spidergui.core.store.schema import LinkKind, PagerStop, RowState, Run, State
+from spidergui.core.store.visits import get_visit, links_from
 
-_LISTS = int(Role.START | Role.NEXT)
-_WHOLE = (RowState.KEPT, RowState.STALE)
 _NATURAL_ENDS = (PagerStop.NO_LINK, PagerStop.END, PagerStop.JOINED)
+_SAID_OF_THE_RUN = (PagerStop.LIMIT, PagerStop.UNFINISHED)
 
 
-def doubts_of(store: Store, run: Run, receipt: Receipt | None = None) -> list[str]:
-    """Return a sentence for each sign that rows are missing from a run. Give its receipt if that is at hand."""
-    job, receipt = runs.job_of(run), receipt or receipt_of_run(store, run)
-    return [
-        *filter(None, [early_end(run)]),
-        *_page_doubts(store, run, job),
-        *_pager_doubts(store, job, receipt),
-        *_row_doubts(store, run, receipt),
-    ]
+def verdict_of(store: Store, run: Run, status: Status, receipt: Receipt) -> Verdict:
+    return _Judge(store, run, status, receipt).verdict()
 
 
-def receipt_of_run(store: Store, run: Run) -> Receipt:
-    """Return the receipt of any run, and not only of the latest."""
-    return read_receipt(store, run, runs.job_of(run), status_of(store, run, running=False))
+def judge_run(store: Store, run: Run) -> tuple[Receipt, Verdict]:
+    """Return the receipt and the verdict of any run, and not only of the latest."""
+    status = status_of(store, run, running=False)
+    receipt = read_receipt(store, run, runs.job_of(run), status)
+    return receipt, verdict_of(store, run, status, receipt)
 
 
-def early_end(run: Run) -> str:
-    """Return a sentence if the run has not come to its last page."""
-    if not runs.is_finished(run):
-        return tr("The run is unfinished, so rows may be missing.")
-    if run.stop_reason == StopReason.PAGE_LIMIT:
-        return tr("The run ended at the page limit.")
-    return tr("The run ended at the time limit.") if run.stop_reason == StopReason.TIME_LIMIT else ""
+def _settings_now(store: Store, job: Job) -> CompletenessSettings:
+    """Return the job file's settings, so that dismissing a doubt needs no new run. A broken file leaves the run's."""
+    with suppress(JobError):
+        job = load_job(store.path.with_suffix(".toml"))
+    return job.completeness
 
 
-def whole_rows_found(store: Store, run: Run) -> int:
-    """Return how many rows a run found that lack no detail page or file."""
-    whole = store.value("SELECT count(*) FROM table_row WHERE run = ? AND state IN (?, ?)", run.id, *_WHOLE)
-    return min(rows_found(store, run), int(whole))
+class _Judge:
+    """Collects the doubts of one run."""
 
+    def __init__(self, store: Store, run: Run, status: Status, receipt: Receipt) -> None:
+        self._store = store
+        self._run = run
+        self._status = status
+        self._receipt = receipt
+        self._job = runs.job_of(run)
+        self._settings = _settings_now(store, self._job)
 
-def has_collapsed(store: Store, run: Run) -> bool:
-    """Tell whether a run found nothing, or far less than the last ones did."""
-    found = rows_found(store, run)
-    is_meant_to_be_short = runs.job_of(run).repeat.stop_at_known_rows
-    return not found or (not is_meant_to_be_short and found < COLLAPSE * usual_rows_found(store, run))
+    def verdict(self) -> Verdict:
+        found = [*self._of_the_end(), *self._of_lists(), *self._of_pages(), *self._of_pagers(), *self._of_rows()]
+        dismissed = tuple(doubt for doubt in found if doubt.kind in self._settings.dismissed)
+        doubts = tuple(doubt for doubt in found if doubt not in dismissed)
+        if doubts:
+            return Verdict(doubts, dismissed, left_out=self._left_out())
+        grounds = grounds_of(self._job, self._lists.accounts, self._status.counts["rows"])
+        if self._settings.ignores_total:
+            grounds = tr("The job ignores any total.")
+        return Verdict((), dismissed, self._is_accounted_for(), grounds, self._left_out())
 
+    @cached_property
+    def _lists(self) -> RunLists:
+        return RunLists(self._store, self._run.id, self._job, ignores_total=self._settings.ignores_total)
 
-def may_fall_short(store: Store, run: Run) -> bool:
-    """Tell whether a run could be small by accident, and not because the job now asks for less.
+    def _is_accounted_for(self) -> bool:
+        """Tell whether all rows come from lists that have exactly their totals, and no list inside them is short."""
+        accounts = self._lists.accounts
+        if not self._lists.settled or any(one.outcome not in (Outcome.EXACT, Outcome.OPEN) for one in accounts):
+            return False
+        if any(one.outcome is Outcome.OPEN and (one.untaken or one.totals) for one in accounts):
+            return False
+        if self._lists.is_one_site_wide_list:
+            return True
+        top = {page.visit for one in accounts if one.outcome is Outcome.EXACT for page in one.pages if page.rule == TOP}
+        query = "SELECT DISTINCT top_page FROM table_row WHERE run = ? AND state != ?"
+        return bool(top) and all(page in top for (page,) in self._store.sql(query, self._run.id, RowState.BARE))
 
-    The measure is the fullest run ever, so that no number of bad runs in a row comes to pass for normal.
-    """
-    found = whole_rows_found(store, run)
-    return not found or bool(early_end(run)) or found < COLLAPSE * fullest_run(store, run)[0]
+    def _of_the_end(self) -> Iterator[Doubt]:
+        waiting = VisitSelection("run")
+        if not runs.is_finished(self._run):
+            remedy = None if self._status.state == "running" else Remedy.RESUME
+            yield Doubt(DoubtKind.UNFINISHED, tr("The run is unfinished, so rows may be missing."), remedy, waiting)
+        elif self._run.stop_reason == StopReason.PAGE_LIMIT:
+            yield Doubt(DoubtKind.LIMIT, tr("The run ended at the page limit."), Remedy.LIFT_PAGE_LIMIT, waiting)
+        elif self._run.stop_reason == StopReason.TIME_LIMIT:
+            yield Doubt(DoubtKind.LIMIT, tr("The run ended at the time limit."), Remedy.LIFT_TIME_LIMIT, waiting)
 
+    def _of_lists(self) -> Iterator[Doubt]:
+        """Until no page is waiting, every list may be short for that reason alone."""
+        if self._run.stop_reason == StopReason.COMPLETED:
+            yield from list_doubts(self._job, self._lists.accounts, self._status.counts["rows"])
 
-def _page_doubts(store: Store, run: Run, job: Job) -> Iterator[str]:
-    def pages(state: State, condition: str = "1", *values: object) -> int:
-        query = f"SELECT count(*) FROM visit WHERE run = ? AND state = ? AND {condition}"
-        count: int = store.value(query, run.id, state, *values)
-        return count
+    def _of_pages(self) -> Iterator[Doubt]:
+        receipt = self._receipt
+        if count := self._status.counts["error"]:
+            sentence = tr_count(count, "{count:,} page failed.", "{count:,} pages failed.")
+            yield Doubt(DoubtKind.FAILED, sentence, Remedy.RETRY, VisitSelection("error"), self._first(State.ERROR))
+        if count := receipt.pages_in_part:
+            page = self._first(State.DONE, "cause = ?", Cause.PARTIAL)
+            sentence = tr_count(count, "{count:,} page may be incomplete.", "{count:,} pages may be incomplete.")
+            reason = self._store.value("SELECT reason FROM visit WHERE id = ?", page.visit)
+            sentence = f"{sentence} {self._job.redactor.text(reason)}"
+            yield Doubt(DoubtKind.PARTIAL, sentence, None, VisitSelection("done", Cause.PARTIAL), page)
+        if count := receipt.skipped.get(Cause.DEPTH, 0):
+            sentence = tr_count(
+                count, "{count:,} page is beyond the depth limit.", "{count:,} pages are beyond the depth limit."
+            )
+            yield Doubt(DoubtKind.LIMIT, sentence, Remedy.LIFT_DEPTH_LIMIT, VisitSelection("skipped", Cause.DEPTH))
+        if skipped := self._skipped_lists():
+            sentence = tr_count(len(skipped), "{count:,} list page was skipped.", "{count:,} list pages were skipped.")
+            yield self._about(skipped, "skipped", DoubtKind.SKIPPED, sentence, None)
+        if empty := pages_without_data(self._store, self._run, self._job, self._is_explained):
+            sentence = tr_count(
+                len(empty),
+                "The rules found nothing on {count:,} page that should have data.",
+                "The rules found nothing on {count:,} pages that should have data.",
+            )
+            yield self._about(empty, "done", DoubtKind.EMPTY, sentence, Remedy.CHECK_RULES)
 
-    if count := pages(State.ERROR):
-        yield tr_count(count, "{count:,} page failed.", "{count:,} pages failed.")
-    if count := pages(State.DONE, "cause = ?", Cause.PARTIAL):
-        yield tr_count(count, "{count:,} page may be incomplete.", "{count:,} pages may be incomplete.")
-    if count := pages(State.SKIPPED, "cause = ?", Cause.DEPTH):
-        yield tr_count(
-            count, "{count:,} page is beyond the depth limit.", "{count:,} pages are beyond the depth limit."
+    def _is_explained(self, visit: int, url: str) -> bool:
+        return visit in self._lists.settled or self._lists.is_past_a_settled_list(url)
+
+    def _skipped_lists(self) -> list[int]:
+        """Return the list pages that were skipped, and not on purpose. A pager's are a doubt about that pager."""
+        found = self._store.sql(
+            """SELECT id FROM visit WHERE run = ? AND state = 'skipped' AND roles & ? AND cause NOT IN (?, ?)
+            AND id NOT IN (SELECT visit FROM pager_page) ORDER BY id""",
+            *(self._run.id, LIST_ROLES, Cause.DEPTH, Cause.KEYWORD),
         )
-    if count := pages(State.SKIPPED, "roles & ? AND cause NOT IN (?, ?)", _LISTS, Cause.DEPTH, Cause.KEYWORD):
-        yield tr_count(count, "{count:,} list page was skipped.", "{count:,} list pages were skipped.")
-    if count := len(
-        (_lists_without_rows(store, run, job) | _emptied_pages(store, run, job)) - _past_the_end(store, run)
-    ):
-        yield tr_count(
-            count,
-            "The rules found nothing on {count:,} page that should have data.",
-            "The rules found nothing on {count:,} pages that should have data.",
-        )
+        return [visit for (visit,) in found]
 
+    def _of_pagers(self) -> Iterator[Doubt]:
+        """Yield a doubt for each way in which pagers stopped early."""
+        for stop, count in self._receipt.pager_stops.items():
+            if stop in (*_NATURAL_ENDS, *_SAID_OF_THE_RUN, PagerStop.KNOWN):
+                continue
+            ends = [end for end in self._receipt.pagers if end.stop == stop]
+            if count > len(ends):  # The receipt lists only so many.
+                ends = [end for end in pager_ends(self._store, self._run, self._status) if end.stop == stop]
+            if early := [end for end in ends if not self._is_natural(end)]:
+                end = early[0]
+                sentence = pager_sentence(end.page, end.stop, end.repeats, self._job.redactor.text(end.reason))
+                remedy = None if stop in (PagerStop.ERROR, PagerStop.SKIPPED) else Remedy.CHECK_RULES
+                yield self._about([end.visit for end in early], end.queue, DoubtKind.PAGING, sentence, remedy)
 
-def _lists_without_rows(store: Store, run: Run, job: Job) -> set[int]:
-    """Return the start pages and next pages that gave no row, unless they are there only for their links."""
-    led_on = int(Role.DISCOVERED | Role.ENTRY)
-    if store.value("SELECT 1 FROM visit WHERE run = ? AND roles & ?", run.id, led_on):
-        return set()
-    found = store.sql(
-        """SELECT id FROM visit WHERE run = ?1 AND state = 'done' AND roles & ?2
-        AND id NOT IN (SELECT top_page FROM table_row WHERE run = ?1)""",
-        *(run.id, int(Role.START) if _counts_pages(job) else _LISTS),
-    )
-    return {visit for (visit,) in found}
+    def _is_natural(self, end: PagerEnd) -> bool:
+        """Many a last page links to itself. A pager that counts or clicks learns of the end only by going past it."""
+        visit = get_visit(self._store, end.visit)
+        if end.first in self._lists.settled:
+            return True
+        match end.stop:
+            case PagerStop.LOOP:
+                if any(rule.is_pager and rule.take is Take.EACH for rule in self._job.rules.values()):
+                    return True
+                links = [targets for kind, targets in links_from(self._store, end.visit) if kind == LinkKind.NEXT]
+                return {target for targets in links for target in targets} == {end.visit}
+            case PagerStop.REPEAT:
+                is_clicked = any(isinstance(action, NextPage) for action in visit.request.actions[-1:])
+                if is_clicked and end.repeats == 1:
+                    return True
+                return end.repeats == end.page - 1 and (is_clicked or counts_pages(self._job))
+            case PagerStop.EMPTY:
+                return counts_pages(self._job)
+            case PagerStop.SKIPPED:
+                return visit.cause == Cause.KEYWORD or (visit.cause == Cause.BAD_LINK and end.first in self._untaken)
+        return False
 
+    @cached_property
+    def _untaken(self) -> set[int]:
+        """The pages of the lists that have a doubt about their Next already."""
+        return {page.visit for account in self._lists.accounts if account.untaken for page in account.pages}
 
-def _emptied_pages(store: Store, run: Run, job: Job) -> set[int]:
-    """Return the pages that filled cells in one of the last runs, and fill none in this one."""
-    earlier = [one.id for one in runs.runs_before(store, run.id, RUNS_COMPARED) if runs.job_of(one).reads_like(job)]
-    emptied: set[int] = set()
-    for slot, kind in enumerate(job.page_rules) if earlier else ():
-        places = [
-            str(place)
-            for place, column in enumerate(job.columns)
-            if (rule := job.rule_of(column)) and job.page_of(rule) == kind
-        ]
-        filling = f"""SELECT json_extract(pages, '$[{slot}]') FROM table_row WHERE run IN ({{}}) AND EXISTS (
-            SELECT 1 FROM json_each(cells) AS cell WHERE cell.key IN ({", ".join(places)}) AND cell.value != '')"""
-        found = store.sql(
-            f"""SELECT id FROM visit WHERE run = ? AND state = 'done' AND id NOT IN ({filling.format(run.id)})
-            AND hash IN (SELECT hash FROM visit WHERE id IN ({filling.format(", ".join(map(str, earlier)))}))""",
-            run.id,
-        )
-        emptied.update(visit for (visit,) in found)
-    return emptied
+    def _left_out(self) -> tuple[str, ...]:
+        """Return where the job itself has ended a pager before the list's end."""
+        known = [end for end in self._receipt.pagers if end.stop == PagerStop.KNOWN]
+        skipped = (end for end in self._receipt.pagers if end.stop == PagerStop.SKIPPED)
+        barred = [end for end in skipped if get_visit(self._store, end.visit).cause == Cause.KEYWORD]
+        return tuple(pager_sentence(end.page, end.stop, end.repeats, end.reason) for end in (*known[:1], *barred[:1]))
 
+    def _of_rows(self) -> Iterator[Doubt]:
+        receipt, inputs = self._receipt, self._job.input_columns
+        filled = [column.filled for column in receipt.columns if column.name not in inputs]
+        if not (max(filled) if self._job.has_input_rows and filled else self._status.counts["rows"]):
+            yield Doubt(DoubtKind.EMPTY, tr("The run found no rows."))
+        if count := receipt.rows_not_rebuilt:
+            sentence = tr_count(count, "{count:,} row could not be rebuilt.", "{count:,} rows could not be rebuilt.")
+            yield Doubt(DoubtKind.STALE, sentence, Remedy.RUN_AGAIN, RowSelection("stale"))
+        for alarm in receipt.alarms:
+            yield Doubt(DoubtKind.ALARM, alarm)
 
-def _past_the_end(store: Store, run: Run) -> set[int]:
-    """Return the pages that only showed a pager where its list ends, unless it lately went on well past them."""
-    earlier = ", ".join(str(one.id) for one in runs.runs_before(store, run.id, RUNS_COMPARED))
-    found = store.sql(
-        f"""SELECT last.visit FROM pager_page AS last JOIN visit AS first ON first.id = last.pager
-        WHERE last.run = ? AND last.number > 1 AND last.stop IN (?, ?) AND NOT EXISTS (
-            SELECT 1 FROM visit AS same JOIN pager_page AS later ON later.pager = same.id AND later.rule = last.rule
-            WHERE same.run IN ({earlier}) AND same.hash = first.hash
-            AND later.number > last.number AND later.row_count > 0 AND later.repeats IS NULL)""",
-        run.id,
-        PagerStop.END,
-        PagerStop.REPEAT,
-    )
-    return {visit for (visit,) in found}
+    def _first(self, state: State, condition: str = "1", *values: object) -> DoubtedPage:
+        query = f"SELECT min(id) FROM visit WHERE run = ? AND state = ? AND {condition}"
+        return self._page(self._store.value(query, self._run.id, state, *values))
 
+    def _page(self, visit_id: int) -> DoubtedPage:
+        visit = get_visit(self._store, visit_id)
+        return doubted_page(self._job, visit_id, visit.url, visit.actions)
 
-def _pager_doubts(store: Store, job: Job, receipt: Receipt) -> Iterator[str]:
-    """Yield a sentence for each way in which pagers stopped early."""
-    for stop, count in receipt.pager_stops.items():
-        ends = [end for end in receipt.pagers if end.stop == stop]
-        # The receipt lists only so many, and these two kinds must be judged one by one.
-        has_unjudged = count > len(ends) and stop in (PagerStop.LOOP, PagerStop.REPEAT)
-        if end := next((end for end in ends if has_unjudged or not _is_natural(store, job, end)), None):
-            yield pager_sentence(end.page, end.stop, end.repeats, end.reason)
-
-
-def _is_natural(store: Store, job: Job, end: PagerEnd) -> bool:
-    """Many a last page links to itself. A pager that counts learns of the end only by going past it."""
-    match end.stop:
-        case PagerStop.LOOP:
-            links = [targets for kind, targets in links_from(store, end.visit) if kind == LinkKind.NEXT]
-            return {target for targets in links for target in targets} == {end.visit}
-        case PagerStop.REPEAT:
-            return end.repeats == end.page - 1 and _counts_pages(job)
-        case PagerStop.EMPTY:
-            return _counts_pages(job)
-    return end.stop in _NATURAL_ENDS
-
-
-def _counts_pages(job: Job) -> bool:
-    return any(rule.step for rule in job.rules.values())
-
-
-def _row_doubts(store: Store, run: Run, receipt: Receipt) -> Iterator[str]:
-    if not rows_found(store, run):
-        yield tr("The run found no rows.")
-    if receipt.rows_not_rebuilt:
-        yield tr_count(
-            receipt.rows_not_rebuilt, "{count:,} row could not be rebuilt.", "{count:,} rows could not be rebuilt."
-        )
-    yield from receipt.alarms
+    def _about(self, visits: list[int], queue: str, kind: DoubtKind, sentence: str, remedy: Remedy | None) -> Doubt:
+        selection = VisitSelection(queue, ids=tuple(visits[:MOST_PAGES_SHOWN]))
+        return Doubt(kind, sentence, remedy, selection, self._page(visits[0]))

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from peewee import fn
 
 from spidergui.core.base.faults import BLOCKING_CAUSES, Cause
 from spidergui.core.base.page import decompress
+from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
 from spidergui.core.report.alarms import alarms_of
 from spidergui.core.report.status import Status
@@ -44,6 +46,7 @@ class PagerEnd:
     stop: PagerStop
     repeats: int | None
     reason: str
+    first: int  # The visit of the pager's first page.
 
 
 @dataclass(frozen=True)
@@ -85,12 +88,29 @@ class Receipt:
     start_page_is_mostly_scripts: bool
 
 
+def pager_sentence(page: int, stop: PagerStop, repeats: int | None = None, reason: str = "") -> str:
+    why = {
+        PagerStop.NO_LINK: tr("it has no link to a next page."),
+        PagerStop.LOOP: tr("it leads back to an earlier page, in a loop."),
+        PagerStop.REPEAT: tr("it repeats the rows of page {repeats}.", repeats=repeats),
+        PagerStop.EMPTY: tr("it and the pages before it have an empty list."),
+        PagerStop.END: tr("its list is empty."),
+        PagerStop.KNOWN: tr("an earlier run had all its rows."),
+        PagerStop.JOINED: tr("it was read already, as a start page or by another link."),
+        PagerStop.ERROR: tr("it ended in an error: {reason}", reason=reason),
+        PagerStop.SKIPPED: tr("it was skipped: {reason}", reason=reason),
+        PagerStop.LIMIT: tr("the run reached its limit before this page."),
+        PagerStop.UNFINISHED: tr("it is still waiting."),
+    }[stop]
+    return tr("Paging stopped at page {page}: {why}", page=page, why=why)
+
+
 def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
     """Count a run's pages, rows and cells."""
     in_run = TableRow.run == run.id
     by_state = dict(store.rows(TableRow.select(TableRow.state, fn.count()).where(in_run).group_by(TableRow.state)))
     lacking = TableRow.select(TableRow.lacks, fn.count()).where(in_run, TableRow.state == RowState.INCOMPLETE)
-    pager_stops, pagers = _pager_ends(store, run, status)
+    pager_stops, pagers = _count_pager_ends(store, run, status)
     repeated, key = _duplicates(store, run, job)
     columns = _column_fills(store, run, job)
     fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
@@ -190,10 +210,20 @@ def _duplicates(store: Store, run: Run, job: Job) -> tuple[int, list[str]]:
     return total - distinct, list(job.columns)
 
 
-def _pager_ends(store: Store, run: Run, status: Status) -> tuple[dict[PagerStop, int], list[PagerEnd]]:
+def _count_pager_ends(store: Store, run: Run, status: Status) -> tuple[dict[PagerStop, int], list[PagerEnd]]:
     """Return how many pagers stopped for each reason, and the first few ends of each kind."""
+    counts: Counter[PagerStop] = Counter()
+    shown = []
+    for end in pager_ends(store, run, status):
+        counts[end.stop] += 1
+        if counts[end.stop] <= _PAGERS_SHOWN:
+            shown.append(end)
+    return dict(counts), shown
+
+
+def pager_ends(store: Store, run: Run, status: Status) -> Iterator[PagerEnd]:
     last_pages = store.sql(
-        """SELECT visit.id, url, state, reason, number, stop, repeats, EXISTS (
+        """SELECT pager, visit.id, url, state, reason, number, stop, repeats, EXISTS (
             SELECT 1 FROM pager_page AS earlier INDEXED BY pagerpage_visit WHERE earlier.visit = last.visit
             AND earlier.pager = last.pager AND earlier.rule = last.rule AND earlier.number < last.number)
         FROM (SELECT pager, rule, max(number) AS number, visit, stop, repeats
@@ -204,15 +234,10 @@ def _pager_ends(store: Store, run: Run, status: Status) -> tuple[dict[PagerStop,
     at_limit = status.stop_reason in (StopReason.PAGE_LIMIT, StopReason.TIME_LIMIT)
     not_fetched = PagerStop.LIMIT if at_limit else PagerStop.UNFINISHED
     unread_stops = {State.DONE: PagerStop.JOINED, State.ERROR: PagerStop.ERROR, State.SKIPPED: PagerStop.SKIPPED}
-    counts: Counter[PagerStop] = Counter()
-    shown = []
-    for visit, url, state, reason, number, stored_stop, repeats, came_before in last_pages:
+    queues = {state: queue for queue, states in QUEUES.items() for state in states}
+    for first, visit, url, state, reason, number, stored_stop, repeats, came_before in last_pages:
         stop = PagerStop.LOOP if came_before else PagerStop(stored_stop or unread_stops.get(state, not_fetched))
-        counts[stop] += 1
-        if counts[stop] <= _PAGERS_SHOWN:
-            queue = next(queue for queue, states in QUEUES.items() if state in states)
-            shown.append(PagerEnd(visit, url, queue, number, stop, repeats, reason))
-    return dict(counts), shown
+        yield PagerEnd(visit, url, queues[state], number, stop, repeats, reason, first)
 
 
 def _is_mostly_scripts(store: Store, run: Run) -> bool:

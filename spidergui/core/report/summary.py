@@ -7,14 +7,17 @@ from spidergui.core.base.faults import Cause, cause_in_words
 from spidergui.core.base.text import duration
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.report.completeness import verdict_of
 from spidergui.core.report.receipt import PagerEnd, Receipt, read_receipt
+from spidergui.core.report.receipt import pager_sentence as pager_sentence
 from spidergui.core.report.status import Status, read_status
+from spidergui.core.report.verdict import Verdict
 from spidergui.core.store import runs
-from spidergui.core.store.database import reading
+from spidergui.core.store.database import Store, reading
 from spidergui.core.store.locks import is_locked
 from spidergui.core.store.queries import RowKind, RowSelection, Selection, VisitSelection
 from spidergui.core.store.runs import StopReason
-from spidergui.core.store.schema import PagerStop
+from spidergui.core.store.schema import PagerStop, Run
 
 _PAGERS_NAMED = 5
 HEADLINES = {
@@ -56,29 +59,18 @@ class SummaryLine:
 
 @dataclass(frozen=True)
 class Summary:
-    """A receipt in words: how the run ended, what to do next, and its figures under headings."""
+    """A receipt in words: its verdict, how the run ended, what to do next, and its figures under headings."""
 
+    verdict: Verdict
     headline: str
     advice: str
     sections: dict[str, list[SummaryLine]]
     receipt: Receipt
 
-
-def pager_sentence(page: int, stop: PagerStop, repeats: int | None = None, reason: str = "") -> str:
-    why = {
-        PagerStop.NO_LINK: tr("it has no link to a next page."),
-        PagerStop.LOOP: tr("it leads back to an earlier page, in a loop."),
-        PagerStop.REPEAT: tr("it repeats the rows of page {repeats}.", repeats=repeats),
-        PagerStop.EMPTY: tr("it and the pages before it have an empty list."),
-        PagerStop.END: tr("its list is empty."),
-        PagerStop.KNOWN: tr("an earlier run had all its rows."),
-        PagerStop.JOINED: tr("it was read already, as a start page or by another link."),
-        PagerStop.ERROR: tr("it ended in an error: {reason}", reason=reason),
-        PagerStop.SKIPPED: tr("it was skipped: {reason}", reason=reason),
-        PagerStop.LIMIT: tr("the run reached its limit before this page."),
-        PagerStop.UNFINISHED: tr("it is still waiting."),
-    }[stop]
-    return tr("Paging stopped at page {page}: {why}", page=page, why=why)
+    @property
+    def further_advice(self) -> str:
+        """The advice, unless the doubts say the same."""
+        return "" if set(self.advice.splitlines()) <= set(self.verdict.sentences) else self.advice
 
 
 def read_summary(path: Path) -> tuple[Status, Summary | None]:
@@ -89,11 +81,12 @@ def read_summary(path: Path) -> tuple[Status, Summary | None]:
         run = runs.latest_run(store)
         if store is None or run is None:
             return status, None
-        job = runs.job_of(run)
-        return status, summarise(job, status, read_receipt(store, run, job, status))
+        return status, summarise(store, run, status)
 
 
-def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
+def summarise(store: Store, run: Run, status: Status) -> Summary:
+    job = runs.job_of(run)
+    receipt = read_receipt(store, run, job, status)
     sections = {
         tr("Spreadsheet"): [SummaryLine(note) for note in receipt.input_notes],
         tr("Pages"): _page_lines(status, receipt),
@@ -102,11 +95,23 @@ def summarise(job: Job, status: Status, receipt: Receipt) -> Summary:
         tr("Paging"): _pager_lines(receipt),
     }
     return Summary(
+        verdict_of(store, run, status, receipt),
         tr("{headline} ({time})", headline=HEADLINES[status.stop_reason], time=duration(receipt.seconds)),
         _advice(job, status, receipt),
         {name: lines for name, lines in sections.items() if lines},
         receipt,
     )
+
+
+def verdict_lines(verdict: Verdict) -> list[SummaryLine]:
+    """Return the reasons for a verdict. Each doubt has its page and its remedy in words below it."""
+    lines = [SummaryLine(verdict.grounds)] if verdict.grounds else []
+    for doubt in verdict.doubts:
+        below = filter(
+            None, [doubt.page.address if doubt.page else "", doubt.remedy.in_words() if doubt.remedy else ""]
+        )
+        lines.append(SummaryLine(doubt.sentence, lines=tuple(map(SummaryLine, below))))
+    return lines + [SummaryLine(tr("Dismissed: {doubt}", doubt=doubt.sentence)) for doubt in verdict.dismissed]
 
 
 def _page_lines(status: Status, receipt: Receipt) -> list[SummaryLine]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from spidergui.core.report.completeness import doubts_of
+from spidergui.core.report.completeness import judge_run
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from tests.support.databases import sqlite_database
@@ -25,7 +25,7 @@ def listing(items, following=""):
 
 def doubts(project):
     with reading(project.store) as store:
-        return " ".join(doubts_of(store, runs.latest_run(store)))
+        return " ".join(judge_run(store, runs.latest_run(store))[1].reasons_to_keep_rows)
 
 
 @pytest.fixture

@@ -1,0 +1,36 @@
+"""Which page of a list an address names."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+_PAGE_PARAMETER = re.compile(
+    r"(?:\w*[_.\[-])?(?:(?:cur|curr|current|to|goto)?pag(?:e|ed|ina)?[_-]?(?:no|num|number|index|idx|id)?|seite|p|pg|pn"
+    r"|offset|skip|start|from|limitstart|start[_-]?(?:index|row|at))\]?",
+    re.IGNORECASE,
+)
+_NAMED_IN_PATH = re.compile(r"[/_-](?:page|pagina|seite|pg|pn|p|index|list)[/_=-]?(\d{1,9})(?=\.\w+$|/?$)", re.I)
+_LAST_IN_PATH = re.compile(r"[/_-]?(?<!\d)(\d{1,9})(?=\.\w+$|/?$)")
+_ENDING = re.compile(r"(?:/(?:index|list|default))?(?:\.\w{2,5})?/?$")
+
+
+class PagePlace(NamedTuple):
+    """An address, taken apart into its list and its page."""
+
+    path: str
+    query: frozenset[tuple[str, str]]  # Without the page's parameter.
+    number: int | None
+    is_named: bool  # The address says that the number is a page's. Otherwise it may be anything's.
+
+
+def page_place(url: str) -> PagePlace:
+    path, _, query = url.partition("?")
+    pairs = parse_qsl(query)
+    for name, value in pairs:
+        if value.isdecimal() and len(value) < 10 and _PAGE_PARAMETER.fullmatch(name):
+            return PagePlace(_ENDING.sub("", path, 1), frozenset(pairs) - {(name, value)}, int(value), True)
+    start = path.find("/", len("https://"))
+    named = _NAMED_IN_PATH.search(path, start)
+    if found := named or _LAST_IN_PATH.search(path, start):
+        path = path[: found.start()] + path[found.end() :]
+    return PagePlace(_ENDING.sub("", path, 1), frozenset(pairs), int(found[1]) if found else None, bool(named))

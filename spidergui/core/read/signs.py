@@ -1,0 +1,142 @@
+"""Notes what a page that has been read says of whether its list is complete."""
+
+import re
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
+
+from spidergui.core.base.page_numbers import page_place
+from spidergui.core.base.signs import MARK_BYTES, Lead, Onward, Signs, Stated
+from spidergui.core.job.finders import ArticlePart, AutoFinder
+from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import Rule, Take, on_page
+from spidergui.core.read import reply_signs
+from spidergui.core.read.budget import ReadBudget
+from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Element, Fragment, JsonValue
+from spidergui.core.read.matches import Match, find
+from spidergui.core.read.next_controls import next_around
+from spidergui.core.read.page_reader import PageResult, Reading
+from spidergui.core.read.surroundings import NEAR, Surroundings
+from spidergui.core.read.totals import stated_around, total_in
+from spidergui.core.read.unread_content import content_elsewhere, is_really_a_list
+
+Matches = Mapping[str, list[Match]]  # By rule.
+
+_NOTHING = Stated()
+_ARTICLE = AutoFinder(ArticlePart.TEXT)
+_PAGERS = ":is([class*=pagin i], [class*=pager i], [class*=paging i]):has(button, [onclick], [href^=javascript i])"
+_PAGER_HINT = re.compile(rb"ag(?:in|er)")  # Without its first letter, which may be a capital.
+
+
+def signs_around(document: Document, items: Sequence[Fragment]) -> tuple[Stated, Onward | None]:
+    """Return what a page states of the list that has these items, and the way that it shows to more of it."""
+    return _look(document, items, wants_next=True)
+
+
+def _look(
+    document: Document, items: Sequence[Fragment], *, wants_next: bool, is_detail: bool = False
+) -> tuple[Stated, Onward | None]:
+    onward = None
+    if document.json or (items and isinstance(items[0], JsonValue)):
+        stated, onward = reply_signs.signs_in_json(document, items)
+    elif document.is_xml:
+        stated, onward = reply_signs.signs_in_xml(document, items)
+    else:
+        # The pages in the middle of a pager are nearly all pages, and only repeat what its ends say.
+        is_inner = not wants_next and (page_place(document.url).number or 0) > 1
+        around = Surroundings(document, items, NEAR if is_inner or is_detail else None)
+        stated = stated_around(around)
+        onward = next_around(around, is_detail=is_detail) if wants_next else None
+    if stated.total is None:
+        by_headers = reply_signs.stated_in_headers(document)
+        stated = stated._replace(total=by_headers.total, pages=stated.pages or by_headers.pages)
+    if not wants_next or (onward and not onward.url and stated.page and stated.page == stated.pages):
+        return stated, None
+    return stated, onward or (None if is_detail and not document.json else reply_signs.next_in_headers(document))
+
+
+class SignReader:
+    """Reads the signs on the pages of one job."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._rules = {kind: list(on_page(rules)) for kind, rules in job.page_rules.items()}
+        self._lists = {kind: [rule for rule in rules if rule.repeats] for kind, rules in self._rules.items()}
+        # Such a pager has links on its last page too, so they do not show that it has reached the end.
+        self._takes_every_link = {
+            kind for kind, rules in self._rules.items() if any(r.is_pager and r.take is Take.EACH for r in rules)
+        }
+
+    def read(self, document: Document, result: PageResult, matches: Matches, budget: ReadBudget) -> tuple[Signs, ...]:
+        """Return the signs of a page that the rules have just read, for each kind of page that has any."""
+        found = (
+            self._signs(document, one, matches, budget) for one in result.readings if one.rule != TOP or not result.feed
+        )
+        return tuple(filter(None, found))
+
+    def _signs(self, document: Document, reading: Reading, matches: Matches, budget: ReadBudget) -> Signs | None:
+        kind = reading.rule
+        rule = next((rule for rule in self._lists[kind] if rule.name in matches), None)
+        items = [match.fragment for match in matches[rule.name]] if rule else []
+        is_any_page = self._job.links.discover or kind != TOP
+        if rule and (items or not is_any_page):
+            stated, onward = self._of_list(document, reading, items)
+        else:
+            stated, onward = _NOTHING, self._pager_that_no_link_reaches(document, kind)
+        if not (items or is_any_page or onward or stated.total == 0 or document.json):
+            onward = self._unread_content(document, reading, matches)
+        if (named := self._job.completeness.total) and (items or kind == TOP):
+            found = find(named, document.whole, document, budget)
+            stated = stated._replace(total=total_in(found[0].fragment.text()) if found else None)
+        is_counted = bool(items) and (kind == TOP or kind in self._job.paged)
+        if not (is_counted or onward or stated != _NOTHING):
+            return None
+        outside = self._count_outside(document, rule, matches) if rule and items and reading.next else 0
+        return Signs(kind, stated, onward, len(items), _marks(reading), outside)
+
+    def _of_list(self, document: Document, reading: Reading, items: list[Fragment]) -> tuple[Stated, Onward | None]:
+        is_followed = any(link.request != document.page.request and not link.fault for link in reading.next)
+        wants_next = not is_followed or reading.rule in self._takes_every_link
+        stated, onward = _look(document, items, wants_next=wants_next, is_detail=reading.rule != TOP)
+        if self._job.request.click:  # The browser has pressed on to the end, and says so if it could not.
+            return stated._replace(pages=None), onward if onward and onward.url else None
+        if onward and is_followed and (not onward.url or any(link.url == onward.url for link in reading.next)):
+            onward = None
+        # "20 results" over 20 rows and a Next is the size of the page.
+        if onward and onward.lead != Lead.IDLE and stated.total == len(items) and not stated.is_range:
+            stated = stated._replace(total=None)
+        return stated, onward
+
+    def _pager_that_no_link_reaches(self, document: Document, kind: str) -> Onward | None:
+        """Return a scripted pager in a crawl that follows every link. The pages that it lists are never found."""
+        if kind != TOP or not self._job.links.discover or not _PAGER_HINT.search(document.page.body) or document.json:
+            return None
+        pager = document.source.tree.css_first(_PAGERS)
+        before = None if pager is None else pager.prev or pager.parent
+        if before is None or self._job.request.click or TOP in self._job.paged:
+            return None
+        onward = next_around(Surroundings(document, [Element(document.source, before)], NEAR), is_detail=True)
+        return onward if onward and onward.lead == Lead.BUTTON else None
+
+    def _unread_content(self, document: Document, reading: Reading, matches: Matches) -> Onward | None:
+        rules = [rule for rule in self._rules[TOP] if rule.name in matches]
+        articles = (match for rule in rules if rule.finder == _ARTICLE for match in matches[rule.name])
+        if any(is_really_a_list(document, match.fragment) for match in articles):
+            return Onward(Lead.LIST)
+        columns = sum(len(rule.columns) for rule in rules)
+        filled = len(reading.rows[0].cells) if reading.rows else 0
+        is_mostly_empty = bool(rules) and (not filled or 2 * filled < columns)
+        return content_elsewhere(document) if is_mostly_empty else None
+
+    def _count_outside(self, document: Document, rule: Rule, matches: Matches) -> int:
+        """Count what is like the items but stands apart from them on a list's first page, as a featured one does."""
+        if document.page.request.actions or (page_place(document.url).number or 0) > 1:
+            return 0
+        inner = (child for child in rule.children if child.selector and child.is_site_specific and not child.repeats)
+        field = next((child for child in inner if len(matches.get(child.name, ())) == len(matches[rule.name])), None)
+        return max(len(document.whole.select(field.selector)) - len(matches[rule.name]), 0) if field else 0
+
+
+def _marks(reading: Reading) -> bytes:
+    texts = (repr(row.cells.values()).encode(errors="replace") for row in reading.rows)
+    return b"".join([blake2b(text, digest_size=MARK_BYTES).digest() for text in texts])

@@ -1,0 +1,112 @@
+"""What stands before and after a list on its page, nearest first. That is where its total and its pager are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeGuard
+
+from selectolax.lexbor import LexborNode
+
+from spidergui.core.read.document import Document
+from spidergui.core.read.fragments import Element, Fragment
+from spidergui.core.read.styles import lineage
+
+SEPARATOR = "\x1f"  # Between the texts of a block. Patterns take it for white space.
+NEAR = 200  # Characters of text between a list and what plainly belongs to it.
+_LONGEST_TEXT = 120  # A longer one is prose, or a script.
+_MOST_BLOCKS = 60  # On each side.
+_NO_CONTENT = frozenset(("script", "style", "template", "noscript", "head", "select", "br", "hr", "-comment"))
+_HIDING_CLASS = re.compile(r"(?:^|[\s_-])(?:hidden|hide|d-none)(?:\s|$)")
+_SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)|overflow|visually")
+_OF_SOMETHING_ELSE = re.compile(
+    r"(?<![a-z])(?:(?:mini)?cart|basket|bag|wishlist|compare|comments?|reviews?|ratings?|facets?|related|recommend\w*"
+    r"|carousel|slick|swiper|slider?|slideshow|owl|gallery|lightbox|calendar|datepicker|picker|wizard|stepper|modal"
+    r"|widget|post-?nav\w*|breadcrumbs?)(?![a-z])"
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+class Block(NamedTuple):
+    """An element or a text beside a list, or beside an element around it."""
+
+    node: LexborNode
+    texts: list[str]  # Its short texts, in order.
+    distance: int  # Characters of text between the list and it.
+    is_after: bool
+
+
+class Surroundings:
+    """The blocks around a list's items. Without items that are elements, the whole page is one block."""
+
+    def __init__(self, document: Document, items: Sequence[Fragment], reach: int | None = None) -> None:
+        self.document = document
+        self.count = len(items)
+        ends = [item.node for item in (*items[:1], *items[-1:]) if _is_in_tree(item, document)]
+        self.first = ends[0] if len(ends) == 2 else None
+        self._last = ends[-1] if len(ends) == 2 else None
+        self._reach = reach
+        self._blocks: list[Block] | None = None
+
+    @property
+    def blocks(self) -> list[Block]:
+        if self._blocks is None:
+            self._blocks = sorted(self._find_blocks(), key=lambda block: block.distance)
+        return self._blocks
+
+    def _find_blocks(self) -> Iterator[Block]:
+        if self.first is None or self._last is None:
+            whole = self.document.source.tree.body or self.document.source.root
+            yield Block(whole, _texts_in(whole)[0], 0, True)
+            return
+        if self._last.tag == "tr" and self._last.css_first("[colspan]"):  # A grid's pager may be its last row.
+            yield Block(self._last, _texts_in(self._last)[0], 0, True)
+        for end, is_after in ((self._last, True), (self.first, False)):
+            distance = 0
+            for _, node in zip(range(_MOST_BLOCKS), _neighbours(end, is_after=is_after), strict=False):
+                texts, length = _texts_in(node)
+                yield Block(node, texts, distance, is_after)
+                distance += length
+                if self._reach is not None and distance > self._reach:
+                    break
+
+    def belongs_to_list(self, node: LexborNode) -> bool:
+        """Tell whether an element is shown, and is in no cart, carousel, calendar or the like that lacks the list."""
+        shared = {outer.mem_id for outer in lineage(self.first)}
+        styles = self.document.source.styles
+        for outer in lineage(node):
+            if outer.mem_id in shared or outer.tag == "body":
+                break
+            attributes = outer.attributes
+            classes = attributes.get("class") or ""
+            names = f"{classes} {attributes.get('id') or ''} {attributes.get('aria-roledescription') or ''}"
+            if (
+                outer.tag in _NO_CONTENT
+                or attributes.get("aria-hidden") == "true"
+                or (_HIDING_CLASS.search(classes) and not _SHOWN_ON_WIDE_SCREENS.search(classes))
+                or _OF_SOMETHING_ELSE.search(_CAMEL_HUMP.sub(" ", names).lower())
+                or styles.hides(outer)
+            ):
+                return False
+        return True
+
+
+def _is_in_tree(item: Fragment, document: Document) -> TypeGuard[Element]:
+    return isinstance(item, Element) and item.source is document.source
+
+
+def _neighbours(end: LexborNode, *, is_after: bool) -> Iterator[LexborNode]:
+    """Yield the nodes on one side of an element, and then on that side of each element around it."""
+    for outer in lineage(end):
+        if outer.tag == "body":
+            return
+        node = outer.next if is_after else outer.prev
+        while node is not None:
+            if node.tag not in _NO_CONTENT and not node.is_empty_text_node:
+                yield node
+            node = node.next if is_after else node.prev
+
+
+def _texts_in(node: LexborNode) -> tuple[list[str], int]:
+    """Return a node's short texts, and the length of all."""
+    texts = [text for text in node.text(separator=SEPARATOR, strip=True).split(SEPARATOR) if text]
+    short = [text for text in texts if len(text) <= _LONGEST_TEXT]
+    return short, sum(map(len, short)) + _LONGEST_TEXT * (len(texts) - len(short))
