@@ -2,27 +2,24 @@
 
 import hashlib
 import json
-import mimetypes
 import os
 import re
 import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from email.message import Message
-from email.utils import collapse_rfc2231_value
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
-from urllib.parse import unquote_to_bytes, urlsplit
+from urllib.parse import urlsplit
 
 from urllib3 import BaseHTTPResponse
-from w3lib.encoding import html_to_unicode
 
 from spidergui.core.base import limits
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.text import printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import bodies
+from spidergui.core.fetch.file_names import file_name
 from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 
 PART = ".part"
@@ -101,7 +98,7 @@ def receive_file(
     if "html" in content_type and "Content-Disposition" not in reply.headers and not may_be_page:
         raise PageError(WEB_PAGE)
     _check_size(reply.length_remaining or 0)
-    name = file_name(reply, url)
+    name = file_name(reply.headers.get("Content-Disposition", ""), content_type, url)
     partial_file = staging / f"{secrets.token_hex(8)}{PART}"
     digest = hashlib.sha256()
     size = counted = 0
@@ -138,26 +135,6 @@ def receive_file(
         with suppress(OSError):
             partial_file.unlink()
     return Attachment(name, size, digest.hexdigest())
-
-
-def file_name(reply: BaseHTTPResponse, url: str) -> str:
-    """Return the name that the server gives a file. It is not yet safe to use."""
-    message = Message()
-    message["Content-Disposition"] = reply.headers.get("Content-Disposition", "")
-    given = [value for key, value in message.get_params([], "Content-Disposition") if key.lower() == "filename"]
-    # RFC 6266: filename*, which comes as a tuple, goes before filename.
-    if extended := next((value for value in given if isinstance(value, tuple)), None):
-        name = collapse_rfc2231_value(extended)
-    else:
-        written = next(filter(None, given), "") or urlsplit(url).path.rpartition("/")[2]
-        name = html_to_unicode(None, unquote_to_bytes(written.encode("latin-1", "replace")), url=url)[1]
-    name = name.replace("\\", "/").rpartition("/")[2].strip() or "file"
-    media_type = reply.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    ending = "" if media_type == "application/octet-stream" else mimetypes.guess_extension(media_type) or ""
-    stem, dot, own_ending = name.rpartition(".")
-    if ending and not given and own_ending.lower() in ("php", "asp", "aspx", "ashx", "jsp", "do", "action", "cgi"):
-        return stem + ending
-    return name if dot else name + ending
 
 
 def _check_size(size: int) -> None:
