@@ -82,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
             reply = replies.pop(0) if len(replies) > 1 else replies[0]
         reply(self)
 
-    do_POST = do_GET
+    do_POST = do_CONNECT = do_GET
 
     def log_message(self, *_):
         pass

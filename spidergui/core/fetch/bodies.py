@@ -10,6 +10,7 @@ from typing import Any
 import brotli
 from backports import zstd
 from urllib3 import BaseHTTPResponse
+from w3lib.encoding import resolve_encoding
 
 from spidergui.core.base import limits
 from spidergui.core.base.faults import Cause, Fault, PageError, past_limit, too_large
@@ -19,7 +20,7 @@ from spidergui.core.base.translation import tr
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _CHUNK = 2**18
 _SNIFFED_BYTES = 4096
-_NO_ENCODING = ("", "identity", "none", "utf-8", "utf8")  # Servers do put a charset here.
+_FEED = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]|\A(?:\xef\xbb\xbf)?\s*https?://")
 _GZIP_MAGIC, _ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
@@ -49,7 +50,7 @@ def read_feed(response: BaseHTTPResponse) -> bytes | None:
     with suppress(zlib.error):
         for _ in range(2):  # A .gz file may be packed once more for its way.
             plain = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(plain, _CHUNK)
-    if not re.search(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]", plain[:_SNIFFED_BYTES]):
+    if not _FEED.search(plain[:_SNIFFED_BYTES]):
         return None
     return read_body(response, beginning)
 
@@ -62,7 +63,7 @@ def without_gzip(body: bytes) -> bytes:
 def stream_body(response: BaseHTTPResponse, most: int, *, unpack: bool) -> Iterator[bytes]:
     """Yield a body of any size as it arrives."""
     encoding = response.headers.get("Content-Encoding", "").strip().lower()
-    if not unpack or encoding in _NO_ENCODING:
+    if not unpack or _means_none(encoding):
         while chunk := response.read1(most, decode_content=False):
             yield chunk
     elif encoding in ("gzip", "x-gzip"):  # Unasked, as storage services do. This reader notices a cut stream.
@@ -78,10 +79,15 @@ def stream_body(response: BaseHTTPResponse, most: int, *, unpack: bool) -> Itera
         yield read_body(response)
 
 
+def _means_none(encoding: str) -> bool:
+    """Tell whether a Content-Encoding leaves the body as it is. Servers do put a charset there."""
+    return encoding in ("", "identity", "none", "binary") or resolve_encoding(encoding) is not None
+
+
 def _unpack(name: str, body: bytes) -> bytes:
     try:
         match name:
-            case _ if name in _NO_ENCODING:
+            case _ if _means_none(name):
                 return body
             case "gzip" | "x-gzip":
                 return _members(body, lambda: zlib.decompressobj(16 + zlib.MAX_WBITS), _GZIP_MAGIC)

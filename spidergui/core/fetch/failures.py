@@ -1,6 +1,7 @@
 """Failed requests, in plain words."""
 
 import errno
+import re
 import socket
 import ssl
 import time
@@ -19,6 +20,11 @@ from spidergui.core.base.translation import tr
 from spidergui.core.fetch.transport import RequestPhase
 
 _LONGEST_WAIT = 86_400
+_TUNNEL_REFUSED = re.compile(r"Tunnel connection failed: (\d{3})")  # http.client gives the status in no other way.
+_PROXY_PASSWORD = tr(
+    "The proxy asks for a name and a password (HTTP 407). Leave the job's proxy empty, and set HTTPS_PROXY and "
+    "HTTP_PROXY to http://name:password@host:port. A proxy that takes only a Windows login cannot be used."
+)
 
 
 def status_fault(status: int, retry_after: str | None, date: str | None = None) -> Fault:
@@ -27,6 +33,8 @@ def status_fault(status: int, retry_after: str | None, date: str | None = None) 
         reason = f"HTTP {status} {HTTPStatus(status).phrase}"
     except ValueError:
         reason = f"HTTP {status}"
+    if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+        reason = _PROXY_PASSWORD
     wait = _seconds_from(retry_after, date) if status in (429, 503) else None
     if status == 429 and wait is None:
         wait = 0
@@ -64,16 +72,17 @@ def network_fault(error: BaseException, host: str, step: RequestPhase) -> Fault:
     def first(*kinds: type[BaseException]) -> BaseException | None:
         return next((cause for cause in chain if isinstance(cause, kinds)), None)
 
-    bad = first(ssl.SSLCertVerificationError)
-    if isinstance(bad, ssl.SSLCertVerificationError):
+    if bad := first(ssl.SSLCertVerificationError):
+        cause = getattr(bad, "verify_message", str(bad)).rstrip(".")  # Not all of truststore's errors have one.
         return Fault(
-            Cause.CERTIFICATE,
-            tr("The certificate of {host} does not verify: {value}.", host=host, value=bad.verify_message.rstrip(".")),
+            Cause.CERTIFICATE, tr("The certificate of {host} does not verify: {value}.", host=host, value=cause)
         )
     if first(InvalidURL, LocationValueError, UnicodeError):
         return Fault(Cause.NETWORK, tr("{host} is not a valid host name.", host=host))
     if first(InvalidSchema):
         return Fault(Cause.NETWORK, tr("The system's proxy is a SOCKS proxy. Give the job an HTTP proxy."))
+    if refused := _TUNNEL_REFUSED.match(str(chain[-1])):
+        return _tunnel_fault(int(refused[1]), host)
     if step == RequestPhase.BODY:
         cut = first(IncompleteRead, OSError)
         reason = tr("The reply was cut off before its end.") if cut else tr("The reply is damaged.")
@@ -104,6 +113,15 @@ def network_fault(error: BaseException, host: str, step: RequestPhase) -> Fault:
         )
         return Fault(Cause.NETWORK, reason, retry=True)
     return Fault(Cause.NETWORK, reason, retry=True, silent=True)
+
+
+def _tunnel_fault(status: int, host: str) -> Fault:
+    """Return the fault for a proxy's refusal to connect. It says nothing about the site or its robots.txt."""
+    if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+        return Fault(Cause.NETWORK, _PROXY_PASSWORD)
+    fault = status_fault(status, None)
+    reason = tr("The proxy did not connect to {host} ({status}).", host=host, status=fault.reason)
+    return Fault(Cause.NETWORK, reason, retry=fault.retry)
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

@@ -27,7 +27,9 @@ _ALWAYS_STORED = re.compile(r"link|refresh|location|etag|date|last-modified|cont
 
 def last_content_type(values: str) -> str:
     """Return the one that counts among Content-Type values that are joined by commas, as the Fetch standard says."""
-    found = [(kind[1].lower(), value) for value in _LISTED_VALUE.findall(values) if (kind := _MEDIA_TYPE.match(value))]
+    found = [
+        (valid[1].lower(), value) for value in _LISTED_VALUE.findall(values) if (valid := _MEDIA_TYPE.match(value))
+    ]
     if len(found) < 2:
         return values
     media_type = charset = chosen = ""

@@ -1,8 +1,10 @@
 """robots.txt, as RFC 9309 has it: its rules, their cache, and the request for them."""
 
+import re
 from dataclasses import replace
 
 from protego import Protego
+from w3lib.encoding import html_to_unicode
 
 from spidergui.core.base import limits, urls
 from spidergui.core.base.faults import Cause, Fault, PageError, skipped
@@ -13,6 +15,8 @@ from spidergui.core.fetch.request_builder import AGENT
 from spidergui.core.fetch.transport import RequestHandle
 
 FORBIDDEN = skipped(Cause.ROBOTS, tr("The site's robots.txt forbids this address."))
+_OWN_GROUP = re.compile(rf"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:*]++{AGENT}(?![a-z_-])[^\r\n]*", re.IGNORECASE)
+_ARRIVED_UNREADABLE = (Cause.BODY, Cause.LIMIT)
 _LONGEST_DELAY = 86_400
 _RULES_LIFETIME = 86_400
 _FAULT_LIFETIME = 60
@@ -21,10 +25,13 @@ _FAULT_LIFETIME = 60
 class Robots:
     """The rules of one robots.txt. Without content it allows everything."""
 
-    def __init__(self, content: bytes = b"", agent: str = AGENT) -> None:
+    def __init__(self, content: bytes = b"") -> None:
         self.content = content[: limits.ROBOTS_BYTES]
-        self._rules = Protego.parse(self.content.decode("utf-8-sig", "replace"))
-        self._agent = agent
+        text = html_to_unicode("text/plain; charset=utf-8", self.content)[1]  # A BOM may say otherwise.
+        text, own_groups = _OWN_GROUP.subn(f"User-agent: {AGENT}", text)
+        self._rules = Protego.parse(text)
+        # Asked for our name, Protego would also take a group for the beginning of it, such as "spider".
+        self._agent = AGENT if own_groups else "*"
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url.partition("#")[0], self._agent)
@@ -71,12 +78,17 @@ def fetch_robots(fetcher: Fetcher, hop: Hop, handle: RequestHandle) -> Robots | 
 
 def means_no_rules(fault: Fault) -> bool:
     """Tell whether a fault shows that the site has no robots.txt, as HTTP 404 or endless redirects do."""
-    return not fault.retry and fault.cause not in (Cause.NETWORK, Cause.CERTIFICATE, Cause.PRIVATE)
+    return not fault.retry and fault.cause not in (
+        Cause.NETWORK,
+        Cause.CERTIFICATE,
+        Cause.PRIVATE,
+        *_ARRIVED_UNREADABLE,
+    )
 
 
 def unread(fault: Fault) -> Fault:
     """Reword a fault of robots.txt for the page that had to wait for it."""
-    if fault.silent or not fault.retry:
+    if fault.silent or not (fault.retry or fault.cause in _ARRIVED_UNREADABLE):
         return fault
     reason = tr("The site's robots.txt could not be read, so nothing is fetched from it: {reason}", reason=fault.reason)
     return replace(fault, cause=Cause.ROBOTS_UNREAD, reason=reason)

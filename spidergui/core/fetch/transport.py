@@ -1,43 +1,41 @@
 """HTTP connections that another thread can abort, and that check the address they really connect to."""
 
-import os
 import socket
 import ssl
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
 from http import HTTPStatus
-from http.client import HTTPException, HTTPMessage, HTTPResponse, LineTooLong, UnknownProtocol
-from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from http.client import HTTPException
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-import certifi
 from requests import PreparedRequest
 from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import BaseHTTPResponse, HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.util import create_urllib3_context
+from urllib3.exceptions import HTTPError
 from urllib3.util.connection import allowed_gai_family
 
 from spidergui.core.base import urls
-from spidergui.core.base.faults import Cause, Fault, PageError, skipped
+from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.translation import tr
+from spidergui.core.fetch.addresses import interleaved, is_private, is_this_computer, looks_private, private_refusal
 from spidergui.core.fetch.headers import last_content_type
-
-_NAT64 = IPv6Network("64:ff9b::/96")
-
-_LONGEST_LINE = 65_536
-_MOST_HEADERS = 200
-_WITHOUT_BODY = (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED)
+from spidergui.core.fetch.response_head import FastResponse
+from spidergui.core.fetch.tls import Authorities, UnknownIssuerError
 
 # A host's first address may be a dead route, as IPv6 often is, and must leave time for the others.
 _SECONDS_FOR_EACH_ADDRESS = 4
+
+_CERTIFICATE_SECONDS = 5  # A firewall may drop this request, and the page's fault should say so before it stalls.
+_CERTIFICATE_BYTES = 65_536
+_CERTIFICATE_REDIRECTS = 3
 
 
 class RequestPhase(Enum):
@@ -121,80 +119,6 @@ class RequestHandle:
             self._socket = None
 
 
-@lru_cache(maxsize=4096)
-def is_private(address: str) -> bool:
-    """Tell whether an IP address is not a public one, also where IPv6 wraps an IPv4 address."""
-    ip = ip_address(address)
-    if isinstance(ip, IPv6Address):
-        ip = ip.ipv4_mapped or ip.sixtofour or (IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip)
-    return not ip.is_global or ip.is_multicast
-
-
-def is_this_computer(hostname: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(hostname).is_loopback
-    return f".{hostname.rstrip('.')}".endswith(".localhost")
-
-
-def looks_private(hostname: str) -> bool:
-    """Judge a host that only a proxy will connect to. A name that is unknown here counts as public."""
-    if is_this_computer(hostname):
-        return True
-    with suppress(OSError, UnicodeError):
-        return any(is_private(str(entry[4][0])) for entry in socket.getaddrinfo(hostname, None))
-    return False
-
-
-def private_refusal(hostname: str) -> PageError:
-    reason = tr("{hostname} is a private address, and the link to it came from a public site.", hostname=hostname)
-    return PageError(skipped(Cause.PRIVATE, reason))
-
-
-class FastResponse(HTTPResponse):
-    """Parses a response's head without the slow `email` parser, and leaves the body to `HTTPResponse`."""
-
-    _method: str
-
-    def begin(self) -> None:
-        status = 100
-        while 100 <= status < 200 and status != HTTPStatus.SWITCHING_PROTOCOLS:  # Such as 103 Early Hints.
-            version, status, reason = self._read_status()  # type: ignore[attr-defined]
-            fields = self._read_fields()
-        if not version.startswith(("HTTP/1.", "HTTP/0.9")):
-            raise UnknownProtocol(version)
-        self.code = self.status = status
-        self.reason = reason.strip()
-        self.version = 10 if version in ("HTTP/1.0", "HTTP/0.9") else 11
-        self.headers = self.msg = HTTPMessage()
-        for name, value in fields:
-            self.headers.set_raw(name, value)
-        first = {name.lower(): value.lower() for name, value in reversed(fields)}
-        self.chunked = first.get("transfer-encoding") == "chunked"
-        self.chunk_left = None
-        length = first.get("content-length", "")
-        self.length = int(length) if length.isdecimal() and len(length) < 20 and not self.chunked else None
-        if status in _WITHOUT_BODY or status < 200 or self._method == "HEAD":
-            self.length = 0
-        connection = first.get("connection", "")
-        stays_open = "close" not in connection if self.version == 11 else "keep-alive" in connection
-        self.will_close = not stays_open or (self.length is None and not self.chunked)
-
-    def _read_fields(self) -> list[tuple[str, str]]:
-        fields: list[tuple[str, str]] = []
-        for _ in range(_MOST_HEADERS + 1):
-            line = self.fp.readline(_LONGEST_LINE + 1).decode("latin-1")
-            if len(line) > _LONGEST_LINE:
-                raise LineTooLong("header")
-            if line in ("\r\n", "\n", ""):
-                return fields
-            name, colon, value = line.replace("\r", " ").partition(":")
-            if line[0] in " \t" and fields:  # The last one goes on.
-                fields[-1] = fields[-1][0], f"{fields[-1][1]} {name}{colon}{value}".strip(" \t\n")
-            elif colon:
-                fields.append((name.strip(" \t"), value.strip(" \t\n")))
-        raise HTTPException(f"{_MOST_HEADERS}+ headers")
-
-
 @dataclass(slots=True)
 class Exchange:
     """What a connection must know about the request that uses it, and what it reports back."""
@@ -208,6 +132,7 @@ class Exchange:
 
 # urllib3 passes nothing of ours down to its connections, so each thread leaves its exchange here.
 _current_exchange: ContextVar[Exchange] = ContextVar("exchange")
+_current_authorities: ContextVar[Authorities] = ContextVar("authorities")
 
 
 class _Connection(HTTPConnection):
@@ -215,6 +140,7 @@ class _Connection(HTTPConnection):
 
     response_class = FastResponse
     _is_private = False
+    _family: int | None = None  # The one that worked last, so that connecting again does not wait for the other.
 
     def _new_conn(self) -> socket.socket:
         exchange = _current_exchange.get()
@@ -224,6 +150,7 @@ class _Connection(HTTPConnection):
             found = [entry for entry in found if not is_private(str(entry[4][0]))]
             if not found:
                 raise private_refusal(self.host)
+        found = interleaved(found, self._family or found[0][0])
         exchange.handle.step = RequestPhase.CONNECT
         for entry in found[:-1]:
             try:
@@ -244,7 +171,9 @@ class _Connection(HTTPConnection):
         except BaseException:
             sock.close()
             raise
-        self._is_private = is_private(address[0])
+        self._is_private, self._family = is_private(address[0]), family
+        if not exchange.proxy:
+            exchange.private = self._is_private
         exchange.handle.step = RequestPhase.TLS
         return sock
 
@@ -266,7 +195,13 @@ class _Connection(HTTPConnection):
 
 
 class _SecureConnection(_Connection, HTTPSConnection):
-    pass
+    def connect(self) -> None:
+        context_for = _current_authorities.get().context_for
+        with ExitStack() as lent:
+            self.ssl_context = lent.enter_context(context_for(self._tunnel_host or self.host))
+            if self.proxy_config and self._tunnel_scheme == "https":
+                self.proxy_config = self.proxy_config._replace(ssl_context=lent.enter_context(context_for(self.host)))
+            super().connect()
 
 
 class _Pool(HTTPConnectionPool):
@@ -286,6 +221,7 @@ class Transport(HTTPAdapter):
     def __init__(self, hosts: int, connections: int, proxy: str) -> None:
         super().__init__(pool_connections=hosts, pool_maxsize=connections)
         self._use_our_pools(self.poolmanager)
+        self._authorities = Authorities()
         self._proxy = proxy
         self._system_proxies: dict[str, str | None] = {}
         self._private_behind_proxy: dict[str, bool] = {}
@@ -293,10 +229,45 @@ class Transport(HTTPAdapter):
         self._route_to = lru_cache(hosts)(self._find_route)
 
     def open(self, exchange: Exchange, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
+        """Send a request, and return the reply once its headers have come."""
+        try:
+            return self._open(exchange, request, timeout)
+        except UnknownIssuerError as error:  # Nothing has been sent yet.
+            from spidergui.core.fetch.intermediates import verified_issuers  # Few sites need it, and it loads slowly.
+
+            fetch = partial(self._fetch_certificate, exchange)
+            issuers = verified_issuers(error.hostname, error.certificates, self._authorities.roots(), fetch)
+            self._authorities.trust_for(error.hostname, issuers)
+        try:
+            return self._open(exchange, request, timeout)
+        except UnknownIssuerError as error:  # Another of the host's servers, with another chain.
+            raise cast("ssl.SSLError", error.__cause__) from None
+
+    def _fetch_certificate(self, needed_by: Exchange, url: str) -> bytes:
+        """Return what an address in a certificate holds. Like a link, it may be private only if its source is."""
+        may_be_private, location = needed_by.private, url
+        try:
+            for _ in range(_CERTIFICATE_REDIRECTS + 1):
+                url = urls.for_request(urls.resolve(url, location))
+                request = PreparedRequest()
+                request.prepare(method="GET", url=url)
+                exchange = Exchange(url, needed_by.handle, may_be_private)
+                with closing(self._open(exchange, request, _CERTIFICATE_SECONDS)) as reply:
+                    if reply.status == HTTPStatus.OK:
+                        return reply.read(_CERTIFICATE_BYTES, decode_content=False)
+                may_be_private, location = exchange.private, reply.get_redirect_location() or ""
+                if not location:
+                    break
+        except (OSError, HTTPError, HTTPException, ValueError):
+            raise PageError(Fault(Cause.NETWORK, tr("No whole reply came."), retry=True)) from None
+        raise PageError(Fault(Cause.NETWORK, f"HTTP {reply.status}", retry=reply.status >= 500))
+
+    def _open(self, exchange: Exchange, request: PreparedRequest, timeout: float) -> BaseHTTPResponse:
         exchange.proxy = self._proxy or self._system_proxy_for(exchange.url)
         if exchange.proxy:
             self._judge_behind_proxy(exchange)
         _current_exchange.set(exchange)
+        _current_authorities.set(self._authorities)
         return cast("BaseHTTPResponse", self.send(request, stream=True, timeout=timeout))
 
     def _system_proxy_for(self, url: str) -> str | None:
@@ -339,25 +310,14 @@ class Transport(HTTPAdapter):
     def proxy_manager_for(self, proxy: str, **proxy_kwargs: Any) -> Any:
         return self._use_our_pools(super().proxy_manager_for(proxy, **proxy_kwargs))
 
-    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
-        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
-        return host, {**options, "ssl_context": self._tls} if host["scheme"] == "https" else options
-
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        """Do nothing: `_tls` verifies. The base class would load every root certificate for each connection."""
+        """Do nothing: `Authorities` verifies. The base class would load every root certificate for each connection."""
 
     def build_response(self, req: PreparedRequest, resp: Any) -> Any:
         """Return urllib3's own response, which is what the fetcher reads."""
         if "," in (content_types := resp.headers.get("Content-Type", "")):
             resp.headers["Content-Type"] = last_content_type(content_types)
         return resp
-
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        context = create_urllib3_context()
-        context.load_default_certs()  # A company's own authority is in the system's store.
-        context.load_verify_locations(os.environ.get("REQUESTS_CA_BUNDLE") or certifi.where())
-        return context
 
     @staticmethod
     def _use_our_pools(manager: Any) -> Any:

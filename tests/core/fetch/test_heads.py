@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from spidergui.core.base.faults import PageError
@@ -130,3 +132,24 @@ def test_a_date_in_retry_after_is_by_the_servers_clock(site):
         fetch(site, "/")
 
     assert caught.value.fault.host_wait == 90
+
+
+@pytest.mark.parametrize(
+    ("head", "data"),
+    [
+        (b"Transfer-Encoding: identity, chunked", b"body"),
+        (b"Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked", b"body"),
+        (b"Transfer-Encoding: identity\r\nTransfer-Encoding: Chunked", b"body"),
+        (b"Transfer-Encoding: gzip,chunked", gzip.compress(b"body", mtime=0)),
+    ],
+)
+def test_a_list_of_transfer_codings_is_undone(site, head, data):
+    site.serve("/", raw(OK + head + b"\r\n\r\n%x\r\n%s\r\n0\r\n\r\n" % (len(data), data)))
+
+    assert fetch(site, "/")[0].body == b"body"
+
+
+def test_a_length_that_is_given_twice_ends_the_body(site):
+    site.serve("/", lambda handler: handler.wfile.write(OK + b"Content-Length: 4, 4\r\n\r\nbody"))
+
+    assert [page.body for page in fetch(site, "/", "/")] == [b"body", b"body"]

@@ -1,4 +1,5 @@
 import gzip
+import socket
 import ssl
 import zlib
 
@@ -48,6 +49,7 @@ def fault(url, *arguments, **options):
         *PACKERS,
         ("gzip", lambda data: gzip.compress(data[:9]) + gzip.compress(data[9:]) + b"\n"),
         ("gzip, br", lambda data: brotli.compress(gzip.compress(data))),
+        ("GB2312", bytes),
     ],
 )
 def test_compressed_bodies_are_decoded(site, name, pack):
@@ -197,3 +199,67 @@ def test_a_missing_robots_file_allows_everything(site, reply):
     rules = Politeness().rules_for(fetcher_for(site.origin), Hop(Request(site.url("/a")), True), RequestHandle())
 
     assert rules.allows(site.url("/a"))
+
+
+@pytest.mark.parametrize(
+    ("group", "is_ours"),
+    [
+        ("User-agent: spider", False),
+        ("User-agent: SpiderGUI-Images", False),
+        ("user-agent:spidergui", True),
+        ("User-agent: other\rUser-Agent: SpiderGUI/0.1 # us", True),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_only_a_robots_group_with_our_whole_name_is_ours(group, is_ours, encoding):
+    rules = Robots(f"User-agent: *\nDisallow: /all\n\n{group}\nDisallow: /named\n".encode(encoding))
+
+    assert (rules.allows("http://a.test/all"), rules.allows("http://a.test/named")) == (is_ours, not is_ours)
+
+
+@pytest.mark.parametrize("headers", [{"Content-Encoding": "rot13"}, {"Content-Length": 2**31}])
+def test_a_robots_file_that_arrives_unreadable_allows_nothing(site, project, headers):
+    site.serve_all({"/robots.txt": page("Allow: /", "text/plain", headers=headers), "/a": "<h1>A</h1>"})
+    project.write(site.url("/a"))
+
+    project.call("run")
+
+    assert "robots.txt could not be read" in project.reasons("error")["/a"]
+    assert site.paths == []
+
+
+@pytest.mark.parametrize(
+    ("url", "code", "expected", "retry"),
+    [
+        ("https://far.test/", 407, "asks for a name and a password", False),
+        ("http://far.test/", 407, "asks for a name and a password", False),
+        ("https://far.test/", 403, "did not connect to far.test (HTTP 403 Forbidden)", False),
+        ("https://far.test/", 502, "did not connect to far.test (HTTP 502 Bad Gateway)", True),
+    ],
+)
+def test_a_proxys_refusal_is_named(site, url, code, expected, retry):
+    site.fallback = status(code)
+
+    found = fault(url, fetcher_for(url, request={"proxy": site.origin}))
+
+    assert (expected in found.reason, found.retry) == (True, retry)
+
+
+def test_ipv6_and_ipv4_take_turns_and_the_family_that_worked_comes_first_next_time(site, monkeypatch):
+    site.fallback = page("ok", headers={"Connection": "close"})
+    tried, connect = [], socket.socket.connect
+    families = [socket.AF_INET6] * 3 + [socket.AF_INET]
+    entries = [(family, socket.SOCK_STREAM, 0, "", ("127.0.0.1", site.port)) for family in families]
+
+    def without_ipv6(sock, address):
+        tried.append(sock.family)
+        if sock.family == socket.AF_INET6:
+            raise TimeoutError
+        connect(sock, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_: entries)
+    monkeypatch.setattr(socket.socket, "connect", without_ipv6)
+    fetcher = fetcher_for(site.url("/"))
+
+    assert [fetch(site.url("/"), fetcher).body for _ in range(2)] == [b"ok", b"ok"]
+    assert tried == [socket.AF_INET6, socket.AF_INET, socket.AF_INET]
