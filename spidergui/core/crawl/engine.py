@@ -14,6 +14,7 @@ from spidergui.core.crawl.blank_pages import BlankPages
 from spidergui.core.crawl.connectivity import GIVE_UP_SECONDS, ConnectivityMonitor
 from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.http_cache import HttpCache
+from spidergui.core.crawl.list_end import ListEnd
 from spidergui.core.crawl.messages import MarkPages
 from spidergui.core.crawl.ranking.focus import TopicFocus
 from spidergui.core.crawl.ranking.orders import Blend
@@ -86,6 +87,7 @@ class Engine:
         self._replay = Replay(job, visits, scheduler)
         self._http_cache = HttpCache(job, visits, self._row_joiner.files_pipeline)
         self._blank_pages = BlankPages(job, visits)
+        self._list_end = ListEnd(job, store, log)
         self._connectivity = ConnectivityMonitor(visits.latest_done(100), robots_known=job.crawl.obey_robots)
         self._in_flight: dict[bytes, list[QueuedRequest]] = {}  # By fingerprint: the equal requests that wait for it.
         self._rereading: set[int] = set()
@@ -393,6 +395,9 @@ class Engine:
                 return
             if refusal := self._blank_pages.refusal(visit, task, outcome):
                 outcome = FailedRead(outcome.packed, refusal)
+        if isinstance(outcome, Fault | FailedRead):
+            fault = outcome if isinstance(outcome, Fault) else outcome.fault
+            outcome = self._list_end.empty_page(visit, task, fault) or outcome
         if isinstance(outcome, FailedRead):
             if not queued.hops and visit.state == State.ACTIVE:
                 self._visits.save_page(visit, outcome.packed)

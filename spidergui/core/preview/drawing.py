@@ -13,6 +13,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from spidergui.core.base.text import Span, shortened
 from spidergui.core.job.model import Job
+from spidergui.core.preview.xml_drawing import draw_xml
+from spidergui.core.read.controls import caption_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Source
 from spidergui.core.read.markup import STAMP
@@ -20,6 +22,7 @@ from spidergui.core.read.markup import STAMP
 # The parser's own output drops the identifiers, which decide whether a browser lays the page out the old way.
 _DOCTYPE = re.compile(r"(?:\s++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
 _POLICY = "script-src 'none'; object-src 'none'; frame-src 'none'; media-src 'none'; form-action 'none'"
+_POLICY_TAG = f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
 _LEFT_OUT = "script, base, meta[http-equiv], meta[charset], link:not([rel~=stylesheet i])"
 # These would load another document, refuse a resource that comes by way of us, or swallow clicks.
 _DROPPED_ATTRIBUTES = {
@@ -82,7 +85,11 @@ class OutlineLine(NamedTuple):
 
 def drawing_of(_: Job, document: Document) -> Drawing:
     """Return the page without anything that runs or navigates, and with each element's offset on it."""
-    source = Source(document.text, located=True)  # A tree of its own, since the rules' must stay as it is.
+    if document.is_xml:
+        drawn, ends = draw_xml(document.source)
+        return Drawing(f"<!doctype html>{_POLICY_TAG}{drawn}".encode(errors="replace"), Extents(ends), False)
+    # A tree of its own, since the rules' must stay as it is.
+    source = Source(document.text, located=True, syntax=document.source.syntax)
     tree = source.tree
     extents = _stamp_all(source)
     _disarm(tree)
@@ -92,9 +99,7 @@ def drawing_of(_: Job, document: Document) -> Drawing:
                 image.attrs[real] = address
     doctype = found[1] if (found := _DOCTYPE.match(document.text)) else ""
     # Written before <html>, these open the head, and so nothing of the page comes before them.
-    opening = (
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}"><base href="{html.escape(document.base)}">'
-    )
+    opening = f'{_POLICY_TAG}<base href="{html.escape(document.base)}">'
     markup = source.root.html or ""
     has_resources = tree.css_first("img, link, image") is not None or "url(" in markup or "@import" in markup
     return Drawing(f"{doctype}{opening}{markup}".encode(errors="replace"), extents, has_resources)
@@ -103,16 +108,18 @@ def drawing_of(_: Job, document: Document) -> Drawing:
 def outline_of(_: Job, document: Document) -> tuple[list[OutlineLine], Extents]:
     """List the elements of the browser's tree that stand in the source and that a reader could see."""
     source = document.source
+    unseen = () if document.is_xml else _UNSEEN
     lines = []
     waiting = [(source.root, 0)]
     starts = {node.mem_id: start for start, node in _located(source)}
     while waiting:
         node, depth = waiting.pop()
-        if (start := starts.get(node.mem_id)) is not None and node.tag != "html":
-            lines.append(OutlineLine(start, depth, _name_of(node), _own_text(node)))
+        if (start := starts.get(node.mem_id)) is not None and (document.is_xml or node.tag != "html"):
+            name = shortened(source.xml.name_of(node), 40) if document.is_xml else _name_of(node)
+            lines.append(OutlineLine(start, depth, name, _own_text(node)))
             depth += 1
-        if node.tag != "svg":
-            children = [child for child in node.iter() if child.is_element_node and child.tag not in _UNSEEN]
+        if document.is_xml or node.tag != "svg":
+            children = [child for child in node.iter() if child.is_element_node and child.tag not in unseen]
             waiting += [(child, depth) for child in reversed(children)]
     return lines, Extents({line.start: source.ends[line.start] for line in lines})
 
@@ -156,8 +163,13 @@ def _name_of(node: LexborNode) -> str:
 
 
 def _own_text(node: LexborNode) -> str:
-    description = node.attrs.get("alt") or node.attrs.get("src")
-    text = description if node.tag == "img" else node.text(deep=False, separator=" ")
+    text: str | None = node.text(deep=False, separator=" ")
+    if node.tag == "img":
+        text = node.attrs.get("alt") or node.attrs.get("src") or text
+    elif node.tag == "input" and (node.attrs.get("type") or "").lower() in ("submit", "button", "image"):
+        text = caption_of(node)
+    elif node.tag in ("input", "select", "textarea"):
+        text = node.attrs.get("placeholder") or node.attrs.get("name") or text
     return shortened(" ".join((text or "").split()), 300)
 
 

@@ -20,12 +20,16 @@ class Outline:
 
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._names = {} if source.is_xml else self._names_in_html(source)
+
+    @staticmethod
+    def _names_in_html(source: Source) -> dict[int, str]:
         line_starts = [0, *accumulate(len(line) + 1 for line in source.text.split("\n"))]
         # To a browser "<![" begins a comment. Python's parser gives up on the page, unless it knows the next word.
         text = source.text.replace("<![", "<! ")
         with warnings.catch_warnings(action="ignore"):  # bs4 warns of XML, and of text that looks like a URL.
             tags = BeautifulSoup(text, "html.parser").find_all(True)
-        self._names = {line_starts[(tag.sourceline or 1) - 1] + (tag.sourcepos or 0): _name_of(tag) for tag in tags}
+        return {line_starts[(tag.sourceline or 1) - 1] + (tag.sourcepos or 0): _name_of(tag) for tag in tags}
 
     def ancestors(self, offset: int) -> list[Ancestor]:
         """Return the elements around an offset, outermost first."""
@@ -33,7 +37,9 @@ class Outline:
         around = []
         for node in lineage(source.element_at(offset) or source.element_around(offset)):
             place = Element(source, node).place()
-            if place and place[0] in self._names and node.tag not in ("html", "body"):
+            if place and source.is_xml:
+                around.append(Ancestor(source.xml.name_of(node), place))
+            elif place and place[0] in self._names and node.tag not in ("html", "body"):
                 around.append(Ancestor(self._names[place[0]], place))
         return around[::-1]
 

@@ -35,7 +35,7 @@ def correct(
     job: Job, document: Document, kind: str, rule: str, wanted: list[int], unwanted: list[int]
 ) -> Proposal | None:
     """Propose a css rule in place of this one. The elements are given by the offsets at which they start."""
-    old = None if document.json else job.rules.get(rule)
+    old = None if document.json or document.is_xml else job.rules.get(rule)
     trial = try_out(Proposal(), document, job, kind) if old and kind in job.page_rules else None
     if old is None or trial is None or len(old.columns) > 1 or job.page_of(rule) != kind:
         return None

@@ -19,7 +19,7 @@ _LINKS_OFFERED = 2
 
 def propose_pagers(job: Job, document: Document, kind: str = TOP) -> list[Proposal]:
     """Return pagers to put in place of the job's own, best first, each with the settings that it needs."""
-    if document.json:
+    if document.json or document.is_xml:
         return []
     proposals = []
     passed: list[str] = []

@@ -20,6 +20,7 @@ from spidergui.core.propose.nodes import ancestors, and_ancestors, children, fin
 from spidergui.core.propose.prices import Sale, finder_for_fragments, guarded, sale_around, sale_at, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, inside, try_out
 from spidergui.core.propose.selectors import selectors_for
+from spidergui.core.propose.xml.picking import pick_in_xml
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
 
@@ -45,6 +46,8 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
     """Propose a rule for the element that starts at an offset. The column is the last of the rules."""
     if document.json:
         return pick_value(job, document, kind, offset)
+    if document.is_xml:
+        return pick_in_xml(job, document, kind, offset)
     node = document.source.element_at(offset)
     if node is None or kind not in job.page_rules:
         return None
@@ -78,7 +81,7 @@ def pick(job: Job, document: Document, kind: str, offset: int) -> Proposal | Non
 
 def pick_file(job: Job, document: Document, kind: str, offset: int, as_image: bool) -> Proposal | None:
     """Propose a rule that downloads the image at an offset, or what the link around it leads to."""
-    is_link = not (as_image or document.json)
+    is_link = not (as_image or document.json or document.is_xml)
     if is_link:
         node = document.source.element_at(offset)
         link = next((above for above in and_ancestors(node) if "href" in above.attrs), None) if node else None

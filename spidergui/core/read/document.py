@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Set
+from copy import copy
 from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from selectolax.lexbor import LexborNode
@@ -72,6 +73,13 @@ class Document:
     def link_settings(self) -> tuple[bool, bool]:
         """What the job, and not the page, decides about links. Links that were made under other values are stale."""
         return self.has_routes, bool(self.logout_urls)
+
+    def as_html(self) -> "Document":
+        """Return XML as a page whose tree has the HTML in its texts too."""
+        page = copy(self)
+        page.source, page.is_xml = self.source.as_html, False
+        page.whole = TextSpan(page.source, 0, len(self.text))
+        return page
 
     @lazy
     def json(self) -> JsonText | None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left
 from decimal import Decimal
 from typing import Any
 
@@ -76,10 +77,11 @@ class JsonText:
         except ArithmeticError:
             raise ValueError(tr("a number in it is out of range")) from None
 
-    @property
-    def has_code(self) -> bool:
-        """Whether some value could only be worked out by running the script."""
-        return self._reader is not None and self._reader.has_code
+    def has_code_in(self, containers: list[Any]) -> bool:
+        """Tell whether a value in some containers is a variable or a function, as in a script's own settings."""
+        starts = self._reader.code_starts if self._reader else []
+        spans = filter(None, map(self.span_of, containers)) if starts else ()
+        return any(bisect_left(starts, start) < bisect_left(starts, end) for start, end in spans)
 
     def _read_first(self) -> None:
         if not (lead := _LEAD.match(self.text)):

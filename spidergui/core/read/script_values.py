@@ -44,7 +44,7 @@ class ScriptReader:
         self.own_spans: dict[int, Span] = {}
         self.inner_spans: dict[int, dict[str | int, Span]] = {}
         self._kept: list[Any] = []
-        self.has_code = False
+        self.code_starts: list[int] = []  # Of the values that are code. The text of new Date(…) says what it is.
 
     def value(self) -> Any:
         """Read one value. Raise ValueError where the text is no script."""
@@ -108,7 +108,8 @@ class ScriptReader:
         if words[:4] == ["JSON", ".", "parse", "("] and len(words) == 6 and tokens[4]["string"]:
             with suppress(ValueError):
                 return self._decode(_unquoted(words[4]).strip())[0]
-        self.has_code = True
+        if words[0] != "new":
+            self.code_starts.append(start)
         return self._text[start : self.end]
 
     def _tokens_of_expression(self) -> list[Token]:

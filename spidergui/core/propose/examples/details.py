@@ -24,6 +24,7 @@ from spidergui.core.propose.nodes import ancestors, and_ancestors, class_and_id,
 from spidergui.core.propose.prices import sale_around, whole_number
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import containing, tag_of
+from spidergui.core.propose.xml.suggestion import for_xml_detail
 from spidergui.core.read.article.content import article_of, find_automatically, linked_values
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Attribute, Element
@@ -70,6 +71,8 @@ def detail_fields(job: Job, document: Document, kind: str, others: list[Page]) -
     """Propose columns for a detail page that the job lacks, and that differ on the other pages."""
     if document.json:
         return for_detail(job, document, kind)
+    if document.is_xml:
+        return for_xml_detail(job, document, kind)
     pages = {page.body: page for page in others if page.body != document.page.body}.values()
     documents = [document, *(Document(page, job.request.encoding, located=True) for page in pages)]
     taken = names_in(job)

@@ -12,6 +12,7 @@ from spidergui.core.propose.json.picking import learn_values
 from spidergui.core.propose.naming import free_name, names_in
 from spidergui.core.propose.prices import guarded, sale_at
 from spidergui.core.propose.proposal import Entry, Proposal, name_changed, not_learned, try_out
+from spidergui.core.propose.xml.picking import learn_in_xml
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment
 
@@ -24,6 +25,8 @@ def learn(job: Job | None, document: Document, values: dict[str, str], kind: str
     """Propose a column for each named value, with a warning for each that gives no rule."""
     if document.json:
         return learn_values(job, document, values, kind)
+    if document.is_xml and (proposal := learn_in_xml(job, document, values, kind)):
+        return proposal
     search, scopes = Search(document), scopes_of(job, document, kind)
     taken = names_in(job)
     rules: dict[str, Entry] = {}

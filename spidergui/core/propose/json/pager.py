@@ -1,20 +1,22 @@
-"""Finding the pager of a JSON reply: a link, a cursor, a page number or an offset."""
+"""Finding the pager of an API's reply: a link, a cursor, a page number, an offset or a window."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from spidergui.core.base import urls
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import TOP
 from spidergui.core.job.request_fields import secret_in
+from spidergui.core.job.rules import VALUE
 from spidergui.core.propose.json.records import RecordList, Steps, compact, entries, path_of
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
+from spidergui.core.read.headers import header_values
 from spidergui.core.read.json_text import json_as_text
 
 _KEYS_SEEN = 200
@@ -33,9 +35,12 @@ _CURSOR_PARAMETER = (
 )
 _PAGE = r"(?:cur|curr|current)?page(?:no|num|number|index|idx|current)?|paged|pg"
 _PAGE_IF_FIRST = r"p|pn|current"
+_UNIT = r"(?:index|row|record|rownum|num|no|pos|position)"
 _OFFSET = r"(?:page|result)?offset|skip(?:count)?|start(?:index|at|row|record)|firstresult"
 _OFFSET_IF_FIRST = r"start|from|begin"
-_END = r"end(?:index|row|record)?|to|stop"
+_WINDOW_START = rf"(?:start|begin|from|first){_UNIT}|{_UNIT}(?:start|begin|from)"
+_WINDOW_END = rf"(?:end|stop|to|last){_UNIT}|{_UNIT}(?:end|to)"
+_END = rf"end|to|stop|{_WINDOW_END}"
 _PAGES = r"totalpages?|pages|lastpage|nbpages|numpages"  # Not "pageCount", which may count one page's rows.
 _MORE = r"has(?:more|next)(?:pages?|results|items|data)?|more"
 _LAST = r"(?:is)?last(?:page)?|isend"
@@ -54,6 +59,11 @@ class Fact(NamedTuple):
     path: str
     value: Any
     steps: Steps
+    finder: str = "json"  # The key of the finder that `path` is for.
+
+    @property
+    def rule(self) -> Entry:
+        return {self.finder: self.path, "follow": "next"}
 
 
 class Parameter(NamedTuple):
@@ -74,21 +84,28 @@ class JsonPager(NamedTuple):
 
 
 def pager_for(document: Document, records: RecordList) -> JsonPager | str:
-    """Return the surest pager that leads somewhere new or rightly nowhere, or else what to tell the user."""
-    search = _PagerSearch(document, records.outermost)
-    pagers = [*search.by_link(), *search.by_cursor(), *search.by_counting(), *search.by_echo()]
-    frame = records.outermost.rules(TOP, ())
+    """Return the pager of a JSON reply's list, or else what to tell the user."""
+    outer = records.outermost
+    facts = _facts_around(document.json and document.json.value, outer.steps)
+    return best_pager(document, Proposal(outer.rules(TOP, ())), facts, outer.values, outer.steps)
+
+
+def best_pager(
+    document: Document, frame: Proposal, facts: list[Fact], records: Sequence[Any], way: Steps = ()
+) -> JsonPager | str:
+    """Return the surest pager that leads somewhere new or rightly nowhere. `frame` has the rule for the records."""
+    search = _PagerSearch(document, [*facts, *_facts_in_headers(document)], records, way)
+    pagers = [*search.by_link(), *search.by_cursor(), *search.by_counting(), *search.by_window(), *search.by_echo()]
     for pager in sorted(pagers, key=lambda pager: pager.doubt):
-        trial = try_out(Proposal(frame | {"next": pager.rule}), document, most_matches=_ROWS_TRIED)
+        trial = try_out(frame.with_pager(pager.rule), document, most_matches=_ROWS_TRIED)
         if trial and not any(link.fault or link.request == document.page.request for link in trial.reading.next):
             return pager
     return NO_VARIABLE if search.query and search.fact("endcursor") else NO_PAGER
 
 
 class _PagerSearch:
-    def __init__(self, document: Document, records: RecordList) -> None:
-        self._document, self._records = document, records
-        self._facts = _facts_around(document.json and document.json.value, records.steps)
+    def __init__(self, document: Document, facts: list[Fact], records: Sequence[Any], way: Steps) -> None:
+        self._document, self._facts, self._records, self._way = document, facts, records, way
         self._parameters = _parameters_of(document.page.request)
         self.query = _graphql_query(document.page.request)
 
@@ -100,7 +117,7 @@ class _PagerSearch:
 
     def by_link(self) -> Iterator[JsonPager]:
         for fact in self.facts(_LINK):
-            rule = {"json": fact.path, "follow": "next"}
+            rule = fact.rule
             if _is_address(fact.value) and (link := links.link_to(self._document, fact.value)):
                 # Some servers leave the search out of their links, or give the name that they have behind a proxy.
                 lost = {sent.param for sent in _parameters_of(Request(self._document.url))}
@@ -122,20 +139,24 @@ class _PagerSearch:
             is_unused = not fact.value and not fact.name.startswith(("next", "end"))
             if not parameter and (is_no_cursor or is_unused):
                 continue
-            rule = {"json": f"{more} && {fact.path}" if more else fact.path, "follow": "next"}
+            rule = fact.rule | ({"json": f"{more} && {fact.path}"} if more and fact.finder == "json" else {})
             if param := self._variable("after") or (parameter and parameter.param):
                 warnings = (_starts_late(parameter),) if parameter and parameter.value not in _FIRST_CURSORS else ()
                 yield JsonPager(rule | {"param": param}, fact.steps, warnings)
             elif not self.query and fact.name != "endcursor":
                 yield _guessed(rule, _usual_parameter(fact), fact)
-        first = self._records.values[0]
+        # By the harvesting protocol OAI-PMH, the token takes the place of all parameters but the verb.
+        if (token := self.fact("resumptiontoken")) and (verb := self._parameter("verb")):
+            url = f"?{urlencode({'verb': verb.value})}&resumptionToken={VALUE}"
+            yield JsonPager(token.rule | {"url": url}, token.steps)
+        first = self._records[0]
         is_stripe_like = self._parameter("startingafter") or any(fact.value == "list" for fact in self.facts("object"))
         if more and is_stripe_like and isinstance(first, dict) and "id" in first:
-            path = f"{more} && {path_of((*self._records.steps, -1, 'id'))}"
+            path = f"{more} && {path_of((*self._way, -1, 'id'))}"
             yield JsonPager({"json": path, "follow": "next", "param": "starting_after"}, doubt=1)
 
     def by_counting(self) -> Iterator[JsonPager]:
-        has_end = any(_whole_number(sent.value) for sent in self._parameters if re.fullmatch(_END, sent.name))
+        has_end = any(int(sent.value) for sent in self._numbers(_END))
         for names, names_if_first, step in ((_PAGE, _PAGE_IF_FIRST, 1), (_OFFSET, _OFFSET_IF_FIRST, "rows")):
             for parameter in self._parameters:
                 number = _whole_number(parameter.value)
@@ -148,6 +169,17 @@ class _PagerSearch:
                     warnings = (_starts_late(parameter),) if number > 1 else ()
                     yield JsonPager(_only_if(condition) | rule, (), warnings, doubt=0 if is_sure else 1)
 
+    def by_window(self) -> Iterator[JsonPager]:
+        """Yield a pager that moves a start and an end. Bare from and to may be prices or years, so they must fit."""
+        starts = f"{_WINDOW_START}|{_OFFSET}|{_OFFSET_IF_FIRST}"
+        for start, end in product(self._numbers(starts), self._numbers(_END)):
+            first, last = int(start.value), int(end.value)
+            is_sure = re.fullmatch(_WINDOW_START, start.name) and re.fullmatch(_WINDOW_END, end.name)
+            fits = 0 <= len(self._records) - (last - first) <= 1
+            if first <= last and (is_sure or (fits and (first <= 1 or start.param.startswith("_")))):
+                rule = {"follow": "next", "param": start.param, "end_param": end.param, "step": "rows"}
+                yield JsonPager(_only_if(self._more()) | rule, (), (_starts_late(start),) if first > 1 else ())
+
     def by_echo(self) -> Iterator[JsonPager]:
         """Yield pagers from the page number or offset that the reply states, where the request names none."""
         if self.query:
@@ -156,14 +188,15 @@ class _PagerSearch:
         for fact in self.facts("next(?:page)?(?:no|num|number)?|nextoffset"):
             # A bare "next" may count pages or rows.
             number = _whole_number(fact.value)
-            counts_pages = number == 2 and len(self._records.values) != 2
+            counts_pages = number == 2 and len(self._records) != 2
             if number and (fact.name != "next" or counts_pages):
                 param = "offset" if fact.name == "nextoffset" else self._page_parameter()
-                yield _guessed({"json": fact.path, "follow": "next"}, param, fact)
+                yield _guessed(fact.rule, param, fact)
         if page := self._page():
             current = page.path if type(page.value) is int else f"to_number({page.path})"
             path = " && ".join(filter(None, (condition, f"sum([{current}, `1`])")))
-            yield _guessed({"json": path, "follow": "next"}, self._page_parameter(), page)
+            rule = {"json": path} if page.finder == "json" else {"xpath": f"{page.path} + 1"}
+            yield _guessed(rule | {"follow": "next"}, self._page_parameter(), page)
         for fact in self.facts(f"{_OFFSET}|start"):
             if _whole_number(fact.value) == 0:
                 rule = _only_if(self._more()) | {"follow": "next", "step": "rows"}
@@ -171,6 +204,10 @@ class _PagerSearch:
 
     def _parameter(self, names: str) -> Parameter | None:
         return next((sent for sent in self._parameters if re.fullmatch(names, sent.name)), None)
+
+    def _numbers(self, names: str) -> list[Parameter]:
+        named = (sent for sent in self._parameters if re.fullmatch(names, sent.name))
+        return [sent for sent in named if _whole_number(sent.value) is not None]
 
     def _variable(self, argument: str) -> str:
         """Return the GraphQL variable that an argument is given, if the request has a table of variables."""
@@ -205,6 +242,15 @@ class _PagerSearch:
         if page and pages and type(page.value) is type(pages.value) is int and pages.value > 0:
             return f"!({page.path} >= {pages.path})"
         return ""
+
+
+def _facts_in_headers(document: Document) -> Iterator[Fact]:
+    """Yield the headers that lead to a next page."""
+    for name in dict.fromkeys(line.partition(":")[0] for line in document.page.headers.split("\n")):
+        key = re.sub(r"^x-(?:pagination-)?", "", name, flags=re.IGNORECASE)
+        values = header_values(document.page, name)
+        if values and (key.lower() == "link" or key.lower().startswith(("next", "continuation"))):
+            yield Fact("nextlink" if key.lower() == "link" else compact(key), name, values[0], (key.lower(),), "header")
 
 
 def _facts_around(top: Any, way: Steps) -> list[Fact]:

@@ -1,6 +1,6 @@
 """Rules for a JSON value that the user clicked on, or typed as an example."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from spidergui.core.base.urls import NO_START
 from spidergui.core.job.finders import JsonFinder
 from spidergui.core.job.model import TOP, Job, read_job
 from spidergui.core.job.rules import Rule, Take, on_page, read_rules
+from spidergui.core.job.validation import Key
 from spidergui.core.propose.json.pager import pager_for
 from spidergui.core.propose.json.records import EACH, RecordList, column_at, find_records, path_of, places_of, steps_to
 from spidergui.core.propose.naming import names_in, unused
@@ -86,26 +87,38 @@ def _next_page(job: Job, document: Document, kind: str, records: RecordList, ste
 def learn_values(job: Job | None, document: Document, values: dict[str, str], kind: str) -> Proposal:
     """Propose a column for each named value in a JSON reply."""
     assert document.json
-    source, growing = document.json, job or read_job("", {"start": NO_START})
-    is_new = not growing.rules
+    places = {name: _offsets_of(value, document.json) for name, value in values.items()}
+    proposal, grown = learn_by_picking(job, document, values, kind, places, pick_value)
+    return proposal if job and job.rules else _with_pager(proposal, grown, document)
+
+
+def learn_by_picking(
+    job: Job | None,
+    document: Document,
+    values: dict[str, str],
+    kind: str,
+    places: dict[str, list[int]],
+    pick: Callable[[Job, Document, str, int, str], Proposal | None],
+) -> tuple[Proposal, Job]:
+    """Pick each named value at one of its places. Return the proposal, and the job with its rules."""
+    growing = job or read_job("", {"start": NO_START})
     rules: dict[str, Entry] = {}
+    settings: Mapping[Key, Any] = {}
     columns, warnings = [], []
-    places = {name: _offsets_of(value, source) for name, value in values.items()}
     # The values are of one record, so the rarest tells which of the others' places is meant.
     anchor = min(filter(None, places.values()), key=len, default=[0])[0]
     for wanted, offsets in places.items():
         nearest = min(offsets, key=lambda offset: abs(offset - anchor), default=None)
-        picked = None if nearest is None else pick_value(growing, document, kind, nearest, wanted.strip() or "value")
+        picked = None if nearest is None else pick(growing, document, kind, nearest, wanted.strip() or "value")
         trial = picked and try_out(picked, document, growing, kind, most_matches=1)
         if not (picked and trial):
             warnings.append(not_learned(wanted, values[wanted], is_on_page=bool(offsets)))
             continue
-        growing, rules = trial.job, {**rules, **picked.rules}
+        growing, rules, settings = trial.job, {**rules, **picked.rules}, picked.settings
         columns.append(picked.title)
         if picked.title != wanted.strip():
             warnings.append(name_changed(wanted, picked.title))
-    proposal = Proposal(rules, title=", ".join(columns), warnings=tuple(warnings))
-    return _with_pager(proposal, growing, document) if is_new else proposal
+    return Proposal(rules, title=", ".join(columns), warnings=tuple(warnings), settings=settings), growing
 
 
 def paths_to(value: str, fragments: Sequence[Fragment], document: Document) -> Iterator[str]:

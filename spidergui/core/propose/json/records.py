@@ -217,11 +217,16 @@ def _width(values: list[Any]) -> float:
 
 def _score(steps: Steps, values: list[Any]) -> float:
     """Score a list by the number and width of its records, and by its name."""
-    names = [compact(step) for step in steps if isinstance(step, str)]
     score: float = len(values) ** 0.7 * _width(values) * (1 if isinstance(values[0], dict | list) else 0.3)
+    return score * rank_by_name([step for step in steps if isinstance(step, str)])
+
+
+def rank_by_name(way: Sequence[str]) -> float:
+    """Return how much the names on the way to a list speak for its being a reply's content."""
+    names = list(map(compact, way))
     if any(map(_FURNITURE.fullmatch, names)):
-        return score / 20
-    return score * 3 if not names or _CONTENT.fullmatch(names[-1]) else score
+        return 0.05
+    return 3 if not names or _CONTENT.fullmatch(names[-1]) else 1
 
 
 class JsonColumn(NamedTuple):

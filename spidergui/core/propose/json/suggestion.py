@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.patterns import literal
 from spidergui.core.propose.json.pager import pager_for
 from spidergui.core.propose.json.records import EACH, JsonColumn, RecordList, columns_in, compact, find_records, path_of
 from spidergui.core.propose.naming import names_in
@@ -17,12 +18,12 @@ from spidergui.core.propose.nodes import finds_first
 from spidergui.core.propose.proposal import Entry, Proposal, try_out
 from spidergui.core.propose.selectors import containing, quoted
 from spidergui.core.read.document import Document
-from spidergui.core.read.fragments import Element
+from spidergui.core.read.fragments import Element, Fragment, TextSpan
 from spidergui.core.read.json_matches import json_in
 from spidergui.core.read.json_text import json_as_text
 
 _MOST_LISTS = 5
-_MOST_COLUMNS = 60
+MOST_COLUMNS = 60
 _NAMES_SHOWN = 8
 _ROWS_TRIED = 20
 NO_RECORDS = tr("No list of records was found, so these rules take the reply as one row.")
@@ -34,6 +35,9 @@ _FEWEST_RECORDS = 3
 _LINKED_DATA = 'script[type="application/ld+json"]'
 _ABOUT_THE_SITE = ("BreadcrumbList", "WebSite", "WebPage", "SiteNavigationElement", "ImageObject", "Organization")
 _VARIABLE = re.compile(r"\s*(?:(?:var|let|const)\s+)?([\w$.]+\s*=)")
+_LITERALS_SEEN = 50  # In one script.
+_RECORDS_BEGIN = r"(?:\[\s*\{|JSON\.parse)"
+_NAMED_LITERAL = re.compile(rf"""(?<![\w$])(?P<name>[\w$]++["']?\]?)\s*+(?P<sign>[=:(])\s*+(?={_RECORDS_BEGIN})""")
 _SCRIPT, _THING = "script_data", "thing"
 _Columns = Sequence[tuple[str, JsonColumn, Sequence[str]]]  # Each with its parent rule and its list's headers.
 
@@ -43,7 +47,7 @@ def for_reply(document: Document, *, is_entry: bool = False) -> list[Proposal]:
     top = document.json.value if document.json else None
     found = find_records(top)[:_MOST_LISTS]
     proposals = ((records, _for_records(records, TOP, names_in(None))) for records in found)
-    working = [(records, proposal) for records, proposal in proposals if _has_rows(proposal, document)]
+    working = [(records, proposal) for records, proposal in proposals if has_rows(proposal, document)]
     lists = [proposal if is_entry else _with_pager(proposal, document, records) for records, proposal in working]
     whole = _for_record(top, TOP, names_in(None))
     if not lists:
@@ -56,11 +60,11 @@ def for_reply(document: Document, *, is_entry: bool = False) -> list[Proposal]:
 def for_detail(job: Job, document: Document, kind: str) -> Proposal:
     top = document.json.value if document.json else None
     # A hundred rules may be there already, and a job has room for only so many.
-    proposal = _for_record(top, kind, names_in(job), _MOST_COLUMNS // 2)
+    proposal = _for_record(top, kind, names_in(job), MOST_COLUMNS // 2)
     return proposal if try_out(proposal, document, job, kind) else Proposal()
 
 
-def _for_record(value: Any, parent: str, taken: Collection[str], most: int = _MOST_COLUMNS, rows: int = 1) -> Proposal:
+def _for_record(value: Any, parent: str, taken: Collection[str], most: int = MOST_COLUMNS, rows: int = 1) -> Proposal:
     columns = [(parent, column, ()) for column in columns_in([value]) if column.steps]
     return _with_columns({}, columns, taken, tr_count(rows, "{count:,} row", "{count:,} rows"), most)
 
@@ -73,13 +77,13 @@ def _for_records(records: RecordList, parent: str, taken: Collection[str]) -> Pr
     where = path_of([step for level, _ in levels for step in level.steps if step is not EACH])
     rows = tr("Rows") if records.outer else tr_count(len(records.values), "{count:,} row", "{count:,} rows")
     title = rows if where == "@" else tr("{rows} in {where}", rows=rows, where=where)
-    proposal = _with_columns(rules, columns, taken, title, _MOST_COLUMNS)
+    proposal = _with_columns(rules, columns, taken, title, MOST_COLUMNS)
     if records.keys and records.keys[0] not in map(str, records.values[0].values()):
         return proposal.with_warnings(KEYS_LEFT_OUT)
     return proposal
 
 
-def _has_rows(proposal: Proposal, document: Document) -> bool:
+def has_rows(proposal: Proposal, document: Document) -> bool:
     trial = try_out(proposal, document, most_matches=_ROWS_TRIED)
     return bool(trial and trial.reading.rows)
 
@@ -99,16 +103,20 @@ def _with_columns(frame: dict[str, Entry], columns: _Columns, taken: Collection[
         names[at] = columns[at][1].name(used, columns[at][2])
         used.add(names[at])
     chosen = {names[at]: columns[at] for at in sorted(names)}
-    left_out = len(columns) - len(chosen)
-    more = tr(" and {number} more", number=len(chosen) - _NAMES_SHOWN) if len(chosen) > _NAMES_SHOWN else ""
-    shown = ", ".join(list(chosen)[:_NAMES_SHOWN]) or tr("no values")
-    warning = tr("The first {most} columns are taken, and {left_out:,} left out.", most=most, left_out=left_out)
-    return Proposal(
+    proposal = Proposal(
         frame | {name: column.rule(parent) for name, (parent, column, _) in chosen.items()},
-        title=tr("{rows}: {columns}", rows=rows, columns=shown + more),
-        warnings=(warning,) if left_out else (),
         addresses={name: column.address for name, (_, column, _) in chosen.items() if column.address},
     )
+    return titled(proposal, rows, list(chosen), left_out=len(columns) - len(chosen))
+
+
+def titled(proposal: Proposal, rows: str, columns: Sequence[str], *, left_out: int) -> Proposal:
+    """Give a proposal a title that names its rows and first columns, and a warning if some were left out."""
+    more = tr(" and {number} more", number=len(columns) - _NAMES_SHOWN) if len(columns) > _NAMES_SHOWN else ""
+    shown = ", ".join(columns[:_NAMES_SHOWN]) or tr("no values")
+    warning = tr("The first {most} columns are taken, and {left_out:,} left out.", most=len(columns), left_out=left_out)
+    title = tr("{rows}: {columns}", rows=rows, columns=shown + more)
+    return replace(proposal, title=title, warnings=(warning,) if left_out else ())
 
 
 def _is_one_thing(top: dict[str, Any], best: RecordList) -> bool:
@@ -126,11 +134,13 @@ def for_scripts(document: Document) -> list[Proposal]:
         source, value = json_in(Element(document.source, node), document)
         if source and node.attrs.get("type") == "application/ld+json":
             found += _for_linked_data(node, value, document)
-        elif source and (proposal := _for_state(node, value, document)):
+        elif source and (proposal := _for_state(node, document)):
             found.append((False, proposal))
+        else:
+            found += ((False, proposal) for proposal in _for_variables(node.text(), document))
     ranked = {proposal.title: proposal for _, proposal in sorted(found, key=lambda pair: pair[0])}
     tried = islice(ranked.values(), 2 * _MOST_FROM_SCRIPTS)
-    return [proposal for proposal in tried if _has_rows(proposal, document)][:_MOST_FROM_SCRIPTS]
+    return [proposal for proposal in tried if has_rows(proposal, document)][:_MOST_FROM_SCRIPTS]
 
 
 def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterator[tuple[bool, Proposal]]:
@@ -160,17 +170,42 @@ def _for_linked_data(node: LexborNode, value: Any, document: Document) -> Iterat
         yield kind in _ABOUT_THE_SITE, replace(found, rules={**frame, **found.rules}, title=title)
 
 
-def _for_state(node: LexborNode, value: Any, document: Document) -> Proposal | None:
-    long_lists = (records for records in find_records(value) if len(records.values) >= _FEWEST_RECORDS)
-    lists = [records for records in long_lists if isinstance(records.values[0], dict)]
+def _for_state(node: LexborNode, document: Document) -> Proposal | None:
     options = [f"script[{name}={quoted(given)}]" for name in ("id", "type") if (given := node.attrs.get(name))]
     if variable := _VARIABLE.match(node.text()):
         options.insert(0, f"script{containing(variable[1])}")
-    if not (lists and (selector := _first_for(node, options, document))):
+    selector = _first_for(node, options, document)
+    return for_text(Element(document.source, node), {"css": selector}, document) if selector else None
+
+
+def _for_variables(script: str, document: Document) -> Iterator[Proposal]:
+    """Yield a proposal for each list of records that a script spells out among its code."""
+    read_to = 0
+    for opening in islice(_NAMED_LITERAL.finditer(script), _LITERALS_SEEN):
+        if opening.start() < read_to:
+            continue
+        name, sign = literal(opening["name"]), literal(opening["sign"])
+        pattern = rf"(?<![\w$]){name}\s*{sign}\s*({_RECORDS_BEGIN}.*)"
+        first = re.compile(pattern, re.DOTALL).search(document.text)
+        # The rule takes the page's first match, so that must be this one.
+        if first and document.text.startswith(script[opening.start() : opening.end() + 200], first.start()):
+            span = TextSpan(document.source, first.start(1), first.start(1) + len(script) - opening.end())
+            if proposal := for_text(span, {"regex": pattern}, document):
+                source, _ = json_in(span, document)
+                read_to = opening.end() + (source.end if source else 0)
+                yield proposal
+
+
+def for_text(fragment: Fragment, finder: Entry, document: Document) -> Proposal | None:
+    """Return the rules for the records in a fragment that holds JSON, which this finder finds."""
+    source, value = json_in(fragment, document)
+    long_lists = (records for records in find_records(value) if len(records.values) >= _FEWEST_RECORDS)
+    lists = [records for records in long_lists if isinstance(records.values[0], dict)]
+    if source is None or not lists or source.has_code_in(lists[0].values):
         return None
     proposal = _for_records(lists[0], _SCRIPT, names_in(None) | {_SCRIPT})
-    rules = {_SCRIPT: {"css": selector}, **proposal.rules}
-    return replace(proposal, rules=rules, title=tr("JSON in a script, {title}", title=proposal.title))
+    title = proposal.title if document.is_xml else tr("JSON in a script, {title}", title=proposal.title)
+    return replace(proposal, rules={_SCRIPT: finder, **proposal.rules}, title=title)
 
 
 def _first_for(node: LexborNode, selectors: Iterable[str], document: Document) -> str:

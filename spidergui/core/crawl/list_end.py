@@ -1,0 +1,77 @@
+"""Recognises the error with which a site answers a pager that has counted past its last page."""
+
+import re
+import time
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from spidergui.core.base.faults import Cause, Fault
+from spidergui.core.base.page import Page, compress_page
+from spidergui.core.base.translation import tr
+from spidergui.core.crawl.tasks import PageRead, Task
+from spidergui.core.job.model import Job
+from spidergui.core.job.rules import on_page
+from spidergui.core.read.page_reader import PageResult, Reading, Row
+from spidergui.core.read.refusals import TRY_LATER
+from spidergui.core.store import pagers
+from spidergui.core.store.database import Store
+from spidergui.core.store.list_progress import progress_before
+from spidergui.core.store.visits import Visit
+
+_STATUSES = (400, 404, 410, 416, 422)
+_NO_SUCH_PAGE = re.compile(
+    r"(?:invalid|no such|last|no more)[ _-]page(?![ _-]?(?:size|token))|out[ _-]of[ _-](?:range|bounds)"
+    r"|\b(?:page|offset)(?![ _-]?(?:size|token))[^.\"]{0,40}(?:not (?:exist|found)|(?:exceeds|than|beyond)[^.\"]{0,30}"
+    r"(?:total|available|number of|last))|(?:past|beyond) the (?:end|last)"
+    r"|页[码数]?(?:不存在|无效|越界)|超[出过]了?(?:范围|总页数|最大页)|最后一页|到底了",
+    re.IGNORECASE,
+)
+_SERVER_FAULT = re.compile(r"\b5\d\d\b")
+_ROUND_NUMBER = 500  # Many APIs refuse to go deeper than 1,000 or 10,000 records, with the same statuses.
+
+
+class ListEnd:
+    """Turns a credible "past the end" error into an empty page, at which the pager ends as at any other."""
+
+    def __init__(self, job: Job, store: Store, log: Callable[[str], None]) -> None:
+        self._job = job
+        self._store = store
+        self._log = log
+
+    def empty_page(self, visit: Visit, task: Task, fault: Fault) -> PageRead | None:
+        """Return the page that stands for a fault, or None if the fault is a real one."""
+        # An error page that many addresses redirect to must not become this list's.
+        is_the_page_asked_for = urlsplit(task.queued.url).query == urlsplit(visit.url).query
+        if not (task.kinds and is_the_page_asked_for and _may_mean_the_end(fault)):
+            return None
+        if not all(self._is_credible(visit, kind, fault) for kind in task.kinds):
+            return None
+        self._log(tr("{url} is past the end of its list: {reason}", url=visit.url, reason=fault.reason))
+        page = task.stored or compress_page(Page(task.queued.request, b"", fetched_at=time.time()))
+        readings = [Reading(kind, [], [], Row(), None, is_of_an_api=True) for kind in task.kinds]
+        return PageRead(page, PageResult(readings, []))
+
+    def _is_credible(self, visit: Visit, kind: str, fault: Fault) -> bool:
+        counting = [rule for rule in on_page(self._job.page_rules[kind]) if rule.step]
+        place = pagers.place_in_pager(self._store, visit.id, kind) if counting else None
+        if place is None or place[1] == 1:
+            return False
+        progress = progress_before(self._store, kind, *place)
+        if (has_all := progress.has_all_that_is_stated) is not None:
+            return has_all
+        if pagers.follows_a_short_page(self._store, kind, *place):
+            return True
+        says_more = any(rule.has_finder for rule in counting)
+        if says_more or progress.records % _ROUND_NUMBER == 0:
+            return False
+        return fault.status in _STATUSES or bool(_NO_SUCH_PAGE.search(fault.reason))
+
+
+def _may_mean_the_end(fault: Fault) -> bool:
+    if fault.status:
+        return fault.status in _STATUSES
+    if fault.cause not in (Cause.API, Cause.REFUSAL) or fault.host_wait is not None or TRY_LATER.search(fault.reason):
+        return False
+    return bool(_NO_SUCH_PAGE.search(fault.reason)) or (
+        fault.cause == Cause.API and not _SERVER_FAULT.search(fault.reason)
+    )

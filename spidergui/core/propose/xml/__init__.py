@@ -1,0 +1,1 @@
+"""Proposing rules for an XML reply."""
