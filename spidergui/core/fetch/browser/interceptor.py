@@ -107,7 +107,7 @@ class Interceptor:
 
     def show(self, page: Page, document: RawResponse | None) -> None:
         """Answer for this page from now on. With a document, Chromium is about to load it."""
-        cookies = self._shared.fetcher.cookies.for_scripts(page.url) if document else []
+        cookies = self._shared.fetcher.cookies.for_scripts(page.url, page.request.session) if document else []
         headers = [("Set-Cookie", f"{pair}; Path=/") for pair in cookies]
         with self._lock:
             self._page, self.left = page, None
@@ -122,7 +122,7 @@ class Interceptor:
             self._remember_cookies(pairs)
         if pairs:
             self.has_changed_state = True
-            self._shared.fetcher.cookies.store_from_scripts(url, pairs)
+            self._shared.fetcher.cookies.store_from_scripts(url, pairs, self._page.request.session)
 
     def _remember_cookies(self, pairs: list[str]) -> None:
         names = {pair.partition("=")[0] for pair in pairs}
@@ -232,7 +232,7 @@ class Interceptor:
         self, method: str, pending: _PendingRequest, headers: Message, body: bytes, handle: RequestHandle
     ) -> RawResponse:
         shared, url, page = self._shared, pending.url, self._page
-        may_be_private = page.private
+        may_be_private, session = page.private, page.request.session
         if fault := self._link_filter.redirect_refusal(url, discovered=False):
             raise PageError(fault)
         cached = shared.script_cache.get(url) if method == "GET" else None
@@ -249,10 +249,12 @@ class Interceptor:
         if self._is_on_own_domain(url):
             self.take_cookies(url, headers.get("Cookie", ""))
         given = {name.title(): value for name, value in headers.items()}
-        prepared = builder.for_a_script(method, url, given, is_trusted=is_trusted)
+        prepared = builder.for_a_script(method, url, given, is_trusted=is_trusted, session=session)
         prepared.body = body or None
         with shared.politeness.rate_limiter.turn(url, handle, shared.fetcher.job.crawl):
-            reply = shared.fetcher.relay(prepared, handle, may_be_private=may_be_private, keeps_cookies=is_trusted)
+            reply = shared.fetcher.relay(
+                prepared, handle, may_be_private=may_be_private, keeps_cookies=is_trusted, session=session
+            )
         with self._lock:
             given_cookies = (value for name, value in reply.headers if name.lower() == "set-cookie")
             self._remember_cookies([value.partition(";")[0].strip() for value in given_cookies])
