@@ -22,7 +22,9 @@ _NEVER_STORED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # Their values may look like tokens, or be addresses that have one, as a page's own links may.
-_ALWAYS_STORED = re.compile(r"link|refresh|location|etag|date|last-modified|content-.*", re.IGNORECASE)
+_ALWAYS_STORED = re.compile(
+    r"link|refresh|location|etag|date|last-modified|content-.*|.*(?:request|trace|correlation)-?id", re.IGNORECASE
+)
 
 
 def last_content_type(values: str) -> str:
