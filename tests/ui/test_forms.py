@@ -9,11 +9,12 @@ from spidergui.core.secrets import keyring
 from spidergui.ui.design.form.dialog import FormDialog
 from spidergui.ui.design.sample_pane import OUTLINE
 from spidergui.ui.input.dialog import InputDialog
-from tests.support.analyst import click, click_cell, fill, pick, shown, trigger, until
+from tests.support.analyst import click, click_cell, fill, pick, shown, trigger, type_on, until
 from tests.support.site import page, status
 
 FORM = """<form method=post action=/find><input type=hidden name=token value=7>
-<label>Product <input name=q></label><label>City <select name=c><option value="">Any<option>Leeds<option>York</select></label>
+<label>Product <input name=q></label>
+<label>City <select name=c><option value="">Any<option>Leeds<option>York</select></label>
 <label><input type=checkbox name=stock> In stock</label><label>Since <input type=date name=d></label>
 <label>Password <input type=password name=pw></label><button>Search</button></form>"""
 STEP = '[[steps]]\nfill = { q = ["pan", "kettle"] }  # for the kitchen\nclick = "Search"\n'
@@ -51,6 +52,11 @@ def rows_for(word, first=1):
     return [(word, f"Fine {word} {number}") for number in range(first, first + 6)]
 
 
+def type_lines(editor, first, second):
+    fill(editor.box, first, enter=True)
+    type_on(editor.box, second)
+
+
 def steps_of(analyst):
     return analyst.window.workspace.document.value("steps")
 
@@ -64,7 +70,7 @@ async def form_dialog(analyst, site, control):
 
 async def test_typed_keywords_give_results_and_a_proposal_from_the_search_with_most_pages(analyst, shop, tmp_path):
     dialog = await form_dialog(analyst, shop, "q")
-    fill(dialog.editors["Product"].box, "pan\nkettle")
+    type_lines(dialog.editors["Product"], "pan", "kettle")
     click(dialog.accept_button)
 
     await analyst.sees(rows_for("kettle"), None, 0, 1)
@@ -133,7 +139,7 @@ async def test_the_form_on_the_results_changes_the_step_and_undo_brings_the_earl
 
     await analyst.click_on_page("q")
     dialog = await analyst.dialog(FormDialog)
-    fill(dialog.editors["q"].box, "pot\njug")
+    type_lines(dialog.editors["q"], "pot", "jug")
     click(dialog.accept_button)
 
     await analyst.sees(rows_for("pot"))
@@ -169,7 +175,7 @@ async def test_a_missing_control_is_named_on_its_form_and_can_be_replaced(analys
     dialog = await analyst.dialog(FormDialog)
     assert dialog.editors["Keyword"].field.is_missing
     fill(dialog.editors["Keyword"].box, "")
-    fill(dialog.editors["Product"].box, "pan\njug")
+    type_lines(dialog.editors["Product"], "pan", "jug")
     click(dialog.accept_button)
 
     await analyst.sees(rows_for("pan"))
@@ -213,7 +219,7 @@ async def test_a_spreadsheet_feeds_the_form_until_keywords_are_typed_again(analy
 
     click(analyst.design.steps.change_buttons[0])
     form = await analyst.dialog(FormDialog)
-    fill(form.editors["q"].box, "pan\npot")
+    type_lines(form.editors["q"], "pan", "pot")
     click(form.accept_button)
     await analyst.sees(rows_for("pan"))
     assert document.value("input") is None
