@@ -1,83 +1,177 @@
 """What `suggest`, `learn` and `mend` print: a job with proposed rules."""
 
-import re
+import shlex
 import sys
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeGuard
 
 from spidergui.cli.output import say, warn_of_old_browser
 from spidergui.cli.preview import first_request, page_source, point_out_bad_characters, typed_address
+from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError, UsageError
-from spidergui.core.base.faults import PageError
+from spidergui.core.base.faults import Cause, PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.text import CONTROLS, shortened
+from spidergui.core.fetch.block_detection import BlockPageError
 from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
 from spidergui.core.job import editing
 from spidergui.core.job.file import load_job, parse_job, store_path
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.job.secret_fields import extract_url_keys
+from spidergui.core.job.secret_fields import TypedAddresses, extract_url_keys
+from spidergui.core.job.start_urls import as_start
 from spidergui.core.job.url_keys import Redactor, without_keys
 from spidergui.core.job.validation import nearest
 from spidergui.core.preview import survey
 from spidergui.core.preview.client import Previewer
-from spidergui.core.preview.scripted import find_scripted_list, may_have_scripted_list
-from spidergui.core.preview.survey import first_entry, from_the_store, from_the_web
+from spidergui.core.preview.job_search import FoundJob, JobSearch
+from spidergui.core.preview.survey import FirstEntry, first_entry, from_the_store, from_the_web
+from spidergui.core.propose.examples.list_items import learn_with_list
 from spidergui.core.propose.examples.repair import repair_rule
-from spidergui.core.propose.proposal import Proposal
+from spidergui.core.propose.proposal import BROWSER, START, Entry, Proposal
 from spidergui.core.propose.suggestion import suggest
-from spidergui.core.read.document import Document
 
 PLACEHOLDER = "https://site.example/"
 
 
-def print_proposed_job(
-    page: str,
-    base_url: str | None,
-    question: Callable[..., Proposal],
-    *arguments: Any,
-    for_entry: Callable[..., Proposal] | None = None,
-    looks_for_list: bool = False,
+class _Opened(NamedTuple):
+    """A job without rules, and the page to propose them on."""
+
+    job: Job
+    request: Request  # With any #/route.
+    sample: Sample
+    entry: FirstEntry | None  # If the page is a feed.
+    sampler: Sampler
+    previewer: Previewer
+
+
+class LoginNeededError(SpiderError):
+    """The page is behind a login."""
+
+    def __init__(self, login_url: str = "") -> None:
+        super().__init__(
+            "The site asks for a login. Save this job, run `spidergui login JOB`, and then `spidergui suggest JOB`."
+        )
+        self.login_url = login_url
+
+
+def print_learned_job(page: str, base_url: str | None, values: dict[str, str]) -> None:
+    def learn(opened: _Opened) -> Proposal:
+        sample = opened.entry.sample if opened.entry else opened.sample
+        return opened.previewer.ask(opened.job, sample, learn_with_list, values)
+
+    _print_proposed_job(page, base_url, None, learn)
+
+
+def print_suggestion(page: str, base_url: str | None, number: int, step: Entry | None) -> None:
+    """Print the suggestion with this number, counted from 1. `step` is done on the page first."""
+    _print_proposed_job(page, base_url, step, partial(_suggestion, number=number))
+
+
+def _print_proposed_job(
+    page: str, base_url: str | None, step: Entry | None, propose: Callable[[_Opened], Proposal]
 ) -> None:
-    """Print the job that `question(job, document, *arguments)` proposes, and its title and warnings beside it.
+    """Print the job that is proposed for a page, and its title and warnings beside it.
 
     A page that cannot be had is an error. One that cannot be understood gives a job without rules.
-    For a feed, the question is put about its first page, or `for_entry` is.
     """
-    source = page_source(page)
-    base = typed_address(base_url, "--base-url") if base_url else PLACEHOLDER
-    start = base if isinstance(source, Path) else source
-    # In `start`, brackets around numbers would be taken for a range.
-    typed = extract_url_keys([_without_ranges(start)], editing.NEW_JOB)
-    text = editing.with_values(editing.NEW_JOB, {("start",): typed.addresses} | typed.changes)
-    job = parse_job(text)
+    source = page_source(page, keeps_route=True)
+    job, request, typed = _job_for(source, base_url, step)
     sampler = Sampler({name: secret for name, secret in typed.secrets.values.items() if secret.value})
-    request = Request(without_keys(start))
     shown = Redactor([page]).text(page)
-    with Previewer() as previewer:
+    with Previewer() as previewer, _offering_login(job, typed):
         try:
-            sample = _sample_of(job, source, Target(request), sampler, previewer)
+            plain = request if job.request.browser else request.with_url(urls.for_request(request.url))
+            sample = _sample_of(job, request.url if _is_job_file(source) else source, Target(plain), sampler, previewer)
         except PageError as error:
+            if isinstance(error, BlockPageError) and error.fault.cause == Cause.LOGIN:
+                raise LoginNeededError(error.page.url) from None
             raise SpiderError(f"{shown}: {error}") from None
         try:
-            load = from_the_web(job, sampler, previewer)
-            if sample.is_fresh and (entry := first_entry(job, sample, previewer, load)):
+            entry = (
+                first_entry(job, sample, previewer, from_the_web(job, sampler, previewer)) if sample.is_fresh else None
+            )
+            if entry:
                 say(entry.note)
-                sample = entry.sample
-                question = for_entry or question
-            point_out_bad_characters(shown, job, sample, previewer)
-            proposal = previewer.ask(job, sample, question, *arguments)
-            if looks_for_list and may_have_scripted_list(sample, proposal):
-                text, proposal = _with_scripts(text, proposal, job, sample, page, sampler, previewer)
+            point_out_bad_characters(shown, job, entry.sample if entry else sample, previewer)
+            proposal = propose(_Opened(job, request, sample, entry, sampler, previewer))
         except PageError as error:
             proposal = Proposal(warnings=(f"{shown}: {error}",))
-    print_job(proposal.applied_to(text))
+    print_job(proposal.applied_to(job.text))
     for line in filter(None, (*typed.keep(), proposal.title, *proposal.warnings)):
         say(job.redactor.text(line))
-    if start == PLACEHOLDER:
+    if proposal.settings.get(BROWSER):
+        warn_of_old_browser()
+    if job.start == (PLACEHOLDER,):
         say("`start` is a placeholder. Put the page's address there, or give --base-url.")
+
+
+def _is_job_file(source: Path | str) -> TypeGuard[Path]:
+    return isinstance(source, Path) and source.suffix.lower() == ".toml"
+
+
+def _job_for(source: Path | str, base_url: str | None, step: Entry | None) -> tuple[Job, Request, TypedAddresses]:
+    """Return a job without rules, the request for its first page, and the keys that were in a typed address."""
+    if _is_job_file(source):
+        text, typed = editing.without_rules(load_job(source).text), extract_url_keys([], editing.NEW_JOB)
+    else:
+        base = typed_address(base_url, "--base-url") if base_url else PLACEHOLDER
+        typed = extract_url_keys([as_start(source if isinstance(source, str) else base)], editing.NEW_JOB)
+        text = editing.with_values(editing.NEW_JOB, {START: typed.addresses} | typed.changes)
+    if step and isinstance(source, Path) and not _is_job_file(source):
+        raise UsageError("--fill and --click need the page's address, and not a saved file.")
+    job = parse_job(f"{text}\n[[steps]]\n{_as_lines(step)}" if step else text)
+    if _is_job_file(source):
+        return job, first_request(job, source), typed
+    return job, job.start_request(job.first_url + urls.route_of(job.start[0])), typed
+
+
+def _as_lines(step: Entry) -> str:
+    return editing.with_values("", {(name,): value for name, value in step.items()})
+
+
+@contextmanager
+def _offering_login(job: Job, typed: TypedAddresses) -> Iterator[None]:
+    """Print the job to log in with, if the page turns out to need that."""
+    try:
+        yield
+    except LoginNeededError as error:
+        address = job.request.login or without_keys(error.login_url.partition("?")[0] or job.first_url)
+        print_job(editing.with_values(job.text, {("request", "login"): address}))
+        for line in filter(None, typed.keep()):
+            say(line)
+        raise
+
+
+def _suggestion(opened: _Opened, number: int) -> Proposal:
+    job, request, sample, entry, sampler, previewer = opened
+    proposals = previewer.ask(job, sample, suggest)
+    notes: list[str] = []
+    if entry:
+        proposals = [*previewer.ask(job, entry.sample, suggest, entry.is_entry), *proposals[1:]]
+    else:
+        found = JobSearch(job, request, sampler, previewer).run(sample, proposals)
+        if found.needs_login and sample.is_fresh:
+            raise LoginNeededError(sample.page.url)
+        proposals = [proposal for proposal, _ in found.choices]
+        notes += _ways_on(found)
+    chosen = proposals[number - 1 if number <= len(proposals) else 0]
+    notes += [] if number <= len(proposals) else [f"There is no list {number}, so this is the first."]
+    notes += (f"With --list {place}: {other.title}" for place, other in enumerate(proposals, 1) if other is not chosen)
+    return chosen.with_warnings(*notes)
+
+
+def _ways_on(found: FoundJob) -> Iterator[str]:
+    if found.source:
+        address = found.source.reply.url.partition("?")[0]
+        yield f"It gets the rows from {found.source.method} {address}. A job for that is much faster."
+    if form := found.form:
+        step = {"fill": {form.control: ["WORDS"]}} | ({"click": form.button} if form.button else {})
+        options = ["--fill", f"{form.control}=WORDS", *(("--click", form.button) if form.button else ())]
+        yield f"This page is a search form. For a job on its results, add {shlex.join(options)}, which writes:"
+        yield from (f"    {line}" for line in ("[[steps]]", *_as_lines(step).splitlines()))
 
 
 def _sample_of(job: Job, source: Path | str, target: Target, sampler: Sampler, previewer: Previewer) -> Sample:
@@ -86,52 +180,9 @@ def _sample_of(job: Job, source: Path | str, target: Target, sampler: Sampler, p
     return previewer.fetch(job, sampler, target, is_urgent=True)
 
 
-def _with_scripts(
-    text: str, plain: Proposal, job: Job, sample: Sample, page: str, sampler: Sampler, previewer: Previewer
-) -> tuple[str, Proposal]:
-    """Return the job's text and the proposal for a list that scripts build, or else the plain ones."""
-    url = without_keys(typed_address(page, "PAGE", keeps_route=True))
-    try:
-        found = find_scripted_list(job, sample, Request(url), sampler, previewer)
-    except (PageError, SpiderError) as error:
-        return text, replace(plain, warnings=(*plain.warnings, f"Its scripts may build a list. {error}"))
-    if found is None:
-        return text, plain
-    say("The page's list is built by scripts, so the job runs them.")
-    warn_of_old_browser()
-    if found.source:
-        address = found.source.reply.url.partition("?")[0]
-        say(f"It gets the rows from {found.source.method} {address}. A job for that is much faster.")
-    return editing.with_values(text, {("start",): [_without_ranges(url)], **found.settings}), found.proposal
-
-
 def print_job(text: str) -> None:
     # Scraped text stands only in TOML's strings, where an escape means the same as the character.
     sys.stdout.write(CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
-
-
-def _without_ranges(url: str) -> str:
-    return re.sub(r"\[(\d+-[\d:]+)\]", r"%5B\1%5D", url)
-
-
-def print_suggestion(page: str, base_url: str | None, number: int) -> None:
-    """Print the suggestion with this number, counted from 1."""
-    print_proposed_job(
-        page,
-        base_url,
-        _numbered_suggestion,
-        number,
-        for_entry=partial(_numbered_suggestion, is_entry=True),
-        looks_for_list=True,
-    )
-
-
-def _numbered_suggestion(job: Job, document: Document, number: int, is_entry: bool = False) -> Proposal:
-    proposals = dict(enumerate(suggest(job, document, is_entry), 1))
-    chosen = proposals.get(number, proposals[1])
-    notes = [] if number in proposals else [f"There is no list {number}, so this is the first."]
-    notes += [f"With --list {place}: {other.title}" for place, other in proposals.items() if other is not chosen]
-    return replace(chosen, warnings=(*chosen.warnings, *notes))
 
 
 def print_fixed_job(job_path: Path, page: str, column: str, value: str) -> None:

@@ -7,10 +7,9 @@ import click
 
 from spidergui.cli.options import job_argument
 from spidergui.cli.preview import print_previews, print_survey
-from spidergui.cli.proposals import print_fixed_job, print_proposed_job, print_suggestion
+from spidergui.cli.proposals import print_fixed_job, print_learned_job, print_suggestion
 from spidergui.core.base.errors import UsageError
 from spidergui.core.job.file import naming
-from spidergui.core.propose.examples.list_items import learn_with_list
 
 
 @click.command()
@@ -44,14 +43,23 @@ def survey(job_path: Path, detail: str, stored: bool) -> None:
 @click.argument("page")
 @click.option("--base-url", metavar="URL", help="Where a saved file came from.")
 @click.option("--list", "number", type=click.IntRange(min=1), default=1, metavar="N", help="Take another list.")
-def suggest(page: str, base_url: str | None, number: int) -> None:
+@click.option("--fill", "fills", metavar="NAME=VALUE", multiple=True, help="First fill in this box of the page's form.")
+@click.option("--click", "button", metavar="TEXT", default="", help="First click this button or link.")
+def suggest(page: str, base_url: str | None, number: int, fills: tuple[str, ...], button: str) -> None:
     """Print a job for the list and the pager of a URL or saved file.
 
-    It may be HTML, JSON, a feed or a sitemap.
+    It may be HTML, JSON, a feed or a sitemap. Given a job file, it keeps all of that job but its rules.
 
     Example: spidergui suggest https://shop.example/books/ > books.toml
     """
-    print_suggestion(page, base_url, number)
+    values: dict[str, list[str]] = {}
+    for fill in fills:
+        name, equals, value = fill.partition("=")
+        if not (name.strip() and equals):
+            raise UsageError(f'--fill: "{fill}" is not NAME=VALUE. Put quotes around one that has spaces.')
+        values.setdefault(name.strip(), []).append(value)
+    step = {"fill": {name: given if given[1:] else given[0] for name, given in values.items()}, "click": button}
+    print_suggestion(page, base_url, number, {key: value for key, value in step.items() if value})
 
 
 @click.command()
@@ -68,7 +76,7 @@ def learn(page: str, examples: tuple[str, ...], base_url: str | None) -> None:
         if column in values:
             raise UsageError(f'The column "{column}" is given twice. One value for each is enough.')
         values[column] = value
-    print_proposed_job(page, base_url, learn_with_list, values)
+    print_learned_job(page, base_url, values)
 
 
 @click.command()

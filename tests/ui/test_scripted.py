@@ -16,12 +16,10 @@ async def offered(analyst, url, title):
     return await until(lambda: analyst.design.advice.buttons.get(title), 60)
 
 
-async def test_a_list_that_only_scripts_build_is_found_and_one_click_turns_them_on(analyst, endless_list):
-    switch = await offered(analyst, endless_list, "Run the scripts")
-    assert "built by scripts" in analyst.design.advice.message.text()
+async def test_a_list_that_only_scripts_build_is_found_and_they_are_turned_on(analyst, endless_list):
+    await analyst.fetch(endless_list, keep_proposal=True)
 
-    click(switch)
-
+    await until(lambda: "built by scripts" in analyst.design.advice.message.text(), 60)
     await until(lambda: len(shown(analyst.preview)) == 10)
     assert analyst.window.workspace.document.value("request") == {"browser": True, "scroll": True}
     analyst.window.menus.undo.trigger()

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -130,6 +131,12 @@ class Sampler:
         finally:
             self._cookies.save_login()
             pipeline.close()
+
+    def without_cookies(self) -> "Sampler":
+        """Return a sampler that begins as a new run does, but keeps to this one's delays."""
+        other = copy(self)
+        other._cookies = Cookies()
+        return other
 
     def wait_for_hosts(self, job: Job) -> None:
         """Wait out the delay after the last requests, before a crawl that knows nothing of them."""

@@ -53,6 +53,11 @@ def has_range(pattern: str) -> bool:
     return bool(_RANGE.search(pattern))
 
 
+def as_start(url: str) -> str:
+    """Return the entry for one URL, in which brackets around numbers must not be taken for a range."""
+    return _RANGE.sub(lambda match: f"%5B{match[0][1:-1]}%5D", url)
+
+
 def expand(pattern: str, *, keeps_route: bool = False) -> Iterator[str]:
     """Yield the URL for each combination of the numbers in an entry's ranges."""
     template = _format_string(pattern)

@@ -43,8 +43,8 @@ def rule_for_element(job: Job, document: Document, kind: str, offset: int, purpo
         return None
     # A pager's links move from page to page, so its own rule holds where a position would not.
     if purpose is Purpose.NEXT_LINK and (pager := pager_at(job, document, kind, node)) and pager.pager:
-        finder = {key: value for key, value in pager.pager.items() if key != "in"}
-        return ElementRule(kind, {"attr": ""} | finder, pager.settings)
+        keys = {key: value for key, value in pager.pager.items() if key != "in"}
+        return ElementRule(kind, {"attr": ""} | keys, pager.settings)
     attribute: Entry = {}
     settings: Mapping[Key, Any] = {}
     if purpose is Purpose.DOWNLOAD and (image := _image_to_save(node)) is not None:

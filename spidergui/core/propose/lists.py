@@ -268,11 +268,22 @@ def list_selectors(item: LexborNode) -> Iterator[str]:
     plain = sorted(dict.fromkeys(selectors_for(item, many=True)), key=lambda selector: ".col-" in selector)
     endings = [":has(> a)", ":has(a)"]
     if item.tag == "tr":
+        plain = _without_inner_rows(plain, item)
         endings = [":has(> td)", ":has(> td + td)", ":not(:first-child)", ":not(:first-child):has(> td + td)"]
-        endings += [":has(> td + td):not(thead *, tfoot *)", ":nth-child(n+3)", ":has(> td + td):not(td *)"]
+        endings += [":has(> td + td):not(thead *, tfoot *)", ":nth-child(n+3)"]
         if item.css_first("th") is None:
             endings.insert(2, ":not(:has(> th))")
         yield from (f"{selector}{ending}" for selector in plain for ending in ("", *endings))
         return
     yield from plain
     yield from (selector + ending for ending in endings for selector in plain)
+
+
+def _without_inner_rows(selectors: list[str], row: LexborNode) -> list[str]:
+    """Drop the selectors that reach into the table of a pager's row, which has more cells on the next page."""
+    *_, root = and_ancestors(row)
+    table = next((above for above in ancestors(row) if above.tag == "table"), row)
+    inner = {node.mem_id for node in table.css("td[colspan]:only-child tr")} - {row.mem_id}
+    if not inner or any(above.mem_id in inner for above in ancestors(row)):
+        return selectors
+    return [css for css in selectors if inner.isdisjoint(node.mem_id for node in root.css(css))] or selectors

@@ -1,12 +1,15 @@
 """The pagers that a job's page may have, whether links or buttons, as proposals for that job."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
+from spidergui.core.propose.grids import is_grid_row
 from spidergui.core.propose.nodes import and_ancestors
 from spidergui.core.propose.pager import address_of, find_pager, header_pager
 from spidergui.core.propose.pager_buttons import ButtonSearch, PagerButton
@@ -15,6 +18,7 @@ from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element
 
 _LINKS_OFFERED = 2
+_PLACED_BY_SCRIPT = re.compile(r"translate|position: ?absolute|padding-bottom: ?\d{3}|height: ?\d{4}")
 
 
 def propose_pagers(job: Job, document: Document, kind: str = TOP) -> list[Proposal]:
@@ -42,6 +46,24 @@ def pager_at(job: Job, document: Document, kind: str, node: LexborNode) -> Propo
     near = {part.mem_id for part in (*around, *_wrapped(node))}
     buttons = (button for button in buttons_for(job, document, kind).pagers() if button.node.mem_id in near)
     return next(filter(None, (_for_button(job, document, kind, button) for button in buttons)), None)
+
+
+class MoreRows(NamedTuple):
+    """How a list may get more rows on the same page."""
+
+    button: str  # The text of a button such as Load more, or nothing.
+    may_scroll: bool  # It is of a kind that draws only the rows in view.
+
+
+def more_rows_by(job: Job, document: Document) -> MoreRows:
+    items = items_of(job, document)
+    styles = (part.attrs.get("style") or "" for item in items[:1] for part in and_ancestors(item, 4))
+    may_scroll = any(map(is_grid_row, items[:1])) or any(map(_PLACED_BY_SCRIPT.search, styles))
+    return MoreRows(ButtonSearch(document, items).load_more(), may_scroll)
+
+
+def page_number(job: Job, document: Document) -> int | None:
+    return buttons_for(job, document).current_page()
 
 
 def buttons_for(job: Job, document: Document, kind: str = TOP) -> ButtonSearch:

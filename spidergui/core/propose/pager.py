@@ -10,19 +10,12 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.nodes import class_and_id, own_text, selected, sibling
 from spidergui.core.propose.pager_signs import (
-    CURRENT_NAME,
-    DOUBLE_ARROW,
-    ELSEWHERE,
     GAPS,
-    MORE,
-    NEXT,
-    NUMBER,
     beside,
     leads_elsewhere,
     no_captions,
     number_in,
     pager_around,
-    plain_words,
     row_of,
     scoped,
     signs_of,
@@ -39,6 +32,15 @@ from spidergui.core.propose.selectors import (
 from spidergui.core.read import links
 from spidergui.core.read.document import Document
 from spidergui.core.read.headers import header_values
+from spidergui.core.read.pager_words import (
+    CURRENT_NAME,
+    DOUBLE_ARROW,
+    ELSEWHERE,
+    MORE,
+    NEXT,
+    NUMBER,
+    plain_words,
+)
 
 _PAGE_IN_URL = re.compile(r"(?i)(?:pag\w{0,8}|seite|[?&/_-](?:p|pg|pn)|start|offset|index|list)[=/_-]?(\d{1,7})(?!\d)")
 

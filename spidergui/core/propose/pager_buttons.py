@@ -12,14 +12,10 @@ from spidergui.core.propose.lists import UNSEEN
 from spidergui.core.propose.nodes import ancestors, and_ancestors, children, class_and_id, own_text, selected, sibling
 from spidergui.core.propose.pager import address_of
 from spidergui.core.propose.pager_signs import (
-    CURRENT_NAME,
-    MORE,
-    NEXT_NAME,
     leads_elsewhere,
     no_captions,
     number_in,
     pager_around,
-    plain_words,
     row_of,
     scoped,
     signs_of,
@@ -32,6 +28,12 @@ from spidergui.core.propose.wizards import is_step_of_a_form
 from spidergui.core.read import destinations
 from spidergui.core.read.controls import BUTTON_TYPES, caption_of, type_of
 from spidergui.core.read.document import Document
+from spidergui.core.read.pager_words import (
+    CURRENT_NAME,
+    MORE,
+    NEXT_NAME,
+    plain_words,
+)
 
 _NO_PAGER_IN = re.compile(
     r"carousel|slick|swiper|slider|slides?(?![a-z])|calendar|picker|lightbox|(?<![a-z])tabs?[-_](?:nav|bar|scroll)",

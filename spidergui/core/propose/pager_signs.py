@@ -17,37 +17,20 @@ from spidergui.core.propose.selectors import (
     stable_classes,
     tag_of,
 )
-
-_PAGE = r"(?:page|seite|p[aá]gina|sida|side|sivu|strona|strana|stránka|sayfa|oldal|страница|сторінка|halaman|trang)"
-_ITEMS = r"(?:posts|entries|articles|stories|results|items|news|beiträge|einträge|entradas|записи|\d+(?: \w+)?)"
-_NEXT = (
-    r"(?:next|older|forward|weiter|vor|vorwärts|nächste[rs]?|ältere|suivante?s?|siguientes?|pr[oó]xim[ao]s?|seguinte"
-    r"|avançar|successiv[aoi]|avanti|prossima|volgende|nästa|neste|næste|seuraava|następn[aey]|dalej|další|ďalšia"
-    r"|következő|următoarea|înainte|sonraki|ileri|следующ\w+|след|далее|дальше|впер[её]д|наступна|далі|επόμεν[ηο]"
-    r"|berikutnya|selanjutnya|tiếp|sau|ถัดไป|หน้าถัดไป|التالي|التالية|بعدی|הבא|अगला)"
+from spidergui.core.read.pager_words import (
+    ARROW,
+    BACK_ARROW,
+    DOUBLE_ARROW,
+    ELSEWHERE,
+    ELSEWHERE_NAME,
+    MORE,
+    NEXT,
+    NEXT_NAME,
+    NUMBER,
+    PAGER_NAME,
+    plain_words,
 )
-NEXT = re.compile(
-    rf"(?:go to (?:the )?)?(?:{_PAGE} )?{_NEXT}(?: ?{_PAGE}(?: of results| \d+)?| {_ITEMS})?"
-    r"|[下后後](?:一|\d+|[五十])?[页頁]|次へ?|次のページへ?|次ページへ?|次の?\d+件\w*|다음(?: ?페이지)?"
-)
-MORE = re.compile(rf"(?:(?:load|show|see|view) )?more(?: {_ITEMS})?|加载更多|查看更多|もっと見る|показать ещ[её]")
-# Backwards, to either end, or to a neighbour that is no page of the list.
-ELSEWHERE = re.compile(
-    r"\b(?:prev|previous|newer|back|first|last|zurück|vorherige|letzte|précédente?|dernière|anterior|últim[ao]"
-    r"|precedente|vorige|poprzednia|назад|предыдущая|последняя)\b|[上前](?:一|\d+|[五十])?[页頁]|[首尾末][页頁]|前へ|前の|最後|이전"
-    r"|\bnext (?:post|article|story|topic|thread|month|week|day|year|slide|image|photo)\b|下一[篇条张]"
-)
-ARROW = re.compile(r"[>›→⟩〉❯▶►▸＞⇨➔]|-+>")
-DOUBLE_ARROW = re.compile(r"[»≫⟫》]|>>+|››")
-BACK_ARROW = re.compile(r"[<‹«←⟨〈❮◀◄＜]")
 
-# These are for classes, ids and the names of icons.
-NEXT_NAME = re.compile(r"next(?!s\b|js|gen)|(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow", re.IGNORECASE)
-ELSEWHERE_NAME = re.compile(r"prev(?!iew|next|[-_]next)|disabled|carousel|slick|swiper|slider|calendar", re.IGNORECASE)
-PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|num|link|list|bar|box)|\bpages?\b|fenye", re.IGNORECASE)
-CURRENT_NAME = re.compile(r"(?i)[\w-]*(?:current|active|selected|this)[\w-]*|(?:[\w-]+[-_])?(?:on|curr?|now|sel|act)")
-
-NUMBER = re.compile(r"\W*(?:page |第)?(\d{1,5})页?\W*", re.IGNORECASE)
 GAPS = ("…", "..")
 _BOLD = re.compile(r"(?:\w+:has\()?(?:b|strong|em)\)?")
 _REACH = 40
@@ -58,10 +41,6 @@ def pager_around(node: LexborNode) -> LexborNode | None:
         if above.tag != "body" and PAGER_NAME.search(f"{class_and_id(above)} {above.attrs.get('aria-label')}"):
             return above
     return None
-
-
-def plain_words(text: str) -> str:
-    return " ".join(re.sub(r"[\W_]+", " ", text).lower().split())
 
 
 def leads_elsewhere(node: LexborNode, text: str) -> bool:

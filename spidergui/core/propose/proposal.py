@@ -21,6 +21,7 @@ from spidergui.core.read.page_reader import Reading, Trace, read_page
 
 Entry = dict[str, Any]  # One rule, as the job file has it.
 
+START: Key = ("start",)
 BROWSER: Key = ("request", "browser")
 RUNS_SCRIPTS: Mapping[Key, Any] = {BROWSER: True}
 _PATTERN_SECONDS = 0.5
@@ -53,6 +54,9 @@ class Proposal:
 
     def with_warnings(self, *warnings: str) -> "Proposal":
         return replace(self, warnings=(*self.warnings, *warnings))
+
+    def without_warnings(self, *warnings: str) -> "Proposal":
+        return replace(self, warnings=tuple(warning for warning in self.warnings if warning not in warnings))
 
     def with_settings(self, settings: Mapping[Key, Any]) -> "Proposal":
         return replace(self, settings={**self.settings, **settings})

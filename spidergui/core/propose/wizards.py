@@ -7,11 +7,14 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.nodes import ancestors, and_ancestors, class_and_id
-from spidergui.core.propose.pager_signs import PAGER_NAME, number_in, pager_around, row_of, unit_of
+from spidergui.core.propose.pager_signs import number_in, pager_around, row_of, unit_of
 from spidergui.core.read import destinations
 from spidergui.core.read.controls import caption_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.forms import form_of
+from spidergui.core.read.pager_words import (
+    PAGER_NAME,
+)
 
 _PROCESS = r"wizard|steps?(?![a-z])|stepper|survey|questionnaire|quiz|checkout|payment|confirm|sign-?up"
 _PROCESS_NAME = re.compile(rf"{_PROCESS}|(?<![a-z])(?:cart|basket)(?![a-z])", re.IGNORECASE)

@@ -9,6 +9,7 @@ from spidergui.core.base.translation import tr
 from spidergui.ui.widgets.basic import button, clear, icon_button, label, row, stretching, without_mnemonics
 
 Action = Callable[[], object]
+_LONGEST = 500
 
 
 class AdviceBar(QFrame):
@@ -23,9 +24,10 @@ class AdviceBar(QFrame):
         self.value.returnPressed.connect(lambda: next(iter(self.buttons.values())).click())
         self.buttons: dict[str, QPushButton] = {}
         self._actions = row()
-        layout = row(
-            stretching(self.message), self.value, self._actions, icon_button("close", tr("Dismiss"), self.hide)
-        )
+        self.activity = label()
+        self.activity.hide()
+        close = icon_button("close", tr("Dismiss"), self.hide)
+        layout = row(stretching(self.message), self.activity, self.value, self._actions, close)
         layout.setContentsMargins(10, 3, 4, 3)
         self.setLayout(layout)
         self.hide()
@@ -35,7 +37,7 @@ class AdviceBar(QFrame):
     ) -> None:
         """Show a message in place of the last. An action that is a mapping is a menu, and `asks` adds the field."""
         clear(self._actions)
-        self.message.setText(shortened(text, 400))
+        self.message.setText(shortened(text, _LONGEST))
         self.value.clear()
         self.value.setVisible(asks)
         self.buttons = {}
@@ -44,8 +46,14 @@ class AdviceBar(QFrame):
 
     def add(self, text: str, actions: Mapping[str, Action]) -> None:
         """Append a sentence and its buttons to the message."""
-        self.message.setText(f"{self.message.text()} {text}")
+        self.message.setText(f"{self.message.text()} {shortened(text, _LONGEST)}".strip())
         self._add_buttons(actions)
+        self.show()
+
+    def show_activity(self, text: str) -> None:
+        """Say what is still going on, beside whatever message is shown."""
+        self.activity.setText(text)
+        self.activity.setVisible(bool(text))
 
     def _add_buttons(self, actions: Mapping[str, Action | Mapping[str, Action]]) -> None:
         for title, action in actions.items():

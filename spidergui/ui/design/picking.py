@@ -198,7 +198,8 @@ class PickController(QObject):
     async def _follow(self, offset: int) -> None:
         """Add a rule for the link or button at an offset, and propose the fields of the page that it leads to."""
         if found := await self._previews.ask(rule_for_element, self._previews.kind, offset, Purpose.DETAIL_LINK):
-            await self._proposing.follow(self._edits.add_found("detail", found))
+            # Whether it needs the browser is for the trial to say.
+            await self._proposing.follow(self._edits.add_found("detail", found._replace(settings={})))
         else:
             self._bar.advise(NOTHING_THERE)
 

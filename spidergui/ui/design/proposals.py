@@ -1,125 +1,44 @@
-"""Rules that the window writes for the user: for a page, a detail page, an example, or a list built by scripts."""
+"""Rules that the window writes for the user: for a page, a detail page, an example, or a column that misses."""
 
-import re
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from spidergui.core.base import urls
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import PageError
-from spidergui.core.base.request import Request
 from spidergui.core.base.text import Span, listed, shortened
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.fetch.browser.requirements import NoBrowserError
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.job import editing
 from spidergui.core.job.model import TOP
-from spidergui.core.job.validation import Key
-from spidergui.core.preview import scripted
 from spidergui.core.preview.client import Previewer
-from spidergui.core.preview.scripted import ScriptedList
+from spidergui.core.preview.detail_trials import follow_link
+from spidergui.core.preview.trials import Trials
 from spidergui.core.propose.examples.details import detail_fields
 from spidergui.core.propose.examples.learning import learn
 from spidergui.core.propose.examples.patterns import pattern_for
 from spidergui.core.propose.examples.repair import repair_rule
 from spidergui.core.propose.proposal import Proposal
-from spidergui.core.propose.suggestion import suggest
 from spidergui.ui.background import Tasks, in_thread
-from spidergui.ui.design.advice_bar import Action, AdviceBar
+from spidergui.ui.design.advice_bar import AdviceBar
+from spidergui.ui.design.first_proposal import FirstProposal, how_to_pick
 from spidergui.ui.design.previews import PreviewController
 from spidergui.ui.design.rule_tree import RuleEdits
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets import dialogs
 
-_LOOKING = tr("Looking whether its scripts build a list…")
-_FROM_JSON = tr("The page gets these rows from a JSON request. Asking for that directly is much faster.")
-
-_DETAIL_PAGES_COMPARED = 3
 _CHANGES_SHOWN = 8
-_FILE = re.compile(
-    r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|wps|ofd|csv|zip|rar|7z|gz|jpe?g|png|gif|webp|mp[34])(?:[?#]|$)", re.IGNORECASE
-)
 DOWNLOADS = tr("The run will download each file, and put its path into the table. “Save as” says how it is named.")
-
-
-class ScriptOffer:
-    """Offers to run a page's scripts, or to use their JSON request, where scripts build its list."""
-
-    def __init__(self, document: JobDocument, previews: PreviewController, bar: AdviceBar) -> None:
-        self._document = document
-        self._previews = previews
-        self._bar = bar
-
-    async def make(self, best: Proposal, choose: Callable[[Proposal], None]) -> None:
-        """Look for such a list. Call this once the best proposal for the sample is in the job and in the bar."""
-        job, text, sample = self._document.last_good, self._document.text, self._previews.sample
-        if sample is None or not scripted.may_have_scripted_list(sample, best):
-            return
-        advice = self._bar.message.text()
-        request = sample.page.request
-        if urls.for_request(self._previews.typed_url) == request.url:
-            request = request.with_url(self._previews.typed_url)  # With its #/route.
-        looking = advice if sample.is_rendered else f"{advice} {_LOOKING}"
-        self._bar.message.setText(looking)
-        found, fault = None, ""
-        try:
-            with Previewer() as previewer:  # One of its own, so that the preview does not wait for it.
-                found = await in_thread(
-                    partial(scripted.find_scripted_list, job, sample, request, self._previews.sampler, previewer)
-                )
-        except NoBrowserError as error:
-            fault = str(error)
-        except (PageError, SpiderError):
-            pass  # Nobody asked for this, and the plain page stands.
-        finally:
-            if is_still_shown := self._bar.message.text() == looking:
-                self._bar.message.setText(f"{advice} {fault}".strip())
-        if found and is_still_shown and (text, sample) == (self._document.text, self._previews.sample):
-            self._offer(found, choose, is_rendered=sample.is_rendered)
-
-    def _offer(self, found: ScriptedList, choose: Callable[[Proposal], None], *, is_rendered: bool) -> None:
-        faster: Mapping[str, Action] = (
-            {tr("Use the JSON request"): partial(self._ask_directly, found)} if found.source else {}
-        )
-        if is_rendered:
-            if faster:
-                self._bar.add(_FROM_JSON, faster)
-            return
-        text = tr("This page’s list is built by scripts. With them, it has {rows}.", rows=found.proposal.title) + (
-            f" {_FROM_JSON}" if faster else ""
-        )
-        self._bar.advise(text, {tr("Run the scripts"): partial(self._switch, found, choose), **faster})
-
-    def _switch(self, found: ScriptedList, choose: Callable[[Proposal], None]) -> None:
-        self._previews.use(TOP, found.sample)
-        self._document.history.beginMacro(tr("Run the Scripts"))
-        self._document.set("", found.settings)
-        choose(found.proposal)
-        self._document.history.endMacro()
-
-    def _ask_directly(self, found: ScriptedList) -> None:
-        assert found.source
-        command = scripted.as_curl(found.source, self._document.last_good)
-        plain: dict[Key, None] = {
-            ("request", name): None for name in ("browser", "wait_for", "scroll", "click", "most_loads")
-        }
-        self._previews.samples.clear()
-        self._document.edit(
-            tr("Use the JSON Request"), editing.with_values(editing.without_rules(self._document.text), plain)
-        )
-        self._bar.advise("")
-        self._previews.request_found.emit(command)
 
 
 class ProposalController(QObject):
     """Asks the preview process for rules, puts them into the job, and says so in the advice bar."""
 
     made = Signal(str)  # The name of a rule to select.
+    form_asked = Signal()
 
     def __init__(
         self, tab: QWidget, document: JobDocument, previews: PreviewController, edits: RuleEdits, bar: AdviceBar
@@ -131,12 +50,30 @@ class ProposalController(QObject):
         self._edits = edits
         self._bar = bar
         self._tasks = Tasks(self)
-        self.script_offer = ScriptOffer(document, previews, bar)
-        self.is_allowed = True
+        self._first = FirstProposal(self, document, previews, bar, self.offers)
+        self._first.chosen.connect(self.made)
+        self._first.form_asked.connect(self.form_asked)
+        self._is_allowed = True
         self._asked_on: Sample | None = None
         document.opened.connect(self._forget)
         previews.sample_changed.connect(self._withdraw_question)
         document.history.indexChanged.connect(self._hide_if_undone)
+
+    @property
+    def is_allowed(self) -> bool:
+        """Whether the job may be changed, which it may not while it runs."""
+        return self._is_allowed
+
+    @is_allowed.setter
+    def is_allowed(self, is_allowed: bool) -> None:
+        self._is_allowed = is_allowed
+        if not is_allowed:
+            self._first.stop_checking()
+
+    @property
+    def proposed_rules(self) -> Mapping[str, Any]:
+        """The job's rules as the last proposal for the page left them."""
+        return self._first.rules
 
     def start(self, work: Callable[..., Coroutine[Any, Any, None]], *arguments: object) -> None:
         """Do one thing at a time, and only on a job that is valid, since proposals build on it."""
@@ -167,39 +104,7 @@ class ProposalController(QObject):
             self._tab, tr("Propose rules in place of the job’s own?"), tr("Replace")
         ):
             return
-        text = self._document.text
-        self._previews.show_kind(TOP)
-        entry = self._previews.entry
-        proposals = await self._previews.ask(suggest, entry is not None and entry.is_entry)
-        if proposals and text == self._document.text:  # Or the user has begun by hand.
-            self._choose(proposals, proposals[0])
-            await self.script_offer.make(proposals[0], lambda found: self._choose([found], found))
-
-    def _choose(self, proposals: Sequence[Proposal], chosen: Proposal | None) -> None:
-        emptied = editing.without_rules(self._document.text)
-        text = self._document.with_names_free(chosen.applied_to(emptied)) if chosen else emptied
-        self._document.edit(tr("Propose Rules"), text)
-        self.made.emit(next(iter(self._document.rules), ""))
-        others: dict[str, Action] = {
-            other.title: partial(self._choose, proposals, other) for other in proposals if other is not chosen
-        }
-        addresses = chosen.addresses if chosen else {}
-        files = [name for name, address in addresses.items() if _FILE.search(address)]
-        actions = self.offers([name for name in addresses if name not in files], files)
-        if chosen:
-            others[tr("No rules: I will pick myself")] = partial(self._choose, proposals, None)
-        actions[tr("Other choices")] = others
-        warnings = " ".join(chosen.warnings) if chosen else ""
-        found = tr("Found {title}. {warnings}", title=chosen.title, warnings=warnings) if chosen else ""
-        self._bar.advise(f"{found.strip()} {self._how_to_pick}".strip(), actions)
-
-    @property
-    def _how_to_pick(self) -> str:
-        return (
-            tr("Click any value to make it a column.")
-            if self._previews.is_json
-            else tr("Click anything on the page to make it a column.")
-        )
+        await self._first.propose()
 
     def offers(self, links: Sequence[str], files: Sequence[str]) -> dict[str, Any]:
         """Return the next steps for columns that hold addresses. A JSON record may have many, to choose among."""
@@ -220,23 +125,24 @@ class ProposalController(QObject):
 
     async def follow(self, name: str) -> None:
         """Make a link lead to each row's own page, and propose that page's fields."""
-        listing = self._previews.sample
-        rows = self._previews.preview.rows if self._previews.preview else []
-        links = dict.fromkeys(self._previews.page_of(str(row.cells[name])) for row in rows if name in row.cells)
-        self._bar.advise(tr("Fetching a few of the linked pages…"))
-        pages: list[Sample] = []
-        fault = tr("The rule finds no link.")
-        for url in islice((url for url in links if url.startswith("http")), 2 * _DETAIL_PAGES_COMPARED):
-            try:
-                pages.append(await self._previews.fetch_detail(Request(url), listing, is_urgent=False))
-            except (PageError, SpiderError) as error:
-                fault = str(error)
-            if len(pages) == _DETAIL_PAGES_COMPARED:
-                break
-        if not pages:
-            self._bar.advise(tr("No linked page could be loaded. {fault}", fault=fault))
+        job, listing = self._document.last_good, self._previews.samples.get(self._edits.page_of(name))
+        if listing is None or name not in job.rules:
             return
-        self._edits.change(name, {"follow": "detail"})
+        self._bar.advise(tr("Fetching a few of the linked pages…"))
+        with Previewer(self._document.folder) as previewer:
+            trials = Trials(job, self._previews.sampler, previewer)
+            try:
+                link, shown, pages = await in_thread(partial(follow_link, trials, name, listing))
+            except (PageError, SpiderError) as error:
+                self._bar.advise(tr("No linked page could be loaded. {fault}", fault=error))
+                return
+            finally:
+                trials.stop()
+        if name not in self._document.rules:
+            return
+        if shown is not listing:
+            self._previews.use(TOP, shown)
+        self._document.edit(tr("Follow Each Link"), link.applied_to(self._document.text))
         self._previews.use(name, pages[0])
         proposal = await self._previews.ask(detail_fields, name, [sample.page for sample in pages[1:]])
         found = tr("No field stands out on this page.")
@@ -244,7 +150,7 @@ class ProposalController(QObject):
             self.apply(tr("Propose Fields"), proposal)
             self.made.emit(next(iter(proposal.rules)))
             found = tr("Each row also gets, from its own page: {rules}.", rules=listed(proposal.rules))
-        self._bar.advise(f"{found} {self._how_to_pick}")
+        self._bar.advise(f"{found} {how_to_pick(is_json=self._previews.is_json)}")
 
     async def from_value(self, value: str = "") -> None:
         """Add a column from a value that the user types."""

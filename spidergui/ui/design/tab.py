@@ -72,6 +72,7 @@ class DesignTab(QWidget):
     def _connect_proposals(self) -> None:
         proposing, page = self.proposing, self.sample.page
         proposing.made.connect(self.rules.select)
+        proposing.form_asked.connect(partial(self._stepping.start, self._stepping.fill_in_first))
         self.rules.selected.connect(self._picking.note_selected)
         self.rules.example_asked.connect(lambda: proposing.start(proposing.from_value, page.selected_text()))
         self.editor.follow_asked.connect(lambda name: proposing.start(proposing.follow, name))

@@ -7,7 +7,16 @@ from typing import NamedTuple, assert_never
 from spidergui.core.base.errors import JobError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.text import Span
-from spidergui.core.job.finders import FINDERS, AutoFinder, CellFinder, CssFinder, JsonFinder, RegexFinder, XPathFinder
+from spidergui.core.job.finders import (
+    FINDERS,
+    AutoFinder,
+    CellFinder,
+    CssFinder,
+    HeaderFinder,
+    JsonFinder,
+    RegexFinder,
+    XPathFinder,
+)
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import Rule, on_page, read_rules
 from spidergui.core.propose.naming import free_name
@@ -127,7 +136,7 @@ def _whole_match_of(rule: Rule) -> Entry:
             return {"xpath": "."}
         case CssFinder() if not rule.attr:
             return {"css": ":scope"}
-        case CssFinder() | RegexFinder() | CellFinder() | AutoFinder() | None:
+        case CssFinder() | RegexFinder() | CellFinder() | AutoFinder() | HeaderFinder() | None:
             return {"regex": ".+"}
         case _:
             assert_never(rule.finder)

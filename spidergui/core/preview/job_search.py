@@ -1,0 +1,291 @@
+"""Finding the whole job for a page, for `suggest` and the window alike: where its rows are, and how to get them all."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from spidergui.core.base import urls
+from spidergui.core.base.cells import as_text
+from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.faults import PageError
+from spidergui.core.base.request import Request
+from spidergui.core.base.translation import tr
+from spidergui.core.fetch.block_detection import shows_login
+from spidergui.core.fetch.browser.requirements import NoBrowserError
+from spidergui.core.fetch.responses import DataRequest
+from spidergui.core.fetch.samples import Sample, Sampler, Target
+from spidergui.core.job.model import Job
+from spidergui.core.job.start_urls import as_start
+from spidergui.core.job.url_keys import without_keys
+from spidergui.core.job.validation import Key
+from spidergui.core.preview import cheap_ways
+from spidergui.core.preview.cheap_ways import ShownList
+from spidergui.core.preview.client import Previewer
+from spidergui.core.preview.pager_trials import try_pagers
+from spidergui.core.preview.trials import StoppedError, Trials, Tried, other_rows
+from spidergui.core.propose.detours import Detours, SearchForm, find_detours
+from spidergui.core.propose.next_page import more_rows_by
+from spidergui.core.propose.proposal import RUNS_SCRIPTS, START, Proposal
+from spidergui.core.propose.suggestion import NO_PAGER, SCRIPT_PAGER
+
+PATIENCE_SECONDS = 70
+BY_SCRIPTS = tr("The page’s list is built by scripts, so the job runs them.")
+MORE_BY_SCRIPTS = tr("Only the page’s scripts get its further rows, so the job runs them.")
+AS_JSON = tr("The page only displays an API’s reply, so the job asks for the JSON itself.")
+OUT_OF_TIME = tr("The site was too slow to try everything, so check that the job gets all the rows.")
+_SCROLL: Key = ("request", "scroll")
+_FRAME_DEPTH = 2
+_LITTLE_TEXT = 400
+
+
+class Choice(NamedTuple):
+    """A proposal, and the page that its job starts on."""
+
+    proposal: Proposal
+    sample: Sample
+
+
+@dataclass(frozen=True)
+class FoundJob:
+    """The outcome of a search."""
+
+    choices: Sequence[Choice]  # Best first.
+    source: DataRequest | None = None  # It brought the rows, but a job for it was not seen to give the same.
+    form: SearchForm | None = None  # The page is nothing but this.
+    needs_login: bool = False
+
+
+class _Page(NamedTuple):
+    """A page that a job could start on, with its best proposal and the others."""
+
+    request: Request
+    best: Tried
+    others: Sequence[Proposal]
+
+    def found(self, best: Tried) -> FoundJob:
+        """Return the choices, of which the lists share the pager and the settings that the best one has proved."""
+        shared = best.proposal if best.sample.page.content_type.count("html") and best.proposal.has_list else None
+        others = [_paged_like(other, shared) if shared and other.has_list else other for other in self.others]
+        return FoundJob([Choice(best.proposal, best.sample), *(Choice(other, self.best.sample) for other in others)])
+
+
+def _paged_like(proposal: Proposal, model: Proposal) -> Proposal:
+    if model.pager and "in" in model.pager:
+        return proposal
+    paged = proposal.with_pager(model.pager).with_settings(model.settings)
+    return paged.without_warnings(NO_PAGER, SCRIPT_PAGER) if model.pager else paged
+
+
+class JobSearch:
+    """Tries a page's first proposal, and looks for a better job where that does not get all the rows.
+
+    `job` has no rules. `request` is the one for the sample, with any #/route.
+    """
+
+    def __init__(self, job: Job, request: Request, sampler: Sampler, previewer: Previewer) -> None:
+        self._trials = Trials(job, sampler, previewer)
+        self._request = request
+        self._so_far: FoundJob | None = None
+
+    def run(self, sample: Sample, proposals: Sequence[Proposal], seconds: float = PATIENCE_SECONDS) -> FoundJob:
+        """Return the best job that is found in this time. A saved or stored page is not tried."""
+        untried = FoundJob([Choice(proposal, sample) for proposal in proposals])
+        result: Future[FoundJob] = Future()
+
+        def work() -> None:
+            try:
+                page = _Page(self._request, self._trials.read(proposals[0], sample), proposals[1:])
+                result.set_result(self._search(page, _FRAME_DEPTH))
+            except StoppedError:
+                result.set_result(untried)
+            except (PageError, SpiderError) as error:
+                result.set_result(_noted(self._so_far or untried, str(error)))
+            except BaseException as error:
+                result.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        if wait([result], seconds).done:
+            return result.result()
+        self.stop()
+        return _noted(self._so_far or untried, OUT_OF_TIME)
+
+    def stop(self) -> None:
+        """Make no further request. This is for another thread."""
+        self._trials.stop()
+
+    def _search(self, page: _Page, depth: int) -> FoundJob:
+        trials, plain = self._trials, page.best
+        if shows_login(plain.sample.page):
+            return replace(page.found(plain), needs_login=True)
+        detours = trials.previewer.ask(trials.job_with(plain.proposal), plain.sample, find_detours)
+        found = page.found(plain)
+        if plain.sample.is_fresh:
+            if reply := self._as_json(page, detours):
+                return _noted(self._search(reply, 0), AS_JSON)
+            found = self._with_all_rows(page, detours, depth)
+        elif detours.frames and not plain.proposal.has_list:
+            found = _noted(found, tr("Its content may be in the frame {url}", url=detours.frames[0]))
+        is_as_it_was = found.choices[0].sample is plain.sample
+        is_only_form = detours.form and (plain.proposal.has_list or plain.size < _LITTLE_TEXT)
+        return (
+            replace(found, form=detours.form) if is_as_it_was and is_only_form and not page.request.actions else found
+        )
+
+    def _with_all_rows(self, page: _Page, detours: Detours, depth: int) -> FoundJob:
+        if page.best.sample.is_rendered:
+            return self._from_browser(page, None) or page.found(page.best)
+        plain, second = try_pagers(self._trials, page.best)
+        found = page.found(plain)
+        if (second and plain.proposal.has_list) or plain.found.total == len(plain.rows) > 1:
+            return found
+        if depth and (framed := self._in_frame(page, detours, depth)):
+            return framed
+        is_article = not plain.proposal.has_list and plain.size > _LITTLE_TEXT
+        if not (detours.has_scripts or (detours.has_frames and not is_article)):
+            return found
+        self._so_far = found
+        try:
+            settings = {**plain.proposal.settings, **RUNS_SCRIPTS}
+            sample = self._trials.fetch(Proposal(settings=settings), self._target(page))
+            rendered = self._page_of(page.request, settings, sample)
+            found = replace(found, needs_login=shows_login(sample.page))
+            return found if found.needs_login else self._from_browser(rendered, page._replace(best=plain)) or found
+        except (PageError, NoBrowserError) as error:
+            is_wanted = SCRIPT_PAGER in plain.proposal.warnings or not (is_article or plain.proposal.has_list)
+            return _noted(found, tr("Its scripts may give more rows. {error}", error=error)) if is_wanted else found
+
+    def _from_browser(self, page: _Page, plain: _Page | None) -> FoundJob | None:
+        """Return the job for a rendered page, or None if its scripts add nothing to the plain one."""
+        trials = self._trials
+        if not page.best.proposal.has_list:
+            return None
+        has_plain_list = plain is not None and plain.best.proposal.has_list
+        if plain and not has_plain_list:
+            self._so_far = _noted(page.found(page.best), BY_SCRIPTS)
+        shown = self._shown_list(page)
+        if plain and has_plain_list and not (shown.second or shown.first.size > 1.5 * plain.best.size):
+            return None
+        if plain and has_plain_list and cheap_ways.in_the_html(shown, plain.best):
+            bare = plain.best.proposal.with_pager(None).without_warnings(NO_PAGER, SCRIPT_PAGER)
+            whole = replace(plain.best, proposal=bare.with_warnings(cheap_ways.ALL_IN_THE_HTML))
+            return plain.found(whole) if shown.second else None
+        found = page.found(self._with_scrolling(page, shown))
+        if plain:
+            found = _noted(found, MORE_BY_SCRIPTS if has_plain_list and shown.second else BY_SCRIPTS)
+        self._so_far = found
+        may_move = self._may_move_to(page.best.sample.page.url)
+        cheaper = cheap_ways.by_numbered_address(trials, shown, plain.best, may_move=may_move) if plain else None
+        source = None if cheaper else cheap_ways.source_of(trials, shown.first.rows, shown.first.sample)
+        if source and plain and self._may_move_to(source.reply.url) and not self._trials.job.request.secrets:
+            with suppress(PageError, SpiderError):
+                cheaper = cheap_ways.by_json_request(trials, shown, source)
+        if cheaper is None:
+            return replace(found, source=source)
+        with_scripts = found.choices[0].proposal
+        title = tr("With the scripts, {rows}", rows=with_scripts.title)
+        slower = found.choices[0]._replace(proposal=replace(with_scripts, title=title))
+        return FoundJob([Choice(cheaper.proposal, cheaper.sample), slower, *found.choices[1:]])
+
+    def _shown_list(self, page: _Page) -> ShownList:
+        """Return a rendered list with what Next brings or, without a pager that works, scrolling and Load more."""
+        trials = self._trials
+        first, second = try_pagers(trials, page.best)
+        if second or first.proposal.pager:
+            return ShownList(first, second)
+        settings: dict[Key, Any] = {_SCROLL: True}
+        if button := trials.previewer.ask(trials.job_with(first.proposal), first.sample, more_rows_by).button:
+            settings["request", "click"] = button
+        first = replace(first, proposal=first.proposal.with_settings(settings).without_warnings(NO_PAGER))
+        return ShownList(first, self._scrolled(page, first))
+
+    def _scrolled(self, page: _Page, first: Tried) -> Tried | None:
+        """Return the page after scrolling, if that brings other rows."""
+        proposal = first.proposal.with_settings({_SCROLL: True})
+        scrolled = self._trials.read(proposal, self._trials.fetch(proposal, self._target(page)))
+        return scrolled if len(scrolled.rows) > len(first.rows) and other_rows(first.rows, scrolled.rows) else None
+
+    def _with_scrolling(self, page: _Page, shown: ShownList) -> Tried:
+        """Return a paged list with scrolling too, if it draws only those of a page's rows that are in view."""
+        trials, first = self._trials, shown.first
+        if not first.proposal.pager:
+            return first
+        may_scroll = trials.previewer.ask(trials.job_with(first.proposal), first.sample, more_rows_by).may_scroll
+        scrolled = self._scrolled(page, first) if may_scroll else None
+        return replace(first, proposal=scrolled.proposal) if scrolled else first
+
+    def _as_json(self, page: _Page, detours: Detours) -> _Page | None:
+        """Return the reply that a page only displays, if the site sends it as JSON on request."""
+        for settings in self._ways_to_json(page, detours) if detours.shown_json else ():
+            with suppress(PageError):
+                proposal = Proposal(settings=settings)
+                trials = self._trials
+                is_moved = settings.get(START) != page.best.proposal.settings.get(START)
+                sample = (
+                    trials.fetch_start(proposal, page.best.sample)
+                    if is_moved
+                    else trials.fetch(proposal, self._target(page))
+                )
+                if "json" in sample.page.content_type:
+                    reply = self._page_of(sample.page.request, settings, sample)
+                    values = [as_text(value) for row in reply.best.rows[:3] for value in row.values()]
+                    if 2 * sum(value in detours.shown_json for value in values) > len(values):
+                        return reply
+        return None
+
+    def _ways_to_json(self, page: _Page, detours: Detours) -> Iterator[dict[Key, Any]]:
+        settings = page.best.proposal.settings
+        yield {**settings, ("request", "headers", "Accept"): "application/json"}
+        if detours.json_link and self._may_move_to(detours.json_link):
+            yield {**settings, START: [as_start(detours.json_link)]}
+
+    def _in_frame(self, outer: _Page, detours: Detours, depth: int) -> FoundJob | None:
+        """Return the job for the frame that has more to offer than the page around it."""
+        frames = []
+        trials, around = self._trials.as_new_run(), outer.best
+        for url in filter(self._may_move_to, detours.frames):
+            settings = {**around.proposal.settings, START: [as_start(url)]}
+            with suppress(PageError):
+                sample = trials.fetch_start(Proposal(settings=settings), around.sample)
+                frames.append(self._page_of(Request(url), settings, sample))
+        # An empty frame may get its list from its scripts, or from a frame of its own.
+        worth_it = (frame for frame in frames if frame.best.size > around.size or around.size < _LITTLE_TEXT)
+        for frame in sorted(worth_it, key=lambda frame: (not frame.best.proposal.has_list, -frame.best.size)):
+            self._trials, outer_trials = trials, self._trials
+            try:
+                found = self._search(frame, depth - 1)
+            finally:
+                self._trials = outer_trials
+            best = trials.read(*found.choices[0])
+            is_own = urls.site_of(frame.request.url) == urls.site_of(around.sample.page.url)
+            if best.size > around.size and (best.proposal.has_list or (is_own and not around.proposal.has_list)):
+                note = tr("The content is in a frame, so the job starts at the frame’s own address.")
+                page_itself = tr("Around the frame, {rows}", rows=around.proposal.title)
+                outside = Choice(replace(around.proposal, title=page_itself), around.sample)
+                return _noted(replace(found, choices=[*found.choices, outside]), note)
+        return None
+
+    def _page_of(self, request: Request, settings: Mapping[Key, Any], sample: Sample) -> _Page:
+        best, *others = self._trials.suggest(settings, sample)
+        return _Page(request, self._trials.read(best, sample), others)
+
+    @staticmethod
+    def _target(page: _Page) -> Target:
+        return Target(page.request, may_be_private=page.best.sample.page.private)
+
+    def _may_move_to(self, url: str) -> bool:
+        """Tell whether the job may start at this address in place of its own. What it sends stays with its site."""
+        job = self._trials.job
+        starts = [urls.for_request(start) for start in islice(job.start_urls(), 2)]
+        is_only_this_page = starts == [urls.for_request(self._request.url)] and not (job.steps or job.request.is_post)
+        sends_more = job.request.headers or job.request.query or job.request.login
+        return is_only_this_page and without_keys(url) == url and (not sends_more or urls.origin_of(url) in job.origins)
+
+
+def _noted(found: FoundJob, note: str) -> FoundJob:
+    """Put a sentence before the warnings of the best choice."""
+    (proposal, sample), *others = found.choices
+    return replace(found, choices=[Choice(replace(proposal, warnings=(note, *proposal.warnings)), sample), *others])
