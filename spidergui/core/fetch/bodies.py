@@ -21,19 +21,19 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _CHUNK = 2**18
 _SNIFFED_BYTES = 4096
 _FEED = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]|\A(?:\xef\xbb\xbf)?\s*https?://")
+_SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]|\A(?:\xef\xbb\xbf)?\s*https?://")
 _GZIP_MAGIC, _ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 
 def read_body(response: BaseHTTPResponse, beginning: bytes = b"") -> bytes:
     """Return a response's whole body, decompressed, or raise PageError."""
-    if (response.length_remaining or 0) > limits.PAGE_BYTES:
+    if (response.length_remaining or 0) > limits.SITEMAP_BYTES:
         raise too_large()
     chunks, size = [beginning], len(beginning)
     while chunk := response.read(_CHUNK, decode_content=False):
         chunks.append(chunk)
         size += len(chunk)
-        if size > limits.PAGE_BYTES:
-            raise too_large()
+        _check_size(size, beginning or chunks[1])
         if response.length_remaining == 0:
             break
     body = b"".join(chunks)
@@ -98,8 +98,9 @@ def _unpack(name: str, body: bytes) -> bytes:
                 return _members(body, zstd.ZstdDecompressor, _ZSTD_MAGIC)
             case "br":
                 unpacker = brotli.Decompressor()
-                data: bytes = unpacker.process(body, output_buffer_limit=limits.PAGE_BYTES + 1)
-                return _whole(data, len(data), is_finished=unpacker.is_finished())
+                data: bytes = unpacker.process(body, output_buffer_limit=limits.SITEMAP_BYTES + 1)
+                _check_size(len(data), data)
+                return _whole(data, is_finished=unpacker.is_finished())
     except (zlib.error, zstd.ZstdError, brotli.error):
         raise PageError(
             Fault(Cause.BODY, tr("The {name} data of the reply is damaged.", name=name), retry=True)
@@ -111,13 +112,14 @@ def _unpack(name: str, body: bytes) -> bytes:
 
 def _members(body: bytes, new_unpacker: Callable[[], Any], magic: bytes | None = None) -> bytes:
     """Unpack a stream, and any further ones that follow it."""
-    parts = []
+    parts: list[bytes] = []
     size = 0
     while True:
         unpacker = new_unpacker()
-        part = unpacker.decompress(body, limits.PAGE_BYTES + 1 - size)
+        part = unpacker.decompress(body, limits.SITEMAP_BYTES + 1 - size)
         size += len(part)
-        parts.append(_whole(part, size, is_finished=unpacker.eof))
+        _check_size(size, parts[0] if parts else part)
+        parts.append(_whole(part, is_finished=unpacker.eof))
         body = unpacker.unused_data
         if magic is None or not body.startswith(magic):
             return b"".join(parts)
@@ -125,9 +127,14 @@ def _members(body: bytes, new_unpacker: Callable[[], Any], magic: bytes | None =
             raise past_limit(tr("is packed in more than 1,000 parts"))
 
 
-def _whole(data: bytes, size: int, *, is_finished: bool) -> bytes:
-    if size > limits.PAGE_BYTES:
+def _check_size(size: int, beginning: bytes) -> None:
+    if size > limits.PAGE_BYTES and not _SITEMAP.search(beginning, 0, _SNIFFED_BYTES):
         raise too_large()
+    if size > limits.SITEMAP_BYTES:
+        raise past_limit(tr("is larger than {limit} MB", limit=limits.SITEMAP_BYTES >> 20))
+
+
+def _whole(data: bytes, *, is_finished: bool) -> bytes:
     if not is_finished:
         raise PageError(Fault(Cause.BODY, tr("The compressed reply was cut off before its end."), retry=True))
     return data
