@@ -43,9 +43,10 @@ class _ReportsUnknownIssuer:
         try:
             super().do_handshake(*arguments)  # type: ignore[misc]
         except ssl.SSLCertVerificationError as error:
-            if error.verify_code != _ISSUER_NOT_FOUND:
+            chain = self._sslobj.get_unverified_chain()  # OpenSSL before 3.0 keeps none after a failure.
+            if error.verify_code != _ISSUER_NOT_FOUND or not chain:
                 raise
-            sent = [certificate.public_bytes() for certificate in self._sslobj.get_unverified_chain()]
+            sent = [certificate.public_bytes() for certificate in chain]
             raise UnknownIssuerError(self.server_hostname, sent) from error
 
 
