@@ -29,7 +29,7 @@ _TAIL = re.compile(
     re.DOTALL,
 )
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"]++', re.DOTALL)
-_WORDS = re.compile(r"""\[[^"'\[{,]*+\]""")
+_WORDS = re.compile(r"""\[[^"'\[\]{,]*+\]""")
 _HALF_PAIR = re.compile(r"[\ud800-\udfff]")
 _LONGEST_WHOLE_NUMBER = 300
 

@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 _STATEMENT = re.compile(rf"(?:{SPACE}[;,])*+{SPACE}(?:(?P<end>\Z)|{ASSIGNMENT})?", re.DOTALL)
 _REGEX = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/[a-z]*+")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{(10[0-9a-fA-F]{4}|[0-9a-fA-F]{1,5})\}|(.))", re.S)
+_TEMPLATE = re.compile(r"`.*?\$\{", re.DOTALL)
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0", "\n": ""}
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None, "void0": None, "!0": True, "!1": False}
 _KEYWORDS = ("new", "void", "typeof", "function", "async", "in", "instanceof")
@@ -99,7 +100,8 @@ class ScriptReader:
         start = self._start
         tokens = self._tokens_of_expression()
         words = [token[token.lastgroup or 0] for token in tokens]
-        if all(token["string"] for token in tokens[::2]) and all(word == "+" for word in words[1::2]):
+        are_strings = all(token["string"] and not _TEMPLATE.match(token["string"]) for token in tokens[::2])
+        if are_strings and all(word == "+" for word in words[1::2]):
             return "".join(map(_unquoted, words[::2]))
         if tokens[-1]["number"] and words[:-1] in ([], ["-"], ["+"]):
             return self._number("".join(words))

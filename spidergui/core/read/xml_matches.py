@@ -17,7 +17,7 @@ def scopes_for(finder: CssFinder | XPathFinder, fragment: Fragment) -> Iterator[
     path = finder.identity
     # A record that lacks its <code> must not get the one in its description.
     is_own_name = last_name_in(path).lower() in source.xml_names
-    is_from_body = re.match(r"/html\b|(?:html|body)\s", path) and "body" not in source.xml_names
+    is_from_body = path.startswith("/html/") or (re.match(r"(?:html|body)\s", path) and "body" not in source.xml_names)
     if HTML_ATTRIBUTE in path or is_from_body or (source.xml.has_html and not is_own_name):
         yield as_html(fragment) if isinstance(fragment, Element) else TextSpan(source.as_html, 0, len(source.text))
 

@@ -30,9 +30,7 @@ class Step(NamedTuple):
     """From an element to some of its children."""
 
     name: str  # As it is written.
-    label: tuple[str, str] | None = (
-        None  # An attribute and its value, as in <field name="price">. Empty if it lacks one.
-    )
+    label: tuple[str, str] | None = None  # An attribute and its value, as in <field name="price">, or no value.
     position: int = 0  # Among a row's cells, counted from 1.
 
     @property
@@ -95,7 +93,8 @@ class XmlColumn(NamedTuple):
         ending = f"@{self.attribute}" if self.attribute else "text()" if self.is_own_text else ""
         finder = {"xpath": "/".join(filter(None, (path, ending))) or "."}
         if self.is_html and not ending:
-            finder = {"css": " > ".join([":scope" if parent else "body", *(step.css for step in self.steps)]) + ":html"}
+            way = [":scope"] * bool(parent) + [step.css for step in self.steps]
+            finder = {"css": " > ".join(way) + ":html"}
         return inside(parent, finder) | ({"take": "joined"} if self.is_joined else {})
 
     def name(self, taken: Collection[str]) -> str:
