@@ -74,9 +74,8 @@ class Browser:
                 url = mask.in_text(urls.for_request(left.url) + urls.route_of(left.url))
                 request = Request(url, referrer=page.url, session=page.request.session)
                 return Redirect(request, RedirectKind.SCRIPT, page.private)
-            fetched = reading.finish(page.request)
-            way.at = replace(page.request, session=page.session)
-            return fetched
+            way.at = page.request
+            return reading.finish(page.request)
 
         with self._renderers.turn(handle):
             return self._work_on(self._new_way(handle), read)

@@ -45,6 +45,7 @@ class Tab:
     def __init__(self, shared: SharedNetwork, proxy: Proxy, renderer: Renderer, handle: RequestHandle) -> None:
         self.job = shared.fetcher.job
         self.builder = shared.fetcher.builder
+        self._cookies = shared.fetcher.cookies
         self.renderer = renderer
         self.handle = handle
         self.interceptor = Interceptor(shared)
@@ -104,6 +105,7 @@ class Tab:
         self.interceptor.take_cookies(self.page.url, self.call("cookies") or "")
         location = self.location() if request.actions or request.url != self.page.url else ""
         page = replace(self.page, request=request, location=location, etag="", modified="")
+        page = self._cookies.in_session(page, request)  # Scripts may have made the visitor known.
         trees = self.call("snapshot", list_selector(self.job, kinds) or "", page.url) or [""]
         own, *flat = (Snapshot(self, page, kinds, number, html) for number, html in enumerate(trees))
         return flat[0] if flat and flat[0].only_adds_to(own) else own

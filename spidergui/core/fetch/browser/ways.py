@@ -1,7 +1,7 @@
 """Where a tab is on the way to a request's page, and the reading of the page that it shows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from spidergui.core.base.actions import Action
@@ -80,10 +80,11 @@ class PageReading:
         if may_be_early and not snapshot.has_next_page:
             self.waiter.wait_until_ready(at_least=LAST_CHANCE_SECONDS)
             snapshot = way.tab.snapshot(request, self.kinds)
-        way.stored, way.leads_on = snapshot.page, snapshot.has_clicks
+        way.leads_on = snapshot.has_clicks
+        way.stored = replace(snapshot.page, session=request.session) if way.leads_on else snapshot.page
         note = self.loader.note or self.waiter.note
         if interceptor.left:
             note = tr("The page tried to go to another, and was read as it was. For a pager, follow its next link.")
         # A detail page may have a short list of its own, for which the button is not meant.
         found_button = self.loader.found_button or (False if way.tab.job.request.click and TOP in self.kinds else None)
-        return Fetched(snapshot.page, note, interceptor.refusal, tuple(interceptor.json_replies), found_button)
+        return Fetched(way.stored, note, interceptor.refusal, tuple(interceptor.json_replies), found_button)
