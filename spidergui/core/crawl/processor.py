@@ -113,7 +113,9 @@ class TaskProcessor:
             return outcome
         if reply.refusal and not self._job.links.discover and not any(read.rows for read in outcome.result.readings):
             raise PageError(reply.refusal)
-        return replace(outcome, note=reply.note) if reply.note else outcome
+        if reply.found_button:
+            outcome = replace(outcome, found_button=True)
+        return replace(outcome, note=reply.note) if reply.note and reply.found_button is not False else outcome
 
     def _fetch(self, task: Task, handle: RequestHandle) -> Fetched | Redirect:
         earlier = task.earlier and decompress_page(task.earlier)

@@ -24,6 +24,7 @@ _MARKED = (
 )
 _NAMES_A_PAGE = re.compile(r"page|seite|gina|older|results|[页頁]|ページ|страниц")
 _LOADS = re.compile(r"load|show|加载|ещ")
+_ANCHOR = re.compile(r"#(?!next|more|page)[^\W\d][\w-]*")
 _LONGEST_LABEL = 40
 _MOST_CONTROLS = 400  # In one block.
 _DAYS_IN_MONTH = range(28, 32)
@@ -101,6 +102,7 @@ class _Pager:
     def onwards(self) -> Iterator[Onward]:
         controls = self._block.node.css(_CONTROLS)
         controls = controls[:_MOST_CONTROLS] if self._block.is_after else controls[-_MOST_CONTROLS:]
+        controls += self._plain_controls()
         labelled = [(node, *self._label(node)) for node in controls]
         labels = [label for _, kind, label in labelled if kind == "more"]
         for node, kind, label in sorted(labelled, key=lambda entry: entry[1] == "number"):
@@ -109,6 +111,17 @@ class _Pager:
             onward = self._onward(node, kind, label)
             if onward and not destinations.is_disabled(node) and self._around.belongs_to_list(node):
                 yield onward
+
+    def _plain_controls(self) -> Iterator[LexborNode]:
+        """Yield the texts that only a script makes into buttons. Next is one if the Previous beside it is disabled."""
+        if not any(_kind_of_label(text) in ("next", "more") for text in self._block.texts):
+            return
+        for node in self._block.node.css(":is(div, span, li, p):not(:has(*), a *, button *, [onclick], [role])"):
+            kind = _kind_of_label(text := node.text(strip=True))
+            beside = () if node.parent is None else node.parent.iter()
+            is_next = kind == "next" and any(destinations.is_disabled(other) for other in islice(beside, 3))
+            if is_next or (kind == "more" and _LOADS.search(text.lower())):
+                yield node
 
     def _label(self, node: LexborNode) -> tuple[str, str]:
         """Return what kind of label a control has, if it may lead on, and the label."""
@@ -144,7 +157,7 @@ class _Pager:
             return False
         if _is_further_page(self._document.url, url):
             return True
-        if kind == "more":
+        if kind == "more" and node.attrs.get("rel") != "next":
             return bool(_LOADS.search(label.lower())) and there.path == here.path and self._is_right_after(node)
         if kind == "next" and _NAMES_A_PAGE.search(label.lower()):
             return not self._is_detail or there.path.startswith(here.path)
@@ -160,7 +173,7 @@ class _Pager:
 
     def _scripted(self, node: LexborNode, kind: str, label: str) -> Onward | None:
         href = node.attrs.get("href")
-        is_anchor = bool(href and href[1:] and href[0] == "#" and href != "#!" and not destinations.script_of(node))
+        is_anchor = _ANCHOR.fullmatch(href or "") and not destinations.script_of(node)
         if is_anchor or {"data-slide", "data-bs-slide", "data-toggle", "data-bs-toggle"} & node.attributes.keys():
             return None
         if kind == "more":

@@ -73,6 +73,7 @@ _NOT_EXACT_AFTER = re.compile(
     r"|(?:stars?|comments?|reviews?|ratings?|replies|votes|people|pages)\b|[条條个]?(?:评论|评价|回复|留言))"
 )
 _OF_SOMETHING_ELSE = re.compile(r"comment|review|rating|repl[iy]|view|vote|member|user|online|page")
+_COMMENTS = re.compile(r"(?:\b(?:comments|reviews|replies)|评论|评价)\W*(?:showing|displaying)?\W*$")
 _BEGINS_A_PHRASE = re.compile(rf"(?:^|[{SEPARATOR}(（\[:：|·,，–—-]|\b(?:are|is|all|returned|has|yielded))\s*$")
 _ENDS_A_PHRASE = re.compile(rf" *(?:$|[{SEPARATOR}.,;:|·)）\]，。(（\d]|(?:for|available|match\w*|in|für|pour|para)\b)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -122,10 +123,11 @@ def _totals_in(around: Surroundings, block: Block, text: str, pattern: re.Patter
             if first <= last and last - first + 1 == around.count <= total:
                 yield total  # That it counts the list's items shows whose it is.
                 continue
-            is_plausible = first <= min(last, total) and 2 * (last - first + 1) >= around.count
+            is_plausible = first <= min(last, total) and 3 * (last - first + 1) >= 2 * around.count
         else:
             is_plausible = total >= around.count // 2 and _is_plain_count(found, text)
-        if is_plausible and _stands_by_itself(around, block, found[group]):
+        is_of_comments = _COMMENTS.search(text, max(found.start() - 30, 0), found.start())
+        if is_plausible and not is_of_comments and _stands_by_itself(around, block, found[group]):
             yield total
 
 

@@ -40,7 +40,7 @@ def judge_run(store: Store, run: Run) -> tuple[Receipt, Verdict]:
     return receipt, verdict_of(store, run, status, receipt)
 
 
-def _settings_now(store: Store, job: Job) -> CompletenessSettings:
+def settings_now(store: Store, job: Job) -> CompletenessSettings:
     """Return the job file's settings, so that dismissing a doubt needs no new run. A broken file leaves the run's."""
     with suppress(JobError):
         job = load_job(store.path.with_suffix(".toml"))
@@ -56,7 +56,7 @@ class _Judge:
         self._status = status
         self._receipt = receipt
         self._job = runs.job_of(run)
-        self._settings = _settings_now(store, self._job)
+        self._settings = settings_now(store, self._job)
 
     def verdict(self) -> Verdict:
         found = [*self._of_the_end(), *self._of_lists(), *self._of_pages(), *self._of_pagers(), *self._of_rows()]
@@ -100,6 +100,10 @@ class _Judge:
         """Until no page is waiting, every list may be short for that reason alone."""
         if self._run.stop_reason == StopReason.COMPLETED:
             yield from list_doubts(self._job, self._lists.accounts, self._status.counts["rows"])
+            if (name := self._job.request.click) and not (self._run.found_button or self._is_accounted_for()):
+                sentence = tr('No page had the button "{name}" to click for more rows.', name=name)
+                page = self._first(State.DONE)
+                yield self._about([page.visit], "done", DoubtKind.NEXT, sentence, Remedy.ADD_PAGER)
 
     def _of_pages(self) -> Iterator[Doubt]:
         receipt = self._receipt
@@ -132,13 +136,13 @@ class _Judge:
         return visit in self._lists.settled or self._lists.is_past_a_settled_list(url)
 
     def _skipped_lists(self) -> list[int]:
-        """Return the list pages that were skipped, and not on purpose. A pager's are a doubt about that pager."""
+        """Return the list pages that were skipped, and not on purpose. A Next without an address is its pager's doubt."""
         found = self._store.sql(
-            """SELECT id FROM visit WHERE run = ? AND state = 'skipped' AND roles & ? AND cause NOT IN (?, ?)
-            AND id NOT IN (SELECT visit FROM pager_page) ORDER BY id""",
-            *(self._run.id, LIST_ROLES, Cause.DEPTH, Cause.KEYWORD),
+            """SELECT id, parent FROM visit WHERE run = ? AND state = 'skipped' AND roles & ? AND cause NOT IN (?, ?)
+            AND NOT (cause = ? AND id IN (SELECT visit FROM pager_page)) ORDER BY id""",
+            *(self._run.id, LIST_ROLES, Cause.DEPTH, Cause.KEYWORD, Cause.BAD_LINK),
         )
-        return [visit for (visit,) in found]
+        return [visit for visit, parent in found.fetchall() if parent not in self._lists.settled]
 
     def _of_pagers(self) -> Iterator[Doubt]:
         """Yield a doubt for each way in which pagers stopped early."""
@@ -173,7 +177,7 @@ class _Judge:
             case PagerStop.EMPTY:
                 return counts_pages(self._job)
             case PagerStop.SKIPPED:
-                return visit.cause == Cause.KEYWORD or (visit.cause == Cause.BAD_LINK and end.first in self._untaken)
+                return visit.cause != Cause.BAD_LINK or end.first in self._untaken
         return False
 
     @cached_property

@@ -121,6 +121,8 @@ def _lead_doubt(job: Job, lead: Lead, untaken: list[tuple[int, ListPage]]) -> Do
             sentence = tr("A Next link on page {page:,} was not followed.", page=number)
         case Lead.BUTTON | Lead.IDLE:
             sentence = tr("A Next button on page {page:,} was not followed.", page=number)
+            if untaken[0][1].rule in job.paged and not job.request.browser:
+                remedy = Remedy.USE_BROWSER
         case Lead.MORE:
             sentence = tr("A Load more button on page {page:,} was not pressed.", page=number)
         case Lead.REPLY:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.report.receipt import read_receipt
+from spidergui.core.report.completeness import judge_run, settings_now
 from spidergui.core.report.status import read_status
 from spidergui.core.store import runs
 from spidergui.core.store.database import reading
@@ -38,6 +38,8 @@ class LastRun:
     new: int = 0
     changed: int = 0
     errors: int = 0
+    is_doubtful: bool = False
+    dismissed: tuple[str, ...] = ()  # The kinds of doubt that did not count for that.
     alarms: tuple[str, ...] = ()
     suspected_rules: tuple[str, ...] = ()
     start_page_fault: str = ""
@@ -55,6 +57,8 @@ class LastRun:
         if self.has_failed:
             return f"{self.result}. {self.barrier or self.start_page_fault}".strip()
         failed = tr_count(self.errors, " {count:,} page failed.", " {count:,} pages failed.") if self.errors else ""
+        if self.is_doubtful and not failed:
+            failed = tr(" Rows may be missing.")
         return tr_count(
             self.rows,
             "{result}: {count:,} row, {new:,} new, {changed:,} changed.{failed}",
@@ -75,10 +79,11 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         version = run.started_at, run.revision
         has_pending_export = bool(pending_exports(store))
         reason = StopReason(run.stop_reason or StopReason.KILLED)
-        if known and known.version == version:
+        dismissed = settings_now(store, runs.job_of(run)).dismissed
+        if known and (known.version, known.dismissed) == (version, dismissed):
             return replace(known, has_pending_export=has_pending_export)
         status = read_status(store, running=False)
-        receipt = read_receipt(store, run, runs.job_of(run), status)
+        receipt, verdict = judge_run(store, run)
     return LastRun(
         version=version,
         began=run.started_at,
@@ -91,6 +96,8 @@ def read_last_run(path: Path, known: LastRun | None = None) -> LastRun | None:
         new=receipt.changes["new"],
         changed=receipt.changes["changed"],
         errors=status.counts["error"],
+        is_doubtful=bool(verdict.doubts),
+        dismissed=dismissed,
         alarms=tuple(receipt.alarms),
         suspected_rules=tuple(receipt.suspected_rules),
         start_page_fault=receipt.start_page_fault,

@@ -56,6 +56,7 @@ def _to_format_3(migrator: "SqliteMigrator") -> None:
         "ALTER TABLE page ADD COLUMN session TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE page ADD COLUMN headers TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE run ADD COLUMN found_button INTEGER NOT NULL DEFAULT 0",
+        "UPDATE run SET found_button = 1",  # Nothing says that it was missed.
         """CREATE TABLE signs (visit INTEGER NOT NULL, rule TEXT NOT NULL, total INTEGER, pages INTEGER, page INTEGER,
         lead TEXT NOT NULL, url TEXT NOT NULL, items INTEGER, marks BLOB NOT NULL, outside INTEGER NOT NULL,
         PRIMARY KEY (visit, rule)) WITHOUT ROWID""",

@@ -19,7 +19,7 @@ def save_signs(store: Store, visit_id: int, found: Iterable[Signs]) -> None:
 
 
 def note_button(store: Store, run_id: int) -> None:
-    """Record that a page of the run had the button of `click`. Pages without it then merely have short lists."""
+    """Record that a page of the run had the button of `click`. A list without it is then merely short."""
     store.sql("UPDATE run SET found_button = 1 WHERE id = ?", run_id)
 
 

@@ -91,6 +91,11 @@ class RunController(QObject):
         else:
             await self.resume(RetryErrors(ids))
 
+    async def judge_again(self) -> None:
+        """Save the job, whose file says which doubts are dismissed, and have the verdict read again."""
+        if await self._file_controller.save_for_run():
+            self._crawl_controller.store_changed.emit()
+
     async def mark(self, mark: MarkPages) -> None:
         """Record that pages are relevant to the topic, or are not."""
         if self._crawl_controller.supervisor:

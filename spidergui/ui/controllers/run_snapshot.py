@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spidergui.core.base.errors import SpiderError
+from spidergui.core.base.page import Page, decompress_page
 from spidergui.core.crawl import resume
 from spidergui.core.job.model import Job
 from spidergui.core.report.status import Status, read_status
@@ -12,6 +13,7 @@ from spidergui.core.store import runs
 from spidergui.core.store.database import reading
 from spidergui.core.store.finalize import finalize_if_killed
 from spidergui.core.store.locks import is_locked
+from spidergui.core.store.pages import load_page
 
 
 class RunSnapshot(NamedTuple):
@@ -37,6 +39,12 @@ def read_snapshot(path: Path, known_stamp: object) -> RunSnapshot | None:
             return RunSnapshot(stamp, read_status(store, running=running), runs.job_of(run) if run else None)
     except SpiderError as error:
         return RunSnapshot(stamp, Status(), fault=str(error))
+
+
+def stored_page(path: Path, visit_id: int) -> Page | None:
+    with reading(path) as store:
+        page = load_page(store, visit_id) if store else None
+    return decompress_page(page) if page else None
 
 
 def check_resumable(path: Path, job: Job, mode: resume.RunMode) -> None:

@@ -10,13 +10,14 @@ from spidergui.core.report.summary import Summary, SummaryLine
 from spidergui.core.store.queries import Selection
 from spidergui.ui import theme
 from spidergui.ui.document import JobDocument
+from spidergui.ui.run.verdict import VerdictPane
 from spidergui.ui.widgets.basic import Banner, column, is_theme_change, label, tooltip
 
 _SELECTION_INDEX = Qt.ItemDataRole.UserRole
 
 
 class ReceiptPane(QWidget):
-    """Shows a run's summary as a tree of lines that can be clicked, under a headline and advice."""
+    """Shows a run's summary as a tree of lines that can be clicked, under its verdict and advice."""
 
     followed = Signal(object)  # A selection of pages or rows.
 
@@ -25,7 +26,9 @@ class ReceiptPane(QWidget):
         self._document = document
         self._selections: list[Selection | None] = []
         self.summary: Summary | None = None
-        self.headline = label(role="heading", wrap=True)
+        self.verdict = VerdictPane()
+        self.verdict.followed.connect(self.followed)
+        self.headline = label(role="muted", wrap=True)
         self.advice = Banner()
         self.tree = QTreeWidget()
         self.tree.setAccessibleName(tr("Receipt"))
@@ -38,12 +41,16 @@ class ReceiptPane(QWidget):
         self.tree.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.tree.itemClicked.connect(self._follow)
         self.tree.itemActivated.connect(self._follow)
-        self.setLayout(column(self.headline, self.advice, self.tree))
+        layout = column(self.verdict, self.headline, self.advice, self.tree)
+        layout.setStretchFactor(self.verdict, 3)
+        layout.setStretchFactor(self.tree, 1)
+        self.setLayout(layout)
         self.show_summary(None)
 
     def show_summary(self, summary: Summary | None) -> None:
         self.summary = summary
         self._selections = []
+        self.verdict.show_verdict(summary.verdict if summary else None)
         self.headline.setText(summary.headline if summary else tr("When a run ends, its receipt appears here."))
         scrolled = self.tree.verticalScrollBar().value()
         self.tree.clear()
@@ -63,7 +70,7 @@ class ReceiptPane(QWidget):
                 self._use_key,
             )
         else:
-            self.advice.show_message(summary.advice if summary else "")
+            self.advice.show_message(summary.further_advice if summary else "")
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -32,7 +32,7 @@ def all_lines(lines):
 
 
 def test_the_receipt_accounts_for_every_page_row_and_cell(crawled):
-    assert crawled.call("status").stdout.split("\n\n")[1].splitlines()[1:] == [
+    assert crawled.call("status").stdout.partition("\nFinished: ")[2].splitlines()[1:] == [
         "Pages",
         "  1 done",
         "  2 failed",
