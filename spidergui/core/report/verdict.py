@@ -7,6 +7,8 @@ from spidergui.core.base.translation import tr
 from spidergui.core.job.records import DoubtKind
 from spidergui.core.store.queries import Selection
 
+DOUBTFUL = tr("Doubtful: rows may be missing.")
+
 
 class Completeness(StrEnum):
     """Whether a run is known to have all rows, is known to lack some, or neither."""
@@ -94,7 +96,7 @@ class Verdict:
         return {
             Completeness.CONFIRMED: tr("Confirmed: all rows are here."),
             Completeness.UNCONFIRMED: tr("Unconfirmed: nothing says that rows are missing."),
-            Completeness.DOUBTFUL: tr("Doubtful: rows may be missing."),
+            Completeness.DOUBTFUL: DOUBTFUL,
         }[self.completeness]
 
     def in_words(self) -> str:
