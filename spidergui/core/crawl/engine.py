@@ -25,10 +25,13 @@ from spidergui.core.crawl.retry import RetryPolicy
 from spidergui.core.crawl.robots import RobotsHandler
 from spidergui.core.crawl.row_joiner import RowJoiner
 from spidergui.core.crawl.scheduler import INSIDE, START, LinkScheduler
+from spidergui.core.crawl.searches import Searches
 from spidergui.core.crawl.tasks import FailedRead, Outcome, PageRead, QueuedRequest, Task, TaskKind
+from spidergui.core.crawl.turns import Turns
+from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.redirects import Redirect, RedirectKind
 from spidergui.core.fetch.robots import Robots
-from spidergui.core.job.model import Job
+from spidergui.core.job.model import TOP, Job
 from spidergui.core.read.link_filter import LinkFilter
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
@@ -42,6 +45,7 @@ from spidergui.core.store.visits import Visit, Visits
 # Visits that need no request are dealt with in batches, so that a million of them do not deafen the process.
 _VISITS_IN_ONE_GO = 500
 _POISON_PAGE = Fault(Cause.HANG, tr("Reading this page hung or crashed the crawl process, again and again."))
+_NO_RESULTS_NOW = Fault(Cause.REFUSAL, tr("The site gave no results this time."), retry=True)
 _MAY_WANT_REREADING = (
     f"((NOT listed AND roles & {int(~(Role.DETAIL | Role.INSIDE))})"
     " OR EXISTS (SELECT 1 FROM wait WHERE wait.visit = visit.id))"
@@ -56,6 +60,7 @@ class Engine:
         job: Job,
         store: Store,
         run: Run,
+        cookies: Cookies,
         clock: Callable[[], float],
         log: Callable[[str], None],
         *,
@@ -74,7 +79,10 @@ class Engine:
         self._frontier = frontier = Frontier(
             visits, job.crawl, blend.host_score if "large-site" in blend.orders else None
         )
-        self._scheduler = scheduler = LinkScheduler(visits, frontier, link_filter, job, blend)
+        self._searches = searches = Searches(job, visits, cookies)
+        self._turns = turns = Turns(job, visits, frontier, searches, cookies)
+        visits.on_move = turns.visit_moved
+        self._scheduler = scheduler = LinkScheduler(visits, frontier, link_filter, job, blend, turns)
         self._focus = TopicFocus(job, visits, is_offline=is_rebuild) if job.topic.is_set else None
         self._ranking = Ranking(job, blend, self._focus, visits, scheduler, frontier, clock)
         self._row_joiner = RowJoiner(job, run.id, visits, scheduler, log)
@@ -82,10 +90,10 @@ class Engine:
         self._retry_policy = RetryPolicy(job, visits, frontier, scheduler, log)
         self._robots = RobotsHandler(job, visits, frontier, self._retry_policy, log)
         self._redirects = RedirectHandler(
-            job, visits, frontier, link_filter, scheduler, self._row_joiner, self._retry_policy, log
+            job, visits, frontier, link_filter, scheduler, self._row_joiner, self._retry_policy, searches, turns, log
         )
         self._replay = Replay(job, visits, scheduler)
-        self._http_cache = HttpCache(job, visits, self._row_joiner.files_pipeline)
+        self._http_cache = HttpCache(job, visits, self._rows, self._row_joiner.files_pipeline)
         self._blank_pages = BlankPages(job, visits)
         self._list_end = ListEnd(job, store, log)
         self._connectivity = ConnectivityMonitor(visits.latest_done(100), robots_known=job.crawl.obey_robots)
@@ -124,6 +132,7 @@ class Engine:
         if self._retry_policy.block:
             return None
         self._retry_policy.requeue_due(now)
+        self._turns.release_due(now)
         if self._blank_pages.held:
             self._judge_held_pages(now)
         if task := self._next_reread(now) or self._next_probe(now):
@@ -136,8 +145,9 @@ class Engine:
                     return self._robots.task_for(queued, now)
                 visit = self._visits.get(queued.visit)
             elif self._has_pages_left() and (waiting := self._frontier.take(now)):
-                visit = waiting
-                queued = QueuedRequest(visit.request, bool(visit.roles & INSIDE), visit=visit.id)
+                if not (admitted := self._admit(waiting, now)):
+                    continue
+                visit, queued = admitted
                 self._visits.move(visit, State.ACTIVE, keep_reason=True)
             else:
                 return None
@@ -153,7 +163,7 @@ class Engine:
         if self._may_be_offline():
             return self._probe_due()
         hosts_due = self._frontier.next_due(only_begun=not self._has_pages_left())
-        return min(hosts_due, self._retry_policy.next_due(), self._probe_due())
+        return min(hosts_due, self._retry_policy.next_due(), self._turns.next_due(), self._probe_due())
 
     def accept(self, task: Task, outcome: Outcome) -> None:
         """Take in the outcome of a task."""
@@ -191,6 +201,7 @@ class Engine:
     def retry_errors(self, ids: list[int] | None) -> int:
         """Put these failed visits, or all of them, back into the run queue. Return their number."""
         self._robots.forget_faults()
+        self._turns.forget()
         return self._retry_policy.retry_errors(ids)
 
     def skip_blocked_page(self) -> None:
@@ -222,10 +233,10 @@ class Engine:
         return [url for url in mark.urls if url not in done]
 
     def _find_done(self, url: str) -> Visit | None:
-        """Find a done page by its URL, which may have its key masked, as a queue lists it."""
+        """Find a done page by its URL, which may have its key masked, as a queue lists it, or be in a session."""
         redactor = self._job.redactor
         visit = self._visits.find(Request(url))
-        if visit is None and redactor.names:
+        if visit is None:
             visit = next((done for done in self._visits.in_state(State.DONE) if redactor.text(done.url) == url), None)
         visit = visit and self._visits.past_redirects(visit)
         return visit if visit and visit.state == State.DONE else None
@@ -242,30 +253,44 @@ class Engine:
             return True
         return sum(self.counts[state] for state in (State.DONE, State.ERROR, State.ACTIVE, State.RETRY)) < most
 
+    def _admit(self, visit: Visit, now: float) -> tuple[Visit, QueuedRequest] | None:
+        if self._is_rebuild:  # It asks no site, so nothing waits for a turn.
+            return visit, QueuedRequest(visit.request, bool(visit.roles & INSIDE), visit=visit.id)
+        return self._turns.admit(visit, now)
+
     def _task_for(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
         """Return the task that a request needs, or deal with it here if it needs none."""
         if visit.id in self._poison_pages:
             self._retry_policy.give_up(visit, queued, _POISON_PAGE)
             return None
+        if self._turns.being_restored(visit):
+            return self._task_by_robots(visit, queued, now)
         answer = None
         if not queued.hops:
             answer = self._replay.answer(visit, is_awaited=bool(self._rows.awaited_rules(visit.id)))
         if answer or self._is_rebuild:
             return self._task_from_store(visit, queued, answer, now)
-        if queued.hops and (target := self._visits.find(queued.request)) and target.state == State.DONE:
+        if queued.hops and (target := self._visits.find(queued.wanted)) and target.state == State.DONE:
             self._redirects.make_alias(visit, queued, target)
             self._note_start_page(target)
             return None
-        if fault := self._retry_policy.known_fault(queued.request):
+        if fault := self._retry_policy.known_fault(queued.wanted):
             self._retry_policy.give_up(visit, queued, fault)
             return None
-        match self._http_cache.reusable(queued.request, visit.roles):
+        match self._http_cache.reusable(visit, queued.wanted):
             case Page() as page:
                 return Task(TaskKind.RECALL, queued, now, self._row_joiner.kinds_wanted(visit), page)
             case Request() as request:
                 redirect = Redirect(request, RedirectKind.CACHED, queued.may_be_private)
                 self._redirects.follow(visit, queued, redirect, now)
                 return None
+        if restoring := self._turns.restore_before(queued):
+            self._frontier.put_first(restoring)
+            return None
+        return self._task_by_robots(visit, queued, now)
+
+    def _task_by_robots(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
+        """Return the task for a request that robots.txt allows, or for the rules that must come first."""
         match self._robots.check(queued, now):
             case Task() as task:
                 return task
@@ -276,15 +301,21 @@ class Engine:
 
     def _fetch_task(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
         """Begin a request, unless an equal one is under way. It then waits for that one's end."""
-        fingerprint = queued.request.fingerprint
+        fingerprint = queued.wanted.fingerprint
         if fingerprint in self._in_flight:
             self._in_flight[fingerprint].append(queued)
             return None
         self._in_flight[fingerprint] = []
         self._frontier.begin(urls.host_of(queued.url), now)
-        kinds = self._row_joiner.kinds_wanted(visit)
-        earlier = self._http_cache.to_revalidate(queued.request)
-        return Task(TaskKind.FETCH, queued, now, kinds, earlier=earlier, via=via_of(visit.roles), link=visit.url)
+        if asked := self._turns.being_restored(visit):
+            kinds: tuple[str, ...] = (TOP,) if asked.roles & START else ()
+            earlier = None
+        else:
+            asked, kinds = visit, self._row_joiner.kinds_wanted(visit)
+            earlier = self._http_cache.to_revalidate(visit, queued.wanted)
+        previous = self._turns.page_to_act_on(visit, queued.request)
+        via = via_of(asked.roles)
+        return Task(TaskKind.FETCH, queued, now, kinds, earlier=earlier, via=via, link=asked.url, previous=previous)
 
     def _task_from_store(
         self, visit: Visit, queued: QueuedRequest, answer: Page | Visit | Fault | FreedPage | None, now: float
@@ -350,7 +381,7 @@ class Engine:
         elif task.work == TaskKind.PROBE:
             self._probing = False
         elif task.work == TaskKind.FETCH:
-            for waiting in self._in_flight.pop(queued.request.fingerprint):
+            for waiting in self._in_flight.pop(queued.wanted.fingerprint):
                 self._frontier.put_first(waiting)
 
     def _is_held_for_connectivity(self, task: Task, outcome: Outcome, now: float) -> bool:
@@ -390,6 +421,11 @@ class Engine:
             self._robots.accept(queued, outcome, now)
             return
         visit = self._visits.get(queued.visit)
+        if self._turns.being_restored(visit) and not isinstance(outcome, Redirect):
+            self._end_restore(visit, queued, outcome, now)
+            return
+        if isinstance(outcome, PageRead) and task.work == TaskKind.FETCH and not was_held:
+            self._turns.page_fetched(visit, now)
         if isinstance(outcome, PageRead) and outcome.blank:
             if not was_held and self._blank_pages.hold(task, outcome):
                 return
@@ -411,10 +447,28 @@ class Engine:
         else:
             self._retry_policy.fail(visit, queued, replace(outcome, retry=False) if self._is_rebuild else outcome, now)
 
+    def _end_restore(
+        self, visit: Visit, queued: QueuedRequest, outcome: PageRead | FailedRead | Fault, now: float
+    ) -> None:
+        """Go on to a visit's own request once its search has been asked again, or fail it if that did not work."""
+        if isinstance(outcome, PageRead):
+            readings = outcome.result.readings
+            leads_on = any(reading.next or any(row.details for row in reading.rows) for reading in readings)
+            if leads_on or not outcome.result.may_be_refusal:
+                self._frontier.put_first(self._turns.after_restore(visit, now))
+                return
+            outcome = _NO_RESULTS_NOW
+        fault = outcome.fault if isinstance(outcome, FailedRead) else outcome
+        reason = tr("The search that leads to this page could not be asked again: {reason}", reason=fault.reason)
+        self._retry_policy.fail(visit, queued, replace(fault, reason=reason, skip=False), now)
+
     def _store_page(self, requested: Visit, task: Task, read: PageRead) -> None:
         """Store a page with its rows and links, under the URL at which any redirects ended."""
         is_reread = task.work == TaskKind.REREAD
-        visit = requested if is_reread else self._mark_done(requested, task, read)
+        visit = self._scheduler.landing(requested, task.queued.wanted) if task.queued.hops else requested
+        self._searches.settle_links(visit, read)
+        if not is_reread:
+            self._mark_done(requested, visit, task, read)
         self._blank_pages.add_sibling(visit, read)
         save_signs(self._visits.store, visit.id, read.signs)
         if read.found_button:
@@ -426,8 +480,7 @@ class Engine:
         if self._row_joiner.kinds_wanted(self._visits.get(visit.id) if self._job.has_waits else visit):
             self._scheduler.rereads[visit.id] = None
 
-    def _mark_done(self, requested: Visit, task: Task, read: PageRead) -> Visit:
-        visit = self._scheduler.landing(requested, task.queued.request) if task.queued.hops else requested
+    def _mark_done(self, requested: Visit, visit: Visit, task: Task, read: PageRead) -> None:
         visit.attempts = requested.attempts + (task.work == TaskKind.FETCH)
         visit.target = None
         incompleteness = Fault(Cause.PARTIAL, read.note) if read.note else None
@@ -441,7 +494,6 @@ class Engine:
         if visit.id != requested.id:
             self._redirects.make_alias(requested, task.queued, visit)
         self._note_start_page(visit)
-        return visit
 
     def _note_start_page(self, visit: Visit) -> None:
         if visit.roles & START and not self._run.read_start_page:

@@ -20,6 +20,7 @@ _OUTDATED_ENTRIES = 100
 @dataclass(slots=True)
 class _Host(HostSlot):
     awaits_robots: bool = False  # Nothing but its robots.txt is requested meanwhile.
+    is_kept_back: bool = False  # Its best visit must wait for another's answer.
     cooling: bool = False  # It is in the heap of hosts that wait for their delay.
     rank: Rank | None = None  # Its entry among the ready hosts. Its best visit ranks no better than this.
 
@@ -56,7 +57,7 @@ class Frontier:
             if rank != host.rank:
                 continue
             host.rank = None
-            if not self._has_room(host):
+            if host.is_kept_back or not self._has_room(host):
                 continue
             if (due := host.due(self._settings)) > now:
                 host.cooling = True
@@ -111,6 +112,12 @@ class Frontier:
         """Keep a host's pages back while its robots.txt is on the way, or let them go again."""
         self._hosts[name].awaits_robots = is_awaited
         if not is_awaited:
+            self._wake(name)
+
+    def keep_back(self, name: str, is_kept_back: bool) -> None:
+        """Hand out none of a host's waiting visits, or let them go again. Those under way go on."""
+        self._hosts[name].is_kept_back = is_kept_back
+        if not is_kept_back:
             self._wake(name)
 
     def hold(self, name: str, until: float) -> None:

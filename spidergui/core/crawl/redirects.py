@@ -11,8 +11,10 @@ from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.retry import RetryPolicy
 from spidergui.core.crawl.row_joiner import RowJoiner
 from spidergui.core.crawl.scheduler import DETAIL, ENTRY, NEXT, START, LinkScheduler
+from spidergui.core.crawl.searches import Searches
 from spidergui.core.crawl.tasks import QueuedRequest
-from spidergui.core.fetch.redirects import SENT_HOME, Redirect, RedirectPolicy, Via
+from spidergui.core.crawl.turns import Turns
+from spidergui.core.fetch.redirects import SENT_HOME, Redirect, RedirectKind, RedirectPolicy, Via
 from spidergui.core.job.model import Job
 from spidergui.core.read.link_filter import LinkFilter
 from spidergui.core.store.schema import State
@@ -41,8 +43,12 @@ class RedirectHandler:
         scheduler: LinkScheduler,
         row_joiner: RowJoiner,
         retry_policy: RetryPolicy,
+        searches: Searches,
+        turns: Turns,
         log: Callable[[str], None],
     ) -> None:
+        self._searches = searches
+        self._turns = turns
         self._policy = RedirectPolicy(job, link_filter, self._is_list_page)
         self._visits = visits
         self._frontier = frontier
@@ -54,11 +60,15 @@ class RedirectHandler:
     def follow(self, visit: Visit, queued: QueuedRequest, redirect: Redirect, now: float) -> None:
         """Queue the next hop, or end the visit with the reason why it is not made."""
         hop = queued.after(redirect)
-        fault = self._policy.refusal(visit.request, via_of(visit.roles), hop)
+        restored = self._turns.being_restored(visit)
+        asked = restored or visit
+        fault = self._policy.refusal(asked.request, via_of(asked.roles), hop)
         if fault and fault.skip:
             self._retry_policy.give_up(visit, hop, fault)
         elif fault:
             self._retry_policy.fail(visit, hop, fault, now)
+        elif restored:
+            self._frontier.put_first(hop)
         else:
             if redirect.status == HTTPStatus.MOVED_PERMANENTLY and queued.request.is_post and not visit.depth:
                 self._log(
@@ -68,6 +78,14 @@ class RedirectHandler:
                         other_url=hop.url,
                     )
                 )
+            self._queue(visit, self._searches.placed(visit, hop, redirect, queued.request), redirect)
+
+    def _queue(self, visit: Visit, hop: QueuedRequest, redirect: Redirect) -> None:
+        """Queue a hop, or ask the visit again alone if another request may have changed what the hop would get."""
+        is_for_this_visit = hop.wanted.session != visit.session and redirect.kind is not RedirectKind.CACHED
+        if is_for_this_visit and not self._turns.take_over(visit, hop.request.session):
+            self._scheduler.requeue(visit)
+        else:
             self._frontier.put_first(hop)
 
     def replay(self, visit: Visit, hop: QueuedRequest, target: Visit) -> bool:

@@ -44,7 +44,7 @@ class RetryPolicy:
             return
         visit.attempts += 1
         if fault.status and not fault.retry and len(self._dead_ends) < _DEAD_ENDS_REMEMBERED:
-            self._dead_ends[queued.request] = fault
+            self._dead_ends[queued.wanted] = fault
         if fault.host_wait is not None:
             self.rest_host(queued.url, fault, visit.attempts, now)
         if fault.retry and visit.attempts <= self._retries:

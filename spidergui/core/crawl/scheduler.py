@@ -9,6 +9,7 @@ from spidergui.core.base.faults import BY_FILTERS, Cause, Fault
 from spidergui.core.base.request import Request
 from spidergui.core.crawl.frontier import Frontier
 from spidergui.core.crawl.ranking.orders import Blend
+from spidergui.core.crawl.turns import Turns
 from spidergui.core.job.model import Job
 from spidergui.core.read.document import Link
 from spidergui.core.read.link_filter import LinkFilter
@@ -48,7 +49,10 @@ class _KnownLink(NamedTuple):
 class LinkScheduler:
     """Puts links into the run's queues, and keeps each visit's roles, depth and priority up to date."""
 
-    def __init__(self, visits: Visits, frontier: Frontier, link_filter: LinkFilter, job: Job, blend: Blend) -> None:
+    def __init__(
+        self, visits: Visits, frontier: Frontier, link_filter: LinkFilter, job: Job, blend: Blend, turns: Turns
+    ) -> None:
+        self._turns = turns
         self._job = job
         self._blend = blend
         self._visits = visits
@@ -63,6 +67,8 @@ class LinkScheduler:
 
     def admit(self, link: Link, route: LinkRoute) -> Visit:
         """Return the visit for a link, adding it as waiting or skipped if it is new."""
+        if link.request.session or link.request.actions:
+            route = route._replace(priority=self._turns.queue(link.request, route.priority))
         visit = self._visits.find(link.request)
         if visit is not None:
             if not link.fault:
@@ -89,10 +95,11 @@ class LinkScheduler:
             self._known.clear()
         ids = []
         for link in links:
-            known = self._known.get(link.url)
+            name = link.url + link.request.session
+            known = self._known.get(name)
             if known is None or route.depth < known.depth or route.roles & ~known.roles:
                 visit = self.admit(link, route)
-                known = self._known[link.url] = _KnownLink(visit.id, visit.depth, visit.roles)
+                known = self._known[name] = _KnownLink(visit.id, visit.depth, visit.roles)
             ids.append(known.visit)
         return ids
 

@@ -52,7 +52,14 @@ class CrawlSession:
         clear_staging(store.path, only_halves=True)
         self.run = self._open_run(start)
         self.engine = Engine(
-            self.job, store, self.run, clock, self.log, is_rebuild=self.is_rebuild, poison_pages=start.poison_pages
+            self.job,
+            store,
+            self.run,
+            cookies,
+            clock,
+            self.log,
+            is_rebuild=self.is_rebuild,
+            poison_pages=start.poison_pages,
         )
         self._begin(start)
         for note in input_notes(store, self.run.id) or ():
@@ -293,7 +300,7 @@ def mark_pages(store_path: Path, page_urls: Sequence[str], is_relevant: bool | N
         run = runs.latest_run(store)
         if run is None or not (job := runs.job_of(run)).topic.is_set:
             raise UsageError(tr("Only the pages of a run with a topic can be marked."))
-        engine = Engine(job, store, run, time.monotonic, lambda message: runs.add_event(store, run, message))
+        engine = Engine(job, store, run, Cookies(), time.monotonic, lambda message: runs.add_event(store, run, message))
         if unknown := engine.mark(MarkPages(tuple(page_urls), is_relevant)):
             raise UsageError(tr("{unknown} is not a done page of the latest run.", unknown=unknown[0]))
         if run.stop_reason == StopReason.COMPLETED and engine.counts[State.WAITING]:

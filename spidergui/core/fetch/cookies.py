@@ -16,7 +16,7 @@ from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.fetch.cookie_jar import Jar, as_pair, split_pair
 from spidergui.core.fetch.saved_jars import JarName, SavedJars
-from spidergui.core.fetch.searches import own_jar_of
+from spidergui.core.fetch.sessions import own_jar_of
 from spidergui.core.secrets.logins import Login, LoginCookie, find_login, replace_login
 
 _LOGGED_IN = JarName("/login")

@@ -81,6 +81,12 @@ class Hop:
     may_be_private: bool
     hops: int = 0  # The number of redirects so far.
     first_redirect: Redirect | None = None
+    is_shared: bool = False  # It is made in its request's session, but the answer serves any.
+
+    @property
+    def wanted(self) -> Request:
+        """The request under which its answer is known."""
+        return replace(self.request, session="") if self.is_shared else self.request
 
     @property
     def url(self) -> str:

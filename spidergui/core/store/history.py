@@ -1,6 +1,7 @@
 """Earlier runs: adds their rows to the records, reuses their pages, and deletes the old ones."""
 
 import json
+from functools import cached_property
 
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
@@ -82,6 +83,17 @@ class EarlierPages:
         earlier = runs.runs_before(store, run_id, _RUNS_LOOKED_AT)
         valid = [run for run in earlier if not job.invalidates(Stale.CACHE, since=runs.job_of(run))]
         self._runs = ", ".join(str(run.id) for run in valid)
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._runs)
+
+    @cached_property
+    def urls_of_several_sessions(self) -> set[str]:
+        """The URLs that earlier runs have asked for in more than one browsing session."""
+        statement = f"""SELECT url FROM visit WHERE run IN ({self._runs}) AND session != ''
+            GROUP BY url HAVING min(session) != max(session)"""
+        return {url for (url,) in self._store.sql(statement)}
 
     def answer(self, request: Request, *, only_if_checkable: bool) -> Page | Request | None:
         """Return a request's latest page, still compressed, or where it redirected to."""

@@ -1,6 +1,7 @@
 """Stored pages: loading them, finding the one behind a cell, and freeing their space."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,8 +46,10 @@ def saved_page(path: Path, request: Request) -> Page | None:
         run = runs.run_with_table(store)
         if store is None or run is None:
             return None
-        statement = "SELECT coalesce(target, id) FROM visit WHERE run = ? AND hash = ?"
-        return _unpacked(load_page(store, store.value(statement, run.id, request.fingerprint)))
+        # The crawl takes a link out of its page's session where the address is enough.
+        statement = "SELECT coalesce(target, id) FROM visit WHERE run = ? AND hash IN (?, ?) ORDER BY session DESC"
+        shared = replace(request, session="")
+        return _unpacked(load_page(store, store.value(statement, run.id, request.fingerprint, shared.fingerprint)))
 
 
 class CellSource(NamedTuple):

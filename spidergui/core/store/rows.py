@@ -109,6 +109,11 @@ class Rows:
             return []
         return [rule for (rule,) in self._store.sql("SELECT DISTINCT rule FROM wait WHERE visit = ?", visit_id)]
 
+    def cells_waiting_for(self, visit_id: int) -> list[dict[str, Value]]:
+        """Return the cells that the rows which wait for a page have so far."""
+        found = self._store.sql("SELECT cells FROM wait JOIN table_row ON id = row_id WHERE visit = ?", visit_id)
+        return [dict(zip(self._job.columns, json.loads(cells), strict=True)) for (cells,) in found]
+
     def take_waiting(self, visit_id: int, rule: str) -> Iterator[PendingRow]:
         """Remove and yield the rows that wait for a page under a rule."""
         waiting = self._store.sql("SELECT row_id FROM wait WHERE visit = ? AND rule = ?", visit_id, rule).fetchall()

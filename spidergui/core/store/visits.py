@@ -3,7 +3,7 @@
 import json
 import struct
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self
@@ -110,6 +110,7 @@ class Visits:
         self.counts = count_states(store, run_id)
         self.waiting_by_host: Counter[str] = Counter()  # True only once `count_by_host` has been called.
         self._done_hosts: set[str] | None = None  # Read when it is first needed.
+        self.on_move: Callable[[Visit], None] = lambda _: None
 
     def count_by_host(self) -> None:
         statement = "SELECT host, count(*) FROM visit WHERE run = ? AND state = 'waiting' GROUP BY host"
@@ -138,7 +139,10 @@ class Visits:
         return get_visit(self.store, visit_id)
 
     def find(self, request: Request) -> Visit | None:
-        found = self.store.sql(f"{_SELECT} WHERE run = ? AND hash = ?", self.run_id, request.fingerprint).fetchone()
+        return self.find_by_fingerprint(request.fingerprint)
+
+    def find_by_fingerprint(self, fingerprint: bytes) -> Visit | None:
+        found = self.store.sql(f"{_SELECT} WHERE run = ? AND hash = ?", self.run_id, fingerprint).fetchone()
         return found and Visit(*found)
 
     def past_redirects(self, visit: Visit) -> Visit:
@@ -188,6 +192,16 @@ class Visits:
             Role.START,
         )
         return [url for (url,) in found]
+
+    def starts_by_host(self) -> Iterable[tuple[str, int, int, int]]:
+        """Return each host with the number and the visit of its first start page, and its count of them."""
+        statement = """SELECT host, min(start_number), id, count(*) FROM visit
+            WHERE run = ? AND start_number IS NOT NULL GROUP BY host"""
+        return self.store.sql(statement, self.run_id)
+
+    def parent_of(self, visit: Visit) -> int:
+        parent: int = self.store.value("SELECT coalesce(parent, 0) FROM visit WHERE id = ?", visit.id)
+        return parent
 
     def has_pages_from(self, host: str) -> bool:
         """Tell whether a host has given this run a page."""
@@ -279,6 +293,7 @@ class Visits:
             self.counts[state] if state == State.DONE else None,
             visit.id,
         )
+        self.on_move(visit)
 
     def save_route(self, visit: Visit, parent: int | None) -> None:
         self.store.sql(

@@ -7,6 +7,7 @@ address which says nothing of that link. The name is the same in every run, and 
 import re
 from collections import defaultdict
 from collections.abc import Set
+from itertools import accumulate
 from urllib.parse import unquote_plus, urlsplit
 
 from spidergui.core.base import urls
@@ -42,9 +43,19 @@ def own_jar_of(session: str) -> str:
     return search_of(session) if session.startswith(_OWN_JAR) else ""
 
 
-def fingerprints_in(session: str) -> list[bytes]:
-    """Return the fingerprints of the requests that lead to a session's state, in order."""
-    return [bytes.fromhex(part) for part in session.removeprefix(_OWN_JAR).split("/") if part]
+def way_to(session: str) -> list[str]:
+    """Return the sessions that lead to this one, and then itself."""
+    return list(accumulate(session.split("/"), "{}/{}".format))
+
+
+def includes(state: str | None, session: str) -> bool:
+    """Tell whether a site that is in a state can answer for a session."""
+    return not session or (state is not None and f"{state}/".startswith(f"{session}/"))
+
+
+def origin_of(session: str) -> bytes:
+    """Return the fingerprint of the request that led to a session last."""
+    return bytes.fromhex(session.removeprefix(_OWN_JAR).rpartition("/")[2])
 
 
 def asks_something(request: Request) -> bool:

@@ -1,0 +1,158 @@
+"""Which start pages are searches, and which links and redirects belong to a search's browsing session."""
+
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from http import HTTPStatus
+from typing import NamedTuple
+
+from spidergui.core.base import urls
+from spidergui.core.base.request import Request
+from spidergui.core.crawl.tasks import PageRead, QueuedRequest
+from spidergui.core.fetch import sessions
+from spidergui.core.fetch.cookies import Cookies
+from spidergui.core.fetch.redirects import Redirect, RedirectKind
+from spidergui.core.fetch.sessions import Domain, JarPolicy
+from spidergui.core.job.model import Job
+from spidergui.core.read.document import Link
+from spidergui.core.read.layout import without_numbers
+from spidergui.core.store.schema import Role
+from spidergui.core.store.visits import Visit, Visits
+
+_START, _NEXT, _DETAIL = int(Role.START), int(Role.NEXT), int(Role.DETAIL)
+_PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
+_FIRST_PAGE_NUMBERS = frozenset("01")
+
+
+class _Starts(NamedTuple):
+    """The start pages of one site."""
+
+    number: int  # Of the first, among the job's.
+    first: int
+    total: int
+
+
+class Searches:
+    """Keeps one search from getting another's answer at an address that they have in common.
+
+    A link or redirect stays in a session only where the site can remember its visitor, and the address does not say
+    what was asked. All other requests are shared, and fetched once.
+    """
+
+    def __init__(self, job: Job, visits: Visits, cookies: Cookies) -> None:
+        self._job = job
+        self._visits = visits
+        self._cookies = cookies
+        self._jars = JarPolicy(job)
+        self.origin = lru_cache(maxsize=1024)(self._origin)
+
+    def first_start(self, site: Domain) -> int | None:
+        """Return the first start page of a site that has several."""
+        starts = self._sites_with_several.get(site)
+        return starts.first if starts else None
+
+    def session_begun_by(self, visit: Visit) -> str:
+        """Return the name of a search's session, or nothing for any other visit."""
+        if not visit.roles & _START or visit.session:
+            return ""
+        request = visit.request
+        has_others = urls.domain_of(visit.url) in self._sites_with_several
+        # Links lead to a start page's pages from all over a site that is crawled whole.
+        is_apart = not self._job.links.discover or (self._job.has_input_rows and "?" in visit.url)
+        if not (request.is_post or request.actions or (has_others and is_apart)):
+            return ""
+        return sessions.session_of_search(request, has_own_jar=has_others and self._jars.gives_own_jar(request))
+
+    def placed(self, visit: Visit, hop: QueuedRequest, redirect: Redirect, source: Request) -> QueuedRequest:
+        """Return a visit's next hop, in a session of its own if its answer may be for this visit only."""
+        if redirect.kind is RedirectKind.CACHED:
+            return replace(hop, request=replace(hop.request, session=redirect.request.session))
+        search = self.session_begun_by(visit)
+        if self._hides_the_question(visit, hop, redirect, source):
+            session = search or sessions.session_after(visit.session, visit.request)
+            return replace(hop, request=replace(hop.request, session=session), is_shared=False)
+        return replace(hop, request=replace(hop.request, session=search or visit.session), is_shared=bool(search))
+
+    def settle_links(self, visit: Visit, read: PageRead) -> None:
+        """Take the links out of a page's session that need none. The same page always gives the same links."""
+        if not read.packed.session:
+            return
+        needs_none = not visit.session and self._needs_no_session(visit, read)
+        site = urls.domain_of(read.packed.url)
+
+        def settle(link: Link, *, is_next: bool) -> Link:
+            if not link.request.session:
+                return link
+            shared = replace(link.request, session="")
+            is_elsewhere = urls.domain_of(link.url) != site and not link.request.actions
+            leaves = needs_none or is_elsewhere or (is_next and self._is_start(shared))
+            return Link(shared) if leaves else link
+
+        for reading in read.result.readings:
+            reading.next = [settle(link, is_next=True) for link in reading.next]
+            for row in reading.rows:
+                row.details = {rule: settle(link, is_next=False) for rule, link in row.details.items()}
+        if not needs_none:
+            self._keep_own_pages(read)
+
+    def _keep_own_pages(self, read: PageRead) -> None:
+        """Let the discovered links to a search's own list pages stay in its session, or they would be read twice."""
+        following = (link.url for reading in read.result.readings for link in reading.next)
+        shapes = set(map(without_numbers, (read.packed.url, *following)))
+        read.result.discovered = [
+            Link(replace(link.request, session=read.packed.session))
+            if not link.fault and without_numbers(link.url) in shapes and not self._is_start(link.request)
+            else link
+            for link in read.result.discovered
+        ]
+
+    def _needs_no_session(self, visit: Visit, read: PageRead) -> bool:
+        """Tell whether a start page's links say themselves which list they belong to, and its cookies are shared."""
+        request = visit.request
+        if sessions.own_jar_of(read.packed.session) or request.actions:
+            return False
+        is_list_of_results = sessions.asks_something(request) or self._job.has_input_rows
+        for reading in read.result.readings:
+            details = [link.request for row in reading.rows for link in row.details.values() if not link.fault]
+            # A search's details may be known only by their place among its results.
+            if any(is_list_of_results or detail.actions for detail in details):
+                return False
+            for link in reading.next:
+                is_named = sessions.names_the_request(link.url, request, _FIRST_PAGE_NUMBERS)
+                is_plain = is_named or link.fault or self._is_start(replace(link.request, session=""))
+                if link.request.actions or not is_plain:
+                    return False
+        return True
+
+    def _hides_the_question(self, visit: Visit, hop: QueuedRequest, redirect: Redirect, source: Request) -> bool:
+        """Tell whether a site may need its memory of a visit's request to answer the hop that it redirects to."""
+        request = visit.request
+        if not self._cookies.is_known_at(hop.url, hop.request.session) or sessions.names_the_request(hop.url, request):
+            return False
+        if visit.roles & _START:
+            may_have_moved = redirect.status in _PERMANENT and not sessions.asks_something(request)
+            return bool(self.session_begun_by(visit)) and not (may_have_moved and source.url == visit.url)
+        if redirect.status in _PERMANENT and source.session == visit.session:
+            return False  # Browsers remember such a redirect, so no site can rely on being asked.
+        if visit.roles & _DETAIL:
+            return True
+        return bool(visit.roles & _NEXT) and hop.url == hop.request.referrer  # Each page is shown at one address.
+
+    def _is_start(self, request: Request) -> bool:
+        visit = self._visits.find(request)
+        return visit is not None and bool(visit.roles & _START)
+
+    def _origin(self, session: str) -> Visit:
+        """Return the visit whose request put the site into a session's state."""
+        visit = self._visits.find_by_fingerprint(sessions.origin_of(session))
+        assert visit
+        return visit
+
+    @cached_property
+    def _sites_with_several(self) -> dict[Domain, _Starts]:
+        sites: dict[Domain, _Starts] = {}
+        for host, *of_host in self._visits.starts_by_host():
+            site, starts = urls.domain_of(f"http://{host}/"), _Starts(*of_host)
+            if known := sites.get(site):
+                starts = min(known, starts)._replace(total=known.total + starts.total)
+            sites[site] = starts
+        return {site: starts for site, starts in sites.items() if starts.total > 1}
