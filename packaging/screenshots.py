@@ -73,6 +73,9 @@ class Reader(Analyst):
     async def press(self, offer: str) -> None:
         click(await until(lambda: self.design.advice.buttons.get(offer), _PATIENCE_SECONDS))
 
+    async def checks_end(self) -> None:
+        await until(lambda: not self.design.advice.activity.isVisible(), _PATIENCE_SECONDS)
+
     async def open_example(self, name: str) -> None:
         self.window.menus.examples[name].trigger()
         await until(lambda: self.window.workspace.document.path)
@@ -233,6 +236,36 @@ async def scripts(reader: Reader) -> None:
     await reader.picture("scripts", reader.design.advice)
     await reader.press("Run the scripts")
     await reader.crawl("endless.toml")
+
+
+@scene
+async def search_form(reader: Reader) -> None:
+    await reader.paste("/find/")
+    await reader.click_on_page("q")
+    dialog = await reader.dialog(QDialog)
+    dialog.editors["Keyword"].box.insertPlainText("the\nof\nkettle")
+    await reader.picture("search-form", dialog)
+    click(dialog.accept_button)
+    await reader.see_rows(10)
+    await reader.checks_end()
+    await reader.picture("search-results")
+    await reader.crawl("search.toml")
+    await until(lambda: reader.window.workspace.crawl_controller.counts["rows"] == 31)
+
+
+@scene
+async def clicked_pager(reader: Reader) -> None:
+    await reader.paste("/catalogue/")
+    await until(lambda: reader.window.workspace.document.last_good.request.browser, _PATIENCE_SECONDS)
+    await reader.checks_end()
+    results = reader.design.results
+    results.tabs.setCurrentIndex(1)
+    await until(lambda: any(link.is_next for link in results.links.links))
+    results.link_grid.activated.emit(results.links.index(0, 1))
+    await until(lambda: "Next × 2" in str(shown(results.link_grid)), _PATIENCE_SECONDS)
+    await reader.picture("clicked-pager")
+    await reader.crawl("catalogue.toml")
+    await until(lambda: reader.window.workspace.crawl_controller.counts["rows"] == 50)
 
 
 @scene

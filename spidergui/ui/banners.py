@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 
 from spidergui.core.base.errors import JobError, SpiderError, StrayKeyError
 from spidergui.core.base.translation import tr
+from spidergui.core.job.records import TOTAL_KEY
 from spidergui.core.job.settings import SECTIONS, settings_of
 from spidergui.core.schedule.last_run import LastRun, read_last_run
 from spidergui.core.schedule.times import schedule_in_words
@@ -62,7 +63,7 @@ class Banners(QObject):
         document = self._document
         if not document.fits_forms or isinstance(error, StrayKeyError):
             return None
-        if error.key[:1] == ("start",) or error.key[:2] in (*_SETTINGS, ("records", "total")):
+        if error.key[:1] == ("start",) or error.key[:2] in (*_SETTINGS, TOTAL_KEY):
             return Tab.SETTINGS, ""
         match error.key:
             case ("steps", *_) if document.steps:

@@ -17,6 +17,8 @@ FORM = """<form method=post action=/find><input type=hidden name=token value=7>
 <label>City <select name=c><option value="">Any<option>Leeds<option>York</select></label>
 <label><input type=checkbox name=stock> In stock</label><label>Since <input type=date name=d></label>
 <label>Password <input type=password name=pw></label><button>Search</button></form>"""
+PAGER = """<form method=post><input type=hidden name=q value=kettle>
+<nav class=pagination>Page 1 of 2 <button class=next name=more value=1>Next</button></nav></form>"""
 STEP = '[[steps]]\nfill = { q = ["pan", "kettle"] }  # for the kitchen\nclick = "Search"\n'
 RULES = """[rules]
 item = { css = "li", take = "each" }
@@ -33,7 +35,7 @@ def results(handler):
     pager = (
         f"<form method=post><input type=hidden name=q value={word}><button class=next name=more value=1>Next</button>"
     )
-    page(f"{FORM}<ul>{rows}</ul>{pager if word == 'kettle' and first == 1 else ''}")(handler)
+    page(f"{FORM}<ul>{rows}</ul>{PAGER if word == 'kettle' and first == 1 else ''}")(handler)
 
 
 @pytest.fixture

@@ -217,7 +217,8 @@ class _Describer:
         by_name = f"{first.tag}[name={quoted(name)}]"
         in_forms = () if self._form is None else (f"{form} {by_name}" for form in _selectors(self._form))
         steady = filter(_STEADY_LABEL.fullmatch, labels[:1])
-        for candidate in filter(None, chain(steady, [name], labels, in_forms, _selectors(first))):
+        worded = (label for label in labels if not any(map(str.isdigit, label)))
+        for candidate in filter(None, chain(steady, [name], worded, in_forms, _selectors(first))):
             found = _called(controls_called, self._document, candidate)
             in_form = {node.mem_id for node in found if self._is_own(node) and type_of(node) != "hidden"}
             if in_form == own and self._is_own(found[0]):

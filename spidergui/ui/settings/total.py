@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from spidergui.core.base.translation import tr
+from spidergui.core.job.records import TOTAL_KEY
 from spidergui.ui import theme
 from spidergui.ui.design.rule_editor import FINDER_FORMS
 from spidergui.ui.document import JobDocument
@@ -20,7 +21,6 @@ from spidergui.ui.widgets.basic import (
     stretching,
 )
 
-_KEY = ("records", "total")
 _AUTOMATIC, _IGNORED = "automatic", "ignored"
 _EXAMPLES = {
     "css": ".count",
@@ -48,7 +48,7 @@ class TotalField(QWidget):
         title = row(label(tr("The site’s total")), stretching(self.way), spacing=24)
         self.setLayout(column(title, self.pattern, self.error, label(advice, "muted", wrap=True), spacing=2))
         self.way.activated.connect(self._switch)
-        self.pattern.textEdited.connect(lambda: self._store(_KEY))
+        self.pattern.textEdited.connect(lambda: self._store(TOTAL_KEY))
         document.changed.connect(self._refresh)
 
     def _switch(self) -> None:
@@ -57,15 +57,15 @@ class TotalField(QWidget):
         self.pattern.setFocus()
 
     def _store(self, typing_in: object) -> None:
-        way, earlier = self.way.currentData(), self._document.value(*_KEY)
+        way, earlier = self.way.currentData(), self._document.value(*TOTAL_KEY)
         value: Any = False if way == _IGNORED else None
         if way in _EXAMPLES:
             kept = earlier if isinstance(earlier, dict) and way in earlier else {}  # Such as its attr.
             value = kept | {way: self.pattern.text()}
-        self._document.set(tr("Change {label}", label=tr("The site’s total")), {_KEY: value}, typing_in)
+        self._document.set(tr("Change {label}", label=tr("The site’s total")), {TOTAL_KEY: value}, typing_in)
 
     def _refresh(self) -> None:
-        value, error = self._document.value(*_KEY), self._document.error
+        value, error = self._document.value(*TOTAL_KEY), self._document.error
         given = value if isinstance(value, dict) else {}
         way = next((finder for finder in _EXAMPLES if finder in given), _IGNORED if value is False else _AUTOMATIC)
         self.way.choose(way)
@@ -73,6 +73,6 @@ class TotalField(QWidget):
         self.pattern.setPlaceholderText(tr("such as {example}", example=_EXAMPLES.get(way, "")))
         self.pattern.setVisible(way in _EXAMPLES)
         # An empty pattern is no mistake yet, and the example in the box says what to do.
-        problem = error.problem if error and error.key[:2] == _KEY and given.get(way) != "" else ""
+        problem = error.problem if error and error.key[:2] == TOTAL_KEY and given.get(way) != "" else ""
         show_text(self.error, capitalised(problem))
         set_style(self.pattern, "wrong", bool(problem))

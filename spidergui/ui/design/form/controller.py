@@ -182,10 +182,11 @@ class StepController(QObject):
         return self._document.with_names_free(text)
 
     def _store(self, index: int, entry: dict[str, Any], changes: Mapping[Key, Any]) -> None:
-        """Put a step into the job. Rules that were only proposed for the form's page make way for the results'."""
+        """Put a step into the job. Rules that were only proposed, for its form or for no results, make way."""
         document, proposing = self._document, self._proposing
         is_new = index == len(document.steps)
-        is_only_proposed = is_new and document.rules == proposing.proposed_rules
+        has_list = any(rule.repeats for rule in document.last_good.rules.values())
+        is_only_proposed = document.rules == proposing.proposed_rules and (is_new or not has_list)
         text = self._text_with(index, entry, changes)
         if text == document.text:  # A password may be new.
             self._previews.show_search(self._previews.search)
