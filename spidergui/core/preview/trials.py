@@ -14,6 +14,7 @@ from spidergui.core.fetch.redirects import Via
 from spidergui.core.fetch.samples import Sample, Sampler, Target
 from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP, Job
+from spidergui.core.job.rules import on_page
 from spidergui.core.job.validation import Key
 from spidergui.core.preview.client import Previewer
 from spidergui.core.propose.lists import size_of
@@ -24,6 +25,7 @@ from spidergui.core.read.document import Document
 from spidergui.core.read.extraction import Memo
 from spidergui.core.read.link_filter import LinkFilter
 from spidergui.core.read.page_reader import Trace, read_page
+from spidergui.core.read.signs import signs_around
 
 Cells = Mapping[str, Value]
 _LINKS_TRIED = 3  # A rule that takes each link of a pager finds the way back too.
@@ -151,6 +153,8 @@ def _rows_on(job: Job, document: Document) -> PageRows:
     readings = read_page(job, document, [TOP], ReadBudget(), discover=False, trace=trace).readings
     if not readings:
         return PageRows([], [], "", None)
+    outermost = next((rule.name for rule in on_page(job.page_rules[TOP]) if rule.repeats), "")
+    stated, _ = signs_around(document, [match.fragment for match in trace.matches.get(outermost, [])])
     link_filter = LinkFilter(job, [document.url])
     links = [link for link in readings[0].next if link.request != document.page.request]
     faults = [link.fault or link_filter.refusal(link.url, discovered=False) for link in links]
@@ -158,5 +162,5 @@ def _rows_on(job: Job, document: Document) -> PageRows:
         [row.cells for row in readings[0].rows],
         [link.request for link, fault in zip(links, faults, strict=True) if not fault],
         next((fault.reason for fault in faults if fault), ""),
-        None,
+        stated.total,
     )

@@ -41,7 +41,7 @@ def grid_columns(rows: Sequence[LexborNode], document: Document) -> list[GridCol
     widest = max(lines, key=len)
     key = _key_attribute(widest, headers)
     columns = []
-    for place, cell in enumerate(widest):
+    for place, cell in sorted(enumerate(widest), key=lambda pair: (pair[1].attrs.get("aria-colindex") or "").zfill(4)):
         if document.source.styles.hides(cell):
             continue
         if key and (value := cell.attrs.get(key)):
