@@ -4,6 +4,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from collections import Counter
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -79,3 +80,20 @@ def test_the_news_is_watched_and_each_run_exports_what_is_new():
 
     assert lines[:2] == [5, 1]
     assert not project.path.exists()
+
+
+def test_each_keyword_is_searched_for_and_gets_its_own_books():
+    with example("search") as project:
+        project.run()
+        rows = project.column("Keyword", "title")
+
+    assert Counter(keyword for keyword, _ in set(rows)) == {"the": 22, "of": 8, "kettle": 1}
+    assert (len(rows), [title for keyword, title in rows if keyword not in title.lower()]) == (31, [])
+
+
+def test_the_catalogue_is_clicked_through_to_its_end():
+    with example("clicked") as project:
+        project.run()
+        titles = project.column("title")
+
+    assert (len(titles), len(set(titles)), titles[-1]) == (50, 50, "Clay for Cold Hands")
