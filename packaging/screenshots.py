@@ -232,15 +232,16 @@ async def api(reader: Reader) -> None:
 @scene
 async def scripts(reader: Reader) -> None:
     await reader.paste("/endless/")
-    await until(lambda: "Run the scripts" in reader.design.advice.buttons, _PATIENCE_SECONDS)
+    await until(lambda: "Use the JSON request" in reader.design.advice.buttons, _PATIENCE_SECONDS)
     await reader.picture("scripts", reader.design.advice)
-    await reader.press("Run the scripts")
     await reader.crawl("endless.toml")
 
 
 @scene
 async def search_form(reader: Reader) -> None:
     await reader.paste("/find/")
+    await reader.checks_end()
+    await asyncio.sleep(_PAINT_SECONDS)
     await reader.click_on_page("q")
     dialog = await reader.dialog(QDialog)
     dialog.editors["Keyword"].box.insertPlainText("the\nof\nkettle")
@@ -258,6 +259,8 @@ async def clicked_pager(reader: Reader) -> None:
     await reader.paste("/catalogue/")
     await until(lambda: reader.window.workspace.document.last_good.request.browser, _PATIENCE_SECONDS)
     await reader.checks_end()
+    if (warning := reader.window.workspace.logins.banner).isVisible():  # Of an old browser, on some computers.
+        click(warning.button)
     results = reader.design.results
     results.tabs.setCurrentIndex(1)
     await until(lambda: any(link.is_next for link in results.links.links))

@@ -1,4 +1,5 @@
-from tests.support.analyst import click_cell, pick, until
+from tests.support.analyst import click, click_cell, pick, shown, trigger, until
+from tests.support.site import page
 
 FIRST = "The river rose through the night, and by morning it had covered the lower meadow and most of the lane."
 SECOND = "Farmers moved their sheep to the ridge, where the grass is thin but the ground stays dry all winter."
@@ -43,3 +44,21 @@ async def test_each_kept_block_is_marked_and_the_cell_reveals_the_article(analys
     click_cell(analyst.preview, 0)
     await until(lambda: source.focus)
     assert source.focus == previews.marks.by_rule["value"][0]
+
+
+async def test_a_feed_can_be_read_itself_and_picked_from(analyst, site):
+    items = "".join(f"<item><title>News {n}</title><link>{site.url('/')}</link><rank>r{n}</rank></item>" for n in "123")
+    site.serve_all({"/": PAGE, "/feed": page(f"<rss><channel>{items}</channel></rss>", "application/rss+xml")})
+    await analyst.fetch(site.url("/feed"))
+    previews, banner = analyst.window.workspace.previews, analyst.design.sample.banner
+    await until(banner.button.isVisible)
+
+    click(banner.button)
+    await until(lambda: len(shown(analyst.preview)) == 3)
+    trigger(analyst.design.advice.buttons["Other choices"].menu(), "No rules")
+    await analyst.click_on_page("r2")
+    await analyst.sees([("r1",), ("r2",), ("r3",)])
+
+    analyst.go_to("Settings")
+    analyst.window.workspace.tabs.settings.fields["links", "follow_feeds"].input.click()
+    await until(lambda: previews.sample.page.url == site.url("/"))

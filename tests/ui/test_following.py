@@ -104,7 +104,7 @@ async def test_a_button_that_needs_the_browser_says_so_and_one_click_leads_to_it
         first_page = shown(analyst.preview)
         results.link_grid.activated.emit(results.links.index(0, 1))
         await until(lambda: len(set(shown(analyst.preview)) - set(first_page)) == 10, 60)
-        assert (analyst.design.sample.way.text(), banner.isVisible()) == ("Next × 1", False)
+        assert (analyst.design.sample.way.text(), banner.isVisible()) == ("Reached by: Next × 1", False)
 
 
 async def test_any_element_can_be_named_as_the_way_to_the_next_page(analyst, site):

@@ -32,9 +32,6 @@ def results(handler):
     sent = {name: values[0] for name, values in parse_qs(handler.body.decode()).items()}
     word, first = sent.get("q", "thing"), 7 if "more" in sent else 1
     rows = "".join(f"<li class=hit><h3>Fine {word} {n}</h3><b class=price>£{n}.50</b>" for n in range(first, first + 6))
-    pager = (
-        f"<form method=post><input type=hidden name=q value={word}><button class=next name=more value=1>Next</button>"
-    )
     page(f"{FORM}<ul>{rows}</ul>{PAGER if word == 'kettle' and first == 1 else ''}")(handler)
 
 
@@ -78,7 +75,7 @@ async def test_typed_keywords_give_results_and_a_proposal_from_the_search_with_m
     await analyst.sees(rows_for("kettle"), None, 0, 1)
     assert steps_of(analyst) == [{"fill": {"Product": ["pan", "kettle"]}, "click": "Search"}]
     assert analyst.design.steps.texts[0].text() == "Product: pan, kettle\nPress “Search”"
-    assert analyst.design.sample.way.text() == "Product = kettle ▸ Search"
+    assert analyst.design.sample.way.text() == "Reached by: Product = kettle ▸ Search"
 
     searches = analyst.design.sample.searches
     searches.activated.emit(searches.findText("pan"))
@@ -236,7 +233,7 @@ async def test_a_clicked_next_page_is_listed_previewed_and_surveyed(analyst, sho
 
     results.link_grid.activated.emit(results.links.index(0, 1))
     await analyst.sees(rows_for("kettle", 7))
-    await until(lambda: analyst.design.sample.way.text() == "q = kettle ▸ Search ▸ Next × 1")
+    await until(lambda: analyst.design.sample.way.text() == "Reached by: q = kettle ▸ Search ▸ Next × 1")
 
     results.tabs.setCurrentIndex(2)
     click(results.survey.try_more)

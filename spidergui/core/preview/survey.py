@@ -55,8 +55,8 @@ def fills(job: Job, kind: str, pages: Sequence[Sequence[PreviewRow]]) -> list[Fi
     return result
 
 
-def _is_feed(_: Job, document: Document) -> bool:
-    return feed_in(document) is not None
+def _is_feed(job: Job, document: Document) -> bool:
+    return job.links.follow_feeds and feed_in(document) is not None
 
 
 def gather(
@@ -130,6 +130,7 @@ class FirstEntry(NamedTuple):
     sample: Sample  # The feed itself, if no entry could be had.
     note: str
     is_entry: bool
+    feed: Sample
 
 
 def first_entry(job: Job, sample: Sample, previewer: Previewer, load: Load) -> FirstEntry | None:
@@ -156,16 +157,17 @@ def first_entry(job: Job, sample: Sample, previewer: Previewer, load: Load) -> F
                 what=listing.in_words,
                 url=job.redactor.text(entry.page.url),
             )
-            return FirstEntry(entry, note, True)
+            return FirstEntry(entry, note, True, sample)
     return FirstEntry(
         sample,
         tr("This is {what}, but no page in it could be loaded.{fault}", what=listing.in_words, fault=fault),
         False,
+        sample,
     )
 
 
 def _listing_in(job: Job, document: Document) -> _Listing | None:
-    if (feed := feed_in(document)) is None:
+    if not job.links.follow_feeds or (feed := feed_in(document)) is None:
         return None
     link_filter = LinkFilter(job)
     count = len(feed.entries)

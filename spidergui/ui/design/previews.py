@@ -60,6 +60,7 @@ class PreviewController(QObject):
         self._entry: FirstEntry | None = None
         self.activity = self.fetch_fault = self.read_fault = ""
         self._is_browser = self._is_slow = False
+        self._follows_feeds = True
         self._rules: dict[str, Any] = {}
         self._steps: tuple[FormStep, ...] = ()
         self._shown: tuple[Sample | None, str] = None, ""
@@ -376,6 +377,9 @@ class PreviewController(QObject):
             self._steps, self._forms, self.step = job.steps, {}, None
         elif browser_changed and shown and is_outdated:
             self.fetch_typed(self.typed_url or shown.page.request.url)
+        if job.links.follow_feeds != self._follows_feeds:
+            self._follows_feeds = job.links.follow_feeds
+            self._switch_feed()
         # A detail sample is stale once the rule that led to it has changed.
         earlier, now = self._rules, {name: rule.identity for name, rule in job.rules.items()}
         stale = {kind for kind in self.samples if earlier.get(kind) != now.get(kind)}
@@ -386,6 +390,15 @@ class PreviewController(QObject):
         elif self.kind in stale:
             self._start_loading(partial(self._find_detail_sample, self.kind), tr("Fetching a detail page…"))
         self._refreshing.request()
+
+    def _switch_feed(self) -> None:
+        """Show a feed itself or its first page, whichever the rules now read."""
+        top, entry = self.samples.get(TOP), self._entry
+        if entry and entry.sample is top and not self._follows_feeds:
+            self._entry = None
+            self.use(TOP, entry.feed)
+        elif top and top.is_fresh and top is self.sample and self._follows_feeds:
+            self.show_first_entry()
 
     def _on_slow(self) -> None:
         if self._refreshing.is_wanted:  # The user has typed on, so this answer is of no use.

@@ -94,6 +94,7 @@ class SamplePane(QWidget):
     """The middle of the Design tab: the views of the sample, its tabs, the search box and the banner."""
 
     step_asked = Signal(int)  # The user wants to change it.
+    proposal_asked = Signal()
 
     def __init__(self, document: JobDocument, previews: PreviewController) -> None:
         super().__init__()
@@ -246,9 +247,10 @@ class SamplePane(QWidget):
             part.setVisible(has_choice)
         request = previews.sample.page.request if previews.sample and not previews.activity else None
         redactor = self._document.last_good.redactor
-        self.way.setText(redactor.text(actions_in_words(request.actions)) if request else "")
+        way = redactor.text(actions_in_words(request.actions)) if request else ""
+        self.way.setText(tr("Reached by: {way}", way=way) if way else "")
         self.way.setToolTip(tooltip(redactor.text(way_to(request))) if request else "")
-        self._way_bar.setVisible(has_choice or bool(self.way.text()))
+        self._way_bar.setVisible(has_choice or bool(way))
 
     def _show_banner(self) -> None:
         previews, source = self._previews, self._previews.source
@@ -283,7 +285,7 @@ class SamplePane(QWidget):
                 )
             )
         elif previews.entry and previews.entry.is_entry:
-            self.banner.show_message(previews.entry.note)
+            self.banner.show_message(previews.entry.note, tr("Read the feed itself"), self._read_feed)
         elif previews.preview and previews.preview.is_feed:
             note = (
                 previews.entry.note
@@ -297,6 +299,10 @@ class SamplePane(QWidget):
             self.banner.show_message(note, tr("Show the first page"), previews.show_first_entry)
         else:
             self.banner.show_message("")
+
+    def _read_feed(self) -> None:
+        self._document.set(tr("Read the Feed Itself"), {("links", "follow_feeds"): False})
+        self.proposal_asked.emit()
 
     def _show_tabs(self) -> None:
         job, previews = self._document.last_good, self._previews

@@ -57,6 +57,7 @@ class DesignTab(QWidget):
         self._connect_proposals()
         for asked in (self.steps.change_asked, self.sample.step_asked):
             asked.connect(partial(self._stepping.start, self._stepping.change))
+        self.sample.proposal_asked.connect(self.propose)
         self.steps.remove_asked.connect(partial(self._stepping.start, self._stepping.remove))
         self.search_box = self.sample.find_box
         self.rules.selected.connect(self._on_rule_selected)
