@@ -176,8 +176,8 @@ def _selector_advice(selector: str) -> str:
         return tr(" It looks like XPath. Find by XPath instead, which in the job file is the key xpath.")
     if "::" in selector:
         return tr(" Leave out the part after ::. The text is taken anyway, and an attribute has a key of its own.")
-    if prefixed := re.search(r"\b(\w+):(\w+)(?![\w(-])", selector):
-        return tr(" In XML, write a name with a prefix as {name}.", name=f"{prefixed[1]}|{prefixed[2]}")
+    if prefixed := re.search(r"\b\w+:\w+(?![\w(-])", selector):
+        return tr(" In XML, write a name with a prefix as {name}.", name=prefixed[0].replace(":", "|"))
     return tr(" Some examples: h1, li.book, #price, a[rel=next].")
 
 

@@ -118,10 +118,12 @@ class XmlTree:
         """Remember a tag without a partner. Loose HTML in a text, such as <br>, moves no value."""
         tag = xml_markup.TOKEN.match(self._text, offset)
         if tag and not self.damage and tag["name"].lower() not in (*xml_markup.INLINE, "br", "hr", "img", "li", "p"):
+            written = f"<{tag['slash']}{tag['name'][:40]}>"
+            line = self._text.count("\n", 0, offset) + 1
             self.damage = tr(
                 "The XML is damaged, so values may be missing or run together: {tag} on line {line:,} has no partner.",
-                tag=f"<{tag['slash']}{tag['name'][:40]}>",
-                line=self._text.count("\n", 0, offset) + 1,
+                tag=written,
+                line=line,
             )
 
     def _add_text(self) -> None:

@@ -100,7 +100,7 @@ def test_an_error_ends_a_counted_list_only_where_that_is_credible(site, project,
     for command in ("run", "rebuild"):
         project.call(command)
         found = project.status()
-        assert (found["counts"]["rows"], found["counts"]["error"]) == (total, int(not is_the_end))
+        assert (found["rows"], found["error"]) == (total, int(not is_the_end))
         assert (found["completeness"] != "doubtful") == is_the_end
 
 

@@ -35,7 +35,8 @@ def for_xml(document: Document, *, is_entry: bool = False) -> list[Proposal]:
     proposals = []
     for records in found:
         proposal = _for_records(records, document).with_settings(OWN_FIELDS if is_feed else {})
-        if has_rows(proposal, document):
+        is_one_link = is_feed and len(records.nodes) == 1 and len(proposal.rules) == 2
+        if not is_one_link and has_rows(proposal, document):
             proposals.append(proposal if is_entry else _with_pager(proposal, records, document, is_feed=is_feed))
     if is_feed:
         return [replace(own, title=tr("The feed’s own fields, {title}", title=own.title)) for own in proposals]
