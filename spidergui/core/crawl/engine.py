@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Set
 from dataclasses import replace
+from functools import lru_cache
 
 from spidergui.core.base import urls
 from spidergui.core.base.faults import Cause, Fault
-from spidergui.core.base.page import Page
+from spidergui.core.base.page import Page, decompress_page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.crawl.blank_pages import BlankPages
@@ -24,12 +25,13 @@ from spidergui.core.crawl.replay import FreedPage, Replay
 from spidergui.core.crawl.retry import RetryPolicy
 from spidergui.core.crawl.robots import RobotsHandler
 from spidergui.core.crawl.row_joiner import RowJoiner
-from spidergui.core.crawl.scheduler import INSIDE, START, LinkScheduler
+from spidergui.core.crawl.scheduler import DETAIL, INSIDE, START, LinkScheduler
 from spidergui.core.crawl.searches import Searches
 from spidergui.core.crawl.tasks import FailedRead, Outcome, PageRead, QueuedRequest, Task, TaskKind
 from spidergui.core.crawl.turns import Turns
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.redirects import Redirect, RedirectKind
+from spidergui.core.fetch.referrers import ReferrerPolicy
 from spidergui.core.fetch.robots import Robots
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.read.link_filter import LinkFilter
@@ -98,6 +100,7 @@ class Engine:
         self._list_end = ListEnd(job, store, log)
         self._connectivity = ConnectivityMonitor(visits.latest_done(100), robots_known=job.crawl.obey_robots)
         self._in_flight: dict[bytes, list[QueuedRequest]] = {}  # By fingerprint: the equal requests that wait for it.
+        self._referrer_policy = lru_cache(maxsize=64)(self._read_referrer_policy)
         self._rereading: set[int] = set()
         self._probing = False
         self._has_more_now = False
@@ -256,7 +259,15 @@ class Engine:
     def _admit(self, visit: Visit, now: float) -> tuple[Visit, QueuedRequest] | None:
         if self._is_rebuild:  # It asks no site, so nothing waits for a turn.
             return visit, QueuedRequest(visit.request, bool(visit.roles & INSIDE), visit=visit.id)
+        is_elsewhere = visit.referrer and urls.origin_of(visit.referrer) != urls.origin_of(visit.url)
+        if is_elsewhere and visit.roles & DETAIL:
+            policy = self._referrer_policy(self._visits.parent_of(visit))
+            visit.referrer = "" if policy and policy.hides_page_from(visit.url) else visit.referrer
         return self._turns.admit(visit, now)
+
+    def _read_referrer_policy(self, visit_id: int) -> ReferrerPolicy | None:
+        packed = load_page(self._visits.store, visit_id)
+        return packed and ReferrerPolicy(decompress_page(packed))
 
     def _task_for(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
         """Return the task that a request needs, or deal with it here if it needs none."""
@@ -425,6 +436,10 @@ class Engine:
             self._end_restore(visit, queued, outcome, now)
             return
         if isinstance(outcome, PageRead) and task.work == TaskKind.FETCH and not was_held:
+            begins_a_session = queued.is_shared and self._searches.needs_its_session(visit, outcome)
+            if begins_a_session and not self._turns.take_over(visit, queued.request.session):
+                self._scheduler.requeue(visit)  # Another search may have overwritten it, so it is asked again alone.
+                return
             self._turns.page_fetched(visit, now)
         if isinstance(outcome, PageRead) and outcome.blank:
             if not was_held and self._blank_pages.hold(task, outcome):

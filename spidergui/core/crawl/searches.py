@@ -76,7 +76,7 @@ class Searches:
         """Take the links out of a page's session that need none. The same page always gives the same links."""
         if not read.packed.session:
             return
-        needs_none = not visit.session and self._needs_no_session(visit, read)
+        is_needed = self.needs_its_session(visit, read)
         site = urls.domain_of(read.packed.url)
 
         def settle(link: Link, *, is_next: bool) -> Link:
@@ -84,15 +84,35 @@ class Searches:
                 return link
             shared = replace(link.request, session="")
             is_elsewhere = urls.domain_of(link.url) != site and not link.request.actions
-            leaves = needs_none or is_elsewhere or (is_next and self._is_start(shared))
+            leaves = not is_needed or is_elsewhere or (is_next and self._is_start(shared))
             return Link(shared) if leaves else link
 
         for reading in read.result.readings:
             reading.next = [settle(link, is_next=True) for link in reading.next]
             for row in reading.rows:
                 row.details = {rule: settle(link, is_next=False) for rule, link in row.details.items()}
-        if not needs_none:
+        if is_needed:
             self._keep_own_pages(read)
+
+    def needs_its_session(self, visit: Visit, read: PageRead) -> bool:
+        """Tell whether a page's links need its cookies, or may not say themselves which list they belong to."""
+        request, session = visit.request, read.packed.session
+        if not session or visit.session or request.actions or sessions.own_jar_of(session):
+            return bool(session)
+        # A search's details may be known only by their places among its results.
+        has_results = sessions.asks_something(request) or self._job.has_input_rows
+        for reading in read.result.readings:
+            details = (link for row in reading.rows for link in row.details.values() if not link.fault)
+            if any(has_results or link.request.actions for link in details):
+                return True
+            if not all(link.fault or self._continues(request, link.request) for link in reading.next):
+                return True
+        return False
+
+    def _continues(self, start: Request, following: Request) -> bool:
+        """Tell whether the address of a start page's next page is enough to say which page it is."""
+        is_named = sessions.names_the_request(following.url, start, _FIRST_PAGE_NUMBERS)
+        return not following.actions and (is_named or self._is_start(replace(following, session="")))
 
     def _keep_own_pages(self, read: PageRead) -> None:
         """Let the discovered links to a search's own list pages stay in its session, or they would be read twice."""
@@ -104,24 +124,6 @@ class Searches:
             else link
             for link in read.result.discovered
         ]
-
-    def _needs_no_session(self, visit: Visit, read: PageRead) -> bool:
-        """Tell whether a start page's links say themselves which list they belong to, and its cookies are shared."""
-        request = visit.request
-        if sessions.own_jar_of(read.packed.session) or request.actions:
-            return False
-        is_list_of_results = sessions.asks_something(request) or self._job.has_input_rows
-        for reading in read.result.readings:
-            details = [link.request for row in reading.rows for link in row.details.values() if not link.fault]
-            # A search's details may be known only by their place among its results.
-            if any(is_list_of_results or detail.actions for detail in details):
-                return False
-            for link in reading.next:
-                is_named = sessions.names_the_request(link.url, request, _FIRST_PAGE_NUMBERS)
-                is_plain = is_named or link.fault or self._is_start(replace(link.request, session=""))
-                if link.request.actions or not is_plain:
-                    return False
-        return True
 
     def _hides_the_question(self, visit: Visit, hop: QueuedRequest, redirect: Redirect, source: Request) -> bool:
         """Tell whether a site may need its memory of a visit's request to answer the hop that it redirects to."""

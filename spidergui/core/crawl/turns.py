@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from spidergui.core.base import urls
-from spidergui.core.base.actions import Fill, Press
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.crawl.frontier import Frontier
@@ -167,7 +166,7 @@ class Turns:
         if page and (page.fetched_at >= visitor.known_since or is_in_a_live_tab):
             return page
         visitor.known_since, visitor.retraced = time.time(), parent
-        if isinstance(request.actions[0], Fill | Press) and sessions.needs_a_new_visitor(self._job):
+        if sessions.needs_a_new_visitor(self._job, request):
             self._cookies.forget(request.url, request.session)
         return None
 
@@ -197,7 +196,7 @@ class Turns:
         return queued
 
     def take_over(self, visit: Visit, session: str) -> bool:
-        """Keep a site for a visit whose redirect has led into a session. Return False if that comes too late."""
+        """Keep a site for a visit that has turned out to begin a session. Return False if that comes too late."""
         self._one_at_a_time.add((urls.domain_of(visit.url), _sort_of(visit)))
         turn = self._turns.get(visit.id)
         if turn is None:

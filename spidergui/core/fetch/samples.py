@@ -8,20 +8,23 @@ from concurrent.futures import Future, wait
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
-from spidergui.core.base import limits
+from spidergui.core.base import limits, urls
 from spidergui.core.base.errors import UsageError, unexpected
 from spidergui.core.base.faults import PageError, too_large
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
+from spidergui.core.fetch import sessions
 from spidergui.core.fetch.cookies import Cookies
 from spidergui.core.fetch.failures import stall_fault
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.pipeline import Pipeline
 from spidergui.core.fetch.politeness import Politeness
 from spidergui.core.fetch.redirects import Hop, Redirect, RedirectKind, RedirectPolicy, Via
+from spidergui.core.fetch.referrers import ReferrerPolicy
 from spidergui.core.fetch.responses import DataRequest, RawResponse
 from spidergui.core.fetch.transport import RequestHandle
 from spidergui.core.job.model import TOP, Job
@@ -63,7 +66,10 @@ class Target:
     @classmethod
     def linked(cls, source: Sample, request: Request, via: Via, kind: str = TOP) -> "Target":
         """Return the target for a link on another sample."""
-        return cls(replace(request, referrer=source.page.url), via, kind, source.page.private, source.page)
+        page = source.page
+        is_elsewhere = urls.is_web(request.url) and not page.url.startswith(f"{urls.origin_of(request.url)}/")
+        referrer = "" if is_elsewhere and ReferrerPolicy(page).hides_page_from(request.url) else page.url
+        return cls(replace(request, referrer=referrer), via, kind, page.private, page)
 
 
 def saved_sample(path: Path, request: Request) -> Sample:
@@ -89,6 +95,8 @@ class Sampler:
         self._cookies = Cookies()
         self._politeness = Politeness()
         self._script_cache: dict[str, RawResponse] = {}
+        self._searches: dict[str, Request] = {}  # By their sessions.
+        self._last_search = ""  # The session that the sites were in last.
 
     def fetch(
         self, job: Job, target: Target, find_refresh: Callable[[Sample], Request | None], *, is_urgent: bool = False
@@ -98,6 +106,32 @@ class Sampler:
         `find_refresh` says where a page that is only a meta refresh leads. An urgent page, which a person has asked
         for and waits for, is fetched without the delay.
         """
+        fetch = partial(self._fetch, job, find_refresh=find_refresh, is_urgent=is_urgent)
+        request = target.request
+        if _is_a_search(job, target):
+            has_own_jar = sessions.JarPolicy(job).gives_own_jar(request)
+            session = sessions.session_of_search(request, has_own_jar=has_own_jar)
+            search = self._searches[session] = replace(request, session=session)
+            self._last_search = ""
+            sample = fetch(replace(target, request=search))
+            self._last_search = session
+            if sample.page.request == search:
+                return replace(sample, page=replace(sample.page, request=request))
+            return sample
+        if request.session != self._last_search and request.session in self._searches:
+            self._last_search = ""
+            if not request.actions or request.url != self._searches[request.session].url:
+                fetch(Target(self._searches[request.session]))  # The site may remember only the latest search.
+            sample = fetch(replace(target, previous=None) if request.actions else target)
+            self._last_search = request.session
+            return sample
+        return fetch(target)
+
+    def _fetch(
+        self, job: Job, target: Target, find_refresh: Callable[[Sample], Request | None], *, is_urgent: bool
+    ) -> Sample:
+        if target.previous is None and sessions.needs_a_new_visitor(job, target.request):
+            self._cookies.forget(target.request.url, target.request.session)
         fetcher = Fetcher(job, self._cookies)
         pipeline = Pipeline(fetcher, self._politeness, self._script_cache)
 
@@ -121,7 +155,7 @@ class Sampler:
             return reply
 
         # The linking page may be on a site that a start page's redirect has brought into the scope.
-        link_filter = LinkFilter(job, filter(None, [target.request.referrer]))
+        link_filter = LinkFilter(job, [target.previous.url] if target.previous else ())
         first = Hop(target.request, target.may_be_private)
         try:
             return RedirectPolicy(job, link_filter).follow(first, target.via, fetch_hop)
@@ -141,6 +175,13 @@ class Sampler:
     def wait_for_hosts(self, job: Job) -> None:
         """Wait out the delay after the last requests, before a crawl that knows nothing of them."""
         self._politeness.rate_limiter.wait_for_all(job.crawl)
+
+
+def _is_a_search(job: Job, target: Target) -> bool:
+    """Tell whether a target is one of several start pages, which the site may have to keep apart."""
+    if Via.START not in target.via or target.request.session:
+        return False
+    return job.has_input_rows or len(list(islice(job.start_urls(), 2))) > 1
 
 
 def _may_refresh(page: Page) -> bool:

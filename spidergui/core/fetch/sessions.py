@@ -11,6 +11,7 @@ from itertools import accumulate
 from urllib.parse import unquote_plus, urlsplit
 
 from spidergui.core.base import urls
+from spidergui.core.base.actions import Fill, Press
 from spidergui.core.base.request import Request
 from spidergui.core.job import url_keys
 from spidergui.core.job.model import Job
@@ -74,9 +75,10 @@ def _words(url: str) -> set[str]:
     return set(_WORD.findall(unquote_plus(text, encoding="utf-8", errors="backslashreplace").lower()))
 
 
-def needs_a_new_visitor(job: Job) -> bool:
-    """Tell whether a job's steps may work only once with the same cookies, as logging in or giving consent does."""
-    return not job.request.logs_in and (len(job.steps) > 1 or any(secrets_in(job.steps)))
+def needs_a_new_visitor(job: Job, request: Request) -> bool:
+    """Tell whether a request's steps may work only once with the same cookies, as logging in or consenting does."""
+    has_steps = any(isinstance(action, Fill | Press) for action in request.actions)
+    return has_steps and not job.request.logs_in and (len(job.steps) > 1 or any(secrets_in(job.steps)))
 
 
 class JarPolicy:
