@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from spidergui.core.base.errors import JobError, SpiderError, StrayKeyError
 from spidergui.core.base.translation import tr
@@ -28,6 +28,8 @@ _ALARMS_SHOWN = 2
 class Banners(QObject):
     """Shows the job's most urgent problem in one banner, and the last run's alarms in another."""
 
+    judged = Signal()  # `is_doubtful` may have changed.
+
     def __init__(
         self,
         parent: QObject,
@@ -49,6 +51,10 @@ class Banners(QObject):
         set_style(self.alarm.message, "role", "error")
         self._reading = Refresher(self, self._read_last_run)
         crawl_controller.store_changed.connect(self._reading.request)
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self._last_run is not None and self._last_run.is_doubtful
 
     def refresh(self, *, is_editable: bool) -> None:
         self._show_general(is_editable=is_editable)
@@ -142,6 +148,7 @@ class Banners(QObject):
                 last_run = await in_thread(lambda: read_last_run(store, self._last_run))
         self._last_run = last_run if store == crawl.store else None
         self._show_alarm()
+        self.judged.emit()
 
 
 def _alarms_in_words(alarms: Sequence[str]) -> str:

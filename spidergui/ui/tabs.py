@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from spidergui.core.store.queries import RowSelection, Selection
 from spidergui.ui.background import Tasks
 from spidergui.ui.controllers.crawl import CrawlController
+from spidergui.ui.controllers.remedies import RemedyController
 from spidergui.ui.controllers.run import RunController
 from spidergui.ui.data.tab import DataTab
 from spidergui.ui.design.previews import PreviewController
@@ -136,6 +137,10 @@ class Tabs(QObject):
         page.queues.retry_requested.connect(lambda ids: self._tasks.start(self._runs.retry(ids)))
         page.queues.relevance.marked.connect(lambda mark: self._tasks.start(self._runs.mark(mark)))
         page.receipt.followed.connect(self._show_selection)
+        remedies = RemedyController(page, self._document, self._crawl_controller, self._previews, self._runs)
+        page.receipt.verdict.remedy_chosen.connect(remedies.apply)
+        page.receipt.verdict.dismissed.connect(remedies.dismiss)
+        remedies.page_shown.connect(lambda: self.go_to(Tab.DESIGN))
         for grid in page.queues.grids.values():
             self._shutting_down.connect(grid.shut_down)
         return page

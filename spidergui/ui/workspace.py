@@ -9,6 +9,7 @@ from spidergui.core.crawl.messages import Progress
 from spidergui.core.job.model import TOP
 from spidergui.core.report.status import counts_in_words
 from spidergui.core.report.summary import HEADLINES
+from spidergui.core.report.verdict import DOUBTFUL
 from spidergui.ui.banners import Banners
 from spidergui.ui.controllers.address import AddressController
 from spidergui.ui.controllers.crawl import CrawlController
@@ -139,6 +140,7 @@ class Workspace(QObject):
             self.scheduler.changed,
             self.previews.state_changed,
             self.tabs.changed,
+            self.banners.judged,
         ):
             change.connect(self.refresh)
         for note in (self.files.noted, crawl.said, self.logins.noted, self.schedules.noted):
@@ -218,7 +220,8 @@ class Workspace(QObject):
         elif crawl.state == "new":
             return NOT_RUN, None
         else:
-            return f"{HEADLINES[crawl.status.stop_reason]}   {counts_in_words(crawl.status.counts)}", None
+            outcome = DOUBTFUL if self.banners.is_doubtful else HEADLINES[crawl.status.stop_reason]
+            return f"{outcome}   {counts_in_words(crawl.status.counts)}", None
         return prefix + progress.in_words(), _percent_done(progress) if crawl.state == "running" else None
 
 
