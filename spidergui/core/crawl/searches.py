@@ -99,11 +99,15 @@ class Searches:
         request, session = visit.request, read.packed.session
         if not session or visit.session or request.actions or sessions.own_jar_of(session):
             return bool(session)
-        # A search's details may be known only by their places among its results.
-        has_results = sessions.asks_something(request) or self._job.has_input_rows
+        # A search's details may be known only by their places among its results. Those of a plain list seldom are.
+        has_results = self._job.has_input_rows or (
+            sessions.asks_something(request) and not self._jars.has_a_range(request.url)
+        )
         for reading in read.result.readings:
-            details = (link for row in reading.rows for link in row.details.values() if not link.fault)
-            if any(has_results or link.request.actions for link in details):
+            details = [link.request for row in reading.rows for link in row.details.values() if not link.fault]
+            if details and (has_results or sessions.may_name_a_place(details[0].url)):
+                return True
+            if any(detail.actions for detail in details):
                 return True
             if not all(link.fault or self._continues(request, link.request) for link in reading.next):
                 return True

@@ -69,6 +69,12 @@ def names_the_request(url: str, request: Request, ignored: Set[str] = frozenset(
     return not (request.is_post or request.actions) and _words(request.url) - ignored <= _words(url)
 
 
+def may_name_a_place(url: str) -> bool:
+    """Tell whether an address may mean no more than "the first of the results", as /detail?row=0 does."""
+    numbers = re.findall(r"\d+", url.removeprefix(urls.origin_of(url)))
+    return any(number.lstrip("0") in ("", "1") for number in numbers)
+
+
 def _words(url: str) -> set[str]:
     address = urlsplit(url)
     text = f"{_PAGE_ENDING.sub('', address.path)} {address.query} {address.fragment}"
@@ -95,6 +101,10 @@ class JarPolicy:
             # A range mostly counts pages, and the later ones may need the first one's cookies.
             form = () if has_range(pattern) else (url.partition("?")[0], *sorted(names))
             self._forms[urls.domain_of(url)].add(form)
+
+    def has_a_range(self, url: str) -> bool:
+        """Tell whether a range of numbers gives start pages on a URL's site."""
+        return () in self._forms.get(urls.domain_of(url), ())
 
     def gives_own_jar(self, request: Request) -> bool:
         """Tell that of one of a site's several start requests."""

@@ -173,6 +173,19 @@ def test_lists_that_need_no_memory_share_their_details(site, project, start, coo
     assert (project.column("title"), site.paths.count("/a")) == (["A"] * 3, 1)
 
 
+def test_known_details_are_skipped_after_they_have_moved_to_another_page_of_a_range(site, project):
+    first, second = (page(f'<li><a href="/{name}">more</a>', headers={"Set-Cookie": "s=1"}) for name in "ab")
+    site.serve("/?p=1", first, second)
+    site.serve("/?p=2", second, first)
+    site.serve_all({"/a": "<h1>A</h1>", "/b": "<h1>B</h1>"})
+    project.crawl(site.url("/?p=[1-2]"), rules=RULES, repeat={"skip_known_details": True})
+    site.hits.clear()
+
+    project.run()
+
+    assert (project.column("title"), site.paths) == (["B", "A"], ["/?p=1", "/?p=2"])
+
+
 def test_start_pages_that_are_each_others_next_pages_are_read_once(site, project):
     for number in (1, 2, 3):
         following = f'<a class="next" href="/?p={number + 1}">Next</a>' * (number < 3)
