@@ -38,14 +38,18 @@ def listening(command, port):
             server.terminate()
 
 
-@contextmanager
 def manual(name):
+    return folder_served(MANUALS[name])
+
+
+@contextmanager
+def folder_served(root):
     """Yield the URL of its first page."""
     nginx = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-    if not (nginx and Path(MANUALS[name]).is_dir()):
+    if not (nginx and Path(root).is_dir()):
         sys.exit("This needs: apt-get install nginx-light wget postgresql-doc-15 python3.11-doc")
     with tempfile.TemporaryDirectory() as folder:
         port = free_port()
-        Path(folder, "nginx.conf").write_text(_CONFIGURATION.format(port=port, root=MANUALS[name]))
+        Path(folder, "nginx.conf").write_text(_CONFIGURATION.format(port=port, root=root))
         with listening([nginx, "-p", folder, "-c", "nginx.conf", "-e", "/dev/null"], port) as origin:
             yield f"{origin}/index.html"

@@ -1,6 +1,7 @@
 """Which page of a list an address names."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -23,6 +24,7 @@ class PagePlace(NamedTuple):
     is_named: bool  # The address says that the number is a page's. Otherwise it may be anything's.
 
 
+@lru_cache(maxsize=256)
 def page_place(url: str) -> PagePlace:
     path, _, query = url.partition("?")
     pairs = parse_qsl(query)

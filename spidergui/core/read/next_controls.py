@@ -1,7 +1,7 @@
 """Finds the link or button beside a list that leads to more of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, pairwise
 
@@ -36,7 +36,7 @@ def next_around(around: Surroundings, *, is_detail: bool = False) -> Onward | No
     On a detail page, a plain Next leads to the next article, so there it must be plain that it turns a page.
     """
     found: Onward | None = None
-    for block in around.blocks:
+    for block in around.blocks():
         if block.node.is_element_node and _may_have_controls(block):
             for onward in _Pager(around, block, is_detail=is_detail).onwards():
                 if onward.url:
@@ -101,8 +101,10 @@ class _Pager:
 
     def onwards(self) -> Iterator[Onward]:
         controls = self._block.node.css(_CONTROLS)
-        controls = controls[:_MOST_CONTROLS] if self._block.is_after else controls[-_MOST_CONTROLS:]
-        controls += self._plain_controls()
+        yield from self._among(controls[:_MOST_CONTROLS] if self._block.is_after else controls[-_MOST_CONTROLS:])
+        yield from self._among(self._plain_controls())
+
+    def _among(self, controls: Iterable[LexborNode]) -> Iterator[Onward]:
         labelled = [(node, *self._label(node)) for node in controls]
         labels = [label for _, kind, label in labelled if kind == "more"]
         for node, kind, label in sorted(labelled, key=lambda entry: entry[1] == "number"):

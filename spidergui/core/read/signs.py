@@ -138,5 +138,5 @@ class SignReader:
 
 
 def _marks(reading: Reading) -> bytes:
-    texts = (repr(row.cells.values()).encode(errors="replace") for row in reading.rows)
-    return b"".join([blake2b(text, digest_size=MARK_BYTES).digest() for text in texts])
+    texts = ["\0".join(map(str, row.cells.values())).encode("utf-8", "replace") for row in reading.rows]
+    return b"".join([blake2b(text).digest()[:MARK_BYTES] for text in texts])

@@ -13,7 +13,10 @@ from spidergui.core.read.styles import lineage
 SEPARATOR = "\x1f"  # Between the texts of a block. Patterns take it for white space.
 NEAR = 200  # Characters of text between a list and what plainly belongs to it.
 _LONGEST_TEXT = 120  # A longer one is prose, or a script.
-_MOST_BLOCKS = 60  # On each side.
+_MOST_BLOCKS = 120
+_ANY_DISTANCE = 20_000
+_MENU_LINKS = 40
+_AROUND_CONTENT = ("header", "footer", "aside")
 _NO_CONTENT = frozenset(("script", "style", "template", "noscript", "head", "select", "br", "hr", "-comment"))
 _HIDING_CLASS = re.compile(r"(?:^|[\s_-])(?:hidden|hide|d-none)(?:\s|$)")
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)|overflow|visually")
@@ -43,14 +46,16 @@ class Surroundings:
         ends = [item.node for item in (*items[:1], *items[-1:]) if _is_in_tree(item, document)]
         self.first = ends[0] if len(ends) == 2 else None
         self._last = ends[-1] if len(ends) == 2 else None
-        self._reach = reach
-        self._blocks: list[Block] | None = None
+        self._reach = _ANY_DISTANCE if reach is None else reach
+        self._found: list[Block] = []
+        self._unread = self._find_blocks()
 
-    @property
-    def blocks(self) -> list[Block]:
-        if self._blocks is None:
-            self._blocks = sorted(self._find_blocks(), key=lambda block: block.distance)
-        return self._blocks
+    def blocks(self) -> Iterator[Block]:
+        """Yield the blocks, nearest first. Each is read when it is first needed, since the nearest mostly tell all."""
+        yield from self._found
+        for block in self._unread:
+            self._found.append(block)
+            yield block
 
     def _find_blocks(self) -> Iterator[Block]:
         if self.first is None or self._last is None:
@@ -59,14 +64,20 @@ class Surroundings:
             return
         if self._last.tag == "tr" and self._last.css_first("[colspan]"):  # A grid's pager may be its last row.
             yield Block(self._last, _texts_in(self._last)[0], 0, True)
-        for end, is_after in ((self._last, True), (self.first, False)):
-            distance = 0
-            for _, node in zip(range(_MOST_BLOCKS), _neighbours(end, is_after=is_after), strict=False):
+        sides = {True: _neighbours(self._last, is_after=True), False: _neighbours(self.first, is_after=False)}
+        distances = {True: 0, False: 0}
+        for _ in range(_MOST_BLOCKS):
+            is_after = min(distances, key=distances.__getitem__)
+            if distances[is_after] > self._reach:
+                return
+            if (node := next(sides[is_after], None)) is None:
+                distances[is_after] = _ANY_DISTANCE + 1
+            elif node.tag in _AROUND_CONTENT and len(node.css("a")) > _MENU_LINKS:
+                distances[is_after] += NEAR
+            else:
                 texts, length = _texts_in(node)
-                yield Block(node, texts, distance, is_after)
-                distance += length
-                if self._reach is not None and distance > self._reach:
-                    break
+                yield Block(node, texts, distances[is_after], is_after)
+                distances[is_after] += length
 
     def belongs_to_list(self, node: LexborNode) -> bool:
         """Tell whether an element is shown, and is in no cart, carousel, calendar or the like that lacks the list."""
@@ -107,6 +118,6 @@ def _neighbours(end: LexborNode, *, is_after: bool) -> Iterator[LexborNode]:
 
 def _texts_in(node: LexborNode) -> tuple[list[str], int]:
     """Return a node's short texts, and the length of all."""
-    texts = [text for text in node.text(separator=SEPARATOR, strip=True).split(SEPARATOR) if text]
+    texts = list(filter(None, node.text(separator=SEPARATOR, strip=True).split(SEPARATOR)))
     short = [text for text in texts if len(text) <= _LONGEST_TEXT]
     return short, sum(map(len, short)) + _LONGEST_TEXT * (len(texts) - len(short))

@@ -27,7 +27,6 @@ _CHINESE_THINGS = (
     r"|資料|信息|商品|产品|职位|文章|新闻|公告|项目|房源|企业|图书)"
 )
 _TOTAL = rf"(?P<total>{_NUMBER})"
-# The surest first.
 _RANGE = re.compile(
     rf"(?P<first>{_NUMBER})\s*(?:[-–—~～〜]|to|through|bis|al?|à|até|tot|para|至|到)\s*第?\s*(?P<last>{_NUMBER})"
     rf"[\s(（]*(?:[a-z]{{3,12}}\s+|[条條项項件筆](?:记录|结果)?[\s,，]*)?(?:{_OF}\s*(?:总?共|全)?|总?共)\s*{_TOTAL}"
@@ -37,7 +36,8 @@ _PART = re.compile(
     rf"|(?P<shown>{_NUMBER})\s+(?:out )?of\s+(?P<all>{_NUMBER})\s+(?:{_RESULTS}|{_THINGS})\b"
 )
 _DECLARED = re.compile(
-    rf"(?:[共全]有?|[总總合]计|[总總]共有?|(?:找到|搜索到|查询到|检索到)(?:相关)?(?:结果)?)[\s:：]*{_TOTAL}\s*"
+    rf"(?:[共全]有?|[总總合]计|[总總]共有?|(?:找到|搜索到|查询到|检索到)(?:相关)?(?:结果)?|\d[页頁][\s/,，]*+(?!\d+\s*[条條]\s*/))"
+    rf"[\s:：]*{_TOTAL}\s*"
     rf"(?:[条條项項筆件篇个個家本部款套则](?:\s*{_CHINESE_THINGS}|(?!\s?[^\W\d共第每当分首上下中页])))"
     rf"|(?:[总總]记录数?|记录总?数|总条数|[总總]数|総件数|检索结果|検索結果)[\s:：]*(?P<all>{_NUMBER})"
     rf"|\b(?:total(?: number)?(?: of)? (?:{_RESULTS}|{_THINGS}|count)|(?:number of )?{_RESULTS}(?: found)?(?=\s*:))"
@@ -50,6 +50,7 @@ _COUNTED = re.compile(
     rf"{_TOTAL}\s*(?:(?:(?:search|matching|total) )?(?:{_RESULTS}|{_THINGS})\b|[条條个個件项]\s*{_CHINESE_THINGS}|件中)"
     rf"|\btotal[\s:]+(?P<all>{_NUMBER})(?= *(?:$|[{SEPARATOR},;|)]))"
 )
+_STATEMENTS = (_RANGE, _PART, _DECLARED, _COUNTED)  # The surest first.
 _NONE = re.compile(
     rf"\bno (?:matching |search )?(?:{_RESULTS}|{_THINGS})(?: (?:were )?found|\.?(?:$|{SEPARATOR})| for\b| match)"
     rf"|(?:没有|未)(?:找到|搜索到|查询到)|暂无{_CHINESE_THINGS}"
@@ -61,7 +62,7 @@ _PAGES = re.compile(
     r"|共\s*(?P<all>\d{1,6})\s*[页頁]"
 )
 # Any statement has one of these, and most blocks have none.
-_HINT = re.compile(r"\d\s*[^\W\d]|\d\s*/|(?:total|[:：数])\s*\d")
+_HINT = re.compile(r"\d\s*(?:(?!next|last|下一|尾页|末页)[^\W\d]|/)|(?:total|count|[:：数果])\s*\d")
 _NOT_EXACT_BEFORE = re.compile(
     r"(?:\b(?:about|approx\w*\.?|around|over|than|nearly|almost|least|up to|top|first|last|latest|next|max\w*\.?"
     r"|ca\.|etwa|über|environ|show|view|display|load|buy|select\w*|only|per|page|step|cart|basket|bag|order|sub)"
@@ -80,29 +81,36 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _CHOSEN_AMONG = ("a", "button", "label", "option")
 _FAR = 1500  # A bare count that is further from the list than this may be of anything.
 _MOST_MATCHES = 12
+_NEAREST = 3  # The blocks that are read even if one of them has given a total already.
 
 
-def stated_around(around: Surroundings, *, only_near: bool = False) -> Stated:
+def stated_around(around: Surroundings) -> Stated:
     """Return what the text around a list, or else a grid's own markup, says of its size."""
-    blocks = [block for block in around.blocks if not only_near or block.distance <= NEAR]
-    texts = [(block, text) for block in blocks if _HINT.search(text := SEPARATOR.join(block.texts).lower())]
-    page, pages = next((found for block, text in texts for found in _pages_in(around, block, text)), (None, None))
-    for pattern in (_RANGE, _PART, _DECLARED, _COUNTED):
-        for block, text in texts:
-            if pattern is _COUNTED and block.distance > _FAR:
-                break
-            totals = set(_totals_in(around, block, text, pattern))
-            if len(totals) == 1:  # Several are the counts of facets or of groups.
-                return Stated(totals.pop(), pages, page, pattern in (_RANGE, _PART))
-    if not around.count and any(_NONE.search(SEPARATOR.join(block.texts).lower()) for block in blocks):
-        return Stated(0)
-    return Stated(_row_count(around), pages, page)
+    total = page = pages = None
+    surer = _STATEMENTS  # Than the one that has given the total.
+    for number, block in enumerate(around.blocks(), 1):
+        text = SEPARATOR.join(block.texts).lower()
+        if _HINT.search(text):
+            if pages is None:
+                page, pages = next(_pages_in(around, block, text), (None, None))
+            for rank, pattern in enumerate(surer):
+                totals = set(_totals_in(around, block, text, pattern))
+                if len(totals) == 1:  # Several are the counts of facets or of groups.
+                    total, surer = totals.pop(), surer[:rank]
+                    break
+        if total is None and not around.count and _NONE.search(text):
+            return Stated(0)
+        if total is not None and (number >= _NEAREST or not surer):
+            break
+    if total is None:
+        return Stated(_row_count(around), pages, page)
+    return Stated(total, pages, page, _STATEMENTS[len(surer)] in (_RANGE, _PART))
 
 
 def total_in(text: str) -> int | None:
     """Return the total in a text that is known to have it: the one that it states, or else its largest number."""
     text = text.lower()
-    for pattern in (_RANGE, _PART, _DECLARED, _COUNTED):
+    for pattern in _STATEMENTS:
         if found := pattern.search(text):
             return _value(found[found.lastgroup or 0])
     return max(map(_value, re.findall(_NUMBER, text)), default=None)
@@ -113,6 +121,8 @@ def _value(written: str) -> int:
 
 
 def _totals_in(around: Surroundings, block: Block, text: str, pattern: re.Pattern[str]) -> Iterator[int]:
+    if pattern is _COUNTED and block.distance > _FAR:
+        return
     for found in islice(pattern.finditer(text), _MOST_MATCHES):
         group = found.lastgroup or 0
         total = _value(found[group])
