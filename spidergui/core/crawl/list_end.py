@@ -57,14 +57,15 @@ class ListEnd:
         if place is None or place[1] == 1:
             return False
         progress = progress_before(self._store, kind, *place)
-        if (has_all := progress.has_all_that_is_stated) is not None:
-            return has_all
+        if progress.has_all_that_is_stated is False:
+            return False
         if pagers.follows_a_short_page(self._store, kind, *place):
             return True
+        says_so = fault.status in _STATUSES or bool(_NO_SUCH_PAGE.search(fault.reason))
+        if progress.has_all_that_is_stated:
+            return says_so or any(str(status) in fault.reason for status in _STATUSES)
         says_more = any(rule.has_finder for rule in counting)
-        if says_more or progress.records % _ROUND_NUMBER == 0:
-            return False
-        return fault.status in _STATUSES or bool(_NO_SUCH_PAGE.search(fault.reason))
+        return says_so and not says_more and progress.records % _ROUND_NUMBER != 0
 
 
 def _may_mean_the_end(fault: Fault) -> bool:

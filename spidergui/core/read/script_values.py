@@ -8,7 +8,7 @@ from typing import Any
 from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 
-SPACE = r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+"
+SPACE = r"(?:\s++|//[^\n]*+|/\*.*?(?:\*/|\Z))*+"
 STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 ASSIGNMENT = r"""(?:(?:var|let|const)\s++)?(?P<variable>[\w$.]++(?:\[["'][\w$.-]++["']\])?)\s*+=(?![=>])\s*+"""
 
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _STATEMENT = re.compile(rf"(?:{SPACE}[;,])*+{SPACE}(?:(?P<end>\Z)|{ASSIGNMENT})?", re.DOTALL)
-_REGEX = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/[a-z]*+")
+_REGEX = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,100}+\]){1,500}+/[a-z]*+")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{(10[0-9a-fA-F]{4}|[0-9a-fA-F]{1,5})\}|(.))", re.S)
 _TEMPLATE = re.compile(r"`.*?\$\{", re.DOTALL)
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "0": "\0", "\n": ""}

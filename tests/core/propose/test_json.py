@@ -136,7 +136,7 @@ def test_the_pager_reaches_every_record_once(name):
     ("asked", "beside", "warning"),
     [
         (f"{API}?from=2020&limit=2", {"total": 9}, NO_PAGER),
-        (f"{API}?start=0&end=2", {}, NO_PAGER),
+        (f"{API}?start=0&end=900", {}, NO_PAGER),
         (f"{API}?page=home", {"next": None}, NO_PAGER),
         (Request.with_fields(API, {"query": "{ books { id } }"}), {"pageInfo": {"endCursor": "c"}}, NO_VARIABLE),
     ],
