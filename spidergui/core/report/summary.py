@@ -8,7 +8,7 @@ from spidergui.core.base.text import duration
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.report.completeness import verdict_of
-from spidergui.core.report.receipt import PagerEnd, Receipt, read_receipt
+from spidergui.core.report.receipt import PagerEnd, Receipt, pager_sentence, read_receipt
 from spidergui.core.report.status import Status, read_status
 from spidergui.core.report.verdict import Verdict
 from spidergui.core.store import runs
