@@ -103,7 +103,8 @@ def _control_or_button(document: Document, node: LexborNode) -> LexborNode | Non
         if type_of(outer) in BUTTON_TYPES:
             alike = (other for other in document.source.tree.tags(outer.tag or "") if type_of(other) in BUTTON_TYPES)
             is_of_a_row = sum(caption_of(other) == caption_of(outer) for other in alike) >= _ROW_BUTTONS
-            return None if is_of_a_row or form_of(document, outer) is None else outer
+            sends = form_of(document, outer) is not None or _SENDS.search(caption_of(outer))
+            return outer if sends and not is_of_a_row else None
     return None
 
 

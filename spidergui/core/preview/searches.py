@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from spidergui.core.base.actions import actions_in_words
 from spidergui.core.base.cells import Value, as_text
+from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.text import listed
+from spidergui.core.fetch import sessions
 from spidergui.core.input.headings import position_of
 from spidergui.core.input.requests import InputTable
 from spidergui.core.input.templates import fields_in_steps
@@ -27,10 +29,12 @@ class Search(NamedTuple):
     cells: dict[str, Value]
     title: str
 
-    def leads_to(self, request: Request) -> bool:
-        """Tell whether a page is this search's first, or is reached from that by clicks."""
-        own = self.request
-        return request.url == own.url and request.actions[: len(own.actions)] == own.actions
+    def leads_to(self, page: Page) -> bool:
+        """Tell whether a page is reached by this search's actions, or by a link within its browsing session."""
+        own, session = self.request, sessions.search_of(page.request.session or page.session)
+        if page.request.actions[: len(own.actions)] == own.actions:
+            return True
+        return bool(session) and sessions.origin_of(session) == own.fingerprint
 
 
 def searches_of(job: Job, table: InputTable) -> list[Search]:

@@ -11,6 +11,7 @@ from typing import Any, Concatenate
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spidergui.core.base import urls
+from spidergui.core.base.cells import Value
 from spidergui.core.base.errors import SpiderError
 from spidergui.core.base.faults import Cause, PageError
 from spidergui.core.base.request import Request
@@ -83,6 +84,12 @@ class PreviewController(QObject):
     @property
     def is_json(self) -> bool:
         return self.source is not None and self.source.is_json
+
+    @property
+    def keywords(self) -> dict[str, Value]:
+        """The cells that every row of the sample gets from its search."""
+        search, sample = self.search, self.sample
+        return search.cells if search and sample and self.kind == TOP and search.leads_to(sample.page) else {}
 
     @property
     def entry(self) -> FirstEntry | None:
@@ -159,6 +166,7 @@ class PreviewController(QObject):
         """Return the page that a step is done on, or raise PageError."""
         if step not in self._forms:
             request = self.start_request(self.typed_url)
+            self.typed_url = self.typed_url or request.url
             done = len(actions_of(self._document.steps[:step], {}))
             self._forms[step] = await self._fetch_even_if_blocked(replace(request, actions=request.actions[:done]))
         return self._forms[step]
@@ -311,8 +319,9 @@ class PreviewController(QObject):
     def _find_search(self) -> None:
         """Choose the search that the top-level sample is of. If its request does not tell, the choice stays."""
         searches, top = self._document.searches, self.samples.get(TOP)
-        own = (search for search in searches if top and search.leads_to(top.page.request))
-        self.search = next(own, self.search if self.search in searches else next(iter(searches), None))
+        own = [search for search in searches if top and search.leads_to(top.page)] or searches
+        if self.search not in own:
+            self.search = next(iter(own), None)
 
     def _on_input_read(self) -> None:
         self._find_search()

@@ -146,8 +146,7 @@ class Results(QWidget):
         self.rows.owners = {name: (rule.name, numbers[rule.name]) for rule in rules for name in rule.columns}
         self.rows.rows = preview.rows if preview else []
         own = [name for name in job.columns if name in self.rows.owners] if job else []
-        search = self._previews.search
-        self.rows.keywords = search.cells if search and own and self._previews.kind == TOP else {}
+        self.rows.keywords = self._previews.keywords if own else {}
         self.rows.resize([*self.rows.keywords, *own], len(self.rows.rows))
         dropped = sum(bool(found.dropped) for found in self.rows.rows)
         kept = self.rows.length - dropped

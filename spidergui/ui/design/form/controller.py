@@ -11,11 +11,10 @@ from spidergui.core.base import urls
 from spidergui.core.base.errors import JobError, SpiderError
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.translation import tr
-from spidergui.core.base.urls import NO_START
 from spidergui.core.fetch.samples import Sample
 from spidergui.core.input.templates import fields_in_steps
 from spidergui.core.job import editing, secret_fields
-from spidergui.core.job.file import parse_job, parse_toml
+from spidergui.core.job.file import parse_toml
 from spidergui.core.job.model import TOP
 from spidergui.core.job.secret_fields import SecretValue
 from spidergui.core.job.steps import FormStep, read_steps
@@ -165,9 +164,10 @@ class StepController(QObject):
 
     def _problem_with(self, index: int, entry: dict[str, Any], changes: Mapping[Key, Any]) -> str:
         named = secret_fields.map_values(entry, lambda _, value: "" if isinstance(value, SecretValue) else value)
+        steps = editing.as_list(self._document.value("steps"))
+        has_input = ("input",) in changes or bool(self._document.value("input"))
         try:
-            if entry:
-                parse_job(self._text_with(index, named, changes), NO_START)
+            read_steps([*steps[:index], *filter(None, [named]), *steps[index + 1 :]], has_input=has_input)
         except JobError as error:
             return capitalised(error.problem)
         return ""

@@ -31,6 +31,9 @@ class FormDialog(QDialog):
         super().__init__(parent)
         self._given: Mapping[str, Any] = entry.get("fill", {})
         self._clicked = form.clicked
+        is_login = any(field.kind == "password" for field in form.fields)
+        lists = (name for name, value in self._given.items() if isinstance(value, list))
+        self._main = "" if is_login else form.clicked or next(lists, "")  # It gets room for several lines.
         known = {field.name for field in form.fields}
         lost = [FormField(name, name, is_missing=not note) for name in self._given if name not in known]
         self.editors: dict[str, FieldEditor] = {}
@@ -42,7 +45,7 @@ class FormDialog(QDialog):
         self.button = Choice(_button_choices(form))
         self.button.choose(form.button)
         self.button.activated.connect(self.edited)
-        self._fields.addRow(tr("Then press"), self.button)
+        self.button.setAccessibleName(tr("Then press"))
         self.scripts = QCheckBox(tr("Run the pages’ scripts"))
         self.scripts.setToolTip(tr("Slower, but needed where only scripts can send the form or show its results."))
         self.counts, self.error = one_line(role="muted"), label(role="error", wrap=True)
@@ -78,7 +81,7 @@ class FormDialog(QDialog):
             self._area.ensureWidgetVisible(editor)
 
     def _add_field(self, field: FormField) -> None:
-        editor = editor_for(field, self._given.get(field.name), is_main=field.name == self._clicked)
+        editor = editor_for(field, self._given.get(field.name), is_main=field.name == self._main)
         editor.edited.connect(self.edited)
         editor.spreadsheet_asked.connect(partial(self.spreadsheet_asked.emit, editor))
         self.editors[field.name] = editor
@@ -94,7 +97,8 @@ class FormDialog(QDialog):
         advice = label(note or tr("Fill in what you need. The rest is sent as the page has it."), "muted", wrap=True)
         bottom = row(self.scripts, self.counts, button(tr("Cancel"), self.reject), self.accept_button, spacing=10)
         self.counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.setLayout(column(advice, stretching(self._area), self.error, bottom, margin=12, spacing=10))
+        press = row(label(tr("Then press")), stretching(self.button))
+        self.setLayout(column(advice, stretching(self._area), press, self.error, bottom, margin=12, spacing=10))
 
     def _fit(self) -> None:
         """Grow with the fields, as far as a small screen allows."""

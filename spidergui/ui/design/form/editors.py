@@ -15,6 +15,7 @@ from spidergui.core.job.editing import as_list
 from spidergui.core.job.secret_fields import SecretValue
 from spidergui.core.preview.page_forms import FormField
 from spidergui.core.read.controls import same_words
+from spidergui.core.secrets.detection import is_url_key
 from spidergui.core.secrets.keyring import LONGEST_SECRET
 from spidergui.ui.widgets.basic import (
     Choice,
@@ -77,10 +78,6 @@ class FieldEditor(QWidget):
         self.setFocusProxy(widget)
 
 
-def _one_or_many(values: list[str]) -> str | list[str]:
-    return values[0] if len(values) == 1 else values
-
-
 class TextEditor(FieldEditor):
     """A box with one value on each line."""
 
@@ -97,6 +94,7 @@ class TextEditor(FieldEditor):
         self._name(self.box)
         source = button(tr("Column ▾"), role="link")
         source.setAutoDefault(False)
+        source.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Tab leads to the next box, as it does on the site.
         source.setToolTip(tr("Take the values from a column of a spreadsheet"))
         self.columns = QMenu(source)
         source.setMenu(self.columns)
@@ -128,7 +126,11 @@ class TextEditor(FieldEditor):
 
     def _entered(self) -> Any:
         lines = self._lines()
-        return _one_or_many(lines) if lines else "" if self.field.initial else None
+        if len(lines) != 1:
+            return lines or ("" if self.field.initial else None)
+        # Some sites ask for an access key in a plain box.
+        is_secret = "{" not in lines[0] and is_url_key(self.field.name, lines[0])
+        return SecretValue(lines[0]) if is_secret else lines[0]
 
     def _fit(self) -> None:
         self.box.set_lines(min(max(self.box.blockCount(), self._least_lines), _MOST_LINES))
