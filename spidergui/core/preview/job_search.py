@@ -288,4 +288,10 @@ class JobSearch:
 def _noted(found: FoundJob, note: str) -> FoundJob:
     """Put a sentence before the warnings of the best choice."""
     (proposal, sample), *others = found.choices
-    return replace(found, choices=[Choice(replace(proposal, warnings=(note, *proposal.warnings)), sample), *others])
+    return replace(
+        found,
+        choices=[
+            Choice(replace(proposal, warnings=(note, *proposal.without_warnings(note).warnings)), sample),
+            *others,
+        ],
+    )

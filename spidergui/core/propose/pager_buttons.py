@@ -12,6 +12,7 @@ from spidergui.core.propose.lists import UNSEEN
 from spidergui.core.propose.nodes import ancestors, and_ancestors, children, class_and_id, own_text, selected, sibling
 from spidergui.core.propose.pager import address_of
 from spidergui.core.propose.pager_signs import (
+    beside,
     leads_elsewhere,
     no_captions,
     number_in,
@@ -47,6 +48,8 @@ _LOAD_MORE = re.compile(
     re.IGNORECASE,
 )
 _POSITION = re.compile(r"\d\s*(?:of|/|von|sur|de)\s*\d|[共第]\s*\d+\s*[页頁条條]", re.IGNORECASE)
+_BACK_NAME = re.compile(r"prev(?!iew|ent)|(?:chevron|angle|arrow|caret)[-_]?left", re.IGNORECASE)
+_MAY_CHANGE = re.compile(r"prev|\d", re.IGNORECASE)  # On another page or another visit.
 _LONGEST_CAPTION = 40
 _LEAST_SCORE = 3
 _BUTTONS_TRIED = 8
@@ -84,8 +87,7 @@ class ButtonSearch:
         labelled = sorted(filter(None, map(self._labelled, self._buttons)), key=lambda found: -found.score)
         by_selector: dict[str, _Labelled] = {}
         for found in labelled[:_BUTTONS_TRIED]:
-            selectors = (css for sign in found.signs for css in scoped(found.node, [sign], scoped_first=True))
-            if css := self._first_exact(found.node, selectors):
+            if css := self._first_exact(found.node, _selectors(found)):
                 by_selector.setdefault(css, found)
         named = [(found.node, {"css": css}) for css, found in by_selector.items() if not found.is_only_arrow]
         arrows = [(found.node, {"css": css}) for css, found in by_selector.items() if found.is_only_arrow]
@@ -117,10 +119,10 @@ class ButtonSearch:
         if text.isdecimal() or _JUMP.search(" ".join([class_and_id(node), text, *labels])):
             return None
         weights = {weight for weight, _ in signs}
-        score = max(weights) + 0.5 * (len(weights) - 1) + (2 if _is_in_pager(node) else 0)
+        score = max(weights) + 0.5 * (len(weights) - 1) + (2 if _is_in_pager(node) else _has_way_back(node))
         if len(plain_words(text)) > 12 and not (weight_of(text) or _ICON_WORD.fullmatch(text)):
             score -= 2
-        signs.sort(key=lambda sign: ("prev" in sign[1].lower(), "contains" in sign[1], sign[0] < 2))
+        signs.sort(key=lambda sign: (bool(_MAY_CHANGE.search(sign[1])), "contains" in sign[1], sign[0] < 2))
         selectors = [_without_address(css, node) for _, css in signs]
         is_only_arrow = max(weights) < 3 and not any("next" in css.lower() for css in selectors)
         return _Labelled(node, score, selectors, is_only_arrow) if score >= _LEAST_SCORE else None
@@ -130,7 +132,7 @@ class ButtonSearch:
         for css in selectors:
             found = selected(self._document, css)
             is_alike = all(caption_of(other) == caption_of(node) for other in found)
-            is_twin = len(found) == 2 and all(map(_is_in_pager, found))
+            is_twin = len(found) == 2 and not any(is_step_of_a_form(self._document, one, self._items) for one in found)
             if is_alike and node.mem_id in {other.mem_id for other in found} and (len(found) == 1 or is_twin):
                 return css
         return ""
@@ -170,6 +172,16 @@ class ButtonSearch:
         return next((css for css in selectors if set(map(caption_of, selected(self._document, css))) == captions), "")
 
 
+def _selectors(button: _Labelled) -> Iterator[str]:
+    """Yield selectors by a button's signs. Its place alone would not do, since Previous may come to stand there."""
+    node = button.node
+    yield from scoped(node, button.signs, scoped_first=True)
+    if name := node.attrs.get("name"):
+        yield f"{button.signs[0]}[name={quoted(name)}]"
+    for above in islice(ancestors(node), 2):
+        yield from (f"{scope} {button.signs[0]}" for scope in islice(selectors_for(above), 12))
+
+
 def _buttons_outside(document: Document, items: Sequence[LexborNode]) -> Iterator[LexborNode]:
     """Yield what is shown outside a list and may be clicked. Any innermost element may have a handler."""
     in_list = {item.mem_id for item in items}
@@ -197,12 +209,20 @@ def _is_pressable(node: LexborNode) -> bool:
 
 def _is_in_pager(node: LexborNode) -> bool:
     """Tell whether a button stands in something that is named as a pager, or beside page numbers or a position."""
-    if pager_around(node) is not None or "pag" in class_and_id(node).lower():
+    own = (node.attrs.get(name) or "" for name in ("class", "id", "name", "href", "onclick"))
+    if pager_around(node) is not None or "pag" in " ".join(own).lower():
         return True
     if sum(number_in(unit) is not None for unit in row_of(unit_of(node))) > 1:
         return True
     texts = (above.text(separator=" ", strip=True) for above in islice(ancestors(node), 3))
     return any(len(text) < 200 and _POSITION.search(text) for text in texts)
+
+
+def _has_way_back(node: LexborNode) -> bool:
+    earlier = beside(unit_of(node), before=True)[:3]
+    return any(
+        BACK_ARROW.match(unit.text(strip=True)) or _BACK_NAME.search((unit.html or "")[:500]) for unit in earlier
+    )
 
 
 def _signs_of_button(node: LexborNode, text: str) -> Iterator[tuple[float, str]]:
@@ -215,7 +235,9 @@ def _signs_of_button(node: LexborNode, text: str) -> Iterator[tuple[float, str]]
             yield 3, by_part(node, node.parent, f"[{name}={quoted(label)}]")
     for part in node.css("*")[:5]:
         for name, value in part.attributes.items():
-            is_telling = name in ("href", "name", "value", "src") or name.startswith("data-") or name.endswith("click")
+            is_telling = (
+                name in ("href", "id", "name", "value", "src") or name.startswith("data-") or name.endswith("click")
+            )
             if is_telling and value and name.replace("-", "").isalpha() and len(value) < 200:
                 if word := _NEXT_IN_SCRIPT.search(value):
                     yield 2, by_part(node, part, f"[{name}*={quoted(word[0])}]")
