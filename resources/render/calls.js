@@ -82,6 +82,7 @@ self.spider = {
   },
 
   shown: () => hashOf(addresses() + shownText()),
+  frames: () => everywhere("iframe, frame").filter(isLargeFrame).map((frame) => frame.src),
   location: () => location.href,
   cookies: () => document.cookie,
   storage: () => [{ ...sessionStorage }, { ...localStorage }],

@@ -14,10 +14,9 @@ watch(document);
 
 const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
 const isShown = (element) => element.checkVisibility({ checkVisibilityCSS: true });
-const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 // A frame that nobody can see is there for tracking.
-const documentIn = (element) =>
-  isFrame(element) && element.clientWidth > 1 && element.clientHeight > 1 && element.contentDocument?.body ? element.contentDocument : null;
+const isLargeFrame = (element) => ["iframe", "frame"].includes(element.localName) && element.clientWidth > 1 && element.clientHeight > 1;
+const documentIn = (element) => (isLargeFrame(element) && element.contentDocument?.body ? element.contentDocument : null);
 const parentOf = (element) =>
   element.assignedSlot ?? element.parentElement ?? element.getRootNode().host ?? element.ownerDocument.defaultView?.frameElement;
 

@@ -115,7 +115,7 @@ class TaskProcessor:
             raise PageError(reply.refusal)
         if reply.found_button:
             outcome = replace(outcome, found_button=True)
-        return replace(outcome, note=reply.note) if reply.note and reply.found_button is not False else outcome
+        return replace(outcome, note=reply.note) if reply.note else outcome
 
     def _fetch(self, task: Task, handle: RequestHandle) -> Fetched | Redirect:
         earlier = task.earlier and decompress_page(task.earlier)

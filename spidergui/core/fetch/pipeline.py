@@ -93,9 +93,7 @@ class Pipeline:
         `earlier` serves if it is unchanged. `previous` is the page on which the request's last action is done.
         """
         if hop.request.actions:
-            acted = self._perform(hop, handle, kinds, previous, most_loads, None)
-            self._blocks.check(hop, acted.page if isinstance(acted, Fetched) else acted, via, kinds)
-            return acted
+            return self._checked(hop, self._perform(hop, handle, kinds, previous, most_loads, None), via, kinds)
         with self._turn(hop, handle):
             reply = self._fetcher.fetch(
                 hop.request, handle, may_be_private=hop.may_be_private, may_be_feed=via.may_be_list, earlier=earlier
@@ -107,9 +105,14 @@ class Pipeline:
             return reply
         if not runs_scripts:
             return Fetched(reply)
-        rendered = self._browser.render(reply, handle, kinds, most_loads)
-        self._blocks.check(hop, rendered.page if isinstance(rendered, Fetched) else rendered, via, kinds)
-        return rendered
+        return self._checked(hop, self._browser.render(reply, handle, kinds, most_loads), via, kinds)
+
+    def _checked(self, hop: Hop, reply: Fetched | Redirect, via: Via, kinds: Sequence[str]) -> Fetched | Redirect:
+        """Check what scripts or actions have led to for blocks, and give it its session: they may have set cookies."""
+        self._blocks.check(hop, reply.page if isinstance(reply, Fetched) else reply, via, kinds)
+        if isinstance(reply, Redirect) or reply.page.session:
+            return reply
+        return replace(reply, page=self._fetcher.cookies.in_session(reply.page, hop.request))
 
     def download(
         self,
@@ -171,21 +174,22 @@ class Pipeline:
         def load(request: Request, source: Page | None = None) -> Page:
             if source is None:
                 return self._load(Hop(request, hop.may_be_private), Via.START, handle, staging)
-            if fault := LinkFilter(self._job).redirect_refusal(request.url, discovered=False):
-                raise PageError(fault)
             return self._load(Hop(replace(request, referrer=source.url), source.private), Via.DETAIL, handle, staging)
 
         with self._politeness.rate_limiter.alone_on(hop.request.without_actions(), handle):
             if self._job.request.browser:
-                return self._browser.perform(hop.request, load, handle, kinds, most_loads, staging=staging)
+                return self._browser.perform(hop.request, load, handle, kinds, most_loads, previous, staging)
             return Fetched(self._navigator.perform(hop.request, load, previous))
 
     def _load(self, first: Hop, via: Via, handle: RequestHandle, staging: Path | None) -> Page:
         """Return the page or file at the end of a plain request's redirects, or raise PageError."""
         # Steps that type a secret may be meant for the very login form that the start page redirects to.
         may_be_login = Via.START in via and bool(secrets_in(self._job.steps))
+        link_filter = LinkFilter(self._job)
 
         def fetch(hop: Hop) -> Page | Redirect:
+            if Via.START not in via and (fault := link_filter.redirect_refusal(hop.url, discovered=False)):
+                raise PageError(fault)
             self.check_robots(hop, handle)
             if staging and hop.request.is_download:
                 saved = self.download(hop, handle, staging, earlier=None, may_be_page=False)
@@ -195,7 +199,8 @@ class Pipeline:
             self._blocks.check(replace(hop, hops=0) if may_be_login else hop, reply, via, ())
             return reply
 
-        return RedirectPolicy(self._job).follow(first, via, fetch)
+        # A step such as accepting a site's terms may rightly end on its home page.
+        return RedirectPolicy(self._job, link_filter).follow(first, via | Via.AUXILIARY, fetch)
 
     def _turn(self, hop: Hop, handle: RequestHandle) -> AbstractContextManager[None]:
         if not self._takes_turns:

@@ -36,4 +36,4 @@ class Fetched:
     note: str = ""  # Why it may lack rows.
     refusal: Fault | None = None  # Why one of its requests was not made, which would explain an empty page.
     json_replies: tuple[DataRequest, ...] = ()
-    found_button: bool | None = None  # Whether a list page had the job's `click`. If not, the note may be about that.
+    found_button: bool = False  # It had the button of the job's `click`.

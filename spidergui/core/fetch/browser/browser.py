@@ -11,7 +11,6 @@ from spidergui.core.base.actions import OpenLink
 from spidergui.core.base.faults import Cause, PageError
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
-from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser.interceptor import SharedNetwork
 from spidergui.core.fetch.browser.proxy import Proxy
 from spidergui.core.fetch.browser.renderers import RendererPool
@@ -43,7 +42,6 @@ class Browser:
         self._lock = threading.Lock()
         self._kept: list[Way] = []  # The one that has waited longest comes first.
         self._is_closed = False
-        self._has_found_button = False
 
     def warm_up(self) -> None:
         self._renderers.warm_up()
@@ -69,7 +67,7 @@ class Browser:
         def read(way: Way) -> Fetched | Redirect:
             reading = PageReading(way, kinds, most_loads or self._job.request.most_loads)
             way.tab.open(page)
-            reading.wait()
+            reading.wait_for_document()
             if (left := way.tab.interceptor.left) and not left.by_form:
                 url = mask.in_text(urls.for_request(left.url) + urls.route_of(left.url))
                 request = Request(url, referrer=page.url, session=page.request.session)
@@ -86,17 +84,22 @@ class Browser:
         load: Loader,
         handle: RequestHandle,
         kinds: Sequence[str],
-        most_loads: int = 0,
-        *,
-        staging: Path | None = None,
+        most_loads: int,
+        previous: Page | None,
+        staging: Path | None,
     ) -> Fetched | Redirect:
-        """Return the page or file that a request's actions lead to, or raise PageError or NoBrowserError."""
+        """Return the page or file that a request's actions lead to, or raise PageError or NoBrowserError.
+
+        `previous` is the stored page on which the last action is done. Without it the site may have forgotten where
+        its visitor was, so the whole way is gone again.
+        """
+        most_loads = most_loads or self._job.request.most_loads
 
         def walk(way: Way) -> Fetched | Redirect:
-            return Walker(way, request, load, kinds, most_loads or self._job.request.most_loads, staging).walk()
+            return Walker(way, request, load, kinds, most_loads, previous, staging).walk()
 
         with self._renderers.turn(handle):
-            if way := self._take_nearest(request, handle):
+            if way := self._take_nearest(request, handle) if previous else None:
                 try:
                     return self._work_on(way, walk)
                 except PageError as error:
@@ -130,7 +133,7 @@ class Browser:
             _kill(way)
             raise
         self._put_away(way)
-        return self._with_word_of_button(result) if isinstance(result, Fetched) else result
+        return result
 
     def _put_away(self, way: Way) -> None:
         """Keep a tab if clicks may lead on from it. Close it, or the one that it pushes out."""
@@ -143,16 +146,6 @@ class Browser:
         for other in surplus:
             other.tab.disconnect()
             self._renderers.give_back(other.tab.renderer)
-
-    def _with_word_of_button(self, fetched: Fetched) -> Fetched:
-        """Note a list page without the job's `click`. Once another has had that, such a list is merely short."""
-        self._has_found_button = self._has_found_button or bool(fetched.found_button)
-        if fetched.found_button is not False:
-            return fetched
-        if self._has_found_button or fetched.note:
-            return replace(fetched, found_button=None)
-        name = self._job.request.click
-        return replace(fetched, note=tr('The page has no button "{name}" to click for more rows.', name=name))
 
 
 def _kill(way: Way) -> None:

@@ -104,6 +104,7 @@ class _Tab(QObject):
             self._profile.downloadRequested.connect(self._save)
         if self._pages and not opening.keeps_last:
             self._close_last()
+        self._filter.shared_domain = opening.shared_domain
         page = _Page(self._profile, opening, self._send)
         view = QWebEngineView()
         view.setPage(page)
@@ -136,13 +137,17 @@ class _Tab(QObject):
 class _Filter(QWebEngineUrlRequestInterceptor):
     """Blocks what no rule reads: images, fonts, media and other sites' frames. It also marks each navigation."""
 
+    shared_domain = ""
+
     def interceptRequest(self, request: QWebEngineUrlRequestInfo) -> None:
         kind = request.resourceType()
-        is_elsewhere = request.requestUrl().authority() != request.firstPartyUrl().authority()
+        url, top = request.requestUrl(), request.firstPartyUrl()
+        is_shared = f".{url.host()}".endswith(f".{self.shared_domain}") and url.port() == top.port()
+        is_elsewhere = url.authority() != top.authority() and not (self.shared_domain and is_shared)
         request.block(kind in _NOT_FETCHED or (kind == _Kind.ResourceTypeSubFrame and is_elsewhere))
         if kind in (_Kind.ResourceTypeMainFrame, _Kind.ResourceTypeSubFrame):
             by_form = request.navigationType() == QWebEngineUrlRequestInfo.NavigationType.NavigationTypeFormSubmitted
-            address = bytes(request.requestUrl().toEncoded().data()).decode()
+            address = bytes(url.toEncoded().data()).decode()
             mark = Navigation(address, by_form, in_frame=kind == _Kind.ResourceTypeSubFrame)
             request.setHttpHeader(NAVIGATION_HEADER.encode(), mark.as_header().encode())
 
@@ -193,6 +198,8 @@ class _Page(_SilentPage):
         self._window: _SilentPage | None = None
         ours = "".join((RESOURCES / "render" / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
         self.add_script(f"(() => {{{ours}}})();", _World.ApplicationWorld)
+        if opening.shared_domain:
+            self.add_script(f"document.domain = {json.dumps(opening.shared_domain)}", _World.MainWorld)
         if opening.session_storage:
             entries = json.dumps(list(opening.session_storage.items()))
             self.add_script(f"for (const entry of {entries}) sessionStorage.setItem(...entry)", _World.ApplicationWorld)

@@ -34,6 +34,7 @@ _REFUSALS = (401, 403)
 _MOST_AT_ONCE = 200
 _DATA_REQUESTS_KEPT = 20
 _CACHE_BYTES = 64 * 2**20
+MAY_SHARE_DOMAIN = ("Origin-Agent-Cluster", "?0")  # Without it, Chromium ignores document.domain.
 _STAY = RawResponse(204, [], b"")  # A browser that gets this for a navigation keeps its page as it is.
 
 
@@ -207,7 +208,8 @@ class Interceptor:
             # Across origins, only a script's own request has this header.
             pending = self._open[handle] = _PendingRequest(url, is_awaited, "origin" in headers)
         try:
-            return self._relay(method, pending, headers, body, handle)
+            reply = self._relay(method, pending, headers, body, handle)
+            return reply._replace(headers=[*reply.headers, MAY_SHARE_DOMAIN]) if navigation else reply
         except PageError as error:
             self._note_fault(pending, error.fault)
             return None

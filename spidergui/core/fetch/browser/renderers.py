@@ -38,6 +38,7 @@ class OpenPage(NamedTuple):
     user_agent: str
     keeps_last: bool  # The page that is open stays, to be returned to.
     session_storage: dict[str, str]  # What that page hands on.
+    shared_domain: str  # Frames on any host under it are loaded, and can be read.
 
 
 class CallScript(NamedTuple):

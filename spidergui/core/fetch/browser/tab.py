@@ -14,13 +14,14 @@ from spidergui.core.base.faults import PageError, too_large
 from spidergui.core.base.lazy import lazy
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
-from spidergui.core.fetch.browser.interceptor import Interceptor, SharedNetwork
+from spidergui.core.fetch.browser.interceptor import MAY_SHARE_DOMAIN, Interceptor, SharedNetwork
 from spidergui.core.fetch.browser.proxy import Proxy
 from spidergui.core.fetch.browser.renderers import ClosePage, OpenPage, Renderer
 from spidergui.core.fetch.responses import RawResponse
 from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 from spidergui.core.job.model import Job
 from spidergui.core.job.rules import on_page
+from spidergui.core.job.steps import secrets_in
 from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document, needs_locations
 from spidergui.core.read.page_reader import Reading, Row, read_page
@@ -45,11 +46,11 @@ class Tab:
     def __init__(self, shared: SharedNetwork, proxy: Proxy, renderer: Renderer, handle: RequestHandle) -> None:
         self.job = shared.fetcher.job
         self.builder = shared.fetcher.builder
-        self._cookies = shared.fetcher.cookies
         self.renderer = renderer
         self.handle = handle
         self.interceptor = Interceptor(shared)
         self.pages: list[Page] = []  # As they were fetched. Those before the last wait to be returned to.
+        self._shared_domain = ""
         self._serving = ExitStack()
         self._password = self._serving.enter_context(proxy.serving(self.interceptor.answer))
 
@@ -70,14 +71,32 @@ class Tab:
         elif self.pages and urls.domain_of(page.url) != urls.domain_of(self.page.url):
             self.renderer.close_tab()  # Another site's page must not get at this one's cookies.
             self.pages.clear()
+            self._shared_domain = ""
         self.pages[len(self.pages) - (not keeps_last) :] = [page]
-        headers = [("Content-Type", f"text/html; charset={_label(self.encoding)}")]
+        headers = [("Content-Type", f"text/html; charset={_label(self.encoding)}"), MAY_SHARE_DOMAIN]
         self.interceptor.show(page, RawResponse(200, headers, page.body))
         sent = self.builder.build(Request(page.url), with_secret_parameters=True)
         agent = sent.headers["User-Agent"]
         agent = agent.decode() if isinstance(agent, bytes) else agent
         location = f"{sent.url}{urls.route_of(page.url)}"  # Scripts read their key there.
-        self.renderer.open(OpenPage(location, self._password, agent, keeps_last, storage))
+        self.renderer.open(OpenPage(location, self._password, agent, keeps_last, storage, self._shared_domain))
+
+    def open_frames(self, kinds: Sequence[str]) -> bool:
+        """Open the page again with its frames from other hosts of its site, if the rules find nothing without them.
+
+        Return whether it did. Those frames can then read the page too, so no secret may be typed into it.
+        """
+        domain = urls.domain_of(self.page.url)
+        if self._shared_domain or self.interceptor.left or secrets_in(self.job.steps):
+            return False
+        frames = filter(urls.is_web, self.call("frames") or ())
+        host = urls.host_of(self.page.url)
+        has_frames = any(urls.domain_of(url) == domain and urls.host_of(url) != host for url in frames)
+        if not (has_frames and self.snapshot(self.page.request, kinds).lacks_content):
+            return False
+        self._shared_domain = domain[0]
+        self.open(self.page)
+        return True
 
     def close_page(self) -> None:
         """Return to the page under the last."""
@@ -105,7 +124,6 @@ class Tab:
         self.interceptor.take_cookies(self.page.url, self.call("cookies") or "")
         location = self.location() if request.actions or request.url != self.page.url else ""
         page = replace(self.page, request=request, location=location, etag="", modified="")
-        page = self._cookies.in_session(page, request)  # Scripts may have made the visitor known.
         trees = self.call("snapshot", list_selector(self.job, kinds) or "", page.url) or [""]
         own, *flat = (Snapshot(self, page, kinds, number, html) for number, html in enumerate(trees))
         return flat[0] if flat and flat[0].only_adds_to(own) else own
@@ -155,16 +173,18 @@ class Snapshot:
 
     def only_adds_to(self, own: "Snapshot") -> bool:
         """Tell whether this, with frames and shadow roots, gives all that the rules find in the page's own tree."""
-        if not own._rows or own._lacks_its_list():
+        if own.lacks_content:
             return True
         pairs = zip(own._rows, self._rows, strict=False)
         return len(own._rows) == len(self._rows) and all(old.cells.items() <= new.cells.items() for old, new in pairs)
 
-    def _lacks_its_list(self) -> bool:
+    @property
+    def lacks_content(self) -> bool:
+        """Whether the rules find no row, or nothing of their list."""
         job = self._tab.job
         lists = [rule for kind in self._kinds for rule in on_page(job.page_rules[kind]) if rule.repeats]
         columns = {column for rule in on_page(lists) for column in rule.columns}
-        return bool(lists) and not any(columns & row.cells.keys() for row in self._rows)
+        return not any(not lists or columns & row.cells.keys() for row in self._rows)
 
     def stamp_of(self, node: LexborNode) -> int | None:
         """Return the number by which calls.js knows an element. It is good until the tab's next snapshot."""

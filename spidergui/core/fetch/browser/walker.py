@@ -38,7 +38,14 @@ class Walker:
     """Takes a tab to the page or file that one request asks for."""
 
     def __init__(
-        self, way: Way, goal: Request, load: Loader, kinds: Sequence[str], most_loads: int, staging: Path | None
+        self,
+        way: Way,
+        goal: Request,
+        load: Loader,
+        kinds: Sequence[str],
+        most_loads: int,
+        previous: Page | None,
+        staging: Path | None,
     ) -> None:
         self._way = way
         self._tab = way.tab
@@ -47,6 +54,7 @@ class Walker:
         self._load = load
         self._kinds = kinds
         self._most_loads = most_loads
+        self._previous = previous
         self._staging = staging
         self._secrets: list[str] = []  # Those that have been typed into the page.
         self._shown_before_filling: int | None = None
@@ -65,7 +73,7 @@ class Walker:
             )
             if result := self._act(place, action, here, there, is_last=is_last):
                 return result
-            self._way.at, self._way.is_loaded, self._way.stored = place.then(action), False, None
+            self._way.at, self._way.is_loaded = place.then(action), False
             here = there
         return here.finish(self._goal, may_be_early=isinstance(steps[-1][1], NextPage))
 
@@ -77,8 +85,8 @@ class Walker:
             first, action = steps[-1]
             reading = self._reading_for(action)
             self._tab.open(self._load(first))
-            reading.wait()
-            self._follow_navigations(reading.wait)
+            reading.wait_for_document()
+            self._follow_navigations(reading.wait_for_document)
             way.at = first
         places = [place for place, _ in steps]
         while way.at not in places:
@@ -122,7 +130,7 @@ class Walker:
         self._insisting(place, here, lambda snapshot: fill_control(self._tab, snapshot, action, here.waiter))
         # A choice may fill the next control's list, or send the form by itself.
         here.waiter.wait_until_ready(still=2 * MOMENT_SECONDS)
-        self._follow_navigations(there.wait)
+        self._follow_navigations(there.wait_for_document)
 
     def _press(
         self, place: Request, action: Press, here: PageReading, there: PageReading, *, is_last: bool
@@ -148,7 +156,7 @@ class Walker:
         if not self._interceptor.left and (not waiter.selector or not waiter.state(there.wanted)["hasWanted"]):
             there.wait()
         if self._interceptor.left:
-            return self._leave(there.wait, is_last=is_last)
+            return self._leave(there.wait_for_document, is_last=is_last)
         failure, has_rows = self._interceptor.failure, bool(waiter.state()["rows"])
         # Some sites answer a search that finds nothing with 404.
         if failure and (not has_changed if has_rows or not waiter.selector else failure.status != HTTPStatus.NOT_FOUND):
@@ -190,7 +198,7 @@ class Walker:
             raise LostWayError(Fault(Cause.STEP, reason, retry=True))
         # As a repeat of the last page it ends the pager, even if a price in it has changed meanwhile.
         way.at = place
-        return Fetched(replace(way.stored, request=self._goal)) if way.stored else there.finish(self._goal)
+        return Fetched(self._as_goal(self._previous)) if self._previous else there.finish(self._goal)
 
     def _open(
         self, place: Request, action: OpenLink, here: PageReading, there: PageReading, *, is_last: bool
@@ -207,7 +215,7 @@ class Walker:
         if has_opened:
             there.wait()
         if self._interceptor.left:
-            return self._leave(there.wait, is_last=is_last, keeps_last=True)
+            return self._leave(there.wait_for_document, is_last=is_last, keeps_last=True)
         failure = self._interceptor.failure
         if failure and (not has_opened or failure.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)):
             raise PageError(failure)
@@ -380,7 +388,7 @@ class Walker:
         if way.at is None or self._interceptor.left:
             raise lost
         is_same = tab.call("shown") == back.shown
-        way.is_loaded, way.stored, way.leads_on = False, None, True
+        way.is_loaded, way.leads_on = False, True
         tab.call("endOpening", is_same)
 
     def _place_of(self, rows: set[int], back: OpenedList) -> Request | None:

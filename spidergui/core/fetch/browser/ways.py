@@ -30,7 +30,6 @@ class Way:
 
     tab: Tab
     at: Request | None = None  # Nothing while an action is under way, or after it has failed.
-    stored: Page | None = None  # What was read there.
     is_loaded: bool = False  # Its list has been scrolled and clicked to the end.
     returns: list[OpenedList] = field(default_factory=list)
     lists: list[tuple[Request, set[int]]] = field(default_factory=list)  # The rows by which each place is known.
@@ -67,6 +66,13 @@ class PageReading:
     def wait(self) -> None:
         self.waiter.wait_until_ready(self.wanted)
 
+    def wait_for_document(self) -> None:
+        """Wait for a page that has just been opened."""
+        self.wait()
+        if self._way.tab.open_frames(self.kinds):
+            self.waiter.note = ""
+            self.wait()
+
     def load_list(self) -> None:
         if self._may_have_list and not self._way.is_loaded:
             self.loader.load_all(self._most_loads)
@@ -81,10 +87,9 @@ class PageReading:
             self.waiter.wait_until_ready(at_least=LAST_CHANCE_SECONDS)
             snapshot = way.tab.snapshot(request, self.kinds)
         way.leads_on = snapshot.has_clicks
-        way.stored = replace(snapshot.page, session=request.session) if way.leads_on else snapshot.page
+        # A tab serves one session, so the clicks that lead on from it stay in that.
+        page = replace(snapshot.page, session=request.session) if way.leads_on else snapshot.page
         note = self.loader.note or self.waiter.note
         if interceptor.left:
             note = tr("The page tried to go to another, and was read as it was. For a pager, follow its next link.")
-        # A detail page may have a short list of its own, for which the button is not meant.
-        found_button = self.loader.found_button or (False if way.tab.job.request.click and TOP in self.kinds else None)
-        return Fetched(way.stored, note, interceptor.refusal, tuple(interceptor.json_replies), found_button)
+        return Fetched(page, note, interceptor.refusal, tuple(interceptor.json_replies), self.loader.found_button)
