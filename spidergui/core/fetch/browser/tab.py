@@ -31,7 +31,8 @@ _STAMP = "data-spidergui-element"
 
 
 def is_html(page: Page) -> bool:
-    return "html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())
+    is_called_so = "html" in page.content_type.lower() or (not page.content_type and b"<script" in page.body.lower())
+    return is_called_so and not Document(page).is_xml
 
 
 def list_selector(job: Job, kinds: Sequence[str]) -> str | None:
