@@ -59,11 +59,12 @@ class XPathPlan:
 
     paths: list[Stages]  # The sides of a union. An expression that gives a text or a number is one path of one stage.
     page_values: list[str]  # Parts that are the same for every row. PAGE_VALUE asks for them by their index.
+    root: str = "html"  # The test for the outermost element.
 
     @cached_property
-    def starts_at_html(self) -> bool:
+    def starts_at_root(self) -> bool:
         """Whether it names its whole way from the top of the page, and so finds the same inside any rule."""
-        return all(re.match(r"/html(?![\w.-])", stages[0]) for stages in self.paths)
+        return all(re.match(rf"/{re.escape(self.root)}(?![\w.-])", stages[0]) for stages in self.paths)
 
     @cached_property
     def nearest_sibling(self) -> "XPathPlan | None":
@@ -79,9 +80,9 @@ class XPathPlan:
 
 
 @lru_cache(maxsize=2 * limits.RULES)
-def compile_for_xml(source: str, names: frozenset[str], *, is_nested: bool) -> XPathPlan:
+def compile_for_xml(source: str, root: str, names: frozenset[str], *, is_nested: bool) -> XPathPlan:
     """Return the plan for a valid XPath on XML whose elements and attributes have these names."""
-    return _Parser(source, (), is_nested, names).plan()
+    return _Parser(source, (), is_nested, root, names).plan()
 
 
 def compile_xpath(source: str, key: Key, *, is_nested: bool) -> XPathPlan:
@@ -108,7 +109,10 @@ class _Expression(NamedTuple):
 class _Parser:
     """Reads an XPath by recursive descent. Each method returns the rewritten form of what it has read."""
 
-    def __init__(self, source: str, key: Key, is_nested: bool, xml_names: frozenset[str] | None = None) -> None:
+    def __init__(
+        self, source: str, key: Key, is_nested: bool, root: str = "html", xml_names: frozenset[str] | None = None
+    ) -> None:
+        self._root = root
         self._xml_names = xml_names
         self._key = key
         self._is_nested = is_nested
@@ -123,7 +127,7 @@ class _Parser:
         if self._peek().kind != "end":
             raise self._syntax_error()
         paths = expression.operands[0] if expression.operators == [""] else [[self._written(expression)]]
-        return XPathPlan(paths, self._page_values)
+        return XPathPlan(paths, self._page_values, self._name_test(self._root))
 
     def _expression(self) -> _Expression:
         expression, operator = _Expression([], []), ""
@@ -154,7 +158,9 @@ class _Parser:
         if separator == "/" and not self._is_at_step():
             return ["." if self._starts_from_element else "/*"]
         if separator or self._is_at_step():
-            if self._peek().text.lower() == "html" and separator != "//" and self._xml_names is None:
+            # The root of XML may share its name with inner elements, so only a slash shows that it is meant.
+            may_be_root = separator == "/" or (not separator and self._xml_names is None)
+            if may_be_root and self._peek().text.lower() == self._root.lower():
                 stages, separator = [""], "/"
             else:
                 stages = ["" if separator and not self._starts_from_element else "."]

@@ -21,7 +21,7 @@ _STYLE = (
 def draw_xml(source: Source) -> tuple[str, dict[int, int]]:
     """Return the markup, and the end of each element and attribute in it by its start in the source."""
     parts, ends = [_STYLE], {}
-    waiting: list[LexborNode | str] = list(source.root.iter(include_text=True))[::-1]
+    waiting: list[LexborNode | str] = [*reversed(list(source.root.iter(include_text=True)))]
     drawn = 0
     while waiting and drawn < MOST_ELEMENTS:
         node = waiting.pop()

@@ -74,8 +74,9 @@ class Document:
         """What the job, and not the page, decides about links. Links that were made under other values are stale."""
         return self.has_routes, bool(self.logout_urls)
 
+    @lazy
     def as_html(self) -> "Document":
-        """Return XML as a page whose tree has the HTML in its texts too."""
+        """The same XML as a page whose tree has the HTML in its texts too."""
         page = copy(self)
         page.source, page.is_xml = self.source.as_html, False
         page.whole = TextSpan(page.source, 0, len(self.text))

@@ -181,7 +181,8 @@ class TextSpan:
     def text(self) -> str:
         raw = self.html()
         if self.source.is_xml:
-            return xml_markup.text_of(raw)
+            begins_in_cdata = self.source.is_literal(self.start, self.start)
+            return xml_markup.text_of(f"<![CDATA[{raw}" if begins_in_cdata else raw)
         if ("&" in raw or "<" in raw) and self._is_like_an_attribute(raw):
             return " ".join(self.address().split())
         if "<" not in raw or not (_NEEDS_TREE.search(raw) or self.source.styles.rules_may_hide_in(raw)):

@@ -65,7 +65,10 @@ def _matches(rule: Rule, fragment: Fragment, document: Document, budget: ReadBud
         case AutoFinder(part):
             from spidergui.core.read.article.content import find_automatically
 
-            if isinstance(fragment, Element) and fragment.source.is_xml:
+            if document.is_xml and fragment is document.whole:
+                document = document.as_html
+                fragment = document.whole
+            elif isinstance(fragment, Element) and fragment.source.is_xml:
                 fragment = as_html(fragment)
             found = find_automatically(part, fragment, document)
             return _first([found] if found else [], "", most)

@@ -54,7 +54,7 @@ _LIMIT_HIT = re.compile(
     re.IGNORECASE,
 )
 _IN_GENERAL = re.compile(
-    r"\b(?:if|when|once|unless|may|will|avoid|returns?|gets?|means|not|never)\b|如果|若|否则|避免|请勿|将会?|时",
+    r"\b(?:if|when|once|unless|may|will|avoid|return\w*|gets?|means|not|never)\b|如果|若|否则|避免|请勿|将会?|时",
     re.IGNORECASE,
 )
 TRY_LATER = re.compile(
@@ -73,6 +73,7 @@ _STATUS_KEYS = re.compile(r"(?:err(?:or)?|status|result|ret|resp(?:onse)?)?_?cod
 _MESSAGE_KEYS = re.compile(r"(?:err(?:or)?_?)?(?:message|msg)|detail|description|note|info(?:rmation)?", re.I)
 _SUCCESS = ("", "2", "ok", "true", "success")  # Without their zeros, so that 0, 0000 and 200 are among them.
 
+_DESCRIPTIONS = ("description", "note", "info", "information", "detail")
 _MOST_FIELDS = 200
 _LARGEST_BARE_PAGE = 20_000
 BARE_LINKS = 2
@@ -165,7 +166,8 @@ def summary_of(document: Document) -> object:
             else:
                 found = {key: value for key, value in xml.attributes_of(node).items() if "xmlns" not in key} | found
                 holders.append(node)
-    return found
+    # In XML these describe the data, as a feed's description does, more often than a fault.
+    return {key: text for key, text in found.items() if key not in _DESCRIPTIONS or NO_RESULTS.search(text)}
 
 
 def check_whole(document: Document) -> None:
@@ -212,8 +214,11 @@ def _is_api_error(reply: object) -> bool:
 
 
 def _says_limit_was_hit(message: str) -> bool:
+    """Tell whether a message states that this request was refused, and does not only speak of limits."""
     sentences = re.split(r"[.!;。！；]", message)
-    return any(_LIMIT_HIT.search(sentence) and not _IN_GENERAL.search(sentence) for sentence in sentences)
+    statements = (sentence for sentence in sentences if not _IN_GENERAL.search(sentence))
+    hits = (_LIMIT_HIT.search(clause.strip()) for sentence in statements for clause in re.split("[,:，：]", sentence))
+    return any(hit and (hit.start() == 0 or 2 * len(hit[0]) >= len(hit.string)) for hit in hits)
 
 
 def _fields(reply: object, keys: re.Pattern[str]) -> dict[str, str]:

@@ -39,7 +39,6 @@ Result = Any  # What lxml gives: a list of elements and of strings that know the
 _BAD_IN_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BAD_IN_NAME = re.compile(r"""[\x00-\x20&<>/"'{}\ud800-\udfff\ufffe\uffff]""")
 _ALL_TEXTS = re.compile(r"//text\(\)(?:\[.*\])?$")
-_FIRST_STEP = re.compile(r"(?:[\w-]*\()*/([\w:.-]+)")
 _NUMBER = re.compile(r"\s*-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)\s*")
 
 
@@ -50,18 +49,16 @@ def find_by_xpath(
 
     With `first_only`, the caller takes one of them and no more.
     """
-    if document.is_xml and isinstance(fragment, Element | TextSpan) and fragment.source.is_xml:
-        # As /html does in a page, a path from the root finds the same inside any rule.
-        first = _FIRST_STEP.match(finder.expression)
-        if first and first[1].lower() == _mirror_of(document.source).root.tag.lower():
-            fragment = document.whole
-        plan = compile_for_xml(
-            finder.expression, document.source.xml.all_names, is_nested=fragment is not document.whole
-        )
-    else:
-        if finder.on_page.starts_at_html:
-            fragment = TextSpan(document.source.as_html, 0, len(document.text)) if document.is_xml else document.whole
-        plan = finder.on_page if fragment is document.whole or finder.on_page.starts_at_html else finder.nested
+    on_page, nested, whole = finder.on_page, finder.nested, document.whole
+    if isinstance(fragment, Element | TextSpan) and fragment.source.is_xml:
+        root, names = str(_mirror_of(document.source).root.tag), document.source.xml.all_names
+        on_page = compile_for_xml(finder.expression, root, names, is_nested=False)
+        nested = compile_for_xml(finder.expression, root, names, is_nested=True)
+    elif document.is_xml:
+        whole = document.as_html.whole
+    if on_page.starts_at_root:
+        fragment = whole
+    plan = on_page if fragment is whole else nested
     if first_only and plan.nearest_sibling:
         yield from (match for match in _find(plan.nearest_sibling, fragment, budget) if not isinstance(match, Derived))
     yield from _find(plan, fragment, budget)
@@ -172,7 +169,7 @@ class Mirror:
             return self._page_results[plan]
         results = [self._run_path(stages, start) for stages in plan.paths]
         result = results[0] if len(results) == 1 else self._merged(results)
-        if plan.starts_at_html and not self.texts_read:
+        if plan.starts_at_root and not self.texts_read:
             self._page_results[plan] = result
         return result
 

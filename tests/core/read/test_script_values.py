@@ -141,6 +141,7 @@ def test_a_wrong_rule_is_named(rules, problem):
         ({"items": [], "description": "Search. Requests are rate limited to 60 a minute."}, False),
         ({"items": [], "note": "If the rate limit is exceeded, you get Too Many Requests."}, False),
         ({"status": "ok", "items": None, "note": "Our rate limit is 100 a day."}, False),
+        ({"items": [], "description": "Posts about the error Too Many Requests"}, False),
         ({"items": [], "note": "Rate limit exceeded"}, True),
         ({"items": [], "message": "You are being rate limited."}, True),
         ({"items": [], "msg": "请求过于频繁，请稍后再试"}, True),

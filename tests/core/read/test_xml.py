@@ -66,6 +66,8 @@ BOOK = {"book": {"css": "book", "take": "each"}}
         ({"xpath": "title/text()"}, "Q&A <1> & more"),
         ({"xpath": "/shop/@updated"}, "today"),
         ({"xpath": "/html/body/shop/book/pubdate"}, "2024"),
+        ({"xpath": "concat(link, ' ', /shop/@updated)"}, "one.xml today"),
+        ({"regex": r"Q&A (.*?)</title>"}, "<1> & more"),
         ({"xpath": ".//about//b"}, "cover"),
         ({"regex": "<title>(.*?)</title>"}, "Q&A <1> & more"),
         ({"regex": r"<about><!\[CDATA\[(.*?)\]\]>"}, "Hard cover …in text"),
@@ -197,7 +199,13 @@ def test_an_error_in_xml_is_no_empty_list(body):
 
 
 @pytest.mark.parametrize(
-    "body", ["<books/>", "<reply><code>0</code><msg>Done</msg><error/><books/></reply>", "<error>No results</error>"]
+    "body",
+    [
+        "<books/>",
+        "<reply><code>0</code><msg>Done</msg><error/><books/></reply>",
+        "<error>No results</error>",
+        "<shop><code>GB</code><description>Too many requests to list</description></shop>",
+    ],
 )
 def test_an_empty_list_in_xml_is_no_error(body):
     assert table(body, BOOK, content_type=XML) == []

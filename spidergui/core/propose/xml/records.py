@@ -60,7 +60,7 @@ class Step(NamedTuple):
         """Tell whether an element of the step's name has its label and position too."""
         if self.label:
             return (node.attrs.get(self.label[0]) or "") == self.label[1]
-        return not self.position or children_named(node)[self.position - 1].mem_id == node.mem_id
+        return not self.position or _namesakes_of(node)[self.position - 1].mem_id == node.mem_id
 
 
 Steps = tuple[Step, ...]
@@ -121,7 +121,7 @@ def steps_to(source: Source, node: LexborNode) -> Steps:
 
 def find_lists(source: Source) -> list[XmlList]:
     """Return the lists of records, the likeliest to be the reply's content first."""
-    found = []
+    found: list[XmlList] = []
     level: dict[Steps, list[LexborNode]] = {(): [source.root]}
     while level and sum(map(len, level.values())) < _MOST_ELEMENTS:
         inner: defaultdict[Steps, list[LexborNode]] = defaultdict(list)
@@ -130,9 +130,9 @@ def find_lists(source: Source) -> list[XmlList]:
                 for child in children_of(holder):
                     inner[*steps, Step(source.xml.name_of(child))].append(child)
         for steps, nodes in inner.items():
-            holders = len(level[steps[:-1]])
-            is_lone_record = holders == 1 and len(steps) > 1 and _is_named_as_a_record(steps, nodes[0])
-            if len(nodes) > holders or is_lone_record:
+            holder_count = len(level[steps[:-1]])
+            is_lone_record = holder_count == 1 and len(steps) > 1 and _is_named_as_a_record(steps, nodes[0])
+            if len(nodes) > holder_count or is_lone_record:
                 found.append(XmlList(steps, nodes, _score(source, steps, nodes, found)))
         level = inner
     return sorted(found, key=lambda records: -records.score)
@@ -165,7 +165,7 @@ def _score(source: Source, steps: Steps, nodes: list[LexborNode], earlier: list[
     for outer in (other for other in earlier if other.steps == steps[: len(other.steps)]):
         way = steps[len(outer.steps) :]
         own = [column for column in columns_in(source, spread(outer.nodes, 10)) if not _goes_by(column.steps, way)]
-        is_heading = len(own) <= 2 < width and not _label_among(source, children_named(nodes[0]))
+        is_heading = len(own) <= 2 < width and not _label_among(source, _namesakes_of(nodes[0]))
         score = score if is_heading else min(score, 0.9 * outer.score)
     return score
 
@@ -174,7 +174,7 @@ def _goes_by(steps: Steps, way: Steps) -> bool:
     return [step.name for step in steps[: len(way)]] == [step.name for step in way]
 
 
-def children_named(node: LexborNode) -> list[LexborNode]:
+def _namesakes_of(node: LexborNode) -> list[LexborNode]:
     """Return an element and its siblings of the same name."""
     return [other for other in children_of(node.parent or node) if other.tag == node.tag]
 
@@ -223,10 +223,10 @@ def _labels_in(source: Source, records: Sequence[LexborNode]) -> dict[str, str]:
     by_name: defaultdict[str, list[list[LexborNode]]] = defaultdict(list)
     for record in spread(list(records), 20):
         for holder in islice(record.traverse(), _VALUES_SEEN):
-            groups = defaultdict(list)
+            alike = defaultdict(list)
             for child in children_of(holder):
-                groups[child.tag or ""].append(child)
-            for name, group in groups.items():
+                alike[child.tag or ""].append(child)
+            for name, group in alike.items():
                 by_name[name].append(group)
     labels = {}
     for name, groups in by_name.items():

@@ -83,7 +83,7 @@ def _for_html_records(nodes: list[LexborNode], item: str, document: Document) ->
     """Return the columns of records that each hold a piece of HTML, as those of a page's list."""
     items = [as_html(Element(document.source, node)).node for node in spread(nodes, _ROWS_TRIED)]
     rules: dict[str, Entry] = {}
-    for column in columns_of(items, document.as_html()):
+    for column in columns_of(items, document.as_html):
         taken = {*rules, item, *names_in(None)}
         rules |= column.rules(unused(column.name, taken), item, taken)
     return rules
