@@ -59,6 +59,11 @@ def write_shop(folder):
             <nav class="pager">{numbers} <b>{page}</b> {onward}</nav></main><footer><ul>{menu}</ul></footer>""",
             encoding="utf-8",
         )
+        (folder / f"search{page}.html").write_text(
+            f"""<!doctype html><title>Lamps</title><header><ul>{menu}</ul></header>
+            <main><h1>Lamps</h1><p>{ROWS} results</p><ul>{lamps}</ul></main><footer><ul>{menu}</ul></footer>""",
+            encoding="utf-8",
+        )
 
 
 def seconds_of_children():
@@ -90,15 +95,17 @@ def measure(name, job_text):
             job, status = runs.job_of(run), status_of(store, run, running=False)
             visits = [visit for (visit,) in store.sql("SELECT id FROM visit WHERE state = 'done'")]
             signs = SignReader(job)
-            extra = sum(
-                seconds_to_read(store, job, one, signs) - seconds_to_read(store, job, one, None) for one in visits
-            )
+            extra = 0.0
+            for turn, visit in enumerate(visits):
+                for reader in (signs, None) if turn % 2 else (None, signs):  # A second reading finds warm caches.
+                    extra += seconds_to_read(store, job, visit, reader) * (1 if reader else -1)
             receipt, began = read_receipt(store, run, job, status), time.process_time()
             verdict = verdict_of(store, run, status, receipt)
             judging = time.process_time() - began
+    share = (extra + judging) / (crawl - extra - judging)
     print(
         f"{name}: {len(visits):,} pages, {verdict.completeness}, {crawl:.2f} s of CPU. "
-        f"Signs {extra * 1000:.0f} ms and verdict {judging * 1000:.0f} ms add {(extra + judging) / (crawl - extra - judging):.1%}."
+        f"Signs {extra * 1000:.0f} ms and verdict {judging * 1000:.0f} ms add {share:.1%}."
     )
 
 
@@ -111,3 +118,4 @@ if __name__ == "__main__":
         with folder_served(shop) as url:
             measure("A list with a pager", (LIST_JOB + PAGER).format(url=url.replace("index", "page-1")))
             measure("A list as a range", LIST_JOB.format(url=url.replace("index", f"page-[1-{PAGES}]")))
+            measure("Searches of one page each", LIST_JOB.format(url=url.replace("index", f"search[1-{PAGES}]")))

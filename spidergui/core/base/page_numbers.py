@@ -10,7 +10,8 @@ _PAGE_PARAMETER = re.compile(
     r"|offset|skip|start|from|limitstart|start[_-]?(?:index|row|at))\]?",
     re.IGNORECASE,
 )
-_NAMED_IN_PATH = re.compile(r"[/_-](?:page|pagina|seite|pg|pn|p|index|list)[/_=-]?(\d{1,9})(?=\.\w+$|/?$)", re.I)
+_NAMED_IN_PATH = re.compile(r"[/_-](?:(?:page|pagina|seite|pg|pn)[/_=-]?|index[_-]?|p)(\d{1,9})(?=\.\w+$|/?$)", re.I)
+_RANGE_OF_PAGES = re.compile(r"(?:page\w*|offset|start|skip)[=/_-]\[(\d+)-(\d+)(?::(\d+))?\]", re.IGNORECASE)
 _LAST_IN_PATH = re.compile(r"[/_-]?(?<!\d)(\d{1,9})(?=\.\w+$|/?$)")
 _ENDING = re.compile(r"(?:/(?:index|list|default))?(?:\.\w{2,5})?/?$")
 
@@ -27,7 +28,7 @@ class PagePlace(NamedTuple):
 @lru_cache(maxsize=256)
 def page_place(url: str) -> PagePlace:
     path, _, query = url.partition("?")
-    pairs = parse_qsl(query)
+    pairs = parse_qsl(query) if query else []
     for name, value in pairs:
         if value.isdecimal() and len(value) < 10 and _PAGE_PARAMETER.fullmatch(name):
             return PagePlace(_ENDING.sub("", path, 1), frozenset(pairs) - {(name, value)}, int(value), True)
@@ -36,3 +37,9 @@ def page_place(url: str) -> PagePlace:
     if found := named or _LAST_IN_PATH.search(path, start):
         path = path[: found.start()] + path[found.end() :]
     return PagePlace(_ENDING.sub("", path, 1), frozenset(pairs), int(found[1]) if found else None, bool(named))
+
+
+def last_page_in_range(start: str) -> int:
+    """Return the last number of a start entry's range, if the entry names it as one of pages, or else 0."""
+    found = _RANGE_OF_PAGES.search(start)
+    return range(int(found[1]), int(found[2]) + 1, int(found[3] or 1))[-1] if found else 0

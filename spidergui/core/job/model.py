@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from spidergui.core.base.errors import JobError, StrayKeyError
+from spidergui.core.base.page_numbers import last_page_in_range
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.base.urls import NO_START
@@ -134,6 +135,11 @@ class Job:
         """Yield the URLs in `start`. Those of an input are in its file."""
         for pattern in self.start:
             yield from expand(pattern, keeps_route=self.request.browser)
+
+    @cached_property
+    def last_start_page(self) -> int:
+        """The page number up to which every start entry has a range of pages, or 0."""
+        return min(map(last_page_in_range, self.start), default=0)
 
     @cached_property
     def first_url(self) -> str:

@@ -68,19 +68,14 @@ def _next_in_head(document: Document) -> Onward | None:
     """Return <link rel="next">, unless scripts may have loaded that page's rows into this one."""
     head = None if document.has_routes else document.source.tree.head
     node = None if head is None else head.css_first("link[rel~=next i][href]")
-    url = "" if node is None else _other_page(document, node.attrs["href"] or "")
-    return Onward(Lead.LINK, url) if url and _is_further_page(document.url, url) else None
-
-
-def _other_page(document: Document, address: str) -> str:
-    link = links.link_to(document, address)
-    return "" if link is None or link.fault or link.url == links.link_from(document.url, "").url else link.url
+    link = None if node is None else links.link_to(document, node.attrs["href"] or "")
+    return Onward(Lead.LINK, link.url) if link and not link.fault and _is_further_page(document.url, link.url) else None
 
 
 def _is_further_page(url: str, other: str) -> bool:
     """Tell whether an address looks like that of another page of the same list."""
     here, there = page_place(url), page_place(other)
-    if there.is_named:
+    if there.is_named and there[:3] != here[:3]:
         return there.path == here.path or there.path.startswith(f"{here.path}/")
     return there.path == here.path and here.number is None and there.number is not None
 
@@ -147,17 +142,19 @@ class _Pager:
     def _onward(self, node: LexborNode, kind: str, label: str) -> Onward | None:
         if kind == "number" and not self._follows_current_page(node):
             return None
-        address = destinations.address_of(self._document, node)
-        if not address:
+        document = self._document
+        link = links.link_to(document, node.attrs.get("href") or "")
+        if not (link := link or links.link_to(document, destinations.address_of(document, node))):
             return self._scripted(node, kind, label)
-        url = _other_page(self._document, address)
+        url = "" if link.fault else link.url
         return Onward(Lead.LINK, url) if url and self._leads_to_more(node, kind, label, url) else None
 
     def _leads_to_more(self, node: LexborNode, kind: str, label: str, url: str) -> bool:
         here, there = page_place(self._document.url), page_place(url)
-        if here[:3] == there[:3]:
+        if here[:3] == there[:3] or ("comment" in url and "comment" not in self._document.url):
             return False
-        if _is_further_page(self._document.url, url):
+        may_be_an_id = self._is_detail and (here.number or 0) > 1  # As in ?p=123.
+        if _is_further_page(self._document.url, url) and not may_be_an_id:
             return True
         if kind == "more" and node.attrs.get("rel") != "next":
             return bool(_LOADS.search(label.lower())) and there.path == here.path and self._is_right_after(node)

@@ -23,6 +23,7 @@ from spidergui.core.read.unread_content import content_elsewhere, is_really_a_li
 Matches = Mapping[str, list[Match]]  # By rule.
 
 _NOTHING = Stated()
+_FIRST_PAGES, _EVERY = 10, 7  # The total is read on these, and then on every so many pages and on the last.
 _ARTICLE = AutoFinder(ArticlePart.TEXT)
 _PAGERS = ":is([class*=pagin i], [class*=pager i], [class*=paging i]):has(button, [onclick], [href^=javascript i])"
 _PAGER_HINT = re.compile(rb"ag(?:in|er)")  # Without its first letter, which may be a capital.
@@ -42,9 +43,7 @@ def _look(
     elif document.is_xml:
         stated, onward = reply_signs.signs_in_xml(document, items)
     else:
-        # The pages in the middle of a pager are nearly all pages, and only repeat what its ends say.
-        is_inner = not wants_next and (page_place(document.url).number or 0) > 1
-        around = Surroundings(document, items, NEAR if is_inner or is_detail else None)
+        around = Surroundings(document, items, NEAR if is_detail else None)
         stated = stated_around(around)
         onward = next_around(around, is_detail=is_detail) if wants_next else None
     if stated.total is None:
@@ -62,6 +61,7 @@ class SignReader:
         self._job = job
         self._rules = {kind: list(on_page(rules)) for kind, rules in job.page_rules.items()}
         self._lists = {kind: [rule for rule in rules if rule.repeats] for kind, rules in self._rules.items()}
+        self._counts_pages = any(rule.step for rule in job.rules.values())  # Then any page may be the last.
         # Such a pager has links on its last page too, so they do not show that it has reached the end.
         self._takes_every_link = {
             kind for kind, rules in self._rules.items() if any(r.is_pager and r.take is Take.EACH for r in rules)
@@ -97,6 +97,13 @@ class SignReader:
     def _of_list(self, document: Document, reading: Reading, items: list[Fragment]) -> tuple[Stated, Onward | None]:
         is_followed = any(link.request != document.page.request and not link.fault for link in reading.next)
         wants_next = not is_followed or reading.rule in self._takes_every_link
+        place = page_place(document.url)
+        number = place.number or 0 if place.is_named and not document.json else 0
+        if reading.rule == TOP and 0 < number < self._job.last_start_page:
+            wants_next = False
+        # Such pages are nearly all of a long list, and only repeat what its ends say.
+        if not wants_next and number > _FIRST_PAGES and number % _EVERY and not self._counts_pages:
+            return _NOTHING, None
         stated, onward = _look(document, items, wants_next=wants_next, is_detail=reading.rule != TOP)
         if self._job.request.click:  # The browser has pressed on to the end, and says so if it could not.
             return stated._replace(pages=None), onward if onward and onward.url else None

@@ -15,7 +15,7 @@ NEAR = 200  # Characters of text between a list and what plainly belongs to it.
 _LONGEST_TEXT = 120  # A longer one is prose, or a script.
 _MOST_BLOCKS = 120
 _ANY_DISTANCE = 20_000
-_MENU_LINKS = 40
+_LONG_MENU = "li:nth-child(20) > a"  # No pager is as long.
 _AROUND_CONTENT = ("header", "footer", "aside")
 _NO_CONTENT = frozenset(("script", "style", "template", "noscript", "head", "select", "br", "hr", "-comment"))
 _HIDING_CLASS = re.compile(r"(?:^|[\s_-])(?:hidden|hide|d-none)(?:\s|$)")
@@ -72,7 +72,7 @@ class Surroundings:
                 return
             if (node := next(sides[is_after], None)) is None:
                 distances[is_after] = _ANY_DISTANCE + 1
-            elif node.tag in _AROUND_CONTENT and len(node.css("a")) > _MENU_LINKS:
+            elif node.tag in _AROUND_CONTENT and node.css_first(_LONG_MENU) is not None:
                 distances[is_after] += NEAR
             else:
                 texts, length = _texts_in(node)

@@ -8,10 +8,11 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.signs import Stated
 from spidergui.core.read.styles import lineage
-from spidergui.core.read.surroundings import NEAR, SEPARATOR, Block, Surroundings
+from spidergui.core.read.surroundings import SEPARATOR, Block, Surroundings
 
 # All patterns are for text in lower case.
 _NUMBER = r"(?:\d{1,3}(?:[,.'’\xa0\u202f ]\d{3}){1,3}|\d{1,12})(?![.,]?\d)"
+_NUMBERS = re.compile(_NUMBER)
 _OF = r"(?:out of|of|von|de|del|di|sur|van|av|af|ze?|из|з|dari|/)(?:\s+(?:a total of|total|insgesamt|un total de))?"
 _RESULTS = (
     r"(?:results?|match(?:es)?|records?|entries|hits|rows|ergebnisse?|treffer|einträge|résultats?|resultados?"
@@ -42,8 +43,8 @@ _DECLARED = re.compile(
     rf"|(?:[总總]记录数?|记录总?数|总条数|[总總]数|総件数|检索结果|検索結果)[\s:：]*(?P<all>{_NUMBER})"
     rf"|\b(?:total(?: number)?(?: of)? (?:{_RESULTS}|{_THINGS}|count)|(?:number of )?{_RESULTS}(?: found)?(?=\s*:))"
     rf"[\s:]*(?P<named>{_NUMBER})(?!\s*[-–/]|\s+(?:to|of)\b)"
-    rf"|\b(?:found|showing all|a total of|найдено)[\s:]+(?P<found>{_NUMBER})\s+[^\W\d]"
-    rf"|(?P<before>{_NUMBER})\s+(?:[^\W\d]+\s+){{0,3}}(?:found|in total|total|gefunden|trouvés?|encontrados)\b"
+    rf"|\b(?:found|showing all|total of|найдено)[\s:]+(?P<found>{_NUMBER})\s+[^\W\d]"
+    rf"|(?P<before>{_NUMBER})\s+(?:(?!not )[^\W\d]+\s+){{0,3}}(?:found|in total|total|gefunden|trouvés?|encontrados)\b"
     r"(?![\s:]*\d)"
 )
 _COUNTED = re.compile(
@@ -113,7 +114,7 @@ def total_in(text: str) -> int | None:
     for pattern in _STATEMENTS:
         if found := pattern.search(text):
             return _value(found[found.lastgroup or 0])
-    return max(map(_value, re.findall(_NUMBER, text)), default=None)
+    return max(map(_value, _NUMBERS.findall(text)), default=None)
 
 
 def _value(written: str) -> int:
@@ -157,12 +158,11 @@ def _is_plain_count(found: re.Match[str], text: str) -> bool:
 
 def _stands_by_itself(around: Surroundings, block: Block, number: str) -> bool:
     """Tell whether a number is shown with the list, and is no link or choice, as a facet's is, nor a column's sum."""
-    digits = re.split(r"\D", number)[0]
-    holders = [block.node] if block.node.is_text_node else block.node.css(f':lexbor-contains("{digits}")')
-    whole = re.compile(rf"(?<!\d){re.escape(number)}(?!\d)")
+    texts = [block.node] if block.node.is_text_node else block.node.traverse(include_text=True)
+    holders = (text for text in texts if number in (own := text.text_content or "") and number in _NUMBERS.findall(own))
     return any(
         around.belongs_to_list(holder) and not _is_choice_or_sum(holder, number)
-        for holder in islice((holder for holder in holders if whole.search(holder.text(deep=False))), _MOST_MATCHES)
+        for holder in islice(holders, _MOST_MATCHES)
     )
 
 

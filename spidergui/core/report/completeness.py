@@ -60,19 +60,27 @@ class _Judge:
 
     def verdict(self) -> Verdict:
         found = [*self._of_the_end(), *self._of_lists(), *self._of_pages(), *self._of_pagers(), *self._of_rows()]
+        left_out = self._left_out()
+        few_rows = list(self._of_few_rows())
+        # If the site itself says that it has so few, none is missing. Still, it may say so only for an hour.
+        if not found and self._is_accounted_for:
+            left_out += tuple(doubt.sentence for doubt in few_rows)
+        else:
+            found += few_rows
         dismissed = tuple(doubt for doubt in found if doubt.kind in self._settings.dismissed)
         doubts = tuple(doubt for doubt in found if doubt not in dismissed)
         if doubts:
-            return Verdict(doubts, dismissed, left_out=self._left_out())
+            return Verdict(doubts, dismissed, left_out=left_out)
         grounds = grounds_of(self._job, self._lists.accounts, self._status.counts["rows"])
         if self._settings.ignores_total:
             grounds = tr("The job ignores any total.")
-        return Verdict((), dismissed, self._is_accounted_for(), grounds, self._left_out())
+        return Verdict((), dismissed, not dismissed and self._is_accounted_for, grounds, left_out)
 
     @cached_property
     def _lists(self) -> RunLists:
         return RunLists(self._store, self._run.id, self._job, ignores_total=self._settings.ignores_total)
 
+    @cached_property
     def _is_accounted_for(self) -> bool:
         """Tell whether all rows come from lists that have exactly their totals, and no list inside them is short."""
         accounts = self._lists.accounts
@@ -100,7 +108,7 @@ class _Judge:
         """Until no page is waiting, every list may be short for that reason alone."""
         if self._run.stop_reason == StopReason.COMPLETED:
             yield from list_doubts(self._job, self._lists.accounts, self._status.counts["rows"])
-            if (name := self._job.request.click) and not (self._run.found_button or self._is_accounted_for()):
+            if (name := self._job.request.click) and not (self._run.found_button or self._is_accounted_for):
                 sentence = tr('No page had the button "{name}" to click for more rows.', name=name)
                 page = self._first(State.DONE)
                 yield self._about([page.visit], "done", DoubtKind.NEXT, sentence, Remedy.ADD_PAGER)
@@ -136,7 +144,7 @@ class _Judge:
         return visit in self._lists.settled or self._lists.is_past_a_settled_list(url)
 
     def _skipped_lists(self) -> list[int]:
-        """Return the list pages that were skipped, and not on purpose. A Next without an address is its pager's doubt."""
+        """Return the list pages that were skipped, not on purpose. A Next without an address is its pager's doubt."""
         found = self._store.sql(
             """SELECT id, parent FROM visit WHERE run = ? AND state = 'skipped' AND roles & ? AND cause NOT IN (?, ?)
             AND NOT (cause = ? AND id IN (SELECT visit FROM pager_page)) ORDER BY id""",
@@ -193,14 +201,19 @@ class _Judge:
         return tuple(pager_sentence(end.page, end.stop, end.repeats, end.reason) for end in (*known[:1], *barred[:1]))
 
     def _of_rows(self) -> Iterator[Doubt]:
+        receipt = self._receipt
+        if count := receipt.rows_not_rebuilt:
+            sentence = tr_count(count, "{count:,} row could not be rebuilt.", "{count:,} rows could not be rebuilt.")
+            yield Doubt(DoubtKind.STALE, sentence, Remedy.RUN_AGAIN, RowSelection("stale"))
+        for alarm in receipt.alarms if receipt.suspected_rules else ():
+            yield Doubt(DoubtKind.ALARM, alarm)
+
+    def _of_few_rows(self) -> Iterator[Doubt]:
         receipt, inputs = self._receipt, self._job.input_columns
         filled = [column.filled for column in receipt.columns if column.name not in inputs]
         if not (max(filled) if self._job.has_input_rows and filled else self._status.counts["rows"]):
             yield Doubt(DoubtKind.EMPTY, tr("The run found no rows."))
-        if count := receipt.rows_not_rebuilt:
-            sentence = tr_count(count, "{count:,} row could not be rebuilt.", "{count:,} rows could not be rebuilt.")
-            yield Doubt(DoubtKind.STALE, sentence, Remedy.RUN_AGAIN, RowSelection("stale"))
-        for alarm in receipt.alarms:
+        for alarm in () if receipt.suspected_rules else receipt.alarms:
             yield Doubt(DoubtKind.ALARM, alarm)
 
     def _first(self, state: State, condition: str = "1", *values: object) -> DoubtedPage:

@@ -141,11 +141,13 @@ class RunLists:
     def _accounts(self) -> list[Account]:
         self._join_pagers()
         self._join_by_next_links()
+        if self._job.last_start_page:
+            self._join_ranges()
         if self.is_one_site_wide_list:
             for one, other in pairwise(key for key in self._pages if key[1] == TOP):
                 self._join(one, other)
         accounts = [self._account(pages) for pages in self._groups()]
-        # The pages of a range of start addresses have no link in common. Each alone is short of the same total.
+        # Pages whose addresses differ only in a number may have no link in common. Each is short of the same total.
         pools: defaultdict[Hashable, list[Account]] = defaultdict(list)
         for account in accounts:
             first = account.pages[0]
@@ -189,6 +191,12 @@ class RunLists:
                 self._repeating.add(key)
             if stop == PagerStop.KNOWN or (state == State.SKIPPED and cause in _ON_PURPOSE):
                 self._cut_on_purpose.add((first, rule))
+
+    def _join_ranges(self) -> None:
+        firsts: dict[Hashable, tuple[int, str]] = {}
+        for key, page in self._pages.items():
+            if page.rule == TOP:
+                self._join(firsts.setdefault(page.family, key), key)
 
     def _join_by_next_links(self) -> None:
         for key, page in self._pages.items():

@@ -74,7 +74,7 @@ class Verdict:
     dismissed: tuple[Doubt, ...] = ()
     is_accounted_for: bool = False  # Every list states its total, and has exactly that many rows.
     grounds: str = ""  # What the totals say, where they raise no doubt.
-    left_out: tuple[str, ...] = ()  # What the job skips on purpose. That is no doubt, but those rows are not gone.
+    left_out: tuple[str, ...] = ()  # What is no doubt, yet does not show that the other rows are gone.
 
     @property
     def completeness(self) -> Completeness:

@@ -93,6 +93,7 @@ def test_a_plainly_stated_total_is_found(text):
         "Total: 120 €",
         "<table><tr><td>Total<td>120</table>",
         "45 comments",
+        "404 Not Found",
         "共45条评论",
         "<h2>Comments</h2> Showing 1-50 of 450",
         "<a href=/red>Red (45 items)</a>",

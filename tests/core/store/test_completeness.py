@@ -158,6 +158,26 @@ def test_only_an_exact_account_confirms_a_list_that_may_have_shifted(site, proje
     assert verdict(project)[0] == completeness
 
 
+@pytest.mark.parametrize(("start", "rules"), [("/?page=[1-16]", LIST), ("/?page=1", PAGED)])
+def test_a_long_list_is_accounted_for_to_its_last_page(site, project, start, rules):
+    site.serve_all({f"/?page={n}": listing([n, -n], f"?page={n + 1}" * (n < 16), 32) for n in range(1, 17)})
+    project.crawl(site.url(start), rules=rules)
+    assert verdict(project) == ("confirmed", [])
+
+    project.crawl(site.url("/?page=[1-12]"), rules=LIST)
+    assert verdict(project)[1] == ["The site says 32, and 24 were kept.", "A Next link on page 12 was not followed."]
+
+
+def test_a_list_that_says_it_has_shrunk_is_confirmed_and_a_dismissed_failure_is_not(site, project):
+    site.serve("/", listing("abcdefg", total=7), listing("a", total=1))
+    project.crawl(site.url("/"), rules=LIST)
+    project.run()
+    assert verdict(project) == ("confirmed", [])
+
+    project.crawl([site.url("/"), site.url("/gone")], rules=LIST, records={"dismiss": ["failed"]})
+    assert verdict(project) == ("unconfirmed", [])
+
+
 def test_the_size_of_a_page_confirms_nothing(site, project):
     site.serve("/", listing("abc", "?page=2", total=3))
 
