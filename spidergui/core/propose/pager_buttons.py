@@ -30,6 +30,7 @@ from spidergui.core.read import destinations
 from spidergui.core.read.controls import BUTTON_TYPES, caption_of, type_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.pager_words import (
+    BACK_ARROW,
     CURRENT_NAME,
     MORE,
     NEXT_NAME,

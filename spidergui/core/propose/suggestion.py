@@ -42,7 +42,7 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     """
     if document.json:
         return for_reply(document, is_entry=is_entry)
-    if feed_in(document):
+    if feed_in(document) and (job is None or job.links.follow_feeds):
         return [_ARTICLE.with_warnings(FEED), *(for_xml(document) if document.is_xml else [])]
     if document.is_xml:
         return for_xml(document, is_entry=is_entry)
