@@ -9,6 +9,7 @@ from tests.support.project import TITLE, job_text
 BODY = {"request.method", "request.form", "request.json"}
 FILTERS = {
     "links.discover",
+    "links.follow_feeds",
     "links.scope",
     "links.must_contain_all",
     "links.must_not_contain_any",
@@ -33,6 +34,7 @@ def test_every_setting_declares_what_it_invalidates():
     assert declared == {
         Stale.ROWS: {"start", "steps", "links.discover", "request.encoding", "topic.words", "topic.relevant"}
         | BODY
+        | {"links.follow_feeds"}
         | keys("input", "file url sheet encoding"),
         Stale.PAGES: keys("request", "headers browser"),
         Stale.CACHE: BODY
