@@ -7,12 +7,10 @@ from collections.abc import Iterator
 
 from spidergui.core.base import limits, urls
 from spidergui.core.base.errors import JobError
-from spidergui.core.base.page_numbers import page_place
 from spidergui.core.base.translation import tr
 from spidergui.core.job import validation
 from spidergui.core.secrets import detection
 
-_ANY_PAGE = 987_654
 _RANGE = re.compile(r"\[(\d{1,18})-(\d{1,18})(?::(\d{1,18}))?\]", re.ASCII)
 AUTHORITY = re.compile(r"(?:[^/?#]*//)?[^/?#]*")  # The scheme and host of an address as it was typed.
 _KEY = ("start",)
@@ -65,15 +63,6 @@ def expand(pattern: str, *, keeps_route: bool = False) -> Iterator[str]:
     template = _format_string(pattern)
     for numbers in itertools.product(*map(_range_of, _RANGE.finditer(pattern))):
         yield urls.from_typed(template.format(*numbers), keeps_route=keeps_route)
-
-
-def page_range(pattern: str) -> range:
-    """Return the page numbers that an entry's range goes through, if its address names it as that of pages."""
-    for found in _RANGE.finditer(pattern):
-        marked = f"{pattern[: found.start()]}{_ANY_PAGE}{pattern[found.end() :]}"
-        if page_place(marked)[2:] == (_ANY_PAGE, True):
-            return _range_of(found)
-    return range(0)
 
 
 def origins(pattern: str) -> set[str]:

@@ -111,7 +111,7 @@ def by_json_request(trials: Trials, shown: ShownList, source: DataRequest) -> Tr
             wanted = len(shown.first.rows) + len(shown.later_rows[: len(shown.first.rows)])
             pages = trials.pages_from(candidate, max(wanted, len(first.rows) + 1), _PAGES_COMPARED)
             if _gives_the_same(shown, pages):
-                return _as_found(candidate if len(pages) > 1 else pages[0], shown.first, columns, source)
+                return _as_found(candidate, shown.first, columns, source)
     return None
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -32,14 +33,17 @@ from spidergui.core.propose.next_page import more_rows_by
 from spidergui.core.propose.proposal import RUNS_SCRIPTS, START, Proposal
 from spidergui.core.propose.suggestion import NO_PAGER, SCRIPT_PAGER
 
-PATIENCE_SECONDS = 70
+PATIENCE_SECONDS = 65
 BY_SCRIPTS = tr("The page’s list is built by scripts, so the job runs them.")
 MORE_BY_SCRIPTS = tr("Only the page’s scripts get its further rows, so the job runs them.")
+CONTENT_BY_SCRIPTS = tr("The page’s content is built by scripts, so the job runs them.")
+IN_A_FRAME = tr("The content is in a frame, so the job starts at the frame’s own address.")
 AS_JSON = tr("The page only displays an API’s reply, so the job asks for the JSON itself.")
 OUT_OF_TIME = tr("The site was too slow to try everything, so check that the job gets all the rows.")
 _SCROLL: Key = ("request", "scroll")
 _FRAME_DEPTH = 2
 _LITTLE_TEXT = 400
+_MUCH_MORE = 1.5  # Scripts add labels and buttons to many a list that is whole without them.
 
 
 class Choice(NamedTuple):
@@ -67,16 +71,18 @@ class _Page(NamedTuple):
     others: Sequence[Proposal]
 
     def found(self, best: Tried) -> FoundJob:
-        """Return the choices, of which the lists share the pager and the settings that the best one has proved."""
-        shared = best.proposal if best.sample.page.content_type.count("html") and best.proposal.has_list else None
-        others = [_paged_like(other, shared) if shared and other.has_list else other for other in self.others]
-        return FoundJob([Choice(best.proposal, best.sample), *(Choice(other, self.best.sample) for other in others)])
+        """Return the choices. The lists that had the best one's first pager get the one that it has proved."""
+        first, model = self.best.proposal, best.proposal
+        is_shared = first.has_list and model.pager != first.pager
+        others = [
+            _paged_like(other, model) if is_shared and other.has_list and other.pager == first.pager else other
+            for other in self.others
+        ]
+        return FoundJob([Choice(model, best.sample), *(Choice(other, self.best.sample) for other in others)])
 
 
 def _paged_like(proposal: Proposal, model: Proposal) -> Proposal:
-    if model.pager and "in" in model.pager:
-        return proposal
-    paged = proposal.with_pager(model.pager).with_settings(model.settings)
+    paged = proposal.with_pager(model.pager)
     return paged.without_warnings(NO_PAGER, SCRIPT_PAGER) if model.pager else paged
 
 
@@ -130,14 +136,11 @@ class JobSearch:
         elif detours.frames and not plain.proposal.has_list:
             found = _noted(found, tr("Its content may be in the frame {url}", url=detours.frames[0]))
         is_as_it_was = found.choices[0].sample is plain.sample
-        is_only_form = detours.form and (plain.proposal.has_list or plain.size < _LITTLE_TEXT)
-        return (
-            replace(found, form=detours.form) if is_as_it_was and is_only_form and not page.request.actions else found
-        )
+        return replace(found, form=detours.form) if is_as_it_was and _is_only_form(page, detours) else found
 
     def _with_all_rows(self, page: _Page, detours: Detours, depth: int) -> FoundJob:
         if page.best.sample.is_rendered:
-            return self._from_browser(page, None) or page.found(page.best)
+            return self._from_browser(page, None) if page.best.proposal.has_list else page.found(page.best)
         plain, second = try_pagers(self._trials, page.best)
         found = page.found(plain)
         if (second and plain.proposal.has_list) or plain.found.total == len(plain.rows) > 1:
@@ -149,46 +152,60 @@ class JobSearch:
             return found
         self._so_far = found
         try:
-            settings = {**plain.proposal.settings, **RUNS_SCRIPTS}
-            sample = self._trials.fetch(Proposal(settings=settings), self._target(page))
-            rendered = self._page_of(page.request, settings, sample)
-            found = replace(found, needs_login=shows_login(sample.page))
-            return found if found.needs_login else self._from_browser(rendered, page._replace(best=plain)) or found
+            return self._with_scripts(page._replace(best=plain), detours) or found
         except (PageError, NoBrowserError) as error:
             is_wanted = SCRIPT_PAGER in plain.proposal.warnings or not (is_article or plain.proposal.has_list)
-            return _noted(found, tr("Its scripts may give more rows. {error}", error=error)) if is_wanted else found
+            note = tr("Its scripts may give more rows. {error}", error=error)
+            return _noted(self._so_far, note) if is_wanted or self._so_far is not found else found
 
-    def _from_browser(self, page: _Page, plain: _Page | None) -> FoundJob | None:
-        """Return the job for a rendered page, or None if its scripts add nothing to the plain one."""
+    def _with_scripts(self, plain: _Page, plain_detours: Detours) -> FoundJob | None:
+        """Return the job for a page once its scripts have been run, or None if they add nothing."""
         trials = self._trials
-        if not page.best.proposal.has_list:
-            return None
+        settings = {**plain.best.proposal.settings, **RUNS_SCRIPTS}
+        sample = trials.fetch(Proposal(settings=settings), self._target(plain))
+        if shows_login(sample.page):
+            return replace(plain.found(plain.best), needs_login=True)
+        page = self._page_of(plain.request, settings, sample)
+        detours = trials.previewer.ask(trials.job_with(page.best.proposal), sample, find_detours)
+        if _is_only_form(page, detours):
+            return None if plain_detours.form else replace(page.found(page.best), form=detours.form)
+        if page.best.proposal.has_list:
+            return self._from_browser(page, plain)
+        if page.best.size > max(_LITTLE_TEXT, 2 * plain.best.size):
+            return _noted(page.found(page.best), CONTENT_BY_SCRIPTS)
+        is_empty = sample.remark and not plain.best.proposal.has_list and plain.best.size < _LITTLE_TEXT
+        return _noted(plain.found(plain.best), sample.remark) if is_empty else None
+
+    def _from_browser(self, page: _Page, plain: _Page | None) -> FoundJob:
+        """Return the job for a list that the browser shows. `plain` is the page without it, unless the job needs it."""
         has_plain_list = plain is not None and plain.best.proposal.has_list
         if plain and not has_plain_list:
             self._so_far = _noted(page.found(page.best), BY_SCRIPTS)
         shown = self._shown_list(page)
-        if plain and has_plain_list and not (shown.second or shown.first.size > 1.5 * plain.best.size):
-            return None
-        if plain and has_plain_list and cheap_ways.in_the_html(shown, plain.best):
-            bare = plain.best.proposal.with_pager(None).without_warnings(NO_PAGER, SCRIPT_PAGER)
-            whole = replace(plain.best, proposal=bare.with_warnings(cheap_ways.ALL_IN_THE_HTML))
-            return plain.found(whole) if shown.second else None
+        if plain and (enough := _if_enough(plain.best, shown)):
+            return plain.found(enough)
         found = page.found(self._with_scrolling(page, shown))
         if plain:
             found = _noted(found, MORE_BY_SCRIPTS if has_plain_list and shown.second else BY_SCRIPTS)
         self._so_far = found
-        may_move = self._may_move_to(page.best.sample.page.url)
-        cheaper = cheap_ways.by_numbered_address(trials, shown, plain.best, may_move=may_move) if plain else None
-        source = None if cheaper else cheap_ways.source_of(trials, shown.first.rows, shown.first.sample)
-        if source and plain and self._may_move_to(source.reply.url) and not self._trials.job.request.secrets:
-            with suppress(PageError, SpiderError):
-                cheaper = cheap_ways.by_json_request(trials, shown, source)
+        source = cheap_ways.source_of(self._trials, shown.first.rows, shown.first.sample)
+        cheaper = self._without_browser(shown, plain.best, source) if plain else None
         if cheaper is None:
             return replace(found, source=source)
-        with_scripts = found.choices[0].proposal
-        title = tr("With the scripts, {rows}", rows=with_scripts.title)
-        slower = found.choices[0]._replace(proposal=replace(with_scripts, title=title))
-        return FoundJob([Choice(cheaper.proposal, cheaper.sample), slower, *found.choices[1:]])
+        (proposal, sample), *others = found.choices
+        slower = replace(proposal, title=tr("With the scripts, {rows}", rows=proposal.title))
+        return FoundJob([Choice(cheaper.proposal, cheaper.sample), Choice(slower, sample), *others])
+
+    def _without_browser(self, shown: ShownList, plain: Tried, source: DataRequest | None) -> Tried | None:
+        may_move = self._may_move_to(plain.sample.page.url)
+        if numbered := cheap_ways.by_numbered_address(self._trials, shown, plain, may_move=may_move):
+            return numbered
+        # The request's own headers would replace the job's.
+        own = self._trials.job.request
+        if source and self._may_move_to(source.reply.url) and not (own.headers or own.query):
+            with suppress(PageError, SpiderError):
+                return cheap_ways.by_json_request(self._trials, shown, source)
+        return None
 
     def _shown_list(self, page: _Page) -> ShownList:
         """Return a rendered list with what Next brings or, without a pager that works, scrolling and Load more."""
@@ -254,18 +271,17 @@ class JobSearch:
         # An empty frame may get its list from its scripts, or from a frame of its own.
         worth_it = (frame for frame in frames if frame.best.size > around.size or around.size < _LITTLE_TEXT)
         for frame in sorted(worth_it, key=lambda frame: (not frame.best.proposal.has_list, -frame.best.size)):
-            self._trials, outer_trials = trials, self._trials
-            try:
-                found = self._search(frame, depth - 1)
-            finally:
-                self._trials = outer_trials
+            if frame.best.proposal.has_list and not around.proposal.has_list:
+                self._so_far = _noted(frame.found(frame.best), IN_A_FRAME)
+            inner = copy(self)
+            inner._trials = trials
+            found = inner._search(frame, depth - 1)
             best = trials.read(*found.choices[0])
             is_own = urls.site_of(frame.request.url) == urls.site_of(around.sample.page.url)
             if best.size > around.size and (best.proposal.has_list or (is_own and not around.proposal.has_list)):
-                note = tr("The content is in a frame, so the job starts at the frame’s own address.")
                 page_itself = tr("Around the frame, {rows}", rows=around.proposal.title)
                 outside = Choice(replace(around.proposal, title=page_itself), around.sample)
-                return _noted(replace(found, choices=[*found.choices, outside]), note)
+                return _noted(replace(found, choices=[*found.choices, outside]), IN_A_FRAME)
         return None
 
     def _page_of(self, request: Request, settings: Mapping[Key, Any], sample: Sample) -> _Page:
@@ -283,6 +299,25 @@ class JobSearch:
         is_only_this_page = starts == [urls.for_request(self._request.url)] and not (job.steps or job.request.is_post)
         sends_more = job.request.headers or job.request.query or job.request.login
         return is_only_this_page and without_keys(url) == url and (not sends_more or urls.origin_of(url) in job.origins)
+
+
+def _if_enough(plain: Tried, shown: ShownList) -> Tried | None:
+    """Return the page without its scripts, if the browser has shown no row that it lacks."""
+    if not plain.proposal.has_list:
+        return None
+    if cheap_ways.in_the_html(shown, plain) and shown.second:
+        bare = plain.proposal.with_pager(None).without_warnings(NO_PAGER, SCRIPT_PAGER)
+        return replace(plain, proposal=bare.with_warnings(cheap_ways.ALL_IN_THE_HTML))
+    if shown.second or shown.first.size > _MUCH_MORE * plain.size:
+        return None
+    if SCRIPT_PAGER in plain.proposal.warnings:  # The browser has tried that button, and says what came of it.
+        return replace(plain, proposal=replace(plain.proposal, warnings=shown.first.proposal.warnings or (NO_PAGER,)))
+    return plain
+
+
+def _is_only_form(page: _Page, detours: Detours) -> bool:
+    has_little_else = page.best.proposal.has_list or page.best.size < _LITTLE_TEXT
+    return bool(detours.form and has_little_else and not page.request.actions)
 
 
 def _noted(found: FoundJob, note: str) -> FoundJob:

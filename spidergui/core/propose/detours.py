@@ -19,6 +19,8 @@ _NO_CONTENT_IN_FRAME = re.compile(r"(?<![a-z])(?:ads?|advert\w*|banner|captcha|c
 _SMALLEST_FRAME = 120
 _FRAMES_OFFERED = 3
 _RECORD_IN_JSON = re.compile(r'\[\s*\{\s*"[^"\n]+"\s*:')
+_FIELD = "select, input:not([type=checkbox i], [type=hidden i], [type=submit i], [type=image i])"
+_MOST_FIELDS = 6
 _TYPED_IN = ("text", "search", "number", "date", "select")
 _NOT_FOR_A_SEARCH = ":is(textarea, input[type=password i], input[type=email i], input[type=file i])"
 
@@ -90,7 +92,8 @@ def _area(frame: LexborNode) -> int:
 def _search_form(job: Job, document: Document) -> SearchForm | None:
     """Return the form in a page's content, unless the page has a list that is more than that form's own rows."""
     items = items_of(job, document)
-    if 2 * sum(item.css_first("select, input:not([type=checkbox i])") is None for item in items) > len(items):
+    fields = [item for item in items[:_MOST_FIELDS] if item.css_first(_FIELD) and not item.css_first("a[href]")]
+    if 2 * len(fields) < len(items):
         return None
     for box in document.source.tree.css("input, select")[:200]:
         around = and_ancestors(box)

@@ -92,9 +92,10 @@ class FirstProposal(QObject):
             finally:
                 search.stop()
                 self._bar.show_activity("")
-        if found == first or self._previews.samples.get(TOP) is not sample:
-            return
         best = found.choices[0]
+        has_news = best != first.choices[0] or found.source or found.form
+        if not has_news or self._previews.samples.get(TOP) is not sample:
+            return
         if text == document.text and advice == self._bar.message.text():
             self._choose(found, best)
         elif best.proposal.applied_to(job.text) != first.choices[0].proposal.applied_to(job.text):
@@ -145,7 +146,7 @@ class FirstProposal(QObject):
         if found.form:
             actions = {tr("Fill in the form…"): self.form_asked.emit}
         is_json = any("json" in rule for rule in self.rules.values()) if chosen else self._previews.is_json
-        sentences = [_SEARCH_FORM] if found.form else [*sentences, how_to_pick(is_json=is_json)]
+        sentences = [*([_SEARCH_FORM] if found.form else sentences), how_to_pick(is_json=is_json)]
         text = self._document.last_good.redactor.text(" ".join(sentences))
         self._bar.advise(text, actions | {tr("Other choices"): others})
 
