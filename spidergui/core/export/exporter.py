@@ -16,12 +16,12 @@ from spidergui.core.export.targets import DatabaseTarget, Target
 from spidergui.core.export.text_formats import write_csv, write_jsonl
 from spidergui.core.report import collapse
 from spidergui.core.report.alarms import COLLAPSE, rows_found
-from spidergui.core.report.status import status_of
-from spidergui.core.report.summary import Summary, summarise
+from spidergui.core.report.completeness import judge_run
+from spidergui.core.report.receipt import Receipt
+from spidergui.core.report.verdict import Verdict
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store, reading
 from spidergui.core.store.finalize import finalize_if_killed
-from spidergui.core.store.locks import is_locked
 from spidergui.core.store.schema import Run
 from spidergui.core.store.tables import RowScope, Table, table_of
 
@@ -90,9 +90,9 @@ def export(
         if store is None or run is None or (isinstance(target, DatabaseTarget) and not marks):
             raise SpiderError(tr("There is nothing to export: no run of this job has read a start page yet."))
         table = table_of(store, run, which)
-        summary = _summary_of(store, run)
+        receipt, verdict = judge_run(store, run)
         if isinstance(target, Path) and not force:
-            protect_good_file(target, store, run, which, table.total, summary.verdict)
+            protect_good_file(target, store, run, which, table.total, verdict)
         steps = max(table.total, 1)
         withheld = ""
 
@@ -103,21 +103,21 @@ def export(
             notes, withheld = update_database(
                 target,
                 _with_progress(table, lambda share: advance(share * _READING_SHARE)),
-                _export_source(store, run, which, marks, summary, force=force),
+                _export_source(store, run, which, marks, receipt, verdict, force=force),
                 lambda share: advance(_READING_SHARE + share * (1 - _READING_SHARE)),
             )
         elif _format_for(target) == ".xlsx":
             from spidergui.core.export.workbook import receipt_of, write_xlsx
 
-            receipt = receipt_of(store, run, which, table.total, summary)
+            entries = receipt_of(store, run, which, table.total)
             with replacing_bytes(target) as file:
-                notes = write_xlsx(file, _with_progress(table, advance), receipt)
+                notes = write_xlsx(file, _with_progress(table, advance), entries)
                 advance(1)  # Packing takes a while, in which Cancel may have been pressed.
         else:
             notes = []
             _write_text(target, _with_progress(table, advance))
-    if summary.verdict.doubts and not withheld:
-        note(summary.verdict.in_words())
+    if verdict.doubts and not withheld:
+        note(verdict.in_words())
     for sentence in notes:
         note(sentence)
     if withheld:
@@ -125,22 +125,14 @@ def export(
     return table.total
 
 
-def _summary_of(store: Store, run: Run) -> Summary:
-    # The lock alone does not tell: a scheduled export holds it too.
-    latest = runs.latest_run(store) or run
-    is_running = run.stop_reason is None and run.id == latest.id and is_locked(store.path)
-    return summarise(store, run, status_of(store, run, running=is_running))
-
-
 def _export_source(
-    store: Store, run: Run, which: RowScope, marks: list[str], summary: Summary, *, force: bool
+    store: Store, run: Run, which: RowScope, marks: list[str], receipt: Receipt, verdict: Verdict, *, force: bool
 ) -> ExportSource:
     """Decide how far a run's rows may replace those that a database has."""
     job = runs.job_of(run)
     replaces = which != RowScope.NEW
     if force:
         return ExportSource(job, marks, replaces)
-    receipt, verdict = summary.receipt, summary.verdict
     found = rows_found(store, run)
     rules = {column: job.rule_of(column) for column in job.columns}
     suspects = [column for column, rule in rules.items() if rule and (rule in receipt.suspected_rules or not found)]

@@ -19,9 +19,11 @@ from xlsxwriter.worksheet import Worksheet
 from spidergui.core.base.cells import Value, as_text
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.export.cell_types import is_spreadsheet_number, spreadsheet_date
-from spidergui.core.report.summary import Summary, SummaryLine, verdict_lines
+from spidergui.core.report.status import status_of
+from spidergui.core.report.summary import SummaryLine, summarise, verdict_lines
 from spidergui.core.store import runs
 from spidergui.core.store.database import Store
+from spidergui.core.store.locks import is_locked
 from spidergui.core.store.schema import Run
 from spidergui.core.store.tables import RowScope, Table
 
@@ -41,8 +43,12 @@ class ReceiptEntry(NamedTuple):
     indent: int = 0
 
 
-def receipt_of(store: Store, run: Run, which: RowScope, total: int, summary: Summary) -> list[ReceiptEntry]:
+def receipt_of(store: Store, run: Run, which: RowScope, total: int) -> list[ReceiptEntry]:
     """Return the rows of the receipt's sheet for an export of a run."""
+    latest = runs.latest_run(store) or run
+    # The lock alone does not tell: a scheduled export holds it too.
+    is_running = run.stop_reason is None and latest.id == run.id and is_locked(store.path)
+    summary = summarise(store, run, status_of(store, run, running=is_running))
     entries = [ReceiptEntry(tr("Completeness"), summary.verdict.title), *_flattened(verdict_lines(summary.verdict), 0)]
     entries += [
         ReceiptEntry(tr("Job"), store.path.stem),
@@ -50,7 +56,6 @@ def receipt_of(store: Store, run: Run, which: RowScope, total: int, summary: Sum
         ReceiptEntry(tr("Exported at"), _local_time(datetime.now())),
         ReceiptEntry(tr("Run started at"), _local_time(datetime.fromtimestamp(run.started_at))),
     ]
-    latest = runs.latest_run(store) or run
     if not latest.read_start_page:
         entries.append(ReceiptEntry(tr("Later run"), tr("Run {id} has read no start page.", id=latest.id)))
     entries.append(ReceiptEntry(tr("Outcome"), summary.headline))

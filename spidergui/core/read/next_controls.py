@@ -46,7 +46,11 @@ def next_around(around: Surroundings, *, is_detail: bool = False) -> Onward | No
 
 
 def _may_have_controls(block: Block) -> bool:
-    return any(map(_kind_of_label, block.texts)) or block.node.css_first(_MARKED) is not None
+    if any(map(_kind_of_label, block.texts)):
+        return True
+    first = block.node.first_child
+    is_only_text = bool(block.texts) and first is not None and first.is_text_node and first.next is None
+    return not is_only_text and block.node.css_first(_MARKED) is not None
 
 
 @lru_cache(maxsize=20_000)  # A site's menus are the same on each page.

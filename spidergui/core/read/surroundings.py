@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, TypeGuard
 
 from selectolax.lexbor import LexborNode
@@ -15,9 +16,10 @@ NEAR = 200  # Characters of text between a list and what plainly belongs to it.
 _LONGEST_TEXT = 120  # A longer one is prose, or a script.
 _MOST_BLOCKS = 120
 _ANY_DISTANCE = 20_000
-_LONG_MENU = "li:nth-child(20) > a"  # No pager is as long.
+_MENU_LINKS = 40
 _AROUND_CONTENT = ("header", "footer", "aside")
 _NO_CONTENT = frozenset(("script", "style", "template", "noscript", "head", "select", "br", "hr", "-comment"))
+_HIDING_ATTRIBUTES = frozenset(("style", "hidden"))
 _HIDING_CLASS = re.compile(r"(?:^|[\s_-])(?:hidden|hide|d-none)(?:\s|$)")
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)|overflow|visually")
 _OF_SOMETHING_ELSE = re.compile(
@@ -72,7 +74,7 @@ class Surroundings:
                 return
             if (node := next(sides[is_after], None)) is None:
                 distances[is_after] = _ANY_DISTANCE + 1
-            elif node.tag in _AROUND_CONTENT and node.css_first(_LONG_MENU) is not None:
+            elif node.tag in _AROUND_CONTENT and _is_menu(node):
                 distances[is_after] += NEAR
             else:
                 texts, length = _texts_in(node)
@@ -82,7 +84,7 @@ class Surroundings:
     def belongs_to_list(self, node: LexborNode) -> bool:
         """Tell whether an element is shown, and is in no cart, carousel, calendar or the like that lacks the list."""
         shared = {outer.mem_id for outer in lineage(self.first)}
-        styles = self.document.source.styles
+        has_sheets = "<style" in self.document.text
         for outer in lineage(node):
             if outer.mem_id in shared or outer.tag == "body":
                 break
@@ -94,7 +96,7 @@ class Surroundings:
                 or attributes.get("aria-hidden") == "true"
                 or (_HIDING_CLASS.search(classes) and not _SHOWN_ON_WIDE_SCREENS.search(classes))
                 or _OF_SOMETHING_ELSE.search(_CAMEL_HUMP.sub(" ", names).lower())
-                or styles.hides(outer)
+                or ((has_sheets or attributes.keys() & _HIDING_ATTRIBUTES) and self.document.source.styles.hides(outer))
             ):
                 return False
         return True
@@ -114,6 +116,12 @@ def _neighbours(end: LexborNode, *, is_after: bool) -> Iterator[LexborNode]:
             if node.tag not in _NO_CONTENT and not node.is_empty_text_node:
                 yield node
             node = node.next if is_after else node.prev
+
+
+def _is_menu(node: LexborNode) -> bool:
+    """Tell whether a header, footer or aside is the site's, and not the list's."""
+    stands_by_main = node.parent is not None and any(other.tag == "main" for other in islice(node.parent.iter(), 9))
+    return stands_by_main or len(node.css("a")) > _MENU_LINKS
 
 
 def _texts_in(node: LexborNode) -> tuple[list[str], int]:

@@ -92,10 +92,10 @@ def stated_around(around: Surroundings) -> Stated:
     for number, block in enumerate(around.blocks(), 1):
         text = SEPARATOR.join(block.texts).lower()
         if _HINT.search(text):
-            if pages is None:
+            if pages is None and _PAGES.search(text):
                 page, pages = next(_pages_in(around, block, text), (None, None))
             for rank, pattern in enumerate(surer):
-                totals = set(_totals_in(around, block, text, pattern))
+                totals = set(_totals_in(around, block, text, pattern) if pattern.search(text) else ())
                 if len(totals) == 1:  # Several are the counts of facets or of groups.
                     total, surer = totals.pop(), surer[:rank]
                     break

@@ -34,9 +34,9 @@ def verdict_of(store: Store, run: Run, status: Status, receipt: Receipt) -> Verd
 
 
 def judge_run(store: Store, run: Run) -> tuple[Receipt, Verdict]:
-    """Return the receipt and the verdict of any run, and not only of the latest."""
+    """Return a brief receipt and the verdict of any run, and not only of the latest."""
     status = status_of(store, run, running=False)
-    receipt = read_receipt(store, run, runs.job_of(run), status)
+    receipt = read_receipt(store, run, runs.job_of(run), status, is_brief=True)
     return receipt, verdict_of(store, run, status, receipt)
 
 

@@ -105,14 +105,15 @@ def pager_sentence(page: int, stop: PagerStop, repeats: int | None = None, reaso
     return tr("Paging stopped at page {page}: {why}", page=page, why=why)
 
 
-def read_receipt(store: Store, run: Run, job: Job, status: Status) -> Receipt:
-    """Count a run's pages, rows and cells."""
+def read_receipt(store: Store, run: Run, job: Job, status: Status, *, is_brief: bool = False) -> Receipt:
+    """Count a run's pages, rows and cells. A brief receipt has only what the verdict needs of the cells."""
     in_run = TableRow.run == run.id
     by_state = dict(store.rows(TableRow.select(TableRow.state, fn.count()).where(in_run).group_by(TableRow.state)))
     lacking = TableRow.select(TableRow.lacks, fn.count()).where(in_run, TableRow.state == RowState.INCOMPLETE)
     pager_stops, pagers = _count_pager_ends(store, run, status)
-    repeated, key = _duplicates(store, run, job)
-    columns = _column_fills(store, run, job)
+    repeated, key = (0, []) if is_brief else _duplicates(store, run, job)
+    has_fills_to_judge = job.has_input_rows or run.id > 1
+    columns = _column_fills(store, run, job, is_brief=is_brief) if has_fills_to_judge or not is_brief else []
     fills = Fills(status.counts["rows"], {column.name: column.filled for column in columns})
     alarms = alarms_of(store, run, job, fills, by_state.get(RowState.OPEN, 0))
     is_blocked = status.stop_reason in (StopReason.LOGIN, StopReason.BLOCKED)
@@ -177,12 +178,12 @@ def _changes(store: Store, run: Run, rows: int) -> dict[str, int]:
     return {change.value: found.get(change, 0) for change in Change}
 
 
-def _column_fills(store: Store, run: Run, job: Job) -> list[ColumnFill]:
+def _column_fills(store: Store, run: Run, job: Job, *, is_brief: bool) -> list[ColumnFill]:
     if not job.columns:
         return []
     filled = [fn.total(cell_at(index) != "") for index in range(len(job.columns))]
-    unread = [fn.total(is_unread(column)) for column in job.columns]
-    garbled = [fn.total(is_garbled(index)) for index in range(len(job.columns))]
+    unread = [fn.total(0 if is_brief else is_unread(column)) for column in job.columns]
+    garbled = [fn.total(0 if is_brief else is_garbled(index)) for index in range(len(job.columns))]
     query = TableRow.select(*filled, *unread, *garbled).where(TableRow.run == run.id, TableRow.state.in_(EXPORTED))
     totals = list(map(int, store.rows(query).fetchone()))
     return [ColumnFill(name, *totals[index :: len(filled)]) for index, name in enumerate(job.columns)]
