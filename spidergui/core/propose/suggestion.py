@@ -13,7 +13,7 @@ from spidergui.core.propose.nodes import and_ancestors
 from spidergui.core.propose.pager import find_pager, header_pager
 from spidergui.core.propose.pager_buttons import ButtonSearch
 from spidergui.core.propose.proposal import Entry, Proposal, Trial, try_out
-from spidergui.core.propose.xml.suggestion import for_xml
+from spidergui.core.propose.xml.suggestion import for_feed, for_xml
 from spidergui.core.read.article.content import article_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.feeds import feed_in
@@ -43,7 +43,7 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     if document.json:
         return for_reply(document, is_entry=is_entry)
     if feed_in(document) and (job is None or job.links.follow_feeds):
-        return [_ARTICLE.with_warnings(FEED), *(for_xml(document) if document.is_xml else [])]
+        return [_ARTICLE.with_warnings(FEED), *for_feed(document)]
     if document.is_xml:
         return for_xml(document, is_entry=is_entry)
     link = None if is_entry else find_pager(document)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from spidergui.core.job.file import parse_job
 from spidergui.core.preview.drawing import drawing_of, outline_of
 from spidergui.core.preview.outline import Outline
 from spidergui.core.propose.examples.details import detail_fields
@@ -11,6 +12,7 @@ from spidergui.core.propose.examples.list_items import learn_with_list
 from spidergui.core.propose.picking import pick
 from spidergui.core.propose.proposal import try_out
 from spidergui.core.propose.suggestion import suggest
+from tests.support.project import job_text
 from tests.support.proposals import document_of, job_of, rows_of
 
 API = "http://a.test/api"
@@ -100,6 +102,12 @@ def test_a_click_makes_a_column_of_the_list(clicked, column, values):
     expected = [{column: value} for value in values or ("uOak", "uElm", "uFir")]
     for job in (job_of({}), job_of({"tree": {"css": "tree", "take": "each"}})):
         assert rows(pick(job, document, "", offset), document, job) == expected
+
+
+def test_a_feed_without_entries_still_gets_rules_of_its_own():
+    document = xml("<rss><channel><title>News</title></channel></rss>")
+    [proposal] = suggest(parse_job(job_text(links={"follow_feeds": False})), document)
+    assert rows(proposal, document) == [{"channel_title": "News"}]
 
 
 def test_examples_are_learnt_as_paths():

@@ -30,21 +30,29 @@ _ROWS_TRIED = 40
 
 def for_xml(document: Document, *, is_entry: bool = False) -> list[Proposal]:
     """Return sets of rules for the XML's own records, best first."""
-    is_feed = feed_in(document) is not None
-    found = find_lists(document.source)[: 1 if is_feed else _MOST_LISTS]
+    if feed_in(document):
+        return for_feed(document) or [_for_whole(document, TOP, names_in(None), MOST_COLUMNS).with_settings(OWN_FIELDS)]
+    found = find_lists(document.source)[:_MOST_LISTS]
     proposals = []
     for records in found:
-        proposal = _for_records(records, document).with_settings(OWN_FIELDS if is_feed else {})
-        is_one_link = is_feed and len(records.nodes) == 1 and len(proposal.rules) == 2
-        if not is_one_link and has_rows(proposal, document):
-            proposals.append(proposal if is_entry else _with_pager(proposal, records, document, is_feed=is_feed))
-    if is_feed:
-        return [replace(own, title=tr("The feed’s own fields, {title}", title=own.title)) for own in proposals]
+        if has_rows(proposal := _for_records(records, document), document):
+            proposals.append(proposal if is_entry else _with_pager(proposal, records, document, is_feed=False))
     whole = _for_whole(document, TOP, names_in(None), MOST_COLUMNS)
     if not proposals:
         return _for_json_inside(document) or [whole.with_warnings(NO_RECORDS)]
     is_one_thing = is_entry or (len(columns_in(document.source, found[0].nodes)) == 1 and len(whole.rules) > 4)
     return [whole, *proposals] if is_one_thing else [*proposals, whole]
+
+
+def for_feed(document: Document) -> list[Proposal]:
+    """Return the rules for the fields of a feed's or sitemap's entries, if those are more than one link."""
+    for records in find_lists(document.source)[:1] if document.is_xml else ():
+        proposal = _for_records(records, document).with_settings(OWN_FIELDS)
+        is_one_link = len(records.nodes) == 1 and len(proposal.rules) == 2
+        if not is_one_link and has_rows(proposal, document):
+            proposal = _with_pager(proposal, records, document, is_feed=True)
+            return [replace(proposal, title=tr("The feed’s own fields, {title}", title=proposal.title))]
+    return []
 
 
 def for_xml_detail(job: Job, document: Document, kind: str) -> Proposal:
