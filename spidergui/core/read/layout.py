@@ -33,6 +33,8 @@ def layout_of(document: Document) -> Layout:
     if document.json or document.is_xml:
         reply = summary_of(document)
         keys = list(reply)[:_MOST_KEYS] if isinstance(reply, dict) else []
+        if document.is_xml:  # An empty list may share nothing else with a full one.
+            keys += [node.tag for node in document.source.root.iter()]
         statuses = tuple(f"{key}: {value}" for key, value in unusual_statuses(reply).items())
         return Layout(
             frozenset(keys), statuses, True, len(document.text) < _BARE_TEXT, json_as_text(reply)[:_BARE_TEXT]

@@ -169,3 +169,10 @@ def test_a_sitemap_may_be_text_or_larger_than_a_page(site, project, frame, paddi
     site.serve("/1", page("<h1>One</h1>"))
     project.crawl(site.url("/sitemap.gz"), rules={"title": {"css": "h1"}})
     assert project.column("title") == ["One"]
+
+
+def test_an_empty_list_in_xml_after_a_lone_record_is_no_refusal(site, project):
+    site.serve("/?page=1", page("<books><book><title>One</title></book></books>", "text/xml"))
+    site.serve("/?page=2", page("<books/>", "text/xml"))
+    project.crawl(site.url("/?page=1"), rules={"book": {"css": "book", "take": "each"}, "next": BY_PAGE})
+    assert (project.column("book"), project.status()["error"]) == (["One"], 0)
