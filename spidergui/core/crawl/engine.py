@@ -281,14 +281,15 @@ class Engine:
             answer = self._replay.answer(visit, is_awaited=bool(self._rows.awaited_rules(visit.id)))
         if answer or self._is_rebuild:
             return self._task_from_store(visit, queued, answer, now)
-        if queued.hops and (target := self._visits.find(queued.wanted)) and target.state == State.DONE:
+        wanted = queued.wanted
+        if queued.hops and (target := self._visits.find(wanted)) and target.state == State.DONE:
             self._redirects.make_alias(visit, queued, target)
             self._note_start_page(target)
             return None
-        if fault := self._retry_policy.known_fault(queued.wanted):
+        if fault := self._retry_policy.known_fault(wanted):
             self._retry_policy.give_up(visit, queued, fault)
             return None
-        match self._http_cache.reusable(visit, queued.wanted):
+        match self._http_cache.reusable(visit, wanted):
             case Page() as page:
                 return Task(TaskKind.RECALL, queued, now, self._row_joiner.kinds_wanted(visit), page)
             case Request() as request:
@@ -312,7 +313,8 @@ class Engine:
 
     def _fetch_task(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
         """Begin a request, unless an equal one is under way. It then waits for that one's end."""
-        fingerprint = queued.wanted.fingerprint
+        wanted = queued.wanted
+        fingerprint = wanted.fingerprint
         if fingerprint in self._in_flight:
             self._in_flight[fingerprint].append(queued)
             return None
@@ -323,7 +325,7 @@ class Engine:
             earlier = None
         else:
             asked, kinds = visit, self._row_joiner.kinds_wanted(visit)
-            earlier = self._http_cache.to_revalidate(visit, queued.wanted)
+            earlier = self._http_cache.to_revalidate(visit, wanted)
         previous = self._turns.page_to_act_on(visit, queued.request)
         via = via_of(asked.roles)
         return Task(TaskKind.FETCH, queued, now, kinds, earlier=earlier, via=via, link=asked.url, previous=previous)

@@ -42,7 +42,6 @@ class Searches:
         self._job = job
         self._visits = visits
         self._cookies = cookies
-        self._jars = JarPolicy(job)
         self.origin = lru_cache(maxsize=1024)(self._origin)
 
     def first_start(self, site: Domain) -> int | None:
@@ -152,6 +151,10 @@ class Searches:
         visit = self._visits.find_by_fingerprint(sessions.origin_of(session))
         assert visit
         return visit
+
+    @cached_property
+    def _jars(self) -> JarPolicy:
+        return JarPolicy(self._job)
 
     @cached_property
     def _sites_with_several(self) -> dict[Domain, _Starts]:

@@ -47,11 +47,13 @@ class _Visitor:
     begun: int = 0  # The number of turns so far.
     search: str = ""  # The one whose pages came last.
     hosts: set[str] = field(default_factory=set)  # Where that search has pages.
-    known_since: float = field(default_factory=time.time)  # The forms of older pages may be out of date.
-    retraced: int = 0  # The older page to which clicks have led again.
+    known_since: float = 0.0  # The forms on a session's older pages may be out of date.
+    # By the URL at which a way of clicks begins: when it was last gone again, and to which page.
+    retraced: dict[str, tuple[float, int]] = field(default_factory=dict)
 
     def lose_track(self) -> None:
-        self.state, self.known_since, self.retraced = None, time.time(), 0
+        self.state, self.known_since = None, time.time()
+        self.retraced.clear()
 
 
 @dataclass(slots=True)
@@ -82,6 +84,7 @@ class Turns:
         self._frontier = frontier
         self._searches = searches
         self._cookies = cookies
+        self._known_since = time.time()  # The forms on any older page may be out of date.
         self._visitors: OrderedDict[VisitorName, _Visitor] = OrderedDict()
         self._turns: dict[int, _Turn] = {}
         self._one_at_a_time: set[tuple[Domain, _Sort]] = set()
@@ -162,10 +165,12 @@ class Turns:
         visitor = turn.visitor
         parent = 0 if turn.held_back else self._visits.parent_of(visit)
         page = None if visit.attempts else load_page(self._visits.store, parent)
-        is_in_a_live_tab = self._job.request.browser and parent == visitor.retraced
-        if page and (page.fetched_at >= visitor.known_since or is_in_a_live_tab):
+        retraced_at, retraced_to = visitor.retraced.get(request.url, (0.0, 0))
+        known_since = max(self._known_since, retraced_at, visitor.known_since if visit.session else 0)
+        is_in_a_live_tab = self._job.request.browser and parent == retraced_to
+        if page and (page.fetched_at >= known_since or is_in_a_live_tab):
             return page
-        visitor.known_since, visitor.retraced = time.time(), parent
+        visitor.retraced[request.url] = time.time(), parent
         if sessions.needs_a_new_visitor(self._job, request):
             self._cookies.forget(request.url, request.session)
         return None
@@ -229,6 +234,7 @@ class Turns:
     def forget(self) -> None:
         """Take nothing for granted, as when failed pages are tried again."""
         self._answered.clear()
+        self._known_since = time.time()
         for visitor in self._visitors.values():
             visitor.lose_track()
 
