@@ -16,6 +16,7 @@ from spidergui.core.base.faults import Cause, PageError
 from spidergui.core.base.request import Request
 from spidergui.core.base.text import CONTROLS, shortened
 from spidergui.core.fetch.block_detection import BlockPageError
+from spidergui.core.fetch.browser.requirements import NoBrowserError
 from spidergui.core.fetch.samples import Sample, Sampler, Target, saved_sample
 from spidergui.core.job import editing
 from spidergui.core.job.file import load_job, parse_job, store_path
@@ -30,7 +31,7 @@ from spidergui.core.preview.job_search import FoundJob, JobSearch
 from spidergui.core.preview.survey import FirstEntry, first_entry, from_the_store, from_the_web
 from spidergui.core.propose.examples.list_items import learn_with_list
 from spidergui.core.propose.examples.repair import repair_rule
-from spidergui.core.propose.proposal import BROWSER, START, Entry, Proposal
+from spidergui.core.propose.proposal import BROWSER, RUNS_SCRIPTS, START, Entry, Proposal
 from spidergui.core.propose.suggestion import suggest
 
 PLACEHOLDER = "https://site.example/"
@@ -83,16 +84,14 @@ def _print_proposed_job(
     shown = Redactor([page]).text(page)
     with Previewer() as previewer, _offering_login(job, typed):
         try:
-            plain = request if job.request.browser else request.with_url(urls.for_request(request.url))
-            sample = _sample_of(job, request.url if _is_job_file(source) else source, Target(plain), sampler, previewer)
+            job, sample = _first_page(job, source, request, sampler, previewer)
         except PageError as error:
             if isinstance(error, BlockPageError) and error.fault.cause == Cause.LOGIN:
                 raise LoginNeededError(error.page.url) from None
             raise SpiderError(f"{shown}: {error}") from None
         try:
-            entry = (
-                first_entry(job, sample, previewer, from_the_web(job, sampler, previewer)) if sample.is_fresh else None
-            )
+            load = from_the_web(job, sampler, previewer)
+            entry = first_entry(job, sample, previewer, load) if sample.is_fresh else None
             if entry:
                 say(entry.note)
             point_out_bad_characters(shown, job, entry.sample if entry else sample, previewer)
@@ -102,10 +101,27 @@ def _print_proposed_job(
     print_job(proposal.applied_to(job.text))
     for line in filter(None, (*typed.keep(), proposal.title, *proposal.warnings)):
         say(job.redactor.text(line))
-    if proposal.settings.get(BROWSER):
+    if proposal.settings.get(BROWSER, job.request.browser):
         warn_of_old_browser()
     if job.start == (PLACEHOLDER,):
         say("`start` is a placeholder. Put the page's address there, or give --base-url.")
+
+
+def _first_page(
+    job: Job, source: Path | str, request: Request, sampler: Sampler, previewer: Previewer
+) -> tuple[Job, Sample]:
+    """Return the page with its job, which gets the browser if its steps cannot be done without."""
+    try:
+        plain = request if job.request.browser else request.with_url(urls.for_request(request.url))
+        return job, _sample_of(job, request.url if _is_job_file(source) else source, Target(plain), sampler, previewer)
+    except PageError as error:
+        if error.fault.cause != Cause.STEP or job.request.browser:
+            raise
+        job = parse_job(editing.with_values(job.text, RUNS_SCRIPTS))
+        try:
+            return job, previewer.fetch(job, sampler, Target(request))
+        except NoBrowserError:
+            raise error from None
 
 
 def _is_job_file(source: Path | str) -> TypeGuard[Path]:

@@ -41,7 +41,7 @@ class ListEnd:
     def empty_page(self, visit: Visit, task: Task, fault: Fault) -> PageRead | None:
         """Return the page that stands for a fault, or None if the fault is a real one."""
         # An error page that many addresses redirect to must not become this list's.
-        is_the_page_asked_for = urlsplit(task.queued.url).query == urlsplit(visit.url).query
+        is_the_page_asked_for = _page_part(task.queued.url) == _page_part(visit.url)
         if not (task.kinds and is_the_page_asked_for and _may_mean_the_end(fault)):
             return None
         if not all(self._is_credible(visit, kind, fault) for kind in task.kinds):
@@ -66,6 +66,12 @@ class ListEnd:
             return says_so or any(str(status) in fault.reason for status in _STATUSES)
         says_more = any(rule.has_finder for rule in counting)
         return says_so and not says_more and progress.records % _ROUND_NUMBER != 0
+
+
+def _page_part(url: str) -> tuple[str, list[str]]:
+    """Return what can tell a list's pages apart: the query, and the numbers in the path."""
+    parts = urlsplit(url)
+    return parts.query, re.findall(r"\d+", parts.path)
 
 
 def _may_mean_the_end(fault: Fault) -> bool:

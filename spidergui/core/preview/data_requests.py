@@ -17,6 +17,7 @@ from spidergui.core.curl.conversion import adopt, read_curl
 from spidergui.core.fetch.responses import DataRequest
 from spidergui.core.job import editing
 from spidergui.core.job.model import Job
+from spidergui.core.job.rules import VALUE
 from spidergui.core.job.secret_fields import values_by_path
 from spidergui.core.job.validation import Key
 from spidergui.core.preview.trials import Cells
@@ -28,6 +29,7 @@ WITHOUT_SCRIPTS: Mapping[Key, None] = {
 }
 _TIMESTAMP = re.compile(r"(?<!\d)(\d{10})(?:\d{3})?(?!\d)")
 _RANDOM = re.compile(r"0\.\d{6,}")
+_NUMBER_IN_PATH = re.compile(r"(https?://.+/)([^/]*?)([1-9]\d{0,4})(/?[^/\d]*)")
 _CLOCK_SECONDS = 600
 
 
@@ -71,6 +73,7 @@ def is_same_request(one: DataRequest, other: DataRequest) -> bool:
 
 def counting_pagers(first: Request, second: Request) -> Iterator[tuple[str, Entry]]:
     """Yield a start address and a pager for each number that may have moved between a list's first two pages."""
+    yield from _counting_in_path(first.url, second.url)
     before, after = _numbers_in(first), _numbers_in(second)
     for param, number in after.items():
         if param in before and number > before[param]:
@@ -79,6 +82,18 @@ def counting_pagers(first: Request, second: Request) -> Iterator[tuple[str, Entr
             step = 1 if number <= 2 else number  # The first page is asked for without its number or offset.
             start = urls.with_parameter(second.url, param, str(number - step))
             yield start, {"follow": "next", "param": param, "step": step}
+
+
+def _counting_in_path(first: str, second: str) -> Iterator[tuple[str, Entry]]:
+    path, mark, query = second.partition("?")
+    found = _NUMBER_IN_PATH.fullmatch(path)
+    if found is None or path == first.partition("?")[0]:
+        return
+    folder, before, number, after = found.groups()
+    rule = {"follow": "next", "param": before + VALUE + after, "step": 1}
+    if number == "1":
+        yield first, rule
+    yield f"{folder}{before}{int(number) - 1}{after}{mark}{query}", rule
 
 
 def first_request(job: Job) -> Request:

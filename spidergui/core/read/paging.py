@@ -1,5 +1,6 @@
 """The request for a next page that has an address or a parameter."""
 
+import re
 from typing import Any
 
 from spidergui.core.base import limits, urls
@@ -7,7 +8,7 @@ from spidergui.core.base.cells import as_text
 from spidergui.core.base.faults import Cause, skipped
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
-from spidergui.core.job.rules import BY_ROWS, Rule
+from spidergui.core.job.rules import BY_ROWS, VALUE, Rule
 from spidergui.core.read.document import Link
 from spidergui.core.read.fragments import Fragment, JsonValue
 from spidergui.core.read.json_text import json_as_text
@@ -50,23 +51,35 @@ def by_parameter(current: Request, rule: Rule, fragment: Fragment, rows: int, en
 
 
 class _Parameters:
-    """A request's query and body, while they are changed."""
+    """A request's path, query and body, while they are changed."""
 
     def __init__(self, request: Request, encoding: str) -> None:
         self.url, self.body = request.url, request.fields
         self._encoding = encoding
 
     def get(self, param: str) -> Any:
+        if VALUE in param:  # Many a list has index.html before its index_1.html.
+            return found[1] if (found := self._end_of_path(param)) else 0
         holder, name = self._place_of(param)
         return urls.parameter(self.url, param) if holder is None else holder.get(name)
 
     def set(self, param: str, value: str | int | float, as_array: list[Any] | None = None) -> None:
         """Set a parameter. A body gets the value as an array, if it is one."""
         holder, name = self._place_of(param)
-        if holder is None:
+        if VALUE in param:
+            path, mark, query = self.url.partition("?")
+            found = self._end_of_path(param)
+            folder = path[: found.start()] if found else path[: path.rindex("/") + 1]
+            self.url = folder + param.replace(VALUE, urls.encoded(as_text(value), "utf-8")) + mark + query
+        elif holder is None:
             self.url = urls.with_parameter(self.url, param, as_text(value), self._encoding)
         else:
             holder[name] = as_array or _typed_like(holder.get(name), value)
+
+    def _end_of_path(self, param: str) -> re.Match[str] | None:
+        """Find a parameter such as "index_{value}.html", which stands for the end of the path."""
+        before, _, after = map(re.escape, param.partition(VALUE))
+        return re.search(rf"(?<=/){before}(\d+){after}$", self.url.partition("?")[0])
 
     def _place_of(self, param: str) -> tuple[dict[str, Any] | None, str]:
         holder, name = _place_in(self.body, param)

@@ -204,6 +204,19 @@ def test_a_handlers_argument_makes_the_next_address(site, project, suggested):
     assert names(project) == NAMES
 
 
+def test_a_link_that_a_script_writes_gives_a_number_to_count_in_the_path(site, project, suggested):
+    for n, name in enumerate(("index", "index_1", "index_2"), 1):
+        script = f"<script>document.write('<a href=index_' + {n} + '.html>下一页</a>')</script>" * (n < 3)
+        site.serve(f"/boats/{name}.html", table(boats(n)) + script)
+
+    job, _ = suggested("/boats/index.html")
+
+    assert job["rules"]["next"] == {"follow": "next", "param": "index_{value}.html", "step": 1}
+    assert "request" not in job
+    assert names(project) == NAMES
+    assert project.status()["error"] == 0
+
+
 def test_the_pages_own_request_is_paged_as_its_next_button_pages_it(site, project, suggested):
     script = """let at = 0; const load = () => fetch('/api?_=' + Date.now(), {method: 'POST',
         body: new URLSearchParams({dq: ++at})}).then((reply) => reply.json()).then(draw); load()"""
