@@ -2,18 +2,22 @@
 
 const STAMP = "data-spidergui-element";
 const LOADING = "[aria-busy=true], [role=progressbar], [class*=loading i], [class*=spin i], [class*=skeleton i], [class*=loader i], [id*=loading i], [class*=processing i]";
-const LOADING_TEXT = /^(loading|please wait|(正在|数据|努力)?加载中?|请稍[候后等])[\s\p{P}]*$/iu;
+const LOADING_TEXT = /^(((loading|processing|searching)( (data|results))?|please wait|(正在|数据|努力|拼命)*(加载|查询|处理)中|正在(加载|查询)(数据)?|请稍[候后等])[\s\p{P}]*)+$/iu;
 
-const hashOf = (text) => {
-  let hash = 0;
-  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
-  return hash;
-};
-const addresses = () => roots().map((root) => root.URL ?? "").join("");
 const shownText = () => roots().map((root) => [...(root.body ? [root.body] : root.children)].map((one) => (isShown(one) && one.innerText) || "").join()).join();
 
 // Signs of loading count only if they were not there before the last action. Many a page keeps one for good.
-const signsOfLoading = () => everywhere(LOADING).filter((one) => !one.matches("img") && one.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true }));
+const signsOfLoading = () =>
+  everywhere(LOADING).filter((one) => {
+    if (one.matches("img, [aria-valuenow]") || !one.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true }) || !boxOf(one).height) return false;
+    // A wrapper that can show a spinner has such a name too.
+    return one.ariaBusy === "true" || !textOf(one) || LOADING_TEXT.test(textOf(one));
+  });
+const isLoading = (rows) => {
+  if (!idleSigns) return false;
+  const isInRow = (sign) => rows.some((row) => row.contains(sign) && textOf(row));
+  return rows.slice(-2).some((row) => LOADING_TEXT.test(textOf(row))) || signsOfLoading().some((sign) => !idleSigns.has(sign) && !isInRow(sign));
+};
 let idleSigns = null, shownBeforeDropDown = null;
 let complaint = ""; // Why the browser would not send a form.
 const beginAction = () => {
@@ -63,21 +67,26 @@ let copies = [], stamped = [];
 const live = (stamp) => originals.get(stamped[stamp]);
 
 self.spider = {
-  state: (wanted, selector) => {
+  // Telling the rows apart takes long on a long list, so it is done only when asked for.
+  state: (wanted, selector, withRows) => {
     if (location.href === "about:blank" || !document.documentElement) return null;
-    const drawn = drawnRows(selector), rows = drawn.slice(spentRows(drawn).length);
-    const isByLink = linksOf(rows).size === rows.length;
-    const isInRow = (sign) => rows.some((row) => !row.isBlank && row.element.contains(sign));
-    return {
+    const elements = all(selector);
+    const state = {
       isParsed: roots().every((root) => root.readyState !== "loading"),
       hasWanted: !wanted || all(wanted).length > 0,
+      hasRows: elements.length > 0,
+      isLoading: isLoading(elements),
+      stillFor: (performance.now() - changedAt) / 1000,
+      complaint,
+    };
+    if (!withRows) return state;
+    const drawn = drawnRows(selector), rows = drawn.slice(spentRows(drawn).length), isByLink = linksOf(rows).size === rows.length;
+    return {
+      ...state,
       rows: rows.map((row) => hashOf(identityOf(row))),
       // A row with a link of its own is the same row when its price or age has changed.
       keys: rows.map((row) => hashOf(isByLink ? row.link + row.content.replace(/\d/g, "") : identityOf(row))),
       blankRows: rows.filter((row) => row.isBlank).length,
-      isLoading: Boolean(idleSigns) && (signsOfLoading().some((sign) => !idleSigns.has(sign) && !isInRow(sign)) || rows.some((row) => LOADING_TEXT.test(row.content))),
-      stillFor: (performance.now() - changedAt) / 1000,
-      complaint,
     };
   },
 
@@ -116,7 +125,7 @@ self.spider = {
     return scores.indexOf(Math.max(...scores));
   },
 
-  addressOf: (stamp) => live(stamp).ownerDocument.URL,
+  originOf: (stamp) => `${live(stamp).ownerDocument.defaultView.origin}/`,
 
   press: (stamp) => {
     beginAction();
@@ -135,7 +144,9 @@ self.spider = {
 
   open: (stamp) => {
     beginAction();
-    Object.assign(opening, { shownBefore: shownElements(), opener: live(stamp), addresses: addresses() });
+    opening = { shownBefore: shownElements(), opener: live(stamp), from: addresses(), outer: { opening, list, scroller, earlierPages } };
+    forgetRows();
+    earlierPages = [];
     return click(live(stamp));
   },
 
@@ -166,16 +177,17 @@ self.spider = {
   // Undoes what `open` did, as far as a person could.
   goBack: () => {
     const opened = openedParts().filter(textOf);
-    for (const root of opened) opening.earlier.set(root, textOf(root));
+    for (const root of opened) earlierParts.set(root, textOf(root));
     beginAction();
-    if (addresses() !== opening.addresses) history.back();
+    opening.to = addresses();
+    if (opening.to !== opening.from) history.back();
     else if (opened.length) closeOpened();
   },
 
-  isCovered,
+  isStillOpen: () => (opening.to === opening.from ? isCovered() : addresses() === opening.to),
 
   endOpening: (hasSameRows) => {
-    opening.shownBefore = null;
+    ({ opening, list, scroller, earlierPages } = opening.outer);
     if (!hasSameRows) forgetRows();
   },
 
@@ -214,7 +226,9 @@ self.spider = {
 
   view: (selector) => {
     const rows = movingRows(selector);
-    return { isBlank: isBlankInView(rows), isVirtual: isVirtual(), rows: hashOf(viewAsText(rows)) };
+    // In rows or, where only some are drawn, in screens.
+    const length = isVirtual() ? scroller.scrollHeight / screenOf(scroller) : rows.length;
+    return { isBlank: isBlankInView(rows), isVirtual: isVirtual(), rows: hashOfRows(rows), length };
   },
 
   gaps: (selector) => {
@@ -242,7 +256,7 @@ self.spider = {
     const buttons = buttonsCalled(wanted), button = buttons.findLast(isUsable);
     if (!button) return buttons.length ? false : null;
     look(selector);
-    list.earlierViews.add(viewAsText(list.view));
+    list.earlierViews.add(hashOfRows(list.view));
     list.hasClicked = true;
     beginAction();
     if (!isVirtual()) button.scrollIntoView({ block: "center", behavior: "instant" });

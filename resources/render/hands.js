@@ -86,7 +86,8 @@ const choose = (option) => {
 };
 
 // What a click has opened in the page itself: a dialog, a panel or another route.
-const opening = { shownBefore: null, earlier: new WeakMap(), opener: null };
+let opening = { shownBefore: null };
+const earlierParts = new WeakMap(); // What earlier clicks have opened, with its text.
 const shownElements = () => new Set(everywhere("*").filter(isShown));
 const openedParts = (shownBefore = opening.shownBefore) => {
   if (!shownBefore) return [];
@@ -101,7 +102,7 @@ const othersParts = () => {
   const kinds = new Set(opened.map(kindOf));
   if (!kinds.size) return [];
   const isPartOfIt = (element) => opened.some((root) => root.contains(element) || element.contains(root));
-  const twins = everywhere("*").filter((element) => kinds.has(kindOf(element)) && (!isShown(element) || opening.earlier.get(element) === textOf(element)));
+  const twins = everywhere("*").filter((element) => kinds.has(kindOf(element)) && (!isShown(element) || earlierParts.get(element) === textOf(element)));
   return twins.filter((element) => !isPartOfIt(element));
 };
 

@@ -75,7 +75,6 @@ const newList = () => ({
   replaced: [], // The rows that clicks have taken away.
   seen: [], // All rows since then.
   view: [], // Those of them that were drawn at the last look.
-  looks: 0,
   isFromTop: false, // The scrolling has begun at the first row.
   hasClicked: false,
   earlierViews: new Set(),
@@ -83,7 +82,7 @@ const newList = () => ({
 });
 let list = newList();
 const forgetRows = () => ([list, scroller] = [newList(), null]);
-const viewAsText = (rows) => rows.map(identityOf).join("\n");
+const hashOfRows = (rows) => hashOf(rows.map(identityOf).join("\n"));
 const isVirtual = () => list.seen.length > list.view.length;
 
 // Returns the rows that the last click has taken away. One whose price or age has merely changed is not among them.
@@ -129,32 +128,31 @@ const recognise = (now) => {
 // Adds the drawn rows to those that have been seen.
 const look = (selector) => {
   const drawn = movingRows(selector);
-  if (!drawn.length || (list.hasClicked && (drawn.every((row) => row.isBlank) || viewAsText(drawn) === viewAsText(list.view)))) return;
+  if (!drawn.length || (list.hasClicked && (drawn.every((row) => row.isBlank) || hashOfRows(drawn) === hashOfRows(list.view)))) return;
   const taken = takenByClick(drawn);
   if (taken.length) {
-    list.hasWrapped = list.earlierViews.has(viewAsText(drawn));
+    list.hasWrapped = list.earlierViews.has(hashOfRows(drawn));
     const rows = list.hasWrapped ? list.seen : taken;
     list.replaced = list.replaced.concat(isVirtual() ? inOrder(rows) : rows);
   }
-  if (taken.length || !list.seen.length) list.earlierViews.add(viewAsText(drawn));
+  if (taken.length || !list.seen.length) list.earlierViews.add(hashOfRows(drawn));
   // Only scrolling makes a list drop rows that still belong to it.
   if (taken.length || !scroller || (list.hasClicked && !isVirtual())) Object.assign(list, { seen: [], view: [] });
   list.isFromTop &&= !taken.length;
   list.hasClicked = false;
   const known = recognise(drawn), hasInner = roots().length > 1;
-  list.looks++;
   list.view = drawn.map((row) => {
     let kept = known.get(row);
-    if (!kept) list.seen.push((kept = { looks: new Set() }));
+    if (!kept) list.seen.push((kept = {}));
     if (row.isBlank && kept.content && !kept.isBlank) return kept; // It is being filled again.
     if (identityOf(kept) !== identityOf(row) || kept.markup !== row.element.innerHTML) {
       kept.markup = row.element.innerHTML;
       kept.plain = copyOf(row.element, { parts: row.parts });
       kept.flat = hasInner ? copyOf(row.element, { parts: row.parts, isFlat: true }) : kept.plain;
     }
-    kept.looks.add(list.looks);
     return Object.assign(kept, row, { parts: null });
   });
+  inOrder(list.view).forEach((row, at, rows) => (row.following = rows[at + 1] ?? row.following));
   // A row that is gone although it would be in view, between or after the others, was only a stand-in.
   if (scroller && !isBlankInView(drawn)) {
     const view = new Set(list.view), from = Math.max(scroller.scrollTop, inOrder(drawn)[0].top);
@@ -169,7 +167,7 @@ const isBlankInView = (rows) => {
   const filled = isVirtual() ? rows.filter((row) => !row.isBlank) : rows;
   if (!scroller || !rows.length) return isVirtual();
   // Some grids keep their rows where they are on the screen, and only change what is in them.
-  if (viewAsText(rows) === viewAsText(list.view) && rows.every((row, at) => row.height && Math.abs(row.top - list.view[at].top) > 2)) return true;
+  if (hashOfRows(rows) === hashOfRows(list.view) && rows.every((row, at) => row.height && Math.abs(row.top - list.view[at].top) > 2)) return true;
   const slack = 1.5 * rows[rows.length >> 1].height + 20;
   const first = list.seen.reduce((least, row) => Math.min(least, row.top), rows[0].top);
   const edges = [scroller.scrollTop, scroller.scrollTop + screenOf(scroller)];
@@ -181,10 +179,7 @@ const gaps = () => {
   if (!isVirtual()) return [];
   const rows = inOrder(list.seen.filter((row) => !row.isBlank || list.view.includes(row)));
   const isApart = (row, next) => (row.index ? next.index > row.index + 1 : next.top - row.top > 1.5 * row.height + 2);
-  const blanks = list.seen.filter((row) => row.isBlank && row.height > 10);
-  const hasBlankBetween = (row, next) => blanks.some((blank) => blank.top > row.top && blank.top < next.top);
-  const wereTogether = (row, next) => [...row.looks].some((look) => next.looks.has(look)) && !hasBlankBetween(row, next);
-  return rows.filter((row, at) => rows[at + 1] && isApart(row, rows[at + 1]) && !wereTogether(row, rows[at + 1])).map((row) => row.top);
+  return rows.filter((row, at) => rows[at + 1] && isApart(row, rows[at + 1]) && row.following !== rows[at + 1]).map((row) => row.top);
 };
 
 // A Next may add its rows to those of the pages before, which have been read.

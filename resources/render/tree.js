@@ -42,6 +42,12 @@ const wholeText = (node) =>
   node.nodeType === Node.TEXT_NODE ? node.data : node.localName === "style" ? "" : [...shownChildren(node)].map(wholeText).join("");
 const textOf = (element) => (wholeText(element) || String(element.value ?? "")).replace(/\s+/g, " ").trim();
 const linkOf = (element) => (element.closest("a[href]") ?? element.querySelector("a[href]"))?.href ?? "";
+const hashOf = (text) => {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return hash;
+};
+const addresses = () => roots().map((root) => root.URL ?? "").join("");
 
 // Copies belong to a document that runs and fetches nothing.
 const inert = document.implementation.createHTMLDocument("");

@@ -127,7 +127,10 @@ class Browser:
         except PageError as error:
             # A row that cannot be opened need not cost the other rows their list.
             is_sound = error.fault.cause not in _BROKEN and not way.tab.handle.aborted
-            (self._put_away if is_sound and not isinstance(error, LostWayError) else _kill)(way)
+            if is_sound:
+                self._put_away(way)
+            else:
+                _kill(way)
             raise
         except BaseException:
             _kill(way)

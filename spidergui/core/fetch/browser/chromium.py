@@ -146,9 +146,9 @@ class _Filter(QWebEngineUrlRequestInterceptor):
         is_elsewhere = url.authority() != top.authority() and not (self.shared_domain and is_shared)
         request.block(kind in _NOT_FETCHED or (kind == _Kind.ResourceTypeSubFrame and is_elsewhere))
         if kind in (_Kind.ResourceTypeMainFrame, _Kind.ResourceTypeSubFrame):
-            by_form = request.navigationType() == QWebEngineUrlRequestInfo.NavigationType.NavigationTypeFormSubmitted
+            how = request.navigationType().name.removeprefix("NavigationType")
             address = bytes(url.toEncoded().data()).decode()
-            mark = Navigation(address, by_form, in_frame=kind == _Kind.ResourceTypeSubFrame)
+            mark = Navigation(address, how, in_frame=kind == _Kind.ResourceTypeSubFrame)
             request.setHttpHeader(NAVIGATION_HEADER.encode(), mark.as_header().encode())
 
 

@@ -25,7 +25,7 @@ def fill_control(tab: Tab, snapshot: Snapshot, action: Fill, waiter: PageWaiter)
     stamp = snapshot.stamp_of(control)
     if stamp is None or not tab.call("reach", stamp):
         return False
-    value = tab.builder.reveal(action.value, tab.call("addressOf", stamp)) if action.is_secret else action.value
+    value = tab.builder.reveal(action.value, tab.call("originOf", stamp)) if action.is_secret else action.value
     if control.tag == "select" or type_of(control) in CHOICE_TYPES:
         group = [node for node in found if form_of(document, node) == form_of(document, control)]
         options = options_of([control] if control.tag == "select" else group)

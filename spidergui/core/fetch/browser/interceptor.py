@@ -15,7 +15,7 @@ from spidergui.core.base.request import FormData, Request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, robots
-from spidergui.core.fetch.browser.renderers import NAVIGATION_HEADER, Navigation
+from spidergui.core.fetch.browser.renderers import NAVIGATION_HEADER, OUR_OWN, Navigation
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.politeness import Politeness
@@ -103,6 +103,7 @@ class Interceptor:
         self.own_refusal: Fault | None = None  # The same, to the page's own site and since `reset_after_click`.
         self.failure: Fault | None = None  # Since then, the first request to its own site that failed in any way.
         self.has_changed_state = False  # Since then, a script has set a cookie or made a request to its own site.
+        self.has_answer = False  # Since then, such a request has succeeded.
         self.left: Navigation | None = None  # Where the page has tried to go. Only the crawl may take it there.
         self.holds_frames = False  # A frame's navigation counts as the page's, since it is to bring a file.
 
@@ -168,7 +169,7 @@ class Interceptor:
         with self._lock:
             self._repeats.clear()
             self.own_refusal = self.failure = None
-            self.has_changed_state = False
+            self.has_changed_state = self.has_answer = False
 
     def _awaited(self) -> dict[RequestHandle, _PendingRequest]:
         with self._lock:
@@ -221,9 +222,9 @@ class Interceptor:
     def _navigate(self, navigation: Navigation, method: str, headers: Message, body: bytes) -> RawResponse:
         """Return the document that is to be loaded. Any other navigation is only noted."""
         with self._lock:
-            document, self._document = self._document, None
-        if document:
-            return document
+            if document := self._document:  # Until it is asked for, what else comes is from the page before.
+                self._document = None if navigation.kind == OUR_OWN else document
+                return document if navigation.kind == OUR_OWN else _STAY
         if self._is_on_own_domain(navigation.url):
             self.take_cookies(navigation.url, headers.get("Cookie", ""))
         form = FormData(headers.get("Content-Type", ""), body) if method == "POST" else None
@@ -263,7 +264,9 @@ class Interceptor:
         if method == "GET" and reply.status == 200 and re.search("javascript|css", reply.header("content-type")):
             self._cache(url, reply)
         else:
-            self.has_changed_state = self.has_changed_state or self._is_own(url)
+            if self._is_own(url):
+                self.has_changed_state = True
+                self.has_answer = self.has_answer or reply.status < 400
             self.recording.add(method, url, body, reply)
             self._note_data(
                 pending, DataRequest(method, tuple(given.items()), body, Page(Request(url), reply.body)), reply

@@ -71,22 +71,28 @@ class ListLoader:
             self._waiter.wait_until_ready()
         self.note = tr("The list draws only the columns in view, and some may be missing.")
 
-    def wait_for_view(self, seconds: float = 0) -> None:
-        """Wait until the rows that were scrolled to are drawn. Below a list's end, none will be."""
+    def wait_for_view(self) -> None:
+        """Wait until the rows at a place that the list has had before are fetched and drawn."""
+        self._unanswered_view = None
+        self._view_when_drawn()
+        if self._interceptor.is_busy:
+            self._waiter.wait_until_ready()
+
+    def _view_when_drawn(self) -> Any:
+        """Return the view once its rows are drawn or are being fetched. Below a list's end, neither will happen."""
         began, drawn_looks = time.monotonic(), 0
         while True:
             time.sleep(POLL_SECONDS)
             view = self._tab.call("view", self._selector)
             drawn_looks = 0 if view["isBlank"] else drawn_looks + 1
             # A grid may place its rows first, and fill them in a moment later.
-            if drawn_looks > view["isVirtual"] or (view["rows"] == self._unanswered_view and not seconds):
-                return
-            if self._interceptor.is_busy:
-                self._waiter.wait_until_ready(still=MOMENT_SECONDS)
-            usual = self._waiter.patience / 2 if view["isVirtual"] else _REDRAW_SECONDS
-            if not drawn_looks and time.monotonic() - began >= (seconds or usual):
+            is_drawn = drawn_looks > (1 if view["isVirtual"] else 0)
+            if is_drawn or self._interceptor.is_busy or view["rows"] == self._unanswered_view:
+                return view
+            patience = self._waiter.patience / 2 if view["isVirtual"] else _REDRAW_SECONDS
+            if view["isBlank"] and time.monotonic() - began >= patience:
                 self._unanswered_view = view["rows"]
-                return
+                return view
 
     def _measure(self) -> Any:
         measures = self._tab.call("measure", self._selector)
@@ -105,11 +111,14 @@ class ListLoader:
         return False
 
     def _ask_for_more(self) -> tuple[bool, bool]:
-        """Return whether there was a way to ask, and whether the scrolling has paused for a request."""
+        """Return whether there was a way to ask, and whether the scrolling has paused because rows are coming."""
+        last = None
         while self._settings.scroll and self._tab.call("scroll", self._selector):
-            self.wait_for_view()
-            if self._interceptor.is_busy:
+            view = self._view_when_drawn()
+            has_grown = last and last["isVirtual"] == view["isVirtual"] and view["length"] > last["length"] + 0.5
+            if has_grown or self._interceptor.is_busy:
                 return True, True
+            last = view
         has_clicked = None
         if self._settings.click:
             self._fill_gaps()
@@ -124,7 +133,7 @@ class ListLoader:
             before = self._measure()["filledRows"]
             for top in gaps:
                 self._tab.call("scrollTo", top)
-                self.wait_for_view(self._waiter.patience / 2)
+                self.wait_for_view()
                 self._measure()
             has_gained = self._measure()["filledRows"] > before
         self._has_gaps = self._has_gaps or bool(gaps)

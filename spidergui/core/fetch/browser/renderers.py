@@ -16,6 +16,7 @@ from spidergui.core.fetch.browser.requirements import NoBrowserError
 from spidergui.core.fetch.transport import RequestHandle, RequestPhase
 
 NAVIGATION_HEADER = "Spidergui-Navigation"
+OUR_OWN = "Typed"  # The kind of navigation by which a page is opened.
 DOWNLOAD_NAME = "file"
 
 _START_SECONDS = 60
@@ -85,17 +86,21 @@ class Navigation(NamedTuple):
     """Where a page or a frame is going. The request for it has this as a header."""
 
     url: str
-    by_form: bool
+    kind: str  # Qt's name for how it came about, such as "Link".
     in_frame: bool
     form: FormData | None = None
 
+    @property
+    def by_form(self) -> bool:
+        return self.kind == "FormSubmitted"
+
     def as_header(self) -> str:
-        return f"{self.by_form:d} {self.in_frame:d} {self.url}"
+        return f"{self.kind} {self.in_frame:d} {self.url}"
 
     @classmethod
     def from_header(cls, text: str) -> Self | None:
-        found = re.fullmatch(r"([01]) ([01]) (https?://[^/\s]+/\S*)", text)
-        return cls(found[3], found[1] == "1", found[2] == "1") if found else None
+        found = re.fullmatch(r"(\w+) ([01]) (https?://[^/\s]+/\S*)", text)
+        return cls(found[3], found[1], found[2] == "1") if found else None
 
 
 class Crashed:

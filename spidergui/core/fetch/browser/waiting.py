@@ -1,7 +1,7 @@
 """Waits until a live page is ready to be read: after it has loaded, and after a click."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,14 +50,14 @@ class PageWaiter:
         self.patience = min(self._stall_seconds / 2, _LONGEST_WAIT)
         self.note = ""  # Why the page may lack rows.
 
-    def state(self, wanted: str = "") -> Any:
-        return self._tab.call("state", wanted, self.selector)
+    def state(self, wanted: str = "", *, with_rows: bool = True) -> Any:
+        return self._tab.call("state", wanted, self.selector, with_rows)
 
     def wait_until_ready(self, wanted: str = "", at_least: float = 0, still: float = STILL_SECONDS) -> None:
         """Return once the page has been still for so long, and has the wanted element."""
         began = time.monotonic()
         for state, spent in self._polls(wanted):
-            is_due = time.monotonic() - began >= (LAST_CHANCE_SECONDS if self._lacks_rows(state) else at_least)
+            is_due = time.monotonic() - began >= (LAST_CHANCE_SECONDS if self.lacks_rows(state) else at_least)
             if is_due and state["hasWanted"] and not state["isLoading"]:
                 quiet = self._quiet_seconds(began, wanted)
                 if min(quiet, state["stillFor"]) >= still or quiet >= _RESTLESS_SECONDS * still / STILL_SECONDS:
@@ -71,15 +71,21 @@ class PageWaiter:
                     )
                 return
 
-    def wait_for_change(self, shown: int, seconds: float) -> bool:
-        """Return whether the page came to show something else. It gets these seconds after its last request."""
+    def wait_for(self, has_come: Callable[[], bool], seconds: float) -> bool:
+        """Return whether something came. It gets these seconds after the page's last request or sign of loading."""
         began = time.monotonic()
-        for _, spent in self._polls(""):
-            if self._tab.renderer.downloaded or self._tab.call("shown") != shown:
+        for state, spent in self._polls():
+            if has_come():
                 return True
-            if self._quiet_seconds(began, "") >= seconds or self._has_waited_in_vain(spent):
+            if (self._quiet_seconds(began, "") >= seconds and not state["isLoading"]) or self._has_waited_in_vain(
+                spent
+            ):
                 return False
         return True
+
+    def wait_for_change(self, shown: int, seconds: float) -> bool:
+        """Return whether the page came to show something else."""
+        return self.wait_for(lambda: self._tab.call("shown") != shown, seconds)
 
     def wait_for_rows(self, before: Any, redrawing: Redrawing, wanted: str, seconds: float) -> bool:
         """Return whether the list came to have other rows, once they have settled.
@@ -88,7 +94,7 @@ class PageWaiter:
         """
         began = changed_at = counted_at = time.monotonic()
         last, was_whole = before, False
-        for state, spent in self._polls(wanted):
+        for state, spent in self._polls(wanted, with_rows=True):
             now, quiet = time.monotonic(), self._quiet_seconds(began, wanted)
             if state["rows"] != last["rows"]:
                 if was_whole and quiet >= now - changed_at:
@@ -96,7 +102,7 @@ class PageWaiter:
                 changed_at = now
                 counted_at = now if len(state["rows"]) != len(last["rows"]) else counted_at
             last = state
-            is_new = state["keys"] != before["keys"] and not self._lacks_rows(state)
+            is_new = state["keys"] != before["keys"] and not self.lacks_rows(state)
             was_whole = is_new and not state["isLoading"] and redrawing.looks_whole(state, before)
             still = min(quiet, now - changed_at)
             if state["isLoading"]:
@@ -116,7 +122,7 @@ class PageWaiter:
                 return bool(state["keys"] != before["keys"])
         return True
 
-    def _polls(self, wanted: str) -> Iterator[tuple[Any, float]]:
+    def _polls(self, wanted: str = "", *, with_rows: bool = False) -> Iterator[tuple[Any, float]]:
         """Yield the parsed page's state again and again, with the seconds that count against it."""
         interceptor = self._interceptor
         polled = time.monotonic()
@@ -124,7 +130,7 @@ class PageWaiter:
         idle_before = interceptor.idle_requests
         while not interceptor.left:
             time.sleep(POLL_SECONDS)
-            state = self.state(wanted)
+            state = self.state(wanted, with_rows=with_rows)
             now = time.monotonic()
             if interceptor.fault:
                 raise PageError(interceptor.fault)
@@ -132,7 +138,7 @@ class PageWaiter:
             if not interceptor.is_held_back or interceptor.idle_requests - idle_before > _IDLE_REQUESTS_WAITED_FOR:
                 spent += now - polled
             polled = now
-            lacks_rows = state and self._lacks_rows(state)
+            lacks_rows = state and self.lacks_rows(state)
             interceptor.abort_third_parties(self.patience / 2, self._stall_seconds if lacks_rows else 0)
             if state and state["isParsed"]:
                 yield state, spent
@@ -140,8 +146,8 @@ class PageWaiter:
                 self._may_give_up(spent)
                 raise _stall(tr("After {time} the page was still loading.", time=duration(spent)))
 
-    def _lacks_rows(self, state: Any) -> bool:
-        return bool(self.selector) and not state["rows"]
+    def lacks_rows(self, state: Any) -> bool:
+        return bool(self.selector) and not state["hasRows"]
 
     def _quiet_seconds(self, began: float, wanted: str) -> float:
         """Return for how long the page has awaited no request."""

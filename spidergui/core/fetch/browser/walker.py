@@ -28,6 +28,7 @@ from spidergui.core.read.clicks import element_for
 from spidergui.core.read.controls import buttons_called, step_error
 
 _TRIES_TO_FIND = 3
+_LISTS_COMPARED = 20
 
 
 class LostWayError(PageError):
@@ -105,7 +106,7 @@ class Walker:
         """Do one action, and wait for its page. Return the result, if it is not that page."""
         if self._way.first_storage is None:
             self._way.first_storage = self._tab.call("storage")
-        if not isinstance(action, Fill | Press) or not self._is_filling:
+        if not self._is_filling:
             self._remember_list(place, here if here.kinds else there)
         match action:
             case Fill():
@@ -157,9 +158,9 @@ class Walker:
             there.wait()
         if self._interceptor.left:
             return self._leave(there.wait_for_document, is_last=is_last)
-        failure, has_rows = self._interceptor.failure, bool(waiter.state()["rows"])
+        failure, is_empty = self._interceptor.failure, waiter.lacks_rows(waiter.state())
         # Some sites answer a search that finds nothing with 404.
-        if failure and (not has_changed if has_rows or not waiter.selector else failure.status != HTTPStatus.NOT_FOUND):
+        if failure and (failure.status != HTTPStatus.NOT_FOUND if is_empty else not has_changed):
             raise PageError(failure)
         if not self._interceptor.has_changed_state and tab.call("shown") == untouched:
             waiter.note = tr('"{name}" changed nothing on the page, which was read as it was.', name=action.in_words())
@@ -188,7 +189,7 @@ class Walker:
         if self._interceptor.left and (result := self._leave(wait, is_last=is_last)):
             way.at = place if isinstance(result, Redirect) else None
             return result
-        is_empty = bool(waiter.selector) and not waiter.state()["rows"]
+        is_empty = waiter.lacks_rows(waiter.state())
         if (failure := self._interceptor.failure) and (is_empty or not has_changed):
             raise PageError(failure)
         if has_changed:
@@ -206,7 +207,7 @@ class Walker:
         tab, waiter = self._tab, there.waiter
         stamp = self._find(place, action, here)
         self._remember_list(place, here)
-        shown = tab.call("shown")
+        shown, location = tab.call("shown"), tab.location()
         self._way.returns.append(OpenedList(place, action.level, tab.page, shown))
         if is_last and self._goal.is_download:
             return self._download(stamp, action, waiter)
@@ -217,7 +218,8 @@ class Walker:
         if self._interceptor.left:
             return self._leave(there.wait_for_document, is_last=is_last, keeps_last=True)
         failure = self._interceptor.failure
-        if failure and (not has_opened or failure.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)):
+        # A dialog whose request has failed may still show the row before. A new route has only its own data.
+        if failure and not (self._interceptor.has_answer and tab.location() != location):
             raise PageError(failure)
         if not has_opened or tab.call("shown") == shown:
             raise step_error(tr('A click on "{label}" opened nothing.', label=action.label))
@@ -227,11 +229,8 @@ class Walker:
         tab, interceptor = self._tab, self._interceptor
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             self._begin(Permit(True, folder), is_recorded=False)
-            has_changed = tab.call("open", stamp)
-            for _ in range(_TRIES_TO_FIND * 10):  # The page may show its progress meanwhile.
-                if not has_changed or interceptor.left or tab.renderer.downloaded:
-                    break
-                has_changed = waiter.wait_for_change(tab.call("shown"), waiter.patience / 2)
+            if tab.call("open", stamp):
+                waiter.wait_for(lambda: tab.renderer.downloaded is not None, waiter.patience / 2)
             if interceptor.left:
                 request = replace(self._request_for(interceptor.left), is_download=True)
                 if self._is_plain(interceptor.left):
@@ -284,6 +283,7 @@ class Walker:
             may_load = (settings.scroll or settings.click) and not self._way.is_loaded
             return bool(may_load and self._loads <= self._most_loads and here.loader.load_more(is_known_way=True))
 
+        self._way.leads_on = True
         here.loader.draw_all_columns()
         self._insisting(place, here, find, load_more)
         return stamps[0]
@@ -361,7 +361,7 @@ class Walker:
 
     def _remember_list(self, place: Request, reading: PageReading) -> None:
         known = place, set(reading.waiter.state()["keys"])
-        if known[1] and known not in self._way.lists[-2:]:
+        if known[1] and known not in self._way.lists[-_LISTS_COMPARED:]:
             self._way.lists.append(known)
 
     def _go_back(self) -> None:
@@ -382,7 +382,7 @@ class Walker:
                 way.at = back.request
                 break
             reading.waiter.wait_until_ready(at_least=at_least, still=MOMENT_SECONDS)
-            if not tab.call("isCovered") and (place := self._place_of(set(reading.waiter.state()["keys"]), back)):
+            if not tab.call("isStillOpen") and (place := self._place_of(set(reading.waiter.state()["keys"]), back)):
                 way.at = place
                 break
         if way.at is None or self._interceptor.left:
