@@ -186,9 +186,9 @@ self.spider = {
 
   isStillOpen: () => (opening.to === opening.from ? isCovered() : addresses() === opening.to),
 
-  endOpening: (hasSameRows) => {
+  endOpening: (selector) => {
     ({ opening, list, scroller, earlierPages } = opening.outer);
-    if (!hasSameRows) forgetRows();
+    if (scroller?.isConnected === false || hashOfRows(movingRows(selector)) !== hashOfRows(list.view)) forgetRows();
   },
 
   measure: (selector) => {

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spidergui.core.base import urls
 from spidergui.core.base.faults import PageError
 from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
@@ -190,6 +191,9 @@ class Pipeline:
         def fetch(hop: Hop) -> Page | Redirect:
             if Via.START not in via and (fault := link_filter.redirect_refusal(hop.url, discovered=False)):
                 raise PageError(fault)
+            if hop.request.form and urls.origin_of(hop.url) != urls.origin_of(first.url):
+                for _, secret in secrets_in(self._job.steps):  # HTTP 307 would pass on what was typed.
+                    self._fetcher.builder.reveal(secret.name, hop.url)
             self.check_robots(hop, handle)
             if staging and hop.request.is_download:
                 saved = self.download(hop, handle, staging, earlier=None, may_be_page=False)

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from spidergui.core.secrets.keyring import save_secret
-from tests.support.site import as_json, page, slow, status
+from tests.support.site import as_json, page, redirect, slow, status
 
 BROWSER = {"browser": True}
 PAGED = {"item": {"css": "li", "take": "each"}, "next": {"css": ".next", "follow": "next"}}
@@ -155,10 +155,17 @@ def test_a_typed_secret_goes_only_to_its_own_site_and_is_not_stored(site, new_si
     save_secret("key", "key-4711-secret", site.origin)
     site.serve("/own", "<form method=post action=/find><input name=key required><button>Go</button></form>")
     site.serve("/away", f"<form action={other.url('/find')}><input name=key><button>Go</button></form>")
+    site.serve("/on", "<form method=post action=/hop><input name=key><button>Go</button></form>")
+    site.serve("/hop", redirect(other.url("/find"), 307))
     site.serve("/find", "<li>key-4711-secret")
     steps = [{"fill": {"key": {"secret": "key"}}, "click": "Go"}]
 
-    project.crawl([site.url("/own"), site.url("/away")], request=BROWSER, steps=steps, rules={"item": PAGED["item"]})
+    project.crawl(
+        [site.url(path) for path in ("/own", "/away", "/on")],
+        request=BROWSER,
+        steps=steps,
+        rules={"item": PAGED["item"]},
+    )
 
-    assert [parse_qsl(hit.body.decode()) for hit in site.hits if hit.body] == [[("key", "key-4711-secret")]]
+    assert [parse_qsl(hit.body.decode()) for hit in site.hits if hit.path == "/find"] == [[("key", "key-4711-secret")]]
     assert (project.column("item"), other.hits) == (["SECRET"], [])

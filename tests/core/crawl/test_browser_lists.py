@@ -122,3 +122,27 @@ def test_rules_that_find_their_rows_in_the_page_itself_get_no_others_from_its_fr
     project.crawl(site.url("/"), request=BROWSER, rules=ITEMS)
 
     assert project.column("item") == ["a", "b"]
+
+
+def test_scrolling_a_list_that_grows_without_requests_or_end_stops_at_the_limit(site, project):
+    script = """let n = 0; const add = () => list.insertAdjacentHTML('beforeend', `<li style='height: 2000px'>${n++}`);
+        add(); add(); onscroll = add"""
+    site.serve("/", f"<!DOCTYPE html><ul id=list></ul><script>{script}</script>")
+
+    project.crawl(site.url("/"), request=SCROLL | {"most_loads": 2}, rules=ITEMS)
+
+    assert "Raise most_loads" in project.reasons("done")["/"]
+
+
+def test_rows_that_a_virtual_list_has_dropped_are_scrolled_to_and_opened(site, project):
+    opener = """<p id=out></p><script>list.onclick = ({target}) => { out.textContent = target.style.top }
+        </script>"""
+    site.serve("/", virtual("draw()") + opener)
+    rules = ITEMS | {
+        "link": {"in": "item", "xpath": "self::*[. = 'r1' or . = 'r18']", "follow": "detail"},
+        "top": {"in": "link", "css": "p"},
+    }
+
+    project.crawl(site.url("/"), request=SCROLL, rules=rules)
+
+    assert project.column("top") == ["200px", "300px", "3600px", "3700px"]

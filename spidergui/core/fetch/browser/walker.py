@@ -387,9 +387,8 @@ class Walker:
                 break
         if way.at is None or self._interceptor.left:
             raise lost
-        is_same = tab.call("shown") == back.shown
         way.is_loaded, way.leads_on = False, True
-        tab.call("endOpening", is_same)
+        tab.call("endOpening", reading.waiter.selector)
 
     def _place_of(self, rows: set[int], back: OpenedList) -> Request | None:
         """Return the place on the way that has most of its rows among these."""
