@@ -157,7 +157,7 @@ class _Pager:
         here, there = page_place(self._document.url), page_place(url)
         if here[:3] == there[:3] or ("comment" in url and "comment" not in self._document.url):
             return False
-        may_be_an_id = self._is_detail and (here.number or 0) > 1  # As in ?p=123.
+        may_be_an_id = self._is_detail and here.is_named and (here.number or 0) > 1  # As in ?p=123.
         if _is_further_page(self._document.url, url) and not may_be_an_id:
             return True
         if kind == "more" and node.attrs.get("rel") != "next":
