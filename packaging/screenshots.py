@@ -69,6 +69,7 @@ class Reader(Analyst):
 
     async def paste(self, path: str) -> None:
         await self.fetch(self.site + path, keep_proposal=True)
+        await self.checks_end()
 
     async def press(self, offer: str) -> None:
         click(await until(lambda: self.design.advice.buttons.get(offer), _PATIENCE_SECONDS))
@@ -240,7 +241,6 @@ async def scripts(reader: Reader) -> None:
 @scene
 async def search_form(reader: Reader) -> None:
     await reader.paste("/find/")
-    await reader.checks_end()
     await asyncio.sleep(_PAINT_SECONDS)
     await reader.click_on_page("q")
     dialog = await reader.dialog(QDialog)
@@ -258,7 +258,6 @@ async def search_form(reader: Reader) -> None:
 async def clicked_pager(reader: Reader) -> None:
     await reader.paste("/catalogue/")
     await until(lambda: reader.window.workspace.document.last_good.request.browser, _PATIENCE_SECONDS)
-    await reader.checks_end()
     if (warning := reader.window.workspace.logins.banner).isVisible():  # Of an old browser, on some computers.
         click(warning.button)
     results = reader.design.results

@@ -26,12 +26,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-# Names that are the same in Chinese, and the words of the example's spreadsheet.
+# Names that are the same in Chinese, and the words of the examples' spreadsheet and form.
 NAMES = set(
     """spidergui excel csv json lines sqlite postgresql mysql mariadb css xpath url curl cron cookie get post http https
     html
     xml toml utf api bearer english language mit mb ctrl shift alt qt user agent accept
-    order wish copies knots loops tangles book that nobody wrote""".split()
+    order wish copies knots loops tangles book that nobody wrote
+    keyword subject any search the of kettle cooking crafts fiction history nature science travel""".split()
 )
 # Addresses, files, selectors, fields and what stands in quotes are not prose.
 NOT_PROSE = re.compile(r"[!-~]*[/_=*{#@\[][!-~]*|[\w-]*\.[a-z]\w*|“[^”]*”|\(&\w\)", re.ASCII)
@@ -148,6 +149,9 @@ async def walk(folder):
             await look_at_dialog(name, getattr(menus, name).trigger)
         await open_example("lookup")
         await look_at_dialog("spreadsheet", window.workspace.tabs.settings.input_summary.change.click)
+        await open_example("search")
+        await look(window, "search")
+        await look_at_dialog("form", window.workspace.tabs.design.steps.change_buttons[0].click)
         await open_example("api")
         window.tabs.setCurrentIndex(Tab.DESIGN)
         for rule in window.workspace.document.rules:

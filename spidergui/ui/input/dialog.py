@@ -150,6 +150,7 @@ class InputDialog(QDialog):
         self._text_file: Path | None = None  # The open file, if it has an encoding to choose.
         self.changes: dict[Key, Any] = {}  # What the job gets if this is accepted.
         self.columns: tuple[str, ...] = ()
+        self.typed_column = ""  # The one that goes into a form, if any does.
         self._reading, self._previewing = Tasks(self), Refresher(self, self._preview_rows)
         self._make_controls()
         self._lay_out()
@@ -274,10 +275,11 @@ class InputDialog(QDialog):
 
     def with_column_typed(self, text: str) -> str:
         """Return a job's text in which the step types the chosen column, if that is what the rows are for."""
-        if self.kind.currentData() != FORM:
+        if not self.typed_column:
             return text
         entry = parse_toml(text)["steps"][self._step]
-        return editing.with_step(text, self._step, entry | {"fill": entry["fill"] | {self._control: self._field()}})
+        fill = entry["fill"] | {self._control: field_for(self.typed_column)}
+        return editing.with_step(text, self._step, entry | {"fill": fill})
 
     def _field(self) -> str:
         return field_for(self.column.currentData() or "")
@@ -363,6 +365,7 @@ class InputDialog(QDialog):
         if preview is None or sheet is None or self._previewing.is_wanted:
             return
         url, fills_form = self._url(), self.kind.currentData() == FORM
+        self.typed_column = self.column.currentData() if fills_form else ""
         table, problem = None, ""
         try:
             steps = self._steps()

@@ -160,7 +160,7 @@ class StepController(QObject):
         if await dialogs.finished(chooser):
             changes["input",] = chooser.changes["input",]
             dialog.offer_columns(chooser.columns)
-            editor.use_column(chooser.column.currentData())
+            editor.use_column(chooser.typed_column)
 
     def _problem_with(self, index: int, entry: dict[str, Any], changes: Mapping[Key, Any]) -> str:
         named = secret_fields.map_values(entry, lambda _, value: "" if isinstance(value, SecretValue) else value)
