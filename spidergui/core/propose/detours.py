@@ -9,6 +9,7 @@ from spidergui.core.base import urls
 from spidergui.core.job.model import Job
 from spidergui.core.propose.next_page import items_of
 from spidergui.core.propose.nodes import and_ancestors, class_and_id
+from spidergui.core.propose.wizards import FIELD
 from spidergui.core.read import links
 from spidergui.core.read.controls import caption_of, labels_of, type_of
 from spidergui.core.read.document import Document
@@ -19,7 +20,6 @@ _NO_CONTENT_IN_FRAME = re.compile(r"(?<![a-z])(?:ads?|advert\w*|banner|captcha|c
 _SMALLEST_FRAME = 120
 _FRAMES_OFFERED = 3
 _RECORD_IN_JSON = re.compile(r'\[\s*\{\s*"[^"\n]+"\s*:')
-_FIELD = "select, input:not([type=checkbox i], [type=hidden i], [type=submit i], [type=image i])"
 _MOST_FIELDS = 6
 _TYPED_IN = ("text", "search", "number", "date", "select")
 _NOT_FOR_A_SEARCH = ":is(textarea, input[type=password i], input[type=email i], input[type=file i])"
@@ -92,7 +92,7 @@ def _area(frame: LexborNode) -> int:
 def _search_form(job: Job, document: Document) -> SearchForm | None:
     """Return the form in a page's content, unless the page has a list that is more than that form's own rows."""
     items = items_of(job, document)
-    fields = [item for item in items[:_MOST_FIELDS] if item.css_first(_FIELD) and not item.css_first("a[href]")]
+    fields = [item for item in items[:_MOST_FIELDS] if item.css_first(FIELD) and not item.css_first("a[href]")]
     if 2 * len(fields) < len(items):
         return None
     for box in document.source.tree.css("input, select")[:200]:
@@ -102,6 +102,12 @@ def _search_form(job: Job, document: Document) -> SearchForm | None:
         if type_of(box) not in _TYPED_IN or is_aside or (form and form.css_first(_NOT_FOR_A_SEARCH) is not None):
             continue
         if control := box.attrs.get("name") or next(iter(labels_of(document, box)), ""):
-            buttons = (node for node in (form.css("button, input") if form else ()) if type_of(node) in SUBMIT_TYPES)
-            return SearchForm(control, next(map(caption_of, buttons), ""))
+            return SearchForm(control, _button_for(box, form))
     return None
+
+
+def _button_for(box: LexborNode, form: LexborNode | None) -> str:
+    if form is None:  # A script reads the box, and may not listen for Enter.
+        nearby = (above.css_first("button, input[type=button i]") for above in and_ancestors(box, 4))
+        return next(map(caption_of, filter(None, nearby)), "")
+    return next((caption_of(node) for node in form.css("button, input") if type_of(node) in SUBMIT_TYPES), "")

@@ -12,7 +12,7 @@ from typing import TypeVar
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.propose.grids import is_grid_row, row_selectors
-from spidergui.core.propose.nodes import ancestors, and_ancestors, children, selected, sibling, text_of
+from spidergui.core.propose.nodes import ancestors, and_ancestors, children, class_and_id, selected, sibling, text_of
 from spidergui.core.propose.selectors import is_stable, selectors_for, stable_classes
 from spidergui.core.read.document import Document
 
@@ -91,9 +91,11 @@ def _headers_apart(table: LexborNode, width: int, document: Document) -> list[Le
     """Return the header rows of a table whose body scrolls: they are in a table of their own, just before it."""
     for box in and_ancestors(table, 5):
         earlier = sibling(box, before=True)
-        if earlier is not None and (other := earlier.css_first("table:has(th)")) is not None:
-            rows = _header_rows(other)
-            is_only_headers = len(rows) == len(other.css("tr"))
+        if earlier is not None and (other := earlier.css_first("table")) is not None:
+            rows = other.css("tr")
+            is_only_headers = len(rows) == len(_header_rows(other)) or (
+                len(rows) == 1 and "head" in class_and_id(earlier)
+            )
             # One more cell may stand over the scroll bar.
             return rows if is_only_headers and rows and len(cells_of(rows[0], document)) - width in (0, 1) else []
     return []

@@ -12,14 +12,16 @@ from spidergui.core.propose.lists import UNSEEN
 from spidergui.core.propose.nodes import ancestors, and_ancestors, children, class_and_id, own_text, selected, sibling
 from spidergui.core.propose.pager import address_of
 from spidergui.core.propose.pager_signs import (
+    POSITION,
     beside,
+    is_among_numbers,
     leads_elsewhere,
     no_captions,
     number_in,
     pager_around,
-    row_of,
     scoped,
     signs_of,
+    text_around,
     unit_of,
     weight_of,
 )
@@ -29,13 +31,7 @@ from spidergui.core.propose.wizards import is_step_of_a_form
 from spidergui.core.read import destinations
 from spidergui.core.read.controls import BUTTON_TYPES, caption_of, type_of
 from spidergui.core.read.document import Document
-from spidergui.core.read.pager_words import (
-    BACK_ARROW,
-    CURRENT_NAME,
-    MORE,
-    NEXT_NAME,
-    plain_words,
-)
+from spidergui.core.read.pager_words import BACK_ARROW, CURRENT_NAME, MORE, NEXT_NAME, plain_words
 
 _NO_PAGER_IN = re.compile(
     r"carousel|slick|swiper|slider|slides?(?![a-z])|calendar|picker|lightbox|(?<![a-z])tabs?[-_](?:nav|bar|scroll)",
@@ -48,13 +44,15 @@ _LOAD_MORE = re.compile(
     r"(?:(?:load|show|see|view) (?:\d+ )?more(?: \w+)?|more results|(?:点击)?(?:加载|查看|显示|展开)更多\w{0,3})\W*",
     re.IGNORECASE,
 )
-_POSITION = re.compile(r"\d\s*(?:of|/|von|sur|de)\s*\d|[共第]\s*\d+\s*[页頁条條]", re.IGNORECASE)
 _BACK_NAME = re.compile(r"prev(?!iew|ent)|(?:chevron|angle|arrow|caret)[-_]?left", re.IGNORECASE)
+_MAY_SAY_NEXT = re.compile(r"title|aria-label|alt=|xiayiye|_forward")
+_TELLING_ATTRIBUTE = re.compile(r"href|id|name|value|src|data-[a-z-]+|[a-z-]*click")
 _MAY_CHANGE = re.compile(r"prev|\d", re.IGNORECASE)  # On another page or another visit.
 _LONGEST_CAPTION = 40
 _LEAST_SCORE = 3
 _BUTTONS_TRIED = 8
-_NUMBERS_TRIED = 60
+_MOST_EXAMINED = 40
+_AT_EACH_END = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +83,11 @@ class ButtonSearch:
 
     def pagers(self) -> list[PagerButton]:
         """Return the buttons that may lead to the next page, best first."""
-        labelled = sorted(filter(None, map(self._labelled, self._buttons)), key=lambda found: -found.score)
+        likely = _likeliest([node for node in self._buttons if _may_say_next(node)])
+        labelled = sorted(filter(None, map(self._labelled, likely)), key=lambda found: -found.score)
         by_selector: dict[str, _Labelled] = {}
         for found in labelled[:_BUTTONS_TRIED]:
-            if css := self._first_exact(found.node, _selectors(found)):
+            if not self._is_step(found.node) and (css := self._first_exact(found.node, _selectors(found))):
                 by_selector.setdefault(css, found)
         named = [(found.node, {"css": css}) for css, found in by_selector.items() if not found.is_only_arrow]
         arrows = [(found.node, {"css": css}) for css, found in by_selector.items() if found.is_only_arrow]
@@ -96,7 +95,6 @@ class ButtonSearch:
         return [
             PagerButton(node, finder | {"follow": "next"}, destinations.submitted_form(self._document, node) is None)
             for node, finder in (*named, *numbers, *arrows)  # An arrow may jump to the next block of numbers.
-            if not is_step_of_a_form(self._document, node, self._items)
         ]
 
     def current_page(self) -> int | None:
@@ -105,14 +103,17 @@ class ButtonSearch:
 
     def load_more(self) -> str:
         """Return the text of a button that adds rows to the list, or nothing."""
-        usable = (node for node in self._buttons if self._is_usable(node))
-        return next((caption for node in usable if _LOAD_MORE.fullmatch(caption := caption_of(node))), "")
+        named = (node for node in self._buttons if _LOAD_MORE.fullmatch(_text_on(node)))
+        return next((_text_on(node) for node in named if self._is_usable(node)), "")
 
     def _is_usable(self, node: LexborNode) -> bool:
         return not (destinations.is_disabled(node) or address_of(node, self._document))
 
+    def _is_step(self, node: LexborNode) -> bool:
+        return is_step_of_a_form(self._document, node, self._items)
+
     def _labelled(self, node: LexborNode) -> _Labelled | None:
-        text = " ".join((node.attrs.get("value") or "" if node.tag == "input" else node.text(separator=" ")).split())
+        text = _text_on(node)
         signs = [*_signs_of_button(node, text), *signs_of(node, text)]
         if not signs or MORE.fullmatch(plain_words(text)) or leads_elsewhere(node, text) or not self._is_usable(node):
             return None
@@ -133,15 +134,14 @@ class ButtonSearch:
         for css in selectors:
             found = selected(self._document, css)
             is_alike = all(caption_of(other) == caption_of(node) for other in found)
-            is_twin = len(found) == 2 and not any(is_step_of_a_form(self._document, one, self._items) for one in found)
+            is_twin = len(found) == 2 and not any(map(self._is_step, found))
             if is_alike and node.mem_id in {other.mem_id for other in found} and (len(found) == 1 or is_twin):
                 return css
         return ""
 
     def _successors(self) -> Iterator[tuple[LexborNode, LexborNode]]:
         """Yield each numbered button, with the element or text before it that has the number one less."""
-        numbered = [node for node in self._buttons if (number_in(node) or 0) > 1]
-        for node in sorted(numbered, key=lambda node: pager_around(node) is None)[:_NUMBERS_TRIED]:
+        for node in _likeliest([node for node in self._buttons if (number_in(node) or 0) > 1]):
             unit = unit_of(node)
             before = sibling(unit, before=True)
             marker = before if before is not None and number_in(before) is not None else unit.prev
@@ -153,14 +153,17 @@ class ButtonSearch:
         for node, marker in self._successors():
             unit = unit_of(node)
             is_pager = _is_in_pager(node) or _is_pressable(node) or number_in(sibling(unit)) is not None
-            if not is_pager or not self._is_usable(node):
+            if not is_pager or not self._is_usable(node) or self._is_step(node):
                 continue
             target = tag_of(node) if unit.mem_id == node.mem_id else f"{tag_of(unit)} {tag_of(node)}"
             marks = (mark if is_sure else mark + no_captions(mark, marker) for mark, is_sure in _marks(marker))
             selectors = scoped(unit, [f"{mark} + {target}" for mark in marks], scoped_first=True)
             if css := self._first_exact(node, _in_own_table(unit, selectors)):
                 yield node, {"css": ", ".join(filter(None, (css, onward)))}
-            elif number_in(node) == 2 and (css := self._every_number(node)):
+                continue
+            # Numbers that are all alike may as well be a rating or a choice of sizes.
+            is_sure = marker.is_text_node or onward or _is_named_pager(node)
+            if is_sure and number_in(node) == 2 and (css := self._every_number(node)):
                 yield node, {"css": css, "take": "each"}  # The crawl counts the pages, and takes the next of these.
 
     def _every_number(self, node: LexborNode) -> str:
@@ -202,21 +205,38 @@ def _buttons_outside(document: Document, items: Sequence[LexborNode]) -> Iterato
             waiting += reversed(inner)
 
 
+def _text_on(node: LexborNode) -> str:
+    return " ".join(((node.attrs.get("value") or "") if node.tag == "input" else node.text(separator=" ")).split())
+
+
+def _may_say_next(node: LexborNode) -> bool:
+    """Rule out most elements cheaply."""
+    wrapper = "" if node.parent is None else str(node.parent.attributes)
+    markup = f"{wrapper} {node.html}"
+    return bool(_MAY_SAY_NEXT.search(markup) or NEXT_NAME.search(markup) or weight_of(_text_on(node)))
+
+
+def _likeliest(nodes: list[LexborNode]) -> list[LexborNode]:
+    """Return as many as can be examined. A page may have thousands of numbers or icons, but few in a pager."""
+    ends = [*nodes[:_AT_EACH_END], *nodes[_AT_EACH_END:][-_AT_EACH_END:]]
+    return sorted(ends, key=lambda node: (pager_around(node) is None, -weight_of(_text_on(node))))[:_MOST_EXAMINED]
+
+
 def _is_pressable(node: LexborNode) -> bool:
     attributes = node.attributes
     is_marked = "onclick" in attributes or attributes.get("role") in ("button", "link")
     return is_marked or node.tag == "a" or type_of(node) in BUTTON_TYPES
 
 
+def _is_named_pager(node: LexborNode) -> bool:
+    """Tell whether a button is named as a pager's, or stands in one or beside a position such as "1 of 9"."""
+    own = [node.attrs.get(name) or "" for name in ("name", "href", "onclick")]
+    names = " ".join([*own, *map(class_and_id, node.css("*"))]).lower()
+    return pager_around(node) is not None or "pag" in names or bool(POSITION.search(text_around(node)))
+
+
 def _is_in_pager(node: LexborNode) -> bool:
-    """Tell whether a button stands in something that is named as a pager, or beside page numbers or a position."""
-    own = (node.attrs.get(name) or "" for name in ("class", "id", "name", "href", "onclick"))
-    if pager_around(node) is not None or "pag" in " ".join(own).lower():
-        return True
-    if sum(number_in(unit) is not None for unit in row_of(unit_of(node))) > 1:
-        return True
-    texts = (above.text(separator=" ", strip=True) for above in islice(ancestors(node), 3))
-    return any(len(text) < 200 and _POSITION.search(text) for text in texts)
+    return _is_named_pager(node) or is_among_numbers(node)
 
 
 def _has_way_back(node: LexborNode) -> bool:
@@ -236,10 +256,7 @@ def _signs_of_button(node: LexborNode, text: str) -> Iterator[tuple[float, str]]
             yield 3, by_part(node, node.parent, f"[{name}={quoted(label)}]")
     for part in node.css("*")[:5]:
         for name, value in part.attributes.items():
-            is_telling = (
-                name in ("href", "id", "name", "value", "src") or name.startswith("data-") or name.endswith("click")
-            )
-            if is_telling and value and name.replace("-", "").isalpha() and len(value) < 200:
+            if _TELLING_ATTRIBUTE.fullmatch(name) and value and len(value) < 200:
                 if word := _NEXT_IN_SCRIPT.search(value):
                     yield 2, by_part(node, part, f"[{name}*={quoted(word[0])}]")
                 elif word := NEXT_NAME.search(value):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -31,8 +31,10 @@ from spidergui.core.read.pager_words import (
     plain_words,
 )
 
+POSITION = re.compile(r"\d\s*(?:of|/|von|sur|de)\s*\d|[共第]\s*\d+\s*[页頁条條]", re.IGNORECASE)
 GAPS = ("…", "..")
 _BOLD = re.compile(r"(?:\w+:has\()?(?:b|strong|em)\)?")
+_LARGEST_BAR = 150  # Elements.
 _REACH = 40
 
 
@@ -41,6 +43,17 @@ def pager_around(node: LexborNode) -> LexborNode | None:
         if above.tag != "body" and PAGER_NAME.search(f"{class_and_id(above)} {above.attrs.get('aria-label')}"):
             return above
     return None
+
+
+def boxes_around(node: LexborNode) -> list[LexborNode]:
+    """Return the nearest elements around a button that are small enough to be a bar of buttons."""
+    nearest = (above for above in islice(ancestors(node), 3) if above.tag not in ("body", "html"))
+    return list(takewhile(lambda box: len(list(islice(box.traverse(), _LARGEST_BAR))) < _LARGEST_BAR, nearest))
+
+
+def text_around(node: LexborNode) -> str:
+    texts = (box.text(separator=" ", strip=True) for box in reversed(boxes_around(node)))
+    return next((text for text in texts if len(text) < 200), "")
 
 
 def leads_elsewhere(node: LexborNode, text: str) -> bool:
@@ -103,6 +116,10 @@ def beside(unit: LexborNode, *, before: bool) -> list[LexborNode]:
 
 def row_of(unit: LexborNode) -> list[LexborNode]:
     return [*reversed(beside(unit, before=True)), unit, *beside(unit, before=False)]
+
+
+def is_among_numbers(node: LexborNode) -> bool:
+    return sum(number_in(unit) is not None for unit in row_of(unit_of(node))) > 1
 
 
 def no_captions(mark: str, marker: LexborNode) -> str:

@@ -111,11 +111,21 @@ QUESTIONS = "".join(f"<li>How was day {n}? <input type=radio name=q{n}>Good</li>
         "<h1>Step 1 of 3: your plan</h1>" + news(1) + "<button onclick=go()>Next</button>",
         "<h1>购物车</h1>" + news(1) + "<button onclick=go()>下一页</button>",
         news(1) + "<div class=datepicker><div><a class=next>›</a></div></div>",
+        news(1) + "<div><label>Name <input name=n></label><button onclick=go()>Next</button></div>",
+        news(1) + "<p><button>Back</button><button onclick=go()>Next</button></p>",
+        news(1, 12) + "<form method=post>Was this useful? <button>1</button><button>2</button></form>",
+        news(1) + "<p>Was this useful? <button>1</button><button>2</button><button>3</button></p>",
         news(1) + "<div hidden><button>Next</button></div>",
     ],
 )
 def test_a_next_that_is_no_pager_is_not_offered(body):
     assert propose_pagers(job_of(LIST), document_of(body)) == []
+
+
+def test_a_list_of_payments_has_a_pager_all_the_same():
+    body = f"<div class=payments>{news(1)}<p class=pager>1-4 of 48 <button>Next</button></p></div>"
+
+    assert len(propose_pagers(job_of(LIST), document_of(body))) == 1
 
 
 def test_a_click_on_a_next_button_gives_the_pager_with_the_browser():
