@@ -47,12 +47,23 @@ const restoreRows = (how) => {
   place.remove();
 };
 
+// Copies the page in one step. Its elements are paired with their originals only if one is to be clicked.
+let unpaired = [[], []];
+const quickCopy = () => {
+  const copy = inert.importNode(document.documentElement, true);
+  unpaired = [copy, document.documentElement].map((root) => root.querySelectorAll("*"));
+  for (const one of copy.querySelectorAll("noscript")) one.remove();
+  return copy;
+};
+
 const copyPage = (selector, fetchedUrl, isFlat) => {
   if (list.seen.length) look(selector);
   const { parts, omitted } = findParts(all(selector));
   const spent = earlierPages.length ? spentRows(drawnRows(selector)).map((row) => row.element) : [];
   for (const element of [...spent.filter((row) => !isHeading(row)), ...othersParts()]) omitted.add(element);
-  const how = { isFlat, parts, omitted, copies: new Map() }, copy = copyOf(document.documentElement, how);
+  const isAsItIs = !(isFlat || omitted.size || parts.size || list.replaced.length || isVirtual());
+  const how = { isFlat, parts, omitted, copies: new Map() };
+  const copy = isAsItIs ? quickCopy() : copyOf(document.documentElement, how);
   restoreRows(how);
   // A page may have given itself another address, from which its links then start.
   if (document.baseURI.split(/[?#]/)[0] !== fetchedUrl.split(/[?#]/)[0]) {
@@ -91,7 +102,7 @@ self.spider = {
   },
 
   shown: () => hashOf(addresses() + shownText()),
-  frames: () => everywhere("iframe, frame").filter(isLargeFrame).map((frame) => frame.src),
+  frames: () => [...document.querySelectorAll("iframe, frame")].filter(isLargeFrame).map((frame) => frame.src),
   location: () => location.href,
   cookies: () => document.cookie,
   storage: () => [{ ...sessionStorage }, { ...localStorage }],
@@ -104,6 +115,7 @@ self.spider = {
 
   // Returns one of those trees again, with a number on each element by which the calls below know it.
   stamp: (which) => {
+    unpaired[0].forEach((copy, at) => originals.set(copy, unpaired[1][at]));
     stamped = [...copies[which].querySelectorAll("*")];
     stamped.forEach((copy, number) => copy.setAttribute(STAMP, number));
     return htmlOf(copies[which]);
@@ -225,7 +237,7 @@ self.spider = {
   scrollTo: (top) => scroller.scrollTo({ top, behavior: "instant" }),
 
   view: (selector) => {
-    const rows = movingRows(selector);
+    const rows = isAsLastSeen() ? list.view : movingRows(selector);
     // In rows or, where only some are drawn, in screens.
     const length = isVirtual() ? scroller.scrollHeight / screenOf(scroller) : rows.length;
     return { isBlank: isBlankInView(rows), isVirtual: isVirtual(), rows: hashOfRows(rows), length };
@@ -238,7 +250,7 @@ self.spider = {
 
   // Tells whether a grid has room for many more rows than it has drawn.
   hasUndrawnRows: (selector) => {
-    const last = inOrder(movingRows(selector)).at(-1);
+    const last = all(selector).some(indexOf) && inOrder(movingRows(selector)).at(-1);
     if (!last?.index || isPage(scrollerOf(last.element))) return false;
     const around = scrollerOf(last.element), bottom = last.top + last.height - boxOf(around).top + around.scrollTop;
     return last.height > 0 && around.scrollHeight - bottom > 3 * last.height;

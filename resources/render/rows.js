@@ -75,6 +75,7 @@ const newList = () => ({
   replaced: [], // The rows that clicks have taken away.
   seen: [], // All rows since then.
   view: [], // Those of them that were drawn at the last look.
+  lookedAt: 0,
   isFromTop: false, // The scrolling has begun at the first row.
   hasClicked: false,
   earlierViews: new Set(),
@@ -84,6 +85,8 @@ let list = newList();
 const forgetRows = () => ([list, scroller] = [newList(), null]);
 const hashOfRows = (rows) => hashOf(rows.map(identityOf).join("\n"));
 const isVirtual = () => list.seen.length > list.view.length;
+// Looking takes long on a long list, and is needless while that keeps all its rows and has not changed.
+const isAsLastSeen = () => list.view.length > 0 && !isVirtual() && changedAt < list.lookedAt;
 
 // Returns the rows that the last click has taken away. One whose price or age has merely changed is not among them.
 const takenByClick = (now) => {
@@ -127,6 +130,7 @@ const recognise = (now) => {
 
 // Adds the drawn rows to those that have been seen.
 const look = (selector) => {
+  if (isAsLastSeen()) return;
   const drawn = movingRows(selector);
   if (!drawn.length || (list.hasClicked && (drawn.every((row) => row.isBlank) || hashOfRows(drawn) === hashOfRows(list.view)))) return;
   const taken = takenByClick(drawn);
@@ -138,6 +142,7 @@ const look = (selector) => {
   if (taken.length || !list.seen.length) list.earlierViews.add(hashOfRows(drawn));
   // Only scrolling makes a list drop rows that still belong to it.
   if (taken.length || !scroller || (list.hasClicked && !isVirtual())) Object.assign(list, { seen: [], view: [] });
+  list.lookedAt = performance.now();
   list.isFromTop &&= !taken.length;
   list.hasClicked = false;
   const known = recognise(drawn), hasInner = roots().length > 1;
@@ -198,12 +203,15 @@ const turnPage = (selector) => {
 const narrowGrid = (selector) => {
   const row = all(selector).at(-1), grid = row?.closest(GRID);
   if (!grid) return null;
-  const { parts } = findParts([row]);
-  const cells = [row, ...(parts.get(row) ?? [])].flatMap((part) => [...part.children]);
-  const drawn = cells.reduce((sum, cell) => sum + boxOf(cell).width, 0);
-  let outer = row;
-  while (outer !== grid && !(outer.scrollWidth > outer.clientWidth + 4 && /auto|scroll/.test(styleOf(outer).overflowX))) outer = outer.parentElement;
-  const hidden = outer.scrollWidth - outer.clientWidth;
-  const lacksCells = Number(grid.getAttribute("aria-colcount")) > cells.length || drawn < outer.scrollWidth - 60;
-  return hidden > 4 && lacksCells ? { grid, width: grid.offsetWidth + hidden + 50 } : null;
+  const pieces = [row, ...(findParts([row]).parts.get(row) ?? [])];
+  const scrollsSideways = (one) => one.scrollWidth > one.clientWidth + 4 && /auto|scroll/.test(styleOf(one).overflowX);
+  for (const piece of pieces) {
+    let outer = piece;
+    while (outer !== grid && !scrollsSideways(outer)) outer = outer.parentElement;
+    const drawn = [...piece.children].reduce((sum, cell) => sum + boxOf(cell).width, 0);
+    if (scrollsSideways(outer) && piece.childElementCount && drawn < outer.scrollWidth - 60) {
+      return { grid, width: grid.offsetWidth + outer.scrollWidth - outer.clientWidth + 50 };
+    }
+  }
+  return null;
 };

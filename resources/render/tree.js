@@ -15,7 +15,7 @@ watch(document);
 const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
 const isShown = (element) => element.checkVisibility({ checkVisibilityCSS: true });
 // A frame that nobody can see is there for tracking.
-const isLargeFrame = (element) => ["iframe", "frame"].includes(element.localName) && element.clientWidth > 1 && element.clientHeight > 1;
+const isLargeFrame = (element) => element.localName.endsWith("frame") && element.clientWidth > 1 && element.clientHeight > 1;
 const documentIn = (element) => (isLargeFrame(element) && element.contentDocument?.body ? element.contentDocument : null);
 const parentOf = (element) =>
   element.assignedSlot ?? element.parentElement ?? element.getRootNode().host ?? element.ownerDocument.defaultView?.frameElement;
@@ -25,7 +25,8 @@ const roots = () => {
   const found = [document];
   for (const root of found) {
     watch(root);
-    for (const element of root.querySelectorAll("*")) {
+    const walker = (root.ownerDocument ?? root).createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let element = walker.nextNode(); element; element = walker.nextNode()) {
       const inner = element.shadowRoot ?? documentIn(element);
       if (inner) found.push(inner);
     }
