@@ -25,6 +25,7 @@ _MARKED = (
 _NAMES_A_PAGE = re.compile(r"page|seite|gina|older|results|[页頁]|ページ|страниц")
 _LOADS = re.compile(r"load|show|加载|ещ")
 _ANCHOR = re.compile(r"#(?!next|more|page)[^\W\d][\w-]*")
+_LEAST_ID = 50  # A larger number in an address is an article's, unless it is named as a page's.
 _LONGEST_LABEL = 40
 _MOST_CONTROLS = 400  # In one block.
 _DAYS_IN_MONTH = range(28, 32)
@@ -169,7 +170,9 @@ class _Pager:
         title = words.plain_words(node.attrs.get("title") or "")
         if title and not (words.NEXT.search(title) or words.NUMBER.fullmatch(title)):
             return False  # It names its target, as the Next of a manual or an article does.
-        is_counted = there.number is not None or there.path == here.path
+        is_beside = there.path.startswith(here.path) or here.path.startswith(there.path)
+        is_article = not here.is_named and (here.number or 0) > _LEAST_ID and there.number != here.number
+        is_counted = not is_article and (there.path == here.path or (there.number is not None and is_beside))
         if kind == "next" or node.attrs.get("rel") == "next":
             return is_counted or self._has_numbers(node)
         return is_counted and (_is_named_as_pager(node) or (kind == "number" and self._is_near(node)))

@@ -171,6 +171,11 @@ def test_only_what_leads_to_more_of_the_list_counts_as_its_next(markup, lead):
     assert (onward and onward.lead) == lead
 
 
+@pytest.mark.parametrize(("url", "following"), [("post/812", "813"), ("blog/oak-lamps", "top-10")])
+def test_an_articles_plain_next_leads_to_the_next_article(url, following):
+    assert signs(after=f"<a href={following} rel=next>Next</a>", url=URL + url)[1] is None
+
+
 def test_a_grid_and_a_replys_headers_state_totals():
     grid = "<table aria-rowcount=91><thead><tr><th>Name<tbody><tr class=lamp><td>a<tr class=lamp><td>b</table>"
     document = Document(Page(Request(URL), grid.encode(), "text/html"))
