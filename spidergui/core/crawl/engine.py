@@ -259,15 +259,14 @@ class Engine:
     def _admit(self, visit: Visit, now: float) -> tuple[Visit, QueuedRequest] | None:
         if self._is_rebuild:  # It asks no site, so nothing waits for a turn.
             return visit, QueuedRequest(visit.request, bool(visit.roles & INSIDE), visit=visit.id)
-        is_elsewhere = visit.referrer and urls.origin_of(visit.referrer) != urls.origin_of(visit.url)
-        if is_elsewhere and visit.roles & DETAIL:
+        if visit.roles & DETAIL and not visit.referrer.startswith(f"{urls.origin_of(visit.url)}/"):
             policy = self._referrer_policy(self._visits.parent_of(visit))
             visit.referrer = "" if policy and policy.hides_page_from(visit.url) else visit.referrer
         return self._turns.admit(visit, now)
 
     def _read_referrer_policy(self, visit_id: int) -> ReferrerPolicy | None:
         packed = load_page(self._visits.store, visit_id)
-        return packed and ReferrerPolicy(decompress_page(packed))
+        return ReferrerPolicy(decompress_page(packed)) if packed else None
 
     def _task_for(self, visit: Visit, queued: QueuedRequest, now: float) -> Task | None:
         """Return the task that a request needs, or deal with it here if it needs none."""
