@@ -1,7 +1,7 @@
 // What the crawl asks of a page whose scripts it runs.
 
 const STAMP = "data-spidergui-element";
-const LOADING = "[aria-busy=true], [role=progressbar], [class*=loading i], [class*=spin i], [class*=skeleton i], [class*=loader i], [id*=loading i], [class*=processing i]";
+const LOADING = "[aria-busy=true], [role=progressbar], [class*=loading i], [class*=spin i], [class*=skeleton i], [class*=loader i], [id*=loading i]";
 const LOADING_TEXT = /^(((loading|processing|searching)( (data|results))?|please wait|(正在|数据|努力|拼命)*(加载|查询|处理)中|正在(加载|查询)(数据)?|请稍[候后等])[\s\p{P}]*)+$/iu;
 
 const shownText = () => roots().map((root) => [...(root.body ? [root.body] : root.children)].map((one) => (isShown(one) && one.innerText) || "").join()).join();

@@ -72,7 +72,7 @@ const linksOf = (rows) => new Set(rows.map((row) => row.link).filter(Boolean));
 const inOrder = (rows) => rows.toSorted((one, other) => one.index - other.index || (Math.abs(one.top - other.top) > 2 ? one.top - other.top : one.left - other.left));
 
 const newList = () => ({
-  replaced: [], // The rows that clicks have taken away.
+  replaced: [], // The rows that others have taken the place of.
   seen: [], // All rows since then.
   view: [], // Those of them that were drawn at the last look.
   lookedAt: 0,
@@ -88,11 +88,15 @@ const isVirtual = () => list.seen.length > list.view.length;
 // Looking takes long on a long list, and is needless while that keeps all its rows and has not changed.
 const isAsLastSeen = () => list.view.length > 0 && !isVirtual() && changedAt < list.lookedAt;
 
-// Returns the rows that the last click has taken away. One whose price or age has merely changed is not among them.
-const takenByClick = (now) => {
+// Returns the rows that others have replaced. One whose price or age has merely changed is not among them.
+const takenAway = (now) => {
   const before = list.view, links = linksOf(now);
-  if (!list.hasClicked || !now.length || !before.length) return [];
-  if (linksOf(before).size === before.length) return before.every((row) => links.has(row.link)) ? [] : list.seen.filter((row) => !links.has(row.link));
+  if (!before.length) return [];
+  const isByLink = linksOf(before).size === before.length;
+  // Scrolling, too, may put quite other rows in the same place.
+  const isSwapped = isByLink && links.size === now.length && now[0].index === before[0].index && Math.abs(now[0].top - before[0].top) < 2;
+  if (!list.hasClicked) return isSwapped && before.every((row) => !links.has(row.link)) ? list.seen : [];
+  if (isByLink) return before.every((row) => links.has(row.link)) ? [] : list.seen.filter((row) => !links.has(row.link));
   const wordsOf = (row) => row.content.replace(/\d+/g, ""), words = new Set(now.map(wordsOf));
   const isOther = now.length <= before.length ? now.some((row, at) => row.content !== before[at].content) : !before.some((row) => words.has(wordsOf(row)));
   return isOther ? list.seen : [];
@@ -133,7 +137,7 @@ const look = (selector) => {
   if (isAsLastSeen()) return;
   const drawn = movingRows(selector);
   if (!drawn.length || (list.hasClicked && (drawn.every((row) => row.isBlank) || hashOfRows(drawn) === hashOfRows(list.view)))) return;
-  const taken = takenByClick(drawn);
+  const taken = takenAway(drawn);
   if (taken.length) {
     list.hasWrapped = list.earlierViews.has(hashOfRows(drawn));
     const rows = list.hasWrapped ? list.seen : taken;

@@ -48,7 +48,7 @@ const hashOf = (text) => {
   for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
   return hash;
 };
-const addresses = () => roots().map((root) => root.URL ?? "").join("");
+const addresses = () => roots().map((root) => root.URL?.replace(/#$/, "") ?? "").join("");
 
 // Copies belong to a document that runs and fetches nothing.
 const inert = document.implementation.createHTMLDocument("");

@@ -18,6 +18,10 @@ class RawResponse(NamedTuple):
     def header(self, name: str) -> str:
         return next((value for given, value in self.headers if given.lower() == name), "")
 
+    def without_cookies(self) -> "RawResponse":
+        """Return it for being given again, when its cookies would be out of date."""
+        return self._replace(headers=[(name, value) for name, value in self.headers if name.lower() != "set-cookie"])
+
 
 class DataRequest(NamedTuple):
     """A request of a page's scripts that was answered with JSON."""

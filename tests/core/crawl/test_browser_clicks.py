@@ -169,3 +169,13 @@ def test_a_typed_secret_goes_only_to_its_own_site_and_is_not_stored(site, new_si
 
     assert [parse_qsl(hit.body.decode()) for hit in site.hits if hit.path == "/find"] == [[("key", "key-4711-secret")]]
     assert (project.column("item"), other.hits) == (["SECRET"], [])
+
+
+def test_a_resumed_run_clicks_its_way_back(site, project):
+    site.serve("/", app("draw(rowsOf(1)); next.onclick = () => draw(rowsOf(at = at % 3 + 1))"))
+    project.crawl(site.url("/"), request=BROWSER, rules=PAGED, limits={"pages": 2})
+    project.write(site.url("/"), request=BROWSER, rules=PAGED)
+
+    project.run("--resume")
+
+    assert (project.column("item"), site.paths) == (SIX, ["/", "/"])

@@ -146,3 +146,13 @@ def test_rows_that_a_virtual_list_has_dropped_are_scrolled_to_and_opened(site, p
     project.crawl(site.url("/"), request=SCROLL, rules=rules)
 
     assert project.column("top") == ["200px", "300px", "3600px", "3700px"]
+
+
+def test_rows_that_scrolling_swaps_for_others_are_kept(site, project):
+    script = """let at = 0; const row = (name) => `<li><a href=/${name}>${name}</a>`;
+        (document.onscroll = () => { if (at < 3) list.innerHTML = row(++at + 'a') + row(at + 'b') })()"""
+    site.serve("/", f"<!DOCTYPE html><ul id=list></ul><script>{script}</script>")
+
+    project.crawl(site.url("/"), request=SCROLL, rules=ITEMS)
+
+    assert project.column("item") == ["1a", "1b", "2a", "2b", "3a", "3b"]

@@ -15,6 +15,7 @@ from spidergui.core.base.request import FormData, Request
 from spidergui.core.base.text import shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, robots
+from spidergui.core.fetch.browser.recording import Recording
 from spidergui.core.fetch.browser.renderers import NAVIGATION_HEADER, OUR_OWN, Navigation
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher
@@ -55,40 +56,19 @@ class SharedNetwork:
     script_cache: dict[str, RawResponse]
 
 
-class Recording:
-    """The replies that built a list. Going back to the list replays them, which costs the site nothing."""
-
-    def __init__(self) -> None:
-        self.is_recording = True
-        self.is_replaying = False
-        self._replies: dict[tuple[str, str, bytes], RawResponse] = {}
-        self._size = 0
-
-    def add(self, method: str, url: str, body: bytes, reply: RawResponse) -> None:
-        if not self.is_recording or reply.status != 200 or self._size > _CACHE_BYTES:
-            return
-        self._size += len(reply.body)
-        earlier = self._replies.setdefault((method, url, body), _without_cookies(reply))
-        # A site that answers one request in two ways keeps the list's state itself, and must be asked.
-        if earlier.body != reply.body or self._size > _CACHE_BYTES:
-            self._replies, self._size = {}, _CACHE_BYTES + 1
-
-    def replay(self, method: str, url: str, body: bytes) -> RawResponse | None:
-        return self._replies.get((method, url, body)) if self.is_replaying else None
-
-
 class Interceptor:
     """Answers the requests of one page's scripts, and tracks which of them the page still waits for."""
 
     def __init__(self, shared: SharedNetwork) -> None:
+        job = shared.fetcher.job
         self._shared = shared
         self._page = Page(Request(""), b"")
-        self._link_filter = LinkFilter(shared.fetcher.job)
+        self._link_filter = LinkFilter(job)
         self._document: RawResponse | None = None
         self._cookies: set[str] = set()  # The pairs that Chromium has from us, or that we have taken from it.
         self._is_awake = threading.Event()
         self._is_awake.set()
-        self.recording = Recording()
+        self.recording = Recording(is_needed=bool(job.downloads or len(job.page_rules) > 1))
         self._lock = threading.Lock()
         self._open: dict[RequestHandle, _PendingRequest] = {}
         self._data_hosts: set[str] = set()
@@ -114,7 +94,7 @@ class Interceptor:
         with self._lock:
             self._page, self.left = page, None
             self._document = document and document._replace(headers=document.headers + headers)
-            self._cookies.update(cookies)
+            self._remember_cookies(cookies)
             self._repeats.clear()
 
     def take_cookies(self, url: str, header: str) -> None:
@@ -277,7 +257,7 @@ class Interceptor:
         cache = self._shared.script_cache
         size = sum(len(file.body) for file in (reply, *cache.copy().values()))
         if size <= _CACHE_BYTES and "no-store" not in reply.header("cache-control"):
-            cache[url] = _without_cookies(reply)
+            cache[url] = reply.without_cookies()
 
     def _note_data(self, pending: _PendingRequest, data: DataRequest, reply: RawResponse) -> None:
         url = pending.url
@@ -319,10 +299,6 @@ class Interceptor:
         elif is_own or pending.is_for_data or fault.cause == Cause.PRIVATE:
             self.refusal = self.refusal or page_fault
             self.own_refusal = self.own_refusal or (page_fault if is_own else None)
-
-
-def _without_cookies(reply: RawResponse) -> RawResponse:
-    return reply._replace(headers=[(name, value) for name, value in reply.headers if name.lower() != "set-cookie"])
 
 
 def _unless_a_clock(number: re.Match[str]) -> str:

@@ -15,6 +15,7 @@ from spidergui.core.fetch.browser.waiting import (
     PageWaiter,
 )
 
+_TRIES_TO_WIDEN = 3
 _REDRAW_SECONDS = 1  # For a list that has not yet shown that it draws only the rows in view.
 
 
@@ -65,7 +66,7 @@ class ListLoader:
 
     def draw_all_columns(self) -> None:
         """Widen a grid that draws only the columns in view. It may need more room once it has drawn them."""
-        for _ in range(3):
+        for _ in range(_TRIES_TO_WIDEN):
             if not self._tab.call("widen", self._selector):
                 return
             self._waiter.wait_until_ready()

@@ -1,4 +1,4 @@
-"""A renderer process: Chromium, with no display and one page at a time."""
+"""A renderer process: Chromium, with no display and one tab at a time."""
 
 import os
 
