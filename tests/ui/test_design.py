@@ -143,7 +143,7 @@ async def test_a_rule_from_the_source_takes_the_chosen_cell_of_an_unclosed_row(a
     await analyst.sees(expected)
 
 
-async def test_a_link_rule_from_the_source_takes_the_link_around_or_says_there_is_none(analyst, site, project):
+async def test_a_link_rule_from_the_source_takes_the_link_around_or_else_clicks(analyst, site, project):
     body = '<h1>Shop</h1><p><a href="/help">Help</a><p><a href="/list.pdf"><b>Prices</b></a>'
     await opened(analyst, site, project, TITLE, body)
 
@@ -154,8 +154,9 @@ async def test_a_link_rule_from_the_source_takes_the_link_around_or_says_there_i
     point_at(analyst.design.sample, "Shop")
     await until(lambda: [element.text() for element in path.buttons] == ["h1"])
     trigger(path.buttons[0].menu(), "A link to each")
-    await until(lambda: "nothing to take" in analyst.design.advice.message.text())
-    assert list(analyst.window.workspace.document.rules) == ["title", "file"]
+    await until(lambda: "link" in analyst.window.workspace.document.rules)
+    assert analyst.window.workspace.document.rules["link"] == {"css": "h1", "follow": "detail"}
+    assert analyst.window.workspace.document.job.request.browser
 
 
 async def test_an_xpath_is_typed_with_errors_in_place_and_its_matches_are_marked(analyst, site):
