@@ -49,7 +49,14 @@ def test_a_new_job_has_a_status_and_empty_queues_but_nothing_to_export(project):
     project.write("http://a.test/")
 
     counts = dict.fromkeys(("run", "done", "error", "skipped", "rows", "restarts"), 0)
-    assert project.status() == {"state": "new", "stop_reason": None, **counts, "receipt": None}
+    assert project.status() == {
+        "completeness": None,
+        "doubts": [],
+        "state": "new",
+        "stop_reason": None,
+        **counts,
+        "receipt": None,
+    }
     assert project.queue("done") == []
     assert "nothing to export" in project.call("export", project.path.with_suffix(".csv")).stderr
     assert list(project.path.parent.iterdir()) == [project.path]

@@ -80,9 +80,15 @@ def _next_in_head(document: Document) -> Onward | None:
 def _is_further_page(url: str, other: str) -> bool:
     """Tell whether an address looks like that of another page of the same list."""
     here, there = page_place(url), page_place(other)
+    if _turns_comments(url, other):
+        return False
     if there.is_named and there[:3] != here[:3]:
         return there.path == here.path or there.path.startswith(f"{here.path}/")
     return there.path == here.path and here.number is None and there.number is not None
+
+
+def _turns_comments(url: str, other: str) -> bool:
+    return "comment" in other and "comment" not in url
 
 
 def _names(node: LexborNode) -> str:
@@ -156,7 +162,7 @@ class _Pager:
 
     def _leads_to_more(self, node: LexborNode, kind: str, label: str, url: str) -> bool:
         here, there = page_place(self._document.url), page_place(url)
-        if here[:3] == there[:3] or ("comment" in url and "comment" not in self._document.url):
+        if here[:3] == there[:3] or _turns_comments(self._document.url, url):
             return False
         may_be_an_id = self._is_detail and here.is_named and (here.number or 0) > 1  # As in ?p=123.
         if _is_further_page(self._document.url, url) and not may_be_an_id:

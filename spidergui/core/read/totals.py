@@ -88,7 +88,7 @@ _NEAREST = 3  # The blocks that are read even if one of them has given a total a
 def stated_around(around: Surroundings) -> Stated:
     """Return what the text around a list, or else a grid's own markup, says of its size."""
     total = page = pages = None
-    surer = _STATEMENTS  # Than the one that has given the total.
+    surer: tuple[re.Pattern[str], ...] = _STATEMENTS  # Than the one that has given the total.
     for number, block in enumerate(around.blocks(), 1):
         text = SEPARATOR.join(block.texts).lower()
         if _HINT.search(text):
@@ -101,7 +101,8 @@ def stated_around(around: Surroundings) -> Stated:
                     break
         if total is None and not around.count and _NONE.search(text):
             return Stated(0)
-        if total is not None and (number >= _NEAREST or not surer):
+        # One below the number of items is likely that of a group among them.
+        if total is not None and (not surer or (number >= _NEAREST and total >= around.count)):
             break
     if total is None:
         return Stated(_row_count(around), pages, page)

@@ -29,9 +29,3 @@ def forget_signs(store: Store, run_id: int) -> None:
         "DELETE FROM signs WHERE visit IN (SELECT id FROM visit JOIN page ON page.visit = visit.id WHERE run = ?)",
         run_id,
     )
-
-
-def stated_total(store: Store, visit_id: int, rule: str) -> tuple[int | None, int | None]:
-    """Return how many records and how many pages a page says that its list has."""
-    found = store.sql("SELECT total, pages FROM signs WHERE visit = ? AND rule = ?", visit_id, rule).fetchone()
-    return found or (None, None)

@@ -92,5 +92,13 @@ def test_each_workbook_has_the_receipt_of_its_own_run(site, project):
         dict(openpyxl.load_workbook(project.path.with_name(name))["Receipt"].values)
         for name in ("new.xlsx", "new-2.xlsx")
     )
-    assert (first["Outcome"].split()[0], "unfinished" in first["Note"], "Later run" in first) == ("Cut", True, False)
-    assert (second["Outcome"].split()[0], "Note" in second, said.count("unfinished")) == ("Finished:", False, 1)
+    assert (first["Outcome"].split()[0], "Doubtful" in first["Completeness"], "Later run" in first) == (
+        "Cut",
+        True,
+        False,
+    )
+    assert (second["Outcome"].split()[0], "Doubtful" in second["Completeness"], said.count("unfinished")) == (
+        "Finished:",
+        False,
+        1,
+    )

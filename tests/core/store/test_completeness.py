@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from openpyxl import load_workbook
 
@@ -176,6 +179,16 @@ def test_a_list_that_says_it_has_shrunk_is_confirmed_and_a_dismissed_failure_is_
 
     project.crawl([site.url("/"), site.url("/gone")], rules=LIST, records={"dismiss": ["failed"]})
     assert verdict(project) == ("unconfirmed", [])
+
+
+def test_pages_from_before_stores_had_signs_neither_confirm_nor_fall_short(shop, project):
+    project.crawl(shop.url("/?page=1"), rules=PAGED)
+    with closing(sqlite3.connect(project.store)) as store, store:  # As the migration leaves a page.
+        store.execute("UPDATE signs SET total = NULL, items = NULL, marks = x'' WHERE visit = 1")
+    assert verdict(project) == ("unconfirmed", [])
+
+    project.call("rebuild")
+    assert verdict(project) == ("confirmed", [])
 
 
 def test_the_size_of_a_page_confirms_nothing(site, project):
