@@ -201,7 +201,7 @@ class RunLists:
     def _join_by_next_links(self) -> None:
         for key, page in self._pages.items():
             if page.next_url:
-                target = self._visit_at(page.next_url) or self._page_like(page.next_url)
+                target = self._visit_at(page.next_url) or self._start_page_after(page)
             else:
                 target = self._later_page(page) if page.lead and page.lead not in _NO_NEXT_PAGE else None
             if target:
@@ -228,17 +228,20 @@ class RunLists:
 
     @cached_property
     def _by_place(self) -> dict[str, dict[frozenset[str], dict[Hashable, int]]]:
-        """The run's pages by their path, by the names in their query, and by that query with the page's number."""
+        """The start pages by their path, by the names in their query, and by that query with the page's number."""
         index: dict[str, dict[frozenset[str], dict[Hashable, int]]] = defaultdict(lambda: defaultdict(dict))
-        for visit, url in self._store.sql("SELECT id, url FROM visit WHERE run = ? AND listed", self._run_id):
+        query = "SELECT coalesce(target, id), url FROM visit WHERE run = ? AND start_number IS NOT NULL"
+        for visit, url in self._store.sql(query, self._run_id):
             place = page_place(url)
             if place.number is not None:
                 index[place.path][frozenset(name for name, _ in place.query)][place.query, place.number] = visit
         return index
 
-    def _page_like(self, url: str) -> tuple[int, str] | None:
-        """Return the page that a range of start addresses has for a link, which may have more in its query."""
-        place = page_place(url)
+    def _start_page_after(self, page: ListPage) -> tuple[int, str] | None:
+        """Return the page that a range of start addresses has for a next link, which may have more in its query."""
+        place = page_place(page.next_url)
+        if place.number == page_place(page.url).number:
+            return None
         for names, visits in self._by_place.get(place.path, {}).items():
             shared = frozenset(pair for pair in place.query if pair[0] in names)
             if visit := visits.get((shared, place.number)):
@@ -281,7 +284,9 @@ class RunLists:
     def _compare(self, account: Account, *, is_cut: bool) -> None:
         pages = [page for page in account.pages if (page.visit, page.rule) not in self._repeating] or account.pages
         with_rows = [page for page in pages if page.rows] or pages
-        account.totals = [page.total for page in with_rows if page.total is not None]
+        # After the first page, a number that this page alone makes up is its own count or a group's.
+        stating = [*with_rows[:1], *(page for page in with_rows[1:] if (page.total or 0) > page.rows)]
+        account.totals = [page.total for page in stating if page.total is not None]
         if account.totals and self.is_one_site_wide_list and pages[0].rule == TOP:
             query = "SELECT count(DISTINCT top_page) FROM table_row WHERE run = ? AND state IN ('kept', 'open')"
             account.found = self._store.value(query, self._run_id)

@@ -150,6 +150,7 @@ def test_lists_on_detail_pages_multiply_rows_and_have_their_own_doubts(site, pro
         ((4, "aa"), (4, "ab"), "unconfirmed"),
         ((3, "ab"), (3, "cd"), "unconfirmed"),
         ((4, "ab"), (None, "cd"), "confirmed"),
+        ((4, "ab"), (2, "cd"), "confirmed"),
     ],
 )
 def test_only_an_exact_account_confirms_a_list_that_may_have_shifted(site, project, first, second, completeness):
@@ -189,6 +190,14 @@ def test_pages_from_before_stores_had_signs_neither_confirm_nor_fall_short(shop,
 
     project.call("rebuild")
     assert verdict(project) == ("confirmed", [])
+
+
+def test_a_cursor_after_a_numbered_address_is_another_page(site, project):
+    site.serve("/aisle/5", listing("ab", "?after=b"))
+
+    project.crawl(site.url("/aisle/5"), rules=LIST)
+
+    assert verdict(project) == ("doubtful", ["A Next link on page 1 was not followed."])
 
 
 def test_the_size_of_a_page_confirms_nothing(site, project):
