@@ -32,13 +32,13 @@ class FormDialog(QDialog):
         self._given: Mapping[str, Any] = entry.get("fill", {})
         self._clicked = form.clicked
         is_login = any(field.kind == "password" for field in form.fields)
-        lists = (name for name, value in self._given.items() if isinstance(value, list))
-        self._main = "" if is_login else form.clicked or next(lists, "")  # It gets room for several lines.
+        self._main = "" if is_login else form.clicked  # It gets room for several lines.
         known = {field.name for field in form.fields}
         lost = [FormField(name, name, is_missing=not note) for name in self._given if name not in known]
         self.editors: dict[str, FieldEditor] = {}
         self._fields = QFormLayout()
         self._fields.setContentsMargins(0, 0, 0, 0)
+        self._fields.setHorizontalSpacing(8)
         self._fields.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for field in (*lost, *form.fields):
             self._add_field(field)
@@ -97,7 +97,11 @@ class FormDialog(QDialog):
         advice = label(note or tr("Fill in what you need. The rest is sent as the page has it."), "muted", wrap=True)
         bottom = row(self.scripts, self.counts, button(tr("Cancel"), self.reject), self.accept_button, spacing=10)
         self.counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        press = row(label(tr("Then press")), stretching(self.button))
+        titles = [label(tr("Then press")), *map(self._fields.labelForField, self.editors.values())]
+        width = max(title.sizeHint().width() for title in titles)
+        for title in titles:
+            title.setMinimumWidth(width)
+        press = row(titles[0], stretching(self.button), spacing=self._fields.horizontalSpacing())
         self.setLayout(column(advice, stretching(self._area), press, self.error, bottom, margin=12, spacing=10))
 
     def _fit(self) -> None:

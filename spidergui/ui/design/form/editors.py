@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from spidergui.core.base.text import shortened
@@ -90,7 +91,7 @@ class TextEditor(FieldEditor):
         elif is_main:
             self.box.setPlaceholderText(tr("One on each line. Each makes a search of its own"))
         set_text(self.box, field.initial if given is None else "\n".join(map(str, as_list(given))))
-        self.box.selectAll()
+        self.box.moveCursor(QTextCursor.MoveOperation.End)
         self._name(self.box)
         source = button(tr("Column ▾"), role="link")
         source.setAutoDefault(False)

@@ -3,12 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
 
 from spidergui.core.base.text import listed, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.job.request_fields import Secret
 from spidergui.core.job.steps import FillValue, FormStep
+from spidergui.core.job.templates import FIELD
 from spidergui.ui.document import JobDocument
 from spidergui.ui.widgets.basic import (
     button,
@@ -38,6 +40,8 @@ def _in_words(value: FillValue) -> str:
     if isinstance(value, Secret):
         return tr("from the keyring")
     if isinstance(value, str):
+        if field := FIELD.fullmatch(value):
+            return tr('The column "{name}" of the spreadsheet', name=shortened(field[1], 30))
         return {"": tr("(empty)"), "true": tr("ticked"), "false": tr("not ticked")}.get(value, shortened(value, 60))
     names = listed(shortened(text, 24) for text in value[:_VALUES_NAMED])
     more = len(value) - _VALUES_NAMED
@@ -66,6 +70,10 @@ class StepList(QWidget):
         document.input_read.connect(self._refresh)
         self.hide()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
     def _refresh(self) -> None:
         steps, error = self._document.steps, self._document.error or self._document.input_fault
         show_text(self.error, capitalised(error.problem) if error and error.key[:1] == ("steps",) else "")
@@ -76,8 +84,10 @@ class StepList(QWidget):
             self.texts, self.change_buttons, self.remove_buttons = [], [], []
             for index, step in enumerate(steps):
                 self._add_card(index, step)
-            lines = sum(len(step.fill) + 1 for step in steps)
-            self._area.setFixedHeight(min(lines * self.fontMetrics().lineSpacing() + 46 * len(steps), _MOST_HEIGHT))
+            self._fit()
+
+    def _fit(self) -> None:
+        self._area.setFixedHeight(min(max(self._cards.totalHeightForWidth(self.width()), 0), _MOST_HEIGHT))
 
     def _add_card(self, index: int, step: FormStep) -> None:
         title = one_line(form_title(index, len(self._steps)), "heading")
@@ -88,7 +98,8 @@ class StepList(QWidget):
             row(title, self.change_buttons[-1], self.remove_buttons[-1], spacing=0), self.texts[-1], spacing=0
         )
         card.setContentsMargins(8, 2, 2, 6)
-        self._cards.addWidget(panel(card, "card"))
+        self._cards.addWidget(frame := panel(card, "card"))
+        frame.show()  # A layout measures only what is shown.
 
 
 def form_title(index: int, count: int) -> str:
