@@ -85,6 +85,9 @@ async def test_typed_keywords_give_results_and_a_proposal_from_the_search_with_m
     click(analyst.window.buttons["run"])
     await analyst.choose_file(tmp_path / "shop.toml")
     await analyst.run_ends()
+    analyst.queues.show_queue("done")
+    done = analyst.queues.grids["done"]
+    await until(lambda: not done.isColumnHidden(2) and "Product = pan ▸ Search" in str(shown(done, 2)))
     analyst.go_to("Data")
     data = analyst.window.workspace.tabs.data
     await analyst.sees([*rows_for("pan"), *rows_for("kettle"), *rows_for("kettle", 7)], data.grid, 0, 1)
@@ -238,6 +241,25 @@ async def test_a_clicked_next_page_is_listed_previewed_and_surveyed(analyst, sho
     results.tabs.setCurrentIndex(2)
     click(results.survey.try_more)
     await analyst.sees([("title", "filled on 18 of 18")], results.survey.grid, 0, 1)
+
+
+async def test_turning_the_scripts_on_for_a_form_that_brought_nothing_gives_a_new_proposal(analyst, site):
+    rows = "[1, 2, 3, 4, 5, 6].map((n) => `<li class=hit><h3>Fine ${q.value} ${n}</h3><b>£${n}.50</b>`).join('')"
+    site.fallback = page(
+        f'<form onsubmit="list.innerHTML = {rows}; return false"><input name=q id=q></form><ul id=list></ul>'
+    )
+    dialog = await form_dialog(analyst, site, "q")
+    fill(dialog.editors["q"].box, "pan")
+    click(dialog.accept_button)
+    await until(lambda: "/?q=pan" in site.paths and analyst.window.workspace.document.rules)
+    await until(lambda: not analyst.design.advice.activity.isVisible(), 60)
+
+    click(analyst.design.steps.change_buttons[0])
+    dialog = await analyst.dialog(FormDialog)
+    dialog.scripts.setChecked(True)
+    click(dialog.accept_button)
+
+    await until(lambda: shown(analyst.preview, 0)[:2] == [("Fine pan 1",), ("Fine pan 2",)], 60)
 
 
 async def test_a_link_can_be_clicked_before_the_page_is_read(analyst, shop):

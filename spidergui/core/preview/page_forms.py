@@ -66,7 +66,7 @@ class PageForm(NamedTuple):
 def form_at(_: Job, document: Document, offset: int, step: FormStep | None) -> PageForm | None:
     """Return the form of the control, label or button at an offset. Controls that a step fills keep its names."""
     node = document.source.element_at(offset)
-    anchor = None if node is None else _control_or_button(document, node)
+    anchor = None if node is None or document.is_xml else _control_or_button(document, node)
     return None if anchor is None else _Describer(document, anchor, step).form()
 
 
@@ -87,7 +87,7 @@ def form_of_step(_: Job, document: Document, step: FormStep) -> PageForm:
 def button_at(_: Job, document: Document, offset: int) -> str:
     """Return how a step names the element at an offset to click it, or nothing if no name finds it."""
     node = document.source.element_at(offset)
-    if node is None:
+    if node is None or document.is_xml:
         return ""
     return _button_name(document, destinations.clicked_node(node, takes_images=False), None)
 

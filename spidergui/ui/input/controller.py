@@ -42,6 +42,7 @@ class InputController(QObject):
         self._wants_page = False  # The first page is to be fetched once the rows are read.
         self._awaits_page = False  # It is being fetched.
         self._steps: tuple[FormStep, ...] = ()
+        self._has_browser = False
         self._reading = Refresher(self, self._refresh)
         document.changed.connect(self._on_edit)
         document.opened.connect(self._on_opened)
@@ -80,6 +81,9 @@ class InputController(QObject):
         steps, self._steps = self._steps, self._document.last_good.steps
         if steps != self._steps and (self._previews.sample or self._previews.typed_url):
             self.fetch_first_page()
+        had_browser, self._has_browser = self._has_browser, self._document.last_good.request.browser
+        if self._steps and had_browser != self._has_browser:  # The preview fetches the results again.
+            self._awaits_page = True
         self._check_for_changes()
 
     def _on_opened(self) -> None:

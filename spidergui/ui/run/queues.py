@@ -26,6 +26,7 @@ _WHEN_EMPTY = {
     "skipped": tr("No link has been skipped."),
 }
 _HIDDEN_COLUMNS = {"run": (), "done": (2, 3), "error": (3,), "skipped": (3, 4)}
+_REASON = 2
 
 
 class RelevanceBar(QWidget):
@@ -129,8 +130,10 @@ class QueuesPane(QWidget):
         grid, whole = self.grids[name], VisitSelection(name)
         for index, queue in enumerate(QUEUES):
             self.tabs.setTabText(index, f"{_TITLES[queue]} ({counts[queue]:,})")
+        # Pages that a form or a click leads to share an address, and their reason tells them apart.
+        has_reasons = any(entry.values[_REASON] for entry in grid.rows.blocks.get(0, []))
         for at in _HIDDEN_COLUMNS[name]:
-            grid.setColumnHidden(at, True)
+            grid.setColumnHidden(at, not (at == _REASON and has_reasons))
         is_new = self._crawl_controller.state == "new"
         empty = tr("Press Run to crawl. The queues fill here.") if is_new else _WHEN_EMPTY[name]
         grid.show_placeholder(tr("Nothing matches the search.") if grid.view.search else empty)

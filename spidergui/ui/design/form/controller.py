@@ -70,8 +70,8 @@ class StepController(QObject):
         """Return the form that a click on the sample is for, with the names of the step that may fill it already."""
         if not self.can_act_here:
             return None
-        steps, shown = self._document.steps, self._previews.step
-        return await self._previews.ask(form_at, offset, steps[-1 if shown is None else shown] if steps else None)
+        index = self._last_filling() if self._previews.step is None else self._previews.step
+        return await self._previews.ask(form_at, offset, None if index is None else self._document.steps[index])
 
     async def fill_in(self, form: PageForm) -> None:
         """Ask what to put into a form of the sample."""
@@ -80,12 +80,12 @@ class StepController(QObject):
             own_button = steps[shown].click in ("", *form.buttons) and form.clicked
             await self._edit(shown, form._replace(button=steps[shown].click) if own_button else form, sample)
             return
-        # Most pages of results repeat the search form, and that is the last step's and no further one.
-        names = {field.name for field in form.fields}
-        if steps and any(name in names for name, _ in steps[-1].fill):
-            earlier, page, note = await self._form_of_step(len(steps) - 1)
+        # Most pages of results repeat the search form, and a step fills that already.
+        names, last = {field.name for field in form.fields}, self._last_filling()
+        if last is not None and any(name in names for name, _ in steps[last].fill):
+            earlier, page, note = await self._form_of_step(last)
             if form.clicked in ("", *(field.name for field in earlier.fields)):
-                await self._edit(len(steps) - 1, earlier._replace(clicked=form.clicked), page, note)
+                await self._edit(last, earlier._replace(clicked=form.clicked), page, note)
                 return
         await self._edit(len(steps), form, sample)
 
@@ -100,7 +100,8 @@ class StepController(QObject):
         if target := await self._previews.ask(button_at, offset):
             steps, shown = self._document.steps, self._previews.step
             entry = {} if shown is None else self._entry(shown)
-            self._store(len(steps) if shown is None else shown, entry | {"click": target}, {})
+            index = len(steps) if shown is None else shown
+            self._store(index, self._text_with(index, entry | {"click": target}, {}))
         else:
             self._bar.advise(tr("That element has no text or name by which it could be found again."))
 
@@ -112,6 +113,9 @@ class StepController(QObject):
 
     async def remove(self, index: int) -> None:
         self._document.edit(tr("Remove Step"), self._text_with(index, None, {}))
+
+    def _last_filling(self) -> int | None:
+        return max((index for index, step in enumerate(self._document.steps) if step.fill), default=None)
 
     def _entry(self, index: int) -> dict[str, Any]:
         return next(iter(editing.as_list(self._document.value("steps"))[index : index + 1]), {})
@@ -130,16 +134,25 @@ class StepController(QObject):
         document = self._document
         has_browser = document.last_good.request.browser
         dialog = FormDialog(self._tab.window(), form, self._entry(index), note)
-        changes: dict[Key, Any] = {}  # For a spreadsheet that is chosen meanwhile.
+        changes: dict[Key, Any] = {}
+        columns = document.spreadsheet_columns
+
+        async def choose_spreadsheet(editor: FieldEditor) -> None:
+            chooser = InputDialog(dialog, document, document.folder, editor.field.name)
+            if await dialogs.finished(chooser):
+                changes["input",] = chooser.changes["input",]
+                columns[:] = chooser.columns
+                dialog.offer_columns(columns)
+                editor.use_column(chooser.typed_column)
 
         def check() -> None:
             dialog.show_problem(self._problem_with(index, dialog.entry(), changes))
 
         dialog.scripts.setChecked(has_browser or form.needs_browser)
         dialog.scripts.setHidden(has_browser)
-        dialog.offer_columns(document.spreadsheet_columns)
+        dialog.offer_columns(columns)
         dialog.edited.connect(check)
-        dialog.spreadsheet_asked.connect(lambda editor: self._tasks.start(self._choose_sheet(dialog, editor, changes)))
+        dialog.spreadsheet_asked.connect(lambda editor: self._tasks.start(choose_spreadsheet(editor)))
         check()
         if not await dialogs.finished(dialog):
             return
@@ -151,16 +164,9 @@ class StepController(QObject):
         except SpiderError as error:
             self._bar.advise(str(error))
             return
-        self._store(index, entry, changes)
+        self._store(index, editing.with_names_free(self._text_with(index, entry, changes), columns))
         if obstacle:
             dialogs.show_message(self._tab, obstacle)
-
-    async def _choose_sheet(self, dialog: FormDialog, editor: FieldEditor, changes: dict[Key, Any]) -> None:
-        chooser = InputDialog(dialog, self._document, self._document.folder, editor.field.name)
-        if await dialogs.finished(chooser):
-            changes["input",] = chooser.changes["input",]
-            dialog.offer_columns(chooser.columns)
-            editor.use_column(chooser.typed_column)
 
     def _problem_with(self, index: int, entry: dict[str, Any], changes: Mapping[Key, Any]) -> str:
         named = secret_fields.map_values(entry, lambda _, value: "" if isinstance(value, SecretValue) else value)
@@ -179,17 +185,17 @@ class StepController(QObject):
         fields = fields_in_steps(read_steps(data.get("steps", []), has_input=True))
         if data.get("start") and "input" in data and not fields:
             text = editing.without_lost_columns(editing.with_values(text, {("input",): None}))
-        return self._document.with_names_free(text)
+        return text
 
-    def _store(self, index: int, entry: dict[str, Any], changes: Mapping[Key, Any]) -> None:
-        """Put a step into the job. Rules that were only proposed, for its form or for no results, make way."""
+    def _store(self, index: int, text: str) -> None:
+        """Take a text with a new or changed step. Rules that were only proposed, for no list of results, make way."""
         document, proposing = self._document, self._proposing
         is_new = index == len(document.steps)
         has_list = any(rule.repeats for rule in document.last_good.rules.values())
         is_only_proposed = document.rules == proposing.proposed_rules and (is_new or not has_list)
-        text = self._text_with(index, entry, changes)
         if text == document.text:  # A password may be new.
             self._previews.show_search(self._previews.search)
+            return
         document.edit(tr("Fill In the Form"), editing.without_rules(text) if is_only_proposed else text)
         if is_new and document.rules:
             self._bar.advise(
