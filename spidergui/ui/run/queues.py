@@ -131,7 +131,7 @@ class QueuesPane(QWidget):
         for index, queue in enumerate(QUEUES):
             self.tabs.setTabText(index, f"{_TITLES[queue]} ({counts[queue]:,})")
         # Pages that a form or a click leads to share an address, and their reason tells them apart.
-        has_reasons = any(entry.values[_REASON] for entry in grid.rows.blocks.get(0, []))
+        has_reasons = any(entry and entry.values[_REASON] for entry in grid.rows.blocks.get(0, []))
         for at in _HIDDEN_COLUMNS[name]:
             grid.setColumnHidden(at, not (at == _REASON and has_reasons))
         is_new = self._crawl_controller.state == "new"
