@@ -76,7 +76,7 @@ def seconds_to_read(store, job, visit, signs):
     document, budget = Document(decompress_page(load_page(store, visit))), ReadBudget()
     _ = document.source.tree
     began = time.process_time()
-    trace = Trace(Memo()) if signs else None
+    trace = Trace(Memo(), keeps_fragments=False) if signs else None
     result = read_page(job, document, [TOP], budget, discover=False, trace=trace)
     if signs:
         save_signs(store, visit, signs.read(document, result, trace.matches, budget))

@@ -148,7 +148,7 @@ class TaskProcessor:
             attempt.handle.step = RequestPhase.READ
             document = Document(page, job.request.encoding, located=self._located)
             discover = job.links.discover and is_first
-            trace = Trace(Memo())
+            trace = Trace(Memo(), keeps_fragments=False)
             result = read_page(job, document, attempt.task.kinds, attempt.budget, discover=discover, trace=trace)
             signs = self._signs.read(document, result, trace.matches, attempt.budget)
             nofollow = links.nofollow(document) if is_first and not job.needs_no_link_scores else set()

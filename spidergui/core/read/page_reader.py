@@ -73,6 +73,7 @@ class Trace:
 
     memo: Memo
     most_matches: int | None = None  # Of each list, for a first glance at a long one.
+    keeps_fragments: bool = True  # The crawl needs only the matches.
     matches: dict[str, list[Match]] = field(default_factory=dict)
     fragments: list[dict[str, Fragment]] = field(default_factory=list)  # For each row, by column.
 
@@ -115,6 +116,7 @@ def _read(job: Job, document: Document, kind: str, budget: ReadBudget, trace: Tr
     raw_rows = extraction.page_rows(rules)
     if trace:
         trace.matches |= extraction.matches
+    if trace and trace.keeps_fragments:
         trace.fragments += ({column: cell.fragment for column, cell in row.items()} for row in raw_rows)
     cleaner = _Cleaner(job, rules, document, budget, memo)
     rows = list(map(cleaner.row, raw_rows, extraction.links_of(raw_rows) if job.has_waits else repeat({})))
