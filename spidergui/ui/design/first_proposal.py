@@ -100,9 +100,8 @@ class FirstProposal(QObject):
             self._choose(found, best)
         elif best.proposal.applied_to(job.text) != first.choices[0].proposal.applied_to(job.text):
             # The user has gone on from the first proposal, and that work is not replaced unasked.
-            said = " ".join(
-                [tr("The check found a better job: {title}.", title=best.proposal.title), *best.proposal.warnings]
-            )
+            better = tr("The check found a better job: {title}.", title=best.proposal.title)
+            said = job.redactor.text(" ".join([better, *best.proposal.warnings]))
             self._bar.add(said, {tr("Use it"): partial(self._choose, found, best)})
 
     def _request_for(self, sample: Sample) -> Request:
