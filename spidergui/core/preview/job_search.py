@@ -216,8 +216,10 @@ class JobSearch:
         settings: dict[Key, Any] = {_SCROLL: True}
         if button := trials.previewer.ask(trials.job_with(first.proposal), first.sample, more_rows_by).button:
             settings["request", "click"] = button
-        first = replace(first, proposal=first.proposal.with_settings(settings).without_warnings(NO_PAGER))
-        return ShownList(first, self._scrolled(page, first))
+        first = replace(first, proposal=first.proposal.with_settings(settings))
+        if scrolled := self._scrolled(page, first):
+            first = replace(first, proposal=first.proposal.without_warnings(NO_PAGER))
+        return ShownList(first, scrolled)
 
     def _scrolled(self, page: _Page, first: Tried) -> Tried | None:
         """Return the page after scrolling, if that brings other rows."""
@@ -311,7 +313,7 @@ def _if_enough(plain: Tried, shown: ShownList) -> Tried | None:
     if shown.second or shown.first.size > _MUCH_MORE * plain.size:
         return None
     if SCRIPT_PAGER in plain.proposal.warnings:  # The browser has tried that button, and says what came of it.
-        return replace(plain, proposal=replace(plain.proposal, warnings=shown.first.proposal.warnings or (NO_PAGER,)))
+        return replace(plain, proposal=replace(plain.proposal, warnings=shown.first.proposal.warnings))
     return plain
 
 
