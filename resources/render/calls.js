@@ -6,6 +6,27 @@ const LOADING_TEXT = /^(((loading|processing|searching)( (data|results))?|please
 
 const shownText = () => roots().map((root) => [...(root.body ? [root.body] : root.children)].map((one) => (isShown(one) && one.innerText) || "").join()).join();
 
+// A page may change by itself. Times of day and slide shows are left out, and numbers count once they stand still.
+const MOVING = "marquee, [role=timer], [role=marquee], [class*=carousel i], [class*=swiper i], [class*=marquee i], [class*=ticker i]";
+const STEADY_MILLISECONDS = 1500;
+const steadyText = () => {
+  const moving = atClick.moving.filter((one) => one.isConnected && isShown(one));
+  return moving.reduce((text, one) => text.replace(one.innerText?.trim(), ""), shownText()).replace(/\d\d?:\d\d(:\d\d)?/g, "");
+};
+let atClick = null, latest = null;
+const beginClick = (element) => {
+  beginAction();
+  atClick = { addresses: addresses(), moving: everywhere(MOVING).filter((one) => !one.contains(element)) };
+  latest = { text: (atClick.text = steadyText()), since: performance.now() };
+};
+const isOther = () => !atClick || addresses() !== atClick.addresses || steadyText() !== atClick.text;
+const hasChanged = () => {
+  if (!atClick || addresses() !== atClick.addresses) return true;
+  const text = steadyText(), wordsOf = (whole) => whole.replace(/\d+/g, "0");
+  if (text !== latest.text) latest = { text, since: performance.now() };
+  return wordsOf(text) !== wordsOf(atClick.text) || (text !== atClick.text && performance.now() - latest.since > STEADY_MILLISECONDS);
+};
+
 // Signs of loading count only if they were not there before the last action. Many a page keeps one for good.
 const signsOfLoading = () =>
   everywhere(LOADING).filter((one) => {
@@ -102,6 +123,8 @@ self.spider = {
   },
 
   shown: () => hashOf(addresses() + shownText()),
+  isOther,
+  hasChanged,
   frames: () => [...document.querySelectorAll("iframe, frame")].filter(isLargeFrame).map((frame) => frame.src),
   location: () => location.href,
   cookies: () => document.cookie,
@@ -140,7 +163,7 @@ self.spider = {
   originOf: (stamp) => `${live(stamp).ownerDocument.defaultView.origin}/`,
 
   press: (stamp) => {
-    beginAction();
+    beginClick(live(stamp) ?? null);
     forgetRows();
     earlierPages = [];
     if (stamp !== null) return click(live(stamp));
@@ -149,13 +172,13 @@ self.spider = {
   },
 
   turn: (stamp, selector) => {
-    beginAction();
+    beginClick(live(stamp));
     turnPage(selector);
     return click(live(stamp));
   },
 
   open: (stamp) => {
-    beginAction();
+    beginClick(live(stamp));
     opening = { shownBefore: shownElements(), opener: live(stamp), from: addresses(), outer: { opening, list, scroller, earlierPages } };
     forgetRows();
     earlierPages = [];

@@ -8,16 +8,26 @@ const fire = (element, kind, type, more = {}) => {
 const isEnabled = (element) => !element.closest(":disabled, [aria-disabled=true]");
 const isUsable = (element) => element.checkVisibility() && isEnabled(element);
 
+// One button among a row's other things does something else than the row.
+const CONTROL = "a, button, label, select, [role=button], [onclick], [class*=btn i], [class*=button i]";
+const TITLE = "h1, h2, h3, h4, h5, h6, [class*=title i]";
+const elementsIn = (element) => [...shownChildren(element)].filter((child) => child.nodeType === Node.ELEMENT_NODE && child.localName !== "style");
+const plainLength = (element) => {
+  if (element.matches(CONTROL)) return 0;
+  const own = [...shownChildren(element)].filter((child) => child.nodeType === Node.TEXT_NODE).map((text) => text.data.trim());
+  return elementsIn(element).reduce((sum, child) => sum + plainLength(child), own.join("").length);
+};
+
 // Returns the element that a pointer would be over. Its events rise to the handlers of all around it.
 const innermost = (element) => {
   let target = element;
   for (;;) {
-    const children = [...shownChildren(target)].filter((child) => child.nodeType === Node.ELEMENT_NODE && child.localName !== "style");
-    const [longest] = children.sort((one, other) => textOf(other).length - textOf(one).length);
-    const isAll = longest && textOf(longest) === textOf(target) && (textOf(target) || children.length === 1);
-    // One button among a row's other things does something else than the row.
-    if (!longest || !(isAll || (textOf(longest) && !longest.matches("button, [role=button]")))) return target;
-    target = longest;
+    const children = elementsIn(target);
+    const whole = children.find((child) => textOf(child) === textOf(target) && (textOf(target) || children.length === 1));
+    const hasTitle = (child) => child.matches(`${TITLE}, :has(${TITLE})`);
+    const [main] = children.filter(plainLength).sort((one, other) => hasTitle(other) - hasTitle(one) || plainLength(other) - plainLength(one));
+    if (!(whole ?? main)) return target;
+    target = whole ?? main;
   }
 };
 

@@ -272,19 +272,24 @@ class JobSearch:
                 frames.append(self._page_of(Request(url), settings, sample))
         # An empty frame may get its list from its scripts, or from a frame of its own.
         worth_it = (frame for frame in frames if frame.best.size > around.size or around.size < _LITTLE_TEXT)
+        chosen: FoundJob | None = None
+        size = around.size
         for frame in sorted(worth_it, key=lambda frame: (not frame.best.proposal.has_list, -frame.best.size)):
-            if frame.best.proposal.has_list and not around.proposal.has_list:
+            if frame.best.proposal.has_list and not (around.proposal.has_list or chosen):
                 self._so_far = _noted(frame.found(frame.best), IN_A_FRAME)
             inner = copy(self)
             inner._trials = trials
             found = inner._search(frame, depth - 1)
             best = trials.read(*found.choices[0])
             is_own = urls.site_of(frame.request.url) == urls.site_of(around.sample.page.url)
-            if best.size > around.size and (best.proposal.has_list or (is_own and not around.proposal.has_list)):
+            if best.size > size and (best.proposal.has_list or (is_own and not (around.proposal.has_list or chosen))):
                 page_itself = tr("Around the frame, {rows}", rows=around.proposal.title)
                 outside = Choice(replace(around.proposal, title=page_itself), around.sample)
-                return _noted(replace(found, choices=[*found.choices, outside]), IN_A_FRAME)
-        return None
+                chosen = self._so_far = _noted(replace(found, choices=[*found.choices, outside]), IN_A_FRAME)
+                size = best.size if best.proposal.has_list else size
+                if best.proposal.pager:  # A list without one may only be the menu beside the content.
+                    break
+        return chosen
 
     def _page_of(self, request: Request, settings: Mapping[Key, Any], sample: Sample) -> _Page:
         best, *others = self._trials.suggest(settings, sample)

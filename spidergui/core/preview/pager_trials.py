@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from spidergui.core.base.faults import PageError
+from spidergui.core.base.faults import Cause, PageError
 from spidergui.core.base.translation import tr
 from spidergui.core.preview.trials import Trials, Tried, other_rows
 from spidergui.core.propose.next_page import page_number, propose_pagers
@@ -24,8 +24,12 @@ def try_pagers(trials: Trials, page: Tried) -> tuple[Tried, Tried | None]:
         first = trials.read(page.proposal.with_pager(rule).without_warnings(NO_PAGER, SCRIPT_PAGER), page.sample)
         try:
             second = trials.turn(first)
-        except PageError as error:  # The pager may be right all the same, and a run will report the page.
-            unproven = unproven or first.with_warnings(tr("The next page could not be tried. {error}", error=error))
+        except PageError as error:
+            # A button that is answered with something else than rows must not be pressed again.
+            if error.fault.cause == Cause.API and first.found.next[0].actions:
+                verdict = verdict or SAME_ROWS
+            else:  # The pager may be right all the same, and a run will report the page.
+                unproven = unproven or first.with_warnings(tr("The next page could not be tried. {error}", error=error))
             continue
         if second is None:
             unproven = unproven or first.with_warnings(*filter(None, [first.found.refusal]))

@@ -14,7 +14,7 @@ from spidergui.core.propose.correction import start_of
 from spidergui.core.propose.examples.finder import FinderCandidate, Scope, scopes_of
 from spidergui.core.propose.lists import find_lists, selector_of
 from spidergui.core.propose.next_page import pager_at
-from spidergui.core.propose.nodes import ancestors
+from spidergui.core.propose.nodes import ancestors, and_ancestors
 from spidergui.core.propose.picking import column_in_list
 from spidergui.core.propose.proposal import RUNS_SCRIPTS, Entry
 from spidergui.core.propose.purpose import Purpose
@@ -50,7 +50,8 @@ def rule_for_element(job: Job, document: Document, kind: str, offset: int, purpo
     if purpose is Purpose.DOWNLOAD and (image := _image_to_save(node)) is not None:
         node, attribute = image, {"attr": image_attribute([image], image)}
     elif purpose not in (Purpose.LIST, Purpose.COLUMN):
-        node = _link_at(node) or destinations.clicked_node(node, takes_images=False)
+        node = destinations.clicked_node(node, takes_images=False)
+        node = next((above for above in and_ancestors(node) if "href" in above.attrs), node)
         attribute = {"attr": "href"} if "href" in node.attrs else {"attr": ""}
         is_plain = destinations.address_of(document, node) or destinations.submitted_form(document, node)
         settings = {} if is_plain or job.request.browser else RUNS_SCRIPTS

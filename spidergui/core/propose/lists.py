@@ -233,6 +233,7 @@ def _scored_list(group: list[_Part], page_size: int) -> ItemList | None:
     size, texts = median(part.size for part in sample), median(part.texts for part in sample)
     linked, pictured = mean(part.links > 0 for part in sample), mean(part.images > 0 for part in sample)
     is_named = bool(group[0].classes) and all(part.classes[:1] == group[0].classes[:1] for part in sample)
+    is_named |= "-" in tag  # A custom element.
     is_prose = tag not in ("li", "tr", "dt") and linked < 0.8 and pictured < 0.8 and not (is_named and texts > 1)
     is_pair = len(group) == 2 and not (likeness > 0.8 and (texts > 1 or tag in ("li", "tr")))
     if is_prose or is_pair or likeness < 0.4:

@@ -34,7 +34,8 @@ from spidergui.core.read.document import Document
 from spidergui.core.read.pager_words import BACK_ARROW, CURRENT_NAME, MORE, NEXT_NAME, plain_words
 
 _NO_PAGER_IN = re.compile(
-    r"carousel|slick|swiper|slider|slides?(?![a-z])|calendar|picker|lightbox|(?<![a-z])tabs?[-_](?:nav|bar|scroll)",
+    r"carousel|slick|swiper|slider|slides?(?![a-z])|calendar|picker|lightbox|(?<![a-z])tabs?[-_](?:nav|bar|scroll)"
+    r"|dialog|modal|onboard|popover",
     re.IGNORECASE,
 )
 _JUMP = re.compile(r"jump|quick|(?<![a-z])last|\d+ pages|[\d五十]+ ?[页頁]|double", re.IGNORECASE)
@@ -92,9 +93,11 @@ class ButtonSearch:
         named = [(found.node, {"css": css}) for css, found in by_selector.items() if not found.is_only_arrow]
         arrows = [(found.node, {"css": css}) for css, found in by_selector.items() if found.is_only_arrow]
         numbers = islice(self._numbered(next(iter(by_selector), "")), 1)
+        # An arrow may jump to the next block of numbers. A Next outside any pager may do anything, and comes last.
+        ordered = sorted((*named, *numbers, *arrows), key=lambda pair: not _is_in_pager(pair[0]))
         return [
             PagerButton(node, finder | {"follow": "next"}, destinations.submitted_form(self._document, node) is None)
-            for node, finder in (*named, *numbers, *arrows)  # An arrow may jump to the next block of numbers.
+            for node, finder in ordered
         ]
 
     def current_page(self) -> int | None:
@@ -194,7 +197,7 @@ def _buttons_outside(document: Document, items: Sequence[LexborNode]) -> Iterato
         node = waiting.pop()
         if node.mem_id in in_list or node.tag in UNSEEN or document.source.styles.is_removed(node):
             continue
-        names = class_and_id(node)
+        names = f"{node.tag} {class_and_id(node)} {node.attrs.get('role')} {node.attrs.get('aria-roledescription')}"
         if _NO_PAGER_IN.search(names) and not any(inner.mem_id in in_list for inner in node.css("*")):
             continue
         inner = [child for child in children(node) if child.tag not in UNSEEN]

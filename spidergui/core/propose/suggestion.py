@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from selectolax.lexbor import LexborNode
+
 from spidergui.core.base.translation import tr, tr_count
 from spidergui.core.job.model import Job
 from spidergui.core.propose.columns import Column, columns_of
@@ -49,7 +51,8 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     link = None if is_entry else find_pager(document)
     of_link = link.rule if link else None
     found: list[tuple[ItemList, Proposal]] = []
-    for listing in _separate(find_lists(document)):
+    listings, copies = _without_copies(_separate(find_lists(document)))
+    for listing in listings:
         if len(found) < _MOST_LISTS and (proposal := _for_list(listing, document)):
             found.append((listing, proposal))
     pager, if_none = of_link or header_pager(document), NO_PAGER
@@ -59,7 +62,7 @@ def suggest(job: Job | None, document: Document, is_entry: bool = False) -> list
     embedded = [_with_pager(proposal, pager) for proposal in for_scripts(document)]
     if is_entry:
         return [_for_article(document), *embedded, *(proposal for _, proposal in found)]
-    is_main = bool(found) and _is_main(found[0][0], document, is_paged=pager is not None)
+    is_main = bool(found) and _is_main(found[0][0], copies, document, is_paged=pager is not None)
     # Searching a long list for an article takes as long as all the rest.
     is_long = is_main and len(found[0][0].items) > _ROWS_TRIED
     if not is_long and article_of(document).is_only_furniture:
@@ -95,14 +98,25 @@ def _separate(listings: list[ItemList]) -> list[ItemList]:
     return separate
 
 
-def _is_main(listing: ItemList, document: Document, *, is_paged: bool) -> bool:
+def _without_copies(listings: list[ItemList]) -> tuple[list[ItemList], list[LexborNode]]:
+    """Return the lists that differ, and the items of the rest. A table may be drawn again for each pinned side."""
+    by_text: dict[tuple[int, str], ItemList] = {}
+    copies: list[LexborNode] = []
+    for listing in listings:
+        text = "".join(item.text(strip=True) for item in spread(listing.items)) or str(listing.items[0].mem_id)
+        if by_text.setdefault((len(listing.items), text), listing) is not listing:
+            copies += listing.items
+    return list(by_text.values()), copies
+
+
+def _is_main(listing: ItemList, copies: list[LexborNode], document: Document, *, is_paged: bool) -> bool:
     """Tell whether a list is what the page is about, and neither an article's text nor outweighed by one."""
     if not listing.is_content:
         return False
     tag = "tr" if is_grid_row(listing.items[0]) else listing.items[0].tag
     if listing.share > 0.8 and tag in ("tr", "li"):  # Spares a long page the search for its article.
         return True
-    parts = [*listing.items, *(document.source.tree.css("dd") if tag == "dt" else [])]
+    parts = [*listing.items, *copies, *(document.source.tree.css("dd") if tag == "dt" else [])]
     in_list = {node.mem_id for part in parts for node in part.css("*")}
     article = article_of(document)
     outside = (block for block in article.blocks if block.box.node.mem_id not in in_list)

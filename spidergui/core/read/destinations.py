@@ -7,10 +7,11 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from spidergui.core.read import links
-from spidergui.core.read.controls import type_of
+from spidergui.core.read.controls import caption_of, type_of
 from spidergui.core.read.document import Document
 from spidergui.core.read.forms import SUBMIT_TYPES, form_of
-from spidergui.core.read.styles import lineage
+from spidergui.core.read.pager_words import ARROW, NEXT, plain_words
+from spidergui.core.read.styles import class_words, lineage
 
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|PostBackOptions)\s*\(\s*\\?(['"])(?P<target>[^'"\\]+)\\?\1\s*,\s*\\?(['"])(?P<argument>.*?)\\?\3"""
@@ -22,18 +23,54 @@ _WRITTEN_ADDRESS = re.compile(
     r"(?:https?:)?//.+|\.{0,2}/[^\s\d]\S*|/\d\S*|\S*\?\S+=\S*|\S+\.[a-z][a-z0-9]{1,4}|[\w-]{2,}/\S+", re.I
 )
 _DISABLED_CLASS = re.compile(r"(?:^|[\s_-])(?:disabled?|inactive|unavailable)(?:\s|$)|[a-z]Disabled(?:\s|$)")
+_OPENS = re.compile(
+    r"\b(?:view|details?|open|show|read|more|info|select|download|pdf)\b|查看|详[情细]|詳[情細]|打开|更多|下[载載]|附件",
+    re.IGNORECASE,
+)
+_NO_ADDRESS = re.compile(r"\s*(?:#|javascript:(?!.*(?:location|window\.open)).*)?", re.IGNORECASE | re.DOTALL)
+_ROWS_COMPARED = 4
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_ACTS = re.compile(
+    r"\W*(?:(?:add(?: to)?|buy|delete|remove|cancel|save|like|follow|share|approve|reject)"
+    r"(?: (?:now|it|this|item|cart|basket|bag|wishlist))?|(?:立即|加入)?(?:购物车|购买|删除|取消|收藏|关注))\W*",
+    re.IGNORECASE,
+)
 _WRAPPERS = 2  # A pager marks the button itself, or an element just around it.
 
 
 def clicked_node(node: LexborNode, *, takes_images: bool) -> LexborNode:
-    """Return what a click on an element really presses: itself, the link or button in it, or the one around it."""
+    """Return what a click on an element really presses: itself, its link or button, or the one around it."""
     inner = node.css(_LEADING_ON)
-    for found in inner:
-        if found.tag != "img" or "onclick" in found.attrs or (takes_images and found.mem_id == node.mem_id):
-            return found
-    if inner and takes_images:
-        return inner[0]
+    images = [found for found in inner if found.tag == "img" and "onclick" not in found.attrs]
+    if takes_images and node.tag == "img" and inner:
+        return node
+    controls = [found for found in inner if found.tag != "img" or "onclick" in found.attrs]
+    for control in controls:
+        if control.mem_id == node.mem_id or _stands_for(node, control, is_alone=len(controls) == 1):
+            return control
+    if images and takes_images:
+        return images[0]
     return next((outer for outer in lineage(node) if outer.tag in ("a", "button")), node)
+
+
+def _stands_for(card: LexborNode, control: LexborNode, *, is_alone: bool) -> bool:
+    """Tell whether a link or button in an element opens that. Any other might buy or delete something."""
+    caption, text = caption_of(control), control.text(strip=True)
+    if text == card.text(strip=True) and (text or is_alone):
+        return True
+    if _ACTS.fullmatch(caption):
+        return False
+    written = control.attrs.get("href") or control.attrs.get("src") or ""
+    if links.clicked_address(control) or not _NO_ADDRESS.fullmatch(written):
+        return True
+    name = caption or " ".join(word for part in control.css("*") for word in class_words(part))
+    if _OPENS.search(name) or NEXT.fullmatch(plain_words(caption)) or ARROW.fullmatch(caption):
+        return True
+    if control.tag in ("button", "input") or control.attrs.get("role") == "button":
+        return any(outer.tag in _HEADINGS for outer in islice(lineage(control), 1 + _WRAPPERS))
+    # A title differs from row to row, and an action does not.
+    rows = (row for row in islice((card.parent or card).iter(), _ROWS_COMPARED) if row.mem_id != card.mem_id)
+    return bool(caption) and all(caption_of(other) != caption for row in rows for other in row.css(_PRESSED))
 
 
 def address_of(document: Document, node: LexborNode) -> str:

@@ -179,3 +179,41 @@ def test_a_resumed_run_clicks_its_way_back(site, project):
     project.run("--resume")
 
     assert (project.column("item"), site.paths) == (SIX, ["/", "/"])
+
+
+def test_a_card_is_opened_without_pressing_its_buttons_and_a_clock_opens_nothing(site, project):
+    card = "<li><article><b>${row}</b><div><button>Put it on my shopping list</button></div></article>"
+    script = f"""list.innerHTML = ['one', 'dead'].map((row) => `{card}`).join('');
+        setInterval(() => clock.innerHTML = `<i>${{new Date().toTimeString()}}, ${{at++}} visitors</i>`, 300);
+        list.onclick = (event) => {{
+            if (event.target.matches('button')) fetch('/bought');
+            else if (event.target.textContent == 'one') panel.innerHTML = '<p class=text>about one';
+        }}"""
+    site.serve("/", app(script, "<div id=clock></div><div id=panel></div>"))
+    rules = DETAILS | {"link": {"in": "row", "css": "article", "follow": "detail"}}
+
+    project.crawl(site.url("/"), request=BROWSER, rules=rules, crawl={"stall_seconds": 8})
+
+    opened, dead = project.rows()
+    assert (opened["text"], "opened nothing" in dead["_error"], "/bought" in site.paths) == ("about one", True, False)
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_end"), [({"rows": [], "at": 3}, True), ({"code": 500, "msg": "Oops", "rows": []}, False)]
+)
+def test_a_next_that_brings_no_rows_ends_the_pager_only_if_its_reply_shows_the_end(site, project, reply, is_end):
+    turn = "const turn = async () => { const {rows} = await get('/rows?' + at); if (rows.length) draw(rows), at++ };"
+    site.serve("/", app(f"{turn} turn(); next.onclick = turn"))
+    site.serve_all({"/rows?1": as_json({"rows": SIX[:2]}), "/rows?2": as_json(reply)})
+
+    project.crawl(site.url("/"), request=BROWSER, rules=PAGED, crawl={"stall_seconds": 8, "retries": 0})
+
+    assert (project.column("item"), project.status()["completeness"] == "doubtful") == (SIX[:2], not is_end)
+
+
+def test_xml_that_is_labelled_as_html_is_not_rendered(site, project):
+    site.serve("/", "<?xml version='1.0'?><items><item><link>a</link></item><item><link>b</link></item></items>")
+
+    project.crawl(site.url("/"), request=BROWSER, rules={"item": {"css": "link", "take": "each"}})
+
+    assert project.column("item") == ["a", "b"]

@@ -13,7 +13,7 @@ from spidergui.core.preview.client import Previewer
 from spidergui.core.preview.job_search import OUT_OF_TIME, JobSearch
 from spidergui.core.preview.same_rows import matching_columns
 from spidergui.core.propose.suggestion import suggest
-from tests.support.site import as_json, gated, page, redirect, robots
+from tests.support.site import as_json, gated, page, redirect, robots, slow
 
 BOATS = [{"name": f"Ferry number {n}", "port": f"Harbour {n % 5}"} for n in range(9)]
 NAMES = [boat["name"] for boat in BOATS]
@@ -115,7 +115,7 @@ def test_a_submit_button_is_pressed_without_a_browser_and_no_other_form_is_sent(
 
 
 def test_the_job_starts_in_the_frame_that_has_the_list(site, project, suggested):
-    menu = "".join(f"<li><a href=/{n}>Menu {n}</a>" for n in range(5))
+    menu = "".join(f"<li><a href=/{n}>The page with number {n}</a>" for n in range(5))
     site.serve_all({"/": "<frameset><frame src=/menu><frame src=/main></frameset>", "/menu": f"<ul>{menu}</ul>"})
     site.serve_all({"/main": "<iframe src=/list></iframe>", "/list": linked(1)})
     site.serve_all({f"/list?page={n}": linked(n) for n in (2, 3)})
@@ -257,3 +257,11 @@ def test_every_shown_column_must_be_in_the_source_with_the_same_values(shown, pa
     source = [{"name": "Ada", "fare": 1200.5, "code": 7}, {"name": "Bea", "fare": 3}, {"name": "Cy"}]
 
     assert matching_columns(shown, source) == pairs
+
+
+def test_a_list_that_a_timer_draws_late_is_found(site, project, suggested):
+    site.serve("/app.js", slow(1.5, f"{DRAW} setTimeout(() => draw({json.dumps(BOATS)}), 1000)"))
+    site.serve("/", f"{EMPTY}<script src=/app.js></script>")
+    suggested("/")
+
+    assert names(project) == NAMES

@@ -58,6 +58,10 @@ PAGERS = {
         "<div class=carousel><div><button class=next>Next</button></div></div>"
         f"<div class=foot><button class=next to={n + 1}{off(n)}>Next</button></div>"
     ),
+    "beside a banner": lambda n: (
+        "<div class=top><button aria-label=Previous>‹</button><button aria-label=Next>›</button></div>"
+        f"<p class=foot><button>‹</button>{n} / {LAST}<button to={n + 1}{off(n)}>›</button></p>"
+    ),
     "numbers": lambda n: (
         "<ul class=pages>"
         + numbers(n, range(n - 2, n + 3), "<li class='n is-active'>{}</li>", "<li class=n to={0}>{0}</li>")
@@ -115,6 +119,7 @@ QUESTIONS = "".join(f"<li>How was day {n}? <input type=radio name=q{n}>Good</li>
         news(1) + "<p><button>Back</button><button onclick=go()>Next</button></p>",
         news(1, 12) + "<form method=post>Was this useful? <button>1</button><button>2</button></form>",
         news(1) + "<p>Was this useful? <button>1</button><button>2</button><button>3</button></p>",
+        news(1) + "<div role=dialog><p>Welcome!</p><button>Next</button></div>",
         news(1) + "<div hidden><button>Next</button></div>",
     ],
 )

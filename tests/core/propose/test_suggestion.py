@@ -153,3 +153,18 @@ def test_a_short_article_in_a_wrapper_named_like_furniture_is_proposed():
     body = f'<div class="sidebar-layout"><h1>Delivery</h1><p>{SMALL_PRINT}</p></div>'
 
     assert best_rows(body) == [{"title": "Delivery", "article": SMALL_PRINT}]
+
+
+def test_a_table_that_is_drawn_again_for_its_pinned_columns_is_one_list():
+    rows = "".join(f"<tr><td>The ferry with number {n}<td>The port with number {n}" for n in range(12))
+    body = "".join(f"<div class={side}><table><tr><th>Boat<th>Port{rows}</table></div>" for side in ("all", "a", "b"))
+
+    table, article = suggest(None, document_of(body))
+
+    assert (len(rows_of(body, table)), "article" in article.rules) == (12, True)
+
+
+def test_custom_elements_are_a_list():
+    cards = "".join(f"<boat-card><h3>Ferry {n}</h3><p>Port {n}</p></boat-card>" for n in range(5))
+
+    assert len(best_rows(f"<main>{cards}</main>")) == 5

@@ -17,6 +17,7 @@ from spidergui.core.base.translation import tr
 from spidergui.core.fetch import block_detection, robots
 from spidergui.core.fetch.browser.recording import Recording
 from spidergui.core.fetch.browser.renderers import NAVIGATION_HEADER, OUR_OWN, Navigation
+from spidergui.core.fetch.browser.replies import Replies
 from spidergui.core.fetch.failures import status_fault
 from spidergui.core.fetch.fetcher import Fetcher
 from spidergui.core.fetch.politeness import Politeness
@@ -69,6 +70,7 @@ class Interceptor:
         self._is_awake = threading.Event()
         self._is_awake.set()
         self.recording = Recording(is_needed=bool(job.downloads or len(job.page_rules) > 1))
+        self.replies = Replies()
         self._lock = threading.Lock()
         self._open: dict[RequestHandle, _PendingRequest] = {}
         self._data_hosts: set[str] = set()
@@ -148,6 +150,7 @@ class Interceptor:
         """Await what follows our own click or scroll, even if it is the same request as last time."""
         with self._lock:
             self._repeats.clear()
+            self.replies.begin_click()
             self.own_refusal = self.failure = None
             self.has_changed_state = self.has_answer = False
 
@@ -247,6 +250,8 @@ class Interceptor:
             if self._is_own(url):
                 self.has_changed_state = True
                 self.has_answer = self.has_answer or reply.status < 400
+                if pending.is_awaited and reply.status == 200:
+                    self.replies.add(Page(Request(url), reply.body, reply.header("content-type")))
             self.recording.add(method, url, body, reply)
             self._note_data(
                 pending, DataRequest(method, tuple(given.items()), body, Page(Request(url), reply.body)), reply

@@ -57,11 +57,11 @@ class PageWaiter:
         """Return once the page has been still for so long, and has the wanted element."""
         began = time.monotonic()
         for state, spent in self._polls(wanted):
-            is_due = time.monotonic() - began >= (LAST_CHANCE_SECONDS if self.lacks_rows(state) else at_least)
-            if is_due and state["hasWanted"] and not state["isLoading"]:
-                quiet = self._quiet_seconds(began, wanted)
-                if min(quiet, state["stillFor"]) >= still or quiet >= _RESTLESS_SECONDS * still / STILL_SECONDS:
-                    return
+            quiet = self._quiet_seconds(began, wanted)
+            is_due = quiet >= (LAST_CHANCE_SECONDS if self.lacks_rows(state) else at_least)
+            is_still = min(quiet, state["stillFor"]) >= still or quiet >= _RESTLESS_SECONDS * still / STILL_SECONDS
+            if is_due and is_still and state["hasWanted"] and not state["isLoading"]:
+                return
             if self._may_give_up(spent):
                 if not state["hasWanted"]:
                     self.note = tr(
@@ -83,9 +83,9 @@ class PageWaiter:
                 return False
         return True
 
-    def wait_for_change(self, shown: int, seconds: float) -> bool:
-        """Return whether the page came to show something else."""
-        return self.wait_for(lambda: self._tab.call("shown") != shown, seconds)
+    def wait_for_change(self, seconds: float) -> bool:
+        """Return whether the last click made the page show something else."""
+        return self.wait_for(lambda: bool(self._tab.call("hasChanged")), seconds)
 
     def wait_for_rows(self, before: Any, redrawing: Redrawing, wanted: str, seconds: float) -> bool:
         """Return whether the list came to have other rows, once they have settled.

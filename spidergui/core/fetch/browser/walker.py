@@ -153,7 +153,7 @@ class Walker:
         if waiter.selector:
             has_changed = waiter.wait_for_rows(before, Redrawing(), there.wanted, LAST_CHANCE_SECONDS)
         else:
-            has_changed = waiter.wait_for_change(shown, LAST_CHANCE_SECONDS)
+            has_changed = waiter.wait_for_change(LAST_CHANCE_SECONDS)
         if not self._interceptor.left and (not waiter.selector or not waiter.state(there.wanted)["hasWanted"]):
             there.wait()
         if self._interceptor.left:
@@ -173,14 +173,14 @@ class Walker:
         if tab.job.request.click:  # Next may lead on from the rows that the button has added.
             here.load_list()
         stamp = self._find(place, action, here)
-        shown, before = tab.call("shown"), waiter.state()
+        before = waiter.state()
         has_changed = False
 
         def wait() -> None:
             nonlocal has_changed
             if waiter.selector:
                 has_changed = waiter.wait_for_rows(before, way.redrawing, there.wanted, waiter.patience / 2)
-            elif has_changed := waiter.wait_for_change(shown, waiter.patience / 2):
+            elif has_changed := waiter.wait_for_change(waiter.patience / 2):
                 there.wait()
 
         self._begin(is_replayed=not is_last)
@@ -192,7 +192,10 @@ class Walker:
         is_empty = waiter.lacks_rows(waiter.state())
         if (failure := self._interceptor.failure) and (is_empty or not has_changed):
             raise PageError(failure)
+        if is_empty or not has_changed:
+            self._interceptor.replies.check_end(tab.job)
         if has_changed:
+            self._interceptor.replies.note_new_rows()
             return None
         if not is_last:
             reason = tr("The Next button did nothing on the way to this page. The list may have become shorter.")
@@ -212,7 +215,7 @@ class Walker:
         if is_last and self._goal.is_download:
             return self._download(stamp, action, waiter)
         self._begin(Permit(windows=True), is_recorded=False)
-        has_opened = tab.call("open", stamp) and waiter.wait_for_change(shown, waiter.patience / 2)
+        has_opened = tab.call("open", stamp) and waiter.wait_for_change(waiter.patience / 2)
         if has_opened:
             there.wait()
         if self._interceptor.left:
@@ -221,7 +224,7 @@ class Walker:
         # A dialog whose request has failed may still show the row before. A new route has only its own data.
         if failure and not (self._interceptor.has_answer and tab.location() != location):
             raise PageError(failure)
-        if not has_opened or tab.call("shown") == shown:
+        if not (has_opened and tab.call("isOther")):
             raise step_error(tr('A click on "{label}" opened nothing.', label=action.label))
         return None
 

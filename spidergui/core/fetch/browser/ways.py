@@ -68,7 +68,8 @@ class PageReading:
 
     def wait_for_document(self) -> None:
         """Wait for a page that has just been opened."""
-        self.wait()
+        # Without rules, nothing tells whether the page's list is still to come.
+        self.waiter.wait_until_ready(self.wanted, at_least=0 if self._way.tab.job.rules else LAST_CHANCE_SECONDS)
         if self._way.tab.open_frames(self.kinds):
             self.waiter.note = ""
             self.wait()
