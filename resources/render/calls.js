@@ -239,7 +239,7 @@ self.spider = {
 
   // Goes one screen down, or first to the top. Returns whether there was further to go.
   scroll: (selector) => {
-    const found = scrollerOf(all(selector).at(-1));
+    const found = scrollerOf(lastRow(selector));
     if (found !== scroller && !isVirtual()) Object.assign(list, { seen: [], view: [], isFromTop: false });
     if (!isVirtual() || !scroller?.isConnected) scroller = found;
     const from = scroller.scrollTop;

@@ -5,21 +5,6 @@ const GRID = "[role=grid], [role=treegrid], [role=table]";
 const boxOf = (element) => element.getBoundingClientRect();
 const isHeading = (row) => Boolean(row.querySelector("th, [role=columnheader]")) && !row.querySelector("td, [role=gridcell], [role=cell]");
 
-// A grid with pinned columns draws each row in parts. All go into the largest part that is among these elements.
-const findParts = (preferred) => {
-  const wanted = new Set(preferred), parts = new Map(), omitted = new Set();
-  for (const grid of everywhere(GRID)) {
-    const own = [...grid.querySelectorAll("[aria-rowindex]:is([role=row], tr)")].filter((row) => row.closest(GRID) === grid);
-    for (const group of Map.groupBy(own, indexOf).values()) {
-      const [main, ...others] = group.sort((one, other) => wanted.has(other) - wanted.has(one) || other.childElementCount - one.childElementCount);
-      const beside = others.filter((row) => row.parentNode !== main.parentNode && (!row.childElementCount || Math.abs(boxOf(row).top - boxOf(main).top) < boxOf(main).height / 2));
-      parts.set(main, beside);
-      for (const row of beside) omitted.add(row);
-    }
-  }
-  return { parts, omitted };
-};
-
 const scrolls = (one) => one.scrollHeight > one.clientHeight + 4 && /auto|scroll/.test(styleOf(one).overflowY);
 const isPage = (element) => element === element.ownerDocument.scrollingElement;
 const scrollerOf = (row) => {

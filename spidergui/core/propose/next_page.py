@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.propose.grids import is_grid_row
-from spidergui.core.propose.nodes import and_ancestors
+from spidergui.core.propose.nodes import and_ancestors, children
 from spidergui.core.propose.pager import address_of, find_pager, header_pager
 from spidergui.core.propose.pager_buttons import ButtonSearch, PagerButton
 from spidergui.core.propose.proposal import RUNS_SCRIPTS, Proposal, next_page_proposal, try_out
@@ -57,7 +57,10 @@ class MoreRows(NamedTuple):
 
 def more_rows_by(job: Job, document: Document) -> MoreRows:
     items = items_of(job, document)
-    styles = (part.attrs.get("style") or "" for item in items[:1] for part in and_ancestors(item, 4))
+    around = [part for item in items[:1] for part in and_ancestors(item, 4)]
+    # An empty element may take up the room of the rows that are not drawn.
+    spacers = (other for part in around[1:] for other in children(part) if other.child is None)
+    styles = (part.attrs.get("style") or "" for part in (*around, *spacers))
     may_scroll = any(map(is_grid_row, items[:1])) or any(map(_PLACED_BY_SCRIPT.search, styles))
     return MoreRows(ButtonSearch(document, items).load_more(), may_scroll)
 

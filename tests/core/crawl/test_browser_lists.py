@@ -47,6 +47,25 @@ def test_rows_that_are_never_drawn_are_a_doubt(site, project):
     assert (project.column("item"), "never drawn" in project.reasons("done")["/"]) == (NAMES[:12] + NAMES[20:], True)
 
 
+@pytest.mark.parametrize(
+    ("place", "under", "cells"),
+    [("", "", ("Port", "Boat")), ("position: absolute", "<td width=99>", ("Boat", "Port"))],
+    ids=["beside", "over"],
+)
+def test_a_pinned_table_is_joined_to_its_rows_by_their_keys(site, project, place, under, cells):
+    def table(word, first=""):
+        rows = "".join(f"<tr data-index={n} height=30>{first}<td width=99>{word} {n}" for n in range(3))
+        return f"<table cellspacing=0>{rows}</table>"
+
+    tables = f"<div style='{place}'>{table('Boat')}</div><div id=main>{table('Port', under)}</div>"
+    site.serve("/", f"<!DOCTYPE html><div style='display: flex'>{tables}</div>")
+    rules = {"row": {"css": "#main tr", "take": "each"}, "a": {"in": "row", "cell": 1}, "b": {"in": "row", "cell": 2}}
+
+    project.crawl(site.url("/"), request=BROWSER, rules=rules)
+
+    assert project.column("a", "b") == [tuple(f"{word} {n}" for word in cells) for n in range(3)]
+
+
 def test_a_row_is_put_together_from_its_pinned_part_and_all_its_columns(site, project):
     html = """<!DOCTYPE html><div role=grid aria-colcount=9 style='display: flex; width: 500px'><div id=pinned></div>
         <div id=box style='flex: 1; overflow: auto'><div id=rest style='width: 1600px'></div></div></div><script>

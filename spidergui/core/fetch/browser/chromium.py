@@ -37,7 +37,7 @@ from spidergui.core.fetch.browser.renderers import (
 _SIZE = (1280, 1600)
 _World = QWebEngineScript.ScriptWorldId
 _Kind = QWebEngineUrlRequestInfo.ResourceType
-_SCRIPTS = ("tree", "rows", "hands", "calls")
+_SCRIPTS = ("tree", "pinned", "rows", "hands", "calls")
 # Rules read none of these, and each would cost a delay.
 _NOT_FETCHED = {
     getattr(_Kind, f"ResourceType{name}")
