@@ -286,6 +286,8 @@ self.spider = {
     return Boolean(narrow);
   },
 
+  hasButton: (wanted) => buttonsCalled(wanted).length > 0,
+
   // Returns whether the button for more rows was clicked, or null if the page has none, not even a hidden one.
   clickForMore: (wanted, selector) => {
     const buttons = buttonsCalled(wanted), button = buttons.findLast(isUsable);

@@ -143,7 +143,13 @@ class JobSearch:
             return self._from_browser(page, None) if page.best.proposal.has_list else page.found(page.best)
         plain, second = try_pagers(self._trials, page.best)
         found = page.found(plain)
-        if (second and plain.proposal.has_list) or plain.found.total == len(plain.rows) > 1:
+        if second and plain.proposal.has_list:
+            self._so_far = found
+            with suppress(PageError, NoBrowserError):
+                if scrolled := self._with_scrolled_pages(page, ShownList(plain, second)):
+                    return _noted(page.found(scrolled), MORE_BY_SCRIPTS)
+            return found
+        if plain.found.total == len(plain.rows) > 1:
             return found
         if depth and (framed := self._in_frame(page, detours, depth)):
             return framed
@@ -184,7 +190,8 @@ class JobSearch:
         shown = self._shown_list(page)
         if plain and (enough := _if_enough(plain.best, shown)):
             return plain.found(enough)
-        found = page.found(self._with_scrolling(page, shown))
+        scrolled = self._with_scrolled_pages(page, shown)
+        found = page.found(replace(shown.first, proposal=scrolled.proposal) if scrolled else shown.first)
         if plain:
             found = _noted(found, MORE_BY_SCRIPTS if has_plain_list and shown.second else BY_SCRIPTS)
         self._so_far = found
@@ -223,18 +230,21 @@ class JobSearch:
 
     def _scrolled(self, page: _Page, first: Tried) -> Tried | None:
         """Return the page after scrolling, if that brings other rows."""
-        proposal = first.proposal.with_settings({_SCROLL: True})
+        proposal = first.proposal.with_settings({**RUNS_SCRIPTS, _SCROLL: True})
         scrolled = self._trials.read(proposal, self._trials.fetch(proposal, self._target(page)))
         return scrolled if len(scrolled.rows) > len(first.rows) and other_rows(first.rows, scrolled.rows) else None
 
-    def _with_scrolling(self, page: _Page, shown: ShownList) -> Tried:
-        """Return a paged list with scrolling too, if it draws only those of a page's rows that are in view."""
+    def _with_scrolled_pages(self, page: _Page, shown: ShownList) -> Tried | None:
+        """Return a paged list after scrolling, if that brings rows which are not those of its next page."""
         trials, first = self._trials, shown.first
         if not first.proposal.pager:
-            return first
-        may_scroll = trials.previewer.ask(trials.job_with(first.proposal), first.sample, more_rows_by).may_scroll
-        scrolled = self._scrolled(page, first) if may_scroll else None
-        return replace(first, proposal=scrolled.proposal) if scrolled else first
+            return None
+        more = trials.previewer.ask(trials.job_with(first.proposal), first.sample, more_rows_by)
+        may_scroll = more.loads_on_scroll or (more.may_scroll and first.sample.is_rendered)
+        if not (may_scroll and (scrolled := self._scrolled(page, first))):
+            return None
+        added = other_rows(first.rows, scrolled.rows)
+        return scrolled if not shown.second or other_rows(shown.second.rows, added[:1]) else None
 
     def _as_json(self, page: _Page, detours: Detours) -> _Page | None:
         """Return the reply that a page only displays, if the site sends it as JSON on request."""
@@ -272,8 +282,7 @@ class JobSearch:
                 frames.append(self._page_of(Request(url), settings, sample))
         # An empty frame may get its list from its scripts, or from a frame of its own.
         worth_it = (frame for frame in frames if frame.best.size > around.size or around.size < _LITTLE_TEXT)
-        chosen: FoundJob | None = None
-        size = around.size
+        chosen, merit = None, (False, False, 0)
         for frame in sorted(worth_it, key=lambda frame: (not frame.best.proposal.has_list, -frame.best.size)):
             if frame.best.proposal.has_list and not (around.proposal.has_list or chosen):
                 self._so_far = _noted(frame.found(frame.best), IN_A_FRAME)
@@ -282,12 +291,13 @@ class JobSearch:
             found = inner._search(frame, depth - 1)
             best = trials.read(*found.choices[0])
             is_own = urls.site_of(frame.request.url) == urls.site_of(around.sample.page.url)
-            if best.size > size and (best.proposal.has_list or (is_own and not (around.proposal.has_list or chosen))):
+            is_content = best.proposal.has_list or (is_own and not around.proposal.has_list)
+            if is_content and best.size > around.size and _merit(best) > merit:
                 page_itself = tr("Around the frame, {rows}", rows=around.proposal.title)
                 outside = Choice(replace(around.proposal, title=page_itself), around.sample)
                 chosen = self._so_far = _noted(replace(found, choices=[*found.choices, outside]), IN_A_FRAME)
-                size = best.size if best.proposal.has_list else size
-                if best.proposal.pager:  # A list without one may only be the menu beside the content.
+                merit = _merit(best)
+                if _is_more_than_a_menu(best):
                     break
         return chosen
 
@@ -320,6 +330,15 @@ def _if_enough(plain: Tried, shown: ShownList) -> Tried | None:
     if SCRIPT_PAGER in plain.proposal.warnings:  # The browser has tried that button, and says what came of it.
         return replace(plain, proposal=replace(plain.proposal, warnings=shown.first.proposal.warnings))
     return plain
+
+
+def _is_more_than_a_menu(page: Tried) -> bool:
+    """Tell whether a page has a list with a pager, or with more than a title and a link in a row."""
+    return page.proposal.has_list and bool(page.proposal.pager or any(len(row) > 2 for row in page.rows))
+
+
+def _merit(page: Tried) -> tuple[bool, bool, int]:
+    return _is_more_than_a_menu(page), page.proposal.has_list, page.size
 
 
 def _is_only_form(page: _Page, detours: Detours) -> bool:

@@ -19,6 +19,8 @@ from spidergui.core.read.fragments import Element
 
 _LINKS_OFFERED = 2
 _PLACED_BY_SCRIPT = re.compile(r"translate|position: ?absolute|padding-bottom: ?\d{3}|height: ?\d{4}")
+_WAITS_FOR_SCROLLING = re.compile(r"""onscroll|\.scroll\(|['"]scroll['"]|IntersectionObserver""")
+_FETCHES = re.compile(r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON)\(|(?:\$|jQuery|axios)\.(?:get|post)\(")
 
 
 def propose_pagers(job: Job, document: Document, kind: str = TOP) -> list[Proposal]:
@@ -53,6 +55,7 @@ class MoreRows(NamedTuple):
 
     button: str  # The text of a button such as Load more, or nothing.
     may_scroll: bool  # It is of a kind that draws only the rows in view.
+    loads_on_scroll: bool  # A script in the page itself waits for scrolling, and fetches something.
 
 
 def more_rows_by(job: Job, document: Document) -> MoreRows:
@@ -62,7 +65,10 @@ def more_rows_by(job: Job, document: Document) -> MoreRows:
     spacers = (other for part in around[1:] for other in children(part) if other.child is None)
     styles = (part.attrs.get("style") or "" for part in (*around, *spacers))
     may_scroll = any(map(is_grid_row, items[:1])) or any(map(_PLACED_BY_SCRIPT.search, styles))
-    return MoreRows(ButtonSearch(document, items).load_more(), may_scroll)
+    scripts = (script.text() for script in document.source.tree.css("script"))
+    loads_on_scroll = any(_WAITS_FOR_SCROLLING.search(script) and _FETCHES.search(script) for script in scripts)
+    buttons = ButtonSearch(document, items)
+    return MoreRows(buttons.load_more() or buttons.hidden_load_more(), may_scroll, loads_on_scroll)
 
 
 def page_number(job: Job, document: Document) -> int | None:

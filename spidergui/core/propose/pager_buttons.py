@@ -109,6 +109,13 @@ class ButtonSearch:
         named = (node for node in self._buttons if _LOAD_MORE.fullmatch(_text_on(node)))
         return next((_text_on(node) for node in named if self._is_usable(node)), "")
 
+    def hidden_load_more(self) -> str:
+        """Return the text of such a button that may only be shown once scrolling has brought a few pages."""
+        hidden = self._document.source.tree.css(":is([hidden], [style*=none], [class*=hid])")
+        in_list = {item.mem_id for item in self._items}
+        named = (node for node in hidden if _LOAD_MORE.fullmatch(_text_on(node)) and self._is_usable(node))
+        return next((_text_on(node) for node in named if in_list.isdisjoint(one.mem_id for one in ancestors(node))), "")
+
     def _is_usable(self, node: LexborNode) -> bool:
         return not (destinations.is_disabled(node) or address_of(node, self._document))
 

@@ -265,3 +265,19 @@ def test_a_list_that_a_timer_draws_late_is_found(site, project, suggested):
     suggested("/")
 
     assert names(project) == NAMES
+
+
+@pytest.mark.parametrize(("pages", "is_needed"), [((1, 3), True), ((1, 2, 3), False)])
+def test_a_paged_list_is_scrolled_only_if_that_brings_rows_which_no_page_has(
+    site, project, suggested, pages, is_needed
+):
+    script = """<script>onscroll = async () => { onscroll = null;
+        rows.insertAdjacentHTML('beforeend', await (await fetch('/more')).text()) }</script>"""
+    for number, following in zip(pages, (*pages[1:], 0), strict=True):
+        link = f'<a href="/list?page={following}">Next</a>' * bool(following)
+        site.serve(f"/list?page={number}", table(boats(number)) + link + script * (number == 1))
+    site.serve("/more", "".join(f"<tr><td>{boat['name']}<td>{boat['port']}" for boat in boats(2)))
+
+    job, _ = suggested("/list?page=1")
+
+    assert ("request" in job, names(project)) == (is_needed, NAMES)

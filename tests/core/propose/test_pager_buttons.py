@@ -3,7 +3,7 @@ import pytest
 from spidergui.core.base.actions import NextPage
 from spidergui.core.job.file import parse_job
 from spidergui.core.propose.element_rules import Purpose, rule_for_element
-from spidergui.core.propose.next_page import propose_pagers
+from spidergui.core.propose.next_page import more_rows_by, propose_pagers
 from spidergui.core.propose.picking import pick
 from spidergui.core.propose.proposal import BROWSER
 from spidergui.core.propose.suggestion import suggest
@@ -186,3 +186,10 @@ def test_a_pager_inside_the_table_gives_no_row_on_the_next_page():
     proposal = suggest(None, document_of(grid("<td>Next")))[0]
 
     assert len(rows_of(grid("<td>Previous<td>Next"), proposal)) == 4
+
+
+def test_a_load_more_button_counts_while_it_is_still_hidden_unless_it_is_an_items():
+    button = "<button hidden>Load more</button>"
+    bodies = (news(1) + button, news(1).replace("</li>", f"{button}</li>"))
+
+    assert [more_rows_by(job_of(LIST), document_of(body)).button for body in bodies] == ["Load more", ""]

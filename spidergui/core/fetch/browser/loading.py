@@ -40,6 +40,8 @@ class ListLoader:
             if self._tab.call("hasUndrawnRows", self._selector):
                 self.note = tr("The list draws only the rows in view. Turn on scrolling (scroll = true) for the rest.")
             return
+        # Scrolling may bring all the rows, and take the button away.
+        self.found_button = bool(self._settings.click and self._tab.call("hasButton", self._settings.click))
         if all(self.load_more() for _ in range(most)):
             self.note = tr_count(
                 most,
