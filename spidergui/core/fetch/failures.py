@@ -19,6 +19,7 @@ from spidergui.core.base.text import duration, printable, shortened
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.transport import RequestPhase
 
+PAST_THE_END = (400, 404, 410, 416, 422)  # The statuses with which sites answer the page after a list's last.
 _LONGEST_WAIT = 86_400
 _TUNNEL_REFUSED = re.compile(r"Tunnel connection failed: (\d{3})")  # http.client gives the status in no other way.
 _PROXY_PASSWORD = tr(

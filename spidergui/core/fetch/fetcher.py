@@ -31,7 +31,8 @@ from spidergui.core.fetch.request_builder import RequestBuilder
 from spidergui.core.fetch.responses import RawResponse
 from spidergui.core.fetch.transport import Exchange, RequestHandle, RequestPhase, Transport
 from spidergui.core.job.model import Job
-from spidergui.core.read import block_pages
+from spidergui.core.read import block_pages, refusals
+from spidergui.core.read.document import Document
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _KEEPING_THE_BODY = (307, 308)
@@ -194,9 +195,19 @@ class Fetcher:
             return Redirect(onward.with_url(target), RedirectKind.HTTP, private, reply.status)
         if reply.status in _STATUSES_OF_BLOCK_PAGES and not request.url.endswith("/robots.txt"):
             self._check_for_block_page(request, reply)
-        raise PageError(
-            failures.status_fault(reply.status, reply.headers.get("Retry-After"), reply.headers.get("Date"))
-        )
+        fault = failures.status_fault(reply.status, reply.headers.get("Retry-After"), reply.headers.get("Date"))
+        if reply.status in failures.PAST_THE_END and (complaint := self._complaint(request, reply)):
+            fault = replace(fault, reason=f"{fault.reason}: {complaint}")
+        raise PageError(fault)
+
+    def _complaint(self, request: Request, reply: BaseHTTPResponse) -> str:
+        """Return what an error says, where that decides whether a pager that counts has reached its end."""
+        if any(rule.step for rule in self.job.rules.values()) and not request.url.endswith("/robots.txt"):
+            with suppress(PageError, OSError, HTTPError, HTTPException):  # The status says enough then.
+                body = self.builder.mask.in_bytes(bodies.read_body(reply))
+                page = Page(request, body, reply.headers.get("Content-Type", ""))
+                return refusals.complaint_in(Document(page, self.job.request.encoding))
+        return ""
 
     def _check_for_block_page(self, request: Request, reply: BaseHTTPResponse) -> None:
         is_logged_in = self.builder.is_logged_in_at(request.url)

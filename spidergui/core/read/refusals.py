@@ -34,6 +34,7 @@ _GONE = (
 )
 _MAY_BE_A_TITLE = ("not found", "forbidden", "access denied", "slow down")  # Of a book, say.
 _LONGEST_PLAIN_NOTICE = 150
+_LONGEST_COMPLAINT = 300
 _STATUS = r"(?:(?:http )?(?:error )?(?:40[34]|410|429|50[0234])(?: error)?)"
 # All of a heading. "What does 404 Not Found mean?" is none.
 _NOTICE = re.compile(
@@ -59,6 +60,14 @@ _IN_GENERAL = re.compile(
 )
 TRY_LATER = re.compile(
     rf"{_SLOW_DOWN}|too (?:quickly|fast|often|frequently)|try again (?:later|in )|captcha|稍[后後]再试", re.IGNORECASE
+)
+# What a form says when it has not searched.
+NOT_SEARCHED = re.compile(
+    r"\b(?:session|token|form|page|search) (?:has |is )?(?:expired|timed out)|(?:verification|security) code"
+    r"|at least \w+ (?:characters|letters)|too (?:short|broad|many (?:results|matches|records))"
+    r"|(?:验证码|校验码).{0,4}(?:错误|不正确|有误|失效|为空)|请(?:输入|填写)(?:正确的)?验证码|(?:会话|页面|令牌).{0,2}(?:过期|失效|超时)"
+    r"|(?:至少|[少小]于).{0,4}个字|结果[过太]多|搜索间隔",
+    re.IGNORECASE,
 )
 NO_RESULTS = re.compile(
     r"\b(?:no|zero|0)[ _](?:more |further |matching |search )?(?:results?|match\w*|items?|records?|products?|entries"
@@ -143,6 +152,18 @@ def check_rowless_reply(job: Job, document: Document, rules: Sequence[Rule]) -> 
     if needs_json and document.json is None and document.text.strip():
         reason = tr("The rules read JSON, and this is none: {why_not_json}.", why_not_json=document.why_not_json)
         raise PageError(Fault(Cause.NOT_JSON, reason))
+
+
+def complaint_in(document: Document) -> str:
+    """Return the words of a reply that has an error's status. A whole page of the site has none."""
+    if document.json:
+        text = json_as_text(document.json.value) if document.json.value else ""
+    elif document.is_xml:
+        text = json_as_text(summary_of(document))
+    else:
+        text = markup.visible_text(_LINK.sub(" ", document.text[:_LARGEST_NOTICE]))
+        text = text if len(text) <= _LONGEST_COMPLAINT else ""
+    return printable(shortened(" ".join(text.split()), _LONGEST_COMPLAINT))
 
 
 def summary_of(document: Document) -> object:

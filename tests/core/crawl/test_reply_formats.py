@@ -87,6 +87,14 @@ def test_a_window_moves_in_the_body(site, project):
         (4, {"total": 9}, status(400), False),
         (4, {"total_pages": 3}, status(404), False),
         (4, {"more": True}, status(404), False),
+        (4, {}, page('{"error": {"reason": "Result window is too large"}}', "application/json", 400), False),
+        (5, {}, page('{"message": "Only the first 5 results are served"}', "application/json", 422), False),
+        (4, {}, page(json.dumps({"msg": "最多显示两页"}), "application/json", 404), False),
+        (4, {}, page("<p>Please sign in to see more.</p>", code=404), False),
+        (4, {}, page('{"error": "The signature is wrong"}', "application/json", 400), False),
+        (4, {}, page('{"code": "invalid_page_number"}', "application/json", 400), True),
+        (4, {}, page('{"message": "Not Found"}', "application/json", 404), True),
+        (4, {"total": 4}, page('{"error": "Only the first 4"}', "application/json", 400), True),
     ],
 )
 def test_an_error_ends_a_counted_list_only_where_that_is_credible(site, project, total, stated, error, is_the_end):
@@ -102,6 +110,15 @@ def test_an_error_ends_a_counted_list_only_where_that_is_credible(site, project,
         found = project.status()
         assert (found["rows"], found["error"]) == (total, int(not is_the_end))
         assert (found["completeness"] != "doubtful") == is_the_end
+
+
+def test_an_errors_own_words_are_shown_without_the_jobs_key(site, project):
+    refusal = page('{"error": "k7Qw9ZxP2mLr4TvB gets only the first 2"}', "application/json", 400)
+    serve(site, lambda it: as_json(items(0, 2, 2)) if it["page"] == "1" else refusal)
+    project.write(site.url("/?page=1&api_key=k7Qw9ZxP2mLr4TvB"), rules=ITEMS | {"next": BY_PAGE})
+    project.call("run")
+    (reason,) = project.reasons("error").values()
+    assert "SECRET gets only the first 2" in reason
 
 
 def test_an_error_at_a_round_number_of_records_may_be_a_cap(site, project):
