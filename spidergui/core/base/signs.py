@@ -46,3 +46,4 @@ class Signs:
     items: int = 0  # The matches of the outermost list. Lists inside it may make more rows of them.
     marks: bytes = b""  # A digest of each row, by which the same row is known on another page.
     outside: int = 0  # How many more things like the items stand outside the list.
+    passed_over: int = 0  # How many stand among them, and are not taken. Counted where a total is stated.

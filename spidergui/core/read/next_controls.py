@@ -180,7 +180,9 @@ class _Pager:
         is_article = not here.is_named and (here.number or 0) > _LEAST_ID and there.number != here.number
         is_counted = not is_article and (there.path == here.path or (there.number is not None and is_beside))
         if kind == "next" or node.attrs.get("rel") == "next":
-            return is_counted or self._has_numbers(node)
+            # A search's later pages are often at another address than its first.
+            is_second_page = there.is_named and there.number == 2 and not here.is_named and self._is_near(node)
+            return is_counted or is_second_page or self._has_numbers(node)
         return is_counted and (_is_named_as_pager(node) or (kind == "number" and self._is_near(node)))
 
     def _scripted(self, node: LexborNode, kind: str, label: str) -> Onward | None:

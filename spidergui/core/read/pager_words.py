@@ -14,7 +14,9 @@ NEXT = re.compile(
     rf"(?:go to (?:the )?)?(?:{_PAGE} )?{_NEXT}(?: ?{_PAGE}(?: of results| \d+)?| {_ITEMS})?"
     r"|[下后後](?:一|\d+|[五十])?[页頁]|次へ?|次のページへ?|次ページへ?|次の?\d+件\w*|다음(?: ?페이지)?"
 )
-MORE = re.compile(rf"(?:(?:load|show|see|view) )?more(?: {_ITEMS})?|加载更多|查看更多|もっと見る|показать ещ[её]")
+MORE = re.compile(
+    rf"(?:(?:load|show|see|view) (?:\d+ )?)?more(?: {_ITEMS})?|加载更多|查看更多|もっと見る|показать ещ[её]"
+)
 # Backwards, to either end, or to a neighbour that is no page of the list.
 ELSEWHERE = re.compile(
     r"\b(?:prev|previous|newer|back|first|last|zurück|vorherige|letzte|précédente?|dernière|anterior|últim[ao]"

@@ -116,7 +116,10 @@ def _facts_in(holder: dict[str, Any], depth: int, outer: str = "") -> Facts:
 def _judged(document: Document, facts: Facts, count: int) -> tuple[Stated, Onward | None]:
     pages = _number(facts, _PAGES)
     # Some call the rows of one page its "pageCount".
-    stated = Stated(_total(facts), None if pages == count and "pagecount" in facts else pages)
+    total = _total(facts)
+    if total is None and {"code", "msg"} <= facts.keys():  # The replies for many grids have their total as "count".
+        total = next((number for number in _whole(facts.get("count")) if number > count), None)
+    stated = Stated(total, None if pages == count and "pagecount" in facts else pages)
     flags = [value == bool(_MORE.fullmatch(name)) for name, value in facts.items() if _is_flag(name, value)]
     if flags and not any(flags):
         return stated, None

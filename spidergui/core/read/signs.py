@@ -14,10 +14,8 @@ from spidergui.core.read.budget import ReadBudget
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element, Fragment, JsonValue
 from spidergui.core.read.matches import Match, find
-from spidergui.core.read.next_controls import next_around
 from spidergui.core.read.page_reader import PageResult, Reading
 from spidergui.core.read.surroundings import NEAR, Surroundings
-from spidergui.core.read.totals import stated_around, total_in
 from spidergui.core.read.unread_content import content_elsewhere, is_really_a_list
 
 Matches = Mapping[str, list[Match]]  # By rule.
@@ -43,6 +41,10 @@ def _look(
     elif document.is_xml:
         stated, onward = reply_signs.signs_in_xml(document, items)
     else:
+        # Their patterns take long to compile, and a crawl without a list needs none.
+        from spidergui.core.read.next_controls import next_around
+        from spidergui.core.read.totals import stated_around
+
         around = Surroundings(document, items, NEAR if is_detail else None)
         stated = stated_around(around)
         onward = next_around(around, is_detail=is_detail) if wants_next else None
@@ -86,13 +88,16 @@ class SignReader:
         if not (items or is_any_page or onward or stated.total == 0 or document.json):
             onward = self._unread_content(document, reading, matches)
         if (named := self._job.completeness.total) and (items or kind == TOP):
+            from spidergui.core.read.totals import total_in
+
             found = find(named, document.whole, document, budget)
             stated = stated._replace(total=total_in(found[0].fragment.text()) if found else None)
         is_counted = bool(items) and (kind == TOP or kind in self._job.paged)
         if not (is_counted or onward or stated != _NOTHING):
             return None
         outside = self._count_outside(document, rule, matches) if rule and items and reading.next else 0
-        return Signs(kind, stated, onward, len(items), _marks(reading), outside)
+        passed_over = _count_passed_over(items) if (stated.total or 0) > len(items) else 0
+        return Signs(kind, stated, onward, len(items), _marks(reading), outside, passed_over)
 
     def _of_list(self, document: Document, reading: Reading, items: list[Fragment]) -> tuple[Stated, Onward | None]:
         is_followed = any(link.request != document.page.request and not link.fault for link in reading.next)
@@ -110,7 +115,8 @@ class SignReader:
         if onward and is_followed and (not onward.url or any(link.url == onward.url for link in reading.next)):
             onward = None
         # "20 results" over 20 rows and a Next is the size of the page.
-        if onward and onward.lead != Lead.IDLE and stated.total == len(items) and not stated.is_range:
+        goes_on = (onward and onward.lead != Lead.IDLE) or (stated.pages or 0) > 1
+        if goes_on and stated.total == len(items) and not stated.is_range:
             stated = stated._replace(total=None)
         return stated, onward
 
@@ -122,6 +128,8 @@ class SignReader:
         before = None if pager is None else pager.prev or pager.parent
         if before is None or self._job.request.click or TOP in self._job.paged:
             return None
+        from spidergui.core.read.next_controls import next_around
+
         onward = next_around(Surroundings(document, [Element(document.source, before)], NEAR), is_detail=True)
         return onward if onward and onward.lead == Lead.BUTTON else None
 
@@ -142,6 +150,18 @@ class SignReader:
         inner = (child for child in rule.children if child.selector and child.is_site_specific and not child.repeats)
         field = next((child for child in inner if len(matches.get(child.name, ())) == len(matches[rule.name])), None)
         return max(len(document.whole.select(field.selector)) - len(matches[rule.name]), 0) if field else 0
+
+
+def _count_passed_over(items: list[Fragment]) -> int:
+    """Count the elements that stand among the items and are built like them, but that the rule does not take."""
+    first = items[0].node if items and isinstance(items[0], Element) else None
+    if first is None or first.parent is None:
+        return 0
+    alike = [node for node in first.parent.iter() if node.tag_id == first.tag_id]
+    if len(alike) <= len(items):
+        return 0
+    inner = [node.tag_id for node in first.iter()][:1]
+    return max(sum([node.tag_id for node in one.iter()][:1] == inner for one in alike) - len(items), 0)
 
 
 def _marks(reading: Reading) -> bytes:

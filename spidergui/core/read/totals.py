@@ -37,10 +37,10 @@ _PART = re.compile(
     rf"|(?P<shown>{_NUMBER})\s+(?:out )?of\s+(?P<all>{_NUMBER})\s+(?:{_RESULTS}|{_THINGS})\b"
 )
 _DECLARED = re.compile(
-    rf"(?:[共全]有?|[总總合]计|[总總]共有?|(?:找到|搜索到|查询到|检索到)(?:相关)?(?:结果)?|\d[页頁][\s/,，]*+(?!\d+\s*[条條]\s*/))"
+    rf"(?:[共全]有?|[总總合共][计計]|[总總]共有?|(?:找到|搜索到|查询到|检索到)(?:相关)?(?:结果)?|\d[页頁][\s/,，]*+(?!\d+\s*[条條]\s*/))"
     rf"[\s:：]*{_TOTAL}\s*"
     rf"(?:[条條项項筆件篇个個家本部款套则](?:\s*{_CHINESE_THINGS}|(?!\s?[^\W\d共第每当分首上下中页])))"
-    rf"|(?:[总總]记录数?|记录总?数|总条数|[总總]数|総件数|检索结果|検索結果)[\s:：]*(?P<all>{_NUMBER})"
+    rf"|(?:[总總]记录数?|记录总?数|总条数|(?<![问問览覽击擊论論户戶员員])[总總]数|総件数|检索结果|検索結果)[\s:：]*(?P<all>{_NUMBER})"
     rf"|\b(?:total(?: number)?(?: of)? (?:{_RESULTS}|{_THINGS}|count)|(?:number of )?{_RESULTS}(?: found)?(?=\s*:))"
     rf"[\s:]*(?P<named>{_NUMBER})(?!\s*[-–/]|\s+(?:to|of)\b)"
     rf"|\b(?:found|showing all|total of|найдено)[\s:]+(?P<found>{_NUMBER})\s+[^\W\d]"
@@ -54,7 +54,8 @@ _COUNTED = re.compile(
 _STATEMENTS = (_RANGE, _PART, _DECLARED, _COUNTED)  # The surest first.
 _NONE = re.compile(
     rf"\bno (?:matching |search )?(?:{_RESULTS}|{_THINGS})(?: (?:were )?found|\.?(?:$|{SEPARATOR})| for\b| match)"
-    rf"|(?:没有|未)(?:找到|搜索到|查询到)|暂无{_CHINESE_THINGS}"
+    r"|\bnothing (?:was )?(?:found|matche[sd])|(?:did|could) ?n[o'’]t (?:match|find|return) any"
+    rf"|(?:没有|未)(?:找到|搜索到|查询到)|(?:暂?无|没有)(?:匹配的?)?{_CHINESE_THINGS}"
 )
 _PAGES = re.compile(
     rf"\b(?:page|seite|p[aá]gina|страница)s?[\s:]*(?P<page>\d{{1,6}})\s*{_OF}\s*(?P<pages>{_NUMBER})"

@@ -109,6 +109,15 @@ def _shortfall(job: Job, account: Account, rows_kept: int) -> tuple[str, Remedy 
         sentence = _comparison(account, rows_kept)
     if account.untaken:  # That doubt has the remedy.
         return sentence, None
+    if account.pages[0].passed_over and not account.stated_pages:
+        # A filter by class looks just like a selector that misses rows.
+        sentence = tr_count(
+            account.pages[0].passed_over,
+            "{sentence} The list's rule skips {count:,} item on the first page. If that is meant, dismiss this doubt.",
+            "{sentence} The list's rule skips {count:,} items on the first page. If that is meant, dismiss this doubt.",
+            sentence=sentence,
+        )
+        return sentence, Remedy.CHECK_RULES
     has_pager = account.pages[0].rule in job.paged or len(account.pages) > 1 or job.request.scroll
     return sentence, Remedy.CHECK_RULES if has_pager else Remedy.ADD_PAGER
 

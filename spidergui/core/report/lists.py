@@ -49,6 +49,7 @@ class ListPage(NamedTuple):
     items: int | None
     marks: bytes
     outside: int
+    passed_over: int
 
     @property
     def rows(self) -> int:
@@ -131,7 +132,8 @@ class RunLists:
         if self._store.value(f"SELECT 1 {_OF_RUN} AND {says_anything}", self._run_id):
             found = self._store.sql(
                 f"""SELECT visit.id, rule, visit.url, {BODY}, session, actions,
-                total, pages, page, lead, signs.url, items, marks, outside {_OF_RUN} ORDER BY visit.id""",
+                total, pages, page, lead, signs.url, items, marks, outside, passed_over
+                {_OF_RUN} ORDER BY visit.id""",
                 self._run_id,
             )
             yield from (page for page in map(ListPage._make, found) if page.rule in self._job.page_rules)

@@ -314,6 +314,7 @@ class StoredSigns(Model):
     items = IntegerField(null=True)  # Null for a page that was read before stores had signs.
     marks = BlobField()
     outside = IntegerField()
+    passed_over = IntegerField()
 
     class Meta:
         table_name = "signs"

@@ -48,6 +48,7 @@ def of_reply(value, *path):
         "Artikel 1 bis 10 von 1.234",
         "1\u202f234 résultats",
         "共1234条",
+        "共計 1234 筆",
         "共 <em>1234</em> 条记录，每页10条",
         "每页10条 共1234条",
         "每页 10 条，共 1234 条",
@@ -169,6 +170,21 @@ def test_only_what_leads_to_more_of_the_list_counts_as_its_next(markup, lead):
     onward = signs(after=markup)[1]
 
     assert (onward and onward.lead) == lead
+
+
+def test_a_searchs_second_page_may_be_at_another_path():
+    assert signs(after="<a href='/results?page=2'>Next</a>")[1] == ("link", "http://a.test/results?page=2")
+    assert signs(after="<a href='/post?p=731'>Next</a>")[1] is None
+
+
+def test_a_button_may_say_how_many_more_it_loads():
+    assert signs(after="<button>Show 20 more</button>")[1] == ("more", "")
+
+
+def test_a_count_of_visits_is_no_total_and_a_grids_count_is():
+    assert signs(after="<p>访问总数：5321</p>")[0].total is None
+    assert of_reply({"code": 0, "msg": "", "count": 9, "data": [1, 2]}, "data")[0].total == 9
+    assert of_reply({"code": 0, "msg": "", "count": 2, "data": [1, 2]}, "data")[0].total is None
 
 
 @pytest.mark.parametrize(("url", "following"), [("post/812", "813"), ("blog/oak-lamps", "top-10")])

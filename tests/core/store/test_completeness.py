@@ -127,6 +127,13 @@ def test_each_search_has_a_total_of_its_own(site, project):
     assert verdict(project) == ("doubtful", ["The site says 3, and 2 were found."])
 
 
+@pytest.mark.parametrize("words", ["Nothing matched your terms.", "We couldn't find any lamps.", "没有匹配的记录"])
+def test_a_search_that_says_it_found_nothing_raises_no_doubt(site, project, words):
+    site.serve_all({"/?q=a": listing("ab", total=2), "/?q=b": listing("", more=f"<p>{words}</p>")})
+    project.crawl([site.url("/?q=a"), site.url("/?q=b")], rules=LIST)
+    assert verdict(project) == ("confirmed", [])
+
+
 def test_lists_on_detail_pages_multiply_rows_and_have_their_own_doubts(site, project):
     rules = LIST | {"link": {"in": "item", "css": "a", "follow": "detail"}}
     rules["part"] = {"in": "link", "css": "li", "take": "each"}
@@ -206,6 +213,19 @@ def test_the_size_of_a_page_confirms_nothing(site, project):
     project.crawl(site.url("/"), rules=LIST)
 
     assert verdict(project) == ("doubtful", ["A Next link on page 1 was not followed."])
+
+
+def test_a_total_of_one_page_among_several_confirms_nothing(site, project):
+    site.serve("/", as_json({"rows": [1, 2], "total": 2, "pages": 3}))
+    project.crawl(site.url("/"), rules={"item": API["item"]})
+    assert verdict(project) == ("doubtful", ["The site says 3 pages, and 1 was read."])
+
+
+def test_a_shortfall_says_so_where_the_rule_skips_items(site, project):
+    site.serve("/", "<p>3 results</p><ul><li class=sale>a<li>b<li>c</ul>")
+    project.crawl(site.url("/"), rules={"item": {"css": "li.sale", "take": "each"}})
+    skips = "The list's rule skips 2 items on the first page. If that is meant, dismiss this doubt."
+    assert verdict(project) == ("doubtful", [f"The site says 3, and 1 was kept. {skips}"])
 
 
 def test_a_total_outweighs_how_its_pager_ended(shop, project):
