@@ -19,7 +19,7 @@ from spidergui.core.job.model import TOP, Job
 from spidergui.core.job.rules import on_page
 from spidergui.core.read.document import Document
 from spidergui.core.read.layout import Layout, layout_of, without_numbers
-from spidergui.core.read.refusals import NO_RESULTS, TRY_LATER, specific_rules
+from spidergui.core.read.refusals import NO_RESULTS, NOT_SEARCHED, TRY_LATER, specific_rules
 from spidergui.core.store import pagers, runs
 from spidergui.core.store.pages import load_page
 from spidergui.core.store.runs import load_note, save_note
@@ -60,7 +60,8 @@ class Comparison:
 
     @property
     def says_try_later(self) -> bool:
-        return len(self.new_text) < _LONGEST_MESSAGE and bool(TRY_LATER.search(self.new_text))
+        text = self.new_text
+        return len(text) < _LONGEST_MESSAGE and bool(TRY_LATER.search(text) or NOT_SEARCHED.search(text))
 
     @property
     def keeps_the_heading(self) -> bool:

@@ -441,7 +441,8 @@ class Engine:
             if begins_a_session and not self._turns.take_over(visit, queued.request.session):
                 self._scheduler.requeue(visit)  # Another search may have overwritten it, so it is asked again alone.
                 return
-            self._turns.page_fetched(visit, now)
+            of_places = self._searches.session_of_places(queued.wanted, outcome) if outcome.packed.session else ""
+            self._turns.page_fetched(visit, now, of_places)
         if isinstance(outcome, PageRead) and outcome.blank:
             if not was_held and self._blank_pages.hold(task, outcome):
                 return

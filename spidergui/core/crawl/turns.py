@@ -21,6 +21,7 @@ from spidergui.core.store.schema import DETAILS_FIRST, Role, State
 from spidergui.core.store.visits import Visit, Visits
 
 _START, _INSIDE, _BY_A_RULE = int(Role.START), int(Role.INSIDE), int(Role.NEXT | Role.DETAIL)
+_OF_A_LIST = int(Role.NEXT | Role.DISCOVERED)
 _UNANSWERED = (State.WAITING, State.ACTIVE, State.RETRY)
 _SECONDS_FOR_A_FIRST_ROW = 5
 _VISITORS_REMEMBERED = 10_000
@@ -114,7 +115,11 @@ class Turns:
         if visit.session and not isinstance(name, str) and self._is_of_a_search(visit.session):
             self._one_at_a_time.add((name, _Sort.SEARCH))
         is_in_step = sessions.includes(visitor.state, visit.session)
-        must_be_alone = not is_in_step or self._may_overwrite(visit, begins)
+        # The site then forgets the list page that it showed last, which that page's details may need.
+        turns_the_page = (
+            is_in_step and bool(visit.session and visit.roles & _OF_A_LIST) and visitor.state != visit.session
+        )
+        must_be_alone = not is_in_step or turns_the_page or self._may_overwrite(visit, begins)
         search = begins or sessions.search_of(visit.session)
         if visitor.is_taken or (must_be_alone and visitor.active) or self._is_before(search, visitor, visit.host):
             self._keep_back(visit.host, name)
@@ -127,6 +132,8 @@ class Turns:
         visitor.is_taken = must_be_alone
         if begins or not is_in_step:
             visitor.lose_track()
+        elif turns_the_page:
+            visitor.state = visit.session
         if search and search != visitor.search:
             visitor.search, visitor.hosts = search, set()
         return visit, _first_request(visit, begins)
@@ -210,13 +217,16 @@ class Turns:
         turn.visitor.is_taken = turn.has_been_alone
         return turn.has_been_alone
 
-    def page_fetched(self, visit: Visit, now: float) -> None:
-        """End a visit's turn when its page has come, since judging the page may have to wait for others."""
+    def page_fetched(self, visit: Visit, now: float, of_places: str = "") -> None:
+        """End a visit's turn when its page has come, since judging the page may have to wait for others.
+
+        `of_places` is the session of the page's details, if they have one of their own.
+        """
         if turn := self._turns.get(visit.id):
             visitor = turn.visitor
             visitor.seen_at = now
-            if turn.has_been_alone and visitor.state is None:
-                visitor.state = turn.begins or visit.session
+            if turn.has_been_alone:
+                visitor.state = of_places or visitor.state or turn.begins or visit.session
         if visit.roles & _START and visit.id == self._searches.first_start(urls.domain_of(visit.url)):
             self._answered.add(visit.id)
         self._end_turn(visit)
@@ -309,13 +319,14 @@ class Turns:
 
 
 def _first_request(visit: Visit, begins: str = "") -> QueuedRequest:
-    request = replace(visit.request, session=begins) if begins else visit.request
+    request = visit.request.with_session(begins or visit.session)
     return QueuedRequest(request, bool(visit.roles & _INSIDE), is_shared=bool(begins), visit=visit.id)
 
 
 def _asked_again(origin: Visit, queued: QueuedRequest) -> QueuedRequest:
     request = replace(origin.request, session=queued.request.session, referrer=queued.request.referrer)
-    return QueuedRequest(request, bool(origin.roles & _INSIDE), visit=queued.visit)
+    # The page at which redirects ended has no such role, but passes it on to its links.
+    return QueuedRequest(request, bool(origin.roles & _INSIDE) or queued.may_be_private, visit=queued.visit)
 
 
 def _sort_of(visit: Visit) -> _Sort:

@@ -41,7 +41,7 @@ class Navigator:
         """
         first = request.without_actions()
         before, last = request.before_last_action()
-        if previous and replace(previous.request, session=request.session) == before and not isinstance(last, Press):
+        if previous and previous.request.with_session(request.session) == before and not isinstance(last, Press):
             try:
                 return self._go(previous, [last], request, load)
             except PageError as error:
@@ -91,7 +91,7 @@ class Navigator:
             refresh = links.refresh(Document(page, self._job.request.encoding))
             if refresh is None or refresh.seconds:
                 return page
-            page = load(replace(refresh.link.request, session=page.request.session), page)
+            page = load(refresh.link.request.with_session(page.request.session), page)
         raise PageError(ENDLESS_REDIRECTS)
 
 

@@ -86,7 +86,7 @@ class Hop:
     @property
     def wanted(self) -> Request:
         """The request under which its answer is known."""
-        return replace(self.request, session="") if self.is_shared else self.request
+        return self.request.with_session("") if self.is_shared else self.request
 
     @property
     def url(self) -> str:

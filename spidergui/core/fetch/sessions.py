@@ -1,12 +1,13 @@
 """Names of browsing sessions, and the signs that a site remembers what it was asked.
 
-A session is named by the requests that put the site into its state: a search, and then any link that redirected to an
-address which says nothing of that link. The name is the same in every run, and tells how to restore the state.
+A session is named by the requests that put the site into its state: a search, then any list page whose details are
+known by their places on it, and any link that redirected to an address which says nothing of that link. The name is the
+same in every run, and tells how to restore the state.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from itertools import accumulate
 from urllib.parse import unquote_plus, urlsplit
 
@@ -22,6 +23,7 @@ EXPIRY_SECONDS = 900  # Sites commonly forget a visitor after 20 to 30 idle minu
 Domain = tuple[str, int | None]  # As `urls.domain_of` gives it.
 _OWN_JAR = "own:"
 _WORD = re.compile(r"[^\W_]+")
+_PLACE = re.compile(r"[?&](?:row|index|idx|pos|position|rank|hit)(?:_?(?:no|num|index))?=\d", re.IGNORECASE)
 _PAGE_ENDING = re.compile(r"\.[a-z]{2,5}$")
 
 
@@ -72,7 +74,19 @@ def names_the_request(url: str, request: Request, ignored: Set[str] = frozenset(
 def may_name_a_place(url: str) -> bool:
     """Tell whether an address may mean no more than "the first of the results", as /detail?row=0 does."""
     numbers = re.findall(r"\d+", url.removeprefix(urls.origin_of(url)))
-    return any(number.lstrip("0") in ("", "1") for number in numbers)
+    return any(number.lstrip("0") in ("", "1") for number in numbers) or bool(_PLACE.search(url))
+
+
+def name_places(addresses: Sequence[str]) -> bool:
+    """Tell whether addresses differ only in a number that counts them from 0 or 1, as /view?row=0 and ?row=1 do."""
+    if not addresses or not may_name_a_place(addresses[0]):
+        return False
+    parts = [re.split(r"(\d+)", address) for address in addresses]
+    if any(len(one) != len(parts[0]) for one in parts):
+        return False
+    varying = [column for column in zip(*parts, strict=True) if len(set(column)) > 1]
+    counts = [tuple(map(str, range(first, first + len(addresses)))) for first in (0, 1)]
+    return all(column in counts for column in varying)
 
 
 def _words(url: str) -> set[str]:

@@ -147,7 +147,8 @@ class Job:
 
     def start_request(self, url: str) -> Request:
         """Return the request for a start page or, if the steps make several searches, for the first."""
-        return replace(Request.with_fields(url, self.request.body), actions=actions_of(self.steps, {}))
+        request = Request.with_fields(url, self.request.body)
+        return replace(request, actions=actions_of(self.steps, {})) if self.steps else request
 
     @cached_property
     def origins(self) -> frozenset[str]:

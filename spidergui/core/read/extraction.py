@@ -133,7 +133,7 @@ class Extraction:
         session = self._document.page.session
         if link.fault or link.request.session == session:
             return link
-        return Link(replace(link.request, session=session))
+        return Link(link.request.with_session(session))
 
     def _rows(self, rules: Sequence[Rule], fragment: Fragment) -> list[RawRow]:
         """Return the rows that sibling rules find in a fragment.

@@ -33,6 +33,8 @@ class Catalogue:
         self.searches = {}
         self.asked = []
         self.mishaps = {}
+        self.counts_on_each_page = False  # Then /item?row=0 is the first of the page that was shown last.
+        self.first_rows = {}
         site.fallback = self.reply
         site.serve("/robots.txt", status(404))
 
@@ -57,9 +59,10 @@ class Catalogue:
         if word is None:
             return page("<p>Please search first.</p>")(handler)
         if address.path == "/item":
-            return page(f"<h1>About {word} {fields['row']}</h1>")(handler)
+            return page(f"<h1>About {word} {self.first_rows.get(session, 0) + int(fields['row'])}</h1>")(handler)
         rows = (2, 3) if "page" in fields else (0, 1)
-        items = "".join(f'<li><b>{word} {row}</b><a href="/item?row={row}">more</a></li>' for row in rows)
+        first = self.first_rows[session] = rows[0] if self.counts_on_each_page else 0
+        items = "".join(f'<li><b>{word} {row}</b><a href="/item?row={row - first}">more</a></li>' for row in rows)
         following = "" if "page" in fields else '<a class="next" href="/results?page=2">Next</a>'
         return page(items + following, headers=cookie)(handler)
 
@@ -127,6 +130,48 @@ def test_a_search_that_the_site_has_forgotten_since_a_kill_is_asked_again(projec
     project.run()
 
     assert project.column("name", "title") == WHOLE
+
+
+def test_a_lone_search_that_the_site_has_forgotten_is_asked_again(site, project, catalogue):
+    catalogue.mishaps["ash", "/results?page=2"] = status(404)
+    project.crawl(site.url("/results?q=ash"), rules=RULES)
+    catalogue.searches.clear()
+
+    project.run("--retry-errors")
+
+    assert project.column("name", "title") == WHOLE[:4]
+
+
+@pytest.mark.parametrize("path", ["/search", "/results"])
+def test_details_that_are_counted_anew_on_each_page_are_of_their_own_page(site, project, catalogue, visitor, path):
+    catalogue.counts_on_each_page = True
+    catalogue.mishaps["elm", "/item?row=1"] = status(404)
+    project.crawl([site.url(f"{path}?q={word}") for word in WORDS], rules=RULES, **visitor)
+    assert [word for word, *_ in catalogue.asked].count("oak") == (7 if path == "/search" else 6)
+
+    project.run("--retry-errors")
+
+    assert project.column("name", "title") == WHOLE
+    project.call("rebuild")
+    assert project.column("name", "title") == WHOLE
+
+
+@pytest.mark.parametrize("path", ["/search", "/found"])
+def test_a_searchs_next_pages_are_its_own_where_only_discover_follows_them(site, project, catalogue, path):
+    rules = {name: LIST[name] for name in ("row", "name")}
+    project.crawl([site.url(f"{path}?q={word}") for word in WORDS], rules=rules, links={"discover": True})
+    assert sorted(project.column("name")) == [name for name, _ in WHOLE]
+
+
+@pytest.mark.parametrize("message", ["验证码输入错误", "Your session has expired.", "Type at least three letters."])
+def test_a_form_that_refuses_to_search_has_not_found_nothing(site, project, message):
+    layout = "<h1>Trees</h1><form><input name=q></form><div class=found>{}</div>"
+    found = {"ash": "<li><b>ash</b>", "elm": f"<p>{message}</p>", "oak": "<p>No results.</p>"}
+    site.serve_all({"/": layout.format("")} | {f"/?q={word}": layout.format(found[word]) for word in WORDS})
+
+    project.crawl(site.url("/"), rules=LIST, steps=[{"fill": {"q": WORDS}}], crawl={"retries": 0})
+
+    assert [message in (error or "") for error in project.column("_error")] == [False, True, False]
 
 
 def test_a_page_whose_search_cannot_be_asked_again_fails_and_gives_no_other_rows(site, project, catalogue):
