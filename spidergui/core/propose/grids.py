@@ -9,7 +9,6 @@ from spidergui.core.propose.nodes import ancestors, text_of
 from spidergui.core.propose.selectors import named_steps, quoted
 from spidergui.core.read.document import Document
 
-GRID = ":is([role=grid], [role=treegrid], [role=table])"
 _CELL = ":is([role=gridcell], [role=cell], [role=rowheader])"
 
 

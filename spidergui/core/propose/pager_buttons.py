@@ -205,7 +205,8 @@ def _buttons_outside(document: Document, items: Sequence[LexborNode]) -> Iterato
         if node.mem_id in in_list or node.tag in UNSEEN or document.source.styles.is_removed(node):
             continue
         names = f"{node.tag} {class_and_id(node)} {node.attrs.get('role')} {node.attrs.get('aria-roledescription')}"
-        if _NO_PAGER_IN.search(names) and not any(inner.mem_id in in_list for inner in node.css("*")):
+        is_apart = node.tag not in ("html", "body") and _NO_PAGER_IN.search(names)
+        if is_apart and not any(inner.mem_id in in_list for inner in node.css("*")):
             continue
         inner = [child for child in children(node) if child.tag not in UNSEEN]
         is_button = _is_pressable(node) or not inner or (len(inner) == 1 and own_text(node) and not inner[0].text())

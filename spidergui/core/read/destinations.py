@@ -31,8 +31,8 @@ _NO_ADDRESS = re.compile(r"\s*(?:#|javascript:(?!.*(?:location|window\.open)).*)
 _ROWS_COMPARED = 4
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _ACTS = re.compile(
-    r"\W*(?:(?:add(?: to)?|buy|delete|remove|cancel|save|like|follow|share|approve|reject)"
-    r"(?: (?:now|it|this|item|cart|basket|bag|wishlist))?|(?:立即|加入)?(?:购物车|购买|删除|取消|收藏|关注))\W*",
+    r"\b(?:add(?: to \w+)?|buy(?: now)?|delete|remove|cancel|save|like|follow|share|approve|reject)\b"
+    r"|(?:立即|加入)?(?:购物车|购买|删除|取消|收藏|关注)",
     re.IGNORECASE,
 )
 _WRAPPERS = 2  # A pager marks the button itself, or an element just around it.
@@ -58,7 +58,7 @@ def _stands_for(card: LexborNode, control: LexborNode, *, is_alone: bool) -> boo
     caption, text = caption_of(control), control.text(strip=True)
     if text == card.text(strip=True) and (text or is_alone):
         return True
-    if _ACTS.fullmatch(caption):
+    if _ACTS.search(caption) and (_ACTS.fullmatch(caption) or _is_in_other_rows(card, caption)):
         return False
     written = control.attrs.get("href") or control.attrs.get("src") or ""
     if links.clicked_address(control) or not _NO_ADDRESS.fullmatch(written):
@@ -68,9 +68,13 @@ def _stands_for(card: LexborNode, control: LexborNode, *, is_alone: bool) -> boo
         return True
     if control.tag in ("button", "input") or control.attrs.get("role") == "button":
         return any(outer.tag in _HEADINGS for outer in islice(lineage(control), 1 + _WRAPPERS))
-    # A title differs from row to row, and an action does not.
+    return bool(caption) and not _is_in_other_rows(card, caption)
+
+
+def _is_in_other_rows(card: LexborNode, caption: str) -> bool:
+    """Tell an action, which is the same in every row, from a title."""
     rows = (row for row in islice((card.parent or card).iter(), _ROWS_COMPARED) if row.mem_id != card.mem_id)
-    return bool(caption) and all(caption_of(other) != caption for row in rows for other in row.css(_PRESSED))
+    return any(caption_of(other) == caption for row in rows for other in row.css(_PRESSED))
 
 
 def address_of(document: Document, node: LexborNode) -> str:

@@ -198,9 +198,7 @@ def test_a_card_is_opened_without_pressing_its_buttons_and_a_clock_opens_nothing
     assert (opened["text"], "opened nothing" in dead["_error"], "/bought" in site.paths) == ("about one", True, False)
 
 
-@pytest.mark.parametrize(
-    ("reply", "is_end"), [({"rows": [], "at": 3}, True), ({"code": 500, "msg": "Oops", "rows": []}, False)]
-)
+@pytest.mark.parametrize(("reply", "is_end"), [({"rows": [], "at": 3}, True), ({"code": -1, "rows": []}, False)])
 def test_a_next_that_brings_no_rows_ends_the_pager_only_if_its_reply_shows_the_end(site, project, reply, is_end):
     turn = "const turn = async () => { const {rows} = await get('/rows?' + at); if (rows.length) draw(rows), at++ };"
     site.serve("/", app(f"{turn} turn(); next.onclick = turn"))

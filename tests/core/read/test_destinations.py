@@ -11,6 +11,7 @@ from tests.support.proposals import document_of
         "<li pressed><b>Jug {0}</b><a href=# onclick=mark({0})>Mark as sold</a>",
         "<li pressed><b>Jug {0}</b><a href=/cart/{0}>Add to cart</a>",
         "<li pressed><b>Jug {0}</b><button><i class=trash></i></button>",
+        "<li><a href=/drop/{0}>Remove from my list</a> <a pressed href=/{0}>Save the whales, part {0}</a>",
         "<li><input type=checkbox><button>删除</button><a pressed href=/jug/{0}>Jug {0}</a>",
         "<li><a href=javascript:;>Compare</a><a pressed href=javascript:go({0})>Jug {0}</a>",
         "<li>Jug {0}<button>Archive</button><button pressed>查看详情</button>",

@@ -11,7 +11,7 @@ from spidergui.core.job.model import Job
 from spidergui.core.read import markup
 from spidergui.core.read.document import Document
 from spidergui.core.read.layout import without_numbers
-from spidergui.core.read.refusals import NO_RESULTS, check_rowless_reply
+from spidergui.core.read.refusals import NO_RESULTS, check_rowless_reply, summary_of, unusual_statuses
 
 _KEPT = 20
 _LONGER_THAN_A_VALUE = 100
@@ -46,7 +46,7 @@ class Replies:
         check_rowless_reply(job, document, [])
         earlier = [Document(other) for other in self._earlier if _path_of(other) == _path_of(reply)]
         # A site may answer with its last page again.
-        if not _is_empty(document) and _content_of(document) not in map(_content_of, earlier):
+        if not _is_empty(document, earlier) and _content_of(document) not in map(_content_of, earlier):
             words = printable(shortened(_text_of(document), 200))
             reason = tr("Next brought no new rows, and the site answered: {reply}", reply=words)
             raise PageError(Fault(Cause.API, reason, retry=self._source is not None))
@@ -82,12 +82,15 @@ def _content_of(document: Document) -> str:
     return str(list(filter(_may_be_records, _values_in(document.json.value))))
 
 
-def _is_empty(document: Document) -> bool:
+def _is_empty(document: Document, earlier: list[Document]) -> bool:
     """Tell whether a reply says that there is nothing, or has an empty place for its records."""
     text = _text_of(document)
     if not text.strip() or NO_RESULTS.search(text):
         return True
     if not document.json:
         return "<th" in document.text and "<td" not in document.text
+    statuses = unusual_statuses(document.json.value)
+    if statuses and all(statuses != unusual_statuses(summary_of(other)) for other in earlier):
+        return False
     values = _values_in(document.json.value)
     return not (all(values) or any(map(_may_be_records, values)))
