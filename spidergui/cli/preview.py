@@ -26,6 +26,7 @@ from spidergui.core.job.validation import nearest
 from spidergui.core.preview import survey
 from spidergui.core.preview.client import Previewer
 from spidergui.core.preview.results import Preview
+from spidergui.core.preview.searches import way_to
 from spidergui.core.preview.session import locate_cell
 from spidergui.core.preview.survey import from_the_store, from_the_web
 from spidergui.core.store.pages import origin_of_cell, row_id_at
@@ -145,7 +146,7 @@ def print_survey(job_path: Path, kind: str, *, stored: bool) -> None:
         load = from_the_store(store_path(job_path)) if stored else from_the_web(job, Sampler(), previewer)
         most = survey.STORED_PAGES_TO_TRY if stored else survey.PAGES_TO_TRY
         for sample in survey.gather(job, kind, previewer, load, most):
-            pages.append(job.redactor.text(sample.page.url))
+            pages.append(job.redactor.text(way_to(sample.page.request)))
             try:
                 rows.append(previewer.preview(job, sample, kind).rows)
             except PageError as error:

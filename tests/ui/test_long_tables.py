@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from spidergui.ui.widgets import store_grid
+from spidergui.ui.widgets.grid import Grid, ListModel
 from spidergui.ui.widgets.store_grid import StoreModel
 from tests.support.analyst import fill, until
 
@@ -71,3 +72,19 @@ async def test_selecting_a_column_does_not_ask_about_every_row(analyst, crawled,
 
     assert len(grid.selected_rows()) == 2500
     assert 0 < len(asked) < 2500
+
+
+def test_a_last_column_of_numbers_stays_near_its_heading_and_one_of_texts_takes_the_room(qtbot):
+    grid = Grid(ListModel(), "Rows")
+    qtbot.addWidget(grid)
+    grid.resize(900, 200)
+    grid.show()
+    widths = []
+
+    for last in (12.5, "steel", 7):
+        grid.table.show(("name", "last"), [("Kettle", last)])
+        grid.fit_columns()
+        qtbot.wait(1)
+        widths.append(grid.columnWidth(1) > 400)
+
+    assert widths == [False, True, False]

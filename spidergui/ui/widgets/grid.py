@@ -147,6 +147,10 @@ class Grid(QTableView):
         # The widest give way, so that all columns show if they can.
         while sum(widths.values()) > self.viewport().width() and max(widths.values()) > _NARROWEST_SQUEEZE:
             widths[max(widths, key=widths.__getitem__)] -= 10
+        # Numbers stand at the right of their column, which must not take them far from their heading.
+        last = max(widths, default=None)
+        ends_in_numbers = last is not None and self.table.length > 0 and not isinstance(self.table.value(0, last), str)
+        self.horizontalHeader().setStretchLastSection(not ends_in_numbers)
         for at, width in widths.items():
             self.setColumnWidth(at, width)
 
