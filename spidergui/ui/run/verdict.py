@@ -73,7 +73,7 @@ class VerdictPane(QScrollArea):
         buttons.append(None)
         if doubt.kind.may_be_dismissed:
             buttons.append(
-                dismiss := button(tr("Dismiss"), partial(self.dismissed.emit, doubt.kind, True), role="link")
+                dismiss := button(tr("Dismiss##a doubt"), partial(self.dismissed.emit, doubt.kind, True), role="link")
             )
             dismiss.setToolTip(tr("Doubts of this kind no longer count for this job, in later runs too."))
         sentence = label(shortened(doubt.sentence, _LONGEST_SENTENCE), wrap=True)
