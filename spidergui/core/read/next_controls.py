@@ -37,12 +37,16 @@ def next_around(around: Surroundings, *, is_detail: bool = False) -> Onward | No
     On a detail page, a plain Next leads to the next article, so there it must be plain that it turns a page.
     """
     found: Onward | None = None
+    has_ended = False  # A nearer pager's Next is disabled, so a button further off is something else's.
     for block in around.blocks():
         if block.node.is_element_node and _may_have_controls(block):
-            for onward in _Pager(around, block, is_detail=is_detail).onwards():
+            pager = _Pager(around, block, is_detail=is_detail)
+            for onward in pager.onwards():
                 if onward.url:
                     return onward
-                found = found or onward
+                if not has_ended:
+                    found = found or onward
+            has_ended = has_ended or pager.has_a_disabled_next
     return found or _next_in_head(around.document)
 
 
@@ -104,6 +108,7 @@ class _Pager:
         self._document = around.document
         self._block = block
         self._is_detail = is_detail
+        self.has_a_disabled_next = False
 
     def onwards(self) -> Iterator[Onward]:
         controls = self._block.node.css(_CONTROLS)
@@ -116,6 +121,8 @@ class _Pager:
         for node, kind, label in sorted(labelled, key=lambda entry: entry[1] == "number"):
             if not kind or labels.count(label) > 2:  # Then each item of some list has one.
                 continue
+            if kind in ("next", "arrow") and destinations.is_disabled(node) and _is_named_as_pager(node):
+                self.has_a_disabled_next |= self._around.belongs_to_list(node)
             onward = self._onward(node, kind, label)
             if onward and not destinations.is_disabled(node) and self._around.belongs_to_list(node):
                 yield onward

@@ -14,8 +14,10 @@ NEXT = re.compile(
     rf"(?:go to (?:the )?)?(?:{_PAGE} )?{_NEXT}(?: ?{_PAGE}(?: of results| \d+)?| {_ITEMS})?"
     r"|[下后後](?:一|\d+|[五十])?[页頁]|次へ?|次のページへ?|次ページへ?|次の?\d+件\w*|다음(?: ?페이지)?"
 )
+_NO_ITEMS = r"(?:comments|reviews|replies|filters|options|details|info\w*|text|photos|images|tags|categories)"
 MORE = re.compile(
-    rf"(?:(?:load|show|see|view) (?:\d+ )?)?more(?: {_ITEMS})?|加载更多|查看更多|もっと見る|показать ещ[её]"
+    rf"(?:load|show|see|view) (?:\d+ )?more(?: (?!{_NO_ITEMS})\w+)?|more(?: {_ITEMS})?"
+    r"|(?:点击)?(?:加载|查看)更多(?:内容|结果|商品|文章|新闻|职位)?|もっと見る|показать ещ[её]"
 )
 # Backwards, to either end, or to a neighbour that is no page of the list.
 ELSEWHERE = re.compile(

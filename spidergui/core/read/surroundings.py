@@ -25,7 +25,7 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|
 _OF_SOMETHING_ELSE = re.compile(
     r"(?<![a-z])(?:(?:mini)?cart|basket|bag|wishlist|compare|comments?|reviews?|ratings?|facets?|related|recommend\w*"
     r"|carousel|slick|swiper|slider?|slideshow|owl|gallery|lightbox|calendar|datepicker|picker|wizard|stepper|modal"
-    r"|widget|post-?nav\w*|breadcrumbs?)(?![a-z])"
+    r"|(?:alert)?dialog|onboarding|widget|post-?nav\w*|breadcrumbs?)(?![a-z])"
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -90,7 +90,8 @@ class Surroundings:
                 break
             attributes = outer.attributes
             classes = attributes.get("class") or ""
-            names = f"{classes} {attributes.get('id') or ''} {attributes.get('aria-roledescription') or ''}"
+            role = attributes.get("aria-roledescription") or attributes.get("role") or ""
+            names = f"{outer.tag} {classes} {attributes.get('id') or ''} {role}"
             if (
                 outer.tag in _NO_CONTENT
                 or attributes.get("aria-hidden") == "true"

@@ -144,6 +144,13 @@ def test_a_stated_number_of_pages_is_found(text, page, pages):
         ("<a href='#page=2'>下一页</a>", "idle"),
         ("<button>Load more</button>", "more"),
         ("<div class=wide>加载更多</div>", "more"),
+        ("<button>Show 20 more</button>", "more"),
+        ("<button>See more lamps</button>", "more"),
+        ("<div class=wide>点击加载更多</div>", "more"),
+        ("<button>Show more filters</button>", None),
+        ("<div role=dialog>Welcome <button>Next</button></div>", None),
+        ("<dialog open>Welcome <button>Next</button></dialog>", None),
+        ("<p class=pager><button disabled>Next</button></p><p>Offers <button>Next</button></p>", None),
         ("<button disabled>Next</button>", None),
         ("<li class=disabled><a href=#>Next</a>", None),
         ("<span>下一页</span>", None),
@@ -175,10 +182,6 @@ def test_only_what_leads_to_more_of_the_list_counts_as_its_next(markup, lead):
 def test_a_searchs_second_page_may_be_at_another_path():
     assert signs(after="<a href='/results?page=2'>Next</a>")[1] == ("link", "http://a.test/results?page=2")
     assert signs(after="<a href='/post?p=731'>Next</a>")[1] is None
-
-
-def test_a_button_may_say_how_many_more_it_loads():
-    assert signs(after="<button>Show 20 more</button>")[1] == ("more", "")
 
 
 def test_a_count_of_visits_is_no_total_and_a_grids_count_is():
