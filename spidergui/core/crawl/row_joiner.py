@@ -48,7 +48,7 @@ class RowJoiner:
 
     def kinds_wanted(self, visit: Visit) -> tuple[str, ...]:
         """Return the kinds of page as which this one has yet to be read."""
-        if visit.request.is_download:
+        if visit.is_download:
             return ()
         listing = [TOP] if self._scheduler.wants_listing(visit) else []
         return tuple(dict.fromkeys([*listing, *self.rows.awaited_rules(visit.id)]))
@@ -196,7 +196,7 @@ class RowJoiner:
         return {column: value for column, value in row.cells.items() if column not in files} if files else row.cells
 
     def _complete_rows_with_file(self, visit: Visit) -> None:
-        if visit.request.is_download and visit.state == State.DONE:
+        if visit.is_download and visit.state == State.DONE:
             for rule in self.rows.awaited_rules(visit.id):
                 for pending in self.rows.take_waiting(visit.id, rule):
                     self._add(pending)

@@ -102,8 +102,9 @@ class SignReader:
     def _of_list(self, document: Document, reading: Reading, items: list[Fragment]) -> tuple[Stated, Onward | None]:
         is_followed = any(link.request != document.page.request and not link.fault for link in reading.next)
         wants_next = not is_followed or reading.rule in self._takes_every_link
-        place = page_place(document.url)
-        number = place.number or 0 if place.is_named and not document.json else 0
+        may_be_spared = (self._job.last_start_page or not wants_next) and not document.json
+        place = page_place(document.url) if may_be_spared else None
+        number = place.number or 0 if place and place.is_named else 0
         if reading.rule == TOP and 0 < number < self._job.last_start_page:
             wants_next = False
         # Such pages are nearly all of a long list, and only repeat what its ends say.

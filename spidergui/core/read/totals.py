@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -92,14 +93,14 @@ def stated_around(around: Surroundings) -> Stated:
     surer: tuple[re.Pattern[str], ...] = _STATEMENTS  # Than the one that has given the total.
     for number, block in enumerate(around.blocks(), 1):
         text = SEPARATOR.join(block.texts).lower()
-        if _HINT.search(text):
-            if pages is None and _PAGES.search(text):
-                page, pages = next(_pages_in(around, block, text), (None, None))
-            for rank, pattern in enumerate(surer):
-                totals = set(_totals_in(around, block, text, pattern) if pattern.search(text) else ())
-                if len(totals) == 1:  # Several are the counts of facets or of groups.
-                    total, surer = totals.pop(), surer[:rank]
-                    break
+        has_pages, ranks = _statements_in(text)
+        if has_pages and pages is None:
+            page, pages = next(_pages_in(around, block, text), (None, None))
+        for rank in ranks:
+            totals = set(_totals_in(around, block, text, surer[rank]) if rank < len(surer) else ())
+            if len(totals) == 1:  # Several are the counts of facets or of groups.
+                total, surer = totals.pop(), surer[:rank]
+                break
         if total is None and not around.count and _NONE.search(text):
             return Stated(0)
         # One below the number of items is likely that of a group among them.
@@ -108,6 +109,14 @@ def stated_around(around: Surroundings) -> Stated:
     if total is None:
         return Stated(_row_count(around), pages, page)
     return Stated(total, pages, page, _STATEMENTS[len(surer)] in (_RANGE, _PART))
+
+
+@lru_cache(maxsize=256)  # Most of what stands around a list is the same on each page.
+def _statements_in(text: str) -> tuple[bool, tuple[int, ...]]:
+    """Return whether a text may state a number of pages, and the ranks of the statements that it may have."""
+    if not _HINT.search(text):
+        return False, ()
+    return bool(_PAGES.search(text)), tuple(rank for rank, pattern in enumerate(_STATEMENTS) if pattern.search(text))
 
 
 def total_in(text: str) -> int | None:
