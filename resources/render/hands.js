@@ -33,6 +33,10 @@ const innermost = (element) => {
 
 // Returns whether it could be clicked.
 const click = (element) => {
+  if (element.localName === "option") {
+    choose(element);
+    return true;
+  }
   const target = innermost(element), box = boxOf(target);
   if (!isEnabled(element) || !isEnabled(target)) return false;
   const at = { clientX: box.left + box.width / 2, clientY: box.top + box.height / 2, pointerType: "mouse", isPrimary: true };

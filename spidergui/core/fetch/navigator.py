@@ -15,9 +15,10 @@ from spidergui.core.fetch.request_builder import RequestBuilder
 from spidergui.core.job.model import Job
 from spidergui.core.read import destinations, links
 from spidergui.core.read.clicks import element_for
-from spidergui.core.read.controls import buttons_called, caption_of
+from spidergui.core.read.controls import buttons_called, caption_of, type_of
 from spidergui.core.read.document import Document
-from spidergui.core.read.forms import FilledPage, needs_browser
+from spidergui.core.read.drop_downs import select_of
+from spidergui.core.read.forms import SUBMIT_TYPES, FilledPage, needs_browser
 
 
 class Loader(Protocol):
@@ -100,7 +101,9 @@ def _click(filled: FilledPage, node: LexborNode) -> Request:
     document = filled.document
     if (form := destinations.submitted_form(document, node)) is not None:
         postback = destinations.postback_of(node)
-        return filled.submission(form, None if postback else node, postback)
+        if (select := select_of(node)) is not None:
+            filled.choose(select, node)
+        return filled.submission(form, node if type_of(node) in SUBMIT_TYPES else None, postback)
     link = links.link_to(document, destinations.address_of(document, node))
     if link is None:
         raise needs_browser(caption_of(node) or f"<{node.tag}>")

@@ -31,6 +31,7 @@ from spidergui.core.propose.wizards import is_step_of_a_form
 from spidergui.core.read import destinations
 from spidergui.core.read.controls import BUTTON_TYPES, caption_of, type_of
 from spidergui.core.read.document import Document
+from spidergui.core.read.drop_downs import address_of_option, following_option, lists_pages
 from spidergui.core.read.pager_words import BACK_ARROW, CURRENT_NAME, MORE, NEXT_NAME, plain_words
 
 _NO_PAGER_IN = re.compile(
@@ -62,7 +63,7 @@ class PagerButton:
 
     node: LexborNode
     rule: Entry
-    needs_browser: bool  # Otherwise it only sends a form.
+    needs_browser: bool  # Otherwise it only sends a form, or is an option with an address.
 
 
 class _Labelled(NamedTuple):
@@ -96,9 +97,19 @@ class ButtonSearch:
         # An arrow may jump to the next block of numbers. A Next outside any pager may do anything, and comes last.
         ordered = sorted((*named, *numbers, *arrows), key=lambda pair: not _is_in_pager(pair[0]))
         return [
-            PagerButton(node, finder | {"follow": "next"}, destinations.submitted_form(self._document, node) is None)
-            for node, finder in ordered
+            PagerButton(node, finder | {"follow": "next"}, self._needs_browser(node))
+            for node, finder in (*ordered, *islice(self._drop_downs(), 1))
         ]
+
+    def _needs_browser(self, node: LexborNode) -> bool:
+        return not address_of_option(node) and destinations.submitted_form(self._document, node) is None
+
+    def _drop_downs(self) -> Iterator[tuple[LexborNode, Entry]]:
+        """Yield the next page's option in each drop-down list of pages, with a finder for that list."""
+        for select in filter(lists_pages, self._document.source.tree.tags("select")):
+            option = following_option(self._document, select)
+            if option is not None and (css := self._first_exact(select, islice(selectors_for(select), 12))):
+                yield option, {"css": css}
 
     def current_page(self) -> int | None:
         """Return the number that the pager marks as the current page, if a further one stands beside it."""

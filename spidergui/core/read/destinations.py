@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from spidergui.core.read import links
 from spidergui.core.read.controls import caption_of, type_of
 from spidergui.core.read.document import Document
+from spidergui.core.read.drop_downs import address_of_option, select_of
 from spidergui.core.read.forms import SUBMIT_TYPES, form_of
 from spidergui.core.read.pager_words import ARROW, NEXT, plain_words
 from spidergui.core.read.styles import class_words, lineage
@@ -16,6 +17,7 @@ from spidergui.core.read.styles import class_words, lineage
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|PostBackOptions)\s*\(\s*\\?(['"])(?P<target>[^'"\\]+)\\?\1\s*,\s*\\?(['"])(?P<argument>.*?)\\?\3"""
 )
+_SUBMITS = re.compile(r"\s*(?:javascript:)?\s*(?:this\.)?(?:form\.)?submit\(\)[\s;]*")
 _LEADING_ON = ":is([href], [src], [onclick], button, input):not(use, script, [type=hidden i])"
 _PRESSED = ":is(a, button, input, [onclick], [role=button], [role=link])"
 # A word or a number is no address, but "/view?id=3" and "report.pdf" are.
@@ -79,6 +81,8 @@ def _is_in_other_rows(card: LexborNode, caption: str) -> bool:
 
 def address_of(document: Document, node: LexborNode) -> str:
     """Return the address that a click on an element opens, if the page spells it out."""
+    if node.tag == "option":
+        return address_of_option(node)
     attributes = node.attributes
     written = attributes.get("href") or ("" if node.tag == "input" else attributes.get("src")) or ""
     is_icon = node.tag == "img" and "onclick" in attributes
@@ -93,15 +97,22 @@ def address_of(document: Document, node: LexborNode) -> str:
 
 def postback_of(node: LexborNode) -> dict[str, str]:
     """Return the hidden fields that a click on an element sets before it posts its form back, if it does."""
-    script = f"{unquote(node.attrs.get('href') or '')} {node.attrs.get('onclick') or ''}"
+    script = f"{unquote(node.attrs.get('href') or '')} {_handler_of(node)}"
     call = None if type_of(node) in SUBMIT_TYPES else _POSTBACK.search(script)
     return {"__EVENTTARGET": call["target"], "__EVENTARGUMENT": call["argument"]} if call else {}
+
+
+def _handler_of(node: LexborNode) -> str:
+    select = select_of(node)
+    return (node.attrs.get("onclick") if select is None else select.attrs.get("onchange")) or ""
 
 
 def submitted_form(document: Document, node: LexborNode) -> LexborNode | None:
     """Return the form that a click on an element sends, if that takes no script."""
     if type_of(node) in SUBMIT_TYPES:
         return form_of(document, node)
+    if (select := select_of(node)) is not None and _SUBMITS.fullmatch(_handler_of(node)):
+        return form_of(document, select)
     if not postback_of(node):
         return None
     field = document.source.tree.css_first("input[name=__EVENTTARGET], input[name=__VIEWSTATE]")
@@ -123,8 +134,8 @@ def script_of(node: LexborNode) -> str:
     attributes = node.attributes
     if links.is_script(href := attributes.get("href") or ""):
         return href.strip()
-    if links.is_script(handler := f"javascript:{attributes.get('onclick') or ''}"):
+    if links.is_script(handler := f"javascript:{_handler_of(node)}"):
         return handler
     has_data = any(name.startswith("data-") and value for name, value in attributes.items())
-    is_button = node.tag in ("button", "input") or attributes.get("role") == "button"
+    is_button = node.tag in ("button", "input", "option") or attributes.get("role") == "button"
     return f"javascript:<{node.tag}>" if is_button or (node.tag == "a" and has_data) else ""

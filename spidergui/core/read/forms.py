@@ -116,6 +116,9 @@ class FilledPage:
         if chosen is not None:
             self._values[first.mem_id if first.tag == "select" else chosen.mem_id] = [value_of(chosen)]
 
+    def choose(self, select: LexborNode, option: LexborNode) -> None:
+        self._values[select.mem_id] = [value_of(option)]
+
     def is_in_filled_form(self, node: LexborNode) -> bool:
         form = form_of(self.document, node)
         return form is not None and self.form is not None and form.mem_id == self.form.mem_id

@@ -12,6 +12,7 @@ from spidergui.core.base.signs import Lead, Onward
 from spidergui.core.read import destinations, links
 from spidergui.core.read import pager_words as words
 from spidergui.core.read.document import Document
+from spidergui.core.read.drop_downs import address_of_option, following_option, knows_its_page, lists_pages
 from spidergui.core.read.styles import lineage
 from spidergui.core.read.surroundings import NEAR, Block, Surroundings
 
@@ -47,7 +48,7 @@ def next_around(around: Surroundings, *, is_detail: bool = False) -> Onward | No
                 if not has_ended:
                     found = found or onward
             has_ended = has_ended or pager.has_a_disabled_next
-    return found or _next_in_head(around.document)
+    return found or _next_in_head(around.document) or (None if has_ended else _next_in_drop_down(around))
 
 
 def _may_have_controls(block: Block) -> bool:
@@ -79,6 +80,16 @@ def _next_in_head(document: Document) -> Onward | None:
     node = None if head is None else head.css_first("link[rel~=next i][href]")
     link = None if node is None else links.link_to(document, node.attrs["href"] or "")
     return Onward(Lead.LINK, link.url) if link and not link.fault and _is_further_page(document.url, link.url) else None
+
+
+def _next_in_drop_down(around: Surroundings) -> Onward | None:
+    document = around.document
+    for select in filter(lists_pages, document.source.tree.tags("select")):
+        option = following_option(document, select) if knows_its_page(document, select) else None
+        if option is not None and select.parent is not None and around.belongs_to_list(select.parent):
+            link = links.link_to(document, address_of_option(option))
+            return Onward(Lead.LINK, link.url) if link and not link.fault else Onward(Lead.BUTTON)
+    return None
 
 
 def _is_further_page(url: str, other: str) -> bool:

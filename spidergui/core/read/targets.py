@@ -18,6 +18,7 @@ from spidergui.core.job.rules import VALUE, Rule
 from spidergui.core.read import destinations, links
 from spidergui.core.read.controls import caption_of
 from spidergui.core.read.document import Document, Link
+from spidergui.core.read.drop_downs import following_option
 from spidergui.core.read.fragments import Attribute, Element, Fragment, JsonValue
 from spidergui.core.read.styles import lineage
 
@@ -47,7 +48,11 @@ def target_of(document: Document, rule: Rule, fragment: Fragment, within: Fragme
         element = fragment.element
     if element is None or element.source.is_xml:
         return _addressed(document, rule, fragment.address())
-    node = destinations.clicked_node(element.node, takes_images=rule.is_download)
+    node: LexborNode | None = destinations.clicked_node(element.node, takes_images=rule.is_download)
+    if rule.is_pager and element.node.tag == "select":
+        node = following_option(document, element.node)
+    if node is None:
+        return "", None
     address = destinations.address_of(document, node)
     if address and not _turns_a_frame(document, rule, node):
         return _addressed(document, rule, address)

@@ -2,7 +2,9 @@ import secrets
 from urllib.parse import parse_qsl
 
 import pytest
+from click.testing import CliRunner
 
+from spidergui.cli import commands
 from tests.support.project import wait_for
 from tests.support.site import page, stall
 
@@ -136,3 +138,67 @@ def test_a_row_that_has_moved_away_gets_an_error_and_not_its_neighbours_detail(s
 
     gone = 'The row whose "View" leads to this page is no longer on its list page.'
     assert project.column("name", "text", "_error") == [("a", "About a", ""), ("b", "", gone)]
+
+
+def drop_down(attributes, present, value=str):
+    options = "".join(f"<option value='{value(n)}' {'selected' * (n == present)}>{n}</option>" for n in (1, 2, 3))
+    return f"<p>Page <select name=p {attributes}>{options}</select></p>"
+
+
+def stock(number):
+    names = [f"Kettle model {number}{letter}" for letter in "abcd"]
+    return "<ul>" + "".join(f"<li><b>{name}</b> <i>in stock at Leeds</i></li>" for name in names) + "</ul>"
+
+
+def with_addresses(site):
+    for number in (1, 2, 3):
+        pager = drop_down("onchange='location=this.value'", 0, lambda n: f"/list?page={n}")
+        site.serve(f"/list?page={number}", stock(number) + pager)
+
+
+def with_a_form(site):
+    def reply(handler):
+        number = int(dict(parse_qsl(handler.body.decode())).get("p", 1))
+        page(f"{stock(number)}<form method=post>{drop_down('onchange=this.form.submit()', number)}</form>")(handler)
+
+    site.serve("/list?page=1", reply)
+
+
+def with_a_script(site):
+    script = f"<script>const pages = {[stock(number) for number in (1, 2, 3)]}</script>"
+    pager = drop_down("onchange='box.innerHTML = pages[this.value - 1]'", 0)
+    site.serve("/list?page=1", f"<div id=box>{stock(1)}</div>{pager}{script}")
+
+
+@pytest.mark.parametrize("serve", [with_addresses, with_a_form, with_a_script])
+def test_a_drop_down_list_of_pages_is_a_doubt_until_its_proposed_pager_is_followed(site, project, serve):
+    serve(site)
+    project.crawl(site.url("/list?page=1"), rules=ROWS)
+    assert project.status()["completeness"] == "doubtful"
+
+    job = CliRunner().invoke(commands, ["suggest", site.url("/list?page=1")]).stdout
+    project.path.write_text(f"{job}\n[crawl]\ndelay_seconds = 0\n", encoding="utf-8")
+    project.run("--restart")
+
+    names = [next(iter(row.values())) for row in project.rows()]
+    assert names == [f"Kettle model {number}{letter}" for number in (1, 2, 3) for letter in "abcd"]
+    assert ("browser = true" in job, project.status()["completeness"]) == (serve is with_a_script, "unconfirmed")
+
+
+@pytest.mark.parametrize("label", ["Quantity", "Rows per page", "每页"])
+def test_a_drop_down_list_of_other_numbers_is_no_pager(site, project, label):
+    site.serve("/", stock(1) + drop_down("", 1).replace("Page", label))
+
+    project.crawl(site.url("/"), rules=ROWS)
+
+    assert project.status()["completeness"] == "unconfirmed"
+
+
+def test_a_drop_down_list_that_does_not_mark_the_last_page_raises_no_doubt_there(site, project):
+    for number, path in enumerate(["/", "/?after=x", "/?after=y"], 1):
+        link = f"<a class=next href=/?after={'xy'[number - 1]}>Next</a>" if number < 3 else ""
+        site.serve(path, stock(number) + drop_down("onchange=go(this)", 0) + link)
+
+    project.crawl(site.url("/"), rules=ROWS | NEXT)
+
+    assert (len(project.rows()), project.status()["completeness"]) == (12, "unconfirmed")
