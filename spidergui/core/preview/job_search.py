@@ -46,7 +46,7 @@ _LITTLE_TEXT = 400
 _MUCH_MORE = 1.5  # Scripts add labels and buttons to many a list that is whole without them.
 
 
-class Choice(NamedTuple):
+class JobChoice(NamedTuple):
     """A proposal, and the page that its job starts on."""
 
     proposal: Proposal
@@ -57,13 +57,13 @@ class Choice(NamedTuple):
 class FoundJob:
     """The outcome of a search."""
 
-    choices: Sequence[Choice]  # Best first.
+    choices: Sequence[JobChoice]  # Best first.
     source: DataRequest | None = None  # It brought the rows, but a job for it was not seen to give the same.
     form: SearchForm | None = None  # The page is nothing but this.
     needs_login: bool = False
 
 
-class _Page(NamedTuple):
+class _StartPage(NamedTuple):
     """A page that a job could start on, with its best proposal and the others."""
 
     request: Request
@@ -78,7 +78,7 @@ class _Page(NamedTuple):
             _paged_like(other, model) if is_shared and other.has_list and other.pager == first.pager else other
             for other in self.others
         ]
-        return FoundJob([Choice(model, best.sample), *(Choice(other, self.best.sample) for other in others)])
+        return FoundJob([JobChoice(model, best.sample), *(JobChoice(other, self.best.sample) for other in others)])
 
 
 def _paged_like(proposal: Proposal, model: Proposal) -> Proposal:
@@ -99,12 +99,12 @@ class JobSearch:
 
     def run(self, sample: Sample, proposals: Sequence[Proposal], seconds: float = PATIENCE_SECONDS) -> FoundJob:
         """Return the best job that is found in this time. A saved or stored page is not tried."""
-        untried = FoundJob([Choice(proposal, sample) for proposal in proposals])
+        untried = FoundJob([JobChoice(proposal, sample) for proposal in proposals])
         result: Future[FoundJob] = Future()
 
         def work() -> None:
             try:
-                page = _Page(self._request, self._trials.read(proposals[0], sample), proposals[1:])
+                page = _StartPage(self._request, self._trials.read(proposals[0], sample), proposals[1:])
                 result.set_result(self._search(page, _FRAME_DEPTH))
             except StoppedError:
                 result.set_result(untried)
@@ -123,7 +123,7 @@ class JobSearch:
         """Make no further request. This is for another thread."""
         self._trials.stop()
 
-    def _search(self, page: _Page, depth: int) -> FoundJob:
+    def _search(self, page: _StartPage, depth: int) -> FoundJob:
         trials, plain = self._trials, page.best
         if shows_login(plain.sample.page):
             return replace(page.found(plain), needs_login=True)
@@ -138,7 +138,7 @@ class JobSearch:
         is_as_it_was = found.choices[0].sample is plain.sample
         return replace(found, form=detours.form) if is_as_it_was and _is_only_form(page, detours) else found
 
-    def _with_all_rows(self, page: _Page, detours: Detours, depth: int) -> FoundJob:
+    def _with_all_rows(self, page: _StartPage, detours: Detours, depth: int) -> FoundJob:
         if page.best.sample.is_rendered:
             return self._from_browser(page, None) if page.best.proposal.has_list else page.found(page.best)
         plain, second = try_pagers(self._trials, page.best)
@@ -164,7 +164,7 @@ class JobSearch:
             note = tr("Its scripts may give more rows. {error}", error=error)
             return _noted(self._so_far, note) if is_wanted or self._so_far is not found else found
 
-    def _with_scripts(self, plain: _Page, plain_detours: Detours) -> FoundJob | None:
+    def _with_scripts(self, plain: _StartPage, plain_detours: Detours) -> FoundJob | None:
         """Return the job for a page once its scripts have been run, or None if they add nothing."""
         trials = self._trials
         settings = {**plain.best.proposal.settings, **RUNS_SCRIPTS}
@@ -182,7 +182,7 @@ class JobSearch:
         is_empty = sample.remark and not plain.best.proposal.has_list and plain.best.size < _LITTLE_TEXT
         return _noted(plain.found(plain.best), sample.remark) if is_empty else None
 
-    def _from_browser(self, page: _Page, plain: _Page | None) -> FoundJob:
+    def _from_browser(self, page: _StartPage, plain: _StartPage | None) -> FoundJob:
         """Return the job for a list that the browser shows. `plain` is the page without it, unless the job needs it."""
         has_plain_list = plain is not None and plain.best.proposal.has_list
         if plain and not has_plain_list:
@@ -201,7 +201,7 @@ class JobSearch:
             return replace(found, source=source)
         (proposal, sample), *others = found.choices
         slower = replace(proposal, title=tr("With the scripts, {rows}", rows=proposal.title))
-        return FoundJob([Choice(cheaper.proposal, cheaper.sample), Choice(slower, sample), *others])
+        return FoundJob([JobChoice(cheaper.proposal, cheaper.sample), JobChoice(slower, sample), *others])
 
     def _without_browser(self, shown: ShownList, plain: Tried, source: DataRequest | None) -> Tried | None:
         may_move = self._may_move_to(plain.sample.page.url)
@@ -214,7 +214,7 @@ class JobSearch:
                 return cheap_ways.by_json_request(self._trials, shown, source)
         return None
 
-    def _shown_list(self, page: _Page) -> ShownList:
+    def _shown_list(self, page: _StartPage) -> ShownList:
         """Return a rendered list with what Next brings or, without a pager that works, scrolling and Load more."""
         trials = self._trials
         first, second = try_pagers(trials, page.best)
@@ -228,13 +228,13 @@ class JobSearch:
             first = replace(first, proposal=first.proposal.without_warnings(NO_PAGER))
         return ShownList(first, scrolled)
 
-    def _scrolled(self, page: _Page, first: Tried) -> Tried | None:
+    def _scrolled(self, page: _StartPage, first: Tried) -> Tried | None:
         """Return the page after scrolling, if that brings other rows."""
         proposal = first.proposal.with_settings({**RUNS_SCRIPTS, _SCROLL: True})
         scrolled = self._trials.read(proposal, self._trials.fetch(proposal, self._target(page)))
         return scrolled if len(scrolled.rows) > len(first.rows) and other_rows(first.rows, scrolled.rows) else None
 
-    def _with_scrolled_pages(self, page: _Page, shown: ShownList) -> Tried | None:
+    def _with_scrolled_pages(self, page: _StartPage, shown: ShownList) -> Tried | None:
         """Return a paged list after scrolling, if that brings rows which are not those of its next page."""
         trials, first = self._trials, shown.first
         if not first.proposal.pager:
@@ -246,7 +246,7 @@ class JobSearch:
         added = other_rows(first.rows, scrolled.rows)
         return scrolled if not shown.second or other_rows(shown.second.rows, added[:1]) else None
 
-    def _as_json(self, page: _Page, detours: Detours) -> _Page | None:
+    def _as_json(self, page: _StartPage, detours: Detours) -> _StartPage | None:
         """Return the reply that a page only displays, if the site sends it as JSON on request."""
         for settings in self._ways_to_json(page, detours) if detours.shown_json else ():
             with suppress(PageError):
@@ -265,13 +265,13 @@ class JobSearch:
                         return reply
         return None
 
-    def _ways_to_json(self, page: _Page, detours: Detours) -> Iterator[dict[Key, Any]]:
+    def _ways_to_json(self, page: _StartPage, detours: Detours) -> Iterator[dict[Key, Any]]:
         settings = page.best.proposal.settings
         yield {**settings, ("request", "headers", "Accept"): "application/json"}
         if detours.json_link and self._may_move_to(detours.json_link):
             yield {**settings, START: [as_start(detours.json_link)]}
 
-    def _in_frame(self, outer: _Page, detours: Detours, depth: int) -> FoundJob | None:
+    def _in_frame(self, outer: _StartPage, detours: Detours, depth: int) -> FoundJob | None:
         """Return the job for the frame that has more to offer than the page around it."""
         frames = []
         trials, around = self._trials.as_new_run(), outer.best
@@ -294,19 +294,19 @@ class JobSearch:
             is_content = best.proposal.has_list or (is_own and not around.proposal.has_list)
             if is_content and best.size > around.size and _merit(best) > merit:
                 page_itself = tr("Around the frame, {rows}", rows=around.proposal.title)
-                outside = Choice(replace(around.proposal, title=page_itself), around.sample)
+                outside = JobChoice(replace(around.proposal, title=page_itself), around.sample)
                 chosen = self._so_far = _noted(replace(found, choices=[*found.choices, outside]), IN_A_FRAME)
                 merit = _merit(best)
                 if _is_more_than_a_menu(best):
                     break
         return chosen
 
-    def _page_of(self, request: Request, settings: Mapping[Key, Any], sample: Sample) -> _Page:
+    def _page_of(self, request: Request, settings: Mapping[Key, Any], sample: Sample) -> _StartPage:
         best, *others = self._trials.suggest(settings, sample)
-        return _Page(request, self._trials.read(best, sample), others)
+        return _StartPage(request, self._trials.read(best, sample), others)
 
     @staticmethod
-    def _target(page: _Page) -> Target:
+    def _target(page: _StartPage) -> Target:
         return Target(page.request, may_be_private=page.best.sample.page.private)
 
     def _may_move_to(self, url: str) -> bool:
@@ -341,7 +341,7 @@ def _merit(page: Tried) -> tuple[bool, bool, int]:
     return _is_more_than_a_menu(page), page.proposal.has_list, page.size
 
 
-def _is_only_form(page: _Page, detours: Detours) -> bool:
+def _is_only_form(page: _StartPage, detours: Detours) -> bool:
     has_little_else = page.best.proposal.has_list or page.best.size < _LITTLE_TEXT
     return bool(detours.form and has_little_else and not page.request.actions)
 
@@ -352,7 +352,7 @@ def _noted(found: FoundJob, note: str) -> FoundJob:
     return replace(
         found,
         choices=[
-            Choice(replace(proposal, warnings=(note, *proposal.without_warnings(note).warnings)), sample),
+            JobChoice(replace(proposal, warnings=(note, *proposal.without_warnings(note).warnings)), sample),
             *others,
         ],
     )

@@ -8,7 +8,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr_count
 from spidergui.core.fetch.redirects import Via
-from spidergui.core.topic.classifier import Verdict
+from spidergui.core.topic.classifier import TopicVerdict
 
 
 class PreviewRow(NamedTuple):
@@ -46,7 +46,7 @@ class Preview:
     rows: list[PreviewRow]
     links: list[PreviewLink]
     match_counts: dict[str, int]
-    verdict: Verdict | None
+    verdict: TopicVerdict | None
     is_feed: bool = False  # Or a sitemap. Its links are its entries, and it gives no rows itself.
     needs_browser: str = ""  # A rule that follows what only the page's scripts can work.
 

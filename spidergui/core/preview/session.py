@@ -33,7 +33,7 @@ from spidergui.core.read.page_reader import Reading, Row, Trace, read_page
 from spidergui.core.read.targets import target_of
 from spidergui.core.store.ranking import LinkScores
 from spidergui.core.topic import prediction
-from spidergui.core.topic.classifier import Verdict, classes_for, judge
+from spidergui.core.topic.classifier import TopicVerdict, classes_for, judge
 from spidergui.core.topic.examples import Example, ExampleFetcher, load_examples
 from spidergui.core.topic.observation import PageFeatures, extract_features
 
@@ -60,7 +60,7 @@ class PreviewFocus:
             self._model = prediction.LinkModel(classes_for(job.topic.words, self._examples), {})
             self._topic = job.topic
 
-    def judge(self, seen: PageFeatures, *, is_start: bool) -> tuple[Verdict, dict[str, float]]:
+    def judge(self, seen: PageFeatures, *, is_start: bool) -> tuple[TopicVerdict, dict[str, float]]:
         """Return the verdict on the page, and the score of each link."""
         verdict = judge(self._model.classes, seen.vector)
         scores = {}

@@ -53,7 +53,7 @@ class TopicClass(NamedTuple):
         return sum(map(self.weights.get, terms, repeat(0)))
 
 
-class Verdict(NamedTuple):
+class TopicVerdict(NamedTuple):
     """A page's relevance from 0 to 1, its best topic, and the words that decided it."""
 
     relevance: float
@@ -65,13 +65,13 @@ def probability(log_odds: float) -> float:
     return 1 / (1 + math.exp(-max(min(log_odds, 30), -30)))
 
 
-def judge(classes: Sequence[TopicClass], vector: Vector, *, explain: bool = True) -> Verdict:
+def judge(classes: Sequence[TopicClass], vector: Vector, *, explain: bool = True) -> TopicVerdict:
     """Classify a page. The best class gives its relevance, and the best class that has a name gives its topic."""
     scores = [(topic.log_odds(vector), topic) for topic in classes]
     best_odds, best = max(scores, key=itemgetter(0))
     _, best_named = max(((odds, topic) for odds, topic in scores if topic.name), key=itemgetter(0), default=(0, best))
     relevance = probability(best_odds) if vector else 0.0
-    return Verdict(relevance, best_named.name, _deciding_words(best, vector) if explain else "")
+    return TopicVerdict(relevance, best_named.name, _deciding_words(best, vector) if explain else "")
 
 
 def _deciding_words(topic: TopicClass, vector: Vector) -> str:

@@ -17,7 +17,7 @@ from spidergui.core.job.file import parse_job
 from spidergui.core.job.model import TOP
 from spidergui.core.preview.client import Previewer
 from spidergui.core.preview.data_requests import WITHOUT_SCRIPTS, as_curl
-from spidergui.core.preview.job_search import Choice, FoundJob, JobSearch
+from spidergui.core.preview.job_search import FoundJob, JobChoice, JobSearch
 from spidergui.core.propose.suggestion import suggest
 from spidergui.ui.background import Tasks, in_thread
 from spidergui.ui.design.advice_bar import Action, AdviceBar
@@ -71,7 +71,7 @@ class FirstProposal(QObject):
         if not (sample and proposals) or text != self._document.text:  # The user may have begun by hand.
             return
         self._replaced, self._samples = {}, {}
-        found = FoundJob([Choice(proposal, sample) for proposal in proposals])
+        found = FoundJob([JobChoice(proposal, sample) for proposal in proposals])
         self._choose(found, found.choices[0])
         self._checks.start(self._check(found))
 
@@ -111,7 +111,7 @@ class FirstProposal(QObject):
             return self._previews.start_request(typed).with_url(urls.for_request(typed) + urls.route_of(typed))
         return sample.page.request
 
-    def _choose(self, found: FoundJob, chosen: Choice | None) -> None:
+    def _choose(self, found: FoundJob, chosen: JobChoice | None) -> None:
         document = self._document
         text = editing.with_values(editing.without_rules(document.text), self._replaced)
         if chosen:
@@ -127,7 +127,7 @@ class FirstProposal(QObject):
         self.chosen.emit(next(iter(document.rules), ""))
         self._advise(found, chosen)
 
-    def _advise(self, found: FoundJob, chosen: Choice | None) -> None:
+    def _advise(self, found: FoundJob, chosen: JobChoice | None) -> None:
         others: dict[str, Action] = {
             other.proposal.title: partial(self._choose, found, other) for other in found.choices if other is not chosen
         }

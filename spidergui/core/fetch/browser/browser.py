@@ -14,7 +14,7 @@ from spidergui.core.base.request import Request
 from spidergui.core.fetch.browser.interceptor import SharedNetwork
 from spidergui.core.fetch.browser.proxy import Proxy
 from spidergui.core.fetch.browser.renderers import RendererPool
-from spidergui.core.fetch.browser.tab import Tab, is_html
+from spidergui.core.fetch.browser.tab import BrowserTab, is_html
 from spidergui.core.fetch.browser.walker import LostWayError, Walker
 from spidergui.core.fetch.browser.ways import PageReading, Way, steps_back
 from spidergui.core.fetch.fetcher import Fetcher
@@ -108,7 +108,7 @@ class Browser:
             return self._work_on(self._new_way(handle), walk)
 
     def _new_way(self, handle: RequestHandle) -> Way:
-        return Way(Tab(self._shared, self._proxy, self._renderers.take(), handle))
+        return Way(BrowserTab(self._shared, self._proxy, self._renderers.take(), handle))
 
     def _take_nearest(self, request: Request, handle: RequestHandle) -> Way | None:
         """Return the kept tab from which the fewest actions lead to a request's page."""

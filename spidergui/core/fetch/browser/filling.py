@@ -4,19 +4,19 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.actions import Fill
 from spidergui.core.base.translation import tr
-from spidergui.core.fetch.browser.tab import Snapshot, Tab
+from spidergui.core.fetch.browser.tab import BrowserTab, Snapshot
 from spidergui.core.fetch.browser.waiting import PageWaiter
 from spidergui.core.read.controls import CHOICE_TYPES, controls_called, step_error, type_of
 from spidergui.core.read.forms import form_of, option_for, options_of
 
 
-def likeliest(tab: Tab, snapshot: Snapshot, nodes: list[LexborNode]) -> LexborNode:
+def likeliest(tab: BrowserTab, snapshot: Snapshot, nodes: list[LexborNode]) -> LexborNode:
     """Return the one of several elements with one name that is shown, and in the form that is being filled."""
     place: int = tab.call("likeliest", [snapshot.stamp_of(node) for node in nodes])
     return nodes[place]
 
 
-def fill_control(tab: Tab, snapshot: Snapshot, action: Fill, waiter: PageWaiter) -> bool:
+def fill_control(tab: BrowserTab, snapshot: Snapshot, action: Fill, waiter: PageWaiter) -> bool:
     """Type a value, or choose what it names. Return False if the page has redrawn the control meanwhile."""
     document = snapshot.document
     # A hidden field of the same name often stands for a checkbox that is not ticked.
@@ -39,7 +39,7 @@ def fill_control(tab: Tab, snapshot: Snapshot, action: Fill, waiter: PageWaiter)
     return True
 
 
-def _pick(tab: Tab, stamp: int, name: str, value: str, waiter: PageWaiter) -> bool:
+def _pick(tab: BrowserTab, stamp: int, name: str, value: str, waiter: PageWaiter) -> bool:
     """Choose from a list that the page draws itself. Return False if a click on the control opens none."""
     tab.call("dropDown", stamp)
     waiter.wait_until_ready()

@@ -6,7 +6,7 @@ from typing import Any
 from spidergui.core.base import limits
 from spidergui.core.base.faults import too_large
 from spidergui.core.base.translation import tr, tr_count
-from spidergui.core.fetch.browser.tab import Tab
+from spidergui.core.fetch.browser.tab import BrowserTab
 from spidergui.core.fetch.browser.waiting import (
     LAST_CHANCE_SECONDS,
     MOMENT_SECONDS,
@@ -22,7 +22,7 @@ _REDRAW_SECONDS = 1  # For a list that has not yet shown that it draws only the 
 class ListLoader:
     """Brings all of one list's rows into view."""
 
-    def __init__(self, tab: Tab, waiter: PageWaiter) -> None:
+    def __init__(self, tab: BrowserTab, waiter: PageWaiter) -> None:
         self._tab = tab
         self._settings = tab.job.request
         self._interceptor = tab.interceptor

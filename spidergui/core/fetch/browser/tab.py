@@ -41,7 +41,7 @@ def list_selector(job: Job, kinds: Sequence[str]) -> str | None:
     return next((rule.browser_selector for rule in rules if rule.repeats), None)
 
 
-class Tab:
+class BrowserTab:
     """The pages of one browsing session in one renderer. One task at a time works on it, with its handle."""
 
     def __init__(self, shared: SharedNetwork, proxy: Proxy, renderer: Renderer, handle: RequestHandle) -> None:
@@ -133,7 +133,7 @@ class Tab:
 class Snapshot:
     """A live page as it is stored, and the way back from its elements to the live ones."""
 
-    def __init__(self, tab: Tab, fetched: Page, kinds: Sequence[str], number: int, html: str) -> None:
+    def __init__(self, tab: BrowserTab, fetched: Page, kinds: Sequence[str], number: int, html: str) -> None:
         self._tab = tab
         self._kinds = kinds
         self._number = number

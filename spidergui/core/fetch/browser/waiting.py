@@ -8,7 +8,7 @@ from typing import Any
 from spidergui.core.base.faults import Cause, Fault, PageError
 from spidergui.core.base.text import duration, shortened
 from spidergui.core.base.translation import tr
-from spidergui.core.fetch.browser.tab import Tab
+from spidergui.core.fetch.browser.tab import BrowserTab
 
 POLL_SECONDS = 0.05
 MOMENT_SECONDS = 0.1
@@ -42,7 +42,7 @@ class Redrawing:
 class PageWaiter:
     """Watches a tab's requests and its list. Each wait also ends when the page tries to leave."""
 
-    def __init__(self, tab: Tab, list_selector: str) -> None:
+    def __init__(self, tab: BrowserTab, list_selector: str) -> None:
         self._tab = tab
         self._interceptor = tab.interceptor
         self._stall_seconds = tab.job.crawl.stall_seconds

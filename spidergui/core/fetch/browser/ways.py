@@ -9,7 +9,7 @@ from spidergui.core.base.page import Page
 from spidergui.core.base.request import Request
 from spidergui.core.base.translation import tr
 from spidergui.core.fetch.browser.loading import ListLoader
-from spidergui.core.fetch.browser.tab import Tab, list_selector
+from spidergui.core.fetch.browser.tab import BrowserTab, list_selector
 from spidergui.core.fetch.browser.waiting import LAST_CHANCE_SECONDS, PageWaiter, Redrawing
 from spidergui.core.fetch.responses import Fetched
 from spidergui.core.job.model import TOP
@@ -28,7 +28,7 @@ class OpenedList(NamedTuple):
 class Way:
     """A tab, and where its actions have taken it."""
 
-    tab: Tab
+    tab: BrowserTab
     at: Request | None = None  # Nothing while an action is under way, or after it has failed.
     is_loaded: bool = False  # Its list has been scrolled and clicked to the end.
     returns: list[OpenedList] = field(default_factory=list)

@@ -189,7 +189,7 @@ def _is_among_many(node: LexborNode) -> bool:
     return node.parent is not None and next(islice(node.parent.iter(), _MANY_SIBLINGS, None), None) is not None
 
 
-class Search:
+class ValueSearch:
     """The places of values on one page, and the finders for each place."""
 
     def __init__(self, document: Document) -> None:

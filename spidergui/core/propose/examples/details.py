@@ -13,7 +13,7 @@ from spidergui.core.base.text import Span
 from spidergui.core.base.translation import tr
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import literal
-from spidergui.core.propose.examples.candidates import Paths, Search, Spot
+from spidergui.core.propose.examples.candidates import Paths, Spot, ValueSearch
 from spidergui.core.propose.examples.finder import FinderCandidate, cheapest_first
 from spidergui.core.propose.examples.patterns import general
 from spidergui.core.propose.examples.text import COLONS, LONGEST_LABEL, PageText, TextPart, folded, name_from
@@ -103,7 +103,7 @@ def _offers(documents: Sequence[Document]) -> list[_Offer]:
     def offers_for(found: Iterable[DetailField]) -> list[_Offer]:
         return list(filter(None, (_best_offer(field, documents) for field in found)))
 
-    document, search = documents[0], Search(documents[0])
+    document, search = documents[0], ValueSearch(documents[0])
     pairs = offers_for(islice(_labelled_fields(search), _MOST_PAIRS))
     facts = sum(not field.is_doubtful for field, _, _ in pairs)
     story = offers_for(_story_fields(document))
@@ -150,7 +150,7 @@ def _present(job: Job, documents: Sequence[Document], kind: str) -> set[tuple[st
 # The kinds of field.
 
 
-def _labelled_fields(search: Search) -> Iterator[DetailField]:
+def _labelled_fields(search: ValueSearch) -> Iterator[DetailField]:
     page = search.page
     for run in (part for whole in page.runs for part in _facts_in(page, whole)):
         found = _pair_at(page, run)

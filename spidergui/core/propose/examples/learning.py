@@ -6,7 +6,7 @@ from itertools import islice
 
 from spidergui.core.base.cells import as_text
 from spidergui.core.job.model import TOP, Job
-from spidergui.core.propose.examples.candidates import Search, Spot, is_same
+from spidergui.core.propose.examples.candidates import Spot, ValueSearch, is_same
 from spidergui.core.propose.examples.finder import FinderCandidate, Scope, cheapest_first, scopes_of, text_rule
 from spidergui.core.propose.json.picking import learn_values
 from spidergui.core.propose.naming import free_name, names_in
@@ -27,7 +27,7 @@ def learn(job: Job | None, document: Document, values: dict[str, str], kind: str
         return learn_values(job, document, values, kind)
     if document.is_xml and (proposal := learn_in_xml(job, document, values, kind)):
         return proposal
-    search, scopes = Search(document), scopes_of(job, document, kind)
+    search, scopes = ValueSearch(document), scopes_of(job, document, kind)
     taken = names_in(job)
     rules: dict[str, Entry] = {}
     columns, warnings = [], []
@@ -50,7 +50,7 @@ def learn(job: Job | None, document: Document, values: dict[str, str], kind: str
 
 
 def ranked_finders(
-    search: Search,
+    search: ValueSearch,
     scope: Scope,
     spots: Sequence[Spot],
     column: str,
@@ -82,7 +82,7 @@ def ranked_finders(
 
 
 def _best_first(
-    search: Search, scopes: Sequence[Scope], spots: Sequence[Spot], column: str, value: str
+    search: ValueSearch, scopes: Sequence[Scope], spots: Sequence[Spot], column: str, value: str
 ) -> Iterator[tuple[Scope, FinderCandidate]]:
     def accepts(text: str) -> bool:
         return is_same(text, value, search.page.document)

@@ -2,7 +2,7 @@
 
 from spidergui.core.base.cells import as_text
 from spidergui.core.job.model import Job
-from spidergui.core.propose.examples.candidates import Search, Spot, is_same
+from spidergui.core.propose.examples.candidates import Spot, ValueSearch, is_same
 from spidergui.core.propose.examples.details import is_content
 from spidergui.core.propose.examples.finder import Scope
 from spidergui.core.propose.examples.learning import learn
@@ -32,7 +32,7 @@ def _as_list(document: Document, values: dict[str, str]) -> Proposal | None:
     if framed is None or frame.keys() & values.keys():
         return None
     items = framed.fragments(item)
-    if _are_facts(Search(document), items, values):
+    if _are_facts(ValueSearch(document), items, values):
         return None
     learnt = learn(framed.job, document, values)
     columns = {name: entry for name, entry in learnt.rules.items() if name != f"{item}_text"}
@@ -46,7 +46,7 @@ def _as_list(document: Document, values: dict[str, str]) -> Proposal | None:
     return proposal if has_the_example and len(full_rows) >= max(_FEWEST_ROWS, len(items) / 2) else None
 
 
-def _are_facts(search: Search, items: list[Fragment], values: dict[str, str]) -> bool:
+def _are_facts(search: ValueSearch, items: list[Fragment], values: dict[str, str]) -> bool:
     """Tell whether the items are facts about one thing, or only repeat a fact that the page states elsewhere."""
     page, scope = search.page, Scope("", items)
     spots = {name: search.spots(value) if value.strip() else [] for name, value in values.items()}

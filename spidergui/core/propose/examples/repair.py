@@ -15,7 +15,7 @@ from spidergui.core.job.finders import JsonFinder, RegexFinder
 from spidergui.core.job.model import Job
 from spidergui.core.job.patterns import group_spans
 from spidergui.core.job.rules import Take
-from spidergui.core.propose.examples.candidates import Paths, Search, is_same
+from spidergui.core.propose.examples.candidates import Paths, ValueSearch, is_same
 from spidergui.core.propose.examples.finder import FinderCandidate, cheapest_first, scope_of_rule, with_finder
 from spidergui.core.propose.examples.learning import ranked_finders
 from spidergui.core.propose.examples.patterns import general, with_group_named
@@ -89,7 +89,7 @@ class _Repairer:
     def __init__(self, job: Job, document: Document, kind: str, rule: str, column: str, value: str) -> None:
         self._job, self._document, self._kind = job, document, kind
         self._rule, self._column, self._value = job.rules[rule], column, value
-        self._search = Search(document)
+        self._search = ValueSearch(document)
         self._spots = [] if document.json else self._search.spots(value)
         self._before = _cells(Proposal(), document, job, kind)
         self._scope = scope_of_rule(job, document, kind, rule)

@@ -8,7 +8,7 @@ from spidergui.core.propose.examples.text import folded
 from spidergui.core.propose.json.picking import learn_by_picking
 from spidergui.core.propose.naming import names_in, unused
 from spidergui.core.propose.proposal import Entry, Proposal, inside, next_page_proposal, try_out
-from spidergui.core.propose.xml.records import Step, XmlColumn, columns_in, find_lists, steps_to
+from spidergui.core.propose.xml.records import ChildStep, XmlColumn, columns_in, find_lists, steps_to
 from spidergui.core.propose.xml.suggestion import OWN_FIELDS, pager_of
 from spidergui.core.read import xml_markup
 from spidergui.core.read.document import Document
@@ -90,6 +90,6 @@ def _column_of(
     nodes = list(lineage(node))[: len(way)][::-1]
     for column in columns_in(source, records):
         is_its_way = [step.name for step in column.steps] == [step.name for step in way]
-        if is_its_way and column.attribute == attribute and all(map(Step.leads_to, column.steps, nodes)):
+        if is_its_way and column.attribute == attribute and all(map(ChildStep.leads_to, column.steps, nodes)):
             return column
     return XmlColumn(way, attribute)

@@ -26,7 +26,7 @@ _TOO_COMMON = ("item", "entry", "record", "row", "value", "properties", "content
 _MARKUP = re.compile(r"</(?:p|a|div|span|b|i|em|strong|li|td|h\d)>|<(?:br|img)\b[^<>]*>|&#\d+;|&nbsp;", re.IGNORECASE)
 
 
-class Step(NamedTuple):
+class ChildStep(NamedTuple):
     """From an element to some of its children."""
 
     name: str  # As it is written.
@@ -63,7 +63,7 @@ class Step(NamedTuple):
         return not self.position or _namesakes_of(node)[self.position - 1].mem_id == node.mem_id
 
 
-Steps = tuple[Step, ...]
+Steps = tuple[ChildStep, ...]
 
 
 class XmlList(NamedTuple):
@@ -116,7 +116,7 @@ def children_of(node: LexborNode) -> list[LexborNode]:
 
 def steps_to(source: Source, node: LexborNode) -> Steps:
     """Return the way to an element from above the root."""
-    return tuple(Step(source.xml.name_of(outer)) for outer in reversed(list(lineage(node))[:-1]))
+    return tuple(ChildStep(source.xml.name_of(outer)) for outer in reversed(list(lineage(node))[:-1]))
 
 
 def find_lists(source: Source) -> list[XmlList]:
@@ -128,7 +128,7 @@ def find_lists(source: Source) -> list[XmlList]:
         for steps, holders in level.items():
             for holder in holders:
                 for child in children_of(holder):
-                    inner[*steps, Step(source.xml.name_of(child))].append(child)
+                    inner[*steps, ChildStep(source.xml.name_of(child))].append(child)
         for steps, nodes in inner.items():
             holder_count = len(level[steps[:-1]])
             is_lone_record = holder_count == 1 and len(steps) > 1 and _is_named_as_a_record(steps, nodes[0])
@@ -206,7 +206,7 @@ def group_columns(source: Source, records: XmlList) -> list[XmlColumn]:
     """Return the columns of the groups in which records stand, such as the name of a dish's course."""
     groups = list({node.parent.mem_id: node.parent for node in records.nodes if node.parent}.values())
     columns = columns_in(source, groups, without=records.steps[-1:]) if len(groups) > 1 else []
-    way = (Step(f"parent::{records.steps[-2].name}"),) if columns else ()
+    way = (ChildStep(f"parent::{records.steps[-2].name}"),) if columns else ()
     return [column._replace(steps=(*way, *column.steps), is_html=False) for column in columns if column.example]
 
 
@@ -269,11 +269,11 @@ def _values_in(
     if own:
         yield XmlColumn(steps, example=own, is_own_text=True)
     for position, child in enumerate(children, 1):
-        step = Step(source.xml.name_of(child))
+        step = ChildStep(source.xml.name_of(child))
         attribute = labels.get(child.tag or "")
         if attribute == "" and not steps:
-            step = Step(step.name, position=position)
+            step = ChildStep(step.name, position=position)
         elif attribute and not re.search(r"['\\]", value := child.attrs.get(attribute) or ""):
-            step = Step(step.name, (attribute, value))
+            step = ChildStep(step.name, (attribute, value))
         if not (without and _goes_by((*steps, step), without)):
             yield from _values_in(source, child, (*steps, step), labels, without)
