@@ -57,8 +57,12 @@ class Searches:
             return ""
         request = visit.request
         has_others = urls.domain_of(visit.url) in self._sites_with_several
-        # Links lead to a start page's pages from all over a site that is crawled whole.
-        if not (sessions.asks_something(request) or (has_others and not self._job.links.discover)):
+        if self._job.links.discover:  # Links lead to a category's pages from all over a site that is crawled whole.
+            is_of_an_input = has_others and self._job.has_input_rows and "?" in visit.url
+            is_apart = is_of_an_input or sessions.has_a_keyword(visit.url)
+        else:
+            is_apart = has_others or "?" in visit.url
+        if not (request.is_post or request.actions or is_apart):
             return ""
         return sessions.session_of_search(request, has_own_jar=has_others and self._jars.gives_own_jar(request))
 

@@ -24,6 +24,9 @@ Domain = tuple[str, int | None]  # As `urls.domain_of` gives it.
 _OWN_JAR = "own:"
 _WORD = re.compile(r"[^\W_]+")
 _PLACE = re.compile(r"[?&](?:row|index|idx|pos|position|rank|hit)(?:_?(?:no|num|index))?=\d", re.IGNORECASE)
+_KEYWORD = re.compile(
+    r"[?&](?:[qsk]|kw|wd|qt|terms?|text|name|title|\w*(?:query|search|key|word)\w*)=[^&]", re.IGNORECASE
+)
 _PAGE_ENDING = re.compile(r"\.[a-z]{2,5}$")
 
 
@@ -64,6 +67,11 @@ def origin_of(session: str) -> bytes:
 def asks_something(request: Request) -> bool:
     """Tell whether a request has a query, a body or actions, as most searches do."""
     return bool(request.is_post or request.actions or "?" in request.url)
+
+
+def has_a_keyword(url: str) -> bool:
+    """Tell whether an address has a parameter that is named as a search's words are."""
+    return bool(_KEYWORD.search(url))
 
 
 def names_the_request(url: str, request: Request, ignored: Set[str] = frozenset()) -> bool:

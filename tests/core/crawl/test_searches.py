@@ -163,6 +163,13 @@ def test_a_searchs_next_pages_are_its_own_where_only_discover_follows_them(site,
     assert sorted(project.column("name")) == [name for name, _ in WHOLE]
 
 
+def test_a_whole_site_whose_start_has_a_query_gives_each_page_once(site, project):
+    site.serve("/?lang=en", redirect("/home", **{"Set-Cookie": "lang=en"}))
+    site.serve_all({"/home": "<h1>Home</h1>" + links("/shop"), "/shop": "<h1>Shop</h1>" + links("/home")})
+    project.crawl(site.url("/?lang=en"), rules=TITLE, links={"discover": True})
+    assert project.column("title") == ["Home", "Shop"]
+
+
 @pytest.mark.parametrize("message", ["验证码输入错误", "Your session has expired.", "Type at least three letters."])
 def test_a_form_that_refuses_to_search_has_not_found_nothing(site, project, message):
     layout = "<h1>Trees</h1><form><input name=q></form><div class=found>{}</div>"
