@@ -44,6 +44,7 @@ class Searches:
         self._job = job
         self._visits = visits
         self._cookies = cookies
+        self._pages_have_details = TOP in job.paged and bool(len(job.page_rules) > 1 or job.downloads)
         self.origin = lru_cache(maxsize=1024)(self._origin)
 
     def first_start(self, site: Domain) -> int | None:
@@ -61,7 +62,7 @@ class Searches:
             is_of_an_input = has_others and self._job.has_input_rows and "?" in visit.url
             is_apart = is_of_an_input or sessions.has_a_keyword(visit.url)
         else:
-            is_apart = has_others or "?" in visit.url
+            is_apart = has_others or "?" in visit.url or self._pages_have_details
         if not (request.is_post or request.actions or is_apart):
             return ""
         return sessions.session_of_search(request, has_own_jar=has_others and self._jars.gives_own_jar(request))
@@ -113,6 +114,8 @@ class Searches:
         request, session = visit.request, read.packed.session
         if not session or visit.session or request.actions or sessions.own_jar_of(session):
             return bool(session)
+        if self._is_plain_list(request):
+            return _has_details_by_place(read)
         if not all(self._continues(request, following) for following in _next_pages(read)):
             return True
         if not self._is_plainly_a_search(request):
@@ -128,6 +131,10 @@ class Searches:
             if any(detail.actions for detail in details):
                 return True
         return False
+
+    def _is_plain_list(self, start: Request) -> bool:
+        """Tell whether a start page is its site's only one and asks nothing. The site can only remember its pages."""
+        return not (sessions.asks_something(start) or urls.domain_of(start.url) in self._sites_with_several)
 
     def _is_plainly_a_search(self, start: Request) -> bool:
         """Tell whether a start page is surely one of several searches or lists, or else a form's answer."""
@@ -158,6 +165,8 @@ class Searches:
         if not self._cookies.is_known_at(hop.url, hop.request.session) or sessions.names_the_request(hop.url, request):
             return False
         if visit.roles & _START:
+            if self._is_plain_list(request):
+                return False
             is_search = sessions.asks_something(request) and self._is_plainly_a_search(request)
             may_have_moved = redirect.status in _PERMANENT and not is_search
             return bool(self.session_begun_by(visit)) and not (may_have_moved and source.url == visit.url)

@@ -300,3 +300,31 @@ def test_a_preview_of_an_earlier_searchs_next_page_is_of_that_search(site, catal
     sample = sampler.fetch(job, Target.linked(first, following, Via.NEXT), lambda _: None)
 
     assert b"ash 2" in sample.page.body
+
+
+def test_a_plain_lists_details_that_each_page_counts_anew_are_that_pages_own(site, project):
+    shown = []
+
+    def listing(number):
+        def reply(handler):
+            shown[:] = [f"{number}{letter}" for letter in "ab"]
+            items = "".join(f"<li><b>{name}</b><a href=/view?row={row}>more</a>" for row, name in enumerate(shown))
+            more = f"<a class=next href=/page/{number + 1}>Next</a>" if number < 3 else ""
+            page(f"<ul>{items}</ul>{more}", headers={"Set-Cookie": "visitor=1; Path=/"})(handler)
+
+        return reply
+
+    site.serve_all({"/": listing(1), "/page/2": listing(2), "/page/3": listing(3)})
+    for row in (0, 1):
+        site.serve(f"/view?row={row}", lambda handler, row=row: page(f"<h1>{shown[row]}</h1>")(handler))
+    rules = {
+        "item": {"css": "li", "take": "each"},
+        "name": {"in": "item", "css": "b"},
+        "link": {"in": "item", "css": "a", "follow": "detail"},
+        "title": {"in": "link", "css": "h1"},
+        "next": {"css": "a.next", "follow": "next"},
+    }
+
+    project.crawl(site.url("/"), rules=rules)
+
+    assert project.column("name", "title") == [(f"{number}{letter}",) * 2 for number in "123" for letter in "ab"]
