@@ -14,7 +14,7 @@ from spidergui.core.read import pager_words as words
 from spidergui.core.read.document import Document
 from spidergui.core.read.drop_downs import address_of_option, following_option, knows_its_page, lists_pages
 from spidergui.core.read.styles import lineage
-from spidergui.core.read.surroundings import NEAR, Block, Surroundings
+from spidergui.core.read.surroundings import NEAR, NearbyBlock, Surroundings
 
 _CONTROLS = (
     ":is(a, button, input[type=submit i], input[type=button i], input[type=image i],"
@@ -51,7 +51,7 @@ def next_around(around: Surroundings, *, is_detail: bool = False) -> Onward | No
     return found or _next_in_head(around.document) or (None if has_ended else _next_in_drop_down(around))
 
 
-def _may_have_controls(block: Block) -> bool:
+def _may_have_controls(block: NearbyBlock) -> bool:
     if any(map(_kind_of_label, block.texts)):
         return True
     first = block.node.first_child
@@ -114,7 +114,7 @@ def _names(node: LexborNode) -> str:
 class _Pager:
     """The links and buttons of one block."""
 
-    def __init__(self, around: Surroundings, block: Block, *, is_detail: bool) -> None:
+    def __init__(self, around: Surroundings, block: NearbyBlock, *, is_detail: bool) -> None:
         self._around = around
         self._document = around.document
         self._block = block

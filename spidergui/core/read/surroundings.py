@@ -30,7 +30,7 @@ _OF_SOMETHING_ELSE = re.compile(
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-class Block(NamedTuple):
+class NearbyBlock(NamedTuple):
     """An element or a text beside a list, or beside an element around it."""
 
     node: LexborNode
@@ -49,23 +49,23 @@ class Surroundings:
         self.first = ends[0] if len(ends) == 2 else None
         self._last = ends[-1] if len(ends) == 2 else None
         self._reach = _ANY_DISTANCE if reach is None else reach
-        self._found: list[Block] = []
+        self._found: list[NearbyBlock] = []
         self._unread = self._find_blocks()
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[NearbyBlock]:
         """Yield the blocks, nearest first. Each is read when it is first needed, since the nearest mostly tell all."""
         yield from self._found
         for block in self._unread:
             self._found.append(block)
             yield block
 
-    def _find_blocks(self) -> Iterator[Block]:
+    def _find_blocks(self) -> Iterator[NearbyBlock]:
         if self.first is None or self._last is None:
             whole = self.document.source.tree.body or self.document.source.root
-            yield Block(whole, _texts_in(whole)[0], 0, True)
+            yield NearbyBlock(whole, _texts_in(whole)[0], 0, True)
             return
         if self._last.tag == "tr" and self._last.css_first("[colspan]"):  # A grid's pager may be its last row.
-            yield Block(self._last, _texts_in(self._last)[0], 0, True)
+            yield NearbyBlock(self._last, _texts_in(self._last)[0], 0, True)
         sides = {True: _neighbours(self._last, is_after=True), False: _neighbours(self.first, is_after=False)}
         distances = {True: 0, False: 0}
         for _ in range(_MOST_BLOCKS):
@@ -78,7 +78,7 @@ class Surroundings:
                 distances[is_after] += NEAR
             else:
                 texts, length = _texts_in(node)
-                yield Block(node, texts, distances[is_after], is_after)
+                yield NearbyBlock(node, texts, distances[is_after], is_after)
                 distances[is_after] += length
 
     def belongs_to_list(self, node: LexborNode) -> bool:

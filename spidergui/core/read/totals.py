@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from spidergui.core.base.signs import Stated
 from spidergui.core.read.styles import lineage
-from spidergui.core.read.surroundings import SEPARATOR, Block, Surroundings
+from spidergui.core.read.surroundings import SEPARATOR, NearbyBlock, Surroundings
 
 # All patterns are for text in lower case.
 _NUMBER = r"(?:\d{1,3}(?:[,.'’\xa0\u202f ]\d{3}){1,3}|\d{1,12})(?![.,]?\d)"
@@ -132,7 +132,7 @@ def _value(written: str) -> int:
     return int(written if written.isdecimal() else re.sub(r"\D", "", written))
 
 
-def _totals_in(around: Surroundings, block: Block, text: str, pattern: re.Pattern[str]) -> Iterator[int]:
+def _totals_in(around: Surroundings, block: NearbyBlock, text: str, pattern: re.Pattern[str]) -> Iterator[int]:
     if pattern is _COUNTED and block.distance > _FAR:
         return
     for found in islice(pattern.finditer(text), _MOST_MATCHES):
@@ -167,7 +167,7 @@ def _is_plain_count(found: re.Match[str], text: str) -> bool:
     return not _OF_SOMETHING_ELSE.search(found[0].replace("viewing", "").replace("viewed", ""))
 
 
-def _stands_by_itself(around: Surroundings, block: Block, number: str) -> bool:
+def _stands_by_itself(around: Surroundings, block: NearbyBlock, number: str) -> bool:
     """Tell whether a number is shown with the list, and is no link or choice, as a facet's is, nor a column's sum."""
     texts = [block.node] if block.node.is_text_node else block.node.traverse(include_text=True)
     holders = (text for text in texts if number in (own := text.text_content or "") and number in _NUMBERS.findall(own))
@@ -191,7 +191,7 @@ def _is_real_link(anchor: LexborNode) -> bool:
     return not (anchor.attrs.get("href") or "#").startswith(("#", "javascript:"))
 
 
-def _pages_in(around: Surroundings, block: Block, text: str) -> Iterator[tuple[int | None, int]]:
+def _pages_in(around: Surroundings, block: NearbyBlock, text: str) -> Iterator[tuple[int | None, int]]:
     """Yield a page's own number, if it is stated, with the number of pages."""
     for found in islice(_PAGES.finditer(text), _MOST_MATCHES) if block.distance <= _FAR else ():
         *own, written = filter(None, found.groups())
