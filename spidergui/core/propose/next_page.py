@@ -12,7 +12,7 @@ from spidergui.core.job.rules import on_page
 from spidergui.core.propose.grids import is_grid_row
 from spidergui.core.propose.nodes import and_ancestors, children
 from spidergui.core.propose.pager import address_of, find_pager, header_pager
-from spidergui.core.propose.pager_buttons import ButtonSearch, PagerButton
+from spidergui.core.propose.pager_buttons import ButtonSearch, PagerButton, may_be_in_a_pager
 from spidergui.core.propose.proposal import RUNS_SCRIPTS, Proposal, next_page_proposal, try_out
 from spidergui.core.read.document import Document
 from spidergui.core.read.fragments import Element
@@ -45,6 +45,8 @@ def pager_at(job: Job, document: Document, kind: str, node: LexborNode) -> Propo
     if link is not None and (url := address_of(link, document)):
         pager = find_pager(document)
         return next_page_proposal(job, document, kind, pager.rule) if pager and pager.url == url else None
+    if not may_be_in_a_pager(node):
+        return None
     near = {part.mem_id for part in (*around, *_wrapped(node))}
     buttons = (button for button in buttons_for(job, document, kind).pagers() if button.node.mem_id in near)
     return next(filter(None, (_for_button(job, document, kind, button) for button in buttons)), None)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -163,10 +163,7 @@ class ButtonSearch:
     def _successors(self) -> Iterator[tuple[LexborNode, LexborNode]]:
         """Yield each numbered button, with the element or text before it that has the number one less."""
         for node in _likeliest([node for node in self._buttons if (number_in(node) or 0) > 1]):
-            unit = unit_of(node)
-            before = sibling(unit, before=True)
-            marker = before if before is not None and number_in(before) is not None else unit.prev
-            if marker is not None and number_in(marker) == (number_in(node) or 0) - 1:
+            if (marker := _number_before(node)) is not None:
                 yield node, marker
 
     def _numbered(self, onward: str) -> Iterator[tuple[LexborNode, Entry]]:
@@ -229,6 +226,22 @@ def _buttons_outside(document: Document, items: Sequence[LexborNode]) -> Iterato
 
 def _text_on(node: LexborNode) -> str:
     return " ".join(((node.attrs.get("value") or "") if node.tag == "input" else node.text(separator=" ")).split())
+
+
+def may_be_in_a_pager(node: LexborNode) -> bool:
+    """Rule out most clicked elements cheaply, without a search of the whole page."""
+    small = takewhile(lambda part: len(part.text(strip=True)) <= _LONGEST_CAPTION, and_ancestors(node, 3))
+    return any(_may_say_next(part) or _number_before(part) is not None for part in small)
+
+
+def _number_before(node: LexborNode) -> LexborNode | None:
+    """Return the element or text before a numbered button, if that has the number one less."""
+    if (number := number_in(node)) is None:
+        return None
+    unit = unit_of(node)
+    before = sibling(unit, before=True)
+    marker = before if before is not None and number_in(before) is not None else unit.prev
+    return marker if marker is not None and number_in(marker) == number - 1 else None
 
 
 def _may_say_next(node: LexborNode) -> bool:
