@@ -24,7 +24,8 @@ async def test_a_list_that_only_scripts_build_is_found_and_they_are_turned_on(an
 
     await until(lambda: "built by scripts" in analyst.design.advice.message.text(), 60)
     await until(lambda: len(shown(analyst.preview)) == 10)
-    assert analyst.window.workspace.document.value("request") == {"browser": True, "scroll": True}
+    # The page has a hidden Load more, which scrolling might reveal.
+    assert analyst.window.workspace.document.value("request") == {"browser": True, "scroll": True, "click": "Load more"}
     analyst.window.menus.undo.trigger()
     await until(lambda: not analyst.window.workspace.previews.sample.is_rendered)
 

@@ -44,7 +44,9 @@ class Searches:
         self._job = job
         self._visits = visits
         self._cookies = cookies
-        self._pages_have_details = TOP in job.paged and bool(len(job.page_rules) > 1 or job.downloads)
+        has_details = bool(len(job.page_rules) > 1 or job.downloads)
+        # In the browser, a session that its links then leave would cost the list its open tab.
+        self._pages_have_details = has_details and TOP in job.paged and not job.request.browser
         self.origin = lru_cache(maxsize=1024)(self._origin)
 
     def first_start(self, site: Domain) -> int | None:
