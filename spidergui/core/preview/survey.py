@@ -31,7 +31,7 @@ _ENTRIES_TRIED = 3
 _MOST_FETCHES = 8
 
 
-class ColumnFill(NamedTuple):
+class SurveyedColumn(NamedTuple):
     """How often a column is filled on the surveyed pages."""
 
     column: str
@@ -43,7 +43,7 @@ class ColumnFill(NamedTuple):
         return tr("filled on {filled:,} of {total:,}", filled=self.filled, total=self.total)
 
 
-def fills(job: Job, kind: str, pages: Sequence[Sequence[PreviewRow]]) -> list[ColumnFill]:
+def fills(job: Job, kind: str, pages: Sequence[Sequence[PreviewRow]]) -> list[SurveyedColumn]:
     """Count how often each column of this kind of page is filled."""
     here = {column for rule in on_page(job.page_rules.get(kind, ())) for column in rule.columns}
     total = sum(len(rows) or 1 for rows in pages)
@@ -51,7 +51,7 @@ def fills(job: Job, kind: str, pages: Sequence[Sequence[PreviewRow]]) -> list[Co
     for column in (column for column in job.columns if column in here):
         counts = [sum(column in row.cells and column not in row.unread for row in rows) for rows in pages]
         misses = [number for number, rows in enumerate(pages) if counts[number] < (len(rows) or 1)]
-        result.append(ColumnFill(column, sum(counts), total, misses))
+        result.append(SurveyedColumn(column, sum(counts), total, misses))
     return result
 
 

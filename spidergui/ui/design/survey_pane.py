@@ -43,7 +43,7 @@ class SurveyPane(QWidget):
         self._gathering = Tasks(self)
         self._surveying = Refresher(self, self._survey)
         self._noted_kind = previews.kind
-        self.fills: list[survey.ColumnFill] = []
+        self.fills: list[survey.SurveyedColumn] = []
         self.table = ListModel()
         self.grid = Grid(self.table, tr("Columns on many pages"), whole_rows=True)
         self.grid.show_placeholder(tr("A rule that works here may miss on other pages. Try it on more before you run."))
@@ -163,6 +163,6 @@ class SurveyPane(QWidget):
             return []  # It counts as a miss, and says why when it is opened.
 
 
-def _link_to_misses(fill: survey.ColumnFill) -> str:
+def _link_to_misses(fill: survey.SurveyedColumn) -> str:
     count = len(fill.misses)
     return tr_count(count, "Open a miss ({count:,} page)", "Open a miss ({count:,} pages)") if count else ""
